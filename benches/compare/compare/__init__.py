@@ -1,0 +1,1 @@
+"""Times lanekit beside the libraries that it means to replace."""

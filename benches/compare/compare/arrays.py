@@ -1,0 +1,45 @@
+"""Test data, placed alike in every run: alignment and page size both change timings."""
+
+import math
+import mmap
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Shape = tuple[int, ...]
+
+DOTNET_OFFSET = 16
+
+
+def generator() -> np.random.Generator:
+    """A generator that starts from the same state every time."""
+    return np.random.default_rng(1)
+
+
+def zeros(shape: Shape) -> Floats:
+    """An array that starts on a page, in numpy's memory: huge pages, if it is large."""
+    size = 4 * math.prod(shape)
+    memory = np.zeros(size + mmap.PAGESIZE, np.uint8)
+    return np.ndarray(shape, np.float32, memory.data, -memory.ctypes.data % mmap.PAGESIZE)
+
+
+def uniform(rng: np.random.Generator, shape: Shape, low: float, high: float) -> Floats:
+    """Random values, placed like `zeros`."""
+    array = zeros(shape)
+    array[...] = rng.uniform(low, high, shape)
+    return array
+
+
+def as_dotnet(values: Floats) -> Floats:
+    """A copy placed as .NET hands arrays over: 16 bytes past a cache line, on ordinary pages."""
+    memory = mmap.mmap(-1, DOTNET_OFFSET + values.nbytes, flags=mmap.MAP_PRIVATE)
+    memory.madvise(mmap.MADV_NOHUGEPAGE)
+    array: Floats = np.ndarray(values.shape, np.float32, memory, DOTNET_OFFSET)
+    array[...] = values
+    return array
+
+
+def label(shape: Shape) -> str:
+    """A shape as the report writes it."""
+    return "x".join(map(str, shape))

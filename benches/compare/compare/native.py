@@ -1,0 +1,172 @@
+"""ctypes bindings of lanekit and of the C driver."""
+
+import ctypes
+import subprocess
+from collections.abc import Callable
+from ctypes import (
+    CDLL,
+    CFUNCTYPE,
+    POINTER,
+    Structure,
+    c_char_p,
+    c_double,
+    c_float,
+    c_int,
+    c_int32,
+    c_int64,
+    c_size_t,
+    c_uint8,
+    c_uint16,
+    c_uint64,
+    c_void_p,
+)
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from compare.arrays import Floats
+from compare.workload import Contender, Role
+
+SUBJECT = "lanekit"
+
+
+class LkTensor(Structure):
+    """DLPack's `DLTensor`, with its two inner structs written out."""
+
+    _fields_ = (
+        ("data", c_void_p),
+        ("device_type", c_int32),
+        ("device_id", c_int32),
+        ("ndim", c_int32),
+        ("code", c_uint8),
+        ("bits", c_uint8),
+        ("lanes", c_uint16),
+        ("shape", POINTER(c_int64)),
+        ("strides", POINTER(c_int64)),
+        ("byte_offset", c_uint64),
+    )
+
+
+_DEVICE_CPU = 1
+_CODE_FLOAT = 2
+_Tensor = POINTER(LkTensor)
+
+_PROTOTYPES = {
+    # lanekit
+    "lk_version": CFUNCTYPE(c_char_p),
+    "lk_isa": CFUNCTYPE(c_char_p),
+    "lk_last_error": CFUNCTYPE(c_char_p),
+    "lk_take_status": CFUNCTYPE(c_int32),
+    "SimdCpuDesc": CFUNCTYPE(c_char_p, c_int),
+    "SimdRelease": CFUNCTYPE(None, c_void_p),
+    "SimdSynetInnerProduct32fInit": CFUNCTYPE(c_void_p, c_size_t, c_size_t, c_size_t, c_int, c_int),
+    "SimdSynetInnerProduct32fSetParams": CFUNCTYPE(None, *[c_void_p] * 5),
+    "SimdSynetInnerProduct32fForward": CFUNCTYPE(None, *[c_void_p] * 3),
+    "hpt_softmax": CFUNCTYPE(c_int32, _Tensor, _Tensor, c_int64),
+    "nts_Div": CFUNCTYPE(c_int32, _Tensor, _Tensor, _Tensor, c_float, c_int),
+    "nts_DivDim": CFUNCTYPE(c_int32, _Tensor, _Tensor, _Tensor, c_int, c_float),
+    # The driver
+    "fma_loop": CFUNCTYPE(c_double, c_size_t),
+    "ffm_steps": CFUNCTYPE(None, c_void_p, c_void_p, c_void_p, c_size_t, c_size_t),
+    "skip_gram_steps": CFUNCTYPE(None, c_void_p, c_void_p, c_size_t, c_size_t),
+    "cbow_steps": CFUNCTYPE(None, c_void_p, c_void_p, c_size_t, c_size_t),
+}
+
+
+def pointer(array: NDArray[np.generic]) -> c_void_p:
+    """The address of an array, which the caller keeps alive."""
+    return c_void_p(array.ctypes.data)
+
+
+def tensor(array: Floats) -> LkTensor:
+    """Describes an array, which the caller keeps alive."""
+    extents = c_int64 * array.ndim
+    return LkTensor(
+        data=pointer(array),
+        device_type=_DEVICE_CPU,
+        ndim=array.ndim,
+        code=_CODE_FLOAT,
+        bits=8 * array.itemsize,
+        lanes=1,
+        shape=extents(*array.shape),
+        strides=extents(*(stride // array.itemsize for stride in array.strides)),
+    )
+
+
+def capsule_address(capsule: object) -> c_void_p:
+    """The pointer inside a Python capsule."""
+    name_of = ctypes.PYFUNCTYPE(c_char_p, ctypes.py_object)
+    pointer_of = ctypes.PYFUNCTYPE(c_void_p, ctypes.py_object, c_char_p)
+    name = name_of(("PyCapsule_GetName", ctypes.pythonapi))(capsule)
+    return c_void_p(pointer_of(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, name))
+
+
+class Library:
+    """A shared library. Symbols bind on use, so it needs only those of the rows that run."""
+
+    def __init__(self, path: Path) -> None:
+        self._handle = CDLL(str(path.resolve()))
+
+    def __getitem__(self, symbol: str) -> Callable[..., Any]:
+        return self.function(symbol, like=symbol)
+
+    def function(self, symbol: str, like: str) -> Callable[..., Any]:
+        """Binds a function with the prototype of the one named `like`."""
+        return _PROTOTYPES[like]((symbol, self._handle))
+
+    def address(self, symbol: str) -> c_void_p:
+        """The address of a function, for the driver to call."""
+        return ctypes.cast(self._handle[symbol], c_void_p)
+
+
+class Lanekit(Library):
+    """The library under test."""
+
+    def text(self, symbol: str, *arguments: object) -> str:
+        """Calls a function that returns a C string."""
+        text: bytes = self[symbol](*arguments)
+        return text.decode()
+
+    def refusal(self) -> str:
+        """A remark on the latest refusal, to end an error message with. Empty if there is none."""
+        message = self.text("lk_last_error")
+        status = self["lk_take_status"]()
+        return f" (status {status}: {message})" if status else ""
+
+
+@dataclass(frozen=True)
+class Libraries:
+    """The native code that a family may need."""
+
+    lanekit: Lanekit
+    driver: Library
+    cpumath: Path
+    """Microsoft's library. It is for x86-64 alone, so only the rows that need it load it."""
+
+    @classmethod
+    def load(cls, lanekit: Path, cpumath: Path) -> Self:
+        """Loads lanekit, and compiles and loads the driver."""
+        source = Path(__file__).with_name("driver.c")
+        flags = ["-O2", "-march=native", "-ffp-contract=fast", "-shared", "-fPIC"]
+        with TemporaryDirectory() as folder:
+            driver = Path(folder, "driver.so")
+            subprocess.run(["cc", *flags, source, "-o", driver, "-lm"], check=True)
+            return cls(Lanekit(lanekit), Library(driver), cpumath)
+
+    def subject(self, symbol: str, *arguments: object) -> Contender:
+        """One call of lanekit.
+
+        Its overhead passes the same arguments to an empty function, so lanekit's own validation
+        and dispatch count against it.
+        """
+        return Contender(
+            SUBJECT,
+            Role.SUBJECT,
+            call=partial(self.lanekit[symbol], *arguments),
+            overhead=partial(self.driver.function("do_nothing", like=symbol), *arguments),
+        )

@@ -1,0 +1,77 @@
+"""Turns times into ratios, and ratios into verdicts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import geometric_mean, median
+from typing import NamedTuple
+
+from compare.workload import Role, Row, Rule, Target
+
+
+class Time(NamedTuple):
+    """What one contender took."""
+
+    name: str
+    role: Role
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Run:
+    """The times of one race on one row."""
+
+    times: Sequence[Time]
+
+    def seconds(self, name: str) -> float:
+        """The time of the fastest contender with this name."""
+        return min(time.seconds for time in self.times if time.name == name)
+
+    def ratio(self, role: Role) -> float:
+        """The time of the fastest contender in this role, over lanekit's."""
+        return self._fastest(role) / self._fastest(Role.SUBJECT)
+
+    def _fastest(self, role: Role) -> float:
+        return min(time.seconds for time in self.times if time.role is role)
+
+
+Results = Mapping[Row, Sequence[Run]]
+
+
+def median_ratio(runs: Sequence[Run], role: Role = Role.PEER) -> float:
+    """A row's ratio. Times are only ever divided by others of the same run."""
+    return median(run.ratio(role) for run in runs)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """How a target fared on those of its rows that were timed."""
+
+    target: Target
+    ratio: float
+    rows_timed: int
+
+    @property
+    def complete(self) -> bool:
+        return self.rows_timed == len(self.target.rows)
+
+    @property
+    def missed(self) -> bool:
+        """Whether the floor is known to be missed. Part of a mean proves nothing."""
+        decisive = self.complete or self.target.rule is Rule.EACH
+        return decisive and self.ratio < self.target.floor
+
+
+def judge(target: Target, results: Results) -> Verdict | None:
+    """Judges a target on the median of the runs. None if none of its rows was timed."""
+    timed = [results[row] for row in target.rows if row in results]
+    if not timed:
+        return None
+    match target.rule:
+        case Rule.EACH:
+            ratio = min(median_ratio(runs) for runs in timed)
+        case Rule.GEOMETRIC_MEAN:
+            ratio = median(
+                geometric_mean(run.ratio(Role.PEER) for run in runs)
+                for runs in zip(*timed, strict=True)
+            )
+    return Verdict(target, ratio, len(timed))
