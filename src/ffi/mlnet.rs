@@ -1,0 +1,197 @@
+//! ML.NET: the field-aware factorization machine of its `CpuMathNative` library.
+//!
+//! Write m for `fieldCount` and d for `latentDim`. An example is `count` entries in any order; entry
+//! i has the field f(i) in [0, m), the feature j(i) >= 0 and the value x(i). A feature may occur twice.
+//!
+//! | Array                           | Symbol | Row-major shape  |
+//! |---------------------------------|--------|------------------|
+//! | `linearWeights`, `linearAccum`  | w, G   | features         |
+//! | `latentWeights`, `latentAccum`  | V, H   | features x m x d |
+//! | `latentSum`                     | Q      | m x m x d        |
+//!
+//! Both functions work on the calling thread and keep no state. Several threads may update one model
+//! without locks, each with a Q of its own. A refused call does nothing.
+
+use std::ffi::c_int;
+
+use super::support::arguments::{at_least, floats, matrix, output, slice, span};
+use super::support::or_neutral;
+use crate::ffm::{self, Entries, Parameters, Shape, Step};
+use crate::runtime::{Error, Result};
+
+/// The forward pass. It overwrites all of Q and `*response`:
+///
+/// ```text
+/// Q[f, g]   = sum over i with f(i) = f of x(i) V[j(i), g]
+/// *response = sum over i of w[j(i)] x(i)
+///           + sum over i < k of x(i) x(k) <V[j(i), f(k)], V[j(k), f(i)]>
+/// ```
+///
+/// # Safety
+/// The entry arrays have `count` elements, the weights cover every feature named, and `latentSum`
+/// overlaps nothing else.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn CalculateIntermediateVariablesNative(
+    fieldCount: c_int,
+    latentDim: c_int,
+    count: c_int,
+    fieldIndices: *const c_int,
+    featureIndices: *const c_int,
+    featureValues: *const f32,
+    linearWeights: *const f32,
+    latentWeights: *const f32,
+    latentSum: *mut f32,
+    response: *mut f32,
+) {
+    // SAFETY: the caller vouches for every array.
+    or_neutral("CalculateIntermediateVariablesNative", (), || unsafe {
+        let example = Example::read(
+            fieldCount,
+            latentDim,
+            count,
+            fieldIndices,
+            featureIndices,
+            featureValues,
+        )?;
+        let weights = example
+            .parameters(("linearWeights", linearWeights), ("latentWeights", latentWeights))?;
+        let sums = span("latentSum", latentSum, example.sums_len)?;
+        let response = output("response", response)?;
+        response.write(ffm::forward(example.shape, example.entries, weights, sums));
+        Ok(())
+    });
+}
+
+/// One AdaGrad step, with the Q of the forward pass. The entries (f, j, x) take effect in order. With
+/// s for `slope`, each parameter p of feature j has the gradient `weight` times:
+///
+/// ```text
+/// w[j]:              lambdaLinear p + s x
+/// V[j, g], g != f:   lambdaLatent p + s x Q[g, f]
+/// V[j, f]:           lambdaLatent p + s x (Q[f, f] - x p)
+/// ```
+///
+/// Its accumulator A grows by the gradient squared, and then p falls by `learningRate` times the
+/// gradient over sqrt(A). For V that root is an estimate, good to 4e-4, which differs between CPUs.
+///
+/// # Safety
+/// The entry arrays have `count` elements, and the weights and accumulators cover every feature named.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn CalculateGradientAndUpdateNative(
+    lambdaLinear: f32,
+    lambdaLatent: f32,
+    learningRate: f32,
+    fieldCount: c_int,
+    latentDim: c_int,
+    weight: f32,
+    count: c_int,
+    fieldIndices: *const c_int,
+    featureIndices: *const c_int,
+    featureValues: *const f32,
+    latentSum: *const f32,
+    slope: f32,
+    linearWeights: *mut f32,
+    latentWeights: *mut f32,
+    linearAccum: *mut f32,
+    latentAccum: *mut f32,
+) {
+    // SAFETY: the caller vouches for every array.
+    or_neutral("CalculateGradientAndUpdateNative", (), || unsafe {
+        let example = Example::read(
+            fieldCount,
+            latentDim,
+            count,
+            fieldIndices,
+            featureIndices,
+            featureValues,
+        )?;
+        let sums = span("latentSum", latentSum, example.sums_len)?;
+        let weights = example
+            .parameters(("linearWeights", linearWeights), ("latentWeights", latentWeights))?;
+        let squares =
+            example.parameters(("linearAccum", linearAccum), ("latentAccum", latentAccum))?;
+        let step = Step {
+            lambda_linear: lambdaLinear,
+            lambda_latent: lambdaLatent,
+            learning_rate: learningRate,
+            weight,
+            slope,
+        };
+        ffm::update(example.shape, example.entries, step, sums, weights, squares);
+        Ok(())
+    });
+}
+
+/// The arguments that both functions share, checked.
+struct Example<'a> {
+    shape: Shape,
+    entries: Entries<'a>,
+    /// One more than the greatest feature named.
+    features: usize,
+    sums_len: usize,
+}
+
+impl<'a> Example<'a> {
+    /// # Safety
+    /// The arrays have `count` elements.
+    #[inline(always)]
+    unsafe fn read(
+        field_count: c_int,
+        latent_dim: c_int,
+        count: c_int,
+        fields: *const c_int,
+        features: *const c_int,
+        values: *const f32,
+    ) -> Result<Self> {
+        let dim = at_least(0, "latentDim", latent_dim)?;
+        let shape = Shape { fields: at_least(0, "fieldCount", field_count)?, dim };
+        let count = at_least(0, "count", count)?;
+        // SAFETY: the caller vouches for the arrays.
+        let entries = unsafe {
+            Entries {
+                fields: slice("fieldIndices", fields.cast(), count)?,
+                features: slice("featureIndices", features.cast(), count)?,
+                values: slice("featureValues", values, count)?,
+            }
+        };
+        index_bound("fieldIndices", entries.fields, shape.fields)?;
+        let features = index_bound("featureIndices", entries.features, 1 << 31)?;
+        let sums_len = floats("latentSum", [shape.fields, shape.fields, dim])?;
+        Ok(Self { shape, entries, features, sums_len })
+    }
+
+    /// # Safety
+    /// The arrays cover every feature named.
+    #[inline(always)]
+    unsafe fn parameters<Access: Copy>(
+        &self,
+        (linear_name, linear): (&str, *const f32),
+        (latent_name, latent): (&str, *const f32),
+    ) -> Result<Parameters<'a, Access>> {
+        // SAFETY: the caller vouches for the arrays.
+        unsafe {
+            let linear = span(linear_name, linear, self.features)?;
+            Ok(Parameters {
+                linear,
+                latent: matrix(latent_name, latent, self.features, self.shape.row_len())?,
+            })
+        }
+    }
+}
+
+/// One more than the greatest index, if all are below `limit`. A negative `int` reads as 2^31 or more.
+#[inline(always)]
+fn index_bound(name: &str, indices: &[u32], limit: usize) -> Result<usize> {
+    match indices.iter().copied().max() {
+        None => Ok(0),
+        Some(greatest) if (greatest as usize) < limit => Ok(greatest as usize + 1),
+        Some(greatest) => Err(out_of_range(name, indices, greatest, limit)),
+    }
+}
+
+#[cold]
+fn out_of_range(name: &str, indices: &[u32], index: u32, limit: usize) -> Error {
+    let position = indices.iter().take_while(|&&other| other != index).count();
+    let rule = format_args!("be at least 0 and below {limit}");
+    Error::invalid(format_args!("{name}[{position}]"), index as c_int, rule)
+}

@@ -1,0 +1,172 @@
+//! From C arguments to Rust values. Each function refuses what it can see is wrong: NULL where data
+//! is needed, a misaligned address, a negative count, or a size that no array can have.
+//!
+//! # Safety
+//! For each unsafe function here, a pointer that passes those checks is valid for the stated extent
+//! and access while the result lives. Behind a reference or slice, nothing else writes meanwhile.
+
+#![allow(clippy::missing_safety_doc)]
+
+use std::ffi::{CStr, c_char, c_int};
+use std::fmt::Display;
+use std::mem::MaybeUninit;
+use std::path::Path;
+use std::ptr::NonNull;
+
+use crate::runtime::{Error, Result, require};
+use crate::view::{Matrix, Span};
+
+/// A count that C passes as an `int`.
+#[inline(always)]
+pub fn at_least(least: usize, name: &str, value: c_int) -> Result<usize> {
+    require!(value >= 0 && value as usize >= least, name, value, "be at least {least}");
+    Ok(value as usize)
+}
+
+/// The product of sizes, if an array of that many floats can exist.
+#[inline(always)]
+pub fn floats<const N: usize>(name: &str, sizes: [usize; N]) -> Result<usize> {
+    let product = sizes.into_iter().try_fold(1, usize::checked_mul);
+    product
+        .filter(|&len| fits::<f32>(len))
+        .ok_or_else(|| too_large(name, format_args!("{sizes:?}")))
+}
+
+#[inline(always)]
+fn fits<T>(len: usize) -> bool {
+    len <= isize::MAX as usize / size_of::<T>()
+}
+
+#[cold]
+fn too_large(name: &str, size: impl Display) -> Error {
+    Error::invalid(name, format_args!("of size {size}"), "fit in the address space")
+}
+
+#[inline(always)]
+fn checked<T>(name: &str, pointer: *const T, len: usize) -> Result<*mut T> {
+    if len == 0 {
+        Ok(NonNull::dangling().as_ptr())
+    } else if !pointer.is_null() && pointer.is_aligned() && fits::<T>(len) {
+        Ok(pointer.cast_mut())
+    } else {
+        Err(unusable(name, pointer.addr(), align_of::<T>(), len))
+    }
+}
+
+#[cold]
+fn unusable(name: &str, address: usize, alignment: usize, len: usize) -> Error {
+    if address == 0 {
+        Error::invalid(name, "NULL", "point to data")
+    } else if !address.is_multiple_of(alignment) {
+        Error::invalid(
+            name,
+            format_args!("{address:#x}"),
+            format_args!("be a multiple of {alignment}"),
+        )
+    } else {
+        too_large(name, len)
+    }
+}
+
+#[inline(always)]
+pub unsafe fn reference<'a, T>(name: &str, pointer: *const T) -> Result<&'a T> {
+    // SAFETY: see the module's documentation.
+    Ok(unsafe { &*checked(name, pointer, 1)? })
+}
+
+#[inline(always)]
+pub unsafe fn reference_mut<'a, T>(name: &str, pointer: *mut T) -> Result<&'a mut T> {
+    // SAFETY: see the module's documentation.
+    Ok(unsafe { &mut *checked(name, pointer, 1)? })
+}
+
+/// A place for a result, which may hold anything beforehand.
+#[inline(always)]
+pub unsafe fn output<'a, T>(name: &str, pointer: *mut T) -> Result<&'a mut MaybeUninit<T>> {
+    // SAFETY: see the module's documentation.
+    unsafe { reference_mut(name, pointer.cast()) }
+}
+
+#[inline(always)]
+pub unsafe fn slice<'a, T>(name: &str, pointer: *const T, len: usize) -> Result<&'a [T]> {
+    // SAFETY: see the module's documentation.
+    Ok(unsafe { std::slice::from_raw_parts(checked(name, pointer, len)?, len) })
+}
+
+#[inline(always)]
+pub unsafe fn slice_mut<'a, T>(name: &str, pointer: *mut T, len: usize) -> Result<&'a mut [T]> {
+    // SAFETY: see the module's documentation.
+    Ok(unsafe { std::slice::from_raw_parts_mut(checked(name, pointer, len)?, len) })
+}
+
+/// Calls `convert` unless the argument is NULL.
+#[inline(always)]
+pub fn unless_null<T, R>(
+    pointer: *const T,
+    convert: impl FnOnce() -> Result<R>,
+) -> Result<Option<R>> {
+    if pointer.is_null() { Ok(None) } else { convert().map(Some) }
+}
+
+#[inline(always)]
+pub unsafe fn span<'a, Access: Copy>(
+    name: &str,
+    pointer: *const f32,
+    len: usize,
+) -> Result<Span<'a, Access>> {
+    // SAFETY: see the module's documentation.
+    Ok(unsafe { Span::from_raw(checked(name, pointer, len)?, len) })
+}
+
+/// A row-major matrix without gaps.
+#[inline(always)]
+pub unsafe fn matrix<'a, Access: Copy>(
+    name: &str,
+    pointer: *const f32,
+    rows: usize,
+    cols: usize,
+) -> Result<Matrix<'a, Access>> {
+    // SAFETY: see the module's documentation.
+    Ok(Matrix::dense(unsafe { span(name, pointer, floats(name, [rows, cols])?) }?, rows, cols))
+}
+
+/// A NUL-terminated UTF-8 string.
+pub unsafe fn text<'a>(name: &str, pointer: *const c_char) -> Result<&'a str> {
+    // SAFETY: see the module's documentation.
+    let text = unsafe { CStr::from_ptr(checked(name, pointer, 1)?) };
+    text.to_str().map_err(|_| Error::invalid(name, format_args!("{text:?}"), "be UTF-8"))
+}
+
+/// A NUL-terminated path: any bytes on Unix, and UTF-8 elsewhere.
+pub unsafe fn path<'a>(name: &str, pointer: *const c_char) -> Result<&'a Path> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::ffi::OsStrExt;
+        // SAFETY: see the module's documentation.
+        let bytes = unsafe { CStr::from_ptr(checked(name, pointer, 1)?) }.to_bytes();
+        Ok(Path::new(std::ffi::OsStr::from_bytes(bytes)))
+    }
+    #[cfg(not(unix))]
+    // SAFETY: see the module's documentation.
+    unsafe { text(name, pointer) }.map(Path::new)
+}
+
+/// Stores a new handle in `*target`, once `make` has succeeded.
+pub unsafe fn create<T>(
+    name: &str,
+    target: *mut *mut T,
+    make: impl FnOnce() -> Result<T>,
+) -> Result<()> {
+    // SAFETY: see the module's documentation.
+    let target = unsafe { output(name, target) }?;
+    target.write(Box::into_raw(Box::new(make()?)));
+    Ok(())
+}
+
+/// Frees a handle that came from a `Box`, and ignores NULL.
+pub unsafe fn destroy<T>(handle: *mut T) {
+    if !handle.is_null() {
+        // SAFETY: the caller hands the box back.
+        drop(unsafe { Box::from_raw(handle) });
+    }
+}

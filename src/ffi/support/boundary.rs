@@ -1,0 +1,89 @@
+//! Where errors and panics stop, and become the calling thread's latest refusal.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::ffi::{CString, c_char};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::ffi::lanekit::*;
+use crate::runtime::{Error, Result};
+
+thread_local! {
+    static STATUS: Cell<LkStatus> = const { Cell::new(LK_OK) };
+    static MESSAGE: RefCell<Option<CString>> = const { RefCell::new(None) };
+}
+
+/// Runs the body of an entry point that returns a status.
+#[inline(always)]
+pub fn with_status(function: &str, body: impl FnOnce() -> Result<()>) -> LkStatus {
+    guard(function, body).err().unwrap_or(LK_OK)
+}
+
+/// Runs the body of an entry point without a status, which returns `neutral` if it is refused.
+#[inline(always)]
+pub fn or_neutral<T>(function: &str, neutral: T, body: impl FnOnce() -> Result<T>) -> T {
+    guard(function, body).unwrap_or(neutral)
+}
+
+#[inline(always)]
+fn guard<T>(function: &str, body: impl FnOnce() -> Result<T>) -> std::result::Result<T, LkStatus> {
+    match catch_unwind(AssertUnwindSafe(body)) {
+        Ok(Ok(value)) => Ok(value),
+        Ok(Err(error)) => Err(record_error(function, error)),
+        Err(panic) => Err(record_panic(function, panic)),
+    }
+}
+
+#[cold]
+fn record_error(function: &str, error: Error) -> LkStatus {
+    let status = match error {
+        Error::InvalidArgument(_) => LK_INVALID_ARGUMENT,
+        Error::Unsupported(_) => LK_UNSUPPORTED,
+        Error::OutOfMemory { .. } => LK_OUT_OF_MEMORY,
+        Error::Io { .. } => LK_IO_FAILED,
+        Error::Malformed(_) => LK_MALFORMED_FILE,
+    };
+    record(status, format!("{function}: {error}"))
+}
+
+#[cold]
+fn record_panic(function: &str, panic: Box<dyn Any + Send>) -> LkStatus {
+    let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+    record(LK_INTERNAL_ERROR, format!("{function}: internal error: {}", text.unwrap_or("a panic")))
+}
+
+fn record(status: LkStatus, message: String) -> LkStatus {
+    STATUS.set(status);
+    // The slot is gone only while the thread exits.
+    let _ = MESSAGE.try_with(|slot| slot.replace(CString::new(message.replace('\0', " ")).ok()));
+    status
+}
+
+/// The text of this thread's latest refusal, valid until the next one.
+pub fn last_error() -> *const c_char {
+    let message = MESSAGE.try_with(|slot| slot.borrow().as_ref().map(|message| message.as_ptr()));
+    message.ok().flatten().unwrap_or(c"".as_ptr())
+}
+
+/// The status of this thread's latest refusal, which is then cleared.
+pub fn take_status() -> LkStatus {
+    STATUS.replace(LK_OK)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ffi::CStr;
+
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_an_internal_error() {
+        assert_eq!(with_status("f", || panic!("expected by the test")), LK_INTERNAL_ERROR);
+        // SAFETY: the text is a C string until this thread's next refusal.
+        assert_eq!(
+            unsafe { CStr::from_ptr(last_error()) },
+            c"f: internal error: expected by the test"
+        );
+        assert_eq!([take_status(), take_status()], [LK_INTERNAL_ERROR, LK_OK]);
+    }
+}

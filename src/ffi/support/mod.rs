@@ -1,0 +1,8 @@
+//! What the entry points share.
+
+pub mod arguments;
+mod boundary;
+pub mod descriptor;
+pub mod options;
+
+pub use boundary::{last_error, or_neutral, take_status, with_status};

@@ -1,0 +1,281 @@
+//! Batches of sentences, and scores.
+
+use std::ffi::c_ulonglong;
+
+use super::{W2vModel, steps};
+use crate::ffi::support::arguments::{
+    at_least, matrix, reference, reference_mut, slice, unless_null,
+};
+use crate::ffi::support::or_neutral;
+use crate::runtime::{Result, require, trace};
+use crate::word2vec::batch::{self, Architecture, Model, Tree};
+use crate::word2vec::{Cuts, Random, Sentences, kept};
+
+/// The number of tokens that a batch would keep from the state `next_random`, or -1 if refused. A token
+/// is a word's number below V, or negative for an unknown word, which drops out. With `sample`, each
+/// known word w takes a draw, and stays if that is at most `sample_int[w]`.
+///
+/// # Safety
+/// `m` is true to `W2vModel`, and `tokens` has `n_tokens` elements.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn w2v_count_kept(
+    m: *const W2vModel,
+    tokens: *const i32,
+    n_tokens: c_ulonglong,
+    next_random: c_ulonglong,
+) -> i64 {
+    // SAFETY: the caller vouches for the model and the tokens.
+    or_neutral("w2v_count_kept", -1, || unsafe {
+        let (m, tokens) = (reference("m", m)?, slice("tokens", tokens, n_tokens as usize)?);
+        m.check_tokens(tokens, 0)?;
+        Ok(kept(tokens, m.thresholds()?, &mut Random(next_random)).count() as i64)
+    })
+}
+
+/// Trains skip-gram on a batch. Sentence s is `tokens` from `offsets[s]` up to `offsets[s + 1]`. Three
+/// phases share the state `*next_random`, and each covers the whole batch before the next:
+///
+/// 1. K words are kept, as in `w2v_count_kept`, and close ranks within their sentences.
+/// 2. With `shrink_windows`, kept word p has its window cut by `reduced_windows[p]`, which is below
+///    `window`; or, if that array is NULL, by one draw mod `window`.
+/// 3. For each kept word and each word of its context from left to right, the step of hierarchical
+///    softmax and then that of negative sampling, as far as the model has them.
+///
+/// It returns K, stores the last state, and adds the loss to `*loss` unless that is NULL. If refused, it
+/// returns -1 and changes nothing.
+///
+/// # Safety
+/// `m` is true to `W2vModel`, `offsets` has `n_sentences + 1` elements that lie within `tokens`, and
+/// `reduced_windows` has K.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn w2v_train_batch_sg(
+    m: *const W2vModel,
+    tokens: *const i32,
+    offsets: *const c_ulonglong,
+    n_sentences: c_ulonglong,
+    reduced_windows: *const u32,
+    alpha: f32,
+    next_random: *mut c_ulonglong,
+    loss: *mut f64,
+) -> i64 {
+    let batch =
+        Batch { m, tokens, offsets, n_sentences, reduced_windows, alpha, next_random, loss };
+    // SAFETY: the caller vouches for the model and the batch.
+    unsafe { batch.train("w2v_train_batch_sg", |_| Architecture::SkipGram) }
+}
+
+/// `w2v_train_batch_sg` for CBOW: each kept word takes the step of hierarchical softmax and then that of
+/// negative sampling, each from its whole context.
+///
+/// # Safety
+/// As for `w2v_train_batch_sg`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn w2v_train_batch_cbow(
+    m: *const W2vModel,
+    tokens: *const i32,
+    offsets: *const c_ulonglong,
+    n_sentences: c_ulonglong,
+    reduced_windows: *const u32,
+    alpha: f32,
+    next_random: *mut c_ulonglong,
+    loss: *mut f64,
+) -> i64 {
+    let batch =
+        Batch { m, tokens, offsets, n_sentences, reduced_windows, alpha, next_random, loss };
+    // SAFETY: the caller vouches for the model and the batch.
+    unsafe { batch.train("w2v_train_batch_cbow", W2vModel::cbow) }
+}
+
+/// The log-likelihood of a sentence under skip-gram, or NaN if refused. It needs `hs`, and writes
+/// nothing. Unknown words drop out; no word is thinned and no window cut. A target whose dot product is
+/// out of range adds 0.
+///
+/// # Safety
+/// As for `w2v_count_kept`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn w2v_score_sentence_sg(
+    m: *const W2vModel,
+    tokens: *const i32,
+    n_tokens: c_ulonglong,
+) -> f64 {
+    // SAFETY: the caller vouches for the model and the tokens.
+    unsafe { score("w2v_score_sentence_sg", m, tokens, n_tokens, |_| Architecture::SkipGram) }
+}
+
+/// `w2v_score_sentence_sg` for CBOW.
+///
+/// # Safety
+/// As for `w2v_count_kept`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn w2v_score_sentence_cbow(
+    m: *const W2vModel,
+    tokens: *const i32,
+    n_tokens: c_ulonglong,
+) -> f64 {
+    // SAFETY: the caller vouches for the model and the tokens.
+    unsafe { score("w2v_score_sentence_cbow", m, tokens, n_tokens, W2vModel::cbow) }
+}
+
+/// The arguments of a training call.
+struct Batch {
+    m: *const W2vModel,
+    tokens: *const i32,
+    offsets: *const u64,
+    n_sentences: u64,
+    reduced_windows: *const u32,
+    alpha: f32,
+    next_random: *mut u64,
+    loss: *mut f64,
+}
+
+impl Batch {
+    /// # Safety
+    /// As for `w2v_train_batch_sg`.
+    unsafe fn train(&self, function: &str, architecture: fn(&W2vModel) -> Architecture) -> i64 {
+        // SAFETY: the caller vouches for the model and the batch. A `Random` is its state.
+        or_neutral(function, -1, || unsafe {
+            let m = reference("m", self.m)?;
+            let (model, sentences) = (m.for_training(architecture(m))?, self.sentences(m)?);
+            let random = reference_mut("next_random", self.next_random.cast::<Random>())?;
+            let loss = unless_null(self.loss, || reference_mut("loss", self.loss))?;
+            let cuts = if m.shrink_windows == 0 {
+                Cuts::None
+            } else if self.reduced_windows.is_null() {
+                Cuts::Drawn
+            } else {
+                let count = kept(sentences.all(), model.thresholds, &mut { *random }).count();
+                let cuts = slice("reduced_windows", self.reduced_windows, count)?;
+                for (index, &cut) in cuts.iter().enumerate() {
+                    let name = format_args!("reduced_windows[{index}]");
+                    require!(cut < model.window, name, cut, "be below `window`, {}", model.window);
+                }
+                Cuts::Given(cuts)
+            };
+            let shape = || format!("tokens={} size={}", sentences.all().len(), m.size);
+            let work = || batch::train(model, sentences, cuts, self.alpha, random, loss);
+            trace(function, shape, work).map(|count| count as i64)
+        })
+    }
+
+    /// # Safety
+    /// As for `w2v_train_batch_sg`.
+    unsafe fn sentences(&self, m: &W2vModel) -> Result<Sentences<'_>> {
+        let len =
+            if self.n_sentences == 0 { 0 } else { (self.n_sentences as usize).saturating_add(1) };
+        // SAFETY: the caller vouches for the offsets.
+        let offsets = unsafe { slice("offsets", self.offsets, len) }?;
+        for (index, &[start, end]) in offsets.array_windows().enumerate() {
+            let name = format_args!("offsets[{}]", index + 1);
+            require!(start <= end, name, end, "be at least the one before it, {start}");
+        }
+        let [first, end] =
+            [offsets.first(), offsets.last()].map(|offset| *offset.unwrap_or(&0) as usize);
+        // SAFETY: the caller vouches for the tokens up to the last offset.
+        let tokens = unsafe { slice("tokens", self.tokens, end) }?;
+        let sentences = Sentences { tokens, offsets };
+        m.check_tokens(sentences.all(), first)?;
+        Ok(sentences)
+    }
+}
+
+/// # Safety
+/// As for `w2v_count_kept`.
+unsafe fn score(
+    function: &str,
+    m: *const W2vModel,
+    tokens: *const i32,
+    n_tokens: u64,
+    architecture: fn(&W2vModel) -> Architecture,
+) -> f64 {
+    // SAFETY: the caller vouches for the model and the tokens.
+    or_neutral(function, f64::NAN, || unsafe {
+        let (m, tokens) = (reference("m", m)?, slice("tokens", tokens, n_tokens as usize)?);
+        require!(m.hs != 0, "hs", m.hs, "be set for a score");
+        m.check_tokens(tokens, 0)?;
+        let (model, tree) = (m.without_objectives(architecture(m))?, m.tree()?);
+        let shape = || format!("tokens={n_tokens} size={}", m.size);
+        trace(function, shape, || batch::score(model, tree, tokens))
+    })
+}
+
+/// Each unsafe method needs the model to be true to its documentation.
+impl W2vModel {
+    fn cbow(&self) -> Architecture {
+        Architecture::Cbow { mean: self.cbow_mean != 0 }
+    }
+
+    fn check_tokens(&self, tokens: &[i32], first_index: usize) -> Result<()> {
+        let words = i64::from(self.vocab_len);
+        for (index, &token) in (first_index..).zip(tokens) {
+            require!(
+                i64::from(token) < words,
+                format!("tokens[{index}]"),
+                token,
+                "be below `vocab_len`, {words}"
+            );
+        }
+        Ok(())
+    }
+
+    unsafe fn thresholds(&self) -> Result<Option<&[u32]>> {
+        // SAFETY: the caller vouches for the model.
+        let thresholds =
+            || unsafe { slice("sample_int", self.sample_int, self.vocab_len as usize) };
+        (self.sample != 0).then(thresholds).transpose()
+    }
+
+    unsafe fn tree(&self) -> Result<Tree<'_>> {
+        let words = self.vocab_len as usize;
+        // SAFETY: the caller vouches for the model.
+        unsafe {
+            let offsets = slice("code_offsets", self.code_offsets, words + 1)?;
+            Ok(Tree {
+                outputs: matrix("syn1", self.syn1, words, at_least(1, "size", self.size)?)?,
+                offsets,
+                nodes: slice("points", self.points, offsets[words] as usize)?,
+                bits: slice("codes", self.codes, offsets[words] as usize)?,
+            })
+        }
+    }
+
+    unsafe fn without_objectives(&self, architecture: Architecture) -> Result<Model<'_>> {
+        let (window, size) =
+            (at_least(1, "window", self.window)? as u32, at_least(1, "size", self.size)?);
+        // SAFETY: the caller vouches for the model.
+        let inputs = unsafe { matrix("syn0", self.syn0, self.vocab_len as usize, size) }?;
+        Ok(Model {
+            architecture,
+            window,
+            inputs,
+            locks: &[1.0],
+            thresholds: None,
+            tree: None,
+            noise: None,
+        })
+    }
+
+    unsafe fn for_training(&self, architecture: Architecture) -> Result<Model<'_>> {
+        // SAFETY: the caller vouches for the model.
+        unsafe {
+            let model = self.without_objectives(architecture)?;
+            let (words, size) = (model.inputs.rows(), model.inputs.cols());
+            let noise = || {
+                steps::noise(
+                    self.negative,
+                    self.cum_table,
+                    self.cum_table_len,
+                    self.syn1neg,
+                    words,
+                    size,
+                )
+            };
+            Ok(Model {
+                locks: steps::locks(self.words_lockf, "words_lockf_len", self.words_lockf_len)?,
+                thresholds: self.thresholds()?,
+                tree: (self.hs != 0).then(|| self.tree()).transpose()?,
+                noise: (self.negative != 0).then(noise).transpose()?,
+                ..model
+            })
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! The libffm text format: a line per example, `label field:feature:value ...`.
+
+use std::path::Path;
+
+use super::FfmExamples;
+use super::model::sign_of;
+use crate::runtime::text::{Token, read_tokens};
+use crate::runtime::{Error, Result, TryPush};
+
+/// Labelled examples, read from a file.
+#[derive(Debug)]
+pub struct FfmData {
+    offsets: Vec<usize>,
+    fields: Vec<u32>,
+    features: Vec<u32>,
+    values: Vec<f32>,
+    labels: Vec<f32>,
+}
+
+impl FfmData {
+    /// Reads a libffm file. Labels are 0 and 1, or -1 and +1; they become 0 and 1.
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut data = Self {
+            offsets: vec![0],
+            fields: vec![],
+            features: vec![],
+            values: vec![],
+            labels: vec![],
+        };
+        read_tokens(path, |token, line| {
+            let malformed = |word: &str, rule| {
+                Error::malformed_line(path, line, format_args!("`{word:.60}` is not {rule}"))
+            };
+            match token {
+                Token::Word(word) if data.labels.len() < data.offsets.len() => {
+                    let sign = word.parse().ok().and_then(sign_of);
+                    let sign = sign.ok_or_else(|| malformed(word, "a label: 0, 1, -1 or +1"))?;
+                    data.labels.try_push(sign.max(0.0))
+                }
+                Token::Word(word) => {
+                    let (field, feature, value) =
+                        entry(word).map_err(|rule| malformed(word, rule))?;
+                    data.fields.try_push(field)?;
+                    data.features.try_push(feature)?;
+                    data.values.try_push(value)
+                }
+                Token::EndOfLine => data.offsets.try_push(data.values.len()),
+            }
+        })?;
+        if data.labels.is_empty() {
+            return Err(Error::malformed(path, "the file holds no example"));
+        }
+        Ok(data)
+    }
+
+    /// The examples, in the order of the file.
+    pub fn examples(&self) -> FfmExamples<'_> {
+        let Self { offsets, fields, features, values, .. } = self;
+        FfmExamples { offsets, fields, features, values }
+    }
+
+    /// Each example's label, 0 or 1.
+    pub fn labels(&self) -> &[f32] {
+        &self.labels
+    }
+}
+
+/// Parses `field:feature:value`, or says what the word should have been.
+fn entry(word: &str) -> std::result::Result<(u32, u32, f32), &'static str> {
+    const INDICES: &str = "an entry whose field and feature are integers from 0 to 4294967295";
+    let parts = word.split_once(':').and_then(|(field, rest)| Some((field, rest.split_once(':')?)));
+    let (field, (feature, value)) = parts.ok_or("an entry of the form field:feature:value")?;
+    let value = value.parse().ok().filter(|value: &f32| value.is_finite());
+    let value = value.ok_or("an entry whose value is a finite number, such as 0.5")?;
+    Ok((field.parse().or(Err(INDICES))?, feature.parse().or(Err(INDICES))?, value))
+}

@@ -1,0 +1,102 @@
+//! The field-aware factorization machine (Juan et al., 2016).
+//!
+//! With m fields and d latent dimensions, each feature j has a weight w[j] and a row V[j] of m
+//! *blocks* of d floats: the vector that it shows to each field. The kernels also keep sums Q, in
+//! which row f is the sum of x V[j] over the entries of field f.
+
+mod examples;
+mod facing;
+mod forward;
+mod libffm;
+mod model;
+mod store;
+mod update;
+mod workspace;
+
+pub use examples::FfmExamples;
+pub use forward::forward;
+pub use libffm::FfmData;
+pub use model::{Ffm, FfmOptions};
+pub use update::{Step, update};
+
+use crate::view::{Matrix, Read, Span};
+
+/// The number of fields, and of floats in a block.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub fields: usize,
+    pub dim: usize,
+}
+
+impl Shape {
+    /// The floats in a row of V or Q.
+    #[inline(always)]
+    pub fn row_len(self) -> usize {
+        self.fields * self.dim
+    }
+}
+
+/// A value for each parameter: the parameters themselves, or their sums of squared gradients.
+/// Several threads may update one set without locks.
+#[derive(Clone, Copy)]
+pub struct Parameters<'a, Access = Read> {
+    /// One per feature.
+    pub linear: Span<'a, Access>,
+    /// A row per feature.
+    pub latent: Matrix<'a, Access>,
+}
+
+impl<'a, Access: Copy> Parameters<'a, Access> {
+    #[inline(always)]
+    pub fn read_only(self) -> Parameters<'a> {
+        Parameters { linear: self.linear.read_only(), latent: self.latent.read_only() }
+    }
+}
+
+/// The entries of one example, in any order. The three slices are equally long.
+#[derive(Clone, Copy)]
+pub struct Entries<'a> {
+    pub fields: &'a [u32],
+    pub features: &'a [u32],
+    pub values: &'a [f32],
+}
+
+impl Entries<'_> {
+    /// Each entry's field, feature and value.
+    #[inline(always)]
+    fn iter(self) -> impl Iterator<Item = (usize, usize, f32)> {
+        let entries = self.fields.iter().zip(self.features).zip(self.values);
+        entries.map(|((&field, &feature), &value)| (field as usize, feature as usize, value))
+    }
+
+    /// The feature whose row to prefetch during entry `index`: far enough on to hide a miss.
+    #[inline(always)]
+    fn feature_ahead(self, index: usize, lead: usize) -> usize {
+        self.features[(index + lead).min(self.features.len() - 1)] as usize
+    }
+}
+
+/// How many entries ahead rows are prefetched, so that about 2 KiB are on their way.
+#[inline(always)]
+fn prefetch_lead(shape: Shape) -> usize {
+    (512 >> shape.row_len().max(1).ilog2().min(9)).max(1)
+}
+
+/// `dispatch_shape!(shape, |isa| body)` is `dispatch!`, with the body compiled once more for each
+/// common block length. There `shape.dim` is a constant, so the loops over a block unroll.
+macro_rules! dispatch_shape {
+    ($shape:ident, |$isa:ident| $body:expr) => {
+        dispatch_shape!($shape, $isa, $body, [4, 8, 12, 16, 20, 32])
+    };
+    ($shape:ident, $isa:ident, $body:expr, [$($dim:literal),*]) => {
+        match $shape.dim {
+            $($dim => $crate::isa::dispatch!(|$isa| {
+                let $shape = Shape { dim: $dim, ..$shape };
+                $body
+            }),)*
+            _ => $crate::isa::dispatch!(|$isa| $body),
+        }
+    };
+}
+
+use dispatch_shape;

@@ -1,0 +1,125 @@
+//! The choice of back end: made on first use, from the CPU and `LANEKIT_ISA`.
+
+use std::ffi::CStr;
+use std::io::Write;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+use super::Baseline;
+#[cfg(target_arch = "x86_64")]
+use super::x86::{Avx2, Avx512};
+
+/// A back end, ordered by the width of its vectors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    /// SSE2 on x86, NEON on aarch64, and plain code elsewhere.
+    Baseline = 1,
+    /// AVX2 with FMA and F16C.
+    Avx2,
+    /// AVX-512 F, VL, BW and DQ.
+    Avx512,
+}
+
+impl Level {
+    /// The best back end that this CPU runs.
+    pub fn best() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if Avx512::is_supported() {
+            return Self::Avx512;
+        } else if Avx2::is_supported() {
+            return Self::Avx2;
+        }
+        Self::Baseline
+    }
+
+    /// The name that `lk_isa` reports.
+    pub fn name(self) -> &'static CStr {
+        match self {
+            Self::Avx512 => c"avx512",
+            Self::Avx2 => c"avx2",
+            Self::Baseline if cfg!(target_feature = "sse2") => c"sse2",
+            Self::Baseline if cfg!(target_feature = "neon") => c"neon",
+            Self::Baseline => c"portable",
+        }
+    }
+
+    /// The bytes in a vector register.
+    pub fn vector_bytes(self) -> usize {
+        match self {
+            Self::Avx512 => 64,
+            Self::Avx2 => 32,
+            Self::Baseline if self.name() == c"portable" => size_of::<usize>(),
+            Self::Baseline => 16,
+        }
+    }
+
+    fn from_name(name: &str) -> Option<Self> {
+        match name.trim().to_ascii_lowercase().as_str() {
+            "avx512" | "" => Some(Self::Avx512),
+            "avx2" => Some(Self::Avx2),
+            "sse2" | "neon" | "portable" => Some(Self::Baseline),
+            _ => None,
+        }
+    }
+}
+
+/// A [`Level`] that the CPU supports, or 0 before the first use. A plain atomic, as a lock that is
+/// held during `fork` would stay held in the child.
+static LEVEL: AtomicU8 = AtomicU8::new(0);
+
+/// The back end in use.
+#[inline(always)]
+pub fn level() -> Level {
+    match LEVEL.load(Relaxed) {
+        3 => Level::Avx512,
+        2 => Level::Avx2,
+        1 => Level::Baseline,
+        _ => choose(),
+    }
+}
+
+#[cold]
+fn choose() -> Level {
+    let name = std::env::var_os("LANEKIT_ISA").unwrap_or_default();
+    let ceiling = Level::from_name(&name.to_string_lossy());
+    let level = Level::best().min(ceiling.unwrap_or(Level::Avx512));
+    let first = LEVEL.compare_exchange(0, level as u8, Relaxed, Relaxed).is_ok();
+    if first && ceiling.is_none() {
+        let known = "avx512, avx2, sse2, neon or portable";
+        let line = format!("lanekit: ignoring LANEKIT_ISA={name:?}; it must be {known}\n");
+        let _ = std::io::stderr().write_all(line.as_bytes());
+    }
+    level
+}
+
+/// Switches the whole process to `level`.
+///
+/// # Panics
+/// If the CPU does not support it.
+#[cfg(feature = "internals")]
+pub fn force_level(level: Level) {
+    assert!(level <= Level::best(), "this CPU does not run {level:?}");
+    LEVEL.store(level as u8, Relaxed);
+}
+
+/// The token of a back end.
+pub enum Backend {
+    Baseline(Baseline),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(Avx512),
+}
+
+/// The token of the back end in use.
+#[inline(always)]
+pub fn backend() -> Backend {
+    match level() {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: the level in use never exceeds `Level::best`.
+        Level::Avx512 => Backend::Avx512(unsafe { Avx512::new_unchecked() }),
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: likewise.
+        Level::Avx2 => Backend::Avx2(unsafe { Avx2::new_unchecked() }),
+        _ => Backend::Baseline(Baseline),
+    }
+}

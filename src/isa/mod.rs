@@ -1,0 +1,71 @@
+//! The vector traits, their back ends, and what else depends on the CPU. All intrinsics live here.
+//!
+//! A kernel is an `#[inline(always)]` function, generic over an [`Isa`] token. [`dispatch!`] picks
+//! the token and compiles the kernel once per back end.
+//!
+//! Only code that is inlined into [`Isa::enter`] gets the back end's target features. A function or
+//! closure that handles vectors and is not inlined still gives the right answer, about a hundred
+//! times slower. So each is either `#[inline(always)]` or calls `enter` itself.
+
+mod baseline;
+pub mod cpu;
+pub mod float_mode;
+mod level;
+mod pair;
+mod traits;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+pub use baseline::Baseline;
+pub use level::{Backend, backend, level};
+#[cfg(feature = "internals")]
+pub use level::{Level, force_level};
+pub use pair::Pair;
+pub use traits::{Isa, Register, Vector};
+
+/// Evaluates the body with the token of the back end in use, under that back end's features.
+macro_rules! dispatch {
+    (|$isa:ident| $body:expr) => {
+        match $crate::isa::backend() {
+            #[cfg(target_arch = "x86_64")]
+            $crate::isa::Backend::Avx512($isa) => $crate::isa::outline!($isa, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::isa::Backend::Avx2($isa) => $crate::isa::outline!($isa, $body),
+            $crate::isa::Backend::Baseline($isa) => $crate::isa::outline!($isa, $body),
+        }
+    };
+}
+
+/// Evaluates the body in a function of its own, under the features of the given token.
+macro_rules! outline {
+    ($isa:expr, $body:expr) => {
+        $crate::isa::Isa::enter(
+            $isa,
+            #[inline(always)]
+            move || $body,
+        )
+    };
+}
+
+pub(crate) use {dispatch, outline};
+
+/// The floats in a cache line.
+pub const LINE: usize = 16;
+
+/// Asks for the cache line at `address`, which may be anywhere: a prefetch never faults.
+#[inline(always)]
+pub fn prefetch(address: *const f32) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE is part of x86-64, and the instruction accesses no memory.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: the instruction is part of the base architecture and accesses no memory.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    let _ = address;
+}

@@ -1,0 +1,121 @@
+//! What a kernel may ask of a back end. The traits hold only what some kernel uses.
+
+use std::ops::{Add, Div, Mul, Sub};
+
+/// A zero-sized proof that the CPU runs one instruction set.
+pub trait Isa: Copy + Send + Sync {
+    /// The widest register.
+    type F32: Register<Isa = Self>;
+    /// Sixteen lanes on every back end, for results whose bits must not depend on the CPU.
+    type F32x16: Vector<Isa = Self>;
+    /// The number of architectural vector registers.
+    const REGISTERS: usize;
+
+    /// Calls `kernel` from a function that is compiled with this instruction set.
+    fn enter<R>(self, kernel: impl FnOnce() -> R) -> R;
+}
+
+/// Lanes of `f32`. A value can only be made from a token, so its methods are safe.
+///
+/// Every operation gives the same bits on every back end with a fused multiply-add.
+pub trait Vector:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
+    /// The token that this type needs.
+    type Isa: Isa;
+    /// The result of a comparison.
+    type Mask: Copy;
+    /// The number of lanes.
+    const LANES: usize;
+
+    /// The token that this value was made from.
+    fn isa(self) -> Self::Isa;
+
+    /// `value` in every lane.
+    fn splat(isa: Self::Isa, value: f32) -> Self;
+
+    /// Reads `len` floats into the first lanes and zeroes the rest.
+    ///
+    /// # Safety
+    /// `len` is in `1..=LANES`, and that many floats at `source` are readable.
+    unsafe fn load(isa: Self::Isa, source: *const f32, len: usize) -> Self;
+
+    /// Writes the first `len` lanes and nothing else.
+    ///
+    /// # Safety
+    /// `len` is in `1..=LANES`, and that many floats at `target` are writable.
+    unsafe fn store(self, target: *mut f32, len: usize);
+
+    /// `self * factor + addend`, rounded once except on SSE2.
+    fn mul_add(self, factor: Self, addend: Self) -> Self;
+    /// `if self > other { self } else { other }`, so `other` if either is NaN.
+    fn max(self, other: Self) -> Self;
+    /// `if self < other { self } else { other }`, so `other` if either is NaN.
+    fn min(self, other: Self) -> Self;
+
+    /// The lanes where `self < other`. A NaN compares false.
+    fn lt(self, other: Self) -> Self::Mask;
+    /// The lanes below `len`, which may exceed `LANES`.
+    fn first(isa: Self::Isa, len: usize) -> Self::Mask;
+    /// `yes` in the lanes of `mask` and `no` in the others.
+    fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
+
+    /// Adds `value` to each lane's bits, wrapping.
+    fn bits_add(self, value: u32) -> Self;
+    /// Keeps the bits of `mask` in each lane.
+    fn bits_and(self, mask: u32) -> Self;
+    /// Shifts each lane's bits left.
+    fn bits_shl(self, count: u32) -> Self;
+    /// Shifts each lane's bits right, filling with zeros.
+    fn bits_shr(self, count: u32) -> Self;
+
+    /// The sum of the lanes, by one fixed tree: the upper half onto the lower until one is left.
+    fn sum(self) -> f32;
+    /// The greatest lane. Unspecified if one is NaN.
+    fn greatest(self) -> f32;
+
+    /// Zero in every lane.
+    #[inline(always)]
+    fn zero(isa: Self::Isa) -> Self {
+        Self::splat(isa, 0.0)
+    }
+
+    /// A vector of the same type as `self`, with `value` in every lane.
+    #[inline(always)]
+    fn constant(self, value: f32) -> Self {
+        Self::splat(self.isa(), value)
+    }
+
+    /// Each lane without its sign.
+    #[inline(always)]
+    fn abs(self) -> Self {
+        self.bits_and(!(1 << 31))
+    }
+
+    /// Each lane limited to `low..=high`. NaN stays NaN.
+    #[inline(always)]
+    fn clamp(self, low: f32, high: f32) -> Self {
+        self.constant(high).min(self.constant(low).max(self))
+    }
+}
+
+/// A vector in one machine register, which is a row of *quads*: groups of four lanes.
+pub trait Register: Vector {
+    /// Reads quad `q` from `source + q * stride`.
+    ///
+    /// # Safety
+    /// Four floats are readable at each of those addresses.
+    unsafe fn load_quads(isa: Self::Isa, source: *const f32, stride: isize) -> Self;
+
+    /// Writes quad `q` to `target + q * stride`.
+    ///
+    /// # Safety
+    /// Four floats are writable at each of those addresses.
+    unsafe fn store_quads(self, target: *mut f32, stride: isize);
+
+    /// Transposes, for each `q`, the 4x4 matrix whose rows are quad `q` of the four vectors.
+    fn transpose_quads(rows: [Self; 4]) -> [Self; 4];
+
+    /// `1 / sqrt(self)` with a relative error below 4e-4. Its bits differ between CPUs.
+    fn recip_sqrt_estimate(self) -> Self;
+}

@@ -1,0 +1,164 @@
+//! The AVX2 back end, which also needs FMA and F16C.
+
+use std::arch::x86_64::*;
+
+use wide::f32x4;
+
+use crate::isa::{Isa, Pair, Register, Vector};
+
+cpufeatures::new!(features, "avx2", "fma", "f16c");
+
+/// The token of AVX2, FMA and F16C.
+#[derive(Clone, Copy)]
+pub struct Avx2(());
+
+impl Avx2 {
+    /// Whether the CPU and the operating system support this back end.
+    pub fn is_supported() -> bool {
+        features::get()
+    }
+
+    /// # Safety
+    /// [`Self::is_supported`] holds.
+    #[inline(always)]
+    pub unsafe fn new_unchecked() -> Self {
+        Self(())
+    }
+}
+
+impl Isa for Avx2 {
+    type F32 = Ymm;
+    type F32x16 = Pair<Ymm>;
+    const REGISTERS: usize = 16;
+
+    #[inline(always)]
+    fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
+        #[inline(never)]
+        #[target_feature(enable = "avx2,fma,f16c")]
+        fn avx2<R>(kernel: impl FnOnce() -> R) -> R {
+            kernel()
+        }
+        // SAFETY: `self` proves the features.
+        unsafe { avx2(kernel) }
+    }
+}
+
+/// Eight lanes.
+#[derive(Clone, Copy)]
+pub struct Ymm(pub(super) __m256);
+
+impl Ymm {
+    #[inline(always)]
+    fn halves(self) -> [f32x4; 2] {
+        // SAFETY: `self` proves the features.
+        let halves =
+            unsafe { [_mm256_castps256_ps128(self.0), _mm256_extractf128_ps::<1>(self.0)] };
+        [halves[0].into(), halves[1].into()]
+    }
+}
+
+operators!(Ymm: Add::add = _mm256_add_ps, Sub::sub = _mm256_sub_ps);
+operators!(Ymm: Mul::mul = _mm256_mul_ps, Div::div = _mm256_div_ps);
+
+impl Vector for Ymm {
+    type Isa = Avx2;
+    type Mask = Self;
+    const LANES: usize = 8;
+
+    #[inline(always)]
+    fn isa(self) -> Avx2 {
+        Avx2(())
+    }
+
+    #[inline(always)]
+    fn splat(_: Avx2, value: f32) -> Self {
+        // SAFETY: the token proves the features.
+        Self(unsafe { _mm256_set1_ps(value) })
+    }
+
+    #[inline(always)]
+    unsafe fn load(isa: Avx2, source: *const f32, len: usize) -> Self {
+        // SAFETY: each arm reads `len` floats; a masked load does not touch its other lanes.
+        Self(unsafe {
+            match len {
+                8 => _mm256_loadu_ps(source),
+                // The commonest tail, and unlike a masked load it can take a recent store's data.
+                4 => _mm256_zextps128_ps256(_mm_loadu_ps(source)),
+                _ => _mm256_maskload_ps(source, _mm256_castps_si256(Self::first(isa, len).0)),
+            }
+        })
+    }
+
+    #[inline(always)]
+    unsafe fn store(self, target: *mut f32, len: usize) {
+        // A masked store is microcoded on AMD CPUs, and far slower than these branches.
+        let [lower, upper] = self.halves();
+        // SAFETY: each arm writes `len` floats.
+        unsafe {
+            match len {
+                8 => _mm256_storeu_ps(target, self.0),
+                5.. => {
+                    lower.store(target, 4);
+                    upper.store(target.add(4), len - 4);
+                }
+                _ => lower.store(target, len),
+            }
+        }
+    }
+
+    lanewise!(mul_add(factor, addend) = _mm256_fmadd_ps);
+    lanewise!(max(other) = _mm256_max_ps, min(other) = _mm256_min_ps);
+
+    #[inline(always)]
+    fn lt(self, other: Self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(unsafe { _mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn first(_: Avx2, len: usize) -> Self {
+        // SAFETY: the token proves the features.
+        Self(unsafe {
+            let lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+            _mm256_castsi256_ps(_mm256_cmpgt_epi32(_mm256_set1_epi32(len.min(8) as i32), lanes))
+        })
+    }
+
+    #[inline(always)]
+    fn select(mask: Self, yes: Self, no: Self) -> Self {
+        // SAFETY: the vectors prove the features.
+        Self(unsafe { _mm256_blendv_ps(no.0, yes.0, mask.0) })
+    }
+
+    bitwise!(_mm256_set1_epi32: bits_add = _mm256_add_epi32, bits_and = _mm256_and_si256);
+    bitwise!(_mm256_set1_epi32: bits_shl = _mm256_sllv_epi32, bits_shr = _mm256_srlv_epi32);
+
+    #[inline(always)]
+    fn sum(self) -> f32 {
+        let [lower, upper] = self.halves();
+        Vector::sum(lower + upper)
+    }
+
+    #[inline(always)]
+    fn greatest(self) -> f32 {
+        let [lower, upper] = self.halves();
+        lower.fast_max(upper).greatest()
+    }
+}
+
+impl Register for Ymm {
+    #[inline(always)]
+    unsafe fn load_quads(_: Avx2, source: *const f32, stride: isize) -> Self {
+        // SAFETY: the caller vouches for both quads.
+        Self(unsafe { _mm256_loadu2_m128(source.offset(stride), source) })
+    }
+
+    #[inline(always)]
+    unsafe fn store_quads(self, target: *mut f32, stride: isize) {
+        // SAFETY: the caller vouches for both quads.
+        unsafe { _mm256_storeu2_m128(target.offset(stride), target, self.0) }
+    }
+
+    transpose_quads!(_mm256_unpacklo_ps, _mm256_unpackhi_ps, _mm256_shuffle_ps);
+    lanewise!(recip_sqrt_estimate() = _mm256_rsqrt_ps);
+}

@@ -1,0 +1,153 @@
+//! The AVX-512 back end, on the subsets that every CPU since Skylake-X has.
+
+use std::arch::x86_64::*;
+
+use super::avx2::{Avx2, Ymm};
+use crate::isa::{Isa, Register, Vector};
+
+cpufeatures::new!(features, "avx512f", "avx512vl", "avx512bw", "avx512dq");
+
+/// The token of AVX-512 F, VL, BW and DQ, and of everything in [`Avx2`].
+#[derive(Clone, Copy)]
+pub struct Avx512(());
+
+impl Avx512 {
+    /// Whether the CPU and the operating system support this back end.
+    pub fn is_supported() -> bool {
+        Avx2::is_supported() && features::get()
+    }
+
+    /// # Safety
+    /// [`Self::is_supported`] holds.
+    #[inline(always)]
+    pub unsafe fn new_unchecked() -> Self {
+        Self(())
+    }
+
+    #[inline(always)]
+    fn avx2(self) -> Avx2 {
+        // SAFETY: this back end's features include that one's.
+        unsafe { Avx2::new_unchecked() }
+    }
+}
+
+impl Isa for Avx512 {
+    type F32 = Zmm;
+    type F32x16 = Zmm;
+    const REGISTERS: usize = 32;
+
+    #[inline(always)]
+    fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
+        #[inline(never)]
+        #[target_feature(enable = "avx2,fma,f16c,avx512f,avx512vl,avx512bw,avx512dq")]
+        fn avx512<R>(kernel: impl FnOnce() -> R) -> R {
+            kernel()
+        }
+        // SAFETY: `self` proves the features.
+        unsafe { avx512(kernel) }
+    }
+}
+
+/// Sixteen lanes.
+#[derive(Clone, Copy)]
+pub struct Zmm(__m512);
+
+impl Zmm {
+    #[inline(always)]
+    fn halves(self) -> [Ymm; 2] {
+        // SAFETY: `self` proves the features.
+        unsafe { [Ymm(_mm512_castps512_ps256(self.0)), Ymm(_mm512_extractf32x8_ps::<1>(self.0))] }
+    }
+}
+
+operators!(Zmm: Add::add = _mm512_add_ps, Sub::sub = _mm512_sub_ps);
+operators!(Zmm: Mul::mul = _mm512_mul_ps, Div::div = _mm512_div_ps);
+
+impl Vector for Zmm {
+    type Isa = Avx512;
+    type Mask = __mmask16;
+    const LANES: usize = 16;
+
+    #[inline(always)]
+    fn isa(self) -> Avx512 {
+        Avx512(())
+    }
+
+    #[inline(always)]
+    fn splat(_: Avx512, value: f32) -> Self {
+        // SAFETY: the token proves the features.
+        Self(unsafe { _mm512_set1_ps(value) })
+    }
+
+    #[inline(always)]
+    unsafe fn load(isa: Avx512, source: *const f32, len: usize) -> Self {
+        // SAFETY: the mask names `len` floats. A constant full mask compiles to a plain load.
+        Self(unsafe { _mm512_maskz_loadu_ps(Self::first(isa, len), source) })
+    }
+
+    #[inline(always)]
+    unsafe fn store(self, target: *mut f32, len: usize) {
+        // SAFETY: as in `load`.
+        unsafe { _mm512_mask_storeu_ps(target, Self::first(self.isa(), len), self.0) }
+    }
+
+    lanewise!(mul_add(factor, addend) = _mm512_fmadd_ps);
+    lanewise!(max(other) = _mm512_max_ps, min(other) = _mm512_min_ps);
+
+    #[inline(always)]
+    fn lt(self, other: Self) -> __mmask16 {
+        // SAFETY: `self` proves the features.
+        unsafe { _mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, other.0) }
+    }
+
+    #[inline(always)]
+    fn first(_: Avx512, len: usize) -> __mmask16 {
+        ((1u32 << len.min(16)) - 1) as __mmask16
+    }
+
+    #[inline(always)]
+    fn select(mask: __mmask16, yes: Self, no: Self) -> Self {
+        // SAFETY: the vectors prove the features.
+        Self(unsafe { _mm512_mask_blend_ps(mask, no.0, yes.0) })
+    }
+
+    bitwise!(_mm512_set1_epi32: bits_add = _mm512_add_epi32, bits_and = _mm512_and_si512);
+    bitwise!(_mm512_set1_epi32: bits_shl = _mm512_sllv_epi32, bits_shr = _mm512_srlv_epi32);
+
+    #[inline(always)]
+    fn sum(self) -> f32 {
+        let [lower, upper] = self.halves();
+        (lower + upper).sum()
+    }
+
+    #[inline(always)]
+    fn greatest(self) -> f32 {
+        let [lower, upper] = self.halves();
+        lower.max(upper).greatest()
+    }
+}
+
+impl Register for Zmm {
+    #[inline(always)]
+    unsafe fn load_quads(isa: Avx512, source: *const f32, stride: isize) -> Self {
+        // SAFETY: the caller vouches for all four quads.
+        unsafe {
+            let lower = Ymm::load_quads(isa.avx2(), source, stride);
+            let upper = Ymm::load_quads(isa.avx2(), source.offset(2 * stride), stride);
+            Self(_mm512_insertf32x8::<1>(_mm512_castps256_ps512(lower.0), upper.0))
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn store_quads(self, target: *mut f32, stride: isize) {
+        let [lower, upper] = self.halves();
+        // SAFETY: the caller vouches for all four quads.
+        unsafe {
+            lower.store_quads(target, stride);
+            upper.store_quads(target.offset(2 * stride), stride);
+        }
+    }
+
+    transpose_quads!(_mm512_unpacklo_ps, _mm512_unpackhi_ps, _mm512_shuffle_ps);
+    lanewise!(recip_sqrt_estimate() = _mm512_rsqrt14_ps);
+}

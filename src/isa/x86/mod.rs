@@ -1,0 +1,65 @@
+//! The x86-64 back ends above SSE2, and the boilerplate that they share.
+//!
+//! A token exists only if the CPU has its features, and a vector only if a token did. That is why
+//! the intrinsics in these modules are sound to call.
+
+/// Implements the arithmetic operators of `$vector` by the named intrinsics.
+macro_rules! operators {
+    ($vector:ident: $($operator:ident::$method:ident = $intrinsic:ident),*) => {$(
+        impl std::ops::$operator for $vector {
+            type Output = Self;
+            lanewise!($method(other) = $intrinsic);
+        }
+    )*};
+}
+
+/// Defines methods that hand vectors to an intrinsic.
+macro_rules! lanewise {
+    ($($method:ident($($argument:ident),*) = $intrinsic:ident),*) => {$(
+        #[inline(always)]
+        fn $method(self $(, $argument: Self)*) -> Self {
+            // SAFETY: `self` proves the features.
+            Self(unsafe { $intrinsic(self.0 $(, $argument.0)*) })
+        }
+    )*};
+}
+
+/// Defines methods that apply an integer intrinsic to the lanes' bits and a broadcast operand.
+macro_rules! bitwise {
+    ($splat:ident: $($method:ident = $intrinsic:ident),*) => {$(
+        #[inline(always)]
+        fn $method(self, operand: u32) -> Self {
+            // SAFETY: `self` proves the features.
+            unsafe {
+                let bits = $intrinsic(bytemuck::cast(self.0), $splat(operand as i32));
+                Self(bytemuck::cast(bits))
+            }
+        }
+    )*};
+}
+
+/// Defines `transpose_quads` by the shuffles that work within quads at every width.
+macro_rules! transpose_quads {
+    ($low:ident, $high:ident, $shuffle:ident) => {
+        #[inline(always)]
+        fn transpose_quads([a, b, c, d]: [Self; 4]) -> [Self; 4] {
+            // SAFETY: the vectors prove the features.
+            unsafe {
+                let (ab01, ab23) = ($low(a.0, b.0), $high(a.0, b.0));
+                let (cd01, cd23) = ($low(c.0, d.0), $high(c.0, d.0));
+                [
+                    Self($shuffle::<0x44>(ab01, cd01)),
+                    Self($shuffle::<0xEE>(ab01, cd01)),
+                    Self($shuffle::<0x44>(ab23, cd23)),
+                    Self($shuffle::<0xEE>(ab23, cd23)),
+                ]
+            }
+        }
+    };
+}
+
+mod avx2;
+mod avx512;
+
+pub use avx2::Avx2;
+pub use avx512::Avx512;

@@ -1,0 +1,56 @@
+//! CPU kernels for machine learning behind a C ABI, with run-time choice of SIMD.
+//!
+//! [`ffi`] holds every exported function, and can be called from Rust too. The whole-job models,
+//! [`Ffm`] and [`Word2Vec`], also have a safe interface.
+//!
+//! ```
+//! let mut values = [0.0, 1.0];
+//! lanekit::Elementary::Exp.apply(&mut values);
+//! assert_eq!(values[0], 1.0);
+//! assert!((values[1] - std::f32::consts::E).abs() < 1e-6);
+//! ```
+
+// A build without some original's names leaves the kernels behind them unused.
+#![cfg_attr(
+    not(all(
+        feature = "hpt",
+        feature = "mlnet",
+        feature = "niutensor",
+        feature = "simd",
+        feature = "word2vec"
+    )),
+    allow(dead_code, unused_imports)
+)]
+
+// The layers, from the top. A module uses only those in the groups below its own.
+pub mod ffi;
+
+mod dense;
+mod elementwise;
+mod ffm;
+mod softmax;
+mod word2vec;
+
+mod gemm;
+mod math;
+mod tensor;
+mod vector;
+
+mod runtime;
+mod view;
+
+mod isa;
+
+pub use ffm::{Ffm, FfmData, FfmExamples, FfmOptions};
+pub use math::Elementary;
+pub use runtime::{Error, Result, num_threads, set_num_threads};
+pub use word2vec::{Neighbour, Word2Vec, Word2VecOptions};
+
+/// Unstable hooks for this crate's tests and benchmarks.
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::isa::{Level, force_level};
+    pub use crate::runtime::force_num_threads;
+    pub use crate::word2vec::{HuffmanTree, Vocabulary};
+}

@@ -1,0 +1,90 @@
+//! Elementary functions on vectors.
+//!
+//! They use only operations that round alike on every back end with a fused multiply-add. Each
+//! states its error as a constant, in units in the last place of the exact result, which holds on
+//! every back end. All coefficients are minimax fits of the relative error on the stated interval.
+//! NaN gives NaN.
+
+mod erf;
+mod exp;
+mod log;
+mod tanh;
+
+pub use erf::erf;
+pub use exp::{exp, exp_nonpositive};
+
+use crate::isa::{Isa, Vector, dispatch};
+use crate::view::{SpanMut, for_each_chunk};
+
+/// Adding this to a float of magnitude below 2^22 leaves the nearest integer in the low bits.
+const ROUNDER: f32 = 12_582_912.0;
+/// The width of an `f32`'s fraction.
+const FRACTION_BITS: u32 = 23;
+/// ln 2 in two parts. The first has 9 bits, so its product with any exponent is exact.
+const LN_2: [f32; 2] = [0.693_359_4, -2.121_944_4e-4];
+
+/// The polynomial with these coefficients, the constant one first.
+#[inline(always)]
+fn polynomial<V: Vector, const N: usize>(x: V, coefficients: [f32; N]) -> V {
+    let mut sum = x.constant(coefficients[N - 1]);
+    for &coefficient in coefficients[..N - 1].iter().rev() {
+        sum = sum.mul_add(x, x.constant(coefficient));
+    }
+    sum
+}
+
+/// An odd function that is x P(x²) / Q(x²) below `limit` and rounds to 1 from there.
+#[inline(always)]
+fn saturating_ratio<V: Vector, const N: usize>(x: V, limit: f32, p: [f32; N], q: [f32; N]) -> V {
+    let x = x.clamp(-limit, limit);
+    let square = x * x;
+    let ratio = x * polynomial(square, p) / polynomial(square, q);
+    // Beyond the limit the clamped `x` itself is ±1 after the last clamp, and a NaN stays one.
+    V::select(x.abs().lt(x.constant(limit)), ratio, x).clamp(-1.0, 1.0)
+}
+
+/// An elementary function, to apply to a slice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Elementary {
+    /// e to the power x, with subnormal results and overflow to infinity.
+    Exp,
+    /// The natural logarithm: negative infinity at zero, and NaN below.
+    Log,
+    /// The hyperbolic tangent.
+    Tanh,
+    /// The error function.
+    Erf,
+}
+
+impl Elementary {
+    /// The largest error, in units in the last place of the exact result.
+    pub const fn max_ulps(self) -> f32 {
+        match self {
+            Self::Exp => exp::MAX_ULPS,
+            Self::Log => log::MAX_ULPS,
+            Self::Tanh => tanh::MAX_ULPS,
+            Self::Erf => erf::MAX_ULPS,
+        }
+    }
+
+    /// Replaces each value by its image.
+    pub fn apply(self, values: &mut [f32]) {
+        let values = SpanMut::from(values);
+        dispatch!(|isa| self.apply_with(isa, values));
+    }
+
+    #[inline(always)]
+    fn apply_with<I: Isa>(self, isa: I, values: SpanMut) {
+        for_each_chunk!(I::F32x16::LANES, values.len(), |chunk| {
+            let x: I::F32x16 = values.load(isa, chunk);
+            let y = match self {
+                Self::Exp => exp(x),
+                Self::Log => log::log(x),
+                Self::Tanh => tanh::tanh(x),
+                Self::Erf => erf(x),
+            };
+            values.store(chunk, y);
+        });
+    }
+}

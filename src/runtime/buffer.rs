@@ -1,0 +1,60 @@
+//! Allocations whose size follows from an argument or a file, and which may therefore fail.
+
+use std::ops::{Deref, DerefMut, Range};
+
+use bytemuck::Zeroable;
+
+use super::{Error, Result};
+use crate::isa::LINE;
+
+/// `len` zeros. Pages that are never written cost no memory.
+pub fn try_zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| Error::out_of_memory::<T>(len))
+}
+
+/// `Vec::push` that reports a failed allocation.
+pub trait TryPush<T> {
+    fn try_push(&mut self, value: T) -> Result<()>;
+}
+
+impl<T> TryPush<T> for Vec<T> {
+    fn try_push(&mut self, value: T) -> Result<()> {
+        self.try_reserve(1).map_err(|_| Error::out_of_memory::<T>(2 * self.len()))?;
+        self.push(value);
+        Ok(())
+    }
+}
+
+/// Floats that start on a cache line.
+#[derive(Default)]
+pub struct AlignedBuffer {
+    storage: Vec<f32>,
+    used: Range<usize>,
+}
+
+impl AlignedBuffer {
+    /// `len` zeros.
+    pub fn zeroed(len: usize) -> Result<Self> {
+        // Aligning by hand keeps `calloc`, which an over-aligned allocation would trade for a
+        // `memset` of every page.
+        let storage: Vec<f32> = try_zeroed(len.saturating_add(LINE - 1))?;
+        let start = storage.as_ptr().align_offset(LINE * size_of::<f32>());
+        Ok(Self { storage, used: start..start + len })
+    }
+}
+
+impl Deref for AlignedBuffer {
+    type Target = [f32];
+
+    #[inline]
+    fn deref(&self) -> &[f32] {
+        &self.storage[self.used.clone()]
+    }
+}
+
+impl DerefMut for AlignedBuffer {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [f32] {
+        &mut self.storage[self.used.clone()]
+    }
+}

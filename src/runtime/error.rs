@@ -1,0 +1,81 @@
+//! Why a call was refused.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+/// The result of a call that can be refused.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a call was refused. The text names the cause.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An argument breaks a rule, or a call came out of order.
+    #[error("{0}")]
+    InvalidArgument(String),
+    /// An element type or a device that the function does not take.
+    #[error("{0}")]
+    Unsupported(String),
+    /// An allocation failed.
+    #[error("cannot allocate {bytes} bytes")]
+    OutOfMemory {
+        /// The size that was asked for.
+        bytes: u128,
+    },
+    /// A file could not be read.
+    #[error("cannot read {}: {source}", path.display())]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// The operating system's reason.
+        source: io::Error,
+    },
+    /// A file's content is not what its format allows.
+    #[error("{0}")]
+    Malformed(String),
+}
+
+impl Error {
+    /// "`argument` is `value`; it must `rule`".
+    #[cold]
+    pub(crate) fn invalid(
+        argument: impl fmt::Display,
+        value: impl fmt::Display,
+        rule: impl fmt::Display,
+    ) -> Self {
+        Self::InvalidArgument(format!("`{argument}` is {value}; it must {rule}"))
+    }
+
+    /// The failure to allocate `len` values of `T`.
+    #[cold]
+    pub(crate) fn out_of_memory<T>(len: usize) -> Self {
+        Self::OutOfMemory { bytes: len as u128 * size_of::<T>() as u128 }
+    }
+
+    pub(crate) fn io(path: &Path, source: io::Error) -> Self {
+        Self::Io { path: path.to_owned(), source }
+    }
+
+    /// A fault of the file as a whole.
+    pub(crate) fn malformed(path: &Path, problem: impl fmt::Display) -> Self {
+        Self::Malformed(format!("{}: {problem}", path.display()))
+    }
+
+    /// A fault in one line, counted from 1.
+    pub(crate) fn malformed_line(path: &Path, line: u64, problem: impl fmt::Display) -> Self {
+        Self::Malformed(format!("{}, line {line}: {problem}", path.display()))
+    }
+}
+
+/// `require!(condition, argument, value, rule...)` returns [`Error::invalid`] unless the condition
+/// holds. The rule is a format string that completes "it must".
+macro_rules! require {
+    ($condition:expr, $argument:expr, $value:expr, $($rule:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::runtime::Error::invalid($argument, $value, format_args!($($rule)+)));
+        }
+    };
+}
+
+pub(crate) use require;

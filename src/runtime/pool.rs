@@ -1,0 +1,120 @@
+//! A private pool of worker threads that starts on demand and survives `fork`.
+
+use std::ptr;
+use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::Result;
+use crate::isa::float_mode::FloatMode;
+
+/// The largest pool that a call has needed. A smaller one stops when its last call returns.
+type Slot = Mutex<Option<Arc<ThreadPool>>>;
+
+/// Null, or a leaked [`Slot`]. A forked child has none of the workers and may have inherited the
+/// lock from a thread that it lacks too, so it forgets the whole slot.
+static SLOT: AtomicPtr<Slot> = AtomicPtr::new(ptr::null_mut());
+
+/// Calls `task(0)` to `task(tasks - 1)`, at once where threads can be had and in turn otherwise.
+/// The caller takes a share, and every task runs in the caller's floating-point mode.
+pub fn run(tasks: usize, task: &(dyn Fn(usize) -> Result<()> + Sync)) -> Result<()> {
+    let Some(pool) = (tasks > 1).then(|| pool_of(tasks - 1)).flatten() else {
+        return (0..tasks).try_for_each(task);
+    };
+    let mode = FloatMode::current();
+    let mut results: Vec<Result<()>> = (1..tasks).map(|_| Ok(())).collect();
+    let own = pool.in_place_scope(|scope| {
+        for (index, result) in (1..).zip(&mut results) {
+            scope.spawn(move |_| *result = mode.scope(|| task(index)));
+        }
+        task(0)
+    });
+    results.into_iter().fold(own, Result::and)
+}
+
+/// A pool of at least `workers` threads, or failing that whatever pool there is.
+fn pool_of(workers: usize) -> Option<Arc<ThreadPool>> {
+    let mut pool = slot()?.lock().unwrap_or_else(PoisonError::into_inner);
+    if pool.as_ref().is_none_or(|pool| pool.current_num_threads() < workers) {
+        let builder = ThreadPoolBuilder::new().thread_name(|index| format!("lanekit-{index}"));
+        if let Ok(larger) = builder.num_threads(workers).build() {
+            *pool = Some(Arc::new(larger));
+        }
+    }
+    pool.clone()
+}
+
+fn slot() -> Option<&'static Slot> {
+    if SLOT.load(Ordering::Acquire).is_null() {
+        if !watch_forks() {
+            return None;
+        }
+        // Losing the race leaks one empty slot.
+        let fresh = Box::into_raw(Box::default());
+        let _ = SLOT.compare_exchange(ptr::null_mut(), fresh, Ordering::AcqRel, Ordering::Acquire);
+    }
+    // SAFETY: a slot is never freed.
+    unsafe { SLOT.load(Ordering::Acquire).as_ref() }
+}
+
+/// Has forked children forget the slot, and says whether they will. Registering twice is harmless.
+#[cfg(unix)]
+fn watch_forks() -> bool {
+    extern "C" fn forget_slot() {
+        SLOT.store(ptr::null_mut(), Ordering::Release);
+    }
+    // SAFETY: the handler only stores to an atomic, which is safe in a forked child.
+    unsafe { libc::pthread_atfork(None, None, Some(forget_slot)) == 0 }
+}
+
+#[cfg(not(unix))]
+fn watch_forks() -> bool {
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+    use std::hint::black_box;
+    use std::sync::Barrier;
+    use std::thread;
+
+    use super::*;
+    use crate::runtime::Error;
+
+    #[test]
+    fn tasks_run_at_once_on_threads_of_their_own() {
+        let (all_started, threads) = (Barrier::new(3), Mutex::new(HashSet::new()));
+        let task = |_| {
+            all_started.wait();
+            threads.lock().unwrap().insert(thread::current().id());
+            Ok(())
+        };
+        run(3, &task).unwrap();
+        let threads = threads.into_inner().unwrap();
+        assert!(threads.len() == 3 && threads.contains(&thread::current().id()));
+    }
+
+    #[test]
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    fn tasks_follow_the_callers_float_mode() {
+        for flush in [true, false, true, false] {
+            let task = |_| {
+                let subnormal = black_box(f32::MIN_POSITIVE) * black_box(0.5);
+                assert_eq!(black_box(subnormal).to_bits() == 0, flush);
+                Ok(())
+            };
+            FloatMode::current().with_flushing(flush).scope(|| run(2, &task)).unwrap();
+        }
+    }
+
+    #[test]
+    fn a_workers_error_or_panic_reaches_the_caller() {
+        let fails = |index| if index == 1 { Err(Error::out_of_memory::<u8>(7)) } else { Ok(()) };
+        assert!(matches!(run(2, &fails), Err(Error::OutOfMemory { bytes: 7 })));
+        let panics = |index| if index == 1 { panic!("expected by the test") } else { Ok(()) };
+        assert!(std::panic::catch_unwind(|| run(2, &panics)).is_err());
+        run(2, &|_| Ok(())).unwrap();
+    }
+}

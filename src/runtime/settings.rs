@@ -1,0 +1,50 @@
+//! The process-wide thread count, which starts from `LANEKIT_NUM_THREADS`.
+
+use std::io::Write;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::isa::cpu;
+
+/// 0 until it is first read or set.
+static THREADS: AtomicUsize = AtomicUsize::new(0);
+
+/// The most threads that one call uses, the caller's included.
+#[inline]
+pub fn num_threads() -> usize {
+    match THREADS.load(Relaxed) {
+        0 => threads_from_environment(),
+        threads => threads,
+    }
+}
+
+/// Sets [`num_threads`], to at most the machine's logical CPUs. 0 asks for every CPU that this
+/// process may use, counting affinity and quotas.
+pub fn set_num_threads(threads: usize) {
+    THREADS.store(resolve(threads), Relaxed);
+}
+
+/// Sets [`num_threads`] whatever the machine has.
+#[cfg(feature = "internals")]
+pub fn force_num_threads(threads: std::num::NonZero<usize>) {
+    THREADS.store(threads.get(), Relaxed);
+}
+
+fn resolve(threads: usize) -> usize {
+    if threads == 0 { cpu::usable_cpus() } else { threads.min(cpu::logical_cpus()) }
+}
+
+#[cold]
+fn threads_from_environment() -> usize {
+    let text = std::env::var_os("LANEKIT_NUM_THREADS").unwrap_or_default();
+    let asked = if text.is_empty() { Ok(1) } else { text.to_string_lossy().trim().parse() };
+    let threads = asked.as_ref().map_or(1, |&threads| resolve(threads));
+    if let Err(set_meanwhile) = THREADS.compare_exchange(0, threads, Relaxed, Relaxed) {
+        return set_meanwhile;
+    }
+    if asked.is_err() {
+        let line =
+            format!("lanekit: ignoring LANEKIT_NUM_THREADS={text:?}; it must be 0 or more\n");
+        let _ = std::io::stderr().write_all(line.as_bytes());
+    }
+    threads
+}

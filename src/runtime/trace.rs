@@ -1,0 +1,42 @@
+//! `LANEKIT_VERBOSE`: a line on stderr for each dense, tensor or batch call.
+
+use std::io::Write;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::time::Instant;
+
+use crate::isa;
+
+const UNREAD: u8 = 0;
+const OFF: u8 = 1;
+const ON: u8 = 2;
+
+static STATE: AtomicU8 = AtomicU8::new(UNREAD);
+
+/// Calls `work`, and reports it if tracing is on. Only then is `shape` evaluated.
+#[inline(always)]
+pub fn trace<R>(function: &str, shape: impl FnOnce() -> String, work: impl FnOnce() -> R) -> R {
+    let start = if STATE.load(Relaxed) == OFF { None } else { start() };
+    let result = work();
+    if let Some(start) = start {
+        let microseconds = start.elapsed().as_secs_f64() * 1e6;
+        report(function, &shape(), microseconds);
+    }
+    result
+}
+
+#[cold]
+fn start() -> Option<Instant> {
+    if STATE.load(Relaxed) == UNREAD {
+        let on = std::env::var_os("LANEKIT_VERBOSE").is_some_and(|value| value == "1");
+        STATE.store(if on { ON } else { OFF }, Relaxed);
+    }
+    (STATE.load(Relaxed) == ON).then(Instant::now)
+}
+
+#[cold]
+fn report(function: &str, shape: &str, microseconds: f64) {
+    let isa = isa::level().name().to_string_lossy();
+    // One write keeps the lines of several threads apart. A closed stderr is no error.
+    let line = format!("lanekit: {function} {isa} {shape} {microseconds:.1} us\n");
+    let _ = std::io::stderr().write_all(line.as_bytes());
+}

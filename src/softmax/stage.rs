@@ -1,0 +1,137 @@
+//! The routes from a plane of lanes to a kernel. Here each row of a matrix is a lane.
+//!
+//! An input that lies the wrong way is copied into the output, a few lanes at a time, and the kernel
+//! works there in place. Only an output that lies the wrong way needs a buffer.
+
+use super::sum::CompensatedSum;
+use super::{across, along};
+use crate::isa::{Isa, Vector};
+use crate::vector;
+use crate::view::{self, Axis, Matrix, MatrixMut, blocks};
+
+/// Lanes up to this long would leave vectors that run along them part empty.
+const SHORT_LANE: usize = 16;
+/// The short lanes that are transposed together.
+const SHORT_GROUP: usize = 128;
+/// The lanes that one sweep across takes. Their scratch stays in L1.
+const STRIP: usize = 1024;
+/// The elements that are copied before a kernel takes them. They stay in L2.
+const PIECE: usize = 128 * along::BLOCK;
+/// The lanes that use whole cache lines of a transposed input.
+const LINE_OF_LANES: usize = 16;
+
+/// How a plane of lanes is computed.
+#[derive(Clone, Copy)]
+pub enum Route {
+    /// The output's lanes are contiguous.
+    Along,
+    /// The output's lanes lie side by side.
+    Across,
+    /// The lanes are short, so they are laid side by side in a buffer.
+    Short,
+    /// The lanes are made contiguous in a buffer.
+    Staged,
+}
+
+impl Route {
+    /// The route for an output with this `lane`, where `neighbours` says whether another of its axes
+    /// is contiguous.
+    pub fn choose(lane: Axis, neighbours: bool) -> Self {
+        // The lane's stride is how many neighbours there can be; fewer than 8 would waste vectors.
+        if neighbours && lane.stride.unsigned_abs() >= 8 {
+            Self::Across
+        } else if lane.extent <= SHORT_LANE {
+            Self::Short
+        } else if lane.stride == 1 {
+            Self::Along
+        } else {
+            Self::Staged
+        }
+    }
+
+    /// The floats of scratch for `lanes` lanes of `len` elements.
+    pub fn scratch_len(self, lanes: usize, len: usize) -> usize {
+        match self {
+            Self::Along => 0,
+            Self::Across => lanes.min(STRIP) * across::SCRATCH_PER_LANE,
+            Self::Short => lanes.min(SHORT_GROUP) * (len + across::SCRATCH_PER_LANE),
+            Self::Staged => (lanes * len).min(PIECE),
+        }
+    }
+
+    #[inline(always)]
+    pub fn run<I: Isa>(self, isa: I, input: Matrix, output: MatrixMut, scratch: &mut [f32]) {
+        let (lanes, len) = (input.rows(), input.cols());
+        let group = match self {
+            Self::Along if input.has_contiguous_rows() => lanes,
+            Self::Along if input.row_stride() == 1 => (PIECE / len).max(LINE_OF_LANES),
+            Self::Along | Self::Staged => (PIECE / len).max(1),
+            Self::Across => STRIP,
+            Self::Short => SHORT_GROUP,
+        };
+        for rows in blocks(0..lanes, group) {
+            let (input, output) = (input.row_block(rows.clone()), output.row_block(rows));
+            match self {
+                Self::Along => along::softmax(isa, contiguous(isa, input, output), output),
+                Self::Across => {
+                    let (input, output) = (input.transposed(), output.transposed());
+                    across::softmax(isa, contiguous(isa, input, output), output, scratch);
+                }
+                Self::Short => {
+                    let (buffer, scratch) = scratch.split_at_mut(input.rows() * len);
+                    let buffer = Matrix::dense(buffer, len, input.rows());
+                    across::softmax(
+                        isa,
+                        contiguous(isa, input.transposed(), buffer),
+                        buffer,
+                        scratch,
+                    );
+                    view::copy(isa, buffer.read_only(), output.transposed());
+                }
+                Self::Staged if len <= PIECE => {
+                    let buffer = Matrix::dense(&mut *scratch, input.rows(), len);
+                    along::softmax(isa, contiguous(isa, input, buffer), buffer);
+                    view::copy(isa, buffer.read_only(), output);
+                }
+                Self::Staged => in_pieces(isa, input, output, scratch),
+            }
+        }
+    }
+}
+
+/// `input` if its rows are contiguous, and else a copy of it in `spare`.
+#[inline(always)]
+fn contiguous<'a, I: Isa>(isa: I, input: Matrix<'a>, spare: MatrixMut<'a>) -> Matrix<'a> {
+    if input.has_contiguous_rows() {
+        return input;
+    }
+    view::copy(isa, input, spare);
+    spare.read_only()
+}
+
+/// One strided lane that outgrows the buffer: each pass takes it piece by piece.
+#[inline(always)]
+fn in_pieces<I: Isa>(isa: I, input: Matrix, output: MatrixMut, scratch: &mut [f32]) {
+    let buffer = Matrix::dense(scratch, 1, PIECE);
+    let pieces = || {
+        blocks(0..input.cols(), PIECE).map(move |cols| {
+            (input.col_block(cols.clone()), buffer.col_block(0..cols.len()), output.col_block(cols))
+        })
+    };
+    let mut max = f32::NEG_INFINITY;
+    for (input, buffer, _) in pieces() {
+        max = max.max(along::maximum(isa, contiguous(isa, input, buffer).row(0)));
+    }
+    let mut sum = CompensatedSum::zero(isa);
+    for (input, buffer, output) in pieces() {
+        let input = contiguous(isa, input, buffer);
+        sum = along::exponentiate::<I>(input.row(0), max, buffer.row(0), sum, 0);
+        view::copy(isa, buffer.read_only(), output);
+    }
+    let factor = 1.0 / sum.total.sum();
+    for (_, buffer, output) in pieces() {
+        let exponentials = contiguous(isa, output.read_only(), buffer);
+        vector::scale(isa, factor, exponentials.row(0), buffer.row(0));
+        view::copy(isa, buffer.read_only(), output);
+    }
+}

@@ -1,0 +1,83 @@
+//! Where a tensor's elements lie.
+
+use arrayvec::ArrayVec;
+
+use crate::view::Axis;
+
+/// The most axes that a caller's tensor has.
+pub const MAX_RANK: usize = 32;
+
+/// The offset of the first element, and the axes from the outermost in.
+#[derive(Clone, Default)]
+pub struct Layout {
+    pub origin: usize,
+    /// Broadcasting adds up to two axes to a caller's.
+    pub axes: ArrayVec<Axis, { MAX_RANK + 2 }>,
+}
+
+impl Layout {
+    /// The number of elements.
+    #[inline]
+    pub fn count(&self) -> usize {
+        // The other extents of an empty tensor may multiply to anything.
+        self.extents().fold(1, usize::wrapping_mul)
+    }
+
+    #[inline]
+    pub fn extents(&self) -> impl ExactSizeIterator<Item = usize> + Clone {
+        self.axes.iter().map(|axis| axis.extent)
+    }
+
+    /// The axes from the innermost out, without those of extent 1, and with neighbours merged where
+    /// one continues the other. They visit the same offsets in the same order.
+    #[inline]
+    pub fn runs(&self) -> impl Iterator<Item = Axis> {
+        let mut axes = self.axes.iter().rev().filter(|axis| axis.extent != 1).peekable();
+        std::iter::from_fn(move || {
+            let mut run = *axes.next()?;
+            while let Some(outer) = axes.next_if(|outer| run.continues_as(**outer)) {
+                run.extent *= outer.extent;
+            }
+            Some(run)
+        })
+    }
+
+    /// Whether both layouts visit the same offsets in the same order.
+    pub fn visits_like(&self, other: &Self) -> bool {
+        self.origin == other.origin && self.runs().eq(other.runs())
+    }
+
+    /// The offset of the element at `position` in row-major order.
+    pub fn offset_of(&self, mut position: usize) -> usize {
+        self.axes.iter().rev().fold(self.origin, |offset, axis| {
+            let index = position % axis.extent;
+            position /= axis.extent;
+            axis.advance(offset, index)
+        })
+    }
+
+    /// The layout of the elements whose index on `axis` is 0.
+    #[inline]
+    pub fn without_axis(&self, axis: usize) -> Self {
+        let others = self.axes[..axis].iter().chain(&self.axes[axis + 1..]);
+        Self { origin: self.origin, axes: others.copied().collect() }
+    }
+
+    /// This layout with every axis of stride 0 cut to one element.
+    pub fn without_repeats(&self) -> Self {
+        let mut layout = self.clone();
+        layout.axes.iter_mut().filter(|axis| axis.stride == 0).for_each(|axis| axis.extent = 1);
+        layout
+    }
+
+    /// The row-major layout of the same shape, in which axes of stride 0 still take no room.
+    pub fn compacted(&self) -> Self {
+        let mut layout = Self { origin: 0, axes: self.axes.clone() };
+        let mut stride = 1;
+        for axis in layout.axes.iter_mut().rev().filter(|axis| axis.stride != 0) {
+            axis.stride = stride;
+            stride *= axis.extent as isize;
+        }
+        layout
+    }
+}

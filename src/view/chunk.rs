@@ -1,0 +1,85 @@
+//! Ways to cut a length into pieces.
+
+use std::ops::Range;
+
+/// The elements of a span that one vector holds. Never empty.
+#[derive(Clone, Copy)]
+pub struct Chunk {
+    pub(super) start: usize,
+    pub(super) len: usize,
+    /// At least `start + len`. Views check this instead, as it stays the same throughout a loop,
+    /// so that the compiler moves the check out.
+    pub(super) bound: usize,
+}
+
+impl Chunk {
+    /// Elements `start..start + len`.
+    #[inline(always)]
+    pub fn at(start: usize, len: usize) -> Self {
+        let bound = start.wrapping_add(len);
+        assert!(bound > start);
+        Self { start, len, bound }
+    }
+
+    /// Cuts `0..len` into chunks of `lanes` elements and perhaps a shorter one.
+    #[inline(always)]
+    pub fn split(lanes: usize, len: usize) -> (impl Iterator<Item = Self>, Option<Self>) {
+        let (whole, rest) = (len / lanes, len % lanes);
+        let body =
+            (0..whole).map(move |index| Self { start: index * lanes, len: lanes, bound: len });
+        (body, (rest > 0).then_some(Self { start: len - rest, len: rest, bound: len }))
+    }
+
+    /// The same chunk of a span that starts `offset` elements earlier.
+    #[inline(always)]
+    pub fn moved_by(self, offset: usize) -> Self {
+        let bound = self.bound.wrapping_add(offset);
+        assert!(bound >= offset);
+        Self { start: self.start + offset, bound, ..self }
+    }
+
+    /// The index of the first element.
+    #[inline(always)]
+    pub fn start(self) -> usize {
+        self.start
+    }
+}
+
+/// `for_each_chunk!(lanes, len, |chunk| body)` runs the body on each chunk of `0..len`.
+///
+/// The body is compiled twice: for whole vectors, where the chunk's length is a constant, and for
+/// the tail. Both share their arithmetic, so an element's position never changes its result.
+macro_rules! for_each_chunk {
+    ($lanes:expr, $len:expr, |$chunk:ident| $body:expr) => {{
+        let (whole, tail) = $crate::view::Chunk::split($lanes, $len);
+        for $chunk in whole {
+            $body
+        }
+        if let Some($chunk) = tail {
+            $body
+        }
+    }};
+}
+
+pub(crate) use for_each_chunk;
+
+/// Cuts `range` into blocks of `size`; the last may be shorter.
+#[inline(always)]
+pub fn blocks(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
+    let mut start = range.start;
+    std::iter::from_fn(move || {
+        let block = start..start + size.min(range.end - start);
+        start = block.end;
+        (!block.is_empty()).then_some(block)
+    })
+}
+
+/// Cuts `range` into the fewest blocks of at most `size`, whose lengths differ by at most 1.
+/// An empty range is one empty block.
+#[inline(always)]
+pub fn even_blocks(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> + Clone {
+    let count = range.len().div_ceil(size).max(1);
+    let (len, longer) = (range.len() / count, range.len() % count);
+    let start = move |index: usize| range.start + index * len + index.min(longer);
+    (0..count).map(move |index| start(index)..start(index + 1))
+}

@@ -1,0 +1,81 @@
+//! The one kernel that changes a layout: it packs, transposes, gathers and scatters.
+
+use super::{Chunk, Matrix, MatrixMut, for_each_chunk};
+use crate::isa::{Isa, Register, outline};
+
+/// Copies `source` to `target`, which has the same shape and does not overlap it.
+#[inline(always)]
+pub fn copy<I: Isa>(isa: I, source: Matrix, target: MatrixMut) {
+    outline!(isa, {
+        assert!(source.rows() == target.rows() && source.cols() == target.cols());
+        // Walk the target in the order of its memory.
+        let down_columns = target.row_stride().unsigned_abs() < target.col_stride().unsigned_abs();
+        if target.rows() > 1 && (down_columns || target.cols() == 1) {
+            copy_by_rows::<I::F32>(isa, source.transposed(), target.transposed());
+        } else {
+            copy_by_rows::<I::F32>(isa, source, target);
+        }
+    });
+}
+
+#[inline(always)]
+fn copy_by_rows<V: Register>(isa: V::Isa, source: Matrix, target: MatrixMut) {
+    let (rows, cols) = (target.rows(), target.cols());
+    let transposing = source.row_stride() == 1 && target.col_stride() == 1;
+    if source.has_contiguous_rows() && target.has_contiguous_rows() {
+        for row in 0..rows {
+            let (source, target) = (source.row(row), target.row(row));
+            for_each_chunk!(V::LANES, cols, |chunk| target
+                .store(chunk, source.load::<V>(isa, chunk)));
+        }
+    } else if transposing && rows >= 4 && cols >= V::LANES {
+        transpose_into_vectors::<V>(isa, source.transposed(), target);
+    } else if transposing && rows >= V::LANES && cols >= 4 {
+        transpose_into_quads::<V>(isa, source.transposed(), target);
+    } else {
+        for row in 0..rows {
+            for col in 0..cols {
+                target.set(row, col, source.get(row, col));
+            }
+        }
+    }
+}
+
+/// The starts of tiles of `size` that cover `0..len`. The last moves back to fit, which copies some
+/// elements twice but needs no tail.
+#[inline(always)]
+fn tile_starts(len: usize, size: usize) -> impl Iterator<Item = usize> {
+    (0..len.div_ceil(size)).map(move |index| (index * size).min(len - size))
+}
+
+/// Transposes tiles of `LANES` by 4. Loading quads does the shuffles that would cross them.
+#[inline(always)]
+fn transpose_into_vectors<V: Register>(isa: V::Isa, source: Matrix, target: MatrixMut) {
+    for row in tile_starts(source.rows(), V::LANES) {
+        for col in tile_starts(source.cols(), 4) {
+            let mut tile = [V::zero(isa); 4];
+            for (index, quads) in tile.iter_mut().enumerate() {
+                *quads = source.load_quads(isa, row + index, 4, col);
+            }
+            for (index, vector) in V::transpose_quads(tile).into_iter().enumerate() {
+                target.row(col + index).store(Chunk::at(row, V::LANES), vector);
+            }
+        }
+    }
+}
+
+/// Transposes tiles of 4 by `LANES`, for a target whose rows are shorter than a vector.
+#[inline(always)]
+fn transpose_into_quads<V: Register>(isa: V::Isa, source: Matrix, target: MatrixMut) {
+    for col in tile_starts(source.cols(), V::LANES) {
+        for row in tile_starts(source.rows(), 4) {
+            let mut tile = [V::zero(isa); 4];
+            for (index, vector) in tile.iter_mut().enumerate() {
+                *vector = source.row(row + index).load(isa, Chunk::at(col, V::LANES));
+            }
+            for (index, quads) in V::transpose_quads(tile).into_iter().enumerate() {
+                target.store_quads(col + index, 4, row, quads);
+            }
+        }
+    }
+}

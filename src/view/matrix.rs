@@ -1,0 +1,171 @@
+//! Floats in rows and columns, with any strides.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use super::{Axis, Read, Span, Write};
+use crate::isa::Register;
+
+/// Rows and columns of floats that other views may alias. The gaps are never touched.
+#[derive(Clone, Copy)]
+pub struct Matrix<'a, Access = Read> {
+    origin: *mut f32,
+    rows: Axis,
+    cols: Axis,
+    access: PhantomData<Span<'a, Access>>,
+}
+
+/// A [`Matrix`] that can be written.
+pub type MatrixMut<'a> = Matrix<'a, Write>;
+
+// SAFETY: a matrix names elements of a `Span`, which is `Send`.
+unsafe impl<Access> Send for Matrix<'_, Access> {}
+// SAFETY: likewise for `Sync`.
+unsafe impl<Access> Sync for Matrix<'_, Access> {}
+
+impl<'a, Access: Copy> Matrix<'a, Access> {
+    /// The matrix whose element (0, 0) is `span[origin]`.
+    #[inline(always)]
+    pub fn within(span: Span<'a, Access>, origin: usize, rows: Axis, cols: Axis) -> Self {
+        let inside = || {
+            let ((up, down), (left, right)) = (rows.reach()?, cols.reach()?);
+            origin.checked_add_signed(up.checked_add(left)?)?;
+            Some(origin.checked_add_signed(down.checked_add(right)?)? < span.len())
+        };
+        assert!(rows.extent == 0 || cols.extent == 0 || inside() == Some(true));
+        Self { origin: span.start.wrapping_add(origin), rows, cols, access: PhantomData }
+    }
+
+    /// Contiguous rows that start `stride` floats apart.
+    #[inline(always)]
+    pub fn with_stride(span: Span<'a, Access>, rows: usize, cols: usize, stride: usize) -> Self {
+        let rows = Axis { extent: rows, stride: stride as isize };
+        Self::within(span, 0, rows, Axis { extent: cols, stride: 1 })
+    }
+
+    /// Rows without gaps.
+    #[inline(always)]
+    pub fn dense(span: impl Into<Span<'a, Access>>, rows: usize, cols: usize) -> Self {
+        Self::with_stride(span.into(), rows, cols, cols)
+    }
+
+    #[inline(always)]
+    pub fn rows(self) -> usize {
+        self.rows.extent
+    }
+
+    #[inline(always)]
+    pub fn cols(self) -> usize {
+        self.cols.extent
+    }
+
+    #[inline(always)]
+    pub fn row_stride(self) -> isize {
+        self.rows.stride
+    }
+
+    #[inline(always)]
+    pub fn col_stride(self) -> isize {
+        self.cols.stride
+    }
+
+    /// Whether [`Self::row`] can be used.
+    #[inline(always)]
+    pub fn has_contiguous_rows(self) -> bool {
+        self.cols.is_contiguous()
+    }
+
+    #[inline(always)]
+    pub fn read_only(self) -> Matrix<'a> {
+        Matrix { origin: self.origin, rows: self.rows, cols: self.cols, access: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn transposed(self) -> Self {
+        Self { rows: self.cols, cols: self.rows, ..self }
+    }
+
+    #[inline(always)]
+    pub fn block(self, rows: Range<usize>, cols: Range<usize>) -> Self {
+        assert!(rows.start <= rows.end && rows.end <= self.rows());
+        assert!(cols.start <= cols.end && cols.end <= self.cols());
+        Self {
+            origin: self.address(rows.start, cols.start),
+            rows: Axis { extent: rows.end - rows.start, ..self.rows },
+            cols: Axis { extent: cols.end - cols.start, ..self.cols },
+            ..self
+        }
+    }
+
+    #[inline(always)]
+    pub fn row_block(self, rows: Range<usize>) -> Self {
+        self.block(rows, 0..self.cols())
+    }
+
+    #[inline(always)]
+    pub fn col_block(self, cols: Range<usize>) -> Self {
+        self.block(0..self.rows(), cols)
+    }
+
+    /// One row of a matrix with contiguous rows.
+    #[inline(always)]
+    pub fn row(self, row: usize) -> Span<'a, Access> {
+        assert!(row < self.rows() && self.has_contiguous_rows());
+        // SAFETY: the span holds exactly the elements of the row.
+        unsafe { Span::from_raw(self.address(row, 0), self.cols()) }
+    }
+
+    /// All elements in row-major order, if that is how they lie in memory.
+    #[inline(always)]
+    pub fn flatten(self) -> Option<Span<'a, Access>> {
+        let gapless = self.rows() <= 1 || self.rows.stride == self.cols() as isize;
+        // SAFETY: without gaps, the span holds exactly the elements of the matrix.
+        let all = || unsafe { Span::from_raw(self.origin, self.rows() * self.cols()) };
+        (gapless && self.has_contiguous_rows()).then(all)
+    }
+
+    #[inline(always)]
+    pub fn get(self, row: usize, col: usize) -> f32 {
+        assert!(row < self.rows() && col < self.cols());
+        // SAFETY: the element is in bounds.
+        unsafe { self.address(row, col).read() }
+    }
+
+    /// Columns `col..col + 4` of the rows `row`, `row + step` and so on, one row per quad.
+    #[inline(always)]
+    pub fn load_quads<V: Register>(self, isa: V::Isa, row: usize, step: u8, col: usize) -> V {
+        let stride = self.quad_stride::<V>(row, step, col);
+        // SAFETY: `quad_stride` has checked every quad.
+        unsafe { V::load_quads(isa, self.address(row, col), stride) }
+    }
+
+    #[inline(always)]
+    fn quad_stride<V: Register>(self, row: usize, step: u8, col: usize) -> isize {
+        assert!(row < self.rows().saturating_sub((V::LANES / 4 - 1) * usize::from(step)));
+        assert!(col < self.cols().saturating_sub(3) && self.cols.stride == 1);
+        self.rows.stride.wrapping_mul(step.into())
+    }
+
+    #[inline(always)]
+    fn address(self, row: usize, col: usize) -> *mut f32 {
+        let row_start = self.origin.wrapping_offset(self.rows.stride.wrapping_mul(row as isize));
+        row_start.wrapping_offset(self.cols.stride.wrapping_mul(col as isize))
+    }
+}
+
+impl MatrixMut<'_> {
+    #[inline(always)]
+    pub fn set(self, row: usize, col: usize, value: f32) {
+        assert!(row < self.rows() && col < self.cols());
+        // SAFETY: the element is in bounds.
+        unsafe { self.address(row, col).write(value) }
+    }
+
+    /// The reverse of [`Self::load_quads`].
+    #[inline(always)]
+    pub fn store_quads<V: Register>(self, row: usize, step: u8, col: usize, value: V) {
+        let stride = self.quad_stride::<V>(row, step, col);
+        // SAFETY: `quad_stride` has checked every quad.
+        unsafe { value.store_quads(self.address(row, col), stride) }
+    }
+}

@@ -1,0 +1,134 @@
+//! Consecutive floats.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use super::{Chunk, Read, Write};
+use crate::isa::{self, LINE, Register, Vector};
+
+/// Consecutive floats that other views may alias.
+#[derive(Clone, Copy)]
+pub struct Span<'a, Access = Read> {
+    pub(super) start: *mut f32,
+    len: usize,
+    access: PhantomData<(&'a [f32], Access)>,
+}
+
+/// A [`Span`] that can be written.
+pub type SpanMut<'a> = Span<'a, Write>;
+
+// SAFETY: see the module's documentation; any bits that a race leaves are a valid `f32`.
+unsafe impl<Access> Send for Span<'_, Access> {}
+// SAFETY: likewise.
+unsafe impl<Access> Sync for Span<'_, Access> {}
+
+impl<'a, Access: Copy> Span<'a, Access> {
+    /// # Safety
+    /// For `'a`, each of the `len` floats at `start` that is used through this span is aligned,
+    /// allows the access, and is not behind a Rust reference that the access would break.
+    #[inline(always)]
+    pub unsafe fn from_raw(start: *const f32, len: usize) -> Self {
+        Self { start: start.cast_mut(), len, access: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.len
+    }
+
+    /// The addresses that the span covers.
+    pub fn addresses(self) -> Range<usize> {
+        self.start.addr()..self.start.wrapping_add(self.len).addr()
+    }
+
+    #[inline(always)]
+    pub fn read_only(self) -> Span<'a> {
+        Span { start: self.start, len: self.len, access: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn slice(self, range: Range<usize>) -> Self {
+        assert!(range.start <= range.end && range.end <= self.len);
+        Self { start: self.start.wrapping_add(range.start), len: range.end - range.start, ..self }
+    }
+
+    #[inline(always)]
+    pub fn get(self, index: usize) -> f32 {
+        assert!(index < self.len);
+        // SAFETY: the index is in bounds.
+        unsafe { self.start.add(index).read() }
+    }
+
+    /// The chunk's elements in the first lanes, and zeros in the rest.
+    #[inline(always)]
+    pub fn load<V: Vector>(self, isa: V::Isa, chunk: Chunk) -> V {
+        assert!(chunk.bound <= self.len && chunk.len <= V::LANES);
+        // SAFETY: a chunk is not empty and ends within its bound.
+        unsafe { V::load(isa, self.start.add(chunk.start), chunk.len) }
+    }
+
+    /// The chunk's elements in the first lanes, and `fill` in the rest.
+    #[inline(always)]
+    pub fn load_or<V: Vector>(self, isa: V::Isa, chunk: Chunk, fill: f32) -> V {
+        let loaded = self.load(isa, chunk);
+        if chunk.len == V::LANES {
+            return loaded;
+        }
+        V::select(V::first(isa, chunk.len), loaded, V::splat(isa, fill))
+    }
+
+    /// Asks the cache for the element at `index`, which may lie anywhere.
+    #[inline(always)]
+    pub fn prefetch(self, index: usize) {
+        isa::prefetch(self.start.wrapping_add(index));
+    }
+
+    /// Asks the cache for every element.
+    #[inline(always)]
+    pub fn prefetch_all(self) {
+        for line in 0..self.len.div_ceil(LINE) {
+            self.prefetch(line * LINE);
+        }
+        // The span need not start on a line, and then may end in one more.
+        self.prefetch(self.len.wrapping_sub(1));
+    }
+}
+
+impl SpanMut<'_> {
+    #[inline(always)]
+    pub fn set(self, index: usize, value: f32) {
+        assert!(index < self.len);
+        // SAFETY: the index is in bounds.
+        unsafe { self.start.add(index).write(value) }
+    }
+
+    /// Writes the first lanes to the chunk's elements, and nothing else.
+    #[inline(always)]
+    pub fn store<V: Vector>(self, chunk: Chunk, value: V) {
+        assert!(chunk.bound <= self.len && chunk.len <= V::LANES);
+        // SAFETY: a chunk is not empty and ends within its bound.
+        unsafe { value.store(self.start.add(chunk.start), chunk.len) }
+    }
+
+    /// Writes `value`, which is the same in all lanes, to every element.
+    #[inline(always)]
+    pub fn fill<V: Register>(self, value: V) {
+        super::for_each_chunk!(V::LANES, self.len, |chunk| self.store(chunk, value));
+    }
+}
+
+impl<'a> From<&'a [f32]> for Span<'a> {
+    #[inline(always)]
+    fn from(floats: &'a [f32]) -> Self {
+        // SAFETY: the span only reads, and keeps the slice borrowed.
+        unsafe { Self::from_raw(floats.as_ptr(), floats.len()) }
+    }
+}
+
+impl<'a> From<&'a mut [f32]> for SpanMut<'a> {
+    #[inline(always)]
+    fn from(floats: &'a mut [f32]) -> Self {
+        // SAFETY: the span takes over the exclusive borrow.
+        unsafe { Self::from_raw(floats.as_mut_ptr(), floats.len()) }
+    }
+}
