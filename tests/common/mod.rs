@@ -1,0 +1,49 @@
+//! What the test programs share.
+
+#![allow(dead_code, reason = "each test program uses a part")]
+
+pub mod vectors;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// A path in the checkout.
+pub fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The shared library that cargo built for this test.
+pub fn shared_library() -> PathBuf {
+    let name = format!("{}lanekit{}", std::env::consts::DLL_PREFIX, std::env::consts::DLL_SUFFIX);
+    std::env::current_exe().unwrap().with_file_name(name)
+}
+
+/// Every symbol that the shared library exports.
+pub fn exports() -> BTreeSet<String> {
+    let listing = run(Command::new("nm").args(["-D", "--defined-only"]).arg(shared_library()));
+    listing.lines().map(|line| line.split_whitespace().last().unwrap().to_owned()).collect()
+}
+
+/// The C compiler, or the C++ one, in strict mode and with the project's headers on its path.
+pub fn compiler(cpp: bool) -> Command {
+    let mut build = cc::Build::new();
+    build.target(env!("LANEKIT_TARGET")).host(env!("LANEKIT_HOST")).opt_level(1).debug(true);
+    build.cargo_metadata(false).cpp(cpp).std(if cpp { "c++17" } else { "c99" });
+    build
+        .warnings(true)
+        .warnings_into_errors(true)
+        .flag("-pedantic")
+        .include(in_project("include"));
+    build.get_compiler().to_command()
+}
+
+/// Runs a command that must succeed, and returns what it printed on stdout.
+pub fn run(command: &mut Command) -> String {
+    let output =
+        command.output().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert!(output.status.success(), "{command:?}: {}\n{stdout}{stderr}", output.status);
+    stdout
+}
