@@ -1,0 +1,12 @@
+//! Every kernel through the C ABI, on every back end that the CPU has.
+//!
+//! These tests are one program and start no other, so that an emulator has to boot only once.
+
+#![allow(clippy::undocumented_unsafe_blocks, reason = "each block calls the C ABI on local arrays")]
+
+#[path = "../common/mod.rs"]
+mod common;
+mod support;
+
+mod ffm;
+mod word2vec;

@@ -1,0 +1,80 @@
+//! Back ends, seeded input and assertions.
+
+mod guarded;
+
+use std::ffi::CStr;
+use std::num::NonZero;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use guarded::{Guarded, Placement, placements};
+use lanekit::ffi::lanekit::{LK_OK, LkStatus, lk_isa, lk_last_error, lk_take_status};
+use lanekit::internals::{Level, force_level, force_num_threads};
+use proptest::test_runner::{Config, RngSeed};
+
+/// The unit roundoff of `f32`.
+pub const U: f64 = 1.0 / (1 << 24) as f64;
+
+/// Takes the process-wide settings for the calling test, and starts it on one thread.
+pub fn lock_settings() -> MutexGuard<'static, ()> {
+    static SETTINGS: Mutex<()> = Mutex::new(());
+    let guard = SETTINGS.lock().unwrap_or_else(PoisonError::into_inner);
+    force_num_threads(NonZero::<usize>::MIN);
+    guard
+}
+
+/// Runs `test` on each back end that the CPU has, and hands it the back end's name.
+/// `LANEKIT_TEST_ISA` names the only one to run, which the CPU must then have.
+pub fn each_backend(mut test: impl FnMut(&str)) {
+    let _settings = lock_settings();
+    let only = std::env::var("LANEKIT_TEST_ISA").ok();
+    let mut ran = false;
+    for level in [Level::Baseline, Level::Avx2, Level::Avx512] {
+        let name = level.name().to_str().unwrap();
+        if level <= Level::best() && only.as_ref().is_none_or(|only| only == name) {
+            force_level(level);
+            assert_eq!(unsafe { CStr::from_ptr(lk_isa()) }, level.name());
+            test(name);
+            ran = true;
+        }
+    }
+    assert!(ran, "this CPU does not run {only:?}");
+}
+
+/// The settings of a property test, whose cases are the same on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// `len` floats between -1 and 1 that depend on `seed` alone, in every release.
+pub fn floats(seed: u64, len: usize) -> Vec<f32> {
+    let mut state = seed.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    let next = move || {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state >> 40) as f32 / (1 << 23) as f32 - 1.0
+    };
+    std::iter::repeat_with(next).take(len).collect()
+}
+
+/// The bits of each float, to compare results exactly.
+pub fn bits(values: &[f32]) -> Vec<u32> {
+    values.iter().map(|value| value.to_bits()).collect()
+}
+
+/// The calling thread's latest refusal.
+pub fn last_error() -> String {
+    unsafe { CStr::from_ptr(lk_last_error()) }.to_str().unwrap().to_owned()
+}
+
+/// Asserts that no call on this thread has been refused since the last check.
+#[track_caller]
+pub fn assert_accepted() {
+    assert_eq!(lk_take_status(), LK_OK, "{}", last_error());
+}
+
+/// Asserts that the last call was refused with `status`, and that its message contains `words`.
+#[track_caller]
+pub fn assert_refused(status: LkStatus, words: &str) {
+    let message = last_error();
+    assert_eq!(lk_take_status(), status, "expected {words:?}, and the last message is {message:?}");
+    assert!(message.contains(words), "{message:?} lacks {words:?}");
+}
