@@ -18,7 +18,7 @@ pub enum Broadcast {
 impl Broadcast {
     /// Cuts the work into pieces whose layouts have equally many elements, and pair in row-major
     /// order. Layouts come and go in the order `c`, `a`, `b`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn for_each_piece(self, layouts: [&Layout; 3], mut visit: impl FnMut([&Layout; 3])) {
         let [c, a, b] = layouts;
         let (before, after) = match self {

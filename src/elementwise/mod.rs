@@ -1,17 +1,19 @@
 //! Element-wise arithmetic on tensors with any strides.
 //!
 //! [`broadcast`] restates each way in which elements meet as layouts with equally many elements, the
-//! planner turns those into planes, and [`planes`] turns a plane into contiguous rows for an
-//! [`Operation`]. An element's result depends on its operands alone, so no plan changes a bit.
+//! planner turns those into planes, and [`planes`] turns a plane into contiguous pieces for
+//! the [`row`] kernel. An element's result depends on its operands alone, so no plan changes a bit.
 
 mod broadcast;
 mod planes;
+mod row;
 
 pub use broadcast::Broadcast;
 
-use crate::isa::Vector;
+use crate::isa::{Vector, dispatch};
 use crate::runtime::Result;
 use crate::tensor::{Tensor, TensorMut};
+use crate::view::{Span, SpanMut};
 
 /// The arithmetic of an element-wise call.
 pub trait Operation: Copy {
@@ -43,8 +45,19 @@ impl Operation for Divide {
     }
 }
 
+/// The short way for the commonest call, which needs no plan: computes `c` and returns true if the
+/// spans are equally long, and each input is either `c` itself or apart from it.
+#[inline(always)]
+pub fn try_contiguous(operation: impl Operation, a: Span, b: Span, c: SpanMut) -> bool {
+    let suits = |input: Span| input.len() == c.len() && (!input.overlaps(c) || input.coincides(c));
+    let suited = suits(a) && suits(b);
+    if suited {
+        dispatch!(|isa| row::compute(isa, operation, a, row::Second::Row(b), c));
+    }
+    suited
+}
+
 /// Computes `c`, as if `a` and `b` were read before it is written. The shapes suit `broadcast`.
-#[inline]
 pub fn apply(
     operation: impl Operation,
     a: Tensor,

@@ -6,9 +6,10 @@
 use std::ops::Range;
 
 use super::Operation;
-use crate::isa::{Isa, Vector, dispatch};
+use super::row::{Second, compute};
+use crate::isa::{Isa, dispatch};
 use crate::tensor::{Plan, Tensor, TensorMut};
-use crate::view::{self, Matrix, MatrixMut, Span, SpanMut, blocks, for_each_chunk};
+use crate::view::{self, Matrix, MatrixMut, Span, SpanMut, blocks};
 
 /// The elements in a block.
 const BLOCK: usize = 256;
@@ -104,26 +105,4 @@ fn gather<'a, I: Isa>(
         view::copy(isa, block, Matrix::dense(buffer, block.rows(), block.cols()));
     }
     buffer.read_only()
-}
-
-/// The second operand of a row.
-#[derive(Clone, Copy)]
-enum Second<'a> {
-    Row(Span<'a>),
-    Scalar(f32),
-}
-
-/// The vector kernel. Both tests are made once, as the compiler moves them out of the loop.
-#[inline(always)]
-fn compute<I: Isa>(isa: I, operation: impl Operation, a: Span, b: Second, c: SpanMut) {
-    for_each_chunk!(I::F32x16::LANES, c.len(), |chunk| {
-        // Idle lanes hold 1, so that they raise no floating-point exception.
-        let a: I::F32x16 = a.load_or(isa, chunk, 1.0);
-        let b = match b {
-            Second::Row(b) => b.load_or(isa, chunk, 1.0),
-            Second::Scalar(b) => a.constant(b),
-        };
-        let old = if operation.reads_output() { Some(c.load_or(isa, chunk, 1.0)) } else { None };
-        c.store(chunk, operation.apply(a, b, old));
-    });
 }

@@ -32,6 +32,6 @@ pub unsafe extern "C" fn hpt_softmax(
         let (input, output) = (from.input(&mut in_layout)?, to.output(&mut out_layout)?);
         to.require_shape_of(from)?;
         let axis = from.axis("axis", axis)?;
-        trace(NAME, || format!("{from} axis={axis}"), || softmax(input, output, axis))
+        trace(NAME, move || format!("{from} axis={axis}"), || softmax(input, output, axis))
     })
 }

@@ -66,7 +66,7 @@ pub struct LkDevice {
 
 /// An element type, as in DLPack. f32 is `{LK_DTYPE_FLOAT, 32, 1}`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LkDataType {
     /// One of the `LK_DTYPE_` constants.
     pub code: u8,

@@ -7,10 +7,10 @@
 use std::ffi::c_int;
 
 use super::lanekit::{LkStatus, LkTensor};
-use super::support::descriptor::Descriptor;
+use super::support::descriptor::{Descriptor, alike_and_contiguous, require_shape};
 use super::support::{or_neutral, with_status};
 use crate::elementwise::{self, Broadcast, Divide};
-use crate::runtime::{Result, require, trace};
+use crate::runtime::{Result, is_tracing, require, trace};
 use crate::tensor::Layout;
 
 /// Divides element by element, repeating the inputs along the axis `leadingDim`:
@@ -31,7 +31,7 @@ pub unsafe extern "C" fn nts_Div(
     leadingDim: c_int,
 ) -> LkStatus {
     // SAFETY: the caller vouches for the descriptors.
-    unsafe { divide("nts_Div", a, b, ("c", c), alpha, Pairing::Cyclic(leadingDim)) }
+    unsafe { divide("nts_Div", [a, b, c], "c", alpha, Pairing::Cyclic(leadingDim)) }
 }
 
 /// `nts_Div` with `a` as the output: `a = a / b + alpha * a`.
@@ -46,7 +46,7 @@ pub unsafe extern "C" fn nts_DivMe(
     leadingDim: c_int,
 ) -> LkStatus {
     // SAFETY: the caller vouches for the descriptors.
-    unsafe { divide("nts_DivMe", a, b, ("a", a), alpha, Pairing::Cyclic(leadingDim)) }
+    unsafe { divide("nts_DivMe", [a, b, a], "a", alpha, Pairing::Cyclic(leadingDim)) }
 }
 
 /// Divides by a vector along axis `n` of `a`, which is taken modulo `a->ndim`:
@@ -67,7 +67,7 @@ pub unsafe extern "C" fn nts_DivDim(
     alpha: f32,
 ) -> LkStatus {
     // SAFETY: the caller vouches for the descriptors.
-    unsafe { divide("nts_DivDim", a, b, ("c", c), alpha, Pairing::Vector(n)) }
+    unsafe { divide("nts_DivDim", [a, b, c], "c", alpha, Pairing::Vector(n)) }
 }
 
 /// The axis of `a` along which `b` is a vector for `nts_DivDim`, or -1. It reads no element.
@@ -106,32 +106,56 @@ pub unsafe extern "C" fn nts_DivAuto(
     leadingDim: c_int,
 ) -> LkStatus {
     // SAFETY: the caller vouches for the descriptors.
-    unsafe { divide("nts_DivAuto", a, b, ("c", c), alpha, Pairing::Auto(leadingDim)) }
+    unsafe { divide("nts_DivAuto", [a, b, c], "c", alpha, Pairing::Auto(leadingDim)) }
 }
 
 /// # Safety
 /// As for `nts_Div`.
+#[inline(always)]
 unsafe fn divide(
     function: &str,
-    a: *const LkTensor,
-    b: *const LkTensor,
-    (c_name, c): (&'static str, *const LkTensor),
+    tensors: [*const LkTensor; 3],
+    output_name: &'static str,
     alpha: f32,
     pairing: Pairing,
 ) -> LkStatus {
-    with_status(function, || {
-        // SAFETY: the caller vouches for the descriptors.
-        let (a, b, c) = unsafe {
-            (Descriptor::read("a", a)?, Descriptor::read("b", b)?, Descriptor::read(c_name, c)?)
-        };
-        let (mut in_a, mut in_b, mut in_c) =
-            (Layout::default(), Layout::default(), Layout::default());
-        let (dividend, divisor, output) =
-            (a.input(&mut in_a)?, b.input(&mut in_b)?, c.output(&mut in_c)?);
-        let broadcast = pairing.check(a, b, c)?;
-        let work = || elementwise::apply(Divide { alpha }, dividend, divisor, output, broadcast);
-        trace(function, || format!("{a} / {b}"), work)
+    let operation = Divide { alpha };
+    // SAFETY: the caller vouches for the descriptors.
+    with_status(function, || unsafe {
+        if let Pairing::Cyclic(axis) | Pairing::Auto(axis) = pairing
+            && let Some((rank, a, b, c)) = alike_and_contiguous(tensors)
+            && (-(rank as c_int)..rank as c_int).contains(&axis)
+            && !is_tracing()
+            && elementwise::try_contiguous(operation, a, b, c)
+        {
+            return Ok(());
+        }
+        apply(function, tensors, output_name, operation, pairing)
     })
+}
+
+/// # Safety
+/// As for `nts_Div`.
+#[inline(never)]
+unsafe fn apply(
+    function: &str,
+    [a, b, c]: [*const LkTensor; 3],
+    output_name: &'static str,
+    operation: Divide,
+    pairing: Pairing,
+) -> Result<()> {
+    // SAFETY: the caller vouches for the descriptors.
+    let (a, b, c) = unsafe {
+        (Descriptor::read("a", a)?, Descriptor::read("b", b)?, Descriptor::read(output_name, c)?)
+    };
+    let (mut in_a, mut in_b, mut in_c) = (Layout::default(), Layout::default(), Layout::default());
+    let (first, second, output) = (a.input(&mut in_a)?, b.input(&mut in_b)?, c.output(&mut in_c)?);
+    let broadcast = pairing.check(a, b, c)?;
+    trace(
+        function,
+        move || format!("{a} / {b}"),
+        || elementwise::apply(operation, first, second, output, broadcast),
+    )
 }
 
 /// An entry point's rule for shapes, with its integer argument.
@@ -149,11 +173,12 @@ impl Pairing {
             Self::Cyclic(leading_dim) => {
                 let axis = c.axis("leadingDim", leading_dim.into())?;
                 for input in [a, b] {
-                    let rule = format_args!(
-                        "equal `{}->shape`, {c}, except that on axis {axis} it may be shorter, down to 1",
+                    require_shape!(
+                        repeats_to(input.shape, c.shape, axis),
+                        input,
+                        "equal `{}->shape`, {c}, but may be shorter on axis {axis}, down to 1",
                         c.name
                     );
-                    input.require_shape(repeats_to(input.shape, c.shape, axis), rule)?;
                 }
                 Ok(Broadcast::Cyclic(axis))
             }
@@ -162,12 +187,9 @@ impl Pairing {
                 require!(ndim >= 1, "a->ndim", ndim, "be at least 1");
                 let axis = n.rem_euclid(ndim as c_int) as usize;
                 let len = a.shape[axis] as usize;
-                b.require_shape(
-                    b.count == len,
-                    format_args!("have {len} elements, as axis {axis} of `a` has"),
-                )?;
-                let rule = format_args!("have as many axes and elements as `a->shape`, {a}");
-                c.require_shape(c.shape.len() == ndim && c.count == a.count, rule)?;
+                require_shape!(b.count == len, b, "have {len} elements, like axis {axis} of `a`");
+                let pairs = c.shape.len() == ndim && c.count == a.count;
+                require_shape!(pairs, c, "have as many axes and elements as `a->shape`, {a}");
                 Ok(Broadcast::AlongAxis(axis))
             }
             Self::Auto(leading_dim) => {
@@ -177,10 +199,12 @@ impl Pairing {
                 } else if let Some(axis) = vector_axis(a, b) {
                     return Ok(Broadcast::AlongAxis(axis));
                 }
-                let rule = format_args!(
-                    "be empty, equal `a->shape`, {a}, or be a vector along one of its axes"
+                let equal = b.has_shape_of(a);
+                require_shape!(
+                    equal,
+                    b,
+                    "be a scalar, equal `a->shape`, {a}, or lie along an axis"
                 );
-                b.require_shape(b.has_shape_of(a), rule)?;
                 c.axis("leadingDim", leading_dim.into()).map(Broadcast::Cyclic)
             }
         }

@@ -83,7 +83,7 @@ fn pairs_across_fields<I: Isa>(isa: I, shape: Shape, sums: Matrix) -> f32 {
             field,
             field + 1..shape.fields,
             #[inline(always)]
-            |chunk, facing: I::F32| {
+            |chunk, _, facing: I::F32| {
                 turns = (turns.1, facing.mul_add(row.load(isa, chunk), turns.0))
             },
         );

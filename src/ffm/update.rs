@@ -3,7 +3,7 @@
 use super::facing::for_each_facing;
 use super::{Entries, Parameters, Shape, dispatch_shape, prefetch_lead};
 use crate::isa::{Isa, Register, Vector};
-use crate::view::{Chunk, Matrix, Span, SpanMut, Write, for_each_chunk};
+use crate::view::{Matrix, Span, SpanMut, Write};
 
 /// The scalars of a step.
 #[derive(Clone, Copy)]
@@ -69,48 +69,49 @@ struct Row<'a> {
 impl Row<'_> {
     #[inline(always)]
     fn update<I: Isa>(self, isa: I, shape: Shape, step: Step, sums: Matrix, field: usize, x: f32) {
-        let rates = Rates {
-            decay: I::F32::splat(isa, step.weight * step.lambda_latent),
-            pull: I::F32::splat(isa, step.weight * step.slope * x),
-            descent: I::F32::splat(isa, -step.learning_rate),
-        };
-        for others in [0..field, field + 1..shape.fields] {
-            for_each_facing(
-                isa,
-                shape,
-                sums,
-                field,
-                others,
-                #[inline(always)]
-                |chunk, facing| self.descend(rates, chunk, facing),
-            );
-        }
-        // The entry does not face itself. The product is rounded as in the forward pass, so that
-        // nothing at all is left of an entry that is alone in its field.
-        for_each_chunk!(I::F32::LANES, shape.dim, |chunk| {
-            let chunk = chunk.moved_by(field * shape.dim);
-            let own = I::F32::splat(isa, x) * self.weights.load(isa, chunk);
-            self.descend(rates, chunk, sums.row(field).load::<I::F32>(isa, chunk) - own);
-        });
+        let [x, decay, pull, descent] = [
+            I::F32::splat(isa, x),
+            I::F32::splat(isa, step.weight * step.lambda_latent),
+            I::F32::splat(isa, step.weight * step.slope * x),
+            I::F32::splat(isa, -step.learning_rate),
+        ];
+        for_each_facing(
+            isa,
+            shape,
+            sums,
+            field,
+            0..shape.fields,
+            #[inline(always)]
+            |chunk, blocks, mut facing: I::F32| {
+                self.ahead.prefetch(chunk.start());
+                let weight = self.weights.load(isa, chunk);
+                if blocks.contains(&field) {
+                    // The entry does not face itself. The product is rounded as in the forward pass,
+                    // so that nothing at all is left of an entry that is alone in its field.
+                    let without_entry = facing - x * weight;
+                    let own = (field - blocks.start) * 4;
+                    facing = if blocks.len() == 1 {
+                        without_entry
+                    } else {
+                        in_quad(own, without_entry, facing)
+                    };
+                }
+                let gradient = pull.mul_add(facing, decay * weight);
+                let square = gradient.mul_add(gradient, self.squares.load_or(isa, chunk, 1.0));
+                self.squares.store(chunk, square);
+                self.weights.store(
+                    chunk,
+                    (descent * gradient).mul_add(square.recip_sqrt_estimate(), weight),
+                );
+            },
+        );
         self.ahead.prefetch(self.ahead.len().wrapping_sub(1));
-    }
-
-    #[inline(always)]
-    fn descend<V: Register>(self, rates: Rates<V>, chunk: Chunk, facing: V) {
-        self.ahead.prefetch(chunk.start());
-        let (isa, weight) = (facing.isa(), self.weights.load::<V>(facing.isa(), chunk));
-        let gradient = rates.pull.mul_add(facing, rates.decay * weight);
-        let square = gradient.mul_add(gradient, self.squares.load_or(isa, chunk, 1.0));
-        self.squares.store(chunk, square);
-        let stride = rates.descent * gradient;
-        self.weights.store(chunk, stride.mul_add(square.recip_sqrt_estimate(), weight));
     }
 }
 
-/// The gradient is `decay` weight + `pull` facing, and `descent` is minus the learning rate.
-#[derive(Clone, Copy)]
-struct Rates<V> {
-    decay: V,
-    pull: V,
-    descent: V,
+/// `inside` in the four lanes from `lane` on, and `outside` in the others.
+#[inline(always)]
+fn in_quad<V: Vector>(lane: usize, inside: V, outside: V) -> V {
+    let from_lane = V::select(V::first(inside.isa(), lane), outside, inside);
+    V::select(V::first(inside.isa(), lane + 4), from_lane, outside)
 }

@@ -3,15 +3,21 @@
 //! A is read in place. A tile takes one float at a time from each row, which costs the same at any
 //! address, so packing A would only add a pass.
 
+use std::array::from_fn;
+use std::hint::black_box;
+
 use super::pack::Panels;
 use super::{PANEL, PanelRow};
 use crate::isa::{self, Isa, Vector, outline};
-use crate::view::{Chunk, Matrix, Span, SpanMut};
+use crate::view::{Chunk, Matrix, Span, SpanMut, for_each_chunk};
 
 /// The most rows of a tile on any back end.
 pub const MAX_ROWS: usize = 6;
 /// The most panels of a tile on any back end.
 pub const MAX_PANELS: usize = 4;
+
+/// The steps of k in one round of the loop, which has one prefetch.
+const UNROLL: usize = 4;
 
 /// The rows of sums that fit in three quarters of the registers: 3 on SSE2, 6 on AVX2 and NEON, and
 /// 24 on AVX-512.
@@ -82,8 +88,10 @@ impl Tile<'_> {
     fn kernel<I: Isa, const ROWS: usize, const PANELS: usize>(&mut self, isa: I) {
         let depth = self.a.cols();
         assert!(self.a.rows() == ROWS && self.b.depth() == depth);
-        let a: [Span; ROWS] = std::array::from_fn(|row| self.a.row(row));
-        let b: [&[PanelRow]; PANELS] = std::array::from_fn(|panel| &self.b.panel(panel)[..depth]);
+        // Hiding how the rows are related gives each a register, instead of arithmetic for each k.
+        let a: [Span; ROWS] = black_box(from_fn(|row| self.a.row(row)));
+        let a = a.map(|row| row.slice(0..depth));
+        let b: [&[PanelRow]; PANELS] = from_fn(|panel| &self.b.panel(panel)[..depth]);
         let whole = Chunk::at(0, PANEL);
 
         let mut sums = [[I::F32x16::zero(isa); ROWS]; PANELS];
@@ -96,15 +104,17 @@ impl Tile<'_> {
         }
 
         let (ahead, step) = self.prefetch;
-        for k in 0..depth {
-            isa::prefetch(ahead.wrapping_add(k * step));
-            for (sums, b) in sums.iter_mut().zip(b) {
-                let b: I::F32x16 = Span::from(&b[k][..]).load(isa, whole);
-                for (sum, a) in sums.iter_mut().zip(a) {
-                    *sum = b.constant(a.get(k)).mul_add(b, *sum);
+        for_each_chunk!(UNROLL, depth, |ks| {
+            isa::prefetch::<2>(ahead.wrapping_add(ks.start() * step));
+            for k in ks.elements() {
+                for (sums, b) in sums.iter_mut().zip(b) {
+                    let b: I::F32x16 = Span::from(&k.of(b)[..]).load(isa, whole);
+                    for (sum, a) in sums.iter_mut().zip(a) {
+                        *sum = a.broadcast::<I::F32x16>(isa, k).mul_add(b, *sum);
+                    }
                 }
             }
-        }
+        });
 
         for (panel, sums) in sums.iter().enumerate() {
             for (&sum, saved) in sums.iter().zip(self.saved::<ROWS>(panel)) {

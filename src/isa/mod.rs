@@ -52,19 +52,28 @@ pub(crate) use {dispatch, outline};
 /// The floats in a cache line.
 pub const LINE: usize = 16;
 
-/// Asks for the cache line at `address`, which may be anywhere: a prefetch never faults.
+/// Asks for the cache line at `address` in cache `LEVEL`, 1 or 2. The address may be anywhere, as a
+/// prefetch never faults.
 #[inline(always)]
-pub fn prefetch(address: *const f32) {
+pub fn prefetch<const LEVEL: u8>(address: *const f32) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: SSE is part of x86-64, and the instruction accesses no memory.
     unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+        use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
+        match LEVEL {
+            1 => _mm_prefetch::<_MM_HINT_T0>(address.cast()),
+            _ => _mm_prefetch::<_MM_HINT_T1>(address.cast()),
+        }
     }
     #[cfg(target_arch = "aarch64")]
     // SAFETY: the instruction is part of the base architecture and accesses no memory.
     unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+        std::arch::asm!(
+            "prfm pldl{level}keep, [{address}]",
+            level = const LEVEL,
+            address = in(reg) address,
+            options(nostack, readonly, preserves_flags),
+        );
     }
     #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     let _ = address;

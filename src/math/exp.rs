@@ -1,16 +1,15 @@
 //! The exponential: e^x = 2^n e^r, with n the integer nearest to x / ln 2.
 
-use std::f32::consts::LOG2_E;
+use std::f32::consts::{self, LOG2_E};
 
 use super::{FRACTION_BITS, LN_2, ROUNDER, polynomial};
 use crate::isa::Vector;
 
-/// The largest error of both functions here.
+/// The largest error of [`exp`].
 pub const MAX_ULPS: f32 = 3.0;
 
-/// e^r for |r| <= ln(2) / 2. The constant term is 1, so e^0 is exact.
-const REDUCED: [f32; 6] =
-    [1.0, 0.999_999_7, 0.499_991_48, 0.166_676_37, 0.041_898_098, 0.008_290_283];
+/// (e^r - 1) / r for |r| <= ln(2) / 2.
+const REDUCED: [f32; 5] = [0.999_999_7, 0.499_991_48, 0.166_676_37, 0.041_898_098, 0.008_290_283];
 
 /// Rounds like [`ROUNDER`] and adds the exponent's bias, so that a shift then gives 2^n.
 const BIASED_ROUNDER: f32 = ROUNDER + 127.0;
@@ -24,22 +23,23 @@ pub fn exp<V: Vector>(x: V) -> V {
     // 2^n may lie outside the normal range, but its two halves do not.
     let lower = n.mul_add(x.constant(0.5), rounder);
     let upper = (n - (lower - rounder)) + rounder;
-    exp_reduced(x, n) * lower.bits_shl(FRACTION_BITS) * upper.bits_shl(FRACTION_BITS)
+    let r = n.mul_add(x.constant(-LN_2[1]), n.mul_add(x.constant(-LN_2[0]), x));
+    let power = polynomial(r, REDUCED).mul_add(r, x.constant(1.0));
+    power * lower.bits_shl(FRACTION_BITS) * upper.bits_shl(FRACTION_BITS)
 }
 
-/// e^x for x <= 0, in two thirds of the operations. Results below 2^-126.5 become 0.
+/// e^x for x <= 0, in half the operations, for an `x` that is itself a rounded difference.
+///
+/// The relative error is below (6 + 1.1 |x|) 2^-24, and (6 + 0.05 |x|) 2^-24 with a fused
+/// multiply-add. Results below 2^-126.5 become 0.
 #[inline(always)]
 pub fn exp_nonpositive<V: Vector>(x: V) -> V {
     // From here down n is -127, whose biased exponent is that of zero.
     let x = x.constant(-88.0).max(x);
     let rounder = x.constant(BIASED_ROUNDER);
     let biased = x.mul_add(x.constant(LOG2_E), rounder);
-    exp_reduced(x, biased - rounder) * biased.bits_shl(FRACTION_BITS)
-}
-
-/// e^(x - n ln 2).
-#[inline(always)]
-fn exp_reduced<V: Vector>(x: V, n: V) -> V {
-    let r = n.mul_add(x.constant(-LN_2[1]), n.mul_add(x.constant(-LN_2[0]), x));
-    polynomial(r, REDUCED)
+    let r = (biased - rounder).mul_add(x.constant(-consts::LN_2), x);
+    // Scaling r beside the polynomial, not after it, shortens the chain that bounds the speed.
+    let scale = biased.bits_shl(FRACTION_BITS);
+    polynomial(r, REDUCED).mul_add(r * scale, scale)
 }

@@ -10,8 +10,8 @@ mod trace;
 
 pub use buffer::{AlignedBuffer, TryPush, try_zeroed};
 pub(crate) use error::require;
-pub use error::{Error, Result};
+pub use error::{Error, Result, cold};
 #[cfg(feature = "internals")]
 pub use settings::force_num_threads;
 pub use settings::{num_threads, set_num_threads};
-pub use trace::trace;
+pub use trace::{is_tracing, trace};

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use std::time::Instant;
 
+use super::cold;
 use crate::isa;
 
 const UNREAD: u8 = 0;
@@ -15,22 +16,26 @@ static STATE: AtomicU8 = AtomicU8::new(UNREAD);
 /// Calls `work`, and reports it if tracing is on. Only then is `shape` evaluated.
 #[inline(always)]
 pub fn trace<R>(function: &str, shape: impl FnOnce() -> String, work: impl FnOnce() -> R) -> R {
-    let start = if STATE.load(Relaxed) == OFF { None } else { start() };
+    let start = is_tracing().then(Instant::now);
     let result = work();
     if let Some(start) = start {
         let microseconds = start.elapsed().as_secs_f64() * 1e6;
-        report(function, &shape(), microseconds);
+        report(function, &cold(shape), microseconds);
     }
     result
 }
 
-#[cold]
-fn start() -> Option<Instant> {
-    if STATE.load(Relaxed) == UNREAD {
-        let on = std::env::var_os("LANEKIT_VERBOSE").is_some_and(|value| value == "1");
-        STATE.store(if on { ON } else { OFF }, Relaxed);
-    }
-    (STATE.load(Relaxed) == ON).then(Instant::now)
+/// Whether tracing is on.
+#[inline(always)]
+pub fn is_tracing() -> bool {
+    STATE.load(Relaxed) != OFF
+        && cold(|| {
+            if STATE.load(Relaxed) == UNREAD {
+                let on = std::env::var_os("LANEKIT_VERBOSE").is_some_and(|value| value == "1");
+                STATE.store(if on { ON } else { OFF }, Relaxed);
+            }
+            STATE.load(Relaxed) == ON
+        })
 }
 
 #[cold]

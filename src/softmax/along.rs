@@ -22,18 +22,27 @@ pub fn softmax<I: Isa>(isa: I, input: Matrix, output: MatrixMut) {
         // Each pass ends in a long chain of dependent steps, which the group's next lane hides.
         let group = (GROUP_ELEMENTS / input.cols()).clamp(1, GROUP);
         let next_group = input.row_stride().wrapping_mul(group as isize) as usize;
+        let mut totals = [I::F32x16::zero(isa); GROUP];
         for rows in blocks(0..input.rows(), group) {
-            let mut scalars = [0.0; GROUP];
-            for (row, max) in rows.clone().zip(&mut scalars) {
+            let mut maxima = [0.0; GROUP];
+            for (row, max) in rows.clone().zip(&mut maxima) {
                 *max = maximum(isa, input.row(row));
             }
-            for (row, scalar) in rows.clone().zip(&mut scalars) {
-                let (input, output, sum) =
-                    (input.row(row), output.row(row), CompensatedSum::zero(isa));
-                *scalar =
-                    1.0 / exponentiate::<I>(input, *scalar, output, sum, next_group).total.sum();
+            for ((row, max), total) in rows.clone().zip(maxima).zip(&mut totals) {
+                *total = exponentiate::<I>(
+                    input.row(row),
+                    max,
+                    output.row(row),
+                    CompensatedSum::zero(isa),
+                    next_group,
+                )
+                .total;
             }
-            for (row, factor) in rows.zip(scalars) {
+            let mut factors = [0.0; GROUP];
+            for (factor, total) in factors.iter_mut().zip(&totals[..rows.len()]) {
+                *factor = 1.0 / total.sum();
+            }
+            for (row, factor) in rows.zip(factors) {
                 vector::scale(isa, factor, output.row(row).read_only(), output.row(row));
             }
         }

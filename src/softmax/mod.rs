@@ -1,12 +1,13 @@
 //! Softmax over one axis of a tensor with any strides.
 //!
-//! A *lane* is the elements that differ only in their index on that axis. There are two kernels:
-//! vectors run [`along`] one lane, or [`across`] neighbouring lanes. They add in different orders,
-//! so the choice depends only on the lane's length and the output's strides. [`stage`] brings
+//! A *lane* is the elements that differ only in their index on that axis. Vectors run [`along`] one
+//! lane, or [`across`] neighbouring lanes. The two add in different orders, so the output's strides
+//! alone choose between them; [`short`] is a faster way to the bits of the first. [`stage`] brings
 //! whichever side lies another way into the order that the kernel needs.
 
 mod across;
 mod along;
+mod short;
 mod stage;
 mod sum;
 
@@ -28,9 +29,7 @@ pub fn softmax(input: Tensor, output: TensorMut, axis: usize) -> Result<()> {
     let (in_lane, out_lane) = (input.layout.axes[axis], output.layout.axes[axis]);
     let (in_starts, out_starts) =
         (input.layout.without_axis(axis), output.layout.without_axis(axis));
-    let neighbours =
-        out_starts.axes.iter().any(|axis| axis.extent > 1 && axis.stride.unsigned_abs() == 1);
-    let route = Route::choose(out_lane, neighbours);
+    let route = Route::choose(out_lane, &out_starts);
 
     let mut plan = Plan::new([&out_starts, &in_starts]);
     // Kernels that run along a lane take several at once only to read a strided input well.

@@ -4,13 +4,12 @@
 //! works there in place. Only an output that lies the wrong way needs a buffer.
 
 use super::sum::CompensatedSum;
-use super::{across, along};
+use super::{across, along, short};
 use crate::isa::{Isa, Vector};
+use crate::tensor::Layout;
 use crate::vector;
 use crate::view::{self, Axis, Matrix, MatrixMut, blocks};
 
-/// Lanes up to this long would leave vectors that run along them part empty.
-const SHORT_LANE: usize = 16;
 /// The short lanes that are transposed together.
 const SHORT_GROUP: usize = 128;
 /// The lanes that one sweep across takes. Their scratch stays in L1.
@@ -34,13 +33,17 @@ pub enum Route {
 }
 
 impl Route {
-    /// The route for an output with this `lane`, where `neighbours` says whether another of its axes
-    /// is contiguous.
-    pub fn choose(lane: Axis, neighbours: bool) -> Self {
-        // The lane's stride is how many neighbours there can be; fewer than 8 would waste vectors.
-        if neighbours && lane.stride.unsigned_abs() >= 8 {
+    /// The route for an output with this `lane` and these `other` axes.
+    #[inline]
+    pub fn choose(lane: Axis, other: &Layout) -> Self {
+        /// Fewer lanes side by side would leave vectors part empty.
+        const ENOUGH: usize = 8;
+        let neighbours =
+            other.axes.iter().any(|axis| axis.extent > 1 && axis.stride.unsigned_abs() == 1);
+        // The lane's stride is how many neighbours there can be.
+        if neighbours && lane.stride.unsigned_abs() >= ENOUGH {
             Self::Across
-        } else if lane.extent <= SHORT_LANE {
+        } else if lane.extent <= short::MAX_LEN && other.count() >= ENOUGH {
             Self::Short
         } else if lane.stride == 1 {
             Self::Along
@@ -54,7 +57,7 @@ impl Route {
         match self {
             Self::Along => 0,
             Self::Across => lanes.min(STRIP) * across::SCRATCH_PER_LANE,
-            Self::Short => lanes.min(SHORT_GROUP) * (len + across::SCRATCH_PER_LANE),
+            Self::Short => lanes.min(SHORT_GROUP) * len,
             Self::Staged => (lanes * len).min(PIECE),
         }
     }
@@ -78,14 +81,9 @@ impl Route {
                     across::softmax(isa, contiguous(isa, input, output), output, scratch);
                 }
                 Self::Short => {
-                    let (buffer, scratch) = scratch.split_at_mut(input.rows() * len);
-                    let buffer = Matrix::dense(buffer, len, input.rows());
-                    across::softmax(
-                        isa,
-                        contiguous(isa, input.transposed(), buffer),
-                        buffer,
-                        scratch,
-                    );
+                    let buffer = Matrix::dense(&mut *scratch, len, input.rows());
+                    view::copy(isa, input.transposed(), buffer);
+                    short::softmax(isa, buffer);
                     view::copy(isa, buffer.read_only(), output.transposed());
                 }
                 Self::Staged if len <= PIECE => {

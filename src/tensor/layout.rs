@@ -30,16 +30,9 @@ impl Layout {
 
     /// The axes from the innermost out, without those of extent 1, and with neighbours merged where
     /// one continues the other. They visit the same offsets in the same order.
-    #[inline]
-    pub fn runs(&self) -> impl Iterator<Item = Axis> {
-        let mut axes = self.axes.iter().rev().filter(|axis| axis.extent != 1).peekable();
-        std::iter::from_fn(move || {
-            let mut run = *axes.next()?;
-            while let Some(outer) = axes.next_if(|outer| run.continues_as(**outer)) {
-                run.extent *= outer.extent;
-            }
-            Some(run)
-        })
+    #[inline(always)]
+    pub fn runs(&self) -> Runs<'_> {
+        Runs(&self.axes)
     }
 
     /// Whether both layouts visit the same offsets in the same order.
@@ -79,5 +72,28 @@ impl Layout {
             stride *= axis.extent as isize;
         }
         layout
+    }
+}
+
+/// See [`Layout::runs`].
+pub struct Runs<'a>(&'a [Axis]);
+
+impl Iterator for Runs<'_> {
+    type Item = Axis;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Axis> {
+        let mut run = Axis::UNIT;
+        while let [outer @ .., axis] = self.0 {
+            if run.extent == 1 {
+                run = *axis;
+            } else if axis.extent == 1 || run.continues_as(*axis) {
+                run.extent *= axis.extent;
+            } else {
+                break;
+            }
+            self.0 = outer;
+        }
+        (run.extent != 1).then_some(run)
     }
 }

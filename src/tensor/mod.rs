@@ -48,9 +48,9 @@ impl<'a> Tensor<'a> {
     /// their addresses intersect and they are not the same view, that is a copy in `spare`.
     #[inline(always)]
     pub fn apart_from(self, output: TensorMut, spare: &'a mut Spare) -> Result<Self> {
-        let (own, other) = (self.memory.addresses(), output.memory.addresses());
-        let disjoint = own.end <= other.start || other.end <= own.start;
-        if disjoint || (own == other && self.layout.visits_like(output.layout)) {
+        let same =
+            || self.memory.coincides(output.memory) && self.layout.visits_like(output.layout);
+        if !self.memory.overlaps(output.memory) || same() {
             return Ok(self);
         }
         self.copy_to(spare)

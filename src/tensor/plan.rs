@@ -44,7 +44,7 @@ pub struct Plan<'a, const N: usize> {
 
 impl<'a, const N: usize> Plan<'a, N> {
     /// Plans for layouts with the same number of elements, which is not 0.
-    #[inline]
+    #[inline(always)]
     pub fn new(layouts: [&'a Layout; N]) -> Self {
         let mut plan = Self { layouts, loops: ArrayVec::new(), shifts: [0; N], covered: 1 };
         plan.find_common_loops();
@@ -54,7 +54,7 @@ impl<'a, const N: usize> Plan<'a, N> {
 
     /// From the inside out, peels off the longest loop that divides every layout's current run.
     fn find_common_loops(&mut self) {
-        let mut runs = self.layouts.map(Layout::runs);
+        let mut runs = std::array::from_fn::<_, N, _>(|tensor| self.layouts[tensor].runs());
         let mut current = [Axis::UNIT; N];
         loop {
             for (axis, runs) in current.iter_mut().zip(&mut runs) {
@@ -86,7 +86,7 @@ impl<'a, const N: usize> Plan<'a, N> {
             let (inner, next) = (self.loops[outer - 1], self.loops[outer]);
             if (0..N).all(|tensor| inner.axis(tensor).continues_as(next.axis(tensor))) {
                 self.loops[outer - 1].extent *= next.extent;
-                self.loops.remove(outer);
+                self.remove(outer);
             }
         }
     }
@@ -98,19 +98,28 @@ impl<'a, const N: usize> Plan<'a, N> {
         let step =
             |&index: &usize| self.loops[index].strides[tensor].unsigned_abs().wrapping_sub(1);
         let innermost = (0..self.loops.len()).min_by_key(step);
-        innermost.map_or(Loop { extent: 1, strides: [1; N] }, |index| self.loops.remove(index))
+        innermost.map_or(Loop { extent: 1, strides: [1; N] }, |index| self.remove(index))
+    }
+
+    #[inline(always)]
+    fn remove(&mut self, index: usize) -> Loop<N> {
+        // Swaps, as there are few loops and a call to `memmove` would cost more.
+        (index + 1..self.loops.len()).for_each(|next| self.loops.swap(next - 1, next));
+        self.loops.pop().expect("there is a loop at the index")
     }
 
     /// Runs the remaining loops, and calls `visit` with each tensor's offset.
     #[inline]
     pub fn for_each(&self, mut visit: impl FnMut([usize; N])) {
-        for start in (0..self.layouts[0].count()).step_by(self.covered) {
+        let (mut start, count) = (0, self.layouts[0].count());
+        while start < count {
             let origins = std::array::from_fn(|tensor| {
                 let layout = self.layouts[tensor];
                 let origin = if start == 0 { layout.origin } else { layout.offset_of(start) };
                 origin.wrapping_add(self.shifts[tensor])
             });
             run(&self.loops, origins, &mut visit);
+            start += self.covered;
         }
     }
 }

@@ -38,6 +38,20 @@ impl Chunk {
         Self { start: self.start + offset, bound, ..self }
     }
 
+    /// A chunk for each element.
+    #[inline(always)]
+    pub fn elements(self) -> impl Iterator<Item = Self> {
+        (0..self.len).map(move |index| Self { start: self.start + index, len: 1, ..self })
+    }
+
+    /// The item of `items` at the chunk's start.
+    #[inline(always)]
+    pub fn of<T>(self, items: &[T]) -> &T {
+        assert!(self.bound <= items.len());
+        // SAFETY: a chunk starts below its bound.
+        unsafe { items.get_unchecked(self.start) }
+    }
+
     /// The index of the first element.
     #[inline(always)]
     pub fn start(self) -> usize {

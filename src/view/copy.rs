@@ -8,13 +8,19 @@ use crate::isa::{Isa, Register, outline};
 pub fn copy<I: Isa>(isa: I, source: Matrix, target: MatrixMut) {
     outline!(isa, {
         assert!(source.rows() == target.rows() && source.cols() == target.cols());
-        // Walk the target in the order of its memory.
-        let down_columns = target.row_stride().unsigned_abs() < target.col_stride().unsigned_abs();
-        if target.rows() > 1 && (down_columns || target.cols() == 1) {
-            copy_by_rows::<I::F32>(isa, source.transposed(), target.transposed());
+        // Walk the target in the order of its memory, unless that way is shorter than a quad.
+        let (rows, cols) = (target.rows(), target.cols());
+        let down_columns = if rows.min(cols) < 4 {
+            rows > cols
         } else {
-            copy_by_rows::<I::F32>(isa, source, target);
-        }
+            target.row_stride().unsigned_abs() < target.col_stride().unsigned_abs()
+        };
+        let (source, target) = if down_columns {
+            (source.transposed(), target.transposed())
+        } else {
+            (source, target)
+        };
+        copy_by_rows::<I::F32>(isa, source, target);
     });
 }
 
@@ -32,11 +38,19 @@ fn copy_by_rows<V: Register>(isa: V::Isa, source: Matrix, target: MatrixMut) {
         transpose_into_vectors::<V>(isa, source.transposed(), target);
     } else if transposing && rows >= V::LANES && cols >= 4 {
         transpose_into_quads::<V>(isa, source.transposed(), target);
+    } else if target.has_contiguous_rows() {
+        for row in 0..rows {
+            let target = target.row(row);
+            for_each_chunk!(V::LANES, cols, |chunk| target
+                .store(chunk, source.gather::<V>(isa, row, chunk)));
+        }
     } else {
         for row in 0..rows {
-            for col in 0..cols {
-                target.set(row, col, source.get(row, col));
-            }
+            for_each_chunk!(V::LANES, cols, |chunk| target.scatter(
+                row,
+                chunk,
+                source.gather::<V>(isa, row, chunk)
+            ));
         }
     }
 }

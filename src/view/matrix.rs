@@ -3,8 +3,8 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::{Axis, Read, Span, Write};
-use crate::isa::Register;
+use super::{Axis, Chunk, Read, Span, SpanMut, Write};
+use crate::isa::{Register, Vector};
 
 /// Rows and columns of floats that other views may alias. The gaps are never touched.
 #[derive(Clone, Copy)]
@@ -131,6 +131,18 @@ impl<'a, Access: Copy> Matrix<'a, Access> {
         unsafe { self.address(row, col).read() }
     }
 
+    /// The chunk's columns of one row in the first lanes, at any stride, and zeros in the rest.
+    #[inline(always)]
+    pub fn gather<V: Vector>(self, isa: V::Isa, row: usize, cols: Chunk) -> V {
+        let mut lanes = [0.0; 16];
+        assert!(row < self.rows() && cols.bound <= self.cols() && V::LANES <= lanes.len());
+        for (lane, col) in lanes.iter_mut().zip(cols.elements()) {
+            // SAFETY: the chunk ends within its bound.
+            *lane = unsafe { self.address(row, col.start).read() };
+        }
+        Span::from(&lanes[..]).load(isa, Chunk::at(0, V::LANES))
+    }
+
     /// Columns `col..col + 4` of the rows `row`, `row + step` and so on, one row per quad.
     #[inline(always)]
     pub fn load_quads<V: Register>(self, isa: V::Isa, row: usize, step: u8, col: usize) -> V {
@@ -159,6 +171,18 @@ impl MatrixMut<'_> {
         assert!(row < self.rows() && col < self.cols());
         // SAFETY: the element is in bounds.
         unsafe { self.address(row, col).write(value) }
+    }
+
+    /// The reverse of [`Self::gather`]. It writes the lanes in order.
+    #[inline(always)]
+    pub fn scatter<V: Vector>(self, row: usize, cols: Chunk, value: V) {
+        let mut lanes = [0.0; 16];
+        assert!(row < self.rows() && cols.bound <= self.cols());
+        SpanMut::from(&mut lanes[..]).store(Chunk::at(0, V::LANES), value);
+        for (lane, col) in lanes.into_iter().zip(cols.elements()) {
+            // SAFETY: the chunk ends within its bound.
+            unsafe { self.address(row, col.start).write(lane) };
+        }
     }
 
     /// The reverse of [`Self::load_quads`].

@@ -36,9 +36,17 @@ impl<'a, Access: Copy> Span<'a, Access> {
         self.len
     }
 
-    /// The addresses that the span covers.
-    pub fn addresses(self) -> Range<usize> {
-        self.start.addr()..self.start.wrapping_add(self.len).addr()
+    /// Whether the addresses of the two spans intersect.
+    #[inline(always)]
+    pub fn overlaps<Other>(self, other: Span<Other>) -> bool {
+        self.start < other.start.wrapping_add(other.len)
+            && other.start < self.start.wrapping_add(self.len)
+    }
+
+    /// Whether the two spans cover the same addresses.
+    #[inline(always)]
+    pub fn coincides<Other>(self, other: Span<Other>) -> bool {
+        self.start == other.start && self.len == other.len
     }
 
     #[inline(always)]
@@ -77,10 +85,18 @@ impl<'a, Access: Copy> Span<'a, Access> {
         V::select(V::first(isa, chunk.len), loaded, V::splat(isa, fill))
     }
 
+    /// The chunk's first element in every lane.
+    #[inline(always)]
+    pub fn broadcast<V: Vector>(self, isa: V::Isa, chunk: Chunk) -> V {
+        assert!(chunk.bound <= self.len);
+        // SAFETY: a chunk starts below its bound.
+        V::splat(isa, unsafe { self.start.add(chunk.start).read() })
+    }
+
     /// Asks the cache for the element at `index`, which may lie anywhere.
     #[inline(always)]
     pub fn prefetch(self, index: usize) {
-        isa::prefetch(self.start.wrapping_add(index));
+        isa::prefetch::<1>(self.start.wrapping_add(index));
     }
 
     /// Asks the cache for every element.

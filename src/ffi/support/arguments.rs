@@ -13,7 +13,7 @@ use std::mem::MaybeUninit;
 use std::path::Path;
 use std::ptr::NonNull;
 
-use crate::runtime::{Error, Result, require};
+use crate::runtime::{Error, Result, cold, require};
 use crate::view::{Matrix, Span};
 
 /// A count that C passes as an `int`.
@@ -29,11 +29,12 @@ pub fn floats<const N: usize>(name: &str, sizes: [usize; N]) -> Result<usize> {
     let product = sizes.into_iter().try_fold(1, usize::checked_mul);
     product
         .filter(|&len| fits::<f32>(len))
-        .ok_or_else(|| too_large(name, format_args!("{sizes:?}")))
+        .ok_or_else(|| cold(move || too_large(name, format_args!("{sizes:?}"))))
 }
 
+/// Whether an array of `len` elements can exist.
 #[inline(always)]
-fn fits<T>(len: usize) -> bool {
+pub fn fits<T>(len: usize) -> bool {
     len <= isize::MAX as usize / size_of::<T>()
 }
 

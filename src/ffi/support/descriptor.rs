@@ -2,11 +2,72 @@
 
 use std::fmt::{self, Display};
 
-use super::arguments::{reference, slice, span};
+use super::arguments::{fits, reference, slice, span};
 use crate::ffi::lanekit::*;
 use crate::runtime::{Error, Result, require};
 use crate::tensor::{Layout, MAX_RANK, Tensor, TensorMut};
-use crate::view::Axis;
+use crate::view::{Axis, Span, SpanMut};
+
+const F32: LkDataType = LkDataType { code: LK_DTYPE_FLOAT, bits: 32, lanes: 1 };
+
+/// `require!` for the shape of a [`Descriptor`].
+macro_rules! require_shape {
+    ($condition:expr, $descriptor:expr, $($rule:tt)+) => {
+        $crate::runtime::require!($condition, format!("{}->shape", $descriptor.name), $descriptor, $($rule)+)
+    };
+}
+
+pub(crate) use require_shape;
+
+/// Recognises the commonest operands of an element-wise call in one pass, at a fraction of the cost of
+/// reading three [`Descriptor`]s: f32 tensors of one shape, in row-major order without gaps. It gives
+/// their number of axes and their elements, and `None` for anything else, faults included.
+///
+/// # Safety
+/// As for [`Descriptor::read`].
+#[inline(always)]
+pub unsafe fn alike_and_contiguous<'a>(
+    [a, b, c]: [*const LkTensor; 3],
+) -> Option<(usize, Span<'a>, Span<'a>, SpanMut<'a>)> {
+    // SAFETY: the caller vouches for the descriptors, and for `ndim` extents and strides in each.
+    unsafe {
+        let raw = |pointer: *const LkTensor| pointer.is_aligned().then(|| pointer.as_ref())?;
+        let tensors @ [a, b, c] = [raw(a)?, raw(b)?, raw(c)?];
+        let plain = |t: &LkTensor| {
+            let pointers = !t.data.is_null()
+                && !t.shape.is_null()
+                && t.shape.is_aligned()
+                && t.strides.is_aligned();
+            pointers && t.device.device_type == LK_DEVICE_CPU && t.dtype == F32 && t.ndim == c.ndim
+        };
+        let rank = c.ndim as usize;
+        if rank > MAX_RANK || !tensors.into_iter().all(plain) {
+            return None;
+        }
+        let mut count = 1i64;
+        for axis in (0..rank).rev() {
+            let extent = *c.shape.add(axis);
+            let follows =
+                |t: &LkTensor| t.strides.is_null() || *t.strides.add(axis) == count || extent == 1;
+            if extent < 1
+                || !tensors.into_iter().all(|t| *t.shape.add(axis) == extent && follows(t))
+            {
+                return None;
+            }
+            count = count.checked_mul(extent)?;
+        }
+        let ([a, b, c], len) = ([a, b, c].map(first_element), count as usize);
+        let usable = [a, b, c].iter().all(|first| first.is_aligned()) && fits::<f32>(len);
+        usable
+            .then(|| (rank, Span::from_raw(a, len), Span::from_raw(b, len), Span::from_raw(c, len)))
+    }
+}
+
+/// The address of the element whose indices are all 0.
+#[inline(always)]
+fn first_element(tensor: &LkTensor) -> *const f32 {
+    tensor.data.wrapping_byte_add(tensor.byte_offset as usize).cast()
+}
 
 /// A descriptor whose device, type and shape are valid.
 #[derive(Clone, Copy)]
@@ -25,13 +86,7 @@ impl<'a> Descriptor<'a> {
     pub unsafe fn read(name: &'static str, pointer: *const LkTensor) -> Result<Self> {
         // SAFETY: the caller vouches for the descriptor.
         let raw = unsafe { reference(name, pointer) }?;
-        let LkDataType { code, bits, lanes } = raw.dtype;
-        let known_type = match code {
-            LK_DTYPE_INT | LK_DTYPE_UINT => matches!(bits, 8 | 16 | 32 | 64),
-            LK_DTYPE_FLOAT => matches!(bits, 16 | 32 | 64),
-            _ => matches!((code, bits), (LK_DTYPE_BFLOAT, 16) | (LK_DTYPE_BOOL, 8)),
-        };
-        if raw.device.device_type != LK_DEVICE_CPU || !known_type || lanes != 1 {
+        if raw.device.device_type != LK_DEVICE_CPU || (raw.dtype != F32 && !is_known(raw.dtype)) {
             return Err(unsupported(name, raw));
         }
         let ndim = raw.ndim as usize;
@@ -46,22 +101,15 @@ impl<'a> Descriptor<'a> {
             count = count.saturating_mul(extent as u64);
         }
         let descriptor = Self { name, shape, count: count as usize, raw };
-        descriptor.require_shape(count <= isize::MAX as u64, "have fewer than 2^63 elements")?;
+        require_shape!(count <= isize::MAX as u64, descriptor, "have fewer than 2^63 elements");
         Ok(descriptor)
-    }
-
-    /// Refuses the shape unless `holds`. The rule completes "it must".
-    #[inline(always)]
-    pub fn require_shape(self, holds: bool, rule: impl Display) -> Result<()> {
-        require!(holds, format!("{}->shape", self.name), self, "{rule}");
-        Ok(())
     }
 
     /// Refuses a shape that differs from `other`'s.
     #[inline(always)]
     pub fn require_shape_of(self, other: Self) -> Result<()> {
-        let rule = format_args!("equal `{}->shape`, {other}", other.name);
-        self.require_shape(self.has_shape_of(other), rule)
+        require_shape!(self.has_shape_of(other), self, "equal `{}->shape`, {other}", other.name);
+        Ok(())
     }
 
     #[inline(always)]
@@ -78,6 +126,14 @@ impl<'a> Descriptor<'a> {
         Ok(if index < 0 { index + rank } else { index } as usize)
     }
 
+    /// A stride per extent, or none for row-major order.
+    #[inline(always)]
+    fn strides(self) -> Result<&'a [i64]> {
+        let len = if self.raw.strides.is_null() { 0 } else { self.shape.len() };
+        // SAFETY: the caller of `read` vouched for the strides.
+        unsafe { slice("strides", self.raw.strides, len) }.map_err(|error| within(self.name, error))
+    }
+
     /// The f32 elements, to read. `layout` starts empty, and gets at least one axis.
     #[inline(always)]
     pub fn input(self, layout: &'a mut Layout) -> Result<Tensor<'a>> {
@@ -90,8 +146,12 @@ impl<'a> Descriptor<'a> {
         let tensor = self.view(layout)?;
         for (index, axis) in tensor.layout.axes.iter().enumerate() {
             let distinct = axis.stride != 0 || axis.extent == 1 || self.count == 0;
-            let name = format_args!("{}->strides[{index}]", self.name);
-            require!(distinct, name, 0, "not be 0 in an output, whose elements would coincide");
+            require!(
+                distinct,
+                format!("{}->strides[{index}]", self.name),
+                0,
+                "not be 0 in an output"
+            );
         }
         Ok(tensor)
     }
@@ -99,17 +159,21 @@ impl<'a> Descriptor<'a> {
     #[inline(always)]
     fn view<Access: Copy>(self, layout: &'a mut Layout) -> Result<Tensor<'a, Access>> {
         let Self { name, raw, .. } = self;
-        if (raw.dtype.code, raw.dtype.bits) != (LK_DTYPE_FLOAT, 32) {
+        if raw.dtype != F32 {
             return Err(unsupported(name, raw));
         }
         self.fill_axes(layout)?;
         let (lowest, len) = if self.count == 0 { (0, 0) } else { self.reach(layout)? };
         layout.origin = lowest.unsigned_abs();
         require!(len == 0 || !raw.data.is_null(), format!("{name}->data"), "NULL", "point to data");
-        let first = raw.data.wrapping_byte_add(raw.byte_offset as usize).cast::<f32>();
+        let first = first_element(raw);
         let aligned = len == 0 || first.is_aligned();
-        let address = format_args!("{first:p}");
-        require!(aligned, format!("{name}->data + byte_offset"), address, "be a multiple of 4");
+        require!(
+            aligned,
+            format!("{name}->data + byte_offset"),
+            format!("{first:p}"),
+            "be a multiple of 4"
+        );
         // SAFETY: the caller of `read` vouched for the elements, and a tensor touches no gap.
         let memory = unsafe { span(name, first.wrapping_offset(lowest), len) }?;
         Ok(Tensor { memory, layout })
@@ -129,11 +193,7 @@ impl<'a> Descriptor<'a> {
                 stride = stride.wrapping_mul(axis.extent as isize);
             }
         } else {
-            // SAFETY: the caller of `read` vouched for a stride per extent.
-            let strides = unsafe { slice("strides", self.raw.strides, self.shape.len()) };
-            for (axis, &stride) in
-                layout.axes.iter_mut().zip(strides.map_err(|e| within(self.name, e))?)
-            {
+            for (axis, &stride) in layout.axes.iter_mut().zip(self.strides()?) {
                 // The stride of a single element means nothing, and may be any number.
                 axis.stride = if axis.extent == 1 { 1 } else { stride as isize };
             }
@@ -161,6 +221,16 @@ impl Display for Descriptor<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "{:?}", self.shape)
     }
+}
+
+#[cold]
+fn is_known(LkDataType { code, bits, lanes }: LkDataType) -> bool {
+    let known = match code {
+        LK_DTYPE_INT | LK_DTYPE_UINT => matches!(bits, 8 | 16 | 32 | 64),
+        LK_DTYPE_FLOAT => matches!(bits, 16 | 32 | 64),
+        _ => matches!((code, bits), (LK_DTYPE_BFLOAT, 16) | (LK_DTYPE_BOOL, 8)),
+    };
+    known && lanes == 1
 }
 
 /// An error about a field, restated for the descriptor `name`.

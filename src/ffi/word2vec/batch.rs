@@ -146,8 +146,13 @@ impl Batch {
                 let count = kept(sentences.all(), model.thresholds, &mut { *random }).count();
                 let cuts = slice("reduced_windows", self.reduced_windows, count)?;
                 for (index, &cut) in cuts.iter().enumerate() {
-                    let name = format_args!("reduced_windows[{index}]");
-                    require!(cut < model.window, name, cut, "be below `window`, {}", model.window);
+                    require!(
+                        cut < model.window,
+                        format!("reduced_windows[{index}]"),
+                        cut,
+                        "be below `window`, {}",
+                        model.window
+                    );
                 }
                 Cuts::Given(cuts)
             };
@@ -165,8 +170,12 @@ impl Batch {
         // SAFETY: the caller vouches for the offsets.
         let offsets = unsafe { slice("offsets", self.offsets, len) }?;
         for (index, &[start, end]) in offsets.array_windows().enumerate() {
-            let name = format_args!("offsets[{}]", index + 1);
-            require!(start <= end, name, end, "be at least the one before it, {start}");
+            require!(
+                start <= end,
+                format!("offsets[{}]", index + 1),
+                end,
+                "be at least the one before it, {start}"
+            );
         }
         let [first, end] =
             [offsets.first(), offsets.last()].map(|offset| *offset.unwrap_or(&0) as usize);
