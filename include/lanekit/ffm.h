@@ -1,6 +1,6 @@
 /*
- * A field-aware factorization machine that fits and predicts: a binary classifier on sparse examples
- * whose features are grouped in fields.
+ * A field-aware factorization machine that fits and predicts: a binary classifier on sparse
+ * examples whose features are grouped in fields.
  */
 
 #ifndef LANEKIT_FFM_H
@@ -68,8 +68,8 @@ typedef struct LkFfmOptions {
 } LkFfmOptions;
 
 /**
- * Sparse examples. Example i owns the entries from `offsets[i]` up to `offsets[i + 1]`, in any order.
- * To take a part, advance `offsets` and `labels` and lower `count`.
+ * Sparse examples. Example i owns the entries from `offsets[i]` up to `offsets[i + 1]`, in any
+ * order. To take a part, advance `offsets` and `labels` and lower `count`.
  */
 typedef struct LkFfmExamples {
     /**
@@ -111,13 +111,13 @@ extern "C" {
 LkStatus lk_ffm_options_init(struct LkFfmOptions *options, size_t size);
 
 /**
- * Makes a model that has yet to be fitted, and stores it in `*model`. NULL `options` are the defaults.
+ * Makes a model that has yet to be fitted, and stores it in `*model`. NULL `options` are the
+ * defaults.
  *
  * # Safety
  * `options` came from `lk_ffm_options_init`, and `model` is writable.
  */
-LkStatus lk_ffm_new(const struct LkFfmOptions *options,
-                    struct LkFfm **model);
+LkStatus lk_ffm_new(const struct LkFfmOptions *options, struct LkFfm **model);
 
 /**
  * Frees a model, and ignores NULL.
@@ -129,22 +129,22 @@ void lk_ffm_free(struct LkFfm *model);
 
 /**
  * Fits the model afresh to at least one example, on the calling thread. Its size follows from the
- * greatest field and feature; above `memory_limit` it is refused at once. The same examples and options
- * give the same model on one machine. After a refusal the model is as it was.
+ * greatest field and feature; above `memory_limit` it is refused at once. The same examples and
+ * options give the same model on one machine. After a refusal the model is as it was.
  *
  * # Safety
  * `examples` is true to `LkFfmExamples`, and nothing else uses `model` meanwhile.
  */
-LkStatus lk_ffm_fit(struct LkFfm *model,
-                    const struct LkFfmExamples *examples);
+LkStatus lk_ffm_fit(struct LkFfm *model, const struct LkFfmExamples *examples);
 
 /**
  * Writes the probability of label 1 for each example. An entry whose feature did not occur in
- * fitting, or whose field is greater than any that did, adds nothing. Many threads may predict with
- * one model at once.
+ * fitting, or whose field is greater than any that did, adds nothing. Many threads may predict
+ * with one model at once.
  *
  * # Safety
- * `examples` is true to `LkFfmExamples`, and `probabilities` has room for `examples->count` floats.
+ * `examples` is true to `LkFfmExamples`, and `probabilities` has room for `examples->count`
+ * floats.
  */
 LkStatus lk_ffm_predict(const struct LkFfm *model,
                         const struct LkFfmExamples *examples,
@@ -153,9 +153,9 @@ LkStatus lk_ffm_predict(const struct LkFfm *model,
 /**
  * Reads a libffm file into `*data`, and describes it in `*examples`, whose arrays `*data` owns.
  *
- * Each line is `label field:feature:value ...`. Labels are 0 and 1, or -1 and +1; they become 0 and 1.
- * Blank lines, tabs, any line ending and a byte-order mark are accepted. Anything else that does not
- * fit, and a file without examples, is `LK_MALFORMED_FILE`, with the line in the message.
+ * Each line is `label field:feature:value ...`. Labels are 0 and 1, or -1 and +1; they become 0
+ * and 1. Blank lines, tabs, any line ending and a byte-order mark are accepted. Anything else that
+ * does not fit, and a file without examples, is `LK_MALFORMED_FILE`, with the line in the message.
  *
  * # Safety
  * `path` is a C string, and `data` and `examples` are writable.

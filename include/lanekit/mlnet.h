@@ -1,8 +1,9 @@
 /*
  * ML.NET: the field-aware factorization machine of its `CpuMathNative` library.
  *
- * Write m for `fieldCount` and d for `latentDim`. An example is `count` entries in any order; entry
- * i has the field f(i) in [0, m), the feature j(i) >= 0 and the value x(i). A feature may occur twice.
+ * Write m for `fieldCount` and d for `latentDim`. An example is `count` entries in any order;
+ * entry i has the field f(i) in [0, m), the feature j(i) >= 0 and the value x(i). A feature may
+ * occur twice.
  *
  * | Array                           | Symbol | Row-major shape  |
  * |---------------------------------|--------|------------------|
@@ -10,8 +11,8 @@
  * | `latentWeights`, `latentAccum`  | V, H   | features x m x d |
  * | `latentSum`                     | Q      | m x m x d        |
  *
- * Both functions work on the calling thread and keep no state. Several threads may update one model
- * without locks, each with a Q of its own. A refused call does nothing.
+ * Both functions work on the calling thread and keep no state. Several threads may update one
+ * model without locks, each with a Q of its own. A refused call does nothing.
  */
 
 #ifndef LANEKIT_MLNET_H
@@ -48,8 +49,8 @@ void CalculateIntermediateVariablesNative(int fieldCount,
                                           float *response);
 
 /**
- * One AdaGrad step, with the Q of the forward pass. The entries (f, j, x) take effect in order. With
- * s for `slope`, each parameter p of feature j has the gradient `weight` times:
+ * One AdaGrad step, with the Q of the forward pass. The entries (f, j, x) take effect in order.
+ * With s for `slope`, each parameter p of feature j has the gradient `weight` times:
  *
  * w[j]:              lambdaLinear p + s x
  * V[j, g], g != f:   lambdaLatent p + s x Q[g, f]
@@ -59,7 +60,8 @@ void CalculateIntermediateVariablesNative(int fieldCount,
  * gradient over sqrt(A). For V that root is an estimate, good to 4e-4, which differs between CPUs.
  *
  * # Safety
- * The entry arrays have `count` elements, and the weights and accumulators cover every feature named.
+ * The entry arrays have `count` elements, and the weights and accumulators cover every feature
+ * named.
  */
 void CalculateGradientAndUpdateNative(float lambdaLinear,
                                       float lambdaLatent,

@@ -2,8 +2,9 @@
  * NiuTensor: element-wise division, c = a / b + alpha * c.
  *
  * All tensors are f32, with any strides. With an `alpha` of zero each result is one IEEE division,
- * bit for bit, and the old c has no effect, even a NaN. Otherwise the error is at most 2^-22 of the
- * sum of the two addends' magnitudes. Division by zero gives an infinity or NaN, and is no error.
+ * bit for bit, and the old c has no effect, even a NaN. Otherwise the error is at most 2^-22 of
+ * the sum of the two addends' magnitudes. Division by zero gives an infinity or NaN, and is no
+ * error.
  */
 
 #ifndef LANEKIT_NIUTENSOR_H
@@ -23,7 +24,8 @@ extern "C" {
  * `c[p, i, q] = a[p, i mod A, q] / b[p, i mod B, q] + alpha * c[p, i, q]`
  *
  * The three have the same extents on every other axis. On that one, A and B lie between 1 and c's
- * extent, or all three are 0. `leadingDim` lies in [-ndim, ndim), or is 0 or -1 if there is no axis.
+ * extent, or all three are 0. `leadingDim` lies in [-ndim, ndim), or is 0 or -1 if there is no
+ * axis.
  *
  * # Safety
  * The descriptors are true to `LkTensor`, and no other thread writes their elements meanwhile.
@@ -47,24 +49,20 @@ LkStatus nts_DivMe(const LkTensor *a, const LkTensor *b, float alpha, int leadin
  *
  * `c[p, j, q] = a[p, j, q] / b[j] + alpha * c[p, j, q]`
  *
- * `a` has at least one axis. `b` has any shape with `a->shape[n]` elements, read in row-major order.
- * `c` has a's `ndim` and number of elements, and pairs with `a` in row-major order.
+ * `a` has at least one axis. `b` has any shape with `a->shape[n]` elements, read in row-major
+ * order. `c` has a's `ndim` and number of elements, and pairs with `a` in row-major order.
  *
  * # Safety
  * As for `nts_Div`.
  */
-LkStatus nts_DivDim(const LkTensor *a,
-                    const LkTensor *b,
-                    const LkTensor *c,
-                    int n,
-                    float alpha);
+LkStatus nts_DivDim(const LkTensor *a, const LkTensor *b, const LkTensor *c, int n, float alpha);
 
 /**
  * The axis of `a` along which `b` is a vector for `nts_DivDim`, or -1. It reads no element.
  *
  * There is one only if the shapes differ, `b` has no more axes than `a`, and exactly one extent of
- * `b` is not 1. With the last axes of both aligned, it is the axis that faces that extent, if it is
- * as long; and else the last axis of `a` that is. A refused descriptor gives -1.
+ * `b` is not 1. With the last axes of both aligned, it is the axis that faces that extent, if it
+ * is as long; and else the last axis of `a` that is. A refused descriptor gives -1.
  *
  * # Safety
  * The descriptors and their shapes are readable.

@@ -2,8 +2,8 @@
  * Simd Library 6.2: the FP32 inner product, the general matrix product, and the support functions.
  *
  * Matrices are row-major, and sizes count elements. Scalars such as `alpha` are passed by pointer.
- * Outputs overlap no input, and may hold anything beforehand. A refused call does nothing, or returns
- * NULL or 0. Results have the same bits at any thread count and on AVX2, AVX-512 and NEON.
+ * Outputs overlap no input, and may hold anything beforehand. A refused call does nothing, or
+ * returns NULL or 0. Results have the same bits at any thread count and on AVX2, AVX-512 and NEON.
  */
 
 #ifndef LANEKIT_SIMD_H
@@ -181,8 +181,9 @@ extern "C" {
 /**
  * `C = alpha A B + beta C`, with A of `M` x `K`, B of `K` x `N` and C of `M` x `N`.
  *
- * `lda`, `ldb` and `ldc` are the distances between rows, at least the rows' lengths; the gaps are not
- * touched. With a `beta` of 0, C is not read. `K` = 0 gives `beta C`, and an empty C does nothing.
+ * `lda`, `ldb` and `ldc` are the distances between rows, at least the rows' lengths; the gaps are
+ * not touched. With a `beta` of 0, C is not read. `K` = 0 gives `beta C`, and an empty C does
+ * nothing.
  *
  * # Safety
  * The matrices have the sizes stated, and C overlaps neither A nor B.
@@ -218,9 +219,9 @@ void SimdGemm32fNT(size_t M,
                    size_t ldc);
 
 /**
- * Makes a context for `dst = activation(src W + bias)`, where `src` is `batch` x `input` and `dst` is
- * `batch` x `output`. The weights W are stored `input` x `output`, or with `transpose` as `output` x
- * `input`. A row of `dst` has the same bits whatever `batch` is.
+ * Makes a context for `dst = activation(src W + bias)`, where `src` is `batch` x `input` and `dst`
+ * is `batch` x `output`. The weights W are stored `input` x `output`, or with `transpose` as
+ * `output` x `input`. A row of `dst` has the same bits whatever `batch` is.
  *
  * NULL for a size of 0, an unknown activation, or sizes that overflow or cannot be allocated.
  */
@@ -231,9 +232,10 @@ void *SimdSynetInnerProduct32fInit(size_t batch,
                                    SimdConvolutionActivationType activation);
 
 /**
- * Copies the weights, the bias and the activation's parameters into the context, replacing all earlier
- * ones. `bias` has `output` floats, or is NULL for none. `params` may be NULL if the activation has
- * none. Unless `internal` is NULL, `*internal` becomes `SimdTrue`: the caller may free `weight`.
+ * Copies the weights, the bias and the activation's parameters into the context, replacing all
+ * earlier ones. `bias` has `output` floats, or is NULL for none. `params` may be NULL if the
+ * activation has none. Unless `internal` is NULL, `*internal` becomes `SimdTrue`: the caller may
+ * free `weight`.
  *
  * # Safety
  * The arrays have the sizes stated, and nothing else uses `context` meanwhile.
@@ -245,15 +247,13 @@ void SimdSynetInnerProduct32fSetParams(void *context,
                                        const float *params);
 
 /**
- * Computes `dst` from `src`; it is refused before `SimdSynetInnerProduct32fSetParams`. Several threads
- * may run one context at once.
+ * Computes `dst` from `src`; it is refused before `SimdSynetInnerProduct32fSetParams`. Several
+ * threads may run one context at once.
  *
  * # Safety
  * The arrays have the sizes that the context was made for.
  */
-void SimdSynetInnerProduct32fForward(void *context,
-                                     const float *src,
-                                     float *dst);
+void SimdSynetInnerProduct32fForward(void *context, const float *src, float *dst);
 
 /**
  * The floats that the context holds, which are at least `input` x `output`.
@@ -272,8 +272,8 @@ size_t SimdSynetInnerProduct32fInternalBufferSize(const void *context);
 void SimdRelease(void *context);
 
 /**
- * One row without a context: `dst[j] = bias[j] + sum over k of src[k] * weight[j * size + k]`, for j
- * below `count` and k below `size`. `bias` may be NULL.
+ * One row without a context: `dst[j] = bias[j] + sum over k of src[k] * weight[j * size + k]`, for
+ * j below `count` and k below `size`. `bias` may be NULL.
  *
  * # Safety
  * The arrays have the sizes that the formula reads.
@@ -287,7 +287,8 @@ void SimdSynetInnerProductLayerForward(const float *src,
 
 /**
  * `size` uninitialised bytes at a multiple of `align`, which is a power of two, with 64 accessible
- * bytes on either side. Size 0 still gives a pointer; failure gives NULL. Only `SimdFree` frees it.
+ * bytes on either side. Size 0 still gives a pointer; failure gives NULL. Only `SimdFree` frees
+ * it.
  */
 void *SimdAllocate(size_t size, size_t align);
 
@@ -340,7 +341,8 @@ void SimdSetThreadNumber(size_t threadNumber);
 SimdBool SimdGetFastMode(void);
 
 /**
- * Has the calling thread flush subnormal floats to zero, or not. This affects its own arithmetic too.
+ * Has the calling thread flush subnormal floats to zero, or not. This affects its own arithmetic
+ * too.
  */
 void SimdSetFastMode(SimdBool value);
 

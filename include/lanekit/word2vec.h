@@ -2,9 +2,9 @@
  * word2vec: a whole trainer (`lk_word2vec_*`), and the kernels of gensim's `word2vec_inner`.
  *
  * In the kernels, `syn0` (input vectors), `syn1` (tree nodes) and `syn1neg` (output vectors) are
- * row-major matrices of `size` columns. They, `work`, `neu1` and the loss do not overlap; `work` and
- * `neu1` are scratch of `size` floats. Each call runs on the calling thread and keeps no state. Several
- * threads may train the same matrices without locks.
+ * row-major matrices of `size` columns. They, `work`, `neu1` and the loss do not overlap; `work`
+ * and `neu1` are scratch of `size` floats. Each call runs on the calling thread and keeps no
+ * state. Several threads may train the same matrices without locks.
  *
  * A step learns an input h from a list of targets, each a row o and a label y. With f = h . o:
  *
@@ -12,10 +12,11 @@
  * g = (y - S[floor(83 (f + 6))]) alpha      S is w2v_exp_table
  * e += g o;  o += g h;  loss -= ln S[floor(83 ((2y - 1) f + 6))]
  *
- * Hierarchical softmax has a target in `syn1` for each node of the word's path, with the label 1 - code.
- * Negative sampling has the word's row of `syn1neg` with label 1. Then each of `negative` draws r gives,
- * with label 0, the first row t with `cum_table[t]` >= r mod the table's last entry, unless that is the
- * word. Input row c then grows by e times `words_lockf[c mod lockf_len]`.
+ * Hierarchical softmax has a target in `syn1` for each node of the word's path, with the label 1 -
+ * code. Negative sampling has the word's row of `syn1neg` with label 1. Then each of `negative`
+ * draws r gives, with label 0, the first row t with `cum_table[t]` >= r mod the table's last
+ * entry, unless that is the word. Input row c then grows by e times
+ * `words_lockf[c mod lockf_len]`.
  */
 
 #ifndef LANEKIT_WORD2VEC_H
@@ -26,8 +27,8 @@
 #include "lanekit.h"
 
 /**
- * Word vectors and what it takes to train them. Words are numbered from 0 by falling count. Functions
- * that take a `const` model may run on many threads at once.
+ * Word vectors and what it takes to train them. Words are numbered from 0 by falling count.
+ * Functions that take a `const` model may run on many threads at once.
  */
 typedef struct LkWord2Vec LkWord2Vec;
 
@@ -158,7 +159,8 @@ typedef struct Word2VecConfig {
 } Word2VecConfig;
 
 /**
- * The settings of a model. Fill them with `lk_word2vec_options_init`, and then change what you need.
+ * The settings of a model. Fill them with `lk_word2vec_options_init`, and then change what you
+ * need.
  */
 typedef struct LkWord2VecOptions {
     /**
@@ -243,9 +245,9 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * The number of tokens that a batch would keep from the state `next_random`, or -1 if refused. A token
- * is a word's number below V, or negative for an unknown word, which drops out. With `sample`, each
- * known word w takes a draw, and stays if that is at most `sample_int[w]`.
+ * The number of tokens that a batch would keep from the state `next_random`, or -1 if refused. A
+ * token is a word's number below V, or negative for an unknown word, which drops out. With
+ * `sample`, each known word w takes a draw, and stays if that is at most `sample_int[w]`.
  *
  * # Safety
  * `m` is true to `W2vModel`, and `tokens` has `n_tokens` elements.
@@ -256,8 +258,8 @@ int64_t w2v_count_kept(const struct W2vModel *m,
                        unsigned long long next_random);
 
 /**
- * Trains skip-gram on a batch. Sentence s is `tokens` from `offsets[s]` up to `offsets[s + 1]`. Three
- * phases share the state `*next_random`, and each covers the whole batch before the next:
+ * Trains skip-gram on a batch. Sentence s is `tokens` from `offsets[s]` up to `offsets[s + 1]`.
+ * Three phases share the state `*next_random`, and each covers the whole batch before the next:
  *
  * 1. K words are kept, as in `w2v_count_kept`, and close ranks within their sentences.
  * 2. With `shrink_windows`, kept word p has its window cut by `reduced_windows[p]`, which is below
@@ -265,12 +267,12 @@ int64_t w2v_count_kept(const struct W2vModel *m,
  * 3. For each kept word and each word of its context from left to right, the step of hierarchical
  *    softmax and then that of negative sampling, as far as the model has them.
  *
- * It returns K, stores the last state, and adds the loss to `*loss` unless that is NULL. If refused, it
- * returns -1 and changes nothing.
+ * It returns K, stores the last state, and adds the loss to `*loss` unless that is NULL. If
+ * refused, it returns -1 and changes nothing.
  *
  * # Safety
- * `m` is true to `W2vModel`, `offsets` has `n_sentences + 1` elements that lie within `tokens`, and
- * `reduced_windows` has K.
+ * `m` is true to `W2vModel`, `offsets` has `n_sentences + 1` elements that lie within `tokens`,
+ * and `reduced_windows` has K.
  */
 int64_t w2v_train_batch_sg(const struct W2vModel *m,
                            const int32_t *tokens,
@@ -282,8 +284,8 @@ int64_t w2v_train_batch_sg(const struct W2vModel *m,
                            double *loss);
 
 /**
- * `w2v_train_batch_sg` for CBOW: each kept word takes the step of hierarchical softmax and then that of
- * negative sampling, each from its whole context.
+ * `w2v_train_batch_sg` for CBOW: each kept word takes the step of hierarchical softmax and then
+ * that of negative sampling, each from its whole context.
  *
  * # Safety
  * As for `w2v_train_batch_sg`.
@@ -299,8 +301,8 @@ int64_t w2v_train_batch_cbow(const struct W2vModel *m,
 
 /**
  * The log-likelihood of a sentence under skip-gram, or NaN if refused. It needs `hs`, and writes
- * nothing. Unknown words drop out; no word is thinned and no window cut. A target whose dot product is
- * out of range adds 0.
+ * nothing. Unknown words drop out; no word is thinned and no window cut. A target whose dot
+ * product is out of range adds 0.
  *
  * # Safety
  * As for `w2v_count_kept`.
@@ -322,17 +324,13 @@ double w2v_score_sentence_cbow(const struct W2vModel *m,
 /**
  * `Y = X`, for vectors of `*N` elements. These rules hold for all the BLAS functions:
  *
- * Element t is at `t * inc`, or for a negative increment at `(N - 1 - t) * -inc`, and elements act in
- * order of t. With `*N` <= 0 nothing is written and a result is 0. A refused result is NaN.
+ * Element t is at `t * inc`, or for a negative increment at `(N - 1 - t) * -inc`, and elements act
+ * in order of t. With `*N` <= 0 nothing is written and a result is 0. A refused result is NaN.
  *
  * # Safety
  * The vectors have those elements, and are the same vector or disjoint.
  */
-void w2v_scopy(const int *N,
-               const float *X,
-               const int *incX,
-               float *Y,
-               const int *incY);
+void w2v_scopy(const int *N, const float *X, const int *incX, float *Y, const int *incY);
 
 /**
  * `Y += alpha X`. With an `alpha` of 0 it does nothing, even if X holds NaN.
@@ -475,9 +473,9 @@ unsigned long long bisect_left(uint32_t *a,
  * Fills `c` from a model and returns 0, or -1 if refused.
  *
  * It sets the ten leading scalars (`sample` and `compute_loss` as 0 or 1), `syn0`, `words_lockf`,
- * `words_lockf_len` and `work`; `neu1` unless that is NULL; `syn1` with `hs`; `syn1neg`, `cum_table`
- * and `cum_table_len` with `negative`; and `next_random` with `negative` or `sample`. Every other byte
- * stays as it was.
+ * `words_lockf_len` and `work`; `neu1` unless that is NULL; `syn1` with `hs`; `syn1neg`,
+ * `cum_table` and `cum_table_len` with `negative`; and `next_random` with `negative` or `sample`.
+ * Every other byte stays as it was.
  *
  * # Safety
  * `c` is writable and `m` is readable.
@@ -498,11 +496,11 @@ int init_w2v_config(struct Word2VecConfig *c,
 LkStatus lk_word2vec_options_init(struct LkWord2VecOptions *options, size_t size);
 
 /**
- * Builds the vocabulary of the file `corpus`, gives each word a random vector, and stores the model in
- * `*model`. NULL `options` are the defaults.
+ * Builds the vocabulary of the file `corpus`, gives each word a random vector, and stores the
+ * model in `*model`. NULL `options` are the defaults.
  *
- * A corpus is UTF-8, with a sentence per line and ASCII white space between words, which are taken as
- * they are. Blank lines, any line ending and a byte-order mark are accepted. A line is cut into
+ * A corpus is UTF-8, with a sentence per line and ASCII white space between words, which are taken
+ * as they are. Blank lines, any line ending and a byte-order mark are accepted. A line is cut into
  * sentences of 10000 words. Other encodings, a word above 65535 bytes and a file without words are
  * `LK_MALFORMED_FILE`.
  *
@@ -522,15 +520,14 @@ LkStatus lk_word2vec_new(const struct LkWord2VecOptions *options,
 void lk_word2vec_free(struct LkWord2Vec *model);
 
 /**
- * Trains on the file `corpus`, which is streamed once per epoch, on the calling thread. Words outside
- * the vocabulary drop out. A second call goes on from the first. The same corpus and options give the
- * same vectors on one machine.
+ * Trains on the file `corpus`, which is streamed once per epoch, on the calling thread. Words
+ * outside the vocabulary drop out. A second call goes on from the first. The same corpus and
+ * options give the same vectors on one machine.
  *
  * # Safety
  * `corpus` is a C string, and nothing else uses `model` meanwhile.
  */
-LkStatus lk_word2vec_train(struct LkWord2Vec *model,
-                           const char *corpus);
+LkStatus lk_word2vec_train(struct LkWord2Vec *model, const char *corpus);
 
 /**
  * The number of words, or 0 if refused.
@@ -573,11 +570,12 @@ const char *lk_word2vec_word(const struct LkWord2Vec *model, uint32_t word);
 LkStatus lk_word2vec_find(const struct LkWord2Vec *model, const char *text, uint32_t *word);
 
 /**
- * Writes the `capacity` other words with the greatest cosine similarity to `word`, the best first, and
- * stores their number in `*found`. It is less only if the vocabulary has no more.
+ * Writes the `capacity` other words with the greatest cosine similarity to `word`, the best first,
+ * and stores their number in `*found`. It is less only if the vocabulary has no more.
  *
  * # Safety
- * `model` came from `lk_word2vec_new`, `neighbours` has room for `capacity`, and `found` is writable.
+ * `model` came from `lk_word2vec_new`, `neighbours` has room for `capacity`, and `found` is
+ * writable.
  */
 LkStatus lk_word2vec_nearest(const struct LkWord2Vec *model,
                              uint32_t word,
@@ -586,8 +584,8 @@ LkStatus lk_word2vec_nearest(const struct LkWord2Vec *model,
                              size_t *found);
 
 /**
- * One skip-gram step with hierarchical softmax. The input is row `word2_index` of `syn0`, and the path
- * has `codelen` nodes. `*loss` is touched only if `compute_loss` is 1.
+ * One skip-gram step with hierarchical softmax. The input is row `word2_index` of `syn0`, and the
+ * path has `codelen` nodes. `*loss` is touched only if `compute_loss` is 1.
  *
  * # Safety
  * The arrays have the sizes stated, and the matrices have every row named.
@@ -608,8 +606,8 @@ void w2v_fast_sentence_sg_hs(const uint32_t *word_point,
 
 /**
  * One skip-gram step with negative sampling, which predicts `word_index` from row `word2_index` of
- * `syn0`. It returns the state after `negative` draws, or `next_random` if refused. `*loss` is touched
- * only if `compute_loss` is 1.
+ * `syn0`. It returns the state after `negative` draws, or `next_random` if refused. `*loss` is
+ * touched only if `compute_loss` is 1.
  *
  * # Safety
  * The arrays have the sizes stated, and `syn1neg` has a row for each entry of `cum_table`.
@@ -632,8 +630,8 @@ unsigned long long w2v_fast_sentence_sg_neg(int negative,
 
 /**
  * One CBOW step with hierarchical softmax, on a path of `codelens[i]` nodes. The context is
- * `indexes[m]` for m from `j` up to `k`, without `i`. If `cbow_mean` is set, the input is the mean of
- * its rows, and each gets e. Otherwise it is their sum, and each gets e over their number.
+ * `indexes[m]` for m from `j` up to `k`, without `i`. If `cbow_mean` is set, the input is the mean
+ * of its rows, and each gets e. Otherwise it is their sum, and each gets e over their number.
  * `*loss` is touched only if `compute_loss` is 1.
  *
  * # Safety
@@ -659,8 +657,8 @@ void w2v_fast_sentence_cbow_hs(const uint32_t *word_point,
                                float *loss);
 
 /**
- * `w2v_fast_sentence_cbow_hs` with negative sampling, which predicts `indexes[i]`. `codelens` is not
- * read. It returns the state after `negative` draws, or `next_random` if refused.
+ * `w2v_fast_sentence_cbow_hs` with negative sampling, which predicts `indexes[i]`. `codelens` is
+ * not read. It returns the state after `negative` draws, or `next_random` if refused.
  *
  * # Safety
  * The arrays have the sizes stated, and `syn1neg` has a row for each entry of `cum_table`.

@@ -1,8 +1,8 @@
 //! Element-wise arithmetic on tensors with any strides.
 //!
-//! [`broadcast`] restates each way in which elements meet as layouts with equally many elements, the
-//! planner turns those into planes, and [`planes`] turns a plane into contiguous pieces for
-//! the [`row`] kernel. An element's result depends on its operands alone, so no plan changes a bit.
+//! [`broadcast`] restates each way in which elements meet as layouts with equally many elements,
+//! the planner turns those into planes, and [`planes`] turns a plane into contiguous pieces for the
+//! [`row`] kernel. An element's result depends on its operands alone, so no plan changes a bit.
 
 mod broadcast;
 mod planes;

@@ -7,14 +7,15 @@ use crate::runtime::trace;
 use crate::softmax::softmax;
 use crate::tensor::Layout;
 
-/// Writes the softmax of `in` along `axis` to `out`. Both are f32 and have the same shape, each with
-/// strides of its own; they may be the same view. `axis` lies in [-ndim, ndim), or is 0 or -1 if there
-/// is no axis.
+/// Writes the softmax of `in` along `axis` to `out`. Both are f32 and have the same shape, each
+/// with strides of its own; they may be the same view. `axis` lies in [-ndim, ndim), or is 0 or -1
+/// if there is no axis.
 ///
-/// Within a lane (the elements that differ only on `axis`), with d = x - max x, the result is
-/// y = exp(d) / sum of exp(d). Its error is at most (64 + 2 |d|) 2^-24 y at any length and layout; a
-/// result below 2^-125 may be 0. Negative infinity gives exactly 0. A lane with a NaN, with positive
-/// infinity, or with nothing but negative infinity becomes all NaN, and affects no other lane.
+/// Within a lane (the elements that differ only on `axis`), with d = x - max x, the result is y =
+/// exp(d) / sum of exp(d). Its error is at most (64 + 2 |d|) 2^-24 y at any length and layout; a
+/// result below 2^-125 may be 0. Negative infinity gives exactly 0. A lane with a NaN, with
+/// positive infinity, or with nothing but negative infinity becomes all NaN, and affects no other
+/// lane.
 ///
 /// # Safety
 /// Both descriptors are true to `LkTensor`, and no other thread writes their elements meanwhile.

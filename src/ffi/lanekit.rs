@@ -5,9 +5,9 @@
 //! gives. Both kinds set `lk_last_error` and `lk_take_status`. No function exits or unwinds.
 //!
 //! Pointers. Each needs only the alignment of its element type, and is not NULL unless its comment
-//! allows that or its extent is 0. Nothing outside the stated extents is read or written. No pointer
-//! is kept after a call. A refusal of a NULL or misaligned pointer is safe; each "Safety" section
-//! speaks of the pointers that pass those checks.
+//! allows that or its extent is 0. Nothing outside the stated extents is read or written. No
+//! pointer is kept after a call. A refusal of a NULL or misaligned pointer is safe; each "Safety"
+//! section speaks of the pointers that pass those checks.
 //!
 //! Environment, read on first use. `LANEKIT_ISA` is a ceiling on `lk_isa`. `LANEKIT_NUM_THREADS` is
 //! the first value of `lk_set_num_threads`. `LANEKIT_VERBOSE=1` prints a line on stderr for each
@@ -79,12 +79,13 @@ pub struct LkDataType {
 /// A strided view, with the layout of DLPack's `DLTensor`. The library only reads descriptors.
 ///
 /// Element (i0, i1, ...) is `i0 * strides[0] + i1 * strides[1] + ...` elements from the address
-/// `data + byte_offset`. An input takes any strides, negative and zero included. An output's elements
-/// must be distinct: stride 0 on an extent above 1 is refused, and other self-overlap leaves its
-/// values unspecified. Gaps between elements are never touched.
+/// `data + byte_offset`. An input takes any strides, negative and zero included. An output's
+/// elements must be distinct: stride 0 on an extent above 1 is refused, and other self-overlap
+/// leaves its values unspecified. Gaps between elements are never touched.
 ///
 /// A result is as if all inputs were read before any output is written. An output that is the very
-/// view of an input costs nothing; if their address ranges intersect otherwise, the input is copied.
+/// view of an input costs nothing; if their address ranges intersect otherwise, the input is
+/// copied.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct LkTensor {
@@ -116,15 +117,15 @@ pub extern "C" fn lk_isa() -> *const c_char {
     or_neutral("lk_isa", c"".as_ptr(), || Ok(isa::level().name().as_ptr()))
 }
 
-/// The text of the calling thread's latest refusal, which names the function, the argument, its value
-/// and the rule; an empty string before the first. It is valid until that thread's next call.
+/// The text of the calling thread's latest refusal, which names the function, the argument, its
+/// value and the rule; an empty string before the first. It is valid until that thread's next call.
 #[unsafe(no_mangle)]
 pub extern "C" fn lk_last_error() -> *const c_char {
     support::last_error()
 }
 
-/// The status of the calling thread's latest refusal, which this call resets to `LK_OK`. A call that
-/// succeeds leaves it alone, so one check can follow many calls that return no status.
+/// The status of the calling thread's latest refusal, which this call resets to `LK_OK`. A call
+/// that succeeds leaves it alone, so one check can follow many calls that return no status.
 #[unsafe(no_mangle)]
 pub extern "C" fn lk_take_status() -> LkStatus {
     support::take_status()
@@ -136,8 +137,9 @@ pub extern "C" fn lk_get_num_threads() -> i32 {
     or_neutral("lk_get_num_threads", 1, || Ok(runtime::num_threads() as i32))
 }
 
-/// Sets `lk_get_num_threads` for the whole process, to at most the machine's logical CPUs. 0 asks for
-/// every CPU that the process may use, counting affinity and quotas. A negative count is refused.
+/// Sets `lk_get_num_threads` for the whole process, to at most the machine's logical CPUs. 0 asks
+/// for every CPU that the process may use, counting affinity and quotas. A negative count is
+/// refused.
 ///
 /// Threads start when a call first needs them, and are kept. No result depends on their number.
 #[unsafe(no_mangle)]

@@ -1,7 +1,8 @@
 //! ML.NET: the field-aware factorization machine of its `CpuMathNative` library.
 //!
-//! Write m for `fieldCount` and d for `latentDim`. An example is `count` entries in any order; entry
-//! i has the field f(i) in [0, m), the feature j(i) >= 0 and the value x(i). A feature may occur twice.
+//! Write m for `fieldCount` and d for `latentDim`. An example is `count` entries in any order;
+//! entry i has the field f(i) in [0, m), the feature j(i) >= 0 and the value x(i). A feature may
+//! occur twice.
 //!
 //! | Array                           | Symbol | Row-major shape  |
 //! |---------------------------------|--------|------------------|
@@ -9,8 +10,8 @@
 //! | `latentWeights`, `latentAccum`  | V, H   | features x m x d |
 //! | `latentSum`                     | Q      | m x m x d        |
 //!
-//! Both functions work on the calling thread and keep no state. Several threads may update one model
-//! without locks, each with a Q of its own. A refused call does nothing.
+//! Both functions work on the calling thread and keep no state. Several threads may update one
+//! model without locks, each with a Q of its own. A refused call does nothing.
 
 use std::ffi::c_int;
 
@@ -62,8 +63,8 @@ pub unsafe extern "C" fn CalculateIntermediateVariablesNative(
     });
 }
 
-/// One AdaGrad step, with the Q of the forward pass. The entries (f, j, x) take effect in order. With
-/// s for `slope`, each parameter p of feature j has the gradient `weight` times:
+/// One AdaGrad step, with the Q of the forward pass. The entries (f, j, x) take effect in order.
+/// With s for `slope`, each parameter p of feature j has the gradient `weight` times:
 ///
 /// ```text
 /// w[j]:              lambdaLinear p + s x
@@ -75,7 +76,8 @@ pub unsafe extern "C" fn CalculateIntermediateVariablesNative(
 /// gradient over sqrt(A). For V that root is an estimate, good to 4e-4, which differs between CPUs.
 ///
 /// # Safety
-/// The entry arrays have `count` elements, and the weights and accumulators cover every feature named.
+/// The entry arrays have `count` elements, and the weights and accumulators cover every feature
+/// named.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn CalculateGradientAndUpdateNative(
     lambdaLinear: f32,
@@ -179,7 +181,8 @@ impl<'a> Example<'a> {
     }
 }
 
-/// One more than the greatest index, if all are below `limit`. A negative `int` reads as 2^31 or more.
+/// One more than the greatest index, if all are below `limit`. A negative `int` reads as 2^31 or
+/// more.
 #[inline(always)]
 fn index_bound(name: &str, indices: &[u32], limit: usize) -> Result<usize> {
     match indices.iter().copied().max() {

@@ -1,8 +1,8 @@
 //! The C ABI, with a module per header.
 //!
 //! An entry point turns pointers into views, calls a kernel, and turns an error into a status. It
-//! holds no maths. Only these modules know the originals' names, and their documentation becomes the
-//! headers' comments.
+//! holds no maths. Only these modules know the originals' names, and their documentation becomes
+//! the headers' comments.
 
 // The originals fix the names and the signatures.
 #![allow(non_snake_case, non_upper_case_globals, clippy::too_many_arguments)]

@@ -86,8 +86,8 @@ impl Row<'_> {
                 self.ahead.prefetch(chunk.start());
                 let weight = self.weights.load(isa, chunk);
                 if blocks.contains(&field) {
-                    // The entry does not face itself. The product is rounded as in the forward pass,
-                    // so that nothing at all is left of an entry that is alone in its field.
+                    // The entry does not face itself. The product is rounded as in the forward
+                    // pass, so that nothing at all is left of an entry that is alone in its field.
                     let without_entry = facing - x * weight;
                     let own = (field - blocks.start) * 4;
                     facing = if blocks.len() == 1 {

@@ -1,7 +1,7 @@
 //! The loops around the tile, which keep its operands in the caches.
 //!
-//! From the outside in: slabs of C, blocks of K, bands of A's rows, panels of B, tiles. A band stays
-//! in L2 while the panels pass by, and the next panel is prefetched while this one is in use.
+//! From the outside in: slabs of C, blocks of K, bands of A's rows, panels of B, tiles. A band
+//! stays in L2 while the panels pass by, and the next panel is prefetched while this one is in use.
 
 use std::ops::Range;
 

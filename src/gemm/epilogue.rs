@@ -6,8 +6,8 @@ use crate::view::{Chunk, MatrixMut, Span};
 
 /// The last step of a product.
 pub trait Epilogue: Copy + Sync {
-    /// Writes the block `c`, whose first column is `column` of the whole, from one row of `sums` for
-    /// each of its rows. The block is at most a panel wide, and `column` starts a panel.
+    /// Writes the block `c`, whose first column is `column` of the whole, from one row of `sums`
+    /// for each of its rows. The block is at most a panel wide, and `column` starts a panel.
     fn store<I: Isa>(&self, isa: I, sums: &[PanelRow], c: MatrixMut, column: usize);
 }
 

@@ -73,16 +73,17 @@ macro_rules! require {
     ($condition:expr, $argument:expr, $value:expr, $($rule:tt)+) => {
         let holds: bool = $condition;
         if !holds {
-            let error = move || $crate::runtime::Error::invalid($argument, $value, format_args!($($rule)+));
-            return Err($crate::runtime::cold(error));
+            return Err($crate::runtime::cold(move || {
+                $crate::runtime::Error::invalid($argument, $value, format_args!($($rule)+))
+            }));
         }
     };
 }
 
 pub(crate) use require;
 
-/// Keeps `work` out of line. Formatting takes the address of each value, which would otherwise force
-/// those values out of registers on the path that succeeds.
+/// Keeps `work` out of line. Formatting takes the address of each value, which would otherwise
+/// force those values out of registers on the path that succeeds.
 #[cold]
 #[inline(never)]
 pub fn cold<R>(work: impl FnOnce() -> R) -> R {

@@ -60,7 +60,8 @@ pub fn maximum<I: Isa>(isa: I, input: Span) -> f32 {
 }
 
 /// Writes e^(x - `max`) for each x and adds them to `sum`. Meanwhile it prefetches the input that
-/// lies `ahead` elements on, wrapping, as the pass for the maximum has no work to hide a miss behind.
+/// lies `ahead` elements on, wrapping, as the pass for the maximum has no work to hide a miss
+/// behind.
 #[inline(always)]
 pub fn exponentiate<I: Isa>(
     input: Span,

@@ -16,8 +16,8 @@ use crate::runtime::{Result, scratch};
 use crate::tensor::{Plan, Tensor, TensorMut};
 use stage::Route;
 
-/// Writes the softmax of `input` over `axis` to `output`, which has the same shape. The result is as
-/// if the input were read before any output is written.
+/// Writes the softmax of `input` over `axis` to `output`, which has the same shape. The result is
+/// as if the input were read before any output is written.
 #[inline]
 pub fn softmax(input: Tensor, output: TensorMut, axis: usize) -> Result<()> {
     if output.layout.count() == 0 {

@@ -20,8 +20,8 @@ pub fn inverse_norms(vectors: Matrix, inverses: &mut [f32]) {
     });
 }
 
-/// The `count` other words that are most similar to `word`, the best first. Of two that tie, the one
-/// with the lower number comes first.
+/// The `count` other words that are most similar to `word`, the best first. Of two that tie, the
+/// one with the lower number comes first.
 pub fn nearest(
     vectors: Matrix,
     inverse_norms: &[f32],

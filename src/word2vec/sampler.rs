@@ -1,5 +1,5 @@
-//! Negative samples. They do not depend on the weights, so they are drawn ahead of their use: several
-//! searches then overlap, and each row is on its way to the cache before it is needed.
+//! Negative samples. They do not depend on the weights, so they are drawn ahead of their use:
+//! several searches then overlap, and each row is on its way to the cache before it is needed.
 
 use std::hint::select_unpredictable;
 

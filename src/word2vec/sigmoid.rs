@@ -1,5 +1,5 @@
-//! The tables of the sigmoid and its logarithm. The compiler computes them, so that no call pays for
-//! initialisation or takes a lock.
+//! The tables of the sigmoid and its logarithm. The compiler computes them, so that no call pays
+//! for initialisation or takes a lock.
 
 const SLOTS: usize = 1000;
 /// The tables cover the open interval from minus this to this.

@@ -64,8 +64,8 @@ impl Vocabulary {
         self.words.get(number).map(CString::as_c_str)
     }
 
-    /// For subsampling: the greatest draw that keeps each word. A `sample` below 1 is a share of the
-    /// corpus, and from 1 on it is the count above which words are thinned.
+    /// For subsampling: the greatest draw that keeps each word. A `sample` below 1 is a share of
+    /// the corpus, and from 1 on it is the count above which words are thinned.
     pub fn keep_thresholds(&self, sample: f64) -> Result<Vec<u32>> {
         let total = self.counts.iter().sum::<u64>() as f64;
         let target = match sample {

@@ -54,7 +54,8 @@ pub struct Windows<'a> {
 }
 
 impl<'a> Windows<'a> {
-    /// The inputs that predict the word at `position`: each word of its context, or the whole of it.
+    /// The inputs that predict the word at `position`: each word of its context, or the whole of
+    /// it.
     #[inline(always)]
     pub fn inputs(
         self,

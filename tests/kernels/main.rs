@@ -8,5 +8,11 @@
 mod common;
 mod support;
 
+mod allocation;
+mod digests;
+mod divide;
 mod ffm;
+mod math;
+mod simd;
+mod softmax;
 mod word2vec;

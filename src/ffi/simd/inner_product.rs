@@ -22,9 +22,9 @@ struct Context {
     has_params: bool,
 }
 
-/// Makes a context for `dst = activation(src W + bias)`, where `src` is `batch` x `input` and `dst` is
-/// `batch` x `output`. The weights W are stored `input` x `output`, or with `transpose` as `output` x
-/// `input`. A row of `dst` has the same bits whatever `batch` is.
+/// Makes a context for `dst = activation(src W + bias)`, where `src` is `batch` x `input` and `dst`
+/// is `batch` x `output`. The weights W are stored `input` x `output`, or with `transpose` as
+/// `output` x `input`. A row of `dst` has the same bits whatever `batch` is.
 ///
 /// NULL for a size of 0, an unknown activation, or sizes that overflow or cannot be allocated.
 #[unsafe(no_mangle)]
@@ -50,9 +50,10 @@ pub extern "C" fn SimdSynetInnerProduct32fInit(
     })
 }
 
-/// Copies the weights, the bias and the activation's parameters into the context, replacing all earlier
-/// ones. `bias` has `output` floats, or is NULL for none. `params` may be NULL if the activation has
-/// none. Unless `internal` is NULL, `*internal` becomes `SimdTrue`: the caller may free `weight`.
+/// Copies the weights, the bias and the activation's parameters into the context, replacing all
+/// earlier ones. `bias` has `output` floats, or is NULL for none. `params` may be NULL if the
+/// activation has none. Unless `internal` is NULL, `*internal` becomes `SimdTrue`: the caller may
+/// free `weight`.
 ///
 /// # Safety
 /// The arrays have the sizes stated, and nothing else uses `context` meanwhile.
@@ -83,8 +84,8 @@ pub unsafe extern "C" fn SimdSynetInnerProduct32fSetParams(
     });
 }
 
-/// Computes `dst` from `src`; it is refused before `SimdSynetInnerProduct32fSetParams`. Several threads
-/// may run one context at once.
+/// Computes `dst` from `src`; it is refused before `SimdSynetInnerProduct32fSetParams`. Several
+/// threads may run one context at once.
 ///
 /// # Safety
 /// The arrays have the sizes that the context was made for.
@@ -129,8 +130,8 @@ pub unsafe extern "C" fn SimdRelease(context: *mut c_void) {
     unsafe { arguments::destroy(context.cast::<Context>()) }
 }
 
-/// One row without a context: `dst[j] = bias[j] + sum over k of src[k] * weight[j * size + k]`, for j
-/// below `count` and k below `size`. `bias` may be NULL.
+/// One row without a context: `dst[j] = bias[j] + sum over k of src[k] * weight[j * size + k]`, for
+/// j below `count` and k below `size`. `bias` may be NULL.
 ///
 /// # Safety
 /// The arrays have the sizes that the formula reads.

@@ -25,7 +25,8 @@ fn check_alignment(align: usize) -> Result<()> {
 }
 
 /// `size` uninitialised bytes at a multiple of `align`, which is a power of two, with 64 accessible
-/// bytes on either side. Size 0 still gives a pointer; failure gives NULL. Only `SimdFree` frees it.
+/// bytes on either side. Size 0 still gives a pointer; failure gives NULL. Only `SimdFree` frees
+/// it.
 #[unsafe(no_mangle)]
 pub extern "C" fn SimdAllocate(size: usize, align: usize) -> *mut c_void {
     or_neutral("SimdAllocate", ptr::null_mut(), || {

@@ -1,8 +1,8 @@
 //! Simd Library 6.2: the FP32 inner product, the general matrix product, and the support functions.
 //!
 //! Matrices are row-major, and sizes count elements. Scalars such as `alpha` are passed by pointer.
-//! Outputs overlap no input, and may hold anything beforehand. A refused call does nothing, or returns
-//! NULL or 0. Results have the same bits at any thread count and on AVX2, AVX-512 and NEON.
+//! Outputs overlap no input, and may hold anything beforehand. A refused call does nothing, or
+//! returns NULL or 0. Results have the same bits at any thread count and on AVX2, AVX-512 and NEON.
 
 mod activation;
 mod gemm;

@@ -117,7 +117,8 @@ pub extern "C" fn SimdGetFastMode() -> SimdBool {
     SimdBool(FloatMode::current().flushes_subnormals().into())
 }
 
-/// Has the calling thread flush subnormal floats to zero, or not. This affects its own arithmetic too.
+/// Has the calling thread flush subnormal floats to zero, or not. This affects its own arithmetic
+/// too.
 #[unsafe(no_mangle)]
 pub extern "C" fn SimdSetFastMode(value: SimdBool) {
     FloatMode::current().with_flushing(value != SimdFalse).install();

@@ -80,10 +80,8 @@ mod tests {
     fn a_panic_becomes_an_internal_error() {
         assert_eq!(with_status("f", || panic!("expected by the test")), LK_INTERNAL_ERROR);
         // SAFETY: the text is a C string until this thread's next refusal.
-        assert_eq!(
-            unsafe { CStr::from_ptr(last_error()) },
-            c"f: internal error: expected by the test"
-        );
+        let message = unsafe { CStr::from_ptr(last_error()) };
+        assert_eq!(message, c"f: internal error: expected by the test");
         assert_eq!([take_status(), take_status()], [LK_INTERNAL_ERROR, LK_OK]);
     }
 }

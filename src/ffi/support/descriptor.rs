@@ -13,15 +13,15 @@ const F32: LkDataType = LkDataType { code: LK_DTYPE_FLOAT, bits: 32, lanes: 1 };
 /// `require!` for the shape of a [`Descriptor`].
 macro_rules! require_shape {
     ($condition:expr, $descriptor:expr, $($rule:tt)+) => {
-        $crate::runtime::require!($condition, format!("{}->shape", $descriptor.name), $descriptor, $($rule)+)
+        require!($condition, format!("{}->shape", $descriptor.name), $descriptor, $($rule)+)
     };
 }
 
 pub(crate) use require_shape;
 
-/// Recognises the commonest operands of an element-wise call in one pass, at a fraction of the cost of
-/// reading three [`Descriptor`]s: f32 tensors of one shape, in row-major order without gaps. It gives
-/// their number of axes and their elements, and `None` for anything else, faults included.
+/// Recognises the commonest operands of an element-wise call in one pass, at a fraction of the cost
+/// of reading three [`Descriptor`]s: f32 tensors of one shape, in row-major order without gaps. It
+/// gives their number of axes and their elements, and `None` for anything else, faults included.
 ///
 /// # Safety
 /// As for [`Descriptor::read`].
@@ -31,7 +31,8 @@ pub unsafe fn alike_and_contiguous<'a>(
 ) -> Option<(usize, Span<'a>, Span<'a>, SpanMut<'a>)> {
     // SAFETY: the caller vouches for the descriptors, and for `ndim` extents and strides in each.
     unsafe {
-        let raw = |pointer: *const LkTensor| pointer.is_aligned().then(|| pointer.as_ref())?;
+        let raw =
+            |pointer: *const LkTensor| if pointer.is_aligned() { pointer.as_ref() } else { None };
         let tensors @ [a, b, c] = [raw(a)?, raw(b)?, raw(c)?];
         let plain = |t: &LkTensor| {
             let pointers = !t.data.is_null()

@@ -1,7 +1,7 @@
 //! Options structs that can grow. Each starts with its own size as the caller's header gave it.
 //!
-//! A later release adds fields at the end, for which zero means the old behaviour. So a struct from a
-//! newer header is accepted as long as the fields that this release does not know are zero.
+//! A later release adds fields at the end, for which zero means the old behaviour. So a struct from
+//! a newer header is accepted as long as the fields that this release does not know are zero.
 
 use super::arguments::{output, reference, slice};
 use crate::runtime::{Result, require};

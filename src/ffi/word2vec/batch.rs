@@ -11,9 +11,9 @@ use crate::runtime::{Result, require, trace};
 use crate::word2vec::batch::{self, Architecture, Model, Tree};
 use crate::word2vec::{Cuts, Random, Sentences, kept};
 
-/// The number of tokens that a batch would keep from the state `next_random`, or -1 if refused. A token
-/// is a word's number below V, or negative for an unknown word, which drops out. With `sample`, each
-/// known word w takes a draw, and stays if that is at most `sample_int[w]`.
+/// The number of tokens that a batch would keep from the state `next_random`, or -1 if refused. A
+/// token is a word's number below V, or negative for an unknown word, which drops out. With
+/// `sample`, each known word w takes a draw, and stays if that is at most `sample_int[w]`.
 ///
 /// # Safety
 /// `m` is true to `W2vModel`, and `tokens` has `n_tokens` elements.
@@ -32,8 +32,8 @@ pub unsafe extern "C" fn w2v_count_kept(
     })
 }
 
-/// Trains skip-gram on a batch. Sentence s is `tokens` from `offsets[s]` up to `offsets[s + 1]`. Three
-/// phases share the state `*next_random`, and each covers the whole batch before the next:
+/// Trains skip-gram on a batch. Sentence s is `tokens` from `offsets[s]` up to `offsets[s + 1]`.
+/// Three phases share the state `*next_random`, and each covers the whole batch before the next:
 ///
 /// 1. K words are kept, as in `w2v_count_kept`, and close ranks within their sentences.
 /// 2. With `shrink_windows`, kept word p has its window cut by `reduced_windows[p]`, which is below
@@ -41,12 +41,12 @@ pub unsafe extern "C" fn w2v_count_kept(
 /// 3. For each kept word and each word of its context from left to right, the step of hierarchical
 ///    softmax and then that of negative sampling, as far as the model has them.
 ///
-/// It returns K, stores the last state, and adds the loss to `*loss` unless that is NULL. If refused, it
-/// returns -1 and changes nothing.
+/// It returns K, stores the last state, and adds the loss to `*loss` unless that is NULL. If
+/// refused, it returns -1 and changes nothing.
 ///
 /// # Safety
-/// `m` is true to `W2vModel`, `offsets` has `n_sentences + 1` elements that lie within `tokens`, and
-/// `reduced_windows` has K.
+/// `m` is true to `W2vModel`, `offsets` has `n_sentences + 1` elements that lie within `tokens`,
+/// and `reduced_windows` has K.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn w2v_train_batch_sg(
     m: *const W2vModel,
@@ -64,8 +64,8 @@ pub unsafe extern "C" fn w2v_train_batch_sg(
     unsafe { batch.train("w2v_train_batch_sg", |_| Architecture::SkipGram) }
 }
 
-/// `w2v_train_batch_sg` for CBOW: each kept word takes the step of hierarchical softmax and then that of
-/// negative sampling, each from its whole context.
+/// `w2v_train_batch_sg` for CBOW: each kept word takes the step of hierarchical softmax and then
+/// that of negative sampling, each from its whole context.
 ///
 /// # Safety
 /// As for `w2v_train_batch_sg`.
@@ -87,8 +87,8 @@ pub unsafe extern "C" fn w2v_train_batch_cbow(
 }
 
 /// The log-likelihood of a sentence under skip-gram, or NaN if refused. It needs `hs`, and writes
-/// nothing. Unknown words drop out; no word is thinned and no window cut. A target whose dot product is
-/// out of range adds 0.
+/// nothing. Unknown words drop out; no word is thinned and no window cut. A target whose dot
+/// product is out of range adds 0.
 ///
 /// # Safety
 /// As for `w2v_count_kept`.

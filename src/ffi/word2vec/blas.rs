@@ -11,8 +11,8 @@ use crate::word2vec::{Random, SIGMOID};
 
 /// `Y = X`, for vectors of `*N` elements. These rules hold for all the BLAS functions:
 ///
-/// Element t is at `t * inc`, or for a negative increment at `(N - 1 - t) * -inc`, and elements act in
-/// order of t. With `*N` <= 0 nothing is written and a result is 0. A refused result is NaN.
+/// Element t is at `t * inc`, or for a negative increment at `(N - 1 - t) * -inc`, and elements act
+/// in order of t. With `*N` <= 0 nothing is written and a result is 0. A refused result is NaN.
 ///
 /// # Safety
 /// The vectors have those elements, and are the same vector or disjoint.

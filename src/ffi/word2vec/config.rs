@@ -90,9 +90,9 @@ pub struct Word2VecConfig {
 /// Fills `c` from a model and returns 0, or -1 if refused.
 ///
 /// It sets the ten leading scalars (`sample` and `compute_loss` as 0 or 1), `syn0`, `words_lockf`,
-/// `words_lockf_len` and `work`; `neu1` unless that is NULL; `syn1` with `hs`; `syn1neg`, `cum_table`
-/// and `cum_table_len` with `negative`; and `next_random` with `negative` or `sample`. Every other byte
-/// stays as it was.
+/// `words_lockf_len` and `work`; `neu1` unless that is NULL; `syn1` with `hs`; `syn1neg`,
+/// `cum_table` and `cum_table_len` with `negative`; and `next_random` with `negative` or `sample`.
+/// Every other byte stays as it was.
 ///
 /// # Safety
 /// `c` is writable and `m` is readable.

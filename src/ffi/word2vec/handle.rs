@@ -11,11 +11,12 @@ use crate::ffi::support::{options, or_neutral, with_status};
 use crate::runtime::{Error, trace};
 use crate::word2vec::{Word2Vec, Word2VecOptions};
 
-/// Word vectors and what it takes to train them. Words are numbered from 0 by falling count. Functions
-/// that take a `const` model may run on many threads at once.
+/// Word vectors and what it takes to train them. Words are numbered from 0 by falling count.
+/// Functions that take a `const` model may run on many threads at once.
 pub struct LkWord2Vec(Word2Vec);
 
-/// The settings of a model. Fill them with `lk_word2vec_options_init`, and then change what you need.
+/// The settings of a model. Fill them with `lk_word2vec_options_init`, and then change what you
+/// need.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct LkWord2VecOptions {
@@ -114,11 +115,11 @@ impl From<&LkWord2VecOptions> for Word2VecOptions {
     }
 }
 
-/// Builds the vocabulary of the file `corpus`, gives each word a random vector, and stores the model in
-/// `*model`. NULL `options` are the defaults.
+/// Builds the vocabulary of the file `corpus`, gives each word a random vector, and stores the
+/// model in `*model`. NULL `options` are the defaults.
 ///
-/// A corpus is UTF-8, with a sentence per line and ASCII white space between words, which are taken as
-/// they are. Blank lines, any line ending and a byte-order mark are accepted. A line is cut into
+/// A corpus is UTF-8, with a sentence per line and ASCII white space between words, which are taken
+/// as they are. Blank lines, any line ending and a byte-order mark are accepted. A line is cut into
 /// sentences of 10000 words. Other encodings, a word above 65535 bytes and a file without words are
 /// `LK_MALFORMED_FILE`.
 ///
@@ -148,9 +149,9 @@ pub unsafe extern "C" fn lk_word2vec_free(model: *mut LkWord2Vec) {
     unsafe { destroy(model) }
 }
 
-/// Trains on the file `corpus`, which is streamed once per epoch, on the calling thread. Words outside
-/// the vocabulary drop out. A second call goes on from the first. The same corpus and options give the
-/// same vectors on one machine.
+/// Trains on the file `corpus`, which is streamed once per epoch, on the calling thread. Words
+/// outside the vocabulary drop out. A second call goes on from the first. The same corpus and
+/// options give the same vectors on one machine.
 ///
 /// # Safety
 /// `corpus` is a C string, and nothing else uses `model` meanwhile.
@@ -236,11 +237,12 @@ pub unsafe extern "C" fn lk_word2vec_find(
     })
 }
 
-/// Writes the `capacity` other words with the greatest cosine similarity to `word`, the best first, and
-/// stores their number in `*found`. It is less only if the vocabulary has no more.
+/// Writes the `capacity` other words with the greatest cosine similarity to `word`, the best first,
+/// and stores their number in `*found`. It is less only if the vocabulary has no more.
 ///
 /// # Safety
-/// `model` came from `lk_word2vec_new`, `neighbours` has room for `capacity`, and `found` is writable.
+/// `model` came from `lk_word2vec_new`, `neighbours` has room for `capacity`, and `found` is
+/// writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_word2vec_nearest(
     model: *const LkWord2Vec,

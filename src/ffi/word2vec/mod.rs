@@ -1,9 +1,9 @@
 //! word2vec: a whole trainer (`lk_word2vec_*`), and the kernels of gensim's `word2vec_inner`.
 //!
 //! In the kernels, `syn0` (input vectors), `syn1` (tree nodes) and `syn1neg` (output vectors) are
-//! row-major matrices of `size` columns. They, `work`, `neu1` and the loss do not overlap; `work` and
-//! `neu1` are scratch of `size` floats. Each call runs on the calling thread and keeps no state. Several
-//! threads may train the same matrices without locks.
+//! row-major matrices of `size` columns. They, `work`, `neu1` and the loss do not overlap; `work`
+//! and `neu1` are scratch of `size` floats. Each call runs on the calling thread and keeps no
+//! state. Several threads may train the same matrices without locks.
 //!
 //! A step learns an input h from a list of targets, each a row o and a label y. With f = h . o:
 //!
@@ -13,10 +13,11 @@
 //! e += g o;  o += g h;  loss -= ln S[floor(83 ((2y - 1) f + 6))]
 //! ```
 //!
-//! Hierarchical softmax has a target in `syn1` for each node of the word's path, with the label 1 - code.
-//! Negative sampling has the word's row of `syn1neg` with label 1. Then each of `negative` draws r gives,
-//! with label 0, the first row t with `cum_table[t]` >= r mod the table's last entry, unless that is the
-//! word. Input row c then grows by e times `words_lockf[c mod lockf_len]`.
+//! Hierarchical softmax has a target in `syn1` for each node of the word's path, with the label 1 -
+//! code. Negative sampling has the word's row of `syn1neg` with label 1. Then each of `negative`
+//! draws r gives, with label 0, the first row t with `cum_table[t]` >= r mod the table's last
+//! entry, unless that is the word. Input row c then grows by e times
+//! `words_lockf[c mod lockf_len]`.
 
 #[cfg(feature = "word2vec")]
 mod batch;

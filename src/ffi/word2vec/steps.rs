@@ -9,8 +9,8 @@ use crate::view::MatrixMut;
 use crate::word2vec::step::{self, Context, Input, Learner, Objective, Path};
 use crate::word2vec::{Negatives, Noise, Random};
 
-/// One skip-gram step with hierarchical softmax. The input is row `word2_index` of `syn0`, and the path
-/// has `codelen` nodes. `*loss` is touched only if `compute_loss` is 1.
+/// One skip-gram step with hierarchical softmax. The input is row `word2_index` of `syn0`, and the
+/// path has `codelen` nodes. `*loss` is touched only if `compute_loss` is 1.
 ///
 /// # Safety
 /// The arrays have the sizes stated, and the matrices have every row named.
@@ -40,8 +40,8 @@ pub unsafe extern "C" fn w2v_fast_sentence_sg_hs(
 }
 
 /// One skip-gram step with negative sampling, which predicts `word_index` from row `word2_index` of
-/// `syn0`. It returns the state after `negative` draws, or `next_random` if refused. `*loss` is touched
-/// only if `compute_loss` is 1.
+/// `syn0`. It returns the state after `negative` draws, or `next_random` if refused. `*loss` is
+/// touched only if `compute_loss` is 1.
 ///
 /// # Safety
 /// The arrays have the sizes stated, and `syn1neg` has a row for each entry of `cum_table`.
@@ -79,8 +79,8 @@ pub unsafe extern "C" fn w2v_fast_sentence_sg_neg(
 }
 
 /// One CBOW step with hierarchical softmax, on a path of `codelens[i]` nodes. The context is
-/// `indexes[m]` for m from `j` up to `k`, without `i`. If `cbow_mean` is set, the input is the mean of
-/// its rows, and each gets e. Otherwise it is their sum, and each gets e over their number.
+/// `indexes[m]` for m from `j` up to `k`, without `i`. If `cbow_mean` is set, the input is the mean
+/// of its rows, and each gets e. Otherwise it is their sum, and each gets e over their number.
 /// `*loss` is touched only if `compute_loss` is 1.
 ///
 /// # Safety
@@ -115,8 +115,8 @@ pub unsafe extern "C" fn w2v_fast_sentence_cbow_hs(
     });
 }
 
-/// `w2v_fast_sentence_cbow_hs` with negative sampling, which predicts `indexes[i]`. `codelens` is not
-/// read. It returns the state after `negative` draws, or `next_random` if refused.
+/// `w2v_fast_sentence_cbow_hs` with negative sampling, which predicts `indexes[i]`. `codelens` is
+/// not read. It returns the state after `negative` draws, or `next_random` if refused.
 ///
 /// # Safety
 /// The arrays have the sizes stated, and `syn1neg` has a row for each entry of `cum_table`.

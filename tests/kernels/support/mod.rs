@@ -1,6 +1,7 @@
 //! Back ends, seeded input and assertions.
 
 mod guarded;
+pub mod tensor;
 
 use std::ffi::CStr;
 use std::num::NonZero;

@@ -1,0 +1,153 @@
+//! What takes a fresh process: the environment variables, the pool's threads, and `fork`.
+//!
+//! Each test starts this program again, and the copy runs the test's closure.
+
+#![cfg(target_os = "linux")]
+#![allow(clippy::undocumented_unsafe_blocks, reason = "each block calls C on local arrays")]
+
+use std::ffi::CStr;
+use std::process::Command;
+
+use lanekit::ffi::lanekit::*;
+use lanekit::ffi::simd::SimdGemm32fNN;
+use lanekit::internals::{Level, force_num_threads};
+
+const ROLE: &str = "LANEKIT_TEST_CHILD";
+
+/// Runs `child` in a new process with only these variables, and returns its stderr, where it
+/// reports. In that process the first call ends the test, so all calls of a test share one `child`.
+fn in_child(variables: &[(&str, &str)], child: impl FnOnce()) -> String {
+    if std::env::var_os(ROLE).is_some() {
+        child();
+        std::process::exit(0);
+    }
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args(["--exact", std::thread::current().name().unwrap(), "--nocapture"]);
+    let output =
+        command.env_clear().env(ROLE, "1").envs(variables.iter().copied()).output().unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success(), "{}: {stderr}", output.status);
+    stderr
+}
+
+/// A product with the work of three tasks, which must come out right.
+fn multiply() {
+    let (ones, mut c) = (vec![1.0; 256 * 256], vec![0.0; 256 * 256]);
+    unsafe {
+        SimdGemm32fNN(
+            256,
+            256,
+            256,
+            &1.0,
+            ones.as_ptr(),
+            256,
+            ones.as_ptr(),
+            256,
+            &0.0,
+            c.as_mut_ptr(),
+            256,
+        )
+    };
+    assert!(c.iter().all(|&sum| sum == 256.0));
+}
+
+fn threads_in_process() -> usize {
+    std::fs::read_dir("/proc/self/task").unwrap().count()
+}
+
+fn use_threads(threads: usize) {
+    force_num_threads(threads.try_into().unwrap());
+}
+
+#[test]
+fn lanekit_isa_is_a_ceiling() {
+    let name = |level: Level| format!("{}\n", level.min(Level::best()).name().to_str().unwrap());
+    let report = |value| {
+        in_child(&[("LANEKIT_ISA", value)], || {
+            multiply();
+            eprintln!("{}", unsafe { CStr::from_ptr(lk_isa()) }.to_str().unwrap());
+        })
+    };
+    for (value, level) in [
+        ("", Level::Avx512),
+        ("avx512", Level::Avx512),
+        ("AVX2", Level::Avx2),
+        ("sse2", Level::Baseline),
+        ("portable", Level::Baseline),
+    ] {
+        assert_eq!(report(value), name(level));
+    }
+    let warning =
+        "lanekit: ignoring LANEKIT_ISA=\"mmx\"; it must be avx512, avx2, sse2, neon or portable\n";
+    assert_eq!(report("mmx"), warning.to_owned() + &name(Level::Avx512));
+}
+
+#[test]
+fn lanekit_num_threads_is_the_first_setting() {
+    let report =
+        |variables: &[(&str, &str)]| in_child(variables, || eprint!("{}", lk_get_num_threads()));
+    let cpus = std::thread::available_parallelism().unwrap().get();
+    assert_eq!(report(&[]), "1");
+    assert_eq!(report(&[("LANEKIT_NUM_THREADS", "0")]), cpus.to_string());
+    assert_eq!(report(&[("LANEKIT_NUM_THREADS", &cpus.to_string())]), cpus.to_string());
+    let warned = "lanekit: ignoring LANEKIT_NUM_THREADS=\"-1\"; it must be 0 or more\n1";
+    assert_eq!(report(&[("LANEKIT_NUM_THREADS", "-1")]), warned);
+}
+
+#[test]
+fn lanekit_verbose_prints_a_line_per_call() {
+    let report =
+        |value| in_child(&[("LANEKIT_VERBOSE", value)], || (0..2).for_each(|_| multiply()));
+    assert_eq!(report("0"), "");
+    let start = format!(
+        "lanekit: SimdGemm32fNN {} M=256 N=256 K=256 ",
+        Level::best().name().to_str().unwrap()
+    );
+    let lines = report("1");
+    assert_eq!(lines.lines().count(), 2);
+    for line in lines.lines() {
+        let time = line.strip_prefix(&start).and_then(|rest| rest.strip_suffix(" us"));
+        assert!(time.is_some_and(|time| time.parse::<f64>().is_ok()), "{line}");
+    }
+}
+
+#[test]
+fn threads_start_when_needed_and_only_once() {
+    let report = in_child(&[], || {
+        let before = threads_in_process();
+        for threads in [1, 3, 1, 2, 3] {
+            use_threads(threads);
+            multiply();
+            eprint!("{} ", threads_in_process() - before);
+        }
+    });
+    assert_eq!(report, "0 2 2 2 2 ");
+}
+
+#[test]
+fn a_child_and_a_grandchild_compute_on_threads_after_fork() {
+    fn compute_and_fork(generations: u32) {
+        let before = threads_in_process();
+        multiply();
+        eprint!("{} ", threads_in_process() - before);
+        if generations == 0 {
+            return;
+        }
+        unsafe {
+            let child = libc::fork();
+            if child == 0 {
+                // A pool without its threads would hang.
+                libc::alarm(60);
+                compute_and_fork(generations - 1);
+                libc::_exit(0);
+            }
+            let mut status = -1;
+            assert_eq!((libc::waitpid(child, &mut status, 0), status), (child, 0));
+        }
+    }
+    let report = in_child(&[], || {
+        use_threads(2);
+        compute_and_fork(2);
+    });
+    assert_eq!(report, "1 1 1 ");
+}
