@@ -1,0 +1,70 @@
+CARGO ?= cargo
+CFLAGS ?= -O2
+
+TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
+RELEASE := $(abspath $(TARGET_DIR)/release)
+DEMO := $(TARGET_DIR)/demo
+EXAMPLES := $(DEMO)/digits $(DEMO)/ffm $(DEMO)/word2vec
+DIGITS := examples-c/data/digits.csv
+HEADERS := $(wildcard include/lanekit/*.h)
+PROJECT_TEXT := README.md $(HEADERS) $(wildcard docs/*.md src/*/*.rs)
+
+.PHONY: library demo test test-avx512 lint headers bench compare clean
+.DELETE_ON_ERROR:
+
+# Programs look for the library under its SONAME, which cargo does not create.
+library:
+	$(CARGO) build --release --locked
+	ln -sf liblanekit.so "$(RELEASE)/liblanekit.so.0"
+
+demo: $(EXAMPLES) $(DEMO)/digits.ffm $(DEMO)/project.txt
+	@$(DEMO)/digits $(DIGITS)
+	@EPOCHS=20 $(DEMO)/ffm $(DEMO)/digits.ffm
+	@EPOCHS=40 $(DEMO)/word2vec $(DEMO)/project.txt rows threads softmax null avx weights
+
+test:
+	$(CARGO) test --locked
+	@mkdir -p $(DEMO)
+	$(MAKE) --no-print-directory demo > $(DEMO)/report.txt
+	awk -f tests/check-demo.awk $(DEMO)/report.txt
+
+# The kernels' tests on an emulated AVX-512 CPU. `scripts/run-avx512 --help` lists what it needs.
+test-avx512:
+	CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER="$(CURDIR)/scripts/run-avx512" \
+	AVX512_FILES=tests/vectors AVX512_TIMEOUT=3600 LANEKIT_TEST_ISA=avx512 \
+	$(CARGO) test --locked --test kernels -- --skip training
+
+# Needs the Python packages of .ci/requirements.txt.
+lint:
+	$(CARGO) fmt --check
+	$(CARGO) clippy --locked --all-targets -- -D warnings
+	$(CARGO) clippy --locked --no-default-features -- -D warnings
+	ruff check
+	ruff format --check
+	mypy
+
+headers:
+	UPDATE_HEADERS=1 $(CARGO) test --locked --test headers headers_match_the_source
+
+bench:
+	$(CARGO) bench --locked --bench kernels -- $(ARGS)
+
+compare: library
+	benches/compare/run --library "$(RELEASE)/liblanekit.so" $(ARGS)
+
+clean:
+	$(CARGO) clean
+
+$(EXAMPLES): $(DEMO)/%: examples-c/%.c examples-c/example.h $(HEADERS) | library
+	@mkdir -p $(DEMO)
+	$(CC) -std=c99 -Wall -Wextra $(CFLAGS) -Iinclude $< -o $@ \
+		$(LDFLAGS) -L"$(RELEASE)" -Wl,-rpath,"$(RELEASE)" -llanekit -lm
+
+$(DEMO)/digits.ffm: examples-c/digits-to-ffm.awk $(DIGITS)
+	@mkdir -p $(DEMO)
+	awk -f $^ > $@
+
+# The trainer takes words as they are, so case and punctuation go first.
+$(DEMO)/project.txt: $(PROJECT_TEXT)
+	@mkdir -p $(DEMO)
+	@cat $^ | LC_ALL=C tr 'A-Z' 'a-z' | LC_ALL=C tr -cs 'a-z\n' ' ' > $@
