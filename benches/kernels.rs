@@ -1,0 +1,218 @@
+//! Each kernel on each back end that the CPU has, through the C ABI. `make compare` adds the peers.
+
+#![allow(clippy::undocumented_unsafe_blocks, reason = "each block calls the C ABI on local arrays")]
+
+use std::hint::black_box;
+use std::ptr;
+use std::time::Duration;
+
+use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use lanekit::Elementary;
+use lanekit::ffi::lanekit::*;
+use lanekit::ffi::{hpt::*, mlnet::*, niutensor::*, simd::*, word2vec::*};
+use lanekit::internals::{Level, force_level};
+
+/// Times `call` on every back end, and checks that the library accepted it.
+fn bench(
+    criterion: &mut Criterion,
+    group: &str,
+    name: &str,
+    elements: usize,
+    mut call: impl FnMut(),
+) {
+    let mut group = criterion.benchmark_group(group);
+    group.throughput(Throughput::Elements(elements as u64));
+    for level in [Level::Baseline, Level::Avx2, Level::Avx512] {
+        if level <= Level::best() {
+            force_level(level);
+            let id = BenchmarkId::new(name, level.name().to_string_lossy());
+            group.bench_function(id, |bencher| bencher.iter(&mut call));
+            assert_eq!(lk_take_status(), LK_OK);
+        }
+    }
+}
+
+/// Floats between `low` and `high`.
+fn floats(len: usize, low: f32, high: f32) -> Vec<f32> {
+    let mut random = fastrand::Rng::with_seed(len as u64);
+    (0..len).map(|_| low + (high - low) * random.f32()).collect()
+}
+
+/// A descriptor, which borrows all three arguments.
+fn tensor(data: &mut [f32], shape: &[i64], strides: Option<&[i64]>) -> LkTensor {
+    LkTensor {
+        data: data.as_mut_ptr().cast(),
+        device: LkDevice { device_type: LK_DEVICE_CPU, device_id: 0 },
+        ndim: shape.len() as i32,
+        dtype: LkDataType { code: LK_DTYPE_FLOAT, bits: 32, lanes: 1 },
+        shape: shape.as_ptr().cast_mut(),
+        strides: strides.map_or(ptr::null_mut(), |strides| strides.as_ptr().cast_mut()),
+        byte_offset: 0,
+    }
+}
+
+/// An element is a floating-point operation.
+fn dense(criterion: &mut Criterion) {
+    for [m, n, k] in [
+        [1, 4096, 1024],
+        [1, 512, 512],
+        [4, 1024, 1024],
+        [16, 1536, 384],
+        [128, 1536, 384],
+        [128, 384, 1536],
+        [512, 768, 768],
+        [1024, 1024, 1024],
+        [37, 129, 255],
+    ] {
+        let (a, b, mut c) = (floats(m * k, -1.0, 1.0), floats(k * n, -1.0, 1.0), vec![0.0; m * n]);
+        let (a, b, c) = (a.as_ptr(), b.as_ptr(), c.as_mut_ptr());
+        let (shape, operations) = (format!("{m}x{n}x{k}"), 2 * m * n * k);
+        for (group, activation) in [
+            ("inner product", SimdConvolutionActivationIdentity),
+            ("inner product, GELU", SimdConvolutionActivationGelu),
+        ] {
+            let layer = SimdSynetInnerProduct32fInit(m, k, n, SimdFalse, activation);
+            unsafe { SimdSynetInnerProduct32fSetParams(layer, b, ptr::null_mut(), b, ptr::null()) };
+            bench(criterion, group, &shape, operations, || unsafe {
+                SimdSynetInnerProduct32fForward(layer, a, c)
+            });
+            unsafe { SimdRelease(layer) };
+        }
+        bench(criterion, "gemm NN", &shape, operations, || unsafe {
+            SimdGemm32fNN(m, n, k, &1.0, a, k, b, n, &0.0, c, n)
+        });
+        bench(criterion, "gemm NT", &shape, operations, || unsafe {
+            SimdGemm32fNT(m, n, k, &1.0, a, k, b, k, &0.0, c, n)
+        });
+    }
+}
+
+fn softmax(criterion: &mut Criterion) {
+    let (mut x, mut y) = (floats(1 << 22, -5.0, 5.0), vec![0.0; 1 << 22]);
+    let mut case = |name, shape: &[i64], strides, axis| {
+        let (input, output) = (tensor(&mut x, shape, strides), tensor(&mut y, shape, None));
+        let elements = shape.iter().product::<i64>() as usize;
+        bench(criterion, "softmax", name, elements, || {
+            _ = unsafe { hpt_softmax(&input, &output, axis) }
+        });
+    };
+    case("4096x128", &[4096, 128], None, -1);
+    case("64x32000", &[64, 32000], None, -1);
+    case("100000x10", &[100_000, 10], None, -1);
+    case("64x1000x49, middle axis", &[64, 1000, 49], None, 1);
+    case("1024x1024, first axis", &[1024, 1024], None, 0);
+    case("1024x1024, transposed", &[1024, 1024], Some(&[1, 1024]), -1);
+    case("1024x1024, every second column", &[1024, 1024], Some(&[2048, 2]), -1);
+}
+
+fn division(criterion: &mut Criterion) {
+    let [mut a, mut b, mut c] = [(); 3].map(|()| floats(1 << 20, 0.5, 2.0));
+    let mut case = |name, shape: &[i64], divisor: &[i64], axis| {
+        let (a, b, c) = (
+            tensor(&mut a, shape, None),
+            tensor(&mut b, divisor, None),
+            tensor(&mut c, shape, None),
+        );
+        let elements = shape.iter().product::<i64>() as usize;
+        bench(criterion, "division", name, elements, || {
+            _ = unsafe { nts_Div(&a, &b, &c, 0.0, axis) }
+        });
+    };
+    case("16", &[16], &[16], 0);
+    case("4096", &[4096], &[4096], 0);
+    case("1024x1024", &[1024, 1024], &[1024, 1024], 0);
+    case("1024x1024 by 1024x1", &[1024, 1024], &[1024, 1], 1);
+    case("1024x1024 by 1024x4", &[1024, 1024], &[1024, 4], 1);
+}
+
+/// An element is an example, with one entry per field.
+fn ffm(criterion: &mut Criterion) {
+    for [m, d] in [[8, 4], [22, 8], [39, 4], [39, 16], [39, 20]] {
+        let (fields, len) = (m as usize, (m * m * d) as usize);
+        let (indices, values): (Vec<i32>, _) = ((0..m).collect(), floats(fields, 0.05, 0.2));
+        let mut arrays = [
+            vec![0.0; fields],
+            floats(len, 0.0, 0.5),
+            vec![1.0; fields],
+            vec![1.0; len],
+            vec![0.0; len],
+        ];
+        let [w, v, g, h, q] = arrays.each_mut().map(|array| array.as_mut_ptr());
+        let (i, x, mut response) = (indices.as_ptr(), values.as_ptr(), 0.0);
+        bench(criterion, "ffm", &format!("{m}x{d}"), 1, || unsafe {
+            CalculateIntermediateVariablesNative(m, d, m, i, i, x, w, v, q, &mut response);
+            CalculateGradientAndUpdateNative(
+                0.0,
+                0.0,
+                0.1,
+                m,
+                d,
+                1.0,
+                m,
+                i,
+                i,
+                x,
+                q,
+                response - 1.0,
+                w,
+                v,
+                g,
+                h,
+            );
+        });
+    }
+}
+
+/// An element is a step with five negatives, on rows that stay in the cache.
+fn word2vec(criterion: &mut Criterion) {
+    const WORDS: u32 = 256;
+    let mut table: Vec<u32> = (1..=WORDS).collect();
+    for size in [100, 300] {
+        let len = WORDS as usize * size as usize;
+        let mut arrays =
+            [floats(len, -0.01, 0.01), vec![0.0; len], vec![0.0; size as usize], vec![1.0]];
+        let [syn0, syn1neg, work, lock] = arrays.each_mut().map(|array| array.as_mut_ptr());
+        let (table, mut state) = (table.as_mut_ptr(), 1);
+        bench(criterion, "skip-gram", &format!("size {size}"), 1, || unsafe {
+            let [word, context] = [(); 2].map(|()| random_int32(&mut state) as u32 % WORDS);
+            let loss = ptr::null_mut();
+            state = w2v_fast_sentence_sg_neg(
+                5,
+                table,
+                WORDS.into(),
+                syn0,
+                syn1neg,
+                size,
+                word,
+                context,
+                1e-3,
+                work,
+                state,
+                lock,
+                1,
+                0,
+                loss,
+            );
+        });
+    }
+}
+
+fn elementary(criterion: &mut Criterion) {
+    let (inputs, mut values) = (floats(4096, 0.1, 4.0), vec![0.0; 4096]);
+    for function in [Elementary::Exp, Elementary::Log, Elementary::Tanh, Elementary::Erf] {
+        bench(criterion, "elementary", &format!("{function:?}"), inputs.len(), || {
+            values.copy_from_slice(&inputs);
+            function.apply(black_box(&mut values));
+        });
+    }
+}
+
+criterion_group! {
+    name = benches;
+    config = Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(200))
+        .measurement_time(Duration::from_secs(1));
+    targets = dense, softmax, division, ffm, word2vec, elementary
+}
+criterion_main!(benches);
