@@ -88,7 +88,8 @@ impl Case {
         }
     }
 
-    /// Whether `got` is `want` within the case's tolerances. NaN and infinities match only themselves.
+    /// Whether `got` is `want` within the case's tolerances. NaN and infinities match only
+    /// themselves.
     pub fn accepts(&self, got: f64, want: f64) -> bool {
         if want.is_finite() {
             (got - want).abs() <= self.float("atol") + self.float("rtol") * want.abs()
