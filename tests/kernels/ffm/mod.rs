@@ -4,8 +4,12 @@ pub mod fixtures;
 
 mod call;
 mod model;
+mod owned;
 
 mod defects;
+mod files;
+mod handle;
 mod properties;
 mod recorded;
 mod refusals;
+mod training;

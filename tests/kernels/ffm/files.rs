@@ -1,0 +1,85 @@
+//! Reading libffm files.
+
+use std::ffi::c_char;
+use std::ptr::null_mut;
+use std::slice::from_raw_parts;
+
+use lanekit::ffi::ffm::{LkFfmExamples, lk_ffm_data_free, lk_ffm_data_read};
+use lanekit::ffi::lanekit::{LK_MALFORMED_FILE, LkStatus};
+
+use super::fixtures::{
+    TextFile, assert_invalid, assert_ok, assert_status, check_unusable_files, respellings,
+};
+use crate::support::last_error;
+
+const CLEAN: &str = "1 0:3:0.5 2:70000:-2\n0 1:0:1e-3\n1\n0 2:1:4 0:1:0.25\n";
+
+fn no_examples() -> LkFfmExamples {
+    unsafe { std::mem::zeroed() }
+}
+
+/// Asserts that `text` holds the examples of [`CLEAN`].
+fn assert_reads_as_clean(name: &str, text: &str) {
+    let (mut data, mut examples) = (null_mut(), no_examples());
+    unsafe {
+        assert_ok(lk_ffm_data_read(TextFile::new(text).ptr(), &mut data, &mut examples));
+        assert_eq!(from_raw_parts(examples.labels, examples.count), [1.0, 0.0, 1.0, 0.0], "{name}");
+        assert_eq!(from_raw_parts(examples.offsets, 5), [0, 2, 3, 3, 5], "{name}");
+        assert_eq!(from_raw_parts(examples.fields, 5), [0, 2, 1, 2, 0], "{name}");
+        assert_eq!(from_raw_parts(examples.features, 5), [3, 70000, 0, 1, 1], "{name}");
+        assert_eq!(from_raw_parts(examples.values, 5), [0.5, -2.0, 1e-3, 4.0, 0.25], "{name}");
+        lk_ffm_data_free(data);
+    }
+}
+
+/// The status for a file that must be refused, and so must leave both outputs alone.
+fn refusal(path: *const c_char) -> LkStatus {
+    let (mut data, mut examples) = (null_mut(), LkFfmExamples { count: 7, ..no_examples() });
+    let status = unsafe { lk_ffm_data_read(path, &mut data, &mut examples) };
+    assert!(data.is_null() && examples.count == 7);
+    unsafe { lk_ffm_data_free(data) };
+    status
+}
+
+#[test]
+fn every_spelling_gives_the_same_examples() {
+    assert_reads_as_clean("clean", CLEAN);
+    let signed = format!("+{}", CLEAN.replace("\n0", "\n-1").replace("\n1", "\n+1"));
+    assert_reads_as_clean("signed labels", &signed);
+    for (name, text) in respellings(CLEAN) {
+        assert_reads_as_clean(name, &text);
+    }
+}
+
+#[test]
+fn unusable_files_are_refused() {
+    check_unusable_files("`path`", CLEAN, refusal);
+    for empty in ["", "\u{feff}", " \n\t\r\n"] {
+        assert_status(refusal(TextFile::new(empty).ptr()), LK_MALFORMED_FILE, "no example");
+    }
+}
+
+#[test]
+fn a_malformed_line_is_refused_with_its_number_and_the_bad_word() {
+    let labels = ["2", "0.5", "yes", "nan", "0:1:1"].map(|label| (label, format!("{label} 0:1:1")));
+    let entries =
+        ["3:1", "0:1:1:1", "a:1:1", "-1:1:1", "0:1.5:1", "0:4294967296:1", "0::1", "0:1:", "0:1:x"];
+    let values = ["0:1:nan", "0:1:inf", "0:1:1e39", "0:1:1,5"];
+    let entries = entries.into_iter().chain(values).map(|entry| (entry, format!("1 {entry}")));
+    for (word, line) in labels.into_iter().chain(entries) {
+        let file = TextFile::new(format!("1 0:0:1\r\n\r\n{line}\r\n0 0:0:1\r\n"));
+        assert_status(refusal(file.ptr()), LK_MALFORMED_FILE, "line 3:");
+        let message = last_error();
+        assert!(message.split_once("line 3:").unwrap().1.contains(word), "{message} lacks {word}");
+    }
+}
+
+#[test]
+fn null_outputs_are_refused() {
+    let (file, mut data) = (TextFile::new(CLEAN), null_mut());
+    unsafe {
+        assert_invalid(lk_ffm_data_read(file.ptr(), null_mut(), &mut no_examples()), "`data`");
+        assert_invalid(lk_ffm_data_read(file.ptr(), &mut data, null_mut()), "`examples`");
+    }
+    assert!(data.is_null());
+}
