@@ -66,7 +66,7 @@ fn initial_vectors_fill_the_range_of_one_over_their_size() {
 }
 
 #[test]
-fn training_repeats_itself_until_any_option_changes() {
+fn the_vectors_repeat_until_any_option_changes() {
     let changes: [fn(&mut LkWord2VecOptions); 12] = [
         |options| options.seed = 2,
         |options| options.sample = 0.01,
@@ -96,7 +96,7 @@ fn training_repeats_itself_until_any_option_changes() {
 }
 
 #[test]
-fn a_second_training_goes_on_from_the_first_and_drops_unknown_words() {
+fn a_second_call_goes_on_from_the_first_and_drops_unknown_words() {
     each_backend(|_| {
         let first = Embedding::trained(&quick(), &corpus()).vectors();
         let embedding = Embedding::trained(&quick(), &corpus());
