@@ -1,0 +1,49 @@
+//! Calls every export from C and from C#, on each back end that the CPU has.
+//!
+//! A harness runs in `data/`, and its one argument is the file of cases that [`case`] describes.
+//! It does everything twice: with its buffers on a 64-byte boundary, and one element past one. It
+//! stops at the first failed check, and prints what [`report`] describes.
+//!
+//! To add an export, call it in its family's file of each harness, in `c/families/` and in
+//! `bindings-csharp/Harness/Families/`. Its recorded cases are handed over from then on, and the
+//! tests fail until both harnesses replay them.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod c;
+mod case;
+mod recorded;
+mod report;
+
+use std::fs;
+use std::process::Command;
+
+use common::{exports, in_project, run};
+use lanekit::internals::Level;
+use report::Report;
+
+/// Runs a harness on each back end. It must call every export and replay every case.
+fn exercise(harness: &mut Command) {
+    let exports = exports();
+    let folder = tempfile::tempdir().unwrap();
+    let cases = recorded::cases(&exports, folder.path());
+    let file = folder.path().join("cases");
+    fs::write(&file, cases.iter().map(ToString::to_string).collect::<String>()).unwrap();
+    harness.arg(file).current_dir(in_project("tests/harness/data"));
+    harness.env_remove("LANEKIT_NUM_THREADS");
+
+    let levels = [Level::Baseline, Level::Avx2, Level::Avx512];
+    for level in levels.into_iter().filter(|&level| level <= Level::best()) {
+        let isa = level.name().to_str().unwrap();
+        let report = Report(run(harness.env("LANEKIT_ISA", isa)));
+        report.assert_lists("isa", [isa]);
+        report.assert_lists("version", [env!("CARGO_PKG_VERSION")]);
+        report.assert_lists("called", &exports);
+        for placement in ["aligned", "misaligned"] {
+            report.assert_lists(placement, cases.iter().map(|case| &case.name));
+        }
+        let checks: String = report.values("checks").into_iter().collect();
+        println!("{isa}: {} exports, {} cases, {checks} checks", exports.len(), cases.len());
+    }
+}

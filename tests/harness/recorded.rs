@@ -1,0 +1,121 @@
+//! Turns the recorded vectors, whose conventions differ between families, into cases.
+
+use std::collections::BTreeSet;
+use std::ffi::CString;
+use std::fs;
+use std::path::Path;
+
+use safetensors::Dtype;
+use serde_json::Value;
+
+use crate::case::{Case, field};
+use crate::common::vectors::{self, Recorded, load};
+
+/// Every recorded case that `exports` can replay. Files that cases name are written to `folder`.
+pub fn cases(exports: &BTreeSet<String>, folder: &Path) -> Vec<Case> {
+    let mut cases = Vec::new();
+    cases.extend(load("simd").into_iter().map(simd));
+    cases.extend(load("mlnet").into_iter().map(mlnet));
+    cases.extend(load("word2vec").into_iter().map(|recorded| word2vec(recorded, folder)));
+    for padded in [false, true] {
+        cases.extend(load("niutensor").into_iter().map(|recorded| niutensor(recorded, padded)));
+        cases.extend(load("hpt").into_iter().filter(is_f32).map(|recorded| hpt(recorded, padded)));
+    }
+    cases.retain(|case| exports.contains(&case.function));
+    cases
+}
+
+fn simd(recorded: vectors::Case) -> Case {
+    let mut case = flatten(recorded);
+    // Only the v7 calls have a record of the activations, which lanekit's v6 calls apply too.
+    if case.function == "SimdSynetInnerProduct32fForwardV7" {
+        case.function = "SimdSynetInnerProduct32fForward".into();
+        let v7 = ["M", "K", "N", "transB", "A", "B"];
+        let v6 = ["batch", "input", "output", "transpose", "src", "weight"];
+        v7.into_iter().zip(v6).for_each(|(old, new)| case.rename(old, new));
+        // This flag has no effect, unlike the array of the same name.
+        case.fields.retain(|key, field| key != "bias" || field.dtype == Dtype::F32);
+    }
+    case.expect("out", if case.fields.contains_key("C") { "C" } else { "dst" });
+    case
+}
+
+fn mlnet(recorded: vectors::Case) -> Case {
+    let mut case = flatten(recorded);
+    for key in Vec::from_iter(case.fields.keys().cloned()) {
+        if let Some(argument) = key.strip_prefix("out_") {
+            case.expect(&key, argument);
+        }
+    }
+    case
+}
+
+fn word2vec(recorded: vectors::Case, folder: &Path) -> Case {
+    if recorded.text("fn") == "build_vocab" {
+        return vocabulary(recorded, folder);
+    }
+    let mut case = flatten(recorded);
+    if case.function == "sigmoid_table" {
+        case.function = "w2v_exp_table".into();
+    }
+    case.expect("out", "result");
+    case.expect("kept", "result");
+    case
+}
+
+/// The order of a vocabulary, from a corpus whose words are their own places by first sight.
+fn vocabulary(recorded: vectors::Case, folder: &Path) -> Case {
+    let counts = recorded.array::<u64>("raw_counts").into_iter().enumerate();
+    let corpus: String = counts.map(|(word, n)| format!("{word}\n").repeat(n as usize)).collect();
+    let path = folder.join(&recorded.name);
+    fs::write(&path, corpus).unwrap();
+    let path = CString::new(path.to_str().unwrap()).unwrap();
+
+    let mut case = Case { function: "lk_word2vec_new".into(), ..flatten(recorded) };
+    case.fields.insert("corpus".into(), field(Dtype::U8, path.as_bytes_with_nul()));
+    case.expect("order", "order");
+    case
+}
+
+fn niutensor(recorded: vectors::Case, padded: bool) -> Case {
+    let mut case = flatten(recorded);
+    case.expect("index", "index");
+    with_tensors(case, &["a", "b", "c"], padded)
+}
+
+fn is_f32(recorded: &vectors::Case) -> bool {
+    let mut types = ["dtype", "out_dtype"].into_iter().filter_map(|key| recorded.metadata.get(key));
+    types.all(|name| name == "f32")
+}
+
+fn hpt(recorded: vectors::Case, padded: bool) -> Case {
+    let mut case = flatten(recorded);
+    for key in ["shape", "strides", "offset"] {
+        case.rename(key, &format!("in.{key}"));
+    }
+    case.expect("out", "out");
+    with_tensors(case, &["out"], padded)
+}
+
+fn with_tensors(mut case: Case, keys: &[&str], padded: bool) -> Case {
+    keys.iter().for_each(|key| case.describe(key, padded));
+    case.name += if padded { "/padded" } else { "/dense" };
+    case
+}
+
+/// A case with the arrays and the numeric metadata as its fields. An array wins a clash of names.
+fn flatten(recorded: vectors::Case) -> Case {
+    let function = recorded.text("fn").to_owned();
+    let metadata = recorded.metadata.into_iter();
+    let numbers = metadata.filter_map(|(key, value)| Some((key, numeric(&value)?)));
+    Case { name: recorded.name, function, fields: numbers.chain(recorded.tensors).collect() }
+}
+
+fn numeric(value: &Value) -> Option<Recorded> {
+    if value.is_f64() {
+        return Some(field(Dtype::F64, &[value.as_f64()?]));
+    }
+    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    let integers: Vec<i64> = items.iter().map(Value::as_i64).collect::<Option<_>>()?;
+    Some(field(Dtype::I64, &integers))
+}
