@@ -13,6 +13,7 @@ mod common;
 
 mod c;
 mod case;
+mod csharp;
 mod recorded;
 mod report;
 

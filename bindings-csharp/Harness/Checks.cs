@@ -1,0 +1,54 @@
+using System.Runtime.CompilerServices;
+using Lanekit.Harness.Families;
+
+namespace Lanekit.Harness;
+
+sealed class CheckException(string message) : Exception(message);
+
+/// <summary>Checks, of which the first to fail ends the program.</summary>
+static unsafe class Checks
+{
+    public static int ChecksPassed { get; private set; }
+
+    public static void Check(
+        bool holds,
+        [CallerArgumentExpression(nameof(holds))] string claim = "",
+        [CallerFilePath] string file = "",
+        [CallerLineNumber] int line = 0)
+    {
+        if (!holds)
+        {
+            throw new CheckException($"{file}:{line}: {claim}");
+        }
+        ChecksPassed++;
+    }
+
+    /// <summary>No call has been refused since the last check of either kind.</summary>
+    public static void CheckAccepted(string subject)
+    {
+        if (Call(Library.lk_take_status)() != Status.Ok)
+        {
+            throw new CheckException($"{subject}: {Text(Call(Library.lk_last_error)())}");
+        }
+    }
+
+    /// <summary>The latest refusal has this status, and its message names the argument.</summary>
+    public static void CheckRefused(Status status, string argument)
+    {
+        Status taken = Call(Library.lk_take_status)();
+        string message = Text(Call(Library.lk_last_error)());
+        Check(taken == status && message.Contains(argument),
+            $"expected {status} for {argument}, got {taken} and \"{message}\"");
+    }
+
+    public static void CheckLayout<T>(int size, params (string Field, int Offset)[] offsets)
+        where T : unmanaged
+    {
+        Check(sizeof(T) == size, $"{typeof(T).Name} has {sizeof(T)} bytes, not {size}");
+        foreach (var (field, want) in offsets)
+        {
+            nint got = Marshal.OffsetOf<T>(field);
+            Check(got == want, $"{typeof(T).Name}.{field} is at {got}, not {want}");
+        }
+    }
+}

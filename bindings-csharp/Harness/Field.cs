@@ -1,0 +1,31 @@
+namespace Lanekit.Harness;
+
+/// <summary>An array or a scalar of a case, as recorded and in its buffer.</summary>
+sealed unsafe class Field(string key, string type, int count, byte[] recorded)
+{
+    public string Key => key;
+
+    public int Count => count;
+
+    public bool IsFloat => type[0] == 'F';
+
+    public int ElementSize { get; } = int.Parse(type[1..]) / 8;
+
+    public ReadOnlySpan<byte> Recorded => recorded;
+
+    public byte* Buffer { get; private set; }
+
+    public Span<byte> Content => new(Buffer, recorded.Length);
+
+    public static Field Parse(string line) =>
+        line.Split(' ') is [string key, string type, string count, string hex]
+            ? new Field(key, type, int.Parse(count), Convert.FromHexString(hex))
+            : throw new FormatException($"malformed field: {line}");
+
+    public void Place() => Buffer = PlaceBytes(recorded, ElementSize);
+
+    /// <summary>An element of <paramref name="bytes"/>, which holds this type of float.</summary>
+    public double FloatAt(ReadOnlySpan<byte> bytes, int index) => ElementSize == sizeof(float)
+        ? MemoryMarshal.Cast<byte, float>(bytes)[index]
+        : MemoryMarshal.Cast<byte, double>(bytes)[index];
+}
