@@ -181,9 +181,9 @@ extern "C" {
 /**
  * `C = alpha A B + beta C`, with A of `M` x `K`, B of `K` x `N` and C of `M` x `N`.
  *
- * `lda`, `ldb` and `ldc` are the distances between rows, at least the rows' lengths; the gaps are
- * not touched. With a `beta` of 0, C is not read. `K` = 0 gives `beta C`, and an empty C does
- * nothing.
+ * `lda`, `ldb` and `ldc` are the distances between rows, at least the rows' lengths where there
+ * are several; the gaps are not touched. With a `beta` of 0, C is not read. `K` = 0 gives
+ * `beta C`, and an empty C does nothing.
  *
  * # Safety
  * The matrices have the sizes stated, and C overlaps neither A nor B.

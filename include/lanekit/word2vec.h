@@ -500,9 +500,9 @@ LkStatus lk_word2vec_options_init(struct LkWord2VecOptions *options, size_t size
  * model in `*model`. NULL `options` are the defaults.
  *
  * A corpus is UTF-8, with a sentence per line and ASCII white space between words, which are taken
- * as they are. Blank lines, any line ending and a byte-order mark are accepted. A line is cut into
- * sentences of 10000 words. Other encodings, a word above 65535 bytes and a file without words are
- * `LK_MALFORMED_FILE`.
+ * as they are. Blank lines and byte-order marks are dropped, and any line ending counts. A line is
+ * cut into sentences of 10000 words. Other encodings, a word above 65535 bytes and a file without
+ * words are `LK_MALFORMED_FILE`. A `min_count` that leaves no word is `LK_INVALID_ARGUMENT`.
  *
  * # Safety
  * `options` came from `lk_word2vec_options_init`, `corpus` is a C string, and `model` is writable.
@@ -523,6 +523,9 @@ void lk_word2vec_free(struct LkWord2Vec *model);
  * Trains on the file `corpus`, which is streamed once per epoch, on the calling thread. Words
  * outside the vocabulary drop out. A second call goes on from the first. The same corpus and
  * options give the same vectors on one machine.
+ *
+ * The file is checked before a weight changes. One without any word of the vocabulary is
+ * `LK_MALFORMED_FILE`.
  *
  * # Safety
  * `corpus` is a C string, and nothing else uses `model` meanwhile.

@@ -151,8 +151,9 @@ pub unsafe extern "C" fn lk_ffm_free(model: *mut LkFfm) {
 }
 
 /// Fits the model afresh to at least one example, on the calling thread. Its size follows from the
-/// greatest field and feature; above `memory_limit` it is refused at once. The same examples and
-/// options give the same model on one machine. After a refusal the model is as it was.
+/// greatest field and feature; above `memory_limit` it is refused at once, as
+/// `LK_INVALID_ARGUMENT`. The same examples and options give the same model on one machine. After a
+/// refusal the model is as it was.
 ///
 /// # Safety
 /// `examples` is true to `LkFfmExamples`, and nothing else uses `model` meanwhile.

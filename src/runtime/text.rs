@@ -18,7 +18,7 @@ pub enum Token<'a> {
 }
 
 /// Calls `visit` with each token of a UTF-8 file and its line number, counted from 1.
-/// Lines end in LF, CRLF or CR, and a byte-order mark is dropped.
+/// Lines end in LF, CRLF or CR, and byte-order marks are dropped, those of joined files too.
 pub fn read_tokens(path: &Path, mut visit: impl FnMut(Token, u64) -> Result<()>) -> Result<()> {
     let mut file = File::open(path).map_err(|error| Error::io(path, error))?.chain(&b"\n"[..]);
     let mut buffer = Vec::with_capacity(MAX_WORD_BYTES + 1);
@@ -33,8 +33,13 @@ pub fn read_tokens(path: &Path, mut visit: impl FnMut(Token, u64) -> Result<()>)
         let mut start = 0;
         for (end, &byte) in buffer.iter().enumerate().skip(scanned) {
             if matches!(byte, b' ' | b'\t'..=b'\r') {
-                let word = decode(&buffer[start..end])
-                    .ok_or_else(|| Error::malformed_line(path, line, "the text is not UTF-8"))?;
+                let word = decode(&buffer[start..end]).ok_or_else(|| {
+                    Error::malformed_line(
+                        path,
+                        line,
+                        "the text is not UTF-8; save the file in that encoding",
+                    )
+                })?;
                 if !word.is_empty() {
                     visit(Token::Word(word), line)?;
                     line_has_words = true;

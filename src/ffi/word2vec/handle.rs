@@ -119,9 +119,9 @@ impl From<&LkWord2VecOptions> for Word2VecOptions {
 /// model in `*model`. NULL `options` are the defaults.
 ///
 /// A corpus is UTF-8, with a sentence per line and ASCII white space between words, which are taken
-/// as they are. Blank lines, any line ending and a byte-order mark are accepted. A line is cut into
-/// sentences of 10000 words. Other encodings, a word above 65535 bytes and a file without words are
-/// `LK_MALFORMED_FILE`.
+/// as they are. Blank lines and byte-order marks are dropped, and any line ending counts. A line is
+/// cut into sentences of 10000 words. Other encodings, a word above 65535 bytes and a file without
+/// words are `LK_MALFORMED_FILE`. A `min_count` that leaves no word is `LK_INVALID_ARGUMENT`.
 ///
 /// # Safety
 /// `options` came from `lk_word2vec_options_init`, `corpus` is a C string, and `model` is writable.
@@ -152,6 +152,9 @@ pub unsafe extern "C" fn lk_word2vec_free(model: *mut LkWord2Vec) {
 /// Trains on the file `corpus`, which is streamed once per epoch, on the calling thread. Words
 /// outside the vocabulary drop out. A second call goes on from the first. The same corpus and
 /// options give the same vectors on one machine.
+///
+/// The file is checked before a weight changes. One without any word of the vocabulary is
+/// `LK_MALFORMED_FILE`.
 ///
 /// # Safety
 /// `corpus` is a C string, and nothing else uses `model` meanwhile.

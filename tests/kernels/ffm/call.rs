@@ -3,8 +3,7 @@
 use fastrand::Rng;
 use lanekit::ffi::mlnet::{CalculateGradientAndUpdateNative, CalculateIntermediateVariablesNative};
 
-use super::fixtures::Array;
-use crate::support::{Placement, bits, floats};
+use crate::support::{Array, Placement, bits, floats};
 
 /// An example's field, feature and value.
 pub type Entry = (i32, i32, f32);

@@ -7,10 +7,10 @@ use std::slice::from_raw_parts;
 use lanekit::ffi::ffm::{LkFfmExamples, lk_ffm_data_free, lk_ffm_data_read};
 use lanekit::ffi::lanekit::{LK_MALFORMED_FILE, LkStatus};
 
-use super::fixtures::{
-    TextFile, assert_invalid, assert_ok, assert_status, check_unusable_files, respellings,
+use crate::support::{
+    TextFile, assert_invalid, assert_ok, assert_status, check_unusable_files, last_error,
+    respellings,
 };
-use crate::support::last_error;
 
 const CLEAN: &str = "1 0:3:0.5 2:70000:-2\n0 1:0:1e-3\n1\n0 2:1:4 0:1:0.25\n";
 

@@ -4,11 +4,11 @@ use std::ptr::{null, null_mut};
 
 use lanekit::ffi::ffm::*;
 
-use super::fixtures::{
-    Array, Fault, assert_invalid, assert_ok, check_options_can_grow, concurrently,
-};
 use super::owned::{Examples, Machine, defaults};
-use crate::support::{Placement, each_backend};
+use crate::support::{
+    Array, Fault, Placement, assert_invalid, assert_ok, check_options_can_grow, concurrently,
+    each_backend,
+};
 
 /// What a model that is fitted to `examples` predicts for them.
 fn outcome(options: *const LkFfmOptions, examples: &Examples) -> Vec<f32> {

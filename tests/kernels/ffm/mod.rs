@@ -1,7 +1,5 @@
 //! The factorization machine: ML.NET's two kernels, and the `lk_ffm_*` handle.
 
-pub mod fixtures;
-
 mod call;
 mod model;
 mod owned;

@@ -6,8 +6,7 @@ use lanekit::ffi::ffm::*;
 use lanekit::ffi::lanekit::LkStatus;
 
 use super::call::{Entry, random_entries};
-use super::fixtures::{Array, assert_ok, default_options};
-use crate::support::Placement;
+use crate::support::{Array, Placement, assert_ok, default_options};
 
 pub fn defaults() -> LkFfmOptions {
     default_options(lk_ffm_options_init)

@@ -3,9 +3,11 @@
 use proptest::prelude::*;
 
 use super::call::{Entry, Example, FEATURES, STEP, Step, Weights, random_entries};
-use super::fixtures::{assert_same_anywhere, concurrently};
 use super::model::{self, assert_within};
-use crate::support::{Placement, assert_accepted, bits, each_backend, floats, placements, seeded};
+use crate::support::{
+    Placement, assert_accepted, assert_same_anywhere, bits, concurrently, each_backend, floats,
+    placements, seeded,
+};
 
 /// Runs the forward pass, and holds it against the model.
 pub fn check_forward(weights: &Weights, example: &Example) {

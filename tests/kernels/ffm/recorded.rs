@@ -1,9 +1,8 @@
 //! The calls recorded from ML.NET's library.
 
 use super::call::{Example, Step, Weights};
-use super::fixtures::Array;
 use crate::common::vectors::{self, Case};
-use crate::support::{assert_accepted, each_backend};
+use crate::support::{Array, assert_accepted, each_backend};
 
 /// Runs `call` on the arguments of each case of `function`.
 fn replay(function: &str, call: impl Fn(&Case, &Weights, &Example)) {

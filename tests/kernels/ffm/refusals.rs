@@ -3,8 +3,7 @@
 use lanekit::ffi::lanekit::LK_INVALID_ARGUMENT;
 
 use super::call::{Example, STEP, Weights};
-use super::fixtures::Fault;
-use crate::support::{Placement, assert_refused, each_backend};
+use crate::support::{Fault, Placement, assert_refused, each_backend};
 
 type Faults<'a> = &'a [Fault<(Weights, Example)>];
 

@@ -1,16 +1,25 @@
 //! Back ends, seeded input and assertions.
 
+mod array;
 mod guarded;
+mod options;
 pub mod tensor;
+mod text;
 
 use std::ffi::CStr;
+use std::fmt::Debug;
 use std::num::NonZero;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Barrier, Mutex, MutexGuard, PoisonError};
 
+pub use array::Array;
 pub use guarded::{Guarded, Placement, placements};
-use lanekit::ffi::lanekit::{LK_OK, LkStatus, lk_isa, lk_last_error, lk_take_status};
+use lanekit::ffi::lanekit::{
+    LK_INVALID_ARGUMENT, LK_OK, LkStatus, lk_isa, lk_last_error, lk_take_status,
+};
 use lanekit::internals::{Level, force_level, force_num_threads};
+pub use options::{check_options_can_grow, default_options};
 use proptest::test_runner::{Config, RngSeed};
+pub use text::{TextFile, check_unusable_files, respellings};
 
 /// The unit roundoff of `f32`.
 pub const U: f64 = 1.0 / (1 << 24) as f64;
@@ -78,4 +87,50 @@ pub fn assert_refused(status: LkStatus, words: &str) {
     let message = last_error();
     assert_eq!(lk_take_status(), status, "expected {words:?}, and the last message is {message:?}");
     assert!(message.contains(words), "{message:?} lacks {words:?}");
+}
+
+/// The words that a refusal must contain, and the change to valid arguments that causes it.
+pub type Fault<T> = (&'static str, fn(&mut T));
+
+/// Asserts that a call returned `LK_OK`.
+#[track_caller]
+pub fn assert_ok(status: LkStatus) {
+    assert_accepted();
+    assert_eq!(status, LK_OK);
+}
+
+/// Asserts that a call returned `want`, and left it with a message that contains `words`.
+#[track_caller]
+pub fn assert_status(status: LkStatus, want: LkStatus, words: &str) {
+    assert_refused(want, words);
+    assert_eq!(status, want, "{words}");
+}
+
+/// [`assert_status`] for a bad argument.
+#[track_caller]
+pub fn assert_invalid(status: LkStatus, words: &str) {
+    assert_status(status, LK_INVALID_ARGUMENT, words);
+}
+
+/// Asserts that `run` has one result, wherever its arrays lie.
+#[track_caller]
+pub fn assert_same_anywhere<T: PartialEq + Debug>(run: impl Fn(Placement) -> T) {
+    let aligned = run(Placement::Start(0));
+    for placement in [1, 4, 8, 15].map(Placement::Start) {
+        assert_eq!(run(placement), aligned, "{placement:?}");
+    }
+}
+
+/// Runs `work` on four threads that start together, and hands each its number.
+pub fn concurrently(work: impl Fn(u64) + Sync) {
+    let (start, work) = (&Barrier::new(4), &work);
+    std::thread::scope(|scope| {
+        for thread in 0..4 {
+            scope.spawn(move || {
+                start.wait();
+                work(thread);
+                assert_accepted();
+            });
+        }
+    });
 }

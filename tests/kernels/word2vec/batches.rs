@@ -7,9 +7,10 @@ use proptest::sample::select;
 use super::call::*;
 use super::model::{Model, assert_close};
 use super::random::{SETTINGS, settings};
-use crate::ffm::fixtures::{Array, assert_same_anywhere, concurrently};
 use crate::support::Placement::End;
-use crate::support::{assert_accepted, each_backend, placements, seeded};
+use crate::support::{
+    Array, assert_accepted, assert_same_anywhere, concurrently, each_backend, placements, seeded,
+};
 
 /// Passes NULL for each array that the settings leave unused.
 fn withhold_unused(network: &mut Network) {

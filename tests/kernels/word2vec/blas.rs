@@ -7,10 +7,10 @@ use lanekit::ffi::word2vec::*;
 use proptest::prelude::*;
 
 use super::model::assert_close;
-use crate::ffm::fixtures::{Array, Fault, assert_same_anywhere};
 use crate::support::Placement::{self, End};
 use crate::support::{
-    assert_accepted, assert_refused, bits, each_backend, floats, placements, seeded,
+    Array, Fault, assert_accepted, assert_refused, assert_same_anywhere, bits, each_backend,
+    floats, placements, seeded,
 };
 
 const DOTS: [&str; 5] = ["w2v_sdot", "w2v_dsdot", "our_dot", "our_dot_float", "our_dot_double"];

@@ -2,8 +2,7 @@
 
 use lanekit::ffi::word2vec::*;
 
-use crate::ffm::fixtures::Array;
-use crate::support::bits;
+use crate::support::{Array, bits};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Architecture {

@@ -8,8 +8,7 @@ use bytemuck::{bytes_of, cast_slice};
 use lanekit::ffi::lanekit::LK_INVALID_ARGUMENT;
 use lanekit::ffi::word2vec::{W2vModel, Word2VecConfig, init_w2v_config};
 
-use crate::ffm::fixtures::Array;
-use crate::support::{Placement, assert_accepted, assert_refused};
+use crate::support::{Array, Placement, assert_accepted, assert_refused};
 
 const CONFIG_BYTES: usize = 320_128;
 

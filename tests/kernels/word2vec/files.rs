@@ -6,8 +6,9 @@ use lanekit::ffi::lanekit::{LK_MALFORMED_FILE, LkStatus};
 use lanekit::ffi::word2vec::LkWord2VecOptions;
 
 use super::owned::{Embedding, quick};
-use crate::ffm::fixtures::{TextFile, assert_status, check_unusable_files, respellings};
-use crate::support::{each_backend, last_error};
+use crate::support::{
+    TextFile, assert_status, check_unusable_files, each_backend, last_error, respellings,
+};
 
 /// The second word starts with a character of three bytes, which a read can split.
 const CLEAN: &str = "the 東京 cat naïve\nкот the cat 🐈\nThe cat, no\u{a0}break قط the\n";

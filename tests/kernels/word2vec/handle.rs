@@ -8,10 +8,10 @@ use lanekit::ffi::word2vec::*;
 
 use super::model::assert_close;
 use super::owned::{Embedding, defaults, quick};
-use crate::ffm::fixtures::{
-    Fault, TextFile, assert_invalid, assert_ok, check_options_can_grow, concurrently,
+use crate::support::{
+    Fault, TextFile, assert_invalid, assert_ok, assert_refused, check_options_can_grow,
+    concurrently, each_backend,
 };
-use crate::support::{assert_refused, each_backend};
 
 /// Twelve words, five times over.
 fn corpus() -> TextFile {

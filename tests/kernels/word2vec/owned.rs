@@ -6,8 +6,7 @@ use std::ptr::null_mut;
 use lanekit::ffi::lanekit::LkStatus;
 use lanekit::ffi::word2vec::*;
 
-use crate::ffm::fixtures::{Array, TextFile, assert_ok, default_options};
-use crate::support::{Placement, bits};
+use crate::support::{Array, Placement, TextFile, assert_ok, bits, default_options};
 
 pub fn defaults() -> LkWord2VecOptions {
     default_options(lk_word2vec_options_init)

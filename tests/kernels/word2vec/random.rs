@@ -4,8 +4,7 @@ use fastrand::Rng;
 use proptest::prelude::*;
 
 use super::call::{Architecture, Batch, Mode, Network, Settings, Step};
-use crate::ffm::fixtures::Array;
-use crate::support::{Placement, floats};
+use crate::support::{Array, Placement, floats};
 
 /// Every feature is on.
 pub const SETTINGS: Settings = Settings {

@@ -10,8 +10,7 @@ use super::blas::Blas;
 use super::call::*;
 use super::tables::exp_table;
 use crate::common::vectors::{self, Case};
-use crate::ffm::fixtures::{Array, TextFile};
-use crate::support::{Placement, assert_accepted, each_backend};
+use crate::support::{Array, Placement, TextFile, assert_accepted, each_backend};
 
 #[test]
 fn every_case_is_reproduced() {

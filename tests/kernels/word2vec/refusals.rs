@@ -7,9 +7,8 @@ use lanekit::ffi::word2vec::*;
 
 use super::call::*;
 use super::random::SETTINGS;
-use crate::ffm::fixtures::{Array, Fault};
 use crate::support::Placement::End;
-use crate::support::{assert_refused, each_backend};
+use crate::support::{Array, Fault, assert_refused, each_backend};
 
 /// Faults of a network and the other arguments `T` of a call.
 type Faults<'a, T> = &'a [Fault<(Network, T)>];

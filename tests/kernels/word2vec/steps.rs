@@ -6,9 +6,10 @@ use proptest::sample::select;
 use super::call::*;
 use super::model::{Model, assert_close};
 use super::random::{SETTINGS, settings};
-use crate::ffm::fixtures::{Array, assert_same_anywhere};
 use crate::support::Placement::End;
-use crate::support::{assert_accepted, bits, each_backend, placements, seeded};
+use crate::support::{
+    Array, assert_accepted, assert_same_anywhere, bits, each_backend, placements, seeded,
+};
 
 /// Takes the step, and holds it against `want`.
 fn check(network: &Network, step: &Step, want: &Model) {

@@ -5,8 +5,7 @@ use lanekit::ffi::word2vec::LkWord2VecOptions;
 
 use super::call::{MODES, Negative, SkipGram};
 use super::owned::{Embedding, defaults};
-use crate::ffm::fixtures::TextFile;
-use crate::support::each_backend;
+use crate::support::{TextFile, each_backend};
 
 const MEANINGS: u32 = 20;
 
