@@ -13,7 +13,8 @@
 
 #include "example.h"
 
-enum { PIXELS = 64, HIDDEN = 128, DIGITS = 10, MAX_ROWS = 4096, BATCH = 32, EPOCHS = 40 };
+enum { PIXELS = 64, INK = 16, DIGITS = 10, MAX_ROWS = 4096 };
+enum { HIDDEN = 128, BATCH = 32, EPOCHS = 40 };
 
 typedef struct {
     int rows;
@@ -45,6 +46,14 @@ static float uniform(void)
     return (float)(state >> 8) / (1 << 24);
 }
 
+/* Reads a whole number from 0 to `greatest` and the comma after it, or gives -1. */
+static int read_number(FILE *file, int greatest)
+{
+    float value;
+    int valid = fscanf(file, "%f , ", &value) == 1 && value >= 0 && value <= (float)greatest;
+    return valid && value == floorf(value) ? (int)value : -1;
+}
+
 static void read_sets(const char *path, Set *training, Set *held_out)
 {
     FILE *file = fopen(path, "r");
@@ -52,18 +61,23 @@ static void read_sets(const char *path, Set *training, Set *held_out)
         perror(path);
         exit(EXIT_FAILURE);
     }
-    for (int row = 0; fscanf(file, " ") != EOF && !feof(file); row++) {
+    (void)!fscanf(file, "\xEF\xBB\xBF"); /* Skips a byte-order mark, if there is one. */
+    for (int row = 0; !feof(file); row++) {
         Set *set = row % 5 == 4 ? held_out : training;
-        int read = 0, digit = -1;
         if (set->rows == MAX_ROWS)
-            fail("digits: this example takes at most 5120 rows");
-        while (read < PIXELS && fscanf(file, "%f ,", &set->pixels[set->rows][read]) == 1)
-            read++;
-        if (read < PIXELS || fscanf(file, "%d", &digit) != 1 || digit < 0 || digit >= DIGITS) {
-            fprintf(stderr, "%s, row %d: expected 64 counts and a digit\n", path, row + 1);
-            exit(EXIT_FAILURE);
+            fail("digits: this example takes at most 5119 rows");
+        for (int column = 0; column <= PIXELS; column++) {
+            int greatest = column < PIXELS ? INK : DIGITS - 1, value = read_number(file, greatest);
+            if (value < 0) {
+                fprintf(stderr, "%s, row %d, column %d: expected a number from 0 to %d\n", path,
+                        row + 1, column + 1, greatest);
+                exit(EXIT_FAILURE);
+            }
+            if (column < PIXELS)
+                set->pixels[set->rows][column] = (float)value;
+            else
+                set->digits[set->rows++] = value;
         }
-        set->digits[set->rows++] = digit;
     }
     fclose(file);
     if (held_out->rows == 0)
@@ -72,7 +86,7 @@ static void read_sets(const char *path, Set *training, Set *held_out)
 
 static void scale_pixels(Set *set)
 {
-    float greatest = 16;
+    float greatest = INK;
     int64_t shape[] = {set->rows, PIXELS};
     LkTensor pixels = tensor(set->pixels, 2, shape), divisor = tensor(&greatest, 0, NULL);
     check(nts_DivAuto(&pixels, &divisor, &pixels, 0, 0));

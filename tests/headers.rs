@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use common::{compiler, exports, in_project, run};
+use common::{compiler, exports, in_project, run, skip};
 
 /// Each header's name and the root of its module in `src/ffi/`.
 const HEADERS: [(&str, &str); 7] = [
@@ -67,11 +67,19 @@ fn headers_match_the_source() {
 }
 
 #[test]
-fn each_header_compiles_alone_as_c99_and_cpp17() {
+fn each_header_compiles_alone_as_c99() {
     for (name, _) in HEADERS {
-        for (cpp, language) in [(false, "c"), (true, "c++")] {
-            run(compiler(cpp).args(["-fsyntax-only", "-x", language]).arg(header_path(name)));
-        }
+        run(compiler(false).args(["-fsyntax-only", "-x", "c"]).arg(header_path(name)));
+    }
+}
+
+#[test]
+fn each_header_compiles_alone_as_cpp17() {
+    if compiler(true).arg("--version").output().is_err() {
+        return skip("compiling the headers as C++ needs a C++ compiler");
+    }
+    for (name, _) in HEADERS {
+        run(compiler(true).args(["-fsyntax-only", "-x", "c++"]).arg(header_path(name)));
     }
 }
 

@@ -11,7 +11,7 @@ pub const MAX_WORD_BYTES: usize = 65_535;
 
 /// A piece of a text file.
 pub enum Token<'a> {
-    /// Text between ASCII white space. It is not empty and holds no NUL.
+    /// Text between white space. It is not empty and holds no NUL.
     Word(&'a str),
     /// Follows each line that has a word, the last one too.
     EndOfLine,
@@ -33,14 +33,10 @@ pub fn read_tokens(path: &Path, mut visit: impl FnMut(Token, u64) -> Result<()>)
         let mut start = 0;
         for (end, &byte) in buffer.iter().enumerate().skip(scanned) {
             if matches!(byte, b' ' | b'\t'..=b'\r') {
-                let word = decode(&buffer[start..end]).ok_or_else(|| {
-                    Error::malformed_line(
-                        path,
-                        line,
-                        "the text is not UTF-8; save the file in that encoding",
-                    )
-                })?;
-                if !word.is_empty() {
+                let text = decode(&buffer[start..end])
+                    .map_err(|problem| Error::malformed_line(path, line, problem))?;
+                // Only now can the wider spaces be seen, such as the no-break one.
+                for word in text.split_whitespace() {
                     visit(Token::Word(word), line)?;
                     line_has_words = true;
                 }
@@ -56,14 +52,16 @@ pub fn read_tokens(path: &Path, mut visit: impl FnMut(Token, u64) -> Result<()>)
         }
         buffer.drain(..start);
         if buffer.len() > MAX_WORD_BYTES {
-            let problem = format!("more than {MAX_WORD_BYTES} bytes without white space");
+            let problem = format!("more than {MAX_WORD_BYTES} bytes without a space or line end");
             return Err(Error::malformed_line(path, line, problem));
         }
     }
 }
 
-/// A NUL marks UTF-16 or binary data, and no C string could hold it.
-fn decode(bytes: &[u8]) -> Option<&str> {
-    let word = str::from_utf8(bytes).ok().filter(|_| !bytes.contains(&0))?;
-    Some(word.trim_start_matches('\u{feff}'))
+fn decode(bytes: &[u8]) -> std::result::Result<&str, &'static str> {
+    match str::from_utf8(bytes) {
+        Ok(text) if !bytes.contains(&0) => Ok(text.trim_start_matches('\u{feff}')),
+        Ok(_) => Err("the text is not UTF-8: it holds a NUL byte, as UTF-16 and binary files do"),
+        Err(_) => Err("the text is not UTF-8; save the file in that encoding"),
+    }
 }

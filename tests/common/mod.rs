@@ -5,6 +5,7 @@
 pub mod vectors;
 
 use std::collections::BTreeSet;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -36,6 +37,13 @@ pub fn compiler(cpp: bool) -> Command {
         .flag("-pedantic")
         .include(in_project("include"));
     build.get_compiler().to_command()
+}
+
+/// Says that a check is skipped for want of a tool. Under `CI=true` that is a failure.
+pub fn skip(reason: &str) {
+    assert!(std::env::var("CI").as_deref() != Ok("true"), "{reason}, and CI may not skip it");
+    // The test runner would hide what `eprintln!` writes.
+    writeln!(std::io::stderr(), "SKIPPED: {reason}").unwrap();
 }
 
 /// Runs a command that must succeed, and returns what it printed on stdout.

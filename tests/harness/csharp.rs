@@ -1,21 +1,16 @@
 //! The C# harness, built without NuGet and run on .NET 10.
 
-use std::io::{Write, stderr};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::common::{in_project, run, shared_library};
+use crate::common::{in_project, run, shared_library, skip};
 use crate::exercise;
 
 #[test]
 fn through_p_invoke() {
     let Some(dotnet) = find_dotnet() else {
-        let in_ci = std::env::var("CI").is_ok_and(|value| value == "true");
-        assert!(!in_ci, "the C# harness needs a .NET 10 SDK, and CI may not skip it");
-        // The test runner would hide what `eprintln!` writes.
-        writeln!(stderr(), "SKIPPED: the C# harness needs a .NET 10 SDK").unwrap();
-        return;
+        return skip("the C# harness needs a .NET 10 SDK");
     };
     let folder = tempfile::tempdir().unwrap();
     let output = build(&dotnet, folder.path());

@@ -118,10 +118,11 @@ impl From<&LkWord2VecOptions> for Word2VecOptions {
 /// Builds the vocabulary of the file `corpus`, gives each word a random vector, and stores the
 /// model in `*model`. NULL `options` are the defaults.
 ///
-/// A corpus is UTF-8, with a sentence per line and ASCII white space between words, which are taken
-/// as they are. Blank lines and byte-order marks are dropped, and any line ending counts. A line is
-/// cut into sentences of 10000 words. Other encodings, a word above 65535 bytes and a file without
-/// words are `LK_MALFORMED_FILE`. A `min_count` that leaves no word is `LK_INVALID_ARGUMENT`.
+/// A corpus is UTF-8, with a sentence per line and white space of any script between words, which
+/// are taken as they are. Blank lines and byte-order marks are dropped, and any line ending counts.
+/// A line is cut into sentences of 10000 words. Other encodings, a word above 65535 bytes and a
+/// file without words are `LK_MALFORMED_FILE`. A `min_count` that leaves no word is
+/// `LK_INVALID_ARGUMENT`.
 ///
 /// # Safety
 /// `options` came from `lk_word2vec_options_init`, `corpus` is a C string, and `model` is writable.
