@@ -13,8 +13,6 @@ mod epilogue;
 mod pack;
 mod tile;
 
-use std::ops::Range;
-
 pub use epilogue::{Epilogue, Scale};
 pub use pack::Packed;
 
@@ -74,14 +72,13 @@ pub fn multiply(a: Matrix, b: Operand, c: MatrixMut, epilogue: &impl Epilogue) -
     }
     // A few rows take as long as reading B does, which is about as long as four rows take.
     let work = m.max(4).saturating_mul(n).saturating_mul(k);
-    let tasks = num_threads().min(work / TASK_WORK).max(1);
+    // Each task reads all of the operand that is not split, so split the larger one.
+    let (by_rows, units) = if m > n { (true, m) } else { (false, n.div_ceil(PANEL)) };
+    let tasks = num_threads().min(work / TASK_WORK).clamp(1, units);
     pool::run(tasks, &|task| {
-        // Each task reads all of the operand that is not split, so split the larger one.
-        let (rows, cols) = if m > n {
-            (share(m, 1, task, tasks), 0..n)
-        } else {
-            (0..m, share(n, PANEL, task, tasks))
-        };
+        let (start, end) = (units * task / tasks, units * (task + 1) / tasks);
+        let (rows, cols) =
+            if by_rows { (start..end, 0..n) } else { (0..m, start * PANEL..n.min(end * PANEL)) };
         let product = Product { a: a.row_block(rows.clone()), b, c: c.row_block(rows), epilogue };
         match b {
             Operand::Dots(b) => {
@@ -91,10 +88,4 @@ pub fn multiply(a: Matrix, b: Operand, c: MatrixMut, epilogue: &impl Epilogue) -
             _ => blocked::multiply(product, cols),
         }
     })
-}
-
-/// The part of `0..len` for one task, cut at multiples of `unit`.
-fn share(len: usize, unit: usize, task: usize, tasks: usize) -> Range<usize> {
-    let edge = |task: usize| (len.div_ceil(unit) * task / tasks * unit).min(len);
-    edge(task)..edge(task + 1)
 }

@@ -4,6 +4,7 @@ use std::ptr;
 
 use lanekit::ffi::lanekit::*;
 use lanekit::ffi::simd::*;
+use lanekit::internals::force_num_threads;
 use proptest::prelude::*;
 
 use super::dot;
@@ -124,6 +125,35 @@ fn several_slabs_bands_and_blocks_of_k() {
             for transposed in [false, true] {
                 Gemm { beta: 0.5, padding: 1, ..Gemm::plain(transposed, sizes) }.check();
             }
+        }
+    });
+}
+
+#[test]
+fn more_threads_than_rows_or_panels() {
+    let k = 2_500_000;
+    let ones = vec![1.0; 2 * k];
+    each_backend(|_| {
+        force_num_threads(8.try_into().unwrap());
+        for (m, n) in [(2, 2), (3, 2)] {
+            let (a, mut c) = (vec![1.0; m * k], vec![0.0; m * n]);
+            unsafe {
+                SimdGemm32fNN(
+                    m,
+                    n,
+                    k,
+                    &1.0,
+                    a.as_ptr(),
+                    k,
+                    ones.as_ptr(),
+                    n,
+                    &0.0,
+                    c.as_mut_ptr(),
+                    n,
+                )
+            };
+            assert_accepted();
+            assert_eq!(c, vec![k as f32; m * n]);
         }
     });
 }
