@@ -139,9 +139,10 @@ void lk_ffm_free(struct LkFfm *model);
 LkStatus lk_ffm_fit(struct LkFfm *model, const struct LkFfmExamples *examples);
 
 /**
- * Writes the probability of label 1 for each example. An entry whose feature did not occur in
- * fitting, or whose field is greater than any that did, adds nothing. Many threads may predict
- * with one model at once.
+ * Writes the probability of label 1 for each example; without `normalize`, values so large that
+ * the response overflows can give NaN. An entry whose feature did not occur in fitting, or whose
+ * field is greater than any that did, adds nothing. Many threads may predict with one model at
+ * once.
  *
  * # Safety
  * `examples` is true to `LkFfmExamples`, and `probabilities` has room for `examples->count`

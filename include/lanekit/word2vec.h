@@ -97,7 +97,7 @@ typedef struct W2vModel {
      */
     uint32_t *cum_table;
     /**
-     * The entries in `cum_table`.
+     * The entries in `cum_table`; at most V.
      */
     unsigned long long cum_table_len;
     /**
@@ -525,8 +525,8 @@ void lk_word2vec_free(struct LkWord2Vec *model);
  * outside the vocabulary drop out. A second call goes on from the first. The same corpus and
  * options give the same vectors on one machine.
  *
- * The file is checked before a weight changes. One without any word of the vocabulary is
- * `LK_MALFORMED_FILE`.
+ * The file is checked before a weight changes. A pipe is refused, as it cannot be read again. One
+ * without any word of the vocabulary is `LK_MALFORMED_FILE`.
  *
  * # Safety
  * `corpus` is a C string, and nothing else uses `model` meanwhile.

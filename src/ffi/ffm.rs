@@ -172,9 +172,10 @@ pub unsafe extern "C" fn lk_ffm_fit(model: *mut LkFfm, examples: *const LkFfmExa
     })
 }
 
-/// Writes the probability of label 1 for each example. An entry whose feature did not occur in
-/// fitting, or whose field is greater than any that did, adds nothing. Many threads may predict
-/// with one model at once.
+/// Writes the probability of label 1 for each example; without `normalize`, values so large that
+/// the response overflows can give NaN. An entry whose feature did not occur in fitting, or whose
+/// field is greater than any that did, adds nothing. Many threads may predict with one model at
+/// once.
 ///
 /// # Safety
 /// `examples` is true to `LkFfmExamples`, and `probabilities` has room for `examples->count`

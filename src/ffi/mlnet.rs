@@ -28,6 +28,9 @@ use crate::runtime::{Error, Result};
 ///           + sum over i < k of x(i) x(k) <V[j(i), f(k)], V[j(k), f(i)]>
 /// ```
 ///
+/// The pairs are summed through Q. So a V that is not finite anywhere in a feature's row can make
+/// the response NaN, also where the formula does not name that part of the row.
+///
 /// # Safety
 /// The entry arrays have `count` elements, the weights cover every feature named, and `latentSum`
 /// overlaps nothing else.

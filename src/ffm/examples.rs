@@ -41,19 +41,25 @@ impl<'a> FfmExamples<'a> {
     }
 
     pub(super) fn validate(&self) -> Result<()> {
-        let available = self.fields.len().min(self.features.len()).min(self.values.len());
-        for (index, &[start, end]) in self.offsets.array_windows().enumerate() {
-            let name = || format!("offsets[{}]", index + 1);
-            require!(start <= end, name(), end, "be at least the one before it, {start}");
+        for (index, &[start, end]) in (1..).zip(self.offsets.array_windows()) {
             require!(
-                end <= available,
-                name(),
+                start <= end,
+                format!("offsets[{index}]"),
                 end,
-                "be at most the number of entries, {available}"
+                "be at least the one before it, {start}"
             );
-            for (entry, value) in (start..end).zip(&self.values[start..end]) {
-                require!(value.is_finite(), format!("values[{entry}]"), value, "be finite");
-            }
+        }
+        let [first, last] =
+            [self.offsets.first(), self.offsets.last()].map(|offset| *offset.unwrap_or(&0));
+        let available = self.fields.len().min(self.features.len()).min(self.values.len());
+        require!(
+            last <= available,
+            format!("offsets[{}]", self.count()),
+            last,
+            "be at most the entries, {available}"
+        );
+        for (entry, value) in (first..).zip(&self.values[first..last]) {
+            require!(value.is_finite(), format!("values[{entry}]"), value, "be finite");
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use super::batch::{self, Model};
 use super::vocabulary::Vocabulary;
 use super::{Cuts, Random, Sentences, Word2VecOptions};
 use crate::runtime::text::{Token, read_tokens};
-use crate::runtime::{Error, Result};
+use crate::runtime::{Error, Result, require};
 
 /// The most words of a batch, and so of a sentence. A longer line is cut.
 const BATCH_WORDS: usize = 10_000;
@@ -19,6 +19,11 @@ pub fn train(
     options: &Word2VecOptions,
     random: &mut Random,
 ) -> Result<()> {
+    let kind = path.metadata().map_err(|error| Error::io(path, error))?.file_type();
+    // A folder gets the system's own message below.
+    let rereadable = kind.is_file() || kind.is_dir();
+    require!(rereadable, "corpus", path.display(), "be a regular file, to be read several times");
+
     // This pass also finds any fault of the file before a weight changes.
     let (mut words, mut any_known) = (0, false);
     read_tokens(path, |token, _| {
@@ -29,8 +34,7 @@ pub fn train(
         Ok(())
     })?;
     if !any_known {
-        let problem = "no word is in the vocabulary (a pipe cannot be read twice)";
-        return Err(Error::malformed(path, problem));
+        return Err(Error::malformed(path, "no word is in the vocabulary"));
     }
 
     let cuts = if options.shrink_windows { Cuts::Drawn } else { Cuts::None };

@@ -136,6 +136,9 @@ impl Batch {
         or_neutral(function, -1, || unsafe {
             let m = reference("m", self.m)?;
             let (model, sentences) = (m.for_training(architecture(m))?, self.sentences(m)?);
+            if let Some(tree) = model.tree {
+                check_paths(tree, sentences.all())?;
+            }
             let random = reference_mut("next_random", self.next_random.cast::<Random>())?;
             let loss = unless_null(self.loss, || reference_mut("loss", self.loss))?;
             let cuts = if m.shrink_windows == 0 {
@@ -202,9 +205,29 @@ unsafe fn score(
         require!(m.hs != 0, "hs", m.hs, "be set for a score");
         m.check_tokens(tokens, 0)?;
         let (model, tree) = (m.without_objectives(architecture(m))?, m.tree()?);
+        check_paths(tree, tokens)?;
         let shape = || format!("tokens={n_tokens} size={}", m.size);
         trace(function, shape, || batch::score(model, tree, tokens))
     })
+}
+
+/// Checks the paths that the tokens use. All V would cost more than a short batch does.
+fn check_paths(tree: Tree, tokens: &[i32]) -> Result<()> {
+    let (words, last) = (tree.outputs.rows(), tree.nodes.len() as u64);
+    for word in tokens.iter().filter_map(|&token| usize::try_from(token).ok()) {
+        let (start, end) = (tree.offsets[word], tree.offsets[word + 1]);
+        let name = move || format!("code_offsets[{}]", word + 1);
+        require!((start..=last).contains(&end), name(), end, "lie in {start} to {last}");
+        for (index, &node) in (start..).zip(&tree.nodes[start as usize..end as usize]) {
+            require!(
+                (node as usize) < words,
+                format!("points[{index}]"),
+                node,
+                "be below `vocab_len`, {words}"
+            );
+        }
+    }
+    Ok(())
 }
 
 /// Each unsafe method needs the model to be true to its documentation.
@@ -269,6 +292,13 @@ impl W2vModel {
             let model = self.without_objectives(architecture)?;
             let (words, size) = (model.inputs.rows(), model.inputs.cols());
             let noise = || {
+                let len = self.cum_table_len;
+                require!(
+                    len <= words as u64,
+                    "cum_table_len",
+                    len,
+                    "be at most `vocab_len`, {words}"
+                );
                 steps::noise(
                     self.negative,
                     self.cum_table,

@@ -39,7 +39,7 @@ pub struct W2vModel {
     pub words_lockf: *mut f32,
     /// With `negative`, the words' cumulative weights. They never fall, and the last is not 0.
     pub cum_table: *mut u32,
-    /// The entries in `cum_table`.
+    /// The entries in `cum_table`; at most V.
     pub cum_table_len: c_ulonglong,
     /// With `sample`, the greatest draw that keeps each word: V entries.
     pub sample_int: *const u32,

@@ -154,8 +154,8 @@ pub unsafe extern "C" fn lk_word2vec_free(model: *mut LkWord2Vec) {
 /// outside the vocabulary drop out. A second call goes on from the first. The same corpus and
 /// options give the same vectors on one machine.
 ///
-/// The file is checked before a weight changes. One without any word of the vocabulary is
-/// `LK_MALFORMED_FILE`.
+/// The file is checked before a weight changes. A pipe is refused, as it cannot be read again. One
+/// without any word of the vocabulary is `LK_MALFORMED_FILE`.
 ///
 /// # Safety
 /// `corpus` is a C string, and nothing else uses `model` meanwhile.

@@ -53,11 +53,15 @@ fn of_negative_sampling<T>() -> [Fault<(Network, T)>; 5] {
     ]
 }
 
-fn of_the_tree<T>() -> [Fault<(Network, T)>; 4] {
+fn of_the_tree<T>() -> [Fault<(Network, T)>; 6] {
     [
         ("syn1` is NULL", |(network, _)| network.syn1.pass_null()),
         ("code_offsets` is NULL", |(network, _)| network.code_offsets.pass_null()),
         ("codes` is NULL", |(network, _)| network.codes.pass_null()),
+        ("`code_offsets[10]` is 9999", |(network, _)| network.code_offsets.set(10, 9999)),
+        ("is 12; it must be below `vocab_len`", |(network, _)| {
+            network.points.edit(|all| all.fill(12))
+        }),
         ("points` is NULL", |(network, _)| network.points.pass_null()),
     ]
 }
@@ -124,6 +128,7 @@ const OF_SAMPLING: Faults<Batch> = &[("sample_int` is NULL", |(network, _)| {
 fn batches() {
     let own: Faults<Batch> = &[
         ("window` is 0", |(network, _)| network.settings.window = 0),
+        ("`cum_table_len` is 13", |(network, _)| network.cum_table = Array::new(1..14, End)),
         ("`offsets` is NULL", |(_, batch)| batch.offsets.pass_null()),
         ("`offsets[2]` is 2", |(_, batch)| batch.offsets.set(2, 2)),
         ("`reduced_windows[5]` is 3", |(_, batch)| batch.reduced_windows.set(5, 3)),
