@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use crate::isa::Vector;
-use crate::math::{erf, exp};
+use crate::math::{erf, exp, exp_m1_nonpositive};
 use crate::view::{Chunk, Span};
 
 /// A function of one output. `Slopes` stands for PReLU's slope per output.
@@ -63,7 +63,9 @@ impl Activation<&[f32]> {
             Self::LeakyRelu { slope } => leaky(x, x.constant(slope)),
             Self::Clamp { lower, upper } => x.clamp(lower, upper),
             Self::Prelu(slopes) => leaky(x, Span::from(slopes).load(x.isa(), outputs)),
-            Self::Elu { alpha } => V::select(x.lt(zero), x.constant(alpha) * (exp(x) - one), x),
+            Self::Elu { alpha } => {
+                V::select(x.lt(zero), x.constant(alpha) * exp_m1_nonpositive(zero.min(x)), x)
+            }
             Self::HardSwish { shift, scale } => {
                 let shift = x.constant(shift);
                 zero.max(shift.min(x) + shift) * x.constant(scale) * x

@@ -28,18 +28,29 @@ pub fn exp<V: Vector>(x: V) -> V {
     power * lower.bits_shl(FRACTION_BITS) * upper.bits_shl(FRACTION_BITS)
 }
 
-/// e^x for x <= 0, in half the operations, for an `x` that is itself a rounded difference.
+/// e^x for x <= 0, in two thirds of the operations, for an `x` that is itself a rounded difference.
 ///
 /// The relative error is below (6 + 1.1 |x|) 2^-24, and (6 + 0.05 |x|) 2^-24 with a fused
 /// multiply-add. Results below 2^-126.5 become 0.
 #[inline(always)]
 pub fn exp_nonpositive<V: Vector>(x: V) -> V {
+    let (r, power_of_two) = reduce_nonpositive(x);
+    polynomial(r, REDUCED).mul_add(r, x.constant(1.0)) * power_of_two
+}
+
+/// e^x - 1 for x <= 0, without the cancellation near 0.
+#[inline(always)]
+pub fn exp_m1_nonpositive<V: Vector>(x: V) -> V {
+    let (r, power_of_two) = reduce_nonpositive(x);
+    (polynomial(r, REDUCED) * r).mul_add(power_of_two, power_of_two - x.constant(1.0))
+}
+
+/// r and 2^n, with ln 2 in one part.
+#[inline(always)]
+fn reduce_nonpositive<V: Vector>(x: V) -> (V, V) {
     // From here down n is -127, whose biased exponent is that of zero.
     let x = x.constant(-88.0).max(x);
     let rounder = x.constant(BIASED_ROUNDER);
     let biased = x.mul_add(x.constant(LOG2_E), rounder);
-    let r = (biased - rounder).mul_add(x.constant(-consts::LN_2), x);
-    // Scaling r beside the polynomial, not after it, shortens the chain that bounds the speed.
-    let scale = biased.bits_shl(FRACTION_BITS);
-    polynomial(r, REDUCED).mul_add(r * scale, scale)
+    ((biased - rounder).mul_add(x.constant(-consts::LN_2), x), biased.bits_shl(FRACTION_BITS))
 }

@@ -11,7 +11,7 @@ mod log;
 mod tanh;
 
 pub use erf::erf;
-pub use exp::{exp, exp_nonpositive};
+pub use exp::{exp, exp_m1_nonpositive, exp_nonpositive};
 
 use crate::isa::{Isa, Vector, dispatch};
 use crate::view::{SpanMut, for_each_chunk};

@@ -70,7 +70,7 @@ fn gemm(transposed: bool, sizes: [usize; 3], placement: Placement) -> Vec<f32> {
 
 #[test]
 fn inner_products() {
-    check(0x7F9A_AE9F_7E59_4EA7, |placement| {
+    check(0x0F5B_C3D6_9FB7_1CFE, |placement| {
         let by_size = SIZES.map(|sizes| inner_product(sizes, 0, placement));
         let by_activation =
             (1..=10).flat_map(|activation| inner_product([7, 21, 60], activation, placement));

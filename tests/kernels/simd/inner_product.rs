@@ -211,7 +211,7 @@ fn activations_keep_their_bound_over_the_whole_range() {
     let mut xs: Vec<f32> = (-1280..=1280).map(|step| step as f32 / 64.0).collect();
     xs.extend((-126..127).flat_map(|exponent| [1.3, -1.3].map(|x| x * 2f32.powi(exponent))));
     xs.push(f32::NAN);
-    let table: [(i32, &[f32]); 14] = [
+    let table: [(i32, &[f32]); 15] = [
         (0, &[]),
         (1, &[]),
         (2, &[0.1]),
@@ -219,6 +219,7 @@ fn activations_keep_their_bound_over_the_whole_range() {
         (3, &[-1.0, 6.0]),
         (4, &[0.25]),
         (5, &[1.7]),
+        (5, &[1e6]),
         (6, &[3.0, 1.0 / 6.0]),
         (7, &[1.0]),
         (7, &[100.0]),
