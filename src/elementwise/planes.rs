@@ -24,7 +24,7 @@ pub fn apply(operation: impl Operation, a: Tensor, b: Tensor, c: TensorMut) {
     let mut plan = Plan::new([c.layout, a.layout, b.layout]);
     let cols = plan.take_innermost(0);
     let leaping_input = (1..3).find(|&input| cols.strides[input].unsigned_abs() > 1);
-    let rows = plan.take_innermost(leaping_input.unwrap_or(0));
+    let rows = plan.take_long(leaping_input.unwrap_or(0), (BLOCK / 2).div_ceil(cols.extent));
     let in_place =
         matches!(cols.strides, [1, 1, 0 | 1]) && (cols.extent > SHORT_ROW || rows.extent == 1);
     let transposed =

@@ -32,9 +32,7 @@ pub fn softmax(input: Tensor, output: TensorMut, axis: usize) -> Result<()> {
     let route = Route::choose(out_lane, &out_starts);
 
     let mut plan = Plan::new([&out_starts, &in_starts]);
-    // Kernels that run along a lane take several at once only to read a strided input well.
-    let by_input = matches!(route, Route::Along | Route::Staged) && in_lane.stride != 1;
-    let lanes = plan.take_innermost(usize::from(by_input));
+    let lanes = route.take_lanes(&mut plan, in_lane);
     scratch::with(route.scratch_len(lanes.extent, out_lane.extent), |scratch| {
         plan.for_each(|[to, from]| {
             let input = input.plane(from, lanes.axis(1), in_lane);

@@ -6,12 +6,13 @@
 use super::sum::CompensatedSum;
 use super::{across, along, short};
 use crate::isa::{Isa, Vector};
-use crate::tensor::Layout;
+use crate::tensor::{Layout, Loop, Plan};
 use crate::vector;
 use crate::view::{self, Axis, Matrix, MatrixMut, blocks};
 
-/// The short lanes that are transposed together.
-const SHORT_GROUP: usize = 128;
+/// The short lanes that are transposed together. A power of two would crowd them into few cache
+/// sets.
+const SHORT_GROUP: usize = 80;
 /// The lanes that one sweep across takes. Their scratch stays in L1.
 const STRIP: usize = 1024;
 /// The elements that are copied before a kernel takes them. They stay in L2.
@@ -49,6 +50,21 @@ impl Route {
             Self::Along
         } else {
             Self::Staged
+        }
+    }
+
+    /// Takes the loop over lanes that this route runs itself from a plan for the output and the
+    /// input.
+    #[inline]
+    pub fn take_lanes(self, plan: &mut Plan<2>, input_lane: Axis) -> Loop<2> {
+        match self {
+            Self::Across => plan.take_innermost(0),
+            Self::Short => plan.take_long(0, LINE_OF_LANES),
+            // Several lanes at once also serve to read a strided input by whole cache lines.
+            Self::Along | Self::Staged => plan.take_long(
+                usize::from(input_lane.stride != 1),
+                along::BLOCK.div_ceil(input_lane.extent),
+            ),
         }
     }
 

@@ -4,7 +4,7 @@ mod layout;
 mod plan;
 
 pub use layout::{Layout, MAX_RANK};
-pub use plan::{Plan, gcd};
+pub use plan::{Loop, Plan, gcd};
 
 use crate::isa::dispatch;
 use crate::runtime::{Result, try_zeroed};

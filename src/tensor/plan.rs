@@ -95,10 +95,21 @@ impl<'a, const N: usize> Plan<'a, N> {
     /// When none is left, gives a loop that runs once.
     #[inline]
     pub fn take_innermost(&mut self, tensor: usize) -> Loop<N> {
-        let step =
-            |&index: &usize| self.loops[index].strides[tensor].unsigned_abs().wrapping_sub(1);
-        let innermost = (0..self.loops.len()).min_by_key(step);
-        innermost.map_or(Loop { extent: 1, strides: [1; N] }, |index| self.remove(index))
+        self.take_long(tensor, 1)
+    }
+
+    /// [`Self::take_innermost`] among the loops of at least `extent` steps, or failing those the
+    /// longest loop. A kernel with little else to do needs that many to repay its start.
+    #[inline]
+    pub fn take_long(&mut self, tensor: usize, extent: usize) -> Loop<N> {
+        let best = self.loops.iter().enumerate().min_by_key(|(_, each)| {
+            (
+                extent.saturating_sub(each.extent),
+                each.strides[tensor].unsigned_abs().wrapping_sub(1),
+            )
+        });
+        best.map(|(index, _)| index)
+            .map_or(Loop { extent: 1, strides: [1; N] }, |index| self.remove(index))
     }
 
     #[inline(always)]

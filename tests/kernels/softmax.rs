@@ -2,6 +2,7 @@
 
 use lanekit::ffi::hpt::hpt_softmax;
 use lanekit::ffi::lanekit::*;
+use lanekit::ffi::simd::{SimdFalse, SimdGetFastMode, SimdSetFastMode, SimdTrue};
 use proptest::prelude::*;
 
 use crate::common::vectors;
@@ -123,6 +124,21 @@ fn special_values_stay_in_their_lane_wherever_they_sit() {
 }
 
 #[test]
+fn the_bound_holds_down_to_underflow_in_either_float_mode() {
+    let x: Vec<f32> = (0..2000).flat_map(|step| [0.0, -0.05 * step as f32]).collect();
+    each_backend(|_| {
+        for fast in [SimdTrue, SimdFalse] {
+            let lanes = Strided::dense(&[2000, 2], &x);
+            SimdSetFastMode(fast);
+            softmax(lanes.descriptor(), lanes.descriptor(), 1);
+            assert_eq!(SimdGetFastMode(), fast);
+            SimdSetFastMode(SimdFalse);
+            check(&[2000, 2], 1, &x, &lanes.values());
+        }
+    });
+}
+
+#[test]
 fn long_lanes_do_not_drift() {
     each_backend(|_| {
         // Too long for the buffer of a strided output, too.
@@ -149,7 +165,7 @@ fn more_lanes_than_one_group_takes() {
 #[test]
 fn a_row_has_the_same_bits_alone_and_among_others() {
     each_backend(|_| {
-        for len in 1..=20 {
+        for len in 1..=70 {
             let x = floats(4, 19 * len);
             let all = Strided::dense(&[19, len as i64], &x);
             softmax(all.descriptor(), all.descriptor(), 1);
