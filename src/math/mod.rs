@@ -71,20 +71,27 @@ impl Elementary {
     /// Replaces each value by its image.
     pub fn apply(self, values: &mut [f32]) {
         let values = SpanMut::from(values);
-        dispatch!(|isa| self.apply_with(isa, values));
-    }
-
-    #[inline(always)]
-    fn apply_with<I: Isa>(self, isa: I, values: SpanMut) {
-        for_each_chunk!(I::F32x16::LANES, values.len(), |chunk| {
-            let x: I::F32x16 = values.load(isa, chunk);
-            let y = match self {
-                Self::Exp => exp(x),
-                Self::Log => log::log(x),
-                Self::Tanh => tanh::tanh(x),
-                Self::Erf => erf(x),
+        macro_rules! map {
+            ($function:path) => {
+                dispatch!(|isa| map(
+                    isa,
+                    values,
+                    #[inline(always)]
+                    |x| $function(x)
+                ))
             };
-            values.store(chunk, y);
-        });
+        }
+        match self {
+            Self::Exp => map!(exp),
+            Self::Log => map!(log::log),
+            Self::Tanh => map!(tanh::tanh),
+            Self::Erf => map!(erf),
+        }
     }
+}
+
+#[inline(always)]
+fn map<I: Isa>(isa: I, values: SpanMut, function: impl Fn(I::F32x16) -> I::F32x16) {
+    for_each_chunk!(I::F32x16::LANES, values.len(), |chunk| values
+        .store(chunk, function(values.load(isa, chunk))));
 }
