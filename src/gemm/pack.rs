@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Operand, PANEL, PanelRow};
 use crate::isa::dispatch;
 use crate::runtime::{AlignedBuffer, Error, Result};
-use crate::view::{self, Matrix, blocks};
+use crate::view::{self, Matrix, SpanMut, blocks};
 
 /// Whether a B of `k` by `n` is better served by dot products than by one part-filled panel.
 pub fn is_narrow(k: usize, n: usize) -> bool {
@@ -24,15 +24,19 @@ pub struct Panels<'a> {
 impl<'a> Panels<'a> {
     /// Packs `b` into the start of `buffer`.
     pub fn pack(b: Matrix, buffer: &'a mut [f32]) -> Self {
-        let depth = b.rows();
-        for cols in blocks(0..b.cols(), PANEL) {
-            let panel = &mut buffer[cols.start * depth..][..PANEL * depth];
-            if cols.len() < PANEL {
-                panel.fill(0.0);
+        /// Rows of B that are copied across all panels before the next, so that B is read in order.
+        const ROWS: usize = 16;
+        let (depth, width) = (b.rows(), b.cols());
+        buffer[width / PANEL * PANEL * depth..width.next_multiple_of(PANEL) * depth].fill(0.0);
+        let memory = SpanMut::from(&mut *buffer);
+        for rows in blocks(0..depth, if b.has_contiguous_rows() { ROWS } else { depth }) {
+            for cols in blocks(0..width, PANEL) {
+                let panel = memory.slice(cols.start * depth..(cols.start + PANEL) * depth);
+                let target =
+                    Matrix::with_stride(panel, depth, cols.len(), PANEL).row_block(rows.clone());
+                let source = b.block(rows.clone(), cols);
+                dispatch!(|isa| view::copy(isa, source, target));
             }
-            let target = Matrix::with_stride(panel.into(), depth, cols.len(), PANEL);
-            let source = b.col_block(cols);
-            dispatch!(|isa| view::copy(isa, source, target));
         }
         Self::over(buffer, depth)
     }
