@@ -444,32 +444,6 @@ void our_saxpy_noblas(const int *N,
                       const int *incY);
 
 /**
- * The static table S of 1000 floats, where `S[p]` is the sigmoid of `12 p / 1000 - 6`.
- */
-const float *w2v_exp_table(void);
-
-/**
- * One draw. It returns the state s shifted right by 16 bits, and then sets the state to
- * `(25214903917 s + 11) mod 2^48`. 0 if refused.
- *
- * # Safety
- * `next_random` is readable and writable.
- */
-unsigned long long random_int32(unsigned long long *next_random);
-
-/**
- * The least p from `lo` up to `hi` with `a[p] >= x`, or `hi` if there is none; `lo` if `hi <= lo`.
- * 0 if refused.
- *
- * # Safety
- * `a` has at least `hi` elements, which never fall.
- */
-unsigned long long bisect_left(uint32_t *a,
-                               unsigned long long x,
-                               unsigned long long lo,
-                               unsigned long long hi);
-
-/**
  * Fills `c` from a model and returns 0, or -1 if refused.
  *
  * It sets the ten leading scalars (`sample` and `compute_loss` as 0 or 1), `syn0`, `words_lockf`,
@@ -586,6 +560,32 @@ LkStatus lk_word2vec_nearest(const struct LkWord2Vec *model,
                              struct LkWord2VecNeighbour *neighbours,
                              size_t capacity,
                              size_t *found);
+
+/**
+ * The static table S of 1000 floats, where `S[p]` is the sigmoid of `12 p / 1000 - 6`.
+ */
+const float *w2v_exp_table(void);
+
+/**
+ * One draw. It returns the state s shifted right by 16 bits, and then sets the state to
+ * `(25214903917 s + 11) mod 2^48`. 0 if refused.
+ *
+ * # Safety
+ * `next_random` is readable and writable.
+ */
+unsigned long long random_int32(unsigned long long *next_random);
+
+/**
+ * The least p from `lo` up to `hi` with `a[p] >= x`, or `hi` if there is none; `lo` if `hi <= lo`.
+ * 0 if refused.
+ *
+ * # Safety
+ * `a` has at least `hi` elements, which never fall.
+ */
+unsigned long long bisect_left(uint32_t *a,
+                               unsigned long long x,
+                               unsigned long long lo,
+                               unsigned long long hi);
 
 /**
  * One skip-gram step with hierarchical softmax. The input is row `word2_index` of `syn0`, and the

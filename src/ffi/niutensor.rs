@@ -8,7 +8,8 @@
 use std::ffi::c_int;
 
 use super::lanekit::{LkStatus, LkTensor};
-use super::support::descriptor::{Descriptor, alike_and_contiguous, require_shape};
+use super::support::contiguous::alike_and_contiguous;
+use super::support::descriptor::{Descriptor, require_shape};
 use super::support::{or_neutral, with_status};
 use crate::elementwise::{self, Broadcast, Divide};
 use crate::runtime::{Result, is_tracing, require, trace};

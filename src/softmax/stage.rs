@@ -1,7 +1,7 @@
 //! The routes from a plane of lanes to a kernel. Here each row of a matrix is a lane.
 //!
 //! An input that lies the wrong way is copied into the output, a few lanes at a time, and the
-//! kernel works there in place. Only an output that lies the wrong way needs a buffer.
+//! kernel works there in place. Short lanes, and an output that lies the wrong way, use a buffer.
 
 use super::sum::CompensatedSum;
 use super::{across, along, short};

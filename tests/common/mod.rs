@@ -43,7 +43,7 @@ pub fn compiler(cpp: bool) -> Command {
 pub fn skip(reason: &str) {
     assert!(std::env::var("CI").as_deref() != Ok("true"), "{reason}, and CI may not skip it");
     // The test runner would hide what `eprintln!` writes.
-    writeln!(std::io::stderr(), "SKIPPED: {reason}").unwrap();
+    std::io::stderr().write_all(format!("SKIPPED: {reason}\n").as_bytes()).unwrap();
 }
 
 /// Runs a command that must succeed, and returns what it printed on stdout.

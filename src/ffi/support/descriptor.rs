@@ -2,13 +2,13 @@
 
 use std::fmt::{self, Display};
 
-use super::arguments::{fits, reference, slice, span};
+use super::arguments::{reference, slice, span};
 use crate::ffi::lanekit::*;
 use crate::runtime::{Error, Result, require};
 use crate::tensor::{Layout, MAX_RANK, Tensor, TensorMut};
-use crate::view::{Axis, Span, SpanMut};
+use crate::view::Axis;
 
-const F32: LkDataType = LkDataType { code: LK_DTYPE_FLOAT, bits: 32, lanes: 1 };
+pub(super) const F32: LkDataType = LkDataType { code: LK_DTYPE_FLOAT, bits: 32, lanes: 1 };
 
 /// `require!` for the shape of a [`Descriptor`].
 macro_rules! require_shape {
@@ -19,54 +19,9 @@ macro_rules! require_shape {
 
 pub(crate) use require_shape;
 
-/// Recognises the commonest operands of an element-wise call in one pass, at a fraction of the cost
-/// of reading three [`Descriptor`]s: f32 tensors of one shape, in row-major order without gaps. It
-/// gives their number of axes and their elements, and `None` for anything else, faults included.
-///
-/// # Safety
-/// As for [`Descriptor::read`].
-#[inline(always)]
-pub unsafe fn alike_and_contiguous<'a>(
-    [a, b, c]: [*const LkTensor; 3],
-) -> Option<(usize, Span<'a>, Span<'a>, SpanMut<'a>)> {
-    // SAFETY: the caller vouches for the descriptors, and for `ndim` extents and strides in each.
-    unsafe {
-        let raw =
-            |pointer: *const LkTensor| if pointer.is_aligned() { pointer.as_ref() } else { None };
-        let tensors @ [a, b, c] = [raw(a)?, raw(b)?, raw(c)?];
-        let plain = |t: &LkTensor| {
-            let pointers = !t.data.is_null()
-                && !t.shape.is_null()
-                && t.shape.is_aligned()
-                && t.strides.is_aligned();
-            pointers && t.device.device_type == LK_DEVICE_CPU && t.dtype == F32 && t.ndim == c.ndim
-        };
-        let rank = c.ndim as usize;
-        if rank > MAX_RANK || !tensors.into_iter().all(plain) {
-            return None;
-        }
-        let mut count = 1i64;
-        for axis in (0..rank).rev() {
-            let extent = *c.shape.add(axis);
-            let follows =
-                |t: &LkTensor| t.strides.is_null() || *t.strides.add(axis) == count || extent == 1;
-            if extent < 1
-                || !tensors.into_iter().all(|t| *t.shape.add(axis) == extent && follows(t))
-            {
-                return None;
-            }
-            count = count.checked_mul(extent)?;
-        }
-        let ([a, b, c], len) = ([a, b, c].map(first_element), count as usize);
-        let usable = [a, b, c].iter().all(|first| first.is_aligned()) && fits::<f32>(len);
-        usable
-            .then(|| (rank, Span::from_raw(a, len), Span::from_raw(b, len), Span::from_raw(c, len)))
-    }
-}
-
 /// The address of the element whose indices are all 0.
 #[inline(always)]
-fn first_element(tensor: &LkTensor) -> *const f32 {
+pub(super) fn first_element(tensor: &LkTensor) -> *const f32 {
     tensor.data.wrapping_byte_add(tensor.byte_offset as usize).cast()
 }
 

@@ -2,6 +2,7 @@
 
 pub mod arguments;
 mod boundary;
+pub mod contiguous;
 pub mod descriptor;
 pub mod options;
 

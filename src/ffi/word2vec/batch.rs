@@ -2,13 +2,11 @@
 
 use std::ffi::c_ulonglong;
 
-use super::{W2vModel, steps};
-use crate::ffi::support::arguments::{
-    at_least, matrix, reference, reference_mut, slice, unless_null,
-};
+use super::model::{W2vModel, check_paths};
+use crate::ffi::support::arguments::{reference, reference_mut, slice, unless_null};
 use crate::ffi::support::or_neutral;
 use crate::runtime::{Result, require, trace};
-use crate::word2vec::batch::{self, Architecture, Model, Tree};
+use crate::word2vec::batch::{self, Architecture};
 use crate::word2vec::{Cuts, Random, Sentences, kept};
 
 /// The number of tokens that a batch would keep from the state `next_random`, or -1 if refused. A
@@ -209,112 +207,4 @@ unsafe fn score(
         let shape = || format!("tokens={n_tokens} size={}", m.size);
         trace(function, shape, || batch::score(model, tree, tokens))
     })
-}
-
-/// Checks the paths that the tokens use. All V would cost more than a short batch does.
-fn check_paths(tree: Tree, tokens: &[i32]) -> Result<()> {
-    let (words, last) = (tree.outputs.rows(), tree.nodes.len() as u64);
-    for word in tokens.iter().filter_map(|&token| usize::try_from(token).ok()) {
-        let (start, end) = (tree.offsets[word], tree.offsets[word + 1]);
-        let name = move || format!("code_offsets[{}]", word + 1);
-        require!((start..=last).contains(&end), name(), end, "lie in {start} to {last}");
-        for (index, &node) in (start..).zip(&tree.nodes[start as usize..end as usize]) {
-            require!(
-                (node as usize) < words,
-                format!("points[{index}]"),
-                node,
-                "be below `vocab_len`, {words}"
-            );
-        }
-    }
-    Ok(())
-}
-
-/// Each unsafe method needs the model to be true to its documentation.
-impl W2vModel {
-    fn cbow(&self) -> Architecture {
-        Architecture::Cbow { mean: self.cbow_mean != 0 }
-    }
-
-    fn check_tokens(&self, tokens: &[i32], first_index: usize) -> Result<()> {
-        let words = i64::from(self.vocab_len);
-        for (index, &token) in (first_index..).zip(tokens) {
-            require!(
-                i64::from(token) < words,
-                format!("tokens[{index}]"),
-                token,
-                "be below `vocab_len`, {words}"
-            );
-        }
-        Ok(())
-    }
-
-    unsafe fn thresholds(&self) -> Result<Option<&[u32]>> {
-        // SAFETY: the caller vouches for the model.
-        let thresholds =
-            || unsafe { slice("sample_int", self.sample_int, self.vocab_len as usize) };
-        (self.sample != 0).then(thresholds).transpose()
-    }
-
-    unsafe fn tree(&self) -> Result<Tree<'_>> {
-        let words = self.vocab_len as usize;
-        // SAFETY: the caller vouches for the model.
-        unsafe {
-            let offsets = slice("code_offsets", self.code_offsets, words + 1)?;
-            Ok(Tree {
-                outputs: matrix("syn1", self.syn1, words, at_least(1, "size", self.size)?)?,
-                offsets,
-                nodes: slice("points", self.points, offsets[words] as usize)?,
-                bits: slice("codes", self.codes, offsets[words] as usize)?,
-            })
-        }
-    }
-
-    unsafe fn without_objectives(&self, architecture: Architecture) -> Result<Model<'_>> {
-        let (window, size) =
-            (at_least(1, "window", self.window)? as u32, at_least(1, "size", self.size)?);
-        // SAFETY: the caller vouches for the model.
-        let inputs = unsafe { matrix("syn0", self.syn0, self.vocab_len as usize, size) }?;
-        Ok(Model {
-            architecture,
-            window,
-            inputs,
-            locks: &[1.0],
-            thresholds: None,
-            tree: None,
-            noise: None,
-        })
-    }
-
-    unsafe fn for_training(&self, architecture: Architecture) -> Result<Model<'_>> {
-        // SAFETY: the caller vouches for the model.
-        unsafe {
-            let model = self.without_objectives(architecture)?;
-            let (words, size) = (model.inputs.rows(), model.inputs.cols());
-            let noise = || {
-                let len = self.cum_table_len;
-                require!(
-                    len <= words as u64,
-                    "cum_table_len",
-                    len,
-                    "be at most `vocab_len`, {words}"
-                );
-                steps::noise(
-                    self.negative,
-                    self.cum_table,
-                    self.cum_table_len,
-                    self.syn1neg,
-                    words,
-                    size,
-                )
-            };
-            Ok(Model {
-                locks: steps::locks(self.words_lockf, "words_lockf_len", self.words_lockf_len)?,
-                thresholds: self.thresholds()?,
-                tree: (self.hs != 0).then(|| self.tree()).transpose()?,
-                noise: (self.negative != 0).then(noise).transpose()?,
-                ..model
-            })
-        }
-    }
 }

@@ -1,59 +1,10 @@
-//! The descriptions of a model.
+//! gensim's working state.
 
 use std::ffi::{c_int, c_ulonglong};
 
+use super::W2vModel;
 use crate::ffi::support::arguments::{output, reference};
 use crate::ffi::support::or_neutral;
-
-/// A model in the caller's memory. Pointers that its settings leave unused may be NULL.
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub struct W2vModel {
-    /// Unless 0, hierarchical softmax is trained.
-    pub hs: c_int,
-    /// The negative samples per step; 0 switches negative sampling off.
-    pub negative: c_int,
-    /// Unless 0, frequent words are thinned.
-    pub sample: c_int,
-    /// Unless 0, CBOW takes the mean of the context rather than its sum.
-    pub cbow_mean: c_int,
-    /// The most context words on either side; at least 1.
-    pub window: c_int,
-    /// Unless 0, each word's window is cut.
-    pub shrink_windows: c_int,
-    /// Read by `init_w2v_config` alone.
-    pub workers: c_int,
-    /// The floats in a row; at least 1.
-    pub size: c_int,
-    /// V, the number of words.
-    pub vocab_len: u32,
-    /// The floats in `words_lockf`; at least 1.
-    pub words_lockf_len: u32,
-    /// The input vectors: V rows.
-    pub syn0: *mut f32,
-    /// With `hs`, a row for each node that `points` names, which is below V.
-    pub syn1: *mut f32,
-    /// With `negative`, the output vectors: V rows.
-    pub syn1neg: *mut f32,
-    /// Factors of the input rows' updates, repeated over the words. 0 freezes a row.
-    pub words_lockf: *mut f32,
-    /// With `negative`, the words' cumulative weights. They never fall, and the last is not 0.
-    pub cum_table: *mut u32,
-    /// The entries in `cum_table`; at most V.
-    pub cum_table_len: c_ulonglong,
-    /// With `sample`, the greatest draw that keeps each word: V entries.
-    pub sample_int: *const u32,
-    /// With `hs`, V + 1 offsets. Word w owns `codes` and `points` from entry w up to entry w + 1.
-    pub code_offsets: *const c_ulonglong,
-    /// With `hs`, the bit taken at each node of each path.
-    pub codes: *const u8,
-    /// With `hs`, the nodes of each path, from the root down.
-    pub points: *const u32,
-    /// Read by `init_w2v_config` alone.
-    pub next_random: c_ulonglong,
-    /// Read by `init_w2v_config` alone.
-    pub running_training_loss: f64,
-}
 
 /// gensim's working state for a batch, with its layout. Only `init_w2v_config` uses it.
 #[repr(C)]

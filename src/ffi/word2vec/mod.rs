@@ -27,8 +27,12 @@ mod blas;
 mod config;
 mod handle;
 #[cfg(feature = "word2vec")]
+mod model;
+#[cfg(feature = "word2vec")]
+mod sampling;
+#[cfg(feature = "word2vec")]
 mod steps;
 
 pub use handle::*;
 #[cfg(feature = "word2vec")]
-pub use {batch::*, blas::*, config::*, steps::*};
+pub use {batch::*, blas::*, config::*, model::W2vModel, sampling::*, steps::*};
