@@ -69,10 +69,9 @@ impl LkFfmExamples {
     /// # Safety
     /// The arrays are as long as the offsets say.
     unsafe fn view(&self) -> Result<FfmExamples<'_>> {
-        let offset_count = if self.count == 0 { 0 } else { self.count.saturating_add(1) };
         // SAFETY: the caller vouches for the arrays.
         unsafe {
-            let offsets = slice("examples->offsets", self.offsets, offset_count)?;
+            let offsets = arguments::offsets("examples->offsets", self.offsets, self.count)?;
             let entries = offsets.last().copied().unwrap_or(0);
             Ok(FfmExamples {
                 offsets,

@@ -1,7 +1,7 @@
 //! Examples in compressed rows.
 
 use super::Entries;
-use crate::runtime::{Result, require};
+use crate::runtime::{Result, require, require_rising};
 
 /// Sparse examples. Example `i` owns the entries `offsets[i]..offsets[i + 1]`, in any order.
 #[derive(Clone, Copy, Debug)]
@@ -41,16 +41,7 @@ impl<'a> FfmExamples<'a> {
     }
 
     pub(super) fn validate(&self) -> Result<()> {
-        for (index, &[start, end]) in (1..).zip(self.offsets.array_windows()) {
-            require!(
-                start <= end,
-                format!("offsets[{index}]"),
-                end,
-                "be at least the one before it, {start}"
-            );
-        }
-        let [first, last] =
-            [self.offsets.first(), self.offsets.last()].map(|offset| *offset.unwrap_or(&0));
+        let [first, last] = require_rising(self.offsets)?;
         let available = self.fields.len().min(self.features.len()).min(self.values.len());
         require!(
             last <= available,

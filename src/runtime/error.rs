@@ -82,6 +82,22 @@ macro_rules! require {
 
 pub(crate) use require;
 
+/// Refuses offsets of compressed rows that fall, and returns the first and the last, or two zeros.
+pub fn require_rising<T>(offsets: &[T]) -> Result<[T; 2]>
+where
+    T: Copy + Default + Ord + fmt::Display,
+{
+    for (index, &[start, end]) in (1usize..).zip(offsets.array_windows()) {
+        require!(
+            start <= end,
+            format!("offsets[{index}]"),
+            end,
+            "be at least the one before it, {start}"
+        );
+    }
+    Ok([offsets.first(), offsets.last()].map(|offset| offset.copied().unwrap_or_default()))
+}
+
 /// Keeps `work` out of line. Formatting takes the address of each value, which would otherwise
 /// force those values out of registers on the path that succeeds.
 #[cold]

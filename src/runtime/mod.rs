@@ -10,7 +10,7 @@ mod trace;
 
 pub use buffer::{AlignedBuffer, TryPush, try_zeroed};
 pub(crate) use error::require;
-pub use error::{Error, Result, cold};
+pub use error::{Error, Result, cold, require_rising};
 #[cfg(feature = "internals")]
 pub use settings::force_num_threads;
 pub use settings::{num_threads, set_num_threads};

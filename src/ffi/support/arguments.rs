@@ -100,6 +100,12 @@ pub unsafe fn slice_mut<'a, T>(name: &str, pointer: *mut T, len: usize) -> Resul
     Ok(unsafe { std::slice::from_raw_parts_mut(checked(name, pointer, len)?, len) })
 }
 
+/// The `rows + 1` offsets of compressed rows. Without rows, none is needed.
+pub unsafe fn offsets<'a, T>(name: &str, pointer: *const T, rows: usize) -> Result<&'a [T]> {
+    // SAFETY: see the module's documentation.
+    unsafe { slice(name, pointer, if rows == 0 { 0 } else { rows.saturating_add(1) }) }
+}
+
 /// Calls `convert` unless the argument is NULL.
 #[inline(always)]
 pub fn unless_null<T, R>(

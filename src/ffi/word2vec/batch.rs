@@ -3,9 +3,9 @@
 use std::ffi::c_ulonglong;
 
 use super::model::{W2vModel, check_paths};
-use crate::ffi::support::arguments::{reference, reference_mut, slice, unless_null};
+use crate::ffi::support::arguments::{offsets, reference, reference_mut, slice, unless_null};
 use crate::ffi::support::or_neutral;
-use crate::runtime::{Result, require, trace};
+use crate::runtime::{Result, require, require_rising, trace};
 use crate::word2vec::batch::{self, Architecture};
 use crate::word2vec::{Cuts, Random, Sentences, kept};
 
@@ -166,20 +166,9 @@ impl Batch {
     /// # Safety
     /// As for `w2v_train_batch_sg`.
     unsafe fn sentences(&self, m: &W2vModel) -> Result<Sentences<'_>> {
-        let len =
-            if self.n_sentences == 0 { 0 } else { (self.n_sentences as usize).saturating_add(1) };
         // SAFETY: the caller vouches for the offsets.
-        let offsets = unsafe { slice("offsets", self.offsets, len) }?;
-        for (index, &[start, end]) in offsets.array_windows().enumerate() {
-            require!(
-                start <= end,
-                format!("offsets[{}]", index + 1),
-                end,
-                "be at least the one before it, {start}"
-            );
-        }
-        let [first, end] =
-            [offsets.first(), offsets.last()].map(|offset| *offset.unwrap_or(&0) as usize);
+        let offsets = unsafe { offsets("offsets", self.offsets, self.n_sentences as usize) }?;
+        let [first, end] = require_rising(offsets)?.map(|offset| offset as usize);
         // SAFETY: the caller vouches for the tokens up to the last offset.
         let tokens = unsafe { slice("tokens", self.tokens, end) }?;
         let sentences = Sentences { tokens, offsets };
