@@ -22,13 +22,11 @@ fn bench(
 ) {
     let mut group = criterion.benchmark_group(group);
     group.throughput(Throughput::Elements(elements as u64));
-    for level in [Level::Baseline, Level::Avx2, Level::Avx512] {
-        if level <= Level::best() {
-            force_level(level);
-            let id = BenchmarkId::new(name, level.name().to_string_lossy());
-            group.bench_function(id, |bencher| bencher.iter(&mut call));
-            assert_eq!(lk_take_status(), LK_OK);
-        }
+    for level in Level::supported() {
+        force_level(level);
+        let id = BenchmarkId::new(name, level.name().to_string_lossy());
+        group.bench_function(id, |bencher| bencher.iter(&mut call));
+        assert_eq!(lk_take_status(), LK_OK);
     }
 }
 

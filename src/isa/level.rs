@@ -31,6 +31,14 @@ impl Level {
         Self::Baseline
     }
 
+    /// Every back end that this CPU runs, the baseline first.
+    #[cfg(feature = "internals")]
+    pub fn supported() -> impl Iterator<Item = Self> {
+        [Self::Baseline, Self::Avx2, Self::Avx512]
+            .into_iter()
+            .filter(|&level| level <= Self::best())
+    }
+
     /// The name that `lk_isa` reports.
     pub fn name(self) -> &'static CStr {
         match self {

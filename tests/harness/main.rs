@@ -34,8 +34,7 @@ fn exercise(harness: &mut Command) {
     harness.arg(file).current_dir(in_project("tests/harness/data"));
     harness.env_remove("LANEKIT_NUM_THREADS");
 
-    let levels = [Level::Baseline, Level::Avx2, Level::Avx512];
-    for level in levels.into_iter().filter(|&level| level <= Level::best()) {
+    for level in Level::supported() {
         let isa = level.name().to_str().unwrap();
         let report = Report(run(harness.env("LANEKIT_ISA", isa)));
         report.assert_lists("isa", [isa]);

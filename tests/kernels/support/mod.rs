@@ -38,9 +38,9 @@ pub fn each_backend(mut test: impl FnMut(&str)) {
     let _settings = lock_settings();
     let only = std::env::var("LANEKIT_TEST_ISA").ok();
     let mut ran = false;
-    for level in [Level::Baseline, Level::Avx2, Level::Avx512] {
+    for level in Level::supported() {
         let name = level.name().to_str().unwrap();
-        if level <= Level::best() && only.as_ref().is_none_or(|only| only == name) {
+        if only.as_ref().is_none_or(|only| only == name) {
             force_level(level);
             assert_eq!(unsafe { CStr::from_ptr(lk_isa()) }, level.name());
             test(name);
