@@ -30,8 +30,8 @@ pub fn exp<V: Vector>(x: V) -> V {
 
 /// e^x for x <= 0, in two thirds of the operations, for an `x` that is itself a rounded difference.
 ///
-/// The relative error is below (6 + 1.1 |x|) 2^-24, and (6 + 0.05 |x|) 2^-24 with a fused
-/// multiply-add. Results below 2^-126.5 become 0.
+/// Its relative error grows in proportion to |x|, as the rounding of that difference makes it do
+/// anyway. Results below 2^-126.5 become 0.
 #[inline(always)]
 pub fn exp_nonpositive<V: Vector>(x: V) -> V {
     let (r, power_of_two) = reduce_nonpositive(x);
