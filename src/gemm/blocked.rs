@@ -36,7 +36,7 @@ pub fn multiply<E: Epilogue>(product: Product<E>, cols: Range<usize>) -> Result<
 
     scratch::with(packed_len + sums_len, |scratch| {
         let (packed, sums) = scratch.split_at_mut(packed_len);
-        for rows in even_blocks(0..a.rows(), slab_rows.max(1)) {
+        for rows in even_blocks(0..a.rows(), slab_rows) {
             for cols in blocks(cols.clone(), slab_cols) {
                 for depth in depths.clone() {
                     let block = Block {
@@ -82,7 +82,7 @@ impl Block<'_> {
         let all_panels = self.c.cols().div_ceil(PANEL);
         for band in even_blocks(0..self.a.rows(), band_tiles.max(1) * tile::max_rows::<I>()) {
             let tiles = even_blocks(band.clone(), tile::max_rows::<I>());
-            let count = band.len().div_ceil(tile::max_rows::<I>()).max(1);
+            let count = tiles.len();
             let mut first = 0;
             while first < all_panels {
                 let panels =

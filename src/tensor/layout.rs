@@ -24,7 +24,7 @@ impl Layout {
     }
 
     #[inline]
-    pub fn extents(&self) -> impl ExactSizeIterator<Item = usize> + Clone {
+    pub fn extents(&self) -> impl Iterator<Item = usize> {
         self.axes.iter().map(|axis| axis.extent)
     }
 

@@ -91,7 +91,10 @@ pub fn blocks(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<us
 /// Cuts `range` into the fewest blocks of at most `size`, whose lengths differ by at most 1.
 /// An empty range is one empty block.
 #[inline(always)]
-pub fn even_blocks(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> + Clone {
+pub fn even_blocks(
+    range: Range<usize>,
+    size: usize,
+) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
     let count = range.len().div_ceil(size).max(1);
     let (len, longer) = (range.len() / count, range.len() % count);
     let start = move |index: usize| range.start + index * len + index.min(longer);
