@@ -10,13 +10,15 @@ use std::path::PathBuf;
 use common::{compiler, exports, in_project, run, skip};
 
 /// Each header's name and the root of its module in `src/ffi/`.
-const HEADERS: [(&str, &str); 7] = [
+const HEADERS: [(&str, &str); 9] = [
     ("lanekit", "lanekit.rs"),
     ("ffm", "ffm.rs"),
     ("hpt", "hpt.rs"),
+    ("linear", "linear.rs"),
     ("mlnet", "mlnet.rs"),
     ("niutensor", "niutensor.rs"),
     ("simd", "simd/mod.rs"),
+    ("simd7", "simd7.rs"),
     ("word2vec", "word2vec/mod.rs"),
 ];
 
@@ -39,6 +41,9 @@ fn generate(name: &str, module: &str) -> String {
     if name == "lanekit" {
         config.sys_includes = vec!["stddef.h".into(), "stdint.h".into()];
         config.export.include = vec!["LkTensor".into()];
+    } else if name == "simd7" {
+        config.includes = vec!["simd.h".into()];
+        config.after_includes = Some(simd7_macros());
     } else {
         config.includes = vec!["lanekit.h".into()];
     }
@@ -51,7 +56,41 @@ fn generate(name: &str, module: &str) -> String {
         .write(&mut header);
     // Markdown's fences keep rustdoc from running a formula as a test, and mean nothing in C.
     let lines = str::from_utf8(&header).unwrap().lines().filter(|line| !line.starts_with(" * ```"));
-    lines.map(|line| format!("{line}\n")).collect()
+    let header: String = lines.map(|line| format!("{line}\n")).collect();
+    if name.starts_with("simd") { constants_as_enum(&header) } else { header }
+}
+
+/// Turns the run of Simd's constants into one enum. C++ written for the original may name them as
+/// `::SimdTrue`, which a macro would break.
+fn constants_as_enum(header: &str) -> String {
+    let is_constant = |text: &&str| text.starts_with("/**") && text.contains("\n#define Simd");
+    let paragraphs: Vec<&str> = header.split("\n\n").collect();
+    let runs = paragraphs.chunk_by(|a, b| is_constant(a) == is_constant(b)).map(|run| {
+        let text = run.join("\n\n");
+        if !is_constant(&run[0]) {
+            return text;
+        }
+        let items = text.lines().map(|line| match line.strip_prefix("#define ") {
+            Some(constant) => format!("    {},\n", constant.replacen(' ', " = ", 1)),
+            None => format!("{}\n", format!("    {line}").trim_end()),
+        });
+        format!("enum {{\n{}}};", items.collect::<String>())
+    });
+    runs.collect::<Vec<_>>().join("\n\n")
+}
+
+/// A macro for each function of `simd.h` that ends in V7, which gives it its plain name.
+fn simd7_macros() -> String {
+    let header = fs::read_to_string(header_path("simd")).unwrap();
+    let plain_names = functions(&header).filter_map(|name| name.strip_suffix("V7"));
+    plain_names.map(|name| format!("\n#define {name} {name}V7")).collect()
+}
+
+/// The names of the functions that a header declares.
+fn functions(header: &str) -> impl Iterator<Item = &str> {
+    // Only a function's declaration starts a line with a letter and has a parenthesis.
+    let lines = header.lines().filter(|line| line.starts_with(char::is_alphabetic));
+    lines.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next())
 }
 
 #[test]
@@ -88,10 +127,7 @@ fn headers_declare_exactly_the_exports() {
     let mut declared = BTreeSet::new();
     for (name, _) in HEADERS {
         let header = fs::read_to_string(header_path(name)).unwrap();
-        // Only a function's declaration starts a line with a letter and has a parenthesis.
-        let lines = header.lines().filter(|line| line.starts_with(char::is_alphabetic));
-        let heads = lines.filter_map(|line| Some(line.split_once('(')?.0));
-        declared.extend(heads.map(|head| head.rsplit([' ', '*']).next().unwrap().to_owned()));
+        declared.extend(functions(&header).map(str::to_owned));
     }
     assert_eq!(declared, exports());
 }

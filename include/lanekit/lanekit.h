@@ -54,6 +54,48 @@
 #define LK_DTYPE_BOOL 6
 
 /**
+ * Bounds on the approximations, from a sweep of every finite float. With a slope, alpha or beta of
+ * 1, a result is within its bound times max(1, |y|) of the exact y. This one is for ELU.
+ */
+#define LK_ELU_MAX_ERROR 2e-7
+
+/**
+ * Likewise for GELU.
+ */
+#define LK_GELU_MAX_ERROR 3e-7
+
+/**
+ * Likewise for Mish.
+ */
+#define LK_MISH_MAX_ERROR 4e-7
+
+/**
+ * Likewise for the sigmoid.
+ */
+#define LK_SIGMOID_MAX_ERROR 2e-7
+
+/**
+ * Likewise for softplus.
+ */
+#define LK_SOFTPLUS_MAX_ERROR 3e-7
+
+/**
+ * Likewise for Swish.
+ */
+#define LK_SWISH_MAX_ERROR 3e-7
+
+/**
+ * Likewise for tanh.
+ */
+#define LK_TANH_MAX_ERROR 4e-7
+
+/**
+ * The relative error of a softmax is at most this plus 2^-23 |d|, where d is the element's distance
+ * below the greatest of its lane. A result below 2^-125 may be 0.
+ */
+#define LK_SOFTMAX_MAX_ERROR 3.8e-6
+
+/**
  * The outcome of a call: `LK_OK`, or why it was refused.
  */
 typedef int32_t LkStatus;

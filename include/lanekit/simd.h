@@ -1,9 +1,13 @@
 /*
- * Simd Library 6.2: the FP32 inner product, the general matrix product, and the support functions.
+ * Simd Library 6.2: inner products in f32, bfloat16 and int8, the general matrix product, the
+ * layers around them, and the support functions. It also declares what Simd 7 adds; a function
+ * whose signature changed there ends in V7, and `simd7.h` gives it its plain name.
  *
  * Matrices are row-major, and sizes count elements. Scalars such as `alpha` are passed by pointer.
- * Outputs overlap no input, and may hold anything beforehand. A refused call does nothing, or
- * returns NULL or 0. Results have the same bits at any thread count and on AVX2, AVX-512 and NEON.
+ * Outputs may hold anything beforehand. They overlap no input, except that a function with one
+ * `src` and a `dst` of the same size and type may work in place, with equal pointers. A refused
+ * call does nothing, or returns NULL or 0. Results have the same bits at any thread count and on
+ * AVX2, AVX-512 and NEON.
  */
 
 #ifndef LANEKIT_SIMD_H
@@ -14,15 +18,36 @@
 #include "lanekit.h"
 
 /**
+ * The type of a tensor's elements. Only `SimdTensorData32f` and `SimdTensorData16b` are taken.
+ */
+typedef int SimdTensorDataType;
+
+/**
  * A truth value. Anything but `SimdFalse` counts as true.
  */
 typedef int SimdBool;
 
 /**
  * A function of each output x, with the parameters p0, p1 and so on. Each is within
- * 2e-6 + 4e-6 |y| of the exact y for finite x, and turns NaN into NaN.
+ * 2e-6 + 4e-6 |y| of the exact y for finite x, and turns NaN into NaN. `lanekit.h` has the
+ * tighter bound of each approximation.
  */
 typedef int SimdConvolutionActivationType;
+
+/**
+ * A set of flags, of which only the 8i ones have an effect.
+ */
+typedef int SimdSynetCompatibilityType;
+
+/**
+ * The order of a tensor's axes.
+ */
+typedef int SimdTensorFormatType;
+
+/**
+ * How `SimdSynetEltwiseLayerForward` combines its arrays.
+ */
+typedef int SimdSynetEltwiseOperationType;
 
 /**
  * What `SimdCpuDesc` describes.
@@ -34,149 +59,468 @@ typedef int SimdCpuDescType;
  */
 typedef int SimdCpuInfoType;
 
-/**
- * False.
- */
-#define SimdFalse 0
+enum {
+    /**
+     * False.
+     */
+    SimdFalse = 0,
 
-/**
- * True.
- */
-#define SimdTrue 1
+    /**
+     * True.
+     */
+    SimdTrue = 1,
 
-/**
- * x. No parameter.
- */
-#define SimdConvolutionActivationIdentity 0
+    /**
+     * x. No parameter.
+     */
+    SimdConvolutionActivationIdentity = 0,
 
-/**
- * max(x, 0). No parameter.
- */
-#define SimdConvolutionActivationRelu 1
+    /**
+     * max(x, 0). No parameter.
+     */
+    SimdConvolutionActivationRelu = 1,
 
-/**
- * x if x > 0, else p0 x.
- */
-#define SimdConvolutionActivationLeakyRelu 2
+    /**
+     * x if x > 0, else p0 x.
+     */
+    SimdConvolutionActivationLeakyRelu = 2,
 
-/**
- * min(max(x, p0), p1).
- */
-#define SimdConvolutionActivationRestrictRange 3
+    /**
+     * min(max(x, p0), p1).
+     */
+    SimdConvolutionActivationRestrictRange = 3,
 
-/**
- * x if x > 0, else pj x, with a parameter for each output j.
- */
-#define SimdConvolutionActivationPrelu 4
+    /**
+     * x if x > 0, else pj x, with a parameter for each output j.
+     */
+    SimdConvolutionActivationPrelu = 4,
 
-/**
- * x if x >= 0, else p0 (exp(x) - 1).
- */
-#define SimdConvolutionActivationElu 5
+    /**
+     * x if x >= 0, else p0 (exp(x) - 1).
+     */
+    SimdConvolutionActivationElu = 5,
 
-/**
- * max(min(x, p0) + p0, 0) p1 x.
- */
-#define SimdConvolutionActivationHswish 6
+    /**
+     * max(min(x, p0) + p0, 0) p1 x.
+     */
+    SimdConvolutionActivationHswish = 6,
 
-/**
- * x if x > p0, else x tanh(ln(1 + exp(x))).
- */
-#define SimdConvolutionActivationMish 7
+    /**
+     * x if x > p0, else x tanh(ln(1 + exp(x))).
+     */
+    SimdConvolutionActivationMish = 7,
 
-/**
- * max(0, min(x p0 + p1, 1)).
- */
-#define SimdConvolutionActivationHardSigmoid 8
+    /**
+     * max(0, min(x p0 + p1, 1)).
+     */
+    SimdConvolutionActivationHardSigmoid = 8,
 
-/**
- * x / (1 + exp(-p0 x)).
- */
-#define SimdConvolutionActivationSwish 9
+    /**
+     * x / (1 + exp(-p0 x)).
+     */
+    SimdConvolutionActivationSwish = 9,
 
-/**
- * x (1 + erf(x / sqrt(2))) / 2. No parameter.
- */
-#define SimdConvolutionActivationGelu 10
+    /**
+     * x (1 + erf(x / sqrt(2))) / 2. No parameter.
+     */
+    SimdConvolutionActivationGelu = 10,
 
-/**
- * The CPU's model name.
- */
-#define SimdCpuDescModel 0
+    /**
+     * No flag.
+     */
+    SimdSynetCompatibilityDefault = 0,
 
-/**
- * The sockets; at least 1.
- */
-#define SimdCpuInfoSockets 0
+    /**
+     * Ignored.
+     */
+    SimdSynetCompatibilityFmaUse = 0,
 
-/**
- * The physical cores; at least 1.
- */
-#define SimdCpuInfoCores 1
+    /**
+     * Ignored.
+     */
+    SimdSynetCompatibilityFmaNoTail = 1,
 
-/**
- * The logical CPUs; at least 1.
- */
-#define SimdCpuInfoThreads 2
+    /**
+     * Ignored.
+     */
+    SimdSynetCompatibilityFmaAvoid = 2,
 
-/**
- * The bytes of L1 data cache; 32 KiB if unknown.
- */
-#define SimdCpuInfoCacheL1 3
+    /**
+     * Ignored.
+     */
+    SimdSynetCompatibilityFmaMask = 3,
 
-/**
- * The bytes of L2 cache; 256 KiB if unknown.
- */
-#define SimdCpuInfoCacheL2 4
+    /**
+     * Exact sums.
+     */
+    SimdSynetCompatibility8iPrecise = 0,
 
-/**
- * The bytes of L3 cache; 2 MiB if unknown.
- */
-#define SimdCpuInfoCacheL3 5
+    /**
+     * Pairs of products saturate.
+     */
+    SimdSynetCompatibility8iOverflow = 4,
 
-/**
- * The bytes of memory; 1 if unknown.
- */
-#define SimdCpuInfoRam 6
+    /**
+     * The caller promises inputs up to 180 and weights from -90 to 90, so no pair saturates.
+     */
+    SimdSynetCompatibility8iNarrowed = 8,
 
-/**
- * 1 if the CPU has SSE4.1, and else 0.
- */
-#define SimdCpuInfoSse41 7
+    /**
+     * The bits that choose among those three.
+     */
+    SimdSynetCompatibility8iMask = 12,
 
-/**
- * Likewise for AVX2.
- */
-#define SimdCpuInfoAvx2 8
+    /**
+     * Ignored.
+     */
+    SimdSynetCompatibility16bfAvoid = 0,
 
-/**
- * Likewise for AVX-512 BW.
- */
-#define SimdCpuInfoAvx512bw 9
+    /**
+     * Ignored.
+     */
+    SimdSynetCompatibility16bfHard = 16,
 
-/**
- * Likewise for AVX-512 VNNI.
- */
-#define SimdCpuInfoAvx512vnni 10
+    /**
+     * Ignored.
+     */
+    SimdSynetCompatibility16bfSoft = 32,
 
-/**
- * Likewise for AMX-BF16.
- */
-#define SimdCpuInfoAmxBf16 11
+    /**
+     * Ignored.
+     */
+    SimdSynetCompatibility16bfMask = 48,
 
-/**
- * Likewise for NEON.
- */
-#define SimdCpuInfoNeon 12
+    /**
+     * Ignored.
+     */
+    SimdSynetCompatibility16fpAvoid = 0,
 
-/**
- * The calling core's frequency in hertz; 0 if unknown.
- */
-#define SimdCpuInfoCurrentFrequency 13
+    /**
+     * Ignored.
+     */
+    SimdSynetCompatibility16fpHard = 64,
+
+    /**
+     * Ignored.
+     */
+    SimdSynetCompatibility16fpSoft = 128,
+
+    /**
+     * Ignored.
+     */
+    SimdSynetCompatibility16fpMask = 192,
+
+    /**
+     * Their product.
+     */
+    SimdSynetEltwiseOperationProduct = 0,
+
+    /**
+     * The sum of each times its weight.
+     */
+    SimdSynetEltwiseOperationSum = 1,
+
+    /**
+     * Their maximum, which is unspecified if one is NaN.
+     */
+    SimdSynetEltwiseOperationMax = 2,
+
+    /**
+     * Their minimum, likewise.
+     */
+    SimdSynetEltwiseOperationMin = 3,
+
+    /**
+     * The CPU's model name.
+     */
+    SimdCpuDescModel = 0,
+
+    /**
+     * The sockets; at least 1.
+     */
+    SimdCpuInfoSockets = 0,
+
+    /**
+     * The physical cores; at least 1.
+     */
+    SimdCpuInfoCores = 1,
+
+    /**
+     * The logical CPUs; at least 1.
+     */
+    SimdCpuInfoThreads = 2,
+
+    /**
+     * The bytes of L1 data cache; 32 KiB if unknown.
+     */
+    SimdCpuInfoCacheL1 = 3,
+
+    /**
+     * The bytes of L2 cache; 256 KiB if unknown.
+     */
+    SimdCpuInfoCacheL2 = 4,
+
+    /**
+     * The bytes of L3 cache; 2 MiB if unknown.
+     */
+    SimdCpuInfoCacheL3 = 5,
+
+    /**
+     * The bytes of memory; 1 if unknown.
+     */
+    SimdCpuInfoRam = 6,
+
+    /**
+     * 1 if the CPU has SSE4.1, and else 0.
+     */
+    SimdCpuInfoSse41 = 7,
+
+    /**
+     * Likewise for AVX2.
+     */
+    SimdCpuInfoAvx2 = 8,
+
+    /**
+     * Likewise for AVX-512 BW.
+     */
+    SimdCpuInfoAvx512bw = 9,
+
+    /**
+     * Likewise for AVX-512 VNNI.
+     */
+    SimdCpuInfoAvx512vnni = 10,
+
+    /**
+     * Likewise for AMX-BF16.
+     */
+    SimdCpuInfoAmxBf16 = 11,
+
+    /**
+     * Likewise for NEON.
+     */
+    SimdCpuInfoNeon = 12,
+
+    /**
+     * The calling core's frequency in hertz; 0 if unknown.
+     */
+    SimdCpuInfoCurrentFrequency = 13,
+
+    /**
+     * Refused by every function.
+     */
+    SimdTensorFormatUnknown = -1,
+
+    /**
+     * Channels by positions.
+     */
+    SimdTensorFormatNchw = 0,
+
+    /**
+     * Positions by channels.
+     */
+    SimdTensorFormatNhwc = 1,
+
+    /**
+     * None.
+     */
+    SimdTensorDataUnknown = -1,
+
+    /**
+     * `float`.
+     */
+    SimdTensorData32f = 0,
+
+    /**
+     * `int32_t`.
+     */
+    SimdTensorData32i = 1,
+
+    /**
+     * `int8_t`.
+     */
+    SimdTensorData8i = 2,
+
+    /**
+     * `uint8_t`.
+     */
+    SimdTensorData8u = 3,
+
+    /**
+     * `int64_t`.
+     */
+    SimdTensorData64i = 4,
+
+    /**
+     * `uint64_t`.
+     */
+    SimdTensorData64u = 5,
+
+    /**
+     * A truth value.
+     */
+    SimdTensorDataBool = 6,
+
+    /**
+     * bfloat16: the upper half of a `float`.
+     */
+    SimdTensorData16b = 7,
+
+    /**
+     * IEEE binary16.
+     */
+    SimdTensorData16f = 8,
+};
 
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+/**
+ * Frees a context of any kind, and ignores NULL.
+ *
+ * # Safety
+ * `context` came from an `Init` function of this header, and is not used again.
+ */
+void SimdRelease(void *context);
+
+/**
+ * Rounds to the nearest bfloat16, with ties to even. It keeps subnormals and the sign of zero, in
+ * fast mode too, and overflows to infinity. NaN stays NaN.
+ *
+ * # Safety
+ * Both arrays have `size` elements.
+ */
+void SimdFloat32ToBFloat16(const float *src, size_t size, uint16_t *dst);
+
+/**
+ * Widens bfloat16, exactly.
+ *
+ * # Safety
+ * Both arrays have `size` elements.
+ */
+void SimdBFloat16ToFloat32(const uint16_t *src, size_t size, float *dst);
+
+/**
+ * Rounds to the nearest IEEE binary16, by the rules of `SimdFloat32ToBFloat16`.
+ *
+ * # Safety
+ * Both arrays have `size` elements.
+ */
+void SimdFloat32ToFloat16(const float *src, size_t size, uint16_t *dst);
+
+/**
+ * Widens IEEE binary16, exactly.
+ *
+ * # Safety
+ * Both arrays have `size` elements.
+ */
+void SimdFloat16ToFloat32(const uint16_t *src, size_t size, float *dst);
+
+/**
+ * x if x > 0, else `slope` x, for each x of `src`. This and the following functions are within
+ * 2e-6 + 4e-6 |y| of the exact y for finite x, and turn NaN into NaN.
+ *
+ * # Safety
+ * Both arrays have `size` floats.
+ */
+void SimdSynetRelu32f(const float *src, size_t size, const float *slope, float *dst);
+
+/**
+ * x if x >= 0, else `alpha` (exp(x) - 1). See `LK_ELU_MAX_ERROR`.
+ *
+ * # Safety
+ * Both arrays have `size` floats.
+ */
+void SimdSynetElu32f(const float *src, size_t size, const float *alpha, float *dst);
+
+/**
+ * x (1 + erf(x / sqrt(2))) / 2. See `LK_GELU_MAX_ERROR`.
+ *
+ * # Safety
+ * Both arrays have `size` floats.
+ */
+void SimdSynetGelu32f(const float *src, size_t size, float *dst);
+
+/**
+ * x if x > `threshold`, else x tanh(ln(1 + exp(x))). See `LK_MISH_MAX_ERROR`.
+ *
+ * # Safety
+ * Both arrays have `size` floats.
+ */
+void SimdSynetMish32f(const float *src, size_t size, const float *threshold, float *dst);
+
+/**
+ * x / (1 + exp(-`slope` x)). See `LK_SWISH_MAX_ERROR`.
+ *
+ * # Safety
+ * Both arrays have `size` floats.
+ */
+void SimdSynetSwish32f(const float *src, size_t size, const float *slope, float *dst);
+
+/**
+ * 1 / (1 + exp(-`slope` x)). See `LK_SIGMOID_MAX_ERROR`.
+ *
+ * # Safety
+ * Both arrays have `size` floats.
+ */
+void SimdSynetSigmoid32f(const float *src, size_t size, const float *slope, float *dst);
+
+/**
+ * tanh(`slope` x). See `LK_TANH_MAX_ERROR`.
+ *
+ * # Safety
+ * Both arrays have `size` floats.
+ */
+void SimdSynetTanh32f(const float *src, size_t size, const float *slope, float *dst);
+
+/**
+ * max(min(x, `shift`) + `shift`, 0) `scale` x.
+ *
+ * # Safety
+ * Both arrays have `size` floats.
+ */
+void SimdSynetHswish32f(const float *src,
+                        size_t size,
+                        const float *shift,
+                        const float *scale,
+                        float *dst);
+
+/**
+ * max(0, min(`scale` x + `shift`, 1)).
+ *
+ * # Safety
+ * Both arrays have `size` floats.
+ */
+void SimdSynetHardSigmoid32f(const float *src,
+                             size_t size,
+                             const float *scale,
+                             const float *shift,
+                             float *dst);
+
+/**
+ * min(max(x, `lower`), `upper`).
+ *
+ * # Safety
+ * Both arrays have `size` floats.
+ */
+void SimdSynetRestrictRange32f(const float *src,
+                               size_t size,
+                               const float *lower,
+                               const float *upper,
+                               float *dst);
+
+/**
+ * x if x > `threshold`, else ln(1 + exp(`beta` x)) / `beta`. Unlike PyTorch's, the threshold is
+ * compared with x itself. See `LK_SOFTPLUS_MAX_ERROR`.
+ *
+ * # Safety
+ * Both arrays have `size` floats.
+ */
+void SimdSynetSoftplus32f(const float *src,
+                          size_t size,
+                          const float *beta,
+                          const float *threshold,
+                          float *dst);
 
 /**
  * `C = alpha A B + beta C`, with A of `M` x `K`, B of `K` x `N` and C of `M` x `N`.
@@ -219,6 +563,95 @@ void SimdGemm32fNT(size_t M,
                    size_t ldc);
 
 /**
+ * Makes a context for `C = A B + bias`, with the shapes, layouts and NULL results of
+ * `SimdSynetInnerProduct32fInitV7`. Each type is `SimdTensorData32f` or `SimdTensorData16b`. A and
+ * B are rounded to bfloat16 whatever their types. The rest is computed in f32, and a 16b C is
+ * rounded once. Without `bias`, the bias that `SetParams` gets is ignored.
+ */
+void *SimdSynetInnerProduct16bInit(size_t M,
+                                   size_t N,
+                                   size_t K,
+                                   SimdTensorDataType typeA,
+                                   SimdTensorDataType typeB,
+                                   SimdTensorDataType typeC,
+                                   SimdBool transB,
+                                   SimdBool constB,
+                                   SimdBool bias);
+
+/**
+ * Simd 7's form of `SimdSynetInnerProduct16bInit`, which applies an activation after the bias.
+ */
+void *SimdSynetInnerProduct16bInitV7(size_t M,
+                                     size_t N,
+                                     size_t K,
+                                     SimdTensorDataType typeA,
+                                     SimdTensorDataType typeB,
+                                     SimdTensorDataType typeC,
+                                     SimdBool transB,
+                                     SimdBool constB,
+                                     SimdBool bias,
+                                     SimdConvolutionActivationType activation);
+
+/**
+ * Copies the weights and the bias into the context, replacing all earlier ones. `weight` is f32
+ * whatever `typeB` says, and is ignored unless the weights are constant. `bias` has `N` floats, or
+ * is NULL for none.
+ *
+ * # Safety
+ * The arrays have the sizes stated, and nothing else uses `context` meanwhile.
+ */
+void SimdSynetInnerProduct16bSetParams(void *context, const float *weight, const float *bias);
+
+/**
+ * Simd 7's form of `SimdSynetInnerProduct16bSetParams`, which also copies the activation's
+ * parameters. `params` may be NULL if it has none.
+ *
+ * # Safety
+ * The arrays have the sizes stated, and nothing else uses `context` meanwhile.
+ */
+void SimdSynetInnerProduct16bSetParamsV7(void *context,
+                                         const float *weight,
+                                         const float *bias,
+                                         const float *params);
+
+/**
+ * Computes `C`; it is refused before `SetParams`. `B` is ignored if the weights are constant, and
+ * `buf` always is. Several threads may run one context at once.
+ *
+ * # Safety
+ * The arrays have the sizes and types that the context was made for.
+ */
+void SimdSynetInnerProduct16bForward(void *context,
+                                     const uint8_t *A,
+                                     const uint8_t *B,
+                                     uint8_t *buf,
+                                     uint8_t *C);
+
+/**
+ * The bytes that the context holds, which are at least 2 x `N` x `K` with constant weights.
+ *
+ * # Safety
+ * `context` came from an `Init` function of this header.
+ */
+size_t SimdSynetInnerProduct16bInternalBufferSize(const void *context);
+
+/**
+ * The bytes that `buf` has to offer: 0, as each thread keeps its own scratch.
+ *
+ * # Safety
+ * `context` came from an `Init` function of this header.
+ */
+size_t SimdSynetInnerProduct16bExternalBufferSize(const void *context);
+
+/**
+ * The name of the kernel, which is that of `lk_isa`, as a static string.
+ *
+ * # Safety
+ * `context` came from an `Init` function of this header.
+ */
+const char *SimdSynetInnerProduct16bInfo(const void *context);
+
+/**
  * Makes a context for `dst = activation(src W + bias)`, where `src` is `batch` x `input` and `dst`
  * is `batch` x `output`. The weights W are stored `input` x `output`, or with `transpose` as
  * `output` x `input`. A row of `dst` has the same bits whatever `batch` is.
@@ -232,10 +665,25 @@ void *SimdSynetInnerProduct32fInit(size_t batch,
                                    SimdConvolutionActivationType activation);
 
 /**
+ * Simd 7's form of `SimdSynetInnerProduct32fInit`; mind the order of the sizes. It makes a context
+ * for `C = activation(A B + bias)`, where A is `M` x `K` and C is `M` x `N`. B is stored `K` x `N`,
+ * or with `transB` as `N` x `K`. With `constB` it goes to `SetParams`, and else to each `Forward`;
+ * only then may the bits of a row depend on `M`. `bias` has no effect: the pointer that `SetParams`
+ * gets decides.
+ */
+void *SimdSynetInnerProduct32fInitV7(size_t M,
+                                     size_t N,
+                                     size_t K,
+                                     SimdBool transB,
+                                     SimdBool constB,
+                                     SimdBool bias,
+                                     SimdConvolutionActivationType activation);
+
+/**
  * Copies the weights, the bias and the activation's parameters into the context, replacing all
- * earlier ones. `bias` has `output` floats, or is NULL for none. `params` may be NULL if the
- * activation has none. Unless `internal` is NULL, `*internal` becomes `SimdTrue`: the caller may
- * free `weight`.
+ * earlier ones. `bias` has a float for each output, or is NULL for none. `params` may be NULL if
+ * the activation has none. `weight` is ignored unless the weights are constant; whether they are
+ * goes to `*internal`, unless that is NULL. The caller may then free all three arrays.
  *
  * # Safety
  * The arrays have the sizes stated, and nothing else uses `context` meanwhile.
@@ -247,8 +695,8 @@ void SimdSynetInnerProduct32fSetParams(void *context,
                                        const float *params);
 
 /**
- * Computes `dst` from `src`; it is refused before `SimdSynetInnerProduct32fSetParams`. Several
- * threads may run one context at once.
+ * Computes `dst` from `src` with constant weights; it is refused before
+ * `SimdSynetInnerProduct32fSetParams`. Several threads may run one context at once.
  *
  * # Safety
  * The arrays have the sizes that the context was made for.
@@ -256,20 +704,34 @@ void SimdSynetInnerProduct32fSetParams(void *context,
 void SimdSynetInnerProduct32fForward(void *context, const float *src, float *dst);
 
 /**
- * The floats that the context holds, which are at least `input` x `output`.
+ * Simd 7's form of `SimdSynetInnerProduct32fForward`. `B` is ignored if the weights are constant,
+ * and `buf` always is.
  *
  * # Safety
- * `context` came from `SimdSynetInnerProduct32fInit`.
+ * The arrays have the sizes that the context was made for.
+ */
+void SimdSynetInnerProduct32fForwardV7(void *context,
+                                       const float *A,
+                                       const float *B,
+                                       float *buf,
+                                       float *C);
+
+/**
+ * The floats that the context holds: constant weights with padding of at most 16 for each input,
+ * the bias, and a PReLU's slopes.
+ *
+ * # Safety
+ * `context` came from an `Init` function of this header.
  */
 size_t SimdSynetInnerProduct32fInternalBufferSize(const void *context);
 
 /**
- * Frees a context, and ignores NULL.
+ * The floats that `buf` has to offer: 0, as each thread keeps its own scratch.
  *
  * # Safety
- * `context` came from an `Init` function of this header, and is not used again.
+ * `context` came from an `Init` function of this header.
  */
-void SimdRelease(void *context);
+size_t SimdSynetInnerProduct32fExternalBufferSize(const void *context);
 
 /**
  * One row without a context: `dst[j] = bias[j] + sum over k of src[k] * weight[j * size + k]`, for
@@ -284,6 +746,63 @@ void SimdSynetInnerProductLayerForward(const float *src,
                                        size_t count,
                                        size_t size,
                                        float *dst);
+
+/**
+ * `dst[i * N + j] = sum over k of src[i * K + k] * weight[j * K + k]`, for i below `M` and j below
+ * `N`. A sum wraps beyond 32 bits, which takes a `K` above 65,793.
+ *
+ * With `8iOverflow` or `8iNarrowed`, which is faster, the products are first added in pairs (k = 0
+ * and 1, 2 and 3, and so on), and each pair's sum is limited to the range of an `int16_t`.
+ *
+ * # Safety
+ * The arrays have the sizes that the formula uses.
+ */
+void SimdSynetInnerProduct8i(size_t M,
+                             size_t N,
+                             size_t K,
+                             const uint8_t *src,
+                             const int8_t *weight,
+                             int32_t *dst,
+                             SimdSynetCompatibilityType compatibility);
+
+/**
+ * x if x > 0, else x times the `slope` of its channel.
+ *
+ * # Safety
+ * `slope` has `channels` floats, and the others `channels` x `spatial`.
+ */
+void SimdSynetPreluLayerForward(const float *src,
+                                const float *slope,
+                                size_t channels,
+                                size_t spatial,
+                                float *dst,
+                                SimdTensorFormatType format);
+
+/**
+ * Adds the `bias` of its channel to each element of `dst`.
+ *
+ * # Safety
+ * `bias` has `channels` floats, and `dst` has `channels` x `spatial`.
+ */
+void SimdSynetAddBias(const float *bias,
+                      size_t channels,
+                      size_t spatial,
+                      float *dst,
+                      SimdTensorFormatType format);
+
+/**
+ * Combines `count` arrays, at least 2, element by element. Only a sum reads `weight`. `dst` may be
+ * any of the arrays.
+ *
+ * # Safety
+ * `src` and `weight` have `count` elements, and each array has `size` floats.
+ */
+void SimdSynetEltwiseLayerForward(const float *const *src,
+                                  const float *weight,
+                                  size_t count,
+                                  size_t size,
+                                  SimdSynetEltwiseOperationType type,
+                                  float *dst);
 
 /**
  * `size` uninitialised bytes at a multiple of `align`, which is a power of two, with 64 accessible
@@ -309,6 +828,87 @@ size_t SimdAlign(size_t size, size_t align);
  * The bytes in a vector of the back end in use: 64, 32, 16, or else the size of a pointer.
  */
 size_t SimdAlignment(void);
+
+/**
+ * Softmax along the middle axis of `outer` x `count` x `inner`, within `LK_SOFTMAX_MAX_ERROR`.
+ * Negative infinity gives exactly 0. A lane with a NaN, with positive infinity, or with nothing but
+ * negative infinity becomes all NaN, and affects no other lane.
+ *
+ * # Safety
+ * Both arrays have the size stated.
+ */
+void SimdSynetSoftmaxLayerForward(const float *src,
+                                  size_t outer,
+                                  size_t count,
+                                  size_t inner,
+                                  float *dst);
+
+/**
+ * Simd 7's name for `SimdSynetSoftmaxLayerForward`.
+ *
+ * # Safety
+ * Both arrays have the size stated.
+ */
+void SimdSynetSoftmax32f(const float *src, size_t outer, size_t count, size_t inner, float *dst);
+
+/**
+ * `SimdSynetSoftmax32f` on bfloat16. It computes in f32, and rounds once.
+ *
+ * # Safety
+ * Both arrays have the size stated.
+ */
+void SimdSynetSoftmax16b(const uint16_t *src,
+                         size_t outer,
+                         size_t count,
+                         size_t inner,
+                         uint16_t *dst);
+
+/**
+ * Layer normalisation across the channels at each position of each of `batch` tensors:
+ * (x - mean) / sqrt(variance + `eps`) x `scale[c]` + `shift[c]`. The variance has the divisor
+ * `channels`, and stays accurate however large the mean is. `buf` is ignored.
+ *
+ * # Safety
+ * `scale` and `shift` have `channels` floats, and `src` and `dst` have `batch` x `channels` x
+ * `spatial`.
+ */
+void SimdSynetNormalizeLayerForwardV2(const float *src,
+                                      size_t batch,
+                                      size_t channels,
+                                      size_t spatial,
+                                      const float *scale,
+                                      const float *shift,
+                                      const float *eps,
+                                      SimdTensorFormatType format,
+                                      float *buf,
+                                      float *dst);
+
+/**
+ * `SimdSynetNormalizeLayerForwardV2` on bfloat16, in either format. It computes in f32, and rounds
+ * once.
+ *
+ * # Safety
+ * As for that function.
+ */
+void SimdSynetNormalizeLayerForward16bV2(const uint16_t *src,
+                                         size_t batch,
+                                         size_t channels,
+                                         size_t spatial,
+                                         const float *scale,
+                                         const float *shift,
+                                         const float *eps,
+                                         SimdTensorFormatType format,
+                                         float *buf,
+                                         uint16_t *dst);
+
+/**
+ * `*distance` = 1 - a.b / (|a| |b|), not clamped, within 2e-6 for any finite elements. NaN if
+ * either vector is zero or empty.
+ *
+ * # Safety
+ * `a` and `b` have `size` floats.
+ */
+void SimdCosineDistance32f(const float *a, const float *b, size_t size, float *distance);
 
 /**
  * The version of Simd Library whose ABI this is, then lanekit's own, as a static string.

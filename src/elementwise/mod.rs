@@ -5,45 +5,19 @@
 //! [`row`] kernel. An element's result depends on its operands alone, so no plan changes a bit.
 
 mod broadcast;
+mod combine;
+mod operation;
 mod planes;
 mod row;
 
 pub use broadcast::Broadcast;
+pub use combine::Combination;
+pub use operation::{Add, Divide, Operation, Prelu};
 
-use crate::isa::{Vector, dispatch};
+use crate::isa::dispatch;
 use crate::runtime::Result;
 use crate::tensor::{Tensor, TensorMut};
 use crate::view::{Span, SpanMut};
-
-/// The arithmetic of an element-wise call.
-pub trait Operation: Copy {
-    /// Whether [`Self::apply`] needs the old output.
-    fn reads_output(self) -> bool;
-
-    /// The new output, given the old one if it is needed.
-    fn apply<V: Vector>(self, a: V, b: V, c: Option<V>) -> V;
-}
-
-/// c = a / b + `alpha` c. With an `alpha` of zero it is one IEEE division, and c has no effect.
-#[derive(Clone, Copy)]
-pub struct Divide {
-    pub alpha: f32,
-}
-
-impl Operation for Divide {
-    #[inline(always)]
-    fn reads_output(self) -> bool {
-        self.alpha != 0.0
-    }
-
-    #[inline(always)]
-    fn apply<V: Vector>(self, a: V, b: V, c: Option<V>) -> V {
-        match c {
-            Some(c) => c.mul_add(c.constant(self.alpha), a / b),
-            None => a / b,
-        }
-    }
-}
 
 /// The short way for the commonest call, which needs no plan: computes `c` and returns true if the
 /// spans are equally long, and each input is either `c` itself or apart from it.

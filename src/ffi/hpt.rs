@@ -12,8 +12,8 @@ use crate::tensor::Layout;
 /// if there is no axis.
 ///
 /// Within a lane (the elements that differ only on `axis`), with d = x - max x, the result is y =
-/// exp(d) / sum of exp(d). Its error is at most (64 + 2 |d|) 2^-24 y at any length and layout; a
-/// result below 2^-125 may be 0. Negative infinity gives exactly 0. A lane with a NaN, with
+/// exp(d) / sum of exp(d). `LK_SOFTMAX_MAX_ERROR` bounds its error at any length and layout.
+/// Negative infinity gives exactly 0. A lane with a NaN, with
 /// positive infinity, or with nothing but negative infinity becomes all NaN, and affects no other
 /// lane.
 ///

@@ -54,6 +54,25 @@ pub const LK_DTYPE_BFLOAT: u8 = 4;
 /// The `code` of one-byte booleans.
 pub const LK_DTYPE_BOOL: u8 = 6;
 
+/// Bounds on the approximations, from a sweep of every finite float. With a slope, alpha or beta of
+/// 1, a result is within its bound times max(1, |y|) of the exact y. This one is for ELU.
+pub const LK_ELU_MAX_ERROR: f32 = 2e-7;
+/// Likewise for GELU.
+pub const LK_GELU_MAX_ERROR: f32 = 3e-7;
+/// Likewise for Mish.
+pub const LK_MISH_MAX_ERROR: f32 = 4e-7;
+/// Likewise for the sigmoid.
+pub const LK_SIGMOID_MAX_ERROR: f32 = 2e-7;
+/// Likewise for softplus.
+pub const LK_SOFTPLUS_MAX_ERROR: f32 = 3e-7;
+/// Likewise for Swish.
+pub const LK_SWISH_MAX_ERROR: f32 = 3e-7;
+/// Likewise for tanh.
+pub const LK_TANH_MAX_ERROR: f32 = 4e-7;
+/// The relative error of a softmax is at most this plus 2^-23 |d|, where d is the element's distance
+/// below the greatest of its lane. A result below 2^-125 may be 0.
+pub const LK_SOFTMAX_MAX_ERROR: f32 = 3.8e-6;
+
 /// Where a tensor's elements are, as in DLPack.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]

@@ -11,11 +11,14 @@ pub mod ffm;
 #[cfg(feature = "hpt")]
 pub mod hpt;
 pub mod lanekit;
+pub mod linear;
 #[cfg(feature = "mlnet")]
 pub mod mlnet;
 #[cfg(feature = "niutensor")]
 pub mod niutensor;
 #[cfg(feature = "simd")]
 pub mod simd;
+#[cfg(feature = "simd")]
+pub mod simd7;
 mod support;
 pub mod word2vec;

@@ -1,36 +1,52 @@
-//! The product as dot products of rows, which serves matrix-vector products and narrow layers.
+//! The product as dot products of rows, which serves matrix-vector products and thin parts of B.
+//!
+//! Each block of K is summed over sixteen lanes, and the blocks are added in order.
 
-use std::ops::Range;
-
-use super::{Epilogue, PANEL, PanelRow, Product};
+use super::sums::Sums;
+use super::{PANEL, PanelRow};
 use crate::isa::{Isa, Vector, outline};
 use crate::view::{Matrix, Span, blocks, for_each_chunk};
 
-/// The rows of A that are finished together.
-const ROWS: usize = 4;
+/// The most rows of A for which dots beat packing a transposed B that is used once.
+pub const MAX_ROWS: usize = 8;
 
-/// Computes the columns `cols` of the product, which start on a panel. `b` has a row for each.
+/// The rows of A that are finished together.
+const GROUP: usize = 8;
+
+/// The first column of a `k` by `n` B that dot products serve better than a part-filled panel does,
+/// or `n` if there is none.
 #[inline(always)]
-pub fn multiply<I: Isa, E: Epilogue>(isa: I, product: Product<E>, b: Matrix, cols: Range<usize>) {
-    let Product { a, c, epilogue, .. } = product;
-    for cols in blocks(cols, PANEL) {
-        for rows in blocks(0..a.rows(), ROWS) {
-            let mut sums = [[0.0; PANEL]; ROWS];
-            let sums = &mut sums[..rows.len()];
-            dot_products(isa, a.row_block(rows.clone()), b.row_block(cols.clone()), sums);
-            epilogue.store(isa, sums, c.block(rows, cols.clone()), cols.start);
+pub fn first_column(k: usize, n: usize) -> usize {
+    let rest = n % PANEL;
+    if rest <= 12 && k >= 32 * rest { n - rest } else { n }
+}
+
+/// Multiplies `a` by the transpose of `b`.
+#[inline(always)]
+pub fn multiply<I: Isa>(isa: I, a: Matrix, b: Matrix, sums: &mut Sums) {
+    for (panel, cols) in blocks(0..b.rows(), PANEL).enumerate() {
+        for rows in blocks(0..a.rows(), GROUP) {
+            let mut dots = [[0.0; PANEL]; GROUP];
+            let dots = &mut dots[..rows.len()];
+            dot_products(isa, a.row_block(rows.clone()), b.row_block(cols.clone()), dots);
+            for (dots, resumed) in
+                dots.iter_mut().zip(sums.resumed(panel, rows.start).unwrap_or(&[]))
+            {
+                (I::F32x16::read(isa, resumed) + Vector::read(isa, dots)).write(dots);
+            }
+            sums.put(isa, panel, rows.start, dots);
         }
     }
 }
 
-/// `sums[i][j]` = row i of `a` times row j of `b`, four at a time in the shape that suits.
+/// `dots[i][j]` = row i of `a` times row j of `b`, four at a time in the shape that suits.
 #[inline(always)]
-fn dot_products<I: Isa>(isa: I, a: Matrix, b: Matrix, sums: &mut [PanelRow]) {
+fn dot_products<I: Isa>(isa: I, a: Matrix, b: Matrix, dots: &mut [PanelRow]) {
     match (a.rows(), b.rows()) {
-        (1, 1) => outline!(isa, in_tiles::<I, 1, 1>(isa, a, b, sums)),
-        (1, _) => outline!(isa, in_tiles::<I, 1, 4>(isa, a, b, sums)),
-        (_, 1) => outline!(isa, in_tiles::<I, 4, 1>(isa, a, b, sums)),
-        _ => outline!(isa, in_tiles::<I, 2, 2>(isa, a, b, sums)),
+        (1, 1) => outline!(isa, in_tiles::<I, 1, 1>(isa, a, b, dots)),
+        (1, _) => outline!(isa, in_tiles::<I, 1, 4>(isa, a, b, dots)),
+        (_, 1) => outline!(isa, in_tiles::<I, 4, 1>(isa, a, b, dots)),
+        _ => outline!(isa, in_tiles::<I, 2, 2>(isa, a, b, dots)),
     }
 }
 
@@ -39,7 +55,7 @@ fn in_tiles<I: Isa, const A: usize, const B: usize>(
     isa: I,
     a: Matrix,
     b: Matrix,
-    sums: &mut [PanelRow],
+    dots: &mut [PanelRow],
 ) {
     assert_eq!(a.cols(), b.cols());
     for first_b in (0..b.rows()).step_by(B) {
@@ -50,7 +66,7 @@ fn in_tiles<I: Isa, const A: usize, const B: usize>(
             let tile = tile::<I::F32x16, A, B>(isa, is.map(|i| a.row(i)), js.map(|j| b.row(j)));
             for (i, lanes) in is.into_iter().zip(tile) {
                 for (j, lanes) in js.into_iter().zip(lanes) {
-                    sums[i][j] = lanes.sum();
+                    dots[i][j] = lanes.sum();
                 }
             }
         }

@@ -1,22 +1,22 @@
-//! The innermost kernel: a few rows of A times a few panels of B, with the sums in registers.
+//! The main kernel: a few rows of A times a few panels of B, with the sums in registers.
 //!
 //! A is read in place. A tile takes one float at a time from each row, which costs the same at any
 //! address, so packing A would only add a pass.
 
 use std::array::from_fn;
 use std::hint::black_box;
+use std::ops::Range;
 
-use super::pack::Panels;
+use super::panels::Panels;
+use super::sums::Sums;
 use super::{PANEL, PanelRow};
 use crate::isa::{self, Isa, Vector, outline};
-use crate::view::{Chunk, Matrix, Span, SpanMut, for_each_chunk};
+use crate::view::{Chunk, Element, Matrix, Span, for_each_chunk};
 
 /// The most rows of a tile on any back end.
 pub const MAX_ROWS: usize = 6;
-/// The most panels of a tile on any back end.
-pub const MAX_PANELS: usize = 4;
 
-/// The steps of k in one round of the loop, which has one prefetch.
+/// The steps of k in one round of the loop.
 const UNROLL: usize = 4;
 
 /// The rows of sums that fit in three quarters of the registers: 3 on SSE2, 6 on AVX2 and NEON, and
@@ -37,94 +37,111 @@ const fn fits<I: Isa>(rows: usize, panels: usize) -> bool {
     rows * panels <= if crowded { capacity::<I>() * 2 / 3 } else { capacity::<I>() }
 }
 
-/// The panels that a tile of `rows` rows takes at once, out of `available`. Few rows need several,
-/// for enough independent sums to hide the latency of a multiply-add.
+/// Multiplies a band of A, which stays in L2, by each panel in turn.
 #[inline(always)]
-pub fn panels_at_once<I: Isa>(rows: usize, available: usize) -> usize {
-    let usable = |&panels: &usize| panels <= available && fits::<I>(rows, panels);
-    [MAX_PANELS, 2].into_iter().find(usable).unwrap_or(1)
+pub fn multiply<I: Isa, T: Element>(isa: I, a: Matrix, b: Panels<T>, sums: &mut Sums) {
+    // Rows are split evenly, as a low tile has too few sums to hide the latency of a multiply-add.
+    let tiles = a.rows().div_ceil(max_rows::<I>());
+    let height = a.rows().div_ceil(tiles);
+    let tall_rows = (a.rows() - (height - 1) * tiles) * height;
+    let mut first = 0;
+    while first < b.count() {
+        // For the same reason, few rows take several panels at once.
+        let usable = |&panels: &usize| first + panels <= b.count() && fits::<I>(height, panels);
+        let panels = [4, 2].into_iter().find(usable).unwrap_or(1);
+        // Between them, the tiles prefetch the next panels. A lone tile streams B anyway.
+        let step = if tiles > 1 { (panels * PANEL).div_ceil(tiles) } else { 0 };
+        let mut strip = Strip { a, b, first, sums, ahead: b.address(first + panels), step };
+        strip.run(isa, 0..tall_rows, height, panels);
+        if tall_rows < a.rows() {
+            strip.run(isa, tall_rows..a.rows(), height - 1, panels);
+        }
+        first += panels;
+    }
 }
 
-/// One tile's work.
-pub struct Tile<'a> {
-    pub a: Matrix<'a>,
-    pub b: Panels<'a>,
-    pub panels: usize,
-    /// The sums of row `r` under panel `p` are at `p * sums_stride + r`.
-    pub sums: &'a mut [PanelRow],
-    pub sums_stride: usize,
-    /// Whether to go on from `sums`, rather than from zero.
-    pub resume: bool,
-    /// Memory to prefetch meanwhile: where it starts, and by how many floats it advances per k.
-    pub prefetch: (*const f32, usize),
+/// The tiles under the same panels.
+struct Strip<'a, 'b, T> {
+    a: Matrix<'a>,
+    b: Panels<'a, T>,
+    /// The first of the panels.
+    first: usize,
+    sums: &'a mut Sums<'b>,
+    /// The memory to prefetch next, and the elements by which that advances for each k.
+    ahead: *const T,
+    step: usize,
 }
 
-impl Tile<'_> {
-    /// Runs the kernel for this tile's shape.
+impl<T: Element> Strip<'_, '_, T> {
+    /// Computes `rows` in tiles of `height` rows and that many `panels`.
     #[inline(always)]
-    pub fn run<I: Isa>(&mut self, isa: I) {
-        match self.a.rows() {
-            1 => self.run_rows::<I, 1>(isa),
-            2 => self.run_rows::<I, 2>(isa),
-            3 => self.run_rows::<I, 3>(isa),
-            4 => self.run_rows::<I, 4>(isa),
-            5 => self.run_rows::<I, 5>(isa),
-            _ => self.run_rows::<I, MAX_ROWS>(isa),
+    fn run<I: Isa>(&mut self, isa: I, rows: Range<usize>, height: usize, panels: usize) {
+        match height {
+            1 => self.run_rows::<I, 1>(isa, rows, panels),
+            2 => self.run_rows::<I, 2>(isa, rows, panels),
+            3 => self.run_rows::<I, 3>(isa, rows, panels),
+            4 => self.run_rows::<I, 4>(isa, rows, panels),
+            5 => self.run_rows::<I, 5>(isa, rows, panels),
+            _ => self.run_rows::<I, MAX_ROWS>(isa, rows, panels),
         }
     }
 
     #[inline(always)]
-    fn run_rows<I: Isa, const ROWS: usize>(&mut self, isa: I) {
+    fn run_rows<I: Isa, const ROWS: usize>(&mut self, isa: I, rows: Range<usize>, panels: usize) {
         // The constants keep shapes that the back end never uses out of the library.
-        match self.panels {
-            1 if const { fits::<I>(ROWS, 1) } => outline!(isa, self.kernel::<I, ROWS, 1>(isa)),
-            2 if const { fits::<I>(ROWS, 2) } => outline!(isa, self.kernel::<I, ROWS, 2>(isa)),
-            4 if const { fits::<I>(ROWS, 4) } => outline!(isa, self.kernel::<I, ROWS, 4>(isa)),
-            _ => unreachable!("the driver asks only for tiles that fit"),
+        match panels {
+            1 if const { fits::<I>(ROWS, 1) } => outline!(isa, self.tiles::<I, ROWS, 1>(isa, rows)),
+            2 if const { fits::<I>(ROWS, 2) } => outline!(isa, self.tiles::<I, ROWS, 2>(isa, rows)),
+            4 if const { fits::<I>(ROWS, 4) } => outline!(isa, self.tiles::<I, ROWS, 4>(isa, rows)),
+            _ => unreachable!("only tiles that fit are asked for"),
         }
     }
 
     #[inline(always)]
-    fn kernel<I: Isa, const ROWS: usize, const PANELS: usize>(&mut self, isa: I) {
-        let depth = self.a.cols();
-        assert!(self.a.rows() == ROWS && self.b.depth() == depth);
-        // Hiding how the rows are related gives each a register, instead of arithmetic for each k.
-        let a: [Span; ROWS] = black_box(from_fn(|row| self.a.row(row)));
-        let a = a.map(|row| row.slice(0..depth));
-        let b: [&[PanelRow]; PANELS] = from_fn(|panel| &self.b.panel(panel)[..depth]);
-        let whole = Chunk::at(0, PANEL);
+    fn tiles<I: Isa, const ROWS: usize, const PANELS: usize>(
+        &mut self,
+        isa: I,
+        rows: Range<usize>,
+    ) {
+        let (all_a, depth, first, step) = (self.a, self.a.cols(), self.first, self.step);
+        let b: [&[PanelRow<T>]; PANELS] = from_fn(|panel| &self.b.panel(first + panel)[..depth]);
+        let mut row = rows.start;
+        while row < rows.end {
+            // Hiding how the rows are related gives each a register, instead of arithmetic per k.
+            let a: [Span; ROWS] = black_box(from_fn(|index| all_a.row(row + index)));
+            let a = a.map(|row| row.slice(0..depth));
 
-        let mut sums = [[I::F32x16::zero(isa); ROWS]; PANELS];
-        if self.resume {
+            let mut sums = [[I::F32x16::zero(isa); ROWS]; PANELS];
             for (panel, sums) in sums.iter_mut().enumerate() {
-                for (sum, saved) in sums.iter_mut().zip(self.saved::<ROWS>(panel)) {
-                    *sum = Span::from(&saved[..]).load(isa, whole);
-                }
-            }
-        }
-
-        let (ahead, step) = self.prefetch;
-        for_each_chunk!(UNROLL, depth, |ks| {
-            isa::prefetch::<2>(ahead.wrapping_add(ks.start() * step));
-            for k in ks.elements() {
-                for (sums, b) in sums.iter_mut().zip(b) {
-                    let b: I::F32x16 = Span::from(&k.of(b)[..]).load(isa, whole);
-                    for (sum, a) in sums.iter_mut().zip(a) {
-                        *sum = a.broadcast::<I::F32x16>(isa, k).mul_add(b, *sum);
+                if let Some(resumed) = self.sums.resumed(first + panel, row) {
+                    for (sum, resumed) in sums.iter_mut().zip(&resumed[..ROWS]) {
+                        *sum = Vector::read(isa, resumed);
                     }
                 }
             }
-        });
 
-        for (panel, sums) in sums.iter().enumerate() {
-            for (&sum, saved) in sums.iter().zip(self.saved::<ROWS>(panel)) {
-                SpanMut::from(&mut saved[..]).store(whole, sum);
+            let ahead = self.ahead;
+            for_each_chunk!(UNROLL, depth, |ks| {
+                isa::prefetch::<2>(ahead.wrapping_add(ks.start() * step));
+                for k in ks.elements() {
+                    for (sums, b) in sums.iter_mut().zip(b) {
+                        let b: I::F32x16 = Span::from(&k.of(b)[..]).load(isa, Chunk::at(0, PANEL));
+                        for (sum, a) in sums.iter_mut().zip(a) {
+                            *sum = a.broadcast::<I::F32x16>(isa, k).mul_add(b, *sum);
+                        }
+                    }
+                }
+            });
+            self.ahead = ahead.wrapping_add(depth * step);
+
+            let mut done = [[[0.0; PANEL]; ROWS]; PANELS];
+            for (sum, done) in sums.as_flattened().iter().zip(done.as_flattened_mut()) {
+                sum.write(done);
             }
+            for (panel, done) in done.iter_mut().enumerate() {
+                self.sums.put(isa, first + panel, row, done);
+            }
+            row += ROWS;
         }
-    }
-
-    #[inline(always)]
-    fn saved<const ROWS: usize>(&mut self, panel: usize) -> &mut [PanelRow] {
-        &mut self.sums[panel * self.sums_stride..][..ROWS]
     }
 }

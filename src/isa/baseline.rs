@@ -1,9 +1,9 @@
 //! The back end that every CPU runs, on the `wide` crate: SSE2, NEON or plain code.
 
-use bytemuck::cast;
-use wide::{f32x4, u32x4};
+use bytemuck::{cast, pod_read_unaligned};
+use wide::{f32x4, i16x8, i32x4, i32x8, u16x8, u32x4};
 
-use super::{Isa, Pair, Register, Vector};
+use super::{Integers, Isa, Pair, Register, Vector};
 
 /// The token of the instruction set that the library was compiled for.
 #[derive(Clone, Copy)]
@@ -12,6 +12,7 @@ pub struct Baseline;
 impl Isa for Baseline {
     type F32 = f32x4;
     type F32x16 = Pair<Pair<f32x4>>;
+    type I32 = i32x4;
     const REGISTERS: usize = if cfg!(target_arch = "aarch64") { 32 } else { 16 };
 
     #[inline(never)]
@@ -63,6 +64,41 @@ impl Vector for f32x4 {
     }
 
     #[inline(always)]
+    fn read_upper_halves(_: Baseline, source: &[u16]) -> Self {
+        cast(widen(source) << 16)
+    }
+
+    #[inline(always)]
+    fn write_upper_halves(self, target: &mut [u16]) {
+        narrow(cast(self), target);
+    }
+
+    #[inline(always)]
+    fn read_f16(_: Baseline, source: &[u16]) -> Self {
+        let (half, splat) = (widen(source), i32x4::splat);
+        let magnitude = half & splat(0x7FFF);
+        let rebias = splat((127 - 15) << 23);
+        let normal = (magnitude << 13) + rebias + (magnitude.simd_gt(splat(0x7BFF)) & rebias);
+        let subnormal = cast(magnitude.round_float() * f32x4::splat(1.0 / (1 << 24) as f32));
+        cast(magnitude.simd_lt(splat(0x400)).select(subnormal, normal) | (half ^ magnitude) << 16)
+    }
+
+    #[inline(always)]
+    fn write_f16(self, target: &mut [u16]) {
+        let (bits, splat): (i32x4, _) = (cast(self), i32x4::splat);
+        let magnitude = bits & splat(i32::MAX);
+        let rounded: i32x4 = magnitude + splat(0xFFF) + (magnitude >> 13 & splat(1));
+        let normal: i32x4 = (rounded - splat((127 - 15) << 23)) >> 13;
+        // The last place of 0.5 is the least subnormal, so the addition does the rounding.
+        let one_half = f32x4::splat(0.5);
+        let subnormal = cast::<_, i32x4>(Vector::abs(self) + one_half) - cast::<_, i32x4>(one_half);
+        let finite = magnitude.simd_lt(splat((127 - 14) << 23)).select(subnormal, normal);
+        let is_nan = magnitude.simd_gt(splat(f32::INFINITY.to_bits() as i32));
+        let half = is_nan.select(splat(0x7E00), finite.min(splat(0x7C00)));
+        narrow(half << 16 | (bits ^ magnitude), target);
+    }
+
+    #[inline(always)]
     fn mul_add(self, factor: Self, addend: Self) -> Self {
         f32x4::mul_add(self, factor, addend)
     }
@@ -93,8 +129,8 @@ impl Vector for f32x4 {
     }
 
     #[inline(always)]
-    fn bits_add(self, value: u32) -> Self {
-        cast(self.to_bits() + u32x4::splat(value))
+    fn bits_add(self, other: Self) -> Self {
+        cast(self.to_bits() + other.to_bits())
     }
 
     #[inline(always)]
@@ -145,7 +181,63 @@ impl Register for f32x4 {
     }
 
     #[inline(always)]
+    fn sqrt(self) -> Self {
+        f32x4::sqrt(self)
+    }
+
+    #[inline(always)]
     fn recip_sqrt_estimate(self) -> Self {
         self.recip_sqrt()
+    }
+}
+
+/// Four integers, extended with zeros.
+#[inline(always)]
+fn widen(source: &[u16]) -> i32x4 {
+    let mut lanes = [0; 8];
+    lanes[..4].copy_from_slice(&source[..4]);
+    cast::<_, [i32x4; 2]>(i32x8::from_u16x8(u16x8::from(lanes)))[0]
+}
+
+/// Writes the upper half of each lane.
+#[inline(always)]
+fn narrow(lanes: i32x4, target: &mut [u16]) {
+    let halves: [u16; 8] = cast(i16x8::from_i32x8_saturate(cast([lanes >> 16; 2])));
+    target[..4].copy_from_slice(&halves[..4]);
+}
+
+/// The products of the even bytes and those of the odd bytes. Each fits in an `i16`.
+#[inline(always)]
+fn byte_products(unsigned: i32x4, signed: i32x4) -> [i16x8; 2] {
+    let (unsigned, signed): (u16x8, i16x8) = (cast(unsigned), cast(signed));
+    let [even, odd]: [i16x8; 2] = cast([unsigned & u16x8::splat(0xFF), unsigned >> 8]);
+    [even * (signed << 8 >> 8), odd * (signed >> 8)]
+}
+
+impl Integers for i32x4 {
+    type Isa = Baseline;
+    const BYTES: usize = 16;
+
+    #[inline(always)]
+    fn read(_: Baseline, source: &[u8]) -> Self {
+        pod_read_unaligned(&source[..16])
+    }
+
+    #[inline(always)]
+    fn add_products(self, unsigned: Self, signed: Self) -> Self {
+        let [even, odd] = byte_products(unsigned, signed);
+        self + even.dot(i16x8::ONE) + odd.dot(i16x8::ONE)
+    }
+
+    #[inline(always)]
+    fn add_saturated_pairs(self, unsigned: Self, signed: Self) -> Self {
+        let [even, odd] = byte_products(unsigned, signed);
+        self + even.saturating_add(odd).dot(i16x8::ONE)
+    }
+
+    #[inline(always)]
+    fn sums(registers: [Self; 4]) -> [i32; 4] {
+        let [a, b, c, d] = Self::transpose(registers);
+        ((a + b) + (c + d)).to_array()
     }
 }

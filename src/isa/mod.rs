@@ -21,7 +21,7 @@ pub use level::{Backend, backend, level};
 #[cfg(feature = "internals")]
 pub use level::{Level, force_level};
 pub use pair::Pair;
-pub use traits::{Isa, Register, Vector};
+pub use traits::{Integers, Isa, Register, Vector};
 
 /// Evaluates the body with the token of the back end in use, under that back end's features.
 macro_rules! dispatch {
@@ -55,7 +55,7 @@ pub const LINE: usize = 16;
 /// Asks for the cache line at `address` in cache `LEVEL`, 1 or 2. The address may be anywhere, as a
 /// prefetch never faults.
 #[inline(always)]
-pub fn prefetch<const LEVEL: u8>(address: *const f32) {
+pub fn prefetch<const LEVEL: u8>(address: *const impl Sized) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: SSE is part of x86-64, and the instruction accesses no memory.
     unsafe {
@@ -71,7 +71,7 @@ pub fn prefetch<const LEVEL: u8>(address: *const f32) {
         std::arch::asm!(
             "prfm pldl{level}keep, [{address}]",
             level = const LEVEL,
-            address = in(reg) address,
+            address = in(reg) address.cast::<u8>(),
             options(nostack, readonly, preserves_flags),
         );
     }

@@ -33,6 +33,21 @@ macro_rules! bit_operations {
     )*};
 }
 
+macro_rules! conversions {
+    ($($read:ident, $write:ident);*) => {$(
+        #[inline(always)]
+        fn $read(isa: V::Isa, source: &[u16]) -> Self {
+            Self(V::$read(isa, source), V::$read(isa, &source[V::LANES..]))
+        }
+
+        #[inline(always)]
+        fn $write(self, target: &mut [u16]) {
+            self.0.$write(target);
+            self.1.$write(&mut target[V::LANES..]);
+        }
+    )*};
+}
+
 impl<V: Vector> Vector for Pair<V> {
     type Isa = V::Isa;
     type Mask = [V::Mask; 2];
@@ -75,6 +90,8 @@ impl<V: Vector> Vector for Pair<V> {
         }
     }
 
+    conversions!(read_upper_halves, write_upper_halves; read_f16, write_f16);
+
     #[inline(always)]
     fn mul_add(self, factor: Self, addend: Self) -> Self {
         Self(self.0.mul_add(factor.0, addend.0), self.1.mul_add(factor.1, addend.1))
@@ -105,7 +122,12 @@ impl<V: Vector> Vector for Pair<V> {
         Self(V::select(mask[0], yes.0, no.0), V::select(mask[1], yes.1, no.1))
     }
 
-    bit_operations!(bits_add, bits_and, bits_shl, bits_shr);
+    #[inline(always)]
+    fn bits_add(self, other: Self) -> Self {
+        Self(self.0.bits_add(other.0), self.1.bits_add(other.1))
+    }
+
+    bit_operations!(bits_and, bits_shl, bits_shr);
 
     #[inline(always)]
     fn sum(self) -> f32 {

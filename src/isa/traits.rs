@@ -8,6 +8,8 @@ pub trait Isa: Copy + Send + Sync {
     type F32: Register<Isa = Self>;
     /// Sixteen lanes on every back end, for results whose bits must not depend on the CPU.
     type F32x16: Vector<Isa = Self>;
+    /// The widest register, as integers.
+    type I32: Integers<Isa = Self>;
     /// The number of architectural vector registers.
     const REGISTERS: usize;
 
@@ -46,6 +48,15 @@ pub trait Vector:
     /// `len` is in `1..=LANES`, and that many floats at `target` are writable.
     unsafe fn store(self, target: *mut f32, len: usize);
 
+    /// Reads `LANES` integers into the upper halves of the lanes, and zeroes the lower halves.
+    fn read_upper_halves(isa: Self::Isa, source: &[u16]) -> Self;
+    /// Writes the upper half of each lane's bits.
+    fn write_upper_halves(self, target: &mut [u16]);
+    /// Widens `LANES` IEEE binary16 values, which is exact in any floating-point mode.
+    fn read_f16(isa: Self::Isa, source: &[u16]) -> Self;
+    /// Narrows each lane to the nearest IEEE binary16, with ties to even.
+    fn write_f16(self, target: &mut [u16]);
+
     /// `self * factor + addend`, rounded once except on SSE2.
     fn mul_add(self, factor: Self, addend: Self) -> Self;
     /// `if self > other { self } else { other }`, so `other` if either is NaN.
@@ -60,8 +71,8 @@ pub trait Vector:
     /// `yes` in the lanes of `mask` and `no` in the others.
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
 
-    /// Adds `value` to each lane's bits, wrapping.
-    fn bits_add(self, value: u32) -> Self;
+    /// Adds the lanes' bits as integers, wrapping.
+    fn bits_add(self, other: Self) -> Self;
     /// Keeps the bits of `mask` in each lane.
     fn bits_and(self, mask: u32) -> Self;
     /// Shifts each lane's bits left.
@@ -86,10 +97,36 @@ pub trait Vector:
         Self::splat(self.isa(), value)
     }
 
+    /// A vector of the same type as `self`, with these bits in every lane.
+    #[inline(always)]
+    fn constant_bits(self, bits: u32) -> Self {
+        self.constant(f32::from_bits(bits))
+    }
+
+    /// The first `LANES` floats of `source`.
+    #[inline(always)]
+    fn read(isa: Self::Isa, source: &[f32]) -> Self {
+        // SAFETY: the slice has been checked.
+        unsafe { Self::load(isa, source[..Self::LANES].as_ptr(), Self::LANES) }
+    }
+
+    /// Writes the first `LANES` floats of `target`.
+    #[inline(always)]
+    fn write(self, target: &mut [f32]) {
+        // SAFETY: the slice has been checked.
+        unsafe { self.store(target[..Self::LANES].as_mut_ptr(), Self::LANES) }
+    }
+
     /// Each lane without its sign.
     #[inline(always)]
     fn abs(self) -> Self {
         self.bits_and(!(1 << 31))
+    }
+
+    /// `self` where it is above 0, and else `slope` times it.
+    #[inline(always)]
+    fn leaky(self, slope: Self) -> Self {
+        Self::select(self.constant(0.0).lt(self), self, slope * self)
     }
 
     /// Each lane limited to `low..=high`. NaN stays NaN.
@@ -116,6 +153,30 @@ pub trait Register: Vector {
     /// Transposes, for each `q`, the 4x4 matrix whose rows are quad `q` of the four vectors.
     fn transpose_quads(rows: [Self; 4]) -> [Self; 4];
 
+    /// The square root, rounded once.
+    fn sqrt(self) -> Self;
+
     /// `1 / sqrt(self)` with a relative error below 4e-4. Its bits differ between CPUs.
     fn recip_sqrt_estimate(self) -> Self;
+}
+
+/// A register of `i32` lanes, each of which can also be read as four bytes. Sums wrap.
+pub trait Integers: Copy {
+    /// The token that this type needs.
+    type Isa: Isa;
+    /// The number of bytes.
+    const BYTES: usize;
+
+    /// The first `BYTES` bytes of `source`.
+    fn read(isa: Self::Isa, source: &[u8]) -> Self;
+
+    /// Adds to each lane the four products of its bytes in `unsigned` and `signed`.
+    fn add_products(self, unsigned: Self, signed: Self) -> Self;
+
+    /// Likewise, but the first two products and the last two are each added within the range of an
+    /// `i16`, saturating.
+    fn add_saturated_pairs(self, unsigned: Self, signed: Self) -> Self;
+
+    /// The sum of the lanes of each register.
+    fn sums(registers: [Self; 4]) -> [i32; 4];
 }

@@ -11,6 +11,11 @@ pub const MAX_ULPS: f32 = 3.0;
 /// (e^r - 1) / r for |r| <= ln(2) / 2.
 const REDUCED: [f32; 5] = [0.999_999_7, 0.499_991_48, 0.166_676_37, 0.041_898_098, 0.008_290_283];
 
+/// (2^r - 1) / r for |r| <= 1/2.
+#[allow(clippy::approx_constant, reason = "the fit differs from ln 2 on purpose")]
+const REDUCED_BASE_2: [f32; 5] =
+    [0.693_147, 0.240_222_42, 0.055_507_336, 9.671_513e-3, 1.326_472_7e-3];
+
 /// Rounds like [`ROUNDER`] and adds the exponent's bias, so that a shift then gives 2^n.
 const BIASED_ROUNDER: f32 = ROUNDER + 127.0;
 
@@ -53,4 +58,20 @@ fn reduce_nonpositive<V: Vector>(x: V) -> (V, V) {
     let rounder = x.constant(BIASED_ROUNDER);
     let biased = x.mul_add(x.constant(LOG2_E), rounder);
     ((biased - rounder).mul_add(x.constant(-consts::LN_2), x), biased.bits_shl(FRACTION_BITS))
+}
+
+/// 1 + 2^x, which is infinite from x = 127.5.
+#[inline(always)]
+pub fn one_plus_exp2<V: Vector>(x: V) -> V {
+    let (fraction, power_of_two) = exp2_factors(x.clamp(-127.0, 128.0));
+    fraction.mul_add(power_of_two, x.constant(1.0))
+}
+
+/// 2^x as 2^r and 2^n, for x from -127 to 128. At those two ends 2^n is 0 and infinity.
+#[inline(always)]
+pub(super) fn exp2_factors<V: Vector>(x: V) -> (V, V) {
+    let rounder = x.constant(BIASED_ROUNDER);
+    let biased = x + rounder;
+    let r = x - (biased - rounder);
+    (polynomial(r, REDUCED_BASE_2).mul_add(r, x.constant(1.0)), biased.bits_shl(FRACTION_BITS))
 }

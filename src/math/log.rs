@@ -29,9 +29,11 @@ pub fn log<V: Vector>(x: V) -> V {
 
     // The offset makes the exponent field step at √2 instead of at 2.
     let least = FRAC_1_SQRT_2.to_bits();
-    let offset = normal.bits_add(1f32.to_bits() - least);
-    let n = offset.bits_shr(FRACTION_BITS).bits_add(ROUNDER.to_bits()) - x.constant(ROUNDER) - bias;
-    let f = offset.bits_and((1 << FRACTION_BITS) - 1).bits_add(least) - x.constant(1.0);
+    let offset = normal.bits_add(x.constant_bits(1f32.to_bits() - least));
+    let rounder = x.constant(ROUNDER);
+    let n = offset.bits_shr(FRACTION_BITS).bits_add(rounder) - rounder - bias;
+    let fraction = offset.bits_and((1 << FRACTION_BITS) - 1);
+    let f = fraction.bits_add(x.constant_bits(least)) - x.constant(1.0);
 
     let small = (f * f).mul_add(polynomial(f, REDUCED), n * x.constant(LN_2[1]));
     let finite = n.mul_add(x.constant(LN_2[0]), f + small);
@@ -40,4 +42,21 @@ pub fn log<V: Vector>(x: V) -> V {
     let positive = V::select(zero.lt(x), finite, x.constant(f32::NEG_INFINITY));
     let real = V::select(x.lt(zero), x.constant(f32::NAN), positive);
     V::select(x.lt(x.constant(f32::INFINITY)), real, x)
+}
+
+/// ln(1 + f) for f from 0 to 1, without the rounding of that sum.
+#[inline(always)]
+pub fn log_1p_of_fraction<V: Vector>(f: V) -> V {
+    /// (ln(1 + f) - f) / f².
+    const WHOLE: [f32; 8] = [
+        -0.499_996_48,
+        0.333_213_24,
+        -0.248_571_63,
+        0.191_536_55,
+        -0.137_538_02,
+        0.079_204_54,
+        -0.030_065_792,
+        5.364_824e-3,
+    ];
+    (f * f).mul_add(polynomial(f, WHOLE), f)
 }

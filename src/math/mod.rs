@@ -1,20 +1,24 @@
 //! Elementary functions on vectors.
 //!
 //! They use only operations that round alike on every back end with a fused multiply-add. Each
-//! states its error as a constant, in units in the last place of the exact result, which holds on
-//! every back end. All coefficients are minimax fits of the relative error on the stated interval.
-//! NaN gives NaN.
+//! [`Elementary`] states its error as a constant, in units in the last place of the exact result,
+//! which holds on every back end. The others are parts of activations, whose bounds cover them.
+//! Coefficients are minimax fits of the relative error on the stated interval, unless their comment
+//! says otherwise. NaN gives NaN.
 
 mod erf;
 mod exp;
+mod gaussian;
 mod log;
 mod tanh;
 
-pub use erf::erf;
-pub use exp::{exp, exp_m1_nonpositive, exp_nonpositive};
+pub use exp::{exp, exp_m1_nonpositive, exp_nonpositive, one_plus_exp2};
+pub use gaussian::{GAUSSIAN_TAIL_END, gaussian_tail};
+pub use log::log_1p_of_fraction;
+pub use tanh::tanh;
 
-use crate::isa::{Isa, Vector, dispatch};
-use crate::view::{SpanMut, for_each_chunk};
+use crate::isa::Vector;
+use crate::view::{SpanMut, dispatch_map};
 
 /// Adding this to a float of magnitude below 2^22 leaves the nearest integer in the low bits.
 const ROUNDER: f32 = 12_582_912.0;
@@ -71,27 +75,11 @@ impl Elementary {
     /// Replaces each value by its image.
     pub fn apply(self, values: &mut [f32]) {
         let values = SpanMut::from(values);
-        macro_rules! map {
-            ($function:path) => {
-                dispatch!(|isa| map(
-                    isa,
-                    values,
-                    #[inline(always)]
-                    |x| $function(x)
-                ))
-            };
-        }
         match self {
-            Self::Exp => map!(exp),
-            Self::Log => map!(log::log),
-            Self::Tanh => map!(tanh::tanh),
-            Self::Erf => map!(erf),
+            Self::Exp => dispatch_map!(values.read_only(), values, |x| exp(x)),
+            Self::Log => dispatch_map!(values.read_only(), values, |x| log::log(x)),
+            Self::Tanh => dispatch_map!(values.read_only(), values, |x| tanh(x)),
+            Self::Erf => dispatch_map!(values.read_only(), values, |x| erf::erf(x)),
         }
     }
-}
-
-#[inline(always)]
-fn map<I: Isa>(isa: I, values: SpanMut, function: impl Fn(I::F32x16) -> I::F32x16) {
-    for_each_chunk!(I::F32x16::LANES, values.len(), |chunk| values
-        .store(chunk, function(values.load(isa, chunk))));
 }

@@ -41,6 +41,12 @@ impl AlignedBuffer {
         let start = storage.as_ptr().align_offset(LINE * size_of::<f32>());
         Ok(Self { storage, used: start..start + len })
     }
+
+    pub fn copy_of(floats: &[f32]) -> Result<Self> {
+        let mut buffer = Self::zeroed(floats.len())?;
+        buffer.copy_from_slice(floats);
+        Ok(buffer)
+    }
 }
 
 impl Deref for AlignedBuffer {

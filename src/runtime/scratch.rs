@@ -1,21 +1,42 @@
-//! One reusable buffer per thread, so that a warmed-up call allocates nothing.
+//! Reusable buffers for each thread, so that a warmed-up call allocates nothing.
 
 use std::cell::Cell;
 
 use super::{AlignedBuffer, Result};
 
 thread_local! {
-    static SCRATCH: Cell<Option<AlignedBuffer>> = const { Cell::new(None) };
+    /// The buffers that are not in use. The outermost use takes the first.
+    static SCRATCH: Cell<[Option<AlignedBuffer>; 2]> = const { Cell::new([None, None]) };
 }
 
 /// Calls `work` with `len` floats of unspecified value that start on a cache line.
 ///
 /// The buffer leaves its slot for the call. So a nested use gets a buffer of its own, and so does a
-/// call from another thread-local's destructor after the slot is gone.
+/// call from another thread-local's destructor after the slots are gone.
+#[inline]
 pub fn with<R>(len: usize, work: impl FnOnce(&mut [f32]) -> R) -> Result<R> {
-    let kept = SCRATCH.try_with(Cell::take).ok().flatten().filter(|buffer| buffer.len() >= len);
+    if len == 0 {
+        return Ok(work(&mut []));
+    }
+    let kept = pop().filter(|buffer| buffer.len() >= len);
     let mut buffer = kept.map_or_else(|| AlignedBuffer::zeroed(len), Ok)?;
     let result = work(&mut buffer[..len]);
-    let _ = SCRATCH.try_with(|slot| slot.set(Some(buffer)));
+    push(buffer);
     Ok(result)
+}
+
+fn pop() -> Option<AlignedBuffer> {
+    let first = SCRATCH.try_with(|slots| {
+        let [first, second] = slots.take();
+        slots.set([second, None]);
+        first
+    });
+    first.ok().flatten()
+}
+
+fn push(buffer: AlignedBuffer) {
+    let _ = SCRATCH.try_with(|slots| {
+        let [first, _] = slots.take();
+        slots.set([Some(buffer), first]);
+    });
 }

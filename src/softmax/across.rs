@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use super::sum::CompensatedSum;
 use crate::isa::{Isa, Vector, outline};
 use crate::math::exp_nonpositive;
+use crate::vector::CompensatedSum;
 use crate::view::{Matrix, MatrixMut, SpanMut, blocks, for_each_chunk};
 
 /// The floats of scratch that each lane needs.
@@ -71,10 +71,7 @@ impl<V: Vector> Lanes<'_, V> {
                 output.row(row).store(chunk, e);
                 block_sum = block_sum + e;
             }
-            let (total, excess) = (self.totals.load(isa, chunk), self.excesses.load(isa, chunk));
-            let sum = CompensatedSum { total, excess }.plus(block_sum);
-            self.totals.store(chunk, sum.total);
-            self.excesses.store(chunk, sum.excess);
+            CompensatedSum::add_to(self.totals, self.excesses, chunk, block_sum);
         });
     }
 

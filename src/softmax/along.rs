@@ -2,10 +2,9 @@
 //!
 //! The maximum may skip a NaN, which still spoils its lane through the sum.
 
-use super::sum::CompensatedSum;
 use crate::isa::{Isa, Pair, Vector, outline};
 use crate::math::exp_nonpositive;
-use crate::vector;
+use crate::vector::{self, CompensatedSum};
 use crate::view::{Matrix, MatrixMut, Span, SpanMut, blocks, for_each_chunk};
 
 /// The elements whose exponentials are added plainly: 16 for each of the 16 vector lanes.

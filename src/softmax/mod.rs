@@ -7,9 +7,11 @@
 
 mod across;
 mod along;
+mod narrow;
 mod short;
 mod stage;
-mod sum;
+
+pub use narrow::softmax_of_narrow;
 
 use crate::isa::dispatch;
 use crate::runtime::{Result, scratch};

@@ -3,12 +3,11 @@
 //! An input that lies the wrong way is copied into the output, a few lanes at a time, and the
 //! kernel works there in place. Short lanes, and an output that lies the wrong way, use a buffer.
 
-use super::sum::CompensatedSum;
 use super::{across, along, short};
 use crate::isa::{Isa, Vector};
 use crate::tensor::{Layout, Loop, Plan};
-use crate::vector;
-use crate::view::{self, Axis, Matrix, MatrixMut, blocks};
+use crate::vector::{self, CompensatedSum};
+use crate::view::{self, Axis, Element, Matrix, MatrixMut, Read, blocks};
 
 /// The short lanes that are transposed together. A power of two would crowd them into few cache
 /// sets.
@@ -16,7 +15,7 @@ const SHORT_GROUP: usize = 80;
 /// The lanes that one sweep across takes. Their scratch stays in L1.
 const STRIP: usize = 1024;
 /// The elements that are copied before a kernel takes them. They stay in L2.
-const PIECE: usize = 128 * along::BLOCK;
+pub const PIECE: usize = 128 * along::BLOCK;
 /// The lanes that use whole cache lines of a transposed input.
 const LINE_OF_LANES: usize = 16;
 
@@ -123,29 +122,33 @@ fn contiguous<'a, I: Isa>(isa: I, input: Matrix<'a>, spare: MatrixMut<'a>) -> Ma
     spare.read_only()
 }
 
-/// One strided lane that outgrows the buffer: each pass takes it piece by piece.
+/// One lane that outgrows the buffer: each pass takes it piece by piece. The last computes the
+/// exponentials again, as the output may be too narrow to hold them.
 #[inline(always)]
-fn in_pieces<I: Isa>(isa: I, input: Matrix, output: MatrixMut, scratch: &mut [f32]) {
+pub fn in_pieces<I: Isa, T: Element>(
+    isa: I,
+    input: Matrix<Read, T>,
+    output: MatrixMut<T>,
+    scratch: &mut [f32],
+) {
     let buffer = Matrix::dense(scratch, 1, PIECE);
-    let pieces = || {
-        blocks(0..input.cols(), PIECE).map(move |cols| {
-            (input.col_block(cols.clone()), buffer.col_block(0..cols.len()), output.col_block(cols))
-        })
-    };
-    let mut max = f32::NEG_INFINITY;
-    for (input, buffer, _) in pieces() {
-        max = max.max(along::maximum(isa, contiguous(isa, input, buffer).row(0)));
-    }
-    let mut sum = CompensatedSum::zero(isa);
-    for (input, buffer, output) in pieces() {
-        let input = contiguous(isa, input, buffer);
-        sum = along::exponentiate::<I>(input.row(0), max, buffer.row(0), sum, 0);
-        view::copy(isa, buffer.read_only(), output);
-    }
-    let factor = 1.0 / sum.total.sum();
-    for (_, buffer, output) in pieces() {
-        let exponentials = contiguous(isa, output.read_only(), buffer);
-        vector::scale(isa, factor, exponentials.row(0), buffer.row(0));
-        view::copy(isa, buffer.read_only(), output);
+    let (mut max, mut sum) = (f32::NEG_INFINITY, CompensatedSum::zero(isa));
+    for pass in 0..3 {
+        for cols in blocks(0..input.cols(), PIECE) {
+            let piece = buffer.col_block(0..cols.len());
+            view::copy(isa, input.col_block(cols.clone()), piece);
+            let (x, y) = (piece.row(0).read_only(), piece.row(0));
+            if pass == 0 {
+                max = max.max(along::maximum(isa, x));
+                continue;
+            }
+            let raised = along::exponentiate::<I>(x, max, y, sum, 0);
+            if pass == 1 {
+                sum = raised;
+            } else {
+                vector::scale(isa, 1.0 / sum.total.sum(), x, y);
+                view::copy(isa, piece.read_only(), output.col_block(cols));
+            }
+        }
     }
 }

@@ -16,6 +16,13 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// Row-major order without gaps, for extents whose product fits in memory.
+    #[inline]
+    pub fn dense(extents: &[usize]) -> Self {
+        let axes = extents.iter().map(|&extent| Axis { extent, stride: 1 }).collect();
+        Self { origin: 0, axes }.compacted()
+    }
+
     /// The number of elements.
     #[inline]
     pub fn count(&self) -> usize {

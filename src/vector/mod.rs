@@ -4,7 +4,12 @@
 //! offers them for any stride. An output may be the very span of an input. Sums follow the element
 //! index, never the address.
 
+mod cosine;
 pub mod strided;
+mod sum;
+
+pub use cosine::cosine_distance;
+pub use sum::{CompensatedSum, sums};
 
 use crate::isa::{Isa, Pair, Vector};
 use crate::view::{Chunk, Span, SpanMut, for_each_chunk};
@@ -37,7 +42,7 @@ pub fn dot_f64<I: Isa>(isa: I, x: Span, y: Span) -> f64 {
 #[inline(always)]
 fn sixteen<I: Isa>(isa: I, span: Span, chunk: Chunk) -> [f32; 16] {
     let mut lanes = [0.0; 16];
-    SpanMut::from(&mut lanes[..]).store(Chunk::at(0, 16), span.load::<I::F32x16>(isa, chunk));
+    span.load::<I::F32x16>(isa, chunk).write(&mut lanes);
     lanes
 }
 

@@ -1,6 +1,6 @@
 //! Evenly spaced elements.
 
-/// A number of elements, and the distance in floats from each to the next.
+/// A number of elements, and the distance in elements from each to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Axis {
     pub extent: usize,

@@ -52,6 +52,14 @@ impl Chunk {
         unsafe { items.get_unchecked(self.start) }
     }
 
+    /// The chunk's items of `items`.
+    #[inline(always)]
+    pub fn all_of<T>(self, items: &[T]) -> &[T] {
+        assert!(self.bound <= items.len());
+        // SAFETY: a chunk ends within its bound.
+        unsafe { items.get_unchecked(self.start..self.start + self.len) }
+    }
+
     /// The index of the first element.
     #[inline(always)]
     pub fn start(self) -> usize {

@@ -1,11 +1,12 @@
-//! The one kernel that changes a layout: it packs, transposes, gathers and scatters.
+//! The one kernel that changes a layout or a type: it packs, transposes, gathers, scatters and
+//! converts.
 
-use super::{Chunk, Matrix, MatrixMut, for_each_chunk};
+use super::{Chunk, Element, Matrix, MatrixMut, Read, for_each_chunk};
 use crate::isa::{Isa, Register, outline};
 
 /// Copies `source` to `target`, which has the same shape and does not overlap it.
 #[inline(always)]
-pub fn copy<I: Isa>(isa: I, source: Matrix, target: MatrixMut) {
+pub fn copy<I: Isa, S: Element, T: Element>(isa: I, source: Matrix<Read, S>, target: MatrixMut<T>) {
     outline!(isa, {
         assert!(source.rows() == target.rows() && source.cols() == target.cols());
         // Walk the target in the order of its memory, unless that way is shorter than a quad.
@@ -20,12 +21,16 @@ pub fn copy<I: Isa>(isa: I, source: Matrix, target: MatrixMut) {
         } else {
             (source, target)
         };
-        copy_by_rows::<I::F32>(isa, source, target);
+        copy_by_rows::<I::F32, S, T>(isa, source, target);
     });
 }
 
 #[inline(always)]
-fn copy_by_rows<V: Register>(isa: V::Isa, source: Matrix, target: MatrixMut) {
+fn copy_by_rows<V: Register, S: Element, T: Element>(
+    isa: V::Isa,
+    source: Matrix<Read, S>,
+    target: MatrixMut<T>,
+) {
     let (rows, cols) = (target.rows(), target.cols());
     let transposing = source.row_stride() == 1 && target.col_stride() == 1;
     if source.has_contiguous_rows() && target.has_contiguous_rows() {
@@ -35,9 +40,9 @@ fn copy_by_rows<V: Register>(isa: V::Isa, source: Matrix, target: MatrixMut) {
                 .store(chunk, source.load::<V>(isa, chunk)));
         }
     } else if transposing && rows >= 4 && cols >= V::LANES {
-        transpose_into_vectors::<V>(isa, source.transposed(), target);
+        transpose_into_vectors::<V, S, T>(isa, source.transposed(), target);
     } else if transposing && rows >= V::LANES && cols >= 4 {
-        transpose_into_quads::<V>(isa, source.transposed(), target);
+        transpose_into_quads::<V, S, T>(isa, source.transposed(), target);
     } else if target.has_contiguous_rows() {
         for row in 0..rows {
             let target = target.row(row);
@@ -64,7 +69,11 @@ fn tile_starts(len: usize, size: usize) -> impl Iterator<Item = usize> {
 
 /// Transposes tiles of `LANES` by 4. Loading quads does the shuffles that would cross them.
 #[inline(always)]
-fn transpose_into_vectors<V: Register>(isa: V::Isa, source: Matrix, target: MatrixMut) {
+fn transpose_into_vectors<V: Register, S: Element, T: Element>(
+    isa: V::Isa,
+    source: Matrix<Read, S>,
+    target: MatrixMut<T>,
+) {
     for row in tile_starts(source.rows(), V::LANES) {
         for col in tile_starts(source.cols(), 4) {
             let mut tile = [V::zero(isa); 4];
@@ -80,7 +89,11 @@ fn transpose_into_vectors<V: Register>(isa: V::Isa, source: Matrix, target: Matr
 
 /// Transposes tiles of 4 by `LANES`, for a target whose rows are shorter than a vector.
 #[inline(always)]
-fn transpose_into_quads<V: Register>(isa: V::Isa, source: Matrix, target: MatrixMut) {
+fn transpose_into_quads<V: Register, S: Element, T: Element>(
+    isa: V::Isa,
+    source: Matrix<Read, S>,
+    target: MatrixMut<T>,
+) {
     for col in tile_starts(source.cols(), V::LANES) {
         for row in tile_starts(source.rows(), 4) {
             let mut tile = [V::zero(isa); 4];

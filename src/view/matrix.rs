@@ -1,32 +1,34 @@
-//! Floats in rows and columns, with any strides.
+//! Elements in rows and columns, with any strides.
 
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::{Axis, Chunk, Read, Span, SpanMut, Write};
+use bytemuck::Pod;
+
+use super::{Axis, Chunk, Element, Read, RoundedToBf16, Span, SpanMut, Write};
 use crate::isa::{Register, Vector};
 
-/// Rows and columns of floats that other views may alias. The gaps are never touched.
+/// Rows and columns of elements that other views may alias. The gaps are never touched.
 #[derive(Clone, Copy)]
-pub struct Matrix<'a, Access = Read> {
-    origin: *mut f32,
+pub struct Matrix<'a, Access = Read, T = f32> {
+    origin: *mut T,
     rows: Axis,
     cols: Axis,
-    access: PhantomData<Span<'a, Access>>,
+    access: PhantomData<Span<'a, Access, T>>,
 }
 
 /// A [`Matrix`] that can be written.
-pub type MatrixMut<'a> = Matrix<'a, Write>;
+pub type MatrixMut<'a, T = f32> = Matrix<'a, Write, T>;
 
 // SAFETY: a matrix names elements of a `Span`, which is `Send`.
-unsafe impl<Access> Send for Matrix<'_, Access> {}
+unsafe impl<Access, T: Pod> Send for Matrix<'_, Access, T> {}
 // SAFETY: likewise for `Sync`.
-unsafe impl<Access> Sync for Matrix<'_, Access> {}
+unsafe impl<Access, T: Pod> Sync for Matrix<'_, Access, T> {}
 
-impl<'a, Access: Copy> Matrix<'a, Access> {
+impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
     /// The matrix whose element (0, 0) is `span[origin]`.
     #[inline(always)]
-    pub fn within(span: Span<'a, Access>, origin: usize, rows: Axis, cols: Axis) -> Self {
+    pub fn within(span: Span<'a, Access, T>, origin: usize, rows: Axis, cols: Axis) -> Self {
         let inside = || {
             let ((up, down), (left, right)) = (rows.reach()?, cols.reach()?);
             origin.checked_add_signed(up.checked_add(left)?)?;
@@ -36,16 +38,16 @@ impl<'a, Access: Copy> Matrix<'a, Access> {
         Self { origin: span.start.wrapping_add(origin), rows, cols, access: PhantomData }
     }
 
-    /// Contiguous rows that start `stride` floats apart.
+    /// Contiguous rows that start `stride` elements apart.
     #[inline(always)]
-    pub fn with_stride(span: Span<'a, Access>, rows: usize, cols: usize, stride: usize) -> Self {
+    pub fn with_stride(span: Span<'a, Access, T>, rows: usize, cols: usize, stride: usize) -> Self {
         let rows = Axis { extent: rows, stride: stride as isize };
         Self::within(span, 0, rows, Axis { extent: cols, stride: 1 })
     }
 
     /// Rows without gaps.
     #[inline(always)]
-    pub fn dense(span: impl Into<Span<'a, Access>>, rows: usize, cols: usize) -> Self {
+    pub fn dense(span: impl Into<Span<'a, Access, T>>, rows: usize, cols: usize) -> Self {
         Self::with_stride(span.into(), rows, cols, cols)
     }
 
@@ -76,7 +78,7 @@ impl<'a, Access: Copy> Matrix<'a, Access> {
     }
 
     #[inline(always)]
-    pub fn read_only(self) -> Matrix<'a> {
+    pub fn read_only(self) -> Matrix<'a, Read, T> {
         Matrix { origin: self.origin, rows: self.rows, cols: self.cols, access: PhantomData }
     }
 
@@ -109,7 +111,7 @@ impl<'a, Access: Copy> Matrix<'a, Access> {
 
     /// One row of a matrix with contiguous rows.
     #[inline(always)]
-    pub fn row(self, row: usize) -> Span<'a, Access> {
+    pub fn row(self, row: usize) -> Span<'a, Access, T> {
         assert!(row < self.rows() && self.has_contiguous_rows());
         // SAFETY: the span holds exactly the elements of the row.
         unsafe { Span::from_raw(self.address(row, 0), self.cols()) }
@@ -117,7 +119,7 @@ impl<'a, Access: Copy> Matrix<'a, Access> {
 
     /// All elements in row-major order, if that is how they lie in memory.
     #[inline(always)]
-    pub fn flatten(self) -> Option<Span<'a, Access>> {
+    pub fn flatten(self) -> Option<Span<'a, Access, T>> {
         let gapless = self.rows() <= 1 || self.rows.stride == self.cols() as isize;
         // SAFETY: without gaps, the span holds exactly the elements of the matrix.
         let all = || unsafe { Span::from_raw(self.origin, self.rows() * self.cols()) };
@@ -125,16 +127,49 @@ impl<'a, Access: Copy> Matrix<'a, Access> {
     }
 
     #[inline(always)]
-    pub fn get(self, row: usize, col: usize) -> f32 {
+    pub fn get(self, row: usize, col: usize) -> T {
         assert!(row < self.rows() && col < self.cols());
         // SAFETY: the element is in bounds.
         unsafe { self.address(row, col).read() }
     }
 
+    /// Whether each element is at the same address in both matrices, which have the same shape.
+    #[inline(always)]
+    pub fn coincides<Other>(self, other: Matrix<Other, T>) -> bool {
+        self.origin == other.origin && (self.rows() <= 1 || self.rows == other.rows)
+    }
+
+    /// Whether two matrices with contiguous, rising rows may share an element. It tells apart
+    /// different columns of one array.
+    #[inline(always)]
+    pub fn may_overlap<Other: Copy>(self, other: Matrix<Other, T>) -> bool {
+        let end = self.address(self.rows().saturating_sub(1), self.cols());
+        let other_end = other.address(other.rows().saturating_sub(1), other.cols());
+        if end <= other.origin || other_end <= self.origin {
+            return false;
+        }
+        let distance = other.origin.addr().wrapping_sub(self.origin.addr()) as isize;
+        let stride = self.rows.stride;
+        let interleaved = || {
+            let col = (distance / size_of::<T>() as isize).rem_euclid(stride) as usize;
+            self.cols() <= col && col + other.cols() <= stride as usize
+        };
+        !(stride > 0 && stride == other.rows.stride && interleaved())
+    }
+
+    /// Where an element is, or would be if the matrix reached that far.
+    #[inline(always)]
+    pub fn address(self, row: usize, col: usize) -> *mut T {
+        let row_start = self.origin.wrapping_offset(self.rows.stride.wrapping_mul(row as isize));
+        row_start.wrapping_offset(self.cols.stride.wrapping_mul(col as isize))
+    }
+}
+
+impl<Access: Copy, T: Element> Matrix<'_, Access, T> {
     /// The chunk's columns of one row in the first lanes, at any stride, and zeros in the rest.
     #[inline(always)]
     pub fn gather<V: Vector>(self, isa: V::Isa, row: usize, cols: Chunk) -> V {
-        let mut lanes = [0.0; 16];
+        let mut lanes = [T::zeroed(); 16];
         assert!(row < self.rows() && cols.bound <= self.cols() && V::LANES <= lanes.len());
         for (lane, col) in lanes.iter_mut().zip(cols.elements()) {
             // SAFETY: the chunk ends within its bound.
@@ -148,7 +183,7 @@ impl<'a, Access: Copy> Matrix<'a, Access> {
     pub fn load_quads<V: Register>(self, isa: V::Isa, row: usize, step: u8, col: usize) -> V {
         let stride = self.quad_stride::<V>(row, step, col);
         // SAFETY: `quad_stride` has checked every quad.
-        unsafe { V::load_quads(isa, self.address(row, col), stride) }
+        unsafe { T::load_quads(isa, self.address(row, col), stride) }
     }
 
     #[inline(always)]
@@ -157,17 +192,19 @@ impl<'a, Access: Copy> Matrix<'a, Access> {
         assert!(col < self.cols().saturating_sub(3) && self.cols.stride == 1);
         self.rows.stride.wrapping_mul(step.into())
     }
+}
 
+impl<'a> Matrix<'a> {
+    /// The same memory, rounded as it is read.
     #[inline(always)]
-    fn address(self, row: usize, col: usize) -> *mut f32 {
-        let row_start = self.origin.wrapping_offset(self.rows.stride.wrapping_mul(row as isize));
-        row_start.wrapping_offset(self.cols.stride.wrapping_mul(col as isize))
+    pub fn rounded_to_bf16(self) -> Matrix<'a, Read, RoundedToBf16> {
+        Matrix { origin: self.origin.cast(), rows: self.rows, cols: self.cols, access: PhantomData }
     }
 }
 
-impl MatrixMut<'_> {
+impl<T: Element> MatrixMut<'_, T> {
     #[inline(always)]
-    pub fn set(self, row: usize, col: usize, value: f32) {
+    pub fn set(self, row: usize, col: usize, value: T) {
         assert!(row < self.rows() && col < self.cols());
         // SAFETY: the element is in bounds.
         unsafe { self.address(row, col).write(value) }
@@ -176,7 +213,7 @@ impl MatrixMut<'_> {
     /// The reverse of [`Self::gather`]. It writes the lanes in order.
     #[inline(always)]
     pub fn scatter<V: Vector>(self, row: usize, cols: Chunk, value: V) {
-        let mut lanes = [0.0; 16];
+        let mut lanes = [T::zeroed(); 16];
         assert!(row < self.rows() && cols.bound <= self.cols());
         SpanMut::from(&mut lanes[..]).store(Chunk::at(0, V::LANES), value);
         for (lane, col) in lanes.into_iter().zip(cols.elements()) {
@@ -190,6 +227,6 @@ impl MatrixMut<'_> {
     pub fn store_quads<V: Register>(self, row: usize, step: u8, col: usize, value: V) {
         let stride = self.quad_stride::<V>(row, step, col);
         // SAFETY: `quad_stride` has checked every quad.
-        unsafe { value.store_quads(self.address(row, col), stride) }
+        unsafe { T::store_quads(value, self.address(row, col), stride) }
     }
 }

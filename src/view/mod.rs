@@ -1,16 +1,18 @@
-//! Bounds-checked views of floats that may alias.
+//! Bounds-checked views of elements that may alias.
 //!
 //! C callers work in place, interleave views of one buffer, and update the same rows from several
 //! threads without locks. A `&[f32]` beside a `&mut [f32]` would be undefined behaviour there, so
 //! kernels take these pointer-and-length types, and stay safe code.
 //!
-//! A view promises the compiler nothing about other access to its floats. It can be sent to another
+//! A view promises the compiler nothing about other access to its elements. It can be sent to another
 //! thread; whoever sends it keeps the threads' elements apart, unless the contract accepts lost
 //! updates.
 
 mod axis;
 mod chunk;
 mod copy;
+mod element;
+mod map;
 mod matrix;
 mod span;
 
@@ -18,6 +20,8 @@ pub use axis::Axis;
 pub(crate) use chunk::for_each_chunk;
 pub use chunk::{Chunk, blocks, even_blocks};
 pub use copy::copy;
+pub use element::{Bf16, Element, F16, RoundedToBf16};
+pub(crate) use map::{dispatch_map, map};
 pub use matrix::{Matrix, MatrixMut};
 pub use span::{Span, SpanMut};
 

@@ -1,33 +1,35 @@
-//! Consecutive floats.
+//! Consecutive elements.
 
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::{Chunk, Read, Write};
+use bytemuck::Pod;
+
+use super::{Chunk, Element, Read, Write};
 use crate::isa::{self, LINE, Register, Vector};
 
-/// Consecutive floats that other views may alias.
+/// Consecutive elements that other views may alias.
 #[derive(Clone, Copy)]
-pub struct Span<'a, Access = Read> {
-    pub(super) start: *mut f32,
+pub struct Span<'a, Access = Read, T = f32> {
+    pub(super) start: *mut T,
     len: usize,
-    access: PhantomData<(&'a [f32], Access)>,
+    access: PhantomData<(&'a [T], Access)>,
 }
 
 /// A [`Span`] that can be written.
-pub type SpanMut<'a> = Span<'a, Write>;
+pub type SpanMut<'a, T = f32> = Span<'a, Write, T>;
 
-// SAFETY: see the module's documentation; any bits that a race leaves are a valid `f32`.
-unsafe impl<Access> Send for Span<'_, Access> {}
+// SAFETY: see the module's documentation; any bits that a race leaves are a valid element.
+unsafe impl<Access, T: Pod> Send for Span<'_, Access, T> {}
 // SAFETY: likewise.
-unsafe impl<Access> Sync for Span<'_, Access> {}
+unsafe impl<Access, T: Pod> Sync for Span<'_, Access, T> {}
 
-impl<'a, Access: Copy> Span<'a, Access> {
+impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
     /// # Safety
-    /// For `'a`, each of the `len` floats at `start` that is used through this span is aligned,
+    /// For `'a`, each of the `len` elements at `start` that is used through this span is aligned,
     /// allows the access, and is not behind a Rust reference that the access would break.
     #[inline(always)]
-    pub unsafe fn from_raw(start: *const f32, len: usize) -> Self {
+    pub unsafe fn from_raw(start: *const T, len: usize) -> Self {
         Self { start: start.cast_mut(), len, access: PhantomData }
     }
 
@@ -38,19 +40,19 @@ impl<'a, Access: Copy> Span<'a, Access> {
 
     /// Whether the addresses of the two spans intersect.
     #[inline(always)]
-    pub fn overlaps<Other>(self, other: Span<Other>) -> bool {
+    pub fn overlaps<Other>(self, other: Span<Other, T>) -> bool {
         self.start < other.start.wrapping_add(other.len)
             && other.start < self.start.wrapping_add(self.len)
     }
 
     /// Whether the two spans cover the same addresses.
     #[inline(always)]
-    pub fn coincides<Other>(self, other: Span<Other>) -> bool {
+    pub fn coincides<Other>(self, other: Span<Other, T>) -> bool {
         self.start == other.start && self.len == other.len
     }
 
     #[inline(always)]
-    pub fn read_only(self) -> Span<'a> {
+    pub fn read_only(self) -> Span<'a, Read, T> {
         Span { start: self.start, len: self.len, access: PhantomData }
     }
 
@@ -61,18 +63,32 @@ impl<'a, Access: Copy> Span<'a, Access> {
     }
 
     #[inline(always)]
-    pub fn get(self, index: usize) -> f32 {
+    pub fn get(self, index: usize) -> T {
         assert!(index < self.len);
         // SAFETY: the index is in bounds.
         unsafe { self.start.add(index).read() }
     }
 
+    /// Asks the cache for the element at `index`, which may lie anywhere.
+    #[inline(always)]
+    pub fn prefetch(self, index: usize) {
+        isa::prefetch::<1>(self.start.wrapping_add(index));
+    }
+
+    /// Likewise, but leaves L1 alone.
+    #[inline(always)]
+    pub fn prefetch_to_l2(self, index: usize) {
+        isa::prefetch::<2>(self.start.wrapping_add(index));
+    }
+}
+
+impl<Access: Copy, T: Element> Span<'_, Access, T> {
     /// The chunk's elements in the first lanes, and zeros in the rest.
     #[inline(always)]
     pub fn load<V: Vector>(self, isa: V::Isa, chunk: Chunk) -> V {
         assert!(chunk.bound <= self.len && chunk.len <= V::LANES);
         // SAFETY: a chunk is not empty and ends within its bound.
-        unsafe { V::load(isa, self.start.add(chunk.start), chunk.len) }
+        unsafe { T::load(isa, self.start.add(chunk.start), chunk.len) }
     }
 
     /// The chunk's elements in the first lanes, and `fill` in the rest.
@@ -84,19 +100,15 @@ impl<'a, Access: Copy> Span<'a, Access> {
         }
         V::select(V::first(isa, chunk.len), loaded, V::splat(isa, fill))
     }
+}
 
+impl<Access: Copy> Span<'_, Access> {
     /// The chunk's first element in every lane.
     #[inline(always)]
     pub fn broadcast<V: Vector>(self, isa: V::Isa, chunk: Chunk) -> V {
         assert!(chunk.bound <= self.len);
         // SAFETY: a chunk starts below its bound.
         V::splat(isa, unsafe { self.start.add(chunk.start).read() })
-    }
-
-    /// Asks the cache for the element at `index`, which may lie anywhere.
-    #[inline(always)]
-    pub fn prefetch(self, index: usize) {
-        isa::prefetch::<1>(self.start.wrapping_add(index));
     }
 
     /// Asks the cache for every element.
@@ -110,20 +122,30 @@ impl<'a, Access: Copy> Span<'a, Access> {
     }
 }
 
-impl SpanMut<'_> {
+impl<T: Pod> SpanMut<'_, T> {
     #[inline(always)]
-    pub fn set(self, index: usize, value: f32) {
+    pub fn set(self, index: usize, value: T) {
         assert!(index < self.len);
         // SAFETY: the index is in bounds.
         unsafe { self.start.add(index).write(value) }
     }
 
+    /// Writes `values` from `index` on.
+    #[inline(always)]
+    pub fn set_all(self, index: usize, values: &[T]) {
+        assert!(index <= self.len && values.len() <= self.len - index);
+        // SAFETY: the range is in bounds, and a span that writes aliases no reference.
+        unsafe { self.start.add(index).copy_from_nonoverlapping(values.as_ptr(), values.len()) }
+    }
+}
+
+impl<T: Element> SpanMut<'_, T> {
     /// Writes the first lanes to the chunk's elements, and nothing else.
     #[inline(always)]
     pub fn store<V: Vector>(self, chunk: Chunk, value: V) {
         assert!(chunk.bound <= self.len && chunk.len <= V::LANES);
         // SAFETY: a chunk is not empty and ends within its bound.
-        unsafe { value.store(self.start.add(chunk.start), chunk.len) }
+        unsafe { T::store(value, self.start.add(chunk.start), chunk.len) }
     }
 
     /// Writes `value`, which is the same in all lanes, to every element.
@@ -133,18 +155,18 @@ impl SpanMut<'_> {
     }
 }
 
-impl<'a> From<&'a [f32]> for Span<'a> {
+impl<'a, T: Pod> From<&'a [T]> for Span<'a, Read, T> {
     #[inline(always)]
-    fn from(floats: &'a [f32]) -> Self {
+    fn from(elements: &'a [T]) -> Self {
         // SAFETY: the span only reads, and keeps the slice borrowed.
-        unsafe { Self::from_raw(floats.as_ptr(), floats.len()) }
+        unsafe { Self::from_raw(elements.as_ptr(), elements.len()) }
     }
 }
 
-impl<'a> From<&'a mut [f32]> for SpanMut<'a> {
+impl<'a, T: Pod> From<&'a mut [T]> for SpanMut<'a, T> {
     #[inline(always)]
-    fn from(floats: &'a mut [f32]) -> Self {
+    fn from(elements: &'a mut [T]) -> Self {
         // SAFETY: the span takes over the exclusive borrow.
-        unsafe { Self::from_raw(floats.as_mut_ptr(), floats.len()) }
+        unsafe { Self::from_raw(elements.as_mut_ptr(), elements.len()) }
     }
 }

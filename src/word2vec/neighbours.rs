@@ -1,7 +1,7 @@
 //! The nearest words by cosine similarity.
 
 use super::Neighbour;
-use crate::gemm::{self, Operand, Scale};
+use crate::gemm::{self, Epilogue, Input, Operand, Output};
 use crate::isa::dispatch;
 use crate::runtime::{Error, Result};
 use crate::vector;
@@ -28,8 +28,7 @@ pub fn nearest(
     word: usize,
     count: usize,
 ) -> Result<Vec<Neighbour>> {
-    let (query, scale) =
-        (vectors.row_block(word..word + 1), Scale { alpha: inverse_norms[word], beta: 0.0 });
+    let query = Input::F32(vectors.row_block(word..word + 1));
     let better_first = |a: &Neighbour, b: &Neighbour| {
         b.similarity.total_cmp(&a.similarity).then(a.word.cmp(&b.word))
     };
@@ -39,8 +38,10 @@ pub fn nearest(
         .map_err(|_| Error::out_of_memory::<Neighbour>(2 * count + BLOCK))?;
     let mut products = [0.0; BLOCK];
     for words in blocks(0..vectors.rows(), BLOCK) {
-        let output = Matrix::dense(&mut products[..], 1, words.len());
-        gemm::multiply(query, Operand::Dots(vectors.row_block(words.clone())), output, &scale)?;
+        let output = Output::F32(Matrix::dense(&mut products[..], 1, words.len()));
+        let others = Input::F32(vectors.row_block(words.clone()).transposed());
+        let epilogue = Epilogue { alpha: inverse_norms[word], ..Epilogue::plain(output) };
+        gemm::multiply(query, Operand::Plain(others), &epilogue)?;
         best.extend(words.zip(products).filter(|&(other, _)| other != word).map(
             |(other, product)| Neighbour {
                 word: other as u32,

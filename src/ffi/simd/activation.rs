@@ -2,12 +2,12 @@
 
 use std::ffi::c_int;
 
-use crate::dense::Activation;
-use crate::ffi::support::arguments::slice;
-use crate::runtime::{Result, require};
+use crate::ffi::support::activation::Kind;
+use crate::runtime::Result;
 
 /// A function of each output x, with the parameters p0, p1 and so on. Each is within
-/// 2e-6 + 4e-6 |y| of the exact y for finite x, and turns NaN into NaN.
+/// 2e-6 + 4e-6 |y| of the exact y for finite x, and turns NaN into NaN. `lanekit.h` has the
+/// tighter bound of each approximation.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SimdConvolutionActivationType(pub c_int);
@@ -47,47 +47,7 @@ pub const SimdConvolutionActivationGelu: SimdConvolutionActivationType =
     SimdConvolutionActivationType(10);
 
 impl SimdConvolutionActivationType {
-    pub(super) fn check(self) -> Result<Self> {
-        require!(
-            (0..=SimdConvolutionActivationGelu.0).contains(&self.0),
-            "activation",
-            self.0,
-            "lie in 0 to 10"
-        );
-        Ok(self)
-    }
-
-    /// The activation with its parameters, for a checked number.
-    ///
-    /// # Safety
-    /// `params` has as many floats as this activation takes for that many `outputs`.
-    pub(super) unsafe fn with_params<'a>(
-        self,
-        params: *const f32,
-        outputs: usize,
-    ) -> Result<Activation<&'a [f32]>> {
-        // SAFETY: each arm asks for the floats that its activation takes.
-        let floats = |len| unsafe { slice("params", params, len) };
-        let one = || floats(1).map(|p| p[0]);
-        let two = || floats(2).map(|p| (p[0], p[1]));
-        Ok(match self {
-            SimdConvolutionActivationRelu => Activation::Relu,
-            SimdConvolutionActivationLeakyRelu => Activation::LeakyRelu { slope: one()? },
-            SimdConvolutionActivationRestrictRange => {
-                two().map(|(lower, upper)| Activation::Clamp { lower, upper })?
-            }
-            SimdConvolutionActivationPrelu => Activation::Prelu(floats(outputs)?),
-            SimdConvolutionActivationElu => Activation::Elu { alpha: one()? },
-            SimdConvolutionActivationHswish => {
-                two().map(|(shift, scale)| Activation::HardSwish { shift, scale })?
-            }
-            SimdConvolutionActivationMish => Activation::Mish { threshold: one()? },
-            SimdConvolutionActivationHardSigmoid => {
-                two().map(|(scale, shift)| Activation::HardSigmoid { scale, shift })?
-            }
-            SimdConvolutionActivationSwish => Activation::Swish { slope: one()? },
-            SimdConvolutionActivationGelu => Activation::Gelu,
-            _ => Activation::Identity,
-        })
+    pub(super) fn kind(self) -> Result<Kind> {
+        Kind::new("activation", self.0, SimdConvolutionActivationGelu.0)
     }
 }

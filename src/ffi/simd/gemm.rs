@@ -1,9 +1,9 @@
 //! The general matrix product.
 
-use crate::ffi::support::arguments::{floats, reference, span};
+use crate::ffi::support::arguments::{scalar, strided};
 use crate::ffi::support::or_neutral;
-use crate::gemm::{self, Operand, Scale};
-use crate::runtime::{Result, require, trace};
+use crate::gemm::{self, Epilogue, Input, Operand, Output};
+use crate::runtime::{Result, trace};
 use crate::view::Matrix;
 
 /// `C = alpha A B + beta C`, with A of `M` x `K`, B of `K` x `N` and C of `M` x `N`.
@@ -83,26 +83,15 @@ unsafe fn product<'a>(
         if m == 0 || n == 0 {
             return Ok(());
         }
-        let (alpha, beta) = (*reference("alpha", alpha)?, *reference("beta", beta)?);
+        let (alpha, beta) = (scalar("alpha", alpha)?, scalar("beta", beta)?);
         let (a, b, c) = (strided(["A", "lda"], a, m, k)?, b()?, strided(["C", "ldc"], c, m, n)?);
-        // An empty sum stays zero even under an infinite factor.
-        let scale = Scale { alpha: if k == 0 { 0.0 } else { alpha }, beta };
-        let work = || gemm::multiply(a, Operand::used_once(b, m), c, &scale);
+        let epilogue = Epilogue {
+            // An empty sum stays zero even under an infinite factor.
+            alpha: if k == 0 { 0.0 } else { alpha },
+            addend: (beta != 0.0).then(|| (beta, Matrix::read_only(c))),
+            ..Epilogue::plain(Output::F32(c))
+        };
+        let work = || gemm::multiply(Input::F32(a), Operand::Plain(Input::F32(b)), &epilogue);
         trace(function, || format!("M={m} N={n} K={k}"), work)
     });
-}
-
-/// # Safety
-/// The matrix has the size stated.
-unsafe fn strided<'a, Access: Copy>(
-    [name, stride_name]: [&str; 2],
-    (pointer, stride): (*const f32, usize),
-    rows: usize,
-    cols: usize,
-) -> Result<Matrix<'a, Access>> {
-    let stride = if rows <= 1 || cols == 0 { cols } else { stride };
-    require!(stride >= cols, stride_name, stride, "be at least the length of a row, {cols}");
-    let len = floats(name, [rows, stride])?.saturating_sub(stride - cols);
-    // SAFETY: the caller vouches for the rows, and a matrix touches no gap.
-    Ok(Matrix::with_stride(unsafe { span(name, pointer, len) }?, rows, cols, stride))
 }

@@ -1,20 +1,40 @@
-//! Simd Library 6.2: the FP32 inner product, the general matrix product, and the support functions.
+//! Simd Library 6.2: inner products in f32, bfloat16 and int8, the general matrix product, the
+//! layers around them, and the support functions. It also declares what Simd 7 adds; a function
+//! whose signature changed there ends in V7, and `simd7.h` gives it its plain name.
 //!
 //! Matrices are row-major, and sizes count elements. Scalars such as `alpha` are passed by pointer.
-//! Outputs overlap no input, and may hold anything beforehand. A refused call does nothing, or
-//! returns NULL or 0. Results have the same bits at any thread count and on AVX2, AVX-512 and NEON.
+//! Outputs may hold anything beforehand. They overlap no input, except that a function with one
+//! `src` and a `dst` of the same size and type may work in place, with equal pointers. A refused
+//! call does nothing, or returns NULL or 0. Results have the same bits at any thread count and on
+//! AVX2, AVX-512 and NEON.
 
 mod activation;
+mod context;
+mod convert;
+mod functions;
 mod gemm;
-mod inner_product;
+mod inner_product_16b;
+mod inner_product_32f;
+mod inner_product_8i;
+mod layers;
 mod memory;
+mod reductions;
 mod system;
+mod tensor;
 
 pub use activation::*;
+pub use context::*;
+pub use convert::*;
+pub use functions::*;
 pub use gemm::*;
-pub use inner_product::*;
+pub use inner_product_8i::*;
+pub use inner_product_16b::*;
+pub use inner_product_32f::*;
+pub use layers::*;
 pub use memory::*;
+pub use reductions::*;
 pub use system::*;
+pub use tensor::*;
 
 /// A truth value. Anything but `SimdFalse` counts as true.
 #[repr(transparent)]

@@ -13,6 +13,8 @@ use std::mem::MaybeUninit;
 use std::path::Path;
 use std::ptr::NonNull;
 
+use bytemuck::Pod;
+
 use crate::runtime::{Error, Result, cold, require};
 use crate::view::{Matrix, Span};
 
@@ -116,25 +118,47 @@ pub fn unless_null<T, R>(
 }
 
 #[inline(always)]
-pub unsafe fn span<'a, Access: Copy>(
+pub unsafe fn span<'a, Access: Copy, T: Pod>(
     name: &str,
-    pointer: *const f32,
+    pointer: *const T,
     len: usize,
-) -> Result<Span<'a, Access>> {
+) -> Result<Span<'a, Access, T>> {
     // SAFETY: see the module's documentation.
     Ok(unsafe { Span::from_raw(checked(name, pointer, len)?, len) })
 }
 
 /// A row-major matrix without gaps.
 #[inline(always)]
-pub unsafe fn matrix<'a, Access: Copy>(
+pub unsafe fn matrix<'a, Access: Copy, T: Pod>(
     name: &str,
-    pointer: *const f32,
+    pointer: *const T,
+    rows: usize,
+    cols: usize,
+) -> Result<Matrix<'a, Access, T>> {
+    // SAFETY: see the module's documentation.
+    Ok(Matrix::dense(unsafe { span(name, pointer, floats(name, [rows, cols])?) }?, rows, cols))
+}
+
+/// A row-major matrix whose rows start `stride` floats apart.
+#[inline(always)]
+pub unsafe fn strided<'a, Access: Copy>(
+    [name, stride_name]: [&str; 2],
+    (pointer, stride): (*const f32, usize),
     rows: usize,
     cols: usize,
 ) -> Result<Matrix<'a, Access>> {
+    let stride = if rows <= 1 || cols == 0 { cols } else { stride };
+    require!(stride >= cols, stride_name, stride, "be at least the length of a row, {cols}");
+    let len = floats(name, [rows, stride])?.saturating_sub(stride - cols);
+    // SAFETY: see the module's documentation; a matrix touches no gap.
+    Ok(Matrix::with_stride(unsafe { span(name, pointer, len) }?, rows, cols, stride))
+}
+
+/// A scalar that is passed by pointer.
+#[inline(always)]
+pub unsafe fn scalar(name: &str, pointer: *const f32) -> Result<f32> {
     // SAFETY: see the module's documentation.
-    Ok(Matrix::dense(unsafe { span(name, pointer, floats(name, [rows, cols])?) }?, rows, cols))
+    unsafe { reference(name, pointer) }.copied()
 }
 
 /// A NUL-terminated UTF-8 string.

@@ -1,5 +1,6 @@
 //! What the entry points share.
 
+pub mod activation;
 pub mod arguments;
 mod boundary;
 pub mod contiguous;

@@ -2,9 +2,10 @@
 
 use std::arch::x86_64::*;
 
+use bytemuck::{cast, cast_slice, pod_read_unaligned};
 use wide::f32x4;
 
-use crate::isa::{Isa, Pair, Register, Vector};
+use crate::isa::{Integers, Isa, Pair, Register, Vector};
 
 cpufeatures::new!(features, "avx2", "fma", "f16c");
 
@@ -29,6 +30,7 @@ impl Avx2 {
 impl Isa for Avx2 {
     type F32 = Ymm;
     type F32x16 = Pair<Ymm>;
+    type I32 = YmmI32;
     const REGISTERS: usize = 16;
 
     #[inline(always)]
@@ -106,6 +108,34 @@ impl Vector for Ymm {
         }
     }
 
+    #[inline(always)]
+    fn read_upper_halves(_: Avx2, source: &[u16]) -> Self {
+        let halves = pod_read_unaligned(cast_slice(&source[..8]));
+        // SAFETY: the token proves the features.
+        Self(cast(unsafe { _mm256_cvtepu16_epi32(halves) })).bits_shl(16)
+    }
+
+    #[inline(always)]
+    fn write_upper_halves(self, target: &mut [u16]) {
+        let [lower, upper] = self.bits_shr(16).halves();
+        // SAFETY: `self` proves the features.
+        let halves = unsafe { _mm_packus_epi32(cast(lower), cast(upper)) };
+        target[..8].copy_from_slice(&cast::<_, [u16; 8]>(halves));
+    }
+
+    #[inline(always)]
+    fn read_f16(_: Avx2, source: &[u16]) -> Self {
+        // SAFETY: the token proves the features.
+        Self(unsafe { _mm256_cvtph_ps(pod_read_unaligned(cast_slice(&source[..8]))) })
+    }
+
+    #[inline(always)]
+    fn write_f16(self, target: &mut [u16]) {
+        // SAFETY: `self` proves the features.
+        let halves = unsafe { _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(self.0) };
+        target[..8].copy_from_slice(&cast::<_, [u16; 8]>(halves));
+    }
+
     lanewise!(mul_add(factor, addend) = _mm256_fmadd_ps);
     lanewise!(max(other) = _mm256_max_ps, min(other) = _mm256_min_ps);
 
@@ -130,7 +160,13 @@ impl Vector for Ymm {
         Self(unsafe { _mm256_blendv_ps(no.0, yes.0, mask.0) })
     }
 
-    bitwise!(_mm256_set1_epi32: bits_add = _mm256_add_epi32, bits_and = _mm256_and_si256);
+    #[inline(always)]
+    fn bits_add(self, other: Self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(cast(unsafe { _mm256_add_epi32(cast(self.0), cast(other.0)) }))
+    }
+
+    bitwise!(_mm256_set1_epi32: bits_and = _mm256_and_si256);
     bitwise!(_mm256_set1_epi32: bits_shl = _mm256_sllv_epi32, bits_shr = _mm256_srlv_epi32);
 
     #[inline(always)]
@@ -160,5 +196,43 @@ impl Register for Ymm {
     }
 
     transpose_quads!(_mm256_unpacklo_ps, _mm256_unpackhi_ps, _mm256_shuffle_ps);
-    lanewise!(recip_sqrt_estimate() = _mm256_rsqrt_ps);
+    lanewise!(sqrt() = _mm256_sqrt_ps, recip_sqrt_estimate() = _mm256_rsqrt_ps);
+}
+
+/// Eight integers.
+#[derive(Clone, Copy)]
+pub struct YmmI32(pub(super) __m256i);
+
+impl Integers for YmmI32 {
+    type Isa = Avx2;
+    const BYTES: usize = 32;
+
+    #[inline(always)]
+    fn read(_: Avx2, source: &[u8]) -> Self {
+        Self(pod_read_unaligned(&source[..32]))
+    }
+
+    byte_products!(
+        _mm256_add_epi32,
+        _mm256_madd_epi16,
+        _mm256_maddubs_epi16,
+        _mm256_set1_epi16,
+        _mm256_slli_epi16,
+        _mm256_srli_epi16,
+        _mm256_srai_epi16
+    );
+
+    #[inline(always)]
+    fn sums([a, b, c, d]: [Self; 4]) -> [i32; 4] {
+        // SAFETY: the registers prove the features.
+        cast(unsafe {
+            let ab =
+                _mm256_add_epi32(_mm256_unpacklo_epi32(a.0, b.0), _mm256_unpackhi_epi32(a.0, b.0));
+            let cd =
+                _mm256_add_epi32(_mm256_unpacklo_epi32(c.0, d.0), _mm256_unpackhi_epi32(c.0, d.0));
+            let all =
+                _mm256_add_epi32(_mm256_unpacklo_epi64(ab, cd), _mm256_unpackhi_epi64(ab, cd));
+            _mm_add_epi32(_mm256_castsi256_si128(all), _mm256_extracti128_si256::<1>(all))
+        })
+    }
 }

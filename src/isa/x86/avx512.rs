@@ -2,8 +2,10 @@
 
 use std::arch::x86_64::*;
 
-use super::avx2::{Avx2, Ymm};
-use crate::isa::{Isa, Register, Vector};
+use bytemuck::{cast, cast_slice, pod_read_unaligned};
+
+use super::avx2::{Avx2, Ymm, YmmI32};
+use crate::isa::{Integers, Isa, Register, Vector};
 
 cpufeatures::new!(features, "avx512f", "avx512vl", "avx512bw", "avx512dq");
 
@@ -34,6 +36,7 @@ impl Avx512 {
 impl Isa for Avx512 {
     type F32 = Zmm;
     type F32x16 = Zmm;
+    type I32 = ZmmI32;
     const REGISTERS: usize = 32;
 
     #[inline(always)]
@@ -91,6 +94,33 @@ impl Vector for Zmm {
         unsafe { _mm512_mask_storeu_ps(target, Self::first(self.isa(), len), self.0) }
     }
 
+    #[inline(always)]
+    fn read_upper_halves(_: Avx512, source: &[u16]) -> Self {
+        let halves = pod_read_unaligned(cast_slice(&source[..16]));
+        // SAFETY: the token proves the features.
+        Self(cast(unsafe { _mm512_cvtepu16_epi32(halves) })).bits_shl(16)
+    }
+
+    #[inline(always)]
+    fn write_upper_halves(self, target: &mut [u16]) {
+        // SAFETY: `self` proves the features.
+        let halves = unsafe { _mm512_cvtepi32_epi16(cast(self.bits_shr(16).0)) };
+        target[..16].copy_from_slice(&cast::<_, [u16; 16]>(halves));
+    }
+
+    #[inline(always)]
+    fn read_f16(_: Avx512, source: &[u16]) -> Self {
+        // SAFETY: the token proves the features.
+        Self(unsafe { _mm512_cvtph_ps(pod_read_unaligned(cast_slice(&source[..16]))) })
+    }
+
+    #[inline(always)]
+    fn write_f16(self, target: &mut [u16]) {
+        // SAFETY: `self` proves the features.
+        let halves = unsafe { _mm512_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(self.0) };
+        target[..16].copy_from_slice(&cast::<_, [u16; 16]>(halves));
+    }
+
     lanewise!(mul_add(factor, addend) = _mm512_fmadd_ps);
     lanewise!(max(other) = _mm512_max_ps, min(other) = _mm512_min_ps);
 
@@ -111,7 +141,13 @@ impl Vector for Zmm {
         Self(unsafe { _mm512_mask_blend_ps(mask, no.0, yes.0) })
     }
 
-    bitwise!(_mm512_set1_epi32: bits_add = _mm512_add_epi32, bits_and = _mm512_and_si512);
+    #[inline(always)]
+    fn bits_add(self, other: Self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(cast(unsafe { _mm512_add_epi32(cast(self.0), cast(other.0)) }))
+    }
+
+    bitwise!(_mm512_set1_epi32: bits_and = _mm512_and_si512);
     bitwise!(_mm512_set1_epi32: bits_shl = _mm512_sllv_epi32, bits_shr = _mm512_srlv_epi32);
 
     #[inline(always)]
@@ -149,5 +185,44 @@ impl Register for Zmm {
     }
 
     transpose_quads!(_mm512_unpacklo_ps, _mm512_unpackhi_ps, _mm512_shuffle_ps);
-    lanewise!(recip_sqrt_estimate() = _mm512_rsqrt14_ps);
+    lanewise!(sqrt() = _mm512_sqrt_ps, recip_sqrt_estimate() = _mm512_rsqrt14_ps);
+}
+
+/// Sixteen integers.
+#[derive(Clone, Copy)]
+pub struct ZmmI32(__m512i);
+
+impl ZmmI32 {
+    /// The upper half added onto the lower.
+    #[inline(always)]
+    fn folded(self) -> YmmI32 {
+        let [lower, upper]: [__m256i; 2] = cast(self.0);
+        // SAFETY: `self` proves the features.
+        YmmI32(unsafe { _mm256_add_epi32(lower, upper) })
+    }
+}
+
+impl Integers for ZmmI32 {
+    type Isa = Avx512;
+    const BYTES: usize = 64;
+
+    #[inline(always)]
+    fn read(_: Avx512, source: &[u8]) -> Self {
+        Self(pod_read_unaligned(&source[..64]))
+    }
+
+    byte_products!(
+        _mm512_add_epi32,
+        _mm512_madd_epi16,
+        _mm512_maddubs_epi16,
+        _mm512_set1_epi16,
+        _mm512_slli_epi16,
+        _mm512_srli_epi16,
+        _mm512_srai_epi16
+    );
+
+    #[inline(always)]
+    fn sums([a, b, c, d]: [Self; 4]) -> [i32; 4] {
+        YmmI32::sums([a.folded(), b.folded(), c.folded(), d.folded()])
+    }
 }

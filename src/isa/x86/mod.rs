@@ -38,6 +38,27 @@ macro_rules! bitwise {
     )*};
 }
 
+/// Defines the byte products of `Integers` by the named intrinsics on 16-bit lanes.
+macro_rules! byte_products {
+    ($add:ident, $madd:ident, $maddubs:ident, $splat:ident, $left:ident, $right:ident, $signed_right:ident) => {
+        #[inline(always)]
+        fn add_products(self, unsigned: Self, signed: Self) -> Self {
+            // SAFETY: the registers prove the features.
+            Self(unsafe {
+                let (u, s) = (unsigned.0, signed.0);
+                let even = $madd($right::<8>($left::<8>(u)), $signed_right::<8>($left::<8>(s)));
+                $add(self.0, $add(even, $madd($right::<8>(u), $signed_right::<8>(s))))
+            })
+        }
+
+        #[inline(always)]
+        fn add_saturated_pairs(self, unsigned: Self, signed: Self) -> Self {
+            // SAFETY: the registers prove the features.
+            Self(unsafe { $add(self.0, $madd($maddubs(unsigned.0, signed.0), $splat(1))) })
+        }
+    };
+}
+
 /// Defines `transpose_quads` by the shuffles that work within quads at every width.
 macro_rules! transpose_quads {
     ($low:ident, $high:ident, $shuffle:ident) => {

@@ -1,0 +1,240 @@
+//! A dense layer: y = activation(x W + bias) + residual.
+//!
+//! A layer packs its weights once, and then serves any number of rows, from many threads at once.
+//! A row of y has the same bits in any batch, at any thread count, and on AVX2, AVX-512 and NEON.
+
+use std::ptr;
+
+use super::lanekit::LkStatus;
+use super::support::activation::Kind;
+use super::support::arguments::{create, destroy, matrix, reference, slice, strided, unless_null};
+use super::support::{options, or_neutral, with_status};
+use crate::dense::{Layer, Parameters};
+use crate::gemm::Storage;
+use crate::runtime::{Result, require, trace};
+
+/// A layer.
+pub struct LkLinear(Layer);
+
+/// How the caller's weights lie in memory: row-major, without gaps.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LkWeightLayout(pub i32);
+
+/// A row for each output, as in PyTorch's `Linear`.
+pub const LK_OUTPUTS_BY_INPUTS: LkWeightLayout = LkWeightLayout(0);
+/// A row for each input, as in Keras and ONNX's `MatMul`.
+pub const LK_INPUTS_BY_OUTPUTS: LkWeightLayout = LkWeightLayout(1);
+
+/// The type in which a layer keeps its weights.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LkWeightStorage(pub i32);
+
+/// As given.
+pub const LK_STORE_F32: LkWeightStorage = LkWeightStorage(0);
+/// Rounded to the nearest bfloat16, which halves the memory and speeds up a few rows on large
+/// weights. Everything else stays f32, x included.
+pub const LK_STORE_BF16: LkWeightStorage = LkWeightStorage(1);
+
+/// A function of each output x, with the parameters p0 and p1. Each turns NaN into NaN. `lanekit.h`
+/// has the bound of each approximation.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LkActivation(pub i32);
+
+/// x.
+pub const LK_IDENTITY: LkActivation = LkActivation(0);
+/// max(x, 0).
+pub const LK_RELU: LkActivation = LkActivation(1);
+/// x if x > 0, else p0 x. Default 0.01.
+pub const LK_LEAKY_RELU: LkActivation = LkActivation(2);
+/// min(max(x, p0), p1). Defaults 0 and 6.
+pub const LK_CLAMP: LkActivation = LkActivation(3);
+/// x if x > 0, else pj x, with a parameter for each output j. No default.
+pub const LK_PRELU: LkActivation = LkActivation(4);
+/// x if x >= 0, else p0 (exp(x) - 1). Default 1. See `LK_ELU_MAX_ERROR`.
+pub const LK_ELU: LkActivation = LkActivation(5);
+/// max(min(x, p0) + p0, 0) p1 x. Defaults 3 and 1/6.
+pub const LK_HARD_SWISH: LkActivation = LkActivation(6);
+/// x if x > p0, else x tanh(ln(1 + exp(x))). Default 20. See `LK_MISH_MAX_ERROR`.
+pub const LK_MISH: LkActivation = LkActivation(7);
+/// max(0, min(p0 x + p1, 1)). Defaults 1/6 and 1/2.
+pub const LK_HARD_SIGMOID: LkActivation = LkActivation(8);
+/// x / (1 + exp(-p0 x)). Default 1, which is SiLU. See `LK_SWISH_MAX_ERROR`.
+pub const LK_SWISH: LkActivation = LkActivation(9);
+/// x (1 + erf(x / sqrt(2))) / 2. See `LK_GELU_MAX_ERROR`.
+pub const LK_GELU: LkActivation = LkActivation(10);
+/// 1 / (1 + exp(-p0 x)). Default 1. See `LK_SIGMOID_MAX_ERROR`.
+pub const LK_SIGMOID: LkActivation = LkActivation(11);
+/// tanh(p0 x). Default 1. See `LK_TANH_MAX_ERROR`.
+pub const LK_TANH: LkActivation = LkActivation(12);
+/// x if x > p1, else ln(1 + exp(p0 x)) / p0. Defaults 1 and 20. See `LK_SOFTPLUS_MAX_ERROR`.
+pub const LK_SOFTPLUS: LkActivation = LkActivation(13);
+
+/// The settings of a layer. Fill them with `lk_linear_options_init`, and then change what you need.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct LkLinearOptions {
+    /// The size of this struct, so that later releases can add fields.
+    pub struct_size: usize,
+    /// Default `LK_OUTPUTS_BY_INPUTS`.
+    pub layout: LkWeightLayout,
+    /// Default `LK_STORE_F32`.
+    pub storage: LkWeightStorage,
+    /// Default `LK_IDENTITY`.
+    pub activation: LkActivation,
+    /// 0.
+    pub reserved: u32,
+    /// The activation's parameters, or by default NULL for their defaults.
+    pub params: *const f32,
+}
+
+const DEFAULTS: LkLinearOptions = LkLinearOptions {
+    struct_size: size_of::<LkLinearOptions>(),
+    layout: LK_OUTPUTS_BY_INPUTS,
+    storage: LK_STORE_F32,
+    activation: LK_IDENTITY,
+    reserved: 0,
+    params: ptr::null(),
+};
+
+/// Fills `options` with the defaults. `size` is `sizeof *options`.
+///
+/// # Safety
+/// `options` points to `size` writable bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_linear_options_init(
+    options: *mut LkLinearOptions,
+    size: usize,
+) -> LkStatus {
+    let defaults = LkLinearOptions { struct_size: size, ..DEFAULTS };
+    // SAFETY: the caller vouches for the bytes.
+    with_status("lk_linear_options_init", || unsafe { options::init(options, size, defaults) })
+}
+
+/// Makes a layer with at least one input and one output, which has its own copy of everything.
+/// `bias` has a float for each output, or is NULL for none. `options` may be NULL for the defaults.
+///
+/// # Safety
+/// `weights` has `inputs` x `outputs` floats, and the other arrays the sizes stated.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_linear_new(
+    inputs: usize,
+    outputs: usize,
+    weights: *const f32,
+    bias: *const f32,
+    options: *const LkLinearOptions,
+    layer: *mut *mut LkLinear,
+) -> LkStatus {
+    // SAFETY: the caller vouches for the options and the arrays.
+    with_status("lk_linear_new", || unsafe {
+        require!(inputs >= 1, "inputs", inputs, "be at least 1");
+        require!(outputs >= 1, "outputs", outputs, "be at least 1");
+        let LkLinearOptions { layout, storage, activation, reserved, params, .. } =
+            *options::read(options)?.unwrap_or(&DEFAULTS);
+        require!(matches!(layout.0, 0 | 1), "options->layout", layout.0, "be 0 or 1");
+        require!(matches!(storage.0, 0 | 1), "options->storage", storage.0, "be 0 or 1");
+        require!(reserved == 0, "options->reserved", reserved, "be 0");
+
+        let weights = match layout {
+            LK_INPUTS_BY_OUTPUTS => matrix("weights", weights, inputs, outputs)?,
+            _ => matrix("weights", weights, outputs, inputs)?.transposed(),
+        };
+        let storage = if storage == LK_STORE_BF16 { Storage::Bf16 } else { Storage::F32 };
+        let bias = unless_null(bias, || slice("bias", bias, outputs))?;
+        let kind = Kind::new("options->activation", activation.0, LK_SOFTPLUS.0)?;
+        let use_defaults = params.is_null() && activation != LK_PRELU;
+        let params = if use_defaults { kind.defaults().as_ptr() } else { params };
+        let activation = kind.with_params("options->params", params, outputs)?;
+        create("layer", layer, || {
+            Layer::new(weights, storage, Parameters::new(bias, activation)?).map(LkLinear)
+        })
+    })
+}
+
+/// Frees a layer, and ignores NULL.
+///
+/// # Safety
+/// `layer` came from `lk_linear_new`, and is not used again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_linear_free(layer: *mut LkLinear) {
+    // SAFETY: the caller hands the layer back.
+    unsafe { destroy(layer) }
+}
+
+/// Computes `rows` rows of y, which may be none. `residual` has the shape of y, or is NULL for none.
+///
+/// A stride is the distance in floats from one row to the next: at least a row's length, or 0 for
+/// exactly that. The gaps between rows are not touched.
+///
+/// The result is as if `x` and `residual` were read before `y` is written. It costs nothing if
+/// `residual` is `y` itself, or if they are different columns of one array; any other input whose
+/// addresses intersect those of `y` is copied first.
+///
+/// # Safety
+/// The arrays have the sizes stated, and no other thread writes them meanwhile.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_linear_forward(
+    layer: *const LkLinear,
+    rows: usize,
+    x: *const f32,
+    x_stride: usize,
+    residual: *const f32,
+    residual_stride: usize,
+    y: *mut f32,
+    y_stride: usize,
+) -> LkStatus {
+    const NAME: &str = "lk_linear_forward";
+    // SAFETY: the caller vouches for the layer and the arrays.
+    with_status(NAME, || unsafe {
+        let LkLinear(layer) = reference("layer", layer)?;
+        let [k, n] = layer.shape();
+        let or_dense = |stride, cols| if stride == 0 { cols } else { stride };
+        let x = strided(["x", "x_stride"], (x, or_dense(x_stride, k)), rows, k)?;
+        let residual = unless_null(residual, || {
+            let stride = or_dense(residual_stride, n);
+            strided(["residual", "residual_stride"], (residual, stride), rows, n)
+        })?;
+        let y = strided(["y", "y_stride"], (y, or_dense(y_stride, n)), rows, n)?;
+        trace(NAME, || format!("M={rows} N={n} K={k}"), || layer.forward(x, residual, y))
+    })
+}
+
+/// # Safety
+/// `layer` came from `lk_linear_new`.
+unsafe fn query(function: &str, layer: *const LkLinear, read: fn(&Layer) -> usize) -> usize {
+    // SAFETY: the caller vouches for the layer.
+    or_neutral(function, 0, || -> Result<_> { Ok(read(&unsafe { reference("layer", layer) }?.0)) })
+}
+
+/// The length of a row of x. 0 if refused.
+///
+/// # Safety
+/// `layer` came from `lk_linear_new`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_linear_inputs(layer: *const LkLinear) -> usize {
+    // SAFETY: the caller vouches for the layer.
+    unsafe { query("lk_linear_inputs", layer, |layer| layer.shape()[0]) }
+}
+
+/// The length of a row of y. 0 if refused.
+///
+/// # Safety
+/// `layer` came from `lk_linear_new`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_linear_outputs(layer: *const LkLinear) -> usize {
+    // SAFETY: the caller vouches for the layer.
+    unsafe { query("lk_linear_outputs", layer, |layer| layer.shape()[1]) }
+}
+
+/// The bytes of the layer's weights, bias and parameters, with padding of at most 16 weights per
+/// input. 0 if refused.
+///
+/// # Safety
+/// `layer` came from `lk_linear_new`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_linear_bytes(layer: *const LkLinear) -> usize {
+    // SAFETY: the caller vouches for the layer.
+    unsafe { query("lk_linear_bytes", layer, Layer::bytes) }
+}

@@ -1,0 +1,186 @@
+//! The context of an inner product. One type serves f32 and bfloat16, in v6 and v7.
+
+use std::ffi::c_void;
+
+use super::{SimdBool, SimdConvolutionActivationType, SimdFalse};
+use crate::dense::Parameters;
+use crate::ffi::support::activation::Kind;
+use crate::ffi::support::arguments::{
+    self, floats, matrix, reference, reference_mut, slice, unless_null,
+};
+use crate::gemm::{Input, Operand, Output, Packed, Storage};
+use crate::runtime::{Error, Result, require, trace};
+
+/// How the elements of an array are read or written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Type {
+    F32,
+    Bf16,
+    /// f32 in memory, which counts as the nearest bfloat16 when it is read.
+    Rounded,
+}
+
+/// What an `Init` function is given.
+pub(super) struct Settings {
+    /// Which family of functions the context belongs to.
+    pub storage: Storage,
+    /// M, N and K, with the names that the caller knows them by.
+    pub sizes: [(&'static str, usize); 3],
+    /// Those of A, B and C.
+    pub types: [Type; 3],
+    pub transposed: SimdBool,
+    pub constant: SimdBool,
+    pub takes_bias: SimdBool,
+    pub activation: SimdConvolutionActivationType,
+}
+
+/// What a context pointer points to.
+pub(super) struct Context {
+    settings: Settings,
+    activation: Kind,
+    /// The weights, if they are constant.
+    weights: Option<Packed>,
+    /// None before `SetParams`.
+    parameters: Option<Parameters>,
+}
+
+impl Context {
+    pub fn create(settings: Settings) -> Result<*mut c_void> {
+        let [m, n, k] = settings.sizes;
+        for (name, size) in [m, k, n] {
+            require!(size >= 1, name, size, "be at least 1");
+        }
+        for ((first, rows), (second, cols)) in [(m, k), (m, n), (k, n)] {
+            floats(&format!("{first} * {second}"), [rows, cols])?;
+        }
+        let activation = settings.activation.kind()?;
+        let constant = settings.constant != SimdFalse;
+        let weights = constant.then(|| Packed::zeroed(k.1, n.1, settings.storage)).transpose()?;
+        Ok(Box::into_raw(Box::new(Self { settings, activation, weights, parameters: None })).cast())
+    }
+
+    /// # Safety
+    /// `context` came from an `Init` function, and nothing changes it meanwhile.
+    #[inline(always)]
+    pub unsafe fn get<'a>(context: *const c_void, storage: Storage) -> Result<&'a Self> {
+        // SAFETY: the caller vouches for the context.
+        let context = unsafe { reference("context", context.cast::<Self>()) }?;
+        let name = |storage| if storage == Storage::F32 { "32f" } else { "16b" };
+        require!(
+            context.settings.storage == storage,
+            "context",
+            format_args!("a {} one", name(context.settings.storage)),
+            "come from SimdSynetInnerProduct{}Init",
+            name(storage)
+        );
+        Ok(context)
+    }
+
+    /// # Safety
+    /// `context` came from an `Init` function, and nothing else uses it meanwhile.
+    pub unsafe fn get_mut<'a>(context: *mut c_void, storage: Storage) -> Result<&'a mut Self> {
+        // SAFETY: the caller vouches for the context.
+        unsafe {
+            Self::get(context, storage).and_then(|_| reference_mut("context", context.cast()))
+        }
+    }
+
+    pub fn has_constant_weights(&self) -> bool {
+        self.weights.is_some()
+    }
+
+    /// The bytes that the context's arrays take.
+    pub fn bytes(&self) -> usize {
+        self.weights.as_ref().map_or(0, Packed::bytes)
+            + self.parameters.as_ref().map_or(0, Parameters::bytes)
+    }
+
+    /// Replaces every parameter, or on refusal none.
+    ///
+    /// # Safety
+    /// The arrays that the context uses have the sizes that it was made for.
+    pub unsafe fn set_params(
+        &mut self,
+        weight: *const f32,
+        bias: *const f32,
+        params: *const f32,
+    ) -> Result<()> {
+        let [_, (_, n), (_, k)] = self.settings.sizes;
+        let bias = if self.settings.takes_bias == SimdFalse { std::ptr::null() } else { bias };
+        // SAFETY: the caller vouches for the arrays.
+        unsafe {
+            let bias = unless_null(bias, || slice("bias", bias, n))?;
+            let parameters =
+                Parameters::new(bias, self.activation.with_params("params", params, n)?)?;
+            if let Some(packed) = &mut self.weights {
+                packed.assign(match self.settings.transposed {
+                    SimdFalse => matrix("weight", weight, k, n)?,
+                    _ => matrix("weight", weight, n, k)?.transposed(),
+                });
+            }
+            self.parameters = Some(parameters);
+        }
+        Ok(())
+    }
+
+    /// Computes C. Each array comes with the name that the caller knows it by.
+    ///
+    /// # Safety
+    /// The arrays that the context uses have the sizes and types that it was made for.
+    #[inline(always)]
+    pub unsafe fn forward(&self, function: &str, [a, b, c]: [(&str, *const u8); 3]) -> Result<()> {
+        let Settings { sizes: [(_, m), (_, n), (_, k)], types, transposed, .. } = self.settings;
+        let Some(parameters) = &self.parameters else {
+            return Err(Error::invalid(
+                "context",
+                "without parameters",
+                "go through SetParams first",
+            ));
+        };
+        // SAFETY: the caller vouches for the arrays.
+        unsafe {
+            let a = types[0].input(a, m, k)?;
+            let b = match &self.weights {
+                Some(packed) => Operand::Packed(packed),
+                None if transposed == SimdFalse => Operand::Plain(types[1].input(b, k, n)?),
+                None => Operand::Plain(types[1].input(b, n, k)?.transposed()),
+            };
+            let c = match types[2] {
+                Type::Bf16 => Output::Bf16(matrix(c.0, c.1.cast(), m, n)?),
+                Type::F32 | Type::Rounded => Output::F32(matrix(c.0, c.1.cast(), m, n)?),
+            };
+            trace(function, || format!("M={m} N={n} K={k}"), || parameters.forward(a, b, None, c))
+        }
+    }
+}
+
+impl Type {
+    /// # Safety
+    /// The array has this type and the size stated.
+    #[inline(always)]
+    unsafe fn input<'a>(
+        self,
+        (name, array): (&str, *const u8),
+        rows: usize,
+        cols: usize,
+    ) -> Result<Input<'a>> {
+        // SAFETY: the caller vouches for the array.
+        Ok(unsafe {
+            match self {
+                Self::F32 => Input::F32(matrix(name, array.cast(), rows, cols)?),
+                Self::Bf16 => Input::Bf16(matrix(name, array.cast(), rows, cols)?),
+                Self::Rounded => Input::Rounded(matrix(name, array.cast(), rows, cols)?),
+            }
+        })
+    }
+}
+
+/// Frees a context of any kind, and ignores NULL.
+///
+/// # Safety
+/// `context` came from an `Init` function of this header, and is not used again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdRelease(context: *mut c_void) {
+    // SAFETY: the caller hands the context back.
+    unsafe { arguments::destroy(context.cast::<Context>()) }
+}

@@ -1,0 +1,57 @@
+//! Conversions between f32 and the 16-bit floats.
+
+use crate::ffi::support::arguments::span;
+use crate::ffi::support::or_neutral;
+use crate::view::{Bf16, Element, F16, dispatch_map};
+
+/// Rounds to the nearest bfloat16, with ties to even. It keeps subnormals and the sign of zero, in
+/// fast mode too, and overflows to infinity. NaN stays NaN.
+///
+/// # Safety
+/// Both arrays have `size` elements.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdFloat32ToBFloat16(src: *const f32, size: usize, dst: *mut u16) {
+    // SAFETY: the caller vouches for the arrays.
+    unsafe { convert("SimdFloat32ToBFloat16", src, size, dst.cast::<Bf16>()) }
+}
+
+/// Widens bfloat16, exactly.
+///
+/// # Safety
+/// Both arrays have `size` elements.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdBFloat16ToFloat32(src: *const u16, size: usize, dst: *mut f32) {
+    // SAFETY: the caller vouches for the arrays.
+    unsafe { convert("SimdBFloat16ToFloat32", src.cast::<Bf16>(), size, dst) }
+}
+
+/// Rounds to the nearest IEEE binary16, by the rules of `SimdFloat32ToBFloat16`.
+///
+/// # Safety
+/// Both arrays have `size` elements.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdFloat32ToFloat16(src: *const f32, size: usize, dst: *mut u16) {
+    // SAFETY: the caller vouches for the arrays.
+    unsafe { convert("SimdFloat32ToFloat16", src, size, dst.cast::<F16>()) }
+}
+
+/// Widens IEEE binary16, exactly.
+///
+/// # Safety
+/// Both arrays have `size` elements.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdFloat16ToFloat32(src: *const u16, size: usize, dst: *mut f32) {
+    // SAFETY: the caller vouches for the arrays.
+    unsafe { convert("SimdFloat16ToFloat32", src.cast::<F16>(), size, dst) }
+}
+
+/// # Safety
+/// Both arrays have `size` elements.
+unsafe fn convert<S: Element, T: Element>(function: &str, src: *const S, size: usize, dst: *mut T) {
+    or_neutral(function, (), || {
+        // SAFETY: the caller vouches for the arrays.
+        let (src, dst) = unsafe { (span("src", src, size)?, span("dst", dst, size)?) };
+        dispatch_map!(src, dst, |x| x);
+        Ok(())
+    });
+}

@@ -1,0 +1,180 @@
+//! The bfloat16 inner product.
+
+use std::ffi::{c_char, c_void};
+use std::ptr;
+
+use super::context::{Context, Settings, Type};
+use super::{
+    SimdBool, SimdConvolutionActivationIdentity, SimdConvolutionActivationType, SimdTensorData16b,
+    SimdTensorData32f, SimdTensorDataType,
+};
+use crate::ffi::support::or_neutral;
+use crate::gemm::Storage;
+use crate::isa;
+use crate::runtime::{Error, Result};
+
+/// Makes a context for `C = A B + bias`, with the shapes, layouts and NULL results of
+/// `SimdSynetInnerProduct32fInitV7`. Each type is `SimdTensorData32f` or `SimdTensorData16b`. A and
+/// B are rounded to bfloat16 whatever their types. The rest is computed in f32, and a 16b C is
+/// rounded once. Without `bias`, the bias that `SetParams` gets is ignored.
+#[unsafe(no_mangle)]
+pub extern "C" fn SimdSynetInnerProduct16bInit(
+    M: usize,
+    N: usize,
+    K: usize,
+    typeA: SimdTensorDataType,
+    typeB: SimdTensorDataType,
+    typeC: SimdTensorDataType,
+    transB: SimdBool,
+    constB: SimdBool,
+    bias: SimdBool,
+) -> *mut c_void {
+    let (types, flags) = ([typeA, typeB, typeC], [transB, constB, bias]);
+    init("SimdSynetInnerProduct16bInit", [M, N, K], types, flags, SimdConvolutionActivationIdentity)
+}
+
+/// Simd 7's form of `SimdSynetInnerProduct16bInit`, which applies an activation after the bias.
+#[unsafe(no_mangle)]
+pub extern "C" fn SimdSynetInnerProduct16bInitV7(
+    M: usize,
+    N: usize,
+    K: usize,
+    typeA: SimdTensorDataType,
+    typeB: SimdTensorDataType,
+    typeC: SimdTensorDataType,
+    transB: SimdBool,
+    constB: SimdBool,
+    bias: SimdBool,
+    activation: SimdConvolutionActivationType,
+) -> *mut c_void {
+    let (types, flags) = ([typeA, typeB, typeC], [transB, constB, bias]);
+    init("SimdSynetInnerProduct16bInitV7", [M, N, K], types, flags, activation)
+}
+
+fn init(
+    function: &str,
+    [m, n, k]: [usize; 3],
+    [a, b, c]: [SimdTensorDataType; 3],
+    [transposed, constant, takes_bias]: [SimdBool; 3],
+    activation: SimdConvolutionActivationType,
+) -> *mut c_void {
+    or_neutral(function, ptr::null_mut(), || {
+        let (storage, sizes) = (Storage::Bf16, [("M", m), ("N", n), ("K", k)]);
+        let types = [element("typeA", a)?, element("typeB", b)?, element("typeC", c)?];
+        Context::create(Settings {
+            storage,
+            sizes,
+            types,
+            transposed,
+            constant,
+            takes_bias,
+            activation,
+        })
+    })
+}
+
+fn element(name: &str, given: SimdTensorDataType) -> Result<Type> {
+    match given {
+        SimdTensorData32f => Ok(Type::Rounded),
+        SimdTensorData16b => Ok(Type::Bf16),
+        _ => Err(Error::Unsupported(format!(
+            "`{name}` is {}; it must be 0 (32f) or 7 (16b)",
+            given.0
+        ))),
+    }
+}
+
+/// Copies the weights and the bias into the context, replacing all earlier ones. `weight` is f32
+/// whatever `typeB` says, and is ignored unless the weights are constant. `bias` has `N` floats, or
+/// is NULL for none.
+///
+/// # Safety
+/// The arrays have the sizes stated, and nothing else uses `context` meanwhile.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdSynetInnerProduct16bSetParams(
+    context: *mut c_void,
+    weight: *const f32,
+    bias: *const f32,
+) {
+    // SAFETY: the caller vouches for the context and the arrays.
+    or_neutral("SimdSynetInnerProduct16bSetParams", (), || unsafe {
+        Context::get_mut(context, Storage::Bf16)?.set_params(weight, bias, ptr::null())
+    });
+}
+
+/// Simd 7's form of `SimdSynetInnerProduct16bSetParams`, which also copies the activation's
+/// parameters. `params` may be NULL if it has none.
+///
+/// # Safety
+/// The arrays have the sizes stated, and nothing else uses `context` meanwhile.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdSynetInnerProduct16bSetParamsV7(
+    context: *mut c_void,
+    weight: *const f32,
+    bias: *const f32,
+    params: *const f32,
+) {
+    // SAFETY: the caller vouches for the context and the arrays.
+    or_neutral("SimdSynetInnerProduct16bSetParamsV7", (), || unsafe {
+        Context::get_mut(context, Storage::Bf16)?.set_params(weight, bias, params)
+    });
+}
+
+/// Computes `C`; it is refused before `SetParams`. `B` is ignored if the weights are constant, and
+/// `buf` always is. Several threads may run one context at once.
+///
+/// # Safety
+/// The arrays have the sizes and types that the context was made for.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdSynetInnerProduct16bForward(
+    context: *mut c_void,
+    A: *const u8,
+    B: *const u8,
+    buf: *mut u8,
+    C: *mut u8,
+) {
+    const NAME: &str = "SimdSynetInnerProduct16bForward";
+    let (_, arrays) = (buf, [("A", A), ("B", B), ("C", C.cast_const())]);
+    // SAFETY: the caller vouches for the context and the arrays.
+    or_neutral(NAME, (), || unsafe { Context::get(context, Storage::Bf16)?.forward(NAME, arrays) });
+}
+
+/// The bytes that the context holds, which are at least 2 x `N` x `K` with constant weights.
+///
+/// # Safety
+/// `context` came from an `Init` function of this header.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdSynetInnerProduct16bInternalBufferSize(
+    context: *const c_void,
+) -> usize {
+    // SAFETY: the caller vouches for the context.
+    or_neutral("SimdSynetInnerProduct16bInternalBufferSize", 0, || unsafe {
+        Context::get(context, Storage::Bf16).map(Context::bytes)
+    })
+}
+
+/// The bytes that `buf` has to offer: 0, as each thread keeps its own scratch.
+///
+/// # Safety
+/// `context` came from an `Init` function of this header.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdSynetInnerProduct16bExternalBufferSize(
+    context: *const c_void,
+) -> usize {
+    // SAFETY: the caller vouches for the context.
+    or_neutral("SimdSynetInnerProduct16bExternalBufferSize", 0, || unsafe {
+        Context::get(context, Storage::Bf16).map(|_| 0)
+    })
+}
+
+/// The name of the kernel, which is that of `lk_isa`, as a static string.
+///
+/// # Safety
+/// `context` came from an `Init` function of this header.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdSynetInnerProduct16bInfo(context: *const c_void) -> *const c_char {
+    // SAFETY: the caller vouches for the context.
+    or_neutral("SimdSynetInnerProduct16bInfo", ptr::null(), || unsafe {
+        Context::get(context, Storage::Bf16).map(|_| isa::level().name().as_ptr())
+    })
+}

@@ -1,0 +1,187 @@
+//! The FP32 inner product.
+
+use std::ffi::c_void;
+use std::ptr;
+
+use super::context::{Context, Settings, Type};
+use super::{SimdBool, SimdConvolutionActivationType, SimdTrue};
+use crate::ffi::support::arguments::{matrix, output, span, unless_null};
+use crate::ffi::support::or_neutral;
+use crate::gemm::{self, Epilogue, Input, Operand, Output, Storage};
+use crate::runtime::{require, trace};
+
+/// Makes a context for `dst = activation(src W + bias)`, where `src` is `batch` x `input` and `dst`
+/// is `batch` x `output`. The weights W are stored `input` x `output`, or with `transpose` as
+/// `output` x `input`. A row of `dst` has the same bits whatever `batch` is.
+///
+/// NULL for a size of 0, an unknown activation, or sizes that overflow or cannot be allocated.
+#[unsafe(no_mangle)]
+pub extern "C" fn SimdSynetInnerProduct32fInit(
+    batch: usize,
+    input: usize,
+    output: usize,
+    transpose: SimdBool,
+    activation: SimdConvolutionActivationType,
+) -> *mut c_void {
+    let sizes = [("batch", batch), ("output", output), ("input", input)];
+    init("SimdSynetInnerProduct32fInit", sizes, transpose, SimdTrue, activation)
+}
+
+/// Simd 7's form of `SimdSynetInnerProduct32fInit`; mind the order of the sizes. It makes a context
+/// for `C = activation(A B + bias)`, where A is `M` x `K` and C is `M` x `N`. B is stored `K` x `N`,
+/// or with `transB` as `N` x `K`. With `constB` it goes to `SetParams`, and else to each `Forward`;
+/// only then may the bits of a row depend on `M`. `bias` has no effect: the pointer that `SetParams`
+/// gets decides.
+#[unsafe(no_mangle)]
+pub extern "C" fn SimdSynetInnerProduct32fInitV7(
+    M: usize,
+    N: usize,
+    K: usize,
+    transB: SimdBool,
+    constB: SimdBool,
+    bias: SimdBool,
+    activation: SimdConvolutionActivationType,
+) -> *mut c_void {
+    let _ = bias;
+    let sizes = [("M", M), ("N", N), ("K", K)];
+    init("SimdSynetInnerProduct32fInitV7", sizes, transB, constB, activation)
+}
+
+fn init(
+    function: &str,
+    sizes: [(&'static str, usize); 3],
+    transposed: SimdBool,
+    constant: SimdBool,
+    activation: SimdConvolutionActivationType,
+) -> *mut c_void {
+    let (storage, types, takes_bias) = (Storage::F32, [Type::F32; 3], SimdTrue);
+    let settings = Settings { storage, sizes, types, transposed, constant, takes_bias, activation };
+    or_neutral(function, ptr::null_mut(), || Context::create(settings))
+}
+
+/// Copies the weights, the bias and the activation's parameters into the context, replacing all
+/// earlier ones. `bias` has a float for each output, or is NULL for none. `params` may be NULL if
+/// the activation has none. `weight` is ignored unless the weights are constant; whether they are
+/// goes to `*internal`, unless that is NULL. The caller may then free all three arrays.
+///
+/// # Safety
+/// The arrays have the sizes stated, and nothing else uses `context` meanwhile.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdSynetInnerProduct32fSetParams(
+    context: *mut c_void,
+    weight: *const f32,
+    internal: *mut SimdBool,
+    bias: *const f32,
+    params: *const f32,
+) {
+    // SAFETY: the caller vouches for the context and the arrays.
+    or_neutral("SimdSynetInnerProduct32fSetParams", (), || unsafe {
+        let context = Context::get_mut(context, Storage::F32)?;
+        let internal = unless_null(internal, || output("internal", internal))?;
+        context.set_params(weight, bias, params)?;
+        if let Some(internal) = internal {
+            internal.write(SimdBool(context.has_constant_weights().into()));
+        }
+        Ok(())
+    });
+}
+
+/// Computes `dst` from `src` with constant weights; it is refused before
+/// `SimdSynetInnerProduct32fSetParams`. Several threads may run one context at once.
+///
+/// # Safety
+/// The arrays have the sizes that the context was made for.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdSynetInnerProduct32fForward(
+    context: *mut c_void,
+    src: *const f32,
+    dst: *mut f32,
+) {
+    const NAME: &str = "SimdSynetInnerProduct32fForward";
+    // SAFETY: the caller vouches for the context and the arrays.
+    or_neutral(NAME, (), || unsafe {
+        let context = Context::get(context, Storage::F32)?;
+        require!(
+            context.has_constant_weights(),
+            "context",
+            "without constant weights",
+            "go to {NAME}V7, which takes B"
+        );
+        context.forward(NAME, [("src", src.cast()), ("B", ptr::null()), ("dst", dst.cast())])
+    });
+}
+
+/// Simd 7's form of `SimdSynetInnerProduct32fForward`. `B` is ignored if the weights are constant,
+/// and `buf` always is.
+///
+/// # Safety
+/// The arrays have the sizes that the context was made for.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdSynetInnerProduct32fForwardV7(
+    context: *mut c_void,
+    A: *const f32,
+    B: *const f32,
+    buf: *mut f32,
+    C: *mut f32,
+) {
+    const NAME: &str = "SimdSynetInnerProduct32fForwardV7";
+    let (_, arrays) = (buf, [("A", A.cast()), ("B", B.cast()), ("C", C.cast_const().cast())]);
+    // SAFETY: the caller vouches for the context and the arrays.
+    or_neutral(NAME, (), || unsafe { Context::get(context, Storage::F32)?.forward(NAME, arrays) });
+}
+
+/// The floats that the context holds: constant weights with padding of at most 16 for each input,
+/// the bias, and a PReLU's slopes.
+///
+/// # Safety
+/// `context` came from an `Init` function of this header.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdSynetInnerProduct32fInternalBufferSize(
+    context: *const c_void,
+) -> usize {
+    // SAFETY: the caller vouches for the context.
+    or_neutral("SimdSynetInnerProduct32fInternalBufferSize", 0, || unsafe {
+        Ok(Context::get(context, Storage::F32)?.bytes() / size_of::<f32>())
+    })
+}
+
+/// The floats that `buf` has to offer: 0, as each thread keeps its own scratch.
+///
+/// # Safety
+/// `context` came from an `Init` function of this header.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdSynetInnerProduct32fExternalBufferSize(
+    context: *const c_void,
+) -> usize {
+    // SAFETY: the caller vouches for the context.
+    or_neutral("SimdSynetInnerProduct32fExternalBufferSize", 0, || unsafe {
+        Context::get(context, Storage::F32).map(|_| 0)
+    })
+}
+
+/// One row without a context: `dst[j] = bias[j] + sum over k of src[k] * weight[j * size + k]`, for
+/// j below `count` and k below `size`. `bias` may be NULL.
+///
+/// # Safety
+/// The arrays have the sizes that the formula reads.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdSynetInnerProductLayerForward(
+    src: *const f32,
+    weight: *const f32,
+    bias: *const f32,
+    count: usize,
+    size: usize,
+    dst: *mut f32,
+) {
+    const NAME: &str = "SimdSynetInnerProductLayerForward";
+    // SAFETY: the caller vouches for the arrays.
+    or_neutral(NAME, (), || unsafe {
+        let src = Input::F32(matrix("src", src, 1, size)?);
+        let weights = Input::F32(matrix("weight", weight, count, size)?.transposed());
+        let bias = unless_null(bias, || span("bias", bias, count))?;
+        let epilogue =
+            Epilogue { bias, ..Epilogue::plain(Output::F32(matrix("dst", dst, 1, count)?)) };
+        let work = || gemm::multiply(src, Operand::Plain(weights), &epilogue);
+        trace(NAME, || format!("M=1 N={count} K={size}"), work)
+    });
+}

@@ -1,0 +1,134 @@
+//! The layers in which elements of several arrays meet.
+
+use std::ffi::c_int;
+
+use super::SimdTensorFormatType;
+use crate::elementwise::{self, Add, Broadcast, Combination, Operation, Prelu};
+use crate::ffi::support::arguments::{floats, slice, span};
+use crate::ffi::support::or_neutral;
+use crate::runtime::{Error, require, trace};
+use crate::tensor::{Layout, Tensor};
+use crate::view::{Read, Span};
+
+/// x if x > 0, else x times the `slope` of its channel.
+///
+/// # Safety
+/// `slope` has `channels` floats, and the others `channels` x `spatial`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdSynetPreluLayerForward(
+    src: *const f32,
+    slope: *const f32,
+    channels: usize,
+    spatial: usize,
+    dst: *mut f32,
+    format: SimdTensorFormatType,
+) {
+    let inputs = [("src", src), ("slope", slope)];
+    // SAFETY: the caller vouches for the arrays.
+    unsafe {
+        per_channel("SimdSynetPreluLayerForward", Prelu, inputs, [channels, spatial], dst, format)
+    }
+}
+
+/// Adds the `bias` of its channel to each element of `dst`.
+///
+/// # Safety
+/// `bias` has `channels` floats, and `dst` has `channels` x `spatial`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdSynetAddBias(
+    bias: *const f32,
+    channels: usize,
+    spatial: usize,
+    dst: *mut f32,
+    format: SimdTensorFormatType,
+) {
+    let inputs = [("dst", dst.cast_const()), ("bias", bias)];
+    // SAFETY: the caller vouches for the arrays.
+    unsafe { per_channel("SimdSynetAddBias", Add, inputs, [channels, spatial], dst, format) }
+}
+
+/// # Safety
+/// `b` has `channels` floats, and the others `channels` x `spatial`.
+unsafe fn per_channel(
+    function: &str,
+    operation: impl Operation,
+    [a, b]: [(&str, *const f32); 2],
+    [channels, spatial]: [usize; 2],
+    dst: *mut f32,
+    format: SimdTensorFormatType,
+) {
+    // SAFETY: the caller vouches for the arrays.
+    or_neutral(function, (), || unsafe {
+        let (extents, axis) = format.axes(channels, spatial)?;
+        let len = floats("channels * spatial", extents)?;
+        if len == 0 {
+            return Ok(());
+        }
+        let (layout, per_channel) = (&Layout::dense(&extents), &Layout::dense(&[channels]));
+        let a = Tensor { memory: span(a.0, a.1, len)?, layout };
+        let b = Tensor { memory: span(b.0, b.1, channels)?, layout: per_channel };
+        let c = Tensor { memory: span("dst", dst, len)?, layout };
+        let work = || elementwise::apply(operation, a, b, c, Broadcast::AlongAxis(axis));
+        trace(function, || format!("channels={channels} spatial={spatial}"), work)
+    });
+}
+
+/// How `SimdSynetEltwiseLayerForward` combines its arrays.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SimdSynetEltwiseOperationType(pub c_int);
+
+/// Their product.
+pub const SimdSynetEltwiseOperationProduct: SimdSynetEltwiseOperationType =
+    SimdSynetEltwiseOperationType(0);
+/// The sum of each times its weight.
+pub const SimdSynetEltwiseOperationSum: SimdSynetEltwiseOperationType =
+    SimdSynetEltwiseOperationType(1);
+/// Their maximum, which is unspecified if one is NaN.
+pub const SimdSynetEltwiseOperationMax: SimdSynetEltwiseOperationType =
+    SimdSynetEltwiseOperationType(2);
+/// Their minimum, likewise.
+pub const SimdSynetEltwiseOperationMin: SimdSynetEltwiseOperationType =
+    SimdSynetEltwiseOperationType(3);
+
+/// Combines `count` arrays, at least 2, element by element. Only a sum reads `weight`. `dst` may be
+/// any of the arrays.
+///
+/// # Safety
+/// `src` and `weight` have `count` elements, and each array has `size` floats.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdSynetEltwiseLayerForward(
+    src: *const *const f32,
+    weight: *const f32,
+    count: usize,
+    size: usize,
+    r#type: SimdSynetEltwiseOperationType,
+    dst: *mut f32,
+) {
+    const NAME: &str = "SimdSynetEltwiseLayerForward";
+    // SAFETY: the caller vouches for the arrays, and each is checked before its span is made.
+    or_neutral(NAME, (), || unsafe {
+        if size == 0 {
+            return Ok(());
+        }
+        require!(count >= 2, "count", count, "be at least 2");
+        let combination = match r#type {
+            SimdSynetEltwiseOperationProduct => Combination::Product,
+            SimdSynetEltwiseOperationSum => {
+                Combination::WeightedSum(span("weight", weight, count)?)
+            }
+            SimdSynetEltwiseOperationMax => Combination::Max,
+            SimdSynetEltwiseOperationMin => Combination::Min,
+            unknown => return Err(Error::invalid("type", unknown.0, "lie in 0 to 3")),
+        };
+        let (src, dst) = (slice("src", src, count)?, span("dst", dst, size)?);
+        for (index, &array) in src.iter().enumerate() {
+            // Only a refusal pays for formatting the name.
+            span::<Read, _>("", array, size)
+                .or_else(|_| span(&format!("src[{index}]"), array, size))?;
+        }
+        let work = || combination.apply(count, |index| Span::from_raw(src[index], size), dst);
+        trace(NAME, || format!("count={count} size={size}"), work);
+        Ok(())
+    });
+}

@@ -1,0 +1,82 @@
+//! A factor of the product, in any of the types that are converted block by block.
+
+use std::ops::Range;
+
+use crate::isa::dispatch;
+use crate::view::{self, Bf16, Matrix, MatrixMut, Read, RoundedToBf16};
+
+/// A matrix that is only read.
+#[derive(Clone, Copy)]
+pub enum Input<'a> {
+    F32(Matrix<'a>),
+    Bf16(Matrix<'a, Read, Bf16>),
+    Rounded(Matrix<'a, Read, RoundedToBf16>),
+}
+
+/// Evaluates the body with the matrix of any type. After `same`, it wraps the result likewise.
+macro_rules! with_matrix {
+    ($input:expr, |$matrix:ident| same $body:expr) => {
+        match $input {
+            Input::F32($matrix) => Input::F32($body),
+            Input::Bf16($matrix) => Input::Bf16($body),
+            Input::Rounded($matrix) => Input::Rounded($body),
+        }
+    };
+    ($input:expr, |$matrix:ident| $body:expr) => {
+        match $input {
+            Input::F32($matrix) => $body,
+            Input::Bf16($matrix) => $body,
+            Input::Rounded($matrix) => $body,
+        }
+    };
+}
+
+impl<'a> Input<'a> {
+    #[inline(always)]
+    pub fn rows(self) -> usize {
+        with_matrix!(self, |matrix| matrix.rows())
+    }
+
+    #[inline(always)]
+    pub fn cols(self) -> usize {
+        with_matrix!(self, |matrix| matrix.cols())
+    }
+
+    #[inline(always)]
+    pub fn has_contiguous_rows(self) -> bool {
+        with_matrix!(self, |matrix| matrix.has_contiguous_rows())
+    }
+
+    #[inline(always)]
+    pub fn transposed(self) -> Self {
+        with_matrix!(self, |matrix| same matrix.transposed())
+    }
+
+    #[inline(always)]
+    pub(super) fn block(self, rows: Range<usize>, cols: Range<usize>) -> Self {
+        with_matrix!(self, |matrix| same matrix.block(rows, cols))
+    }
+
+    /// The matrix, if the kernels can read its rows where they are.
+    #[inline(always)]
+    pub(super) fn in_place(self) -> Option<Matrix<'a>> {
+        match self {
+            Self::F32(matrix) if matrix.has_contiguous_rows() => Some(matrix),
+            _ => None,
+        }
+    }
+
+    /// The matrix as contiguous rows of `f32`: in place if possible, and else in `buffer`.
+    #[inline(always)]
+    pub(super) fn staged(self, buffer: &'a mut [f32]) -> Matrix<'a> {
+        self.in_place().unwrap_or_else(|| {
+            let copy = Matrix::dense(buffer, self.rows(), self.cols());
+            self.copy_to(copy);
+            copy.read_only()
+        })
+    }
+
+    pub fn copy_to(self, target: MatrixMut) {
+        with_matrix!(self, |matrix| dispatch!(|isa| view::copy(isa, matrix, target)));
+    }
+}

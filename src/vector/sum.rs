@@ -1,0 +1,58 @@
+//! Sums whose error does not grow with their length.
+
+use crate::isa::Vector;
+use crate::view::{Chunk, SpanMut, blocks, for_each_chunk};
+
+/// `N` sums over `0..len`, to which `add` adds the terms of one chunk. Each lane adds at most
+/// sixteen terms before it is emptied into an `f64`.
+#[inline(always)]
+pub fn sums<V: Vector, const N: usize>(
+    isa: V::Isa,
+    len: usize,
+    add: impl Fn(Chunk, [V; N]) -> [V; N],
+) -> [f64; N] {
+    let mut totals = [0.0; N];
+    for block in blocks(0..len, 16 * V::LANES) {
+        let mut lanes = [V::zero(isa); N];
+        for_each_chunk!(V::LANES, block.len(), |chunk| {
+            lanes = add(chunk.moved_by(block.start), lanes);
+        });
+        for (total, lanes) in totals.iter_mut().zip(lanes) {
+            *total += f64::from(lanes.sum());
+        }
+    }
+    totals
+}
+
+/// Kahan's compensated sum, in each lane. The kernels feed it the plain sums of short blocks, so
+/// that its extra additions cost nothing.
+#[derive(Clone, Copy)]
+pub struct CompensatedSum<V> {
+    pub total: V,
+    /// What rounding has added to the total so far.
+    pub excess: V,
+}
+
+impl<V: Vector> CompensatedSum<V> {
+    #[inline(always)]
+    pub fn zero(isa: V::Isa) -> Self {
+        Self { total: V::zero(isa), excess: V::zero(isa) }
+    }
+
+    #[inline(always)]
+    pub fn plus(self, term: V) -> Self {
+        let term = term - self.excess;
+        let total = self.total + term;
+        Self { total, excess: (total - self.total) - term }
+    }
+
+    /// Adds `term` to the sums that the two spans hold at `chunk`.
+    #[inline(always)]
+    pub fn add_to(totals: SpanMut, excesses: SpanMut, chunk: Chunk, term: V) {
+        let isa = term.isa();
+        let sum =
+            Self { total: totals.load(isa, chunk), excess: excesses.load(isa, chunk) }.plus(term);
+        totals.store(chunk, sum.total);
+        excesses.store(chunk, sum.excess);
+    }
+}

@@ -1,0 +1,153 @@
+//! The types that vectors are loaded from and stored to. Arithmetic is in `f32` for all of them.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::isa::{Register, Vector};
+
+/// The most lanes of any vector.
+const MAX_LANES: usize = 64;
+
+/// A number in memory. Loading is exact, and storing rounds to nearest, with ties to even.
+pub trait Element: Pod {
+    /// [`Vector::load`] from this type.
+    ///
+    /// # Safety
+    /// As for that function.
+    unsafe fn load<V: Vector>(isa: V::Isa, source: *const Self, len: usize) -> V;
+
+    /// [`Vector::store`] to this type.
+    ///
+    /// # Safety
+    /// As for that function.
+    unsafe fn store<V: Vector>(value: V, target: *mut Self, len: usize);
+
+    /// [`Register::load_quads`] from this type.
+    ///
+    /// # Safety
+    /// As for that function.
+    #[inline(always)]
+    unsafe fn load_quads<V: Register>(isa: V::Isa, source: *const Self, stride: isize) -> V {
+        let mut quads = [[Self::zeroed(); 4]; 4];
+        // SAFETY: the caller vouches for each quad, and the array holds a whole register.
+        unsafe {
+            for (index, quad) in (0..).zip(&mut quads[..V::LANES / 4]) {
+                *quad = source.offset(index * stride).cast::<[Self; 4]>().read();
+            }
+            Self::load(isa, quads.as_ptr().cast(), V::LANES)
+        }
+    }
+
+    /// [`Register::store_quads`] to this type.
+    ///
+    /// # Safety
+    /// As for that function.
+    #[inline(always)]
+    unsafe fn store_quads<V: Register>(value: V, target: *mut Self, stride: isize) {
+        let mut quads = [[Self::zeroed(); 4]; 4];
+        // SAFETY: as in `load_quads`.
+        unsafe {
+            Self::store(value, quads.as_mut_ptr().cast(), V::LANES);
+            for (index, &quad) in (0..).zip(&quads[..V::LANES / 4]) {
+                target.offset(index * stride).cast::<[Self; 4]>().write(quad);
+            }
+        }
+    }
+}
+
+impl Element for f32 {
+    #[inline(always)]
+    unsafe fn load<V: Vector>(isa: V::Isa, source: *const f32, len: usize) -> V {
+        // SAFETY: the caller's duty is the same.
+        unsafe { V::load(isa, source, len) }
+    }
+
+    #[inline(always)]
+    unsafe fn store<V: Vector>(value: V, target: *mut f32, len: usize) {
+        // SAFETY: the caller's duty is the same.
+        unsafe { value.store(target, len) }
+    }
+
+    #[inline(always)]
+    unsafe fn load_quads<V: Register>(isa: V::Isa, source: *const f32, stride: isize) -> V {
+        // SAFETY: the caller's duty is the same.
+        unsafe { V::load_quads(isa, source, stride) }
+    }
+
+    #[inline(always)]
+    unsafe fn store_quads<V: Register>(value: V, target: *mut f32, stride: isize) {
+        // SAFETY: the caller's duty is the same.
+        unsafe { value.store_quads(target, stride) }
+    }
+}
+
+/// bfloat16: the upper half of an `f32`.
+#[repr(transparent)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Bf16(u16);
+
+impl Bf16 {
+    /// The bits of an `f32` that this type has.
+    pub const BITS: u32 = 0xFFFF_0000;
+
+    /// Each lane rounded to this type, in any floating-point mode. NaN stays NaN.
+    #[inline(always)]
+    pub fn round<V: Vector>(x: V) -> V {
+        let rounded = x.bits_add(x.constant_bits(0x7FFF)).bits_add(x.bits_shr(16).bits_and(1));
+        // The sum keeps an infinity, and sets a NaN's highest bit of fraction.
+        V::select(x.abs().lt(x.constant(f32::INFINITY)), rounded, x + x).bits_and(Self::BITS)
+    }
+}
+
+/// IEEE binary16.
+#[repr(transparent)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct F16(u16);
+
+/// Implements [`Element`] by conversions of whole vectors. A tail passes through an array.
+macro_rules! sixteen_bits {
+    ($element:ty, $read:ident, |$value:ident, $target:ident| $write:expr) => {
+        impl Element for $element {
+            #[inline(always)]
+            unsafe fn load<V: Vector>(isa: V::Isa, source: *const Self, len: usize) -> V {
+                let mut lanes = [0; MAX_LANES];
+                // SAFETY: the caller vouches for `len` elements, and the array has been checked.
+                unsafe {
+                    source.cast::<u16>().copy_to_nonoverlapping(lanes[..len].as_mut_ptr(), len)
+                };
+                V::$read(isa, &lanes)
+            }
+
+            #[inline(always)]
+            unsafe fn store<V: Vector>($value: V, target: *mut Self, len: usize) {
+                let $target = &mut [0; MAX_LANES];
+                $write;
+                // SAFETY: as in `load`.
+                unsafe {
+                    target.cast::<u16>().copy_from_nonoverlapping($target[..len].as_ptr(), len)
+                }
+            }
+        }
+    };
+}
+
+sixteen_bits!(Bf16, read_upper_halves, |value, lanes| Bf16::round(value).write_upper_halves(lanes));
+sixteen_bits!(F16, read_f16, |value, lanes| value.write_f16(lanes));
+
+/// An `f32` that stands for the nearest [`Bf16`].
+#[repr(transparent)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct RoundedToBf16(f32);
+
+impl Element for RoundedToBf16 {
+    #[inline(always)]
+    unsafe fn load<V: Vector>(isa: V::Isa, source: *const Self, len: usize) -> V {
+        // SAFETY: the caller's duty is the same.
+        Bf16::round(unsafe { V::load(isa, source.cast(), len) })
+    }
+
+    #[inline(always)]
+    unsafe fn store<V: Vector>(value: V, target: *mut Self, len: usize) {
+        // SAFETY: the caller's duty is the same.
+        unsafe { value.store(target.cast(), len) }
+    }
+}
