@@ -110,7 +110,8 @@ class Library:
     """A shared library. Symbols bind on use, so it needs only those of the rows that run."""
 
     def __init__(self, path: Path) -> None:
-        self._handle = CDLL(str(path.resolve()))
+        self.path = path.resolve()
+        self._handle = CDLL(str(self.path))
 
     def __getitem__(self, symbol: str) -> Callable[..., Any]:
         return self.function(symbol, like=symbol)
