@@ -2,12 +2,14 @@
 
 import math
 import mmap
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 Shape = tuple[int, ...]
+Scalar = TypeVar("Scalar", bound=np.generic)
 
 DOTNET_OFFSET = 16
 
@@ -17,11 +19,16 @@ def generator() -> np.random.Generator:
     return np.random.default_rng(1)
 
 
-def zeros(shape: Shape) -> Floats:
+def zeros_of(kind: type[Scalar], shape: Shape) -> NDArray[Scalar]:
     """An array that starts on a page, in numpy's memory: huge pages, if it is large."""
-    size = 4 * math.prod(shape)
+    size = np.dtype(kind).itemsize * math.prod(shape)
     memory = np.zeros(size + mmap.PAGESIZE, np.uint8)
-    return np.ndarray(shape, np.float32, memory.data, -memory.ctypes.data % mmap.PAGESIZE)
+    return np.ndarray(shape, kind, memory.data, -memory.ctypes.data % mmap.PAGESIZE)
+
+
+def zeros(shape: Shape) -> Floats:
+    """Floats, placed like `zeros_of`."""
+    return zeros_of(np.float32, shape)
 
 
 def uniform(rng: np.random.Generator, shape: Shape, low: float, high: float) -> Floats:

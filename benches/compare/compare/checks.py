@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from compare.arrays import Floats
 from compare.workload import Call, Contender
@@ -19,7 +19,7 @@ class CheckError(Exception):
 
 def check_output(
     contenders: Iterable[Contender],
-    output: Floats,
+    output: NDArray[np.float32 | np.int32],
     expected: ArrayLike,
     bound: ArrayLike,
     initial: ArrayLike = math.nan,

@@ -17,6 +17,7 @@ from ctypes import (
     c_size_t,
     c_uint8,
     c_uint16,
+    c_uint32,
     c_uint64,
     c_void_p,
 )
@@ -52,9 +53,28 @@ class LkTensor(Structure):
     )
 
 
+class LkLinearOptions(Structure):
+    """The options of `lk_linear_new`."""
+
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("layout", c_int32),
+        ("storage", c_int32),
+        ("activation", c_int32),
+        ("reserved", c_uint32),
+        ("params", c_void_p),
+    )
+
+
 _DEVICE_CPU = 1
 _CODE_FLOAT = 2
 _Tensor = POINTER(LkTensor)
+_Options = POINTER(LkLinearOptions)
+_Scalar = POINTER(c_float)
+_SHAPE = (c_size_t,) * 3
+_MATRIX = (c_void_p, c_size_t)
+_GEMM = CFUNCTYPE(None, *_SHAPE, _Scalar, *_MATRIX, *_MATRIX, _Scalar, *_MATRIX)
+_SLOPED = CFUNCTYPE(None, c_void_p, c_size_t, _Scalar, c_void_p)
 
 _PROTOTYPES = {
     # lanekit
@@ -62,14 +82,38 @@ _PROTOTYPES = {
     "lk_isa": CFUNCTYPE(c_char_p),
     "lk_last_error": CFUNCTYPE(c_char_p),
     "lk_take_status": CFUNCTYPE(c_int32),
+    "lk_get_num_threads": CFUNCTYPE(c_int32),
+    "lk_set_num_threads": CFUNCTYPE(c_int32, c_int32),
+    "lk_linear_options_init": CFUNCTYPE(c_int32, _Options, c_size_t),
+    "lk_linear_new": CFUNCTYPE(
+        c_int32, c_size_t, c_size_t, c_void_p, c_void_p, _Options, POINTER(c_void_p)
+    ),
+    "lk_linear_forward": CFUNCTYPE(c_int32, c_void_p, c_size_t, *_MATRIX * 3),
+    "lk_linear_free": CFUNCTYPE(None, c_void_p),
     "SimdCpuDesc": CFUNCTYPE(c_char_p, c_int),
     "SimdRelease": CFUNCTYPE(None, c_void_p),
     "SimdSynetInnerProduct32fInit": CFUNCTYPE(c_void_p, c_size_t, c_size_t, c_size_t, c_int, c_int),
     "SimdSynetInnerProduct32fSetParams": CFUNCTYPE(None, *[c_void_p] * 5),
     "SimdSynetInnerProduct32fForward": CFUNCTYPE(None, *[c_void_p] * 3),
+    "SimdSynetInnerProduct16bInit": CFUNCTYPE(c_void_p, *_SHAPE, *[c_int] * 6),
+    "SimdSynetInnerProduct16bSetParams": CFUNCTYPE(None, *[c_void_p] * 3),
+    "SimdSynetInnerProduct16bForward": CFUNCTYPE(None, *[c_void_p] * 5),
+    "SimdSynetInnerProduct8i": CFUNCTYPE(None, *_SHAPE, *[c_void_p] * 3, c_int),
+    "SimdGemm32fNN": _GEMM,
+    "SimdGemm32fNT": _GEMM,
+    "SimdSynetGelu32f": CFUNCTYPE(None, c_void_p, c_size_t, c_void_p),
+    "SimdSynetSigmoid32f": _SLOPED,
+    "SimdSynetTanh32f": _SLOPED,
+    "SimdSynetNormalizeLayerForwardV2": CFUNCTYPE(
+        None, c_void_p, *_SHAPE, c_void_p, c_void_p, _Scalar, c_int, c_void_p, c_void_p
+    ),
     "hpt_softmax": CFUNCTYPE(c_int32, _Tensor, _Tensor, c_int64),
     "nts_Div": CFUNCTYPE(c_int32, _Tensor, _Tensor, _Tensor, c_float, c_int),
     "nts_DivDim": CFUNCTYPE(c_int32, _Tensor, _Tensor, _Tensor, c_int, c_float),
+    # The OpenBLAS inside numpy
+    "scipy_cblas_sgemm64_": CFUNCTYPE(
+        None, *[c_int] * 3, *_SHAPE, c_float, *_MATRIX, *_MATRIX, c_float, *_MATRIX
+    ),
     # The driver
     "fma_loop": CFUNCTYPE(c_double, c_size_t),
     "ffm_steps": CFUNCTYPE(None, c_void_p, c_void_p, c_void_p, c_size_t, c_size_t),
@@ -118,7 +162,10 @@ class Library:
 
     def function(self, symbol: str, like: str) -> Callable[..., Any]:
         """Binds a function with the prototype of the one named `like`."""
-        return _PROTOTYPES[like]((symbol, self._handle))
+        try:
+            return _PROTOTYPES[like]((symbol, self._handle))
+        except AttributeError as error:
+            raise OSError(f"{self.path} does not export {symbol}") from error
 
     def address(self, symbol: str) -> c_void_p:
         """The address of a function, for the driver to call."""

@@ -11,6 +11,9 @@ from compare.arrays import Floats
 
 NAME = "onnxruntime"
 
+GELUS = ("Gelu", "com.microsoft.Gelu")
+"""The standard operator and onnxruntime's own. Both are the erf form."""
+
 
 class Model:
     """Computes `y` from `x` on one thread, in the caller's arrays.
@@ -26,7 +29,7 @@ class Model:
         constants: Mapping[str, NDArray[np.generic]] | None = None,
     ) -> None:
         model = onnx.parser.parse_model(
-            f'<ir_version: 10, opset_import: ["" : 21]> '
+            f'<ir_version: 10, opset_import: ["" : 21, "com.microsoft" : 1]> '
             f"peer (float{list(x.shape)} x) => (float{list(y.shape)} y) {{ {nodes} }}"
         )
         for name, array in (constants or {}).items():

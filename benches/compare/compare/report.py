@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_info
 
 from compare.native import Libraries
 from compare.results import Results, Run, Verdict, median_ratio
-from compare.workload import Family, Role, Row, Rule
+from compare.workload import Family, Role, Row, Rule, Target
 
 PEER_PACKAGES = ("numpy", "onnxruntime", "gensim")
 
@@ -77,11 +77,13 @@ def _figures(runs: Sequence[Run]) -> dict[str, str]:
 
 
 def _floors(family: Family, row: Row) -> str:
-    return ", ".join(
-        str(target.floor) if target.rule is Rule.EACH else f"mean {target.floor}"
-        for target in family.targets
-        if row in target.rows
-    )
+    return ", ".join(_floor(target) for target in family.targets if row in target.rows)
+
+
+def _floor(target: Target) -> str:
+    """A floor on a share is a percentage, as the share is."""
+    floor = f"{target.floor:.0%}" if target.against is Role.LIMIT else str(target.floor)
+    return floor if target.rule is Rule.EACH else f"mean {floor}"
 
 
 def _microseconds(seconds: float) -> str:

@@ -68,10 +68,10 @@ def judge(target: Target, results: Results) -> Verdict | None:
         return None
     match target.rule:
         case Rule.EACH:
-            ratio = min(median_ratio(runs) for runs in timed)
+            ratio = min(median_ratio(runs, target.against) for runs in timed)
         case Rule.GEOMETRIC_MEAN:
             ratio = median(
-                geometric_mean(run.ratio(Role.PEER) for run in runs)
+                geometric_mean(run.ratio(target.against) for run in runs)
                 for runs in zip(*timed, strict=True)
             )
     return Verdict(target, ratio, len(timed))

@@ -14,9 +14,9 @@ class Role(Enum):
     SUBJECT = auto()
     """lanekit."""
     PEER = auto()
-    """A rival. The fastest one sets the row's ratio."""
+    """A rival, or lanekit's plain way to do the work. The fastest one sets the row's ratio."""
     LIMIT = auto()
-    """What the hardware allows. It is shown, and never judged."""
+    """What the hardware allows."""
 
 
 @dataclass(frozen=True)
@@ -53,12 +53,13 @@ class Rule(Enum):
 
 @dataclass(frozen=True)
 class Target:
-    """The least ratio of peer time to lanekit time that some rows must reach."""
+    """The least ratio of another contender's time to lanekit's that some rows must reach."""
 
     name: str
     rows: Sequence[Row]
     rule: Rule
     floor: float
+    against: Role = Role.PEER
 
 
 @dataclass(frozen=True)

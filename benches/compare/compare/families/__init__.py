@@ -2,12 +2,32 @@
 
 from collections.abc import Callable
 
-from compare.families import dense, division, ffm, softmax, word2vec
+from compare.families import (
+    activations,
+    bf16,
+    dense,
+    division,
+    ffm,
+    fused,
+    gemm,
+    int8,
+    narrow,
+    softmax,
+    threads,
+    word2vec,
+)
 from compare.native import Libraries
 from compare.workload import Family
 
 FAMILIES: dict[str, Callable[[Libraries], Family]] = {
     "dense": dense.family,
+    "narrow": narrow.family,
+    "fused": fused.family,
+    "gemm": gemm.family,
+    "bf16": bf16.family,
+    "int8": int8.family,
+    "activations": activations.family,
+    "threads": threads.family,
     "softmax": softmax.family,
     "division": division.family,
     "ffm": ffm.family,

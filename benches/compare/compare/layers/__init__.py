@@ -1,0 +1,1 @@
+"""Dense layers: their data, and each library's ways to compute them."""
