@@ -11,6 +11,7 @@ from compare.checks import CheckError
 from compare.families import FAMILIES
 from compare.native import Libraries
 from compare.results import Results, Run, Time, Verdict, judge
+from compare.sweep.command import sweep
 from compare.timing import race
 from compare.workload import Row
 
@@ -20,13 +21,19 @@ RELEASE = Path(__file__).parents[3] / "target/release/liblanekit.so"
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="benches/compare/run", description=__doc__)
     add = parser.add_argument
-    add("--family", nargs="+", choices=FAMILIES, default=FAMILIES, help="default: all")
-    add("--rows", metavar="TEXT", default="", help="only rows whose label contains this")
-    add("--runs", metavar="N", type=int, default=3, help="judge on the median of N (default: 3)")
+    either = parser.add_mutually_exclusive_group().add_argument
+    either("--family", nargs="+", choices=FAMILIES, default=FAMILIES, help="default: all")
+    either("--sweep", metavar="PLOT", type=Path, help="look for cliffs, and draw a .svg or .png")
+    add("--rows", metavar="TEXT", default="", help="only rows or curves whose label contains this")
+    add("--runs", metavar="N", type=int, default=3, help="times to measure each (default: 3)")
     add("--library", metavar="PATH", type=Path, default=RELEASE, help="default: the release build")
     options = parser.parse_args()
     if options.runs < 1:
         parser.error("--runs must be at least 1")
+    if options.sweep and options.sweep.suffix not in (".svg", ".png"):
+        parser.error(f"--sweep: {options.sweep} must end in .svg or .png")
+    if options.sweep and not options.sweep.parent.is_dir():
+        parser.error(f"--sweep: there is no directory {options.sweep.parent}")
     return options
 
 
@@ -46,9 +53,7 @@ def measure(rows: Sequence[Row], runs: int, libraries: Libraries) -> Results:
     return {row: [done[row] for done in passes] for row in rows}
 
 
-def main() -> None:
-    options = parse_options()
-    libraries = Libraries.load(options.library, Path(os.environ["CPUMATH_LIBRARY"]))
+def compare(libraries: Libraries, options: argparse.Namespace) -> None:
     selection = [
         (family, rows)
         for family in (FAMILIES[name](libraries) for name in options.family)
@@ -67,6 +72,15 @@ def main() -> None:
         print(report.summary(verdicts), flush=True)
     if any(verdict.missed for verdict in verdicts):
         sys.exit("compare: a floor is missed")
+
+
+def main() -> None:
+    options = parse_options()
+    libraries = Libraries.load(options.library, Path(os.environ["CPUMATH_LIBRARY"]))
+    if options.sweep:
+        sweep(libraries, options.rows, options.runs, options.sweep)
+    else:
+        compare(libraries, options)
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def header(libraries: Libraries, runs: int) -> str:
 
 def family_table(family: Family, results: Results) -> str:
     """Lists the times, ratio and floor of each row that was timed."""
-    return _section(
+    return section(
         family.title,
         [
             {"Work": row.label, **_figures(runs), "Floor": _floors(family, row)}
@@ -52,7 +52,7 @@ def family_table(family: Family, results: Results) -> str:
 
 def summary(verdicts: Sequence[Verdict]) -> str:
     """Lists each target with its ratio: the lowest, where each row has to reach the floor."""
-    return _section(
+    return section(
         "Floors",
         [
             {
@@ -92,7 +92,7 @@ def _microseconds(seconds: float) -> str:
     return f"{value:.0f}" if value >= 99.95 else f"{value:#.3g}"
 
 
-def _section(title: str, records: Sequence[dict[str, str]]) -> str:
+def section(title: str, records: Sequence[dict[str, str]]) -> str:
     """A heading and a table, with the first column to the left and the others to the right."""
     names = dict.fromkeys(name for record in records for name in record)
     columns = []

@@ -6,6 +6,7 @@ Disturbances only ever add time, so the minimum counts.
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from time import perf_counter
 from timeit import Timer
 
@@ -15,12 +16,19 @@ SAMPLE_SECONDS = 100e-6
 """Short calls are batched to this length, against which reading the clock costs nothing."""
 
 TURN_SAMPLES = 40
-TURN_SECONDS = 25e-3
-"""A turn ends at either of these. Winning the last-level cache back takes dozens of calls."""
+"""The most in one turn. Winning the last-level cache back takes dozens of calls."""
 
-ROW_SECONDS = 1.0
-ROW_ROTATIONS = 8
-"""A row reaches both of these."""
+
+@dataclass(frozen=True)
+class Pace:
+    """A turn ends after `turn_seconds`. A race reaches both `seconds` and `rotations`."""
+
+    turn_seconds: float
+    seconds: float
+    rotations: int
+
+
+ROW_PACE = Pace(turn_seconds=25e-3, seconds=1.0, rotations=8)
 
 
 class Stopwatch:
@@ -31,8 +39,8 @@ class Stopwatch:
         self._timer = Timer(call)
         self._batch = 1
 
-    def take_turn(self) -> None:
-        deadline = perf_counter() + TURN_SECONDS
+    def take_turn(self, turn_seconds: float) -> None:
+        deadline = perf_counter() + turn_seconds
         for _ in range(TURN_SAMPLES):
             seconds = self._timer.timeit(self._batch)
             self.best = min(self.best, seconds / self._batch)
@@ -42,7 +50,7 @@ class Stopwatch:
                 break
 
 
-def race(contenders: Sequence[Contender]) -> list[float]:
+def race(contenders: Sequence[Contender], pace: Pace = ROW_PACE) -> list[float]:
     """Returns each contender's seconds per unit of work, net of its overhead."""
     watches = {
         call: Stopwatch(call)
@@ -50,11 +58,11 @@ def race(contenders: Sequence[Contender]) -> list[float]:
         for call in (contender.call, contender.overhead)
         if call
     }
-    deadline = perf_counter() + ROW_SECONDS
+    deadline = perf_counter() + pace.seconds
     rotations = 0
-    while rotations < ROW_ROTATIONS or perf_counter() < deadline:
+    while rotations < pace.rotations or perf_counter() < deadline:
         for watch in watches.values():
-            watch.take_turn()
+            watch.take_turn(pace.turn_seconds)
         rotations += 1
 
     def net(contender: Contender) -> float:

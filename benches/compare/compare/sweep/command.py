@@ -1,0 +1,47 @@
+"""What `run --sweep` does."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from compare import report
+from compare.checks import CheckError
+from compare.native import Libraries
+from compare.sweep import plot
+from compare.sweep.curves import CURVES
+from compare.sweep.speeds import Speeds, measure
+
+DROPS_PER_CURVE = 3
+
+
+def sweep(libraries: Libraries, text: str, runs: int, path: Path) -> None:
+    """Measures the curves whose label contains `text`, lists their drops and draws them."""
+    curves = [curve for curve in CURVES if text in curve.label]
+    if not curves:
+        sys.exit(f"compare: no curve's label contains {text!r}")
+
+    lanekit = libraries.lanekit
+    results = []
+    for curve in curves:
+        try:
+            results.append(measure(libraries, curve, runs))
+        except CheckError as error:
+            sys.exit(f"compare: {curve.label}: {error}{lanekit.refusal()}")
+
+    title = f"lanekit on {lanekit.text('SimdCpuDesc', 0)}, back end {lanekit.text('lk_isa')}"
+    plot.draw(results, title, path)
+    print(f"# {title}", drop_table(results), sep="\n")
+
+
+def drop_table(results: Sequence[Speeds]) -> str:
+    records = [
+        {
+            "Curve": speeds.curve.label,
+            "Step": f"{speeds.curve.axis} = {drop.before.extent} to {drop.after.extent}",
+            "GFLOP/s": f"{drop.before.gflops:.1f} to {drop.after.gflops:.1f}",
+            "Drop": f"{drop.loss:.0%}",
+        }
+        for speeds in results
+        for drop in speeds.largest_drops(DROPS_PER_CURVE)
+    ]
+    return report.section("The largest drops of each curve", records)
