@@ -34,6 +34,11 @@ static unsafe class Buffers
         return data;
     }
 
+    /// <summary>Whether <paramref name="data"/> starts with the bits of the values.</summary>
+    public static bool Holds<T>(T* data, params ReadOnlySpan<T> values) where T : unmanaged =>
+        new Span<byte>(data, values.Length * sizeof(T))
+            .SequenceEqual(MemoryMarshal.AsBytes(values));
+
     /// <summary>Frees all buffers, and checks that nothing was written around them.</summary>
     public static void ReleaseBuffers(string subject)
     {

@@ -20,6 +20,8 @@ sealed unsafe class Case(string name, string function, Dictionary<string, Field>
 
     public int Int(string key) => checked((int)Long(key));
 
+    public bool Flag(string key) => Long(key) != 0;
+
     public nuint Size(string key) => checked((nuint)Long(key));
 
     public float Float(string key) => (float)Double(key);

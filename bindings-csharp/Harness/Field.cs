@@ -7,7 +7,7 @@ sealed unsafe class Field(string key, string type, int count, byte[] recorded)
 
     public int Count => count;
 
-    public bool IsFloat => type[0] == 'F';
+    public bool IsFloat => type[0] is 'F' or 'B';
 
     public int ElementSize { get; } = int.Parse(type[1..]) / 8;
 
@@ -25,7 +25,11 @@ sealed unsafe class Field(string key, string type, int count, byte[] recorded)
     public void Place() => Buffer = PlaceBytes(recorded, ElementSize);
 
     /// <summary>An element of <paramref name="bytes"/>, which holds this type of float.</summary>
-    public double FloatAt(ReadOnlySpan<byte> bytes, int index) => ElementSize == sizeof(float)
-        ? MemoryMarshal.Cast<byte, float>(bytes)[index]
-        : MemoryMarshal.Cast<byte, double>(bytes)[index];
+    public double FloatAt(ReadOnlySpan<byte> bytes, int index) => type switch
+    {
+        "B16" =>
+            BitConverter.Int32BitsToSingle(MemoryMarshal.Cast<byte, short>(bytes)[index] << 16),
+        "F32" => MemoryMarshal.Cast<byte, float>(bytes)[index],
+        _ => MemoryMarshal.Cast<byte, double>(bytes)[index],
+    };
 }

@@ -75,7 +75,15 @@ static const Field *scalar(const Case *c, const char *key, const char *kinds) {
     return field;
 }
 
+/* An element of an array of bfloat16, float or double. */
 static double float_at(const void *data, size_t size, size_t index) {
+    if (size == sizeof(uint16_t)) {
+        union {
+            uint32_t bits;
+            float value;
+        } widened = {(uint32_t)((const uint16_t *)data)[index] << 16};
+        return widened.value;
+    }
     return size == sizeof(float) ? ((const float *)data)[index] : ((const double *)data)[index];
 }
 
@@ -96,6 +104,10 @@ int64_t integer(const Case *c, const char *key) {
 double real(const Case *c, const char *key) {
     const Field *field = scalar(c, key, "FI");
     return field->kind == 'F' ? float_at(field->recorded, field->size, 0) : integer(c, key);
+}
+
+const float *real_pointer(const Case *c, const char *key) {
+    return PLACE(float, real(c, key));
 }
 
 void set_integer(const Case *c, const char *key, int64_t value) {
@@ -123,7 +135,7 @@ static void check_field(const Case *c, const Field *field) {
     snprintf(key, sizeof key, "%s_out", field->key);
     const Field *after = find(c, key);
     const void *expected = (after ? after : field)->recorded;
-    if (after && field->kind == 'F') {
+    if (after && strchr("FB", field->kind)) {
         for (size_t i = 0; i < field->count; i++) {
             double got = float_at(field->buffer, field->size, i);
             double want = float_at(expected, field->size, i);

@@ -51,6 +51,9 @@ void *place(const void *data, size_t count, size_t size);
 #define PLACE(T, ...) \
     ((T *)place((T[]){__VA_ARGS__}, sizeof (T[]){__VA_ARGS__} / sizeof(T), sizeof(T)))
 
+/* Whether `data` starts with the bits of these values. */
+#define HOLDS(T, data, ...) (memcmp(data, (T[]){__VA_ARGS__}, sizeof (T[]){__VA_ARGS__}) == 0)
+
 /* Frees all buffers, and checks that nothing was written around them. */
 void release_buffers(const char *subject);
 
@@ -74,6 +77,9 @@ size_t length(const Case *c, const char *key);
 
 int64_t integer(const Case *c, const char *key);
 double real(const Case *c, const char *key);
+
+/* A buffer with a scalar as a float, for functions that take it by pointer. */
+const float *real_pointer(const Case *c, const char *key);
 
 /* Stores a result in a field of one element, as that field's type. */
 void set_integer(const Case *c, const char *key, int64_t value);
