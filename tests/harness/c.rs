@@ -1,8 +1,11 @@
-//! The C harness, bound to the library in each of three ways.
+//! The C harness, bound to the library in each of three ways, and a program written for Simd 7.
 
 use std::fs;
 use std::os::unix::fs::symlink;
+use std::path::Path;
 use std::process::Command;
+
+use lanekit::internals::Level;
 
 use crate::common::{compiler, in_project, run, shared_library};
 use crate::exercise;
@@ -10,9 +13,7 @@ use crate::exercise;
 #[test]
 fn linked_to_the_shared_library() {
     let folder = tempfile::tempdir().unwrap();
-    let soname = folder.path().join("liblanekit.so.0");
-    symlink(shared_library(), &soname).unwrap();
-    build_and_exercise(|cc| cc.arg(soname).arg(format!("-Wl,-rpath,{}", folder.path().display())));
+    build_and_exercise(|cc| link_shared(cc, folder.path()));
 }
 
 #[test]
@@ -24,6 +25,25 @@ fn linked_to_the_static_library() {
 #[test]
 fn through_dlopen() {
     build_and_exercise(|cc| cc.arg(format!("-DDLOPEN={:?}", shared_library())).arg("-ldl"));
+}
+
+#[test]
+fn a_simd_7_program_needs_only_the_header() {
+    let folder = tempfile::tempdir().unwrap();
+    let program = folder.path().join("simd7");
+    let mut cc = compiler(false);
+    cc.arg(in_project("tests/harness/simd7.c")).arg("-o").arg(&program);
+    run(link_shared(&mut cc, folder.path()));
+    for level in Level::supported() {
+        run(Command::new(&program).env("LANEKIT_ISA", level.name().to_str().unwrap()));
+    }
+}
+
+/// Links to the shared library, which the program will find in `folder` under its SONAME.
+fn link_shared<'a>(cc: &'a mut Command, folder: &Path) -> &'a mut Command {
+    let soname = folder.join("liblanekit.so.0");
+    symlink(shared_library(), &soname).unwrap();
+    cc.arg(soname).arg(format!("-Wl,-rpath,{}", folder.display()))
 }
 
 fn build_and_exercise(bind: impl FnOnce(&mut Command) -> &mut Command) {
