@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Stands in for an entry point, to measure what the call from Python costs. */
 int do_nothing(void) { return 0; }
@@ -38,6 +39,52 @@ double fma_loop(size_t rounds) {
 #pragma GCC unroll 24
     for (int i = 0; i < CHAINS; i++) opaque = chains[i];
     return 2.0 * LANES * CHAINS * (double)rounds;
+}
+
+/* A dense layer from CBLAS with 64-bit sizes. Calling numpy costs more than a narrow layer does. */
+
+enum { ROW_MAJOR = 101, NO_TRANSPOSE = 111, TRANSPOSE = 112 };
+
+typedef float Sdot(int64_t n, const float *x, int64_t incx, const float *y, int64_t incy);
+typedef void Sgemv(int order, int trans, int64_t m, int64_t n, float alpha, const float *a,
+                   int64_t lda, const float *x, int64_t incx, float beta, float *y, int64_t incy);
+typedef void Sgemm(int order, int trans_a, int trans_b, int64_t m, int64_t n, int64_t k,
+                   float alpha, const float *a, int64_t lda, const float *b, int64_t ldb,
+                   float beta, float *c, int64_t ldc);
+
+/* Mirrored by `BlasJob` in layers/peers.py. */
+typedef struct {
+    Sdot *sdot;
+    Sgemv *sgemv;
+    Sgemm *sgemm;
+    int64_t m, n, k;
+    int transposed; /* The weights are n x k, not k x n. */
+    const float *x, *weights, *bias;
+    float *y;
+} BlasJob;
+
+/* Adds the product to the bias, which saves a pass over y, with the routine made for the shape. */
+void blas_layer(const BlasJob *job) {
+    const int64_t m = job->m, n = job->n, k = job->k;
+    const float *x = job->x, *w = job->weights;
+    float *y = job->y;
+    if (n == 1)
+        for (int64_t i = 0; i < m; i++) y[i] = *job->bias;
+    else
+        for (int64_t i = 0; i < m; i++) memcpy(y + i * n, job->bias, (size_t)n * sizeof *y);
+
+    if (m == 1 && n == 1)
+        *y += job->sdot(k, x, 1, w, 1);
+    else if (n == 1)
+        job->sgemv(ROW_MAJOR, NO_TRANSPOSE, m, k, 1, x, k, w, 1, 1, y, 1);
+    else if (m == 1 && job->transposed)
+        job->sgemv(ROW_MAJOR, NO_TRANSPOSE, n, k, 1, w, k, x, 1, 1, y, 1);
+    else if (m == 1)
+        job->sgemv(ROW_MAJOR, TRANSPOSE, k, n, 1, w, n, x, 1, 1, y, 1);
+    else if (job->transposed)
+        job->sgemm(ROW_MAJOR, NO_TRANSPOSE, TRANSPOSE, m, n, k, 1, x, k, w, k, 1, y, n);
+    else
+        job->sgemm(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, m, n, k, 1, x, k, w, n, 1, y, n);
 }
 
 /* The field-aware factorization machine, with ML.NET's default settings */

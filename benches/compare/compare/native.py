@@ -110,12 +110,9 @@ _PROTOTYPES = {
     "hpt_softmax": CFUNCTYPE(c_int32, _Tensor, _Tensor, c_int64),
     "nts_Div": CFUNCTYPE(c_int32, _Tensor, _Tensor, _Tensor, c_float, c_int),
     "nts_DivDim": CFUNCTYPE(c_int32, _Tensor, _Tensor, _Tensor, c_int, c_float),
-    # The OpenBLAS inside numpy
-    "scipy_cblas_sgemm64_": CFUNCTYPE(
-        None, *[c_int] * 3, *_SHAPE, c_float, *_MATRIX, *_MATRIX, c_float, *_MATRIX
-    ),
     # The driver
     "fma_loop": CFUNCTYPE(c_double, c_size_t),
+    "blas_layer": CFUNCTYPE(None, c_void_p),
     "ffm_steps": CFUNCTYPE(None, c_void_p, c_void_p, c_void_p, c_size_t, c_size_t),
     "skip_gram_steps": CFUNCTYPE(None, c_void_p, c_void_p, c_size_t, c_size_t),
     "cbow_steps": CFUNCTYPE(None, c_void_p, c_void_p, c_size_t, c_size_t),

@@ -28,7 +28,7 @@ def prepare(libraries: Libraries, size: Size) -> Iterator[list[Contender]]:
     layer = Layer.random(size)
     with subjects.inner_product(libraries, layer) as subject:
         peak = fma_peak(libraries, layer.operations)
-        yield [subject, *peers.openblas(layer), *peers.onnxruntime(layer), peak]
+        yield [subject, *peers.openblas(libraries, layer), *peers.onnxruntime(layer), peak]
 
 
 def fma_peak(libraries: Libraries, operations: int) -> Contender:

@@ -23,4 +23,4 @@ def family(libraries: Libraries) -> Family:
 def prepare(libraries: Libraries, size: Size) -> Iterator[list[Contender]]:
     layer = Layer.random(size)
     with subjects.inner_product(libraries, layer) as subject:
-        yield [subject, *peers.openblas(layer), *peers.onnxruntime(layer)]
+        yield [subject, *peers.openblas(libraries, layer), *peers.onnxruntime(layer)]

@@ -1,6 +1,7 @@
 """The peers' ways to compute a layer. Each function returns contenders that it has checked."""
 
 from collections.abc import Callable, Iterable
+from ctypes import Structure, byref, c_int, c_int64, c_void_p
 from functools import partial
 from pathlib import Path
 
@@ -8,23 +9,29 @@ import numpy as np
 
 from compare import onnx_peer
 from compare.layers.layer import Layer
-from compare.native import Library, pointer
+from compare.native import Libraries, Library, pointer
 from compare.workload import Call, Contender, Role
 
 OPENBLAS = "OpenBLAS"
-ROW_MAJOR, NO_TRANSPOSE, TRANSPOSE = 101, 111, 112
+ROUTINES = ("sdot", "sgemv", "sgemm")
 
 Form = Callable[[Layer], Call]
 
 
-def openblas(layer: Layer) -> list[Contender]:
-    """The product and bias, from each layout of the weights.
+class BlasJob(Structure):
+    """Mirrors `BlasJob` in driver.c."""
 
-    numpy sends a single row or column to the vector routines. Any other product is faster when it
-    is added to the bias, which saves a pass over the output.
-    """
-    m, n, _ = layer.size
-    form = _product_then_bias if 1 in (m, n) else _bias_then_product
+    _fields_ = (
+        *((name, c_void_p) for name in ROUTINES),
+        *((name, c_int64) for name in ("m", "n", "k")),
+        ("transposed", c_int),
+        *((name, c_void_p) for name in ("x", "weights", "bias", "y")),
+    )
+
+
+def openblas(libraries: Libraries, layer: Layer) -> list[Contender]:
+    """The product and bias, from each layout of the weights."""
+    form = partial(_blas_layer, libraries.driver)
     layouts = layer, layer.with_transposed_weights()
     return [peer for layout in layouts for peer in _checked(OPENBLAS, [form], layout)]
 
@@ -59,22 +66,12 @@ def _product(layer: Layer) -> Call:
     return partial(np.matmul, layer.x, layer.weights, out=layer.y)
 
 
-def _product_then_bias(layer: Layer) -> Call:
-    x, weights, bias, y = layer.x, layer.weights, layer.bias, layer.y
-    return lambda: np.add(np.matmul(x, weights, out=y), bias, out=y)
-
-
-def _bias_then_product(layer: Layer) -> Call:
-    """numpy's products only overwrite, so this calls the OpenBLAS of its wheel directly."""
-    (path,) = Path(np.__file__).parents[1].glob("numpy.libs/libscipy_openblas*.so")
-    m, n, k = layer.size
-    layouts = ROW_MAJOR, NO_TRANSPOSE, TRANSPOSE if layer.transposed else NO_TRANSPOSE
-    a, b = (pointer(layer.x), k), (pointer(layer.weights), layer.weight_stride)
-    sgemm = Library(path)["scipy_cblas_sgemm64_"]
-    add_product = partial(sgemm, *layouts, m, n, k, 1, *a, *b, 1, pointer(layer.y), n)
-
-    def call() -> None:
-        np.copyto(layer.y, layer.bias)
-        add_product()
-
-    return call
+def _blas_layer(driver: Library, layer: Layer) -> Call:
+    """Calls the OpenBLAS in numpy's wheel from C."""
+    (path,) = Path(np.__file__).parents[1].glob("numpy.libs/libscipy_openblas64_*.so")
+    blas = Library(path)
+    routines = (blas.address(f"scipy_cblas_{name}64_") for name in ROUTINES)
+    operands = map(pointer, (layer.x, layer.weights, layer.bias, layer.y))
+    job = BlasJob(*routines, *layer.size, layer.transposed, *operands)
+    job.layer = layer  # The fields hold only addresses.
+    return partial(driver["blas_layer"], byref(job))
