@@ -11,8 +11,10 @@ if (args is not [string path])
 
 Action[] families =
 [
-    Library.Test, Simd.Test, MlNet.Test, Ffm.Test, Word2VecKernels.Test, Word2Vec.Test,
-    NiuTensor.Test, Hpt.Test,
+    Library.Test, Linear.Test, SimdSupport.Test, SimdProducts.Test, SimdInnerProduct32f.Test,
+    SimdInnerProduct16b.Test, SimdConversions.Test, SimdActivations.Test, SimdLayers.Test,
+    SimdReductions.Test, MlNet.Test, Ffm.Test, Word2VecKernels.Test, Word2Vec.Test, NiuTensor.Test,
+    Hpt.Test,
 ];
 
 try

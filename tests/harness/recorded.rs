@@ -11,10 +11,10 @@ use serde_json::Value;
 use crate::case::{Case, field};
 use crate::common::vectors::{self, Recorded, load};
 
-/// Every recorded case that `exports` can replay. Files that cases name are written to `folder`.
+/// Every recorded case of Simd, and every other that `exports` can replay. Files that cases name
+/// are written to `folder`.
 pub fn cases(exports: &BTreeSet<String>, folder: &Path) -> Vec<Case> {
     let mut cases = Vec::new();
-    cases.extend(load("simd").into_iter().map(simd));
     cases.extend(load("mlnet").into_iter().map(mlnet));
     cases.extend(load("word2vec").into_iter().map(|recorded| word2vec(recorded, folder)));
     for padded in [false, true] {
@@ -22,21 +22,22 @@ pub fn cases(exports: &BTreeSet<String>, folder: &Path) -> Vec<Case> {
         cases.extend(load("hpt").into_iter().filter(is_f32).map(|recorded| hpt(recorded, padded)));
     }
     cases.retain(|case| exports.contains(&case.function));
+    cases.extend(load("simd").into_iter().map(simd));
     cases
 }
 
-fn simd(recorded: vectors::Case) -> Case {
-    let mut case = flatten(recorded);
-    // Only the v7 calls have a record of the activations, which lanekit's v6 calls apply too.
-    if case.function == "SimdSynetInnerProduct32fForwardV7" {
-        case.function = "SimdSynetInnerProduct32fForward".into();
-        let v7 = ["M", "K", "N", "transB", "A", "B"];
-        let v6 = ["batch", "input", "output", "transpose", "src", "weight"];
-        v7.into_iter().zip(v6).for_each(|(old, new)| case.rename(old, new));
-        // This flag has no effect, unlike the array of the same name.
-        case.fields.retain(|key, field| key != "bias" || field.dtype == Dtype::F32);
+fn simd(mut recorded: vectors::Case) -> Case {
+    // `Init` has a flag, and `SetParams` an array, of the same name.
+    if let Some(flag) = recorded.metadata.remove("bias") {
+        recorded.metadata.insert("hasBias".into(), flag);
     }
-    case.expect("out", if case.fields.contains_key("C") { "C" } else { "dst" });
+    // The 16b functions round a computed value, whereas a conversion must give the very bits.
+    if recorded.text("fn").contains("16b") {
+        let halves = recorded.tensors.values_mut().filter(|tensor| tensor.dtype == Dtype::U16);
+        halves.for_each(|tensor| tensor.dtype = Dtype::BF16);
+    }
+    let mut case = flatten(recorded);
+    case.expect("out", if case.fields.contains_key("A") { "C" } else { "dst" });
     case
 }
 
