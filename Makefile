@@ -1,15 +1,22 @@
 CARGO ?= cargo
 CFLAGS ?= -O2
 
+# What `make demo-embed` ranks: a file with a sentence on each line, against a query.
+QUERY ?= How do I bake bread?
+SENTENCES ?= examples-c/embed/sentences.txt
+
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 RELEASE := $(abspath $(TARGET_DIR)/release)
 DEMO := $(TARGET_DIR)/demo
 EXAMPLES := $(DEMO)/digits $(DEMO)/ffm $(DEMO)/word2vec
 DIGITS := examples-c/data/digits.csv
+EMBED := examples-c/embed
 HEADERS := $(wildcard include/lanekit/*.h)
 PROJECT_TEXT := README.md $(HEADERS) $(wildcard docs/*.md src/*/*.rs)
+BUILD_EXAMPLE = $(CC) -std=c99 -Wall -Wextra $(CFLAGS) -Iinclude $(filter %.c,$^) -o $@ \
+	$(LDFLAGS) -L"$(RELEASE)" -Wl,-rpath,"$(RELEASE)" -llanekit -lm
 
-.PHONY: library demo test test-avx512 lint headers bench compare clean
+.PHONY: library demo demo-embed test test-embed test-avx512 lint headers bench compare clean
 .DELETE_ON_ERROR:
 
 # Programs look for the library under its SONAME, which cargo does not create.
@@ -22,11 +29,23 @@ demo: $(EXAMPLES) $(DEMO)/digits.ffm $(DEMO)/project.txt
 	@EPOCHS=20 $(DEMO)/ffm $(DEMO)/digits.ffm
 	@EPOCHS=40 $(DEMO)/word2vec $(DEMO)/project.txt rows threads softmax null avx weights
 
+# Fetches a model from Hugging Face. The query goes through the environment unexpanded, so that it
+# may hold quotes and dollar signs.
+demo-embed: override export QUERY := $(value QUERY)
+demo-embed: $(DEMO)/embed $(DEMO)/minilm.weights
+	@$(EMBED)/python $(EMBED)/prepare.py tokens --query="$$QUERY" \
+		"$(SENTENCES)" $(DEMO)/embed.tokens
+	@$(DEMO)/embed rank $(DEMO)/minilm.weights $(DEMO)/embed.tokens
+
 test:
 	$(CARGO) test --locked
 	@mkdir -p $(DEMO)
 	$(MAKE) --no-print-directory demo > $(DEMO)/report.txt
 	awk -f tests/check-demo.awk $(DEMO)/report.txt
+
+# Apart from `test`, because it fetches models.
+test-embed: $(DEMO)/embed $(DEMO)/minilm.weights
+	$(EMBED)/python $(EMBED)/check.py $^
 
 # The kernels' tests on an emulated AVX-512 CPU. `scripts/run-avx512 --help` lists what it needs.
 test-avx512:
@@ -57,8 +76,15 @@ clean:
 
 $(EXAMPLES): $(DEMO)/%: examples-c/%.c examples-c/example.h $(HEADERS) | library
 	@mkdir -p $(DEMO)
-	$(CC) -std=c99 -Wall -Wextra $(CFLAGS) -Iinclude $< -o $@ \
-		$(LDFLAGS) -L"$(RELEASE)" -Wl,-rpath,"$(RELEASE)" -llanekit -lm
+	$(BUILD_EXAMPLE)
+
+$(DEMO)/embed: $(wildcard $(EMBED)/*.[ch]) $(HEADERS) | library
+	@mkdir -p $(DEMO)
+	$(BUILD_EXAMPLE)
+
+$(DEMO)/minilm.weights: $(EMBED)/prepare.py
+	@mkdir -p $(DEMO)
+	$(EMBED)/python $< weights $@
 
 $(DEMO)/digits.ffm: examples-c/digits-to-ffm.awk $(DIGITS)
 	@mkdir -p $(DEMO)
