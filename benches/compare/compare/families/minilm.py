@@ -1,0 +1,152 @@
+"""A sentence through all-MiniLM-L6-v2: the encoder of examples-c/embed against onnxruntime.
+
+lanekit's time includes pooling the tokens' states into an embedding; onnxruntime's does not.
+"""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from ctypes import CDLL, c_bool, c_char_p, c_size_t, c_void_p, create_string_buffer
+from functools import cache, partial
+from itertools import cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import onnxruntime
+from huggingface_hub import hf_hub_download
+from numpy.typing import NDArray
+from onnxruntime.transformers.optimizer import optimize_model
+
+from compare import arrays, onnx_peer
+from compare.arrays import Floats
+from compare.checks import CheckError, check_output
+from compare.native import SUBJECT, Libraries, pointer
+from compare.workload import Contender, Family, Role, Row, Rule, Target
+
+ROOT = Path(__file__).parents[4]
+EXAMPLE = ROOT / "examples-c/embed"
+ONNX_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+LENGTHS = 16, 128
+WIDTH = 384
+
+FAILURE_BYTES = 1024
+"""The size of the example's `Failure`."""
+
+BOUND = 1e-5
+"""On each element of an embedding, whose length is 1. It implies a cosine above 0.9999999."""
+
+
+def family(libraries: Libraries) -> Family:
+    rows = [Row(f"{length} tokens", partial(prepare, libraries, length)) for length in LENGTHS]
+    return Family("MiniLM, one sentence", rows, [Target("MiniLM", rows, Rule.EACH, 1.1)])
+
+
+@contextmanager
+def prepare(libraries: Libraries, length: int) -> Iterator[list[Contender]]:
+    first, *words, last = sample_tokens()
+    ids = np.array([first, *islice(cycle(words), length - 2), last], np.uint32)
+    states, embedding = arrays.zeros((1, length, WIDTH)), arrays.zeros((WIDTH,))
+    published, fused = (Peer(model, ids, states) for model in onnx_models())
+
+    def pool(peer: Peer) -> None:
+        states[...] = np.nan
+        peer()
+        mean = states[0].mean(axis=0, dtype=np.float64)
+        embedding[...] = mean / np.linalg.norm(mean)
+
+    pool(published)
+    expected = embedding.copy()
+
+    encoder = compile_encoder(libraries.lanekit.path)
+    failure = create_string_buffer(FAILURE_BYTES)
+    with TemporaryDirectory() as folder:
+        weights = Path(folder, "weights")
+        run_prepare("weights", weights)
+        bert = encoder.bert_load(bytes(weights), failure)
+    if not bert:
+        raise CheckError(failure.value.decode())
+    try:
+        embed = partial(encoder.bert_embed, bert, pointer(ids), length, pointer(embedding), failure)
+        if not embed():
+            raise CheckError(failure.value.decode())
+        subject = Contender(SUBJECT, Role.SUBJECT, embed)
+        pooled = Contender(onnx_peer.NAME, Role.PEER, partial(pool, fused))
+        check_output([subject, pooled], embedding, expected, BOUND)
+        # No overhead is subtracted: a call from Python takes microseconds, and these milliseconds.
+        yield [subject, *(Contender(onnx_peer.NAME, Role.PEER, p) for p in (published, fused))]
+    finally:
+        encoder.bert_free(bert)
+
+
+def run_prepare(*arguments: str | Path) -> None:
+    """Runs the example's script, which says itself what went wrong."""
+    if subprocess.run([sys.executable, EXAMPLE / "prepare.py", *arguments], check=False).returncode:
+        raise CheckError("the example's prepare.py failed")
+
+
+@cache
+def sample_tokens() -> list[int]:
+    """The example's sentences as one, from [CLS] to [SEP]."""
+    with TemporaryDirectory() as folder:
+        text, tokens = Path(folder, "text"), Path(folder, "tokens")
+        text.write_bytes(b" ".join((EXAMPLE / "sentences.txt").read_bytes().splitlines()))
+        run_prepare("tokens", text, tokens)
+        return [int(token) for token in tokens.read_bytes().partition(b"\t")[0].split()]
+
+
+@cache
+def compile_encoder(lanekit: Path) -> CDLL:
+    """The loader binds the encoder to the library under test, which is loaded, by its SONAME."""
+    sources = EXAMPLE / "bert.c", EXAMPLE / "weights.c"
+    flags = ["-std=c99", "-O2", "-shared", "-fPIC", f"-I{ROOT / 'include'}"]
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "bert.so")
+        subprocess.run(["cc", *flags, *sources, lanekit, "-lm", "-o", path], check=True)
+        encoder = CDLL(str(path))
+    encoder.bert_load.argtypes = c_char_p, c_void_p
+    encoder.bert_load.restype = c_void_p
+    encoder.bert_embed.argtypes = c_void_p, c_void_p, c_size_t, c_void_p, c_void_p
+    encoder.bert_embed.restype = c_bool
+    encoder.bert_free.argtypes = (c_void_p,)
+    encoder.bert_free.restype = None
+    return encoder
+
+
+@cache
+def onnx_models() -> tuple[bytes, bytes]:
+    """The model as published, and after onnxruntime's offline optimiser has fused its attention."""
+    path = hf_hub_download(ONNX_MODEL, "onnx/model.onnx")
+    # Level 0 leaves the general optimisations to the session, which applies them all.
+    fused = optimize_model(path, model_type="bert", opt_level=0)
+    return Path(path).read_bytes(), fused.model.SerializeToString()
+
+
+class Peer:
+    """Computes the tokens' last states on one thread, in the caller's array."""
+
+    def __init__(self, model: bytes, ids: NDArray[np.uint32], states: Floats) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL
+        self._session = onnxruntime.InferenceSession(
+            model, options, providers=["CPUExecutionProvider"]
+        )
+        batch = ids.astype(np.int64)[np.newaxis]
+        inputs = {
+            "input_ids": batch,
+            "attention_mask": np.ones_like(batch),
+            "token_type_ids": np.zeros_like(batch),
+        }
+        self._arrays = inputs, states  # The binding holds only their addresses.
+        self._binding = self._session.io_binding()
+        for name, array in inputs.items():
+            self._binding.bind_cpu_input(name, array)
+        self._binding.bind_output(
+            "last_hidden_state", "cpu", 0, states.dtype, states.shape, states.ctypes.data
+        )
+
+    def __call__(self) -> None:
+        self._session.run_with_iobinding(self._binding)
