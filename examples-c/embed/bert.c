@@ -38,6 +38,15 @@ struct Bert {
 
 enum { CACHE_LINE = 64 };
 
+/*
+ * The floats from one row of `wide` to the next. The usual widths are multiples of a large power of
+ * two, which would crowd a column into a few sets of the cache. One more line spreads it over all.
+ */
+static size_t padded(size_t columns)
+{
+    return columns + CACHE_LINE / sizeof(float);
+}
+
 static bool succeeded(LkStatus status, Failure *failure)
 {
     return status == LK_OK || fail(failure, "%s", lk_last_error());
@@ -99,7 +108,7 @@ static bool load_weights(WeightFile *file, Bert *bert, Failure *failure)
 static bool allocate_buffers(Bert *bert, Failure *failure)
 {
     size_t rows = bert->config.max_tokens, width = bert->config.width, inner = bert->config.inner;
-    size_t widest = inner > 3 * width ? inner : 3 * width;
+    size_t widest = padded(inner > 3 * width ? inner : 3 * width);
     bert->state = SimdAllocate(rows * width * sizeof(float), CACHE_LINE);
     bert->wide = SimdAllocate(rows * widest * sizeof(float), CACHE_LINE);
     bert->scores = SimdAllocate(rows * rows * sizeof(float), CACHE_LINE);
@@ -201,7 +210,8 @@ static void look_up(Bert *bert, const uint32_t *tokens, size_t count)
 /* A head is a band of columns, which the leading dimensions let each product use where it lies. */
 static void attend(Bert *bert, const Layer *layer, size_t count)
 {
-    size_t width = bert->config.width, band = width / bert->config.heads, stride = 3 * width;
+    size_t width = bert->config.width, band = width / bert->config.heads;
+    size_t stride = padded(3 * width);
     const float scale = 1 / sqrtf((float)band), one = 1, zero = 0;
     float *scores = bert->scores;
 
@@ -219,8 +229,9 @@ static void attend(Bert *bert, const Layer *layer, size_t count)
 
 static void feed_forward(Bert *bert, const Layer *layer, size_t count)
 {
-    lk_linear_forward(layer->expand, count, bert->state, 0, NULL, 0, bert->wide, 0);
-    lk_linear_forward(layer->contract, count, bert->wide, 0, bert->state, 0, bert->state, 0);
+    size_t stride = padded(bert->config.inner);
+    lk_linear_forward(layer->expand, count, bert->state, 0, NULL, 0, bert->wide, stride);
+    lk_linear_forward(layer->contract, count, bert->wide, stride, bert->state, 0, bert->state, 0);
     normalize(bert, &layer->after_feed_forward, count);
 }
 
