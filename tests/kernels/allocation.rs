@@ -1,71 +1,90 @@
-//! A warmed-up hot call on one thread allocates nothing.
+//! A warmed-up hot call on one thread allocates nothing, and its scratch does not grow with the
+//! shape. [`crate::products`] checks the same of the matrix products of floats.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+use std::ptr::null_mut;
 
-use lanekit::ffi::simd::{SimdGemm32fNN, SimdGemm32fNT, SimdSynetInnerProductLayerForward};
+use lanekit::ffi::simd::*;
 
 use crate::divide::Call;
-use crate::simd::inner_product::Context;
+use crate::simd::activation::{self, FUNCTIONS};
+use crate::simd::channels::FORMATS;
+use crate::simd::eltwise;
+use crate::simd::normalize::Normalize;
+use crate::simd::softmax::Softmax;
 use crate::softmax::softmax;
+use crate::support::heap::*;
 use crate::support::tensor::{Arrangement, Strided};
 use crate::support::*;
 
-thread_local! {
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc(layout) }
+/// Hands `observe` a name and a call for each of Simd's functions without a context, on arrays of
+/// `shape`.
+fn each_layer(
+    shape @ [outer, channels, spatial]: [usize; 3],
+    mut observe: impl FnMut(String, &dyn Fn()),
+) {
+    let size = outer * channels * spatial;
+    let [x, y] = [1.0, 2.0].map(|value| Guarded::new(&vec![value; size], Placement::End));
+    let (x, y) = (x.ptr(), y.ptr());
+    for (name, number, _) in FUNCTIONS {
+        observe(name.into(), &|| activation::call(number, x, size, [x; 2], y));
     }
-
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc_zeroed(layout) }
+    for softmax in Softmax::ALL {
+        observe(format!("{softmax:?}"), &|| softmax.call(x, shape, y));
     }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(pointer, layout) }
+    for call in Normalize::all(shape) {
+        observe(format!("{call:?}"), &|| call.call([x, x, x, x, null_mut(), y]));
     }
-}
-
-/// Asserts that `calls` allocates nothing the second time.
-#[track_caller]
-pub fn assert_no_allocation_once_warm(mut calls: impl FnMut()) {
-    calls();
-    let before = ALLOCATIONS.get();
-    calls();
-    assert_eq!(ALLOCATIONS.get() - before, 0);
-    assert_accepted();
-}
-
-#[test]
-fn the_counter_sees_an_allocation() {
-    let before = ALLOCATIONS.get();
-    drop(std::hint::black_box(Box::new(1)));
-    assert_eq!(ALLOCATIONS.get() - before, 1);
-}
-
-#[test]
-fn dense_calls() {
-    each_backend(|_| {
-        let (values, mut output) = (floats(1, 1600), vec![0.0; 1600]);
-        let context = Context::new([40; 3], false, 10).with(&values, None, None);
-        assert_no_allocation_once_warm(|| {
-            context.forward_into(&values, &mut output);
-            let (x, y) = (values.as_ptr(), output.as_mut_ptr());
-            for gemm in [SimdGemm32fNN, SimdGemm32fNT] {
-                unsafe { gemm(40, 40, 40, &1.0, x, 40, x, 40, &0.0, y, 40) };
-            }
-            unsafe { SimdSynetInnerProductLayerForward(x, x, x, 40, 40, y) };
+    for operation in 0..4 {
+        observe(format!("eltwise {operation}"), &|| {
+            eltwise::call(operation, &[x.cast_const(); 20], x, size, y)
         });
+    }
+    for format in FORMATS {
+        observe(format!("channels in {format:?}"), &|| unsafe {
+            SimdSynetPreluLayerForward(x, x, channels, spatial, y, format);
+            SimdSynetAddBias(x, channels, spatial, y, format);
+        });
+    }
+    observe("cosine".into(), &|| unsafe { SimdCosineDistance32f(x, x, size, y) });
+    observe("conversions".into(), &|| unsafe {
+        SimdFloat32ToBFloat16(x, size, y.cast());
+        SimdFloat32ToFloat16(x, size, y.cast());
+        SimdBFloat16ToFloat32(x.cast(), size, y);
+        SimdFloat16ToFloat32(x.cast(), size, y);
+    });
+    for flags in [0, 4].map(SimdSynetCompatibilityType) {
+        observe(format!("int8 with {flags:?}"), &|| unsafe {
+            SimdSynetInnerProduct8i(outer, spatial, channels, x.cast(), x.cast(), y.cast(), flags);
+        });
+    }
+}
+
+#[test]
+fn layer_calls() {
+    each_backend(|_| {
+        for shape in [[3, 40, 1], [2, 40, 19], [1, 20_000, 2]] {
+            each_layer(shape, |_, call| assert_no_allocation_once_warm(call));
+        }
+    });
+}
+
+#[test]
+fn scratch_of_layer_calls_stops_growing_on_large_shapes() {
+    each_backend(|_| {
+        for (shape, axis) in
+            [([1, 1 << 19, 1], 1), ([1, 1 << 17, 5], 1), ([1, 5, 1 << 17], 2), ([1 << 16, 5, 2], 0)]
+        {
+            let mut doubled = shape;
+            doubled[axis] *= 2;
+            // The thread keeps its scratch, so a call that needs no more allocates nothing.
+            on_a_new_thread(|| {
+                each_layer(shape, |_, call| call());
+                each_layer(doubled, |name, call| {
+                    assert_eq!(peak_bytes(call), 0, "{name} of {doubled:?}")
+                });
+                assert_accepted();
+            });
+        }
     });
 }
 

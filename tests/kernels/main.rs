@@ -1,6 +1,7 @@
 //! Every kernel through the C ABI, on every back end that the CPU has.
 //!
-//! These tests are one program and start no other, so that an emulator has to boot only once.
+//! These tests are one program and start no other, so that an emulator has to boot only once. A test
+//! that needs more than about 300 MFLOP has `large` in its name, so that an emulator can skip it.
 
 #![allow(clippy::undocumented_unsafe_blocks, reason = "each block calls the C ABI on local arrays")]
 
@@ -12,7 +13,9 @@ mod allocation;
 mod digests;
 mod divide;
 mod ffm;
+mod linear;
 mod math;
+mod products;
 mod simd;
 mod softmax;
 mod word2vec;

@@ -18,28 +18,37 @@ pub fn softmax(input: LkTensor, output: LkTensor, axis: i64) {
     assert_eq!(unsafe { hpt_softmax(&input, &output, axis) }, LK_OK, "{}", last_error());
 }
 
-/// Asserts that `y` is the softmax of `x` within the header's bound. Both are row-major.
-#[track_caller]
-fn check(shape: &[i64], axis: usize, x: &[f32], y: &[f32]) {
-    let (len, inner) = (shape[axis] as usize, count(&shape[axis + 1..]));
-    for first in (0..x.len()).filter(|index| index / inner % len == 0) {
+/// For each element of a row-major array, its distance from its lane's maximum and its softmax.
+pub fn model(len: usize, inner: usize, x: &[f32]) -> Vec<(f64, f64)> {
+    let mut results = vec![(0.0, 0.0); x.len()];
+    for first in (0..x.len()).filter(|index| (index / inner).is_multiple_of(len)) {
         let lane = || (0..len).map(|index| first + index * inner);
         let max = lane().map(|at| f64::from(x[at])).fold(f64::NEG_INFINITY, f64::max);
         let sum: f64 = lane().map(|at| (f64::from(x[at]) - max).exp()).sum();
         for at in lane() {
-            let (d, got) = (f64::from(x[at]) - max, f64::from(y[at]));
-            let want = d.exp() / sum;
-            let right = if want.is_nan() {
-                got.is_nan()
-            } else if want == 0.0 {
-                got == 0.0
-            } else if want < 2.0 * f64::from(f32::MIN_POSITIVE) {
-                (0.0..=2.0 * want).contains(&got) || got == f64::from(want as f32)
-            } else {
-                (got - want).abs() <= (64.0 + 2.0 * d.abs()) * U * want
-            };
-            assert!(right, "{shape:?} on axis {axis}, element {at}: got {got:e}, want {want:e}");
+            let d = f64::from(x[at]) - max;
+            results[at] = (d, d.exp() / sum);
         }
+    }
+    results
+}
+
+/// Asserts that `y` is the softmax of `x` within the header's bound. Both are row-major.
+#[track_caller]
+fn check(shape: &[i64], axis: usize, x: &[f32], y: &[f32]) {
+    let (len, inner) = (shape[axis] as usize, count(&shape[axis + 1..]));
+    for (at, (d, want)) in model(len, inner, x).into_iter().enumerate() {
+        let got = f64::from(y[at]);
+        let right = if want.is_nan() {
+            got.is_nan()
+        } else if want == 0.0 {
+            got == 0.0
+        } else if want < 2.0 * f64::from(f32::MIN_POSITIVE) {
+            (0.0..=2.0 * want).contains(&got) || got == f64::from(want as f32)
+        } else {
+            (got - want).abs() <= (64.0 + 2.0 * d.abs()) * U * want
+        };
+        assert!(right, "{shape:?} on axis {axis}, element {at}: got {got:e}, want {want:e}");
     }
 }
 

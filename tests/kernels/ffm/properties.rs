@@ -168,7 +168,7 @@ fn neither_kernel_allocates() {
     each_backend(|_| {
         let weights = Weights::random(1, 5, 12, Placement::End);
         let example = weights.example(&random_entries(2, 5, 9), Placement::End);
-        crate::allocation::assert_no_allocation_once_warm(|| {
+        crate::support::heap::assert_no_allocation_once_warm(|| {
             weights.forward(&example);
             weights.update(&example, STEP);
         });

@@ -7,8 +7,7 @@ use lanekit::ffi::simd::*;
 use lanekit::internals::force_num_threads;
 use proptest::prelude::*;
 
-use super::dot;
-use crate::common::vectors;
+use crate::products::dot;
 use crate::support::tensor::{Arrangement, Strided};
 use crate::support::*;
 
@@ -70,43 +69,6 @@ impl Gemm {
 }
 
 #[test]
-fn recorded_vectors() {
-    each_backend(|_| {
-        for (name, gemm) in [
-            (
-                "SimdGemm32fNN",
-                SimdGemm32fNN as unsafe extern "C" fn(_, _, _, _, _, _, _, _, _, _, _),
-            ),
-            ("SimdGemm32fNT", SimdGemm32fNT),
-        ] {
-            for case in vectors::of_function("simd", name) {
-                let [a, b, c] =
-                    ["A", "B", "C"].map(|name| Guarded::new(&case.array(name), Placement::End));
-                let [m, n, k, lda, ldb, ldc] =
-                    ["M", "N", "K", "lda", "ldb", "ldc"].map(|key| case.int(key));
-                let [alpha, beta] = ["alpha", "beta"].map(|key| case.float(key) as f32);
-                unsafe {
-                    gemm(
-                        m,
-                        n,
-                        k,
-                        &raw const alpha,
-                        a.ptr(),
-                        lda,
-                        b.ptr(),
-                        ldb,
-                        &raw const beta,
-                        c.ptr(),
-                        ldc,
-                    )
-                };
-                case.check("out", &c);
-            }
-        }
-    });
-}
-
-#[test]
 fn any_size_stride_and_alignment_matches_the_model() {
     let scalar = || prop::sample::select(&[0.0, 1.0, -0.75][..]);
     each_backend(|_| {
@@ -124,6 +86,18 @@ fn several_slabs_bands_and_blocks_of_k() {
         for sizes in [[9, 19, 3100], [770, 17, 5], [9, 530, 7], [100, 3, 1540], [13, 260, 1537]] {
             for transposed in [false, true] {
                 Gemm { beta: 0.5, padding: 1, ..Gemm::plain(transposed, sizes) }.check();
+            }
+        }
+    });
+}
+
+#[test]
+fn few_rows_leave_the_gaps_of_b_unused() {
+    each_backend(|_| {
+        for (m, transposed) in (1..=17).flat_map(|m| [(m, false), (m, true)]) {
+            for [n, k] in [[131, 37], [19, 1541]] {
+                let gemm = Gemm::plain(transposed, [m, n, k]);
+                Gemm { alpha: -0.75, beta: 0.5, padding: 3, ..gemm }.check();
             }
         }
     });

@@ -35,7 +35,7 @@ fn facts_about_the_machine_are_consistent() {
     ] {
         assert_eq!(SimdCpuInfo(item), u64::from(present), "{item:?}");
     }
-    assert_eq!([-1, 14].map(|item| SimdCpuInfo(SimdCpuInfoType(item))), [0, 0]);
+    assert_eq!([-1, 14, 15, 16, 17, 18].map(|item| SimdCpuInfo(SimdCpuInfoType(item))), [0; 6]);
     each_backend(|name| {
         let bytes = [
             ("avx512", 64),

@@ -89,3 +89,16 @@ impl<T: Pod> Drop for Guarded<T> {
         assert!(intact || std::thread::panicking(), "a write fell outside an array");
     }
 }
+
+/// A guarded array of floats, or NULL.
+pub struct Optional(Option<Guarded<f32>>);
+
+impl Optional {
+    pub fn new(values: Option<&[f32]>, placement: Placement) -> Self {
+        Self(values.map(|values| Guarded::new(values, placement)))
+    }
+
+    pub fn ptr(&self) -> *mut f32 {
+        self.0.as_ref().map_or(std::ptr::null_mut(), Guarded::ptr)
+    }
+}

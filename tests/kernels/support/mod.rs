@@ -1,24 +1,31 @@
 //! Back ends, seeded input and assertions.
 
+pub mod activation;
 mod array;
 mod guarded;
+pub mod heap;
 mod options;
+mod pointers;
+mod stored;
 pub mod tensor;
 mod text;
 
 use std::ffi::CStr;
-use std::fmt::Debug;
+use std::fmt::{Debug, Display};
 use std::num::NonZero;
 use std::sync::{Barrier, Mutex, MutexGuard, PoisonError};
 
 pub use array::Array;
-pub use guarded::{Guarded, Placement, placements};
+pub use guarded::{Guarded, Optional, Placement, placements};
 use lanekit::ffi::lanekit::{
     LK_INVALID_ARGUMENT, LK_OK, LkStatus, lk_isa, lk_last_error, lk_take_status,
 };
+use lanekit::ffi::simd::{SimdFalse, SimdGetFastMode, SimdSetFastMode, SimdTrue};
 use lanekit::internals::{Level, force_level, force_num_threads};
 pub use options::{check_options_can_grow, default_options};
+pub use pointers::{check_pointers, check_refusal};
 use proptest::test_runner::{Config, RngSeed};
+pub use stored::{Stored, Type, apart_and_in_place, widened};
 pub use text::{TextFile, check_unusable_files, respellings};
 
 /// The unit roundoff of `f32`.
@@ -50,6 +57,27 @@ pub fn each_backend(mut test: impl FnMut(&str)) {
     assert!(ran, "this CPU does not run {only:?}");
 }
 
+/// Runs `work` with subnormals flushed to zero, and asserts that it leaves that mode alone.
+pub fn in_fast_mode<T>(work: impl FnOnce() -> T) -> T {
+    SimdSetFastMode(SimdTrue);
+    let (result, mode) = (work(), SimdGetFastMode());
+    SimdSetFastMode(SimdFalse);
+    assert_eq!(mode, SimdTrue);
+    result
+}
+
+/// Asserts that `run` has the same bits on 1, 2, 3 and 5 threads. The caller holds the settings.
+#[track_caller]
+pub fn assert_same_on_any_threads(what: impl Display, mut run: impl FnMut() -> Vec<f32>) {
+    force_num_threads(NonZero::<usize>::MIN);
+    let serial = run();
+    for threads in [2, 3, 5] {
+        force_num_threads(NonZero::new(threads).unwrap());
+        assert_same_bits(&run(), &serial, format_args!("{what} on {threads} threads"));
+    }
+    force_num_threads(NonZero::<usize>::MIN);
+}
+
 /// The settings of a property test, whose cases are the same on every run.
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
@@ -65,9 +93,24 @@ pub fn floats(seed: u64, len: usize) -> Vec<f32> {
     std::iter::repeat_with(next).take(len).collect()
 }
 
+/// [`floats`] between `centre - radius` and `centre + radius`.
+pub fn floats_around(centre: f32, radius: f32, seed: u64, len: usize) -> Vec<f32> {
+    floats(seed, len).into_iter().map(|x| centre + radius * x).collect()
+}
+
 /// The bits of each float, to compare results exactly.
 pub fn bits(values: &[f32]) -> Vec<u32> {
     values.iter().map(|value| value.to_bits()).collect()
+}
+
+/// Asserts that two arrays have the same bits, or NaN at the same places.
+#[track_caller]
+pub fn assert_same_bits(got: &[f32], want: &[f32], what: impl Display) {
+    assert_eq!(got.len(), want.len(), "{what}");
+    for (at, (got, want)) in got.iter().zip(want).enumerate() {
+        let same = got.to_bits() == want.to_bits() || (got.is_nan() && want.is_nan());
+        assert!(same, "{what}, element {at}: {got:e}, not {want:e}");
+    }
 }
 
 /// The calling thread's latest refusal.

@@ -168,7 +168,7 @@ fn a_warmed_up_batch_allocates_nothing() {
         let network = Network::random(1, SETTINGS, End);
         for architecture in ARCHITECTURES {
             let batch = network.random_batch(2, architecture, &[9, 20], End);
-            crate::allocation::assert_no_allocation_once_warm(|| {
+            crate::support::heap::assert_no_allocation_once_warm(|| {
                 assert!(network.train(&batch) > 0)
             });
         }
