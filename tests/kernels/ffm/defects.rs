@@ -18,7 +18,7 @@ fn every_lane_counts_at_every_dimension() {
 }
 
 #[test]
-fn a_large_entry_does_not_pair_with_itself() {
+fn a_huge_entry_does_not_pair_with_itself() {
     each_backend(|_| {
         for dim in [4, 7, 20] {
             let mut weights = Weights::random(1, 2, dim, Placement::End);
