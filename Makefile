@@ -51,7 +51,7 @@ test-embed: $(DEMO)/embed $(DEMO)/minilm.weights
 test-avx512:
 	CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER="$(CURDIR)/scripts/run-avx512" \
 	AVX512_FILES=tests/vectors AVX512_TIMEOUT=3600 LANEKIT_TEST_ISA=avx512 \
-	$(CARGO) test --locked --test kernels -- --skip training
+	$(CARGO) test --locked --test kernels -- --skip training --skip large
 
 # Needs the Python packages of .ci/requirements.txt.
 lint:

@@ -59,7 +59,7 @@ impl Function {
             Self::Swish { slope } => map!(|x| x / one_over_sigmoid(x, slope)),
             Self::Gelu => map!(|x| gelu(x)),
             Self::Sigmoid { slope } => map!(|x| x.constant(1.0) / one_over_sigmoid(x, slope)),
-            Self::Tanh { slope } => map!(|x| tanh(x * x.constant(slope))),
+            Self::Tanh { slope } => map!(|x| tanh(x, slope)),
             Self::Softplus { beta, threshold } => {
                 map!(|x| linear_above(threshold, x, softplus(x, beta)));
             }

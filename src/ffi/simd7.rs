@@ -6,8 +6,8 @@
 
 use std::ffi::c_int;
 
-/// A `SimdCpuInfoType` that reads 0. These four follow `SimdCpuInfoCurrentFrequency`, which keeps
-/// its number of 6.2.
+/// A `SimdCpuInfoType` that reads 0. These four follow `SimdCpuInfoCurrentFrequency`, which
+/// keeps its number of 6.2.
 pub const SimdCpuInfoSve: c_int = 14;
 /// Likewise.
 pub const SimdCpuInfoSveSize: c_int = 15;

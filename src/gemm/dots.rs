@@ -1,92 +1,132 @@
 //! The product as dot products of rows, which serves matrix-vector products and thin parts of B.
 //!
-//! Each block of K is summed over sixteen lanes, and the blocks are added in order.
+//! Each block of K is summed over sixteen lanes, and the blocks' sums are added in order.
+
+use std::array::from_fn;
 
 use super::sums::Sums;
 use super::{PANEL, PanelRow};
 use crate::isa::{Isa, Vector, outline};
-use crate::view::{Matrix, Span, blocks, for_each_chunk};
+use crate::view::{Chunk, Matrix, Span, blocks};
 
-/// The most rows of A for which dots beat packing a transposed B that is used once.
-pub const MAX_ROWS: usize = 8;
-
-/// The rows of A that are finished together.
-const GROUP: usize = 8;
+/// The most rows of A in a tile.
+const MAX_ROWS: usize = 4;
+/// The length of a block. Those of a tile's rows of A stay in L1 while the rows of B pass by.
+const DEPTH: usize = 1024;
 
 /// The first column of a `k` by `n` B that dot products serve better than a part-filled panel does,
-/// or `n` if there is none.
+/// or `n` if there is none. Each ends in a sum across lanes, which only a long K repays.
 #[inline(always)]
 pub fn first_column(k: usize, n: usize) -> usize {
     let rest = n % PANEL;
-    if rest <= 12 && k >= 32 * rest { n - rest } else { n }
+    if k >= 3 * rest * rest { n - rest } else { n }
+}
+
+/// Whether dots beat packing a transposed B that is used once, for `m` rows of A.
+#[inline(always)]
+pub fn beat_packing(m: usize, k: usize) -> bool {
+    m <= (k / 32 + 3).min(15)
 }
 
 /// Multiplies `a` by the transpose of `b`.
 #[inline(always)]
 pub fn multiply<I: Isa>(isa: I, a: Matrix, b: Matrix, sums: &mut Sums) {
-    for (panel, cols) in blocks(0..b.rows(), PANEL).enumerate() {
-        for rows in blocks(0..a.rows(), GROUP) {
-            let mut dots = [[0.0; PANEL]; GROUP];
-            let dots = &mut dots[..rows.len()];
-            dot_products(isa, a.row_block(rows.clone()), b.row_block(cols.clone()), dots);
-            for (dots, resumed) in
-                dots.iter_mut().zip(sums.resumed(panel, rows.start).unwrap_or(&[]))
-            {
-                (I::F32x16::read(isa, resumed) + Vector::read(isa, dots)).write(dots);
-            }
-            sums.put(isa, panel, rows.start, dots);
-        }
-    }
-}
-
-/// `dots[i][j]` = row i of `a` times row j of `b`, four at a time in the shape that suits.
-#[inline(always)]
-fn dot_products<I: Isa>(isa: I, a: Matrix, b: Matrix, dots: &mut [PanelRow]) {
-    match (a.rows(), b.rows()) {
-        (1, 1) => outline!(isa, in_tiles::<I, 1, 1>(isa, a, b, dots)),
-        (1, _) => outline!(isa, in_tiles::<I, 1, 4>(isa, a, b, dots)),
-        (_, 1) => outline!(isa, in_tiles::<I, 4, 1>(isa, a, b, dots)),
-        _ => outline!(isa, in_tiles::<I, 2, 2>(isa, a, b, dots)),
-    }
-}
-
-#[inline(always)]
-fn in_tiles<I: Isa, const A: usize, const B: usize>(
-    isa: I,
-    a: Matrix,
-    b: Matrix,
-    dots: &mut [PanelRow],
-) {
     assert_eq!(a.cols(), b.cols());
-    for first_b in (0..b.rows()).step_by(B) {
-        for first_a in (0..a.rows()).step_by(A) {
-            // A tile that overhangs repeats the last row, so that one kernel serves every edge.
-            let is: [usize; A] = std::array::from_fn(|i| (first_a + i).min(a.rows() - 1));
-            let js: [usize; B] = std::array::from_fn(|j| (first_b + j).min(b.rows() - 1));
-            let tile = tile::<I::F32x16, A, B>(isa, is.map(|i| a.row(i)), js.map(|j| b.row(j)));
-            for (i, lanes) in is.into_iter().zip(tile) {
-                for (j, lanes) in js.into_iter().zip(lanes) {
-                    dots[i][j] = lanes.sum();
-                }
+    for (panel, cols) in blocks(0..b.rows(), PANEL).enumerate() {
+        let mut row = 0;
+        while row < a.rows() {
+            // Three by two loads least for each multiply-add, but would leave one of four rows over.
+            let left = a.rows() - row;
+            let height = left.min(if cols.len() == 1 || left == 4 { 4 } else { 3 });
+            let mut all = [[0.0; PANEL]; MAX_ROWS];
+            if let Some(resumed) = sums.resumed(panel, row) {
+                all[..height].copy_from_slice(&resumed[..height]);
+            }
+            let factors = &[a.row_block(row..row + height), b.row_block(cols.clone())];
+            let dots = &mut all;
+            match (height, cols.len()) {
+                (1, 1) => outline!(isa, single(isa, *factors, &mut dots[0][0])),
+                (1, _) => outline!(isa, in_tiles::<I, 1, 4, 4>(isa, *factors, dots)),
+                (2, 2..) => outline!(isa, in_tiles::<I, 2, 2, 4>(isa, *factors, dots)),
+                (3, 2..) => outline!(isa, in_tiles::<I, 3, 2, 6>(isa, *factors, dots)),
+                _ => outline!(isa, in_tiles::<I, 4, 1, 4>(isa, *factors, dots)),
+            }
+            sums.put(isa, panel, row, &mut all[..height]);
+            row += height;
+        }
+    }
+}
+
+/// Adds row i of `a` times row j of `b` to `dots[i][j]`, in tiles of `A` by `B` rows, which make `N`.
+#[inline(always)]
+fn in_tiles<I: Isa, const A: usize, const B: usize, const N: usize>(
+    isa: I,
+    [a, b]: [Matrix; 2],
+    dots: &mut [PanelRow; MAX_ROWS],
+) {
+    for depth in blocks(0..a.cols(), DEPTH) {
+        let (a, b) = (rows_from::<A>(a.col_block(depth.clone()), 0), b.col_block(depth));
+        for first in (0..b.rows().div_ceil(B)).map(|tile| tile * B) {
+            let b = rows_from::<B>(b, first);
+            let products = products::<I, N>(isa, from_fn(|n| [a[n / B], b[n % B]]));
+            for (n, product) in products.into_iter().enumerate() {
+                dots[n / B][first + n % B] += product;
             }
         }
     }
 }
 
+/// `N` rows from `first` on. Past the end it repeats the last, so one kernel serves every edge.
 #[inline(always)]
-fn tile<V: Vector, const A: usize, const B: usize>(
-    isa: V::Isa,
-    a: [Span; A],
-    b: [Span; B],
-) -> [[V; B]; A] {
-    let mut sums = [[V::zero(isa); B]; A];
-    for_each_chunk!(V::LANES, a[0].len(), |chunk| {
-        for (sums, a) in sums.iter_mut().zip(a) {
-            let a: V = a.load(isa, chunk);
-            for (sum, b) in sums.iter_mut().zip(b) {
-                *sum = a.mul_add(b.load(isa, chunk), *sum);
+fn rows_from<const N: usize>(matrix: Matrix<'_>, first: usize) -> [Span<'_>; N] {
+    from_fn(|index| matrix.row((first + index).min(matrix.rows() - 1)))
+}
+
+/// Adds the product of two single rows to `dot`. It takes four blocks at once where it can.
+#[inline(always)]
+fn single<I: Isa>(isa: I, factors: [Matrix; 2], dot: &mut f32) {
+    let (rows, len) = (factors.map(|matrix| matrix.row(0)), factors[0].cols());
+    let block = |start: usize, len: usize| rows.map(|row| row.slice(start..start + len));
+    let whole = len - len % (4 * DEPTH);
+    for start in (0..whole).step_by(4 * DEPTH) {
+        for product in products::<I, 4>(isa, from_fn(|n| block(start + n * DEPTH, DEPTH))) {
+            *dot += product;
+        }
+    }
+    for depth in blocks(whole..len, DEPTH) {
+        *dot += products::<I, 1>(isa, [block(depth.start, depth.len())])[0];
+    }
+}
+
+/// The dot product of each pair. A span that several pairs share is loaded once.
+#[inline(always)]
+fn products<I: Isa, const N: usize>(isa: I, pairs: [[Span; 2]; N]) -> [f32; N] {
+    // Taking the sixteen lanes one register at a time leaves more registers for the sums.
+    let mut pieces = [[I::F32::zero(isa); N]; 4];
+    let (whole, tail) = Chunk::split(PANEL, pairs[0][0].len());
+    for chunk in whole {
+        for (sums, chunk) in pieces.iter_mut().zip(chunk.pieces(I::F32::LANES)) {
+            for (sum, [a, b]) in sums.iter_mut().zip(pairs) {
+                *sum = a.load::<I::F32>(isa, chunk).mul_add(b.load(isa, chunk), *sum);
             }
         }
-    });
-    sums
+    }
+    let mut sums = [I::F32x16::zero(isa); N];
+    for (n, sum) in sums.iter_mut().enumerate() {
+        let mut lanes = [0.0; PANEL];
+        for (lanes, pieces) in lanes.chunks_exact_mut(I::F32::LANES).zip(&pieces) {
+            pieces[n].write(lanes);
+        }
+        *sum = Vector::read(isa, &lanes);
+    }
+    if let Some(chunk) = tail {
+        for (sum, [a, b]) in sums.iter_mut().zip(pairs) {
+            *sum = a.load::<I::F32x16>(isa, chunk).mul_add(b.load(isa, chunk), *sum);
+        }
+    }
+    let mut totals = [0.0; N];
+    for (total, sum) in totals.iter_mut().zip(sums) {
+        *total = sum.sum();
+    }
+    totals
 }

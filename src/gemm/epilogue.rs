@@ -1,9 +1,9 @@
-//! What happens to finished sums on their way into C, while they are in L1.
+//! What happens to finished sums on their way into C.
 
 use std::ops::Range;
 
 use super::{PANEL, PanelRow};
-use crate::isa::{Isa, Vector, outline};
+use crate::isa::{self, Isa, Vector, outline};
 use crate::view::{Bf16, Chunk, Element, Matrix, MatrixMut, Span};
 
 /// C, with contiguous rows.
@@ -20,6 +20,15 @@ impl Output<'_> {
         match self {
             Self::F32(c) => [c.rows(), c.cols()],
             Self::Bf16(c) => [c.rows(), c.cols()],
+        }
+    }
+
+    /// Asks the cache for the element at `col`, which may lie past the end, in each of the rows.
+    #[inline(always)]
+    pub(super) fn prefetch(self, rows: Range<usize>, col: usize) {
+        match self {
+            Self::F32(c) => rows.for_each(|row| isa::prefetch::<1>(c.address(row, col))),
+            Self::Bf16(c) => rows.for_each(|row| isa::prefetch::<1>(c.address(row, col))),
         }
     }
 }
@@ -48,52 +57,109 @@ impl<'a> Epilogue<'a> {
         Self { output, alpha: 1.0, bias: None, nonlinearity: None, addend: None }
     }
 
-    /// Finishes the elements under one panel, from `row` down and from `col` on.
+    /// The way to finish `cols` from registers, if C has them all and they need no more than two
+    /// multiply-adds.
+    #[inline(always)]
+    pub(super) fn direct(&self, cols: Range<usize>) -> Option<Finish<'a, f32>> {
+        match self.output {
+            Output::F32(c) if self.nonlinearity.is_none() && cols.end <= c.cols() => {
+                Some(self.finish(c, cols))
+            }
+            _ => None,
+        }
+    }
+
+    /// Finishes the elements under the panel at `col`, from `row` down.
     #[inline(always)]
     pub(super) fn store<I: Isa>(&self, isa: I, sums: &mut [PanelRow], row: usize, col: usize) {
-        // Whole panels of `f32` are the hot case, in which the loop has no partial store.
+        // A whole panel of `f32` is the commonest case, and has no partial store.
         match self.output {
             Output::F32(c) if col + PANEL <= c.cols() => {
-                self.write::<I::F32x16, _>(isa, sums, c, row, col..col + PANEL);
+                outline!(isa, self.store_to(isa, sums, c, row, col..col + PANEL));
             }
-            Output::F32(c) => outline!(isa, {
-                self.write::<I::F32x16, _>(isa, sums, c, row, col..c.cols());
-            }),
-            Output::Bf16(c) => outline!(isa, {
-                self.write::<I::F32x16, _>(isa, sums, c, row, col..c.cols().min(col + PANEL));
-            }),
+            Output::F32(c) => outline!(isa, self.store_to(isa, sums, c, row, col..c.cols())),
+            Output::Bf16(c) => {
+                outline!(isa, self.store_to(isa, sums, c, row, col..c.cols().min(col + PANEL)));
+            }
         }
     }
 
     #[inline(always)]
-    fn write<V: Vector, T: Element>(
+    fn store_to<I: Isa, T: Element>(
         &self,
-        isa: V::Isa,
+        isa: I,
         sums: &mut [PanelRow],
-        c: MatrixMut<T>,
-        first_row: usize,
+        c: MatrixMut<'a, T>,
+        row: usize,
         cols: Range<usize>,
     ) {
-        // Times 1 and plus -0 leaves every float as it is, the sign of a zero included.
-        let (one, nothing) = (V::splat(isa, 1.0), V::splat(isa, -0.0));
-        let columns = Chunk::at(cols.start, cols.end - cols.start);
-        let (mut alpha, mut bias) = (V::splat(isa, self.alpha), nothing);
-        if let Some(biases) = self.bias {
-            bias = biases.load(isa, columns);
-        }
+        let mut finish = self.finish(c, cols.clone());
+        let columns = Chunk::at(0, cols.end - cols.start);
         if let Some(nonlinearity) = self.nonlinearity {
+            let [alpha, bias] = finish.affine::<I::F32x16>(isa, columns);
             for sums in &mut *sums {
-                alpha.mul_add(V::read(isa, sums), bias).write(sums);
+                alpha.mul_add(Vector::read(isa, sums), bias).write(sums);
             }
             nonlinearity.apply(sums, cols);
-            (alpha, bias) = (one, nothing);
+            (finish.alpha, finish.bias) = (1.0, None);
         }
-        for (row, sums) in (first_row..).zip(sums) {
-            let mut value = alpha.mul_add(V::read(isa, sums), bias);
-            if let Some((beta, addend)) = self.addend {
-                value = V::splat(isa, beta).mul_add(addend.row(row).load(isa, columns), value);
+        for (row, sums) in (row..).zip(sums) {
+            finish.store(isa, [I::F32x16::read(isa, sums)], row, columns);
+        }
+    }
+
+    #[inline(always)]
+    fn finish<T: Element>(&self, c: MatrixMut<'a, T>, cols: Range<usize>) -> Finish<'a, T> {
+        Finish {
+            c: c.col_block(cols.clone()),
+            alpha: self.alpha,
+            bias: self.bias.map(|bias| bias.slice(cols.clone())),
+            addend: self.addend.map(|(beta, addend)| (beta, addend.col_block(cols))),
+        }
+    }
+}
+
+/// The linear steps of an [`Epilogue`], for some of the columns.
+#[derive(Clone, Copy)]
+pub(super) struct Finish<'a, T> {
+    c: MatrixMut<'a, T>,
+    alpha: f32,
+    bias: Option<Span<'a>>,
+    addend: Option<(f32, Matrix<'a>)>,
+}
+
+impl<T: Element> Finish<'_, T> {
+    /// Finishes `ROWS` rows from `row` down.
+    #[inline(always)]
+    pub fn store<V: Vector, const ROWS: usize>(
+        &self,
+        isa: V::Isa,
+        mut sums: [V; ROWS],
+        row: usize,
+        columns: Chunk,
+    ) {
+        let [alpha, bias] = self.affine::<V>(isa, columns);
+        for sum in &mut sums {
+            *sum = alpha.mul_add(*sum, bias);
+        }
+        if let Some((beta, addend)) = self.addend {
+            let addend = addend.row_block(row..row + ROWS);
+            for (row, sum) in sums.iter_mut().enumerate() {
+                *sum = V::splat(isa, beta).mul_add(addend.row(row).load(isa, columns), *sum);
             }
-            c.row(row).store(columns, value);
+        }
+        let c = self.c.row_block(row..row + ROWS);
+        for (row, sum) in sums.into_iter().enumerate() {
+            c.row(row).store(columns, sum);
+        }
+    }
+
+    /// Alpha and the bias. Adding -0 leaves every float as it is, the sign of a zero included.
+    #[inline(always)]
+    fn affine<V: Vector>(&self, isa: V::Isa, columns: Chunk) -> [V; 2] {
+        match self.bias {
+            Some(bias) => [V::splat(isa, self.alpha), bias.load(isa, columns)],
+            None => [V::splat(isa, self.alpha), V::splat(isa, -0.0)],
         }
     }
 }

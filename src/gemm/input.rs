@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::lookahead::Upcoming;
+use super::panels::Panels;
 use crate::isa::dispatch;
 use crate::view::{self, Bf16, Matrix, MatrixMut, Read, RoundedToBf16};
 
@@ -43,11 +45,6 @@ impl<'a> Input<'a> {
     }
 
     #[inline(always)]
-    pub fn has_contiguous_rows(self) -> bool {
-        with_matrix!(self, |matrix| matrix.has_contiguous_rows())
-    }
-
-    #[inline(always)]
     pub fn transposed(self) -> Self {
         with_matrix!(self, |matrix| same matrix.transposed())
     }
@@ -74,6 +71,15 @@ impl<'a> Input<'a> {
             self.copy_to(copy);
             copy.read_only()
         })
+    }
+
+    #[inline(always)]
+    pub(super) fn upcoming(self) -> Upcoming {
+        with_matrix!(self, |matrix| Upcoming::of(matrix))
+    }
+
+    pub(super) fn pack(self, buffer: &mut [f32], stride: usize) -> Panels<'_, f32> {
+        with_matrix!(self, |matrix| Panels::pack(matrix, buffer, stride))
     }
 
     pub fn copy_to(self, target: MatrixMut) {

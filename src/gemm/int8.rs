@@ -30,7 +30,7 @@ const MAX_BYTES: usize = 64;
 /// `c` = `a` times the transpose of `b`, whose rows are `k` long and have no gaps. Sums wrap.
 pub fn multiply(a: &[u8], b: &[i8], k: usize, c: MatrixMut<i32>, how: Summation) -> Result<()> {
     let product = Product { a, b: cast_slice(b), k, c };
-    split::run([c.rows(), c.cols(), k / 2], |rows, cols| {
+    split::run([c.rows(), c.cols(), k / 2], false, |rows, cols| {
         match how {
             Summation::Exact => dispatch!(|isa| product.run::<_, false>(isa, rows, cols)),
             Summation::SaturatedPairs => dispatch!(|isa| product.run::<_, true>(isa, rows, cols)),

@@ -7,11 +7,12 @@
 //! - *Dots* ([`dots`]): dot products over sixteen lanes. They need no packing, and waste no lanes
 //!   on the few columns of a narrow B, or those after the last whole panel of a wide one.
 
+mod blocked;
 mod dots;
-mod drive;
 mod epilogue;
 mod input;
 pub mod int8;
+mod lookahead;
 mod packed;
 mod panels;
 mod split;
@@ -23,7 +24,10 @@ pub use epilogue::{Epilogue, Nonlinearity, Output};
 pub use input::Input;
 pub use packed::{Packed, Storage};
 
-use crate::runtime::Result;
+use crate::isa::dispatch;
+use crate::runtime::{Result, scratch};
+use crate::view::Matrix;
+use sums::Sums;
 
 /// The columns in a panel of B, on every back end.
 pub const PANEL: usize = 16;
@@ -40,10 +44,74 @@ pub enum Operand<'a> {
     Plain(Input<'a>),
 }
 
+impl<'a> Operand<'a> {
+    #[inline(always)]
+    fn plain(self) -> Option<Input<'a>> {
+        match self {
+            Self::Packed(_) => None,
+            Self::Plain(b) => Some(b),
+        }
+    }
+}
+
 /// Computes the product and hands it to `epilogue`, whose output overlaps neither factor. The rows
 /// of `a` are contiguous.
 pub fn multiply(a: Input, b: Operand, epilogue: &Epilogue) -> Result<()> {
-    let [m, n] = epilogue.output.shape();
+    let ([m, n], k) = (epilogue.output.shape(), a.cols());
     assert_eq!(a.rows(), m);
-    split::run([m, n, a.cols()], |rows, cols| drive::multiply(a, b, epilogue, rows, cols))
+    let route = Route::choose(a, b, n);
+    let packs = matches!(route, Route::Blocked { .. }) && b.plain().is_some();
+    split::run(
+        [m, n, k],
+        packs,
+        #[inline(always)]
+        |rows, cols| match route {
+            Route::Dots(a, b) => {
+                let sums = &mut Sums::whole(epilogue, [rows.start, cols.start]);
+                let (a, b) = (a.row_block(rows), b.row_block(cols));
+                dispatch!(|isa| dots::multiply(isa, a, b, sums));
+                Ok(())
+            }
+            Route::Stream(a, b) => scratch::with(stream::SCRATCH, |scratch| {
+                let corner = [rows.start, cols.start];
+                let factors = [a.row_block(rows), b.col_block(cols)];
+                dispatch!(|isa| stream::multiply(isa, factors, epilogue, corner, scratch));
+            }),
+            Route::Blocked { chained } => blocked::multiply(a, b, epilogue, [rows, cols], chained),
+        },
+    )
+}
+
+/// How a product is computed. It is chosen before the work is split.
+#[derive(Clone, Copy)]
+enum Route<'a> {
+    /// Dots of the rows of A and of the transpose of B, both in place.
+    Dots(Matrix<'a>, Matrix<'a>),
+    /// Chains with A and B in place.
+    Stream(Matrix<'a>, Matrix<'a>),
+    /// Chains for that many columns and dots for the rest, block by block.
+    Blocked { chained: usize },
+}
+
+impl<'a> Route<'a> {
+    #[inline(always)]
+    fn choose(a: Input<'a>, b: Operand<'a>, n: usize) -> Self {
+        let (m, k) = (a.rows(), a.cols());
+        match (a.in_place(), b) {
+            (Some(a), Operand::Packed(b)) if b.chained() == 0 => {
+                Self::Dots(a, b.columns(0..k, 0..n))
+            }
+            (_, Operand::Packed(b)) => Self::Blocked { chained: b.chained() },
+            (a, Operand::Plain(b)) => {
+                let chained = dots::first_column(k, n);
+                match (a, b.in_place(), b.transposed().in_place()) {
+                    (Some(a), _, Some(b)) if dots::beat_packing(m, k) || chained == 0 => {
+                        Self::Dots(a, b)
+                    }
+                    (Some(a), Some(b), _) if stream::beats_packing(m, n) => Self::Stream(a, b),
+                    _ => Self::Blocked { chained },
+                }
+            }
+        }
+    }
 }

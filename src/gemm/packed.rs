@@ -6,9 +6,8 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::panels::Panels;
 use super::{Input, PANEL, dots};
-use crate::isa::dispatch;
 use crate::runtime::{AlignedBuffer, Error, Result};
-use crate::view::{self, Bf16, Element, Matrix};
+use crate::view::{Bf16, Element, Matrix};
 
 /// The type that B is rounded to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,6 +37,7 @@ impl Packed {
         let panels_width = chained.div_ceil(PANEL).saturating_mul(row_len);
         let len = panels_width.saturating_add(n - chained).checked_mul(k);
         let buffer = AlignedBuffer::zeroed(len.ok_or(Error::out_of_memory::<f32>(usize::MAX))?)?;
+        buffer.prefer_huge_pages();
         Ok(Self { buffer, storage, k, n, chained, panels_len: panels_width * k })
     }
 
@@ -49,11 +49,11 @@ impl Packed {
         let rows = Matrix::dense(rows, thin.cols(), self.k);
         match self.storage {
             Storage::F32 => {
-                pack::<f32>(wide, panels);
+                Panels::pack(wide, panels, self.k);
                 Input::F32(thin.transposed()).copy_to(rows);
             }
             Storage::Bf16 => {
-                pack::<Bf16>(wide, cast_slice_mut(panels));
+                Panels::<Bf16>::pack(wide, cast_slice_mut(panels), self.k);
                 Input::Rounded(thin.transposed().rounded_to_bf16()).copy_to(rows);
             }
         }
@@ -83,7 +83,7 @@ impl Packed {
     /// The panels, given the type of the storage.
     #[inline(always)]
     pub(super) fn panels<T: Element>(&self) -> Panels<'_, T> {
-        Panels::over(cast_slice(&self.buffer[..self.panels_len]), self.k, self.chained)
+        Panels::over(cast_slice(&self.buffer[..self.panels_len]), [self.k, self.chained], self.k)
     }
 
     /// A row for each of `cols`, which lie after the chained ones.
@@ -92,11 +92,4 @@ impl Packed {
         let rows = Matrix::dense(&self.buffer[self.panels_len..], self.n - self.chained, self.k);
         rows.block(cols.start - self.chained..cols.end - self.chained, depth)
     }
-}
-
-fn pack<T: Element>(b: Matrix, buffer: &mut [T]) {
-    Panels::pack(buffer, [b.rows(), b.cols()], b.has_contiguous_rows(), |rows, cols, target| {
-        let source = b.block(rows, cols);
-        dispatch!(|isa| view::copy(isa, source, target));
-    });
 }

@@ -2,37 +2,57 @@
 
 use std::ops::Range;
 
-use super::PANEL;
+use super::{PANEL, tile};
 use crate::runtime::{Result, num_threads, pool};
 
-/// The multiply-adds that make a task worth waking a thread for: about 100 microseconds.
-const TASK_WORK: usize = 5_000_000;
+/// The multiply-adds that are worth waking a thread for: about 100 microseconds.
+const THREAD_WORK: usize = 5_000_000;
+/// Those in the smallest part.
+const PART_WORK: usize = 1_000_000;
+/// Reading an operand takes about as long as multiplying it by this many rows or columns.
+const READING: usize = 4;
 
-/// Calls `part` with ranges of rows and columns that cover C. The columns start on a panel.
+/// Calls `part` with ranges of rows and columns that cover C. The columns start on a panel. `packs`
+/// says whether each part packs its columns of B.
 #[inline(always)]
 pub fn run(
-    [m, n, k]: [usize; 3],
+    sizes @ [m, n, k]: [usize; 3],
+    packs: bool,
     part: impl Fn(Range<usize>, Range<usize>) -> Result<()> + Sync,
 ) -> Result<()> {
     if m == 0 || n == 0 {
         return Ok(());
     }
-    // A few rows take as long as reading B does, which is about as long as four rows take. The same
-    // goes for a few columns and A.
-    let work = m.max(4).saturating_mul(n).max(m.saturating_mul(4)).saturating_mul(k);
-    let wanted = num_threads().min(work / TASK_WORK);
-    if wanted <= 1 {
-        return part(0..m, 0..n);
+    let work = (m * n).max(m.max(n).saturating_mul(READING)).saturating_mul(k);
+    match work / THREAD_WORK {
+        worth @ 2.. if num_threads() > 1 => {
+            share(worth.min(num_threads()), sizes, work, packs, &part)
+        }
+        _ => part(0..m, 0..n),
     }
-    // Each task reads all of the operand that is not split, so split the larger one, unless it has
+}
+
+fn share(
+    threads: usize,
+    [m, n, _]: [usize; 3],
+    work: usize,
+    packs: bool,
+    part: &(dyn Fn(Range<usize>, Range<usize>) -> Result<()> + Sync),
+) -> Result<()> {
+    // Each part reads all of the operand that is not split, so split the larger one, unless it has
     // too few panels to share out evenly.
-    let panels = n.div_ceil(PANEL);
-    let columns_waste = panels.next_multiple_of(wanted) - panels > panels / 8;
-    let by_rows = m > n || (columns_waste && m >= 4 * wanted);
-    let units = if by_rows { m } else { panels };
-    let tasks = wanted.min(units);
-    pool::run(tasks, &|task| {
-        let (start, end) = (units * task / tasks, units * (task + 1) / tasks);
-        if by_rows { part(start..end, 0..n) } else { part(0..m, start * PANEL..n.min(end * PANEL)) }
-    })
+    let (tiles, panels) = (m.div_ceil(tile::MAX_ROWS), n.div_ceil(PANEL));
+    let by_rows = m > n || (panels < 4 * threads && tiles > panels);
+    let least = |units: usize| units.div_ceil(work / PART_WORK);
+    if by_rows {
+        // It takes many rows to repay packing B once more.
+        let least = least(tiles).max(if packs { 32 } else { 2 });
+        pool::share(threads, tiles, least, &|tiles| {
+            part(tiles.start * tile::MAX_ROWS..m.min(tiles.end * tile::MAX_ROWS), 0..n)
+        })
+    } else {
+        pool::share(threads, panels, least(panels), &|panels| {
+            part(0..m, panels.start * PANEL..n.min(panels.end * PANEL))
+        })
+    }
 }

@@ -4,61 +4,80 @@
 
 use std::array::from_fn;
 
-use super::sums::Sums;
-use super::{PANEL, PanelRow, tile};
-use crate::isa::{Isa, Vector, outline};
-use crate::view::{Matrix, Span, blocks, even_blocks, for_each_chunk};
+use super::{Epilogue, PANEL, tile};
+use crate::isa::{Isa, Pair, Vector, outline};
+use crate::view::{Chunk, Matrix, MatrixMut, blocks, even_blocks, for_each_chunk};
 
-/// The most rows of A for which this beats packing.
-pub const MAX_ROWS: usize = 12;
-/// The sums that stay in L1, in panel rows.
-pub const SUMS: usize = 256;
+/// The most rows of A.
+const MAX_ROWS: usize = 10;
+/// The floats of scratch, for the sums.
+pub const SCRATCH: usize = 4096 + MAX_ROWS * PANEL;
 /// The rows of B in one sweep. More than L1 has ways would evict each other if the distance between
 /// them is a power of two.
 const DEPTH: usize = 8;
 
-/// Multiplies over the whole of K. `sums` has room to carry every element.
+/// Whether this beats packing for `m` rows of A. A sweep needs some length to repay its start.
 #[inline(always)]
-pub fn multiply<I: Isa>(isa: I, a: Matrix, b: Matrix, sums: &mut Sums) {
-    let running = &mut sums.carried[..b.cols().div_ceil(PANEL) * a.rows()];
-    running.fill([0.0; PANEL]);
-    let tiles = even_blocks(0..a.rows(), tile::max_rows::<I>());
-    for depth in blocks(0..a.cols(), DEPTH) {
-        for rows in tiles.clone() {
-            let sweep = Sweep {
-                a: a.block(rows.clone(), depth.clone()),
-                b: b.row_block(depth.clone()),
-                sums: &mut running[rows.start..],
-                stride: a.rows(),
-            };
-            match rows.len() {
-                1 => outline!(isa, sweep.run::<I::F32x16, 1>(isa)),
-                2 => outline!(isa, sweep.run::<I::F32x16, 2>(isa)),
-                3 => outline!(isa, sweep.run::<I::F32x16, 3>(isa)),
-                4 => outline!(isa, sweep.run::<I::F32x16, 4>(isa)),
-                5 => outline!(isa, sweep.run::<I::F32x16, 5>(isa)),
-                _ => outline!(isa, sweep.run::<I::F32x16, { tile::MAX_ROWS }>(isa)),
+pub fn beats_packing(m: usize, n: usize) -> bool {
+    m <= (n / PANEL).clamp(1, MAX_ROWS)
+}
+
+/// Computes the block of C that starts at `corner`.
+#[inline(always)]
+pub fn multiply<I: Isa>(
+    isa: I,
+    [a, b]: [Matrix; 2],
+    epilogue: &Epilogue,
+    [top, left]: [usize; 2],
+    scratch: &mut [f32],
+) {
+    // One more panel between the rows of sums spreads them over the sets of L1.
+    let stride = scratch.len() / a.rows() / PANEL * PANEL;
+    for cols in blocks(0..b.cols(), stride - PANEL) {
+        let padded = Matrix::dense(&mut *scratch, a.rows(), stride)
+            .col_block(0..cols.len().next_multiple_of(PANEL));
+        for row in 0..a.rows() {
+            padded.row(row).fill(I::F32::zero(isa));
+        }
+        let (b, sums) = (b.col_block(cols.clone()), padded.col_block(0..cols.len()));
+        let tiles = even_blocks(0..a.rows(), tile::max_rows::<I>());
+        for depth in blocks(0..a.cols(), DEPTH) {
+            for rows in tiles.clone() {
+                let a = a.block(rows.clone(), depth.clone());
+                let sweep = &Sweep { a, b: b.row_block(depth.clone()), sums: sums.row_block(rows) };
+                // Few rows take wider vectors, for enough sums to hide a multiply-add's latency.
+                match a.rows() {
+                    1 => outline!(isa, sweep.run::<Pair<Pair<I::F32>>, 1>(isa)),
+                    2 => outline!(isa, sweep.run::<Pair<Pair<I::F32>>, 2>(isa)),
+                    3 => outline!(isa, sweep.run::<I::F32x16, 3>(isa)),
+                    4 => outline!(isa, sweep.run::<I::F32x16, 4>(isa)),
+                    5 => outline!(isa, sweep.run::<I::F32x16, 5>(isa)),
+                    _ => outline!(isa, sweep.run::<I::F32x16, { tile::MAX_ROWS }>(isa)),
+                }
             }
         }
-    }
-    let [top, left] = sums.corner;
-    for (panel, done) in running.chunks_exact_mut(a.rows()).enumerate() {
-        sums.epilogue.store(isa, done, top, left + panel * PANEL);
+        for panel in blocks(0..cols.len(), PANEL) {
+            let mut done = [[0.0; PANEL]; MAX_ROWS];
+            let done = &mut done[..a.rows()];
+            for (row, done) in done.iter_mut().enumerate() {
+                padded.row(row).load::<I::F32x16>(isa, Chunk::at(panel.start, PANEL)).write(done);
+            }
+            epilogue.store(isa, done, top, left + cols.start + panel.start);
+        }
     }
 }
 
-/// One pass along a few rows of B.
+/// One pass along a few rows of B: `sums += a b`.
+#[derive(Clone, Copy)]
 struct Sweep<'a> {
     a: Matrix<'a>,
     b: Matrix<'a>,
-    /// The sums of row `r` under panel `p` are at `p * stride + r`.
-    sums: &'a mut [PanelRow],
-    stride: usize,
+    sums: MatrixMut<'a>,
 }
 
 impl Sweep<'_> {
     #[inline(always)]
-    fn run<V: Vector, const ROWS: usize>(mut self, isa: V::Isa) {
+    fn run<V: Vector, const ROWS: usize>(self, isa: V::Isa) {
         if self.b.rows() == DEPTH {
             return self.steps::<V, ROWS, DEPTH>(isa, 0);
         }
@@ -67,28 +86,27 @@ impl Sweep<'_> {
         }
     }
 
+    /// The `STEPS` rows of B from `k` on.
     #[inline(always)]
-    fn steps<V: Vector, const ROWS: usize, const STEPS: usize>(&mut self, isa: V::Isa, k: usize) {
+    fn steps<V: Vector, const ROWS: usize, const STEPS: usize>(self, isa: V::Isa, k: usize) {
+        let (b, saved) =
+            (self.b.row_block(k..k + STEPS), self.sums.block(0..ROWS, 0..self.b.cols()));
         // A copy on the stack spares the registers that the rows of A would take.
         let a: [[f32; ROWS]; STEPS] = from_fn(|step| from_fn(|row| self.a.get(row, k + step)));
         let a = std::hint::black_box(&a);
-        let b: [Span; STEPS] = from_fn(|step| self.b.row(k + step));
-        let next = self.b.row_stride().wrapping_mul(DEPTH as isize) as usize;
-        for_each_chunk!(PANEL, self.b.cols(), |cols| {
-            let saved = &mut self.sums[cols.start() / PANEL * self.stride..][..ROWS];
+        for_each_chunk!(V::LANES, b.cols(), |cols| {
             let mut sums = [V::zero(isa); ROWS];
-            for (sum, saved) in sums.iter_mut().zip(&*saved) {
-                *sum = V::read(isa, saved);
+            for (row, sum) in sums.iter_mut().enumerate() {
+                *sum = saved.row(row).load(isa, cols);
             }
-            for (a, b) in a.iter().zip(b) {
-                b.prefetch_to_l2(cols.start().wrapping_add(next));
-                let b: V = b.load(isa, cols);
+            for (step, a) in a.iter().enumerate() {
+                let b: V = b.row(step).load(isa, cols);
                 for (sum, &a) in sums.iter_mut().zip(a) {
                     *sum = V::splat(isa, a).mul_add(b, *sum);
                 }
             }
-            for (sum, saved) in sums.iter().zip(saved) {
-                sum.write(saved);
+            for (row, sum) in sums.into_iter().enumerate() {
+                saved.row(row).store(cols, sum);
             }
         });
     }

@@ -1,7 +1,10 @@
 //! Where a kernel's sums come from and go to, for one block of K.
 
+use std::ops::Range;
+
+use super::epilogue::Finish;
 use super::{Epilogue, PANEL, PanelRow};
-use crate::isa::{Isa, outline};
+use crate::isa::Isa;
 
 /// The sums of a block of C. Rows and panels count from its corner.
 pub struct Sums<'a> {
@@ -17,7 +20,13 @@ pub struct Sums<'a> {
     pub finish: bool,
 }
 
-impl Sums<'_> {
+impl<'a> Sums<'a> {
+    /// For a kernel that runs the whole of K.
+    #[inline(always)]
+    pub fn whole(epilogue: &'a Epilogue, corner: [usize; 2]) -> Self {
+        Self { epilogue, corner, rows: 0, carried: &mut [], resume: false, finish: true }
+    }
+
     /// The block that starts `panels` further right.
     #[inline(always)]
     pub fn after(&mut self, panels: usize) -> Sums<'_> {
@@ -34,16 +43,23 @@ impl Sums<'_> {
         self.resume.then(|| &self.carried[panel * self.rows + row..])
     }
 
+    /// The way to finish `panels` from registers, if there is one. Its rows are those of C.
+    #[inline(always)]
+    pub fn direct(&self, panels: Range<usize>) -> Option<Finish<'a, f32>> {
+        let left = self.corner[1];
+        self.epilogue
+            .direct(left + panels.start * PANEL..left + panels.end * PANEL)
+            .filter(|_| self.finish)
+    }
+
     /// Takes the sums under `panel`, from `row` down.
     #[inline(always)]
     pub fn put<I: Isa>(&mut self, isa: I, panel: usize, row: usize, sums: &mut [PanelRow]) {
-        outline!(isa, {
-            if self.finish {
-                let [top, left] = self.corner;
-                self.epilogue.store(isa, sums, top + row, left + panel * PANEL);
-            } else {
-                self.carried[panel * self.rows + row..][..sums.len()].copy_from_slice(sums);
-            }
-        });
+        if self.finish {
+            let [top, left] = self.corner;
+            self.epilogue.store(isa, sums, top + row, left + panel * PANEL);
+        } else {
+            self.carried[panel * self.rows + row..][..sums.len()].copy_from_slice(sums);
+        }
     }
 }

@@ -4,9 +4,9 @@
 //! address, so packing A would only add a pass.
 
 use std::array::from_fn;
-use std::hint::black_box;
 use std::ops::Range;
 
+use super::lookahead::{Lookahead, ROUND, Upcoming};
 use super::panels::Panels;
 use super::sums::Sums;
 use super::{PANEL, PanelRow};
@@ -15,9 +15,6 @@ use crate::view::{Chunk, Element, Matrix, Span, for_each_chunk};
 
 /// The most rows of a tile on any back end.
 pub const MAX_ROWS: usize = 6;
-
-/// The steps of k in one round of the loop.
-const UNROLL: usize = 4;
 
 /// The rows of sums that fit in three quarters of the registers: 3 on SSE2, 6 on AVX2 and NEON, and
 /// 24 on AVX-512.
@@ -30,28 +27,39 @@ pub const fn max_rows<I: Isa>() -> usize {
     if capacity::<I>() < MAX_ROWS { capacity::<I>() } else { MAX_ROWS }
 }
 
-/// Whether a tile leaves registers for its operands. Below AVX-512, a second panel of B needs those
-/// that the last sums would take.
+/// Whether a tile leaves registers for its operands. Below AVX-512, several rows under several
+/// panels need those that the last sums would take.
 const fn fits<I: Isa>(rows: usize, panels: usize) -> bool {
-    let crowded = panels > 1 && I::F32::LANES < PANEL;
+    let crowded = rows > 1 && panels > 1 && I::F32::LANES < PANEL;
     rows * panels <= if crowded { capacity::<I>() * 2 / 3 } else { capacity::<I>() }
 }
 
-/// Multiplies a band of A, which stays in L2, by each panel in turn.
+/// Multiplies a band of A, which stays in L2, by each panel in turn. Meanwhile it prefetches what is
+/// `upcoming`, or else the next panels.
 #[inline(always)]
-pub fn multiply<I: Isa, T: Element>(isa: I, a: Matrix, b: Panels<T>, sums: &mut Sums) {
+pub fn multiply<I: Isa, T: Element>(
+    isa: I,
+    a: Matrix,
+    b: Panels<T>,
+    upcoming: Option<Upcoming>,
+    sums: &mut Sums,
+) {
     // Rows are split evenly, as a low tile has too few sums to hide the latency of a multiply-add.
     let tiles = a.rows().div_ceil(max_rows::<I>());
     let height = a.rows().div_ceil(tiles);
     let tall_rows = (a.rows() - (height - 1) * tiles) * height;
     let mut first = 0;
     while first < b.count() {
-        // For the same reason, few rows take several panels at once.
+        // For the same reason, few rows take several panels at once. One row is bound by memory,
+        // which serves more streams faster.
         let usable = |&panels: &usize| first + panels <= b.count() && fits::<I>(height, panels);
-        let panels = [4, 2].into_iter().find(usable).unwrap_or(1);
-        // Between them, the tiles prefetch the next panels. A lone tile streams B anyway.
-        let step = if tiles > 1 { (panels * PANEL).div_ceil(tiles) } else { 0 };
-        let mut strip = Strip { a, b, first, sums, ahead: b.address(first + panels), step };
+        let widths = if height == 1 { &[6, 4, 2][..] } else { &[4, 2] };
+        let panels = widths.iter().copied().find(usable).unwrap_or(1);
+        let ahead = match upcoming {
+            Some(upcoming) => upcoming.panel(first),
+            None => Lookahead::of_panels(b, first + panels, panels, tiles),
+        };
+        let mut strip = Strip { a, b, first, sums, ahead };
         strip.run(isa, 0..tall_rows, height, panels);
         if tall_rows < a.rows() {
             strip.run(isa, tall_rows..a.rows(), height - 1, panels);
@@ -67,9 +75,7 @@ struct Strip<'a, 'b, T> {
     /// The first of the panels.
     first: usize,
     sums: &'a mut Sums<'b>,
-    /// The memory to prefetch next, and the elements by which that advances for each k.
-    ahead: *const T,
-    step: usize,
+    ahead: Lookahead,
 }
 
 impl<T: Element> Strip<'_, '_, T> {
@@ -93,6 +99,9 @@ impl<T: Element> Strip<'_, '_, T> {
             1 if const { fits::<I>(ROWS, 1) } => outline!(isa, self.tiles::<I, ROWS, 1>(isa, rows)),
             2 if const { fits::<I>(ROWS, 2) } => outline!(isa, self.tiles::<I, ROWS, 2>(isa, rows)),
             4 if const { fits::<I>(ROWS, 4) } => outline!(isa, self.tiles::<I, ROWS, 4>(isa, rows)),
+            6 if const { fits::<I>(ROWS, 6) && ROWS == 1 } => {
+                outline!(isa, self.tiles::<I, ROWS, 6>(isa, rows))
+            }
             _ => unreachable!("only tiles that fit are asked for"),
         }
     }
@@ -103,13 +112,14 @@ impl<T: Element> Strip<'_, '_, T> {
         isa: I,
         rows: Range<usize>,
     ) {
-        let (all_a, depth, first, step) = (self.a, self.a.cols(), self.first, self.step);
-        let b: [&[PanelRow<T>]; PANELS] = from_fn(|panel| &self.b.panel(first + panel)[..depth]);
+        let (a, first, [top, left]) = (self.a, self.first, self.sums.corner);
+        let b: [_; PANELS] = from_fn(|panel| &self.b.panel(first + panel)[..a.cols()]);
+        let direct = self.sums.direct(first..first + PANELS);
+        let output = self.sums.epilogue.output;
         let mut row = rows.start;
         while row < rows.end {
-            // Hiding how the rows are related gives each a register, instead of arithmetic per k.
-            let a: [Span; ROWS] = black_box(from_fn(|index| all_a.row(row + index)));
-            let a = a.map(|row| row.slice(0..depth));
+            // The last element lies in a line that the panel before has not used.
+            output.prefetch(top + row..top + row + ROWS, left + (first + PANELS) * PANEL - 1);
 
             let mut sums = [[I::F32x16::zero(isa); ROWS]; PANELS];
             for (panel, sums) in sums.iter_mut().enumerate() {
@@ -120,28 +130,48 @@ impl<T: Element> Strip<'_, '_, T> {
                 }
             }
 
-            let ahead = self.ahead;
-            for_each_chunk!(UNROLL, depth, |ks| {
-                isa::prefetch::<2>(ahead.wrapping_add(ks.start() * step));
-                for k in ks.elements() {
-                    for (sums, b) in sums.iter_mut().zip(b) {
-                        let b: I::F32x16 = Span::from(&k.of(b)[..]).load(isa, Chunk::at(0, PANEL));
-                        for (sum, a) in sums.iter_mut().zip(a) {
-                            *sum = a.broadcast::<I::F32x16>(isa, k).mul_add(b, *sum);
-                        }
-                    }
-                }
-            });
-            self.ahead = ahead.wrapping_add(depth * step);
+            accumulate(isa, a.row_block(row..row + ROWS), b, &mut sums, self.ahead.next_tile());
 
-            let mut done = [[[0.0; PANEL]; ROWS]; PANELS];
-            for (sum, done) in sums.as_flattened().iter().zip(done.as_flattened_mut()) {
-                sum.write(done);
-            }
-            for (panel, done) in done.iter_mut().enumerate() {
-                self.sums.put(isa, first + panel, row, done);
+            if let Some(finish) = &direct {
+                for (panel, sums) in sums.into_iter().enumerate() {
+                    finish.store(isa, sums, top + row, Chunk::at(panel * PANEL, PANEL));
+                }
+            } else {
+                let mut done = [[[0.0; PANEL]; ROWS]; PANELS];
+                for (sum, done) in sums.as_flattened().iter().zip(done.as_flattened_mut()) {
+                    sum.write(done);
+                }
+                for (panel, done) in done.iter_mut().enumerate() {
+                    self.sums.put(isa, first + panel, row, done);
+                }
             }
             row += ROWS;
         }
     }
+}
+
+/// `sums += a b`: the loop where the time goes.
+#[inline(always)]
+fn accumulate<V: Vector, T: Element, const ROWS: usize, const PANELS: usize>(
+    isa: V::Isa,
+    a: Matrix,
+    b: [&[PanelRow<T>]; PANELS],
+    sums: &mut [[V; ROWS]; PANELS],
+    (ahead, step): (*const u8, isize),
+) {
+    // Hiding how the rows are related gives each a register, instead of arithmetic for each k.
+    let rows: [Span; ROWS] = from_fn(|row| a.row(row).opaque());
+    for_each_chunk!(ROUND, a.cols(), |round| {
+        isa::prefetch::<2>(
+            ahead.wrapping_offset(step.wrapping_mul((round.start() / ROUND) as isize)),
+        );
+        for k in round.elements() {
+            for (sums, b) in sums.iter_mut().zip(b) {
+                let b: V = Span::from(&k.of(b)[..]).load(isa, Chunk::at(0, PANEL));
+                for (sum, row) in sums.iter_mut().zip(rows) {
+                    *sum = row.broadcast::<V>(isa, k).mul_add(b, *sum);
+                }
+            }
+        }
+    });
 }

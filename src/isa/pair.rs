@@ -130,6 +130,11 @@ impl<V: Vector> Vector for Pair<V> {
     bit_operations!(bits_and, bits_shl, bits_shr);
 
     #[inline(always)]
+    fn in_order(self) -> Self {
+        Self(self.0.in_order(), self.1.in_order())
+    }
+
+    #[inline(always)]
     fn sum(self) -> f32 {
         (self.0 + self.1).sum()
     }

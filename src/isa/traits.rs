@@ -85,6 +85,15 @@ pub trait Vector:
     /// The greatest lane. Unspecified if one is NaN.
     fn greatest(self) -> f32;
 
+    /// `self`, computed in program order with the other values that pass through here.
+    ///
+    /// To save registers, the compiler would finish one register's chain of dependent steps before
+    /// it starts on the next, and the CPU does not look far enough ahead to overlap long chains.
+    #[inline(always)]
+    fn in_order(self) -> Self {
+        self
+    }
+
     /// Zero in every lane.
     #[inline(always)]
     fn zero(isa: Self::Isa) -> Self {

@@ -1,8 +1,8 @@
-//! The error function, as a rational function.
+//! The error function, as x P(x²) / Q(x²).
 
 use std::f32::consts::FRAC_2_SQRT_PI;
 
-use super::saturating_ratio;
+use super::polynomial;
 use crate::isa::Vector;
 
 /// The largest error.
@@ -18,5 +18,9 @@ const DENOMINATOR: [f32; 6] =
 /// erf x. It never exceeds 1 in magnitude, and reaches it.
 #[inline(always)]
 pub fn erf<V: Vector>(x: V) -> V {
-    saturating_ratio(x, LIMIT, NUMERATOR, DENOMINATOR)
+    let x = x.clamp(-LIMIT, LIMIT);
+    let square = x * x;
+    let ratio = x * polynomial(square, NUMERATOR) / polynomial(square, DENOMINATOR);
+    // Beyond the limit the clamped `x` itself is ±1 after the last clamp, and a NaN stays one.
+    V::select(x.abs().lt(x.constant(LIMIT)), ratio, x).clamp(-1.0, 1.0)
 }

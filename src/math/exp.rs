@@ -67,11 +67,17 @@ pub fn one_plus_exp2<V: Vector>(x: V) -> V {
     fraction.mul_add(power_of_two, x.constant(1.0))
 }
 
-/// 2^x as 2^r and 2^n, for x from -127 to 128. At those two ends 2^n is 0 and infinity.
+/// 2^x as 2^r and 2^n, for the x of [`split_exponent`].
 #[inline(always)]
 pub(super) fn exp2_factors<V: Vector>(x: V) -> (V, V) {
+    let (r, power_of_two) = split_exponent(x);
+    (polynomial(r, REDUCED_BASE_2).mul_add(r, x.constant(1.0)), power_of_two)
+}
+
+/// r and 2^n, where x = n + r lies from -127 to 128. At those two ends 2^n is 0 and infinity.
+#[inline(always)]
+pub(super) fn split_exponent<V: Vector>(x: V) -> (V, V) {
     let rounder = x.constant(BIASED_ROUNDER);
     let biased = x + rounder;
-    let r = x - (biased - rounder);
-    (polynomial(r, REDUCED_BASE_2).mul_add(r, x.constant(1.0)), biased.bits_shl(FRACTION_BITS))
+    (x - (biased - rounder), biased.bits_shl(FRACTION_BITS))
 }

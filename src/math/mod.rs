@@ -32,19 +32,9 @@ const LN_2: [f32; 2] = [0.693_359_4, -2.121_944_4e-4];
 fn polynomial<V: Vector, const N: usize>(x: V, coefficients: [f32; N]) -> V {
     let mut sum = x.constant(coefficients[N - 1]);
     for &coefficient in coefficients[..N - 1].iter().rev() {
-        sum = sum.mul_add(x, x.constant(coefficient));
+        sum = sum.mul_add(x, x.constant(coefficient)).in_order();
     }
     sum
-}
-
-/// An odd function that is x P(x²) / Q(x²) below `limit` and rounds to 1 from there.
-#[inline(always)]
-fn saturating_ratio<V: Vector, const N: usize>(x: V, limit: f32, p: [f32; N], q: [f32; N]) -> V {
-    let x = x.clamp(-limit, limit);
-    let square = x * x;
-    let ratio = x * polynomial(square, p) / polynomial(square, q);
-    // Beyond the limit the clamped `x` itself is ±1 after the last clamp, and a NaN stays one.
-    V::select(x.abs().lt(x.constant(limit)), ratio, x).clamp(-1.0, 1.0)
 }
 
 /// An elementary function, to apply to a slice.
@@ -78,7 +68,7 @@ impl Elementary {
         match self {
             Self::Exp => dispatch_map!(values.read_only(), values, |x| exp(x)),
             Self::Log => dispatch_map!(values.read_only(), values, |x| log::log(x)),
-            Self::Tanh => dispatch_map!(values.read_only(), values, |x| tanh(x)),
+            Self::Tanh => dispatch_map!(values.read_only(), values, |x| tanh(x, 1.0)),
             Self::Erf => dispatch_map!(values.read_only(), values, |x| erf::erf(x)),
         }
     }

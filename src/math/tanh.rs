@@ -1,18 +1,30 @@
-//! The hyperbolic tangent, as a rational function.
+//! The hyperbolic tangent, as (2^t - 1) / (2^t + 1) with t = 2 x / ln 2.
+//!
+//! With t = n + r, 2^r is u / (u - 2 r) for a u that takes only two multiply-adds. That division
+//! merges with the one that is needed anyway, which leaves ((2^n - 1) u + 2 r) / ((2^n + 1) u - 2 r).
 
-use super::saturating_ratio;
+use std::f32::consts::LOG2_E;
+
+use super::exp::split_exponent;
+use super::polynomial;
 use crate::isa::Vector;
 
-/// The largest error.
-pub const MAX_ULPS: f32 = 7.0;
+/// The largest error with a `slope` of 1.
+pub const MAX_ULPS: f32 = 4.0;
 
-/// From here tanh x rounds to 1.
-const LIMIT: f32 = 9.02;
-const NUMERATOR: [f32; 5] = [1.0, 0.133_797_2, 3.494_036_2e-3, 2.058_350_8e-5, 1.331_910_5e-8];
-const DENOMINATOR: [f32; 5] = [1.0, 0.467_130_33, 0.025_871_08, 3.283_095_4e-4, 7.762_033_6e-7];
+/// (u - r - 2 / ln 2) / r² in powers of r², for |r| <= 1/2.
+const REDUCED: [f32; 2] = [0.115_524_25, -9.214_006e-4];
 
-/// tanh x. It never exceeds 1 in magnitude, and reaches it.
+/// tanh(`slope` x). It never exceeds 1 in magnitude, and reaches it.
 #[inline(always)]
-pub fn tanh<V: Vector>(x: V) -> V {
-    saturating_ratio(x, LIMIT, NUMERATOR, DENOMINATOR)
+pub fn tanh<V: Vector>(x: V, slope: f32) -> V {
+    let (one, minus_one) = (x.constant(1.0), x.constant(-1.0));
+    let t = x * x.constant((2.0 * LOG2_E * slope).clamp(f32::MIN, f32::MAX));
+    // Beyond these limits the result rounds to 1 in magnitude.
+    let (r, power_of_two) = split_exponent(t.clamp(-26.0, 26.0));
+    let (square, twice) = (r * r, r + r);
+    let u = polynomial(square, REDUCED).mul_add(square, r + x.constant(2.0 * LOG2_E));
+    // Negating 1 - 2^n gives -0 for n = 0, which keeps the sign of a zero.
+    let numerator = ((one - power_of_two) * minus_one).mul_add(u, twice);
+    numerator / (power_of_two + one).mul_add(u, twice * minus_one)
 }

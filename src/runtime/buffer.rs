@@ -7,6 +7,9 @@ use bytemuck::Zeroable;
 use super::{Error, Result};
 use crate::isa::LINE;
 
+#[cfg(target_os = "linux")]
+const HUGE_PAGE: usize = 2 << 20;
+
 /// `len` zeros. Pages that are never written cost no memory.
 pub fn try_zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(len).map_err(|()| Error::out_of_memory::<T>(len))
@@ -40,6 +43,20 @@ impl AlignedBuffer {
         let storage: Vec<f32> = try_zeroed(len.saturating_add(LINE - 1))?;
         let start = storage.as_ptr().align_offset(LINE * size_of::<f32>());
         Ok(Self { storage, used: start..start + len })
+    }
+
+    /// Asks for huge pages if the buffer is large, which speeds up reading it from end to end. That
+    /// costs no memory provided that all of it will be written.
+    pub fn prefer_huge_pages(&self) {
+        #[cfg(target_os = "linux")]
+        if size_of_val(&**self) >= 2 * HUGE_PAGE {
+            let bytes: &[u8] = bytemuck::cast_slice(self);
+            let bytes = &bytes[bytes.as_ptr().align_offset(HUGE_PAGE)..];
+            let (start, len) =
+                (bytes.as_ptr().cast_mut().cast(), bytes.len() / HUGE_PAGE * HUGE_PAGE);
+            // SAFETY: the range lies within the buffer, and this advice changes no content.
+            unsafe { libc::madvise(start, len, libc::MADV_HUGEPAGE) };
+        }
     }
 
     pub fn copy_of(floats: &[f32]) -> Result<Self> {

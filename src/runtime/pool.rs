@@ -1,7 +1,8 @@
 //! A private pool of worker threads that starts on demand and survives `fork`.
 
+use std::ops::Range;
 use std::ptr;
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -31,6 +32,26 @@ pub fn run(tasks: usize, task: &(dyn Fn(usize) -> Result<()> + Sync)) -> Result<
         task(0)
     });
     results.into_iter().fold(own, Result::and)
+}
+
+/// Has `threads` threads call `work` with ranges that cover `0..len`. Each takes the next range when
+/// it is free, and the ranges shrink to `least`, so the threads finish together even if one starts
+/// late or has a slower core.
+pub fn share(
+    threads: usize,
+    len: usize,
+    least: usize,
+    work: &(dyn Fn(Range<usize>) -> Result<()> + Sync),
+) -> Result<()> {
+    let (next, least) = (AtomicUsize::new(0), least.clamp(1, len.div_ceil(threads).max(1)));
+    let end_of = |start: usize| len.min(start + least.max((len - start) / (2 * threads)));
+    let take = |start| (start < len).then(|| end_of(start));
+    run(threads.min(len), &|_| {
+        while let Ok(start) = next.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take) {
+            work(start..end_of(start))?;
+        }
+        Ok(())
+    })
 }
 
 /// A pool of at least `workers` threads, or failing that whatever pool there is.
@@ -106,6 +127,21 @@ mod tests {
                 Ok(())
             };
             FloatMode::current().with_flushing(flush).scope(|| run(2, &task)).unwrap();
+        }
+    }
+
+    #[test]
+    fn shared_ranges_cover_everything_once() {
+        for (threads, len, least) in [(2, 0, 1), (3, 1, 5), (2, 100, 1), (3, 100, 7), (5, 9, 100)] {
+            let seen = Mutex::new(Vec::new());
+            let note = |range| {
+                seen.lock().unwrap().extend(range);
+                Ok(())
+            };
+            share(threads, len, least, &note).unwrap();
+            let mut seen = seen.into_inner().unwrap();
+            seen.sort();
+            assert!(seen.into_iter().eq(0..len));
         }
     }
 

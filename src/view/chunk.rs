@@ -38,6 +38,16 @@ impl Chunk {
         Self { start: self.start + offset, bound, ..self }
     }
 
+    /// Cuts the chunk into chunks of `lanes` elements and perhaps a shorter one.
+    #[inline(always)]
+    pub fn pieces(self, lanes: usize) -> impl Iterator<Item = Self> {
+        (0..self.len.div_ceil(lanes)).map(move |index| Self {
+            start: self.start + index * lanes,
+            len: lanes.min(self.len - index * lanes),
+            ..self
+        })
+    }
+
     /// A chunk for each element.
     #[inline(always)]
     pub fn elements(self) -> impl Iterator<Item = Self> {

@@ -75,13 +75,16 @@ fn transpose_into_vectors<V: Register, S: Element, T: Element>(
     target: MatrixMut<T>,
 ) {
     for row in tile_starts(source.rows(), V::LANES) {
+        let rows = row..row + V::LANES;
+        let (source, target) = (source.row_block(rows.clone()), target.col_block(rows));
         for col in tile_starts(source.cols(), 4) {
+            let (source, target) = (source.col_block(col..col + 4), target.row_block(col..col + 4));
             let mut tile = [V::zero(isa); 4];
             for (index, quads) in tile.iter_mut().enumerate() {
-                *quads = source.load_quads(isa, row + index, 4, col);
+                *quads = source.load_quads(isa, index, 4, 0);
             }
             for (index, vector) in V::transpose_quads(tile).into_iter().enumerate() {
-                target.row(col + index).store(Chunk::at(row, V::LANES), vector);
+                target.row(index).store(Chunk::at(0, V::LANES), vector);
             }
         }
     }

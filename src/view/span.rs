@@ -62,6 +62,12 @@ impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
         Self { start: self.start.wrapping_add(range.start), len: range.end - range.start, ..self }
     }
 
+    /// The same span, with nothing left that the compiler knows about its address.
+    #[inline(always)]
+    pub fn opaque(self) -> Self {
+        Self { start: std::hint::black_box(self.start), ..self }
+    }
+
     #[inline(always)]
     pub fn get(self, index: usize) -> T {
         assert!(index < self.len);
@@ -73,12 +79,6 @@ impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
     #[inline(always)]
     pub fn prefetch(self, index: usize) {
         isa::prefetch::<1>(self.start.wrapping_add(index));
-    }
-
-    /// Likewise, but leaves L1 alone.
-    #[inline(always)]
-    pub fn prefetch_to_l2(self, index: usize) {
-        isa::prefetch::<2>(self.start.wrapping_add(index));
     }
 }
 

@@ -112,7 +112,14 @@ impl Vector for Ymm {
     fn read_upper_halves(_: Avx2, source: &[u16]) -> Self {
         let halves = pod_read_unaligned(cast_slice(&source[..8]));
         // SAFETY: the token proves the features.
-        Self(cast(unsafe { _mm256_cvtepu16_epi32(halves) })).bits_shl(16)
+        Self(cast(unsafe {
+            // One shuffle, where widening and shifting would take two instructions.
+            let picks = _mm256_setr_epi16(
+                -1, 0x100, -1, 0x302, -1, 0x504, -1, 0x706, -1, 0x908, -1, 0xB0A, -1, 0xD0C, -1,
+                0xF0E,
+            );
+            _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(halves), picks)
+        }))
     }
 
     #[inline(always)]
@@ -168,6 +175,8 @@ impl Vector for Ymm {
 
     bitwise!(_mm256_set1_epi32: bits_and = _mm256_and_si256);
     bitwise!(_mm256_set1_epi32: bits_shl = _mm256_sllv_epi32, bits_shr = _mm256_srlv_epi32);
+
+    in_order!("avx", ymm_reg, __m256);
 
     #[inline(always)]
     fn sum(self) -> f32 {

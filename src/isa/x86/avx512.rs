@@ -150,6 +150,8 @@ impl Vector for Zmm {
     bitwise!(_mm512_set1_epi32: bits_and = _mm512_and_si512);
     bitwise!(_mm512_set1_epi32: bits_shl = _mm512_sllv_epi32, bits_shr = _mm512_srlv_epi32);
 
+    in_order!("avx512f", zmm_reg, __m512);
+
     #[inline(always)]
     fn sum(self) -> f32 {
         let [lower, upper] = self.halves();

@@ -59,6 +59,26 @@ macro_rules! byte_products {
     };
 }
 
+/// Defines `in_order` by an empty piece of assembly, which the compiler may not reorder.
+macro_rules! in_order {
+    ($feature:literal, $class:ident, $register:ty) => {
+        #[inline(always)]
+        fn in_order(self) -> Self {
+            #[inline]
+            #[target_feature(enable = $feature)]
+            fn pass(mut value: $register) -> $register {
+                // SAFETY: there is no instruction.
+                unsafe {
+                    std::arch::asm!("/* {} */", inout($class) value, options(nomem, nostack, preserves_flags));
+                }
+                value
+            }
+            // SAFETY: `self` proves the feature.
+            Self(unsafe { pass(self.0) })
+        }
+    };
+}
+
 /// Defines `transpose_quads` by the shuffles that work within quads at every width.
 macro_rules! transpose_quads {
     ($low:ident, $high:ident, $shuffle:ident) => {

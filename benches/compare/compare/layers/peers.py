@@ -30,10 +30,16 @@ class BlasJob(Structure):
 
 
 def openblas(libraries: Libraries, layer: Layer) -> list[Contender]:
-    """The product and bias, from each layout of the weights."""
-    form = partial(_blas_layer, libraries.driver)
-    layouts = layer, layer.with_transposed_weights()
-    return [peer for layout in layouts for peer in _checked(OPENBLAS, [form], layout)]
+    """The product and bias, from each layout of the weights. It is called as lanekit is."""
+    driver = libraries.driver
+    contenders = []
+    for layout in (layer, layer.with_transposed_weights()):
+        job = byref(_blas_job(layout))
+        call = partial(driver["blas_layer"], job)
+        overhead = partial(driver.function("do_nothing", like="blas_layer"), job)
+        contenders.append(Contender(OPENBLAS, Role.PEER, call, overhead))
+    layer.check(contenders)
+    return contenders
 
 
 def openblas_product(layer: Layer) -> list[Contender]:
@@ -66,12 +72,12 @@ def _product(layer: Layer) -> Call:
     return partial(np.matmul, layer.x, layer.weights, out=layer.y)
 
 
-def _blas_layer(driver: Library, layer: Layer) -> Call:
-    """Calls the OpenBLAS in numpy's wheel from C."""
+def _blas_job(layer: Layer) -> BlasJob:
+    """What the driver needs to call the OpenBLAS in numpy's wheel."""
     (path,) = Path(np.__file__).parents[1].glob("numpy.libs/libscipy_openblas64_*.so")
     blas = Library(path)
     routines = (blas.address(f"scipy_cblas_{name}64_") for name in ROUTINES)
     operands = map(pointer, (layer.x, layer.weights, layer.bias, layer.y))
     job = BlasJob(*routines, *layer.size, layer.transposed, *operands)
     job.layer = layer  # The fields hold only addresses.
-    return partial(driver["blas_layer"], byref(job))
+    return job
