@@ -10,7 +10,7 @@ use crate::isa::{Isa, Vector, outline};
 use crate::view::{Chunk, Matrix, Span, blocks};
 
 /// The most rows of A in a tile.
-const MAX_ROWS: usize = 4;
+const MAX_ROWS: usize = 6;
 /// The length of a block. Those of a tile's rows of A stay in L1 while the rows of B pass by.
 const DEPTH: usize = 1024;
 
@@ -36,8 +36,11 @@ pub fn multiply<I: Isa>(isa: I, a: Matrix, b: Matrix, sums: &mut Sums) {
         let mut row = 0;
         while row < a.rows() {
             // Three by two loads least for each multiply-add, but would leave one of four rows over.
-            let left = a.rows() - row;
-            let height = left.min(if cols.len() == 1 || left == 4 { 4 } else { 3 });
+            let height = match (a.rows() - row, cols.len()) {
+                (6.., 1) => 6,
+                (left @ 4, _) | (left, 1) => left.min(4),
+                (left, _) => left.min(3),
+            };
             let mut all = [[0.0; PANEL]; MAX_ROWS];
             if let Some(resumed) = sums.resumed(panel, row) {
                 all[..height].copy_from_slice(&resumed[..height]);
@@ -49,6 +52,7 @@ pub fn multiply<I: Isa>(isa: I, a: Matrix, b: Matrix, sums: &mut Sums) {
                 (1, _) => outline!(isa, in_tiles::<I, 1, 4, 4>(isa, *factors, dots)),
                 (2, 2..) => outline!(isa, in_tiles::<I, 2, 2, 4>(isa, *factors, dots)),
                 (3, 2..) => outline!(isa, in_tiles::<I, 3, 2, 6>(isa, *factors, dots)),
+                (6, _) => outline!(isa, in_tiles::<I, 6, 1, 6>(isa, *factors, dots)),
                 _ => outline!(isa, in_tiles::<I, 4, 1, 4>(isa, *factors, dots)),
             }
             sums.put(isa, panel, row, &mut all[..height]);
