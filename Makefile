@@ -2,8 +2,8 @@ CARGO ?= cargo
 CFLAGS ?= -O2
 
 # What `make demo-embed` ranks: a file with a sentence on each line, against a query.
-QUERY ?= How do I bake bread?
-SENTENCES ?= examples-c/embed/sentences.txt
+QUERY = How do I bake bread?
+SENTENCES = examples-c/embed/sentences.txt
 
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 RELEASE := $(abspath $(TARGET_DIR)/release)

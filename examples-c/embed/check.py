@@ -150,7 +150,6 @@ class Text(Case):
         for content in (
             codecs.BOM_UTF8 + messy.encode(),
             codecs.BOM_UTF8 + f"\r\n{messy}\r\n\r\n".encode(),
-            messy.encode("utf-16"),
         ):
             with self.subTest(content):
                 self.tokens.unlink()
@@ -160,7 +159,8 @@ class Text(Case):
     def test_bad_sentences(self) -> None:
         for content, cause in (
             (codecs.BOM_UTF8 + b"\r\n \n", "has no sentences"),
-            ("café".encode("latin-1"), "is not Unicode text"),
+            ("café".encode("latin-1"), "is not UTF-8"),
+            ("cafe".encode("utf-16"), "is not UTF-8"),
             ("cafe".encode("utf-16-le"), "has a NUL character"),
         ):
             with self.subTest(cause):

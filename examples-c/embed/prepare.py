@@ -4,7 +4,6 @@ The model is by the sentence-transformers project, under the Apache 2.0 licence.
 """
 
 import argparse
-import codecs
 import json
 import struct
 import sys
@@ -93,15 +92,13 @@ def tidy(text: str) -> str:
 
 
 def read_sentences(path: Path) -> list[str]:
-    """The lines that are not blank, of a file in UTF-8, or in UTF-16 with a byte order mark."""
-    content = path.read_bytes()
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    """The lines of a UTF-8 file that are not blank."""
     try:
-        text = content.decode("utf-16" if wide else "utf-8-sig")
+        text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
-        raise ValueError(f"{path} is not Unicode text: {error}") from error
+        raise ValueError(f"{path} is not UTF-8; save it in that encoding ({error})") from error
     if "\0" in text:
-        raise ValueError(f"{path} is not text: it has a NUL character")
+        raise ValueError(f"{path} is not UTF-8 text: it has a NUL character, as UTF-16 does")
     sentences = [sentence for line in text.splitlines() if (sentence := tidy(line))]
     if not sentences:
         raise ValueError(f"{path} has no sentences")
