@@ -76,11 +76,54 @@ fn dense(criterion: &mut Criterion) {
             });
             unsafe { SimdRelease(layer) };
         }
+        let (f32, no, yes) = (SimdTensorData32f, SimdFalse, SimdTrue);
+        let layer = SimdSynetInnerProduct16bInit(m, n, k, f32, f32, f32, no, yes, yes);
+        unsafe { SimdSynetInnerProduct16bSetParams(layer, b, b) };
+        bench(criterion, "inner product, bf16", &shape, operations, || unsafe {
+            SimdSynetInnerProduct16bForward(layer, a.cast(), ptr::null(), ptr::null_mut(), c.cast())
+        });
+        unsafe { SimdRelease(layer) };
+        // Any bytes serve as integers.
+        bench(criterion, "inner product, int8", &shape, operations, || unsafe {
+            let narrowed = SimdSynetCompatibility8iNarrowed;
+            SimdSynetInnerProduct8i(m, n, k, a.cast(), b.cast(), c.cast(), narrowed)
+        });
         bench(criterion, "gemm NN", &shape, operations, || unsafe {
             SimdGemm32fNN(m, n, k, &1.0, a, k, b, n, &0.0, c, n)
         });
         bench(criterion, "gemm NT", &shape, operations, || unsafe {
             SimdGemm32fNT(m, n, k, &1.0, a, k, b, k, &0.0, c, n)
+        });
+    }
+}
+
+fn between_layers(criterion: &mut Criterion) {
+    let [rows, cols, len] = [128, 1536, 128 * 1536];
+    let (x, mut y) = (floats(len, -5.0, 5.0), vec![0.0; len]);
+    let (x, y) = (x.as_ptr(), y.as_mut_ptr());
+    let mut case = |name, call: &dyn Fn()| bench(criterion, "between layers", name, len, call);
+    case("GELU", &|| unsafe { SimdSynetGelu32f(x, len, y) });
+    case("sigmoid", &|| unsafe { SimdSynetSigmoid32f(x, len, &1.0, y) });
+    case("softplus", &|| unsafe { SimdSynetSoftplus32f(x, len, &1.0, &20.0, y) });
+    case("to bf16", &|| unsafe { SimdFloat32ToBFloat16(x, len, y.cast()) });
+    case("to f16", &|| unsafe { SimdFloat32ToFloat16(x, len, y.cast()) });
+    case("cosine distance", &|| unsafe { SimdCosineDistance32f(x, x, len, y) });
+    for (name, format) in
+        [("normalise rows", SimdTensorFormatNhwc), ("normalise columns", SimdTensorFormatNchw)]
+    {
+        case(name, &|| unsafe {
+            SimdSynetNormalizeLayerForwardV2(
+                x,
+                1,
+                cols,
+                rows,
+                x,
+                x,
+                &1e-5,
+                format,
+                ptr::null_mut(),
+                y,
+            )
         });
     }
 }
@@ -211,6 +254,6 @@ criterion_group! {
         .sample_size(10)
         .warm_up_time(Duration::from_millis(200))
         .measurement_time(Duration::from_secs(1));
-    targets = dense, softmax, division, ffm, word2vec, elementary
+    targets = dense, between_layers, softmax, division, ffm, word2vec, elementary
 }
 criterion_main!(benches);

@@ -54,44 +54,43 @@
 #define LK_DTYPE_BOOL 6
 
 /**
- * Bounds on the approximations, from a sweep of every finite float. With a slope, alpha or beta of
- * 1, a result is within its bound times max(1, |y|) of the exact y. This one is for ELU.
+ * ELU's error is at most this times max(1, |y|), for any finite x and an alpha of 1.
  */
 #define LK_ELU_MAX_ERROR 2e-7
 
 /**
- * Likewise for GELU.
+ * GELU's error is at most this times max(1, |y|), for any finite x.
  */
 #define LK_GELU_MAX_ERROR 3e-7
 
 /**
- * Likewise for Mish.
+ * Mish's error is at most this times max(1, |y|), for any finite x.
  */
 #define LK_MISH_MAX_ERROR 4e-7
 
 /**
- * Likewise for the sigmoid.
+ * The sigmoid's error is at most this, for any finite x and a slope of 1.
  */
 #define LK_SIGMOID_MAX_ERROR 2e-7
 
 /**
- * Likewise for softplus.
+ * Softplus's error is at most this times max(1, |y|), for any finite x and a beta of 1.
  */
 #define LK_SOFTPLUS_MAX_ERROR 3e-7
 
 /**
- * Likewise for Swish.
+ * Swish's error is at most this times max(1, |y|), for any finite x and a slope of 1.
  */
 #define LK_SWISH_MAX_ERROR 3e-7
 
 /**
- * Likewise for tanh.
+ * The error of tanh is at most this, for any finite x and a slope of 1.
  */
 #define LK_TANH_MAX_ERROR 4e-7
 
 /**
- * The relative error of a softmax is at most this plus 2^-23 |d|, where d is the element's distance
- * below the greatest of its lane. A result below 2^-125 may be 0.
+ * The relative error of a softmax is at most this plus 2^-23 |d|, where d is the element's
+ * distance below the greatest of its lane. A result below 2^-125 may be 0.
  */
 #define LK_SOFTMAX_MAX_ERROR 3.8e-6
 

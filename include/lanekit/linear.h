@@ -79,8 +79,8 @@ typedef struct LkLinearOptions {
 #define LK_STORE_F32 0
 
 /**
- * Rounded to the nearest bfloat16, which halves the memory and speeds up a few rows on large
- * weights. Everything else stays f32, x included.
+ * Rounded to the nearest bfloat16, which speeds up a few rows on large weights. It halves their
+ * memory, except for up to 15 outputs. Everything else stays f32, x included.
  */
 #define LK_STORE_BF16 1
 
@@ -189,7 +189,8 @@ LkStatus lk_linear_new(size_t inputs,
 void lk_linear_free(struct LkLinear *layer);
 
 /**
- * Computes `rows` rows of y, which may be none. `residual` has the shape of y, or is NULL for none.
+ * Computes `rows` rows of y, which may be none. `residual` has the shape of y, or is NULL for
+ * none.
  *
  * A stride is the distance in floats from one row to the next: at least a row's length, or 0 for
  * exactly that. The gaps between rows are not touched.

@@ -4,10 +4,12 @@
  * whose signature changed there ends in V7, and `simd7.h` gives it its plain name.
  *
  * Matrices are row-major, and sizes count elements. Scalars such as `alpha` are passed by pointer.
- * Outputs may hold anything beforehand. They overlap no input, except that a function with one
- * `src` and a `dst` of the same size and type may work in place, with equal pointers. A refused
- * call does nothing, or returns NULL or 0. Results have the same bits at any thread count and on
- * AVX2, AVX-512 and NEON.
+ * Outputs may hold anything beforehand. They overlap no input, except that the activations, PReLU,
+ * softmax and normalisation work in place, with equal pointers. A refused call does nothing, or
+ * returns NULL or 0. Results have the same bits at any thread count and on AVX2, AVX-512 and NEON.
+ *
+ * Each activation turns NaN into NaN. It is within 2e-6 + 4e-6 |y| of the exact y, for finite x
+ * and a slope or beta from 1e-6 to 1e30 in magnitude. `lanekit.h` has tighter bounds.
  */
 
 #ifndef LANEKIT_SIMD_H
@@ -28,9 +30,7 @@ typedef int SimdTensorDataType;
 typedef int SimdBool;
 
 /**
- * A function of each output x, with the parameters p0, p1 and so on. Each is within
- * 2e-6 + 4e-6 |y| of the exact y for finite x, and turns NaN into NaN. `lanekit.h` has the
- * tighter bound of each approximation.
+ * A function of each output x, with the parameters p0, p1 and so on.
  */
 typedef int SimdConvolutionActivationType;
 
@@ -417,8 +417,16 @@ void SimdFloat32ToFloat16(const float *src, size_t size, uint16_t *dst);
 void SimdFloat16ToFloat32(const uint16_t *src, size_t size, float *dst);
 
 /**
- * x if x > 0, else `slope` x, for each x of `src`. This and the following functions are within
- * 2e-6 + 4e-6 |y| of the exact y for finite x, and turn NaN into NaN.
+ * `*distance` = 1 - a.b / (|a| |b|), not clamped, within 2e-6 for any finite elements. NaN if
+ * either vector is zero or empty.
+ *
+ * # Safety
+ * `a` and `b` have `size` floats.
+ */
+void SimdCosineDistance32f(const float *a, const float *b, size_t size, float *distance);
+
+/**
+ * x if x > 0, else `slope` x, for each x of `src`.
  *
  * # Safety
  * Both arrays have `size` floats.
@@ -666,10 +674,10 @@ void *SimdSynetInnerProduct32fInit(size_t batch,
 
 /**
  * Simd 7's form of `SimdSynetInnerProduct32fInit`; mind the order of the sizes. It makes a context
- * for `C = activation(A B + bias)`, where A is `M` x `K` and C is `M` x `N`. B is stored `K` x `N`,
- * or with `transB` as `N` x `K`. With `constB` it goes to `SetParams`, and else to each `Forward`;
- * only then may the bits of a row depend on `M`. `bias` has no effect: the pointer that `SetParams`
- * gets decides.
+ * for `C = activation(A B + bias)`, where A is `M` x `K` and C is `M` x `N`. B is stored `K` x
+ * `N`, or with `transB` as `N` x `K`. With `constB` it goes to `SetParams`, and else to each
+ * `Forward`; only then may the bits of a row depend on `M`. `bias` has no effect: the pointer that
+ * `SetParams` gets decides.
  */
 void *SimdSynetInnerProduct32fInitV7(size_t M,
                                      size_t N,
@@ -830,43 +838,10 @@ size_t SimdAlign(size_t size, size_t align);
 size_t SimdAlignment(void);
 
 /**
- * Softmax along the middle axis of `outer` x `count` x `inner`, within `LK_SOFTMAX_MAX_ERROR`.
- * Negative infinity gives exactly 0. A lane with a NaN, with positive infinity, or with nothing but
- * negative infinity becomes all NaN, and affects no other lane.
- *
- * # Safety
- * Both arrays have the size stated.
- */
-void SimdSynetSoftmaxLayerForward(const float *src,
-                                  size_t outer,
-                                  size_t count,
-                                  size_t inner,
-                                  float *dst);
-
-/**
- * Simd 7's name for `SimdSynetSoftmaxLayerForward`.
- *
- * # Safety
- * Both arrays have the size stated.
- */
-void SimdSynetSoftmax32f(const float *src, size_t outer, size_t count, size_t inner, float *dst);
-
-/**
- * `SimdSynetSoftmax32f` on bfloat16. It computes in f32, and rounds once.
- *
- * # Safety
- * Both arrays have the size stated.
- */
-void SimdSynetSoftmax16b(const uint16_t *src,
-                         size_t outer,
-                         size_t count,
-                         size_t inner,
-                         uint16_t *dst);
-
-/**
  * Layer normalisation across the channels at each position of each of `batch` tensors:
  * (x - mean) / sqrt(variance + `eps`) x `scale[c]` + `shift[c]`. The variance has the divisor
- * `channels`, and stays accurate however large the mean is. `buf` is ignored.
+ * `channels`, and stays accurate when the mean is far larger than the spread, for elements up to
+ * 1e15 in magnitude. `buf` is ignored.
  *
  * # Safety
  * `scale` and `shift` have `channels` floats, and `src` and `dst` have `batch` x `channels` x
@@ -902,13 +877,38 @@ void SimdSynetNormalizeLayerForward16bV2(const uint16_t *src,
                                          uint16_t *dst);
 
 /**
- * `*distance` = 1 - a.b / (|a| |b|), not clamped, within 2e-6 for any finite elements. NaN if
- * either vector is zero or empty.
+ * Softmax along the middle axis of `outer` x `count` x `inner`, within `LK_SOFTMAX_MAX_ERROR`.
+ * Negative infinity gives exactly 0. A lane with a NaN, with positive infinity, or with nothing
+ * but negative infinity becomes all NaN, and affects no other lane.
  *
  * # Safety
- * `a` and `b` have `size` floats.
+ * Both arrays have the size stated.
  */
-void SimdCosineDistance32f(const float *a, const float *b, size_t size, float *distance);
+void SimdSynetSoftmaxLayerForward(const float *src,
+                                  size_t outer,
+                                  size_t count,
+                                  size_t inner,
+                                  float *dst);
+
+/**
+ * Simd 7's name for `SimdSynetSoftmaxLayerForward`.
+ *
+ * # Safety
+ * Both arrays have the size stated.
+ */
+void SimdSynetSoftmax32f(const float *src, size_t outer, size_t count, size_t inner, float *dst);
+
+/**
+ * `SimdSynetSoftmax32f` on bfloat16. It computes in f32, and rounds once.
+ *
+ * # Safety
+ * Both arrays have the size stated.
+ */
+void SimdSynetSoftmax16b(const uint16_t *src,
+                         size_t outer,
+                         size_t count,
+                         size_t inner,
+                         uint16_t *dst);
 
 /**
  * The version of Simd Library whose ABI this is, then lanekit's own, as a static string.

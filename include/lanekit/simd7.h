@@ -20,8 +20,8 @@
 
 enum {
     /**
-     * A `SimdCpuInfoType` that reads 0. These four follow `SimdCpuInfoCurrentFrequency`, which keeps
-     * its number of 6.2.
+     * A `SimdCpuInfoType` that reads 0. These four follow `SimdCpuInfoCurrentFrequency`, which
+     * keeps its number of 6.2.
      */
     SimdCpuInfoSve = 14,
 

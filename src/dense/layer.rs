@@ -4,7 +4,7 @@ use super::activation::Slopes;
 use super::{Activation, Function};
 use crate::gemm::{self, Epilogue, Input, Nonlinearity, Operand, Output, Packed, Storage};
 use crate::runtime::{AlignedBuffer, Result, try_zeroed};
-use crate::view::{Matrix, MatrixMut};
+use crate::view::{self, Matrix, MatrixMut};
 
 /// A copy of a layer's bias and activation, which serves any weights.
 pub struct Parameters {
@@ -106,6 +106,6 @@ fn apart_from<'a>(
     }
     *spare = try_zeroed(input.rows() * input.cols())?;
     let copy = Matrix::dense(&mut spare[..], input.rows(), input.cols());
-    Input::F32(input).copy_to(copy);
+    view::dispatch_copy(input, copy);
     Ok(copy.read_only())
 }

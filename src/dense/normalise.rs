@@ -1,9 +1,9 @@
 //! Layer normalisation: (x - mean) / √(variance + epsilon) · scale + shift, across channels.
 //!
 //! The first pass finds the mean. The second sums the deviations from it as well as their squares,
-//! which makes up for the mean's rounding, so the result stays accurate however large the mean is.
+//! which makes up for the mean's rounding, so the result stays accurate far from zero.
 
-use crate::isa::{Isa, Pair, Register, Vector, dispatch, outline};
+use crate::isa::{Isa, LINE, Pair, Register, Vector, dispatch, outline};
 use crate::runtime::{Result, scratch};
 use crate::vector::{self, CompensatedSum};
 use crate::view::{Element, Matrix, MatrixMut, Read, Span, SpanMut, blocks, for_each_chunk};
@@ -73,7 +73,7 @@ impl Normalisation<'_> {
             #[inline(always)]
             |chunk, [deviations, squares]: [Pair<I::F32x16>; 2]| {
                 y.prefetch(chunk.start());
-                y.prefetch(chunk.start() + 16);
+                y.prefetch(chunk.start() + LINE);
                 let d = x.load_or::<Pair<I::F32x16>>(isa, chunk, mean) - squares.constant(mean);
                 [deviations + d, d.mul_add(d, squares)]
             },
@@ -83,11 +83,10 @@ impl Normalisation<'_> {
         let factor = 1.0 / (not_negative(variance) + f64::from(self.epsilon)).sqrt();
 
         let mean = I::F32x16::splat(isa, mean);
-        let (factor, offset) =
-            (mean.constant(factor as f32), mean.constant((-correction * factor) as f32));
+        let (correction, factor) = (mean.constant(correction as f32), mean.constant(factor as f32));
         for_each_chunk!(I::F32x16::LANES, x.len(), |chunk| {
             x.prefetch(chunk.start().wrapping_add(next));
-            let standard = (x.load::<I::F32x16>(isa, chunk) - mean).mul_add(factor, offset);
+            let standard = (x.load::<I::F32x16>(isa, chunk) - mean - correction) * factor;
             y.store(
                 chunk,
                 standard.mul_add(self.scale.load(isa, chunk), self.shift.load(isa, chunk)),
@@ -106,7 +105,7 @@ impl Normalisation<'_> {
     ) {
         let (means, sums) = (statistics.row(0), statistics.row_block(1..5));
         let (deviations, squares) = (sums.row(0), sums.row(2));
-        let share = I::F32::splat(isa, 1.0 / input.rows() as f32);
+        let count = I::F32::splat(isa, input.rows() as f32);
 
         // Deviations from zero give the mean, and those from the mean its correction.
         means.fill(I::F32::zero(isa));
@@ -114,14 +113,16 @@ impl Normalisation<'_> {
         vector::scale(isa, 1.0 / input.rows() as f32, deviations.read_only(), means);
         sum_deviations::<I::F32, T>(isa, input, means, sums);
 
-        let (offsets, factors) = (deviations, squares);
+        let (corrections, factors) = (deviations, squares);
         for_each_chunk!(I::F32::LANES, input.cols(), |chunk| {
-            let (zero, correction) = (share.constant(0.0), share * deviations.load(isa, chunk));
-            let variance = share * squares.load_or(isa, chunk, 1.0) - correction * correction;
+            let (zero, correction) =
+                (count.constant(0.0), deviations.load::<I::F32>(isa, chunk) / count);
+            let variance =
+                squares.load_or::<I::F32>(isa, chunk, 1.0) / count - correction * correction;
             let factor =
                 zero.constant(1.0) / (zero.max(variance) + zero.constant(self.epsilon)).sqrt();
             factors.store(chunk, factor);
-            offsets.store(chunk, zero - correction * factor);
+            corrections.store(chunk, correction);
         });
         for channel in 0..input.rows() {
             let (x, y) = (input.row(channel), output.row(channel));
@@ -129,7 +130,7 @@ impl Normalisation<'_> {
             let shift = I::F32::splat(isa, self.shift.get(channel));
             for_each_chunk!(I::F32::LANES, x.len(), |chunk| {
                 let d = x.load::<I::F32>(isa, chunk) - means.load(isa, chunk);
-                let standard = d.mul_add(factors.load(isa, chunk), offsets.load(isa, chunk));
+                let standard = (d - corrections.load(isa, chunk)) * factors.load(isa, chunk);
                 y.store(chunk, standard.mul_add(scale, shift));
             });
         }

@@ -33,8 +33,8 @@ pub struct LkWeightStorage(pub i32);
 
 /// As given.
 pub const LK_STORE_F32: LkWeightStorage = LkWeightStorage(0);
-/// Rounded to the nearest bfloat16, which halves the memory and speeds up a few rows on large
-/// weights. Everything else stays f32, x included.
+/// Rounded to the nearest bfloat16, which speeds up a few rows on large weights. It halves their
+/// memory, except for up to 15 outputs. Everything else stays f32, x included.
 pub const LK_STORE_BF16: LkWeightStorage = LkWeightStorage(1);
 
 /// A function of each output x, with the parameters p0 and p1. Each turns NaN into NaN. `lanekit.h`
@@ -163,7 +163,8 @@ pub unsafe extern "C" fn lk_linear_free(layer: *mut LkLinear) {
     unsafe { destroy(layer) }
 }
 
-/// Computes `rows` rows of y, which may be none. `residual` has the shape of y, or is NULL for none.
+/// Computes `rows` rows of y, which may be none. `residual` has the shape of y, or is NULL for
+/// none.
 ///
 /// A stride is the distance in floats from one row to the next: at least a row's length, or 0 for
 /// exactly that. The gaps between rows are not touched.

@@ -14,17 +14,17 @@ const MAX_ROWS: usize = 6;
 /// The length of a block. Those of a tile's rows of A stay in L1 while the rows of B pass by.
 const DEPTH: usize = 1024;
 
-/// The first column of a `k` by `n` B that dot products serve better than a part-filled panel does,
-/// or `n` if there is none. Each ends in a sum across lanes, which only a long K repays.
+/// How many columns of a `k` by `n` B are left to chains. Dots serve the rest better than a
+/// part-filled panel would, but each ends in a sum across lanes, which only a long K repays.
 #[inline(always)]
-pub fn first_column(k: usize, n: usize) -> usize {
+pub fn chained_columns(k: usize, n: usize) -> usize {
     let rest = n % PANEL;
     if k >= 3 * rest * rest { n - rest } else { n }
 }
 
-/// Whether dots beat packing a transposed B that is used once, for `m` rows of A.
+/// Whether this kernel beats packing a transposed B that is used once.
 #[inline(always)]
-pub fn beat_packing(m: usize, k: usize) -> bool {
+pub fn beats_packing([m, _, k]: [usize; 3]) -> bool {
     m <= (k / 32 + 3).min(15)
 }
 
@@ -35,7 +35,8 @@ pub fn multiply<I: Isa>(isa: I, a: Matrix, b: Matrix, sums: &mut Sums) {
     for (panel, cols) in blocks(0..b.rows(), PANEL).enumerate() {
         let mut row = 0;
         while row < a.rows() {
-            // Three by two loads least for each multiply-add, but would leave one of four rows over.
+            // Three by two loads least for each multiply-add, but would leave one of four rows
+            // over.
             let height = match (a.rows() - row, cols.len()) {
                 (6.., 1) => 6,
                 (left @ 4, _) | (left, 1) => left.min(4),
@@ -61,7 +62,8 @@ pub fn multiply<I: Isa>(isa: I, a: Matrix, b: Matrix, sums: &mut Sums) {
     }
 }
 
-/// Adds row i of `a` times row j of `b` to `dots[i][j]`, in tiles of `A` by `B` rows, which make `N`.
+/// Adds row i of `a` times row j of `b` to `dots[i][j]`, in tiles of `A` by `B` rows, which make
+/// `N`.
 #[inline(always)]
 fn in_tiles<I: Isa, const A: usize, const B: usize, const N: usize>(
     isa: I,

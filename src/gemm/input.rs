@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use super::lookahead::Upcoming;
 use super::panels::Panels;
-use crate::isa::dispatch;
-use crate::view::{self, Bf16, Matrix, MatrixMut, Read, RoundedToBf16};
+use crate::view::{self, Bf16, Matrix, Read, RoundedToBf16};
 
 /// A matrix that is only read.
 #[derive(Clone, Copy)]
@@ -68,7 +67,7 @@ impl<'a> Input<'a> {
     pub(super) fn staged(self, buffer: &'a mut [f32]) -> Matrix<'a> {
         self.in_place().unwrap_or_else(|| {
             let copy = Matrix::dense(buffer, self.rows(), self.cols());
-            self.copy_to(copy);
+            with_matrix!(self, |matrix| view::dispatch_copy(matrix, copy));
             copy.read_only()
         })
     }
@@ -80,9 +79,5 @@ impl<'a> Input<'a> {
 
     pub(super) fn pack(self, buffer: &mut [f32], stride: usize) -> Panels<'_, f32> {
         with_matrix!(self, |matrix| Panels::pack(matrix, buffer, stride))
-    }
-
-    pub fn copy_to(self, target: MatrixMut) {
-        with_matrix!(self, |matrix| dispatch!(|isa| view::copy(isa, matrix, target)));
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! A column of C is summed in one of two orders. For a [`Packed`] B, K and N alone decide which.
 //!
-//! - *Chains* ([`tile`], [`stream`]): one chain of multiply-adds over k for each element. A block of
-//!   K resumes the running sum, so tile shapes, cache sizes and threads change no bit.
+//! - *Chains* ([`tile`], [`stream`]): one chain of multiply-adds over k for each element. A block
+//!   of K resumes the running sum, so tile shapes, cache sizes and threads change no bit.
 //! - *Dots* ([`dots`]): dot products over sixteen lanes. They need no packing, and waste no lanes
 //!   on the few columns of a narrow B, or those after the last whole panel of a wide one.
 
@@ -103,12 +103,12 @@ impl<'a> Route<'a> {
             }
             (_, Operand::Packed(b)) => Self::Blocked { chained: b.chained() },
             (a, Operand::Plain(b)) => {
-                let chained = dots::first_column(k, n);
+                let chained = dots::chained_columns(k, n);
                 match (a, b.in_place(), b.transposed().in_place()) {
-                    (Some(a), _, Some(b)) if dots::beat_packing(m, k) || chained == 0 => {
+                    (Some(a), _, Some(b)) if dots::beats_packing([m, n, k]) || chained == 0 => {
                         Self::Dots(a, b)
                     }
-                    (Some(a), Some(b), _) if stream::beats_packing(m, n) => Self::Stream(a, b),
+                    (Some(a), Some(b), _) if stream::beats_packing([m, n, k]) => Self::Stream(a, b),
                     _ => Self::Blocked { chained },
                 }
             }

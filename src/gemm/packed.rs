@@ -5,9 +5,9 @@ use std::ops::Range;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::panels::Panels;
-use super::{Input, PANEL, dots};
+use super::{PANEL, dots};
 use crate::runtime::{AlignedBuffer, Error, Result};
-use crate::view::{Bf16, Element, Matrix};
+use crate::view::{self, Bf16, Element, Matrix};
 
 /// The type that B is rounded to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,7 +32,7 @@ pub struct Packed {
 impl Packed {
     /// A `k` by `n` matrix of zeros.
     pub fn zeroed(k: usize, n: usize, storage: Storage) -> Result<Self> {
-        let chained = dots::first_column(k, n);
+        let chained = dots::chained_columns(k, n);
         let row_len = if storage == Storage::F32 { PANEL } else { PANEL / 2 };
         let panels_width = chained.div_ceil(PANEL).saturating_mul(row_len);
         let len = panels_width.saturating_add(n - chained).checked_mul(k);
@@ -50,11 +50,11 @@ impl Packed {
         match self.storage {
             Storage::F32 => {
                 Panels::pack(wide, panels, self.k);
-                Input::F32(thin.transposed()).copy_to(rows);
+                view::dispatch_copy(thin.transposed(), rows);
             }
             Storage::Bf16 => {
                 Panels::<Bf16>::pack(wide, cast_slice_mut(panels), self.k);
-                Input::Rounded(thin.transposed().rounded_to_bf16()).copy_to(rows);
+                view::dispatch_copy(thin.transposed().rounded_to_bf16(), rows);
             }
         }
     }

@@ -16,10 +16,10 @@ pub const SCRATCH: usize = 4096 + MAX_ROWS * PANEL;
 /// them is a power of two.
 const DEPTH: usize = 8;
 
-/// Whether this beats packing for `m` rows of A. A sweep needs some length to repay its start.
+/// Whether this kernel beats packing. A sweep needs some length to repay its start.
 #[inline(always)]
-pub fn beats_packing(m: usize, n: usize) -> bool {
-    m <= (n / PANEL).clamp(1, MAX_ROWS)
+pub fn beats_packing([m, n, _]: [usize; 3]) -> bool {
+    n >= 2 * PANEL && m <= MAX_ROWS.min(n / PANEL)
 }
 
 /// Computes the block of C that starts at `corner`.

@@ -34,8 +34,8 @@ const fn fits<I: Isa>(rows: usize, panels: usize) -> bool {
     rows * panels <= if crowded { capacity::<I>() * 2 / 3 } else { capacity::<I>() }
 }
 
-/// Multiplies a band of A, which stays in L2, by each panel in turn. Meanwhile it prefetches what is
-/// `upcoming`, or else the next panels.
+/// Multiplies a band of A, which stays in L2, by each panel in turn. Meanwhile it prefetches what
+/// is `upcoming`, or else the next panels.
 #[inline(always)]
 pub fn multiply<I: Isa, T: Element>(
     isa: I,

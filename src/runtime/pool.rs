@@ -34,9 +34,9 @@ pub fn run(tasks: usize, task: &(dyn Fn(usize) -> Result<()> + Sync)) -> Result<
     results.into_iter().fold(own, Result::and)
 }
 
-/// Has `threads` threads call `work` with ranges that cover `0..len`. Each takes the next range when
-/// it is free, and the ranges shrink to `least`, so the threads finish together even if one starts
-/// late or has a slower core.
+/// Has `threads` threads call `work` with ranges that cover `0..len`. Each takes the next range
+/// when it is free, and the ranges shrink to `least`, so the threads finish together even if one
+/// starts late or has a slower core.
 pub fn share(
     threads: usize,
     len: usize,

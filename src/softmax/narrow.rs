@@ -35,11 +35,11 @@ pub fn softmax_of_narrow<T: Element>(
                 }
                 let memory = SpanMut::from(&mut buffer[..input.rows() * input.cols()]);
                 let staged = Matrix::dense(memory, input.rows(), input.cols());
-                dispatch!(|isa| view::copy(isa, input, staged));
+                view::dispatch_copy(input, staged);
                 let layout = &Layout::dense(&[input.rows() / count, count, input.cols()]);
                 let tensor = Tensor { memory, layout };
                 softmax(tensor.read_only(), tensor, 1)?;
-                dispatch!(|isa| view::copy(isa, staged.read_only(), output));
+                view::dispatch_copy(staged.read_only(), output);
             }
         }
         Ok(())

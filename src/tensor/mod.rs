@@ -6,7 +6,6 @@ mod plan;
 pub use layout::{Layout, MAX_RANK};
 pub use plan::{Loop, Plan, gcd};
 
-use crate::isa::dispatch;
 use crate::runtime::{Result, try_zeroed};
 use crate::view::{self, Axis, Matrix, Read, Span, Write};
 
@@ -67,7 +66,7 @@ impl<'a> Tensor<'a> {
         plan.for_each(|[to, from]| {
             let to = copy.plane(to, rows.axis(0), cols.axis(0));
             let from = self.plane(from, rows.axis(1), cols.axis(1));
-            dispatch!(|isa| view::copy(isa, from, to));
+            view::dispatch_copy(from, to);
         });
         Ok(copy.read_only())
     }

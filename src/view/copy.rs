@@ -2,7 +2,12 @@
 //! converts.
 
 use super::{Chunk, Element, Matrix, MatrixMut, Read, for_each_chunk};
-use crate::isa::{Isa, Register, outline};
+use crate::isa::{Isa, Register, dispatch, outline};
+
+/// [`copy`] on the back end in use, for callers outside a kernel.
+pub fn dispatch_copy<S: Element, T: Element>(source: Matrix<Read, S>, target: MatrixMut<T>) {
+    dispatch!(|isa| copy(isa, source, target));
+}
 
 /// Copies `source` to `target`, which has the same shape and does not overlap it.
 #[inline(always)]

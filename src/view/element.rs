@@ -109,25 +109,34 @@ macro_rules! sixteen_bits {
         impl Element for $element {
             #[inline(always)]
             unsafe fn load<V: Vector>(isa: V::Isa, source: *const Self, len: usize) -> V {
-                let mut lanes = [0; MAX_LANES];
-                // SAFETY: the caller vouches for `len` elements, and the array has been checked.
-                unsafe {
-                    source.cast::<u16>().copy_to_nonoverlapping(lanes[..len].as_mut_ptr(), len)
-                };
-                V::$read(isa, &lanes)
+                let lanes = &mut [0; MAX_LANES][..V::LANES];
+                // SAFETY: the caller vouches for `len` elements, and the array has as many.
+                unsafe { copy_lanes::<V>(source.cast(), lanes.as_mut_ptr(), len) };
+                V::$read(isa, lanes)
             }
 
             #[inline(always)]
             unsafe fn store<V: Vector>($value: V, target: *mut Self, len: usize) {
-                let $target = &mut [0; MAX_LANES];
+                let $target = &mut [0; MAX_LANES][..V::LANES];
                 $write;
                 // SAFETY: as in `load`.
-                unsafe {
-                    target.cast::<u16>().copy_from_nonoverlapping($target[..len].as_ptr(), len)
-                }
+                unsafe { copy_lanes::<V>($target.as_ptr(), target.cast(), len) }
             }
         }
     };
+}
+
+/// Copies in pieces of constant size, as a call to `memcpy` would spill every vector register.
+///
+/// # Safety
+/// `len` is at most `V::LANES`, and both arrays have that many elements and lie apart.
+#[inline(always)]
+unsafe fn copy_lanes<V: Vector>(source: *const u16, target: *mut u16, len: usize) {
+    for size in (0..=V::LANES.ilog2()).map(|bit| 1 << bit).filter(|size| len & size != 0) {
+        let start = len & !(2 * size - 1);
+        // SAFETY: the pieces are the binary digits of `len`.
+        unsafe { source.add(start).copy_to_nonoverlapping(target.add(start), size) };
+    }
 }
 
 sixteen_bits!(Bf16, read_upper_halves, |value, lanes| Bf16::round(value).write_upper_halves(lanes));

@@ -48,7 +48,15 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
     /// Rows without gaps.
     #[inline(always)]
     pub fn dense(span: impl Into<Span<'a, Access, T>>, rows: usize, cols: usize) -> Self {
-        Self::with_stride(span.into(), rows, cols, cols)
+        let span = span.into();
+        assert!(rows.checked_mul(cols).is_some_and(|len| len <= span.len()));
+        let rows = Axis { extent: rows, stride: cols as isize };
+        Self {
+            origin: span.start,
+            rows,
+            cols: Axis { extent: cols, stride: 1 },
+            access: PhantomData,
+        }
     }
 
     #[inline(always)]

@@ -4,9 +4,9 @@
 //! threads without locks. A `&[f32]` beside a `&mut [f32]` would be undefined behaviour there, so
 //! kernels take these pointer-and-length types, and stay safe code.
 //!
-//! A view promises the compiler nothing about other access to its elements. It can be sent to another
-//! thread; whoever sends it keeps the threads' elements apart, unless the contract accepts lost
-//! updates.
+//! A view promises the compiler nothing about other access to its elements. It can be sent to
+//! another thread; whoever sends it keeps the threads' elements apart, unless the contract accepts
+//! lost updates.
 
 mod axis;
 mod chunk;
@@ -19,7 +19,7 @@ mod span;
 pub use axis::Axis;
 pub(crate) use chunk::for_each_chunk;
 pub use chunk::{Chunk, blocks, even_blocks};
-pub use copy::copy;
+pub use copy::{copy, dispatch_copy};
 pub use element::{Bf16, Element, F16, RoundedToBf16};
 pub(crate) use map::{dispatch_map, map};
 pub use matrix::{Matrix, MatrixMut};

@@ -5,9 +5,7 @@ use std::ffi::c_int;
 use crate::ffi::support::activation::Kind;
 use crate::runtime::Result;
 
-/// A function of each output x, with the parameters p0, p1 and so on. Each is within
-/// 2e-6 + 4e-6 |y| of the exact y for finite x, and turns NaN into NaN. `lanekit.h` has the
-/// tighter bound of each approximation.
+/// A function of each output x, with the parameters p0, p1 and so on.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SimdConvolutionActivationType(pub c_int);

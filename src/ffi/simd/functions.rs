@@ -5,8 +5,7 @@ use crate::ffi::support::arguments::{scalar, span};
 use crate::ffi::support::or_neutral;
 use crate::runtime::{Result, trace};
 
-/// x if x > 0, else `slope` x, for each x of `src`. This and the following functions are within
-/// 2e-6 + 4e-6 |y| of the exact y for finite x, and turn NaN into NaN.
+/// x if x > 0, else `slope` x, for each x of `src`.
 ///
 /// # Safety
 /// Both arrays have `size` floats.

@@ -28,10 +28,10 @@ pub extern "C" fn SimdSynetInnerProduct32fInit(
 }
 
 /// Simd 7's form of `SimdSynetInnerProduct32fInit`; mind the order of the sizes. It makes a context
-/// for `C = activation(A B + bias)`, where A is `M` x `K` and C is `M` x `N`. B is stored `K` x `N`,
-/// or with `transB` as `N` x `K`. With `constB` it goes to `SetParams`, and else to each `Forward`;
-/// only then may the bits of a row depend on `M`. `bias` has no effect: the pointer that `SetParams`
-/// gets decides.
+/// for `C = activation(A B + bias)`, where A is `M` x `K` and C is `M` x `N`. B is stored `K` x
+/// `N`, or with `transB` as `N` x `K`. With `constB` it goes to `SetParams`, and else to each
+/// `Forward`; only then may the bits of a row depend on `M`. `bias` has no effect: the pointer that
+/// `SetParams` gets decides.
 #[unsafe(no_mangle)]
 pub extern "C" fn SimdSynetInnerProduct32fInitV7(
     M: usize,

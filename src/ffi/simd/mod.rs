@@ -3,14 +3,17 @@
 //! whose signature changed there ends in V7, and `simd7.h` gives it its plain name.
 //!
 //! Matrices are row-major, and sizes count elements. Scalars such as `alpha` are passed by pointer.
-//! Outputs may hold anything beforehand. They overlap no input, except that a function with one
-//! `src` and a `dst` of the same size and type may work in place, with equal pointers. A refused
-//! call does nothing, or returns NULL or 0. Results have the same bits at any thread count and on
-//! AVX2, AVX-512 and NEON.
+//! Outputs may hold anything beforehand. They overlap no input, except that the activations, PReLU,
+//! softmax and normalisation work in place, with equal pointers. A refused call does nothing, or
+//! returns NULL or 0. Results have the same bits at any thread count and on AVX2, AVX-512 and NEON.
+//!
+//! Each activation turns NaN into NaN. It is within 2e-6 + 4e-6 |y| of the exact y, for finite x
+//! and a slope or beta from 1e-6 to 1e30 in magnitude. `lanekit.h` has tighter bounds.
 
 mod activation;
 mod context;
 mod convert;
+mod distance;
 mod functions;
 mod gemm;
 mod inner_product_16b;
@@ -18,13 +21,15 @@ mod inner_product_32f;
 mod inner_product_8i;
 mod layers;
 mod memory;
-mod reductions;
+mod normalize;
+mod softmax;
 mod system;
 mod tensor;
 
 pub use activation::*;
 pub use context::*;
 pub use convert::*;
+pub use distance::*;
 pub use functions::*;
 pub use gemm::*;
 pub use inner_product_8i::*;
@@ -32,7 +37,8 @@ pub use inner_product_16b::*;
 pub use inner_product_32f::*;
 pub use layers::*;
 pub use memory::*;
-pub use reductions::*;
+pub use normalize::*;
+pub use softmax::*;
 pub use system::*;
 pub use tensor::*;
 

@@ -40,7 +40,10 @@ macro_rules! bitwise {
 
 /// Defines the byte products of `Integers` by the named intrinsics on 16-bit lanes.
 macro_rules! byte_products {
-    ($add:ident, $madd:ident, $maddubs:ident, $splat:ident, $left:ident, $right:ident, $signed_right:ident) => {
+    (
+        $add:ident, $madd:ident, $maddubs:ident, $splat:ident,
+        $left:ident, $right:ident, $signed_right:ident
+    ) => {
         #[inline(always)]
         fn add_products(self, unsigned: Self, signed: Self) -> Self {
             // SAFETY: the registers prove the features.
@@ -69,7 +72,11 @@ macro_rules! in_order {
             fn pass(mut value: $register) -> $register {
                 // SAFETY: there is no instruction.
                 unsafe {
-                    std::arch::asm!("/* {} */", inout($class) value, options(nomem, nostack, preserves_flags));
+                    std::arch::asm!(
+                        "/* {} */",
+                        inout($class) value,
+                        options(nomem, nostack, preserves_flags),
+                    );
                 }
                 value
             }

@@ -68,8 +68,8 @@ fn forward_refuses_pointers_and_strides() {
         ("`residual_stride` is 1", 2, [0, 1, 0]),
         ("`y_stride` is 1", 2, [0, 0, 1]),
         ("`x` is of size", usize::MAX, [0; 3]),
-        ("`residual` is of size", 3, [0, usize::MAX, 0]),
-        ("`y` is of size", 3, [0, 0, usize::MAX]),
+        ("`residual_stride` is 18446744073709551615", 3, [0, usize::MAX, 0]),
+        ("`y_stride` is 18446744073709551615", 3, [0, 0, usize::MAX]),
     ] {
         check_refusal(words, |x| {
             let status = layer.call(rows, (x, x_stride), (x, residual_stride), (x, y_stride));

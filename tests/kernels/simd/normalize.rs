@@ -180,3 +180,17 @@ fn refusals_name_the_argument_and_write_nothing() {
         }
     }
 }
+
+#[test]
+fn equal_channels_give_exactly_the_shift() {
+    each_backend(|_| {
+        for (channels, value) in [(7, 0.1), (384, 1e9), (384, 1.6e10), (384, -3.7e12), (1000, 1e15)]
+        {
+            for call in Normalize::all([1, channels, 3]) {
+                let (scale, shift) = (floats(2, channels), vec![0.5; channels]);
+                let y = call.run(&vec![value; call.len()], [&scale, &shift], Placement::End);
+                assert!(y.iter().all(|&y| y == 0.5), "{call:?} on {value}: {}", y[0]);
+            }
+        }
+    });
+}

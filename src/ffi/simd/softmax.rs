@@ -1,0 +1,94 @@
+//! Softmax.
+
+use crate::ffi::support::arguments::{floats, span};
+use crate::ffi::support::or_neutral;
+use crate::runtime::{Result, trace};
+use crate::softmax::{softmax, softmax_of_narrow};
+use crate::tensor::{Layout, Tensor};
+use crate::view::{Bf16, Element, Read, Span, SpanMut};
+
+/// Softmax along the middle axis of `outer` x `count` x `inner`, within `LK_SOFTMAX_MAX_ERROR`.
+/// Negative infinity gives exactly 0. A lane with a NaN, with positive infinity, or with nothing
+/// but negative infinity becomes all NaN, and affects no other lane.
+///
+/// # Safety
+/// Both arrays have the size stated.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdSynetSoftmaxLayerForward(
+    src: *const f32,
+    outer: usize,
+    count: usize,
+    inner: usize,
+    dst: *mut f32,
+) {
+    // SAFETY: the caller vouches for the arrays.
+    unsafe {
+        along_middle(
+            "SimdSynetSoftmaxLayerForward",
+            src,
+            [outer, count, inner],
+            dst,
+            softmax_of_f32,
+        )
+    }
+}
+
+/// Simd 7's name for `SimdSynetSoftmaxLayerForward`.
+///
+/// # Safety
+/// Both arrays have the size stated.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdSynetSoftmax32f(
+    src: *const f32,
+    outer: usize,
+    count: usize,
+    inner: usize,
+    dst: *mut f32,
+) {
+    // SAFETY: the caller vouches for the arrays.
+    unsafe { along_middle("SimdSynetSoftmax32f", src, [outer, count, inner], dst, softmax_of_f32) }
+}
+
+/// `SimdSynetSoftmax32f` on bfloat16. It computes in f32, and rounds once.
+///
+/// # Safety
+/// Both arrays have the size stated.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn SimdSynetSoftmax16b(
+    src: *const u16,
+    outer: usize,
+    count: usize,
+    inner: usize,
+    dst: *mut u16,
+) {
+    let (src, dst) = (src.cast::<Bf16>(), dst.cast());
+    // SAFETY: the caller vouches for the arrays.
+    unsafe {
+        along_middle("SimdSynetSoftmax16b", src, [outer, count, inner], dst, softmax_of_narrow)
+    }
+}
+
+fn softmax_of_f32(src: Span, dst: SpanMut, extents: [usize; 3]) -> Result<()> {
+    let layout = &Layout::dense(&extents);
+    softmax(Tensor { memory: src, layout }, Tensor { memory: dst, layout }, 1)
+}
+
+/// # Safety
+/// Both arrays have these extents.
+unsafe fn along_middle<T: Element>(
+    function: &str,
+    src: *const T,
+    extents: [usize; 3],
+    dst: *mut T,
+    kernel: impl FnOnce(Span<Read, T>, SpanMut<T>, [usize; 3]) -> Result<()>,
+) {
+    or_neutral(function, (), || {
+        if extents.contains(&0) {
+            return Ok(());
+        }
+        let len = floats("outer * count * inner", extents)?;
+        // SAFETY: the caller vouches for the arrays.
+        let (src, dst) = unsafe { (span("src", src, len)?, span("dst", dst, len)?) };
+        trace(function, || format!("{extents:?}"), || kernel(src, dst, extents))
+    });
+}
