@@ -35,7 +35,7 @@ pub fn multiply(
 
     let band_rows = band_rows(depth).min(rows.len());
     let slab_cols = match plain {
-        Some(_) => packed_cols(depth),
+        Some(_) => packed_cols(rows.len(), depth, carries),
         None if carries => MAX_CARRIED / band_rows / PANEL * PANEL,
         None => cols.len(),
     };
@@ -87,10 +87,18 @@ fn band_rows(depth: usize) -> usize {
     rows_in(cpu::cache_bytes(2) / 2, depth).clamp(1, MOST).next_multiple_of(tile::MAX_ROWS)
 }
 
-/// The columns of a plain B that are packed together. They fill a quarter of L2, as do those that
-/// are prefetched meanwhile.
-fn packed_cols(depth: usize) -> usize {
-    1 << rows_in(cpu::cache_bytes(2) / 4, depth).clamp(2 * PANEL, 16 * PANEL).ilog2()
+/// The columns of a plain B that are packed together, for that many `rows` of A.
+fn packed_cols(rows: usize, depth: usize, carries: bool) -> usize {
+    let l2 = cpu::cache_bytes(2);
+    let (bytes, most) = match (rows <= rows_in(4 * l2, depth), carries) {
+        // They share L2 with a band, and with the columns that are prefetched meanwhile.
+        (true, _) => (l2 / 4, 16 * PANEL),
+        // All of A is read for each block, which costs more than packing into L3 does.
+        (false, false) => (4 * l2, 32 * PANEL),
+        // More columns would leave running sums for too few rows to repay the packing.
+        (false, true) => (4 * l2, 8 * PANEL),
+    };
+    1 << rows_in(bytes, depth).clamp(2 * PANEL, most).ilog2()
 }
 
 fn rows_in(bytes: usize, len: usize) -> usize {
