@@ -48,10 +48,12 @@ test-embed: $(DEMO)/embed $(DEMO)/minilm.weights
 	$(EMBED)/python $(EMBED)/check.py $^
 
 # The kernels' tests on an emulated AVX-512 CPU. `scripts/run-avx512 --help` lists what it needs.
+# Bochs rounds ties to binary16 up where a real CPU rounds to even, so those tests are left out.
 test-avx512:
 	CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER="$(CURDIR)/scripts/run-avx512" \
 	AVX512_FILES=tests/vectors AVX512_TIMEOUT=3600 LANEKIT_TEST_ISA=avx512 \
-	$(CARGO) test --locked --test kernels -- --skip training --skip large
+	$(CARGO) test --locked --test kernels -- \
+		--skip training --skip large --skip binary16_ties
 
 # Needs the Python packages of .ci/requirements.txt.
 lint:

@@ -85,19 +85,26 @@ fn every_narrow_value_widens_exactly_in_either_float_mode() {
     }
 }
 
-#[test]
-fn every_tie_goes_to_even_in_either_float_mode() {
-    for format in [BFLOAT16, FLOAT16] {
-        let (values, want): (Vec<f32>, Vec<u16>) = format.around_every_tie().into_iter().unzip();
-        each_backend(|backend| {
-            let narrow = || format.narrow(&values, Placement::End);
-            for (mode, got) in [("default", narrow()), ("fast", in_fast_mode(narrow))] {
-                for ((x, got), want) in values.iter().zip(got).zip(&want) {
-                    assert!(got == *want, "{backend}, {mode}: {x:e} is {got:#x}, not {want:#x}");
-                }
+fn check_every_tie(format: Format) {
+    let (values, want): (Vec<f32>, Vec<u16>) = format.around_every_tie().into_iter().unzip();
+    each_backend(|backend| {
+        let narrow = || format.narrow(&values, Placement::End);
+        for (mode, got) in [("default", narrow()), ("fast", in_fast_mode(narrow))] {
+            for ((x, got), want) in values.iter().zip(got).zip(&want) {
+                assert!(got == *want, "{backend}, {mode}: {x:e} is {got:#x}, not {want:#x}");
             }
-        });
-    }
+        }
+    });
+}
+
+#[test]
+fn bf16_ties_go_to_even_in_either_float_mode() {
+    check_every_tie(BFLOAT16);
+}
+
+#[test]
+fn binary16_ties_go_to_even_in_either_float_mode() {
+    check_every_tie(FLOAT16);
 }
 
 #[test]

@@ -143,9 +143,20 @@ fn check(case: &Case) {
     assert_accepted();
 }
 
-#[test]
-fn every_case_is_replayed() {
-    let cases = vectors::load("simd");
-    assert_eq!(cases.len(), 110);
+/// Replays the cases that narrow to binary16, or all the others, and returns their number.
+fn check_cases(narrowing_to_binary16: bool) -> usize {
+    let mut cases = vectors::load("simd");
+    cases.retain(|case| case.name.ends_with("Float32ToFloat16") == narrowing_to_binary16);
     each_backend(|_| cases.iter().for_each(check));
+    cases.len()
+}
+
+#[test]
+fn the_case_with_binary16_ties_is_replayed() {
+    assert_eq!(check_cases(true), 1);
+}
+
+#[test]
+fn every_other_case_is_replayed() {
+    assert_eq!(check_cases(false), 109);
 }
