@@ -80,7 +80,7 @@ impl Normalisation<'_> {
         );
         let correction = deviations * share;
         let variance = squares * share - correction * correction;
-        let factor = 1.0 / (not_negative(variance) + f64::from(self.epsilon)).sqrt();
+        let factor = 1.0 / (variance.clamp(0.0, f64::INFINITY) + f64::from(self.epsilon)).sqrt();
 
         let mean = I::F32x16::splat(isa, mean);
         let (correction, factor) = (mean.constant(correction as f32), mean.constant(factor as f32));
@@ -135,12 +135,6 @@ impl Normalisation<'_> {
             });
         }
     }
-}
-
-/// `value`, or 0 in place of a negative one. NaN stays NaN.
-#[inline(always)]
-fn not_negative(value: f64) -> f64 {
-    if value < 0.0 { 0.0 } else { value }
 }
 
 /// For each column, the compensated sums of its deviations from its centre and of their squares,

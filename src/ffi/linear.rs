@@ -11,7 +11,7 @@ use super::support::arguments::{create, destroy, matrix, reference, slice, strid
 use super::support::{options, or_neutral, with_status};
 use crate::dense::{Layer, Parameters};
 use crate::gemm::Storage;
-use crate::runtime::{Result, require, trace};
+use crate::runtime::{require, trace};
 
 /// A layer.
 pub struct LkLinear(Layer);
@@ -206,7 +206,7 @@ pub unsafe extern "C" fn lk_linear_forward(
 /// `layer` came from `lk_linear_new`.
 unsafe fn query(function: &str, layer: *const LkLinear, read: fn(&Layer) -> usize) -> usize {
     // SAFETY: the caller vouches for the layer.
-    or_neutral(function, 0, || -> Result<_> { Ok(read(&unsafe { reference("layer", layer) }?.0)) })
+    or_neutral(function, 0, || Ok(read(&unsafe { reference("layer", layer) }?.0)))
 }
 
 /// The length of a row of x. 0 if refused.

@@ -150,9 +150,9 @@ pub unsafe fn strided<'a, Access: Copy>(
     let stride = if rows <= 1 || cols == 0 { cols } else { stride };
     require!(stride >= cols, stride_name, stride, "be at least the length of a row, {cols}");
     floats(name, [rows, cols])?;
-    let reach = rows.checked_mul(stride).filter(|&len| fits::<f32>(len));
-    require!(reach.is_some(), stride_name, stride, "leave {rows} rows within the address space");
-    let len = (rows * stride).saturating_sub(stride - cols);
+    let reach = rows.saturating_mul(stride);
+    require!(fits::<f32>(reach), stride_name, stride, "leave {rows} rows within the address space");
+    let len = reach.saturating_sub(stride - cols);
     // SAFETY: see the module's documentation; a matrix touches no gap.
     Ok(Matrix::with_stride(unsafe { span(name, pointer, len) }?, rows, cols, stride))
 }
