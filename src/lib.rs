@@ -43,14 +43,18 @@ mod isa;
 
 pub use ffm::{Ffm, FfmData, FfmExamples, FfmOptions};
 pub use math::Elementary;
+pub use runtime::text::Token;
 pub use runtime::{Error, Result, num_threads, set_num_threads};
-pub use word2vec::{Neighbour, Word2Vec, Word2VecOptions};
+pub use word2vec::{
+    Corpus, Neighbour, Word2Vec, Word2VecFormat, Word2VecOptions, Word2VecProgress,
+};
 
-/// Unstable hooks for this crate's tests and benchmarks.
+/// Unstable hooks for this project's tests, benchmarks and Python package.
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals {
     pub use crate::isa::{Level, force_level};
     pub use crate::runtime::force_num_threads;
-    pub use crate::word2vec::{HuffmanTree, Vocabulary};
+    pub use crate::runtime::text::{Spaces, TextFile};
+    pub use crate::word2vec::{HuffmanTree, Lexicon, Sentences, Vocabulary, for_each_batch};
 }

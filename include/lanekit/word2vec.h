@@ -33,6 +33,172 @@
 typedef struct LkWord2Vec LkWord2Vec;
 
 /**
+ * The layout of a vector file.
+ */
+typedef int32_t LkWord2VecFormat;
+
+/**
+ * How far a call has come. Later releases may add fields at the end.
+ */
+typedef struct LkWord2VecProgress {
+    /**
+     * The words that are done, known or not: over all epochs, or in a pass that only counts.
+     */
+    uint64_t words_done;
+    /**
+     * The words of all epochs. It is 0 in a pass that only counts: that which builds the
+     * vocabulary, and the first of each training.
+     */
+    uint64_t words_total;
+    /**
+     * The time that `words_done` took.
+     */
+    double seconds;
+    /**
+     * This epoch's loss so far.
+     */
+    double loss;
+    /**
+     * The latest learning rate.
+     */
+    float alpha;
+    /**
+     * The epoch, from 0.
+     */
+    uint32_t epoch;
+    /**
+     * 1 in the last report of each epoch, when all its words are done and `loss` is final.
+     */
+    uint8_t epoch_done;
+} LkWord2VecProgress;
+
+/**
+ * Hears of progress about every 10000 words and after each epoch, always on the calling thread. It
+ * must not use the model. Any result but 0 cancels the call, which returns `LK_CANCELLED`. A model
+ * that was being trained keeps what it has learnt, and can be used and trained on.
+ */
+typedef int32_t (*LkWord2VecProgressFn)(void *context, const struct LkWord2VecProgress *progress);
+
+/**
+ * The settings of a model. Fill them with `lk_word2vec_options_init`, and then change what you
+ * need.
+ */
+typedef struct LkWord2VecOptions {
+    /**
+     * The size of this struct, so that later releases can add fields.
+     */
+    size_t struct_size;
+    /**
+     * Seeds the initial vectors and every draw. Default 1.
+     */
+    uint64_t seed;
+    /**
+     * Words above this share of the corpus are thinned; from 1 on it is a count, and 0 keeps all.
+     * Default 0.001.
+     */
+    double sample;
+    /**
+     * Negative samples follow the counts to this power, from -10 to 10. Default 0.75.
+     */
+    double ns_exponent;
+    /**
+     * The learning rate at the start, above 0. Default 0.025.
+     */
+    float alpha;
+    /**
+     * The learning rate at the end, from 0 to `alpha`. Default 0.0001.
+     */
+    float min_alpha;
+    /**
+     * The floats in a vector, from 1 to 65536. Default 100.
+     */
+    uint32_t vector_size;
+    /**
+     * The most context words on either side, at least 1. Default 5.
+     */
+    uint32_t window;
+    /**
+     * Rarer words are left out. Default 5.
+     */
+    uint32_t min_count;
+    /**
+     * The passes over the corpus in one call that trains, at least 1. Default 5.
+     */
+    uint32_t epochs;
+    /**
+     * The negative samples per step. It may be 0 only with `hierarchical_softmax`. Default 5.
+     */
+    uint32_t negative;
+    /**
+     * Unless 0, hierarchical softmax is trained. Default 0.
+     */
+    uint8_t hierarchical_softmax;
+    /**
+     * 0 for CBOW, and else skip-gram. Default 0.
+     */
+    uint8_t skip_gram;
+    /**
+     * Unless 0, CBOW takes the mean of the context rather than its sum. Default 1.
+     */
+    uint8_t cbow_mean;
+    /**
+     * Unless 0, each word's window is shortened at random. Default 1.
+     */
+    uint8_t shrink_windows;
+    /**
+     * NULL, or a function that hears of progress while the model is made and while it trains.
+     * Default NULL.
+     */
+    LkWord2VecProgressFn progress;
+    /**
+     * What `progress` is called with. Default NULL.
+     */
+    void *progress_context;
+    /**
+     * The threads that train without locks, the caller's included, at most 1024. They end with the
+     * call, and only one gives repeatable vectors. Default 0: what `lk_get_num_threads` then says.
+     */
+    uint32_t workers;
+    /**
+     * Unless 0, skip-gram draws one set of negatives for a whole window. That is faster, but
+     * leaves gensim's algorithm. CBOW has one set per window anyway. Default 0.
+     */
+    uint8_t share_negatives;
+    /**
+     * Must be 0.
+     */
+    uint8_t reserved[3];
+} LkWord2VecOptions;
+
+/**
+ * Supplies sentence `index`, always on the calling thread. It stores an array of `*count` C
+ * strings in `*words` and returns 1, or returns 0 if there are no more sentences. Any other result
+ * cancels the call. The strings last until the next call, and it must not use the model.
+ *
+ * Each pass starts at index 0 and counts up. Passes may differ, as fresh random walks do, but one
+ * without any word is refused. A sentence may be empty, and a long one is cut into sentences of
+ * 10000 words. A word is UTF-8 of at most 65535 bytes, and is taken as it is, white space too.
+ */
+typedef int32_t (*LkWord2VecSentenceFn)(void *context,
+                                        uint64_t index,
+                                        const char *const **words,
+                                        size_t *count);
+
+/**
+ * A word near another.
+ */
+typedef struct LkWord2VecNeighbour {
+    /**
+     * The word's number.
+     */
+    uint32_t word;
+    /**
+     * The cosine of the angle between the two vectors.
+     */
+    float similarity;
+} LkWord2VecNeighbour;
+
+/**
  * A model in the caller's memory. Pointers that its settings leave unused may be NULL.
  */
 typedef struct W2vModel {
@@ -159,90 +325,211 @@ typedef struct Word2VecConfig {
 } Word2VecConfig;
 
 /**
- * The settings of a model. Fill them with `lk_word2vec_options_init`, and then change what you
- * need.
+ * The line `words size`, then a line for each word with the word and its numbers.
  */
-typedef struct LkWord2VecOptions {
-    /**
-     * The size of this struct, so that later releases can add fields.
-     */
-    size_t struct_size;
-    /**
-     * Seeds the initial vectors and every draw. Default 1.
-     */
-    uint64_t seed;
-    /**
-     * Words above this share of the corpus are thinned; from 1 on it is a count, and 0 keeps all.
-     * Default 0.001.
-     */
-    double sample;
-    /**
-     * Negative samples follow the counts to this power, from -10 to 10. Default 0.75.
-     */
-    double ns_exponent;
-    /**
-     * The learning rate at the start, above 0. Default 0.025.
-     */
-    float alpha;
-    /**
-     * The learning rate at the end, from 0 to `alpha`. Default 0.0001.
-     */
-    float min_alpha;
-    /**
-     * The floats in a vector, from 1 to 65536. Default 100.
-     */
-    uint32_t vector_size;
-    /**
-     * The most context words on either side, at least 1. Default 5.
-     */
-    uint32_t window;
-    /**
-     * Rarer words are left out. Default 5.
-     */
-    uint32_t min_count;
-    /**
-     * The passes over the corpus in one call to `lk_word2vec_train`, at least 1. Default 5.
-     */
-    uint32_t epochs;
-    /**
-     * The negative samples per step. It may be 0 only with `hierarchical_softmax`. Default 5.
-     */
-    uint32_t negative;
-    /**
-     * Unless 0, hierarchical softmax is trained. Default 0.
-     */
-    uint8_t hierarchical_softmax;
-    /**
-     * 0 for CBOW, and else skip-gram. Default 0.
-     */
-    uint8_t skip_gram;
-    /**
-     * Unless 0, CBOW takes the mean of the context rather than its sum. Default 1.
-     */
-    uint8_t cbow_mean;
-    /**
-     * Unless 0, each word's window is shortened at random. Default 1.
-     */
-    uint8_t shrink_windows;
-} LkWord2VecOptions;
+#define LK_WORD2VEC_TEXT 0
 
 /**
- * A word near another.
+ * The line `words size`, then for each word the word, a space and little-endian floats.
  */
-typedef struct LkWord2VecNeighbour {
-    /**
-     * The word's number.
-     */
-    uint32_t word;
-    /**
-     * The cosine of the angle between the two vectors.
-     */
-    float similarity;
-} LkWord2VecNeighbour;
+#define LK_WORD2VEC_BINARY 1
+
+/**
+ * Text without the first line, as GloVe writes it.
+ */
+#define LK_WORD2VEC_HEADERLESS 2
 
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+/**
+ * Writes the words and their vectors. Text has the shortest decimals that read back the same.
+ *
+ * An old file, also one behind a symbolic link, is replaced only when the new one is complete, and
+ * passes its permissions on. A device or a pipe is written directly. A word with a space, LF or CR
+ * is refused by name, before anything is written.
+ *
+ * # Safety
+ * `model` is a live model, and `path` is a C string.
+ */
+LkStatus lk_word2vec_save(const struct LkWord2Vec *model,
+                          const char *path,
+                          LkWord2VecFormat format);
+
+/**
+ * Reads a vector file, which may be a pipe, and stores the model in `*model`. That answers queries
+ * and can be saved, but not trained.
+ *
+ * A word ends at the first space, and of two equal words the first wins. Text may have a
+ * byte-order mark, CRLF, trailing white space and blank lines; binary may have LF between words.
+ * Other faults are `LK_MALFORMED_FILE`, with the line, or in binary the word, counted from 1:
+ * fewer or more words than the header says, a wrong count of numbers, text that is not UTF-8, a
+ * word above 65535 bytes, and a size outside 1 to 65536.
+ *
+ * # Safety
+ * `path` is a C string, and `model` is writable.
+ */
+LkStatus lk_word2vec_load(const char *path, LkWord2VecFormat format, struct LkWord2Vec **model);
+
+/**
+ * Builds the vocabulary of the file `corpus`, gives each word a random vector, and stores the
+ * model in `*model`. NULL `options` are the defaults.
+ *
+ * A corpus is UTF-8, with a sentence per line and white space of any script between words, which
+ * are taken as they are. Blank lines and byte-order marks are dropped, and any line ending counts.
+ * A line is cut into sentences of 10000 words. Other encodings, a word above 65535 bytes and a
+ * file without words are `LK_MALFORMED_FILE`. A `min_count` that leaves no word is
+ * `LK_INVALID_ARGUMENT`.
+ *
+ * # Safety
+ * `options` came from `lk_word2vec_options_init`, `corpus` is a C string, and `model` is writable.
+ */
+LkStatus lk_word2vec_new(const struct LkWord2VecOptions *options,
+                         const char *corpus,
+                         struct LkWord2Vec **model);
+
+/**
+ * `lk_word2vec_new` on one pass over the sentences that `next` supplies.
+ *
+ * # Safety
+ * As for `lk_word2vec_new`, and `next` is true to its type.
+ */
+LkStatus lk_word2vec_new_from_sentences(const struct LkWord2VecOptions *options,
+                                        LkWord2VecSentenceFn next,
+                                        void *context,
+                                        struct LkWord2Vec **model);
+
+/**
+ * Frees a model, and ignores NULL.
+ *
+ * # Safety
+ * `model` is a live model, and is not used again.
+ */
+void lk_word2vec_free(struct LkWord2Vec *model);
+
+/**
+ * Trains on the file `corpus`, which is streamed: once to be checked and counted before a weight
+ * changes, and then once per epoch. So a pipe is refused. Words outside the vocabulary drop out,
+ * and a file without any other is `LK_MALFORMED_FILE`.
+ *
+ * A second call goes on from the first. With one worker, the same corpus and options give the same
+ * vectors on one machine.
+ *
+ * # Safety
+ * `corpus` is a C string, and nothing else uses `model` meanwhile.
+ */
+LkStatus lk_word2vec_train(struct LkWord2Vec *model, const char *corpus);
+
+/**
+ * `lk_word2vec_train` on the sentences that `next` supplies. They give the same vectors as a file
+ * with those sentences.
+ *
+ * # Safety
+ * `next` is true to its type, and nothing else uses `model` meanwhile.
+ */
+LkStatus lk_word2vec_train_on_sentences(struct LkWord2Vec *model,
+                                        LkWord2VecSentenceFn next,
+                                        void *context);
+
+/**
+ * Stores the loss of an epoch, counted from 0, that the latest training has finished. It is the
+ * sum over all steps, as gensim defines it.
+ *
+ * # Safety
+ * `model` is a live model, and `loss` is writable.
+ */
+LkStatus lk_word2vec_loss(const struct LkWord2Vec *model, uint32_t epoch, double *loss);
+
+/**
+ * Fills `options` with the defaults, which are gensim's but for `workers`. `size` is `sizeof *options`.
+ *
+ * # Safety
+ * `options` points to `size` writable bytes.
+ */
+LkStatus lk_word2vec_options_init(struct LkWord2VecOptions *options,
+                                  size_t size);
+
+/**
+ * The number of words, or 0 if refused.
+ *
+ * # Safety
+ * `model` is a live model.
+ */
+size_t lk_word2vec_word_count(const struct LkWord2Vec *model);
+
+/**
+ * The floats in a vector, or 0 if refused.
+ *
+ * # Safety
+ * `model` is a live model.
+ */
+size_t lk_word2vec_vector_size(const struct LkWord2Vec *model);
+
+/**
+ * All vectors, a row per word, or NULL if refused. The model owns them, and training changes them.
+ *
+ * # Safety
+ * `model` is a live model.
+ */
+const float *lk_word2vec_vectors(const struct LkWord2Vec *model);
+
+/**
+ * The text of a word, which the model owns, or NULL if refused.
+ *
+ * # Safety
+ * `model` is a live model.
+ */
+const char *lk_word2vec_word(const struct LkWord2Vec *model, uint32_t word);
+
+/**
+ * Stores the number of the word `text` in `*word`. A word outside the vocabulary is refused.
+ *
+ * # Safety
+ * `model` is a live model, `text` is a C string, and `word` is writable.
+ */
+LkStatus lk_word2vec_find(const struct LkWord2Vec *model, const char *text, uint32_t *word);
+
+/**
+ * Writes the `capacity` other words with the greatest cosine similarity to `word`, the best first,
+ * and stores their number in `*found`. It is less only if the vocabulary has no more. A vector of
+ * zeros has similarity 0, and one that is not finite has no neighbours and is none.
+ *
+ * # Safety
+ * `model` is a live model, `neighbours` has room for `capacity`, and `found` is writable.
+ */
+LkStatus lk_word2vec_nearest(const struct LkWord2Vec *model,
+                             uint32_t word,
+                             struct LkWord2VecNeighbour *neighbours,
+                             size_t capacity,
+                             size_t *found);
+
+/**
+ * `lk_word2vec_nearest` for "`a` is to `b` as `c` is to what?": the other words that are nearest
+ * to b - a + c, with each of the three scaled to length 1.
+ *
+ * # Safety
+ * As for `lk_word2vec_nearest`.
+ */
+LkStatus lk_word2vec_analogy(const struct LkWord2Vec *model,
+                             uint32_t a,
+                             uint32_t b,
+                             uint32_t c,
+                             struct LkWord2VecNeighbour *neighbours,
+                             size_t capacity,
+                             size_t *found);
+
+/**
+ * `lk_word2vec_nearest` for any vector of finite floats. No word is left out.
+ *
+ * # Safety
+ * As for `lk_word2vec_nearest`, and `vector` has the size of the model's vectors.
+ */
+LkStatus lk_word2vec_nearest_to_vector(const struct LkWord2Vec *model,
+                                       const float *vector,
+                                       struct LkWord2VecNeighbour *neighbours,
+                                       size_t capacity,
+                                       size_t *found);
 
 /**
  * The number of tokens that a batch would keep from the state `next_random`, or -1 if refused. A
@@ -460,106 +747,6 @@ int init_w2v_config(struct Word2VecConfig *c,
                     int compute_loss,
                     float *work,
                     float *neu1);
-
-/**
- * Fills `options` with the defaults, which are gensim's. `size` is `sizeof *options`.
- *
- * # Safety
- * `options` points to `size` writable bytes.
- */
-LkStatus lk_word2vec_options_init(struct LkWord2VecOptions *options, size_t size);
-
-/**
- * Builds the vocabulary of the file `corpus`, gives each word a random vector, and stores the
- * model in `*model`. NULL `options` are the defaults.
- *
- * A corpus is UTF-8, with a sentence per line and white space of any script between words, which
- * are taken as they are. Blank lines and byte-order marks are dropped, and any line ending counts.
- * A line is cut into sentences of 10000 words. Other encodings, a word above 65535 bytes and a
- * file without words are `LK_MALFORMED_FILE`. A `min_count` that leaves no word is
- * `LK_INVALID_ARGUMENT`.
- *
- * # Safety
- * `options` came from `lk_word2vec_options_init`, `corpus` is a C string, and `model` is writable.
- */
-LkStatus lk_word2vec_new(const struct LkWord2VecOptions *options,
-                         const char *corpus,
-                         struct LkWord2Vec **model);
-
-/**
- * Frees a model, and ignores NULL.
- *
- * # Safety
- * `model` came from `lk_word2vec_new`, and is not used again.
- */
-void lk_word2vec_free(struct LkWord2Vec *model);
-
-/**
- * Trains on the file `corpus`, which is streamed once per epoch, on the calling thread. Words
- * outside the vocabulary drop out. A second call goes on from the first. The same corpus and
- * options give the same vectors on one machine.
- *
- * The file is checked before a weight changes. A pipe is refused, as it cannot be read again. One
- * without any word of the vocabulary is `LK_MALFORMED_FILE`.
- *
- * # Safety
- * `corpus` is a C string, and nothing else uses `model` meanwhile.
- */
-LkStatus lk_word2vec_train(struct LkWord2Vec *model, const char *corpus);
-
-/**
- * The number of words, or 0 if refused.
- *
- * # Safety
- * `model` came from `lk_word2vec_new`.
- */
-size_t lk_word2vec_word_count(const struct LkWord2Vec *model);
-
-/**
- * The floats in a vector, or 0 if refused.
- *
- * # Safety
- * `model` came from `lk_word2vec_new`.
- */
-size_t lk_word2vec_vector_size(const struct LkWord2Vec *model);
-
-/**
- * All vectors, a row per word, or NULL if refused. The model owns them, and training changes them.
- *
- * # Safety
- * `model` came from `lk_word2vec_new`.
- */
-const float *lk_word2vec_vectors(const struct LkWord2Vec *model);
-
-/**
- * The text of a word, which the model owns, or NULL if refused.
- *
- * # Safety
- * `model` came from `lk_word2vec_new`.
- */
-const char *lk_word2vec_word(const struct LkWord2Vec *model, uint32_t word);
-
-/**
- * Stores the number of the word `text` in `*word`. A word outside the vocabulary is refused.
- *
- * # Safety
- * `model` came from `lk_word2vec_new`, `text` is a C string, and `word` is writable.
- */
-LkStatus lk_word2vec_find(const struct LkWord2Vec *model, const char *text, uint32_t *word);
-
-/**
- * Writes the `capacity` other words with the greatest cosine similarity to `word`, the best first,
- * and stores their number in `*found`. It is less only if the vocabulary has no more.
- *
- * # Safety
- * `model` came from `lk_word2vec_new`, `neighbours` has room for `capacity`, and `found` is
- * writable.
- */
-LkStatus lk_word2vec_nearest(const struct LkWord2Vec *model,
-                             uint32_t word,
-                             struct LkWord2VecNeighbour *neighbours,
-                             size_t capacity,
-                             size_t *found);
 
 /**
  * The static table S of 1000 floats, where `S[p]` is the sigmoid of `12 p / 1000 - 6`.

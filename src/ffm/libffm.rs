@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::FfmExamples;
 use super::model::sign_of;
-use crate::runtime::text::{Token, read_tokens};
+use crate::runtime::text::{TextFile, Token};
 use crate::runtime::{Error, Result, TryPush};
 
 /// Labelled examples, read from a file.
@@ -27,7 +27,7 @@ impl FfmData {
             values: vec![],
             labels: vec![],
         };
-        read_tokens(path, |token, line| {
+        TextFile::whole(path).tokens(|token, line| {
             let malformed = |word: &str, rule| {
                 Error::malformed_line(path, line, format_args!("`{word:.60}` is not {rule}"))
             };

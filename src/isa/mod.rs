@@ -8,6 +8,7 @@
 //! times slower. So each is either `#[inline(always)]` or calls `enter` itself.
 
 mod baseline;
+mod bytes;
 pub mod cpu;
 pub mod float_mode;
 mod level;
@@ -17,6 +18,7 @@ mod traits;
 mod x86;
 
 pub use baseline::Baseline;
+pub use bytes::bytes_at_most;
 pub use level::{Backend, backend, level};
 #[cfg(feature = "internals")]
 pub use level::{Level, force_level};

@@ -45,7 +45,7 @@ impl AlignedBuffer {
         Ok(Self { storage, used: start..start + len })
     }
 
-    /// Asks for huge pages if the buffer is large, which speeds up reading it from end to end. That
+    /// Asks for huge pages if the buffer is large, which saves misses of the TLB. That
     /// costs no memory provided that all of it will be written.
     pub fn prefer_huge_pages(&self) {
         #[cfg(target_os = "linux")]
@@ -63,6 +63,20 @@ impl AlignedBuffer {
         let mut buffer = Self::zeroed(floats.len())?;
         buffer.copy_from_slice(floats);
         Ok(buffer)
+    }
+}
+
+impl TryFrom<Vec<f32>> for AlignedBuffer {
+    type Error = Error;
+
+    /// Moves the floats within their own allocation.
+    fn try_from(mut storage: Vec<f32>) -> Result<Self> {
+        let len = storage.len();
+        storage.try_reserve_exact(LINE - 1).map_err(|_| Error::out_of_memory::<f32>(len))?;
+        let start = storage.as_ptr().align_offset(LINE * size_of::<f32>());
+        storage.resize(start + len, 0.0);
+        storage.rotate_right(start);
+        Ok(Self { storage, used: start..start + len })
     }
 }
 

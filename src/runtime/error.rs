@@ -22,9 +22,11 @@ pub enum Error {
         /// The size that was asked for.
         bytes: u128,
     },
-    /// A file could not be read.
-    #[error("cannot read {}: {source}", path.display())]
+    /// A file could not be read or written.
+    #[error("cannot {action} {}: {source}", path.display())]
     Io {
+        /// "read" or "write".
+        action: &'static str,
         /// The file.
         path: PathBuf,
         /// The operating system's reason.
@@ -33,6 +35,9 @@ pub enum Error {
     /// A file's content is not what its format allows.
     #[error("{0}")]
     Malformed(String),
+    /// A function of the caller's asked to stop.
+    #[error("cancelled by the caller")]
+    Cancelled,
 }
 
 impl Error {
@@ -52,8 +57,12 @@ impl Error {
         Self::OutOfMemory { bytes: len as u128 * size_of::<T>() as u128 }
     }
 
-    pub(crate) fn io(path: &Path, source: io::Error) -> Self {
-        Self::Io { path: path.to_owned(), source }
+    pub(crate) fn reading(path: &Path, source: io::Error) -> Self {
+        Self::Io { action: "read", path: path.to_owned(), source }
+    }
+
+    pub(crate) fn writing(path: &Path, source: io::Error) -> Self {
+        Self::Io { action: "write", path: path.to_owned(), source }
     }
 
     /// A fault of the file as a whole.

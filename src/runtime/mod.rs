@@ -1,8 +1,10 @@
-//! What every kernel needs from the process: errors, memory, threads, text files and tracing.
+//! What every kernel needs from the process: errors, memory, threads, files and tracing.
 
 mod buffer;
+pub mod crew;
 mod error;
 pub mod pool;
+mod replace;
 pub mod scratch;
 mod settings;
 pub mod text;
@@ -11,6 +13,7 @@ mod trace;
 pub use buffer::{AlignedBuffer, TryPush, try_zeroed};
 pub(crate) use error::require;
 pub use error::{Error, Result, cold, require_rising};
+pub use replace::replace_file;
 #[cfg(feature = "internals")]
 pub use settings::force_num_threads;
 pub use settings::{num_threads, set_num_threads};

@@ -12,11 +12,10 @@ use crate::view::{MatrixMut, SpanMut};
 /// How a word and its context meet.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Architecture {
-    SkipGram,
+    /// With one set of negatives for each window, or else for each word of it.
+    SkipGram { shared: bool },
     /// With the mean of the context, or else its sum.
-    Cbow {
-        mean: bool,
-    },
+    Cbow { mean: bool },
 }
 
 /// The weights and paths of hierarchical softmax.
@@ -64,8 +63,8 @@ pub fn train(
 ) -> Result<usize> {
     with_windows(model, sentences, cuts, random, |windows, [error, hidden], random| {
         let steps = match model.architecture {
-            Architecture::SkipGram => windows.pairs(),
-            Architecture::Cbow { .. } => windows.words.len(),
+            Architecture::SkipGram { shared: false } => windows.pairs(),
+            _ => windows.words.len(),
         };
         let mut negatives = model.noise.map(|noise| Negatives::new(noise, steps, random));
         let Model { inputs, locks, .. } = model;
@@ -89,15 +88,23 @@ fn take_steps<I: Isa>(
     learner: &mut Learner,
     negatives: &mut Option<Negatives>,
 ) {
+    let shared = model.architecture == Architecture::SkipGram { shared: true };
     for (position, &word) in windows.words.iter().enumerate() {
         prefetch_after(model, windows, position);
         for input in windows.inputs(position, model.architecture, hidden) {
             if let Some(tree) = model.tree {
                 learner.step(isa, input, Objective::Tree(tree.outputs, tree.path(word)));
             }
-            if let Some(negatives) = negatives {
+            if let Some(negatives) = negatives
+                && !shared
+            {
                 learner.step(isa, input, Objective::Noise(word, negatives));
             }
+        }
+        if let Some(negatives) = negatives
+            && shared
+        {
+            learner.shared_step(isa, windows.context(position, false), word, negatives);
         }
     }
 }

@@ -31,44 +31,52 @@ pub struct Lesson<'a> {
     pub loss: Option<&'a mut f64>,
 }
 
-/// Calls `$kernel::<_, N>` with N, from 1 to [`GROUP`], as a constant.
+/// `with_group_len!(len, [1 2 ...], kernel(arguments))` calls `kernel::<I, N>` with `len` as a
+/// constant, unless it is 0.
 macro_rules! with_group_len {
-    ($len:expr, $kernel:ident $arguments:tt) => {
+    ($len:expr, [$($n:literal)*], $kernel:ident $arguments:tt) => {
         match $len {
-            0 => {}
-            1 => $kernel::<I, 1> $arguments,
-            2 => $kernel::<I, 2> $arguments,
-            3 => $kernel::<I, 3> $arguments,
-            4 => $kernel::<I, 4> $arguments,
-            5 => $kernel::<I, 5> $arguments,
-            6 => $kernel::<I, 6> $arguments,
-            7 => $kernel::<I, 7> $arguments,
-            _ => $kernel::<I, GROUP> $arguments,
+            $($n => $kernel::<I, $n> $arguments,)*
+            len => debug_assert_eq!(len, 0),
         }
     };
 }
+
+/// `for_each_group!(MOST, targets, |group| body)` cuts the targets into runs of distinct rows.
+macro_rules! for_each_group {
+    ($most:expr, $targets:expr, |$group:ident| $body:expr) => {{
+        let (mut targets, mut members) = ($targets, arrayvec::ArrayVec::<Target, $most>::new());
+        let mut next = targets.next();
+        while next.is_some() {
+            let fits = |members: &[Target], next: &Target| {
+                members.len() < $most && members.iter().all(|member| member.row != next.row)
+            };
+            while let Some(target) = next.filter(|next| fits(&members, next)) {
+                members.push(target);
+                next = targets.next();
+            }
+            let $group = &members[..];
+            $body;
+            members.clear();
+        }
+    }};
+}
+
+pub(super) use {for_each_group, with_group_len};
 
 impl Lesson<'_> {
     /// Updates the targets' rows in order, and overwrites `error`.
     #[inline(always)]
     pub fn learn<I: Isa>(mut self, isa: I, targets: impl Iterator<Item = Target>) {
         self.error.fill(I::F32::zero(isa));
-        let mut group = ArrayVec::<Target, GROUP>::new();
-        for target in targets {
-            if group.is_full() || group.iter().any(|member| member.row == target.row) {
-                self.learn_group(isa, &group);
-                group.clear();
-            }
-            group.push(target);
-        }
-        self.learn_group(isa, &group);
+        for_each_group!(GROUP, targets, |group| self.learn_group(isa, group));
     }
 
     #[inline(always)]
     fn learn_group<I: Isa>(&mut self, isa: I, group: &[Target]) {
         outline!(isa, {
             let mut products = [0.0; GROUP];
-            with_group_len!(group.len(), dot_products(isa, self, group, &mut products));
+            with_group_len!(group.len(), [1 2 3 4 5 6 7 8], dot_products(isa, self, group, &mut products));
 
             // A row whose product is out of range drops out: it keeps its bits, and a NaN in it
             // spreads no further.
@@ -81,7 +89,7 @@ impl Lesson<'_> {
                     }
                 }
             }
-            with_group_len!(updates.len(), update_rows(isa, self, &updates));
+            with_group_len!(updates.len(), [1 2 3 4 5 6 7 8], update_rows(isa, self, &updates));
         });
     }
 }

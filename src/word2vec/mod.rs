@@ -1,27 +1,42 @@
 //! word2vec (Mikolov et al., 2013), with the random stream and the sigmoid table of gensim.
 //!
-//! [`learn`] is the one kernel. A [`step`] applies it to a word and its context, a [`batch`] takes
-//! the steps for some sentences, and [`Word2Vec`] makes batches from a file. Callers may train the
-//! same rows from several threads without locks, so all weights are reached through views.
+//! [`learn`] is the kernel. A [`step`] applies it to a word and its context, and a [`batch`] takes
+//! the steps for some sentences. Callers may train the same rows from several threads without
+//! locks, so all weights are reached through views.
+//!
+//! [`Word2Vec`] does the whole job on top: its [`trainer`] makes batches from a [`corpus`].
 
 pub mod batch;
-mod huffman;
 mod learn;
-mod model;
-mod neighbours;
 mod random;
 mod sampler;
+mod shared;
 mod sigmoid;
 pub mod step;
-mod trainer;
-mod vocabulary;
 mod windows;
 
+mod corpus;
+mod files;
+mod huffman;
+mod lexicon;
+mod model;
+mod neighbours;
+mod options;
+mod progress;
+mod trainer;
+mod vocabulary;
+
+pub use corpus::Corpus;
+pub use files::Word2VecFormat;
 pub use huffman::HuffmanTree;
-pub use model::{Neighbour, Word2Vec, Word2VecOptions};
+pub use lexicon::Lexicon;
+pub use model::Word2Vec;
+pub use neighbours::Neighbour;
+pub use options::Word2VecOptions;
+pub use progress::Word2VecProgress;
 pub use random::Random;
 pub use sampler::{Negatives, Noise};
 pub use sigmoid::SIGMOID;
-#[cfg(feature = "internals")]
-pub use vocabulary::Vocabulary;
 pub use windows::{Cuts, Sentences, kept};
+#[cfg(feature = "internals")]
+pub use {corpus::for_each_batch, vocabulary::Vocabulary};

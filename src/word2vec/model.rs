@@ -1,196 +1,124 @@
-//! A whole model: a corpus file goes in, and vectors and neighbours come out.
+//! A whole model: a corpus or a vector file goes in, and vectors and neighbours come out.
 
 use std::ffi::CStr;
+use std::ops::ControlFlow;
 use std::path::Path;
 
-use super::batch::{Architecture, Model, Tree};
+use super::files::{self, Word2VecFormat};
+use super::neighbours::{self, Neighbour, Space};
+use super::trainer::Trainer;
 use super::vocabulary::Vocabulary;
-use super::{HuffmanTree, Noise, Random, neighbours, trainer};
+use super::{Corpus, Lexicon, Word2VecOptions, Word2VecProgress};
 use crate::runtime::{AlignedBuffer, Error, Result, require, try_zeroed};
 use crate::view::Matrix;
 
-/// The settings of a [`Word2Vec`]. The defaults are gensim's.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Word2VecOptions {
-    /// The floats in a vector, at most 65,536.
-    pub vector_size: u32,
-    /// The most context words on either side.
-    pub window: u32,
-    /// Rarer words are left out.
-    pub min_count: u32,
-    /// The passes over the corpus in one call to [`Word2Vec::train`].
-    pub epochs: u32,
-    /// The negative samples per step; 0 switches negative sampling off.
-    pub negative: u32,
-    /// Whether to train hierarchical softmax.
-    pub hierarchical_softmax: bool,
-    /// Skip-gram, or else CBOW.
-    pub skip_gram: bool,
-    /// Whether CBOW takes the mean of the context, or else its sum.
-    pub cbow_mean: bool,
-    /// Whether each word's window is shortened at random.
-    pub shrink_windows: bool,
-    /// The learning rate at the start.
-    pub alpha: f32,
-    /// The learning rate at the end.
-    pub min_alpha: f32,
-    /// Words above this share of the corpus are thinned; from 1 on it is a count, and 0 keeps all.
-    pub sample: f64,
-    /// Negative samples follow the counts to this power, from -10 to 10.
-    pub ns_exponent: f64,
-    /// Seeds the initial vectors and every draw.
-    pub seed: u64,
-}
-
-impl Default for Word2VecOptions {
-    fn default() -> Self {
-        Self {
-            vector_size: 100,
-            window: 5,
-            min_count: 5,
-            epochs: 5,
-            negative: 5,
-            hierarchical_softmax: false,
-            skip_gram: false,
-            cbow_mean: true,
-            shrink_windows: true,
-            alpha: 0.025,
-            min_alpha: 0.0001,
-            sample: 1e-3,
-            ns_exponent: 0.75,
-            seed: 1,
-        }
-    }
-}
-
-impl Word2VecOptions {
-    fn validate(&self) -> Result<()> {
-        let &Self { vector_size: size, alpha, min_alpha, sample, ns_exponent: exponent, .. } = self;
-        require!((1..=65_536).contains(&size), "vector_size", size, "lie in 1 to 65536");
-        require!(self.window >= 1, "window", self.window, "be at least 1");
-        require!(self.epochs >= 1, "epochs", self.epochs, "be at least 1");
-        require!(
-            self.negative >= 1 || self.hierarchical_softmax,
-            "negative",
-            self.negative,
-            "be at least 1 unless `hierarchical_softmax` is set"
-        );
-        require!(alpha > 0.0 && alpha.is_finite(), "alpha", alpha, "be finite and above 0");
-        require!((0.0..=alpha).contains(&min_alpha), "min_alpha", min_alpha, "lie in 0 to `alpha`");
-        require!(sample >= 0.0 && sample.is_finite(), "sample", sample, "be finite and at least 0");
-        require!(exponent.abs() <= 10.0, "ns_exponent", exponent, "lie in -10 to 10");
-        Ok(())
-    }
-}
-
-/// A word near another.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Neighbour {
-    /// The word's number.
-    pub word: u32,
-    /// The cosine of the angle between the two vectors.
-    pub similarity: f32,
-}
-
 /// Word vectors and what it takes to train them. Words are numbered from 0 by falling count.
 ///
-/// A corpus is a UTF-8 file with a sentence per line and white space between words.
+/// ```no_run
+/// # use std::path::Path;
+/// use lanekit::{Word2Vec, Word2VecFormat, Word2VecOptions};
+///
+/// let corpus = Path::new("corpus.txt");
+/// let mut model = Word2Vec::new(Word2VecOptions::default(), corpus)?;
+/// model.train(corpus)?;
+/// model.save(Path::new("vectors.bin"), Word2VecFormat::Binary)?;
+/// # Ok::<(), lanekit::Error>(())
+/// ```
 pub struct Word2Vec {
-    options: Word2VecOptions,
-    vocabulary: Vocabulary,
+    lexicon: Lexicon,
     vectors: AlignedBuffer,
     inverse_norms: Vec<f32>,
-    thresholds: Option<Vec<u32>>,
-    /// With the output vectors of each objective that is in use.
-    tree: Option<(HuffmanTree, AlignedBuffer)>,
-    noise: Option<(Vec<u32>, AlignedBuffer)>,
-    random: Random,
+    /// A model from a vector file has none.
+    trainer: Option<Trainer>,
 }
 
 impl Word2Vec {
     /// Builds the vocabulary of a corpus, and gives each word a random vector.
-    pub fn new(options: Word2VecOptions, corpus: &Path) -> Result<Self> {
+    pub fn new(options: Word2VecOptions, corpus: impl Corpus) -> Result<Self> {
+        Self::new_with_progress(options, corpus, |_| ControlFlow::Continue(()))
+    }
+
+    /// [`Self::new`], with a report about every 10,000 words. Breaking cancels the call.
+    pub fn new_with_progress(
+        options: Word2VecOptions,
+        mut corpus: impl Corpus,
+        mut progress: impl FnMut(&Word2VecProgress) -> ControlFlow<()>,
+    ) -> Result<Self> {
         options.validate()?;
-        let vocabulary = Vocabulary::read(corpus, options.min_count.into())?;
-        let (words, size) = (vocabulary.counts().len(), options.vector_size as usize);
-        let matrix = || AlignedBuffer::zeroed(words.saturating_mul(size));
-        let mut seeds = fastrand::Rng::with_seed(options.seed);
-        let mut model = Self {
-            vectors: matrix()?,
-            inverse_norms: try_zeroed(words)?,
-            thresholds: None,
-            tree: None,
-            noise: None,
-            random: Random(seeds.u64(..1 << 48)),
-            vocabulary,
-            options,
-        };
-        let (options, vocabulary) = (&model.options, &model.vocabulary);
-        if options.sample > 0.0 {
-            model.thresholds = Some(vocabulary.keep_thresholds(options.sample)?);
-        }
-        if options.hierarchical_softmax {
-            model.tree = Some((HuffmanTree::new(vocabulary.counts())?, matrix()?));
-        }
-        if options.negative > 0 {
-            model.noise = Some((vocabulary.cumulative_weights(options.ns_exponent)?, matrix()?));
-        }
-        model.vectors.fill_with(|| (2.0 * seeds.f32() - 1.0) / size as f32);
+        let vocabulary = Vocabulary::read(&mut corpus, options.min_count.into(), &mut progress)?;
+        let (trainer, vectors) = Trainer::new(options, &vocabulary)?;
+        Self::assemble(vocabulary.lexicon, vectors, Some(trainer))
+    }
+
+    /// Reads a vector file. The model answers queries and can be saved, but not trained.
+    pub fn load(path: &Path, format: Word2VecFormat) -> Result<Self> {
+        let (lexicon, vectors) = files::load(path, format)?;
+        Self::assemble(lexicon, vectors.try_into()?, None)
+    }
+
+    fn assemble(
+        lexicon: Lexicon,
+        vectors: AlignedBuffer,
+        trainer: Option<Trainer>,
+    ) -> Result<Self> {
+        let inverse_norms = try_zeroed(lexicon.count())?;
+        let mut model = Self { lexicon, vectors, inverse_norms, trainer };
         model.refresh_norms();
         Ok(model)
     }
 
-    /// Trains on a corpus, on the calling thread; a second call goes on from the first. The same
-    /// corpus and options give the same vectors on one machine.
-    pub fn train(&mut self, corpus: &Path) -> Result<()> {
-        let (options, words, size) = (&self.options, self.word_count(), self.vector_size());
-        let model = Model {
-            architecture: if options.skip_gram {
-                Architecture::SkipGram
-            } else {
-                Architecture::Cbow { mean: options.cbow_mean }
-            },
-            window: options.window,
-            inputs: Matrix::dense(&mut self.vectors[..], words, size),
-            locks: &[1.0],
-            thresholds: self.thresholds.as_deref(),
-            tree: self.tree.as_mut().map(|(HuffmanTree { offsets, nodes, bits }, outputs)| Tree {
-                outputs: Matrix::dense(&mut outputs[..], words, size),
-                offsets,
-                nodes,
-                bits,
-            }),
-            noise: self.noise.as_mut().map(|(cumulative, outputs)| Noise {
-                draws: options.negative as usize,
-                cumulative,
-                outputs: Matrix::dense(&mut outputs[..], words, size),
-            }),
-        };
-        let outcome = trainer::train(corpus, &self.vocabulary, model, options, &mut self.random);
+    /// Writes a vector file. An old one is replaced only when the new one is complete.
+    pub fn save(&self, path: &Path, format: Word2VecFormat) -> Result<()> {
+        files::save(path, format, &self.lexicon, &self.vectors)
+    }
+
+    /// Trains on a corpus, which is read once to be checked and then once per epoch. A second call
+    /// goes on from the first. With one worker, the same corpus and options give the same vectors
+    /// on one machine.
+    pub fn train(&mut self, corpus: impl Corpus) -> Result<()> {
+        self.train_with_progress(corpus, |_| ControlFlow::Continue(()))
+    }
+
+    /// [`Self::train`], with a report about every 10,000 words and after each epoch. Breaking
+    /// cancels the call, and the model keeps what it has learnt.
+    pub fn train_with_progress(
+        &mut self,
+        mut corpus: impl Corpus,
+        mut progress: impl FnMut(&Word2VecProgress) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let (words, size) = (self.word_count(), self.vector_size());
+        let trainer = self.trainer.as_mut().ok_or_else(|| {
+            Error::invalid("model", "from a vector file", "come from a corpus to be trained")
+        })?;
+        let vectors = Matrix::dense(&mut self.vectors[..], words, size);
+        let outcome = trainer.train(&self.lexicon, vectors, &mut corpus, &mut progress);
         self.refresh_norms();
         outcome
     }
 
+    /// The loss of each epoch that the latest training has finished.
+    pub fn losses(&self) -> &[f64] {
+        self.trainer.as_ref().map_or(&[], |trainer| &trainer.losses)
+    }
+
     /// The number of words.
     pub fn word_count(&self) -> usize {
-        self.vocabulary.counts().len()
+        self.lexicon.count()
     }
 
     /// The floats in a vector.
     pub fn vector_size(&self) -> usize {
-        self.options.vector_size as usize
+        self.vectors.len() / self.word_count()
     }
 
     /// The word with a number, as UTF-8.
     pub fn word(&self, number: u32) -> Result<&CStr> {
-        let rule = format_args!("be below the number of words, {}", self.word_count());
-        self.vocabulary.word(number as usize).ok_or_else(|| Error::invalid("word", number, rule))
+        self.check_word("word", number).map(|()| self.lexicon.c_word(number))
     }
 
     /// A word's number.
     pub fn find(&self, word: &str) -> Option<u32> {
-        self.vocabulary.find(word)
+        self.lexicon.find(word)
     }
 
     /// All vectors, a row per word.
@@ -200,13 +128,44 @@ impl Word2Vec {
 
     /// Up to `count` other words with the greatest cosine similarity to `word`, the best first.
     pub fn nearest(&self, word: u32, count: usize) -> Result<Vec<Neighbour>> {
-        self.word(word)?;
+        self.check_word("word", word)?;
+        self.space().nearest_to_sum([(1.0, word)], count)
+    }
+
+    /// "`a` is to `b` as `c` is to what?": up to `count` other words that are nearest to
+    /// `b - a + c`, with each of the three scaled to length 1.
+    pub fn analogy(&self, [a, b, c]: [u32; 3], count: usize) -> Result<Vec<Neighbour>> {
+        for (name, word) in [("a", a), ("b", b), ("c", c)] {
+            self.check_word(name, word)?;
+        }
+        self.space().nearest_to_sum([(1.0, b), (-1.0, a), (1.0, c)], count)
+    }
+
+    /// Up to `count` words with the greatest cosine similarity to a vector, the best first.
+    pub fn nearest_to_vector(&self, vector: &[f32], count: usize) -> Result<Vec<Neighbour>> {
+        let (len, size) = (vector.len(), self.vector_size());
+        require!(len == size, "vector", format!("of {len} floats"), "have {size}");
+        for (index, &value) in vector.iter().enumerate() {
+            require!(value.is_finite(), format!("vector[{index}]"), value, "be finite");
+        }
+        self.space().nearest(vector, &[], count)
+    }
+
+    fn check_word(&self, name: &str, word: u32) -> Result<()> {
+        let words = self.word_count();
+        require!((word as usize) < words, name, word, "be below the number of words, {words}");
+        Ok(())
+    }
+
+    fn space(&self) -> Space<'_> {
         let vectors = Matrix::dense(self.vectors(), self.word_count(), self.vector_size());
-        neighbours::nearest(vectors, &self.inverse_norms, word as usize, count)
+        Space { vectors, inverse_norms: &self.inverse_norms }
     }
 
     fn refresh_norms(&mut self) {
-        let vectors = Matrix::dense(&self.vectors[..], self.word_count(), self.vector_size());
-        neighbours::inverse_norms(vectors, &mut self.inverse_norms);
+        let size = self.vector_size();
+        for (inverse, vector) in self.inverse_norms.iter_mut().zip(self.vectors.chunks(size)) {
+            *inverse = neighbours::inverse_norm(vector) as f32;
+        }
     }
 }

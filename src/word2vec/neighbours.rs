@@ -1,6 +1,5 @@
 //! The nearest words by cosine similarity.
 
-use super::Neighbour;
 use crate::gemm::{self, Epilogue, Input, Operand, Output};
 use crate::isa::dispatch;
 use crate::runtime::{Error, Result};
@@ -10,50 +9,76 @@ use crate::view::{Matrix, blocks};
 /// The words whose similarities are computed at once.
 const BLOCK: usize = 1024;
 
-/// Writes 1 / length for each row, or 0 for a row of zeros.
-pub fn inverse_norms(vectors: Matrix, inverses: &mut [f32]) {
-    dispatch!(|isa| {
-        for (row, inverse) in inverses.iter_mut().enumerate() {
-            let norm = vector::dot(isa, vectors.row(row), vectors.row(row)).sqrt();
-            *inverse = if norm > 0.0 { 1.0 / norm } else { 0.0 };
-        }
-    });
+/// A word near another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Neighbour {
+    /// The word's number.
+    pub word: u32,
+    /// The cosine of the angle between the two vectors.
+    pub similarity: f32,
 }
 
-/// The `count` other words that are most similar to `word`, the best first. Of two that tie, the
-/// one with the lower number comes first.
-pub fn nearest(
-    vectors: Matrix,
-    inverse_norms: &[f32],
-    word: usize,
-    count: usize,
-) -> Result<Vec<Neighbour>> {
-    let query = Input::F32(vectors.row_block(word..word + 1));
-    let better_first = |a: &Neighbour, b: &Neighbour| {
-        b.similarity.total_cmp(&a.similarity).then(a.word.cmp(&b.word))
-    };
-    let count = count.min(vectors.rows() - 1);
-    let mut best = Vec::new();
-    best.try_reserve_exact(2 * count + BLOCK)
-        .map_err(|_| Error::out_of_memory::<Neighbour>(2 * count + BLOCK))?;
-    let mut products = [0.0; BLOCK];
-    for words in blocks(0..vectors.rows(), BLOCK) {
-        let output = Output::F32(Matrix::dense(&mut products[..], 1, words.len()));
-        let others = Input::F32(vectors.row_block(words.clone()).transposed());
-        let epilogue = Epilogue { alpha: inverse_norms[word], ..Epilogue::plain(output) };
-        gemm::multiply(query, Operand::Plain(others), &epilogue)?;
-        best.extend(words.zip(products).filter(|&(other, _)| other != word).map(
-            |(other, product)| Neighbour {
-                word: other as u32,
-                similarity: product * inverse_norms[other],
-            },
-        ));
-        if best.len() > 2 * count {
-            best.select_nth_unstable_by(count, better_first);
-            best.truncate(count);
+/// 1 / length, or 0 for a vector of zeros.
+pub fn inverse_norm(vector: &[f32]) -> f64 {
+    let norm = dispatch!(|isa| vector::dot_f64(isa, vector.into(), vector.into())).sqrt();
+    if norm > 0.0 { 1.0 / norm } else { 0.0 }
+}
+
+/// A vector per word, and its [`inverse_norm`].
+#[derive(Clone, Copy)]
+pub struct Space<'a> {
+    pub vectors: Matrix<'a>,
+    pub inverse_norms: &'a [f32],
+}
+
+impl Space<'_> {
+    /// The other words that are nearest to a weighted sum of some words' unit vectors.
+    pub fn nearest_to_sum<const N: usize>(
+        self,
+        terms: [(f32, u32); N],
+        count: usize,
+    ) -> Result<Vec<Neighbour>> {
+        let mut sum = vec![0.0; self.vectors.cols()];
+        for (weight, word) in terms.map(|(weight, word)| (weight, word as usize)) {
+            let (factor, sum) = (weight * self.inverse_norms[word], sum.as_mut_slice().into());
+            dispatch!(|isa| vector::add_scaled(isa, factor, self.vectors.row(word), sum));
         }
+        self.nearest(&sum, &terms.map(|(_, word)| word), count)
     }
-    best.sort_unstable_by(better_first);
-    best.truncate(count);
-    Ok(best)
+
+    /// The `count` words that are most similar to `query`, the best first, without `excluded` and
+    /// those whose vectors are not finite. Of two that tie, the lower number comes first.
+    pub fn nearest(self, query: &[f32], excluded: &[u32], count: usize) -> Result<Vec<Neighbour>> {
+        let scale = inverse_norm(query);
+        let unit: Vec<f32> = query.iter().map(|&x| (f64::from(x) * scale) as f32).collect();
+        let query = Input::F32(Matrix::dense(&unit[..], 1, unit.len()));
+        let better_first = |a: &Neighbour, b: &Neighbour| {
+            b.similarity.total_cmp(&a.similarity).then(a.word.cmp(&b.word))
+        };
+
+        let count = count.min(self.vectors.rows());
+        let mut best = Vec::new();
+        best.try_reserve_exact(2 * count + BLOCK)
+            .map_err(|_| Error::out_of_memory::<Neighbour>(2 * count + BLOCK))?;
+        let (mut products, mut bar) = ([0.0; BLOCK], f32::NEG_INFINITY);
+        for words in blocks(0..self.vectors.rows(), BLOCK) {
+            let output = Output::F32(Matrix::dense(&mut products[..], 1, words.len()));
+            let others = Input::F32(self.vectors.row_block(words.clone()).transposed());
+            gemm::multiply(query, Operand::Plain(others), &Epilogue::plain(output))?;
+            for (word, product) in words.zip(products) {
+                // Adding 0 turns -0 into 0, so that the two tie.
+                let (similarity, word) = (product * self.inverse_norms[word] + 0.0, word as u32);
+                if similarity > bar && similarity.is_finite() && !excluded.contains(&word) {
+                    best.push(Neighbour { word, similarity });
+                }
+            }
+            if best.len() > 2 * count {
+                bar = best.select_nth_unstable_by(count, better_first).1.similarity;
+                best.truncate(count);
+            }
+        }
+        best.sort_unstable_by(better_first);
+        best.truncate(count);
+        Ok(best)
+    }
 }

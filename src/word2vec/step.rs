@@ -2,6 +2,7 @@
 
 use super::Negatives;
 use super::learn::{Lesson, Target};
+use super::shared::{INPUTS, Window};
 use crate::isa::{Isa, Vector, dispatch};
 use crate::vector;
 use crate::view::{Matrix, MatrixMut, Span, SpanMut, for_each_chunk};
@@ -98,6 +99,28 @@ impl Learner<'_> {
                 let targets = std::iter::once(Target { row: word, label: true }).chain(noise);
                 Lesson { input, outputs, error, alpha, loss }.learn(isa, targets);
             }
+        }
+    }
+
+    /// Takes the skip-gram steps of a whole context, with the same negatives and without locks.
+    #[inline(always)]
+    pub fn shared_step<I: Isa>(
+        &mut self,
+        isa: I,
+        context: Context,
+        word: u32,
+        negatives: &mut Negatives,
+    ) {
+        let (outputs, draws) = (negatives.noise.outputs, negatives.noise.draws);
+        let samples: Vec<u32> =
+            (0..draws).map(|_| negatives.take()).filter(|&row| row != word).collect();
+        let mut rows = context.words().map(|word| self.inputs.row(word as usize)).peekable();
+        while rows.peek().is_some() {
+            let inputs: arrayvec::ArrayVec<_, INPUTS> = rows.by_ref().take(INPUTS).collect();
+            let noise = samples.iter().map(|&row| Target { row, label: false });
+            let targets = std::iter::once(Target { row: word, label: true }).chain(noise);
+            Window { inputs: &inputs, outputs, alpha: self.alpha, loss: self.loss.as_mut() }
+                .learn(isa, targets);
         }
     }
 

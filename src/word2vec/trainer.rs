@@ -1,80 +1,176 @@
-//! The passes over a corpus file, which is streamed in batches.
+//! The epochs of training. The calling thread streams the corpus in batches, and gives each its
+//! learning rate and its random state; workers train on them without locks.
 
-use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
 
-use super::batch::{self, Model};
+use super::batch::{self, Architecture, Model, Tree};
+use super::corpus::{self, Corpus, for_each_batch};
+use super::progress::{Observer, count_words, report};
 use super::vocabulary::Vocabulary;
-use super::{Cuts, Random, Sentences, Word2VecOptions};
-use crate::runtime::text::{Token, read_tokens};
-use crate::runtime::{Error, Result, require};
+use super::{Cuts, HuffmanTree, Lexicon, Noise, Random, Sentences};
+use super::{Word2VecOptions, Word2VecProgress};
+use crate::isa::LINE;
+use crate::runtime::{AlignedBuffer, Error, Result, TryPush, crew, num_threads, require};
+use crate::view::{Matrix, MatrixMut};
 
-/// The most words of a batch, and so of a sentence. A longer line is cut.
-const BATCH_WORDS: usize = 10_000;
-
-/// Trains for all epochs. The learning rate falls with the share of the words that is done.
-pub fn train(
-    path: &Path,
-    vocabulary: &Vocabulary,
-    model: Model,
-    options: &Word2VecOptions,
-    random: &mut Random,
-) -> Result<()> {
-    let kind = path.metadata().map_err(|error| Error::io(path, error))?.file_type();
-    // A folder gets the system's own message below.
-    let rereadable = kind.is_file() || kind.is_dir();
-    require!(rereadable, "corpus", path.display(), "be a regular file, to be read several times");
-
-    // This pass also finds any fault of the file before a weight changes.
-    let (mut words, mut any_known) = (0, false);
-    read_tokens(path, |token, _| {
-        if let Token::Word(word) = token {
-            words += 1;
-            any_known = any_known || vocabulary.find(word).is_some();
-        }
-        Ok(())
-    })?;
-    if !any_known {
-        return Err(Error::malformed(path, "no word is in the vocabulary"));
-    }
-
-    let cuts = if options.shrink_windows { Cuts::Drawn } else { Cuts::None };
-    let (first, last) = (f64::from(options.alpha), f64::from(options.min_alpha));
-    let all_words = f64::from(options.epochs) * words as f64;
-    let mut done = 0;
-    for _ in 0..options.epochs {
-        for_each_batch(path, vocabulary, |sentences| {
-            let alpha = last.max(first - (first - last) * done as f64 / all_words);
-            done += sentences.all().len() as u64;
-            batch::train(model, sentences, cuts, alpha as f32, random, None).map(drop)
-        })?;
-    }
-    Ok(())
+/// What training needs besides the words and their vectors.
+pub struct Trainer {
+    options: Word2VecOptions,
+    weights: Weights,
+    seeds: fastrand::Rng,
+    /// Of the epochs that the latest call has finished.
+    pub losses: Vec<f64>,
 }
 
-/// Calls `visit` with as many whole sentences as fit a batch, until the file ends.
-fn for_each_batch(
-    path: &Path,
-    vocabulary: &Vocabulary,
-    mut visit: impl FnMut(Sentences) -> Result<()>,
-) -> Result<()> {
-    // The batch's sentences, and after them the start of the next one.
-    let (mut tokens, mut offsets) = (Vec::new(), vec![0]);
-    let mut finished = 0;
-    read_tokens(path, |token, _| {
-        if let Token::Word(word) = token {
-            if tokens.len() == BATCH_WORDS {
-                visit(Sentences { tokens: &tokens, offsets: &offsets })?;
-                tokens.drain(..std::mem::take(&mut finished));
-                offsets.truncate(1);
-            }
-            tokens.push(vocabulary.find(word).map_or(-1, |number| number as i32));
+/// The tables in use, and the output vectors of each objective in use.
+struct Weights {
+    thresholds: Option<Vec<u32>>,
+    tree: Option<(HuffmanTree, AlignedBuffer)>,
+    noise: Option<(Vec<u32>, AlignedBuffer)>,
+}
+
+/// A batch on its way to a worker.
+struct Job {
+    tokens: Vec<i32>,
+    offsets: Vec<u64>,
+    alpha: f32,
+    random: Random,
+}
+
+impl Trainer {
+    /// A trainer for the vocabulary, and a random vector for each word.
+    pub fn new(options: Word2VecOptions, vocabulary: &Vocabulary) -> Result<(Self, AlignedBuffer)> {
+        let (counts, size) = (vocabulary.counts(), options.vector_size as usize);
+        let matrix = |stride| -> Result<_> {
+            let matrix = AlignedBuffer::zeroed(counts.len().saturating_mul(stride))?;
+            matrix.prefer_huge_pages();
+            Ok(matrix)
+        };
+        let outputs = || matrix(output_stride(size));
+        let mut weights = Weights { thresholds: None, tree: None, noise: None };
+        if options.sample > 0.0 {
+            weights.thresholds = Some(vocabulary.keep_thresholds(options.sample)?);
         }
-        let len = tokens.len() - finished;
-        if len == BATCH_WORDS || (len > 0 && matches!(token, Token::EndOfLine)) {
-            finished = tokens.len();
-            offsets.push(finished as u64);
+        if options.hierarchical_softmax {
+            weights.tree = Some((HuffmanTree::new(counts)?, outputs()?));
+        }
+        if options.negative > 0 {
+            weights.noise = Some((vocabulary.cumulative_weights(options.ns_exponent)?, outputs()?));
+        }
+        let (mut vectors, mut seeds) = (matrix(size)?, fastrand::Rng::with_seed(options.seed));
+        vectors.fill_with(|| (2.0 * seeds.f32() - 1.0) / size as f32);
+        Ok((Self { options, weights, seeds, losses: vec![] }, vectors))
+    }
+
+    /// Trains for all epochs. The learning rate falls with the share of the words that is read.
+    pub fn train(
+        &mut self,
+        lexicon: &Lexicon,
+        vectors: MatrixMut,
+        corpus: &mut dyn Corpus,
+        observer: Observer,
+    ) -> Result<()> {
+        let words = survey(corpus, lexicon, observer)?;
+        let Self { options, weights, seeds, losses } = self;
+        let model = weights.model(options, vectors);
+        let cuts = if options.shrink_windows { Cuts::Drawn } else { Cuts::None };
+        let workers = if options.workers == 0 { num_threads() } else { options.workers as usize };
+
+        let words_total = words.saturating_mul(options.epochs.into());
+        let progress = Mutex::new(Word2VecProgress { words_total, ..Default::default() });
+        let progress = || progress.lock().unwrap_or_else(PoisonError::into_inner);
+        let work = |Job { tokens, offsets, alpha, mut random }| {
+            let (sentences, mut loss) = (Sentences { tokens: &tokens, offsets: &offsets }, 0.0);
+            batch::train(model, sentences, cuts, alpha, &mut random, Some(&mut loss))?;
+            let mut progress = progress();
+            progress.words_done += tokens.len() as u64;
+            progress.loss += loss;
+            Ok(())
+        };
+
+        losses.clear();
+        let start = Instant::now();
+        for epoch in 0..options.epochs {
+            let mut tell = |alpha, epoch_done| {
+                let (done, elapsed) = (*progress(), start.elapsed());
+                report(observer, Word2VecProgress { elapsed, alpha, epoch, epoch_done, ..done })
+            };
+            let (mut read, mut alpha) = (0, 0.0);
+            progress().loss = 0.0;
+            crew::run(workers, work, |submit| {
+                for_each_batch(corpus, lexicon, |sentences| {
+                    alpha = options.alpha_at(epoch, read as f64 / words as f64);
+                    let (tokens, offsets) = (sentences.all().to_vec(), sentences.offsets.to_vec());
+                    read += tokens.len() as u64;
+                    submit(Job { tokens, offsets, alpha, random: Random(seeds.u64(..1 << 48)) })?;
+                    tell(alpha, false)
+                })
+            })?;
+            if read == 0 {
+                let problem = format!("no word is left for epoch {epoch}; each pass starts anew");
+                return Err(corpus::fault(corpus, &problem));
+            }
+            losses.try_push(progress().loss)?;
+            tell(alpha, true)?;
         }
         Ok(())
+    }
+}
+
+/// Counts the words, and so also finds any fault of the corpus before a weight changes.
+fn survey(corpus: &mut dyn Corpus, lexicon: &Lexicon, observer: Observer) -> Result<u64> {
+    if let Some(path) = corpus.path() {
+        let kind = path.metadata().map_err(|error| Error::reading(path, error))?.file_type();
+        // A folder gets the system's own message below.
+        let rereadable = kind.is_file() || kind.is_dir();
+        require!(
+            rereadable,
+            "corpus",
+            path.display(),
+            "be a regular file, to be read several times"
+        );
+    }
+    let mut any_known = false;
+    let words = count_words(corpus, observer, |word| {
+        any_known = any_known || lexicon.find(word).is_some();
+        Ok(())
     })?;
-    visit(Sentences { tokens: &tokens, offsets: &offsets })
+    if any_known { Ok(words) } else { Err(corpus::fault(corpus, "no word is in the vocabulary")) }
+}
+
+/// Output rows start on cache lines, so that no vector straddles two and no two rows share one.
+fn output_stride(size: usize) -> usize {
+    size.next_multiple_of(LINE)
+}
+
+impl Weights {
+    fn model<'a>(&'a mut self, options: &Word2VecOptions, inputs: MatrixMut<'a>) -> Model<'a> {
+        let (words, size) = (inputs.rows(), inputs.cols());
+        let matrix = |outputs: &'a mut AlignedBuffer| {
+            Matrix::with_stride(outputs[..].as_mut().into(), words, size, output_stride(size))
+        };
+        Model {
+            architecture: if options.skip_gram {
+                Architecture::SkipGram { shared: options.share_negatives }
+            } else {
+                Architecture::Cbow { mean: options.cbow_mean }
+            },
+            window: options.window,
+            inputs,
+            locks: &[1.0],
+            thresholds: self.thresholds.as_deref(),
+            tree: self.tree.as_mut().map(|(HuffmanTree { offsets, nodes, bits }, outputs)| Tree {
+                outputs: matrix(outputs),
+                offsets,
+                nodes,
+                bits,
+            }),
+            noise: self.noise.as_mut().map(|(cumulative, outputs)| Noise {
+                draws: options.negative as usize,
+                cumulative,
+                outputs: matrix(outputs),
+            }),
+        }
+    }
 }

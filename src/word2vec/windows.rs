@@ -20,7 +20,9 @@ pub enum Cuts<'a> {
 /// Sentence s is `tokens[offsets[s]..offsets[s + 1]]`.
 #[derive(Clone, Copy)]
 pub struct Sentences<'a> {
+    /// Words' numbers, negative for unknown words.
     pub tokens: &'a [i32],
+    /// One more than there are sentences.
     pub offsets: &'a [u64],
 }
 
@@ -63,15 +65,22 @@ impl<'a> Windows<'a> {
         architecture: Architecture,
         hidden: SpanMut<'a>,
     ) -> impl Iterator<Item = Input<'a>> {
+        let context = self.context(position, architecture == Architecture::Cbow { mean: true });
+        let (Context { before, after, .. }, whole) =
+            (context, matches!(architecture, Architecture::Cbow { .. }));
+        (0..if whole { 1 } else { before.len() + after.len() }).map(move |index| match index {
+            _ if whole => Input::Context(context, hidden),
+            index if index < before.len() => Input::Word(before[index]),
+            index => Input::Word(after[index - before.len()]),
+        })
+    }
+
+    #[inline(always)]
+    pub fn context(self, position: usize, mean: bool) -> Context<'a> {
         let [left, right] = self.reaches[position].map(|reach| reach as usize);
         let (before, after) =
             (&self.words[position - left..position], &self.words[position + 1..][..right]);
-        let count = if architecture == Architecture::SkipGram { left + right } else { 1 };
-        (0..count).map(move |index| match architecture {
-            Architecture::SkipGram if index < left => Input::Word(before[index]),
-            Architecture::SkipGram => Input::Word(after[index - left]),
-            Architecture::Cbow { mean } => Input::Context(Context { before, after, mean }, hidden),
-        })
+        Context { before, after, mean }
     }
 
     /// The number of pairs of a word and one of its context.

@@ -42,6 +42,7 @@ fn record_error(function: &str, error: Error) -> LkStatus {
         Error::OutOfMemory { .. } => LK_OUT_OF_MEMORY,
         Error::Io { .. } => LK_IO_FAILED,
         Error::Malformed(_) => LK_MALFORMED_FILE,
+        Error::Cancelled => LK_CANCELLED,
     };
     record(status, format!("{function}: {error}"))
 }

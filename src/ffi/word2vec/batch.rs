@@ -9,6 +9,8 @@ use crate::runtime::{Result, require, require_rising, trace};
 use crate::word2vec::batch::{self, Architecture};
 use crate::word2vec::{Cuts, Random, Sentences, kept};
 
+const SKIP_GRAM: Architecture = Architecture::SkipGram { shared: false };
+
 /// The number of tokens that a batch would keep from the state `next_random`, or -1 if refused. A
 /// token is a word's number below V, or negative for an unknown word, which drops out. With
 /// `sample`, each known word w takes a draw, and stays if that is at most `sample_int[w]`.
@@ -59,7 +61,7 @@ pub unsafe extern "C" fn w2v_train_batch_sg(
     let batch =
         Batch { m, tokens, offsets, n_sentences, reduced_windows, alpha, next_random, loss };
     // SAFETY: the caller vouches for the model and the batch.
-    unsafe { batch.train("w2v_train_batch_sg", |_| Architecture::SkipGram) }
+    unsafe { batch.train("w2v_train_batch_sg", |_| SKIP_GRAM) }
 }
 
 /// `w2v_train_batch_sg` for CBOW: each kept word takes the step of hierarchical softmax and then
@@ -97,7 +99,7 @@ pub unsafe extern "C" fn w2v_score_sentence_sg(
     n_tokens: c_ulonglong,
 ) -> f64 {
     // SAFETY: the caller vouches for the model and the tokens.
-    unsafe { score("w2v_score_sentence_sg", m, tokens, n_tokens, |_| Architecture::SkipGram) }
+    unsafe { score("w2v_score_sentence_sg", m, tokens, n_tokens, |_| SKIP_GRAM) }
 }
 
 /// `w2v_score_sentence_sg` for CBOW.

@@ -19,13 +19,18 @@
 //! entry, unless that is the word. Input row c then grows by e times
 //! `words_lockf[c mod lockf_len]`.
 
+mod callbacks;
+mod files;
+mod handle;
+mod options;
+mod queries;
+
 #[cfg(feature = "word2vec")]
 mod batch;
 #[cfg(feature = "word2vec")]
 mod blas;
 #[cfg(feature = "word2vec")]
 mod config;
-mod handle;
 #[cfg(feature = "word2vec")]
 mod model;
 #[cfg(feature = "word2vec")]
@@ -33,6 +38,6 @@ mod sampling;
 #[cfg(feature = "word2vec")]
 mod steps;
 
-pub use handle::*;
 #[cfg(feature = "word2vec")]
 pub use {batch::*, blas::*, config::*, model::W2vModel, sampling::*, steps::*};
+pub use {callbacks::*, files::*, handle::*, options::*, queries::*};

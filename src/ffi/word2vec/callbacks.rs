@@ -1,0 +1,130 @@
+//! What the trainer asks of its caller: sentences, and whether to go on.
+
+use std::ffi::{c_char, c_void};
+use std::ops::ControlFlow;
+use std::ptr;
+
+use crate::ffi::support::arguments::{slice, text};
+use crate::runtime::text::{MAX_WORD_BYTES, Token};
+use crate::runtime::{Error, Result, require};
+use crate::word2vec::{Corpus, Word2VecProgress};
+
+/// How far a call has come. Later releases may add fields at the end.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct LkWord2VecProgress {
+    /// The words that are done, known or not: over all epochs, or in a pass that only counts.
+    pub words_done: u64,
+    /// The words of all epochs. It is 0 in a pass that only counts: that which builds the
+    /// vocabulary, and the first of each training.
+    pub words_total: u64,
+    /// The time that `words_done` took.
+    pub seconds: f64,
+    /// This epoch's loss so far.
+    pub loss: f64,
+    /// The latest learning rate.
+    pub alpha: f32,
+    /// The epoch, from 0.
+    pub epoch: u32,
+    /// 1 in the last report of each epoch, when all its words are done and `loss` is final.
+    pub epoch_done: u8,
+}
+
+/// Hears of progress about every 10000 words and after each epoch, always on the calling thread. It
+/// must not use the model. Any result but 0 cancels the call, which returns `LK_CANCELLED`. A model
+/// that was being trained keeps what it has learnt, and can be used and trained on.
+pub type LkWord2VecProgressFn =
+    Option<unsafe extern "C" fn(context: *mut c_void, progress: *const LkWord2VecProgress) -> i32>;
+
+/// Supplies sentence `index`, always on the calling thread. It stores an array of `*count` C
+/// strings in `*words` and returns 1, or returns 0 if there are no more sentences. Any other result
+/// cancels the call. The strings last until the next call, and it must not use the model.
+///
+/// Each pass starts at index 0 and counts up. Passes may differ, as fresh random walks do, but one
+/// without any word is refused. A sentence may be empty, and a long one is cut into sentences of
+/// 10000 words. A word is UTF-8 of at most 65535 bytes, and is taken as it is, white space too.
+pub type LkWord2VecSentenceFn = Option<
+    unsafe extern "C" fn(
+        context: *mut c_void,
+        index: u64,
+        words: *mut *const *const c_char,
+        count: *mut usize,
+    ) -> i32,
+>;
+
+/// A caller's progress function with its context.
+///
+/// # Safety
+/// The function is true to [`LkWord2VecProgressFn`] while the result lives.
+pub(super) unsafe fn observer(
+    function: LkWord2VecProgressFn,
+    context: *mut c_void,
+) -> impl FnMut(&Word2VecProgress) -> ControlFlow<()> {
+    move |progress| {
+        let progress = LkWord2VecProgress {
+            words_done: progress.words_done,
+            words_total: progress.words_total,
+            seconds: progress.elapsed.as_secs_f64(),
+            loss: progress.loss,
+            alpha: progress.alpha,
+            epoch: progress.epoch,
+            epoch_done: progress.epoch_done.into(),
+        };
+        // SAFETY: the caller vouches for the function.
+        let cancels = function.is_some_and(|function| unsafe { function(context, &progress) } != 0);
+        if cancels { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}
+
+/// A caller's sentences.
+pub(super) struct Supplied {
+    next: LkWord2VecSentenceFn,
+    context: *mut c_void,
+}
+
+impl Supplied {
+    /// # Safety
+    /// `next` is true to [`LkWord2VecSentenceFn`] while the result lives.
+    pub unsafe fn new(next: LkWord2VecSentenceFn, context: *mut c_void) -> Self {
+        Self { next, context }
+    }
+}
+
+impl Corpus for Supplied {
+    fn read(&mut self, visit: &mut dyn FnMut(Token) -> Result<()>) -> Result<()> {
+        let next = self.next.ok_or_else(|| Error::invalid("next", "NULL", "be a function"))?;
+        for index in 0.. {
+            let (mut words, mut count) = (ptr::null(), 0);
+            // SAFETY: `new` was promised a true function.
+            match unsafe { next(self.context, index, &mut words, &mut count) } {
+                0 => break,
+                1 => {}
+                _ => return Err(Error::Cancelled),
+            }
+            let named = |error| Error::InvalidArgument(format!("sentence {index}: {error}"));
+            // SAFETY: the function vouches for the array and its strings until its next call.
+            unsafe {
+                for &word in slice("words", words, count).map_err(named)? {
+                    visit(Token::Word(checked_word(word).map_err(named)?))?;
+                }
+            }
+            visit(Token::EndOfLine)?;
+        }
+        Ok(())
+    }
+}
+
+/// # Safety
+/// `word` is NULL or a C string.
+unsafe fn checked_word<'a>(word: *const c_char) -> Result<&'a str> {
+    // SAFETY: the caller vouches for the string.
+    let word = unsafe { text("word", word) }?;
+    let len = word.len();
+    require!(
+        len <= MAX_WORD_BYTES,
+        "word",
+        format!("{len} bytes long"),
+        "have at most {MAX_WORD_BYTES}"
+    );
+    Ok(word)
+}

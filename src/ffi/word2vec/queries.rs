@@ -1,0 +1,174 @@
+//! What a model knows: its words, their vectors and their neighbours.
+
+use std::ffi::c_char;
+use std::ptr;
+
+use super::LkWord2Vec;
+use crate::ffi::lanekit::LkStatus;
+use crate::ffi::support::arguments::{self, output, reference, slice, slice_mut};
+use crate::ffi::support::{or_neutral, with_status};
+use crate::runtime::{Error, Result};
+use crate::word2vec::{Neighbour, Word2Vec};
+
+/// A word near another.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct LkWord2VecNeighbour {
+    /// The word's number.
+    pub word: u32,
+    /// The cosine of the angle between the two vectors.
+    pub similarity: f32,
+}
+
+/// The number of words, or 0 if refused.
+///
+/// # Safety
+/// `model` is a live model.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_word2vec_word_count(model: *const LkWord2Vec) -> usize {
+    // SAFETY: the caller vouches for the model.
+    or_neutral("lk_word2vec_word_count", 0, || unsafe {
+        Ok(reference("model", model)?.inner.word_count())
+    })
+}
+
+/// The floats in a vector, or 0 if refused.
+///
+/// # Safety
+/// `model` is a live model.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_word2vec_vector_size(model: *const LkWord2Vec) -> usize {
+    // SAFETY: the caller vouches for the model.
+    or_neutral("lk_word2vec_vector_size", 0, || unsafe {
+        Ok(reference("model", model)?.inner.vector_size())
+    })
+}
+
+/// All vectors, a row per word, or NULL if refused. The model owns them, and training changes them.
+///
+/// # Safety
+/// `model` is a live model.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_word2vec_vectors(model: *const LkWord2Vec) -> *const f32 {
+    // SAFETY: the caller vouches for the model.
+    or_neutral("lk_word2vec_vectors", ptr::null(), || unsafe {
+        Ok(reference("model", model)?.inner.vectors().as_ptr())
+    })
+}
+
+/// The text of a word, which the model owns, or NULL if refused.
+///
+/// # Safety
+/// `model` is a live model.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_word2vec_word(model: *const LkWord2Vec, word: u32) -> *const c_char {
+    // SAFETY: the caller vouches for the model.
+    or_neutral("lk_word2vec_word", ptr::null(), || unsafe {
+        Ok(reference("model", model)?.inner.word(word)?.as_ptr())
+    })
+}
+
+/// Stores the number of the word `text` in `*word`. A word outside the vocabulary is refused.
+///
+/// # Safety
+/// `model` is a live model, `text` is a C string, and `word` is writable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_word2vec_find(
+    model: *const LkWord2Vec,
+    text: *const c_char,
+    word: *mut u32,
+) -> LkStatus {
+    // SAFETY: the caller vouches for all three pointers.
+    with_status("lk_word2vec_find", || unsafe {
+        let (model, text) = (reference("model", model)?, arguments::text("text", text)?);
+        let unknown = || Error::invalid("text", format_args!("{text:?}"), "be in the vocabulary");
+        output("word", word)?.write(model.inner.find(text).ok_or_else(unknown)?);
+        Ok(())
+    })
+}
+
+/// Writes the `capacity` other words with the greatest cosine similarity to `word`, the best first,
+/// and stores their number in `*found`. It is less only if the vocabulary has no more. A vector of
+/// zeros has similarity 0, and one that is not finite has no neighbours and is none.
+///
+/// # Safety
+/// `model` is a live model, `neighbours` has room for `capacity`, and `found` is writable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_word2vec_nearest(
+    model: *const LkWord2Vec,
+    word: u32,
+    neighbours: *mut LkWord2VecNeighbour,
+    capacity: usize,
+    found: *mut usize,
+) -> LkStatus {
+    // SAFETY: the caller vouches for all three pointers.
+    with_status("lk_word2vec_nearest", || unsafe {
+        answer(model, neighbours, capacity, found, |model| model.nearest(word, capacity))
+    })
+}
+
+/// `lk_word2vec_nearest` for "`a` is to `b` as `c` is to what?": the other words that are nearest
+/// to b - a + c, with each of the three scaled to length 1.
+///
+/// # Safety
+/// As for `lk_word2vec_nearest`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_word2vec_analogy(
+    model: *const LkWord2Vec,
+    a: u32,
+    b: u32,
+    c: u32,
+    neighbours: *mut LkWord2VecNeighbour,
+    capacity: usize,
+    found: *mut usize,
+) -> LkStatus {
+    // SAFETY: the caller vouches for all three pointers.
+    with_status("lk_word2vec_analogy", || unsafe {
+        answer(model, neighbours, capacity, found, |model| model.analogy([a, b, c], capacity))
+    })
+}
+
+/// `lk_word2vec_nearest` for any vector of finite floats. No word is left out.
+///
+/// # Safety
+/// As for `lk_word2vec_nearest`, and `vector` has the size of the model's vectors.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_word2vec_nearest_to_vector(
+    model: *const LkWord2Vec,
+    vector: *const f32,
+    neighbours: *mut LkWord2VecNeighbour,
+    capacity: usize,
+    found: *mut usize,
+) -> LkStatus {
+    // SAFETY: the caller vouches for all four pointers.
+    with_status("lk_word2vec_nearest_to_vector", || unsafe {
+        answer(model, neighbours, capacity, found, |model| {
+            model.nearest_to_vector(slice("vector", vector, model.vector_size())?, capacity)
+        })
+    })
+}
+
+/// # Safety
+/// As for `lk_word2vec_nearest`.
+unsafe fn answer(
+    model: *const LkWord2Vec,
+    neighbours: *mut LkWord2VecNeighbour,
+    capacity: usize,
+    found: *mut usize,
+    query: impl FnOnce(&Word2Vec) -> Result<Vec<Neighbour>>,
+) -> Result<()> {
+    // SAFETY: the caller vouches for all three pointers.
+    let (model, neighbours, found) = unsafe {
+        (
+            reference("model", model)?,
+            slice_mut("neighbours", neighbours, capacity)?,
+            output("found", found)?,
+        )
+    };
+    let nearest = query(&model.inner)?;
+    found.write(nearest.len());
+    for (slot, near) in neighbours.iter_mut().zip(nearest) {
+        *slot = LkWord2VecNeighbour { word: near.word, similarity: near.similarity };
+    }
+    Ok(())
+}

@@ -1,0 +1,83 @@
+//! Where sentences come from, and how they are gathered into batches.
+
+use std::path::Path;
+
+use super::{Lexicon, Sentences};
+use crate::runtime::text::{TextFile, Token};
+use crate::runtime::{Error, Result};
+
+/// The most words of a batch, and so of a sentence. A longer one is cut.
+pub const BATCH_WORDS: usize = 10_000;
+
+/// Sentences that can be read again and again. A `&Path` is one: a UTF-8 file with a sentence per
+/// line, and white space of any script between words.
+pub trait Corpus {
+    /// Calls `visit` with each word from the start, and with [`Token::EndOfLine`] after each
+    /// sentence. It stops at the first error, and returns it.
+    fn read(&mut self, visit: &mut dyn FnMut(Token) -> Result<()>) -> Result<()>;
+
+    /// The file that holds the sentences, for messages.
+    fn path(&self) -> Option<&Path> {
+        None
+    }
+}
+
+impl Corpus for TextFile<'_> {
+    fn read(&mut self, visit: &mut dyn FnMut(Token) -> Result<()>) -> Result<()> {
+        self.tokens(|token, _| visit(token))
+    }
+
+    fn path(&self) -> Option<&Path> {
+        Some(TextFile::path(self))
+    }
+}
+
+impl Corpus for &Path {
+    fn read(&mut self, visit: &mut dyn FnMut(Token) -> Result<()>) -> Result<()> {
+        TextFile::whole(self).read(visit)
+    }
+
+    fn path(&self) -> Option<&Path> {
+        Some(self)
+    }
+}
+
+/// A fault of the corpus as a whole.
+pub fn fault(corpus: &dyn Corpus, problem: &str) -> Error {
+    match corpus.path() {
+        Some(path) => Error::malformed(path, problem),
+        None => Error::InvalidArgument(format!("the sentences: {problem}")),
+    }
+}
+
+/// Calls `visit` with as many whole sentences as fit a batch, until the corpus ends. No batch is
+/// empty.
+pub fn for_each_batch(
+    corpus: &mut dyn Corpus,
+    lexicon: &Lexicon,
+    mut visit: impl FnMut(Sentences) -> Result<()>,
+) -> Result<()> {
+    // The batch's sentences, and after them the start of the next one.
+    let (mut tokens, mut offsets) = (Vec::new(), vec![0]);
+    let mut finished = 0;
+    corpus.read(&mut |token| {
+        if let Token::Word(word) = token {
+            if tokens.len() == BATCH_WORDS {
+                visit(Sentences { tokens: &tokens, offsets: &offsets })?;
+                tokens.drain(..std::mem::take(&mut finished));
+                offsets.truncate(1);
+            }
+            tokens.push(lexicon.find(word).map_or(-1, |number| number as i32));
+        }
+        let len = tokens.len() - finished;
+        if len == BATCH_WORDS || (len > 0 && matches!(token, Token::EndOfLine)) {
+            finished = tokens.len();
+            offsets.push(finished as u64);
+        }
+        Ok(())
+    })?;
+    if tokens.len() > finished {
+        offsets.push(tokens.len() as u64);
+    }
+    if tokens.is_empty() { Ok(()) } else { visit(Sentences { tokens: &tokens, offsets: &offsets }) }
+}

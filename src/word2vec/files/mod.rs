@@ -1,0 +1,19 @@
+//! The vector files that word2vec has always written.
+
+mod load;
+mod save;
+
+pub use load::load;
+pub use save::save;
+
+/// The layout of a vector file. Words are UTF-8, and end at the first space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Word2VecFormat {
+    /// The line `words size`, then a line for each word with the word and its numbers.
+    Text,
+    /// The line `words size`, then for each word the word, a space and little-endian floats.
+    Binary,
+    /// Text without the first line, as GloVe writes it.
+    Headerless,
+}

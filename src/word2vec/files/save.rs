@@ -1,0 +1,35 @@
+//! Writing a vector file.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::Word2VecFormat;
+use crate::runtime::{Error, Result, replace_file};
+use crate::word2vec::Lexicon;
+
+/// Writes the words, of which there is at least one, and a row of `vectors` for each.
+pub fn save(path: &Path, format: Word2VecFormat, words: &Lexicon, vectors: &[f32]) -> Result<()> {
+    if let Some(word) = words.words().find(|word| word.contains([' ', '\n', '\r'])) {
+        return Err(Error::InvalidArgument(format!(
+            "the word {word:?} holds a space or a line end, which would corrupt a vector file"
+        )));
+    }
+    let size = vectors.len() / words.count();
+    replace_file(path, |file| {
+        if format != Word2VecFormat::Headerless {
+            writeln!(file, "{} {size}", words.count())?;
+        }
+        for (word, vector) in words.words().zip(vectors.chunks(size)) {
+            file.write_all(word.as_bytes())?;
+            if format == Word2VecFormat::Binary {
+                file.write_all(b" ")?;
+                vector.iter().try_for_each(|value| file.write_all(&value.to_le_bytes()))?;
+            } else {
+                // The shortest digits that read back the same, with an exponent where that is due.
+                vector.iter().try_for_each(|value| write!(file, " {value:?}"))?;
+                writeln!(file)?;
+            }
+        }
+        Ok(())
+    })
+}

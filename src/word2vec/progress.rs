@@ -1,0 +1,56 @@
+//! Reports to the caller, who may cancel.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use super::corpus::{BATCH_WORDS, Corpus};
+use crate::runtime::text::Token;
+use crate::runtime::{Error, Result};
+
+/// How far a call has come.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Word2VecProgress {
+    /// The words that are done, known or not: over all epochs, or in a pass that only counts.
+    pub words_done: u64,
+    /// The words of all epochs, or 0 in a pass that only counts.
+    pub words_total: u64,
+    /// The time that `words_done` took.
+    pub elapsed: Duration,
+    /// This epoch's loss so far.
+    pub loss: f64,
+    /// The latest learning rate.
+    pub alpha: f32,
+    /// The epoch, from 0.
+    pub epoch: u32,
+    /// Whether this is the epoch's last report, in which `loss` is final.
+    pub epoch_done: bool,
+}
+
+/// Hears of progress on the calling thread, and breaks to cancel.
+pub type Observer<'a> = &'a mut dyn FnMut(&Word2VecProgress) -> ControlFlow<()>;
+
+/// Tells the observer, and fails if it cancels.
+pub fn report(observer: Observer, progress: Word2VecProgress) -> Result<()> {
+    observer(&progress).continue_value().ok_or(Error::Cancelled)
+}
+
+/// A pass that counts: calls `visit` with each word of the corpus, and returns their number.
+pub fn count_words(
+    corpus: &mut dyn Corpus,
+    observer: Observer,
+    mut visit: impl FnMut(&str) -> Result<()>,
+) -> Result<u64> {
+    let (start, mut words_done) = (Instant::now(), 0u64);
+    corpus.read(&mut |token| {
+        let Token::Word(word) = token else { return Ok(()) };
+        visit(word)?;
+        words_done += 1;
+        if words_done.is_multiple_of(BATCH_WORDS as u64) {
+            let elapsed = start.elapsed();
+            report(observer, Word2VecProgress { words_done, elapsed, ..Default::default() })?;
+        }
+        Ok(())
+    })?;
+    Ok(words_done)
+}
