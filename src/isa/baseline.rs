@@ -181,6 +181,12 @@ impl Register for f32x4 {
     }
 
     #[inline(always)]
+    fn sums(registers: [Self; 4]) -> [f32; 4] {
+        let [a, b, c, d] = Self::transpose(registers);
+        ((a + b) + (c + d)).to_array()
+    }
+
+    #[inline(always)]
     fn sqrt(self) -> Self {
         f32x4::sqrt(self)
     }

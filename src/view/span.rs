@@ -38,6 +38,12 @@ impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
         self.len
     }
 
+    /// Where the first element is.
+    #[inline(always)]
+    pub fn address(self) -> *const T {
+        self.start
+    }
+
     /// Whether the addresses of the two spans intersect.
     #[inline(always)]
     pub fn overlaps<Other>(self, other: Span<Other, T>) -> bool {
@@ -79,6 +85,13 @@ impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
     #[inline(always)]
     pub fn prefetch(self, index: usize) {
         isa::prefetch::<1>(self.start.wrapping_add(index));
+    }
+
+    /// Asks the cache for the first and the last element, which is all of a short span.
+    #[inline(always)]
+    pub fn prefetch_ends(self) {
+        self.prefetch(0);
+        self.prefetch(self.len.wrapping_sub(1));
     }
 }
 

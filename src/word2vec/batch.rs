@@ -1,13 +1,15 @@
-//! Training on a batch of sentences, and scoring one.
+//! Training on a batch of sentences.
 
-use super::sigmoid::log_likelihood;
-use super::step::{Learner, Objective, Path};
+use super::learn::Lesson;
+use super::lookahead::Lookahead;
+use super::negatives::Blocks;
+use super::step::Learner;
+use super::targets::Targets;
 use super::windows::{Cuts, Sentences, Windows, with_windows};
-use super::{Negatives, Noise, Random};
-use crate::isa::{Isa, dispatch};
+use super::{Noise, Random};
+use crate::isa::{Isa, dispatch, prefetch};
 use crate::runtime::Result;
-use crate::vector;
-use crate::view::{MatrixMut, SpanMut};
+use crate::view::{MatrixMut, Span, SpanMut};
 
 /// How a word and its context meet.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,9 +33,9 @@ pub struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     #[inline(always)]
-    fn path(self, word: u32) -> Path<'a> {
+    pub(super) fn path(self, word: u32) -> Targets<'a> {
         let own = self.offsets[word as usize] as usize..self.offsets[word as usize + 1] as usize;
-        Path { nodes: &self.nodes[own.clone()], bits: &self.bits[own] }
+        Targets { rows: &self.nodes[own.clone()], bits: &self.bits[own] }
     }
 }
 
@@ -61,18 +63,19 @@ pub fn train(
     random: &mut Random,
     loss: Option<&mut f64>,
 ) -> Result<usize> {
-    with_windows(model, sentences, cuts, random, |windows, [error, hidden], random| {
+    with_windows(model, sentences, cuts, random, |windows, [work, hidden], random| {
+        let lookahead = Lookahead::new(work.address());
+        let lesson = Lesson { alpha, loss: loss.is_some().then_some(0.0), work, lookahead };
+        let mut learner = Learner { inputs: model.inputs, locks: model.locks, lesson };
+        let (learning, start) = (&mut learner, *random);
+        dispatch!(|isa| take_steps(isa, model, windows, hidden, learning, start));
+
         let steps = match model.architecture {
             Architecture::SkipGram { shared: false } => windows.pairs(),
             _ => windows.words.len(),
         };
-        let mut negatives = model.noise.map(|noise| Negatives::new(noise, steps, random));
-        let Model { inputs, locks, .. } = model;
-        let mut learner =
-            Learner { inputs, locks, alpha, error, loss: loss.is_some().then_some(0.0) };
-        let (learning, negatives) = (&mut learner, &mut negatives);
-        dispatch!(|isa| take_steps(isa, model, windows, hidden, learning, negatives));
-        if let Some((total, own)) = loss.zip(learner.loss) {
+        random.skip(model.noise.map_or(0, |noise| (steps as u64).wrapping_mul(noise.draws as u64)));
+        if let Some((total, own)) = loss.zip(learner.lesson.loss) {
             *total += own;
         }
         windows.words.len()
@@ -80,71 +83,53 @@ pub fn train(
 }
 
 #[inline(always)]
-fn take_steps<I: Isa>(
+fn take_steps<'a, I: Isa>(
     isa: I,
     model: Model,
-    windows: Windows,
-    hidden: SpanMut,
-    learner: &mut Learner,
-    negatives: &mut Option<Negatives>,
+    windows: Windows<'a>,
+    hidden: SpanMut<'a>,
+    learner: &mut Learner<'a>,
+    random: Random,
 ) {
     let shared = model.architecture == Architecture::SkipGram { shared: true };
+    let mut noise = model.noise.map(|noise| (noise, Blocks::new(noise, random)));
     for (position, &word) in windows.words.iter().enumerate() {
-        prefetch_after(model, windows, position);
+        announce(&model, &windows.words[position..], &mut learner.lesson.lookahead);
         for input in windows.inputs(position, model.architecture, hidden) {
-            if let Some(tree) = model.tree {
-                learner.step(isa, input, Objective::Tree(tree.outputs, tree.path(word)));
+            if let Some(tree) = &model.tree {
+                learner.tree_step(isa, input, &tree.outputs, tree.path(word));
             }
-            if let Some(negatives) = negatives
-                && !shared
-            {
-                learner.step(isa, input, Objective::Noise(word, negatives));
+            if !shared && let Some((noise, negatives)) = &mut noise {
+                learner.noise_step(isa, input, noise, word, negatives);
             }
         }
-        if let Some(negatives) = negatives
-            && shared
-        {
-            learner.shared_step(isa, windows.context(position, false), word, negatives);
+        if shared && let Some((noise, negatives)) = &mut noise {
+            learner.shared_step(isa, windows.context(position, false), noise, word, negatives);
         }
     }
 }
 
-/// Asks for the rows that the next position is the first to need.
+/// Queues the rows that a position a little way into `words` will be the first to need.
 #[inline(always)]
-fn prefetch_after(model: Model, windows: Windows, position: usize) {
+fn announce(model: &Model, words: &[u32], lookahead: &mut Lookahead) {
+    /// In positions. Anything from 1 to 5 does as well.
+    const LEAD: usize = 2;
     /// The nodes nearer to the root are shared by many words, and so are in the cache.
-    const DEEP_NODES: usize = 6;
-    if let Some(&entering) = windows.words.get(position + 1 + model.window as usize) {
-        model.inputs.row(entering as usize).prefetch_all();
+    const DEEP_NODES: usize = 8;
+    if let Some(&entering) = words.get(LEAD + model.window as usize) {
+        lookahead.extend(model.inputs, &[entering]);
     }
-    let Some(&next) = windows.words.get(position + 1) else { return };
-    if let Some(noise) = model.noise {
-        noise.outputs.row(next as usize).prefetch_all();
+    let Some(&[word, next, after]) = words.get(LEAD..LEAD + 3) else { return };
+    if let Some(noise) = &model.noise {
+        lookahead.extend(noise.outputs, &[word]);
     }
-    if let Some(tree) = model.tree {
-        for &node in tree.path(next).nodes.iter().rev().take(DEEP_NODES) {
-            tree.outputs.row(node as usize).prefetch_all();
-        }
+    if let Some(tree) = &model.tree {
+        let nodes = tree.path(word).rows;
+        lookahead.extend(tree.outputs, &nodes[nodes.len().saturating_sub(DEEP_NODES)..]);
+        // The path itself has to be fetched before that, and its place earlier still.
+        let path = tree.path(next);
+        Span::from(path.rows).prefetch_ends();
+        Span::from(path.bits).prefetch_ends();
+        prefetch::<1>(&tree.offsets[after as usize]);
     }
-}
-
-/// The log-likelihood of a sentence under hierarchical softmax, with whole windows and all words.
-pub fn score(model: Model, tree: Tree, tokens: &[i32]) -> Result<f64> {
-    let sentence = Sentences { tokens, offsets: &[0, tokens.len() as u64] };
-    let model = Model { thresholds: None, ..model };
-    with_windows(model, sentence, Cuts::None, &mut Random(0), |windows, [hidden, _], _| {
-        dispatch!(|isa| {
-            let mut total = 0.0;
-            for (position, &word) in windows.words.iter().enumerate() {
-                for input in windows.inputs(position, model.architecture, hidden) {
-                    let input = input.vector(isa, model.inputs.read_only());
-                    for target in tree.path(word).targets() {
-                        let row = tree.outputs.row(target.row as usize).read_only();
-                        total += log_likelihood(vector::dot(isa, input, row), target.label);
-                    }
-                }
-            }
-            total
-        })
-    })
 }

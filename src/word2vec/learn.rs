@@ -1,135 +1,193 @@
 //! The kernel: one input vector against a list of output rows.
 //!
 //! Distinct rows do not affect each other, so a group of them takes two passes over the input
-//! instead of three for each row: all dot products, then all updates. A row that comes twice starts
-//! a new group, and so sees its first update.
+//! instead of three for each row: all dot products, then all updates, the input's too. A row that
+//! comes twice starts a new group, and so sees its first update. The two passes prefetch as many
+//! rows as they use.
+
+// Indices keep these arrays in registers, where iterators over them often do not.
+#![allow(clippy::needless_range_loop)]
+
+use std::array::from_fn;
 
 use arrayvec::ArrayVec;
 
-use super::sigmoid::{log_likelihood, sigmoid};
-use crate::isa::{Isa, Vector, outline};
+use super::Lookahead;
+use super::sigmoid::{Miss, Predictions};
+use super::targets::{Repeat, Targets, with_len};
+use crate::isa::{Isa, Register, Vector};
 use crate::view::{MatrixMut, Span, SpanMut, for_each_chunk};
 
-/// The most rows of a group. Their pointers and gradients fit the registers.
-const GROUP: usize = 8;
+/// The most rows of a group: a word and the default five negatives. With more, the update runs out of
+/// registers, of both kinds.
+pub const GROUP: usize = 6;
 
-/// An output row, and whether its logistic unit should fire.
-#[derive(Clone, Copy)]
-pub struct Target {
-    pub row: u32,
-    pub label: bool,
-}
-
-/// The learning of one input vector.
+/// What the steps of one call share.
 pub struct Lesson<'a> {
-    pub input: Span<'a>,
-    pub outputs: MatrixMut<'a>,
-    /// Receives the input's update.
-    pub error: SpanMut<'a>,
     pub alpha: f32,
-    /// Grows by the loss, if that is wanted.
-    pub loss: Option<&'a mut f64>,
+    /// The loss so far, if that is wanted.
+    pub loss: Option<f64>,
+    /// Scratch for one row.
+    pub work: SpanMut<'a>,
+    pub lookahead: Lookahead,
 }
 
-/// `with_group_len!(len, [1 2 ...], kernel(arguments))` calls `kernel::<I, N>` with `len` as a
-/// constant, unless it is 0.
-macro_rules! with_group_len {
-    ($len:expr, [$($n:literal)*], $kernel:ident $arguments:tt) => {
-        match $len {
-            $($n => $kernel::<I, $n> $arguments,)*
-            len => debug_assert_eq!(len, 0),
-        }
-    };
+/// An input, and where its error e goes: `to = from + factor * e`. Each of those two may be the
+/// input itself, or the scratch.
+pub struct Pupil<'a> {
+    pub input: Span<'a>,
+    pub from: Span<'a>,
+    pub factor: f32,
+    pub to: SpanMut<'a>,
 }
 
-/// `for_each_group!(MOST, targets, |group| body)` cuts the targets into runs of distinct rows.
-macro_rules! for_each_group {
-    ($most:expr, $targets:expr, |$group:ident| $body:expr) => {{
-        let (mut targets, mut members) = ($targets, arrayvec::ArrayVec::<Target, $most>::new());
-        let mut next = targets.next();
-        while next.is_some() {
-            let fits = |members: &[Target], next: &Target| {
-                members.len() < $most && members.iter().all(|member| member.row != next.row)
-            };
-            while let Some(target) = next.filter(|next| fits(&members, next)) {
-                members.push(target);
-                next = targets.next();
-            }
-            let $group = &members[..];
-            $body;
-            members.clear();
-        }
-    }};
-}
-
-pub(super) use {for_each_group, with_group_len};
-
-impl Lesson<'_> {
-    /// Updates the targets' rows in order, and overwrites `error`.
+impl<'a> Lesson<'a> {
+    /// Updates the targets' rows in order. The error reaches its place with a step's `last` list.
     #[inline(always)]
-    pub fn learn<I: Isa>(mut self, isa: I, targets: impl Iterator<Item = Target>) {
-        self.error.fill(I::F32::zero(isa));
-        for_each_group!(GROUP, targets, |group| self.learn_group(isa, group));
+    pub fn learn<I: Isa>(
+        &mut self,
+        isa: I,
+        pupil: &mut Pupil<'a>,
+        outputs: &MatrixMut,
+        targets: Targets,
+        last: bool,
+    ) {
+        let place = pupil.to;
+        targets.in_groups(
+            GROUP,
+            #[inline(always)]
+            |rest, len| {
+                // Later groups need the input as it was, so the sum so far waits in the scratch.
+                pupil.to = if last && len == rest.rows.len() { place } else { self.work };
+                let (lesson, now) = (&mut *self, &*pupil);
+                with_len!(isa, len, [0 1 2 3 4 5 6], learn_group(isa, lesson, now, outputs, rest))?;
+                (pupil.from, pupil.to) = (self.work.read_only(), place);
+                Ok(())
+            },
+        );
     }
 
+    /// How far each prediction is from its label. It also counts towards the loss.
     #[inline(always)]
-    fn learn_group<I: Isa>(&mut self, isa: I, group: &[Target]) {
-        outline!(isa, {
-            let mut products = [0.0; GROUP];
-            with_group_len!(group.len(), [1 2 3 4 5 6 7 8], dot_products(isa, self, group, &mut products));
-
-            // A row whose product is out of range drops out: it keeps its bits, and a NaN in it
-            // spreads no further.
-            let mut updates = ArrayVec::<(u32, f32), GROUP>::new();
-            for (target, product) in group.iter().zip(products) {
-                if let Some(prediction) = sigmoid(product) {
-                    updates.push((target.row, (f32::from(target.label) - prediction) * self.alpha));
-                    if let Some(loss) = &mut self.loss {
-                        **loss -= log_likelihood(product, target.label);
-                    }
-                }
-            }
-            with_group_len!(updates.len(), [1 2 3 4 5 6 7 8], update_rows(isa, self, &updates));
-        });
+    pub fn judge<I: Isa, const N: usize>(&mut self, predictions: Predictions<I, N>) -> [Miss; N] {
+        if let Some(loss) = &mut self.loss {
+            *loss -= predictions.log_likelihood();
+        }
+        predictions.misses()
     }
 }
 
 #[inline(always)]
-fn dot_products<I: Isa, const N: usize>(
+fn learn_group<I: Isa, const N: usize>(
     isa: I,
-    lesson: &Lesson,
-    group: &[Target],
-    products: &mut [f32],
-) {
-    let &Lesson { input, outputs, .. } = lesson;
-    let rows: [SpanMut; N] = std::array::from_fn(|index| outputs.row(group[index].row as usize));
-    let mut sums = [I::F32::zero(isa); N];
-    for_each_chunk!(I::F32::LANES, outputs.cols(), |chunk| {
-        let x: I::F32 = input.load(isa, chunk);
-        for (sum, row) in sums.iter_mut().zip(rows) {
-            *sum = x.mul_add(row.load(isa, chunk), *sum);
-        }
-    });
-    for (product, sum) in products.iter_mut().zip(sums) {
-        *product = sum.sum();
+    lesson: &mut Lesson,
+    pupil: &Pupil,
+    outputs: &MatrixMut,
+    targets: Targets,
+) -> Result<(), Repeat> {
+    let ((rows, bits), len) = (targets.group::<N>(outputs)?, outputs.cols());
+    let [products] = dot_products(isa, [pupil.input], rows, len, &mut lesson.lookahead, N / 2);
+    let misses = lesson.judge(Predictions::<I, N> { products, bits });
+    if misses.iter().all(|miss| miss.counts()) {
+        update(isa, lesson, pupil, len, rows, misses);
+        return Ok(());
     }
+    // A row whose product is out of range drops out: it keeps its bits, and a NaN in it spreads no
+    // further.
+    let mut rest = ArrayVec::<_, GROUP>::new();
+    for (&row, miss) in targets.rows.iter().zip(&misses) {
+        if miss.counts() {
+            rest.push((outputs.row(row as usize), *miss));
+        }
+    }
+    update_rest(isa, lesson, pupil, &rest);
+    Ok(())
+}
+
+/// For each input, its products with the rows, in the first lanes. All have `len` elements.
+#[inline(always)]
+pub fn dot_products<I: Isa, const M: usize, const N: usize>(
+    isa: I,
+    mut inputs: [Span; M],
+    rows: [SpanMut; N],
+    len: usize,
+    lookahead: &mut Lookahead,
+    riders: usize,
+) -> [I::F32x16; M] {
+    inputs.iter_mut().for_each(|input| *input = input.slice(0..len));
+    let (mut sums, riders) = ([[I::F32::zero(isa); N]; M], lookahead.riders(riders));
+    for_each_chunk!(I::F32::LANES, len, |chunk| {
+        let mut x = [I::F32::zero(isa); M];
+        for input in 0..M {
+            x[input] = inputs[input].load(isa, chunk);
+        }
+        for target in 0..N {
+            let weights = rows[target].load(isa, chunk);
+            for input in 0..M {
+                sums[input][target] = x[input].mul_add(weights, sums[input][target]);
+            }
+        }
+        riders.fetch(chunk);
+    });
+    riders.finish(len);
+
+    let mut products = [I::F32x16::zero(isa); M];
+    for (products, sums) in products.iter_mut().zip(&sums) {
+        let mut lanes = [0.0; 16];
+        for quad in 0..N.div_ceil(4) {
+            // Repeating registers fills a short quad at no cost.
+            let (first, len) = (4 * quad, (N - 4 * quad).min(4));
+            let four =
+                [sums[first], sums[first + 1 % len], sums[first + 2 % len], sums[first + 3 % len]];
+            lanes[first..first + 4].copy_from_slice(&Register::sums(four));
+        }
+        *products = Vector::read(isa, &lanes);
+    }
+    products
 }
 
 #[inline(always)]
-fn update_rows<I: Isa, const N: usize>(isa: I, lesson: &Lesson, updates: &[(u32, f32)]) {
-    let &Lesson { input, outputs, error, .. } = lesson;
-    let rows: [SpanMut; N] = std::array::from_fn(|index| outputs.row(updates[index].0 as usize));
-    let mut gradients = [I::F32::zero(isa); N];
-    for (gradient, &(_, value)) in gradients.iter_mut().zip(updates) {
-        *gradient = I::F32::splat(isa, value);
+fn update_rest<I: Isa>(isa: I, lesson: &mut Lesson, pupil: &Pupil, rest: &[(SpanMut, Miss)]) {
+    #[inline(always)]
+    fn exactly<I: Isa, const N: usize>(
+        isa: I,
+        lesson: &mut Lesson,
+        pupil: &Pupil,
+        rest: &[(SpanMut, Miss)],
+    ) {
+        let len = pupil.input.len();
+        let rows = from_fn(|index| rest[index].0.slice(0..len));
+        update::<I, N>(isa, lesson, pupil, len, rows, from_fn(|index| rest[index].1));
     }
-    for_each_chunk!(I::F32::LANES, outputs.cols(), |chunk| {
-        let (x, mut sum) = (input.load(isa, chunk), error.load(isa, chunk));
-        for (gradient, row) in gradients.into_iter().zip(rows) {
+    with_len!(isa, rest.len(), [0 1 2 3 4 5], exactly(isa, lesson, pupil, rest));
+}
+
+#[inline(always)]
+fn update<I: Isa, const N: usize>(
+    isa: I,
+    lesson: &mut Lesson,
+    pupil: &Pupil,
+    len: usize,
+    rows: [SpanMut; N],
+    misses: [Miss; N],
+) {
+    let (input, from, to) =
+        (pupil.input.slice(0..len), pupil.from.slice(0..len), pupil.to.slice(0..len));
+    let factor = I::F32::splat(isa, pupil.factor);
+    let riders = lesson.lookahead.riders(N.div_ceil(2));
+    let mut gradients = [I::F32::splat(isa, lesson.alpha); N];
+    for (gradient, miss) in gradients.iter_mut().zip(&misses) {
+        *gradient = *gradient * I::F32::splat(isa, miss.value());
+    }
+    for_each_chunk!(I::F32::LANES, len, |chunk| {
+        let (x, mut error) = (input.load::<I::F32>(isa, chunk), I::F32::zero(isa));
+        for (&gradient, row) in gradients.iter().zip(&rows) {
             let old = row.load(isa, chunk);
-            sum = gradient.mul_add(old, sum);
+            error = gradient.mul_add(old, error);
             row.store(chunk, gradient.mul_add(x, old));
         }
-        error.store(chunk, sum);
+        to.store(chunk, factor.mul_add(error, from.load(isa, chunk)));
+        riders.fetch(chunk);
     });
+    riders.finish(len);
 }

@@ -1,5 +1,9 @@
 //! The linear congruential generator that word2vec has always used.
 
+const FACTOR: u64 = 25_214_903_917;
+const ADDEND: u64 = 11;
+const MASK: u64 = (1 << 48) - 1;
+
 /// The generator's state.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -10,7 +14,21 @@ impl Random {
     #[inline(always)]
     pub fn draw(&mut self) -> u64 {
         let value = self.0 >> 16;
-        self.0 = self.0.wrapping_mul(25_214_903_917).wrapping_add(11) & ((1 << 48) - 1);
+        self.0 = self.0.wrapping_mul(FACTOR).wrapping_add(ADDEND) & MASK;
         value
+    }
+
+    /// Advances as that many draws would, by squaring the step.
+    #[inline(always)]
+    pub fn skip(&mut self, mut draws: u64) {
+        let (mut factor, mut addend) = (FACTOR, ADDEND);
+        while draws > 0 {
+            if draws % 2 == 1 {
+                self.0 = self.0.wrapping_mul(factor).wrapping_add(addend) & MASK;
+            }
+            addend = addend.wrapping_mul(factor).wrapping_add(addend);
+            factor = factor.wrapping_mul(factor);
+            draws /= 2;
+        }
     }
 }

@@ -1,88 +1,103 @@
-//! Negative samples. They do not depend on the weights, so they are drawn ahead of their use:
-//! several searches then overlap, and each row is on its way to the cache before it is needed.
+//! Negative samples: for a draw's key, the first word whose cumulative weight reaches it.
+//!
+//! A binary search of a large table misses the cache several times. So a *guide* (Chen and Asau,
+//! 1974) holds, for the key's upper bits, where a short search should start. Callers may change
+//! their tables between calls, so the guide is only a hint that each use checks and, if need be,
+//! repairs. That also lets all threads and tables share one guide, which nobody has to build.
 
-use std::hint::select_unpredictable;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::Random;
-use crate::view::MatrixMut;
+use crate::isa::prefetch;
 
-/// The draws that are searched for together.
-const SEARCHES: usize = 8;
-/// How many draws ahead a row is prefetched.
-const LEAD: usize = 8;
-/// Room for the lead and one more search.
-const RING: usize = LEAD + SEARCHES;
+/// A table uses a slot for each word or two, so only that much of the guide is ever touched.
+static GUIDE: [AtomicU32; GUIDE_SLOTS] = [const { AtomicU32::new(0) }; GUIDE_SLOTS];
+const GUIDE_SLOTS: usize = 1 << 20;
+/// The entries that a short search covers.
+const REACH: usize = 16;
 
-/// The settings and weights of negative sampling.
+/// A table of cumulative weights, and its place in the guide.
 #[derive(Clone, Copy)]
-pub struct Noise<'a> {
-    /// The draws for each step.
-    pub draws: usize,
-    /// The words' cumulative weights. The last is not 0.
-    pub cumulative: &'a [u32],
-    /// The output vectors, a row per word.
-    pub outputs: MatrixMut<'a>,
+pub struct Sampler<'a> {
+    table: &'a [u32],
+    total: u64,
+    /// The lower bits of a key, which the guide ignores.
+    shift: u32,
+    first_slot: usize,
 }
 
-/// The negative samples of a known number of steps.
-pub struct Negatives<'a> {
-    pub noise: Noise<'a>,
-    random: &'a mut Random,
-    ring: [u32; RING],
-    /// Of `total` draws, `drawn` are made, of which `prefetched` are announced and `taken` used.
-    total: usize,
-    drawn: usize,
-    prefetched: usize,
-    taken: usize,
-}
-
-impl<'a> Negatives<'a> {
-    /// Once every step has taken its samples, `random` has advanced by exactly that many draws.
+impl<'a> Sampler<'a> {
     #[inline(always)]
-    pub fn new(noise: Noise<'a>, steps: usize, random: &'a mut Random) -> Self {
-        let total = steps.saturating_mul(noise.draws);
-        Self { noise, random, ring: [0; RING], total, drawn: 0, prefetched: 0, taken: 0 }
+    pub fn new(table: &'a [u32]) -> Self {
+        let total = table.last().map_or(1, |&total| total.max(1));
+        let slot_bits = table.len().clamp(2, GUIDE_SLOTS).ilog2();
+        // Different tables start far apart, by Fibonacci hashing.
+        let hash = (table.as_ptr().addr() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        Self {
+            table,
+            total: total.into(),
+            shift: (total.ilog2() + 1).saturating_sub(slot_bits),
+            first_slot: (hash >> (u64::BITS - GUIDE_SLOTS.ilog2())) as usize,
+        }
     }
 
-    /// The next sample.
+    /// Takes one draw.
     #[inline(always)]
-    pub fn take(&mut self) -> u32 {
-        while self.prefetched < self.total.min(self.taken + LEAD) {
-            if self.prefetched == self.drawn {
-                self.draw_more();
+    pub fn sample(self, random: &mut Random) -> u32 {
+        self.find(self.key(random))
+    }
+
+    /// Takes a draw for each sample, in stages, so that their cache misses overlap.
+    #[inline(always)]
+    pub fn fill(self, samples: &mut [u32], random: &mut Random) {
+        for key in &mut *samples {
+            *key = self.key(random);
+            prefetch::<1>(self.slot(*key));
+        }
+        for &key in &*samples {
+            let start = self.table.as_ptr().wrapping_add(self.slot(key).load(Relaxed) as usize);
+            prefetch::<1>(start);
+            prefetch::<1>(start.wrapping_add(REACH - 1));
+        }
+        for sample in samples {
+            *sample = self.find(*sample);
+        }
+    }
+
+    #[inline(always)]
+    fn key(self, random: &mut Random) -> u32 {
+        (random.draw() % self.total) as u32
+    }
+
+    #[inline(always)]
+    fn slot(self, key: u32) -> &'static AtomicU32 {
+        &GUIDE[(self.first_slot + (key >> self.shift) as usize) % GUIDE_SLOTS]
+    }
+
+    #[inline(always)]
+    fn find(self, key: u32) -> u32 {
+        let start = self.slot(key).load(Relaxed) as usize;
+        if let Some(near) = self.table.get(start..).and_then(<[u32]>::first_chunk::<REACH>) {
+            // The answer is here if the entries cross the key, or begin the table.
+            let below = near.iter().map(|&entry| u32::from(entry < key)).sum::<u32>() as usize;
+            if (1..REACH).contains(&(below + usize::from(start == 0))) {
+                return (start + below) as u32;
             }
-            self.noise.outputs.row(self.ring[self.prefetched % RING] as usize).prefetch_all();
-            self.prefetched += 1;
         }
-        self.taken += 1;
-        self.ring[(self.taken - 1) % RING]
+        self.find_and_repair(key)
     }
 
-    fn draw_more(&mut self) {
-        let table = self.noise.cumulative;
-        let count = SEARCHES.min(self.total - self.drawn);
-        let mut keys = [0; SEARCHES];
-        for key in &mut keys[..count] {
-            *key = (self.random.draw() % u64::from(table[table.len() - 1])) as u32;
+    #[cold]
+    fn find_and_repair(self, key: u32) -> u32 {
+        let search = |key| self.table.partition_point(|&entry| entry < key);
+        if let Some(last_start) = self.table.len().checked_sub(REACH) {
+            let start = search(key >> self.shift << self.shift).saturating_sub(1).min(last_start);
+            // Where many words share a slot, the hint was right, and a store would only disturb the
+            // other threads.
+            if self.slot(key).load(Relaxed) != start as u32 {
+                self.slot(key).store(start as u32, Relaxed);
+            }
         }
-        self.ring[self.drawn % RING..][..SEARCHES].copy_from_slice(&search(table, keys));
-        self.drawn += count;
+        search(key).min(self.table.len() - 1) as u32
     }
-}
-
-/// For each key, the first index whose entry is at least that, or the last index if there is none.
-/// The searches run in step and never branch on the data, so their cache misses overlap.
-#[inline(always)]
-fn search(table: &[u32], keys: [u32; SEARCHES]) -> [u32; SEARCHES] {
-    let mut starts = [0; SEARCHES];
-    let mut len = table.len();
-    while len > 1 {
-        let half = len / 2;
-        let probes = &table[half - 1..];
-        for (start, key) in starts.iter_mut().zip(keys) {
-            *start = select_unpredictable(probes[*start] < key, *start + half, *start);
-        }
-        len -= half;
-    }
-    starts.map(|start| start as u32)
 }

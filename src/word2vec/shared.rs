@@ -1,65 +1,79 @@
-//! Skip-gram with one set of targets for a whole window (Ji et al., 2016).
+//! Skip-gram with one set of negatives for a whole window (Ji et al., 2016).
 //!
 //! With the context's rows as X and the targets' rows as O, a step is three small matrix products,
 //! all from the old values: G = alpha (labels - sigmoid(X O')), X += G O and O += G' X. Each row of
-//! O is read and written once for the window, rather than once for each of its words.
+//! O is fetched and written once for the window, rather than once for each of its words.
 
-use super::learn::{Target, for_each_group, with_group_len};
-use super::sigmoid::{log_likelihood, sigmoid};
-use crate::isa::{Isa, Vector, outline};
+use arrayvec::ArrayVec;
+
+use super::Context;
+use super::learn::{GROUP, Lesson, dot_products};
+use super::sigmoid::Predictions;
+use super::targets::{Repeat, Targets, with_len};
+use crate::isa::{Isa, Vector};
 use crate::view::{MatrixMut, SpanMut, for_each_chunk};
 
-/// The most targets of one product. Their old and new values fit 16 registers.
-const TARGETS: usize = 6;
 /// The most context words of one product: a whole window of the default size. Far more would add up
 /// to a step that overshoots.
-pub const INPUTS: usize = 10;
+const INPUTS: usize = 10;
 
-/// The learning of some words of one context.
-pub struct Window<'a> {
-    /// At most [`INPUTS`] rows.
-    pub inputs: &'a [SpanMut<'a>],
-    pub outputs: MatrixMut<'a>,
-    pub alpha: f32,
-    /// Grows by the loss, if that is wanted.
-    pub loss: Option<&'a mut f64>,
-}
-
-impl Window<'_> {
-    /// Takes a step for each group of distinct targets.
-    #[inline(always)]
-    pub fn learn<I: Isa>(mut self, isa: I, targets: impl Iterator<Item = Target>) {
-        let window = &mut self;
-        for_each_group!(TARGETS, targets, |group| {
-            let window = &mut *window;
-            outline!(isa, with_group_len!(group.len(), [1 2 3 4 5 6], step(isa, window, group)))
-        });
+/// Learns the targets from each word of the context. No input row is frozen.
+#[inline(always)]
+pub fn learn<I: Isa>(
+    isa: I,
+    lesson: &mut Lesson,
+    inputs: &MatrixMut,
+    context: Context,
+    outputs: &MatrixMut,
+    targets: Targets,
+) {
+    let mut rows = ArrayVec::<SpanMut, INPUTS>::new();
+    for (index, word) in (1..).zip(context.words()) {
+        rows.push(inputs.row(word as usize));
+        if rows.is_full() || index == context.len() {
+            targets.in_groups(GROUP, |rest, len| {
+                let (lesson, rows) = (&mut *lesson, &rows[..]);
+                with_len!(isa, len, [0 1 2 3 4 5 6], product(isa, lesson, rows, outputs, rest))
+            });
+            rows.clear();
+        }
     }
 }
 
 #[inline(always)]
-fn step<I: Isa, const N: usize>(isa: I, window: &mut Window, targets: &[Target]) {
-    let &mut Window { inputs, outputs, alpha, .. } = window;
-    let rows: [SpanMut; N] = std::array::from_fn(|index| outputs.row(targets[index].row as usize));
-    let mut gradients = [[0.0; N]; INPUTS];
-    let (pairs, odd) = inputs.as_chunks::<2>();
-    for (products, &pair) in gradients.as_chunks_mut().0.iter_mut().zip(pairs) {
-        *products = dot_products(isa, pair, rows);
+fn product<I: Isa, const N: usize>(
+    isa: I,
+    lesson: &mut Lesson,
+    inputs: &[SpanMut],
+    outputs: &MatrixMut,
+    targets: Targets,
+) -> Result<(), Repeat> {
+    let ((rows, bits), len) = (targets.group::<N>(outputs)?, outputs.cols());
+    let mut products = ArrayVec::<I::F32x16, INPUTS>::new();
+    let (pairs, odd) = inputs.as_chunks();
+    for &[first, second] in pairs {
+        let pair = [first.read_only(), second.read_only()];
+        let [first, second] = dot_products(isa, pair, rows, len, &mut lesson.lookahead, 1);
+        products.push(first);
+        products.push(second);
     }
     if let &[last] = odd {
-        [gradients[inputs.len() - 1]] = dot_products(isa, [last], rows);
+        let [last] = dot_products(isa, [last.read_only()], rows, len, &mut lesson.lookahead, 1);
+        products.push(last);
     }
-    for products in &mut gradients[..inputs.len()] {
-        for (product, target) in products.iter_mut().zip(targets) {
-            if let Some(loss) = &mut window.loss {
-                **loss -= log_likelihood(*product, target.label);
-            }
-            *product = sigmoid(*product).map_or(0.0, |p| (f32::from(target.label) - p) * alpha);
+
+    let mut gradients = [[0.0; N]; INPUTS];
+    for (gradients, &products) in gradients.iter_mut().zip(&products) {
+        let misses = lesson.judge(Predictions::<I, N> { products, bits });
+        for (gradient, miss) in gradients.iter_mut().zip(&misses) {
+            *gradient = miss.value() * lesson.alpha;
         }
     }
-    for_each_chunk!(I::F32::LANES, outputs.cols(), |chunk| {
+
+    let riders = lesson.lookahead.riders(N);
+    for_each_chunk!(I::F32::LANES, len, |chunk| {
         let mut old = [I::F32::zero(isa); N];
-        for (old, row) in old.iter_mut().zip(rows) {
+        for (old, row) in old.iter_mut().zip(&rows) {
             *old = row.load(isa, chunk);
         }
         let mut new = old;
@@ -67,36 +81,86 @@ fn step<I: Isa, const N: usize>(isa: I, window: &mut Window, targets: &[Target])
             let x: I::F32 = input.load(isa, chunk);
             let mut moved = x;
             for target in 0..N {
-                let gradient = I::F32::splat(isa, gradients[target]);
+                let gradient = x.constant(gradients[target]);
                 moved = gradient.mul_add(old[target], moved);
                 new[target] = gradient.mul_add(x, new[target]);
             }
             input.store(chunk, moved);
         }
-        for (new, row) in new.into_iter().zip(rows) {
+        for (&new, row) in new.iter().zip(&rows) {
             row.store(chunk, new);
         }
+        riders.fetch(chunk);
     });
+    riders.finish(len);
+    Ok(())
 }
 
-#[inline(always)]
-fn dot_products<I: Isa, const M: usize, const N: usize>(
-    isa: I,
-    inputs: [SpanMut; M],
-    rows: [SpanMut; N],
-) -> [[f32; N]; M] {
-    let mut sums = [[I::F32::zero(isa); N]; M];
-    for_each_chunk!(I::F32::LANES, inputs[0].len(), |chunk| {
-        for (target, row) in rows.into_iter().enumerate() {
-            let o = row.load(isa, chunk);
-            for (sums, input) in sums.iter_mut().zip(inputs) {
-                sums[target] = input.load::<I::F32>(isa, chunk).mul_add(o, sums[target]);
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::isa::{Baseline, dispatch};
+    use crate::view::Matrix;
+    use crate::word2vec::{Lookahead, SIGMOID};
+
+    const WORDS: usize = 12;
+    const ALPHA: f32 = 0.25;
+
+    /// The three products in doubles, and the loss. Values are eighths, so the dots are exact.
+    fn model(x: &[f32], o: &[f32], context: &[u32], targets: &[u32]) -> ([Vec<f64>; 2], f64) {
+        let size = x.len() / WORDS;
+        let row = |word: &u32| *word as usize * size..(*word as usize + 1) * size;
+        let sigmoid = |f: f64| f64::from(SIGMOID[(83.0 * (f + 6.0)) as usize]);
+        let [old_x, old_o] = [x, o].map(|m| Vec::from_iter(m.iter().map(|&v| f64::from(v))));
+        let (mut x, mut o, mut loss) = (old_x.clone(), old_o.clone(), 0.0);
+        for word in context {
+            for (index, target) in targets.iter().enumerate() {
+                let pairs = row(word).zip(row(target));
+                let f: f64 = pairs.clone().map(|(i, j)| old_x[i] * old_o[j]).sum();
+                if f.abs() < 6.0 {
+                    let g = (f64::from(index == 0) - sigmoid(f)) * f64::from(ALPHA);
+                    loss -= sigmoid(if index == 0 { f } else { -f }).ln();
+                    for (i, j) in pairs {
+                        (x[i], o[j]) = (x[i] + g * old_o[j], o[j] + g * old_x[i]);
+                    }
+                }
             }
         }
-    });
-    let mut products = [[0.0; N]; M];
-    for (product, sum) in products.as_flattened_mut().iter_mut().zip(sums.as_flattened()) {
-        *product = sum.sum();
+        ([x, o], loss)
     }
-    products
+
+    fn check<I: Isa>(isa: I, size: usize, words: &[u32], rows: &[u32]) {
+        let mut random = fastrand::Rng::with_seed(size as u64);
+        let mut matrix =
+            || Vec::from_iter((0..WORDS * size).map(|_| f32::from(random.i8(-8..=8)) / 8.0));
+        let (mut x, mut o) = (matrix(), matrix());
+        let (want, want_loss) = model(&x, &o, words, rows);
+
+        let [inputs, outputs] = [&mut x, &mut o].map(|m| Matrix::dense(&mut m[..], WORDS, size));
+        let (before, after) = words.split_at(words.len() / 2);
+        let (work, lookahead) = (SpanMut::from(&mut [][..]), Lookahead::new(&0.0));
+        let mut lesson = Lesson { alpha: ALPHA, loss: Some(0.0), work, lookahead };
+        let targets = Targets { rows, bits: &[0, 1, 1, 1, 1, 1][..rows.len()] };
+        learn(isa, &mut lesson, &inputs, Context { before, after, mean: false }, &outputs, targets);
+
+        let case = format!("size {size}, {words:?} against {rows:?}");
+        assert!((lesson.loss.unwrap() - want_loss).abs() <= 1e-6 * want_loss, "{case}");
+        for (got, want) in x.iter().chain(&o).zip(want.concat()) {
+            assert!((f64::from(*got) - want).abs() < 2e-6, "{case}: {got} for {want}");
+        }
+    }
+
+    #[test]
+    fn a_step_is_three_products_of_the_old_values() {
+        let (words, rows) = ([3, 0, 11, 5, 7, 1, 9, 2, 8, 4], [6, 2, 11, 0, 9, 4]);
+        for size in (1..=35).chain([100, 300]) {
+            for (words, rows) in (0..=INPUTS)
+                .flat_map(|m| (1..=GROUP).map(move |n| (m, n)))
+                .map(|(m, n)| (&words[..m], &rows[..n]))
+            {
+                check(Baseline, size, words, rows);
+                dispatch!(|isa| check(isa, size, words, rows));
+            }
+        }
+    }
 }

@@ -1,9 +1,9 @@
 //! From sentences to kept words and their contexts. A token is a word's number, or negative for an
 //! unknown word.
 
-use super::Random;
 use super::batch::{Architecture, Model};
-use super::step::{Context, Input};
+use super::step::Input;
+use super::{Context, Random};
 use crate::isa::LINE;
 use crate::runtime::{Result, scratch};
 use crate::view::SpanMut;
@@ -68,7 +68,7 @@ impl<'a> Windows<'a> {
         let context = self.context(position, architecture == Architecture::Cbow { mean: true });
         let (Context { before, after, .. }, whole) =
             (context, matches!(architecture, Architecture::Cbow { .. }));
-        (0..if whole { 1 } else { before.len() + after.len() }).map(move |index| match index {
+        (0..if whole { 1 } else { context.len() }).map(move |index| match index {
             _ if whole => Input::Context(context, hidden),
             index if index < before.len() => Input::Word(before[index]),
             index => Input::Word(after[index - before.len()]),

@@ -7,7 +7,7 @@ use crate::ffi::support::arguments::{offsets, reference, reference_mut, slice, u
 use crate::ffi::support::or_neutral;
 use crate::runtime::{Result, require, require_rising, trace};
 use crate::word2vec::batch::{self, Architecture};
-use crate::word2vec::{Cuts, Random, Sentences, kept};
+use crate::word2vec::{self, Cuts, Random, Sentences, kept};
 
 const SKIP_GRAM: Architecture = Architecture::SkipGram { shared: false };
 
@@ -196,6 +196,6 @@ unsafe fn score(
         let (model, tree) = (m.without_objectives(architecture(m))?, m.tree()?);
         check_paths(tree, tokens)?;
         let shape = || format!("tokens={n_tokens} size={}", m.size);
-        trace(function, shape, || batch::score(model, tree, tokens))
+        trace(function, shape, || word2vec::score(model, tree, tokens))
     })
 }

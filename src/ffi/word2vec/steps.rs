@@ -6,8 +6,8 @@ use crate::ffi::support::arguments::{at_least, matrix, reference, reference_mut,
 use crate::ffi::support::or_neutral;
 use crate::runtime::{Result, require};
 use crate::view::MatrixMut;
-use crate::word2vec::step::{self, Context, Input, Learner, Objective, Path};
-use crate::word2vec::{Negatives, Noise, Random};
+use crate::word2vec::step::{self, Input, Learner, Objective};
+use crate::word2vec::{Context, Lesson, Lookahead, Noise, Random, Targets};
 
 /// One skip-gram step with hierarchical softmax. The input is row `word2_index` of `syn0`, and the
 /// path has `codelen` nodes. `*loss` is touched only if `compute_loss` is 1.
@@ -198,14 +198,14 @@ impl Shared {
         code: *const u8,
         len: usize,
         syn1: *mut f32,
-    ) -> Result<Objective<'a, 'a>> {
+    ) -> Result<Objective<'a>> {
         // SAFETY: the caller vouches for the path and its rows.
         unsafe {
-            let path = Path {
-                nodes: slice("word_point", point, len)?,
+            let path = Targets {
+                rows: slice("word_point", point, len)?,
                 bits: slice("word_code", code, len)?,
             };
-            Ok(Objective::Tree(self.rows("syn1", syn1, path.nodes.iter().copied())?, path))
+            Ok(Objective::Tree(self.rows("syn1", syn1, path.rows.iter().copied())?, path))
         }
     }
 
@@ -237,9 +237,7 @@ impl Shared {
     ) -> Result<u64> {
         let mut random = Random(state);
         // SAFETY: the caller vouches for the arrays.
-        unsafe {
-            self.step(input, Objective::Noise(word, &mut Negatives::new(noise, 1, &mut random)))
-        }?;
+        unsafe { self.step(input, Objective::Noise(word, noise, &mut random)) }?;
         Ok(random.0)
     }
 
@@ -249,18 +247,23 @@ impl Shared {
         unsafe {
             let loss =
                 if self.compute_loss == 1 { Some(reference_mut("loss", self.loss)?) } else { None };
+            let work = span("work", self.work, self.size()?)?;
+            let lookahead = Lookahead::new(self.work);
             let mut learner = Learner {
                 inputs: match input {
                     Input::Word(word) => self.rows("syn0", self.syn0, [word].into_iter())?,
                     Input::Context(context, _) => self.rows("syn0", self.syn0, context.words())?,
                 },
                 locks: locks(self.words_lockf, "lockf_len", self.lockf_len)?,
-                alpha: self.alpha,
-                error: span("work", self.work, self.size()?)?,
-                loss: loss.as_deref().map(|&loss| loss.into()),
+                lesson: Lesson {
+                    alpha: self.alpha,
+                    loss: loss.as_deref().map(|&loss| loss.into()),
+                    work,
+                    lookahead,
+                },
             };
             step::single(&mut learner, input, objective);
-            if let Some((loss, total)) = loss.zip(learner.loss) {
+            if let Some((loss, total)) = loss.zip(learner.lesson.loss) {
                 *loss = total as f32;
             }
         }

@@ -7,7 +7,7 @@ use wide::f32x4;
 
 use crate::isa::{Integers, Isa, Pair, Register, Vector};
 
-cpufeatures::new!(features, "avx2", "fma", "f16c");
+cpufeatures::new!(features, "avx2", "fma", "f16c", "popcnt");
 
 /// The token of AVX2, FMA and F16C.
 #[derive(Clone, Copy)]
@@ -36,7 +36,7 @@ impl Isa for Avx2 {
     #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
         #[inline(never)]
-        #[target_feature(enable = "avx2,fma,f16c")]
+        #[target_feature(enable = "avx2,fma,f16c,popcnt")]
         fn avx2<R>(kernel: impl FnOnce() -> R) -> R {
             kernel()
         }
@@ -202,6 +202,18 @@ impl Register for Ymm {
     unsafe fn store_quads(self, target: *mut f32, stride: isize) {
         // SAFETY: the caller vouches for both quads.
         unsafe { _mm256_storeu2_m128(target.offset(stride), target, self.0) }
+    }
+
+    #[inline(always)]
+    fn sums([a, b, c, d]: [Self; 4]) -> [f32; 4] {
+        // SAFETY: the registers prove the features.
+        let all = Self(unsafe {
+            let ab = _mm256_add_ps(_mm256_unpacklo_ps(a.0, b.0), _mm256_unpackhi_ps(a.0, b.0));
+            let cd = _mm256_add_ps(_mm256_unpacklo_ps(c.0, d.0), _mm256_unpackhi_ps(c.0, d.0));
+            _mm256_add_ps(_mm256_shuffle_ps::<0x44>(ab, cd), _mm256_shuffle_ps::<0xEE>(ab, cd))
+        });
+        let [lower, upper] = all.halves();
+        (lower + upper).to_array()
     }
 
     transpose_quads!(_mm256_unpacklo_ps, _mm256_unpackhi_ps, _mm256_shuffle_ps);

@@ -42,7 +42,7 @@ impl Isa for Avx512 {
     #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
         #[inline(never)]
-        #[target_feature(enable = "avx2,fma,f16c,avx512f,avx512vl,avx512bw,avx512dq")]
+        #[target_feature(enable = "avx2,fma,f16c,popcnt,avx512f,avx512vl,avx512bw,avx512dq")]
         fn avx512<R>(kernel: impl FnOnce() -> R) -> R {
             kernel()
         }
@@ -184,6 +184,12 @@ impl Register for Zmm {
             lower.store_quads(target, stride);
             upper.store_quads(target.offset(2 * stride), stride);
         }
+    }
+
+    #[inline(always)]
+    fn sums([a, b, c, d]: [Self; 4]) -> [f32; 4] {
+        let ([a, e], [b, f], [c, g], [d, h]) = (a.halves(), b.halves(), c.halves(), d.halves());
+        Ymm::sums([a + e, b + f, c + g, d + h])
     }
 
     transpose_quads!(_mm512_unpacklo_ps, _mm512_unpackhi_ps, _mm512_shuffle_ps);

@@ -1,0 +1,46 @@
+//! The log-likelihood of a sentence.
+
+use super::batch::{Model, Tree};
+use super::sigmoid::Predictions;
+use super::step::Input;
+use super::windows::with_windows;
+use super::{Cuts, Lookahead, Random, Sentences};
+use crate::isa::{Isa, Vector, dispatch};
+use crate::runtime::Result;
+use crate::vector;
+use crate::view::MatrixMut;
+
+/// The log-likelihood under hierarchical softmax, with whole windows and all words.
+pub fn score(model: Model, tree: Tree, tokens: &[i32]) -> Result<f64> {
+    let sentence = Sentences { tokens, offsets: &[0, tokens.len() as u64] };
+    let model = Model { thresholds: None, ..model };
+    with_windows(model, sentence, Cuts::None, &mut Random(0), |windows, [hidden, _], _| {
+        let (mut total, lookahead) = (0.0, &mut Lookahead::new(hidden.address()));
+        dispatch!(|isa| {
+            for (position, &word) in windows.words.iter().enumerate() {
+                for input in windows.inputs(position, model.architecture, hidden) {
+                    total += predict(isa, model.inputs, input, tree, word, lookahead);
+                }
+            }
+            total
+        })
+    })
+}
+
+#[inline(always)]
+fn predict<'a, I: Isa>(
+    isa: I,
+    inputs: MatrixMut<'a>,
+    input: Input<'a>,
+    tree: Tree,
+    word: u32,
+    lookahead: &mut Lookahead,
+) -> f64 {
+    let (input, path, mut sum) = (input.vector(isa, inputs, lookahead), tree.path(word), 0.0);
+    for (&row, &bit) in path.rows.iter().zip(path.bits) {
+        let product = vector::dot(isa, input, tree.outputs.row(row as usize).read_only());
+        sum += Predictions::<I, 1> { products: Vector::splat(isa, product), bits: &[bit] }
+            .log_likelihood();
+    }
+    sum
+}

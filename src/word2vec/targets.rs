@@ -1,0 +1,76 @@
+//! The output rows that a step learns from, in groups of distinct rows.
+
+use crate::view::{MatrixMut, SpanMut};
+
+/// Output rows, each with a bit: 0 if its logistic unit should fire, and 1 if not. That is how a
+/// word's path through the Huffman tree is stored, from the root down.
+#[derive(Clone, Copy)]
+pub struct Targets<'a> {
+    pub rows: &'a [u32],
+    pub bits: &'a [u8],
+}
+
+/// A group has a row twice; this many rows come before the second time.
+pub struct Repeat(usize);
+
+impl<'a> Targets<'a> {
+    /// Calls `learn(rest, len)` to learn the first `len` of the targets that are left, at least
+    /// once. A group with a repeat is tried again without it.
+    #[inline(always)]
+    pub fn in_groups(
+        mut self,
+        most: usize,
+        mut learn: impl FnMut(Self, usize) -> Result<(), Repeat>,
+    ) {
+        // A short group takes nearly as long as a full one, so the last two are alike.
+        let group_len = |left: usize| if left <= most { left } else { most.min(left.div_ceil(2)) };
+        let mut len = group_len(self.rows.len());
+        loop {
+            match learn(self, len) {
+                Err(Repeat(distinct)) => len = distinct,
+                Ok(()) if len == self.rows.len() => return,
+                Ok(()) => {
+                    self = Self { rows: &self.rows[len..], bits: &self.bits[len..] };
+                    len = group_len(self.rows.len());
+                }
+            }
+        }
+    }
+
+    /// The rows and bits of the first N targets. Repeats are sought here, where N is a constant.
+    #[inline(always)]
+    pub fn group<'m, const N: usize>(
+        self,
+        outputs: &MatrixMut<'m>,
+    ) -> Result<([SpanMut<'m>; N], &'a [u8; N]), Repeat> {
+        let (Some(rows), Some(bits)) = (self.rows.first_chunk::<N>(), self.bits.first_chunk())
+        else {
+            unreachable!("a group lies within its targets");
+        };
+        for later in 1..N {
+            for earlier in 0..later {
+                if rows[earlier] == rows[later] {
+                    return Err(Repeat(later));
+                }
+            }
+        }
+        let mut spans = [SpanMut::from(&mut [][..]); N];
+        for (span, &row) in spans.iter_mut().zip(rows) {
+            *span = outputs.row(row as usize);
+        }
+        Ok((spans, bits))
+    }
+}
+
+/// `with_len!(isa, len, [0 1 ...], kernel(arguments))` calls `kernel::<I, N>` in a function of its
+/// own, with `len`, which is among those listed, as a constant.
+macro_rules! with_len {
+    ($isa:expr, $len:expr, [$($n:literal)*], $kernel:ident $arguments:tt) => {
+        $crate::isa::outline!($isa, match $len {
+            $($n => $kernel::<I, $n> $arguments,)*
+            _ => unreachable!(),
+        })
+    };
+}
+
+pub(super) use with_len;
