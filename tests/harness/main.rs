@@ -2,7 +2,7 @@
 //!
 //! A harness runs in `data/`, and its one argument is the file of cases that [`case`] describes.
 //! It does everything twice: with its buffers on a 64-byte boundary, and one element past one. It
-//! stops at the first failed check, and prints what [`report`] describes.
+//! stops at the first failed check, and prints what [`report`] describes. It may write in `TMPDIR`.
 //!
 //! To add an export, call it in its family's file of each harness, in `c/families/` and in
 //! `bindings-csharp/Harness/Families/`. Its recorded cases are handed over from then on, and the
@@ -32,7 +32,7 @@ fn exercise(harness: &mut Command) {
     let file = folder.path().join("cases");
     fs::write(&file, cases.iter().map(ToString::to_string).collect::<String>()).unwrap();
     harness.arg(file).current_dir(in_project("tests/harness/data"));
-    harness.env_remove("LANEKIT_NUM_THREADS");
+    harness.env("TMPDIR", folder.path()).env_remove("LANEKIT_NUM_THREADS");
 
     for level in Level::supported() {
         let isa = level.name().to_str().unwrap();
