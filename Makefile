@@ -5,6 +5,11 @@ CFLAGS ?= -O2
 QUERY = How do I bake bread?
 SENTENCES = examples-c/embed/sentences.txt
 
+# What `make demo-word2vec` asks: words, and analogies A:B:C for "A is to B as C is to what?"
+WORDS = dog coffee guitar rain doctor red happy walk \
+	man:king:woman man:father:woman france:paris:italy good:better:bad walk:walked:swim \
+	dog:dogs:mouse
+
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 RELEASE := $(abspath $(TARGET_DIR)/release)
 DEMO := $(TARGET_DIR)/demo
@@ -16,7 +21,8 @@ PROJECT_TEXT := README.md $(HEADERS) $(wildcard docs/*.md src/*/*.rs)
 BUILD_EXAMPLE = $(CC) -std=c99 -Wall -Wextra $(CFLAGS) -Iinclude $(filter %.c,$^) -o $@ \
 	$(LDFLAGS) -L"$(RELEASE)" -Wl,-rpath,"$(RELEASE)" -llanekit -lm
 
-.PHONY: library demo demo-embed test test-embed test-avx512 lint headers bench compare clean
+.PHONY: library demo demo-embed demo-word2vec test test-embed test-python test-avx512 lint \
+	headers bench compare clean
 .DELETE_ON_ERROR:
 
 # Programs look for the library under its SONAME, which cargo does not create.
@@ -27,7 +33,12 @@ library:
 demo: $(EXAMPLES) $(DEMO)/digits.ffm $(DEMO)/project.txt
 	@$(DEMO)/digits $(DIGITS)
 	@EPOCHS=20 $(DEMO)/ffm $(DEMO)/digits.ffm
-	@EPOCHS=40 $(DEMO)/word2vec $(DEMO)/project.txt rows threads softmax null avx weights
+	@$(DEMO)/word2vec -j 1 -e 20 $(DEMO)/project.txt \
+		rows threads softmax null avx weights row:rows:column
+
+# Trains on two English dictionaries, which it fetches if they are not installed.
+demo-word2vec: $(DEMO)/word2vec $(DEMO)/dictionary.txt
+	@$(DEMO)/word2vec -s -f binary -o $(DEMO)/dictionary.bin $(DEMO)/dictionary.txt $(WORDS)
 
 # Fetches a model from Hugging Face. The query goes through the environment unexpanded, so that it
 # may hold quotes and dollar signs.
@@ -47,6 +58,9 @@ test:
 test-embed: $(DEMO)/embed $(DEMO)/minilm.weights
 	$(EMBED)/python $(EMBED)/check.py $^
 
+test-python:
+	bindings-python/test
+
 # The kernels' tests on an emulated AVX-512 CPU. `scripts/run-avx512 --help` lists what it needs.
 # Bochs rounds ties to binary16 up where a real CPU rounds to even, so those tests are left out.
 test-avx512:
@@ -57,8 +71,8 @@ test-avx512:
 
 # Needs the Python packages of .ci/requirements.txt.
 lint:
-	$(CARGO) fmt --check
-	$(CARGO) clippy --locked --all-targets -- -D warnings
+	$(CARGO) fmt --all --check
+	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
 	$(CARGO) clippy --locked --no-default-features -- -D warnings
 	ruff check
 	ruff format --check
@@ -80,6 +94,8 @@ $(EXAMPLES): $(DEMO)/%: examples-c/%.c examples-c/example.h $(HEADERS) | library
 	@mkdir -p $(DEMO)
 	$(BUILD_EXAMPLE)
 
+$(DEMO)/word2vec: $(wildcard examples-c/word2vec-*.h)
+
 $(DEMO)/embed: $(wildcard $(EMBED)/*.[ch]) $(HEADERS) | library
 	@mkdir -p $(DEMO)
 	$(BUILD_EXAMPLE)
@@ -91,6 +107,10 @@ $(DEMO)/minilm.weights: $(EMBED)/prepare.py
 $(DEMO)/digits.ffm: examples-c/digits-to-ffm.awk $(DIGITS)
 	@mkdir -p $(DEMO)
 	awk -f $^ > $@
+
+$(DEMO)/dictionary.txt:
+	@mkdir -p $(DEMO)
+	benches/compare/dictionary_corpus.py $@
 
 # The trainer takes words as they are, so case and punctuation go first.
 $(DEMO)/project.txt: $(PROJECT_TEXT)

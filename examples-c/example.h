@@ -3,15 +3,22 @@
 #ifndef EXAMPLE_H
 #define EXAMPLE_H
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include <lanekit/lanekit.h>
 
-/* Ends the program with a message. */
-static inline void fail(const char *message)
+enum { MAX_EPOCHS = 100000 };
+
+/* Ends the program with a message, formatted as by printf. */
+static inline void fail(const char *format, ...)
 {
-    fprintf(stderr, "%s\n", message);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
     exit(EXIT_FAILURE);
 }
 
@@ -19,20 +26,24 @@ static inline void fail(const char *message)
 static inline void check(LkStatus status)
 {
     if (status != LK_OK)
-        fail(lk_last_error());
+        fail("%s", lk_last_error());
+}
+
+/* The value of the setting `name`, which must be from 1 to `most`. */
+static inline uint32_t number(const char *name, const char *text, uint32_t most)
+{
+    char *end;
+    long long value = strtoll(text, &end, 10);
+    if (*end || value < 1 || value > most)
+        fail("%s must be a number from 1 to %u, not \"%s\"", name, most, text);
+    return (uint32_t)value;
 }
 
 /* The passes over the data: `usual`, or those of the variable EPOCHS. Small files need more. */
 static inline uint32_t epochs(uint32_t usual)
 {
     const char *text = getenv("EPOCHS");
-    char *end;
-    if (!text)
-        return usual;
-    unsigned long count = strtoul(text, &end, 10);
-    if (*end || count < 1 || count > 100000)
-        fail("EPOCHS must be a number from 1 to 100000");
-    return (uint32_t)count;
+    return text ? number("EPOCHS", text, MAX_EPOCHS) : usual;
 }
 
 static inline void print_back_end(const char *program)

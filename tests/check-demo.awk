@@ -3,10 +3,23 @@
 /: lanekit .* on / { programs++ }
 / accuracy / { accuracy = $NF }
 / AUC / { auc = $(NF - 2) }
+/^word2vec: / { word2vec = 1 }
+word2vec && /^  epoch [0-9]+: loss [0-9]+$/ { loss[++epochs] = $NF }
 /^  [a-z]+: [a-z]+ \(/ { neighbours++ }
-END {
-    if (programs != 3 || accuracy + 0 < 0.96 || auc + 0 < 0.95 || neighbours + 0 == 0) {
-        print "the demo needs three programs, accuracy 0.96, AUC 0.95 and some neighbours"
-        exit 1
+/ is to: [a-z]+ \(/ { analogies++ }
+
+function need(holds, mark) {
+    if (!holds) {
+        print "the demo needs " mark
+        failed = 1
     }
+}
+
+END {
+    need(programs == 3, "three programs")
+    need(accuracy + 0 >= 0.96, "accuracy 0.96")
+    need(auc + 0 >= 0.95, "AUC 0.95")
+    need(loss[epochs] > 0 && loss[epochs] < 0.7 * loss[1], "word2vec's loss to fall by 30%")
+    need(neighbours && analogies, "neighbours and an analogy")
+    exit failed
 }
