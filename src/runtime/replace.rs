@@ -24,8 +24,11 @@ fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Resul
     let (target, permissions) = match File::options().write(true).open(path) {
         Ok(old) if !old.metadata()?.is_file() => return fill(&old),
         Ok(old) => (path.canonicalize()?, Some(old.metadata()?.permissions())),
-        Err(error) if error.kind() == ErrorKind::NotFound => (std::path::absolute(path)?, None),
-        Err(error) => return Err(error),
+        Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
+        Err(_) if path.is_symlink() => {
+            return replace(&path.with_file_name(path.read_link()?), fill);
+        }
+        Err(_) => (std::path::absolute(path)?, None),
     };
     let folder = target.parent().unwrap_or(&target);
     let new = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;

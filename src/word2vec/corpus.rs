@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use arrayvec::ArrayVec;
+
+use super::lexicon::Search;
 use super::{Lexicon, Sentences};
 use crate::runtime::text::{TextFile, Token};
 use crate::runtime::{Error, Result};
@@ -58,26 +61,59 @@ pub fn for_each_batch(
     mut visit: impl FnMut(Sentences) -> Result<()>,
 ) -> Result<()> {
     // The batch's sentences, and after them the start of the next one.
-    let (mut tokens, mut offsets) = (Vec::new(), vec![0]);
-    let mut finished = 0;
+    let (mut words, mut offsets, mut finished) = (Numbers::new(lexicon), vec![0], 0);
     corpus.read(&mut |token| {
         if let Token::Word(word) = token {
-            if tokens.len() == BATCH_WORDS {
-                visit(Sentences { tokens: &tokens, offsets: &offsets })?;
+            if words.len() == BATCH_WORDS {
+                let tokens = words.all();
+                visit(Sentences { tokens, offsets: &offsets })?;
                 tokens.drain(..std::mem::take(&mut finished));
                 offsets.truncate(1);
             }
-            tokens.push(lexicon.find(word).map_or(-1, |number| number as i32));
+            words.push(word);
         }
-        let len = tokens.len() - finished;
+        let len = words.len() - finished;
         if len == BATCH_WORDS || (len > 0 && matches!(token, Token::EndOfLine)) {
-            finished = tokens.len();
+            finished = words.len();
             offsets.push(finished as u64);
         }
         Ok(())
     })?;
+    let tokens = words.all();
     if tokens.len() > finished {
         offsets.push(tokens.len() as u64);
     }
-    if tokens.is_empty() { Ok(()) } else { visit(Sentences { tokens: &tokens, offsets: &offsets }) }
+    if tokens.is_empty() { Ok(()) } else { visit(Sentences { tokens, offsets: &offsets }) }
+}
+
+/// The numbers of words, -1 for unknown ones. The latest searches wait for their cache misses.
+struct Numbers<'a> {
+    lexicon: &'a Lexicon,
+    found: Vec<i32>,
+    waiting: ArrayVec<Search, 128>,
+}
+
+impl<'a> Numbers<'a> {
+    fn new(lexicon: &'a Lexicon) -> Self {
+        Self { lexicon, found: vec![], waiting: ArrayVec::new() }
+    }
+
+    fn len(&self) -> usize {
+        self.found.len() + self.waiting.len()
+    }
+
+    #[inline]
+    fn push(&mut self, word: &str) {
+        if self.waiting.is_full() {
+            self.all();
+        }
+        self.waiting.push(self.lexicon.begin(word));
+    }
+
+    fn all(&mut self) -> &mut Vec<i32> {
+        let number = |&search| self.lexicon.finish(search).map_or(-1, |number| number as i32);
+        self.found.extend(self.waiting.iter().map(number));
+        self.waiting.clear();
+        &mut self.found
+    }
 }

@@ -18,8 +18,8 @@ use super::targets::{Repeat, Targets, with_len};
 use crate::isa::{Isa, Register, Vector};
 use crate::view::{MatrixMut, Span, SpanMut, for_each_chunk};
 
-/// The most rows of a group: a word and the default five negatives. With more, the update runs out of
-/// registers, of both kinds.
+/// The most rows of a group: a word and the default five negatives. With more, the update runs out
+/// of registers, of both kinds.
 pub const GROUP: usize = 6;
 
 /// What the steps of one call share.

@@ -1,53 +1,129 @@
 //! Words and their numbers.
+//!
+//! Training sweeps the caches, so a search costs what it misses, and a general hash map misses
+//! three times in a row. Here a slot holds all but the longest words themselves, and a search comes
+//! in two halves, between which its slot is prefetched.
 
 use std::ffi::CStr;
-use std::hash::{BuildHasher, Hasher};
+use std::hash::BuildHasher;
 
+use bytemuck::Zeroable;
 use foldhash::fast::RandomState;
-use hashbrown::HashTable;
 
-use crate::runtime::{Error, Result, TryPush, require};
+use crate::isa::prefetch;
+use crate::runtime::{Error, Result, TryPush, require, try_zeroed};
+
+/// The most bytes of a word that is its own key.
+const SHORT: usize = size_of::<Key>() - 1;
+
+/// A short word's bytes and length, or a longer word's hash.
+type Key = [u32; 7];
+
+/// Half of a cache line.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(align(32))]
+struct Slot {
+    key: Key,
+    /// 1 more than the word's number, and 0 in a free slot.
+    rank: u32,
+}
 
 /// Distinct words, numbered from 0 in the order of their arrival.
-#[derive(Default)]
 pub struct Lexicon {
-    spellings: Spellings,
-    numbers: HashTable<u32>,
+    /// All words, each with a NUL after it for C.
+    text: String,
+    ends: Vec<usize>,
+    /// A power of two of them, at most 3/4 in use, and probed in order.
+    slots: Vec<Slot>,
     hasher: RandomState,
 }
 
-/// All words in one buffer, each with a NUL after it for C.
-#[derive(Default)]
-struct Spellings {
-    text: String,
-    ends: Vec<usize>,
+/// A search that has begun.
+#[derive(Clone, Copy)]
+pub enum Search {
+    Waiting(Key, usize),
+    Done(Option<u32>),
 }
 
-impl Spellings {
-    #[inline]
-    fn with_nul(&self, number: u32) -> &str {
-        let start = number.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
-        &self.text[start..self.ends[number as usize]]
-    }
-
-    #[inline]
-    fn get(&self, number: u32) -> &str {
-        let word = self.with_nul(number);
-        &word[..word.len() - 1]
+impl Default for Lexicon {
+    fn default() -> Self {
+        let (slots, hasher) = (vec![Slot::zeroed()], RandomState::default());
+        Self { text: String::new(), ends: vec![], slots, hasher }
     }
 }
 
 impl Lexicon {
     /// The number of words, which fits an `i32`.
     pub fn count(&self) -> usize {
-        self.spellings.ends.len()
+        self.ends.len()
     }
 
     /// A word's number.
     #[inline]
     pub fn find(&self, word: &str) -> Option<u32> {
-        let is_it = |&number: &u32| self.spellings.get(number) == word;
-        self.numbers.find(hash(&self.hasher, word), is_it).copied()
+        self.finish(self.begin(word))
+    }
+
+    /// The half of a search that needs the word's text.
+    #[inline(always)]
+    pub(super) fn begin(&self, word: &str) -> Search {
+        let key = self.key(word);
+        let home = self.home(key);
+        if word.len() > SHORT {
+            return Search::Done(self.probe(key, home, |number| self.word(number) == word).ok());
+        }
+        prefetch::<1>(&self.slots[home]);
+        Search::Waiting(key, home)
+    }
+
+    /// The word's number. No word has been inserted since the search began.
+    #[inline(always)]
+    pub(super) fn finish(&self, search: Search) -> Option<u32> {
+        match search {
+            Search::Waiting(key, home) => self.probe(key, home, |_| true).ok(),
+            Search::Done(number) => number,
+        }
+    }
+
+    /// Reads a short word in pieces that may overlap, as a copy would mispredict its length.
+    #[inline(always)]
+    fn key(&self, word: &str) -> Key {
+        let (bytes, len, mut key) = (word.as_bytes(), word.len(), Key::default());
+        match len {
+            0 => {}
+            1..4 => key[0] = u32::from_le_bytes([bytes[0], bytes[len / 2], bytes[len - 1], 0]),
+            4..=SHORT => {
+                for (index, piece) in key.iter_mut().enumerate() {
+                    *piece = bytemuck::pod_read_unaligned(&bytes[(4 * index).min(len - 4)..][..4]);
+                }
+                key[6] = u32::from_le(key[6]) >> 8;
+            }
+            _ => [key[0], key[1]] = bytemuck::cast(self.hasher.hash_one(word)),
+        }
+        key[6] |= (len.min(SHORT + 1) as u32) << 24;
+        key
+    }
+
+    #[inline(always)]
+    fn home(&self, [a, b, c, d, e, f, g]: Key) -> usize {
+        self.hasher.hash_one((a, b, c, d, e, f, g)) as usize & (self.slots.len() - 1)
+    }
+
+    /// The number that has this key and `is_it`, or else the first free slot from `at` on.
+    #[inline(always)]
+    fn probe(
+        &self,
+        key: Key,
+        mut at: usize,
+        is_it: impl Fn(u32) -> bool,
+    ) -> std::result::Result<u32, usize> {
+        while let Some(number) = self.slots[at].rank.checked_sub(1) {
+            if self.slots[at].key == key && is_it(number) {
+                return Ok(number);
+            }
+            at = (at + 1) & (self.slots.len() - 1);
+        }
+        Err(at)
     }
 
     /// A word's number, which is the next one if the word is new.
@@ -57,35 +133,43 @@ impl Lexicon {
     }
 
     fn append(&mut self, word: &str) -> Result<u32> {
-        let number = self.count() as u32;
-        require!(!word.contains('\0'), "word", format!("{word:.60?}"), "hold no NUL");
-        require!(
-            number < i32::MAX as u32,
-            "word",
-            format!("{word:.60?}"),
-            "be among the first {number} different ones"
-        );
-        let Self { spellings, numbers, hasher } = self;
-        numbers
-            .try_reserve(1, |&number| hash(hasher, spellings.get(number)))
-            .map_err(|_| Error::out_of_memory::<u32>(2 * number as usize))?;
-        let end = spellings.text.len() + word.len() + 1;
-        spellings.text.try_reserve(word.len() + 1).map_err(|_| Error::out_of_memory::<u8>(end))?;
-        spellings.ends.try_push(end)?;
-        spellings.text.extend([word, "\0"]);
-        numbers.insert_unique(hash(hasher, word), number, |&n| hash(hasher, spellings.get(n)));
+        let (number, shown) = (self.count() as u32, move || format!("{word:.60?}"));
+        require!(!word.contains('\0'), "word", shown(), "hold no NUL");
+        require!(number < i32::MAX as u32, "word", shown(), "be among the first {number} words");
+        if self.count() >= self.slots.len() / 4 * 3 {
+            // In the order of their numbers, so that frequent words stay in their home slots.
+            self.slots = try_zeroed(4.max(2 * self.slots.len()))?;
+            (0..number).for_each(|number| self.place(number));
+        }
+        let end = self.text.len() + word.len() + 1;
+        self.text.try_reserve(word.len() + 1).map_err(|_| Error::out_of_memory::<u8>(end))?;
+        self.ends.try_push(end)?;
+        self.text.extend([word, "\0"]);
+        self.place(number);
         Ok(number)
+    }
+
+    fn place(&mut self, number: u32) {
+        let key = self.key(self.word(number));
+        if let Err(free) = self.probe(key, self.home(key), |_| false) {
+            self.slots[free] = Slot { key, rank: number + 1 };
+        }
     }
 
     /// The word with a number below [`Self::count`].
     pub fn word(&self, number: u32) -> &str {
-        self.spellings.get(number)
+        let word = self.with_nul(number);
+        &word[..word.len() - 1]
     }
 
     /// [`Self::word`] for C.
     pub fn c_word(&self, number: u32) -> &CStr {
-        let word = self.spellings.with_nul(number).as_bytes();
-        CStr::from_bytes_with_nul(word).expect("a word holds no NUL")
+        CStr::from_bytes_with_nul(self.with_nul(number).as_bytes()).expect("a word holds no NUL")
+    }
+
+    fn with_nul(&self, number: u32) -> &str {
+        let start = number.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
+        &self.text[start..self.ends[number as usize]]
     }
 
     /// All words, in the order of their numbers.
@@ -94,9 +178,25 @@ impl Lexicon {
     }
 }
 
-#[inline]
-fn hash(hasher: &RandomState, word: &str) -> u64 {
-    let mut state = hasher.build_hasher();
-    state.write(word.as_bytes());
-    state.finish()
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_that_differ_in_length_or_in_any_byte_are_told_apart() {
+        let mut words = Vec::new();
+        for len in 0..=2 * SHORT {
+            words.push("a".repeat(len));
+            words.extend(
+                (0..len).map(|at| format!("{}b{}", "a".repeat(at), "a".repeat(len - 1 - at))),
+            );
+        }
+        let mut lexicon = Lexicon::default();
+        for (number, word) in (0..).zip(&words) {
+            assert_eq!(lexicon.find(word), None);
+            assert_eq!(lexicon.insert(word).unwrap(), number);
+        }
+        assert!((0..).zip(&words).all(|(number, word)| lexicon.insert(word).unwrap() == number));
+        assert!(lexicon.words().eq(&words));
+    }
 }

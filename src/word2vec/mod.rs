@@ -46,7 +46,7 @@ pub use random::Random;
 pub use score::score;
 pub use sigmoid::SIGMOID;
 pub use targets::Targets;
-pub use windows::{Cuts, Sentences, kept};
+pub use windows::{Cuts, Sentences, count_kept};
 #[cfg(feature = "internals")]
 pub use {corpus::for_each_batch, vocabulary::Vocabulary};
 pub use {learn::Lesson, lookahead::Lookahead};

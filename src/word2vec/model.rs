@@ -27,7 +27,7 @@ use crate::view::Matrix;
 pub struct Word2Vec {
     lexicon: Lexicon,
     vectors: AlignedBuffer,
-    inverse_norms: Vec<f32>,
+    inverse_norms: Vec<f64>,
     /// A model from a vector file has none.
     trainer: Option<Trainer>,
 }
@@ -165,7 +165,7 @@ impl Word2Vec {
     fn refresh_norms(&mut self) {
         let size = self.vector_size();
         for (inverse, vector) in self.inverse_norms.iter_mut().zip(self.vectors.chunks(size)) {
-            *inverse = neighbours::inverse_norm(vector) as f32;
+            *inverse = neighbours::inverse_norm(vector);
         }
     }
 }

@@ -28,21 +28,25 @@ pub fn inverse_norm(vector: &[f32]) -> f64 {
 #[derive(Clone, Copy)]
 pub struct Space<'a> {
     pub vectors: Matrix<'a>,
-    pub inverse_norms: &'a [f32],
+    pub inverse_norms: &'a [f64],
 }
 
 impl Space<'_> {
     /// The other words that are nearest to a weighted sum of some words' unit vectors.
     pub fn nearest_to_sum<const N: usize>(
         self,
-        terms: [(f32, u32); N],
+        terms: [(f64, u32); N],
         count: usize,
     ) -> Result<Vec<Neighbour>> {
-        let mut sum = vec![0.0; self.vectors.cols()];
-        for (weight, word) in terms.map(|(weight, word)| (weight, word as usize)) {
-            let (factor, sum) = (weight * self.inverse_norms[word], sum.as_mut_slice().into());
-            dispatch!(|isa| vector::add_scaled(isa, factor, self.vectors.row(word), sum));
-        }
+        let component = |col| {
+            let term = |&(weight, word): &(f64, u32)| {
+                weight
+                    * self.inverse_norms[word as usize]
+                    * f64::from(self.vectors.get(word as usize, col))
+            };
+            terms.iter().map(term).sum::<f64>() as f32
+        };
+        let sum = Vec::from_iter((0..self.vectors.cols()).map(component));
         self.nearest(&sum, &terms.map(|(_, word)| word), count)
     }
 
@@ -66,8 +70,7 @@ impl Space<'_> {
             let others = Input::F32(self.vectors.row_block(words.clone()).transposed());
             gemm::multiply(query, Operand::Plain(others), &Epilogue::plain(output))?;
             for (word, product) in words.zip(products) {
-                // Adding 0 turns -0 into 0, so that the two tie.
-                let (similarity, word) = (product * self.inverse_norms[word] + 0.0, word as u32);
+                let (similarity, word) = (self.similarity(&unit, word, product), word as u32);
                 if similarity > bar && similarity.is_finite() && !excluded.contains(&word) {
                     best.push(Neighbour { word, similarity });
                 }
@@ -80,5 +83,19 @@ impl Space<'_> {
         best.sort_unstable_by(better_first);
         best.truncate(count);
         Ok(best)
+    }
+
+    /// The cosine between a unit vector and a word's, given their product in floats.
+    #[inline]
+    fn similarity(self, unit: &[f32], word: usize, product: f32) -> f32 {
+        let inverse = self.inverse_norms[word];
+        // At the ends of their range, floats would overflow or lose their digits.
+        let product = if (1e-30..1e30).contains(&inverse) {
+            product.into()
+        } else {
+            dispatch!(|isa| vector::dot_f64(isa, unit.into(), self.vectors.row(word)))
+        };
+        // Adding 0 turns -0 into 0, so that the two tie.
+        (product * inverse) as f32 + 0.0
     }
 }

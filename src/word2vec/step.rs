@@ -44,8 +44,8 @@ pub enum Objective<'a> {
 /// The input vectors, and what all steps on them share.
 pub struct Learner<'a> {
     pub inputs: MatrixMut<'a>,
-    /// Factors of the input rows' updates, repeated over the words. Not empty. A row whose factor is
-    /// 0 is frozen, and keeps its bits.
+    /// Factors of the input rows' updates, repeated over the words. Not empty. A row whose factor
+    /// is 0 is frozen, and keeps its bits.
     pub locks: &'a [f32],
     pub lesson: Lesson<'a>,
 }

@@ -36,16 +36,15 @@ impl<'a> Sentences<'a> {
     }
 }
 
-/// The known words among `tokens` that survive subsampling.
-pub fn kept(
-    tokens: &[i32],
-    thresholds: Option<&[u32]>,
-    random: &mut Random,
-) -> impl Iterator<Item = u32> {
-    let known = tokens.iter().filter_map(|&token| u32::try_from(token).ok());
-    known.filter(move |&word| {
-        thresholds.is_none_or(|all| random.draw() <= all[word as usize].into())
-    })
+/// How many of `tokens` are known and survive subsampling.
+pub fn count_kept(tokens: &[i32], thresholds: Option<&[u32]>, mut random: Random) -> usize {
+    tokens.iter().map(|&token| usize::from(keeps(token, thresholds, &mut random))).sum()
+}
+
+/// The answer is random, so callers count with it rather than branch on it.
+#[inline(always)]
+fn keeps(token: i32, thresholds: Option<&[u32]>, random: &mut Random) -> bool {
+    token >= 0 && thresholds.is_none_or(|all| random.draw() <= all[token as usize].into())
 }
 
 /// The kept words of a batch, and how far the context of each reaches to the left and to the right.
@@ -105,11 +104,9 @@ pub fn with_windows<R>(
         let (reaches, mut len) = (reaches.as_chunks_mut().0, 0);
         for &[start, end] in sentences.offsets.array_windows() {
             let first = len;
-            for word in
-                kept(&sentences.tokens[start as usize..end as usize], model.thresholds, random)
-            {
-                words[len] = word;
-                len += 1;
+            for &token in &sentences.tokens[start as usize..end as usize] {
+                words[len] = token as u32;
+                len += usize::from(keeps(token, model.thresholds, random));
             }
             for (position, reach) in (first..len).zip(&mut reaches[first..len]) {
                 let room = [position - first, len - 1 - position];

@@ -7,7 +7,7 @@ use crate::ffi::support::arguments::{offsets, reference, reference_mut, slice, u
 use crate::ffi::support::or_neutral;
 use crate::runtime::{Result, require, require_rising, trace};
 use crate::word2vec::batch::{self, Architecture};
-use crate::word2vec::{self, Cuts, Random, Sentences, kept};
+use crate::word2vec::{self, Cuts, Random, Sentences, count_kept};
 
 const SKIP_GRAM: Architecture = Architecture::SkipGram { shared: false };
 
@@ -28,7 +28,7 @@ pub unsafe extern "C" fn w2v_count_kept(
     or_neutral("w2v_count_kept", -1, || unsafe {
         let (m, tokens) = (reference("m", m)?, slice("tokens", tokens, n_tokens as usize)?);
         m.check_tokens(tokens, 0)?;
-        Ok(kept(tokens, m.thresholds()?, &mut Random(next_random)).count() as i64)
+        Ok(count_kept(tokens, m.thresholds()?, Random(next_random)) as i64)
     })
 }
 
@@ -146,7 +146,7 @@ impl Batch {
             } else if self.reduced_windows.is_null() {
                 Cuts::Drawn
             } else {
-                let count = kept(sentences.all(), model.thresholds, &mut { *random }).count();
+                let count = count_kept(sentences.all(), model.thresholds, *random);
                 let cuts = slice("reduced_windows", self.reduced_windows, count)?;
                 for (index, &cut) in cuts.iter().enumerate() {
                     require!(

@@ -31,14 +31,16 @@ pub struct LkWord2VecProgress {
 }
 
 /// Hears of progress about every 10000 words and after each epoch, always on the calling thread. It
-/// must not use the model. Any result but 0 cancels the call, which returns `LK_CANCELLED`. A model
-/// that was being trained keeps what it has learnt, and can be used and trained on.
+/// must not use the model. Any result but 0 cancels the call, which reports no more and returns
+/// `LK_CANCELLED`. A model that was being trained keeps what it has learnt, and can be used and
+/// trained on.
 pub type LkWord2VecProgressFn =
     Option<unsafe extern "C" fn(context: *mut c_void, progress: *const LkWord2VecProgress) -> i32>;
 
-/// Supplies sentence `index`, always on the calling thread. It stores an array of `*count` C
-/// strings in `*words` and returns 1, or returns 0 if there are no more sentences. Any other result
-/// cancels the call. The strings last until the next call, and it must not use the model.
+/// Supplies sentence `index`, counted from 0, always on the calling thread. It stores an array of
+/// `*count` C strings in `*words` and returns 1, or returns 0 if there are no more sentences. Any
+/// other result cancels the call. The strings last until the next call, and it must not use the
+/// model.
 ///
 /// Each pass starts at index 0 and counts up. Passes may differ, as fresh random walks do, but one
 /// without any word is refused. A sentence may be empty, and a long one is cut into sentences of

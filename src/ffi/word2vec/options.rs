@@ -60,7 +60,8 @@ pub struct LkWord2VecOptions {
     pub reserved: [u8; 3],
 }
 
-/// Fills `options` with the defaults, which are gensim's but for `workers`. `size` is `sizeof *options`.
+/// Fills `options` with the defaults, which are gensim's but for `workers`. `size` is
+/// `sizeof *options`.
 ///
 /// # Safety
 /// `options` points to `size` writable bytes.

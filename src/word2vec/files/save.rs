@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::Word2VecFormat;
+use crate::runtime::text::without_mark;
 use crate::runtime::{Error, Result, replace_file};
 use crate::word2vec::Lexicon;
 
@@ -12,6 +13,12 @@ pub fn save(path: &Path, format: Word2VecFormat, words: &Lexicon, vectors: &[f32
     if let Some(word) = words.words().find(|word| word.contains([' ', '\n', '\r'])) {
         return Err(Error::InvalidArgument(format!(
             "the word {word:?} holds a space or a line end, which would corrupt a vector file"
+        )));
+    }
+    let first = words.word(0);
+    if format == Word2VecFormat::Headerless && without_mark(first) != first {
+        return Err(Error::InvalidArgument(format!(
+            "the word {first:?} would begin the file with a byte-order mark; save it with a header"
         )));
     }
     let size = vectors.len() / words.count();
