@@ -1,15 +1,21 @@
-//! What takes a fresh process: the environment variables, the pool's threads, and `fork`.
+//! What takes a fresh process: the environment variables, threads, limits, and `fork`.
 //!
 //! Each test starts this program again, and the copy runs the test's closure.
 
 #![cfg(target_os = "linux")]
 #![allow(clippy::undocumented_unsafe_blocks, reason = "each block calls C on local arrays")]
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_void};
+use std::fs;
+use std::io::Write;
+use std::mem::MaybeUninit;
 use std::process::Command;
+use std::ptr::null_mut;
+use std::time::{Duration, Instant};
 
 use lanekit::ffi::lanekit::*;
 use lanekit::ffi::simd::SimdGemm32fNN;
+use lanekit::ffi::word2vec::*;
 use lanekit::internals::{Level, force_num_threads};
 
 const ROLE: &str = "LANEKIT_TEST_CHILD";
@@ -52,7 +58,7 @@ fn multiply() {
 }
 
 fn threads_in_process() -> usize {
-    std::fs::read_dir("/proc/self/task").unwrap().count()
+    fs::read_dir("/proc/self/task").unwrap().count()
 }
 
 fn use_threads(threads: usize) {
@@ -150,4 +156,110 @@ fn a_child_and_a_grandchild_compute_on_threads_after_fork() {
         compute_and_fork(2);
     });
     assert_eq!(report, "1 1 1 ");
+}
+
+/// Runs `child` as [`in_child`] does, in an empty directory.
+fn in_child_with_directory(child: impl FnOnce()) -> String {
+    in_child(&[], || {
+        let directory = tempfile::tempdir().unwrap();
+        std::env::set_current_dir(&directory).unwrap();
+        child();
+    })
+}
+
+/// Writes the file `corpus`: one line of `thousands` times the same 1000 words.
+fn write_corpus(thousands: usize) {
+    let words = String::from_iter((0..1000).map(|word| format!("w{word} ")));
+    let mut file = fs::File::create("corpus").unwrap();
+    (0..thousands).for_each(|_| file.write_all(words.as_bytes()).unwrap());
+}
+
+/// A model of the file `corpus`, which lasts as long as the process.
+fn new_word2vec(change: impl FnOnce(&mut LkWord2VecOptions)) -> *mut LkWord2Vec {
+    let (mut options, mut model) = (MaybeUninit::uninit(), null_mut());
+    unsafe {
+        lk_word2vec_options_init(options.as_mut_ptr(), size_of::<LkWord2VecOptions>());
+        let mut options = LkWord2VecOptions { vector_size: 8, epochs: 1, ..options.assume_init() };
+        change(&mut options);
+        assert_eq!(lk_word2vec_new(&options, c"corpus".as_ptr(), &mut model), LK_OK);
+    }
+    model
+}
+
+fn train(model: *mut LkWord2Vec) {
+    assert_eq!(unsafe { lk_word2vec_train(model, c"corpus".as_ptr()) }, LK_OK);
+}
+
+#[test]
+fn workers_follow_the_thread_count_and_end_with_the_call() {
+    unsafe extern "C" fn count_threads(most: *mut c_void, _: *const LkWord2VecProgress) -> i32 {
+        let most = unsafe { &mut *most.cast::<usize>() };
+        *most = threads_in_process().max(*most);
+        0
+    }
+    let report = in_child_with_directory(|| {
+        write_corpus(500);
+        let before = threads_in_process();
+        for (workers, threads) in [(0, 1), (0, 3), (1, 3), (4, 2)] {
+            let mut most = 0usize;
+            let model = new_word2vec(|options| {
+                options.workers = workers;
+                options.progress = Some(count_threads);
+                options.progress_context = (&raw mut most).cast();
+            });
+            use_threads(threads);
+            train(model);
+            eprint!("{} ", most - before);
+            // The system lists a thread for a moment after its end.
+            let start = Instant::now();
+            while threads_in_process() > before {
+                assert!(start.elapsed() < Duration::from_secs(10), "a worker lives on");
+                std::thread::yield_now();
+            }
+        }
+    });
+    assert_eq!(report, "0 2 0 3 ");
+}
+
+#[test]
+fn workers_take_no_more_memory_for_a_longer_line() {
+    in_child_with_directory(|| {
+        let [short, long] = [300, 3000].map(|thousands| {
+            write_corpus(thousands);
+            train(new_word2vec(|options| options.workers = 3));
+            let status = fs::read_to_string("/proc/self/status").unwrap();
+            let mut fields = status.split_whitespace().skip_while(|&field| field != "VmHWM:");
+            fields.nth(1).unwrap().parse::<usize>().unwrap()
+        });
+        assert!(long < short + 4096, "a peak of {short} kB, then of {long} kB");
+    });
+}
+
+#[test]
+fn a_failed_save_leaves_the_old_file_and_no_other() {
+    in_child_with_directory(|| unsafe {
+        write_corpus(5);
+        let model = new_word2vec(|options| options.vector_size = 100);
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+        let limit_files = |rlim_cur| {
+            let limit = libc::rlimit { rlim_cur, rlim_max: 1 << 30 };
+            assert_eq!(libc::setrlimit(libc::RLIMIT_FSIZE, &limit), 0);
+        };
+        for format in [LK_WORD2VEC_TEXT, LK_WORD2VEC_BINARY, LK_WORD2VEC_HEADERLESS] {
+            limit_files(1 << 30);
+            assert_eq!(lk_word2vec_save(model, c"old".as_ptr(), format), LK_OK);
+            let old = fs::read("old").unwrap();
+            // The first write fails, or one in the middle, or the last.
+            for bytes in [0, old.len() / 2, old.len() - 1] {
+                limit_files(bytes as libc::rlim_t);
+                for path in [c"old", c"new"] {
+                    assert_eq!(lk_word2vec_save(model, path.as_ptr(), format), LK_IO_FAILED);
+                    let message = CStr::from_ptr(lk_last_error()).to_str().unwrap();
+                    assert!(message.contains("File too large"), "{message}");
+                }
+                assert!(fs::read("old").unwrap() == old);
+                assert_eq!(fs::read_dir(".").unwrap().count(), 2);
+            }
+        }
+    });
 }

@@ -26,7 +26,7 @@ pub use options::{check_options_can_grow, default_options};
 pub use pointers::{check_pointers, check_refusal};
 use proptest::test_runner::{Config, RngSeed};
 pub use stored::{Stored, Type, apart_and_in_place, widened};
-pub use text::{TextFile, check_unusable_files, respellings};
+pub use text::{TextFile, c_path, check_unusable_files, filled_pipe, respellings};
 
 /// The unit roundoff of `f32`.
 pub const U: f64 = 1.0 / (1 << 24) as f64;

@@ -1,16 +1,14 @@
 //! Reading a corpus.
 
-use std::ffi::{CString, c_char};
-use std::io::Write;
-use std::os::fd::AsRawFd;
+use std::ffi::c_char;
 
 use lanekit::ffi::lanekit::{LK_MALFORMED_FILE, LkStatus};
 use lanekit::ffi::word2vec::LkWord2VecOptions;
 
 use super::owned::{Embedding, quick};
 use crate::support::{
-    TextFile, assert_invalid, assert_status, check_unusable_files, each_backend, last_error,
-    respellings,
+    TextFile, assert_invalid, assert_status, check_unusable_files, each_backend, filled_pipe,
+    last_error, respellings,
 };
 
 /// The second word starts with a character of three bytes, which a read can split.
@@ -84,10 +82,7 @@ fn unusable_files_are_refused() {
 
 #[test]
 fn a_pipe_is_refused_as_it_cannot_be_read_again() {
-    let (reader, mut writer) = std::io::pipe().unwrap();
-    writer.write_all(CLEAN.as_bytes()).unwrap();
-    drop(writer);
-    let path = CString::new(format!("/proc/self/fd/{}", reader.as_raw_fd())).unwrap();
+    let (_pipe, path) = filled_pipe(CLEAN);
     let embedding = Embedding::new(&quick(), &TextFile::new(CLEAN));
     assert_invalid(embedding.train(path.as_ptr()), "it must be a regular file");
 }

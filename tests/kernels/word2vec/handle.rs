@@ -6,11 +6,10 @@ use std::ptr::{null, null_mut};
 use lanekit::ffi::lanekit::LK_INVALID_ARGUMENT;
 use lanekit::ffi::word2vec::*;
 
-use super::model::assert_close;
 use super::owned::{Embedding, defaults, quick};
 use crate::support::{
     Fault, TextFile, assert_invalid, assert_ok, assert_refused, check_options_can_grow,
-    concurrently, each_backend,
+    each_backend,
 };
 
 /// Twelve words, five times over.
@@ -36,6 +35,11 @@ fn the_defaults_are_those_of_the_header() {
         skip_gram: 0,
         cbow_mean: 1,
         shrink_windows: 1,
+        progress: None,
+        progress_context: null_mut(),
+        workers: 0,
+        share_negatives: 0,
+        reserved: [0; 3],
     };
     assert_eq!(format!("{:?}", defaults()), format!("{want:?}"));
     let outcome = |options| Embedding::trained(options, &corpus()).content();
@@ -107,33 +111,6 @@ fn a_second_call_goes_on_from_the_first_and_drops_unknown_words() {
 }
 
 #[test]
-fn neighbours_are_those_of_a_brute_force_search() {
-    let dot = |a: &[f32], b: &[f32]| -> f64 {
-        zip(a, b).map(|(&a, &b)| f64::from(a) * f64::from(b)).sum()
-    };
-    let cosine = |a: &[f32], b: &[f32]| dot(a, b) / (dot(a, a) * dot(b, b)).sqrt();
-    each_backend(|_| {
-        let options = LkWord2VecOptions { vector_size: 37, ..quick() };
-        let embedding = Embedding::trained(&options, &corpus());
-        let vectors = embedding.vectors();
-        concurrently(|thread| {
-            let word = [0, 3, 7, 11][thread as usize];
-            let similarity = |other: u32| cosine(&vectors[word as usize], &vectors[other as usize]);
-            let mut others = Vec::from_iter((0..12).filter(|&other| other != word));
-            others.sort_by(|&a, &b| similarity(b).total_cmp(&similarity(a)));
-            for capacity in [0, 1, 4, 11, 20] {
-                let (words, similarities): (Vec<_>, Vec<_>) =
-                    embedding.nearest(word, capacity).into_iter().unzip();
-                assert_eq!(words, others[..capacity.min(11)]);
-                for (other, got) in zip(words, similarities) {
-                    assert_close((word, other), got.into(), similarity(other));
-                }
-            }
-        });
-    });
-}
-
-#[test]
 fn a_vocabulary_of_one_word_trains_and_has_no_neighbours() {
     let options = LkWord2VecOptions { hierarchical_softmax: 1, ..quick() };
     each_backend(|_| {
@@ -157,6 +134,9 @@ fn bad_options_are_refused() {
         ("window` is 0", |options| options.window = 0),
         ("epochs` is 0", |options| options.epochs = 0),
         ("negative` is 0", |options| options.negative = 0),
+        ("workers` is 1025", |options| options.workers = 1025),
+        ("reserved`", |options| options.reserved[0] = 1),
+        ("reserved`", |options| options.reserved[2] = 1),
         ("min_count` is 21", |options| options.min_count = 21),
     ];
     let corpus = corpus();

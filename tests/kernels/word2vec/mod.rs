@@ -1,17 +1,28 @@
 //! word2vec: gensim's kernels, and the `lk_word2vec_*` handle.
 
 mod call;
+mod callbacks;
 mod model;
 mod owned;
 mod random;
+mod tally;
 
 mod batches;
 mod blas;
 mod config;
 mod files;
 mod handle;
+mod loading;
+mod memory;
+mod progress;
+mod queries;
 mod recorded;
 mod refusals;
+mod sampler;
+mod saving;
+mod sentences;
+mod shared_negatives;
 mod steps;
 mod tables;
 mod training;
+mod workers;

@@ -175,7 +175,7 @@ impl<'a> Model<'a> {
         let mut targets = vec![(word, 1.0)];
         for _ in 0..self.network.settings.negative {
             let r = draw(&mut self.state) % u64::from(table[table.len() - 1]);
-            let row = table.iter().position(|&entry| u64::from(entry) >= r).unwrap();
+            let row = table.partition_point(|&entry| u64::from(entry) < r);
             if row != word {
                 targets.push((row, 0.0));
             }

@@ -1,12 +1,16 @@
 //! The owner of a model handle.
 
 use std::ffi::{CStr, CString, c_char};
+use std::iter::zip;
+use std::path::Path;
 use std::ptr::null_mut;
 
-use lanekit::ffi::lanekit::LkStatus;
+use lanekit::ffi::lanekit::{LK_INVALID_ARGUMENT, LK_OK, LkStatus};
 use lanekit::ffi::word2vec::*;
 
-use crate::support::{Array, Placement, TextFile, assert_ok, bits, default_options};
+use crate::support::{
+    Array, Placement, TextFile, assert_ok, assert_refused, bits, c_path, default_options,
+};
 
 pub fn defaults() -> LkWord2VecOptions {
     default_options(lk_word2vec_options_init)
@@ -17,22 +21,95 @@ pub fn quick() -> LkWord2VecOptions {
     LkWord2VecOptions { vector_size: 5, min_count: 1, sample: 0.0, epochs: 2, ..defaults() }
 }
 
+pub const FORMATS: [LkWord2VecFormat; 3] =
+    [LK_WORD2VEC_TEXT, LK_WORD2VEC_BINARY, LK_WORD2VEC_HEADERLESS];
+
+/// The number and the similarity of each neighbour.
+pub type Neighbours = Vec<(u32, f32)>;
+
+/// A binary vector file, in which `values` are divided among `words`.
+pub fn binary_file(words: &[impl AsRef<[u8]>], values: &[f32]) -> Vec<u8> {
+    let size = values.len() / words.len();
+    let mut file = format!("{} {size}\n", words.len()).into_bytes();
+    for (word, vector) in zip(words, values.chunks(size)) {
+        file.extend([word.as_ref(), b" "].concat());
+        file.extend(vector.iter().flat_map(|value| value.to_le_bytes()));
+    }
+    file
+}
+
+/// The words `w0`, `w1` and so on.
+pub fn numbered_words(count: usize) -> Vec<String> {
+    (0..count).map(|word| format!("w{word}")).collect()
+}
+
 pub struct Embedding(pub *mut LkWord2Vec);
 
 // Many threads may read one model.
 unsafe impl Sync for Embedding {}
 
 impl Embedding {
-    /// The status of `lk_word2vec_new`, and what it stored.
-    pub fn try_new(options: *const LkWord2VecOptions, corpus: *const c_char) -> (LkStatus, Self) {
+    /// The status of `create`, and what it stored, which is a model only if it succeeded.
+    pub fn try_with(create: impl FnOnce(*mut *mut LkWord2Vec) -> LkStatus) -> (LkStatus, Self) {
         let mut model = null_mut();
-        (unsafe { lk_word2vec_new(options, corpus, &mut model) }, Self(model))
+        let status = create(&mut model);
+        assert_eq!(model.is_null(), status != LK_OK);
+        (status, Self(model))
+    }
+
+    #[track_caller]
+    pub fn accepted((status, embedding): (LkStatus, Self)) -> Self {
+        assert_ok(status);
+        embedding
+    }
+
+    pub fn try_new(options: *const LkWord2VecOptions, corpus: *const c_char) -> (LkStatus, Self) {
+        Self::try_with(|model| unsafe { lk_word2vec_new(options, corpus, model) })
     }
 
     pub fn new(options: *const LkWord2VecOptions, corpus: &TextFile) -> Self {
-        let (status, embedding) = Self::try_new(options, corpus.ptr());
-        assert_ok(status);
-        embedding
+        Self::accepted(Self::try_new(options, corpus.ptr()))
+    }
+
+    pub fn try_load(path: *const c_char, format: LkWord2VecFormat) -> (LkStatus, Self) {
+        Self::try_with(|model| unsafe { lk_word2vec_load(path, format, model) })
+    }
+
+    #[track_caller]
+    pub fn load(content: impl AsRef<[u8]>, format: LkWord2VecFormat) -> Self {
+        Self::accepted(Self::try_load(TextFile::new(content).ptr(), format))
+    }
+
+    /// A model in which `values` are divided among `words`.
+    #[track_caller]
+    pub fn of(words: &[impl AsRef<[u8]>], values: &[f32]) -> Self {
+        Self::load(binary_file(words, values), LK_WORD2VEC_BINARY)
+    }
+
+    pub fn save(&self, path: impl AsRef<Path>, format: LkWord2VecFormat) -> LkStatus {
+        unsafe { lk_word2vec_save(self.0, c_path(path).as_ptr(), format) }
+    }
+
+    /// The content of a saved file.
+    #[track_caller]
+    pub fn saved(&self, format: LkWord2VecFormat) -> Vec<u8> {
+        let file = TextFile::new("");
+        assert_ok(self.save(file.path(), format));
+        std::fs::read(file.path()).unwrap()
+    }
+
+    /// The loss of each epoch that the latest training finished.
+    pub fn losses(&self) -> Vec<f64> {
+        let losses = Vec::from_iter((0..).map_while(|epoch| {
+            let mut loss = f64::NAN;
+            (unsafe { lk_word2vec_loss(self.0, epoch, &mut loss) } == LK_OK).then_some(loss)
+        }));
+        assert_refused(LK_INVALID_ARGUMENT, "`epoch`");
+        losses
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.vectors().concat().iter().all(|value| value.is_finite())
     }
 
     pub fn trained(options: *const LkWord2VecOptions, corpus: &TextFile) -> Self {
@@ -70,13 +147,33 @@ impl Embedding {
         word
     }
 
-    /// The number and the similarity of each neighbour.
-    pub fn nearest(&self, word: u32, capacity: usize) -> Vec<(u32, f32)> {
-        let (room, mut found) = (Array::new(vec![[0u32; 2]; capacity], Placement::End), usize::MAX);
-        let neighbours = room.ptr().cast();
-        assert_ok(unsafe { lk_word2vec_nearest(self.0, word, neighbours, capacity, &mut found) });
-        room[..found].iter().map(|&[word, similarity]| (word, f32::from_bits(similarity))).collect()
+    pub fn nearest(&self, word: u32, capacity: usize) -> Neighbours {
+        search(capacity, |room, found| unsafe {
+            lk_word2vec_nearest(self.0, word, room, capacity, found)
+        })
     }
+
+    pub fn analogy(&self, [a, b, c]: [u32; 3], capacity: usize) -> Neighbours {
+        search(capacity, |room, found| unsafe {
+            lk_word2vec_analogy(self.0, a, b, c, room, capacity, found)
+        })
+    }
+
+    pub fn nearest_to_vector(&self, vector: &[f32], capacity: usize) -> Neighbours {
+        let vector = Array::new(vector.to_vec(), Placement::End);
+        search(capacity, |room, found| unsafe {
+            lk_word2vec_nearest_to_vector(self.0, vector.ptr(), room, capacity, found)
+        })
+    }
+}
+
+fn search(
+    capacity: usize,
+    query: impl FnOnce(*mut LkWord2VecNeighbour, *mut usize) -> LkStatus,
+) -> Neighbours {
+    let (room, mut found) = (Array::new(vec![[0u32; 2]; capacity], Placement::End), usize::MAX);
+    assert_ok(query(room.ptr().cast(), &mut found));
+    room[..found].iter().map(|&[word, similarity]| (word, f32::from_bits(similarity))).collect()
 }
 
 impl Drop for Embedding {

@@ -1,6 +1,7 @@
 //! The calls recorded from gensim.
 
 use std::iter::zip;
+use std::ops::ControlFlow;
 
 use bytemuck::Pod;
 use lanekit::ffi::word2vec::{bisect_left, random_int32};
@@ -15,7 +16,7 @@ use crate::support::{Array, Placement, TextFile, assert_accepted, each_backend};
 #[test]
 fn every_case_is_reproduced() {
     let mut cases = vectors::load("word2vec");
-    // The library has no vector files.
+    // `loading` and `saving` check the vector files.
     cases.retain(|case| case.text("fn") != "save_word2vec_format");
     assert_eq!(cases.len(), 85);
     each_backend(|_| {
@@ -175,9 +176,9 @@ fn vocabulary(case: &Case) {
     let raw_counts = case.array::<u64>("raw_counts");
     let lines = zip(0.., &raw_counts).map(|(word, &n)| format!("{word}\n").repeat(n as usize));
     let corpus = TextFile::new(String::from_iter(lines));
-    let vocabulary = Vocabulary::read(corpus.path(), case.int("min_count")).unwrap();
-    let words = (0..).map_while(|word| vocabulary.word(word));
-    let order = Vec::from_iter(words.map(|text| text.to_str().unwrap().parse().unwrap()));
+    let go_on = &mut |_: &_| ControlFlow::Continue(());
+    let vocabulary = Vocabulary::read(&mut corpus.path(), case.int("min_count"), go_on).unwrap();
+    let order = Vec::from_iter(vocabulary.lexicon.words().map(|text| text.parse().unwrap()));
     let tree = HuffmanTree::new(vocabulary.counts()).unwrap();
     for (name, got) in [
         ("order", order),

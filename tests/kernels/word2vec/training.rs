@@ -1,9 +1,11 @@
 //! Real training, which is too slow for an emulator.
 
+use std::iter::zip;
+
 use fastrand::Rng;
 use lanekit::ffi::word2vec::LkWord2VecOptions;
 
-use super::call::{MODES, Negative, SkipGram};
+use super::call::{MODES, Mode, Negative, SkipGram};
 use super::owned::{Embedding, defaults};
 use crate::support::{TextFile, each_backend};
 
@@ -11,10 +13,10 @@ const MEANINGS: u32 = 20;
 
 /// Walks over meanings, each of which has three successors. A meaning is spelt `a7` or `b7` at
 /// random, so these two have the same contexts, and no other word has.
-fn corpus_with_synonyms() -> TextFile {
+fn corpus_with_synonyms(walks: usize) -> TextFile {
     let mut rng = Rng::with_seed(1);
     let mut text = String::new();
-    for _ in 0..2000 {
+    for _ in 0..walks {
         let mut meaning = rng.u32(0..MEANINGS);
         for _ in 0..10 {
             text += &format!("{}{meaning} ", rng.char('a'..='b'));
@@ -25,26 +27,50 @@ fn corpus_with_synonyms() -> TextFile {
     TextFile::new(text)
 }
 
+fn options((architecture, objective): Mode) -> LkWord2VecOptions {
+    LkWord2VecOptions {
+        skip_gram: (architecture == SkipGram).into(),
+        hierarchical_softmax: (objective != Negative).into(),
+        negative: if objective == Negative { 5 } else { 0 },
+        vector_size: 24,
+        window: 2,
+        sample: 0.0,
+        ..defaults()
+    }
+}
+
+fn assert_learns(options: LkWord2VecOptions, corpus: &TextFile) {
+    let embedding = Embedding::trained(&options, corpus);
+    for meaning in 0..MEANINGS {
+        let [a, b] = ['a', 'b'].map(|letter| embedding.find(&format!("{letter}{meaning}")));
+        let nearest = [a, b].map(|word| embedding.nearest(word, 1)[0].0);
+        assert_eq!(nearest, [b, a], "meaning {meaning} under {options:?}");
+    }
+    let losses = embedding.losses();
+    assert!(losses[4] < losses[0], "{losses:?} under {options:?}");
+}
+
 #[test]
 fn planted_synonyms_are_nearest_neighbours() {
-    let corpus = corpus_with_synonyms();
+    let corpus = corpus_with_synonyms(2000);
+    each_backend(|_| MODES.into_iter().for_each(|mode| assert_learns(options(mode), &corpus)));
+}
+
+#[test]
+fn several_workers_find_the_synonyms() {
+    let corpus = corpus_with_synonyms(6000);
+    for (mode, workers) in zip(MODES, [2, 3, 8, 2]) {
+        assert_learns(LkWord2VecOptions { workers, ..options(mode) }, &corpus);
+    }
+}
+
+#[test]
+fn shared_negatives_find_the_synonyms() {
+    let corpus = corpus_with_synonyms(3000);
+    let shared = LkWord2VecOptions { share_negatives: 1, ..options((SkipGram, Negative)) };
     each_backend(|_| {
-        for mode in MODES {
-            let options = LkWord2VecOptions {
-                skip_gram: (mode.0 == SkipGram).into(),
-                hierarchical_softmax: (mode.1 != Negative).into(),
-                negative: if mode.1 == Negative { 5 } else { 0 },
-                vector_size: 24,
-                window: 2,
-                sample: 0.0,
-                ..defaults()
-            };
-            let embedding = Embedding::trained(&options, &corpus);
-            for meaning in 0..MEANINGS {
-                let [a, b] = ['a', 'b'].map(|letter| embedding.find(&format!("{letter}{meaning}")));
-                let nearest = [a, b].map(|word| embedding.nearest(word, 1)[0].0);
-                assert_eq!(nearest, [b, a], "meaning {meaning} under {mode:?}");
-            }
-        }
+        assert_learns(shared, &corpus);
+        assert_learns(LkWord2VecOptions { workers: 3, ..shared }, &corpus);
+        assert_learns(LkWord2VecOptions { hierarchical_softmax: 1, ..shared }, &corpus);
     });
 }
