@@ -74,8 +74,9 @@ typedef struct LkWord2VecProgress {
 
 /**
  * Hears of progress about every 10000 words and after each epoch, always on the calling thread. It
- * must not use the model. Any result but 0 cancels the call, which returns `LK_CANCELLED`. A model
- * that was being trained keeps what it has learnt, and can be used and trained on.
+ * must not use the model. Any result but 0 cancels the call, which reports no more and returns
+ * `LK_CANCELLED`. A model that was being trained keeps what it has learnt, and can be used and
+ * trained on.
  */
 typedef int32_t (*LkWord2VecProgressFn)(void *context, const struct LkWord2VecProgress *progress);
 
@@ -171,9 +172,10 @@ typedef struct LkWord2VecOptions {
 } LkWord2VecOptions;
 
 /**
- * Supplies sentence `index`, always on the calling thread. It stores an array of `*count` C
- * strings in `*words` and returns 1, or returns 0 if there are no more sentences. Any other result
- * cancels the call. The strings last until the next call, and it must not use the model.
+ * Supplies sentence `index`, counted from 0, always on the calling thread. It stores an array of
+ * `*count` C strings in `*words` and returns 1, or returns 0 if there are no more sentences. Any
+ * other result cancels the call. The strings last until the next call, and it must not use the
+ * model.
  *
  * Each pass starts at index 0 and counts up. Passes may differ, as fresh random walks do, but one
  * without any word is refused. A sentence may be empty, and a long one is cut into sentences of
@@ -365,7 +367,8 @@ LkStatus lk_word2vec_save(const struct LkWord2Vec *model,
  * byte-order mark, CRLF, trailing white space and blank lines; binary may have LF between words.
  * Other faults are `LK_MALFORMED_FILE`, with the line, or in binary the word, counted from 1:
  * fewer or more words than the header says, a wrong count of numbers, text that is not UTF-8, a
- * word above 65535 bytes, and a size outside 1 to 65536.
+ * word above 65535 bytes, and a size outside 1 to 65536. A header that promises more than the
+ * file's length allows is refused at once.
  *
  * # Safety
  * `path` is a C string, and `model` is writable.
@@ -442,13 +445,13 @@ LkStatus lk_word2vec_train_on_sentences(struct LkWord2Vec *model,
 LkStatus lk_word2vec_loss(const struct LkWord2Vec *model, uint32_t epoch, double *loss);
 
 /**
- * Fills `options` with the defaults, which are gensim's but for `workers`. `size` is `sizeof *options`.
+ * Fills `options` with the defaults, which are gensim's but for `workers`. `size` is
+ * `sizeof *options`.
  *
  * # Safety
  * `options` points to `size` writable bytes.
  */
-LkStatus lk_word2vec_options_init(struct LkWord2VecOptions *options,
-                                  size_t size);
+LkStatus lk_word2vec_options_init(struct LkWord2VecOptions *options, size_t size);
 
 /**
  * The number of words, or 0 if refused.
