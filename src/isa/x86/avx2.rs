@@ -1,4 +1,4 @@
-//! The AVX2 back end, which also needs FMA and F16C.
+//! The AVX2 back end, which also needs FMA, F16C and POPCNT.
 
 use std::arch::x86_64::*;
 
@@ -9,7 +9,7 @@ use crate::isa::{Integers, Isa, Pair, Register, Vector};
 
 cpufeatures::new!(features, "avx2", "fma", "f16c", "popcnt");
 
-/// The token of AVX2, FMA and F16C.
+/// The token of AVX2 and its companions.
 #[derive(Clone, Copy)]
 pub struct Avx2(());
 
