@@ -1,0 +1,8 @@
+"""Makes an unmodified gensim train and score `Word2Vec` models through lanekit.
+
+Importing this module does not import gensim; `enable` does.
+"""
+
+from lanekit.gensim._switch import disable, enable, is_enabled
+
+__all__ = ["disable", "enable", "is_enabled"]

@@ -1,0 +1,130 @@
+"""Puts lanekit's functions into gensim, and takes them out again."""
+
+import functools
+import importlib
+import inspect
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any
+
+from lanekit.gensim import _scoring, _training
+
+Function = Callable[..., Any]
+
+# Each replacement takes gensim's own function as its first argument.
+KERNELS: dict[str, Function] = {
+    "train_batch_sg": _training.train_batch,
+    "train_batch_cbow": _training.train_batch,
+    "train_epoch_sg": _training.train_epoch,
+    "train_epoch_cbow": _training.train_epoch,
+    "score_sentence_sg": _scoring.score_sentence,
+    "score_sentence_cbow": _scoring.score_sentence,
+}
+METHODS: dict[str, Callable[[Function, inspect.BoundArguments], Any]] = {
+    "train": _training.train,
+    "score": _scoring.score,
+}
+OLDEST_GENSIM = (4, 3)
+
+_lock = threading.RLock()
+_enabled = False
+# The calls of METHODS under way. They need the kernels to stay, even after `disable`.
+_calls = 0
+# What the replacements displaced, as (owner, name, value).
+_displaced: list[tuple[object, str, Function]] = []
+
+
+def enable() -> None:
+    """Makes each later `train` and `score` of a gensim `Word2Vec` run through lanekit.
+
+    Raises `ImportError` if gensim is missing, or of a version that lanekit cannot serve.
+    """
+    global _enabled
+    models = _import_gensim()
+    with _lock:
+        if not _displaced:
+            _install(models)
+        _enabled = True
+
+
+def disable() -> None:
+    """Restores gensim. A call that is under way finishes through lanekit."""
+    global _enabled
+    with _lock:
+        _enabled = False
+        _restore_if_idle()
+
+
+def is_enabled() -> bool:
+    """Whether the next `train` or `score` will run through lanekit."""
+    return _enabled
+
+
+def _import_gensim() -> ModuleType:
+    oldest = ".".join(map(str, OLDEST_GENSIM))
+    needs = f"lanekit.gensim needs gensim {oldest} or a later 4.x"
+    try:
+        gensim = importlib.import_module("gensim")
+    except ImportError as error:
+        raise ImportError(f"{needs}, which cannot be imported: {error}", name="gensim") from error
+    version = tuple(int(part) for part in gensim.__version__.split(".")[:2] if part.isdecimal())
+    if not OLDEST_GENSIM <= version < (5,):
+        raise ImportError(f"{needs}, but found {gensim.__version__}", name="gensim")
+    models: ModuleType = gensim.models
+    if missing := [name for name in KERNELS if not hasattr(models.word2vec, name)]:
+        raise ImportError(
+            f"lanekit cannot serve this gensim {gensim.__version__}: "
+            f"gensim.models.word2vec has no {', '.join(missing)}",
+            name="gensim",
+        )
+    return models
+
+
+def _install(models: ModuleType) -> None:
+    for name, kernel in KERNELS.items():
+        stock = getattr(models.word2vec, name)
+        _replace(models.word2vec, name, functools.partial(kernel, stock))
+    # These inherit from Word2Vec, but have kernels of their own.
+    others = (models.Doc2Vec, models.FastText)
+    for name, method in METHODS.items():
+        _replace(models.Word2Vec, name, _wrap(getattr(models.Word2Vec, name), method, others))
+
+
+def _replace(owner: object, name: str, replacement: Function) -> None:
+    _displaced.append((owner, name, getattr(owner, name)))
+    setattr(owner, name, replacement)
+
+
+def _restore_if_idle() -> None:
+    while _displaced and not _enabled and not _calls:
+        setattr(*_displaced.pop())
+
+
+def _wrap(stock: Function, method: Function, others: tuple[type, ...]) -> Function:
+    signature = inspect.signature(stock)
+
+    @functools.wraps(stock)
+    def wrapper(self: object, *args: Any, **kwargs: Any) -> Any:
+        with _call() as enabled:
+            if enabled and not isinstance(self, others):
+                return method(stock, signature.bind(self, *args, **kwargs))
+            return stock(self, *args, **kwargs)
+
+    return wrapper
+
+
+@contextmanager
+def _call() -> Iterator[bool]:
+    """Keeps the kernels in place, and tells whether the call may use them."""
+    global _calls
+    with _lock:
+        _calls += 1
+        enabled = _enabled
+    try:
+        yield enabled
+    finally:
+        with _lock:
+            _calls -= 1
+            _restore_if_idle()

@@ -1,0 +1,30 @@
+//! The library's refusals as Python exceptions.
+
+use std::ffi::CStr;
+use std::io;
+
+use lanekit::Error;
+use lanekit::ffi::lanekit::{LK_INTERNAL_ERROR, LK_OUT_OF_MEMORY, lk_last_error, lk_take_status};
+use pyo3::PyErr;
+use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
+
+/// The exception that Python code would expect for this error.
+pub fn exception(error: Error) -> PyErr {
+    let text = error.to_string();
+    match error {
+        Error::Io { source, .. } => io::Error::new(source.kind(), text).into(),
+        Error::OutOfMemory { .. } => PyMemoryError::new_err(text),
+        _ => PyValueError::new_err(text),
+    }
+}
+
+/// Why this thread's latest call of the C interface was refused.
+pub fn last_refusal() -> PyErr {
+    // SAFETY: the text is valid until this thread's next call, and is copied before that.
+    let text = unsafe { CStr::from_ptr(lk_last_error()) }.to_string_lossy().into_owned();
+    match lk_take_status() {
+        LK_OUT_OF_MEMORY => PyMemoryError::new_err(text),
+        LK_INTERNAL_ERROR => PyRuntimeError::new_err(text),
+        _ => PyValueError::new_err(text),
+    }
+}

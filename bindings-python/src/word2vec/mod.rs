@@ -1,0 +1,14 @@
+//! Training and scoring of gensim's `Word2Vec` models.
+
+mod file_epoch;
+mod generator;
+mod lexicon;
+mod model;
+mod scorer;
+mod trainer;
+mod words;
+
+pub use file_epoch::FileEpoch;
+pub use lexicon::Lexicon;
+pub use scorer::Scorer;
+pub use trainer::Trainer;

@@ -1,0 +1,212 @@
+//! A gensim model in the form that the library takes.
+
+use std::ptr::{null, null_mut};
+
+use lanekit::ffi::word2vec::{
+    W2vModel, w2v_count_kept, w2v_score_sentence_cbow, w2v_score_sentence_sg, w2v_train_batch_cbow,
+    w2v_train_batch_sg,
+};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use super::generator::BitGenerator;
+use super::words::Batch;
+use crate::array::{Access, Element, Pinned};
+use crate::error::last_refusal;
+
+/// The Huffman paths of all words, end to end: `code_offsets`, `codes` and `points`.
+pub type Paths<'py> = [Bound<'py, PyAny>; 3];
+
+/// A model's settings as they were when it was made, and its arrays, which it shares with Python.
+pub struct Model {
+    raw: W2vModel,
+    skip_gram: bool,
+    arrays: Pinned,
+}
+
+// SAFETY: `arrays` keeps the pointers valid on any thread.
+unsafe impl Send for Model {}
+// SAFETY: the library lets threads train the same matrices without locks.
+unsafe impl Sync for Model {}
+
+/// What training did.
+pub struct Tally {
+    pub kept: u64,
+    /// `None` if it is not wanted.
+    pub loss: Option<f64>,
+}
+
+impl Tally {
+    pub fn new(compute_loss: bool) -> Self {
+        Self { kept: 0, loss: compute_loss.then_some(0.0) }
+    }
+}
+
+impl Model {
+    /// Takes what `score` needs. The arrays may be read-only.
+    pub fn for_scoring(model: &Bound<PyAny>, paths: Paths) -> PyResult<Self> {
+        Self::new(model, Some(paths), Access::Read)
+    }
+
+    /// Takes what `train` needs. `paths` is for hierarchical softmax.
+    pub fn for_training(model: &Bound<PyAny>, paths: Option<Paths>) -> PyResult<Self> {
+        let mut this = Self::new(model, paths, Access::Write)?;
+        let (words, size) = (this.raw.vocab_len as usize, this.raw.size as usize);
+        this.raw.shrink_windows = flag(model, "shrink_windows")?.into();
+        this.raw.words_lockf_len =
+            attribute(model, "wv.vectors_lockf")?.len()?.max(1).try_into()?;
+        let locks = this.raw.words_lockf_len as usize;
+        this.raw.words_lockf = this.pin(model, "wv.vectors_lockf", &[locks], Access::Read)?;
+        this.raw.negative = integer(model, "negative", 0)?;
+        if this.raw.negative > 0 {
+            this.raw.syn1neg = this.pin(model, "syn1neg", &[words, size], Access::Write)?;
+            this.raw.cum_table = this.pin(model, "cum_table", &[words], Access::Read)?;
+            this.raw.cum_table_len = words as u64;
+        }
+        if flag(model, "sample")? {
+            let table = attribute(model, "wv.expandos")?.call_method1("get", ("sample_int",))?;
+            this.raw.sample = 1;
+            this.raw.sample_int =
+                this.arrays.address("sample_int", &table, &[words], Access::Read)?;
+        }
+        // An empty batch meets the library's own checks now, rather than in a worker.
+        this.train(&Batch::default(), 0.0, &mut 0, &mut Tally::new(false))?;
+        Ok(this)
+    }
+
+    fn new(model: &Bound<PyAny>, paths: Option<Paths>, access: Access) -> PyResult<Self> {
+        let words = attribute(model, "wv.index_to_key")?.len()?;
+        let raw = W2vModel {
+            hs: paths.is_some().into(),
+            negative: 0,
+            sample: 0,
+            cbow_mean: flag(model, "cbow_mean")?.into(),
+            window: integer(model, "window", 1)?,
+            shrink_windows: 0,
+            workers: 1,
+            size: integer(model, "wv.vector_size", 1)?,
+            vocab_len: words.try_into()?,
+            words_lockf_len: 0,
+            syn0: null_mut(),
+            syn1: null_mut(),
+            syn1neg: null_mut(),
+            words_lockf: null_mut(),
+            cum_table: null_mut(),
+            cum_table_len: 0,
+            sample_int: null(),
+            code_offsets: null(),
+            codes: null(),
+            points: null(),
+            next_random: 0,
+            running_training_loss: 0.0,
+        };
+        let mut this = Self { raw, skip_gram: flag(model, "sg")?, arrays: Pinned::default() };
+        let shape = [words, raw.size as usize];
+        this.raw.syn0 = this.pin(model, "wv.vectors", &shape, access)?;
+        if let Some([offsets, codes, points]) = paths {
+            this.raw.syn1 = this.pin(model, "syn1", &shape, access)?;
+            let Self { raw, arrays, .. } = &mut this;
+            raw.code_offsets = arrays.address("offsets", &offsets, &[words + 1], Access::Read)?;
+            let nodes = [offsets.get_item(words)?.extract()?];
+            raw.codes = arrays.address("code", &codes, &nodes, Access::Read)?;
+            raw.points = arrays.address("point", &points, &nodes, Access::Read)?;
+        }
+        Ok(this)
+    }
+
+    fn pin<T: Element>(
+        &mut self,
+        model: &Bound<PyAny>,
+        name: &str,
+        shape: &[usize],
+        access: Access,
+    ) -> PyResult<*mut T> {
+        self.arrays.address(name, &attribute(model, name)?, shape, access)
+    }
+
+    /// A state for the library's generator. gensim draws one only for a model that samples.
+    pub fn first_state(&self, bits: &BitGenerator) -> u64 {
+        if self.raw.sample == 0 && self.raw.negative == 0 {
+            return 0;
+        }
+        bits.integers(1 << 24, 2).into_iter().fold(0, |state, half| state << 24 | u64::from(half))
+    }
+
+    /// The window, if each word's is cut by a random amount.
+    pub fn shrinking_window(&self) -> Option<u32> {
+        (self.raw.shrink_windows != 0).then_some(self.raw.window as u32)
+    }
+
+    /// The words of the batch that `train` would keep from this state.
+    pub fn count_kept(&self, batch: &Batch, state: u64) -> PyResult<usize> {
+        let tokens = batch.tokens();
+        // SAFETY: the constructors checked each array against the model's extents.
+        let kept =
+            unsafe { w2v_count_kept(&self.raw, tokens.as_ptr(), tokens.len() as u64, state) };
+        kept.try_into().map_err(|_| last_refusal())
+    }
+
+    /// Trains on the batch, and adds to `tally`. The windows' cuts are drawn from `state`.
+    pub fn train(
+        &self,
+        batch: &Batch,
+        alpha: f32,
+        state: &mut u64,
+        tally: &mut Tally,
+    ) -> PyResult<()> {
+        // SAFETY: there are no cuts.
+        unsafe { self.train_with_cuts(batch, None, alpha, state, tally) }
+    }
+
+    /// `train`, with the caller's cuts if it has any.
+    ///
+    /// # Safety
+    /// `cuts` has `count_kept` entries.
+    pub unsafe fn train_with_cuts(
+        &self,
+        batch: &Batch,
+        cuts: Option<&[u32]>,
+        alpha: f32,
+        state: &mut u64,
+        tally: &mut Tally,
+    ) -> PyResult<()> {
+        let train = if self.skip_gram { w2v_train_batch_sg } else { w2v_train_batch_cbow };
+        let (tokens, offsets) = (batch.tokens().as_ptr(), batch.offsets().as_ptr());
+        let (sentences, cuts) = (batch.sentences() as u64, cuts.map_or(null(), <[u32]>::as_ptr));
+        let loss = tally.loss.as_mut().map_or(null_mut(), |loss| loss);
+        // SAFETY: the constructors checked the arrays, a `Batch` keeps its offsets within its
+        // tokens, and the caller vouches for the cuts.
+        let kept =
+            unsafe { train(&self.raw, tokens, offsets, sentences, cuts, alpha, state, loss) };
+        tally.kept += u64::try_from(kept).map_err(|_| last_refusal())?;
+        Ok(())
+    }
+
+    /// The log-likelihood of a sentence.
+    pub fn score(&self, tokens: &[i32]) -> PyResult<f64> {
+        let score = if self.skip_gram { w2v_score_sentence_sg } else { w2v_score_sentence_cbow };
+        // SAFETY: the constructors checked each array against the model's extents.
+        let score = unsafe { score(&self.raw, tokens.as_ptr(), tokens.len() as u64) };
+        if score.is_nan() { Err(last_refusal()) } else { Ok(score) }
+    }
+}
+
+/// Follows a dotted name.
+pub fn attribute<'py>(model: &Bound<'py, PyAny>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+    name.split('.')
+        .try_fold(model.clone(), |owner, part| owner.getattr(part))
+        .map_err(|_| PyValueError::new_err(format!("`{name}` is missing")))
+}
+
+fn flag(model: &Bound<PyAny>, name: &str) -> PyResult<bool> {
+    attribute(model, name)?.is_truthy()
+}
+
+/// An attribute that is a whole number from `least` on.
+pub fn integer(model: &Bound<PyAny>, name: &str, least: i32) -> PyResult<i32> {
+    let value = attribute(model, name)?;
+    value.extract().ok().filter(|&value| value >= least).ok_or_else(|| {
+        let rule = format!("be an integer from {least} to {}", i32::MAX);
+        PyValueError::new_err(format!("`{name}` is {value:?}; it must {rule}"))
+    })
+}
