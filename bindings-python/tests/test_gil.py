@@ -1,0 +1,64 @@
+"""Who holds the GIL, and when."""
+
+import sys
+import threading
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from lanekit._native import FileEpoch, Lexicon, Scorer, Trainer
+from lanekit.gensim._paths import paths_of
+from support import HS, LEE, LEE_WORDS, untrained, write
+
+SENTENCE = [word for words in LEE for word in words]
+
+
+@contextmanager
+def other_thread(action):
+    """Runs `action` whenever the GIL is free. Python never takes it from a thread by force."""
+
+    def repeat():
+        while not done.is_set():
+            action()
+            time.sleep(1e-4)
+
+    done, interval = threading.Event(), sys.getswitchinterval()
+    thread = threading.Thread(target=repeat)
+    sys.setswitchinterval(1000)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+        sys.setswitchinterval(interval)
+
+
+@pytest.mark.parametrize("call", ["batch", "file", "score"])
+def test_long_calls_release_it(call, tmp_path):
+    model, path = untrained(sg=1, window=20, **HS), write(tmp_path / "lee", LEE)
+    trainer, scorer = Trainer(model, paths_of(model)), Scorer(model, paths_of(model))
+    file = FileEpoch(model, trainer, Lexicon(model))
+    work = {
+        "batch": lambda: trainer.train_batch(LEE, 0.025, False),
+        "file": lambda: file.train_share(path, 0, None, LEE_WORDS, False),
+        "score": lambda: scorer.score(SENTENCE),
+    }[call]
+    turns = []
+    with other_thread(lambda: turns.append(1)):
+        turns.clear()
+        work()
+        assert turns
+
+
+def test_a_batch_keeps_it_until_all_draws_are_made():
+    def position():
+        return model.random.get_state()[1][0], model.random.get_state()[2]
+
+    model, seen = untrained(sg=1), set()
+    trainer = Trainer(model, None)
+    with other_thread(lambda: seen.add(position())):
+        seen.clear()
+        trainer.train_batch(LEE, 0.025, False)
+        assert seen == {position()}

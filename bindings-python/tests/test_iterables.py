@@ -1,0 +1,168 @@
+"""Training from sentences in memory."""
+
+import gc
+import threading
+import weakref
+
+import numpy as np
+import pytest
+from gensim.models import Word2Vec
+
+from lanekit.gensim._paths import paths_of
+from support import (
+    HS,
+    LEE,
+    LEE_WORDS,
+    SETTINGS,
+    AfterEpoch,
+    assert_follows,
+    assert_same,
+    both,
+    only_lanekit,
+    train,
+    trained,
+    untrained,
+)
+
+MORE = [[word.upper() if len(word) == 4 else word for word in words] for words in LEE[:100]]
+
+
+@pytest.mark.parametrize("settings", SETTINGS.values(), ids=SETTINGS)
+def test_follows_gensim(settings):
+    assert_follows(*both(lambda: trained(**settings)))
+
+
+def test_counts_are_gensims():
+    ours, stock = both(lambda: train(untrained()))
+    assert ours == stock
+
+
+@pytest.mark.parametrize("window", [1, 2, 3, 4, 5, 8, 9, 16, 17, 100, 257, 65_537, 2**30 + 1])
+@pytest.mark.parametrize("bits", [np.random.MT19937, np.random.PCG64])
+def test_draws_are_those_of_randint(window, bits):
+    def work():
+        model = untrained(LEE[:20], window=window, vector_size=8)
+        model.random = np.random.RandomState(bits(7))
+        train(model, LEE[:20])
+        return model
+
+    assert_follows(*both(work))
+
+
+@pytest.mark.parametrize("sg", [0, 1])
+def test_lock_factors(sg):
+    def work():
+        model = untrained(sg=sg)
+        model.wv.vectors_lockf = np.resize(np.float32([0, 0.5, 1]), len(model.wv))
+        train(model)
+        return model
+
+    ours, stock = both(work)
+    assert_follows(ours, stock)
+    assert np.array_equal(ours.wv.vectors[::3], untrained().wv.vectors[::3])
+
+
+def grow(model):
+    model.build_vocab(MORE, update=True)
+
+
+def reset(model):
+    model.reset_from(untrained(MORE, hs=1))
+    # gensim leaves these out, and cannot train without them.
+    model.wv.vectors_lockf = np.ones(1, np.float32)
+
+
+def rebuild_tree(model):
+    model.wv.expandos["count"][:] = 1
+    model.create_binary_tree()
+
+
+def flip_one_code(model):
+    model.wv.set_vecattr(7, "code", 1 - model.wv.get_vecattr(7, "code"))
+
+
+@pytest.mark.parametrize("change", [grow, reset, rebuild_tree, flip_one_code])
+@pytest.mark.parametrize("in_callback", [False, True])
+def test_vocabulary_changes(change, in_callback):
+    def work():
+        model = trained(hs=1, epochs=1)
+        changes = [change]
+        if not in_callback:
+            changes.pop()(model)
+        model.epochs = 2
+        train(model, MORE, callbacks=[AfterEpoch(lambda _: changes and changes.pop()(model))])
+        return model
+
+    assert_follows(*both(work))
+
+
+def test_paths_are_kept_until_the_model_goes():
+    model = trained(LEE[:20], **HS)
+    offsets = weakref.ref(paths_of(model)[0])
+    train(model, LEE[:20])
+    assert paths_of(model)[0] is offsets()
+    del model
+    gc.collect()
+    assert offsets() is None
+
+
+def test_integer_tokens():
+    numbers = {}
+    walks = [[numbers.setdefault(word, len(numbers)) for word in words] for words in LEE]
+    ours, stock = both(lambda: trained(walks, sg=1))
+    assert_same(ours, trained([np.array(walk) for walk in walks], sg=1))
+    assert_follows(ours, stock)
+
+
+@pytest.mark.parametrize("kind", [tuple, np.array, lambda words: dict(enumerate(words)).values()])
+def test_sentences_of_any_type(kind):
+    sentences = [*LEE[:30], [], ["unknown-word"]]
+    model = untrained(sentences)
+    train(model, list(map(kind, sentences)))
+    assert_same(model, trained(sentences))
+
+
+def test_a_long_sentence_is_trained_to_its_end():
+    sentence = [word for words in LEE for word in words]
+    model = untrained([sentence], min_count=1, sample=0, epochs=1)
+    assert train(model, [sentence]) == (LEE_WORDS, LEE_WORDS)
+
+
+def test_a_vocabulary_of_one_word():
+    assert train(untrained([["a"] * 9], sample=0, **HS), [["a"] * 9]) == (18, 18)
+
+
+def test_subclasses_are_served():
+    class Mine(Word2Vec):
+        __hash__ = None
+
+        def train(self, *args, **kwargs):
+            return super().train(*args, **kwargs)
+
+    with only_lanekit():
+        assert_same(Mine(LEE, workers=1, epochs=2, hs=1), trained(hs=1))
+
+
+def test_models_train_side_by_side():
+    models = [untrained(sg=sg) for sg in (0, 1)]
+    threads = [threading.Thread(target=train, args=[model]) for model in models]
+    with only_lanekit():
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+    for model in models:
+        assert_same(model, trained(sg=model.sg))
+
+
+def test_a_callback_may_train_and_score():
+    def more(model):
+        model.score(LEE[:5], 5)
+        train(model, LEE[:5])
+
+    def work():
+        model = untrained(hs=1)
+        train(model, callbacks=[AfterEpoch(more)])
+        return model
+
+    assert_follows(*both(work))

@@ -1,0 +1,147 @@
+"""Models and input that lanekit cannot serve raise on the caller's thread."""
+
+import copy
+import operator
+
+import numpy as np
+import pytest
+
+from support import HS, LEE, AfterEpoch, assert_same, train, trained, untrained, write
+
+FEW = LEE[:20]
+
+
+def read_only(array):
+    array.flags.writeable = False
+    return array
+
+
+def misaligned(array):
+    return np.frombuffer(bytearray(b"\0" + array.tobytes()), array.dtype, offset=1).reshape(
+        array.shape
+    )
+
+
+ANY_ARRAY = {
+    "has dtype float64": lambda array: array.astype(np.float64),
+    "has dtype >": lambda array: array.astype(array.dtype.newbyteorder(">")),
+    "is not contiguous": lambda array: np.repeat(array, 2, axis=-1)[..., ::2],
+    "is misaligned": misaligned,
+    "has shape": lambda array: np.stack([array, array]),
+    "is of type list": lambda array: array.tolist(),
+}
+MATRIX = {
+    "is read-only": read_only,
+    "has shape": lambda array: array[:, 1:].copy(),
+    "is not contiguous": np.asfortranarray,
+}
+MATRICES = ["wv.vectors", "syn1", "syn1neg"]
+TABLES = ["wv.vectors_lockf", "cum_table", "sample_int"]
+FAULTS = [
+    *((name, *fault) for name in MATRICES + TABLES for fault in ANY_ARRAY.items()),
+    *((name, *fault) for name in MATRICES for fault in MATRIX.items()),
+    ("wv.vectors_lockf", "has shape", lambda array: array[:0]),
+    ("cum_table", "has shape", lambda array: array[1:]),
+    ("sample_int", "has shape", lambda array: array[1:]),
+    ("window", "is 0", lambda _: 0),
+    ("window", "is 2.5", lambda _: 2.5),
+    ("negative", "is -1", lambda _: -1),
+    ("cum_table", "", np.zeros_like),
+    ("random", "must be a numpy.random.RandomState", lambda _: np.random.default_rng(1)),
+]
+
+
+def home_of(model, name):
+    """The dict that holds an array or a setting."""
+    return next(d for d in (model.wv.expandos, vars(model), vars(model.wv)) if name in d)
+
+
+@pytest.fixture
+def model():
+    model = untrained(FEW, hs=1, vector_size=8, workers=2)
+    model.wv.vectors_lockf = np.ones(len(model.wv), np.float32)
+    return model
+
+
+def assert_refused(model, message, **corpus):
+    before = copy.deepcopy(model)
+    with pytest.raises(ValueError, match=f"lanekit cannot train this model: .*{message}"):
+        model.train(**corpus or {"corpus_iterable": FEW}, total_words=1, epochs=1)
+    assert_same(model, before)
+
+
+@pytest.mark.parametrize(("name", "fault", "spoil"), FAULTS, ids=[f"{n} {f}" for n, f, _ in FAULTS])
+def test_a_spoilt_attribute(model, name, fault, spoil):
+    key = name.removeprefix("wv.")
+    home = home_of(model, key)
+    home[key] = spoil(home[key])
+    assert_refused(model, f"`{name}.*{fault}")
+
+
+@pytest.mark.parametrize(
+    "name", ["syn1", "syn1neg", "vectors_lockf", "sample_int", "code", "point"]
+)
+def test_a_missing_array(model, name):
+    del home_of(model, name)[name]
+    assert_refused(model, f"{name}`")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (operator.itemgetter(slice(1, None)), "of one length"),
+        (lambda _: 0, "of one length"),
+        (lambda point: point + 10_000, "names node"),
+    ],
+)
+def test_a_spoilt_path(model, spoil, message):
+    model.wv.expandos["point"][3] = spoil(model.wv.expandos["point"][3])
+    assert_refused(model, message)
+
+
+def test_a_file_is_refused_alike(model, tmp_path):
+    read_only(model.syn1neg)
+    assert_refused(model, "`syn1neg` is read-only", corpus_file=write(tmp_path / "few", FEW))
+
+
+def test_tables_may_be_read_only():
+    model = untrained(FEW)
+    for table in model.cum_table, model.wv.vectors_lockf, model.wv.expandos["sample_int"]:
+        read_only(table)
+    train(model, FEW)
+    assert_same(model, trained(FEW))
+
+
+def test_a_callback_that_spoils_the_model(model):
+    with pytest.raises(ValueError, match="`syn1` is read-only"):
+        train(model, FEW, callbacks=[AfterEpoch(lambda model: read_only(model.syn1))])
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_an_unhashable_token_ends_the_call(workers):
+    model, finished = untrained(workers=workers), []
+    with pytest.raises(TypeError, match="unhashable"):
+        train(model, [*LEE, ["the", ["list"]], *LEE], callbacks=[AfterEpoch(finished.append)])
+    assert not finished
+    assert train(model)[0] > 0
+
+
+def test_a_number_beyond_the_vocabulary(model):
+    model.wv.key_to_index["the"] = len(model.wv)
+    with pytest.raises(ValueError, match="must be below `vocab_len`"):
+        train(model, FEW)
+
+
+def test_scores_are_refused_alike(model):
+    with pytest.raises(TypeError, match="unhashable"):
+        model.score([*FEW, [["list"]]], 21)
+    model.syn1 = model.syn1.astype(np.float64)
+    with pytest.raises(ValueError, match="cannot score with this model: `syn1` has dtype float64"):
+        model.score(FEW, 20)
+
+
+def test_gensims_own_refusals_remain():
+    with pytest.raises(RuntimeError, match="hierarchical softmax"):
+        untrained(FEW).score(FEW, 20)
+    with pytest.raises(RuntimeError, match="build vocabulary"):
+        train(untrained([["rare"]], **HS), FEW)

@@ -1,0 +1,149 @@
+"""`enable`, `disable`, and what they must leave alone."""
+
+import inspect
+import sys
+import threading
+
+import gensim
+import numpy as np
+import pytest
+from gensim.models import Doc2Vec, FastText, Word2Vec, word2vec
+from gensim.models.doc2vec import TaggedDocument
+
+from lanekit.gensim import disable, enable, is_enabled
+from support import (
+    KERNELS,
+    LEE,
+    LEE_WORDS,
+    AfterEpoch,
+    assert_same,
+    both,
+    run_python,
+    train,
+    trained,
+    untrained,
+    write,
+)
+
+
+def functions():
+    return [Word2Vec.train, Word2Vec.score, *(getattr(word2vec, name) for name in KERNELS)]
+
+
+STOCK = functions()
+
+
+def test_either_may_be_repeated():
+    for _ in range(2):
+        enable()
+        enable()
+        assert is_enabled()
+        assert not set(functions()) & set(STOCK)
+        disable()
+        assert functions() == STOCK
+        disable()
+        assert not is_enabled()
+
+
+def test_methods_keep_their_looks():
+    for ours, stock in zip(functions(), STOCK[:2], strict=False):
+        assert inspect.signature(ours) == inspect.signature(stock)
+        assert (ours.__name__, ours.__doc__) == (stock.__name__, stock.__doc__)
+
+
+def test_disable_during_a_call():
+    expected, model = trained(), untrained()
+    train(model, callbacks=[AfterEpoch(lambda _: disable())])
+    assert_same(model, expected)
+    assert functions() == STOCK
+
+
+@pytest.mark.parametrize("from_file", [False, True])
+def test_enable_during_a_call(from_file, tmp_path):
+    corpus = {"corpus_file": write(tmp_path / "lee", LEE)} if from_file else {"sentences": LEE}
+    disable()
+    expected = Word2Vec(**corpus, workers=1, epochs=2)
+    model = Word2Vec(**corpus, workers=1, epochs=2, callbacks=[AfterEpoch(lambda _: enable())])
+    assert_same(model, expected)
+    assert is_enabled()
+
+
+def test_another_thread_keeps_switching():
+    def switch():
+        while not done.wait(0.001):
+            (disable if is_enabled() else enable)()
+
+    model, done = untrained(workers=3, sample=0), threading.Event()
+    thread = threading.Thread(target=switch)
+    thread.start()
+    try:
+        counts = {train(model) for _ in range(8)}
+    finally:
+        done.set()
+        thread.join()
+    assert counts == {(2 * model.wv.expandos["count"].sum(), 2 * LEE_WORDS)}
+    disable()
+    assert functions() == STOCK
+
+
+def test_a_callback_that_raises():
+    with pytest.raises(ZeroDivisionError):
+        train(untrained(), callbacks=[AfterEpoch(lambda _: 1 / 0)])
+    disable()
+    assert functions() == STOCK
+
+
+def test_doc2vec_and_fasttext_are_untouched():
+    def work():
+        documents = [TaggedDocument(words, [tag]) for tag, words in enumerate(LEE[:50])]
+        settings = {"workers": 1, "epochs": 1, "vector_size": 16, "hs": 1}
+        fasttext = FastText(LEE[:50], bucket=1000, **settings)
+        return Doc2Vec(documents, **settings).dv.vectors, fasttext.wv.vectors
+
+    assert all(map(np.array_equal, *both(work)))
+
+
+def test_models_load_without_lanekit(tmp_path):
+    model = trained(hs=1)
+    model.save(str(tmp_path / "model"))
+    code = """
+import sys
+from gensim.models import Word2Vec
+sys.modules["lanekit"] = None
+model = Word2Vec.load(sys.argv[1])
+print(model.wv.vectors.sum())
+model.train([["the", "of"]], total_examples=1, epochs=1)
+"""
+    assert run_python(code, tmp_path / "model") == str(model.wv.vectors.sum())
+
+
+def test_nothing_is_left_on_the_model():
+    ours, stock = both(lambda: trained(LEE[:20], hs=1))
+    assert vars(ours).keys() == vars(stock).keys()
+    assert vars(ours.wv).keys() == vars(stock.wv).keys()
+
+
+def test_a_missing_gensim(monkeypatch):
+    disable()
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    with pytest.raises(ImportError, match=r"needs gensim 4\.3 .* cannot be imported"):
+        enable()
+    assert not is_enabled()
+
+
+@pytest.mark.parametrize("version", ["3.8.3", "4.2.0", "5.0.0", "5.0.0b1", "unknown"])
+def test_another_version(version, monkeypatch):
+    disable()
+    monkeypatch.setattr(gensim, "__version__", version)
+    with pytest.raises(ImportError, match=f"but found {version}"):
+        enable()
+    assert functions() == STOCK
+
+
+def test_a_missing_hook(monkeypatch):
+    disable()
+    monkeypatch.delattr(word2vec, "score_sentence_cbow")
+    with pytest.raises(ImportError, match="has no score_sentence_cbow"):
+        enable()
+    monkeypatch.undo()
+    assert functions() == STOCK
