@@ -1,5 +1,6 @@
 """The installed wheel."""
 
+import sys
 import tomllib
 from importlib import metadata
 from pathlib import Path
@@ -35,3 +36,15 @@ lanekit.gensim.enable()
 print("gensim" in sys.modules, lanekit.gensim.is_enabled())
 """
     assert run_python(code).split() == ["False", "False", "True", "True"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only ELF has a SONAME")
+def test_the_module_does_not_pose_as_the_shared_library():
+    code = """
+import ctypes, os, lanekit
+try:
+    ctypes.CDLL("liblanekit.so.0", os.RTLD_NOLOAD)
+except OSError:
+    print("not loaded")
+"""
+    assert run_python(code) == "not loaded"
