@@ -59,7 +59,7 @@ test-embed: $(DEMO)/embed $(DEMO)/minilm.weights
 	$(EMBED)/python $(EMBED)/check.py $^
 
 test-python:
-	bindings-python/test
+	bindings-python/tests/run
 
 # The kernels' tests on an emulated AVX-512 CPU. `scripts/run-avx512 --help` lists what it needs.
 # Bochs rounds ties to binary16 up where a real CPU rounds to even, so those tests are left out.

@@ -7,7 +7,8 @@ fn main() {
     if var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {
         // Pool threads and thread-local destructors run this library's code after `dlclose`.
         println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");
-        println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,liblanekit.so.0");
+        // The cdylib form would also reach any library that depends on this crate, and rename it.
+        println!("cargo::rustc-link-arg=-Wl,-soname,liblanekit.so.0");
     }
     // The tests compile C with the `cc` crate, which needs what only a build script is told.
     for name in ["TARGET", "HOST"] {
