@@ -56,5 +56,7 @@ pub mod internals {
     pub use crate::isa::{Level, force_level};
     pub use crate::runtime::force_num_threads;
     pub use crate::runtime::text::{Spaces, TextFile};
-    pub use crate::word2vec::{HuffmanTree, Lexicon, Sentences, Vocabulary, for_each_batch};
+    pub use crate::word2vec::{
+        HuffmanTree, Lexicon, Numbers, Sentences, Vocabulary, for_each_batch,
+    };
 }

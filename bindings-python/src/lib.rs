@@ -15,7 +15,7 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::word2vec::{FileEpoch, Lexicon, Scorer, Trainer};
+    use crate::word2vec::{FileEpoch, Scorer, Trainer};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from lanekit._native import FileEpoch, Lexicon, Scorer, Trainer
+from lanekit._native import FileEpoch, Scorer, Trainer
 from lanekit.gensim._paths import paths_of
 from support import HS, LEE, LEE_WORDS, untrained, write
 
@@ -39,7 +39,7 @@ def other_thread(action):
 def test_long_calls_release_it(call, tmp_path):
     model, path = untrained(sg=1, window=20, **HS), write(tmp_path / "lee", LEE)
     trainer, scorer = Trainer(model, paths_of(model)), Scorer(model, paths_of(model))
-    file = FileEpoch(model, trainer, Lexicon(model))
+    file = FileEpoch(model, trainer)
     work = {
         "batch": lambda: trainer.train_batch(LEE, 0.025, False),
         "file": lambda: file.train_share(path, 0, None, LEE_WORDS, False),

@@ -1,6 +1,7 @@
 """Training from sentences in memory."""
 
 import gc
+import sys
 import threading
 import weakref
 
@@ -120,6 +121,30 @@ def test_sentences_of_any_type(kind):
     model = untrained(sentences)
     train(model, list(map(kind, sentences)))
     assert_same(model, trained(sentences))
+
+
+@pytest.mark.parametrize("known", [False, True])
+@pytest.mark.parametrize(
+    "odd", ["", "the\0of", "\ud800", "東京", "x" * 99, b"the", 7, np.str_("of")]
+)
+def test_odd_words_are_looked_up_as_a_dict_does(odd, known):
+    """Lists of strings leave the dict for a native table after the first batch; tuples never do."""
+    sentences = [
+        [*words, odd, str(odd)] if index % 40 == 0 else words for index, words in enumerate(LEE)
+    ]
+    sentences[200:200] = [[], [odd]]
+    models = [untrained(sentences if known else LEE, epochs=1) for _ in range(2)]
+    train(models[0], sentences)
+    train(models[1], list(map(tuple, sentences)))
+    assert_same(*models)
+
+
+def test_training_leaves_no_copy_in_a_word():
+    sentences = [[f"{word}é" for word in words] for words in LEE]
+    model = untrained([[word.upper().lower() for word in words] for words in sentences])
+    size = sum(sys.getsizeof(word) for words in sentences for word in words)
+    train(model, sentences)
+    assert sum(sys.getsizeof(word) for words in sentences for word in words) == size
 
 
 def test_a_long_sentence_is_trained_to_its_end():

@@ -64,7 +64,7 @@ pub fn for_each_batch(
     let (mut words, mut offsets, mut finished) = (Numbers::new(lexicon), vec![0], 0);
     corpus.read(&mut |token| {
         if let Token::Word(word) = token {
-            if words.len() == BATCH_WORDS {
+            if words.count() == BATCH_WORDS {
                 let tokens = words.all();
                 visit(Sentences { tokens, offsets: &offsets })?;
                 tokens.drain(..std::mem::take(&mut finished));
@@ -72,9 +72,9 @@ pub fn for_each_batch(
             }
             words.push(word);
         }
-        let len = words.len() - finished;
+        let len = words.count() - finished;
         if len == BATCH_WORDS || (len > 0 && matches!(token, Token::EndOfLine)) {
-            finished = words.len();
+            finished = words.count();
             offsets.push(finished as u64);
         }
         Ok(())
@@ -87,30 +87,34 @@ pub fn for_each_batch(
 }
 
 /// The numbers of words, -1 for unknown ones. The latest searches wait for their cache misses.
-struct Numbers<'a> {
+pub struct Numbers<'a> {
     lexicon: &'a Lexicon,
     found: Vec<i32>,
     waiting: ArrayVec<Search, 128>,
 }
 
 impl<'a> Numbers<'a> {
-    fn new(lexicon: &'a Lexicon) -> Self {
+    /// Without any word.
+    pub fn new(lexicon: &'a Lexicon) -> Self {
         Self { lexicon, found: vec![], waiting: ArrayVec::new() }
     }
 
-    fn len(&self) -> usize {
+    /// How many there are.
+    pub fn count(&self) -> usize {
         self.found.len() + self.waiting.len()
     }
 
+    /// Appends the number of a word.
     #[inline]
-    fn push(&mut self, word: &str) {
+    pub fn push(&mut self, word: &str) {
         if self.waiting.is_full() {
             self.all();
         }
         self.waiting.push(self.lexicon.begin(word));
     }
 
-    fn all(&mut self) -> &mut Vec<i32> {
+    /// Finishes the searches.
+    pub fn all(&mut self) -> &mut Vec<i32> {
         let number = |&search| self.lexicon.finish(search).map_or(-1, |number| number as i32);
         self.found.extend(self.waiting.iter().map(number));
         self.waiting.clear();

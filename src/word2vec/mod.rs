@@ -48,5 +48,5 @@ pub use sigmoid::SIGMOID;
 pub use targets::Targets;
 pub use windows::{Cuts, Sentences, count_kept};
 #[cfg(feature = "internals")]
-pub use {corpus::for_each_batch, vocabulary::Vocabulary};
+pub use {corpus::Numbers, corpus::for_each_batch, vocabulary::Vocabulary};
 pub use {learn::Lesson, lookahead::Lookahead};

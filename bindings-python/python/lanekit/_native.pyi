@@ -5,7 +5,7 @@ from typing import Any, Self, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["VERSION", "FileEpoch", "Lexicon", "Scorer", "Trainer", "isa"]
+__all__ = ["VERSION", "FileEpoch", "Scorer", "Trainer", "isa"]
 
 _Paths: TypeAlias = tuple[NDArray[np.uint64], NDArray[np.uint8], NDArray[np.uint32]]
 
@@ -26,13 +26,8 @@ class Scorer:
     def score(self, sentence: Iterable[Hashable]) -> float: ...
 
 @final
-class Lexicon:
-    def __new__(cls, model: Any) -> Self: ...
-    def is_of(self, model: Any) -> bool: ...
-
-@final
 class FileEpoch:
-    def __new__(cls, model: Any, trainer: Trainer, lexicon: Lexicon) -> Self: ...
+    def __new__(cls, model: Any, trainer: Trainer) -> Self: ...
     def train_share(
         self,
         path: str | PathLike[str],

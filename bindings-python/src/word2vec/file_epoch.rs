@@ -8,10 +8,10 @@ use lanekit::Error;
 use lanekit::internals::{Sentences, Spaces, TextFile, for_each_batch};
 use pyo3::prelude::*;
 
+use super::batch::Batch;
 use super::lexicon::Lexicon;
 use super::model::{Tally, attribute, integer};
 use super::trainer::Trainer;
-use super::words::Batch;
 use crate::error::exception;
 
 /// gensim ends a file's batch with the sentence that takes it past this many raw words.
@@ -21,7 +21,6 @@ const BATCH_WORDS: usize = 10_000;
 #[pyclass(frozen, module = "lanekit._native")]
 pub struct FileEpoch {
     trainer: Py<Trainer>,
-    lexicon: Py<Lexicon>,
     workers: usize,
     alphas: [f64; 2],
     epochs: f64,
@@ -41,11 +40,10 @@ enum Extent {
 #[pymethods]
 impl FileEpoch {
     #[new]
-    fn new(model: &Bound<PyAny>, trainer: Py<Trainer>, lexicon: Py<Lexicon>) -> PyResult<Self> {
+    fn new(model: &Bound<PyAny>, trainer: Py<Trainer>) -> PyResult<Self> {
         let number = |name| attribute(model, name)?.extract::<f64>();
         Ok(Self {
             trainer,
-            lexicon,
             workers: integer(model, "workers", 1)? as usize,
             alphas: [number("alpha")?, number("min_alpha")?],
             epochs: number("epochs")?,
@@ -66,7 +64,8 @@ impl FileEpoch {
         total_words: f64,
         compute_loss: bool,
     ) -> PyResult<((usize, u64, usize), f64)> {
-        let Trainer { model, generator, .. } = self.trainer.get();
+        let Trainer { model, generator, words } = self.trainer.get();
+        let lexicon = words.lexicon(py)?;
         let extent = match total_examples {
             Some(sentences) if sentences > 0.0 => Extent::Sentences(sentences),
             _ => Extent::Words(total_words.max(1.0)),
@@ -74,7 +73,7 @@ impl FileEpoch {
         let mut state = generator.draw(py, |bits| model.first_state(bits))?;
         let (mut sentences, mut words, mut tally) = (0, 0, Tally::new(compute_loss));
         py.detach(|| {
-            self.read_share(&path, |batch| {
+            self.read_share(&path, lexicon, |batch| {
                 sentences += batch.sentences();
                 words += batch.tokens().len();
                 model.train(batch, self.next_alpha(epoch, extent, batch), &mut state, &mut tally)
@@ -96,12 +95,13 @@ impl FileEpoch {
     fn read_share(
         &self,
         path: &Path,
+        lexicon: &Lexicon,
         mut visit: impl FnMut(&Batch) -> PyResult<()>,
     ) -> PyResult<()> {
         let share = self.shares_taken.fetch_add(1, Relaxed) % self.workers;
         let mut file =
             TextFile::share(path, share, self.workers, Spaces::Ascii).map_err(exception)?;
-        let (lexicon, mut batch, mut visited) = (self.lexicon.get(), Batch::default(), Ok(()));
+        let (mut batch, mut visited) = (Batch::default(), Ok(()));
         let read = for_each_batch(&mut file, &lexicon.words, |Sentences { tokens, offsets }| {
             for &[start, end] in offsets.array_windows() {
                 let sentence = &tokens[start as usize..end as usize];

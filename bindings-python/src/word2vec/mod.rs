@@ -1,5 +1,6 @@
 //! Training and scoring of gensim's `Word2Vec` models.
 
+mod batch;
 mod file_epoch;
 mod generator;
 mod lexicon;
@@ -9,6 +10,5 @@ mod trainer;
 mod words;
 
 pub use file_epoch::FileEpoch;
-pub use lexicon::Lexicon;
 pub use scorer::Scorer;
 pub use trainer::Trainer;

@@ -9,8 +9,8 @@ use lanekit::ffi::word2vec::{
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use super::batch::Batch;
 use super::generator::BitGenerator;
-use super::words::Batch;
 use crate::array::{Access, Element, Pinned};
 use crate::error::last_refusal;
 

@@ -1,17 +1,16 @@
 //! Training on gensim's batches.
 
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
 
 use super::generator::Generator;
 use super::model::{Model, Paths, Tally};
-use super::words::{Batch, numbers_of};
+use super::words::Words;
 
 /// A gensim model, checked and ready to train from any number of threads.
 #[pyclass(frozen, module = "lanekit._native")]
 pub struct Trainer {
     pub(super) model: Model,
-    numbers: Py<PyDict>,
+    pub(super) words: Words,
     pub(super) generator: Generator,
 }
 
@@ -21,7 +20,7 @@ impl Trainer {
     fn new(model: &Bound<PyAny>, paths: Option<Paths>) -> PyResult<Self> {
         Ok(Self {
             model: Model::for_training(model, paths)?,
-            numbers: numbers_of(model)?.unbind(),
+            words: Words::of(model)?,
             generator: Generator::of(model)?,
         })
     }
@@ -35,11 +34,7 @@ impl Trainer {
         alpha: f32,
         compute_loss: bool,
     ) -> PyResult<(u64, f64)> {
-        let model = &self.model;
-        let mut batch = Batch::default();
-        for sentence in sentences.try_iter()? {
-            batch.look_up(self.numbers.bind(py), &sentence?)?;
-        }
+        let (model, batch) = (&self.model, self.words.batch(sentences)?);
         let (mut state, cuts) = self.generator.draw(py, |bits| {
             let state = model.first_state(bits);
             let cuts =

@@ -1,70 +1,59 @@
 //! Python's words as the library's tokens.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList};
+use pyo3::sync::PyOnceLock;
+use pyo3::types::PyDict;
 
+use super::batch::{Batch, UNKNOWN};
+use super::lexicon::Lexicon;
 use super::model::attribute;
 
-/// The token of a word that the model does not have.
-pub const UNKNOWN: i32 = -1;
-
-/// Sentences of tokens, end to end.
-pub struct Batch {
-    tokens: Vec<i32>,
-    /// Where each sentence starts, and the last one ends.
-    offsets: Vec<u64>,
+/// A model's words for one epoch, in which they do not change.
+///
+/// Lookups hold the GIL, and so bound the speed of several workers. They start in the model's dict,
+/// and move to a native table once they have cost about as much as building that does.
+pub struct Words {
+    numbers: Py<PyDict>,
+    looked_up: AtomicUsize,
+    lexicon: PyOnceLock<Lexicon>,
 }
 
-impl Default for Batch {
-    fn default() -> Self {
-        Self { tokens: Vec::new(), offsets: vec![0] }
-    }
-}
-
-impl Batch {
-    pub fn tokens(&self) -> &[i32] {
-        &self.tokens
+impl Words {
+    pub fn of(model: &Bound<PyAny>) -> PyResult<Self> {
+        let numbers = attribute(model, "wv.key_to_index")?
+            .cast_into::<PyDict>()
+            .map_err(|_| PyValueError::new_err("`wv.key_to_index` must be a dict"))?;
+        Ok(Self { numbers: numbers.unbind(), looked_up: 0.into(), lexicon: PyOnceLock::new() })
     }
 
-    pub fn offsets(&self) -> &[u64] {
-        &self.offsets
+    pub fn lexicon(&self, py: Python) -> PyResult<&Lexicon> {
+        self.lexicon.get_or_try_init(py, || Lexicon::new(self.numbers.bind(py)))
     }
 
-    pub fn sentences(&self) -> usize {
-        self.offsets.len() - 1
-    }
-
-    pub fn clear(&mut self) {
-        self.tokens.clear();
-        self.offsets.truncate(1);
-    }
-
-    /// Appends a sentence of tokens.
-    pub fn push(&mut self, sentence: impl Iterator<Item = i32>) {
-        self.tokens.extend(sentence);
-        self.offsets.push(self.tokens.len() as u64);
-    }
-
-    /// Appends an iterable of words, numbered as `numbers` has them now.
-    pub fn look_up(&mut self, numbers: &Bound<PyDict>, sentence: &Bound<PyAny>) -> PyResult<()> {
-        let mut push = |word: Bound<PyAny>| {
-            let number = numbers.get_item(word)?;
-            self.tokens.push(number.map_or(Ok(UNKNOWN), |number| number.extract())?);
-            PyResult::Ok(())
-        };
-        match sentence.cast_exact::<PyList>() {
-            Ok(list) => list.iter().try_for_each(push)?,
-            Err(_) => sentence.try_iter()?.try_for_each(|word| push(word?))?,
+    /// The tokens of an iterable of sentences.
+    pub fn batch(&self, sentences: &Bound<PyAny>) -> PyResult<Batch> {
+        let py = sentences.py();
+        if self.looked_up.load(Relaxed) > self.numbers.bind(py).len()
+            && let Some(batch) = self.lexicon(py)?.batch(sentences)
+        {
+            return Ok(batch);
         }
-        self.offsets.push(self.tokens.len() as u64);
-        Ok(())
+        let mut batch = Batch::default();
+        for sentence in sentences.try_iter()? {
+            batch.push(self.tokens(&sentence?)?.into_iter());
+        }
+        self.looked_up.fetch_add(batch.tokens().len(), Relaxed);
+        Ok(batch)
     }
-}
 
-/// The model's own map from word to number.
-pub fn numbers_of<'py>(model: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
-    attribute(model, "wv.key_to_index")?
-        .cast_into()
-        .map_err(|_| PyValueError::new_err("`wv.key_to_index` must be a dict"))
+    /// The tokens of an iterable of any hashable words.
+    pub fn tokens(&self, sentence: &Bound<PyAny>) -> PyResult<Vec<i32>> {
+        let numbers = self.numbers.bind(sentence.py());
+        let token = |word| numbers.get_item(word)?.map_or(Ok(UNKNOWN), |number| number.extract());
+        sentence.try_iter()?.map(|word| token(word?)).collect()
+    }
 }

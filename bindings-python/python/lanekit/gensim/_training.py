@@ -10,7 +10,7 @@ from collections.abc import Callable
 from inspect import BoundArguments
 from typing import Any, TypeVar
 
-from lanekit._native import FileEpoch, Lexicon, Trainer
+from lanekit._native import FileEpoch, Trainer
 from lanekit.gensim._errors import Failure, checking_model
 from lanekit.gensim._paths import paths_of
 
@@ -26,10 +26,10 @@ _epochs: list["_Epoch"] = []
 class _Epoch:
     """What the workers of one epoch share."""
 
-    def __init__(self, model: Any, lexicon: Lexicon | None) -> None:
+    def __init__(self, model: Any, reads_file: bool) -> None:
         self.model = model
         self.trainer = Trainer(model, paths_of(model) if model.hs else None)
-        self.file = FileEpoch(model, self.trainer, lexicon) if lexicon else None
+        self.file = FileEpoch(model, self.trainer) if reads_file else None
         self.failure = Failure()
 
     def run(self, work: Callable[[], tuple[T, float]], nothing: T) -> T:
@@ -50,14 +50,11 @@ class _Run:
     def __init__(self, model: Any, reads_file: bool) -> None:
         self._model = model
         self._reads_file = reads_file
-        self._lexicon: Lexicon | None = None
         self._epoch: _Epoch | None = None
 
     def begin_epoch(self) -> None:
         with checking_model("train"):
-            if self._reads_file and not (self._lexicon and self._lexicon.is_of(self._model)):
-                self._lexicon = Lexicon(self._model)
-            self._epoch = _Epoch(self._model, self._lexicon)
+            self._epoch = _Epoch(self._model, self._reads_file)
         _epochs.append(self._epoch)
 
     def end_epoch(self) -> None:

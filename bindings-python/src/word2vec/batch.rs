@@ -1,0 +1,48 @@
+//! Sentences as the library takes them.
+
+/// The token of a word that the model does not have.
+pub const UNKNOWN: i32 = -1;
+
+/// Sentences of tokens, end to end.
+pub struct Batch {
+    tokens: Vec<i32>,
+    /// Where each sentence starts, and the last one ends.
+    offsets: Vec<u64>,
+}
+
+impl Default for Batch {
+    fn default() -> Self {
+        Self { tokens: Vec::new(), offsets: vec![0] }
+    }
+}
+
+impl Batch {
+    /// The offsets rise from 0 to the number of tokens.
+    pub fn new(tokens: Vec<i32>, offsets: Vec<u64>) -> Self {
+        assert!(offsets.is_sorted() && offsets.last() == Some(&(tokens.len() as u64)));
+        Self { tokens, offsets }
+    }
+
+    pub fn tokens(&self) -> &[i32] {
+        &self.tokens
+    }
+
+    pub fn offsets(&self) -> &[u64] {
+        &self.offsets
+    }
+
+    pub fn sentences(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    pub fn clear(&mut self) {
+        self.tokens.clear();
+        self.offsets.truncate(1);
+    }
+
+    /// Appends a sentence of tokens.
+    pub fn push(&mut self, sentence: impl Iterator<Item = i32>) {
+        self.tokens.extend(sentence);
+        self.offsets.push(self.tokens.len() as u64);
+    }
+}
