@@ -127,7 +127,8 @@ typedef struct LkWord2VecOptions {
      */
     uint32_t epochs;
     /**
-     * The negative samples per step. It may be 0 only with `hierarchical_softmax`. Default 5.
+     * The negative samples per step, at most 1000. It may be 0 only with `hierarchical_softmax`.
+     * Default 5.
      */
     uint32_t negative;
     /**
@@ -349,8 +350,8 @@ extern "C" {
  * Writes the words and their vectors. Text has the shortest decimals that read back the same.
  *
  * An old file, also one behind a symbolic link, is replaced only when the new one is complete, and
- * passes its permissions on. A device or a pipe is written directly. A word with a space, LF or CR
- * is refused by name, before anything is written.
+ * passes its permissions on. A device, a pipe and /dev/stdout are appended to. A word with a
+ * space, LF or CR is refused by name, before anything is written.
  *
  * # Safety
  * `model` is a live model, and `path` is a C string.
@@ -363,12 +364,12 @@ LkStatus lk_word2vec_save(const struct LkWord2Vec *model,
  * Reads a vector file, which may be a pipe, and stores the model in `*model`. That answers queries
  * and can be saved, but not trained.
  *
- * A word ends at the first space, and of two equal words the first wins. Text may have a
- * byte-order mark, CRLF, trailing white space and blank lines; binary may have LF between words.
- * Other faults are `LK_MALFORMED_FILE`, with the line, or in binary the word, counted from 1:
- * fewer or more words than the header says, a wrong count of numbers, text that is not UTF-8, a
- * word above 65535 bytes, and a size outside 1 to 65536. A header that promises more than the
- * file's length allows is refused at once.
+ * A word ends at the first space, or in a line without any at the first tab. Of two equal words
+ * the first wins. Text may have a byte-order mark, CRLF, trailing white space and blank lines;
+ * binary may have LF between words. Other faults are `LK_MALFORMED_FILE`, with the line, or in
+ * binary the word, counted from 1: fewer or more words than the header says, a wrong count of
+ * numbers, text that is not UTF-8, a word above 65535 bytes, and a size outside 1 to 65536. A
+ * header that promises more than the file's length allows is refused at once.
  *
  * # Safety
  * `path` is a C string, and `model` is writable.
@@ -380,9 +381,9 @@ LkStatus lk_word2vec_load(const char *path, LkWord2VecFormat format, struct LkWo
  * model in `*model`. NULL `options` are the defaults.
  *
  * A corpus is UTF-8, with a sentence per line and white space of any script between words, which
- * are taken as they are. Blank lines and byte-order marks are dropped, and any line ending counts.
- * A line is cut into sentences of 10000 words. Other encodings, a word above 65535 bytes and a
- * file without words are `LK_MALFORMED_FILE`. A `min_count` that leaves no word is
+ * are taken as they are. Blank lines and byte-order marks are dropped, and lines end in LF, CRLF
+ * or CR. A line is cut into sentences of 10000 words. Other encodings, a word above 65535 bytes
+ * and a file without words are `LK_MALFORMED_FILE`. A `min_count` that leaves no word is
  * `LK_INVALID_ARGUMENT`.
  *
  * # Safety
@@ -436,8 +437,8 @@ LkStatus lk_word2vec_train_on_sentences(struct LkWord2Vec *model,
                                         void *context);
 
 /**
- * Stores the loss of an epoch, counted from 0, that the latest training has finished. It is the
- * sum over all steps, as gensim defines it.
+ * Stores the loss of an epoch, counted from 0, that the latest training has finished, not counting
+ * one that was refused. It is the sum over all steps, as gensim defines it.
  *
  * # Safety
  * `model` is a live model, and `loss` is writable.

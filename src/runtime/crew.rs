@@ -8,20 +8,24 @@ use std::{iter, panic, thread};
 use super::Result;
 use crate::isa::float_mode::FloatMode;
 
-/// The jobs that may wait for each thread, so that none runs dry while the caller does a job.
+/// The jobs that may wait, so that no thread runs dry while the caller does one: for each thread,
+/// and in all.
 const BACKLOG: usize = 3;
+const MOST_BACKLOG: usize = 128;
 
 /// Has `workers` threads call `work` with the jobs that `produce` hands in, and waits for them.
 ///
 /// The caller is one of the workers: it alone runs `produce`, and does a job itself whenever enough
 /// are waiting. So one worker does the jobs in order, and a thread that cannot start is not missed.
-/// If `produce` fails, the waiting jobs are dropped.
+/// It calls `check` after each job that it hands in or does. If that or `produce` fails, the
+/// waiting jobs are dropped.
 pub fn run<Job: Send>(
     workers: usize,
     work: impl Fn(Job) -> Result<()> + Sync,
-    produce: impl FnOnce(&dyn Fn(Job) -> Result<()>) -> Result<()>,
+    produce: impl FnOnce(&mut dyn FnMut(Job) -> Result<()>) -> Result<()>,
+    mut check: impl FnMut() -> Result<()>,
 ) -> Result<()> {
-    let (sender, receiver) = sync_channel(BACKLOG * (workers - 1));
+    let (sender, receiver) = sync_channel(MOST_BACKLOG.min(BACKLOG * (workers - 1)));
     let receiver = Mutex::new(receiver);
     let next = || receiver.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
     let drain = || iter::from_fn(next).try_for_each(&work);
@@ -32,12 +36,15 @@ pub fn run<Job: Send>(
             builder.spawn_scoped(scope, || mode.scope(drain)).ok()
         };
         let others: Vec<_> = (1..workers).map_while(start).collect();
-        let produced = produce(&|job| match sender.try_send(job) {
-            Ok(()) => Ok(()),
-            Err(TrySendError::Full(job) | TrySendError::Disconnected(job)) => work(job),
+        let produced = produce(&mut |job| {
+            if let Err(TrySendError::Full(job)) = sender.try_send(job) {
+                work(job)?;
+            }
+            check()
         });
         drop(sender);
-        let own = produced.and_then(|()| drain());
+        let help = |job| work(job).and_then(|()| check());
+        let own = produced.and_then(|()| iter::from_fn(next).try_for_each(help));
         iter::from_fn(next).for_each(drop);
         let results = others.into_iter().map(|other| other.join());
         results
@@ -61,7 +68,7 @@ mod tests {
                 done.lock().unwrap().push(job);
                 Ok(())
             };
-            run(workers, note, |submit| (0..100).try_for_each(submit)).unwrap();
+            run(workers, note, |submit| (0..100).try_for_each(submit), || Ok(())).unwrap();
             let mut done = done.into_inner().unwrap();
             if workers > 1 {
                 done.sort();
@@ -71,13 +78,38 @@ mod tests {
     }
 
     #[test]
+    fn checks_go_on_while_the_last_jobs_are_done() {
+        let (caller, stopping) = (thread::current().id(), Barrier::new(2));
+        let mut checks = 0;
+        // The other worker is held in its first job, so the caller has to do one of the three.
+        let held = std::sync::Once::new();
+        let work = |_| {
+            if thread::current().id() != caller {
+                held.call_once(|| _ = stopping.wait());
+            }
+            Ok(())
+        };
+        let check = || {
+            checks += 1;
+            if checks <= 3 {
+                return Ok(());
+            }
+            stopping.wait();
+            Err(Error::Cancelled)
+        };
+        let outcome = run(2, work, |submit| (0..3).try_for_each(submit), check);
+        assert!(matches!(outcome, Err(Error::Cancelled)));
+        assert_eq!(checks, 4);
+    }
+
+    #[test]
     fn all_workers_work_at_once_and_their_errors_arrive() {
         let (all_started, caller) = (Barrier::new(3), thread::current().id());
         let work = |_| {
             all_started.wait();
             if thread::current().id() == caller { Ok(()) } else { Err(Error::Cancelled) }
         };
-        let outcome = run(3, work, |submit| (0..3).try_for_each(submit));
+        let outcome = run(3, work, |submit| (0..3).try_for_each(submit), || Ok(()));
         assert!(matches!(outcome, Err(Error::Cancelled)));
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::{Error, Result};
 
 /// Saves what `write` produces. A file at `path`, or behind a link there, stays as it was until the
-/// new one is complete and on the disk. A device or a pipe is written directly.
+/// new one is complete and on the disk. A device, a pipe or an open descriptor is appended to.
 pub fn replace_file(
     path: &Path,
     write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
@@ -20,17 +20,21 @@ pub fn replace_file(
 }
 
 fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
-    // Opening also refuses a write-protected file, which a rename would not.
-    let (target, permissions) = match File::options().write(true).open(path) {
-        Ok(old) if !old.metadata()?.is_file() => return fill(&old),
-        Ok(old) => (path.canonicalize()?, Some(old.metadata()?.permissions())),
-        Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
-        Err(_) if path.is_symlink() => {
-            return replace(&path.with_file_name(path.read_link()?), fill);
-        }
-        Err(_) => (std::path::absolute(path)?, None),
+    // Opening also refuses a write-protected file, which a rename would not, and a loop of links.
+    let old = match File::options().append(true).open(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        outcome => Some(outcome?),
     };
-    let folder = target.parent().unwrap_or(&target);
+    let target = std::path::absolute(path)?;
+    let folder = target.parent().unwrap_or(&target).canonicalize()?;
+    let permissions = match old {
+        // A link in /proc, where /dev/stdout leads, stands for a file that is open already.
+        Some(old) if !old.metadata()?.is_file() || folder.starts_with("/proc") => {
+            return fill(&old);
+        }
+        _ if target.is_symlink() => return replace(&folder.join(target.read_link()?), fill),
+        old => old.map(|old| old.metadata()).transpose()?.map(|old| old.permissions()),
+    };
     let new = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     permissions.map_or(Ok(()), |permissions| new.as_file().set_permissions(permissions))?;
     fill(new.as_file())?;

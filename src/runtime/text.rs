@@ -76,7 +76,9 @@ impl<'a> TextFile<'a> {
             if file.by_ref().take(room as u64).read_to_end(&mut buffer).map_err(unreadable)? == 0 {
                 return Ok(());
             }
-            let finished = buffer.iter().rposition(is_space).map_or(0, |last| last + 1);
+            let last =
+                buffer.iter().rposition(is_space).or_else(|| self.narrow_a_space(&mut buffer));
+            let finished = last.map_or(0, |last| last + 1);
             let (text, fault) = decode(&buffer[..finished]);
             cursor.split(text, &mut visit)?;
             if let Some(problem) = fault {
@@ -89,6 +91,16 @@ impl<'a> TextFile<'a> {
                 return Err(self.fault(cursor.line, &problem));
             }
         }
+    }
+
+    /// Overwrites the last wide space, such as the ideographic one, and returns its last byte.
+    #[cold]
+    fn narrow_a_space(&self, bytes: &mut [u8]) -> Option<usize> {
+        let mut spaces = decode(bytes).0.rmatch_indices(char::is_whitespace);
+        let (start, space) = spaces.next().filter(|_| self.spaces == Spaces::Unicode)?;
+        let end = start + space.len();
+        bytes[start..end].fill(b' ');
+        Some(end - 1)
     }
 
     #[cold]
@@ -241,6 +253,13 @@ mod tests {
         let parts = Vec::from_iter(parts);
         assert!(parts.iter().all(|part| part.len().abs_diff(content.len() / 3) < 20));
         assert_eq!(parts.concat(), content);
+    }
+
+    #[test]
+    fn a_long_line_needs_no_ascii_space() {
+        let (file, words) = (tempfile::NamedTempFile::new().unwrap(), ["東京", "é"].repeat(20_000));
+        std::fs::write(&file, words.join("\u{3000}")).unwrap();
+        assert_eq!(lines(&TextFile::whole(file.path())).unwrap(), [words.join(" ") + " "]);
     }
 
     #[test]

@@ -5,6 +5,7 @@ use crate::runtime::{Result, require};
 /// The most floats in a vector.
 pub const MAX_SIZE: usize = 65_536;
 const MAX_WORKERS: u32 = 1024;
+const MAX_NEGATIVE: u32 = 1000;
 
 /// The settings of a [`Word2Vec`](super::Word2Vec). The defaults are gensim's, but for `workers`.
 #[derive(Clone, Debug)]
@@ -18,7 +19,7 @@ pub struct Word2VecOptions {
     pub min_count: u32,
     /// The passes over the corpus in one call that trains.
     pub epochs: u32,
-    /// The negative samples per step; 0 switches negative sampling off.
+    /// The negative samples per step, at most 1000; 0 switches negative sampling off.
     pub negative: u32,
     /// Whether to train hierarchical softmax.
     pub hierarchical_softmax: bool,
@@ -79,6 +80,12 @@ impl Word2VecOptions {
         );
         require!(self.workers <= MAX_WORKERS, "workers", self.workers, "be at most {MAX_WORKERS}");
         require!(self.window >= 1, "window", self.window, "be at least 1");
+        require!(
+            self.negative <= MAX_NEGATIVE,
+            "negative",
+            self.negative,
+            "be at most {MAX_NEGATIVE}"
+        );
         require!(self.epochs >= 1, "epochs", self.epochs, "be at least 1");
         require!(
             self.negative >= 1 || self.hierarchical_softmax,

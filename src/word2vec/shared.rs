@@ -3,6 +3,9 @@
 //! With the context's rows as X and the targets' rows as O, a step is three small matrix products,
 //! all from the old values: G = alpha (labels - sigmoid(X O')), X += G O and O += G' X. Each row of
 //! O is fetched and written once for the window, rather than once for each of its words.
+//!
+//! A long context, many targets or a repeated target take several such steps in turn. A repeated
+//! context word gets the update of each occurrence, and O sees the earlier ones.
 
 use arrayvec::ArrayVec;
 
@@ -13,9 +16,15 @@ use super::targets::{Repeat, Targets, with_len};
 use crate::isa::{Isa, Vector};
 use crate::view::{MatrixMut, SpanMut, for_each_chunk};
 
-/// The most context words of one product: a whole window of the default size. Far more would add up
-/// to a step that overshoots.
+/// The most context words of one product: a whole window of the default size.
 const INPUTS: usize = 10;
+/// The most that the learning rates of one product add up to. Its updates do not see each other, so
+/// more would overshoot.
+const TOTAL_ALPHA: f32 = 0.25;
+
+/// Just inside the sigmoid's table. gensim ignores a product beyond it, even a wrong one, and a
+/// model that repeated words have pushed there would never come back.
+const EDGE: f32 = 5.99;
 
 /// Learns the targets from each word of the context. No input row is frozen.
 #[inline(always)]
@@ -28,9 +37,10 @@ pub fn learn<I: Isa>(
     targets: Targets,
 ) {
     let mut rows = ArrayVec::<SpanMut, INPUTS>::new();
+    let most = ((TOTAL_ALPHA / lesson.alpha) as usize).clamp(1, INPUTS);
     for (index, word) in (1..).zip(context.words()) {
         rows.push(inputs.row(word as usize));
-        if rows.is_full() || index == context.len() {
+        if rows.len() == most || index == context.len() {
             targets.in_groups(GROUP, |rest, len| {
                 let (lesson, rows) = (&mut *lesson, &rows[..]);
                 with_len!(isa, len, [0 1 2 3 4 5 6], product(isa, lesson, rows, outputs, rest))
@@ -64,6 +74,7 @@ fn product<I: Isa, const N: usize>(
 
     let mut gradients = [[0.0; N]; INPUTS];
     for (gradients, &products) in gradients.iter_mut().zip(&products) {
+        let products = products.clamp(-EDGE, EDGE);
         let misses = lesson.judge(Predictions::<I, N> { products, bits });
         for (gradient, miss) in gradients.iter_mut().zip(&misses) {
             *gradient = miss.value() * lesson.alpha;
@@ -104,7 +115,7 @@ mod tests {
     use crate::word2vec::{Lookahead, SIGMOID};
 
     const WORDS: usize = 12;
-    const ALPHA: f32 = 0.25;
+    const ALPHA: f32 = 0.025;
 
     /// The three products in doubles, and the loss. Values are eighths, so the dots are exact.
     fn model(x: &[f32], o: &[f32], context: &[u32], targets: &[u32]) -> ([Vec<f64>; 2], f64) {
@@ -117,12 +128,11 @@ mod tests {
             for (index, target) in targets.iter().enumerate() {
                 let pairs = row(word).zip(row(target));
                 let f: f64 = pairs.clone().map(|(i, j)| old_x[i] * old_o[j]).sum();
-                if f.abs() < 6.0 {
-                    let g = (f64::from(index == 0) - sigmoid(f)) * f64::from(ALPHA);
-                    loss -= sigmoid(if index == 0 { f } else { -f }).ln();
-                    for (i, j) in pairs {
-                        (x[i], o[j]) = (x[i] + g * old_o[j], o[j] + g * old_x[i]);
-                    }
+                let f = f.clamp(-5.99, 5.99);
+                let g = (f64::from(index == 0) - sigmoid(f)) * f64::from(ALPHA);
+                loss -= sigmoid(if index == 0 { f } else { -f }).ln();
+                for (i, j) in pairs {
+                    (x[i], o[j]) = (x[i] + g * old_o[j], o[j] + g * old_x[i]);
                 }
             }
         }

@@ -92,27 +92,28 @@ impl Trainer {
         losses.clear();
         let start = Instant::now();
         for epoch in 0..options.epochs {
-            let mut tell = |alpha, epoch_done| {
+            let mut tell = |epoch_done| {
                 let (done, elapsed) = (*progress(), start.elapsed());
-                report(observer, Word2VecProgress { elapsed, alpha, epoch, epoch_done, ..done })
+                report(observer, Word2VecProgress { elapsed, epoch, epoch_done, ..done })
             };
-            let (mut read, mut alpha) = (0, 0.0);
-            progress().loss = 0.0;
-            crew::run(workers, work, |submit| {
+            let mut read = 0;
+            let produce = |submit: &mut dyn FnMut(Job) -> Result<()>| {
                 for_each_batch(corpus, lexicon, |sentences| {
-                    alpha = options.alpha_at(epoch, read as f64 / words as f64);
+                    let alpha = options.alpha_at(epoch, read as f64 / words as f64);
                     let (tokens, offsets) = (sentences.all().to_vec(), sentences.offsets.to_vec());
                     read += tokens.len() as u64;
-                    submit(Job { tokens, offsets, alpha, random: Random(seeds.u64(..1 << 48)) })?;
-                    tell(alpha, false)
+                    progress().alpha = alpha;
+                    submit(Job { tokens, offsets, alpha, random: Random(seeds.u64(..1 << 48)) })
                 })
-            })?;
+            };
+            progress().loss = 0.0;
+            crew::run(workers, work, produce, || tell(false))?;
             if read == 0 {
                 let problem = format!("no word is left for epoch {epoch}; each pass starts anew");
                 return Err(corpus::fault(corpus, &problem));
             }
             losses.try_push(progress().loss)?;
-            tell(alpha, true)?;
+            tell(true)?;
         }
         Ok(())
     }

@@ -34,8 +34,8 @@ fn known(format: LkWord2VecFormat) -> Result<Word2VecFormat> {
 /// Writes the words and their vectors. Text has the shortest decimals that read back the same.
 ///
 /// An old file, also one behind a symbolic link, is replaced only when the new one is complete, and
-/// passes its permissions on. A device or a pipe is written directly. A word with a space, LF or CR
-/// is refused by name, before anything is written.
+/// passes its permissions on. A device, a pipe and /dev/stdout are appended to. A word with a
+/// space, LF or CR is refused by name, before anything is written.
 ///
 /// # Safety
 /// `model` is a live model, and `path` is a C string.
@@ -54,12 +54,12 @@ pub unsafe extern "C" fn lk_word2vec_save(
 /// Reads a vector file, which may be a pipe, and stores the model in `*model`. That answers queries
 /// and can be saved, but not trained.
 ///
-/// A word ends at the first space, and of two equal words the first wins. Text may have a
-/// byte-order mark, CRLF, trailing white space and blank lines; binary may have LF between words.
-/// Other faults are `LK_MALFORMED_FILE`, with the line, or in binary the word, counted from 1:
-/// fewer or more words than the header says, a wrong count of numbers, text that is not UTF-8, a
-/// word above 65535 bytes, and a size outside 1 to 65536. A header that promises more than the
-/// file's length allows is refused at once.
+/// A word ends at the first space, or in a line without any at the first tab. Of two equal words
+/// the first wins. Text may have a byte-order mark, CRLF, trailing white space and blank lines;
+/// binary may have LF between words. Other faults are `LK_MALFORMED_FILE`, with the line, or in
+/// binary the word, counted from 1: fewer or more words than the header says, a wrong count of
+/// numbers, text that is not UTF-8, a word above 65535 bytes, and a size outside 1 to 65536. A
+/// header that promises more than the file's length allows is refused at once.
 ///
 /// # Safety
 /// `path` is a C string, and `model` is writable.

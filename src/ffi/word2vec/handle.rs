@@ -22,9 +22,9 @@ pub struct LkWord2Vec {
 /// model in `*model`. NULL `options` are the defaults.
 ///
 /// A corpus is UTF-8, with a sentence per line and white space of any script between words, which
-/// are taken as they are. Blank lines and byte-order marks are dropped, and any line ending counts.
-/// A line is cut into sentences of 10000 words. Other encodings, a word above 65535 bytes and a
-/// file without words are `LK_MALFORMED_FILE`. A `min_count` that leaves no word is
+/// are taken as they are. Blank lines and byte-order marks are dropped, and lines end in LF, CRLF
+/// or CR. A line is cut into sentences of 10000 words. Other encodings, a word above 65535 bytes
+/// and a file without words are `LK_MALFORMED_FILE`. A `min_count` that leaves no word is
 /// `LK_INVALID_ARGUMENT`.
 ///
 /// # Safety
@@ -134,8 +134,8 @@ unsafe fn train(function: &str, model: *mut LkWord2Vec, corpus: impl Corpus) -> 
     trace(function, shape, || model.inner.train_with_progress(corpus, observer))
 }
 
-/// Stores the loss of an epoch, counted from 0, that the latest training has finished. It is the
-/// sum over all steps, as gensim defines it.
+/// Stores the loss of an epoch, counted from 0, that the latest training has finished, not counting
+/// one that was refused. It is the sum over all steps, as gensim defines it.
 ///
 /// # Safety
 /// `model` is a live model, and `loss` is writable.

@@ -35,7 +35,8 @@ pub struct LkWord2VecOptions {
     pub min_count: u32,
     /// The passes over the corpus in one call that trains, at least 1. Default 5.
     pub epochs: u32,
-    /// The negative samples per step. It may be 0 only with `hierarchical_softmax`. Default 5.
+    /// The negative samples per step, at most 1000. It may be 0 only with `hierarchical_softmax`.
+    /// Default 5.
     pub negative: u32,
     /// Unless 0, hierarchical softmax is trained. Default 0.
     pub hierarchical_softmax: u8,

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
 
-use super::Word2VecFormat;
+use super::{Word2VecFormat, is_ambiguous};
 use crate::runtime::text::{MAX_WORD_BYTES, decode, without_mark};
 use crate::runtime::{Error, Result};
 use crate::word2vec::Lexicon;
@@ -110,10 +110,16 @@ impl Reader<'_> {
     fn text_entry(&mut self, word: &mut String, vector: &mut Vec<f32>) -> Result<()> {
         let line = self.line()?;
         let (name, numbers) = line.split_once(' ').or(line.split_once('\t')).unwrap_or((line, ""));
+        if self.size == 0 && is_ambiguous(name) {
+            return Err(self.fault("without a header, it is unclear whether the tab ends the word"));
+        }
         self.take_word(name, word)?;
         for number in numbers.split_ascii_whitespace() {
-            let not_one = |_| self.fault(format_args!("{number:.60?} is not a number"));
-            vector.push(number.parse().map_err(not_one)?);
+            // Digits that are too large would parse as infinity.
+            let fits = |value: &f32| value.is_finite() || !number.ends_with(char::is_numeric);
+            let not_one =
+                || self.fault(format_args!("{number:.60?} is not a number that a float holds"));
+            vector.push(number.parse().ok().filter(fits).ok_or_else(not_one)?);
         }
         match (vector.len(), self.size) {
             (found, 0) => self.set_size(found as u64),

@@ -17,3 +17,9 @@ pub enum Word2VecFormat {
     /// Text without the first line, as GloVe writes it.
     Headerless,
 }
+
+/// Whether a word could also be read as a shorter one, a tab and a number. Only the size of a
+/// vector tells, and without a header the first line has to give that.
+fn is_ambiguous(word: &str) -> bool {
+    word.rsplit_once('\t').is_some_and(|(_, rest)| rest.parse::<f32>().is_ok())
+}

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use super::Word2VecFormat;
+use super::{Word2VecFormat, is_ambiguous};
 use crate::runtime::text::without_mark;
 use crate::runtime::{Error, Result, replace_file};
 use crate::word2vec::Lexicon;
@@ -16,9 +16,10 @@ pub fn save(path: &Path, format: Word2VecFormat, words: &Lexicon, vectors: &[f32
         )));
     }
     let first = words.word(0);
-    if format == Word2VecFormat::Headerless && without_mark(first) != first {
+    if format == Word2VecFormat::Headerless && (without_mark(first) != first || is_ambiguous(first))
+    {
         return Err(Error::InvalidArgument(format!(
-            "the word {first:?} would begin the file with a byte-order mark; save it with a header"
+            "the word {first:?} holds a byte-order mark or a tab, and so cannot begin a file without a header"
         )));
     }
     let size = vectors.len() / words.count();

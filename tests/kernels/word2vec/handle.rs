@@ -132,6 +132,7 @@ fn bad_options_are_refused() {
         ("vector_size` is 0", |options| options.vector_size = 0),
         ("vector_size` is 65537", |options| options.vector_size = 65_537),
         ("window` is 0", |options| options.window = 0),
+        ("negative` is 1001", |options| options.negative = 1001),
         ("epochs` is 0", |options| options.epochs = 0),
         ("negative` is 0", |options| options.negative = 0),
         ("workers` is 1025", |options| options.workers = 1025),

@@ -119,7 +119,7 @@ fn the_first_of_two_equal_words_wins() {
 
 #[test]
 fn a_bad_line_is_refused_by_its_number() {
-    let lines: [(&[u8], &str); 10] = [
+    let lines: [(&[u8], &str); 11] = [
         (b"word", "number"),
         (b"word 1.0", "number"),
         (b"word 1.0 2.0 3.0", "number"),
@@ -128,6 +128,7 @@ fn a_bad_line_is_refused_by_its_number() {
         (b"word 1,5 2,5", "1,5"),
         (b"word 1.0 2.0x", "2.0x"),
         (b"word 1.0 -", "number"),
+        (b"word 1.0 1e50", "1e50"),
         (b"caf\xE9 1.0 2.0", "UTF-8"),
         (b"wo\0rd 1.0 2.0", ""),
     ];
@@ -138,6 +139,11 @@ fn a_bad_line_is_refused_by_its_number() {
             assert!(last_error().contains(cause), "{} lacks {cause}", last_error());
         }
     }
+}
+
+#[test]
+fn a_tab_that_may_end_the_first_word_needs_a_header() {
+    assert_malformed("cat\t1 2 3\ndog\t4 5 6\n", HEADERLESS, "line 1:");
 }
 
 #[test]

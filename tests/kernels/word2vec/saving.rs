@@ -119,7 +119,7 @@ fn awkward_words_come_back() {
 /// A reader could take these for a gap and for a byte-order mark.
 #[test]
 fn no_word_is_lost_in_silence() {
-    for word in ["", "\u{feff}", "\u{feff}a"] {
+    for word in ["", "\u{feff}", "\u{feff}a", "a\t1"] {
         let (model, file) = (starting_with(word), TextFile::new(""));
         for format in FORMATS {
             match model.save(file.path(), format) {
@@ -192,6 +192,14 @@ fn symbolic_links_are_followed_and_kept() {
         assert_eq!(names_in(&directory), ["link", "store"]);
         assert_eq!(names_in(at("store")), ["latest", "vectors"]);
     }
+}
+
+#[test]
+fn an_open_descriptor_is_appended_to() {
+    let log = TextFile::new("earlier\n");
+    let open = File::options().append(true).open(log.path()).unwrap();
+    assert_ok(small().save(format!("/dev/fd/{}", open.as_raw_fd()), LK_WORD2VEC_TEXT));
+    assert_eq!(fs::read_to_string(log.path()).unwrap(), format!("earlier\n{SMALL}"));
 }
 
 #[test]

@@ -74,3 +74,31 @@ fn shared_negatives_find_the_synonyms() {
         assert_learns(LkWord2VecOptions { hierarchical_softmax: 1, ..shared }, &corpus);
     });
 }
+
+/// Sessions that stay within one of four topics, and repeat each item, push products out of the
+/// sigmoid's range and make a window's updates add up.
+#[test]
+fn shared_negatives_keep_topics_apart_when_items_repeat() {
+    let mut random = Rng::with_seed(1);
+    let mut session = |topic| -> String {
+        let runs = (0..5).map(|_| format!("{topic}-{} ", random.u8(..50)).repeat(8));
+        runs.chain(["\n".into()]).collect()
+    };
+    let corpus = TextFile::new(String::from_iter((0..2000).map(|index| session(index % 4))));
+    for alpha in [0.05, 0.1] {
+        let sharing = LkWord2VecOptions { skip_gram: 1, share_negatives: 1, ..defaults() };
+        let options =
+            LkWord2VecOptions { alpha, window: 10, vector_size: 32, sample: 0.0, ..sharing };
+        let model = Embedding::trained(&options, &corpus);
+        let topics = Vec::from_iter(model.words().iter().map(|word| word.as_bytes()[0]));
+        // Each item has 150 others outside its topic, and 49 within.
+        let mut means = [0.0; 2];
+        for (word, topic) in (0..).zip(&topics) {
+            for (other, similarity) in model.nearest(word, 199) {
+                let same = usize::from(topics[other as usize] == *topic);
+                means[same] += similarity / [150.0, 49.0][same] / 200.0;
+            }
+        }
+        assert!(means[1] > means[0] + 0.3, "alpha {alpha}: {means:?}");
+    }
+}
