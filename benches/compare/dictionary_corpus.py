@@ -2,18 +2,23 @@
 """Builds the word2vec benchmark corpus from Debian's dict-gcide and dict-wn packages.
 
 Each line is one definition, as lower-case words. GCIDE is under the GPL, so the corpus is built
-where it is needed and never distributed.
+where it is needed and never distributed. If the packages are not installed, they are downloaded to
+a temporary folder, which needs no root.
 """
 
 import argparse
 import gzip
 import hashlib
 import re
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 MIN_WORDS = 3
+PACKAGES = "dict-gcide", "dict-wn"
+INSTALLED = Path("/usr/share/dictd")
 
 
 class Dictionary(NamedTuple):
@@ -28,6 +33,24 @@ DICTIONARIES = (
     Dictionary("gcide.dict.dz", r"\n\s*\n", r"\\[^\\]*\\|\[[^\]]*\]"),
     Dictionary("wn.dict.dz", r"\n(?=\S)", r"(?m)^\s+(?:(?:n|v|adj|adv) )?\d+:|\[(?:syn|ant):"),
 )
+
+
+def find_dictionaries(scratch: Path) -> Path:
+    """The folder of the installed dictionaries, or else of a download into `scratch`."""
+    if all((INSTALLED / dictionary.file).exists() for dictionary in DICTIONARIES):
+        return INSTALLED
+    try:
+        subprocess.run(["apt-get", "download", *PACKAGES], cwd=scratch, check=True)
+        for package in list(scratch.glob("*.deb")):
+            subprocess.run(["dpkg-deb", "-x", package, scratch], check=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        files = " and ".join(dictionary.file for dictionary in DICTIONARIES)
+        raise OSError(
+            f"cannot download the dictionaries: {error}\n"
+            f"Install Debian's {' and '.join(PACKAGES)} (after `apt-get update`), "
+            f"or put their {files} in {INSTALLED}."
+        ) from error
+    return scratch / INSTALLED.relative_to("/")
 
 
 def sentences(folder: Path) -> Iterator[str]:
@@ -51,13 +74,15 @@ def main() -> None:
     parser.add_argument(
         "--dictd",
         type=Path,
-        default="/usr/share/dictd",
-        help="the folder of the dictionaries (default: %(default)s)",
+        help=f"the folder of the dictionaries (default: {INSTALLED}, or else a download)",
     )
     options = parser.parse_args()
 
     try:
-        lines = sorted(set(sentences(options.dictd)), key=digest)
+        with TemporaryDirectory() as scratch:
+            folder = options.dictd or find_dictionaries(Path(scratch))
+            lines = sorted(set(sentences(folder)), key=digest)
+        options.output.parent.mkdir(parents=True, exist_ok=True)
         options.output.write_text("".join(f"{line}\n" for line in lines), encoding="ascii")
     except OSError as error:
         parser.exit(1, f"{parser.prog}: {error}\n")
