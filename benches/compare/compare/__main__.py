@@ -3,19 +3,21 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 
 from compare import report
-from compare.checks import CheckError
 from compare.families import FAMILIES
+from compare.measuring import Plan
 from compare.native import Libraries
-from compare.results import Results, Run, Time, Verdict, judge
+from compare.results import Verdict, judge
 from compare.sweep.command import sweep
-from compare.timing import race
-from compare.workload import Row
+from compare.word2vec.quality import quality
+from compare.workload import Survey
 
 RELEASE = Path(__file__).parents[3] / "target/release/liblanekit.so"
+
+LEAST_WORDS = 100_000
+"""Fewer teach word2vec too little for its checks to tell from chance."""
 
 
 def parse_options() -> argparse.Namespace:
@@ -24,10 +26,16 @@ def parse_options() -> argparse.Namespace:
     either = parser.add_mutually_exclusive_group().add_argument
     either("--family", nargs="+", choices=FAMILIES, default=FAMILIES, help="default: all")
     either("--sweep", metavar="PLOT", type=Path, help="look for cliffs, and draw a .svg or .png")
+    either("--quality", action="store_true", help="score word2vec's vectors, with a seed per run")
     add("--rows", metavar="TEXT", default="", help="only rows or curves whose label contains this")
     add("--runs", metavar="N", type=int, default=3, help="times to measure each (default: 3)")
     add("--library", metavar="PATH", type=Path, default=RELEASE, help="default: the release build")
+    add("--words", metavar="N", type=int, help="a trial without verdicts: train on N words only")
     options = parser.parse_args()
+    if options.words is not None and (options.sweep or options.quality):
+        parser.error("--words goes with neither --sweep nor --quality")
+    if options.words is not None and options.words < LEAST_WORDS:
+        parser.error(f"--words must be at least {LEAST_WORDS}")
     if options.runs < 1:
         parser.error("--runs must be at least 1")
     if options.sweep and options.sweep.suffix not in (".svg", ".png"):
@@ -37,41 +45,37 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def run_row(row: Row, libraries: Libraries) -> Run:
-    """Prepares, checks and times a row, on data of its own."""
-    try:
-        with row.prepare() as contenders:
-            times = zip(contenders, race(contenders), strict=True)
-    except CheckError as error:
-        sys.exit(f"compare: {row.label}: {error}{libraries.lanekit.refusal()}")
-    return Run([Time(contender.name, contender.role, seconds) for contender, seconds in times])
-
-
-def measure(rows: Sequence[Row], runs: int, libraries: Libraries) -> Results:
-    """Goes through the rows once per run, so that one disturbance spoils one run of a row."""
-    passes = [{row: run_row(row, libraries) for row in rows} for _ in range(runs)]
-    return {row: [done[row] for done in passes] for row in rows}
-
-
 def compare(libraries: Libraries, options: argparse.Namespace) -> None:
+    tables = [FAMILIES[name](libraries) for name in options.family]
     selection = [
-        (family, rows)
-        for family in (FAMILIES[name](libraries) for name in options.family)
-        if (rows := [row for row in family.rows if options.rows in row.label])
+        (table, chosen)
+        for table in tables
+        if (chosen := [label for label in table.labels if options.rows in label])
     ]
     if not selection:
         sys.exit(f"compare: no row's label contains {options.rows!r}")
 
     print(report.header(libraries, options.runs), flush=True)
+    plan = Plan(libraries, options.runs, options.words)
     verdicts: list[Verdict] = []
-    for family, rows in selection:
-        results = measure(rows, options.runs, libraries)
-        print(report.family_table(family, results), flush=True)
-        verdicts += filter(None, (judge(target, results) for target in family.targets))
+    exceeded = False
+    for table, chosen in selection:
+        if options.words:
+            table = table.trial(f"a trial on {options.words:,} words")
+        if isinstance(table, Survey):
+            figures = plan.survey(table, chosen)
+            print(report.survey_table(table, figures), flush=True)
+            exceeded |= any(table.exceeded(*figure) for figure in figures.items())
+        else:
+            results = plan.measure([row for row in table.rows if row.label in chosen])
+            print(report.family_table(table, results), flush=True)
+            verdicts += filter(None, (judge(target, results) for target in table.targets))
+    if options.words:
+        print("\nTraining was cut short by --words, so no floor or ceiling is judged.")
     if verdicts:
         print(report.summary(verdicts), flush=True)
-    if any(verdict.missed for verdict in verdicts):
-        sys.exit("compare: a floor is missed")
+    if exceeded or any(verdict.missed for verdict in verdicts):
+        sys.exit("compare: a floor or a ceiling is missed")
 
 
 def main() -> None:
@@ -79,6 +83,8 @@ def main() -> None:
     libraries = Libraries.load(options.library, Path(os.environ["CPUMATH_LIBRARY"]))
     if options.sweep:
         sweep(libraries, options.rows, options.runs, options.sweep)
+    elif options.quality:
+        quality(libraries, options.rows, options.runs)
     else:
         compare(libraries, options)
 

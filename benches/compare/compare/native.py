@@ -66,6 +66,50 @@ class LkLinearOptions(Structure):
     )
 
 
+class LkWord2VecProgress(Structure):
+    """How far a call of the word2vec trainer has come."""
+
+    _fields_ = (
+        ("words_done", c_uint64),
+        ("words_total", c_uint64),
+        ("seconds", c_double),
+        ("loss", c_double),
+        ("alpha", c_float),
+        ("epoch", c_uint32),
+        ("epoch_done", c_uint8),
+    )
+
+
+LkWord2VecProgressFn = CFUNCTYPE(c_int32, c_void_p, POINTER(LkWord2VecProgress))
+
+
+class LkWord2VecOptions(Structure):
+    """The options of `lk_word2vec_new`."""
+
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("seed", c_uint64),
+        ("sample", c_double),
+        ("ns_exponent", c_double),
+        ("alpha", c_float),
+        ("min_alpha", c_float),
+        ("vector_size", c_uint32),
+        ("window", c_uint32),
+        ("min_count", c_uint32),
+        ("epochs", c_uint32),
+        ("negative", c_uint32),
+        ("hierarchical_softmax", c_uint8),
+        ("skip_gram", c_uint8),
+        ("cbow_mean", c_uint8),
+        ("shrink_windows", c_uint8),
+        ("progress", LkWord2VecProgressFn),
+        ("progress_context", c_void_p),
+        ("workers", c_uint32),
+        ("share_negatives", c_uint8),
+        ("reserved", c_uint8 * 3),
+    )
+
+
 _DEVICE_CPU = 1
 _CODE_FLOAT = 2
 _Tensor = POINTER(LkTensor)
@@ -90,6 +134,13 @@ _PROTOTYPES = {
     ),
     "lk_linear_forward": CFUNCTYPE(c_int32, c_void_p, c_size_t, *_MATRIX * 3),
     "lk_linear_free": CFUNCTYPE(None, c_void_p),
+    "lk_word2vec_options_init": CFUNCTYPE(c_int32, POINTER(LkWord2VecOptions), c_size_t),
+    "lk_word2vec_new": CFUNCTYPE(c_int32, POINTER(LkWord2VecOptions), c_char_p, POINTER(c_void_p)),
+    "lk_word2vec_train": CFUNCTYPE(c_int32, c_void_p, c_char_p),
+    "lk_word2vec_word_count": CFUNCTYPE(c_size_t, c_void_p),
+    "lk_word2vec_vectors": CFUNCTYPE(POINTER(c_float), c_void_p),
+    "lk_word2vec_save": CFUNCTYPE(c_int32, c_void_p, c_char_p, c_int32),
+    "lk_word2vec_free": CFUNCTYPE(None, c_void_p),
     "SimdCpuDesc": CFUNCTYPE(c_char_p, c_int),
     "SimdRelease": CFUNCTYPE(None, c_void_p),
     "SimdSynetInnerProduct32fInit": CFUNCTYPE(c_void_p, c_size_t, c_size_t, c_size_t, c_int, c_int),

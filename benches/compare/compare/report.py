@@ -1,6 +1,6 @@
 """Writes the report, in Markdown."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from statistics import median
@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_info
 
 from compare.native import Libraries
 from compare.results import Results, Run, Verdict, median_ratio
-from compare.workload import Family, Role, Row, Rule, Target
+from compare.workload import AnyRow, Family, LongRow, Role, Rule, Survey, Target
 
 PEER_PACKAGES = ("numpy", "onnxruntime", "gensim")
 
@@ -44,10 +44,26 @@ def family_table(family: Family, results: Results) -> str:
     return section(
         family.title,
         [
-            {"Work": row.label, **_figures(runs), "Floor": _floors(family, row)}
+            {"Work": row.label, **_figures(row, runs), "Floor": _floors(family, row)}
             for row, runs in results.items()
         ],
     )
+
+
+def survey_table(survey: Survey, figures: Mapping[str, float]) -> str:
+    """Lists each figure, with a verdict if it has a ceiling."""
+    records = []
+    for label, figure in figures.items():
+        record = {"Work": label, "lanekit": f"{figure:.1f}"}
+        if label in survey.ceilings:
+            record["Ceiling"] = str(survey.ceilings[label])
+            record["Verdict"] = outcome(survey.exceeded(label, figure))
+        records.append(record)
+    return section(survey.title, records)
+
+
+def outcome(missed: bool, complete: bool = True) -> str:
+    return "MISSED" if missed else "met" if complete else "partial"
 
 
 def summary(verdicts: Sequence[Verdict]) -> str:
@@ -60,23 +76,24 @@ def summary(verdicts: Sequence[Verdict]) -> str:
                 "Rows": f"{verdict.rows_timed} of {len(verdict.target.rows)}",
                 "Ratio": f"{verdict.ratio:.3f}",
                 "Floor": str(verdict.target.floor),
-                "Verdict": "MISSED" if verdict.missed else "met" if verdict.complete else "partial",
+                "Verdict": outcome(verdict.missed, verdict.complete),
             }
             for verdict in verdicts
         ],
     )
 
 
-def _figures(runs: Sequence[Run]) -> dict[str, str]:
+def _figures(row: AnyRow, runs: Sequence[Run]) -> dict[str, str]:
+    write = _thousands_per_second if isinstance(row, LongRow) else _microseconds
     cells = {}
     for name, role, _ in runs[0].times:
-        cells[name] = _microseconds(median(run.seconds(name) for run in runs))
+        cells[name] = write(median(run.seconds(name) for run in runs))
         if role is Role.LIMIT:
             cells[f"Share of {name}"] = f"{median_ratio(runs, role):.0%}"
     return cells | {"Ratio": f"{median_ratio(runs):.2f}"}
 
 
-def _floors(family: Family, row: Row) -> str:
+def _floors(family: Family, row: AnyRow) -> str:
     return ", ".join(_floor(target) for target in family.targets if row in target.rows)
 
 
@@ -90,6 +107,10 @@ def _microseconds(seconds: float) -> str:
     """Gives at least three significant digits, without an exponent."""
     value = seconds * 1e6
     return f"{value:.0f}" if value >= 99.95 else f"{value:#.3g}"
+
+
+def _thousands_per_second(seconds: float) -> str:
+    return f"{1e-3 / seconds:.0f}"
 
 
 def section(title: str, records: Sequence[dict[str, str]]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import geometric_mean, median
 from typing import NamedTuple
 
-from compare.workload import Role, Row, Rule, Target
+from compare.workload import AnyRow, Role, Rule, Target
 
 
 class Time(NamedTuple):
@@ -34,7 +34,7 @@ class Run:
         return min(time.seconds for time in self.times if time.role is role)
 
 
-Results = Mapping[Row, Sequence[Run]]
+Results = Mapping[AnyRow, Sequence[Run]]
 
 
 def median_ratio(runs: Sequence[Run], role: Role = Role.PEER) -> float:

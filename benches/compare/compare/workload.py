@@ -1,9 +1,11 @@
 """The terms in which a family describes what to time and what to expect."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
+from typing import Self, TypeVar
 
 Call = Callable[[], object]
 
@@ -44,6 +46,27 @@ class Row:
     """Builds the data and checks each contender's result. The data lives as long as the context."""
 
 
+Contest = Callable[[Sequence[str], int | None], Mapping[str, float]]
+"""Runs and checks the named subjects beside their peer. Returns seconds per word, by name.
+
+The number, unless None, cuts the work short after that many words.
+"""
+
+
+@dataclass(frozen=True)
+class LongRow:
+    """A workload that is too long to repeat. Rows with the same contest share one call of it."""
+
+    label: str
+    contest: Contest
+    subject: str
+    peer: str
+
+
+AnyRow = Row | LongRow
+SomeRow = TypeVar("SomeRow", bound=AnyRow)
+
+
 class Rule(Enum):
     """How the ratios of several rows become one."""
 
@@ -56,10 +79,17 @@ class Target:
     """The least ratio of another contender's time to lanekit's that some rows must reach."""
 
     name: str
-    rows: Sequence[Row]
+    rows: Sequence[AnyRow]
     rule: Rule
     floor: float
     against: Role = Role.PEER
+
+
+def each(prefix: str, floors: Mapping[SomeRow, float]) -> list[Target]:
+    """A target for each row, named after it."""
+    return [
+        Target(f"{prefix}: {row.label}", [row], Rule.EACH, floor) for row, floor in floors.items()
+    ]
 
 
 @dataclass(frozen=True)
@@ -67,5 +97,31 @@ class Family:
     """The rows of one table, and the targets set on them."""
 
     title: str
-    rows: Sequence[Row]
+    rows: Sequence[AnyRow]
     targets: Sequence[Target]
+
+    @property
+    def labels(self) -> list[str]:
+        return [row.label for row in self.rows]
+
+    def trial(self, remark: str) -> Self:
+        """The same rows, marked and without targets."""
+        return replace(self, title=f"{self.title} ({remark})", targets=[])
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A table of figures of lanekit alone, and their ceilings."""
+
+    title: str
+    labels: Sequence[str]
+    ceilings: Mapping[str, float]
+    measure: Callable[[int | None], Mapping[str, float]]
+    """Returns the figure for each label. The number is that of a `Contest`."""
+
+    def exceeded(self, label: str, figure: float) -> bool:
+        return figure > self.ceilings.get(label, math.inf)
+
+    def trial(self, remark: str) -> Self:
+        """The same figures, marked and without ceilings."""
+        return replace(self, title=f"{self.title} ({remark})", ceilings={})

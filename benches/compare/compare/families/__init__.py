@@ -1,4 +1,4 @@
-"""One module per table of the report. Each has a function `family` that lists its rows."""
+"""The tables of the report. For each, a function of one of these modules lists its rows."""
 
 from collections.abc import Callable
 
@@ -16,11 +16,14 @@ from compare.families import (
     softmax,
     threads,
     word2vec,
+    word2vec_memory,
+    word2vec_training,
+    word2vec_workers,
 )
 from compare.native import Libraries
-from compare.workload import Family
+from compare.workload import Family, Survey
 
-FAMILIES: dict[str, Callable[[Libraries], Family]] = {
+FAMILIES: dict[str, Callable[[Libraries], Family | Survey]] = {
     "dense": dense.family,
     "narrow": narrow.family,
     "fused": fused.family,
@@ -34,4 +37,8 @@ FAMILIES: dict[str, Callable[[Libraries], Family]] = {
     "division": division.family,
     "ffm": ffm.family,
     "word2vec": word2vec.family,
+    "word2vec-small": word2vec_training.small_family,
+    "word2vec-training": word2vec_training.family,
+    "word2vec-workers": word2vec_workers.family,
+    "word2vec-memory": word2vec_memory.family,
 }

@@ -15,7 +15,7 @@ from compare.arrays import Floats
 from compare.checks import CheckError, check_updates
 from compare.native import Libraries, capsule_address, pointer
 from compare.training import Steps, trainers
-from compare.workload import Contender, Family, Row, Rule, Target
+from compare.workload import Contender, Family, Row, each
 
 WORDS = 70_000
 STREAM_STEPS = 1 << 20
@@ -43,6 +43,8 @@ SKIP_GRAM = Mode("Skip-gram", "w2v_fast_sentence_sg_neg", "skip_gram_steps", 1)
 # gensim's default window reaches 1 to 5 words to either side: 6 contexts on average.
 CBOW = Mode("CBOW", "w2v_fast_sentence_cbow_neg", "cbow_steps", 6)
 
+FLOORS = {(SKIP_GRAM, 100): 2.0, (SKIP_GRAM, 300): 2.0, (CBOW, 100): 2.0, (CBOW, 300): 1.6}
+
 
 class Job(Structure):
     """`Word2vecJob` of the driver."""
@@ -62,14 +64,11 @@ class Job(Structure):
 
 
 def family(libraries: Libraries) -> Family:
-    rows = {
-        (mode, size): Row(f"{mode.name}, size {size}", partial(prepare, libraries, mode, size))
-        for mode in (SKIP_GRAM, CBOW)
-        for size in (100, 300)
+    floors = {
+        Row(f"{mode.name}, size {size}", partial(prepare, libraries, mode, size)): floor
+        for (mode, size), floor in FLOORS.items()
     }
-    judged = rows[SKIP_GRAM, 100]
-    target = Target(judged.label, [judged], Rule.EACH, 2.0)
-    return Family("word2vec with 5 negatives, per step", list(rows.values()), [target])
+    return Family("word2vec with 5 negatives, per step", list(floors), each("Step", floors))
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from compare import report
-from compare.checks import CheckError
+from compare.measuring import checked
 from compare.native import Libraries
 from compare.sweep import plot
 from compare.sweep.curves import CURVES
@@ -23,10 +23,8 @@ def sweep(libraries: Libraries, text: str, runs: int, path: Path) -> None:
     lanekit = libraries.lanekit
     results = []
     for curve in curves:
-        try:
+        with checked(curve.label, libraries):
             results.append(measure(libraries, curve, runs))
-        except CheckError as error:
-            sys.exit(f"compare: {curve.label}: {error}{lanekit.refusal()}")
 
     title = f"lanekit on {lanekit.text('SimdCpuDesc', 0)}, back end {lanekit.text('lk_isa')}"
     plot.draw(results, title, path)

@@ -1,0 +1,1 @@
+"""What the comparisons of whole word2vec training share."""
