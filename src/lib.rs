@@ -55,7 +55,7 @@ pub use word2vec::{
 pub mod internals {
     pub use crate::isa::{Level, force_level};
     pub use crate::runtime::force_num_threads;
-    pub use crate::runtime::text::{Spaces, TextFile};
+    pub use crate::runtime::text::{Spaces, TextFile, without_mark};
     pub use crate::word2vec::{
         HuffmanTree, Lexicon, Numbers, Sentences, Vocabulary, for_each_batch,
     };

@@ -39,7 +39,8 @@ pub enum Access {
 pub struct Pinned(Vec<PyUntypedBuffer>);
 
 impl Pinned {
-    /// The address of a row-major array of `T` with this shape. It is valid while `self` lives.
+    /// The address of a row-major array of `T` with this shape, or more rows. It is valid while
+    /// `self` lives.
     pub fn address<T: Element>(
         &mut self,
         name: &str,
@@ -59,7 +60,7 @@ impl Pinned {
         if !dtype.eq(T::NAME)? || buffer.item_size() != size_of::<T>() {
             return refuse(&format!("has dtype {dtype}"), &format!("have {}", T::NAME));
         }
-        if buffer.shape() != shape {
+        if buffer.shape().first() < shape.first() || buffer.shape().get(1..) != shape.get(1..) {
             let (found, wanted) = (PyTuple::new(py, buffer.shape())?, PyTuple::new(py, shape)?);
             return refuse(&format!("has shape {found}"), &format!("have {wanted}"));
         }

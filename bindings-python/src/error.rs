@@ -18,10 +18,10 @@ pub fn exception(error: Error) -> PyErr {
     }
 }
 
-/// Why this thread's latest call of the C interface was refused.
-pub fn last_refusal() -> PyErr {
+/// Why this thread's latest call of the C interface was refused, followed by a hint.
+pub fn last_refusal(hint: &str) -> PyErr {
     // SAFETY: the text is valid until this thread's next call, and is copied before that.
-    let text = unsafe { CStr::from_ptr(lk_last_error()) }.to_string_lossy().into_owned();
+    let text = unsafe { CStr::from_ptr(lk_last_error()) }.to_string_lossy().into_owned() + hint;
     match lk_take_status() {
         LK_OUT_OF_MEMORY => PyMemoryError::new_err(text),
         LK_INTERNAL_ERROR => PyRuntimeError::new_err(text),

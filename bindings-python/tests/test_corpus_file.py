@@ -152,3 +152,11 @@ def test_a_file_that_vanishes(lee, tmp_path, monkeypatch):
     with pytest.raises(FileNotFoundError, match=r"cannot read .*lee"):
         train_file(untrained(), lee)
     monkeypatch.undo()
+
+
+def test_a_word_that_gensim_knows_only_with_its_byte_order_mark(tmp_path):
+    def vectors(mark):
+        (path := tmp_path / "corpus").write_text(f"{mark}zebu {CLEAN}", "utf-8")
+        return Word2Vec(corpus_file=str(path), min_count=1, workers=1, epochs=1).wv.vectors
+
+    assert np.array_equal(vectors("\ufeff"), vectors(""))

@@ -7,7 +7,7 @@ import weakref
 
 import numpy as np
 import pytest
-from gensim.models import Word2Vec
+from gensim.models import Word2Vec, word2vec
 
 from lanekit.gensim._paths import paths_of
 from support import (
@@ -145,6 +145,31 @@ def test_training_leaves_no_copy_in_a_word():
     size = sum(sys.getsizeof(word) for words in sentences for word in words)
     train(model, sentences)
     assert sum(sys.getsizeof(word) for words in sentences for word in words) == size
+
+
+@pytest.mark.parametrize("settings", [{}, HS])
+def test_a_word_that_was_added_by_hand(settings):
+    model = untrained(**settings)
+    model.wv["<pad>"] = np.ones(100, np.float32)
+    train(model)
+    assert np.array_equal(model.wv.vectors, [*trained(**settings).wv.vectors, np.ones(100)])
+    with pytest.raises(ValueError, match="add_vector"):
+        train(model, [["the", "<pad>"]])
+
+
+def test_several_workers_look_up_every_word():
+    model = untrained(workers=3, sample=0)
+    known = sum(word in model.wv for words in LEE for word in words)
+    assert train(model)[0] == 2 * known
+
+
+def test_a_subclass_may_name_the_kernels_arguments():
+    class Naming(Word2Vec):
+        def _do_train_job(self, sentences, alpha, scratch):
+            kept = word2vec.train_batch_cbow(self, sentences, alpha, *scratch, compute_loss=False)
+            return kept, sum(map(len, sentences))
+
+    assert_same(Naming(LEE, workers=1, epochs=2), trained())
 
 
 def test_a_long_sentence_is_trained_to_its_end():

@@ -29,7 +29,13 @@ def parse_options() -> argparse.Namespace:
     either("--quality", action="store_true", help="score word2vec's vectors, with a seed per run")
     add("--rows", metavar="TEXT", default="", help="only rows or curves whose label contains this")
     add("--runs", metavar="N", type=int, default=3, help="times to measure each (default: 3)")
-    add("--library", metavar="PATH", type=Path, default=RELEASE, help="default: the release build")
+    add(
+        "--library",
+        metavar="PATH",
+        type=Path,
+        default=RELEASE,
+        help="the C library; rows through gensim build their own (default: the release build)",
+    )
     add("--words", metavar="N", type=int, help="a trial without verdicts: train on N words only")
     options = parser.parse_args()
     if options.words is not None and (options.sweep or options.quality):

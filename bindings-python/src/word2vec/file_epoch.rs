@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 
 use super::batch::Batch;
 use super::lexicon::Lexicon;
-use super::model::{Tally, attribute, integer};
+use super::model::{Tally, attribute};
 use super::trainer::Trainer;
 use crate::error::exception;
 
@@ -21,7 +21,6 @@ const BATCH_WORDS: usize = 10_000;
 #[pyclass(frozen, module = "lanekit._native")]
 pub struct FileEpoch {
     trainer: Py<Trainer>,
-    workers: usize,
     alphas: [f64; 2],
     epochs: f64,
     shares_taken: AtomicUsize,
@@ -44,7 +43,6 @@ impl FileEpoch {
         let number = |name| attribute(model, name)?.extract::<f64>();
         Ok(Self {
             trainer,
-            workers: integer(model, "workers", 1)? as usize,
             alphas: [number("alpha")?, number("min_alpha")?],
             epochs: number("epochs")?,
             shares_taken: 0.into(),
@@ -64,7 +62,7 @@ impl FileEpoch {
         total_words: f64,
         compute_loss: bool,
     ) -> PyResult<((usize, u64, usize), f64)> {
-        let Trainer { model, generator, words } = self.trainer.get();
+        let Trainer { model, generator, words, .. } = self.trainer.get();
         let lexicon = words.lexicon(py)?;
         let extent = match total_examples {
             Some(sentences) if sentences > 0.0 => Extent::Sentences(sentences),
@@ -98,9 +96,9 @@ impl FileEpoch {
         lexicon: &Lexicon,
         mut visit: impl FnMut(&Batch) -> PyResult<()>,
     ) -> PyResult<()> {
-        let share = self.shares_taken.fetch_add(1, Relaxed) % self.workers;
-        let mut file =
-            TextFile::share(path, share, self.workers, Spaces::Ascii).map_err(exception)?;
+        let workers = self.trainer.get().workers;
+        let share = self.shares_taken.fetch_add(1, Relaxed) % workers;
+        let mut file = TextFile::share(path, share, workers, Spaces::Ascii).map_err(exception)?;
         let (mut batch, mut visited) = (Batch::default(), Ok(()));
         let read = for_each_batch(&mut file, &lexicon.words, |Sentences { tokens, offsets }| {
             for &[start, end] in offsets.array_windows() {

@@ -21,6 +21,11 @@ pub struct BitGenerator {
 }
 
 impl BitGenerator {
+    /// A state for the library's generator, as gensim draws it.
+    pub fn state(&self) -> u64 {
+        self.integers(1 << 24, 2).into_iter().fold(0, |state, half| state << 24 | u64::from(half))
+    }
+
     /// `randint(0, bound, count)`, for a bound of at least 1.
     pub fn integers(&self, bound: u32, count: usize) -> Vec<u32> {
         let mut values = vec![0; count];

@@ -1,6 +1,6 @@
 //! A model's words in a native table, which needs no GIL and misses the cache less than a dict.
 
-use lanekit::internals::{self, Numbers};
+use lanekit::internals::{self, Numbers, without_mark};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList, PyString};
@@ -28,7 +28,17 @@ impl Lexicon {
                 strings += usize::from(key.is_exact_instance_of::<PyString>());
             }
         }
-        Ok(Self { words, tokens, complete: strings == numbers.len() })
+        // gensim's scan of a file leaves a byte-order mark on the first word, and our reader does
+        // not.
+        let marked = words.words().zip(&tokens).filter(|(word, _)| word.starts_with('\u{feff}'));
+        let bare =
+            Vec::from_iter(marked.map(|(word, &token)| (without_mark(word).to_owned(), token)));
+        for (word, token) in bare {
+            if words.insert(&word).map_err(exception)? as usize == tokens.len() {
+                tokens.push(token);
+            }
+        }
+        Ok(Self { complete: strings == numbers.len() && strings == tokens.len(), words, tokens })
     }
 
     /// The model's token for a number of `words`, or for a negative one.
@@ -36,26 +46,43 @@ impl Lexicon {
         self.tokens.get(number as usize).copied().unwrap_or(UNKNOWN)
     }
 
-    /// The tokens of a list of lists of strings. For anything else it is `None`, and nothing has
-    /// been consumed.
-    pub fn batch(&self, sentences: &Bound<PyAny>) -> Option<Batch> {
+    /// The text of a list of lists of strings. For anything else it is `None`, and nothing has been
+    /// consumed.
+    pub fn spell(&self, sentences: &Bound<PyAny>) -> Option<Spelt<'_>> {
         let sentences = sentences.cast_exact::<PyList>().ok().filter(|_| self.complete)?;
         let py = sentences.py();
-        let (mut numbers, mut offsets) = (Numbers::new(&self.words), vec![0]);
+        let (mut text, mut offsets, mut words) = (String::new(), vec![0], 0);
         for sentence in sentences {
-            let end = numbers.count() + sentence.cast_exact::<PyList>().ok()?.len();
-            if end > numbers.count() {
-                // Asking each word for its UTF-8 would leave a copy in every word that is not
-                // ASCII.
+            let len = sentence.cast_exact::<PyList>().ok()?.len();
+            if len > 0 {
+                // Asking each word for its UTF-8 would leave a copy in any that is not ASCII.
                 let joined =
                     intern!(py, "\0").call_method1(intern!(py, "join"), (sentence,)).ok()?;
-                let joined = joined.cast::<PyString>().ok()?.to_str().ok()?;
-                joined.split('\0').for_each(|word| numbers.push(word));
+                text.extend([joined.cast::<PyString>().ok()?.to_str().ok()?, "\0"]);
             }
-            // A word with a NUL in it has come apart.
-            offsets.push((numbers.count() == end).then_some(end as u64)?);
+            words += len;
+            offsets.push(words as u64);
         }
-        Some(Batch::new(numbers.all().iter().map(|&number| self.token(number)).collect(), offsets))
+        // A word with a NUL in it would come apart.
+        let intact = text.bytes().filter(|&byte| byte == 0).count() == words;
+        intact.then_some(Spelt { lexicon: self, text, offsets })
+    }
+}
+
+/// Sentences whose words can be looked up without the GIL.
+pub struct Spelt<'a> {
+    lexicon: &'a Lexicon,
+    /// Each word, and a NUL after it.
+    text: String,
+    offsets: Vec<u64>,
+}
+
+impl Spelt<'_> {
+    pub fn look_up(self) -> Batch {
+        let mut numbers = Numbers::new(&self.lexicon.words);
+        self.text.split_terminator('\0').for_each(|word| numbers.push(word));
+        let tokens = numbers.all().iter().map(|&number| self.lexicon.token(number));
+        Batch::new(tokens.collect(), self.offsets)
     }
 }
 

@@ -21,6 +21,8 @@ pub type Paths<'py> = [Bound<'py, PyAny>; 3];
 pub struct Model {
     raw: W2vModel,
     skip_gram: bool,
+    /// The words beyond `raw.vocab_len`.
+    appended: usize,
     arrays: Pinned,
 }
 
@@ -39,6 +41,11 @@ pub struct Tally {
 impl Tally {
     pub fn new(compute_loss: bool) -> Self {
         Self { kept: 0, loss: compute_loss.then_some(0.0) }
+    }
+
+    /// The kept words and the loss.
+    pub fn totals(&self) -> (u64, f64) {
+        (self.kept, self.loss.unwrap_or_default())
     }
 }
 
@@ -75,7 +82,11 @@ impl Model {
     }
 
     fn new(model: &Bound<PyAny>, paths: Option<Paths>, access: Access) -> PyResult<Self> {
-        let words = attribute(model, "wv.index_to_key")?.len()?;
+        // A word that `add_vector` has appended has no output weights, and so takes no part.
+        let all_words = attribute(model, "wv.index_to_key")?.len()?;
+        let outputs = attribute(model, if paths.is_some() { "syn1" } else { "syn1neg" })?;
+        let rows = outputs.getattr("shape").and_then(|shape| shape.extract::<(usize, usize)>());
+        let words = rows.map_or(all_words, |(rows, _)| rows.min(all_words));
         let raw = W2vModel {
             hs: paths.is_some().into(),
             negative: 0,
@@ -100,7 +111,12 @@ impl Model {
             next_random: 0,
             running_training_loss: 0.0,
         };
-        let mut this = Self { raw, skip_gram: flag(model, "sg")?, arrays: Pinned::default() };
+        let mut this = Self {
+            raw,
+            skip_gram: flag(model, "sg")?,
+            appended: all_words - words,
+            arrays: Pinned::default(),
+        };
         let shape = [words, raw.size as usize];
         this.raw.syn0 = this.pin(model, "wv.vectors", &shape, access)?;
         if let Some([offsets, codes, points]) = paths {
@@ -129,7 +145,7 @@ impl Model {
         if self.raw.sample == 0 && self.raw.negative == 0 {
             return 0;
         }
-        bits.integers(1 << 24, 2).into_iter().fold(0, |state, half| state << 24 | u64::from(half))
+        bits.state()
     }
 
     /// The window, if each word's is cut by a random amount.
@@ -143,7 +159,7 @@ impl Model {
         // SAFETY: the constructors checked each array against the model's extents.
         let kept =
             unsafe { w2v_count_kept(&self.raw, tokens.as_ptr(), tokens.len() as u64, state) };
-        kept.try_into().map_err(|_| last_refusal())
+        kept.try_into().map_err(|_| self.refusal())
     }
 
     /// Trains on the batch, and adds to `tally`. The windows' cuts are drawn from `state`.
@@ -178,7 +194,7 @@ impl Model {
         // tokens, and the caller vouches for the cuts.
         let kept =
             unsafe { train(&self.raw, tokens, offsets, sentences, cuts, alpha, state, loss) };
-        tally.kept += u64::try_from(kept).map_err(|_| last_refusal())?;
+        tally.kept += u64::try_from(kept).map_err(|_| self.refusal())?;
         Ok(())
     }
 
@@ -187,7 +203,16 @@ impl Model {
         let score = if self.skip_gram { w2v_score_sentence_sg } else { w2v_score_sentence_cbow };
         // SAFETY: the constructors checked each array against the model's extents.
         let score = unsafe { score(&self.raw, tokens.as_ptr(), tokens.len() as u64) };
-        if score.is_nan() { Err(last_refusal()) } else { Ok(score) }
+        if score.is_nan() { Err(self.refusal()) } else { Ok(score) }
+    }
+
+    fn refusal(&self) -> PyErr {
+        let count = self.appended;
+        let hint = format!(
+            "; the last {count} words have no output weights, as after `add_vector`, and so must \
+             not occur in the text"
+        );
+        last_refusal(if count > 0 { &hint } else { "" })
     }
 }
 

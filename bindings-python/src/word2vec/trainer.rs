@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 
 use super::generator::Generator;
-use super::model::{Model, Paths, Tally};
+use super::model::{Model, Paths, Tally, integer};
 use super::words::Words;
 
 /// A gensim model, checked and ready to train from any number of threads.
@@ -12,6 +12,7 @@ pub struct Trainer {
     pub(super) model: Model,
     pub(super) words: Words,
     pub(super) generator: Generator,
+    pub(super) workers: usize,
 }
 
 #[pymethods]
@@ -22,6 +23,7 @@ impl Trainer {
             model: Model::for_training(model, paths)?,
             words: Words::of(model)?,
             generator: Generator::of(model)?,
+            workers: integer(model, "workers", 1)? as usize,
         })
     }
 
@@ -34,18 +36,27 @@ impl Trainer {
         alpha: f32,
         compute_loss: bool,
     ) -> PyResult<(u64, f64)> {
-        let (model, batch) = (&self.model, self.words.batch(sentences)?);
+        let (model, read) = (&self.model, self.words.read(sentences)?);
+        let mut tally = Tally::new(compute_loss);
+        if self.workers > 1 {
+            // No such run can be repeated. So the cuts need not be numpy's, which wait for the
+            // lookups, and those need not hold the GIL.
+            let mut state = self.generator.draw(py, |bits| bits.state())?;
+            py.detach(|| model.train(&read.batch(), alpha, &mut state, &mut tally))?;
+            return Ok(tally.totals());
+        }
+        let batch = read.batch();
         let (mut state, cuts) = self.generator.draw(py, |bits| {
             let state = model.first_state(bits);
             let cuts =
                 |window| PyResult::Ok(bits.integers(window, model.count_kept(&batch, state)?));
             (state, model.shrinking_window().map(cuts).transpose())
         })?;
-        let (cuts, mut tally) = (cuts?, Tally::new(compute_loss));
+        let cuts = cuts?;
         // SAFETY: there is a cut for each word that this state keeps.
         py.detach(|| unsafe {
             model.train_with_cuts(&batch, cuts.as_deref(), alpha, &mut state, &mut tally)
         })?;
-        Ok((tally.kept, tally.loss.unwrap_or_default()))
+        Ok(tally.totals())
     }
 }

@@ -9,7 +9,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::PyDict;
 
 use super::batch::{Batch, UNKNOWN};
-use super::lexicon::Lexicon;
+use super::lexicon::{Lexicon, Spelt};
 use super::model::attribute;
 
 /// A model's words for one epoch, in which they do not change.
@@ -20,6 +20,21 @@ pub struct Words {
     numbers: Py<PyDict>,
     looked_up: AtomicUsize,
     lexicon: PyOnceLock<Lexicon>,
+}
+
+/// Sentences that no longer need the GIL.
+pub enum Read<'a> {
+    Done(Batch),
+    Spelt(Spelt<'a>),
+}
+
+impl Read<'_> {
+    pub fn batch(self) -> Batch {
+        match self {
+            Self::Done(batch) => batch,
+            Self::Spelt(spelt) => spelt.look_up(),
+        }
+    }
 }
 
 impl Words {
@@ -34,20 +49,20 @@ impl Words {
         self.lexicon.get_or_try_init(py, || Lexicon::new(self.numbers.bind(py)))
     }
 
-    /// The tokens of an iterable of sentences.
-    pub fn batch(&self, sentences: &Bound<PyAny>) -> PyResult<Batch> {
+    /// Takes from an iterable of sentences all that needs the GIL.
+    pub fn read(&self, sentences: &Bound<PyAny>) -> PyResult<Read<'_>> {
         let py = sentences.py();
         if self.looked_up.load(Relaxed) > self.numbers.bind(py).len()
-            && let Some(batch) = self.lexicon(py)?.batch(sentences)
+            && let Some(spelt) = self.lexicon(py)?.spell(sentences)
         {
-            return Ok(batch);
+            return Ok(Read::Spelt(spelt));
         }
         let mut batch = Batch::default();
         for sentence in sentences.try_iter()? {
             batch.push(self.tokens(&sentence?)?.into_iter());
         }
         self.looked_up.fetch_add(batch.tokens().len(), Relaxed);
-        Ok(batch)
+        Ok(Read::Done(batch))
     }
 
     /// The tokens of an iterable of any hashable words.

@@ -35,6 +35,11 @@ ONE_WORKER = (
 )
 OTHERS = (
     Mode("CBOW, three workers", Settings(sg=False, workers=3), (2.3, 1.8)),
+    Mode(
+        "CBOW, three workers, from a list",
+        Settings(sg=False, workers=3, in_memory=True),
+        (2.3, 1.8),
+    ),
     Mode("Skip-gram, shared negatives, from C", Settings(sg=True), (7.0, 5.0), trainer.NAME),
 )
 

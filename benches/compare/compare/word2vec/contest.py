@@ -35,6 +35,8 @@ class Settings:
     sg: bool
     hs: bool = False
     workers: int = 1
+    in_memory: bool = False
+    """Whether the sentences are a list, rather than read by `LineSentence`."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ class Gensim:
     def __init__(self, name: str, corpus: Path, settings: Settings, size: int) -> None:
         self.name = name
         self.seconds = 0.0
+        self._in_memory = settings.in_memory
         objective = {"hs": 1, "negative": 0} if settings.hs else {}
         self._model = Word2Vec(
             vector_size=size, sg=int(settings.sg), workers=settings.workers, **objective
@@ -74,10 +77,12 @@ class Gensim:
 
     def take_turn(self, text: Text) -> None:
         first, last = next(self._rates)
+        lines = LineSentence(text.path)
+        sentences = list(lines) if self._in_memory else lines
         with self._kernels():
             start = perf_counter()
             _, words = self._model.train(
-                LineSentence(text.path),
+                sentences,
                 total_examples=text.sentences,
                 epochs=1,
                 start_alpha=first,

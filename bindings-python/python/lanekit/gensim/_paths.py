@@ -12,6 +12,7 @@ Paths = tuple[NDArray[np.uint64], NDArray[np.uint8], NDArray[np.uint32]]
 class _Entry(NamedTuple):
     # The words' arrays. While they are held, no other object can have one of their addresses.
     sources: NDArray[np.object_]
+    addresses: list[bytes]
     paths: Paths
 
 
@@ -22,17 +23,21 @@ _cache: dict[int, _Entry] = {}
 def paths_of(model: Any) -> Paths:
     """Where each word's path starts, and the bits and the nodes of all paths."""
     wv = model.wv
+    # Words that `add_vector` has appended are not in the tree.
+    shape = np.shape(getattr(model, "syn1", None))
+    words = min(len(wv), shape[0]) if len(shape) == 2 else len(wv)
     tables = [wv.expandos.get(name) for name in ("code", "point")]
-    if any(getattr(table, "shape", None) != (len(wv),) for table in tables):
+    if any(np.ndim(table) != 1 or len(table) < words for table in tables):
         raise ValueError("`hs` is set, but the words have no Huffman `code` and `point`")
-    sources = np.stack(tables)
-    entry = _cache.get(id(wv))
+    tables = [table[:words] for table in tables]
     # The bytes of an array of objects are their addresses. A new tree consists of new objects.
-    if entry is None or entry.sources.tobytes() != sources.tobytes():
+    addresses = [table.tobytes() for table in tables]
+    entry = _cache.get(id(wv))
+    if entry is None or entry.addresses != addresses:
         paths = _flatten(*tables)
         if entry is None:
             weakref.finalize(wv, _cache.pop, id(wv), None)
-        entry = _cache[id(wv)] = _Entry(sources, paths)
+        entry = _cache[id(wv)] = _Entry(np.stack(tables), addresses, paths)
     return entry.paths
 
 

@@ -31,8 +31,10 @@ def score(stock: Callable[..., Any], call: BoundArguments) -> Any:
     return scores
 
 
-def score_sentence(stock: Callable[..., float], model: Any, job: Any, *scratch: Any) -> float:
+def score_sentence(
+    stock: Callable[..., float], model: Any, job: Any, *rest: Any, **named: Any
+) -> float:
     """Replaces `score_sentence_sg` and `score_sentence_cbow`."""
     if not isinstance(job, _Job):
-        return stock(model, job, *scratch)
+        return stock(model, job, *rest, **named)
     return job.failure.guard(lambda: job.scorer.score(job.sentence), 0.0)

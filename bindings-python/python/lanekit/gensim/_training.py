@@ -54,6 +54,8 @@ class _Run:
 
     def begin_epoch(self) -> None:
         with checking_model("train"):
+            if self._reads_file and _epoch_of(self._model, reads_file=True):
+                raise ValueError("another thread is training it from a file")
             self._epoch = _Epoch(self._model, self._reads_file)
         _epochs.append(self._epoch)
 
@@ -93,13 +95,18 @@ def train(stock: Callable[..., Any], call: BoundArguments) -> Any:
         run.end_epoch()
 
 
-def train_batch(stock: Callable[..., int], model: Any, *arguments: Any) -> int:
+def train_batch(stock: Callable[..., int], model: Any, *arguments: Any, **named: Any) -> int:
     """Replaces `train_batch_sg` and `train_batch_cbow`."""
     epoch = _epoch_of(model, reads_file=False)
     if not epoch:
-        return stock(model, *arguments)
-    sentences, alpha, *_scratch, compute_loss = arguments
-    return epoch.run(lambda: epoch.trainer.train_batch(sentences, alpha, bool(compute_loss)), 0)
+        return stock(model, *arguments, **named)
+
+    def work() -> tuple[int, float]:
+        given = dict(zip(("sentences", "alpha"), arguments, strict=False), **named)
+        compute_loss = named["compute_loss"] if "compute_loss" in named else arguments[-1]
+        return epoch.trainer.train_batch(given["sentences"], given["alpha"], bool(compute_loss))
+
+    return epoch.run(work, 0)
 
 
 def train_epoch(stock: Callable[..., Counts], model: Any, *arguments: Any) -> Counts:
