@@ -10,6 +10,7 @@ use crate::view::{MatrixMut, Span, SpanMut, for_each_chunk};
 
 /// The most rows of one pass: a whole window of the default size.
 const ROWS: usize = 10;
+/// The rows that each pass prefetches.
 const RIDERS: usize = 2;
 
 /// The words around another one.

@@ -1,9 +1,9 @@
 //! Negative samples: for a draw's key, the first word whose cumulative weight reaches it.
 //!
-//! A binary search of a large table misses the cache several times. So a *guide* (Chen and Asau,
-//! 1974) holds, for the key's upper bits, where a short search should start. Callers may change
-//! their tables between calls, so the guide is only a hint that each use checks and, if need be,
-//! repairs. That also lets all threads and tables share one guide, which nobody has to build.
+//! A binary search of a large table misses the cache several times. So a *guide* holds, for the
+//! key's upper bits, where a short search should start. Callers may change their tables between
+//! calls, so the guide is only a hint that each use checks and, if need be, repairs. That also lets
+//! all threads and tables share one guide, which nobody has to build.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 

@@ -24,7 +24,7 @@ def paths_of(model: Any) -> Paths:
     """Where each word's path starts, and the bits and the nodes of all paths."""
     wv = model.wv
     # Words that `add_vector` has appended are not in the tree.
-    shape = np.shape(getattr(model, "syn1", None))
+    shape = np.shape(getattr(model, "syn1", ()))
     words = min(len(wv), shape[0]) if len(shape) == 2 else len(wv)
     tables = [wv.expandos.get(name) for name in ("code", "point")]
     if any(np.ndim(table) != 1 or len(table) < words for table in tables):
