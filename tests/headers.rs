@@ -88,8 +88,9 @@ fn simd7_macros() -> String {
 
 /// The names of the functions that a header declares.
 fn functions(header: &str) -> impl Iterator<Item = &str> {
-    // Only a function's declaration starts a line with a letter and has a parenthesis.
+    // Only functions and their types start a line with a letter and have a parenthesis.
     let lines = header.lines().filter(|line| line.starts_with(char::is_alphabetic));
+    let lines = lines.filter(|line| !line.starts_with("typedef"));
     lines.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next())
 }
 

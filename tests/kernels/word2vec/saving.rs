@@ -198,7 +198,7 @@ fn symbolic_links_are_followed_and_kept() {
 fn an_open_descriptor_is_appended_to() {
     let log = TextFile::new("earlier\n");
     let open = File::options().append(true).open(log.path()).unwrap();
-    assert_ok(small().save(format!("/dev/fd/{}", open.as_raw_fd()), LK_WORD2VEC_TEXT));
+    assert_ok(small().save(format!("/proc/self/fd/{}", open.as_raw_fd()), LK_WORD2VEC_TEXT));
     assert_eq!(fs::read_to_string(log.path()).unwrap(), format!("earlier\n{SMALL}"));
 }
 
