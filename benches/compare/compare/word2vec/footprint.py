@@ -1,4 +1,7 @@
-"""What one epoch of CBOW on two workers costs lanekit's trainer, in a process of its own."""
+"""What one epoch of CBOW costs lanekit's trainer, in a process of its own.
+
+It has one worker, because the time of two depends on where their cores lie.
+"""
 
 import re
 from concurrent.futures import ProcessPoolExecutor
@@ -37,7 +40,7 @@ def _measure_here(library: Path, corpus: Path, min_count: int, text: Text) -> Fo
     _reset_peak()
     before = _peak()
     try:
-        with closing(Trainer(lanekit, corpus, min_count=min_count, epochs=1, workers=2)) as model:
+        with closing(Trainer(lanekit, corpus, min_count=min_count, epochs=1, workers=1)) as model:
             building = _peak()
             vectors = model.vectors()
             commonest = vectors[0].copy()
