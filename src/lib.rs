@@ -41,7 +41,7 @@ mod view;
 
 mod isa;
 
-pub use ffm::{Ffm, FfmData, FfmExamples, FfmOptions};
+pub use ffm::{Ffm, FfmData, FfmExamples, FfmLabelled, FfmOptions, FfmProgress};
 pub use math::Elementary;
 pub use runtime::text::Token;
 pub use runtime::{Error, Result, num_threads, set_num_threads};

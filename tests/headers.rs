@@ -12,10 +12,10 @@ use common::{compiler, exports, in_project, run, skip};
 /// Each header's name and the root of its module in `src/ffi/`.
 const HEADERS: [(&str, &str); 9] = [
     ("lanekit", "lanekit.rs"),
-    ("ffm", "ffm.rs"),
+    ("ffm", "ffm/mod.rs"),
     ("hpt", "hpt.rs"),
     ("linear", "linear.rs"),
-    ("mlnet", "mlnet.rs"),
+    ("mlnet", "mlnet/mod.rs"),
     ("niutensor", "niutensor.rs"),
     ("simd", "simd/mod.rs"),
     ("simd7", "simd7.rs"),

@@ -1,6 +1,6 @@
 /*
- * A field-aware factorization machine that fits and predicts: a binary classifier on sparse
- * examples whose features are grouped in fields.
+ * A field-aware factorization machine that fits, predicts, saves and loads: a binary classifier on
+ * sparse examples whose features are grouped in fields.
  */
 
 #ifndef LANEKIT_FFM_H
@@ -21,6 +21,84 @@ typedef struct LkFfm LkFfm;
 typedef struct LkFfmData LkFfmData;
 
 /**
+ * Sparse examples. Example i owns the entries from `offsets[i]` up to `offsets[i + 1]`, in any
+ * order. To take a part, advance `offsets`, `labels` and `weights`, and lower `count`.
+ */
+typedef struct LkFfmExamples {
+    /**
+     * The number of examples.
+     */
+    size_t count;
+    /**
+     * `count + 1` offsets that never fall. The first need not be 0.
+     */
+    const size_t *offsets;
+    /**
+     * Each entry's field, numbered from 0. The model grows with the greatest.
+     */
+    const uint32_t *fields;
+    /**
+     * Each entry's feature. Any numbers will do, such as hashes.
+     */
+    const uint32_t *features;
+    /**
+     * Each entry's value, which is finite.
+     */
+    const float *values;
+    /**
+     * Each example's label: 1, or else 0 or -1. Only fitting reads them.
+     */
+    const float *labels;
+    /**
+     * NULL, or each example's weight in the loss, which is finite and at least 0. An example of
+     * weight 0 counts as absent. Only fitting reads them.
+     */
+    const float *weights;
+} LkFfmExamples;
+
+/**
+ * How far fitting has come. Losses are weighted means of the log-loss, in nats. Later releases may
+ * add fields at the end.
+ */
+typedef struct LkFfmProgress {
+    /**
+     * The examples that are done, over all epochs, or those that have been read from files.
+     */
+    uint64_t examples_done;
+    /**
+     * The examples of all epochs, or 0 while files are read.
+     */
+    uint64_t examples_total;
+    /**
+     * The time that `examples_done` took.
+     */
+    double seconds;
+    /**
+     * The loss of this epoch's examples so far, each taken before its step. NaN before any.
+     */
+    double loss;
+    /**
+     * The loss on the validation set, if there is one, in an epoch's last report. Otherwise NaN.
+     */
+    double validation_loss;
+    /**
+     * The epoch, from 0.
+     */
+    uint32_t epoch;
+    /**
+     * 1 in the last report of each epoch.
+     */
+    uint8_t epoch_done;
+} LkFfmProgress;
+
+/**
+ * Hears of progress every few milliseconds and after each epoch, always on the calling thread. It
+ * must not use the model. Any result but 0 cancels the call, which reports no more and returns
+ * `LK_CANCELLED`.
+ */
+typedef int32_t (*LkFfmProgressFn)(void *context, const struct LkFfmProgress *progress);
+
+/**
  * The settings of a model. Fill them with `lk_ffm_options_init`, and then change what you need.
  */
 typedef struct LkFfmOptions {
@@ -33,16 +111,18 @@ typedef struct LkFfmOptions {
      */
     uint64_t seed;
     /**
-     * The most bytes that fitting may take for the model, which is about 8 x features x fields x
-     * `latent_dim`. Default 8 GiB.
+     * The most bytes that fitting may take for the model. With k distinct features, m fields and d
+     * for `latent_dim`, that is about 8 k m d, or 12 k m d with early stopping, and 4 m m d for
+     * each worker. Whatever the limit, m m d is at most 2^31. Default 8 GiB.
      */
     uint64_t memory_limit;
     /**
-     * The length of each latent vector, at least 1. Multiples of 4 are fastest. Default 20.
+     * The length of each latent vector, at least 1. It costs as much as the next multiple of 4.
+     * Default 20.
      */
     uint32_t latent_dim;
     /**
-     * The passes over the examples, at least 1. Default 5.
+     * The most passes over the examples, at least 1. Default 5.
      */
     uint32_t epochs;
     /**
@@ -65,92 +145,22 @@ typedef struct LkFfmOptions {
      * Unless 0, each pass takes the examples in a new random order. Default 1.
      */
     uint16_t shuffle;
+    /**
+     * The threads that fit without locks, the caller's included, at most 1024. They end with the
+     * call, and only one gives a repeatable model. Default 0: what `lk_get_num_threads` then says.
+     */
+    uint32_t workers;
+    /**
+     * With a validation set, fitting stops after this many epochs in a row without a new lowest
+     * loss on it, and the model keeps the weights of its best epoch, also if all epochs ran. With
+     * 0 that loss is only reported. Default 1.
+     */
+    uint32_t patience;
 } LkFfmOptions;
-
-/**
- * Sparse examples. Example i owns the entries from `offsets[i]` up to `offsets[i + 1]`, in any
- * order. To take a part, advance `offsets` and `labels` and lower `count`.
- */
-typedef struct LkFfmExamples {
-    /**
-     * The number of examples.
-     */
-    size_t count;
-    /**
-     * `count + 1` offsets that never fall. The first need not be 0.
-     */
-    const size_t *offsets;
-    /**
-     * Each entry's field, numbered from 0.
-     */
-    const uint32_t *fields;
-    /**
-     * Each entry's feature, numbered from 0.
-     */
-    const uint32_t *features;
-    /**
-     * Each entry's value, which is finite.
-     */
-    const float *values;
-    /**
-     * Each example's label: 1, or else 0 or -1. Only fitting reads them.
-     */
-    const float *labels;
-} LkFfmExamples;
 
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
-
-/**
- * Fills `options` with the defaults, which are ML.NET's. `size` is `sizeof *options`.
- *
- * # Safety
- * `options` points to `size` writable bytes.
- */
-LkStatus lk_ffm_options_init(struct LkFfmOptions *options, size_t size);
-
-/**
- * Makes a model that has yet to be fitted, and stores it in `*model`. NULL `options` are the
- * defaults.
- *
- * # Safety
- * `options` came from `lk_ffm_options_init`, and `model` is writable.
- */
-LkStatus lk_ffm_new(const struct LkFfmOptions *options, struct LkFfm **model);
-
-/**
- * Frees a model, and ignores NULL.
- *
- * # Safety
- * `model` came from `lk_ffm_new`, and is not used again.
- */
-void lk_ffm_free(struct LkFfm *model);
-
-/**
- * Fits the model afresh to at least one example, on the calling thread. Its size follows from the
- * greatest field and feature; above `memory_limit` it is refused at once, as
- * `LK_INVALID_ARGUMENT`. The same examples and options give the same model on one machine. After a
- * refusal the model is as it was.
- *
- * # Safety
- * `examples` is true to `LkFfmExamples`, and nothing else uses `model` meanwhile.
- */
-LkStatus lk_ffm_fit(struct LkFfm *model, const struct LkFfmExamples *examples);
-
-/**
- * Writes the probability of label 1 for each example; without `normalize`, values so large that
- * the response overflows can give NaN. An entry whose feature did not occur in fitting, or whose
- * field is greater than any that did, adds nothing. Many threads may predict with one model at
- * once.
- *
- * # Safety
- * `examples` is true to `LkFfmExamples`, and `probabilities` has room for `examples->count`
- * floats.
- */
-LkStatus lk_ffm_predict(const struct LkFfm *model,
-                        const struct LkFfmExamples *examples,
-                        float *probabilities);
 
 /**
  * Reads a libffm file into `*data`, and describes it in `*examples`, whose arrays `*data` owns.
@@ -173,6 +183,131 @@ LkStatus lk_ffm_data_read(const char *path,
  * `data` came from `lk_ffm_data_read`, and neither it nor its arrays are used again.
  */
 void lk_ffm_data_free(struct LkFfmData *data);
+
+/**
+ * Fits the model afresh to at least one example. `validation` is NULL, or the examples for early
+ * stopping. `progress` is NULL, or is called with `context`.
+ *
+ * A model above `memory_limit` is refused at once, as `LK_INVALID_ARGUMENT`, and so are values so
+ * large that a response overflows. With one worker, the same examples and options give the same
+ * model on one machine. After a refusal or a cancellation the model is as it was.
+ *
+ * # Safety
+ * The examples are true to `LkFfmExamples`, and nothing else uses `model` meanwhile.
+ */
+LkStatus lk_ffm_fit(struct LkFfm *model,
+                    const struct LkFfmExamples *examples,
+                    const struct LkFfmExamples *validation,
+                    LkFfmProgressFn progress,
+                    void *context);
+
+/**
+ * `lk_ffm_fit` on libffm files, which are read into memory as by `lk_ffm_data_read`.
+ * `validation_path` may be NULL. An entry that takes the model past `memory_limit` is refused as
+ * soon as it is read, with its line. `progress` also hears of every 10000 examples that are read.
+ *
+ * # Safety
+ * The paths are C strings, and nothing else uses `model` meanwhile.
+ */
+LkStatus lk_ffm_fit_file(struct LkFfm *model,
+                         const char *path,
+                         const char *validation_path,
+                         LkFfmProgressFn progress,
+                         void *context);
+
+/**
+ * Makes a model that has yet to be fitted, and stores it in `*model`. NULL `options` are the
+ * defaults.
+ *
+ * # Safety
+ * `options` came from `lk_ffm_options_init`, and `model` is writable.
+ */
+LkStatus lk_ffm_new(const struct LkFfmOptions *options, struct LkFfm **model);
+
+/**
+ * Frees a model, and ignores NULL.
+ *
+ * # Safety
+ * `model` came from `lk_ffm_new` or `lk_ffm_load`, and is not used again.
+ */
+void lk_ffm_free(struct LkFfm *model);
+
+/**
+ * Writes the probability of label 1 for each example; without `normalize`, values so large that
+ * the response overflows can give NaN. An entry whose feature did not occur in fitting, or whose
+ * field is greater than any that did, adds nothing. A large batch takes up to
+ * `lk_get_num_threads` threads, which changes no bit, and many threads may predict with one model
+ * at once.
+ *
+ * # Safety
+ * `examples` is true to `LkFfmExamples`, and `probabilities` has room for `examples->count`
+ * floats.
+ */
+LkStatus lk_ffm_predict(const struct LkFfm *model,
+                        const struct LkFfmExamples *examples,
+                        float *probabilities);
+
+/**
+ * One more than the greatest field of fitting, or 0 before fitting.
+ *
+ * # Safety
+ * `model` is a live model.
+ */
+size_t lk_ffm_field_count(const struct LkFfm *model);
+
+/**
+ * The number of distinct features of fitting, or 0 before fitting.
+ *
+ * # Safety
+ * `model` is a live model.
+ */
+size_t lk_ffm_feature_count(const struct LkFfm *model);
+
+/**
+ * The epochs that made the weights, or 0 before fitting. Early stopping can make them fewer than
+ * were asked for.
+ *
+ * # Safety
+ * `model` is a live model.
+ */
+uint32_t lk_ffm_epoch_count(const struct LkFfm *model);
+
+/**
+ * Writes a fitted model as safetensors, with its settings but for `workers` and `memory_limit`.
+ * The same model gives the same bytes. An old file, also one behind a symbolic link, is replaced
+ * only when the new one is complete, and passes its permissions on.
+ *
+ * # Safety
+ * `model` is a live model, and `path` is a C string.
+ */
+LkStatus lk_ffm_save(const struct LkFfm *model, const char *path);
+
+/**
+ * Reads a saved model into `*model`. On the machine that saved it, it predicts the same bits.
+ * A file that is truncated, or is no such model, is `LK_MALFORMED_FILE`, and one in a later format
+ * is `LK_UNSUPPORTED`.
+ *
+ * # Safety
+ * `path` is a C string, and `model` is writable.
+ */
+LkStatus lk_ffm_load(const char *path, struct LkFfm **model);
+
+/**
+ * Fills `options` with the defaults, which are ML.NET's where it has the setting. `size` is
+ * `sizeof *options`.
+ *
+ * # Safety
+ * `options` points to `size` writable bytes.
+ */
+LkStatus lk_ffm_options_init(struct LkFfmOptions *options, size_t size);
+
+/**
+ * Fills `options` with the settings of a model. `size` is `sizeof *options`.
+ *
+ * # Safety
+ * `model` is a live model, and `options` points to `size` writable bytes.
+ */
+LkStatus lk_ffm_get_options(const struct LkFfm *model, struct LkFfmOptions *options, size_t size);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -1,18 +1,25 @@
 /*
- * ML.NET: the field-aware factorization machine of its `CpuMathNative` library.
+ * ML.NET: the 29 functions of its `CpuMathNative` library. These rules hold for all of them:
  *
- * Write m for `fieldCount` and d for `latentDim`. An example is `count` entries in any order;
- * entry i has the field f(i) in [0, m), the feature j(i) >= 0 and the value x(i). A feature may
- * occur twice.
+ * - They work on the calling thread and keep no state. Several threads may update the same arrays
+ *   without locks; no element is stored that the formula does not name.
+ * - Arrays need the alignment of their elements and no more. The same values give the same bits
+ *   at any address.
+ * - An output of an element-wise routine may be exactly one of its inputs. Nothing else overlaps.
+ * - A count may be 0, and then no array is touched. Sparse indices may come in any order and may
+ *   repeat; they take effect one after another.
+ * - A negative count or index, or NULL where data is needed, is refused: nothing is written, a
+ *   result is NaN, and `lk_last_error` says why.
+ *
+ * For the factorization machine, write m for `fieldCount` and d for `latentDim`. An example is
+ * `count` entries in any order; entry i has the field f(i) in [0, m), the feature j(i) >= 0 and
+ * the value x(i). A feature may occur twice. Each thread needs a Q of its own.
  *
  * | Array                           | Symbol | Row-major shape  |
  * |---------------------------------|--------|------------------|
  * | `linearWeights`, `linearAccum`  | w, G   | features         |
  * | `latentWeights`, `latentAccum`  | V, H   | features x m x d |
  * | `latentSum`                     | Q      | m x m x d        |
- *
- * Both functions work on the calling thread and keep no state. Several threads may update one
- * model without locks, each with a Q of its own. A refused call does nothing.
  */
 
 #ifndef LANEKIT_MLNET_H
@@ -25,6 +32,84 @@
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+/**
+ * `dst[i] += a`.
+ *
+ * # Safety
+ * `dst` has `c` floats.
+ */
+void AddScalarU(float a, float *dst, int c);
+
+/**
+ * `dst[i] *= a`, with no shortcut for an `a` of 0.
+ *
+ * # Safety
+ * `dst` has `c` floats.
+ */
+void Scale(float a, float *dst, int c);
+
+/**
+ * `dst[i] = a src[i]`.
+ *
+ * # Safety
+ * Each array has `c` floats.
+ */
+void ScaleSrcU(float a, const float *src, float *dst, int c);
+
+/**
+ * `dst[i] = a (dst[i] + b)`.
+ *
+ * # Safety
+ * `dst` has `c` floats.
+ */
+void ScaleAddU(float a, float b, float *dst, int c);
+
+/**
+ * `dst[i] += a src[i]`.
+ *
+ * # Safety
+ * Each array has `c` floats.
+ */
+void AddScaleU(float a, const float *src, float *dst, int c);
+
+/**
+ * `dst[i] = base[i] + a src[i]`.
+ *
+ * # Safety
+ * Each array has `c` floats.
+ */
+void AddScaleCopyU(float a, const float *src, const float *base, float *dst, int c);
+
+/**
+ * `dst[i] += src[i]`.
+ *
+ * # Safety
+ * Each array has `c` floats.
+ */
+void AddU(const float *src, float *dst, int c);
+
+/**
+ * `dst[i] = x[i] y[i]`.
+ *
+ * # Safety
+ * Each array has `c` floats.
+ */
+void MulElementWiseU(const float *x, const float *y, float *dst, int c);
+
+/**
+ * `v[i] += primalUpdate src[i]`, and then `w[i]` is `v[i]` moved towards 0 by `threshold`, which
+ * is not negative. It is 0 where it would pass 0, and for a NaN.
+ *
+ * # Safety
+ * Each array has `c` floats.
+ */
+void SdcaL1UpdateU(float primalUpdate,
+                   const float *src,
+                   float threshold,
+                   float *v,
+                   float *w,
+                   int c);
 
 /**
  * The forward pass. It overwrites all of Q and `*response`:
@@ -82,6 +167,166 @@ void CalculateGradientAndUpdateNative(float lambdaLinear,
                                       float *latentWeights,
                                       float *linearAccum,
                                       float *latentAccum);
+
+/**
+ * `dst[r]` is the sum over k of `mat[r ccol + k] src[k]`.
+ *
+ * # Safety
+ * `mat` has `crow` x `ccol` floats, `src` has `ccol`, and `dst` has `crow`.
+ */
+void MatMul(const float *mat, const float *src, float *dst, int crow, int ccol);
+
+/**
+ * `dst[r]` is the sum over k of `mat[k crow + r] src[k]`.
+ *
+ * # Safety
+ * As for `MatMul`.
+ */
+void MatMulTran(const float *mat, const float *src, float *dst, int crow, int ccol);
+
+/**
+ * `MatMul` over the columns k = `pos[t] - posMin`, for t from `iposMin` up to `iposLim`. The other
+ * elements of `src` are not read. A k outside the row is refused.
+ *
+ * # Safety
+ * As for `MatMul`, and `pos` has `iposLim` elements.
+ */
+void MatMulP(const float *mat,
+             const int *pos,
+             const float *src,
+             int posMin,
+             int iposMin,
+             int iposLim,
+             float *dst,
+             int crow,
+             int ccol);
+
+/**
+ * The sum of `src[i]`.
+ *
+ * # Safety
+ * `src` has `c` floats.
+ */
+float Sum(const float *src, int c);
+
+/**
+ * The sum of `src[i]` squared.
+ *
+ * # Safety
+ * `src` has `c` floats.
+ */
+float SumSqU(const float *src, int c);
+
+/**
+ * The sum of `src[i] - mean` squared.
+ *
+ * # Safety
+ * `src` has `c` floats.
+ */
+float SumSqDiffU(float mean, const float *src, int c);
+
+/**
+ * The sum of `abs(src[i])`.
+ *
+ * # Safety
+ * `src` has `c` floats.
+ */
+float SumAbsU(const float *src, int c);
+
+/**
+ * The sum of `abs(src[i] - mean)`.
+ *
+ * # Safety
+ * `src` has `c` floats.
+ */
+float SumAbsDiffU(float mean, const float *src, int c);
+
+/**
+ * The greatest `abs(src[i])`, or NaN if any is NaN.
+ *
+ * # Safety
+ * `src` has `c` floats.
+ */
+float MaxAbsU(const float *src, int c);
+
+/**
+ * The greatest `abs(src[i] - mean)`, or NaN if any is NaN.
+ *
+ * # Safety
+ * `src` has `c` floats.
+ */
+float MaxAbsDiffU(float mean, const float *src, int c);
+
+/**
+ * The sum of `x[i] y[i]`.
+ *
+ * # Safety
+ * Each array has `c` floats.
+ */
+float DotU(const float *x, const float *y, int c);
+
+/**
+ * The sum of `x[i] - y[i]` squared.
+ *
+ * # Safety
+ * Each array has `c` floats.
+ */
+float Dist2(const float *x, const float *y, int c);
+
+/**
+ * `dst[idx[i]] += a src[i]`.
+ *
+ * # Safety
+ * `src` and `idx` have `c` elements, and `dst` covers every index.
+ */
+void AddScaleSU(float a, const float *src, const int *idx, float *dst, int c);
+
+/**
+ * `dst[idx[i]] += src[i]`.
+ *
+ * # Safety
+ * `src` and `idx` have `c` elements, and `dst` covers every index.
+ */
+void AddSU(const float *src, const int *idx, float *dst, int c);
+
+/**
+ * The sum of `dense[idx[i]] src[i]`.
+ *
+ * # Safety
+ * `src` and `idx` have `c` elements, and `dense` covers every index.
+ */
+float DotSU(const float *dense, const float *src, const int *idx, int c);
+
+/**
+ * `SdcaL1UpdateU` on `v[idx[i]]` and `w[idx[i]]`.
+ *
+ * # Safety
+ * `src` and `idx` have `c` elements, and `v` and `w` cover every index.
+ */
+void SdcaL1UpdateSU(float primalUpdate,
+                    const float *src,
+                    const int *idx,
+                    float threshold,
+                    float *v,
+                    float *w,
+                    int c);
+
+/**
+ * `dst[idx[i]] = 0`. The length `c` is not used.
+ *
+ * # Safety
+ * `idx` has `cidx` elements, and `dst` covers every index.
+ */
+void ZeroItemsU(float *dst, int c, const int *idx, int cidx);
+
+/**
+ * `ZeroItemsU` on a matrix whose rows of `ccol` elements start `cfltRow` apart. An index counts
+ * elements, and not the padding between rows.
+ *
+ * # Safety
+ * `idx` has `cidx` elements, and `dst` covers every index.
+ */
+void ZeroMatrixItemsCore(float *dst, int c, int ccol, int cfltRow, const int *idx, int cidx);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -1,7 +1,9 @@
 //! Examples in compressed rows.
 
-use super::Entries;
+use super::{Entries, Shape};
+use crate::isa::prefetch;
 use crate::runtime::{Result, require, require_rising};
+use crate::view::Span;
 
 /// Sparse examples. Example `i` owns the entries `offsets[i]..offsets[i + 1]`, in any order.
 #[derive(Clone, Copy, Debug)]
@@ -31,13 +33,18 @@ impl<'a> FfmExamples<'a> {
         }
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = Entries<'a>> {
-        (0..self.count()).map(|example| self.entries(example))
-    }
-
     /// The most entries of one example.
     pub(super) fn longest(&self) -> usize {
-        self.iter().map(|entries| entries.values.len()).max().unwrap_or(0)
+        self.offsets.array_windows().map(|[start, end]| end - start).max().unwrap_or(0)
+    }
+
+    /// About how many floats the forward pass goes over for one example, at least 1.
+    pub(super) fn mean_work(&self, shape: Shape) -> usize {
+        /// What an example costs whatever its size.
+        const OVERHEAD: usize = 256;
+        let entries = self.offsets.last().map_or(0, |last| last - self.offsets[0]);
+        let rows = entries / self.count().max(1) + shape.fields;
+        rows.saturating_mul(shape.row_len()).saturating_add(OVERHEAD)
     }
 
     pub(super) fn validate(&self) -> Result<()> {
@@ -54,4 +61,62 @@ impl<'a> FfmExamples<'a> {
         }
         Ok(())
     }
+}
+
+/// Examples to fit to, or to validate on.
+#[derive(Clone, Copy, Debug)]
+pub struct FfmLabelled<'a> {
+    /// At least one example.
+    pub examples: FfmExamples<'a>,
+    /// Each example's label: 1, or else 0 or -1.
+    pub labels: &'a [f32],
+    /// Each example's weight, which is finite and at least 0. `None` is 1 for all.
+    pub weights: Option<&'a [f32]>,
+}
+
+impl FfmLabelled<'_> {
+    /// An example's label as +1 or -1.
+    pub(super) fn sign(&self, example: usize) -> f32 {
+        if self.labels[example] > 0.0 { 1.0 } else { -1.0 }
+    }
+
+    pub(super) fn weight(&self, example: usize) -> f32 {
+        self.weights.map_or(1.0, |weights| weights[example])
+    }
+
+    /// In a shuffled order every example would miss the cache twice: for its offsets, and then for
+    /// its entries.
+    #[inline]
+    pub(super) fn prefetch(&self, next: usize, after_next: usize) {
+        prefetch::<1>(&self.examples.offsets[after_next]);
+        prefetch::<1>(&self.labels[after_next]);
+        self.weights.inspect(|weights| prefetch::<1>(&weights[after_next]));
+        let Entries { fields, features, values } = self.examples.entries(next);
+        for array in [bytemuck::cast_slice(fields), bytemuck::cast_slice(features), values] {
+            Span::from(array).prefetch_all();
+        }
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        self.examples.validate()?;
+        let (count, len) = (self.examples.count(), self.labels.len());
+        require!(count >= 1, "count", count, "be at least 1");
+        require!(len == count, "labels.len()", len, "be {count}, one per example");
+        for (index, &label) in self.labels.iter().enumerate() {
+            require!(is_label(label), format!("labels[{index}]"), label, "be 0, 1 or -1");
+        }
+        let Some(weights) = self.weights else { return Ok(()) };
+        let len = weights.len();
+        require!(len == count, "weights.len()", len, "be {count}, one per example");
+        for (index, &weight) in weights.iter().enumerate() {
+            let valid = weight >= 0.0 && weight.is_finite();
+            require!(valid, format!("weights[{index}]"), weight, "be finite and at least 0");
+        }
+        require!(weights.iter().any(|&w| w > 0.0), "weights", "0 throughout", "have one above 0");
+        Ok(())
+    }
+}
+
+pub(super) fn is_label(label: f32) -> bool {
+    matches!(label, 1.0 | 0.0 | -1.0)
 }

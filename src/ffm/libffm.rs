@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::FfmExamples;
-use super::model::sign_of;
+use super::examples::is_label;
+use super::{FfmExamples, FfmLabelled};
 use crate::runtime::text::{TextFile, Token};
 use crate::runtime::{Error, Result, TryPush};
 
@@ -20,6 +20,15 @@ pub struct FfmData {
 impl FfmData {
     /// Reads a libffm file. Labels are 0 and 1, or -1 and +1; they become 0 and 1.
     pub fn read(path: &Path) -> Result<Self> {
+        Self::read_with(path, |_, _| Ok(()), || Ok(()))
+    }
+
+    /// Also calls `admit` with each entry's field and feature, and `count` after each example.
+    pub(super) fn read_with(
+        path: &Path,
+        mut admit: impl FnMut(u32, u32) -> Result<()>,
+        mut count: impl FnMut() -> Result<()>,
+    ) -> Result<Self> {
         let mut data = Self {
             offsets: vec![0],
             fields: vec![],
@@ -33,18 +42,21 @@ impl FfmData {
             };
             match token {
                 Token::Word(word) if data.labels.len() < data.offsets.len() => {
-                    let sign = word.parse().ok().and_then(sign_of);
-                    let sign = sign.ok_or_else(|| malformed(word, "a label: 0, 1, -1 or +1"))?;
-                    data.labels.try_push(sign.max(0.0))
+                    let label = word.parse().ok().filter(|&label| is_label(label));
+                    let label = label.ok_or_else(|| malformed(word, "a label: 0, 1, -1 or +1"))?;
+                    data.labels.try_push(if label > 0.0 { 1.0 } else { 0.0 })
                 }
                 Token::Word(word) => {
                     let (field, feature, value) =
                         entry(word).map_err(|rule| malformed(word, rule))?;
+                    admit(field, feature).map_err(|error| {
+                        error.within(format_args!("{}, line {line}: `{word:.60}`", path.display()))
+                    })?;
                     data.fields.try_push(field)?;
                     data.features.try_push(feature)?;
                     data.values.try_push(value)
                 }
-                Token::EndOfLine => data.offsets.try_push(data.values.len()),
+                Token::EndOfLine => count().and_then(|()| data.offsets.try_push(data.values.len())),
             }
         })?;
         if data.labels.is_empty() {
@@ -59,9 +71,9 @@ impl FfmData {
         FfmExamples { offsets, fields, features, values }
     }
 
-    /// Each example's label, 0 or 1.
-    pub fn labels(&self) -> &[f32] {
-        &self.labels
+    /// The examples with their labels, 0 or 1.
+    pub fn labelled(&self) -> FfmLabelled<'_> {
+        FfmLabelled { examples: self.examples(), labels: &self.labels, weights: None }
     }
 }
 

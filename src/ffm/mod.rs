@@ -4,21 +4,29 @@
 //! *blocks* of d floats: the vector that it shows to each field. The kernels also keep sums Q, in
 //! which row f is the sum of x V[j] over the entries of field f.
 
+mod census;
 mod examples;
 mod facing;
+mod file;
 mod forward;
 mod libffm;
 mod model;
+mod options;
+mod pass;
 mod store;
+mod trainer;
 mod update;
 mod workspace;
 
-pub use examples::FfmExamples;
+pub use examples::{FfmExamples, FfmLabelled};
 pub use forward::forward;
 pub use libffm::FfmData;
-pub use model::{Ffm, FfmOptions};
+pub use model::Ffm;
+pub use options::FfmOptions;
+pub use trainer::FfmProgress;
 pub use update::{Step, update};
 
+use crate::runtime::{Result, require};
 use crate::view::{Matrix, Read, Span};
 
 /// The number of fields, and of floats in a block.
@@ -29,6 +37,18 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// The shape of a model's weights, whose vectors are padded with zeros to whole quads.
+    fn padded(fields: usize, latent_dim: u32) -> Self {
+        Self { fields, dim: (latent_dim as usize).div_ceil(4).saturating_mul(4) }
+    }
+
+    /// Refuses a Q above 8 GiB. Each example rewrites all of it, and a small file can ask for it.
+    fn validate(self) -> Result<()> {
+        let len = (self.fields as u128).pow(2).saturating_mul(self.dim as u128);
+        require!(len <= 1 << 31, "fields x fields x latent_dim", len, "be at most 2^31");
+        Ok(())
+    }
+
     /// The floats in a row of V or Q.
     #[inline(always)]
     pub fn row_len(self) -> usize {

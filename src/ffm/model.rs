@@ -1,51 +1,45 @@
 //! A whole classifier: it fits by AdaGrad on the logistic loss, and predicts.
 
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::Instant;
+
+use super::census::Census;
 use super::store::Fitted;
 use super::workspace::Workspace;
-use super::{FfmExamples, Step, forward, update};
-use crate::runtime::{Error, Result, require, try_zeroed};
+use super::{FfmData, FfmExamples, FfmLabelled, FfmOptions, FfmProgress, file, forward, trainer};
+use crate::runtime::{Error, Result, crew, num_threads, pool, require};
+use crate::view::SpanMut;
 
-/// The settings of an [`Ffm`]. The defaults are ML.NET's.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct FfmOptions {
-    /// The length of each latent vector. Multiples of 4 are fastest.
-    pub latent_dim: u32,
-    /// The passes over the examples.
-    pub epochs: u32,
-    /// AdaGrad's learning rate.
-    pub learning_rate: f32,
-    /// The L2 penalty on the linear weights.
-    pub lambda_linear: f32,
-    /// The L2 penalty on the latent weights.
-    pub lambda_latent: f32,
-    /// Whether each example is divided by its L2 norm.
-    pub normalize: bool,
-    /// Whether each pass takes the examples in a new random order.
-    pub shuffle: bool,
-    /// Seeds the initial weights and the order.
-    pub seed: u64,
-    /// The most bytes that the model may take while it is fitted.
-    pub memory_limit: u64,
-}
-
-impl Default for FfmOptions {
-    fn default() -> Self {
-        Self {
-            latent_dim: 20,
-            epochs: 5,
-            learning_rate: 0.1,
-            lambda_linear: 1e-4,
-            lambda_latent: 1e-4,
-            normalize: true,
-            shuffle: true,
-            seed: 1,
-            memory_limit: 8 << 30,
-        }
-    }
-}
+/// The floats of a forward pass that are worth waking a thread for: about 100 microseconds.
+const THREAD_WORK: usize = 1 << 20;
+/// The examples between two reports while a file is read.
+const READ_BATCH: u64 = 10_000;
 
 /// A binary classifier on sparse examples whose features are grouped in fields.
+///
+/// ```
+/// use std::ops::ControlFlow;
+/// use lanekit::{Ffm, FfmExamples, FfmLabelled, FfmOptions};
+///
+/// // The label is 1 where the features of fields 0 and 1 are both odd or both even.
+/// let examples = FfmExamples {
+///     offsets: &[0, 2, 4, 6, 8],
+///     fields: &[0, 1, 0, 1, 0, 1, 0, 1],
+///     features: &[0, 2, 0, 3, 1, 2, 1, 3],
+///     values: &[1.0; 8],
+/// };
+/// let data = FfmLabelled { examples, labels: &[1.0, 0.0, 0.0, 1.0], weights: None };
+/// let mut options = FfmOptions::default();
+/// options.epochs = 200;
+/// let mut model = Ffm::new(options)?;
+/// model.fit(data, None, |_| ControlFlow::Continue(()))?;
+///
+/// let mut probabilities = [0.0; 4];
+/// model.predict(examples, &mut probabilities)?;
+/// assert_eq!(probabilities.map(f32::round), data.labels);
+/// # lanekit::Result::Ok(())
+/// ```
 pub struct Ffm {
     options: FfmOptions,
     fitted: Option<Fitted>,
@@ -54,102 +48,107 @@ pub struct Ffm {
 impl Ffm {
     /// A model that has yet to be fitted.
     pub fn new(options: FfmOptions) -> Result<Self> {
-        let FfmOptions { latent_dim, epochs, learning_rate: rate, .. } = options;
-        require!(latent_dim >= 1, "latent_dim", latent_dim, "be at least 1");
-        require!(epochs >= 1, "epochs", epochs, "be at least 1");
-        require!(rate > 0.0 && rate.is_finite(), "learning_rate", rate, "be finite and above 0");
-        let penalties = [options.lambda_linear, options.lambda_latent];
-        for (name, lambda) in ["lambda_linear", "lambda_latent"].into_iter().zip(penalties) {
-            require!(lambda >= 0.0 && lambda.is_finite(), name, lambda, "be finite and at least 0");
-        }
-        Ok(Self { options, fitted: None })
+        options.validate().map(|()| Self { options, fitted: None })
     }
 
-    /// Fits the model afresh. Each example has a label: 1, or else 0 or -1. The same examples and
-    /// options give the same model on one machine. After an error the model is as it was.
-    pub fn fit(&mut self, examples: FfmExamples, labels: &[f32]) -> Result<()> {
-        examples.validate()?;
-        let count = examples.count();
-        require!(count >= 1, "count", count, "be at least 1");
-        require!(
-            labels.len() == count,
-            "labels.len()",
-            labels.len(),
-            "be {count}, one per example"
-        );
-        for (index, &label) in labels.iter().enumerate() {
-            require!(sign_of(label).is_some(), format!("labels[{index}]"), label, "be 0, 1 or -1");
-        }
+    /// Reads a model that [`Self::save`] wrote.
+    pub fn load(path: &Path) -> Result<Self> {
+        file::load(path).map(|(options, fitted)| Self { options, fitted: Some(fitted) })
+    }
 
-        let options = &self.options;
-        let mut random = fastrand::Rng::with_seed(options.seed);
-        let (mut fitted, mut squares) = Fitted::initial(examples, options, &mut random)?;
-        let mut order: Vec<usize> = try_zeroed(count)?;
-        order.iter_mut().zip(0..).for_each(|(slot, example)| *slot = example);
+    /// Writes the model as safetensors. An old file is replaced only when the new one is complete.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        file::save(path, &self.options, self.fitted()?)
+    }
 
-        let Fitted { shape, seen, weights } = &mut fitted;
-        let (shape, weights, squares) = (*shape, weights.view_mut(), squares.view_mut());
-        Workspace::with(shape, examples, |workspace| {
-            for _ in 0..options.epochs {
-                if options.shuffle {
-                    random.shuffle(&mut order);
-                }
-                for &example in &order {
-                    let (entries, sums) =
-                        workspace.prepare(examples.entries(example), seen, options);
-                    let response = forward(shape, entries, weights.read_only(), sums);
-                    if !response.is_finite() {
-                        return Err(diverged(example));
-                    }
-                    let sign = if labels[example] > 0.0 { 1.0 } else { -1.0 };
-                    let step = Step {
-                        lambda_linear: options.lambda_linear,
-                        lambda_latent: options.lambda_latent,
-                        learning_rate: options.learning_rate,
-                        weight: 1.0,
-                        slope: -sign * sigmoid(-sign * response),
-                    };
-                    update(shape, entries, step, sums.read_only(), weights, squares);
-                }
-            }
-            Ok(())
-        })??;
-        self.fitted = Some(fitted);
+    /// The settings.
+    pub fn options(&self) -> &FfmOptions {
+        &self.options
+    }
+
+    /// One more than the greatest field of fitting, or 0 before it.
+    pub fn field_count(&self) -> usize {
+        self.fitted.as_ref().map_or(0, |fitted| fitted.shape.fields)
+    }
+
+    /// The distinct features of fitting.
+    pub fn feature_count(&self) -> usize {
+        self.fitted.as_ref().map_or(0, |fitted| fitted.features.by_row().len())
+    }
+
+    /// The epochs that made the weights, which early stopping can make fewer than were asked for.
+    pub fn epoch_count(&self) -> u32 {
+        self.fitted.as_ref().map_or(0, |fitted| fitted.epochs)
+    }
+
+    /// Fits the model afresh. `observer` hears of progress on the calling thread, and breaks to
+    /// cancel. With one worker, the same examples and options give the same model on one machine.
+    /// After an error the model is as it was.
+    pub fn fit(
+        &mut self,
+        data: FfmLabelled,
+        validation: Option<FfmLabelled>,
+        mut observer: impl FnMut(&FfmProgress) -> ControlFlow<()>,
+    ) -> Result<()> {
+        data.validate()?;
+        let validated = validation.as_ref().map_or(Ok(()), FfmLabelled::validate);
+        validated.map_err(|error| error.within("validation"))?;
+        self.fitted = Some(trainer::fit(&self.options, data, validation, &mut observer)?);
         Ok(())
     }
 
+    /// [`Self::fit`] on libffm files. An entry that takes the model past the memory limit is
+    /// refused as soon as it is read.
+    pub fn fit_file(
+        &mut self,
+        path: &Path,
+        validation: Option<&Path>,
+        mut observer: impl FnMut(&FfmProgress) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let (start, mut examples) = (Instant::now(), 0);
+        let mut count_example = || {
+            examples += 1;
+            if examples % READ_BATCH != 0 {
+                return Ok(());
+            }
+            crew::proceed(observer(&FfmProgress::reading(examples, start)))
+        };
+        let mut census = Census::new(&self.options, validation.is_some())?;
+        let admit = |field, feature| census.admit(field, feature).map(drop);
+        let data = FfmData::read_with(path, admit, &mut count_example)?;
+        drop(census);
+        let read = |path| FfmData::read_with(path, |_, _| Ok(()), &mut count_example);
+        let validation = validation.map(read).transpose()?;
+        self.fit(data.labelled(), validation.as_ref().map(FfmData::labelled), observer)
+    }
+
     /// Writes the probability of label 1 for each example. An entry whose feature or field lies
-    /// outside what was fitted adds nothing.
+    /// outside what was fitted adds nothing. A large batch takes up to [`num_threads`] threads,
+    /// which changes no bit.
     pub fn predict(&self, examples: FfmExamples, probabilities: &mut [f32]) -> Result<()> {
-        let fitted = self.fitted.as_ref();
-        let fitted = fitted.ok_or_else(|| Error::invalid("model", "new", "be fitted first"))?;
+        let Fitted { shape, features, weights, .. } = self.fitted()?;
         examples.validate()?;
         let (count, len) = (examples.count(), probabilities.len());
         require!(len == count, "probabilities.len()", len, "be {count}, one per example");
-        Workspace::with(fitted.shape, examples, |workspace| {
-            for (entries, probability) in examples.iter().zip(probabilities) {
-                let (entries, sums) = workspace.prepare(entries, &fitted.seen, &self.options);
-                *probability = sigmoid(forward(fitted.shape, entries, fitted.weights.view(), sums));
-            }
+
+        let (probabilities, longest) = (SpanMut::from(probabilities), examples.longest());
+        let per_thread = THREAD_WORK.div_ceil(examples.mean_work(*shape));
+        let threads = (count / per_thread).clamp(1, num_threads());
+        pool::share(threads, count, per_thread, &|batch| {
+            Workspace::with(*shape, longest, |workspace| {
+                for example in batch {
+                    let (entries, row_of) = (examples.entries(example), |id| features.row(id));
+                    let (entries, sums) =
+                        workspace.prepare(entries, self.options.normalize, row_of);
+                    let response = forward(*shape, entries, weights.view(), sums);
+                    probabilities.set(example, 1.0 / (1.0 + (-response).exp()));
+                }
+                Ok(())
+            })
         })
     }
-}
 
-/// +1 for the label 1, and -1 for 0 and -1.
-pub(super) fn sign_of(label: f32) -> Option<f32> {
-    match label {
-        1.0 => Some(1.0),
-        0.0 | -1.0 => Some(-1.0),
-        _ => None,
+    fn fitted(&self) -> Result<&Fitted> {
+        self.fitted.as_ref().ok_or_else(|| Error::invalid("model", "new", "be fitted first"))
     }
-}
-
-fn sigmoid(x: f32) -> f32 {
-    1.0 / (1.0 + (-x).exp())
-}
-
-fn diverged(example: usize) -> Error {
-    Error::InvalidArgument(format!(
-        "the response to example {example} overflows; set `normalize`, or lower `learning_rate`"
-    ))
 }

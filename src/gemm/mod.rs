@@ -13,6 +13,7 @@ mod epilogue;
 mod input;
 pub mod int8;
 mod lookahead;
+pub mod matvec;
 mod packed;
 mod panels;
 mod split;

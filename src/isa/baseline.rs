@@ -134,6 +134,11 @@ impl Vector for f32x4 {
     }
 
     #[inline(always)]
+    fn bits_max(self, other: Self) -> Self {
+        cast(cast::<_, i32x4>(self).max(cast(other)))
+    }
+
+    #[inline(always)]
     fn bits_and(self, mask: u32) -> Self {
         cast(self.to_bits() & u32x4::splat(mask))
     }

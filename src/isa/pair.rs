@@ -127,6 +127,11 @@ impl<V: Vector> Vector for Pair<V> {
         Self(self.0.bits_add(other.0), self.1.bits_add(other.1))
     }
 
+    #[inline(always)]
+    fn bits_max(self, other: Self) -> Self {
+        Self(self.0.bits_max(other.0), self.1.bits_max(other.1))
+    }
+
     bit_operations!(bits_and, bits_shl, bits_shr);
 
     #[inline(always)]

@@ -73,6 +73,8 @@ pub trait Vector:
 
     /// Adds the lanes' bits as integers, wrapping.
     fn bits_add(self, other: Self) -> Self;
+    /// The greater of the lanes' bits, as signed integers. Among magnitudes, NaN is the greatest.
+    fn bits_max(self, other: Self) -> Self;
     /// Keeps the bits of `mask` in each lane.
     fn bits_and(self, mask: u32) -> Self;
     /// Shifts each lane's bits left.

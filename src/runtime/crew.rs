@@ -1,17 +1,31 @@
 //! Threads for a long stream of jobs. They are not the pool's, because a short call on another
 //! thread would have to wait for them.
 
+use std::ops::ControlFlow;
 use std::sync::mpsc::{TrySendError, sync_channel};
 use std::sync::{Mutex, PoisonError};
 use std::{iter, panic, thread};
 
-use super::Result;
+use super::{Error, Result, num_threads, require};
 use crate::isa::float_mode::FloatMode;
 
 /// The jobs that may wait, so that no thread runs dry while the caller does one: for each thread,
 /// and in all.
 const BACKLOG: usize = 3;
 const MOST_BACKLOG: usize = 128;
+
+const MAX_WORKERS: u32 = 1024;
+
+/// The threads that the setting `workers` asks for, in which 0 stands for [`num_threads`].
+pub fn size(workers: u32) -> Result<usize> {
+    require!(workers <= MAX_WORKERS, "workers", workers, "be at most {MAX_WORKERS}");
+    Ok(if workers == 0 { num_threads() } else { workers as usize })
+}
+
+/// Fails if that is the answer of the caller's progress function.
+pub fn proceed(answer: ControlFlow<()>) -> Result<()> {
+    answer.continue_value().ok_or(Error::Cancelled)
+}
 
 /// Has `workers` threads call `work` with the jobs that `produce` hands in, and waits for them.
 ///
@@ -58,7 +72,6 @@ mod tests {
     use std::sync::Barrier;
 
     use super::*;
-    use crate::runtime::Error;
 
     #[test]
     fn each_job_is_done_once_and_one_worker_keeps_their_order() {

@@ -65,6 +65,15 @@ impl Error {
         Self::Io { action: "write", path: path.to_owned(), source }
     }
 
+    /// Says where an invalid argument was met. Other errors stay as they are.
+    #[cold]
+    pub(crate) fn within(self, place: impl fmt::Display) -> Self {
+        match self {
+            Self::InvalidArgument(text) => Self::InvalidArgument(format!("{place}: {text}")),
+            other => other,
+        }
+    }
+
     /// A fault of the file as a whole.
     pub(crate) fn malformed(path: &Path, problem: impl fmt::Display) -> Self {
         Self::Malformed(format!("{}: {problem}", path.display()))

@@ -70,6 +70,12 @@ impl Chunk {
         unsafe { items.get_unchecked(self.start..self.start + self.len) }
     }
 
+    /// The number of elements.
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.len
+    }
+
     /// The index of the first element.
     #[inline(always)]
     pub fn start(self) -> usize {

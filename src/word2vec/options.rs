@@ -1,10 +1,9 @@
 //! The settings of a model.
 
-use crate::runtime::{Result, require};
+use crate::runtime::{Result, crew, require};
 
 /// The most floats in a vector.
 pub const MAX_SIZE: usize = 65_536;
-const MAX_WORKERS: u32 = 1024;
 const MAX_NEGATIVE: u32 = 1000;
 
 /// The settings of a [`Word2Vec`](super::Word2Vec). The defaults are gensim's, but for `workers`.
@@ -78,7 +77,7 @@ impl Word2VecOptions {
             size,
             "lie in 1 to {MAX_SIZE}"
         );
-        require!(self.workers <= MAX_WORKERS, "workers", self.workers, "be at most {MAX_WORKERS}");
+        crew::size(self.workers)?;
         require!(self.window >= 1, "window", self.window, "be at least 1");
         require!(
             self.negative <= MAX_NEGATIVE,

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::corpus::{BATCH_WORDS, Corpus};
 use crate::runtime::text::Token;
-use crate::runtime::{Error, Result};
+use crate::runtime::{Result, crew};
 
 /// How far a call has come.
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,11 +30,6 @@ pub struct Word2VecProgress {
 /// Hears of progress on the calling thread, and breaks to cancel.
 pub type Observer<'a> = &'a mut dyn FnMut(&Word2VecProgress) -> ControlFlow<()>;
 
-/// Tells the observer, and fails if it cancels.
-pub fn report(observer: Observer, progress: Word2VecProgress) -> Result<()> {
-    observer(&progress).continue_value().ok_or(Error::Cancelled)
-}
-
 /// A pass that counts: calls `visit` with each word of the corpus, and returns their number.
 pub fn count_words(
     corpus: &mut dyn Corpus,
@@ -48,7 +43,8 @@ pub fn count_words(
         words_done += 1;
         if words_done.is_multiple_of(BATCH_WORDS as u64) {
             let elapsed = start.elapsed();
-            report(observer, Word2VecProgress { words_done, elapsed, ..Default::default() })?;
+            let progress = Word2VecProgress { words_done, elapsed, ..Default::default() };
+            crew::proceed(observer(&progress))?;
         }
         Ok(())
     })?;

@@ -6,12 +6,12 @@ use std::time::Instant;
 
 use super::batch::{self, Architecture, Model, Tree};
 use super::corpus::{self, Corpus, for_each_batch};
-use super::progress::{Observer, count_words, report};
+use super::progress::{Observer, count_words};
 use super::vocabulary::Vocabulary;
 use super::{Cuts, HuffmanTree, Lexicon, Noise, Random, Sentences};
 use super::{Word2VecOptions, Word2VecProgress};
 use crate::isa::LINE;
-use crate::runtime::{AlignedBuffer, Error, Result, TryPush, crew, num_threads, require};
+use crate::runtime::{AlignedBuffer, Error, Result, TryPush, crew, require};
 use crate::view::{Matrix, MatrixMut};
 
 /// What training needs besides the words and their vectors.
@@ -75,7 +75,7 @@ impl Trainer {
         let Self { options, weights, seeds, losses } = self;
         let model = weights.model(options, vectors);
         let cuts = if options.shrink_windows { Cuts::Drawn } else { Cuts::None };
-        let workers = if options.workers == 0 { num_threads() } else { options.workers as usize };
+        let workers = crew::size(options.workers)?;
 
         let words_total = words.saturating_mul(options.epochs.into());
         let progress = Mutex::new(Word2VecProgress { words_total, ..Default::default() });
@@ -94,7 +94,7 @@ impl Trainer {
         for epoch in 0..options.epochs {
             let mut tell = |epoch_done| {
                 let (done, elapsed) = (*progress(), start.elapsed());
-                report(observer, Word2VecProgress { elapsed, epoch, epoch_done, ..done })
+                crew::proceed(observer(&Word2VecProgress { elapsed, epoch, epoch_done, ..done }))
             };
             let mut read = 0;
             let produce = |submit: &mut dyn FnMut(Job) -> Result<()>| {

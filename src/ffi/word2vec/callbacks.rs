@@ -103,7 +103,7 @@ impl Corpus for Supplied {
                 1 => {}
                 _ => return Err(Error::Cancelled),
             }
-            let named = |error| Error::InvalidArgument(format!("sentence {index}: {error}"));
+            let named = |error: Error| error.within(format_args!("sentence {index}"));
             // SAFETY: the function vouches for the array and its strings until its next call.
             unsafe {
                 for &word in slice("words", words, count).map_err(named)? {

@@ -173,6 +173,12 @@ impl Vector for Ymm {
         Self(cast(unsafe { _mm256_add_epi32(cast(self.0), cast(other.0)) }))
     }
 
+    #[inline(always)]
+    fn bits_max(self, other: Self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(cast(unsafe { _mm256_max_epi32(cast(self.0), cast(other.0)) }))
+    }
+
     bitwise!(_mm256_set1_epi32: bits_and = _mm256_and_si256);
     bitwise!(_mm256_set1_epi32: bits_shl = _mm256_sllv_epi32, bits_shr = _mm256_srlv_epi32);
 

@@ -147,6 +147,12 @@ impl Vector for Zmm {
         Self(cast(unsafe { _mm512_add_epi32(cast(self.0), cast(other.0)) }))
     }
 
+    #[inline(always)]
+    fn bits_max(self, other: Self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(cast(unsafe { _mm512_max_epi32(cast(self.0), cast(other.0)) }))
+    }
+
     bitwise!(_mm512_set1_epi32: bits_and = _mm512_and_si512);
     bitwise!(_mm512_set1_epi32: bits_shl = _mm512_sllv_epi32, bits_shr = _mm512_srlv_epi32);
 

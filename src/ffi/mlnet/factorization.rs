@@ -1,24 +1,12 @@
-//! ML.NET: the field-aware factorization machine of its `CpuMathNative` library.
-//!
-//! Write m for `fieldCount` and d for `latentDim`. An example is `count` entries in any order;
-//! entry i has the field f(i) in [0, m), the feature j(i) >= 0 and the value x(i). A feature may
-//! occur twice.
-//!
-//! | Array                           | Symbol | Row-major shape  |
-//! |---------------------------------|--------|------------------|
-//! | `linearWeights`, `linearAccum`  | w, G   | features         |
-//! | `latentWeights`, `latentAccum`  | V, H   | features x m x d |
-//! | `latentSum`                     | Q      | m x m x d        |
-//!
-//! Both functions work on the calling thread and keep no state. Several threads may update one
-//! model without locks, each with a Q of its own. A refused call does nothing.
+//! The two kernels of the field-aware factorization machine.
 
 use std::ffi::c_int;
 
-use super::support::arguments::{at_least, floats, matrix, output, slice, span};
-use super::support::or_neutral;
+use super::indices::index_bound;
+use crate::ffi::support::arguments::{at_least, floats, matrix, output, slice, span};
+use crate::ffi::support::or_neutral;
 use crate::ffm::{self, Entries, Parameters, Shape, Step};
-use crate::runtime::{Error, Result};
+use crate::runtime::Result;
 
 /// The forward pass. It overwrites all of Q and `*response`:
 ///
@@ -182,22 +170,4 @@ impl<'a> Example<'a> {
             })
         }
     }
-}
-
-/// One more than the greatest index, if all are below `limit`. A negative `int` reads as 2^31 or
-/// more.
-#[inline(always)]
-fn index_bound(name: &str, indices: &[u32], limit: usize) -> Result<usize> {
-    match indices.iter().copied().max() {
-        None => Ok(0),
-        Some(greatest) if (greatest as usize) < limit => Ok(greatest as usize + 1),
-        Some(greatest) => Err(out_of_range(name, indices, greatest, limit)),
-    }
-}
-
-#[cold]
-fn out_of_range(name: &str, indices: &[u32], index: u32, limit: usize) -> Error {
-    let position = indices.iter().take_while(|&&other| other != index).count();
-    let rule = format_args!("be at least 0 and below {limit}");
-    Error::invalid(format_args!("{name}[{position}]"), index as c_int, rule)
 }

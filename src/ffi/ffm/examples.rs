@@ -1,0 +1,115 @@
+//! Examples, from the caller's arrays or from a file.
+
+use std::ffi::c_char;
+use std::ptr;
+
+use crate::ffi::lanekit::LkStatus;
+use crate::ffi::support::arguments::{self, create, destroy, slice, unless_null};
+use crate::ffi::support::with_status;
+use crate::ffm::{FfmData, FfmExamples, FfmLabelled};
+use crate::runtime::Result;
+
+/// The examples of a file.
+pub struct LkFfmData {
+    _arrays: FfmData,
+}
+
+/// Sparse examples. Example i owns the entries from `offsets[i]` up to `offsets[i + 1]`, in any
+/// order. To take a part, advance `offsets`, `labels` and `weights`, and lower `count`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct LkFfmExamples {
+    /// The number of examples.
+    pub count: usize,
+    /// `count + 1` offsets that never fall. The first need not be 0.
+    pub offsets: *const usize,
+    /// Each entry's field, numbered from 0. The model grows with the greatest.
+    pub fields: *const u32,
+    /// Each entry's feature. Any numbers will do, such as hashes.
+    pub features: *const u32,
+    /// Each entry's value, which is finite.
+    pub values: *const f32,
+    /// Each example's label: 1, or else 0 or -1. Only fitting reads them.
+    pub labels: *const f32,
+    /// NULL, or each example's weight in the loss, which is finite and at least 0. An example of
+    /// weight 0 counts as absent. Only fitting reads them.
+    pub weights: *const f32,
+}
+
+impl LkFfmExamples {
+    /// # Safety
+    /// The arrays are as long as the offsets say.
+    pub(super) unsafe fn view(&self) -> Result<FfmExamples<'_>> {
+        // SAFETY: the caller vouches for the arrays.
+        unsafe {
+            let offsets = arguments::offsets("examples->offsets", self.offsets, self.count)?;
+            let entries = offsets.last().copied().unwrap_or(0);
+            Ok(FfmExamples {
+                offsets,
+                fields: slice("examples->fields", self.fields, entries)?,
+                features: slice("examples->features", self.features, entries)?,
+                values: slice("examples->values", self.values, entries)?,
+            })
+        }
+    }
+
+    /// # Safety
+    /// The arrays are as long as the offsets and the count say.
+    pub(super) unsafe fn labelled(&self) -> Result<FfmLabelled<'_>> {
+        // SAFETY: the caller vouches for the arrays.
+        unsafe {
+            Ok(FfmLabelled {
+                examples: self.view()?,
+                labels: slice("examples->labels", self.labels, self.count)?,
+                weights: unless_null(self.weights, || {
+                    slice("examples->weights", self.weights, self.count)
+                })?,
+            })
+        }
+    }
+}
+
+/// Reads a libffm file into `*data`, and describes it in `*examples`, whose arrays `*data` owns.
+///
+/// Each line is `label field:feature:value ...`. Labels are 0 and 1, or -1 and +1; they become 0
+/// and 1. Blank lines, tabs, any line ending and a byte-order mark are accepted. Anything else that
+/// does not fit, and a file without examples, is `LK_MALFORMED_FILE`, with the line in the message.
+///
+/// # Safety
+/// `path` is a C string, and `data` and `examples` are writable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_ffm_data_read(
+    path: *const c_char,
+    data: *mut *mut LkFfmData,
+    examples: *mut LkFfmExamples,
+) -> LkStatus {
+    // SAFETY: the caller vouches for all three pointers.
+    with_status("lk_ffm_data_read", || unsafe {
+        let (path, examples) =
+            (arguments::path("path", path)?, arguments::output("examples", examples)?);
+        create("data", data, || {
+            let read = FfmData::read(path)?;
+            let view = read.examples();
+            examples.write(LkFfmExamples {
+                count: view.count(),
+                offsets: view.offsets.as_ptr(),
+                fields: view.fields.as_ptr(),
+                features: view.features.as_ptr(),
+                values: view.values.as_ptr(),
+                labels: read.labelled().labels.as_ptr(),
+                weights: ptr::null(),
+            });
+            Ok(LkFfmData { _arrays: read })
+        })
+    })
+}
+
+/// Frees the examples of a file, and ignores NULL.
+///
+/// # Safety
+/// `data` came from `lk_ffm_data_read`, and neither it nor its arrays are used again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_ffm_data_free(data: *mut LkFfmData) {
+    // SAFETY: the caller hands the data back.
+    unsafe { destroy(data) }
+}

@@ -1,0 +1,116 @@
+//! Fitting, and its reports.
+
+use std::ffi::{c_char, c_void};
+use std::ops::ControlFlow;
+
+use super::{LkFfm, LkFfmExamples};
+use crate::ffi::lanekit::LkStatus;
+use crate::ffi::support::arguments::{self, reference, reference_mut, unless_null};
+use crate::ffi::support::with_status;
+use crate::ffm::FfmProgress;
+use crate::runtime::trace;
+
+/// How far fitting has come. Losses are weighted means of the log-loss, in nats. Later releases may
+/// add fields at the end.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct LkFfmProgress {
+    /// The examples that are done, over all epochs, or those that have been read from files.
+    pub examples_done: u64,
+    /// The examples of all epochs, or 0 while files are read.
+    pub examples_total: u64,
+    /// The time that `examples_done` took.
+    pub seconds: f64,
+    /// The loss of this epoch's examples so far, each taken before its step. NaN before any.
+    pub loss: f64,
+    /// The loss on the validation set, if there is one, in an epoch's last report. Otherwise NaN.
+    pub validation_loss: f64,
+    /// The epoch, from 0.
+    pub epoch: u32,
+    /// 1 in the last report of each epoch.
+    pub epoch_done: u8,
+}
+
+/// Hears of progress every few milliseconds and after each epoch, always on the calling thread. It
+/// must not use the model. Any result but 0 cancels the call, which reports no more and returns
+/// `LK_CANCELLED`.
+pub type LkFfmProgressFn =
+    Option<unsafe extern "C" fn(context: *mut c_void, progress: *const LkFfmProgress) -> i32>;
+
+/// Fits the model afresh to at least one example. `validation` is NULL, or the examples for early
+/// stopping. `progress` is NULL, or is called with `context`.
+///
+/// A model above `memory_limit` is refused at once, as `LK_INVALID_ARGUMENT`, and so are values so
+/// large that a response overflows. With one worker, the same examples and options give the same
+/// model on one machine. After a refusal or a cancellation the model is as it was.
+///
+/// # Safety
+/// The examples are true to `LkFfmExamples`, and nothing else uses `model` meanwhile.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_ffm_fit(
+    model: *mut LkFfm,
+    examples: *const LkFfmExamples,
+    validation: *const LkFfmExamples,
+    progress: LkFfmProgressFn,
+    context: *mut c_void,
+) -> LkStatus {
+    const NAME: &str = "lk_ffm_fit";
+    // SAFETY: the caller vouches for the model, the examples and the function.
+    with_status(NAME, || unsafe {
+        let model = reference_mut("model", model)?;
+        let data = reference("examples", examples)?.labelled()?;
+        let validation = unless_null(validation, || {
+            let labelled = reference("validation", validation)?.labelled();
+            labelled.map_err(|error| error.within("validation"))
+        })?;
+        let work = || model.0.fit(data, validation, observer(progress, context));
+        trace(NAME, || format!("count={}", data.examples.count()), work)
+    })
+}
+
+/// `lk_ffm_fit` on libffm files, which are read into memory as by `lk_ffm_data_read`.
+/// `validation_path` may be NULL. An entry that takes the model past `memory_limit` is refused as
+/// soon as it is read, with its line. `progress` also hears of every 10000 examples that are read.
+///
+/// # Safety
+/// The paths are C strings, and nothing else uses `model` meanwhile.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_ffm_fit_file(
+    model: *mut LkFfm,
+    path: *const c_char,
+    validation_path: *const c_char,
+    progress: LkFfmProgressFn,
+    context: *mut c_void,
+) -> LkStatus {
+    const NAME: &str = "lk_ffm_fit_file";
+    // SAFETY: the caller vouches for the model, the paths and the function.
+    with_status(NAME, || unsafe {
+        let (model, path) = (reference_mut("model", model)?, arguments::path("path", path)?);
+        let validation =
+            unless_null(validation_path, || arguments::path("validation_path", validation_path))?;
+        let work = || model.0.fit_file(path, validation, observer(progress, context));
+        trace(NAME, || format!("path={}", path.display()), work)
+    })
+}
+
+/// # Safety
+/// The function is true to [`LkFfmProgressFn`] while the result lives.
+unsafe fn observer(
+    function: LkFfmProgressFn,
+    context: *mut c_void,
+) -> impl FnMut(&FfmProgress) -> ControlFlow<()> {
+    move |progress| {
+        let progress = LkFfmProgress {
+            examples_done: progress.examples_done,
+            examples_total: progress.examples_total,
+            seconds: progress.elapsed.as_secs_f64(),
+            loss: progress.loss,
+            validation_loss: progress.validation_loss.unwrap_or(f64::NAN),
+            epoch: progress.epoch,
+            epoch_done: progress.epoch_done.into(),
+        };
+        // SAFETY: the caller vouches for the function.
+        let cancels = function.is_some_and(|function| unsafe { function(context, &progress) } != 0);
+        if cancels { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}

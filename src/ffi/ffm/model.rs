@@ -1,0 +1,130 @@
+//! A model: its life, its size, its file and its predictions.
+
+use std::ffi::c_char;
+
+use super::{LkFfmExamples, LkFfmOptions};
+use crate::ffi::lanekit::LkStatus;
+use crate::ffi::support::arguments::{self, create, destroy, reference, slice_mut};
+use crate::ffi::support::{options, or_neutral, with_status};
+use crate::ffm::{Ffm, FfmOptions};
+use crate::runtime::trace;
+
+/// A model.
+pub struct LkFfm(pub(super) Ffm);
+
+/// Makes a model that has yet to be fitted, and stores it in `*model`. NULL `options` are the
+/// defaults.
+///
+/// # Safety
+/// `options` came from `lk_ffm_options_init`, and `model` is writable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_ffm_new(
+    options: *const LkFfmOptions,
+    model: *mut *mut LkFfm,
+) -> LkStatus {
+    // SAFETY: the caller vouches for both pointers.
+    with_status("lk_ffm_new", || unsafe {
+        let options = options::read(options)?.map(FfmOptions::from).unwrap_or_default();
+        create("model", model, || Ffm::new(options).map(LkFfm))
+    })
+}
+
+/// Frees a model, and ignores NULL.
+///
+/// # Safety
+/// `model` came from `lk_ffm_new` or `lk_ffm_load`, and is not used again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_ffm_free(model: *mut LkFfm) {
+    // SAFETY: the caller hands the model back.
+    unsafe { destroy(model) }
+}
+
+/// Writes the probability of label 1 for each example; without `normalize`, values so large that
+/// the response overflows can give NaN. An entry whose feature did not occur in fitting, or whose
+/// field is greater than any that did, adds nothing. A large batch takes up to
+/// `lk_get_num_threads` threads, which changes no bit, and many threads may predict with one model
+/// at once.
+///
+/// # Safety
+/// `examples` is true to `LkFfmExamples`, and `probabilities` has room for `examples->count`
+/// floats.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_ffm_predict(
+    model: *const LkFfm,
+    examples: *const LkFfmExamples,
+    probabilities: *mut f32,
+) -> LkStatus {
+    const NAME: &str = "lk_ffm_predict";
+    // SAFETY: the caller vouches for the model, the examples and the output.
+    with_status(NAME, || unsafe {
+        let (model, examples) = (reference("model", model)?, reference("examples", examples)?);
+        let probabilities = slice_mut("probabilities", probabilities, examples.count)?;
+        let work = || model.0.predict(examples.view()?, probabilities);
+        trace(NAME, || format!("count={}", examples.count), work)
+    })
+}
+
+/// One more than the greatest field of fitting, or 0 before fitting.
+///
+/// # Safety
+/// `model` is a live model.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_ffm_field_count(model: *const LkFfm) -> usize {
+    // SAFETY: the caller vouches for the model.
+    or_neutral("lk_ffm_field_count", 0, || unsafe {
+        Ok(reference("model", model)?.0.field_count())
+    })
+}
+
+/// The number of distinct features of fitting, or 0 before fitting.
+///
+/// # Safety
+/// `model` is a live model.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_ffm_feature_count(model: *const LkFfm) -> usize {
+    // SAFETY: the caller vouches for the model.
+    or_neutral("lk_ffm_feature_count", 0, || unsafe {
+        Ok(reference("model", model)?.0.feature_count())
+    })
+}
+
+/// The epochs that made the weights, or 0 before fitting. Early stopping can make them fewer than
+/// were asked for.
+///
+/// # Safety
+/// `model` is a live model.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_ffm_epoch_count(model: *const LkFfm) -> u32 {
+    // SAFETY: the caller vouches for the model.
+    or_neutral("lk_ffm_epoch_count", 0, || unsafe {
+        Ok(reference("model", model)?.0.epoch_count())
+    })
+}
+
+/// Writes a fitted model as safetensors, with its settings but for `workers` and `memory_limit`.
+/// The same model gives the same bytes. An old file, also one behind a symbolic link, is replaced
+/// only when the new one is complete, and passes its permissions on.
+///
+/// # Safety
+/// `model` is a live model, and `path` is a C string.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_ffm_save(model: *const LkFfm, path: *const c_char) -> LkStatus {
+    // SAFETY: the caller vouches for both pointers.
+    with_status("lk_ffm_save", || unsafe {
+        reference("model", model)?.0.save(arguments::path("path", path)?)
+    })
+}
+
+/// Reads a saved model into `*model`. On the machine that saved it, it predicts the same bits.
+/// A file that is truncated, or is no such model, is `LK_MALFORMED_FILE`, and one in a later format
+/// is `LK_UNSUPPORTED`.
+///
+/// # Safety
+/// `path` is a C string, and `model` is writable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_ffm_load(path: *const c_char, model: *mut *mut LkFfm) -> LkStatus {
+    // SAFETY: the caller vouches for both pointers.
+    with_status("lk_ffm_load", || unsafe {
+        create("model", model, || Ffm::load(arguments::path("path", path)?).map(LkFfm))
+    })
+}

@@ -1,0 +1,92 @@
+//! Which features a model knows, and whether it fits the memory limit.
+
+use std::collections::HashMap;
+
+use foldhash::fast::FixedState;
+
+use super::{FfmOptions, Shape};
+use crate::runtime::{Error, Result, TryPush, crew};
+
+/// The features that have weights, each with its row. So their numbers may be sparse, as hashes
+/// are.
+#[derive(Default)]
+pub struct Features {
+    rows: HashMap<u32, u32, FixedState>,
+    by_row: Vec<u32>,
+}
+
+impl Features {
+    /// About what one feature takes here.
+    const BYTES: u128 = 24;
+
+    #[inline]
+    pub fn row(&self, feature: u32) -> Option<u32> {
+        self.rows.get(&feature).copied()
+    }
+
+    /// The feature of each row.
+    pub fn by_row(&self) -> &[u32] {
+        &self.by_row
+    }
+
+    /// Gives the next row to a feature that has none.
+    pub fn add(&mut self, feature: u32) -> Result<u32> {
+        let row = self.by_row.len();
+        self.rows.try_reserve(1).map_err(|_| Error::out_of_memory::<[u32; 2]>(2 * row))?;
+        self.by_row.try_push(feature)?;
+        self.rows.insert(feature, row as u32);
+        Ok(row as u32)
+    }
+}
+
+/// The size of a model, as it grows with the entries that it is to be fitted to.
+pub struct Census {
+    pub features: Features,
+    pub shape: Shape,
+    /// The floats for each parameter, and the copies of Q.
+    copies: [usize; 2],
+    memory_limit: u64,
+}
+
+impl Census {
+    /// `validated` says whether there is a validation set.
+    pub fn new(options: &FfmOptions, validated: bool) -> Result<Self> {
+        let census = Self {
+            features: Features::default(),
+            shape: Shape::padded(1, options.latent_dim),
+            copies: [2 + usize::from(options.keeps_best(validated)), crew::size(options.workers)?],
+            memory_limit: options.memory_limit,
+        };
+        census.check().map(|()| census)
+    }
+
+    /// Makes room for an entry, and returns its feature's row.
+    #[inline]
+    pub fn admit(&mut self, field: u32, feature: u32) -> Result<u32> {
+        match self.features.row(feature) {
+            Some(row) if (field as usize) < self.shape.fields => Ok(row),
+            row => {
+                let row = row.map_or_else(|| self.features.add(feature), Ok)?;
+                self.shape.fields = self.shape.fields.max((field as usize).saturating_add(1));
+                self.check().map(|()| row)
+            }
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        let (fields, features) = (self.shape.fields, self.features.by_row.len());
+        let [m, d, k] = [fields, self.shape.dim, features].map(|size| size as u128);
+        let [per_parameter, workers] = self.copies.map(|copies| copies as u128);
+        let bytes =
+            4 * (per_parameter * k * (m * d + 1) + workers * m * m * d) + Features::BYTES * k;
+        if bytes > self.memory_limit.min(isize::MAX as u64).into() {
+            let rule = format_args!(
+                "be at least {bytes} for {features} features in fields 0 to {}; fields should be \
+                 numbered without gaps",
+                fields - 1
+            );
+            return Err(Error::invalid("memory_limit", self.memory_limit, rule));
+        }
+        self.shape.validate()
+    }
+}
