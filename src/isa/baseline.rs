@@ -135,7 +135,7 @@ impl Vector for f32x4 {
 
     #[inline(always)]
     fn bits_max(self, other: Self) -> Self {
-        cast(cast::<_, i32x4>(self).max(cast(other)))
+        cast(self.to_bits().max(other.to_bits()))
     }
 
     #[inline(always)]
@@ -164,6 +164,12 @@ impl Vector for f32x4 {
         let max = |x: f32, y: f32| if x > y { x } else { y };
         let [a, b, c, d] = self.to_array();
         max(max(a, c), max(b, d))
+    }
+
+    #[inline(always)]
+    fn greatest_bits(self) -> u32 {
+        let [a, b, c, d] = self.to_bits().to_array();
+        a.max(c).max(b.max(d))
     }
 }
 

@@ -85,6 +85,12 @@ pub fn level() -> Level {
     }
 }
 
+/// The [`Level`] in use as a number, or 0 before the first use.
+#[inline(always)]
+pub fn level_if_chosen() -> usize {
+    usize::from(LEVEL.load(Relaxed) & 3)
+}
+
 #[cold]
 fn choose() -> Level {
     let name = std::env::var_os("LANEKIT_ISA").unwrap_or_default();

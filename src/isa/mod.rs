@@ -14,16 +14,18 @@ pub mod float_mode;
 mod level;
 mod pair;
 mod traits;
+mod versions;
 #[cfg(target_arch = "x86_64")]
-mod x86;
+pub mod x86;
 
 pub use baseline::Baseline;
 pub use bytes::bytes_at_most;
-pub use level::{Backend, backend, level};
+pub use level::{Backend, backend, level, level_if_chosen};
 #[cfg(feature = "internals")]
 pub use level::{Level, force_level};
 pub use pair::Pair;
 pub use traits::{Integers, Isa, Register, Vector};
+pub(crate) use versions::jump;
 
 /// Evaluates the body with the token of the back end in use, under that back end's features.
 macro_rules! dispatch {
@@ -50,6 +52,12 @@ macro_rules! outline {
 }
 
 pub(crate) use {dispatch, outline};
+
+/// Has the compiler lay out the calling branch away from the straight path. A jump that is taken
+/// costs two cycles, which only the shortest calls notice.
+#[cold]
+#[inline(always)]
+pub fn out_of_line() {}
 
 /// The floats in a cache line.
 pub const LINE: usize = 16;

@@ -148,4 +148,9 @@ impl<V: Vector> Vector for Pair<V> {
     fn greatest(self) -> f32 {
         self.0.max(self.1).greatest()
     }
+
+    #[inline(always)]
+    fn greatest_bits(self) -> u32 {
+        self.0.bits_max(self.1).greatest_bits()
+    }
 }

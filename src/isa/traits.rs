@@ -73,7 +73,7 @@ pub trait Vector:
 
     /// Adds the lanes' bits as integers, wrapping.
     fn bits_add(self, other: Self) -> Self;
-    /// The greater of the lanes' bits, as signed integers. Among magnitudes, NaN is the greatest.
+    /// The greater of the lanes' bits, as unsigned integers. Among magnitudes, NaN is the greatest.
     fn bits_max(self, other: Self) -> Self;
     /// Keeps the bits of `mask` in each lane.
     fn bits_and(self, mask: u32) -> Self;
@@ -86,6 +86,8 @@ pub trait Vector:
     fn sum(self) -> f32;
     /// The greatest lane. Unspecified if one is NaN.
     fn greatest(self) -> f32;
+    /// The greatest of the lanes' bits, as unsigned integers.
+    fn greatest_bits(self) -> u32;
 
     /// `self`, computed in program order with the other values that pass through here.
     ///

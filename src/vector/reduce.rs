@@ -1,104 +1,190 @@
 //! From vectors to one number.
 
-use crate::isa::{Isa, Pair, Vector};
-use crate::view::{Chunk, Span, for_each_chunk};
+use std::ops::Range;
 
-type Lanes<I> = Pair<<I as Isa>::F32x16>;
-
-#[inline(always)]
-fn fold<I: Isa>(isa: I, len: usize, step: impl Fn(Chunk, Lanes<I>) -> Lanes<I>) -> Lanes<I> {
-    let mut lanes = Vector::zero(isa);
-    for_each_chunk!(Lanes::<I>::LANES, len, |chunk| lanes = step(chunk, lanes));
-    lanes
-}
+use crate::isa::{Isa, Vector, out_of_line};
+use crate::view::{Chunk, Span, for_each_chunk, for_few_chunks};
 
 /// The sum of `x[i] * y[i]`.
 #[inline(always)]
 pub fn dot<I: Isa>(isa: I, x: Span, y: Span) -> f32 {
-    fold(
+    reduce::<I, Sum>(
         isa,
-        x.len(),
+        x,
         #[inline(always)]
-        |chunk, sum| Pair::mul_add(x.load(isa, chunk), y.load(isa, chunk), sum),
+        move |chunk, sum| x.load::<I::F32>(isa, chunk).mul_add(y.load(isa, chunk), sum),
     )
-    .sum()
 }
 
 /// The sum of `(x[i] - y[i])^2`.
 #[inline(always)]
 pub fn squared_distance<I: Isa>(isa: I, x: Span, y: Span) -> f32 {
-    fold(
+    reduce::<I, Sum>(
         isa,
-        x.len(),
+        x,
         #[inline(always)]
-        |chunk, sum| {
-            let difference = x.load::<Lanes<I>>(isa, chunk) - y.load(isa, chunk);
+        move |chunk, sum| {
+            let difference = x.load::<I::F32>(isa, chunk) - y.load(isa, chunk);
             difference.mul_add(difference, sum)
         },
     )
-    .sum()
 }
 
 /// The sum of `x[i]`.
 #[inline(always)]
 pub fn sum<I: Isa>(isa: I, x: Span) -> f32 {
-    fold(
+    reduce::<I, Sum>(
         isa,
-        x.len(),
+        x,
         #[inline(always)]
-        |chunk, sum| sum + x.load(isa, chunk),
+        move |chunk, sum| sum + x.load(isa, chunk),
     )
-    .sum()
 }
 
 /// The sum of `(x[i] - centre)^2`.
 #[inline(always)]
 pub fn sum_of_squares<I: Isa>(isa: I, x: Span, centre: Option<f32>) -> f32 {
-    fold(
+    reduce::<I, Sum>(
         isa,
-        x.len(),
+        x,
         #[inline(always)]
-        |chunk, sum| {
-            let x: Lanes<I> = deviations(isa, x, centre, chunk);
-            x.mul_add(x, sum)
+        move |chunk, sum| {
+            let deviation = deviations(isa, x, centre, chunk);
+            deviation.mul_add(deviation, sum)
         },
     )
-    .sum()
 }
 
 /// The sum of `|x[i] - centre|`.
 #[inline(always)]
 pub fn sum_of_magnitudes<I: Isa>(isa: I, x: Span, centre: Option<f32>) -> f32 {
-    fold(
+    reduce::<I, Sum>(
         isa,
-        x.len(),
+        x,
         #[inline(always)]
-        |chunk, sum| sum + deviations::<Lanes<I>>(isa, x, centre, chunk).abs(),
+        move |chunk, sum| sum + deviations(isa, x, centre, chunk).abs(),
     )
-    .sum()
 }
 
 /// The greatest `|x[i] - centre|`, or NaN if any is.
 #[inline(always)]
 pub fn greatest_magnitude<I: Isa>(isa: I, x: Span, centre: Option<f32>) -> f32 {
-    let mut lanes = [0.0f32; 32];
-    fold(
+    reduce::<I, Greatest>(
         isa,
-        x.len(),
+        x,
         #[inline(always)]
-        |chunk, most| most.bits_max(deviations::<Lanes<I>>(isa, x, centre, chunk).abs()),
+        move |chunk, most| most.bits_max(deviations(isa, x, centre, chunk).abs()),
     )
-    .write(&mut lanes);
-    f32::from_bits(lanes.iter().fold(0, |most, lane| most.max(lane.to_bits())))
 }
 
 /// `x[i] - centre` in the chunk's lanes, and zeros in the rest.
 #[inline(always)]
-fn deviations<V: Vector>(isa: V::Isa, x: Span, centre: Option<f32>, chunk: Chunk) -> V {
-    let x: V = x.load(isa, chunk);
+fn deviations<I: Isa>(isa: I, x: Span, centre: Option<f32>, chunk: Chunk) -> I::F32 {
+    let x: I::F32 = x.load(isa, chunk);
     match centre {
         None => x,
-        Some(centre) if chunk.len() == V::LANES => x - x.constant(centre),
-        Some(centre) => V::select(V::first(isa, chunk.len()), x - x.constant(centre), V::zero(isa)),
+        Some(centre) if chunk.len() == I::F32::LANES => x - x.constant(centre),
+        Some(centre) => {
+            Vector::select(I::F32::first(isa, chunk.len()), x - x.constant(centre), x.constant(0.0))
+        }
     }
+}
+
+/// How partial results come together. Zero is neutral.
+trait Total {
+    fn merge<V: Vector>(a: V, b: V) -> V;
+    fn finish<V: Vector>(lanes: V) -> f32;
+}
+
+enum Sum {}
+
+impl Total for Sum {
+    #[inline(always)]
+    fn merge<V: Vector>(a: V, b: V) -> V {
+        a + b
+    }
+
+    #[inline(always)]
+    fn finish<V: Vector>(lanes: V) -> f32 {
+        lanes.sum()
+    }
+}
+
+/// Magnitudes are ordered as their bits are, which also keeps a NaN.
+enum Greatest {}
+
+impl Total for Greatest {
+    #[inline(always)]
+    fn merge<V: Vector>(a: V, b: V) -> V {
+        a.bits_max(b)
+    }
+
+    #[inline(always)]
+    fn finish<V: Vector>(lanes: V) -> f32 {
+        f32::from_bits(lanes.greatest_bits())
+    }
+}
+
+/// The total of what `step` adds for each chunk of `x`. It adds zeros in the lanes past a chunk.
+#[inline(always)]
+fn reduce<I: Isa, T: Total>(isa: I, x: Span, step: impl Fn(Chunk, I::F32) -> I::F32) -> f32 {
+    let (lanes, zero) = (I::F32::LANES, I::F32::zero(isa));
+    if x.len() < 4 * lanes {
+        return finish::<I, T>(zero, 0..x.len(), step);
+    }
+    out_of_line();
+    if x.len() >= 48 * lanes {
+        return reduce_long::<I, T>(isa, x, step);
+    }
+    let mut totals = [zero; 4];
+    for block in Chunk::split(4 * lanes, x.len()).0 {
+        for (total, chunk) in totals.iter_mut().zip(block.pieces(lanes)) {
+            *total = step(chunk, *total);
+        }
+    }
+    let ([a, b, c, d], rest) = (totals, x.len() - x.len() % (4 * lanes)..x.len());
+    finish::<I, T>(T::merge(T::merge(a, c), T::merge(b, d)), rest, step)
+}
+
+/// Adds what is left after the blocks of four registers, and then the lanes.
+#[inline(always)]
+fn finish<I: Isa, T: Total>(
+    mut total: I::F32,
+    rest: Range<usize>,
+    step: impl Fn(Chunk, I::F32) -> I::F32,
+) -> f32 {
+    for_few_chunks::<4>(
+        I::F32::LANES,
+        rest,
+        #[inline(always)]
+        |chunk| total = step(chunk, total),
+    );
+    T::finish(total)
+}
+
+/// [`reduce`] with aligned loads of `x`, and yet the same bits at any address.
+///
+/// Element i belongs to lane i mod N of N lanes. Starting at an aligned element only rotates those
+/// lanes, and a tree that folds the upper half onto the lower pairs the same ones in any rotation.
+#[inline(always)]
+fn reduce_long<I: Isa, T: Total>(isa: I, x: Span, step: impl Fn(Chunk, I::F32) -> I::F32) -> f32 {
+    const REGISTERS: usize = 8;
+    let (lanes, zero) = (I::F32::LANES, I::F32::zero(isa));
+    let mut totals = [zero; REGISTERS];
+    let head = x.before_aligned(lanes);
+    if head > 0 {
+        let mut rotated = [0.0; 32];
+        step(Chunk::at(0, head), zero).write(&mut rotated[lanes - head..]);
+        totals[REGISTERS - 1] = Vector::read(isa, &rotated);
+    }
+    for_each_chunk!(REGISTERS * lanes, x.len() - head, |block| {
+        for (total, chunk) in totals.iter_mut().zip(block.moved_by(head).pieces(lanes)) {
+            *total = step(chunk, *total);
+        }
+    });
+    let [a, b, c, d, e, f, g, h] = totals;
+    let even = T::merge(T::merge(a, e), T::merge(c, g));
+    let odd = T::merge(T::merge(b, f), T::merge(d, h));
+    // A sum that underflowed to -0 would keep that sign only where no lane was padded.
+    T::finish(T::merge(even, odd)) + 0.0
 }

@@ -1,12 +1,58 @@
 //! Element-wise updates.
 
-use crate::isa::{Isa, Vector};
-use crate::view::{Chunk, Span, SpanMut, for_each_chunk};
+use std::ops::Range;
 
-/// Stores `value` of each chunk of `y`.
+use crate::isa::{Isa, Vector, out_of_line};
+use crate::view::{Chunk, Span, SpanMut, for_few_chunks};
+
+/// Stores `value` of each chunk of `y`. A lane's result is the same wherever the chunks are cut.
 #[inline(always)]
 fn assign<I: Isa>(_: I, y: SpanMut, value: impl Fn(Chunk) -> I::F32) {
-    for_each_chunk!(I::F32::LANES, y.len(), |chunk| y.store(chunk, value(chunk)));
+    let (lanes, len) = (I::F32::LANES, y.len());
+    if len < 32 {
+        return assign_few::<I, 8>(y, 0..len, &value);
+    }
+    out_of_line();
+    // Stores that straddle cache lines take twice as long.
+    let head = y.before_aligned(lanes);
+    assign_few::<I, 4>(y, 0..head, &value);
+    for block in Chunk::split(4 * lanes, len - head).0 {
+        for chunk in block.moved_by(head).pieces(lanes) {
+            y.store(chunk, value(chunk));
+        }
+    }
+    let [rest, tail] = [len - (len - head) % (4 * lanes), len - (len - head) % lanes];
+    for_few_chunks::<4>(
+        lanes,
+        rest..tail,
+        #[inline(always)]
+        |chunk| y.store(chunk, value(chunk)),
+    );
+    assign_few::<I, 4>(y, tail..len, &value);
+}
+
+/// [`assign`] on fewer than `QUADS` quads, in quads and single elements. A masked load would have
+/// to wait until an earlier store to its elements has reached the cache.
+#[inline(always)]
+fn assign_few<I: Isa, const QUADS: usize>(
+    y: SpanMut,
+    range: Range<usize>,
+    value: &impl Fn(Chunk) -> I::F32,
+) {
+    for_few_chunks::<QUADS>(
+        4,
+        range,
+        #[inline(always)]
+        |chunk| match chunk.len() {
+            4 => y.store(chunk, value(chunk)),
+            len => for_few_chunks::<4>(
+                1,
+                chunk.start()..chunk.start() + len,
+                #[inline(always)]
+                |one| y.store(one, value(one)),
+            ),
+        },
+    );
 }
 
 /// `y[i] += x[i]`.
@@ -40,48 +86,44 @@ pub fn add_scaled<I: Isa>(isa: I, factor: f32, x: Span, y: SpanMut) {
 /// `z[i] = factor * x[i] + y[i]`.
 #[inline(always)]
 pub fn scaled_sum<I: Isa>(isa: I, factor: f32, x: Span, y: Span, z: SpanMut) {
-    let factor = I::F32::splat(isa, factor);
     assign(
         isa,
         z,
         #[inline(always)]
-        |chunk| factor.mul_add(x.load(isa, chunk), y.load(isa, chunk)),
+        |chunk| I::F32::splat(isa, factor).mul_add(x.load(isa, chunk), y.load(isa, chunk)),
     );
 }
 
 /// `y[i] = factor * x[i]`.
 #[inline(always)]
 pub fn scale<I: Isa>(isa: I, factor: f32, x: Span, y: SpanMut) {
-    let factor = I::F32::splat(isa, factor);
     assign(
         isa,
         y,
         #[inline(always)]
-        |chunk| factor * x.load(isa, chunk),
+        |chunk| I::F32::splat(isa, factor) * x.load(isa, chunk),
     );
 }
 
 /// `y[i] += offset`.
 #[inline(always)]
 pub fn shift<I: Isa>(isa: I, offset: f32, y: SpanMut) {
-    let offset = I::F32::splat(isa, offset);
     assign(
         isa,
         y,
         #[inline(always)]
-        |chunk| offset + y.load(isa, chunk),
+        |chunk| I::F32::splat(isa, offset) + y.load(isa, chunk),
     );
 }
 
 /// `y[i] = (y[i] + offset) * factor`.
 #[inline(always)]
 pub fn shift_and_scale<I: Isa>(isa: I, offset: f32, factor: f32, y: SpanMut) {
-    let [offset, factor] = [I::F32::splat(isa, offset), I::F32::splat(isa, factor)];
     assign(
         isa,
         y,
         #[inline(always)]
-        |chunk| (offset + y.load(isa, chunk)) * factor,
+        |chunk| (I::F32::splat(isa, offset) + y.load(isa, chunk)) * I::F32::splat(isa, factor),
     );
 }
 
@@ -95,15 +137,14 @@ pub fn add_scaled_and_shrink<I: Isa>(
     y: SpanMut,
     z: SpanMut,
 ) {
-    let [factor, threshold] = [I::F32::splat(isa, factor), I::F32::splat(isa, threshold)];
     assign(
         isa,
         z,
         #[inline(always)]
         |chunk| {
-            let sum = factor.mul_add(x.load(isa, chunk), y.load(isa, chunk));
+            let sum = I::F32::splat(isa, factor).mul_add(x.load(isa, chunk), y.load(isa, chunk));
             y.store(chunk, sum);
-            shrunk(sum, threshold)
+            shrunk(sum, sum.constant(threshold))
         },
     );
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::isa::out_of_line;
+
 /// The elements of a span that one vector holds. Never empty.
 #[derive(Clone, Copy)]
 pub struct Chunk {
@@ -100,6 +102,27 @@ macro_rules! for_each_chunk {
 }
 
 pub(crate) use for_each_chunk;
+
+/// Visits the chunks of a range that is shorter than `N` whole ones, in straight code. That takes
+/// one jump, where each turn of a loop would take one.
+#[inline(always)]
+pub fn for_few_chunks<const N: usize>(
+    lanes: usize,
+    range: Range<usize>,
+    mut visit: impl FnMut(Chunk),
+) {
+    let (len, bound) = (range.len(), range.end);
+    for index in 0..N - 1 {
+        if len < (index + 1) * lanes {
+            break;
+        }
+        visit(Chunk { start: range.start + index * lanes, len: lanes, bound });
+    }
+    if len % lanes > 0 {
+        out_of_line();
+        visit(Chunk { start: bound - len % lanes, len: len % lanes, bound });
+    }
+}
 
 /// Cuts `range` into blocks of `size`; the last may be shorter.
 #[inline(always)]

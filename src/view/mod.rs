@@ -18,7 +18,7 @@ mod span;
 
 pub use axis::Axis;
 pub(crate) use chunk::for_each_chunk;
-pub use chunk::{Chunk, blocks, even_blocks};
+pub use chunk::{Chunk, blocks, even_blocks, for_few_chunks};
 pub use copy::{copy, dispatch_copy};
 pub use element::{Bf16, Element, F16, RoundedToBf16};
 pub(crate) use map::{dispatch_map, map};

@@ -81,6 +81,20 @@ impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
         unsafe { self.start.add(index).read() }
     }
 
+    /// The chunk's first element.
+    #[inline(always)]
+    pub fn at(self, chunk: Chunk) -> T {
+        assert!(chunk.bound <= self.len);
+        // SAFETY: a chunk starts below its bound.
+        unsafe { self.start.add(chunk.start).read() }
+    }
+
+    /// How many elements, fewer than `lanes`, come before the first that is aligned to `lanes`.
+    #[inline(always)]
+    pub fn before_aligned(self, lanes: usize) -> usize {
+        (self.start.addr() / size_of::<T>()).wrapping_neg() % lanes
+    }
+
     /// Asks the cache for the element at `index`, which may lie anywhere.
     #[inline(always)]
     pub fn prefetch(self, index: usize) {
@@ -119,9 +133,7 @@ impl<Access: Copy> Span<'_, Access> {
     /// The chunk's first element in every lane.
     #[inline(always)]
     pub fn broadcast<V: Vector>(self, isa: V::Isa, chunk: Chunk) -> V {
-        assert!(chunk.bound <= self.len);
-        // SAFETY: a chunk starts below its bound.
-        V::splat(isa, unsafe { self.start.add(chunk.start).read() })
+        V::splat(isa, self.at(chunk))
     }
 
     /// Asks the cache for every element.

@@ -2,11 +2,8 @@
 
 use std::ffi::c_int;
 
-use crate::ffi::support::arguments::{at_least, span};
-use crate::ffi::support::or_neutral;
-use crate::isa::dispatch;
+use super::routine::routine;
 use crate::vector;
-use crate::view::SpanMut;
 
 /// `dst[i] += a`.
 ///
@@ -15,12 +12,7 @@ use crate::view::SpanMut;
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn AddScalarU(a: f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
-    or_neutral("AddScalarU", (), || unsafe {
-        let len = at_least(0, "c", c)?;
-        let dst = span("dst", dst, len)?;
-        dispatch!(|isa| vector::shift(isa, a, dst));
-        Ok(())
-    });
+    unsafe { routine!("AddScalarU", [a], c, [dst], |isa| { vector::shift(isa, a, dst) }) }
 }
 
 /// `dst[i] *= a`, with no shortcut for an `a` of 0.
@@ -30,12 +22,9 @@ pub unsafe extern "C" fn AddScalarU(a: f32, dst: *mut f32, c: c_int) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn Scale(a: f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
-    or_neutral("Scale", (), || unsafe {
-        let len = at_least(0, "c", c)?;
-        let dst: SpanMut = span("dst", dst, len)?;
-        dispatch!(|isa| vector::scale(isa, a, dst.read_only(), dst));
-        Ok(())
-    });
+    unsafe {
+        routine!("Scale", [a], c, [dst], |isa| { vector::scale(isa, a, dst.read_only(), dst) })
+    }
 }
 
 /// `dst[i] = a src[i]`.
@@ -45,12 +34,7 @@ pub unsafe extern "C" fn Scale(a: f32, dst: *mut f32, c: c_int) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ScaleSrcU(a: f32, src: *const f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
-    or_neutral("ScaleSrcU", (), || unsafe {
-        let len = at_least(0, "c", c)?;
-        let (src, dst) = (span("src", src, len)?, span("dst", dst, len)?);
-        dispatch!(|isa| vector::scale(isa, a, src, dst));
-        Ok(())
-    });
+    unsafe { routine!("ScaleSrcU", [a], c, [src, dst], |isa| { vector::scale(isa, a, src, dst) }) }
 }
 
 /// `dst[i] = a (dst[i] + b)`.
@@ -60,12 +44,9 @@ pub unsafe extern "C" fn ScaleSrcU(a: f32, src: *const f32, dst: *mut f32, c: c_
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ScaleAddU(a: f32, b: f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
-    or_neutral("ScaleAddU", (), || unsafe {
-        let len = at_least(0, "c", c)?;
-        let dst = span("dst", dst, len)?;
-        dispatch!(|isa| vector::shift_and_scale(isa, b, a, dst));
-        Ok(())
-    });
+    unsafe {
+        routine!("ScaleAddU", [a, b], c, [dst], |isa| { vector::shift_and_scale(isa, b, a, dst) })
+    }
 }
 
 /// `dst[i] += a src[i]`.
@@ -75,12 +56,9 @@ pub unsafe extern "C" fn ScaleAddU(a: f32, b: f32, dst: *mut f32, c: c_int) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn AddScaleU(a: f32, src: *const f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
-    or_neutral("AddScaleU", (), || unsafe {
-        let len = at_least(0, "c", c)?;
-        let (src, dst) = (span("src", src, len)?, span("dst", dst, len)?);
-        dispatch!(|isa| vector::add_scaled(isa, a, src, dst));
-        Ok(())
-    });
+    unsafe {
+        routine!("AddScaleU", [a], c, [src, dst], |isa| { vector::add_scaled(isa, a, src, dst) })
+    }
 }
 
 /// `dst[i] = base[i] + a src[i]`.
@@ -96,13 +74,11 @@ pub unsafe extern "C" fn AddScaleCopyU(
     c: c_int,
 ) {
     // SAFETY: the caller vouches for the arrays.
-    or_neutral("AddScaleCopyU", (), || unsafe {
-        let len = at_least(0, "c", c)?;
-        let (src, base, dst) =
-            (span("src", src, len)?, span("base", base, len)?, span("dst", dst, len)?);
-        dispatch!(|isa| vector::scaled_sum(isa, a, src, base, dst));
-        Ok(())
-    });
+    unsafe {
+        routine!("AddScaleCopyU", [a], c, [src, base, dst], |isa| {
+            vector::scaled_sum(isa, a, src, base, dst)
+        })
+    }
 }
 
 /// `dst[i] += src[i]`.
@@ -112,12 +88,7 @@ pub unsafe extern "C" fn AddScaleCopyU(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn AddU(src: *const f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
-    or_neutral("AddU", (), || unsafe {
-        let len = at_least(0, "c", c)?;
-        let (src, dst) = (span("src", src, len)?, span("dst", dst, len)?);
-        dispatch!(|isa| vector::add(isa, src, dst));
-        Ok(())
-    });
+    unsafe { routine!("AddU", [], c, [src, dst], |isa| { vector::add(isa, src, dst) }) }
 }
 
 /// `dst[i] = x[i] y[i]`.
@@ -127,12 +98,9 @@ pub unsafe extern "C" fn AddU(src: *const f32, dst: *mut f32, c: c_int) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn MulElementWiseU(x: *const f32, y: *const f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
-    or_neutral("MulElementWiseU", (), || unsafe {
-        let len = at_least(0, "c", c)?;
-        let (x, y, dst) = (span("x", x, len)?, span("y", y, len)?, span("dst", dst, len)?);
-        dispatch!(|isa| vector::multiply(isa, x, y, dst));
-        Ok(())
-    });
+    unsafe {
+        routine!("MulElementWiseU", [], c, [x, y, dst], |isa| { vector::multiply(isa, x, y, dst) })
+    }
 }
 
 /// `v[i] += primalUpdate src[i]`, and then `w[i]` is `v[i]` moved towards 0 by `threshold`, which
@@ -150,10 +118,9 @@ pub unsafe extern "C" fn SdcaL1UpdateU(
     c: c_int,
 ) {
     // SAFETY: the caller vouches for the arrays.
-    or_neutral("SdcaL1UpdateU", (), || unsafe {
-        let len = at_least(0, "c", c)?;
-        let (src, v, w) = (span("src", src, len)?, span("v", v, len)?, span("w", w, len)?);
-        dispatch!(|isa| vector::add_scaled_and_shrink(isa, primalUpdate, src, threshold, v, w));
-        Ok(())
-    });
+    unsafe {
+        routine!("SdcaL1UpdateU", [primalUpdate, threshold], c, [src, v, w], |isa| {
+            vector::add_scaled_and_shrink(isa, primalUpdate, src, threshold, v, w)
+        })
+    }
 }

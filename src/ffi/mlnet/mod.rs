@@ -25,6 +25,7 @@ mod factorization;
 mod indices;
 mod matrix;
 mod reductions;
+mod routine;
 mod sparse;
 
 pub use dense::*;

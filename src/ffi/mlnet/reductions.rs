@@ -2,9 +2,7 @@
 
 use std::ffi::c_int;
 
-use crate::ffi::support::arguments::{at_least, span};
-use crate::ffi::support::or_neutral;
-use crate::isa::dispatch;
+use super::routine::routine;
 use crate::vector;
 
 /// The sum of `src[i]`.
@@ -14,11 +12,7 @@ use crate::vector;
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn Sum(src: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.
-    or_neutral("Sum", f32::NAN, || unsafe {
-        let len = at_least(0, "c", c)?;
-        let src = span("src", src, len)?;
-        Ok(dispatch!(|isa| vector::sum(isa, src)))
-    })
+    unsafe { routine!("Sum", [], c, [src], |isa| -> f32 { vector::sum(isa, src) }) }
 }
 
 /// The sum of `src[i]` squared.
@@ -28,11 +22,9 @@ pub unsafe extern "C" fn Sum(src: *const f32, c: c_int) -> f32 {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SumSqU(src: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.
-    or_neutral("SumSqU", f32::NAN, || unsafe {
-        let len = at_least(0, "c", c)?;
-        let src = span("src", src, len)?;
-        Ok(dispatch!(|isa| vector::sum_of_squares(isa, src, None)))
-    })
+    unsafe {
+        routine!("SumSqU", [], c, [src], |isa| -> f32 { vector::sum_of_squares(isa, src, None) })
+    }
 }
 
 /// The sum of `src[i] - mean` squared.
@@ -42,11 +34,11 @@ pub unsafe extern "C" fn SumSqU(src: *const f32, c: c_int) -> f32 {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SumSqDiffU(mean: f32, src: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.
-    or_neutral("SumSqDiffU", f32::NAN, || unsafe {
-        let len = at_least(0, "c", c)?;
-        let src = span("src", src, len)?;
-        Ok(dispatch!(|isa| vector::sum_of_squares(isa, src, Some(mean))))
-    })
+    unsafe {
+        routine!("SumSqDiffU", [mean], c, [src], |isa| -> f32 {
+            vector::sum_of_squares(isa, src, Some(mean))
+        })
+    }
 }
 
 /// The sum of `abs(src[i])`.
@@ -56,11 +48,11 @@ pub unsafe extern "C" fn SumSqDiffU(mean: f32, src: *const f32, c: c_int) -> f32
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SumAbsU(src: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.
-    or_neutral("SumAbsU", f32::NAN, || unsafe {
-        let len = at_least(0, "c", c)?;
-        let src = span("src", src, len)?;
-        Ok(dispatch!(|isa| vector::sum_of_magnitudes(isa, src, None)))
-    })
+    unsafe {
+        routine!("SumAbsU", [], c, [src], |isa| -> f32 {
+            vector::sum_of_magnitudes(isa, src, None)
+        })
+    }
 }
 
 /// The sum of `abs(src[i] - mean)`.
@@ -70,11 +62,11 @@ pub unsafe extern "C" fn SumAbsU(src: *const f32, c: c_int) -> f32 {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SumAbsDiffU(mean: f32, src: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.
-    or_neutral("SumAbsDiffU", f32::NAN, || unsafe {
-        let len = at_least(0, "c", c)?;
-        let src = span("src", src, len)?;
-        Ok(dispatch!(|isa| vector::sum_of_magnitudes(isa, src, Some(mean))))
-    })
+    unsafe {
+        routine!("SumAbsDiffU", [mean], c, [src], |isa| -> f32 {
+            vector::sum_of_magnitudes(isa, src, Some(mean))
+        })
+    }
 }
 
 /// The greatest `abs(src[i])`, or NaN if any is NaN.
@@ -84,11 +76,11 @@ pub unsafe extern "C" fn SumAbsDiffU(mean: f32, src: *const f32, c: c_int) -> f3
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn MaxAbsU(src: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.
-    or_neutral("MaxAbsU", f32::NAN, || unsafe {
-        let len = at_least(0, "c", c)?;
-        let src = span("src", src, len)?;
-        Ok(dispatch!(|isa| vector::greatest_magnitude(isa, src, None)))
-    })
+    unsafe {
+        routine!("MaxAbsU", [], c, [src], |isa| -> f32 {
+            vector::greatest_magnitude(isa, src, None)
+        })
+    }
 }
 
 /// The greatest `abs(src[i] - mean)`, or NaN if any is NaN.
@@ -98,11 +90,11 @@ pub unsafe extern "C" fn MaxAbsU(src: *const f32, c: c_int) -> f32 {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn MaxAbsDiffU(mean: f32, src: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.
-    or_neutral("MaxAbsDiffU", f32::NAN, || unsafe {
-        let len = at_least(0, "c", c)?;
-        let src = span("src", src, len)?;
-        Ok(dispatch!(|isa| vector::greatest_magnitude(isa, src, Some(mean))))
-    })
+    unsafe {
+        routine!("MaxAbsDiffU", [mean], c, [src], |isa| -> f32 {
+            vector::greatest_magnitude(isa, src, Some(mean))
+        })
+    }
 }
 
 /// The sum of `x[i] y[i]`.
@@ -112,11 +104,7 @@ pub unsafe extern "C" fn MaxAbsDiffU(mean: f32, src: *const f32, c: c_int) -> f3
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn DotU(x: *const f32, y: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.
-    or_neutral("DotU", f32::NAN, || unsafe {
-        let len = at_least(0, "c", c)?;
-        let (x, y) = (span("x", x, len)?, span("y", y, len)?);
-        Ok(dispatch!(|isa| vector::dot(isa, x, y)))
-    })
+    unsafe { routine!("DotU", [], c, [x, y], |isa| -> f32 { vector::dot(isa, x, y) }) }
 }
 
 /// The sum of `x[i] - y[i]` squared.
@@ -126,9 +114,7 @@ pub unsafe extern "C" fn DotU(x: *const f32, y: *const f32, c: c_int) -> f32 {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn Dist2(x: *const f32, y: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.
-    or_neutral("Dist2", f32::NAN, || unsafe {
-        let len = at_least(0, "c", c)?;
-        let (x, y) = (span("x", x, len)?, span("y", y, len)?);
-        Ok(dispatch!(|isa| vector::squared_distance(isa, x, y)))
-    })
+    unsafe {
+        routine!("Dist2", [], c, [x, y], |isa| -> f32 { vector::squared_distance(isa, x, y) })
+    }
 }

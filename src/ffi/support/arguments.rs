@@ -45,8 +45,9 @@ fn too_large(name: &str, size: impl Display) -> Error {
     Error::invalid(name, format_args!("of size {size}"), "fit in the address space")
 }
 
+/// The pointer, if `len` elements can be there.
 #[inline(always)]
-fn checked<T>(name: &str, pointer: *const T, len: usize) -> Result<*mut T> {
+pub fn checked<T>(name: &str, pointer: *const T, len: usize) -> Result<*mut T> {
     if len == 0 {
         Ok(NonNull::dangling().as_ptr())
     } else if !pointer.is_null() && pointer.is_aligned() && fits::<T>(len) {

@@ -9,6 +9,16 @@ use crate::isa::{Integers, Isa, Pair, Register, Vector};
 
 cpufeatures::new!(features, "avx2", "fma", "f16c", "popcnt");
 
+/// Compiles a function with the features of this back end.
+macro_rules! with_avx2 {
+    ($function:item) => {
+        #[target_feature(enable = "avx2,fma,f16c,popcnt")]
+        $function
+    };
+}
+
+pub(crate) use with_avx2;
+
 /// The token of AVX2 and its companions.
 #[derive(Clone, Copy)]
 pub struct Avx2(());
@@ -35,10 +45,11 @@ impl Isa for Avx2 {
 
     #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
-        #[inline(never)]
-        #[target_feature(enable = "avx2,fma,f16c,popcnt")]
-        fn avx2<R>(kernel: impl FnOnce() -> R) -> R {
-            kernel()
+        with_avx2! {
+            #[inline(never)]
+            fn avx2<R>(kernel: impl FnOnce() -> R) -> R {
+                kernel()
+            }
         }
         // SAFETY: `self` proves the features.
         unsafe { avx2(kernel) }
@@ -176,7 +187,7 @@ impl Vector for Ymm {
     #[inline(always)]
     fn bits_max(self, other: Self) -> Self {
         // SAFETY: `self` proves the features.
-        Self(cast(unsafe { _mm256_max_epi32(cast(self.0), cast(other.0)) }))
+        Self(cast(unsafe { _mm256_max_epu32(cast(self.0), cast(other.0)) }))
     }
 
     bitwise!(_mm256_set1_epi32: bits_and = _mm256_and_si256);
@@ -194,6 +205,17 @@ impl Vector for Ymm {
     fn greatest(self) -> f32 {
         let [lower, upper] = self.halves();
         lower.fast_max(upper).greatest()
+    }
+
+    #[inline(always)]
+    fn greatest_bits(self) -> u32 {
+        let [lower, upper] = self.halves();
+        // SAFETY: `self` proves the features.
+        unsafe {
+            let four = _mm_max_epu32(cast(lower), cast(upper));
+            let two = _mm_max_epu32(four, _mm_shuffle_epi32::<0xEE>(four));
+            _mm_cvtsi128_si32(_mm_max_epu32(two, _mm_shuffle_epi32::<0x55>(two))) as u32
+        }
     }
 }
 

@@ -9,6 +9,16 @@ use crate::isa::{Integers, Isa, Register, Vector};
 
 cpufeatures::new!(features, "avx512f", "avx512vl", "avx512bw", "avx512dq");
 
+/// Compiles a function with the features of this back end.
+macro_rules! with_avx512 {
+    ($function:item) => {
+        #[target_feature(enable = "avx2,fma,f16c,popcnt,avx512f,avx512vl,avx512bw,avx512dq")]
+        $function
+    };
+}
+
+pub(crate) use with_avx512;
+
 /// The token of AVX-512 F, VL, BW and DQ, and of everything in [`Avx2`].
 #[derive(Clone, Copy)]
 pub struct Avx512(());
@@ -41,10 +51,11 @@ impl Isa for Avx512 {
 
     #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
-        #[inline(never)]
-        #[target_feature(enable = "avx2,fma,f16c,popcnt,avx512f,avx512vl,avx512bw,avx512dq")]
-        fn avx512<R>(kernel: impl FnOnce() -> R) -> R {
-            kernel()
+        with_avx512! {
+            #[inline(never)]
+            fn avx512<R>(kernel: impl FnOnce() -> R) -> R {
+                kernel()
+            }
         }
         // SAFETY: `self` proves the features.
         unsafe { avx512(kernel) }
@@ -150,7 +161,7 @@ impl Vector for Zmm {
     #[inline(always)]
     fn bits_max(self, other: Self) -> Self {
         // SAFETY: `self` proves the features.
-        Self(cast(unsafe { _mm512_max_epi32(cast(self.0), cast(other.0)) }))
+        Self(cast(unsafe { _mm512_max_epu32(cast(self.0), cast(other.0)) }))
     }
 
     bitwise!(_mm512_set1_epi32: bits_and = _mm512_and_si512);
@@ -168,6 +179,12 @@ impl Vector for Zmm {
     fn greatest(self) -> f32 {
         let [lower, upper] = self.halves();
         lower.max(upper).greatest()
+    }
+
+    #[inline(always)]
+    fn greatest_bits(self) -> u32 {
+        let [lower, upper] = self.halves();
+        lower.bits_max(upper).greatest_bits()
     }
 }
 

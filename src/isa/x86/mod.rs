@@ -110,4 +110,6 @@ mod avx2;
 mod avx512;
 
 pub use avx2::Avx2;
+pub(crate) use avx2::with_avx2;
 pub use avx512::Avx512;
+pub(crate) use avx512::with_avx512;
