@@ -86,6 +86,10 @@ pub fn load(path: &Path) -> Result<(FfmOptions, Fitted)> {
     let malformed = |problem: Error| Error::malformed(path, problem);
     let options = read_settings(&header)?;
     options.validate().map_err(malformed)?;
+    let epochs = header.get("epochs_fitted")?;
+    if !(1..=options.epochs).contains(&epochs) {
+        return Err(malformed(Error::invalid("epochs_fitted", epochs, "be from 1 to `epochs`")));
+    }
     let [count, fields] = header.sizes(options.latent_dim)?;
     let shape = Shape::padded(fields, options.latent_dim);
     shape.validate().map_err(malformed)?;
@@ -110,7 +114,7 @@ pub fn load(path: &Path) -> Result<(FfmOptions, Fitted)> {
         }
         features.add(feature)?;
     }
-    Ok((options, Fitted { shape, features, weights, epochs: header.get("epochs_fitted")? }))
+    Ok((options, Fitted { shape, features, weights, epochs }))
 }
 
 const TRUNCATED: &str = "the file is truncated";

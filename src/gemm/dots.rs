@@ -5,14 +5,14 @@
 use std::array::from_fn;
 
 use super::sums::Sums;
-use super::{PANEL, PanelRow};
+use super::{PANEL, PanelRow, matvec};
 use crate::isa::{Isa, Vector, outline};
 use crate::view::{Chunk, Matrix, Span, blocks};
 
 /// The most rows of A in a tile.
 const MAX_ROWS: usize = 6;
 /// The length of a block. Those of a tile's rows of A stay in L1 while the rows of B pass by.
-const DEPTH: usize = 1024;
+pub const DEPTH: usize = 1024;
 
 /// How many columns of a `k` by `n` B are left to chains. Dots serve the rest better than a
 /// part-filled panel would, but each ends in a sum across lanes, which only a long K repays.
@@ -50,7 +50,10 @@ pub fn multiply<I: Isa>(isa: I, a: Matrix, b: Matrix, sums: &mut Sums) {
             let dots = &mut all;
             match (height, cols.len()) {
                 (1, 1) => outline!(isa, single(isa, *factors, &mut dots[0][0])),
-                (1, _) => outline!(isa, in_tiles::<I, 1, 4, 4>(isa, *factors, dots)),
+                (1, len) => {
+                    let (x, dots) = (factors[0].row(0), dots[0][..len].as_mut().into());
+                    outline!(isa, matvec::add_row_dots(isa, factors[1], x, dots));
+                }
                 (2, 2..) => outline!(isa, in_tiles::<I, 2, 2, 4>(isa, *factors, dots)),
                 (3, 2..) => outline!(isa, in_tiles::<I, 3, 2, 6>(isa, *factors, dots)),
                 (6, _) => outline!(isa, in_tiles::<I, 6, 1, 6>(isa, *factors, dots)),

@@ -1,41 +1,129 @@
-//! A matrix times a vector, on the calling thread.
+//! A matrix times one vector, on the calling thread.
+//!
+//! Reading the matrix is what takes the time. So each kernel works on rows from several distant
+//! parts of it at once: they make long streams, which the CPU's prefetcher follows.
 
-use super::sums::Sums;
-use super::{Epilogue, Output, dots, stream};
-use crate::isa::dispatch;
-use crate::runtime::{Result, scratch};
-use crate::view::{Matrix, Span, SpanMut};
+use super::PANEL;
+use super::dots::DEPTH;
+use crate::isa::{Isa, Vector};
+use crate::view::{Matrix, MatrixMut, Span, SpanMut, blocks, for_each_chunk};
 
-/// `y[i]` is the dot product of `x` and row i.
-pub fn by_rows(matrix: Matrix, x: Span, y: SpanMut) -> Result<()> {
-    if y.len() > 0 {
-        let epilogue = Epilogue::plain(Output::F32(Matrix::dense(y, 1, y.len())));
-        let sums = &mut Sums::whole(&epilogue, [0, 0]);
-        dispatch!(|isa| dots::multiply(isa, Matrix::dense(x, 1, x.len()), matrix, sums));
+/// Adds to `y[i]` the dot product of `x` and row i, summed as in [`super::dots`].
+#[inline(always)]
+pub fn add_row_dots<I: Isa>(isa: I, matrix: Matrix, x: Span, y: SpanMut) {
+    let (matrix, y) = (matrix.row_block(0..y.len()), Matrix::dense(y, y.len(), 1));
+    let quarter = y.rows() / 4;
+    for depth in blocks(0..x.len(), DEPTH) {
+        let (matrix, x) = (matrix.col_block(depth.clone()), x.slice(depth));
+        for row in 0..quarter {
+            add_dots::<I, 4>(isa, matrix, [row, quarter], x, y);
+        }
+        for row in 4 * quarter..y.rows() {
+            add_dots::<I, 1>(isa, matrix, [row, 0], x, y);
+        }
     }
-    Ok(())
 }
 
-/// `y[i]` is the dot product of `x` and column i.
-pub fn by_columns(matrix: Matrix, x: Span, y: SpanMut) -> Result<()> {
-    if y.len() == 0 {
-        return Ok(());
+#[inline(always)]
+fn add_dots<I: Isa, const N: usize>(
+    isa: I,
+    matrix: Matrix,
+    [first, step]: [usize; 2],
+    x: Span,
+    y: MatrixMut,
+) {
+    let (matrix, y) = (matrix.spaced_rows(first, step, N), y.spaced_rows(first, step, N));
+    let mut sums = [I::F32x16::zero(isa); N];
+    for_each_chunk!(PANEL, x.len(), |chunk| {
+        let x: I::F32x16 = x.load(isa, chunk);
+        for (row, sum) in sums.iter_mut().enumerate() {
+            *sum = x.mul_add(matrix.row(row).load(isa, chunk), *sum);
+        }
+    });
+    for (row, sum) in sums.iter().enumerate() {
+        y.set(row, 0, y.get(row, 0) + sum.sum());
     }
-    let epilogue = &Epilogue::plain(Output::F32(Matrix::dense(y, 1, y.len())));
-    scratch::with(stream::SCRATCH, |scratch| {
-        let factors = [Matrix::dense(x, 1, x.len()), matrix];
-        dispatch!(|isa| stream::multiply(isa, factors, epilogue, [0, 0], scratch));
-    })
 }
 
-/// [`by_rows`] over some of the columns.
-pub fn by_listed_columns(
+/// Adds to `y` each row k times `x[k]`. The order of the rows depends on their number alone.
+#[inline(always)]
+pub fn add_scaled_rows<I: Isa>(isa: I, matrix: Matrix, x: Span, y: SpanMut) {
+    let (matrix, x) = (matrix.block(0..x.len(), 0..y.len()), Matrix::dense(x, x.len(), 1));
+    let quarter = x.rows() / 4;
+    for row in 0..quarter {
+        add_scaled::<I, 4>(isa, matrix, [row, quarter], x, y);
+    }
+    for row in 4 * quarter..x.rows() {
+        add_scaled::<I, 1>(isa, matrix, [row, 0], x, y);
+    }
+}
+
+#[inline(always)]
+fn add_scaled<I: Isa, const N: usize>(
+    isa: I,
+    matrix: Matrix,
+    [first, step]: [usize; 2],
+    x: Matrix,
+    y: SpanMut,
+) {
+    let (matrix, x) = (matrix.spaced_rows(first, step, N), x.spaced_rows(first, step, N));
+    let mut factors = [I::F32::zero(isa); N];
+    for (row, factor) in factors.iter_mut().enumerate() {
+        *factor = Vector::splat(isa, x.get(row, 0));
+    }
+    for_each_chunk!(I::F32::LANES, y.len(), |chunk| {
+        let mut sum = y.load(isa, chunk);
+        for (row, factor) in factors.iter().enumerate() {
+            sum = factor.mul_add(matrix.row(row).load(isa, chunk), sum);
+        }
+        y.store(chunk, sum);
+    });
+}
+
+/// Sets `y[i]` to the dot product of `x` and row i, over the listed columns alone.
+#[inline(always)]
+pub fn listed_row_dots<I: Isa>(
+    isa: I,
     matrix: Matrix,
     columns: impl Iterator<Item = usize> + Clone,
     x: Span,
     y: SpanMut,
 ) {
-    for row in 0..y.len() {
-        y.set(row, columns.clone().fold(0.0, |sum, col| sum + matrix.get(row, col) * x.get(col)));
+    const ROWS: usize = 6;
+    let (matrix, y) = (matrix.block(0..y.len(), 0..x.len()), Matrix::dense(y, y.len(), 1));
+    let Some(last) = y.rows().checked_sub(ROWS) else {
+        for row in 0..y.rows() {
+            listed_dots::<I, 1>(isa, matrix, [row, 0], columns.clone(), x, y);
+        }
+        return;
+    };
+    let part = y.rows() / ROWS;
+    for row in 0..part {
+        listed_dots::<I, ROWS>(isa, matrix, [row, part], columns.clone(), x, y);
+    }
+    if last % ROWS > 0 {
+        listed_dots::<I, ROWS>(isa, matrix, [last, 1], columns, x, y);
+    }
+}
+
+#[inline(always)]
+fn listed_dots<I: Isa, const N: usize>(
+    isa: I,
+    matrix: Matrix,
+    [first, step]: [usize; 2],
+    columns: impl Iterator<Item = usize>,
+    x: Span,
+    y: MatrixMut,
+) {
+    let (matrix, y) = (matrix.spaced_rows(first, step, N), y.spaced_rows(first, step, N));
+    let mut sums = [0.0; N];
+    for column in columns {
+        let x = x.get(column);
+        for (row, sum) in sums.iter_mut().enumerate() {
+            *sum = isa.mul_add(x, matrix.row(row).get(column), *sum);
+        }
+    }
+    for (row, &sum) in sums.iter().enumerate() {
+        y.set(row, 0, sum);
     }
 }

@@ -4,7 +4,7 @@
 
 use std::array::from_fn;
 
-use super::{Epilogue, PANEL, tile};
+use super::{Epilogue, PANEL, matvec, tile};
 use crate::isa::{Isa, Pair, Vector, outline};
 use crate::view::{Chunk, Matrix, MatrixMut, blocks, even_blocks, for_each_chunk};
 
@@ -40,21 +40,10 @@ pub fn multiply<I: Isa>(
             padded.row(row).fill(I::F32::zero(isa));
         }
         let (b, sums) = (b.col_block(cols.clone()), padded.col_block(0..cols.len()));
-        let tiles = even_blocks(0..a.rows(), tile::max_rows::<I>());
-        for depth in blocks(0..a.cols(), DEPTH) {
-            for rows in tiles.clone() {
-                let a = a.block(rows.clone(), depth.clone());
-                let sweep = &Sweep { a, b: b.row_block(depth.clone()), sums: sums.row_block(rows) };
-                // Few rows take wider vectors, for enough sums to hide a multiply-add's latency.
-                match a.rows() {
-                    1 => outline!(isa, sweep.run::<Pair<Pair<I::F32>>, 1>(isa)),
-                    2 => outline!(isa, sweep.run::<Pair<Pair<I::F32>>, 2>(isa)),
-                    3 => outline!(isa, sweep.run::<I::F32x16, 3>(isa)),
-                    4 => outline!(isa, sweep.run::<I::F32x16, 4>(isa)),
-                    5 => outline!(isa, sweep.run::<I::F32x16, 5>(isa)),
-                    _ => outline!(isa, sweep.run::<I::F32x16, { tile::MAX_ROWS }>(isa)),
-                }
-            }
+        if a.rows() == 1 {
+            outline!(isa, matvec::add_scaled_rows(isa, b, a.row(0), sums.row(0)));
+        } else {
+            sweep_all(isa, a, b, sums);
         }
         for panel in blocks(0..cols.len(), PANEL) {
             let mut done = [[0.0; PANEL]; MAX_ROWS];
@@ -63,6 +52,26 @@ pub fn multiply<I: Isa>(
                 padded.row(row).load::<I::F32x16>(isa, Chunk::at(panel.start, PANEL)).write(done);
             }
             epilogue.store(isa, done, top, left + cols.start + panel.start);
+        }
+    }
+}
+
+/// `sums += a b`, for at least two rows of A.
+#[inline(always)]
+fn sweep_all<I: Isa>(isa: I, a: Matrix, b: Matrix, sums: MatrixMut) {
+    let tiles = even_blocks(0..a.rows(), tile::max_rows::<I>());
+    for depth in blocks(0..a.cols(), DEPTH) {
+        for rows in tiles.clone() {
+            let a = a.block(rows.clone(), depth.clone());
+            let sweep = &Sweep { a, b: b.row_block(depth.clone()), sums: sums.row_block(rows) };
+            // Few rows take wider vectors, for enough sums to hide a multiply-add's latency.
+            match a.rows() {
+                2 => outline!(isa, sweep.run::<Pair<Pair<I::F32>>, 2>(isa)),
+                3 => outline!(isa, sweep.run::<I::F32x16, 3>(isa)),
+                4 => outline!(isa, sweep.run::<I::F32x16, 4>(isa)),
+                5 => outline!(isa, sweep.run::<I::F32x16, 5>(isa)),
+                _ => outline!(isa, sweep.run::<I::F32x16, { tile::MAX_ROWS }>(isa)),
+            }
         }
     }
 }

@@ -19,6 +19,13 @@ impl Isa for Baseline {
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
         kernel()
     }
+
+    /// Without the instruction, a fused one would be a slow call.
+    #[cfg(not(any(target_arch = "aarch64", target_feature = "fma")))]
+    #[inline(always)]
+    fn mul_add(self, a: f32, factor: f32, addend: f32) -> f32 {
+        a * factor + addend
+    }
 }
 
 impl Vector for f32x4 {

@@ -15,6 +15,12 @@ pub trait Isa: Copy + Send + Sync {
 
     /// Calls `kernel` from a function that is compiled with this instruction set.
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R;
+
+    /// [`Vector::mul_add`] on single floats.
+    #[inline(always)]
+    fn mul_add(self, a: f32, factor: f32, addend: f32) -> f32 {
+        a.mul_add(factor, addend)
+    }
 }
 
 /// Lanes of `f32`. A value can only be made from a token, so its methods are safe.

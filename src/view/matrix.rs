@@ -117,6 +117,14 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
         self.block(0..self.rows(), cols)
     }
 
+    /// `count` rows, at least one, from `first` on and `step` apart.
+    #[inline(always)]
+    pub fn spaced_rows(self, first: usize, step: usize, count: usize) -> Self {
+        assert!(first < self.rows().saturating_sub(step.saturating_mul(count - 1)) && count > 0);
+        let rows = Axis { extent: count, stride: self.rows.stride.wrapping_mul(step as isize) };
+        Self { origin: self.address(first, 0), rows, ..self }
+    }
+
     /// One row of a matrix with contiguous rows.
     #[inline(always)]
     pub fn row(self, row: usize) -> Span<'a, Access, T> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use bytemuck::Pod;
 
 use super::{Chunk, Element, Read, Write};
-use crate::isa::{self, LINE, Register, Vector};
+use crate::isa::{self, Isa, LINE, Register, Vector};
 
 /// Consecutive elements that other views may alias.
 #[derive(Clone, Copy)]
@@ -171,6 +171,12 @@ impl<T: Element> SpanMut<'_, T> {
         assert!(chunk.bound <= self.len && chunk.len <= V::LANES);
         // SAFETY: a chunk is not empty and ends within its bound.
         unsafe { T::store(value, self.start.add(chunk.start), chunk.len) }
+    }
+
+    /// Writes zeros to every element.
+    #[inline(always)]
+    pub fn clear<I: Isa>(self, isa: I) {
+        self.fill(I::F32::zero(isa));
     }
 
     /// Writes `value`, which is the same in all lanes, to every element.

@@ -5,7 +5,9 @@ use std::ffi::c_int;
 use crate::ffi::support::arguments::{at_least, matrix, slice, span};
 use crate::ffi::support::or_neutral;
 use crate::gemm::matvec;
+use crate::isa::dispatch;
 use crate::runtime::require;
+use crate::view::SpanMut;
 
 /// `dst[r]` is the sum over k of `mat[r ccol + k] src[k]`.
 ///
@@ -22,8 +24,14 @@ pub unsafe extern "C" fn MatMul(
     // SAFETY: the caller vouches for the arrays.
     or_neutral("MatMul", (), || unsafe {
         let (rows, cols) = (at_least(0, "crow", crow)?, at_least(0, "ccol", ccol)?);
-        let (mat, src) = (matrix("mat", mat, rows, cols)?, span("src", src, cols * rows.min(1))?);
-        matvec::by_rows(mat, src, span("dst", dst, rows)?)
+        let cols = if rows == 0 { 0 } else { cols };
+        let (mat, src) = (matrix("mat", mat, rows, cols)?, span("src", src, cols)?);
+        let dst: SpanMut = span("dst", dst, rows)?;
+        dispatch!(|isa| {
+            dst.clear(isa);
+            matvec::add_row_dots(isa, mat, src, dst)
+        });
+        Ok(())
     });
 }
 
@@ -42,8 +50,14 @@ pub unsafe extern "C" fn MatMulTran(
     // SAFETY: the caller vouches for the arrays.
     or_neutral("MatMulTran", (), || unsafe {
         let (rows, cols) = (at_least(0, "crow", crow)?, at_least(0, "ccol", ccol)?);
-        let (mat, src) = (matrix("mat", mat, cols, rows)?, span("src", src, cols * rows.min(1))?);
-        matvec::by_columns(mat, src, span("dst", dst, rows)?)
+        let cols = if rows == 0 { 0 } else { cols };
+        let (mat, src) = (matrix("mat", mat, cols, rows)?, span("src", src, cols)?);
+        let dst: SpanMut = span("dst", dst, rows)?;
+        dispatch!(|isa| {
+            dst.clear(isa);
+            matvec::add_scaled_rows(isa, mat, src, dst)
+        });
+        Ok(())
     });
 }
 
@@ -83,9 +97,11 @@ pub unsafe extern "C" fn MatMulP(
             );
         }
         let cols = if listed.is_empty() { 0 } else { cols };
-        let columns = listed.iter().map(|position| position.wrapping_sub(posMin) as usize);
+        let columns =
+            listed.iter().map(move |position| position.wrapping_sub(posMin) as u32 as usize);
         let (mat, src) = (matrix("mat", mat, rows, cols)?, span("src", src, cols)?);
-        matvec::by_listed_columns(mat, columns, src, span("dst", dst, rows)?);
+        let dst = span("dst", dst, rows)?;
+        dispatch!(|isa| matvec::listed_row_dots(isa, mat, columns, src, dst));
         Ok(())
     });
 }
