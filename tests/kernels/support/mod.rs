@@ -2,6 +2,7 @@
 
 pub mod activation;
 mod array;
+mod callbacks;
 mod guarded;
 pub mod heap;
 mod options;
@@ -16,6 +17,7 @@ use std::num::NonZero;
 use std::sync::{Barrier, Mutex, MutexGuard, PoisonError};
 
 pub use array::Array;
+pub use callbacks::{Listener, Witness};
 pub use guarded::{Guarded, Optional, Placement, placements};
 use lanekit::ffi::lanekit::{
     LK_INVALID_ARGUMENT, LK_OK, LkStatus, lk_isa, lk_last_error, lk_take_status,

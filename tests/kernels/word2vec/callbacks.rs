@@ -1,39 +1,13 @@
-//! The caller's side of the trainer's callbacks. A panic cannot leave a callback, so each notes a
-//! breach of the contract, which fails the test when it is dropped.
+//! The caller's side of the trainer's callbacks.
 
 use std::ffi::{c_char, c_void};
 use std::ptr::null;
-use std::sync::Mutex;
-use std::thread::{self, ThreadId};
 
 use lanekit::ffi::lanekit::LkStatus;
 use lanekit::ffi::word2vec::*;
 
 use super::owned::Embedding;
-
-struct Witness {
-    caller: ThreadId,
-    breach: Option<&'static str>,
-}
-
-impl Witness {
-    fn new() -> Self {
-        Self { caller: thread::current().id(), breach: None }
-    }
-
-    /// Notes a call, which is the `breach` unless it is `in_order`.
-    fn call(&mut self, in_order: bool, breach: &'static str) {
-        let elsewhere = thread::current().id() != self.caller;
-        let now = elsewhere.then_some("a call on another thread").or((!in_order).then_some(breach));
-        self.breach = self.breach.or(now);
-    }
-}
-
-impl Drop for Witness {
-    fn drop(&mut self) {
-        assert!(self.breach.is_none() || thread::panicking(), "{:?}", self.breach);
-    }
-}
+use crate::support::{self, Witness};
 
 /// What a source answers.
 #[derive(Clone)]
@@ -133,42 +107,12 @@ pub unsafe extern "C" fn supply(
     1
 }
 
-struct Hearing<'a> {
-    answer: Box<dyn FnMut(&LkWord2VecProgress) -> i32 + 'a>,
-    reports: Vec<LkWord2VecProgress>,
-    cancelled: bool,
-    witness: Witness,
-}
+pub type Listener<'a> = support::Listener<'a, LkWord2VecProgress>;
 
-/// Keeps the reports of progress, and answers each.
-pub struct Listener<'a>(Mutex<Hearing<'a>>);
-
-impl<'a> Listener<'a> {
-    pub fn new(answer: impl FnMut(&LkWord2VecProgress) -> i32 + 'a) -> Self {
-        let (answer, witness) = (Box::new(answer), Witness::new());
-        Self(Mutex::new(Hearing { answer, reports: vec![], cancelled: false, witness }))
-    }
-
+impl Listener<'_> {
     /// `options` that report to this listener, which must stay where it is.
     pub fn attached_to(&self, options: LkWord2VecOptions) -> LkWord2VecOptions {
-        let progress_context = (&raw const *self).cast_mut().cast();
-        LkWord2VecOptions { progress: Some(hear), progress_context, ..options }
+        let (progress, progress_context) = self.callback();
+        LkWord2VecOptions { progress, progress_context, ..options }
     }
-
-    /// The reports since the last time. After a cancellation, only this makes it expect more.
-    pub fn take(&self) -> Vec<LkWord2VecProgress> {
-        let mut hearing = self.0.lock().unwrap();
-        hearing.cancelled = false;
-        std::mem::take(&mut hearing.reports)
-    }
-}
-
-unsafe extern "C" fn hear(context: *mut c_void, progress: *const LkWord2VecProgress) -> i32 {
-    let (listener, progress) = unsafe { (&*context.cast::<Listener>(), *progress) };
-    let hearing = &mut *listener.0.lock().unwrap();
-    hearing.witness.call(!hearing.cancelled, "a report after the cancellation");
-    hearing.reports.push(progress);
-    let answer = (hearing.answer)(&progress);
-    hearing.cancelled |= answer != 0;
-    answer
 }
