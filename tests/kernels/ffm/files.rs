@@ -1,15 +1,17 @@
-//! Reading libffm files.
+//! Reading libffm files, and fitting to them.
 
 use std::ffi::c_char;
-use std::ptr::null_mut;
+use std::ptr::{null, null_mut};
 use std::slice::from_raw_parts;
 
-use lanekit::ffi::ffm::{LkFfmExamples, lk_ffm_data_free, lk_ffm_data_read};
+use lanekit::ffi::ffm::*;
 use lanekit::ffi::lanekit::{LK_MALFORMED_FILE, LkStatus};
 
+use super::examples::{Examples, libffm, noisy};
+use super::owned::{Listener, Machine, epoch_losses, overfitting};
 use crate::support::{
-    TextFile, assert_invalid, assert_ok, assert_status, check_unusable_files, last_error,
-    respellings,
+    TextFile, assert_invalid, assert_ok, assert_status, check_unusable_files, filled_pipe,
+    last_error, lock_settings, respellings,
 };
 
 const CLEAN: &str = "1 0:3:0.5 2:70000:-2\n0 1:0:1e-3\n1\n0 2:1:4 0:1:0.25\n";
@@ -28,8 +30,16 @@ fn assert_reads_as_clean(name: &str, text: &str) {
         assert_eq!(from_raw_parts(examples.fields, 5), [0, 2, 1, 2, 0], "{name}");
         assert_eq!(from_raw_parts(examples.features, 5), [3, 70000, 0, 1, 1], "{name}");
         assert_eq!(from_raw_parts(examples.values, 5), [0.5, -2.0, 1e-3, 4.0, 0.25], "{name}");
+        assert!(examples.weights.is_null());
         lk_ffm_data_free(data);
     }
+    let [clean, other] = [CLEAN, text].map(|text| {
+        let (machine, file, listener) =
+            (Machine::new(null()), TextFile::new(text), Listener::new(|_| 0));
+        assert_ok(machine.fit_file(file.ptr(), file.ptr(), Some(&listener)));
+        (machine.saved(), epoch_losses(&listener))
+    });
+    assert!(clean == other, "{name}");
 }
 
 /// The status for a file that must be refused, and so must leave both outputs alone.
@@ -41,8 +51,47 @@ fn refusal(path: *const c_char) -> LkStatus {
     status
 }
 
+/// Calls `check` with each way to read a bad file.
+fn each_reader(check: impl Fn(&dyn Fn(*const c_char) -> LkStatus)) {
+    let (machine, clean) = (Machine::fitted(null(), &Examples::small()), TextFile::new(CLEAN));
+    let before = machine.saved();
+    check(&refusal);
+    check(&|path| machine.fit_file(path, clean.ptr(), None));
+    check(&|path| match path.is_null() {
+        // No validation file is no fault.
+        true => machine.fit_file(path, path, None),
+        false => machine.fit_file(clean.ptr(), path, None),
+    });
+    assert!(machine.saved() == before);
+}
+
 #[test]
-fn every_spelling_gives_the_same_examples() {
+fn files_and_pipes_give_the_model_of_their_arrays() {
+    let rows = [noisy(1, 60), noisy(2, 40)];
+    let [training, validation] = rows.each_ref().map(|rows| Examples::new(rows));
+    let _settings = lock_settings();
+    for validated in [false, true] {
+        let (machine, listener) = (Machine::new(&overfitting()), Listener::new(|_| 0));
+        let outcome = |status| {
+            assert_ok(status);
+            (machine.saved(), format!("{:?}", epoch_losses(&listener)))
+        };
+        let want =
+            outcome(machine.fit_with(&training, validated.then_some(&validation), Some(&listener)));
+        let files = rows.each_ref().map(|rows| TextFile::new(libffm(rows)));
+        let pipes = rows.each_ref().map(|rows| filled_pipe(libffm(rows)));
+        for [path, other] in
+            [files.each_ref().map(TextFile::ptr), pipes.each_ref().map(|pipe| pipe.1.as_ptr())]
+        {
+            let other = if validated { other } else { null() };
+            assert!(outcome(machine.fit_file(path, other, Some(&listener))) == want);
+        }
+    }
+}
+
+#[test]
+fn every_spelling_gives_the_same_examples_and_model() {
+    let _settings = lock_settings();
     assert_reads_as_clean("clean", CLEAN);
     let signed = format!("+{}", CLEAN.replace("\n0", "\n-1").replace("\n1", "\n+1"));
     assert_reads_as_clean("signed labels", &signed);
@@ -53,10 +102,12 @@ fn every_spelling_gives_the_same_examples() {
 
 #[test]
 fn unusable_files_are_refused() {
-    check_unusable_files("`path`", CLEAN, refusal);
-    for empty in ["", "\u{feff}", " \n\t\r\n"] {
-        assert_status(refusal(TextFile::new(empty).ptr()), LK_MALFORMED_FILE, "no example");
-    }
+    each_reader(|read| {
+        check_unusable_files("`path`", CLEAN, read);
+        for empty in ["", "\u{feff}", " \n\t\r\n"] {
+            assert_status(read(TextFile::new(empty).ptr()), LK_MALFORMED_FILE, "no example");
+        }
+    });
 }
 
 #[test]
@@ -68,9 +119,12 @@ fn a_malformed_line_is_refused_with_its_number_and_the_bad_word() {
     let entries = entries.into_iter().chain(values).map(|entry| (entry, format!("1 {entry}")));
     for (word, line) in labels.into_iter().chain(entries) {
         let file = TextFile::new(format!("1 0:0:1\r\n\r\n{line}\r\n0 0:0:1\r\n"));
-        assert_status(refusal(file.ptr()), LK_MALFORMED_FILE, "line 3:");
-        let message = last_error();
-        assert!(message.split_once("line 3:").unwrap().1.contains(word), "{message} lacks {word}");
+        let place = format!("{}, line 3:", file.path().display());
+        each_reader(|read| {
+            assert_status(read(file.ptr()), LK_MALFORMED_FILE, &place);
+            let message = last_error();
+            assert!(message.split_once(&place).unwrap().1.contains(word), "{message} lacks {word}");
+        });
     }
 }
 

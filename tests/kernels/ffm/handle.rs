@@ -3,11 +3,13 @@
 use std::ptr::{null, null_mut};
 
 use lanekit::ffi::ffm::*;
+use lanekit::ffi::lanekit::LK_INVALID_ARGUMENT;
 
-use super::owned::{Examples, Machine, defaults};
+use super::examples::Examples;
+use super::owned::{Machine, assert_same_options, defaults, unusual};
 use crate::support::{
-    Array, Fault, Placement, assert_invalid, assert_ok, check_options_can_grow, concurrently,
-    each_backend,
+    Array, Fault, Placement, TextFile, assert_invalid, assert_ok, assert_refused,
+    check_options_can_grow, each_backend, last_error,
 };
 
 /// What a model that is fitted to `examples` predicts for them.
@@ -28,8 +30,11 @@ fn the_defaults_are_those_of_the_header() {
         lambda_latent: 1e-4,
         normalize: 1,
         shuffle: 1,
+        workers: 0,
+        patience: 1,
     };
-    assert_eq!(format!("{:?}", defaults()), format!("{want:?}"));
+    assert_same_options(defaults(), want);
+    assert_same_options(Machine::new(null()).options(), want);
     let examples = Examples::small();
     each_backend(|_| assert_eq!(outcome(null(), &examples), outcome(&want, &examples)));
 }
@@ -37,6 +42,30 @@ fn the_defaults_are_those_of_the_header() {
 #[test]
 fn options_can_grow() {
     check_options_can_grow(lk_ffm_options_init, |options| Machine::try_new(options).0);
+}
+
+#[test]
+fn a_model_tells_its_options_as_far_as_there_is_room() {
+    let (machine, size) = (Machine::new(&unusual()), size_of::<LkFfmOptions>());
+    assert_same_options(machine.options(), unusual());
+    let newer = Array::new(vec![u64::MAX; size / 8 + 1], Placement::End);
+    let get = |size| unsafe { lk_ffm_get_options(machine.0, newer.ptr().cast(), size) };
+    assert_invalid(get(size - 1), "`size`");
+    assert!(newer.is_untouched());
+    assert_ok(get(size + 8));
+    assert_eq!([newer[0], newer[1], newer[size / 8]], [size as u64 + 8, unusual().seed, 0]);
+}
+
+#[test]
+fn the_sizes_are_those_of_the_latest_fit() {
+    let machine = Machine::new(null());
+    assert_eq!(machine.sizes(), [0, 0, 0]);
+    let wide = [(1.0, vec![(6, 900, 1.0), (2, 5, 1.0)]), (0.0, vec![(0, 900, 1.0), (0, 7, 0.0)])];
+    assert_ok(machine.fit(&Examples::new(&wide)));
+    assert_eq!(machine.sizes(), [7, 3, 5]);
+    assert_ok(machine.fit(&Examples::new(&[(1.0, vec![(1, 4, 1.0)])])));
+    assert_eq!(machine.sizes(), [2, 1, 5]);
+    assert_eq!(machine.predict(&Examples::new(&wide)), [0.5; 2]);
 }
 
 #[test]
@@ -84,53 +113,6 @@ fn negative_labels_and_the_scale_of_values_change_nothing() {
 }
 
 #[test]
-fn threads_predict_parts_without_labels() {
-    each_backend(|_| {
-        let machine = Machine::fitted(null(), &Examples::small());
-        let whole = machine.predict(&Examples::small());
-        concurrently(|thread| {
-            let (mut part, first) = (Examples::small(), 2 * thread as usize);
-            part.offsets = Array::new(part.offsets[first..=first + 2].to_vec(), Placement::End);
-            part.count = 2;
-            part.labels.pass_null();
-            assert_eq!(machine.predict(&part), whole[first..first + 2]);
-        });
-    });
-}
-
-#[test]
-fn unseen_features_and_fields_add_nothing() {
-    let seen = vec![(0, 0, 0.5), (1, 4, 2.0)];
-    let training = Examples::new(&[(1.0, seen.clone()), (0.0, vec![(0, 1, 1.0), (1, 3, 1.0)])]);
-    each_backend(|_| {
-        for normalize in [0, 1] {
-            let machine = Machine::fitted(&LkFfmOptions { normalize, ..defaults() }, &training);
-            let predict = |entries| machine.predict(&Examples::new(&[(0.0, entries)]))[0];
-            assert_eq!(predict(vec![]), 0.5);
-            assert_eq!(predict(vec![(0, 0, 0.0)]), 0.5);
-            for unseen in [(1, 2, 3.0), (1, 5, 3.0), (0, -1, 3.0), (2, 0, 3.0), (-1, 0, 3.0)] {
-                assert_eq!(predict(vec![unseen]), 0.5);
-                let (with, without) = (vec![seen[0], unseen, seen[1]], seen.clone());
-                assert_eq!(predict(with), predict(without), "{unseen:?}, normalize {normalize}");
-            }
-        }
-    });
-}
-
-#[test]
-fn a_model_above_the_memory_limit_is_refused() {
-    let examples = Examples::new(&[(1.0, vec![(2, 999, 1.0)])]);
-    let about = 8 * 1000 * 3 * 20;
-    let fit = |memory_limit, examples: &Examples| {
-        Machine::new(&LkFfmOptions { memory_limit, ..defaults() }).fit(examples)
-    };
-    assert_ok(fit(about * 11 / 10, &examples));
-    assert_invalid(fit(about * 9 / 10, &examples), "memory_limit");
-    let greatest = Examples::new(&[(1.0, vec![(i32::MAX - 1, i32::MAX - 1, 1.0)])]);
-    assert_invalid(fit(u64::MAX, &greatest), "memory_limit");
-}
-
-#[test]
 fn bad_options_are_refused() {
     let faults: &[Fault<LkFfmOptions>] = &[
         ("latent_dim` is 0", |options| options.latent_dim = 0),
@@ -140,6 +122,7 @@ fn bad_options_are_refused() {
         ("learning_rate` is inf", |options| options.learning_rate = f32::INFINITY),
         ("lambda_linear` is -1", |options| options.lambda_linear = -1.0),
         ("lambda_latent` is NaN", |options| options.lambda_latent = f32::NAN),
+        ("workers` is 1025", |options| options.workers = 1025),
     ];
     for (words, spoil) in faults {
         let mut options = defaults();
@@ -165,10 +148,14 @@ fn bad_examples_are_refused_and_change_nothing() {
         ("count` is 0", |examples| examples.count = 0),
         ("labels` is NULL", |examples| examples.labels.pass_null()),
         ("labels[7]` is 2", |examples| examples.labels.set(7, 2.0)),
-        ("memory_limit", |examples| examples.features.set(31, 1 << 30)),
+        ("weights[7]` is -1", |examples| examples.weights.set(7, -1.0)),
+        ("weights[7]` is NaN", |examples| examples.weights.set(7, f32::NAN)),
+        ("weights[7]` is inf", |examples| examples.weights.set(7, f32::INFINITY)),
+        ("weights` is 0", |examples| examples.weights.edit(|all| all.fill(0.0))),
+        ("examples->weights`", |examples| examples.weights.pass_misaligned()),
     ];
     let spoilt = |spoil: &fn(&mut Examples)| {
-        let mut examples = Examples::small();
+        let mut examples = Examples::small().weighted([1.0; 8]);
         spoil(&mut examples);
         examples
     };
@@ -178,6 +165,9 @@ fn bad_examples_are_refused_and_change_nothing() {
         let before = machine.predict(&good);
         for (words, spoil) in of_both.iter().chain(of_fitting) {
             assert_invalid(machine.fit(&spoilt(spoil)), words);
+            assert!(!last_error().contains("validation"));
+            assert_invalid(machine.fit_with(&good, Some(&spoilt(spoil)), None), words);
+            assert!(last_error().contains("validation"), "{}", last_error());
         }
         for (words, spoil) in of_both {
             let status = unsafe { lk_ffm_predict(machine.0, &spoilt(spoil).raw(), output.ptr()) };
@@ -189,18 +179,51 @@ fn bad_examples_are_refused_and_change_nothing() {
 }
 
 #[test]
+fn an_overflow_is_refused_and_changes_nothing() {
+    let (good, mut huge) = (Examples::small(), Examples::small());
+    huge.values.edit(|all| all[28..].fill(1e30));
+    each_backend(|_| {
+        let machine = Machine::fitted(&LkFfmOptions { normalize: 0, ..defaults() }, &good);
+        let before = machine.saved();
+        assert_invalid(machine.fit(&huge), "example 7 overflows; set `normalize`");
+        assert_invalid(machine.fit_with(&good, Some(&huge), None), "validation");
+        assert!(machine.saved() == before);
+    });
+}
+
+#[test]
 fn null_pointers_and_an_unfitted_model_are_refused() {
     let (examples, output) = (Examples::small(), Array::new([7.0; 8], Placement::End));
     let (fitted, unfitted) = (Machine::fitted(null(), &examples), Machine::new(null()));
-    let raw = &examples.raw();
+    let (raw, file) = (&examples.raw(), TextFile::new("1 0:0:1"));
     unsafe {
         assert_invalid(lk_ffm_new(null(), null_mut()), "`model`");
-        assert_invalid(lk_ffm_fit(null_mut(), raw), "`model`");
-        assert_invalid(lk_ffm_fit(fitted.0, null()), "`examples`");
+        assert_invalid(lk_ffm_fit(null_mut(), raw, null(), None, null_mut()), "`model`");
+        assert_invalid(
+            lk_ffm_fit_file(null_mut(), file.ptr(), null(), None, null_mut()),
+            "`model`",
+        );
+        assert_invalid(lk_ffm_fit(fitted.0, null(), raw, None, null_mut()), "`examples`");
         assert_invalid(lk_ffm_predict(null(), raw, output.ptr()), "`model`");
         assert_invalid(lk_ffm_predict(fitted.0, null(), output.ptr()), "`examples`");
         assert_invalid(lk_ffm_predict(fitted.0, raw, null_mut()), "`probabilities`");
         assert_invalid(lk_ffm_predict(unfitted.0, raw, output.ptr()), "fit");
+        let size = size_of::<LkFfmOptions>();
+        assert_invalid(lk_ffm_get_options(null(), &mut defaults(), size), "`model`");
+        assert_invalid(lk_ffm_get_options(fitted.0, null_mut(), size), "`options`");
+        assert_invalid(lk_ffm_save(null(), file.ptr()), "`model`");
+        assert_invalid(lk_ffm_save(fitted.0, null()), "`path`");
+        assert_invalid(lk_ffm_load(null(), &mut null_mut()), "`path`");
+        assert_invalid(lk_ffm_load(file.ptr(), null_mut()), "`model`");
+        let counts: [fn() -> usize; 3] = [
+            || lk_ffm_field_count(null()),
+            || lk_ffm_feature_count(null()),
+            || lk_ffm_epoch_count(null()) as usize,
+        ];
+        for count in counts {
+            assert_eq!(count(), 0);
+            assert_refused(LK_INVALID_ARGUMENT, "`model`");
+        }
     }
     assert!(output.is_untouched());
 }

@@ -1,13 +1,25 @@
 //! The factorization machine: ML.NET's two kernels, and the `lk_ffm_*` handle.
 
 mod call;
+mod examples;
 mod model;
 mod owned;
+mod reference;
+mod saved;
 
+mod compatibility;
 mod defects;
 mod files;
+mod fitting;
 mod handle;
+mod loading;
+mod memory;
+mod prediction;
+mod progress;
 mod properties;
 mod recorded;
 mod refusals;
+mod rust;
+mod saving;
+mod stopping;
 mod training;

@@ -8,12 +8,12 @@ use crate::support::U;
 /// The error allowed in the response, as a share of the magnitudes of its products.
 const RESPONSE_ERROR: f64 = 16.0 * 2.0 * U;
 /// The relative error allowed in the reciprocal root that scales a latent step.
-const ESTIMATE_ERROR: f64 = 4e-4;
+pub const ESTIMATE_ERROR: f64 = 4e-4;
 
 /// An exact value, and how far from it a float32 computation may end.
 #[derive(Clone, Copy, Debug)]
 pub struct Bounded {
-    value: f64,
+    pub value: f64,
     error: f64,
 }
 

@@ -1,58 +1,53 @@
-//! Owners of a model handle and of its examples.
+//! The owner of a model handle.
 
-use std::ptr::null_mut;
+use std::ffi::c_char;
+use std::path::Path;
+use std::ptr::{null, null_mut};
 
 use lanekit::ffi::ffm::*;
-use lanekit::ffi::lanekit::LkStatus;
+use lanekit::ffi::lanekit::{LK_OK, LkStatus};
 
-use super::call::{Entry, random_entries};
-use crate::support::{Array, Placement, assert_ok, default_options};
+use super::examples::Examples;
+use crate::support::{self, Array, Placement, TextFile, assert_ok, c_path, default_options};
+
+pub type Listener<'a> = support::Listener<'a, LkFfmProgress>;
+
+/// The loss and the validation loss of each epoch that `listener` has heard of since the last time.
+pub fn epoch_losses(listener: &Listener) -> Vec<[f64; 2]> {
+    let ends = listener.take().into_iter().filter(|report| report.epoch_done == 1);
+    ends.map(|report| [report.loss, report.validation_loss]).collect()
+}
 
 pub fn defaults() -> LkFfmOptions {
     default_options(lk_ffm_options_init)
 }
 
-/// The arrays behind an `LkFfmExamples`.
-pub struct Examples {
-    pub count: usize,
-    pub offsets: Array<usize>,
-    pub fields: Array<u32>,
-    pub features: Array<u32>,
-    pub values: Array<f32>,
-    pub labels: Array<f32>,
+/// Options of which none has its default, and no two are alike.
+pub fn unusual() -> LkFfmOptions {
+    LkFfmOptions {
+        struct_size: size_of::<LkFfmOptions>(),
+        seed: u64::MAX - 1,
+        memory_limit: 1 << 20,
+        latent_dim: 3,
+        epochs: 6,
+        learning_rate: 1.0 / 3.0,
+        lambda_linear: 0.03,
+        lambda_latent: 7e-9,
+        normalize: 0,
+        shuffle: 0,
+        workers: 1,
+        patience: 2,
+    }
 }
 
-impl Examples {
-    /// From each example's label and entries.
-    pub fn new(rows: &[(f32, Vec<Entry>)]) -> Self {
-        let entries = || rows.iter().flat_map(|row| &row.1);
-        let mut offsets = vec![0];
-        rows.iter().for_each(|row| offsets.push(offsets[offsets.len() - 1] + row.1.len()));
-        Self {
-            count: rows.len(),
-            offsets: Array::new(offsets, Placement::End),
-            fields: Array::new(entries().map(|entry| entry.0 as u32), Placement::End),
-            features: Array::new(entries().map(|entry| entry.1 as u32), Placement::End),
-            values: Array::new(entries().map(|entry| entry.2), Placement::End),
-            labels: Array::new(rows.iter().map(|row| row.0), Placement::End),
-        }
-    }
+/// Options under which a model soon learns a few examples by heart.
+pub fn overfitting() -> LkFfmOptions {
+    LkFfmOptions { epochs: 30, learning_rate: 1.0, latent_dim: 4, ..defaults() }
+}
 
-    /// Eight examples of four entries in three fields, labelled 0 and 1 in turn.
-    pub fn small() -> Self {
-        Self::new(&Vec::from_iter((0..8).map(|i| ((i % 2) as f32, random_entries(i, 3, 4)))))
-    }
-
-    pub fn raw(&self) -> LkFfmExamples {
-        LkFfmExamples {
-            count: self.count,
-            offsets: self.offsets.ptr(),
-            fields: self.fields.ptr(),
-            features: self.features.ptr(),
-            values: self.values.ptr(),
-            labels: self.labels.ptr(),
-        }
-    }
+#[track_caller]
+pub fn assert_same_options(got: LkFfmOptions, want: LkFfmOptions) {
+    assert_eq!(format!("{got:?}"), format!("{want:?}"));
 }
 
 pub struct Machine(pub *mut LkFfm);
@@ -61,18 +56,38 @@ pub struct Machine(pub *mut LkFfm);
 unsafe impl Sync for Machine {}
 
 impl Machine {
-    /// The status of `lk_ffm_new`, and what it stored.
-    pub fn try_new(options: *const LkFfmOptions) -> (LkStatus, Self) {
-        let mut model = null_mut();
-        (unsafe { lk_ffm_new(options, &mut model) }, Self(model))
+    /// The status of `create`, and what it stored, which is a model only if it succeeded.
+    fn try_with(create: impl FnOnce(*mut *mut LkFfm) -> LkStatus) -> (LkStatus, Self) {
+        let mut machine = Self(null_mut());
+        let status = create(&mut machine.0);
+        assert_eq!(machine.0.is_null(), status != LK_OK);
+        (status, machine)
     }
 
-    pub fn new(options: *const LkFfmOptions) -> Self {
-        let (status, machine) = Self::try_new(options);
+    #[track_caller]
+    pub fn accepted((status, machine): (LkStatus, Self)) -> Self {
         assert_ok(status);
         machine
     }
 
+    pub fn try_new(options: *const LkFfmOptions) -> (LkStatus, Self) {
+        Self::try_with(|model| unsafe { lk_ffm_new(options, model) })
+    }
+
+    pub fn new(options: *const LkFfmOptions) -> Self {
+        Self::accepted(Self::try_new(options))
+    }
+
+    pub fn try_load(path: *const c_char) -> (LkStatus, Self) {
+        Self::try_with(|model| unsafe { lk_ffm_load(path, model) })
+    }
+
+    #[track_caller]
+    pub fn load(content: impl AsRef<[u8]>) -> Self {
+        Self::accepted(Self::try_load(TextFile::new(content).ptr()))
+    }
+
+    #[track_caller]
     pub fn fitted(options: *const LkFfmOptions, examples: &Examples) -> Self {
         let machine = Self::new(options);
         assert_ok(machine.fit(examples));
@@ -80,13 +95,65 @@ impl Machine {
     }
 
     pub fn fit(&self, examples: &Examples) -> LkStatus {
-        unsafe { lk_ffm_fit(self.0, &examples.raw()) }
+        self.fit_with(examples, None, None)
+    }
+
+    pub fn fit_with(
+        &self,
+        examples: &Examples,
+        validation: Option<&Examples>,
+        listener: Option<&Listener>,
+    ) -> LkStatus {
+        let (progress, context) = listener.map(Listener::callback).unwrap_or_default();
+        let validation = validation.map(Examples::raw);
+        let validation = validation.as_ref().map_or(null(), std::ptr::from_ref);
+        unsafe { lk_ffm_fit(self.0, &examples.raw(), validation, progress, context) }
+    }
+
+    pub fn fit_file(
+        &self,
+        path: *const c_char,
+        validation: *const c_char,
+        listener: Option<&Listener>,
+    ) -> LkStatus {
+        let (progress, context) = listener.map(Listener::callback).unwrap_or_default();
+        unsafe { lk_ffm_fit_file(self.0, path, validation, progress, context) }
     }
 
     pub fn predict(&self, examples: &Examples) -> Vec<f32> {
         let probabilities = Array::new(vec![f32::NAN; examples.count], Placement::End);
         assert_ok(unsafe { lk_ffm_predict(self.0, &examples.raw(), probabilities.ptr()) });
         probabilities.to_vec()
+    }
+
+    pub fn options(&self) -> LkFfmOptions {
+        let mut options = unsafe { std::mem::zeroed() };
+        assert_ok(unsafe { lk_ffm_get_options(self.0, &mut options, size_of::<LkFfmOptions>()) });
+        options
+    }
+
+    /// The counts of fields, features and epochs.
+    pub fn sizes(&self) -> [usize; 3] {
+        let model = self.0;
+        unsafe {
+            [
+                lk_ffm_field_count(model),
+                lk_ffm_feature_count(model),
+                lk_ffm_epoch_count(model) as usize,
+            ]
+        }
+    }
+
+    pub fn save(&self, path: impl AsRef<Path>) -> LkStatus {
+        unsafe { lk_ffm_save(self.0, c_path(path).as_ptr()) }
+    }
+
+    /// The content of a saved file.
+    #[track_caller]
+    pub fn saved(&self) -> Vec<u8> {
+        let file = TextFile::new("");
+        assert_ok(self.save(file.path()));
+        std::fs::read(file.path()).unwrap()
     }
 }
 

@@ -1,0 +1,52 @@
+//! A model that lanekit 0.1.0 saved in format version 1, which every later release must load.
+//!
+//! NEVER regenerate `tests/vectors/ffm-model-v1.safetensors` or change what is expected of it: it
+//! stands for the files that users keep. A new version of the format gets a file of its own.
+
+use lanekit::ffi::ffm::LkFfmOptions;
+
+use super::examples::Examples;
+use super::owned::{Machine, assert_same_options, defaults};
+use super::reference::{Reference, assert_close};
+use crate::support::each_backend;
+
+const VERSION_1: &[u8] = include_bytes!("../../vectors/ffm-model-v1.safetensors");
+
+#[test]
+fn a_model_of_version_1_has_its_settings_and_sizes() {
+    let want = LkFfmOptions {
+        seed: 12_345_678_901_234_567_890,
+        latent_dim: 5,
+        epochs: 40,
+        learning_rate: 0.3,
+        lambda_linear: 0.002,
+        lambda_latent: 0.00003,
+        normalize: 0,
+        shuffle: 0,
+        patience: 2,
+        ..defaults()
+    };
+    let machine = Machine::load(VERSION_1);
+    assert_same_options(machine.options(), want);
+    assert_eq!(machine.sizes(), [3, 7, 2]);
+}
+
+#[test]
+fn a_model_of_version_1_predicts_what_it_did() {
+    // As features, -1 is 2^32 - 1 and `i32::MIN` is 2^31. Feature 8 and field 3 are unseen.
+    let recorded = [
+        (0.729_295_313, vec![(0, 70_000, 1.0), (1, -1, 1.0), (2, 41, 0.5)]),
+        (0.187_007_487, vec![(0, 3, 1.25), (1, 12, 0.5), (2, i32::MIN, 1.0)]),
+        (0.670_373_976, vec![(2, 41, -2.0), (1, 0, 0.75), (0, 3, 1.0), (1, 12, 0.25)]),
+        (0.421_500_146, vec![(1, 0, 3.0)]),
+        (0.288_328_141, vec![(0, 70_000, 1.0), (0, 8, 1.0), (1, 0, 0.5), (3, 3, 1.0)]),
+    ];
+    let want = recorded.each_ref().map(|case| case.0);
+    let examples = Examples::new(&recorded.map(|(_, entries)| (0.0, entries)));
+    let exact = Reference::of(VERSION_1).predict(&examples);
+    each_backend(|_| {
+        let got = Machine::load(VERSION_1).predict(&examples);
+        assert_close(&got, &want, 1e-6);
+        assert_close(&got, &exact, 1e-6);
+    });
+}

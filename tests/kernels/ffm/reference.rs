@@ -1,0 +1,96 @@
+//! The whole classifier, on the float64 formulas of [`model`].
+
+use lanekit::ffi::ffm::LkFfmOptions;
+
+use super::call::{Example, Step, Weights};
+use super::examples::Examples;
+use super::model::{self, Bounded};
+use super::owned::Machine;
+use super::saved::Saved;
+use crate::support::{Array, Placement};
+
+pub struct Reference {
+    pub weights: Weights,
+    features: Vec<u32>,
+    normalize: bool,
+}
+
+fn stored(values: &[Bounded]) -> Array<f32> {
+    Array::new(values.iter().map(|it| it.value as f32), Placement::End)
+}
+
+impl Reference {
+    /// The model in a saved file.
+    pub fn of(file: &[u8]) -> Self {
+        let saved = Saved::parse(file);
+        let [fields, dim] = [1, 2].map(|axis| saved.tensors["latent"].shape[axis] as i32);
+        let [linear, latent] =
+            ["linear", "latent"].map(|name| Array::new(saved.array(name), Placement::End));
+        let [linear_accum, latent_accum] =
+            [&linear, &latent].map(|array| Array::new(vec![1.0; array.len()], Placement::End));
+        Self {
+            weights: Weights { fields, dim, linear, latent, linear_accum, latent_accum },
+            features: saved.array("features"),
+            normalize: saved.metadata["normalize"].parse().unwrap(),
+        }
+    }
+
+    /// The model from which fitting starts, which steps too small to count leave as it is.
+    pub fn initial(options: LkFfmOptions, examples: &Examples) -> Self {
+        let still = LkFfmOptions { learning_rate: 1e-30, ..options };
+        Self::of(&Machine::fitted(&still, examples).saved())
+    }
+
+    pub fn predict(&self, examples: &Examples) -> Vec<f64> {
+        (0..examples.count).map(|index| self.probability(&self.example(examples, index))).collect()
+    }
+
+    /// Takes a step on each example in turn, and returns the epoch's loss.
+    pub fn learn(&mut self, options: LkFfmOptions, examples: &Examples) -> f64 {
+        let LkFfmOptions { lambda_linear, lambda_latent, learning_rate, .. } = options;
+        let learn = |index| {
+            let mut example = self.example(examples, index);
+            example.latent_sum = stored(&model::latent_sum(&self.weights, &example));
+            let (probability, weight) = (self.probability(&example), examples.weight(index));
+            let slope = (probability - f64::from(examples.labels[index])) as f32;
+            let step = Step { lambda_linear, lambda_latent, learning_rate, weight, slope };
+            let it = &mut self.weights;
+            [it.linear, it.latent, it.linear_accum, it.latent_accum] =
+                model::update(it, &example, step).map(|values| stored(&values));
+            probability
+        };
+        examples.loss(&Vec::from_iter((0..examples.count).map(learn)))
+    }
+
+    fn probability(&self, example: &Example) -> f64 {
+        1.0 / (1.0 + (-model::response(&self.weights, example).value).exp())
+    }
+
+    /// The entries that the model knows, with rows for features.
+    fn example(&self, examples: &Examples, index: usize) -> Example {
+        let known = (examples.offsets[index]..examples.offsets[index + 1]).filter_map(|at| {
+            let row = self.features.iter().position(|&it| it == examples.features[at])?;
+            let field = examples.fields[at];
+            (field < self.weights.fields as u32).then_some((
+                field as i32,
+                row as i32,
+                examples.values[at],
+            ))
+        });
+        let mut entries = Vec::from_iter(known);
+        let norm = entries.iter().map(|entry| f64::from(entry.2).powi(2)).sum::<f64>().sqrt();
+        if self.normalize && norm > 0.0 {
+            entries.iter_mut().for_each(|entry| entry.2 = (f64::from(entry.2) / norm) as f32);
+        }
+        self.weights.example(&entries, Placement::End)
+    }
+}
+
+#[track_caller]
+pub fn assert_close(got: &[impl Copy + Into<f64>], want: &[impl Copy + Into<f64>], tolerance: f64) {
+    assert_eq!(got.len(), want.len());
+    for (index, (&got, &want)) in got.iter().zip(want).enumerate() {
+        let (got, want): (f64, f64) = (got.into(), want.into());
+        assert!((got - want).abs() <= tolerance, "element {index}: {got}, not {want}");
+    }
+}
