@@ -5,14 +5,15 @@
 #![cfg(target_os = "linux")]
 #![allow(clippy::undocumented_unsafe_blocks, reason = "each block calls C on local arrays")]
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, c_char, c_void};
 use std::fs;
 use std::io::Write;
 use std::mem::MaybeUninit;
 use std::process::Command;
-use std::ptr::null_mut;
+use std::ptr::{null, null_mut};
 use std::time::{Duration, Instant};
 
+use lanekit::ffi::ffm::*;
 use lanekit::ffi::lanekit::*;
 use lanekit::ffi::simd::SimdGemm32fNN;
 use lanekit::ffi::word2vec::*;
@@ -190,25 +191,35 @@ fn train(model: *mut LkWord2Vec) {
     assert_eq!(unsafe { lk_word2vec_train(model, c"corpus".as_ptr()) }, LK_OK);
 }
 
-#[test]
-fn workers_follow_the_thread_count_and_end_with_the_call() {
-    unsafe extern "C" fn count_threads(most: *mut c_void, _: *const LkWord2VecProgress) -> i32 {
-        let most = unsafe { &mut *most.cast::<usize>() };
-        *most = threads_in_process().max(*most);
-        0
+/// Writes the file `examples`, and fits a model to it that lasts as long as the process.
+fn fit_ffm(workers: u32, progress: LkFfmProgressFn, context: *mut c_void) -> *mut LkFfm {
+    let line = |i| format!("{} 0:{}:1 9:{}:1\n", i % 2, i % 100, 100 + i % 7);
+    fs::write("examples", String::from_iter((0..5000).map(line))).unwrap();
+    let (mut options, mut model) = (MaybeUninit::uninit(), null_mut());
+    unsafe {
+        lk_ffm_options_init(options.as_mut_ptr(), size_of::<LkFfmOptions>());
+        let options = LkFfmOptions { workers, epochs: 1, ..options.assume_init() };
+        assert_eq!(lk_ffm_new(&options, &mut model), LK_OK);
+        assert_eq!(lk_ffm_fit_file(model, c"examples".as_ptr(), null(), progress, context), LK_OK);
     }
+    model
+}
+
+/// A progress function that keeps the most threads that it has seen.
+unsafe extern "C" fn count_threads<Report>(most: *mut c_void, _: *const Report) -> i32 {
+    let most = unsafe { &mut *most.cast::<usize>() };
+    *most = threads_in_process().max(*most);
+    0
+}
+
+/// `run` trains with some `workers`, and with [`count_threads`] on the context that it is given.
+fn check_workers(run: impl Fn(u32, *mut c_void)) {
     let report = in_child_with_directory(|| {
-        write_corpus(500);
         let before = threads_in_process();
         for (workers, threads) in [(0, 1), (0, 3), (1, 3), (4, 2)] {
             let mut most = 0usize;
-            let model = new_word2vec(|options| {
-                options.workers = workers;
-                options.progress = Some(count_threads);
-                options.progress_context = (&raw mut most).cast();
-            });
             use_threads(threads);
-            train(model);
+            run(workers, (&raw mut most).cast());
             eprint!("{} ", most - before);
             // The system lists a thread for a moment after its end.
             let start = Instant::now();
@@ -219,6 +230,23 @@ fn workers_follow_the_thread_count_and_end_with_the_call() {
         }
     });
     assert_eq!(report, "0 2 0 3 ");
+}
+
+#[test]
+fn word2vec_workers_follow_the_thread_count_and_end_with_the_call() {
+    check_workers(|workers, context| {
+        write_corpus(500);
+        train(new_word2vec(|options| {
+            options.workers = workers;
+            options.progress = Some(count_threads);
+            options.progress_context = context;
+        }));
+    });
+}
+
+#[test]
+fn ffm_workers_follow_the_thread_count_and_end_with_the_call() {
+    check_workers(|workers, context| _ = fit_ffm(workers, Some(count_threads), context));
 }
 
 #[test]
@@ -235,31 +263,44 @@ fn workers_take_no_more_memory_for_a_longer_line() {
     });
 }
 
+/// Has `save` run out of room, in a directory that holds one file of examples.
+fn check_failed_saves(save: impl Fn(*const c_char) -> LkStatus) {
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+    let limit_files = |rlim_cur| {
+        let limit = libc::rlimit { rlim_cur, rlim_max: 1 << 30 };
+        assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_FSIZE, &limit) }, 0);
+    };
+    limit_files(1 << 30);
+    assert_eq!(save(c"old".as_ptr()), LK_OK);
+    let old = fs::read("old").unwrap();
+    // The first write fails, or one in the middle, or the last.
+    for bytes in [0, old.len() / 2, old.len() - 1] {
+        limit_files(bytes as libc::rlim_t);
+        for path in [c"old", c"new"] {
+            assert_eq!(save(path.as_ptr()), LK_IO_FAILED);
+            let message = unsafe { CStr::from_ptr(lk_last_error()) }.to_str().unwrap();
+            assert!(message.contains("File too large"), "{message}");
+        }
+        assert!(fs::read("old").unwrap() == old);
+        assert_eq!(fs::read_dir(".").unwrap().count(), 2);
+    }
+}
+
 #[test]
-fn a_failed_save_leaves_the_old_file_and_no_other() {
-    in_child_with_directory(|| unsafe {
+fn a_failed_save_of_vectors_leaves_the_old_file_and_no_other() {
+    in_child_with_directory(|| {
         write_corpus(5);
         let model = new_word2vec(|options| options.vector_size = 100);
-        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
-        let limit_files = |rlim_cur| {
-            let limit = libc::rlimit { rlim_cur, rlim_max: 1 << 30 };
-            assert_eq!(libc::setrlimit(libc::RLIMIT_FSIZE, &limit), 0);
-        };
         for format in [LK_WORD2VEC_TEXT, LK_WORD2VEC_BINARY, LK_WORD2VEC_HEADERLESS] {
-            limit_files(1 << 30);
-            assert_eq!(lk_word2vec_save(model, c"old".as_ptr(), format), LK_OK);
-            let old = fs::read("old").unwrap();
-            // The first write fails, or one in the middle, or the last.
-            for bytes in [0, old.len() / 2, old.len() - 1] {
-                limit_files(bytes as libc::rlim_t);
-                for path in [c"old", c"new"] {
-                    assert_eq!(lk_word2vec_save(model, path.as_ptr(), format), LK_IO_FAILED);
-                    let message = CStr::from_ptr(lk_last_error()).to_str().unwrap();
-                    assert!(message.contains("File too large"), "{message}");
-                }
-                assert!(fs::read("old").unwrap() == old);
-                assert_eq!(fs::read_dir(".").unwrap().count(), 2);
-            }
+            check_failed_saves(|path| unsafe { lk_word2vec_save(model, path, format) });
         }
+    });
+}
+
+#[test]
+fn a_failed_save_of_an_ffm_leaves_the_old_file_and_no_other() {
+    in_child_with_directory(|| {
+        let model = fit_ffm(1, None, null_mut());
+        check_failed_saves(|path| unsafe { lk_ffm_save(model, path) });
     });
 }
