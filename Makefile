@@ -32,7 +32,7 @@ library:
 
 demo: $(EXAMPLES) $(DEMO)/digits.ffm $(DEMO)/project.txt
 	@$(DEMO)/digits $(DIGITS)
-	@EPOCHS=20 $(DEMO)/ffm $(DEMO)/digits.ffm
+	@EPOCHS=20 $(DEMO)/ffm $(DEMO)/digits.ffm $(DEMO)/digits.safetensors
 	@$(DEMO)/word2vec -j 1 -e 20 $(DEMO)/project.txt \
 		rows threads softmax null avx weights row:rows:column
 

@@ -1,6 +1,7 @@
 /*
- * ffm FILE: fits a field-aware factorization machine to a libffm file, and prints its AUC and
- * log-loss on every fifth example, which it held out.
+ * ffm FILE [MODEL]: fits a field-aware factorization machine to a libffm file, and prints its AUC
+ * and log-loss on every fifth example, which it held out. Another tenth tells it when to stop.
+ * With MODEL, it saves the model there, and predicts with what it loads again.
  */
 
 #include <math.h>
@@ -9,6 +10,10 @@
 #include <lanekit/ffm.h>
 
 #include "example.h"
+
+enum { PATIENCE = 3 };
+
+typedef enum { TRAINING, VALIDATION, HELD_OUT } Part;
 
 typedef struct {
     float probability, label;
@@ -57,8 +62,8 @@ static void *allocate(size_t count, size_t size)
     return memory;
 }
 
-/* A copy of every fifth example, or else of the others. */
-static LkFfmExamples part_of(const LkFfmExamples *all, int fifths)
+/* A copy of the examples of one part. The parts take turns, because the file may be sorted. */
+static LkFfmExamples part_of(const LkFfmExamples *all, Part part)
 {
     size_t entries = all->offsets[all->count], count = 0;
     size_t *offsets = allocate(all->count + 1, sizeof *offsets);
@@ -67,7 +72,7 @@ static LkFfmExamples part_of(const LkFfmExamples *all, int fifths)
     float *values = allocate(entries, sizeof *values);
     float *labels = allocate(all->count, sizeof *labels);
     for (size_t i = 0; i < all->count; i++) {
-        if ((i % 5 == 4) != fifths)
+        if (part != (i % 5 == 4 ? HELD_OUT : i % 10 == 7 ? VALIDATION : TRAINING))
             continue;
         size_t from = all->offsets[i], length = all->offsets[i + 1] - from, to = offsets[count];
         memcpy(fields + to, all->fields + from, length * sizeof *fields);
@@ -76,7 +81,7 @@ static LkFfmExamples part_of(const LkFfmExamples *all, int fifths)
         labels[count] = all->labels[i];
         offsets[++count] = to + length;
     }
-    return (LkFfmExamples){count, offsets, fields, features, values, labels};
+    return (LkFfmExamples){count, offsets, fields, features, values, labels, .weights = NULL};
 }
 
 static void free_part(const LkFfmExamples *part)
@@ -86,6 +91,29 @@ static void free_part(const LkFfmExamples *part)
     free((void *)part->features);
     free((void *)part->values);
     free((void *)part->labels);
+}
+
+/* An LkFfmProgressFn, whose context is a stream. Any result but 0 would cancel. */
+static int32_t print_epoch(void *stream, const LkFfmProgress *progress)
+{
+    if (progress->epoch_done)
+        fprintf(stream, "  epoch %u: log-loss %.4f, in validation %.4f\n", progress->epoch + 1,
+                progress->loss, progress->validation_loss);
+    return 0;
+}
+
+static LkFfm *fit(const LkFfmExamples *training, const LkFfmExamples *validation)
+{
+    LkFfmOptions options;
+    LkFfm *model;
+    check(lk_ffm_options_init(&options, sizeof options));
+    options.epochs = epochs(options.epochs);
+    options.patience = PATIENCE;
+    check(lk_ffm_new(&options, &model));
+    check(lk_ffm_fit(model, training, validation, print_epoch, stdout));
+    printf("  trained on %zu examples, and kept epoch %u\n", training->count,
+           lk_ffm_epoch_count(model));
+    return model;
 }
 
 static void report(const LkFfm *model, const LkFfmExamples *examples)
@@ -104,8 +132,8 @@ static void report(const LkFfm *model, const LkFfmExamples *examples)
 
 int main(int argc, char **argv)
 {
-    if (argc != 2)
-        fail("usage: ffm FILE");
+    if (argc != 2 && argc != 3)
+        fail("usage: ffm FILE [MODEL]");
     print_back_end("ffm");
 
     LkFfmData *data;
@@ -113,20 +141,23 @@ int main(int argc, char **argv)
     check(lk_ffm_data_read(argv[1], &data, &all));
     if (all.count < 10)
         fail("ffm: the file needs at least 10 examples");
-    LkFfmExamples training = part_of(&all, 0), held_out = part_of(&all, 1);
+    LkFfmExamples training = part_of(&all, TRAINING), validation = part_of(&all, VALIDATION);
+    LkFfmExamples held_out = part_of(&all, HELD_OUT);
     lk_ffm_data_free(data);
 
-    LkFfmOptions options;
-    LkFfm *model;
-    check(lk_ffm_options_init(&options, sizeof options));
-    options.epochs = epochs(options.epochs);
-    check(lk_ffm_new(&options, &model));
-    check(lk_ffm_fit(model, &training));
-    printf("  trained on %zu examples\n", training.count);
+    LkFfm *model = fit(&training, &validation);
+    if (argc == 3) {
+        check(lk_ffm_save(model, argv[2]));
+        lk_ffm_free(model);
+        check(lk_ffm_load(argv[2], &model));
+        printf("  saved and loaded %s: %zu features in %zu fields\n", argv[2],
+               lk_ffm_feature_count(model), lk_ffm_field_count(model));
+    }
     report(model, &held_out);
 
     lk_ffm_free(model);
     free_part(&training);
+    free_part(&validation);
     free_part(&held_out);
     return 0;
 }
