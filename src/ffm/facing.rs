@@ -1,39 +1,76 @@
 //! A row of blocks meets a column of Q: the walk that both kernels share.
 
-use std::ops::Range;
-
-use super::Shape;
 use crate::isa::Register;
 use crate::view::{Chunk, Matrix, for_each_chunk};
 
-/// For the blocks `others` of a row that belongs to `field`, calls `visit` with each chunk of the
-/// row, the blocks that it lies in, and what faces it: block g meets Q[g, `field`].
+/// Calls `visit` with each chunk of the first `blocks` blocks of a row, and with what faces it: block g meets row g of `column`.
+///
+/// `DIM` is the length of a block, a multiple of 4, or 0 if only `column` knows it. With `shifted`,
+/// the first quad goes alone. That aligns the vectors of eight lanes in a row which starts in the
+/// middle of one.
 #[inline(always)]
-pub fn for_each_facing<V: Register>(
+pub fn for_each_facing<V: Register, const DIM: usize>(
     isa: V::Isa,
-    shape: Shape,
-    sums: Matrix,
-    field: usize,
-    mut others: Range<usize>,
-    mut visit: impl FnMut(Chunk, Range<usize>, V),
+    column: Matrix,
+    blocks: usize,
+    shifted: bool,
+    mut visit: impl FnMut(Chunk, V),
 ) {
-    let column = sums.col_block(field * shape.dim..(field + 1) * shape.dim);
-    if shape.dim == 4 {
-        // A block is one quad, so several fill a vector.
-        while others.len() >= V::LANES / 4 {
-            let facing = column.load_quads(isa, others.start, 1, 0);
-            visit(
-                Chunk::at(others.start * 4, V::LANES),
-                others.start..others.start + V::LANES / 4,
-                facing,
-            );
-            others.start += V::LANES / 4;
+    if blocks == 0 {
+        return;
+    }
+    let all = Chunk::at(0, column.rows());
+    // Which vectors straddle blocks must be known, and their quads must be evenly spaced.
+    if DIM == 0 || (V::LANES > 8 && DIM > 4) {
+        for block in all.part(0, blocks).elements() {
+            in_block(isa, column, block, 0, &mut visit);
+        }
+    } else if V::LANES == 8 && shifted {
+        visit(Chunk::at(0, 4), column.row(0).load(isa, Chunk::at(0, 4)));
+        across_blocks::<V, DIM, 1>(isa, column, all.part(0, blocks), visit);
+    } else {
+        across_blocks::<V, DIM, 0>(isa, column, all.part(0, blocks), visit);
+    }
+}
+
+/// From quad `SHIFT` on, in whole vectors. A round of as many blocks as a vector has quads takes as
+/// many vectors as a block has quads.
+#[inline(always)]
+fn across_blocks<V: Register, const DIM: usize, const SHIFT: usize>(
+    isa: V::Isa,
+    column: Matrix,
+    blocks: Chunk,
+    mut visit: impl FnMut(Chunk, V),
+) {
+    let (rounds, rest) = blocks.windows(V::LANES / 4 + SHIFT, V::LANES / 4);
+    for round in rounds {
+        let (facing, floats) = (column.rows_at(round), round.scaled(DIM));
+        for vector in 0..DIM / 4 {
+            let start = 4 * SHIFT + vector * V::LANES;
+            visit(floats.part(start, V::LANES), facing.load_wrapped(isa, start / DIM, start % DIM));
         }
     }
-    for other in others {
-        let facing = column.row(other);
-        for_each_chunk!(V::LANES, shape.dim, |chunk| {
-            visit(chunk.moved_by(other * shape.dim), other..other + 1, facing.load(isa, chunk));
-        });
+    let Some(rest) = rest else { return };
+    in_block(isa, column, rest.part(0, 1), 4 * SHIFT, &mut visit);
+    for index in 1..V::LANES / 4 + SHIFT - 1 {
+        if index < rest.len() {
+            in_block(isa, column, rest.part(index, 1), 0, &mut visit);
+        }
     }
+}
+
+/// One block, from its float `skipped` on.
+#[inline(always)]
+fn in_block<V: Register>(
+    isa: V::Isa,
+    column: Matrix,
+    block: Chunk,
+    skipped: usize,
+    visit: &mut impl FnMut(Chunk, V),
+) {
+    let (facing, floats) = (column.rows_at(block).row(0), block.scaled(column.cols()));
+    for_each_chunk!(V::LANES, column.cols() - skipped, |chunk| {
+        let chunk = chunk.moved_by(skipped);
+        visit(floats.part(chunk.start(), chunk.len()), facing.load(isa, chunk));
+    });
 }

@@ -1,48 +1,79 @@
 //! The response to one example.
 
+use std::convert::identity;
+use std::ops::Range;
+
 use super::facing::for_each_facing;
-use super::{Entries, Parameters, Shape, dispatch_shape, prefetch_lead};
-use crate::isa::{Isa, Vector};
-use crate::view::{Matrix, MatrixMut, SpanMut, for_each_chunk};
+use super::rows::Rows;
+use super::{Entries, OutOfRange, Parameters, Shape, dispatch_shape, is_shifted};
+use crate::isa::{Isa, LINE, Vector, prefetch};
+use crate::view::{Chunk, Matrix, MatrixMut, Read, Span, SpanMut, for_each_chunk, for_few_chunks};
 
 /// Overwrites `sums` with Q, and returns the linear term plus that of every pair of entries.
 #[inline]
-pub fn forward(shape: Shape, entries: Entries, weights: Parameters, sums: SpanMut) -> f32 {
-    dispatch_shape!(shape, |isa| {
+pub fn forward(
+    shape: Shape,
+    entries: Entries,
+    weights: Parameters,
+    sums: SpanMut,
+) -> Result<f32, OutOfRange> {
+    dispatch_shape!(shape, |isa, DIM| {
         let sums = Matrix::dense(sums, shape.fields, shape.row_len());
-        let within_fields = add_up_fields(isa, shape, entries, weights, sums);
-        within_fields + pairs_across_fields(isa, shape, sums.read_only())
+        let rows = Rows::fetch(shape, entries, weights)?;
+        let within_fields = add_up_fields(isa, shape, entries, rows, sums);
+        let mut linear = 0.0;
+        for (_, feature, x) in entries.iter() {
+            linear = isa.mul_add(weights.linear.get(feature), x, linear);
+        }
+        Ok(linear
+            + (within_fields + pairs_across_fields::<_, DIM>(isa, shape, sums.read_only())).sum())
     })
 }
 
-/// Fills `sums`, and returns the linear term plus that of the pairs within a field.
+/// Fills `sums`, and returns the term of the pairs within a field, still in lanes.
 #[inline(always)]
 fn add_up_fields<I: Isa>(
     isa: I,
     shape: Shape,
     entries: Entries,
-    weights: Parameters,
+    rows: Rows<Read>,
     sums: MatrixMut,
-) -> f32 {
-    let (zero, lead) = (I::F32::zero(isa), prefetch_lead(shape));
-    for &feature in entries.features.iter().take(lead) {
-        weights.latent.row(feature as usize).prefetch_all();
-    }
-    // A loop of its own lets the misses on these weights overlap.
-    let linear: f32 = entries.iter().map(|(_, feature, x)| weights.linear.get(feature) * x).sum();
-
-    let mut pairs = zero;
+) -> I::F32 {
     // Rows below this one are written. Entries in field order thus never clear a row first.
     let mut written = 0;
-    for (index, (field, feature, x)) in entries.iter().enumerate() {
-        let (row, sum, x) = (weights.latent.row(feature), sums.row(field), zero.constant(x));
-        let ahead = weights.latent.row(entries.feature_ahead(index, lead));
-        let first_of_field = field >= written;
-        if first_of_field {
-            for skipped in written..field {
-                sums.row(skipped).fill(zero);
+    // Most examples have one entry for each field in turn, and need no more than this loop.
+    for (field, feature, x) in entries.iter() {
+        if field != written {
+            break;
+        }
+        let (x, ahead) = (I::F32::splat(isa, x), rows.ahead_of(field, feature));
+        assign(
+            isa,
+            sums.row(written),
+            rows.of(feature),
+            ahead,
+            #[inline(always)]
+            |v, _| x * v,
+        );
+        written += 1;
+    }
+    let mut pairs = I::F32::zero(isa);
+    for (index, (field, feature, x)) in entries.iter().enumerate().skip(written) {
+        let (row, ahead) = (rows.of(feature), rows.ahead_of(index, feature));
+        let (sum, x) = (sums.row(field), I::F32::splat(isa, x));
+        if field >= written {
+            if field > written {
+                clear(isa, sums, written..field);
             }
             written = field + 1;
+            assign(
+                isa,
+                sum,
+                row,
+                ahead,
+                #[inline(always)]
+                |v, _| x * v,
+            );
         } else {
             // Pairing with the sum of the earlier entries needs no subtraction that could cancel.
             let own = field * shape.dim..(field + 1) * shape.dim;
@@ -50,44 +81,90 @@ fn add_up_fields<I: Isa>(
             for_each_chunk!(I::F32::LANES, shape.dim, |chunk| {
                 pairs = (x * block.load(isa, chunk)).mul_add(earlier.load(isa, chunk), pairs);
             });
-        }
-        let x = I::F32x16::splat(isa, entries.values[index]);
-        for_each_chunk!(I::F32x16::LANES, sum.len(), |chunk| {
-            ahead.prefetch(chunk.start());
-            let v = row.load(isa, chunk);
-            sum.store(
-                chunk,
-                if first_of_field { x * v } else { x.mul_add(v, sum.load(isa, chunk)) },
+            assign(
+                isa,
+                sum,
+                row,
+                ahead,
+                #[inline(always)]
+                |v, sum| x.mul_add(v, sum),
             );
-        });
-        ahead.prefetch(ahead.len().wrapping_sub(1));
+        }
     }
-    for absent in written..shape.fields {
-        sums.row(absent).fill(zero);
-    }
-    linear + pairs.sum()
+    clear(isa, sums, written..shape.fields);
+    pairs
 }
 
-/// The sum of <Q[f, g], Q[g, f]> over f < g.
 #[inline(always)]
-fn pairs_across_fields<I: Isa>(isa: I, shape: Shape, sums: Matrix) -> f32 {
+fn clear<I: Isa>(isa: I, sums: MatrixMut, fields: Range<usize>) {
+    for field in fields {
+        sums.row(field).clear(isa);
+    }
+}
+
+/// `sum = combine(row, sum)`, and meanwhile fetches `ahead`.
+#[inline(always)]
+fn assign<I: Isa>(
+    isa: I,
+    mut sum: SpanMut,
+    mut row: Span,
+    ahead: *const f32,
+    combine: impl Fn(I::F32, I::F32) -> I::F32,
+) {
+    let store = identity(
+        #[inline(always)]
+        |sum: SpanMut, row: Span, chunk| {
+            sum.store(chunk, combine(row.load(isa, chunk), sum.load(isa, chunk)))
+        },
+    );
+    if is_shifted(sum) {
+        store(sum, row, Chunk::at(0, 4));
+        (sum, row) = (sum.slice(4..sum.len()), row.slice(4..sum.len()));
+    }
+    let (sum, row, len) = (sum.opaque(), row.opaque(), sum.len());
+    for lines in Chunk::split(2 * LINE, len).0 {
+        prefetch::<1>(ahead.wrapping_add(lines.start() + LINE));
+        prefetch::<1>(ahead.wrapping_add(lines.start() + 2 * LINE));
+        for chunk in lines.pieces(I::F32::LANES) {
+            store(sum, row, chunk);
+        }
+    }
+    let rest = len - len % (2 * LINE);
+    if rest < len {
+        prefetch::<1>(ahead.wrapping_add(rest + LINE));
+        for_few_chunks::<8>(
+            4,
+            rest..len,
+            #[inline(always)]
+            |chunk| store(sum, row, chunk),
+        );
+    }
+}
+
+/// The sum of <Q[f, g], Q[g, f]> over g < f, still in lanes.
+#[inline(always)]
+fn pairs_across_fields<I: Isa, const DIM: usize>(isa: I, shape: Shape, sums: Matrix) -> I::F32 {
     let mut total = I::F32::zero(isa);
-    for field in 0..shape.fields {
-        let row = sums.row(field);
+    if shape.dim == 0 {
+        return total;
+    }
+    // The last rows are the likeliest to be in the cache.
+    for field in (1..shape.fields).rev() {
+        let (row, own) =
+            (sums.row(field).opaque(), Chunk::one_of(field, shape.fields).scaled(shape.dim));
         // Two sums take turns, which halves the chain of dependent additions.
         let mut turns = (I::F32::zero(isa), I::F32::zero(isa));
-        for_each_facing(
+        for_each_facing::<I::F32, DIM>(
             isa,
-            shape,
-            sums,
+            sums.cols_at(own).opaque(),
             field,
-            field + 1..shape.fields,
+            false,
             #[inline(always)]
-            |chunk, _, facing: I::F32| {
-                turns = (turns.1, facing.mul_add(row.load(isa, chunk), turns.0))
+            |chunk, facing| {
+                turns = (turns.1, facing.mul_add(row.load(isa, chunk), turns.0).in_order());
             },
         );
         total = total + (turns.0 + turns.1);
     }
-    total.sum()
+    total
 }

@@ -13,6 +13,7 @@ mod libffm;
 mod model;
 mod options;
 mod pass;
+mod rows;
 mod store;
 mod trainer;
 mod update;
@@ -27,7 +28,7 @@ pub use trainer::FfmProgress;
 pub use update::{Step, update};
 
 use crate::runtime::{Result, require};
-use crate::view::{Matrix, Read, Span};
+use crate::view::{Matrix, Read, Span, SpanMut};
 
 /// The number of fields, and of floats in a block.
 #[derive(Clone, Copy)]
@@ -62,11 +63,16 @@ impl Shape {
 pub struct Parameters<'a, Access = Read> {
     /// One per feature.
     pub linear: Span<'a, Access>,
-    /// A row per feature.
-    pub latent: Matrix<'a, Access>,
+    /// A row per feature, without gaps.
+    pub latent: Span<'a, Access>,
 }
 
 impl<'a, Access: Copy> Parameters<'a, Access> {
+    #[inline(always)]
+    fn rows(self, shape: Shape) -> Matrix<'a, Access> {
+        Matrix::dense(self.latent, self.linear.len(), shape.row_len())
+    }
+
     #[inline(always)]
     pub fn read_only(self) -> Parameters<'a> {
         Parameters { linear: self.linear.read_only(), latent: self.latent.read_only() }
@@ -88,33 +94,40 @@ impl Entries<'_> {
         let entries = self.fields.iter().zip(self.features).zip(self.values);
         entries.map(|((&field, &feature), &value)| (field as usize, feature as usize, value))
     }
-
-    /// The feature whose row to prefetch during entry `index`: far enough on to hide a miss.
-    #[inline(always)]
-    fn feature_ahead(self, index: usize, lead: usize) -> usize {
-        self.features[(index + lead).min(self.features.len() - 1)] as usize
-    }
 }
 
-/// How many entries ahead rows are prefetched, so that about 2 KiB are on their way.
+/// A field or a feature lies outside the parameters. The kernel has written nothing.
+#[derive(Debug)]
+pub struct OutOfRange;
+
+/// Whether a row starts in the middle of an aligned vector of eight lanes, as arrays from .NET do
+/// half the time, and is long enough to repay a separate first quad.
 #[inline(always)]
-fn prefetch_lead(shape: Shape) -> usize {
-    (512 >> shape.row_len().max(1).ilog2().min(9)).max(1)
+fn is_shifted(row: SpanMut) -> bool {
+    row.len() >= 64 && row.before_aligned(8) == 4
 }
 
-/// `dispatch_shape!(shape, |isa| body)` is `dispatch!`, with the body compiled once more for each
-/// common block length. There `shape.dim` is a constant, so the loops over a block unroll.
+/// The greatest block length that has kernels of its own.
+const MAX_KNOWN_DIM: usize = 32;
+
+/// `dispatch_shape!(shape, |isa, DIM| body)` is `dispatch!`, with the body compiled once more for
+/// each common block length. There `DIM` and `shape.dim` are that constant, so the loops over a
+/// block unroll. Elsewhere `DIM` is 0.
 macro_rules! dispatch_shape {
-    ($shape:ident, |$isa:ident| $body:expr) => {
-        dispatch_shape!($shape, $isa, $body, [4, 8, 12, 16, 20, 32])
+    ($shape:ident, |$isa:ident, $DIM:ident| $body:expr) => {
+        dispatch_shape!($shape, $isa, $DIM, $body, [4, 8, 12, 16, 20, 32])
     };
-    ($shape:ident, $isa:ident, $body:expr, [$($dim:literal),*]) => {
+    ($shape:ident, $isa:ident, $DIM:ident, $body:expr, [$($dim:literal),*]) => {
         match $shape.dim {
             $($dim => $crate::isa::dispatch!(|$isa| {
-                let $shape = Shape { dim: $dim, ..$shape };
+                const $DIM: usize = $dim;
+                let $shape = Shape { dim: $DIM, ..$shape };
                 $body
             }),)*
-            _ => $crate::isa::dispatch!(|$isa| $body),
+            _ => $crate::isa::dispatch!(|$isa| {
+                const $DIM: usize = 0;
+                $body
+            }),
         }
     };
 }

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::census::Census;
 use super::store::Fitted;
-use super::workspace::Workspace;
+use super::workspace::{KNOWN, Workspace};
 use super::{FfmData, FfmExamples, FfmLabelled, FfmOptions, FfmProgress, file, forward, trainer};
 use crate::runtime::{Error, Result, crew, num_threads, pool, require};
 use crate::view::SpanMut;
@@ -140,7 +140,7 @@ impl Ffm {
                     let (entries, row_of) = (examples.entries(example), |id| features.row(id));
                     let (entries, sums) =
                         workspace.prepare(entries, self.options.normalize, row_of);
-                    let response = forward(*shape, entries, weights.view(), sums);
+                    let response = forward(*shape, entries, weights.view(), sums).expect(KNOWN);
                     probabilities.set(example, 1.0 / (1.0 + (-response).exp()));
                 }
                 Ok(())

@@ -3,7 +3,7 @@
 use std::ops::{AddAssign, Range};
 
 use super::census::Features;
-use super::workspace::Workspace;
+use super::workspace::{KNOWN, Workspace};
 use super::{FfmLabelled, FfmOptions, Parameters, Shape, Step, forward, update};
 use crate::runtime::{Error, Result};
 use crate::view::Write;
@@ -73,10 +73,10 @@ impl Pass<'_> {
                 if weight > 0.0 {
                     let entries = data.examples.entries(example);
                     let (entries, sums) = workspace.prepare(entries, options.normalize, Some);
-                    let response = forward(shape, entries, weights.read_only(), sums);
+                    let response = forward(shape, entries, weights.read_only(), sums).expect(KNOWN);
                     let slope = loss.add(data, example, response)?;
                     let step = Step { lambda_linear, lambda_latent, learning_rate, weight, slope };
-                    update(shape, entries, step, sums.read_only(), weights, squares);
+                    update(shape, entries, step, sums.read_only(), weights, squares).expect(KNOWN);
                 }
             }
             Ok(loss)
@@ -92,7 +92,8 @@ impl Pass<'_> {
                 let entries = data.examples.entries(example);
                 let (entries, sums) =
                     workspace.prepare(entries, options.normalize, |feature| features.row(feature));
-                loss.add(data, example, forward(shape, entries, weights.read_only(), sums))?;
+                let response = forward(shape, entries, weights.read_only(), sums).expect(KNOWN);
+                loss.add(data, example, response)?;
             }
             Ok(loss)
         })

@@ -3,7 +3,7 @@
 use super::census::Features;
 use super::{Parameters, Shape};
 use crate::runtime::{AlignedBuffer, Result};
-use crate::view::{Matrix, Write};
+use crate::view::Write;
 
 /// What fitting learns.
 pub struct Fitted {
@@ -45,12 +45,10 @@ impl Store {
     }
 
     pub fn view(&self) -> Parameters<'_> {
-        let latent = Matrix::dense(&self.latent[..], self.linear.len(), self.shape.row_len());
-        Parameters { linear: self.linear[..].into(), latent }
+        Parameters { linear: self.linear[..].into(), latent: self.latent[..].into() }
     }
 
     pub fn view_mut(&mut self) -> Parameters<'_, Write> {
-        let latent = Matrix::dense(&mut self.latent[..], self.linear.len(), self.shape.row_len());
-        Parameters { linear: (&mut self.linear[..]).into(), latent }
+        Parameters { linear: (&mut self.linear[..]).into(), latent: (&mut self.latent[..]).into() }
     }
 }

@@ -4,6 +4,9 @@ use super::{Entries, Shape};
 use crate::runtime::{Result, scratch};
 use crate::view::SpanMut;
 
+/// Why no kernel refuses a prepared example.
+pub const KNOWN: &str = "a prepared example holds only what the model knows";
+
 /// Scratch for one example at a time.
 pub struct Workspace<'a> {
     shape: Shape,

@@ -59,6 +59,19 @@ pub(crate) use {dispatch, outline};
 #[inline(always)]
 pub fn out_of_line() {}
 
+/// The same pointer, of whose origin the compiler knows nothing. A loop then steps from it, rather
+/// than from many values that are derived before the loop and do not fit the registers.
+#[inline(always)]
+#[allow(clippy::pointers_in_nomem_asm_block, unused_mut, reason = "the block is empty")]
+pub fn opaque<T>(mut pointer: *mut T) -> *mut T {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("/* {} */", inout(reg) pointer, options(pure, nomem, nostack, preserves_flags));
+    }
+    pointer
+}
+
 /// The floats in a cache line.
 pub const LINE: usize = 16;
 

@@ -16,8 +16,8 @@ fn assign<I: Isa>(_: I, y: SpanMut, value: impl Fn(Chunk) -> I::F32) {
     // Stores that straddle cache lines take twice as long.
     let head = y.before_aligned(lanes);
     assign_few::<I, 4>(y, 0..head, &value);
-    for block in Chunk::split(4 * lanes, len - head).0 {
-        for chunk in block.moved_by(head).pieces(lanes) {
+    for block in Chunk::split_range(4 * lanes, head..len) {
+        for chunk in block.pieces(lanes) {
             y.store(chunk, value(chunk));
         }
     }

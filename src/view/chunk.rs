@@ -23,6 +23,14 @@ impl Chunk {
         Self { start, len, bound }
     }
 
+    /// Element `index` of `0..len`. A loop that uses it in several views of that length checks it
+    /// only here.
+    #[inline(always)]
+    pub fn one_of(index: usize, len: usize) -> Self {
+        assert!(index < len);
+        Self { start: index, len: 1, bound: len }
+    }
+
     /// Cuts `0..len` into chunks of `lanes` elements and perhaps a shorter one.
     #[inline(always)]
     pub fn split(lanes: usize, len: usize) -> (impl Iterator<Item = Self>, Option<Self>) {
@@ -30,6 +38,42 @@ impl Chunk {
         let body =
             (0..whole).map(move |index| Self { start: index * lanes, len: lanes, bound: len });
         (body, (rest > 0).then_some(Self { start: len - rest, len: rest, bound: len }))
+    }
+
+    /// The whole chunks of `lanes` elements in `range`.
+    #[inline(always)]
+    pub fn split_range(lanes: usize, range: Range<usize>) -> impl Iterator<Item = Self> {
+        let Range { start, end: bound } = range;
+        (0..range.len() / lanes).map(move |index| Self {
+            start: start + index * lanes,
+            len: lanes,
+            bound,
+        })
+    }
+
+    /// The parts of `size` that start `step` apart, and what lies from the next start on. `size` is
+    /// at least `step`.
+    #[inline(always)]
+    pub fn windows(self, size: usize, step: usize) -> (impl Iterator<Item = Self>, Option<Self>) {
+        assert!(size >= step);
+        let count = self.len.saturating_sub(size - step) / step;
+        let from = move |offset, len| Self { start: self.start + offset, len, ..self };
+        let (whole, done) = ((0..count).map(move |index| from(index * step, size)), count * step);
+        (whole, (done < self.len).then(|| from(done, self.len - done)))
+    }
+
+    /// The same chunk where each element stands for `factor` smaller ones, at least 1.
+    #[inline(always)]
+    pub fn scaled(self, factor: usize) -> Self {
+        let bound = self.bound.checked_mul(factor).filter(|_| factor > 0).unwrap();
+        Self { start: self.start * factor, len: self.len * factor, bound }
+    }
+
+    /// `len` elements from `offset` within the chunk.
+    #[inline(always)]
+    pub fn part(self, offset: usize, len: usize) -> Self {
+        assert!(0 < len && len <= self.len && offset <= self.len - len);
+        Self { start: self.start + offset, len, ..self }
     }
 
     /// The same chunk of a span that starts `offset` elements earlier.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use bytemuck::Pod;
 
 use super::{Axis, Chunk, Element, Read, RoundedToBf16, Span, SpanMut, Write};
-use crate::isa::{Register, Vector};
+use crate::isa::{self, Register, Vector};
 
 /// Rows and columns of elements that other views may alias. The gaps are never touched.
 #[derive(Clone, Copy)]
@@ -90,6 +90,12 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
         Matrix { origin: self.origin, rows: self.rows, cols: self.cols, access: PhantomData }
     }
 
+    /// The same matrix, with nothing left that the compiler knows about its address.
+    #[inline(always)]
+    pub fn opaque(self) -> Self {
+        Self { origin: isa::opaque(self.origin), ..self }
+    }
+
     #[inline(always)]
     pub fn transposed(self) -> Self {
         Self { rows: self.cols, cols: self.rows, ..self }
@@ -115,6 +121,20 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
     #[inline(always)]
     pub fn col_block(self, cols: Range<usize>) -> Self {
         self.block(0..self.rows(), cols)
+    }
+
+    /// The chunk's rows.
+    #[inline(always)]
+    pub fn rows_at(self, chunk: Chunk) -> Self {
+        assert!(chunk.bound <= self.rows());
+        let rows = Axis { extent: chunk.len, ..self.rows };
+        Self { origin: self.address(chunk.start, 0), rows, ..self }
+    }
+
+    /// The chunk's columns.
+    #[inline(always)]
+    pub fn cols_at(self, chunk: Chunk) -> Self {
+        self.transposed().rows_at(chunk).transposed()
     }
 
     /// `count` rows, at least one, from `first` on and `step` apart.
@@ -199,6 +219,19 @@ impl<Access: Copy, T: Element> Matrix<'_, Access, T> {
     pub fn load_quads<V: Register>(self, isa: V::Isa, row: usize, step: u8, col: usize) -> V {
         let stride = self.quad_stride::<V>(row, step, col);
         // SAFETY: `quad_stride` has checked every quad.
+        unsafe { T::load_quads(isa, self.address(row, col), stride) }
+    }
+
+    /// A vector of the elements from (`row`, `col`) on, which go on at the start of the next row.
+    /// If they do, each row must supply one quad.
+    #[inline(always)]
+    pub fn load_wrapped<V: Register>(self, isa: V::Isa, row: usize, col: usize) -> V {
+        if V::LANES <= self.cols().saturating_sub(col) {
+            return self.row(row).load(isa, Chunk::at(col, V::LANES));
+        }
+        assert!(col + 4 == self.cols() && (col == 0 || V::LANES == 8));
+        let stride = self.quad_stride::<V>(row, 1, col).wrapping_sub_unsigned(col);
+        // SAFETY: `quad_stride` has checked the rows, and each quad lies at an end of its row.
         unsafe { T::load_quads(isa, self.address(row, col), stride) }
     }
 

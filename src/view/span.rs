@@ -68,10 +68,17 @@ impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
         Self { start: self.start.wrapping_add(range.start), len: range.end - range.start, ..self }
     }
 
+    /// The chunk's elements.
+    #[inline(always)]
+    pub fn slice_at(self, chunk: Chunk) -> Self {
+        assert!(chunk.bound <= self.len);
+        Self { start: self.start.wrapping_add(chunk.start), len: chunk.len, ..self }
+    }
+
     /// The same span, with nothing left that the compiler knows about its address.
     #[inline(always)]
     pub fn opaque(self) -> Self {
-        Self { start: std::hint::black_box(self.start), ..self }
+        Self { start: isa::opaque(self.start), ..self }
     }
 
     #[inline(always)]

@@ -2,8 +2,9 @@
 
 use std::ffi::c_int;
 
-use super::indices::index_bound;
-use crate::ffi::support::arguments::{at_least, floats, matrix, output, slice, span};
+use super::indices::{ANY, out_of_range};
+use super::routine::UNSTATED;
+use crate::ffi::support::arguments::{at_least, floats, output, slice, span};
 use crate::ffi::support::or_neutral;
 use crate::ffm::{self, Entries, Parameters, Shape, Step};
 use crate::runtime::Result;
@@ -49,7 +50,8 @@ pub unsafe extern "C" fn CalculateIntermediateVariablesNative(
             .parameters(("linearWeights", linearWeights), ("latentWeights", latentWeights))?;
         let sums = span("latentSum", latentSum, example.sums_len)?;
         let response = output("response", response)?;
-        response.write(ffm::forward(example.shape, example.entries, weights, sums));
+        let result = ffm::forward(example.shape, example.entries, weights, sums);
+        response.write(result.or_else(|_| example.refuse())?);
         Ok(())
     });
 }
@@ -110,8 +112,8 @@ pub unsafe extern "C" fn CalculateGradientAndUpdateNative(
             weight,
             slope,
         };
-        ffm::update(example.shape, example.entries, step, sums, weights, squares);
-        Ok(())
+        ffm::update(example.shape, example.entries, step, sums, weights, squares)
+            .or_else(|_| example.refuse())
     });
 }
 
@@ -119,7 +121,7 @@ pub unsafe extern "C" fn CalculateGradientAndUpdateNative(
 struct Example<'a> {
     shape: Shape,
     entries: Entries<'a>,
-    /// One more than the greatest feature named.
+    /// How many features the arrays count as having. Their true number is not passed.
     features: usize,
     sums_len: usize,
 }
@@ -147,10 +149,22 @@ impl<'a> Example<'a> {
                 values: slice("featureValues", values, count)?,
             }
         };
-        index_bound("fieldIndices", entries.fields, shape.fields)?;
-        let features = index_bound("featureIndices", entries.features, 1 << 31)?;
         let sums_len = floats("latentSum", [shape.fields, shape.fields, dim])?;
+        // Any `int` that is not negative, unless its row would lie beyond the address space.
+        let features = match shape.row_len().max(1) {
+            _ if count == 0 => 0,
+            len if len <= UNSTATED / ANY => ANY,
+            len => UNSTATED / len,
+        };
         Ok(Self { shape, entries, features, sums_len })
+    }
+
+    /// Names the index that a kernel has found to be out of range.
+    #[inline(always)]
+    fn refuse<T>(self) -> Result<T> {
+        let Self { shape, entries, features, .. } = self;
+        let error = out_of_range("fieldIndices", entries.fields, shape.fields);
+        Err(error.or_else(|| out_of_range("featureIndices", entries.features, features)).unwrap())
     }
 
     /// # Safety
@@ -164,10 +178,8 @@ impl<'a> Example<'a> {
         // SAFETY: the caller vouches for the arrays.
         unsafe {
             let linear = span(linear_name, linear, self.features)?;
-            Ok(Parameters {
-                linear,
-                latent: matrix(latent_name, latent, self.features, self.shape.row_len())?,
-            })
+            let len = self.features * self.shape.row_len();
+            Ok(Parameters { linear, latent: span(latent_name, latent, len)? })
         }
     }
 }

@@ -2,32 +2,15 @@
 
 use std::ffi::c_int;
 
-use crate::isa::jump;
-use crate::runtime::{Error, Result};
-use crate::vector::sparse;
+use crate::runtime::Error;
 
-/// One more than the greatest index, if all are below `limit`.
-#[inline(always)]
-pub fn index_bound(name: &str, indices: &[u32], limit: usize) -> Result<usize> {
-    let bound = if indices.is_empty() { 0 } else { u64::from(greatest(indices)) + 1 };
-    if bound <= limit as u64 { Ok(bound as usize) } else { Err(out_of_range(name, indices, limit)) }
-}
+/// The bound of an index that may be any `int` that is not negative.
+pub const ANY: usize = 1 << 31;
 
-#[inline(always)]
-fn greatest(indices: &[u32]) -> u32 {
-    let (start, len) = (indices.as_ptr(), indices.len());
-    // SAFETY: these are the parts of a slice, and the kernel keeps within it.
-    unsafe {
-        jump!(|isa, start: *const u32, len: usize| -> u32 {
-            sparse::greatest(isa, std::slice::from_raw_parts(start, len))
-        })
-    }
-}
-
-/// Names the first index that is not below `limit`.
+/// Names the first index that is not below `limit`, if there is one.
 #[cold]
-fn out_of_range(name: &str, indices: &[u32], limit: usize) -> Error {
-    let position = indices.iter().take_while(|&&index| (index as usize) < limit).count();
+pub fn out_of_range(name: &str, indices: &[u32], limit: usize) -> Option<Error> {
+    let position = indices.iter().position(|&index| index as usize >= limit)?;
     let rule = format_args!("be at least 0 and below {limit}");
-    Error::invalid(format_args!("{name}[{position}]"), indices[position] as c_int, rule)
+    Some(Error::invalid(format_args!("{name}[{position}]"), indices[position] as c_int, rule))
 }

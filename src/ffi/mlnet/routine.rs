@@ -3,7 +3,7 @@
 
 use std::ffi::c_int;
 
-use super::indices::index_bound;
+use super::indices::{ANY, out_of_range};
 use crate::ffi::support::arguments::{at_least, checked, slice};
 use crate::ffi::support::or_neutral;
 
@@ -119,7 +119,8 @@ unsafe extern "C" fn explain<R: Outcome>(
         for (&name, array) in names.arrays.iter().zip([first, second, third, fourth]) {
             if name == "idx" {
                 // SAFETY: the caller vouches for the indices.
-                index_bound(name, unsafe { slice(name, array, len) }?, 1 << 31)?;
+                let indices = unsafe { slice(name, array, len) }?;
+                out_of_range(name, indices, ANY).map_or(Ok(()), Err)?;
             } else {
                 checked(name, array, len)?;
             }

@@ -2,10 +2,11 @@
 
 use std::ffi::c_int;
 
-use super::indices::index_bound;
+use super::indices::{ANY, out_of_range};
 use super::routine::{UNSTATED, routine};
 use crate::ffi::support::arguments::{at_least, slice, span};
 use crate::ffi::support::or_neutral;
+use crate::isa::dispatch;
 use crate::vector::sparse;
 
 /// `dst[idx[i]] += a src[i]`.
@@ -106,11 +107,15 @@ pub unsafe extern "C" fn ZeroMatrixItemsCore(
     // SAFETY: the caller vouches for the arrays.
     or_neutral("ZeroMatrixItemsCore", (), || unsafe {
         let indices = slice("idx", idx.cast(), at_least(0, "cidx", cidx)?)?;
-        if index_bound("idx", indices, 1 << 31)? > 0 {
-            let cols = at_least(1, "ccol", ccol)?;
-            let gap = at_least(cols, "cfltRow", cfltRow)? - cols;
-            sparse::clear_in_rows(indices, cols, gap, span("dst", dst, UNSTATED)?);
+        if indices.is_empty() {
+            return Ok(());
         }
+        let cols = at_least(1, "ccol", ccol)?;
+        let (gap, dst) = (at_least(cols, "cfltRow", cfltRow)? - cols, span("dst", dst, UNSTATED)?);
+        if dispatch!(|isa| sparse::greatest(isa, indices)) as usize >= ANY {
+            return out_of_range("idx", indices, ANY).map_or(Ok(()), Err);
+        }
+        sparse::clear_in_rows(indices, cols, gap, dst);
         Ok(())
     });
 }
