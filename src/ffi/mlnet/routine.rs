@@ -26,7 +26,7 @@ macro_rules! routine {
             $($array: *const f32,)*
             $($idx: *const c_int, $($indexed: *const f32,)*)?
             $count: c_int
-        | -> ($($result)?) {
+        | $(-> $result)? {
             use $crate::ffi::mlnet::routine::{Names, are_usual, unusual};
             use $crate::view::Span;
 
