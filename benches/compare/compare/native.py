@@ -165,6 +165,7 @@ _PROTOTYPES = {
     "fma_loop": CFUNCTYPE(c_double, c_size_t),
     "blas_layer": CFUNCTYPE(None, c_void_p),
     "ffm_steps": CFUNCTYPE(None, c_void_p, c_void_p, c_void_p, c_size_t, c_size_t),
+    "repeat": CFUNCTYPE(None, c_void_p, c_void_p, c_size_t),
     "skip_gram_steps": CFUNCTYPE(None, c_void_p, c_void_p, c_size_t, c_size_t),
     "cbow_steps": CFUNCTYPE(None, c_void_p, c_void_p, c_size_t, c_size_t),
 }
@@ -247,11 +248,11 @@ class Libraries:
     @classmethod
     def load(cls, lanekit: Path, cpumath: Path) -> Self:
         """Loads lanekit, and compiles and loads the driver."""
-        source = Path(__file__).with_name("driver.c")
+        sources = [Path(__file__).with_name(name) for name in ("driver.c", "routines.c")]
         flags = ["-O2", "-march=native", "-ffp-contract=fast", "-shared", "-fPIC"]
         with TemporaryDirectory() as folder:
             driver = Path(folder, "driver.so")
-            subprocess.run(["cc", *flags, source, "-o", driver, "-lm"], check=True)
+            subprocess.run(["cc", *flags, *sources, "-o", driver, "-lm"], check=True)
             return cls(Lanekit(lanekit), Library(driver), cpumath)
 
     def subject(self, symbol: str, *arguments: object) -> Contender:

@@ -34,7 +34,8 @@ def header(libraries: Libraries, runs: int) -> str:
             f"- ML.NET: {Path(*libraries.cpumath.parts[-2:])}",
             f"- Runs: {runs}; each figure is their median",
             "",
-            "Times are in microseconds. A ratio is the fastest peer's time over lanekit's.",
+            "Times are in microseconds, unless a heading says otherwise.",
+            "A ratio is the fastest peer's time over lanekit's.",
         ]
     )
 

@@ -54,8 +54,8 @@ def family(libraries: Libraries) -> Family:
         for size in MODEL_MEGABYTES
         for shape in SHAPES
     ]
-    target = Target("FFM", rows, Rule.GEOMETRIC_MEAN, 1.5)
-    return Family("FFM forward and update, fields x latent, per example", rows, [target])
+    targets = [Target("FFM", rows, Rule.EACH, 2.0), Target("FFM", rows, Rule.GEOMETRIC_MEAN, 2.5)]
+    return Family("FFM forward and update, fields x latent, per example", rows, targets)
 
 
 @contextmanager

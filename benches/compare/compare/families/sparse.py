@@ -1,0 +1,57 @@
+"""ML.NET's routines that take a list of indices, against Microsoft's library."""
+
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from compare.native import Libraries
+from compare.routines import FACTOR, UNIT, Doubles, Formula, Operands, Work, row, shrink
+from compare.workload import Family, Rule, Target
+
+SIZES = ((14, 120), (200, 3000))
+"""The entries of the sparse vector, and the slots of the dense one."""
+
+COLUMNS, STRIDE = 30, 32
+"""The rows in which `ZeroMatrixItemsCore` finds the slots."""
+
+
+def replaced(array: Doubles, indices: ArrayLike, values: ArrayLike) -> Doubles:
+    copy = array.copy()
+    copy[np.asarray(indices)] = values
+    return copy
+
+
+def add(factor: float, o: Operands) -> dict[str, Doubles]:
+    return {"dst": replaced(o.dst, o.idx, o.dst[o.idx] + factor * o.x)}
+
+
+def sdca(o: Operands) -> dict[str, Doubles]:
+    sums = add(FACTOR, o)["dst"]
+    return {"dst": sums, "w": replaced(o.w, o.idx, shrink(sums[o.idx]))}
+
+
+def zero_in_matrix(o: Operands) -> dict[str, Doubles]:
+    return {"dst": replaced(o.dst, o.idx // COLUMNS * STRIDE + o.idx % COLUMNS, 0)}
+
+
+ROUTINES: dict[str, tuple[str, Formula]] = {
+    "DotSU": ("y", lambda o: {"result": o.y[o.idx] @ o.x}),
+    "AddScaleSU": ("dst", partial(add, FACTOR)),
+    "AddSU": ("dst", partial(add, 1)),
+    "SdcaL1UpdateSU": ("dst w", sdca),
+    "ZeroItemsU": ("dst", lambda o: {"dst": replaced(o.dst, o.idx, 0)}),
+    "ZeroMatrixItemsCore": ("dst", zero_in_matrix),
+}
+"""The dense arrays that each routine takes, and what it does."""
+
+
+def family(libraries: Libraries) -> Family:
+    rows = []
+    for count, slots in SIZES:
+        matrix = {"rows": slots // COLUMNS, "columns": COLUMNS, "stride": STRIDE}
+        for routine, (names, formula) in ROUTINES.items():
+            lengths = {"x": count} | dict.fromkeys(names.split(), matrix["rows"] * STRIDE)
+            work = Work(routine, formula, lengths, count, slots, matrix)
+            rows.append(row(libraries, work, f"{count} entries of {slots}"))
+    return Family(f"Sparse routines, {UNIT}", rows, [Target("Sparse", rows, Rule.EACH, 0.95)])

@@ -1,0 +1,73 @@
+"""ML.NET's routines on dense vectors, against Microsoft's library."""
+
+import numpy as np
+
+from compare.native import Libraries
+from compare.routines import CONSTANT, FACTOR, UNIT, Doubles, Formula, Operands, Work, row, shrink
+from compare.workload import Family, Row, Rule, Target
+
+SHORT, MIDDLE, LONG = (16,), (100, 1000), (100_000,)
+
+WORKLOADS = {
+    **dict.fromkeys(("DotU", "AddScaleU", "SumSqU"), SHORT + MIDDLE + LONG),
+    **dict.fromkeys(("Sum", "Dist2", "MaxAbsU", "SdcaL1UpdateU"), (1000,)),
+}
+"""The lengths at which a routine is in the main table. The second table has the others."""
+
+
+def sdca(o: Operands) -> dict[str, Doubles]:
+    sums = o.dst + FACTOR * o.x
+    return {"dst": sums, "w": shrink(sums)}
+
+
+ROUTINES: dict[str, tuple[str, Formula]] = {
+    "DotU": ("x y", lambda o: {"result": o.x @ o.y}),
+    "AddScaleU": ("x dst", lambda o: {"dst": o.dst + FACTOR * o.x}),
+    "SumSqU": ("x", lambda o: {"result": o.x @ o.x}),
+    "Sum": ("x", lambda o: {"result": o.x.sum()}),
+    "Dist2": ("x y", lambda o: {"result": np.square(o.x - o.y).sum()}),
+    "MaxAbsU": ("x", lambda o: {"result": np.abs(o.x).max()}),
+    "SdcaL1UpdateU": ("x dst w", sdca),
+    "AddScalarU": ("dst", lambda o: {"dst": o.dst + FACTOR}),
+    "Scale": ("dst", lambda o: {"dst": 2 * o.dst}),
+    "ScaleSrcU": ("x dst", lambda o: {"dst": FACTOR * o.x}),
+    "ScaleAddU": ("dst", lambda o: {"dst": FACTOR * (o.dst + CONSTANT)}),
+    "AddScaleCopyU": ("x y dst", lambda o: {"dst": o.y + FACTOR * o.x}),
+    "AddU": ("x dst", lambda o: {"dst": o.dst + o.x}),
+    "MulElementWiseU": ("x y dst", lambda o: {"dst": o.x * o.y}),
+    "SumSqDiffU": ("x", lambda o: {"result": np.square(o.x - CONSTANT).sum()}),
+    "SumAbsU": ("x", lambda o: {"result": np.abs(o.x).sum()}),
+    "SumAbsDiffU": ("x", lambda o: {"result": np.abs(o.x - CONSTANT).sum()}),
+    "MaxAbsDiffU": ("x", lambda o: {"result": np.abs(o.x - CONSTANT).max()}),
+}
+"""The arrays that each routine takes, and what it does to them."""
+
+
+def rows_at(libraries: Libraries, lengths: tuple[int, ...], *, main: bool) -> list[Row]:
+    rows = []
+    for length in lengths:
+        for routine, (names, formula) in ROUTINES.items():
+            if (length in WORKLOADS.get(routine, ())) == main:
+                # It takes the reciprocal to undo a product.
+                factors = (2, 0.5) if routine == "Scale" else (FACTOR, -FACTOR)
+                sizes = dict.fromkeys(names.split(), length)
+                work = Work(routine, formula, sizes, length, factors=factors)
+                rows.append(row(libraries, work, f"{length:,} elements"))
+    return rows
+
+
+def family(libraries: Libraries) -> Family:
+    short, middle, long = (rows_at(libraries, sizes, main=True) for sizes in (SHORT, MIDDLE, LONG))
+    targets = [
+        Target("Dense vectors, 16 elements", short, Rule.EACH, 0.95),
+        Target("Dense vectors, 100 and 1000 elements", middle, Rule.EACH, 1.8),
+        Target("Dense vectors, 100 and 1000 elements", middle, Rule.GEOMETRIC_MEAN, 3.0),
+        Target("Dense vectors, 100,000 elements", long, Rule.EACH, 1.5),
+    ]
+    return Family(f"Dense vector routines, {UNIT}", short + middle + long, targets)
+
+
+def rest_family(libraries: Libraries) -> Family:
+    short, middle = (rows_at(libraries, sizes, main=False) for sizes in (SHORT, MIDDLE))
+    target = Target("Other dense vectors, 16 elements", short, Rule.EACH, 0.95)
+    return Family(f"The other dense vector routines, {UNIT}", short + middle, [target])

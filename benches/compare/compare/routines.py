@@ -1,0 +1,136 @@
+"""One of ML.NET's vector routines as a row: its operands, its check and its two contenders."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from ctypes import Structure, byref, c_float, c_int, c_void_p
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from compare import arrays
+from compare.checks import CheckError, check_output
+from compare.native import SUBJECT, Libraries, Library, pointer
+from compare.workload import Contender, Role, Row
+
+UNIT = "nanoseconds per call"
+CALLS_PER_UNIT = 1000
+"""The report gives microseconds, and those of a thousand calls are the nanoseconds of one."""
+
+FACTOR = 0.75
+CONSTANT = 0.25
+
+LINE = 16
+"""The floats of a cache line."""
+
+CHUNK_ELEMENTS = 1 << 18
+"""About the number of elements that one timed call goes through."""
+
+TOLERANCE = 1e-4
+"""Relative to the result, or to 1 if that is more. Operands lie between -1 and 1."""
+
+Doubles = NDArray[np.float64]
+
+
+class Job(Structure):
+    """`Job` of routines.c."""
+
+    _fields_ = (
+        ("factors", c_float * 2),
+        ("constant", c_float),
+        *((name, c_int) for name in ("count", "rows", "columns", "stride")),
+        *((name, c_void_p) for name in ("idx", "mat", "x", "y", "dst", "w", "result")),
+    )
+
+
+@dataclass(frozen=True)
+class Operands:
+    """The arrays of a job before a call. Those that the routine does not take are empty."""
+
+    idx: NDArray[np.int32]
+    mat: Doubles
+    x: Doubles
+    y: Doubles
+    dst: Doubles
+    w: Doubles
+    result: Doubles
+
+
+Formula = Callable[[Operands], Mapping[str, ArrayLike]]
+"""The new content of each array that the first call changes."""
+
+
+@dataclass(frozen=True)
+class Work:
+    """A routine at one size."""
+
+    routine: str
+    formula: Formula
+    lengths: Mapping[str, int]
+    """Of the float arrays, by their names in `Operands`."""
+    count: int = 0
+    slots: int = 0
+    """If not 0, there are `count` rising indices below this number."""
+    matrix: Mapping[str, int] = field(default_factory=dict)
+    """`rows`, `columns` and `stride`, for a routine that takes them."""
+    factors: tuple[float, float] = (FACTOR, -FACTOR)
+
+
+def row(libraries: Libraries, work: Work, size: str) -> Row:
+    return Row(f"{work.routine}, {size}", partial(prepare, libraries, work))
+
+
+def shrink(values: Doubles) -> Doubles:
+    """The weights that SDCA derives from its sums."""
+    return np.sign(values) * np.maximum(np.abs(values) - CONSTANT, 0)
+
+
+def lay_out(lengths: Mapping[str, int]) -> dict[str, slice]:
+    """Puts the arrays one after another as .NET's heap does, a whole number of lines apart."""
+    places, start = {}, 0
+    for name in ("mat", "x", "y", "dst", "w", "result"):
+        length = lengths.get(name, 0)
+        places[name] = slice(start, start + length)
+        start += length + -length % LINE
+    return places
+
+
+@contextmanager
+def prepare(libraries: Libraries, work: Work) -> Iterator[list[Contender]]:
+    rng = arrays.generator()
+    places = lay_out({**work.lengths, "result": 1})
+    initial = arrays.uniform(rng, (places["result"].stop,), -1, 1)
+    heap = arrays.as_dotnet(initial)
+    chosen = np.sort(rng.permutation(work.slots)[: work.count]).astype(np.int32)
+    idx = arrays.as_dotnet(chosen.view(np.float32)).view(np.int32)
+    pointers = {name: pointer(heap[place]) for name, place in places.items()}
+    job = Job(work.factors, CONSTANT, work.count, idx=pointer(idx), **work.matrix, **pointers)
+
+    expected = initial.astype(np.float64)
+    before = Operands(idx, **{name: expected[place].copy() for name, place in places.items()})
+    for name, values in work.formula(before).items():
+        expected[places[name]] = values
+
+    repeat = libraries.driver.function(f"repeat_{work.routine}", like="repeat")
+    sides = (
+        (SUBJECT, Role.SUBJECT, libraries.lanekit),
+        ("ML.NET", Role.PEER, Library(libraries.cpumath)),
+    )
+
+    def contenders(calls: int) -> list[Contender]:
+        made = []
+        for name, role, library in sides:
+            loop = partial(repeat, byref(job), library.address(work.routine))
+            units = calls / CALLS_PER_UNIT
+            made.append(Contender(name, role, partial(loop, calls), partial(loop, 0), units))
+        return made
+
+    bound = TOLERANCE * np.maximum(np.abs(expected), 1)
+    check_output(contenders(1), heap, expected, bound, initial)
+    pairs = 1 + CHUNK_ELEMENTS // (2 * work.lengths.get("mat", work.count))
+    yield contenders(2 * pairs)
+
+    sizes = np.abs(heap[heap != 0])
+    if not np.all(np.isfinite(sizes) & (sizes >= np.finfo(np.float32).smallest_normal)):
+        raise CheckError("the repeated calls drifted out of the normal numbers")
