@@ -4,8 +4,11 @@
 use std::ptr::null_mut;
 
 use lanekit::ffi::simd::*;
+use lanekit::internals::force_num_threads;
 
 use crate::divide::Call;
+use crate::mlnet::call::{self as routine, Data};
+use crate::mlnet::routines::{Kind, ROUTINES};
 use crate::simd::activation::{self, FUNCTIONS};
 use crate::simd::channels::FORMATS;
 use crate::simd::eltwise;
@@ -102,4 +105,35 @@ fn tensor_calls() {
             }
         });
     });
+}
+
+/// Asserts that no vector routine of ML.NET allocates, even in a thread's first call and with four
+/// threads on offer. Handing work to another thread allocates, so they all stay on the caller's.
+fn check_vector_routines(shape @ [rows, columns]: [usize; 2]) {
+    each_backend(|isa| {
+        force_num_threads(4.try_into().unwrap());
+        let allocating = ROUTINES.iter().filter(|&it| {
+            let call = match it.kind {
+                Kind::Matrix => routine::Call::matrix(it, shape, Data::Random, Placement::End),
+                _ => routine::Call::new(it, rows * columns, Data::Random, Placement::End),
+            };
+            on_a_new_thread(|| {
+                let bytes = peak_bytes(|| _ = call.attempt());
+                assert_accepted();
+                bytes > 0
+            })
+        });
+        let names = Vec::from_iter(allocating.map(|it| it.name));
+        assert!(names.is_empty(), "{names:?} allocate at {shape:?} on {isa}");
+    });
+}
+
+#[test]
+fn vector_routines() {
+    [[2, 7], [37, 100]].into_iter().for_each(check_vector_routines);
+}
+
+#[test]
+fn vector_routines_on_large_arrays() {
+    check_vector_routines([700, 1500]);
 }

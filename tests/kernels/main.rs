@@ -15,6 +15,7 @@ mod divide;
 mod ffm;
 mod linear;
 mod math;
+mod mlnet;
 mod products;
 mod simd;
 mod softmax;
