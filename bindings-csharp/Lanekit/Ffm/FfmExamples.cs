@@ -1,0 +1,130 @@
+using System.Diagnostics;
+
+namespace Lanekit;
+
+/// <summary>
+/// Sparse examples in compressed rows. Example i owns the entries from <c>Offsets[i]</c> up to
+/// <c>Offsets[i + 1]</c>, in any order. This is a view of the caller's arrays, not a copy.
+/// </summary>
+[DebuggerDisplay("Count = {Count}")]
+public readonly struct FfmExamples
+{
+    /// <summary>Describes examples.</summary>
+    /// <param name="offsets">
+    /// One more than there are examples. They never fall, and the first need not be 0.
+    /// </param>
+    /// <param name="fields">Each entry's field, numbered from 0.</param>
+    /// <param name="features">Each entry's feature. Any numbers will do, such as hashes.</param>
+    /// <param name="values">Each entry's value, which is finite.</param>
+    /// <param name="labels">
+    /// Each example's label: 1, or else 0 or -1. Prediction needs none.
+    /// </param>
+    /// <param name="weights">
+    /// Each example's weight in the loss, which is finite and at least 0, or none for 1 throughout.
+    /// </param>
+    /// <exception cref="ArgumentException">
+    /// The lengths disagree, an offset lies outside the entries, or a field is negative.
+    /// </exception>
+    public FfmExamples(
+        ReadOnlyMemory<int> offsets,
+        ReadOnlyMemory<int> fields,
+        ReadOnlyMemory<int> features,
+        ReadOnlyMemory<float> values,
+        ReadOnlyMemory<float> labels = default,
+        ReadOnlyMemory<float> weights = default)
+    {
+        Require.MinLength(offsets.Span, 1, nameof(offsets));
+        Require.Length(features.Span, fields.Length, nameof(features));
+        Require.Length(values.Span, fields.Length, nameof(values));
+        Require.Indices(offsets.Span, fields.Length, nameof(offsets));
+        Require.Indices(fields.Span, name: nameof(fields));
+        (Offsets, Fields, Features, Values) = (offsets, fields, features, values);
+        Labels = OnePerExample(labels);
+        Weights = OnePerExample(weights);
+    }
+
+    /// <summary>The number of examples.</summary>
+    public int Count => Math.Max(Offsets.Length - 1, 0);
+
+    /// <summary>Where each example's entries start, and where the last one's end.</summary>
+    public ReadOnlyMemory<int> Offsets { get; private init; }
+
+    /// <summary>Each entry's field.</summary>
+    public ReadOnlyMemory<int> Fields { get; }
+
+    /// <summary>Each entry's feature.</summary>
+    public ReadOnlyMemory<int> Features { get; }
+
+    /// <summary>Each entry's value.</summary>
+    public ReadOnlyMemory<float> Values { get; }
+
+    /// <summary>Each example's label, or none.</summary>
+    public ReadOnlyMemory<float> Labels { get; private init; }
+
+    /// <summary>Each example's weight, or none.</summary>
+    public ReadOnlyMemory<float> Weights { get; private init; }
+
+    /// <summary>
+    /// Reads a libffm file, whose lines are <c>label field:feature:value ...</c>. Labels become 0
+    /// and 1. A feature from 2³¹ on becomes the negative number with the same bits.
+    /// </summary>
+    /// <param name="path">The file.</param>
+    /// <returns>The examples, in managed arrays.</returns>
+    /// <exception cref="LanekitException">
+    /// The file cannot be read or is malformed; the message has the line.
+    /// </exception>
+    public static unsafe FfmExamples Read(string path)
+    {
+        Require.Path(path);
+        lk_ffm_data_read(path, out LkFfmData* data, out LkFfmExamples read).ThrowIfRefused();
+        try
+        {
+            int count = checked((int)read.Count), entries = checked((int)read.Offsets[count]);
+            int[] offsets = new int[count + 1];
+            for (int i = 0; i < offsets.Length; i++)
+            {
+                offsets[i] = (int)read.Offsets[i];
+            }
+            return new FfmExamples(
+                offsets,
+                new Span<int>(read.Fields, entries).ToArray(),
+                new Span<int>(read.Features, entries).ToArray(),
+                new Span<float>(read.Values, entries).ToArray(),
+                new Span<float>(read.Labels, count).ToArray());
+        }
+        finally
+        {
+            lk_ffm_data_free(data);
+        }
+    }
+
+    /// <summary>Takes some of the examples without a copy, as <c>examples[a..b]</c> does.</summary>
+    /// <param name="start">The first example.</param>
+    /// <param name="length">The number of examples.</param>
+    /// <returns>A view of the same arrays.</returns>
+    /// <exception cref="ArgumentOutOfRangeException">There are no such examples.</exception>
+    public FfmExamples Slice(int start, int length)
+    {
+        ArgumentOutOfRangeException.ThrowIfNegative(start);
+        ArgumentOutOfRangeException.ThrowIfNegative(length);
+        ArgumentOutOfRangeException.ThrowIfGreaterThan(start, Count);
+        ArgumentOutOfRangeException.ThrowIfGreaterThan(length, Count - start);
+        return Count == 0 ? this : this with
+        {
+            Offsets = Offsets.Slice(start, length + 1),
+            Labels = Labels.IsEmpty ? default : Labels.Slice(start, length),
+            Weights = Weights.IsEmpty ? default : Weights.Slice(start, length),
+        };
+    }
+
+    private ReadOnlyMemory<float> OnePerExample(
+        ReadOnlyMemory<float> values, [CallerArgumentExpression(nameof(values))] string name = "")
+    {
+        if (values.IsEmpty)
+        {
+            return default;
+        }
+        Require.Length(values.Span, Count, name);
+        return values;
+    }
+}

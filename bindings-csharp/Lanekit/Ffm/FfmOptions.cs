@@ -1,0 +1,96 @@
+namespace Lanekit;
+
+/// <summary>The settings of an <see cref="FfmModel"/>.</summary>
+public sealed record FfmOptions
+{
+    /// <summary>Makes the library's defaults, which are ML.NET's.</summary>
+    public FfmOptions()
+        : this(NativeDefaults())
+    {
+    }
+
+    internal FfmOptions(in LkFfmOptions native)
+    {
+        LatentDimension = int.CreateSaturating(native.LatentDim);
+        Epochs = int.CreateSaturating(native.Epochs);
+        LearningRate = native.LearningRate;
+        LambdaLinear = native.LambdaLinear;
+        LambdaLatent = native.LambdaLatent;
+        Normalize = native.Normalize != 0;
+        Shuffle = native.Shuffle != 0;
+        Seed = native.Seed;
+        Patience = int.CreateSaturating(native.Patience);
+        Workers = int.CreateSaturating(native.Workers);
+        MemoryLimit = long.CreateSaturating(native.MemoryLimit);
+    }
+
+    /// <summary>
+    /// The length of each latent vector, at least 1. Multiples of 4 are fastest. Default 20.
+    /// </summary>
+    public int LatentDimension { get; init; }
+
+    /// <summary>The passes over the examples, at least 1. Default 5.</summary>
+    public int Epochs { get; init; }
+
+    /// <summary>AdaGrad's learning rate, above 0. Default 0.1.</summary>
+    public float LearningRate { get; init; }
+
+    /// <summary>The L2 penalty on the linear weights, at least 0. Default 0.0001.</summary>
+    public float LambdaLinear { get; init; }
+
+    /// <summary>The L2 penalty on the latent weights, at least 0. Default 0.0001.</summary>
+    public float LambdaLatent { get; init; }
+
+    /// <summary>Whether each example is divided by its L2 norm. Default true.</summary>
+    public bool Normalize { get; init; }
+
+    /// <summary>Whether each pass takes the examples in a new random order. Default true.</summary>
+    public bool Shuffle { get; init; }
+
+    /// <summary>Seeds the initial weights and the order of the examples. Default 1.</summary>
+    public ulong Seed { get; init; }
+
+    /// <summary>
+    /// With a validation set, fitting stops after this many epochs in a row without a new lowest
+    /// validation loss, and keeps the weights of the best epoch. With 0 it never stops early, and
+    /// keeps the last weights. Default 1.
+    /// </summary>
+    public int Patience { get; init; }
+
+    /// <summary>
+    /// The threads that fit without locks, at most 1024. Only one gives a repeatable model.
+    /// Default 0, which stands for <see cref="LanekitRuntime.ThreadCount"/>.
+    /// </summary>
+    public int Workers { get; init; }
+
+    /// <summary>
+    /// The most bytes that fitting may take for the model, which is about 8 × features × fields ×
+    /// <see cref="LatentDimension"/>, and half as much again with early stopping. Default 8 GiB.
+    /// </summary>
+    public long MemoryLimit { get; init; }
+
+    internal LkFfmOptions ToNative()
+    {
+        ArgumentOutOfRangeException.ThrowIfNegative(MemoryLimit);
+        return NativeDefaults() with
+        {
+            LatentDim = Require.Unsigned(LatentDimension),
+            Epochs = Require.Unsigned(Epochs),
+            LearningRate = LearningRate,
+            LambdaLinear = LambdaLinear,
+            LambdaLatent = LambdaLatent,
+            Normalize = Convert.ToUInt16(Normalize),
+            Shuffle = Convert.ToUInt16(Shuffle),
+            Seed = Seed,
+            Patience = Require.Unsigned(Patience),
+            Workers = Require.Unsigned(Workers),
+            MemoryLimit = (ulong)MemoryLimit,
+        };
+    }
+
+    private static unsafe LkFfmOptions NativeDefaults()
+    {
+        lk_ffm_options_init(out LkFfmOptions options, (nuint)sizeof(LkFfmOptions)).ThrowIfRefused();
+        return options;
+    }
+}

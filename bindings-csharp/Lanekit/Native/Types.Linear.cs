@@ -1,0 +1,28 @@
+// The types of linear.h.
+
+namespace Lanekit.Native;
+
+/// <summary>A dense layer, which is known only by its address.</summary>
+public readonly struct LkLinear;
+
+/// <summary>The settings of a layer.</summary>
+public unsafe struct LkLinearOptions
+{
+    /// <summary>The size of this struct, so that later releases can add fields.</summary>
+    public nuint StructSize;
+
+    /// <summary>Default <c>LK_OUTPUTS_BY_INPUTS</c>.</summary>
+    public WeightLayout Layout;
+
+    /// <summary>Default <c>LK_STORE_F32</c>.</summary>
+    public WeightStorage Storage;
+
+    /// <summary>Default <c>LK_IDENTITY</c>.</summary>
+    public Activation Activation;
+
+    /// <summary>0.</summary>
+    public uint Reserved;
+
+    /// <summary>The activation's parameters, or by default NULL for their defaults.</summary>
+    public float* Params;
+}
