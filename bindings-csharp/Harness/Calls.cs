@@ -5,21 +5,20 @@ namespace Lanekit.Harness;
 /// <summary>The report, and the calls that it lists.</summary>
 static unsafe class Calls
 {
-    /// <summary>The name under which the library is imported.</summary>
-    public const string Dll = "lanekit";
-
-    static readonly HashSet<string?> Called = [];
+    static readonly HashSet<string> Called = [];
 
     public static void Report(string topic, object? value) => Console.WriteLine($"{topic} {value}");
 
     /// <summary><c>Call(f)(arguments)</c> reports and calls an export.</summary>
     public static T Call<T>(T import) where T : Delegate
     {
-        var attribute = import.Method.GetCustomAttribute<DllImportAttribute>()
-            ?? throw new ArgumentException($"{import.Method.Name} is not imported");
-        if (Called.Add(attribute.EntryPoint))
+        if (!import.Method.IsDefined(typeof(LibraryImportAttribute)))
         {
-            Report("called", attribute.EntryPoint);
+            throw new ArgumentException($"{import.Method.Name} is not imported");
+        }
+        if (Called.Add(import.Method.Name))
+        {
+            Report("called", import.Method.Name);
         }
         return import;
     }

@@ -26,6 +26,9 @@ sealed unsafe class Case(string name, string function, Dictionary<string, Field>
 
     public float Float(string key) => (float)Double(key);
 
+    public SimdConvolutionActivationType Activation =>
+        (SimdConvolutionActivationType)Int("activation");
+
     /// <summary>Stores a result in a field of one integer.</summary>
     public void SetInteger(string key, long value) =>
         MemoryMarshal.Write(fields[key].Content, value);

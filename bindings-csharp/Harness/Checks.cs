@@ -1,5 +1,4 @@
 using System.Runtime.CompilerServices;
-using Lanekit.Harness.Families;
 
 namespace Lanekit.Harness;
 
@@ -26,29 +25,18 @@ static unsafe class Checks
     /// <summary>No call has been refused since the last check of either kind.</summary>
     public static void CheckAccepted(string subject)
     {
-        if (Call(Library.lk_take_status)() != Status.Ok)
+        if (Call(lk_take_status)() != Ok)
         {
-            throw new CheckException($"{subject}: {Text(Call(Library.lk_last_error)())}");
+            throw new CheckException($"{subject}: {Text(Call(lk_last_error)())}");
         }
     }
 
     /// <summary>The latest refusal has this status, and its message names the argument.</summary>
-    public static void CheckRefused(Status status, string argument)
+    public static void CheckRefused(LanekitStatus status, string argument)
     {
-        Status taken = Call(Library.lk_take_status)();
-        string message = Text(Call(Library.lk_last_error)());
+        LanekitStatus taken = Call(lk_take_status)();
+        string message = Text(Call(lk_last_error)());
         Check(taken == status && message.Contains(argument),
             $"expected {status} for {argument}, got {taken} and \"{message}\"");
-    }
-
-    public static void CheckLayout<T>(int size, params (string Field, int Offset)[] offsets)
-        where T : unmanaged
-    {
-        Check(sizeof(T) == size, $"{typeof(T).Name} has {sizeof(T)} bytes, not {size}");
-        foreach (var (field, want) in offsets)
-        {
-            nint got = Marshal.OffsetOf<T>(field);
-            Check(got == want, $"{typeof(T).Name}.{field} is at {got}, not {want}");
-        }
     }
 }

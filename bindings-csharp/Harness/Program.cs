@@ -1,6 +1,9 @@
-// Runs the tests of each family, with aligned and with misaligned buffers. Build and run it with
+// The tests of the Lanekit library: its declarations against the headers, each family's exports
+// with aligned and with misaligned buffers, and the API above them. Build and run it with
 // `cargo test --test harness`; tests/harness/main.rs describes its input and its report.
 
+using Lanekit.Harness.Api;
+using Lanekit.Harness.Declarations;
 using Lanekit.Harness.Families;
 
 if (args is not [string path])
@@ -13,29 +16,47 @@ Action[] families =
 [
     Library.Test, Linear.Test, SimdSupport.Test, SimdProducts.Test, SimdInnerProduct32f.Test,
     SimdInnerProduct16b.Test, SimdConversions.Test, SimdActivations.Test, SimdLayers.Test,
-    SimdReductions.Test, MlNet.Test, Ffm.Test, Word2VecKernels.Test, Word2Vec.Test, NiuTensor.Test,
-    Hpt.Test,
+    SimdReductions.Test, MlNet.Test, MlNetVectors.Test, Ffm.Test, Word2VecKernels.Test,
+    Word2Vec.Test, NiuTensor.Test, Hpt.Test,
 ];
 
+Action[] api =
+[
+    RuntimeTests.Test, AlignedFloatBufferTests.Test, LinearLayerTests.Test, SoftmaxTests.Test,
+    ElementWiseTests.Test, ReduceTests.Test, FfmKernelsTests.Test, FfmExamplesTests.Test,
+    FfmModelTests.Test, Word2VecTrainingTests.Test, Word2VecQueryTests.Test, LifetimeTests.Test,
+];
+
+string stage = "the declarations";
 try
 {
+    HeaderTests.Test();
     LoadCases(path);
     foreach (Action test in families)
     {
-        string name = test.Method.DeclaringType!.Name;
         foreach (bool misaligned in new[] { false, true })
         {
             Misaligned = misaligned;
-            test();
-            CheckAccepted(name);
-            ReleaseBuffers(name);
+            Run(test, $" with {Placement} buffers");
         }
+    }
+    foreach (Action test in api)
+    {
+        Run(test);
     }
 }
 catch (Exception failure)
 {
-    Console.Error.WriteLine($"FAILED with {Placement} buffers: {failure}");
+    Console.Error.WriteLine($"FAILED in {stage}: {failure}");
     return 1;
 }
 Report("checks", ChecksPassed);
 return 0;
+
+void Run(Action test, string condition = "")
+{
+    stage = test.Method.DeclaringType!.Name + condition;
+    test();
+    CheckAccepted(stage);
+    ReleaseBuffers(stage);
+}

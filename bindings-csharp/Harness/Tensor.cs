@@ -1,30 +1,26 @@
 namespace Lanekit.Harness;
 
-/// <summary><c>LkTensor</c>. Those made here hold f32, and last as long as the buffers.</summary>
-[StructLayout(LayoutKind.Sequential)]
-unsafe struct Tensor(float* data, int ndim, long* shape)
+/// <summary>Descriptors of f32 tensors, which last as long as the buffers.</summary>
+static unsafe class Tensor
 {
-    const int Cpu = 1;
-    const byte FloatCode = 2;
-
-    public float* Data = data;
-    public int DeviceType = Cpu, DeviceId;
-    public int Ndim = ndim;
-    public byte Code = FloatCode, Bits = 32;
-    public ushort Lanes = 1;
-    public long* Shape = shape, Strides;
-    public ulong ByteOffset;
-
-    public static Tensor* Of(Case c, string key)
+    public static LkTensor Of(Case c, string key)
     {
         string shape = $"{key}.shape", offset = $"{key}.offset";
-        return Place(new Tensor(c.Floats(key), c.Length(shape), c.Array<long>(shape))
+        return Dense(c.Floats(key), c.Length(shape), c.Array<long>(shape)) with
         {
             Strides = c.Array<long>($"{key}.strides"),
             ByteOffset = c.Length(offset) > 0 ? c.Size(offset) * sizeof(float) : 0,
-        });
+        };
     }
 
-    public static Tensor* Vector(float* data, long count) =>
-        Place(new Tensor(data, 1, Place(count)));
+    public static LkTensor Vector(float* data, long count) => Dense(data, 1, Place(count));
+
+    static LkTensor Dense(float* data, int ndim, long* shape) => new()
+    {
+        Data = data,
+        Device = new() { DeviceType = LK_DEVICE_CPU },
+        Ndim = ndim,
+        Dtype = new() { Code = LK_DTYPE_FLOAT, Bits = 32, Lanes = 1 },
+        Shape = shape,
+    };
 }

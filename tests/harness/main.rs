@@ -4,9 +4,12 @@
 //! It does everything twice: with its buffers on a 64-byte boundary, and one element past one. It
 //! stops at the first failed check, and prints what [`report`] describes. It may write in `TMPDIR`.
 //!
-//! To add an export, call it in its family's file of each harness, in `c/families/` and in
-//! `bindings-csharp/Harness/Families/`. Its recorded cases are handed over from then on, and the
-//! tests fail until both harnesses replay them.
+//! The C# harness is also the test suite of the .NET library: it checks the declarations against
+//! the headers, and then the API above them.
+//!
+//! To add an export, declare it in `bindings-csharp/Lanekit/Native/`, and call it in its family's
+//! file of each harness, in `c/families/` and in `bindings-csharp/Harness/Families/`. Its recorded
+//! cases are handed over from then on, and the tests fail until both harnesses replay them.
 
 #[path = "../common/mod.rs"]
 mod common;

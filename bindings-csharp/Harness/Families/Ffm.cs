@@ -7,38 +7,6 @@ static unsafe class Ffm
 {
     const int ExampleCount = 4, EntryCount = 8;
 
-    [StructLayout(LayoutKind.Sequential)]
-    struct Options
-    {
-        public nuint StructSize;
-        public ulong Seed, MemoryLimit;
-        public uint LatentDim, Epochs;
-        public float LearningRate, LambdaLinear, LambdaLatent;
-        public ushort Normalize, Shuffle;
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
-    struct Examples
-    {
-        public nuint Count;
-        public nuint* Offsets;
-        public uint* Fields, Features;
-        public float* Values, Labels;
-    }
-
-    [DllImport(Dll)] static extern Status lk_ffm_options_init(out Options options, nuint size);
-    [DllImport(Dll)] static extern Status lk_ffm_new(in Options options, out nint model);
-    [DllImport(Dll)] static extern void lk_ffm_free(nint model);
-    [DllImport(Dll)] static extern Status lk_ffm_fit(nint model, in Examples examples);
-    [DllImport(Dll)] static extern void lk_ffm_data_free(nint data);
-
-    [DllImport(Dll)]
-    static extern Status lk_ffm_predict(nint model, in Examples examples, float* probabilities);
-
-    [DllImport(Dll)]
-    static extern Status lk_ffm_data_read(
-        [MarshalAs(UnmanagedType.LPUTF8Str)] string path, out nint data, out Examples examples);
-
     public static void Test()
     {
         ReadFile();
@@ -46,7 +14,7 @@ static unsafe class Ffm
     }
 
     /// <summary>The content of xor.ffm, and an example with a feature that it lacks.</summary>
-    static Examples XorExamples() => new()
+    static LkFfmExamples XorExamples() => new()
     {
         Count = ExampleCount,
         Offsets = Place<nuint>(0, 2, 4, 6, 8, 9),
@@ -61,9 +29,9 @@ static unsafe class Ffm
 
     static void ReadFile()
     {
-        Examples want = XorExamples();
-        Check(Call(lk_ffm_data_read)("xor.ffm", out nint data, out Examples got) == Status.Ok);
-        Check(got.Count == ExampleCount);
+        LkFfmExamples want = XorExamples();
+        Check(Call(lk_ffm_data_read)("xor.ffm", out var data, out LkFfmExamples got) == Ok);
+        Check(got.Count == ExampleCount && got.Weights == null);
         Check(Same(got.Offsets, want.Offsets, ExampleCount + 1));
         Check(Same(got.Fields, want.Fields, EntryCount));
         Check(Same(got.Features, want.Features, EntryCount));
@@ -72,36 +40,81 @@ static unsafe class Ffm
         Call(lk_ffm_data_free)(data);
     }
 
-    static Options DefaultOptions()
+    static LkFfmOptions DefaultOptions()
     {
-        var size = (nuint)sizeof(Options);
-        Check(Call(lk_ffm_options_init)(out Options options, size) == Status.Ok);
+        var size = (nuint)sizeof(LkFfmOptions);
+        Check(Call(lk_ffm_options_init)(out LkFfmOptions options, size) == Ok);
         Check(options.StructSize == size && options is { Seed: 1, MemoryLimit: 8UL << 30 });
         Check(options is { LatentDim: 20, Epochs: 5, LearningRate: 0.1f });
         Check(options is { LambdaLinear: 0.0001f, LambdaLatent: 0.0001f });
-        Check(options is { Normalize: 1, Shuffle: 1 });
+        Check(options is { Normalize: 1, Shuffle: 1, Workers: 0, Patience: 1 });
         return options;
     }
 
     static void FitAndPredict()
     {
-        Options options = DefaultOptions() with { Epochs = 500 };
-        Check(Call(lk_ffm_new)(options, out nint model) == Status.Ok);
-        Examples examples = XorExamples();
+        LkFfmOptions options = DefaultOptions() with { Epochs = 500 };
+        Check(Call(lk_ffm_new)(&options, out var model) == Ok);
+        LkFfmExamples examples = XorExamples();
         float* probabilities = Blank<float>(ExampleCount + 1);
 
-        Check(Call(lk_ffm_predict)(model, examples, probabilities) == Status.InvalidArgument);
-        CheckRefused(Status.InvalidArgument, "`model`");
+        Check(Call(lk_ffm_predict)(model, examples, probabilities) == InvalidArgument);
+        CheckRefused(InvalidArgument, "`model`");
         Check(IsBlank(probabilities, ExampleCount));
 
-        Check(Call(lk_ffm_fit)(model, examples) == Status.Ok);
+        Check(Call(lk_ffm_fit)(model, examples, null, null, null) == Ok);
+        Check(Call(lk_ffm_field_count)(model) == 2 && Call(lk_ffm_feature_count)(model) == 4);
+        Check(Call(lk_ffm_epoch_count)(model) == 500);
         examples.Count++;
-        Check(Call(lk_ffm_predict)(model, examples, probabilities) == Status.Ok);
+        Check(Call(lk_ffm_predict)(model, examples, probabilities) == Ok);
         for (int i = 0; i < ExampleCount; i++)
         {
             Check(Math.Abs(probabilities[i] - examples.Labels[i]) < 0.1f);
         }
         Check(probabilities[ExampleCount] == 0.5f);
+
+        Check(Call(lk_ffm_fit_file)(model, "xor.ffm", null, null, null) == Ok);
+        CheckPredicts(model, probabilities);
+        RoundTrip(model, probabilities);
+        Cancelling(model);
+        CheckPredicts(model, probabilities);
         Call(lk_ffm_free)(model);
+    }
+
+    static void CheckPredicts(LkFfm* model, float* want)
+    {
+        float* got = Blank<float>(ExampleCount);
+        Check(Call(lk_ffm_predict)(model, XorExamples(), got) == Ok);
+        Check(Same(got, want, ExampleCount));
+    }
+
+    static void RoundTrip(LkFfm* model, float* probabilities)
+    {
+        string path = Path.Combine(Path.GetTempPath(), "xor.safetensors");
+        Check(Call(lk_ffm_save)(model, path) == Ok);
+        Check(Call(lk_ffm_load)(path, out LkFfm* loaded) == Ok);
+        CheckPredicts(loaded, probabilities);
+        var size = (nuint)sizeof(LkFfmOptions);
+        Check(Call(lk_ffm_get_options)(loaded, out LkFfmOptions options, size) == Ok);
+        Check(options is { Epochs: 500, LatentDim: 20 });
+        Call(lk_ffm_free)(loaded);
+    }
+
+    [UnmanagedCallersOnly]
+    static int CancelAfterAnEpoch(void* last, LkFfmProgress* progress)
+    {
+        *(LkFfmProgress*)last = *progress;
+        return progress->EpochDone;
+    }
+
+    static void Cancelling(LkFfm* model)
+    {
+        LkFfmExamples examples = XorExamples() with { Weights = Place<float>(1, 2, 3, 4) };
+        LkFfmProgress last;
+        var status = Call(lk_ffm_fit)(model, examples, &examples, &CancelAfterAnEpoch, &last);
+        Check(status == Cancelled);
+        CheckRefused(Cancelled, "lk_ffm_fit");
+        Check(last is { ExamplesDone: ExampleCount, ExamplesTotal: 500 * ExampleCount });
+        Check(last is { Epoch: 0, EpochDone: 1, Seconds: > 0, Loss: > 0, ValidationLoss: > 0 });
     }
 }

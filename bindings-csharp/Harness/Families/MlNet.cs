@@ -1,21 +1,8 @@
 namespace Lanekit.Harness.Families;
 
-/// <summary>mlnet.h</summary>
+/// <summary>mlnet.h: the factorization machine.</summary>
 static unsafe class MlNet
 {
-    [DllImport(Dll)]
-    static extern void CalculateIntermediateVariablesNative(
-        int fieldCount, int latentDim, int count, int* fieldIndices, int* featureIndices,
-        float* featureValues, float* linearWeights, float* latentWeights, float* latentSum,
-        float* response);
-
-    [DllImport(Dll)]
-    static extern void CalculateGradientAndUpdateNative(
-        float lambdaLinear, float lambdaLatent, float learningRate, int fieldCount, int latentDim,
-        float weight, int count, int* fieldIndices, int* featureIndices, float* featureValues,
-        float* latentSum, float slope, float* linearWeights, float* latentWeights,
-        float* linearAccum, float* latentAccum);
-
     public static void Test()
     {
         Replay(nameof(CalculateIntermediateVariablesNative), Forward);
@@ -26,7 +13,7 @@ static unsafe class MlNet
     static void Forward(Case c) => Call(CalculateIntermediateVariablesNative)(
         c.Int("fieldCount"), c.Int("latentDim"), c.Int("count"), c.Array<int>("fieldIndices"),
         c.Array<int>("featureIndices"), c.Floats("featureValues"), c.Floats("linearWeights"),
-        c.Floats("latentWeights"), c.Floats("latentSum"), c.Floats("response"));
+        c.Floats("latentWeights"), c.Floats("latentSum"), out *c.Floats("response"));
 
     static void Update(Case c) => Call(CalculateGradientAndUpdateNative)(
         c.Float("lambdaLinear"), c.Float("lambdaLatent"), c.Float("learningRate"),
@@ -39,8 +26,8 @@ static unsafe class MlNet
     {
         float* ones = Place(1f, 1f), sum = Blank<float>(1), response = Blank<float>(1);
         Call(CalculateIntermediateVariablesNative)(
-            1, 1, 2, Place(0, 1), Place(0, 1), ones, ones, ones, sum, response);
-        CheckRefused(Status.InvalidArgument, "`fieldIndices[1]`");
-        Check(IsBlank(sum, 1) && IsBlank(response, 1));
+            1, 1, 2, Place(0, 1), Place(0, 1), ones, ones, ones, sum, out *response);
+        CheckRefused(InvalidArgument, "`fieldIndices[1]`");
+        Check(IsBlank(sum, 1) && *response == 0);
     }
 }

@@ -3,43 +3,6 @@ namespace Lanekit.Harness.Families;
 /// <summary>simd.h: the activations of one array.</summary>
 static unsafe class SimdActivations
 {
-    [DllImport(Dll)]
-    static extern void SimdSynetGelu32f(float* src, nuint size, float* dst);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetRelu32f(float* src, nuint size, in float slope, float* dst);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetElu32f(float* src, nuint size, in float alpha, float* dst);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetMish32f(float* src, nuint size, in float threshold, float* dst);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetSwish32f(float* src, nuint size, in float slope, float* dst);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetSigmoid32f(float* src, nuint size, in float slope, float* dst);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetTanh32f(float* src, nuint size, in float slope, float* dst);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetHswish32f(
-        float* src, nuint size, in float shift, in float scale, float* dst);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetHardSigmoid32f(
-        float* src, nuint size, in float scale, in float shift, float* dst);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetRestrictRange32f(
-        float* src, nuint size, in float lower, in float upper, float* dst);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetSoftplus32f(
-        float* src, nuint size, in float beta, in float threshold, float* dst);
-
     delegate void OneParameter(float* src, nuint size, in float p, float* dst);
     delegate void TwoParameters(float* src, nuint size, in float p0, in float p1, float* dst);
 
@@ -82,7 +45,7 @@ static unsafe class SimdActivations
     {
         float* y = Blank<float>(1);
         Call(SimdSynetElu32f)(null, 1, 1, y);
-        CheckRefused(Status.InvalidArgument, "`src`");
+        CheckRefused(InvalidArgument, "`src`");
         Check(IsBlank(y, 1));
     }
 }

@@ -3,11 +3,6 @@ namespace Lanekit.Harness.Families;
 /// <summary>simd.h: conversions between f32 and the two 16-bit floats.</summary>
 static unsafe class SimdConversions
 {
-    [DllImport(Dll)] static extern void SimdFloat32ToBFloat16(float* src, nuint size, ushort* dst);
-    [DllImport(Dll)] static extern void SimdBFloat16ToFloat32(ushort* src, nuint size, float* dst);
-    [DllImport(Dll)] static extern void SimdFloat32ToFloat16(float* src, nuint size, ushort* dst);
-    [DllImport(Dll)] static extern void SimdFloat16ToFloat32(ushort* src, nuint size, float* dst);
-
     delegate void Narrowing(float* src, nuint size, ushort* dst);
     delegate void Widening(ushort* src, nuint size, float* dst);
 

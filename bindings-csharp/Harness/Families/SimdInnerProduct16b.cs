@@ -3,31 +3,6 @@ namespace Lanekit.Harness.Families;
 /// <summary>simd.h: the bfloat16 inner product, in its v6 and v7 forms.</summary>
 static unsafe class SimdInnerProduct16b
 {
-    [DllImport(Dll)]
-    static extern nint SimdSynetInnerProduct16bInit(
-        nuint m, nuint n, nuint k, TensorData typeA, TensorData typeB, TensorData typeC,
-        bool transB, bool constB, bool bias);
-
-    [DllImport(Dll)]
-    static extern nint SimdSynetInnerProduct16bInitV7(
-        nuint m, nuint n, nuint k, TensorData typeA, TensorData typeB, TensorData typeC,
-        bool transB, bool constB, bool bias, int activation);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetInnerProduct16bSetParams(nint context, float* weight, float* bias);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetInnerProduct16bSetParamsV7(
-        nint context, float* weight, float* bias, float* parameters);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetInnerProduct16bForward(
-        nint context, void* a, void* b, byte* buf, void* c);
-
-    [DllImport(Dll)] static extern nuint SimdSynetInnerProduct16bInternalBufferSize(nint context);
-    [DllImport(Dll)] static extern nuint SimdSynetInnerProduct16bExternalBufferSize(nint context);
-    [DllImport(Dll)] static extern byte* SimdSynetInnerProduct16bInfo(nint context);
-
     public static void Test()
     {
         Replay(nameof(SimdSynetInnerProduct16bForward), Forward);
@@ -36,23 +11,23 @@ static unsafe class SimdInnerProduct16b
         Refusal();
     }
 
-    static TensorData Type(Case c, string key) => (TensorData)c.Int(key);
+    static SimdTensorDataType Type(Case c, string key) => (SimdTensorDataType)c.Int(key);
 
-    static nint V6Context(Case c, float* weight)
+    static void* V6Context(Case c, float* weight)
     {
-        nint context = Call(SimdSynetInnerProduct16bInit)(
+        void* context = Call(SimdSynetInnerProduct16bInit)(
             c.Size("M"), c.Size("N"), c.Size("K"), Type(c, "typeA"), Type(c, "typeB"),
             Type(c, "typeC"), c.Flag("transB"), c.Flag("constB"), c.Flag("hasBias"));
         Call(SimdSynetInnerProduct16bSetParams)(context, weight, c.Floats("bias"));
         return context;
     }
 
-    static nint V7Context(Case c, float* weight)
+    static void* V7Context(Case c, float* weight)
     {
-        nint context = Call(SimdSynetInnerProduct16bInitV7)(
+        void* context = Call(SimdSynetInnerProduct16bInitV7)(
             c.Size("M"), c.Size("N"), c.Size("K"), Type(c, "typeA"), Type(c, "typeB"),
             Type(c, "typeC"), c.Flag("transB"), c.Flag("constB"), c.Flag("hasBias"),
-            c.Int("activation"));
+            c.Activation);
         Call(SimdSynetInnerProduct16bSetParamsV7)(
             context, weight, c.Floats("bias"), c.Floats("params"));
         return context;
@@ -62,7 +37,7 @@ static unsafe class SimdInnerProduct16b
     {
         bool constant = c.Flag("constB");
         float* weight = constant ? c.Floats("B") : null;
-        nint context = c.Length("activation") > 0 ? V7Context(c, weight) : V6Context(c, weight);
+        void* context = c.Length("activation") > 0 ? V7Context(c, weight) : V6Context(c, weight);
         if (constant)
         {
             nuint held = Call(SimdSynetInnerProduct16bInternalBufferSize)(context);
@@ -73,31 +48,34 @@ static unsafe class SimdInnerProduct16b
         byte* buf = Blank<byte>((int)Call(SimdSynetInnerProduct16bExternalBufferSize)(context));
         Call(SimdSynetInnerProduct16bForward)(
             context, c.Array<byte>("A"), b, buf, c.Array<byte>("C"));
-        Call(SimdSupport.SimdRelease)(context);
+        Call(SimdRelease)(context);
     }
 
     /// <summary>257 times 259 with a bias of 0.5. In bfloat16 they are 256 and 260.</summary>
     static float RoundedProduct(bool bias)
     {
-        var f32 = TensorData.Float32;
-        nint context = Call(SimdSynetInnerProduct16bInit)(
+        var f32 = SimdTensorData32f;
+        void* context = Call(SimdSynetInnerProduct16bInit)(
             1, 1, 1, f32, f32, f32, false, true, bias);
         Call(SimdSynetInnerProduct16bSetParams)(context, Place(259f), Place(0.5f));
         float* product = Blank<float>(1);
-        Call(SimdSynetInnerProduct16bForward)(context, Place(257f), null, null, product);
-        Call(SimdSupport.SimdRelease)(context);
+        Call(SimdSynetInnerProduct16bForward)(
+            context, (byte*)Place(257f), null, null, (byte*)product);
+        Call(SimdRelease)(context);
         return *product;
     }
 
     static void Refusal()
     {
-        var (bf16, f16) = (TensorData.BFloat16, TensorData.Float16);
-        Check(Call(SimdSynetInnerProduct16bInit)(1, 1, 1, bf16, f16, bf16, false, true, true) == 0);
-        CheckRefused(Status.Unsupported, "`typeB`");
+        var unknown = SimdConvolutionActivationGelu + 1;
+        var (bf16, f16) = (SimdTensorData16b, SimdTensorData16f);
+        Check(Call(SimdSynetInnerProduct16bInit)(
+            1, 1, 1, bf16, f16, bf16, false, true, true) == null);
+        CheckRefused(Unsupported, "`typeB`");
         Check(Call(SimdSynetInnerProduct16bInitV7)(
-            1, 1, 1, bf16, bf16, bf16, false, true, true, -1) == 0);
-        CheckRefused(Status.InvalidArgument, "`activation`");
-        Check(Call(SimdSynetInnerProduct16bExternalBufferSize)(0) == 0);
-        CheckRefused(Status.InvalidArgument, "`context`");
+            1, 1, 1, bf16, bf16, bf16, false, true, true, unknown) == null);
+        CheckRefused(InvalidArgument, "`activation`");
+        Check(Call(SimdSynetInnerProduct16bExternalBufferSize)(null) == 0);
+        CheckRefused(InvalidArgument, "`context`");
     }
 }

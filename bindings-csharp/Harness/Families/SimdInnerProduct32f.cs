@@ -3,30 +3,6 @@ namespace Lanekit.Harness.Families;
 /// <summary>simd.h: the FP32 inner product, in its v6 and v7 forms.</summary>
 static unsafe class SimdInnerProduct32f
 {
-    const int Identity = 0;
-
-    [DllImport(Dll)]
-    static extern nint SimdSynetInnerProduct32fInit(
-        nuint batch, nuint input, nuint output, bool transpose, int activation);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetInnerProduct32fSetParams(
-        nint context, float* weight, out bool copied, float* bias, float* parameters);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetInnerProduct32fForward(nint context, float* src, float* dst);
-
-    [DllImport(Dll)]
-    static extern nint SimdSynetInnerProduct32fInitV7(
-        nuint m, nuint n, nuint k, bool transB, bool constB, bool bias, int activation);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetInnerProduct32fForwardV7(
-        nint context, float* a, float* b, float* buf, float* c);
-
-    [DllImport(Dll)] static extern nuint SimdSynetInnerProduct32fInternalBufferSize(nint context);
-    [DllImport(Dll)] static extern nuint SimdSynetInnerProduct32fExternalBufferSize(nint context);
-
     public static void Test()
     {
         Replay(nameof(SimdSynetInnerProduct32fForward), V6);
@@ -37,28 +13,30 @@ static unsafe class SimdInnerProduct32f
 
     static void V6(Case c)
     {
-        nint context = Call(SimdSynetInnerProduct32fInit)(
+        void* context = Call(SimdSynetInnerProduct32fInit)(
             c.Size("batch"), c.Size("input"), c.Size("output"), c.Flag("transpose"),
-            c.Int("activation"));
+            c.Activation);
+        int copied;
         Call(SimdSynetInnerProduct32fSetParams)(
-            context, c.Floats("weight"), out bool copied, c.Floats("bias"), c.Floats("params"));
-        Check(copied);
+            context, c.Floats("weight"), &copied, c.Floats("bias"), c.Floats("params"));
+        Check(copied == SimdTrue);
         nuint held = Call(SimdSynetInnerProduct32fInternalBufferSize)(context);
         Check(held >= (nuint)c.Length("weight"));
         Call(SimdSynetInnerProduct32fForward)(context, c.Floats("src"), c.Floats("dst"));
-        Call(SimdSupport.SimdRelease)(context);
+        Call(SimdRelease)(context);
     }
 
     static void V7(Case c)
     {
         bool constant = c.Flag("constB");
-        nint context = Call(SimdSynetInnerProduct32fInitV7)(
+        void* context = Call(SimdSynetInnerProduct32fInitV7)(
             c.Size("M"), c.Size("N"), c.Size("K"), c.Flag("transB"), constant, c.Flag("hasBias"),
-            c.Int("activation"));
+            c.Activation);
         float* b = c.Floats("B");
+        int copied;
         Call(SimdSynetInnerProduct32fSetParams)(
-            context, constant ? b : null, out bool copied, c.Floats("bias"), c.Floats("params"));
-        Check(copied == constant);
+            context, constant ? b : null, &copied, c.Floats("bias"), c.Floats("params"));
+        Check(copied == (constant ? SimdTrue : SimdFalse));
         if (constant)
         {
             nuint held = Call(SimdSynetInnerProduct32fInternalBufferSize)(context);
@@ -67,7 +45,7 @@ static unsafe class SimdInnerProduct32f
         float* buf = Blank<float>((int)Call(SimdSynetInnerProduct32fExternalBufferSize)(context));
         Call(SimdSynetInnerProduct32fForwardV7)(
             context, c.Floats("A"), constant ? null : b, buf, c.Floats("C"));
-        Call(SimdSupport.SimdRelease)(context);
+        Call(SimdRelease)(context);
     }
 
     /// <summary>
@@ -75,31 +53,34 @@ static unsafe class SimdInnerProduct32f
     /// </summary>
     static void ChangingWeights()
     {
-        nint context = Call(SimdSynetInnerProduct32fInitV7)(1, 2, 3, true, false, false, Identity);
+        void* context = Call(SimdSynetInnerProduct32fInitV7)(
+            1, 2, 3, true, false, false, SimdConvolutionActivationIdentity);
         var forward = Call(SimdSynetInnerProduct32fForwardV7);
         float* a = Place<float>(1, 2, 3), c = Blank<float>(2);
-        Call(SimdSynetInnerProduct32fSetParams)(context, null, out _, Place<float>(10, 20), null);
+        Call(SimdSynetInnerProduct32fSetParams)(context, null, null, Place<float>(10, 20), null);
         forward(context, a, Place<float>(1, 0, 0, 1, 1, 1), null, c);
         Check(Holds(c, 11, 26));
 
-        Call(SimdSynetInnerProduct32fSetParams)(context, null, out _, null, null);
+        Call(SimdSynetInnerProduct32fSetParams)(context, null, null, null, null);
         forward(context, a, Place<float>(0, 0, 1, 2, 1, 0), null, c);
         Check(Holds(c, 3, 4));
         CheckAccepted(nameof(ChangingWeights));
 
         forward(context, a, null, null, c);
-        CheckRefused(Status.InvalidArgument, "`B`");
+        CheckRefused(InvalidArgument, "`B`");
         Check(Holds(c, 3, 4));
-        Call(SimdSupport.SimdRelease)(context);
+        Call(SimdRelease)(context);
     }
 
     static void Refusal()
     {
-        Check(Call(SimdSynetInnerProduct32fInit)(1, 1, 1, false, -1) == 0);
-        CheckRefused(Status.InvalidArgument, "`activation`");
-        Check(Call(SimdSynetInnerProduct32fInitV7)(1, 0, 1, false, true, true, Identity) == 0);
-        CheckRefused(Status.InvalidArgument, "`N`");
-        Check(Call(SimdSynetInnerProduct32fExternalBufferSize)(0) == 0);
-        CheckRefused(Status.InvalidArgument, "`context`");
+        Check(Call(SimdSynetInnerProduct32fInit)(
+            1, 1, 1, false, SimdConvolutionActivationGelu + 1) == null);
+        CheckRefused(InvalidArgument, "`activation`");
+        Check(Call(SimdSynetInnerProduct32fInitV7)(
+            1, 0, 1, false, true, true, SimdConvolutionActivationIdentity) == null);
+        CheckRefused(InvalidArgument, "`N`");
+        Check(Call(SimdSynetInnerProduct32fExternalBufferSize)(null) == 0);
+        CheckRefused(InvalidArgument, "`context`");
     }
 }

@@ -3,18 +3,6 @@ namespace Lanekit.Harness.Families;
 /// <summary>simd.h: the element-wise layers of several arrays.</summary>
 static unsafe class SimdLayers
 {
-    [DllImport(Dll)]
-    static extern void SimdSynetPreluLayerForward(
-        float* src, float* slope, nuint channels, nuint spatial, float* dst, TensorFormat format);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetAddBias(
-        float* bias, nuint channels, nuint spatial, float* dst, TensorFormat format);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetEltwiseLayerForward(
-        float** src, float* weight, nuint count, nuint size, EltwiseOperation type, float* dst);
-
     public static void Test()
     {
         Replay(nameof(SimdSynetPreluLayerForward), Prelu);
@@ -26,11 +14,11 @@ static unsafe class SimdLayers
 
     static void Prelu(Case c) => Call(SimdSynetPreluLayerForward)(
         c.Floats("src"), c.Floats("slope"), c.Size("channels"), c.Size("spatial"), c.Floats("dst"),
-        (TensorFormat)c.Int("format"));
+        (SimdTensorFormatType)c.Int("format"));
 
     static void AddBias(Case c) => Call(SimdSynetAddBias)(
         c.Floats("bias"), c.Size("channels"), c.Size("spatial"), c.Floats("dst"),
-        (TensorFormat)c.Int("format"));
+        (SimdTensorFormatType)c.Int("format"));
 
     static void Eltwise(Case c)
     {
@@ -41,7 +29,7 @@ static unsafe class SimdLayers
         }
         Call(SimdSynetEltwiseLayerForward)(
             sources, c.Floats("weight"), c.Size("count"), c.Size("size"),
-            (EltwiseOperation)c.Int("type"), c.Floats("dst"));
+            (SimdSynetEltwiseOperationType)c.Int("type"), c.Floats("dst"));
     }
 
     static void EltwiseIntoSecondSource()
@@ -49,7 +37,7 @@ static unsafe class SimdLayers
         float* second = Place<float>(10, 20);
         float** sources = stackalloc[] { Place<float>(1, 2), second, Place<float>(100, 200) };
         Call(SimdSynetEltwiseLayerForward)(
-            sources, Place<float>(1, 2, 3), 3, 2, EltwiseOperation.Sum, second);
+            sources, Place<float>(1, 2, 3), 3, 2, SimdSynetEltwiseOperationSum, second);
         Check(Holds(second, 321, 642));
     }
 
@@ -57,10 +45,11 @@ static unsafe class SimdLayers
     {
         float* one = Place(1f), y = Place(5f);
         float** sources = stackalloc[] { one, one };
-        Call(SimdSynetAddBias)(one, 1, 1, y, TensorFormat.Unknown);
-        CheckRefused(Status.InvalidArgument, "`format`");
-        Call(SimdSynetEltwiseLayerForward)(sources, null, 2, 1, EltwiseOperation.Min + 1, y);
-        CheckRefused(Status.InvalidArgument, "`type`");
+        Call(SimdSynetAddBias)(one, 1, 1, y, SimdTensorFormatUnknown);
+        CheckRefused(InvalidArgument, "`format`");
+        Call(SimdSynetEltwiseLayerForward)(
+            sources, null, 2, 1, SimdSynetEltwiseOperationMin + 1, y);
+        CheckRefused(InvalidArgument, "`type`");
         Check(*y == 5);
     }
 }

@@ -3,24 +3,6 @@ namespace Lanekit.Harness.Families;
 /// <summary>simd.h: the matrix products that need no context.</summary>
 static unsafe class SimdProducts
 {
-    [DllImport(Dll)]
-    static extern void SimdGemm32fNN(
-        nuint m, nuint n, nuint k, in float alpha, float* a, nuint lda, float* b, nuint ldb,
-        in float beta, float* c, nuint ldc);
-
-    [DllImport(Dll)]
-    static extern void SimdGemm32fNT(
-        nuint m, nuint n, nuint k, in float alpha, float* a, nuint lda, float* b, nuint ldb,
-        in float beta, float* c, nuint ldc);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetInnerProductLayerForward(
-        float* src, float* weight, float* bias, nuint count, nuint size, float* dst);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetInnerProduct8i(
-        nuint m, nuint n, nuint k, byte* src, sbyte* weight, int* dst, Compatibility compatibility);
-
     delegate void Product(
         nuint m, nuint n, nuint k, in float alpha, float* a, nuint lda, float* b, nuint ldb,
         in float beta, float* c, nuint ldc);
@@ -45,10 +27,10 @@ static unsafe class SimdProducts
 
     static void Product8i(Case c) => Call(SimdSynetInnerProduct8i)(
         c.Size("M"), c.Size("N"), c.Size("K"), c.Array<byte>("src"), c.Array<sbyte>("weight"),
-        c.Array<int>("dst"), (Compatibility)c.Int("compatibility"));
+        c.Array<int>("dst"), (SimdSynetCompatibilityType)c.Int("compatibility"));
 
     /// <summary>Three products of 255 and 127; the first two overflow 16 bits together.</summary>
-    static int LargeSum(Compatibility compatibility)
+    static int LargeSum(SimdSynetCompatibilityType compatibility)
     {
         int* sum = Blank<int>(1);
         Call(SimdSynetInnerProduct8i)(
@@ -58,16 +40,16 @@ static unsafe class SimdProducts
 
     static void Saturation()
     {
-        Check(LargeSum(Compatibility.Precise8i) == 3 * 255 * 127);
-        Check(LargeSum(Compatibility.FmaAvoid) == 3 * 255 * 127);
-        Check(LargeSum(Compatibility.Overflow8i) == short.MaxValue + 255 * 127);
+        Check(LargeSum(SimdSynetCompatibility8iPrecise) == 3 * 255 * 127);
+        Check(LargeSum(SimdSynetCompatibilityFmaAvoid) == 3 * 255 * 127);
+        Check(LargeSum(SimdSynetCompatibility8iOverflow) == short.MaxValue + 255 * 127);
     }
 
     static void Refusal()
     {
         float* ones = Place<float>(1, 1, 1, 1), product = Blank<float>(2);
         Call(SimdGemm32fNN)(2, 1, 2, 1, ones, 1, ones, 1, 1, product, 1);
-        CheckRefused(Status.InvalidArgument, "`lda`");
+        CheckRefused(InvalidArgument, "`lda`");
         Check(IsBlank(product, 2));
     }
 }

@@ -3,31 +3,6 @@ namespace Lanekit.Harness.Families;
 /// <summary>simd.h: softmax, layer normalisation and cosine distance.</summary>
 static unsafe class SimdReductions
 {
-    [DllImport(Dll)]
-    static extern void SimdSynetSoftmaxLayerForward(
-        float* src, nuint outer, nuint count, nuint inner, float* dst);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetSoftmax32f(
-        float* src, nuint outer, nuint count, nuint inner, float* dst);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetSoftmax16b(
-        ushort* src, nuint outer, nuint count, nuint inner, ushort* dst);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetNormalizeLayerForwardV2(
-        float* src, nuint batch, nuint channels, nuint spatial, float* scale, float* shift,
-        in float eps, TensorFormat format, float* buf, float* dst);
-
-    [DllImport(Dll)]
-    static extern void SimdSynetNormalizeLayerForward16bV2(
-        ushort* src, nuint batch, nuint channels, nuint spatial, float* scale, float* shift,
-        in float eps, TensorFormat format, float* buf, ushort* dst);
-
-    [DllImport(Dll)]
-    static extern void SimdCosineDistance32f(float* a, float* b, nuint size, out float distance);
-
     delegate void Kernel<T>(T* src, nuint outer, nuint count, nuint inner, T* dst)
         where T : unmanaged;
 
@@ -51,8 +26,8 @@ static unsafe class SimdReductions
 
     static void Normalize32f(Case c)
     {
-        var format = (TensorFormat)c.Int("format");
-        float* buf = Blank<float>(format == TensorFormat.Nchw ? c.Int("spatial") : 0);
+        var format = (SimdTensorFormatType)c.Int("format");
+        float* buf = Blank<float>(format == SimdTensorFormatNchw ? c.Int("spatial") : 0);
         Call(SimdSynetNormalizeLayerForwardV2)(
             c.Floats("src"), c.Size("batch"), c.Size("channels"), c.Size("spatial"),
             c.Floats("scale"), c.Floats("shift"), c.Float("eps"), format, buf, c.Floats("dst"));
@@ -60,7 +35,7 @@ static unsafe class SimdReductions
 
     static void Normalize16b(Case c) => Call(SimdSynetNormalizeLayerForward16bV2)(
         c.Array<ushort>("src"), c.Size("batch"), c.Size("channels"), c.Size("spatial"),
-        c.Floats("scale"), c.Floats("shift"), c.Float("eps"), (TensorFormat)c.Int("format"),
+        c.Floats("scale"), c.Floats("shift"), c.Float("eps"), (SimdTensorFormatType)c.Int("format"),
         Blank<float>(c.Int("channels")), c.Array<ushort>("dst"));
 
     static void Cosine(Case c) => Call(SimdCosineDistance32f)(
@@ -84,8 +59,8 @@ static unsafe class SimdReductions
     {
         float* one = Place(1f), y = Blank<float>(1);
         Call(SimdSynetNormalizeLayerForwardV2)(
-            one, 1, 1, 1, one, one, 1, TensorFormat.Unknown, null, y);
-        CheckRefused(Status.InvalidArgument, "`format`");
+            one, 1, 1, 1, one, one, 1, SimdTensorFormatUnknown, null, y);
+        CheckRefused(InvalidArgument, "`format`");
         Check(IsBlank(y, 1));
     }
 }

@@ -5,20 +5,7 @@ namespace Lanekit.Harness.Families;
 /// <summary>simd.h: memory, facts about the machine, and settings.</summary>
 static unsafe class SimdSupport
 {
-    [DllImport(Dll)] public static extern void SimdRelease(nint context);
-    [DllImport(Dll)] static extern byte* SimdAllocate(nuint size, nuint align);
-    [DllImport(Dll)] static extern void SimdFree(byte* ptr);
-    [DllImport(Dll)] static extern nuint SimdAlign(nuint size, nuint align);
-    [DllImport(Dll)] static extern nuint SimdAlignment();
-    [DllImport(Dll)] static extern byte* SimdVersion();
-    [DllImport(Dll)] static extern byte* SimdCpuDesc(int type);
-    [DllImport(Dll)] static extern ulong SimdCpuInfo(CpuInfo type);
-    [DllImport(Dll)] static extern nuint SimdGetThreadNumber();
-    [DllImport(Dll)] static extern void SimdSetThreadNumber(nuint threadNumber);
-    [DllImport(Dll)] static extern bool SimdGetFastMode();
-    [DllImport(Dll)] static extern void SimdSetFastMode(bool value);
-
-    static string Isa => Text(Call(Library.lk_isa)());
+    static string Isa => Text(Call(lk_isa)());
 
     public static void Test()
     {
@@ -31,7 +18,7 @@ static unsafe class SimdSupport
 
     static void Memory()
     {
-        byte* block = Call(SimdAllocate)(100, 4096);
+        var block = (byte*)Call(SimdAllocate)(100, 4096);
         Check(block != null && (nuint)block % 4096 == 0);
         NativeMemory.Clear(block - 64, 64 + 100 + 64);
         Call(SimdFree)(block);
@@ -44,20 +31,20 @@ static unsafe class SimdSupport
     static void Machine()
     {
         string version = Text(Call(SimdVersion)());
-        Check(version.StartsWith("6.2.159") && version.Contains(Text(Call(Library.lk_version)())));
-        Check(Call(SimdCpuDesc)(0) != null);
-        for (CpuInfo type = CpuInfo.Sockets; type <= CpuInfo.Ram; type++)
+        Check(version.StartsWith("6.2.159") && version.Contains(Text(Call(lk_version)())));
+        Check(Call(SimdCpuDesc)(SimdCpuDescType.SimdCpuDescModel) != null);
+        for (SimdCpuInfoType type = SimdCpuInfoSockets; type <= SimdCpuInfoRam; type++)
         {
             Check(Call(SimdCpuInfo)(type) >= 1);
         }
-        Check(Call(SimdCpuInfo)(CpuInfo.Avx2) == 1 || Isa != "avx2");
+        Check(Call(SimdCpuInfo)(SimdCpuInfoAvx2) == 1 || Isa != "avx2");
     }
 
     static void Threads()
     {
         Call(SimdSetThreadNumber)(nuint.MaxValue);
-        Check(Call(SimdGetThreadNumber)() == Call(SimdCpuInfo)(CpuInfo.Threads));
-        Check(Call(SimdGetThreadNumber)() == (nuint)Call(Library.lk_get_num_threads)());
+        Check(Call(SimdGetThreadNumber)() == Call(SimdCpuInfo)(SimdCpuInfoThreads));
+        Check(Call(SimdGetThreadNumber)() == (nuint)Call(lk_get_num_threads)());
         Call(SimdSetThreadNumber)(0);
         Check(Call(SimdGetThreadNumber)() == 1);
     }

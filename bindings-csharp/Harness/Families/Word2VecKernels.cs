@@ -1,8 +1,19 @@
 namespace Lanekit.Harness.Families;
 
 /// <summary>word2vec.h: gensim's kernels.</summary>
-static unsafe partial class Word2VecKernels
+static unsafe class Word2VecKernels
 {
+    delegate float DotFunction(in int n, float* x, in int incX, float* y, in int incY);
+
+    delegate void AxpyFunction(
+        in int n, in float alpha, float* x, in int incX, float* y, in int incY);
+
+    delegate long BatchFunction(
+        in W2vModel m, int* tokens, ulong* offsets, ulong sentences, uint* reducedWindows,
+        float alpha, ulong* nextRandom, double* loss);
+
+    delegate double ScoreFunction(in W2vModel m, int* tokens, ulong count);
+
     public static void Test()
     {
         Blas();
@@ -17,10 +28,6 @@ static unsafe partial class Word2VecKernels
         Replay(nameof(w2v_score_sentence_cbow), c => Score(c, w2v_score_sentence_cbow));
         InitConfig();
         Refusal();
-        CheckLayout<Model>(136);
-        CheckLayout<Config>(320128, ("RunningTrainingLoss", 32), ("Syn0", 40), ("WordsLockf", 48),
-            ("WordsLockfLen", 56), ("Work", 64), ("Neu1", 72), ("Codelens", 80), ("Syn1", 160088),
-            ("Syn1Neg", 320096));
     }
 
     static void Blas()
@@ -119,7 +126,7 @@ static unsafe partial class Word2VecKernels
         c.SetReal("loss", loss);
     }
 
-    static Model ModelOf(Case c) => new()
+    static W2vModel ModelOf(Case c) => new()
     {
         Hs = c.Int("hs"),
         Negative = c.Int("negative"),
@@ -144,7 +151,7 @@ static unsafe partial class Word2VecKernels
 
     static void Batch(Case c, BatchFunction train)
     {
-        Model model = ModelOf(c);
+        W2vModel model = ModelOf(c);
         int* tokens = c.Array<int>("tokens");
         ulong* offsets = c.Array<ulong>("offsets");
         ulong sentences = (ulong)c.Length("offsets") - 1;
@@ -161,7 +168,7 @@ static unsafe partial class Word2VecKernels
         "result", Call(score)(ModelOf(c), c.Array<int>("tokens"), (ulong)c.Length("tokens")));
 
     /// <summary>A model of two words, with blank matrices and without <c>hs</c>.</summary>
-    static Model SmallModel() => new()
+    static W2vModel SmallModel() => new()
     {
         Negative = 2, Sample = 3, CbowMean = 1, Window = 5, Workers = 6, Size = 7,
         VocabLen = 2, WordsLockfLen = 1, CumTableLen = 2,
@@ -173,8 +180,8 @@ static unsafe partial class Word2VecKernels
 
     static void InitConfig()
     {
-        Model m = SmallModel();
-        Config* c = Blank<Config>(1);
+        W2vModel m = SmallModel();
+        Word2VecConfig* c = Blank<Word2VecConfig>(1);
         float* work = Blank<float>(m.Size), neu1 = Blank<float>(m.Size);
         Check(Call(init_w2v_config)(c, m, 0.25f, 4, work, neu1) == 0);
         Check(c->Hs == 0 && c->Negative == 2 && c->Sample == 1 && c->ComputeLoss == 1);
@@ -188,12 +195,12 @@ static unsafe partial class Word2VecKernels
 
     static void Refusal()
     {
-        Model m = SmallModel();
+        W2vModel m = SmallModel();
         ulong state = 1;
         double loss = 0;
         Check(-1 == Call(w2v_train_batch_sg)(
             m, Place(0, 1, 2), Place<ulong>(0, 3), 1, null, 0.25f, &state, &loss));
-        CheckRefused(Status.InvalidArgument, "`tokens[2]`");
+        CheckRefused(InvalidArgument, "`tokens[2]`");
         int floats = (int)m.VocabLen * m.Size;
         Check(state == 1 && loss == 0 && IsBlank(m.Syn0, floats) && IsBlank(m.Syn1Neg, floats));
     }

@@ -54,7 +54,7 @@ public static unsafe class FfmKernels
         fixed (float* values = example.Values, sums = latentSum)
         fixed (float* linear = linearWeights, latent = latentWeights)
         {
-            // The result goes through a local, as `response` could be an element of the arrays.
+            // The stub clears its result first, and `response` could be an element of an input.
             CalculateIntermediateVariablesNative(
                 fieldCount, latentDim, count, fields, features, values, linear, latent, sums,
                 out float result);

@@ -7,7 +7,7 @@ namespace Lanekit.Native;
 /// <remarks>
 /// A pointer to one value that may not be null is an <c>in</c>, <c>ref</c> or <c>out</c> parameter,
 /// a C string that goes in is a <see cref="string"/>, and a <c>SimdBool</c> is a
-/// <see cref="bool"/>. All else is as in C.
+/// <see cref="bool"/>. An <c>out</c> parameter is zero after a refusal. All else is as in C.
 /// </remarks>
 public static partial class NativeMethods
 {

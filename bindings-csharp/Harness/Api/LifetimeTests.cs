@@ -1,0 +1,101 @@
+using System.Buffers;
+using static Lanekit.Harness.Api.Samples;
+
+namespace Lanekit.Harness.Api;
+
+/// <summary>The calls that the C contract forbids: during a training, and after the end.</summary>
+static class LifetimeTests
+{
+    static readonly FfmExamples Xor = FfmExamples.Read("xor.ffm");
+
+    /// <summary>Floats that run an action when they are pinned, which is within a call.</summary>
+    sealed class Tripwire(float[] values, Action action) : MemoryManager<float>
+    {
+        public override Span<float> GetSpan() => values;
+
+        public override MemoryHandle Pin(int elementIndex = 0)
+        {
+            action();
+            return values.AsMemory(elementIndex).Pin();
+        }
+
+        public override void Unpin() { }
+
+        protected override void Dispose(bool disposing) { }
+    }
+
+    public static void Test()
+    {
+        FfmModel ffm = new();
+        CheckGuards<FfmProgress>(
+            ffm,
+            progress => ffm.Fit(Xor, null, progress),
+            () => ffm.Predict(Xor), () => ffm.Predict([0], [0], [1]), () => ffm.Fit("xor.ffm"),
+            () => ffm.Save(TemporaryPath("model")), () => _ = ffm.FieldCount);
+
+        var words = Word2VecModel.Create(Synonyms, SynonymOptions with { Epochs = 3 });
+        CheckGuards<Word2VecProgress>(
+            words,
+            progress => words.Train(Synonyms, progress),
+            () => words.Nearest("cat"), () => words.GetVector("cat"), () => words.GetWord(0),
+            () => words.Train("synonyms.txt"), () => words.Save(TemporaryPath("vectors")));
+
+        DuringPrediction();
+
+        LinearLayer layer = new(1, 1, [2]);
+        layer.Dispose();
+        CheckThrows<ObjectDisposedException>(() => layer.Forward([1], new float[1]), "LinearLayer");
+    }
+
+    /// <summary>Checks the uses of a model during and after a training, and disposes it.</summary>
+    static void CheckGuards<T>(IDisposable model, Action<IProgress<T>> train, params Action[] uses)
+    {
+        string name = model.GetType().Name;
+        int reports = 0;
+        train(new Listener<T>(_ =>
+        {
+            if (reports++ == 0)
+            {
+                AllThrow<InvalidOperationException>();
+                Task.Run(AllThrow<InvalidOperationException>).Wait();
+            }
+        }));
+        int usual = reports;
+        Array.ForEach(uses, use => use());
+
+        // The training that is under way goes on to its end.
+        reports = 0;
+        train(new Listener<T>(_ =>
+        {
+            if (reports++ == 0)
+            {
+                model.Dispose();
+                GC.Collect();
+                GC.WaitForPendingFinalizers();
+                AllThrow<ObjectDisposedException>();
+            }
+        }));
+        Check(reports == usual && usual > 1);
+        model.Dispose();
+        AllThrow<ObjectDisposedException>();
+
+        void AllThrow<TException>() where TException : Exception =>
+            Array.ForEach(uses, use => CheckThrows<TException>(use, name));
+    }
+
+    static void DuringPrediction()
+    {
+        FfmModel model = new();
+        model.Fit(Xor);
+        float[] want = model.Predict(Xor);
+        Tripwire values = new(Xor.Values.ToArray(), () =>
+        {
+            Check(model.Predict(Xor).SequenceEqual(want));
+            CheckThrows<InvalidOperationException>(() => model.Fit(Xor), "another call");
+            model.Dispose();
+        });
+        FfmExamples examples = new(Xor.Offsets, Xor.Fields, Xor.Features, values.Memory);
+        Check(model.Predict(examples).SequenceEqual(want));
+        CheckThrows<ObjectDisposedException>(() => model.Predict(Xor));
+    }
+}

@@ -1,0 +1,40 @@
+namespace Lanekit.Harness.Api;
+
+/// <summary>Inputs that the tests of the API share.</summary>
+static class Samples
+{
+    /// <summary>Values from -1 to 1, which depend on the seed alone.</summary>
+    public static float[] Noise(int count, int seed)
+    {
+        Random random = new(seed);
+        return [.. Enumerable.Range(0, count).Select(_ => 2 * random.NextSingle() - 1)];
+    }
+
+    /// <summary>Floats at an odd address, which safe code can make.</summary>
+    public static Span<float> OddlyPlaced(int count) =>
+        MemoryMarshal.Cast<byte, float>(new byte[4 * count + 1].AsSpan(1));
+
+    /// <summary>A path that needs every length of UTF-8 sequence.</summary>
+    public static string TemporaryPath(string name) =>
+        Path.Combine(Path.GetTempPath(), $"é 語 🦀 {name}");
+
+    public static string TemporaryFile(string name, string content)
+    {
+        File.WriteAllText(TemporaryPath(name), content);
+        return TemporaryPath(name);
+    }
+
+    public static IEnumerable<string[]> Synonyms =>
+        File.ReadLines("synonyms.txt").Select(line => line.Split(' '));
+
+    public static Word2VecOptions SynonymOptions => new()
+    {
+        VectorSize = 19, MinCount = 1, Sample = 0, SkipGram = true, Epochs = 500,
+    };
+}
+
+/// <summary>Unlike <see cref="Progress{T}"/>, it runs its handler at once.</summary>
+sealed class Listener<T>(Action<T> handler) : IProgress<T>
+{
+    public void Report(T value) => handler(value);
+}

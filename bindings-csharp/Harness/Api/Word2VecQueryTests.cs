@@ -1,0 +1,58 @@
+namespace Lanekit.Harness.Api;
+
+/// <summary>In royals.txt three words lie along the axes, and queen is (-1, 1, 1).</summary>
+static class Word2VecQueryTests
+{
+    public static void Test()
+    {
+        using var model = Word2VecModel.Load("royals.txt");
+        Words(model);
+        Neighbors(model);
+        CheckThrows(MalformedFile, () => Word2VecModel.Load("xor.ffm"), "xor.ffm");
+    }
+
+    static void Words(Word2VecModel model)
+    {
+        Check(model.IndexOf("woman") == 2 && model.GetWord(2) == "woman");
+        Check(model.IndexOf("Man") == -1 && !model.Contains("man\0") && !model.Contains(""));
+        CheckAccepted("looking for unknown words");
+        Check(model.GetVector("king") is [0, 3, 0]);
+        float[] vector = new float[3];
+        CheckAllocatesNothing(() => model.CopyVector("queen", vector));
+        CheckAllocatesNothing(() => model.Contains("jester"));
+        Check(vector is [-1, 1, 1]);
+
+        CheckThrows<KeyNotFoundException>(() => model.GetVector("bouffon 🃏"), "\"bouffon 🃏\"");
+        CheckThrows<ArgumentNullException>(() => model.Contains(null!), "word");
+        CheckOutOfRange("index", () => model.GetWord(4));
+        CheckOutOfRange("index", () => model.GetWord(-1));
+        CheckRejects("destination", () => model.CopyVector("man", new float[2]));
+        CheckRejects("destination", () => model.CopyVectors(new float[13]), "have 12");
+    }
+
+    static void CheckFound(Word2VecNeighbor[] got, string[] words, double[] similarities)
+    {
+        Check(got.Select(neighbor => neighbor.Word).SequenceEqual(words));
+        CheckClose([.. got.Select(neighbor => neighbor.Similarity)], similarities, 1e-6);
+    }
+
+    static void Neighbors(Word2VecModel model)
+    {
+        CheckFound(model.Nearest("king", 1), ["queen"], [1 / Math.Sqrt(3)]);
+        CheckFound(model.Nearest([4, 3, 0], 2), ["man", "king"], [0.8, 0.6]);
+        CheckFound(model.Analogy("man", "king", "woman"), ["queen"], [1]);
+        Check(model.Nearest("man", int.MaxValue).Length == 3 && model.Nearest("man", 0) is []);
+
+        var room = new Word2VecNeighbor[5];
+        float[] vector = [4, 3, 0];
+        Check(model.Nearest("man", room) == 3 && room[2].Word == "queen" && room[3] == default);
+        CheckAllocatesNothing(() => model.Nearest("man", room));
+        CheckAllocatesNothing(() => model.Nearest(vector, room));
+        CheckAllocatesNothing(() => model.Analogy("man", "king", "woman", room));
+
+        CheckThrows<KeyNotFoundException>(() => model.Analogy("man", "duke", "woman"), "duke");
+        CheckOutOfRange("count", () => model.Nearest("man", -1));
+        CheckRejects("vector", () => model.Nearest([1, 2]), "has 2", "have 3");
+        CheckThrows(InvalidArgument, () => model.Nearest([1, 2, float.NaN]), "vector");
+    }
+}
