@@ -61,6 +61,17 @@ test-embed: $(DEMO)/embed $(DEMO)/minilm.weights
 test-python:
 	bindings-python/tests/run
 
+.PHONY: nuget test-nuget
+
+# The .NET package, with this machine's native library.
+nuget: library
+	rm -rf $(TARGET_DIR)/nuget
+	scripts/dotnet pack bindings-csharp/Lanekit --artifacts-path $(TARGET_DIR)/dotnet \
+		--output $(TARGET_DIR)/nuget -p:NativeLibrary="$(RELEASE)/liblanekit.so"
+
+test-nuget: nuget
+	bindings-csharp/test-package $(TARGET_DIR)/nuget
+
 # The kernels' tests on an emulated AVX-512 CPU. `scripts/run-avx512 --help` lists what it needs.
 # Bochs rounds ties to binary16 up where a real CPU rounds to even, so those tests are left out.
 test-avx512:
