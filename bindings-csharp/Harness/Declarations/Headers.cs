@@ -4,10 +4,17 @@ using System.Text.RegularExpressions;
 namespace Lanekit.Harness.Declarations;
 
 /// <summary>A C type, such as <c>float</c> behind two pointers.</summary>
-sealed record CType(string Name, int Pointers, bool IsConst);
+sealed record CType(string Name, int Pointers, bool IsConst)
+{
+    public override string ToString() =>
+        (IsConst ? "const " : "") + Name + new string('*', Pointers);
+}
 
 /// <summary>A parameter or a field, which may be an array of some length.</summary>
-sealed record CVariable(CType Type, string Name, int? Length);
+sealed record CVariable(CType Type, string Name, int? Length)
+{
+    public override string ToString() => $"{Type} {Name}{(Length is null ? "" : $"[{Length}]")}";
+}
 
 sealed record CFunction(CType Result, CVariable[] Parameters);
 
