@@ -21,8 +21,8 @@ PROJECT_TEXT := README.md $(HEADERS) $(wildcard docs/*.md src/*/*.rs)
 BUILD_EXAMPLE = $(CC) -std=c99 -Wall -Wextra $(CFLAGS) -Iinclude $(filter %.c,$^) -o $@ \
 	$(LDFLAGS) -L"$(RELEASE)" -Wl,-rpath,"$(RELEASE)" -llanekit -lm
 
-.PHONY: library demo demo-embed demo-word2vec test test-embed test-python test-avx512 lint \
-	headers bench compare clean
+.PHONY: library demo demo-embed demo-word2vec test test-embed test-mlnet test-python test-avx512 \
+	lint headers bench compare clean
 .DELETE_ON_ERROR:
 
 # Programs look for the library under its SONAME, which cargo does not create.
@@ -57,6 +57,10 @@ test:
 # Apart from `test`, because it fetches models.
 test-embed: $(DEMO)/embed $(DEMO)/minilm.weights
 	$(EMBED)/python $(EMBED)/check.py $^
+
+# Apart from `test`, because it fetches Microsoft's ML.NET and the Adult census data.
+test-mlnet: library
+	bindings-csharp/MlNet/test "$(RELEASE)/liblanekit.so"
 
 test-python:
 	bindings-python/tests/run
