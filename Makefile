@@ -21,8 +21,8 @@ PROJECT_TEXT := README.md $(HEADERS) $(wildcard docs/*.md src/*/*.rs)
 BUILD_EXAMPLE = $(CC) -std=c99 -Wall -Wextra $(CFLAGS) -Iinclude $(filter %.c,$^) -o $@ \
 	$(LDFLAGS) -L"$(RELEASE)" -Wl,-rpath,"$(RELEASE)" -llanekit -lm
 
-.PHONY: library demo demo-embed demo-word2vec test test-embed test-mlnet test-python test-avx512 \
-	lint headers bench compare clean
+.PHONY: library demo demo-embed demo-word2vec test test-embed test-mlnet test-nuget test-python \
+	test-avx512 lint headers nuget bench compare clean
 .DELETE_ON_ERROR:
 
 # Programs look for the library under its SONAME, which cargo does not create.
@@ -64,8 +64,6 @@ test-mlnet: library
 
 test-python:
 	bindings-python/tests/run
-
-.PHONY: nuget test-nuget
 
 # The .NET package, with this machine's native library.
 nuget: library
