@@ -205,6 +205,11 @@ impl Register for f32x4 {
     }
 
     #[inline(always)]
+    fn any_sign(self) -> bool {
+        self.greatest_bits() >> 31 != 0
+    }
+
+    #[inline(always)]
     fn sqrt(self) -> Self {
         f32x4::sqrt(self)
     }

@@ -175,6 +175,9 @@ pub trait Register: Vector {
     /// The sum of the lanes of each register, in an order that differs between back ends.
     fn sums(registers: [Self; 4]) -> [f32; 4];
 
+    /// Whether the highest bit of any lane is set.
+    fn any_sign(self) -> bool;
+
     /// The square root, rounded once.
     fn sqrt(self) -> Self;
 

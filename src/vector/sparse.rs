@@ -4,20 +4,19 @@
 //! its own, which bound the speed, so the loops are scalar and take four entries at a time.
 
 use super::update::shrunk;
-use crate::isa::{Baseline, Isa, Vector, out_of_line};
-use crate::view::{Chunk, Span, SpanMut, for_few_chunks};
+use crate::isa::{Baseline, Isa, Register, Vector, out_of_line};
+use crate::view::{Chunk, Span, SpanMut};
 
 type Quad = <Baseline as Isa>::F32;
 
-/// The greatest index, or 0 if there is none.
+/// Whether any index is 2^31 or more, and so negative to C.
 #[inline(always)]
-pub fn greatest<I: Isa>(isa: I, indices: &[u32]) -> u32 {
+pub fn any_negative<I: Isa>(isa: I, indices: &[u32]) -> bool {
     let (lanes, bits) = (I::F32::LANES, Span::from(bytemuck::cast_slice::<_, f32>(indices)));
     let Some(last) = indices.len().checked_sub(lanes) else {
         out_of_line();
-        let all = Chunk::split(lanes, indices.len()).1;
-        let Some(all) = all else { return 0 };
-        return bits.load::<I::F32>(isa, all).greatest_bits();
+        return !indices.is_empty()
+            && bits.load::<I::F32>(isa, Chunk::at(0, bits.len())).any_sign();
     };
     // Vectors may overlap, which changes no maximum.
     let mut most = bits.load::<I::F32>(isa, Chunk::at(0, lanes));
@@ -28,36 +27,44 @@ pub fn greatest<I: Isa>(isa: I, indices: &[u32]) -> u32 {
             most = most.bits_max(bits.load(isa, chunk));
         }
     }
-    most.greatest_bits()
+    most.any_sign()
 }
 
-/// `for_each_group!(indices, |chunk, group| body)` runs the body on each four entries, and then on
-/// each that is left. `group` is an array of their indices.
+/// `for_each_group!(indices, |chunk, group| body)` runs the body on groups of four entries, and then
+/// of two and one. `group` is an array of their indices.
 macro_rules! for_each_group {
     ($indices:expr, |$chunk:pat_param, $group:ident| $body:expr) => {{
-        let len = $indices.len();
-        for chunk in Chunk::split(4, len).0 {
-            let ($chunk, $group) = (chunk, four(chunk.all_of($indices)));
+        let (eights, rest) = Chunk::split(8, $indices.len());
+        for eight in eights {
+            for chunk in eight.pieces(4) {
+                let ($chunk, $group) = (chunk, read::<4>(chunk.all_of($indices)));
+                $body
+            }
+        }
+        if let Some(rest) = rest {
+            for_each_group!(@ 4, rest, $indices, $chunk, $group, $body);
+            for_each_group!(@ 2, rest, $indices, $chunk, $group, $body);
+            for_each_group!(@ 1, rest, $indices, $chunk, $group, $body);
+        }
+    }};
+    (@ $size:literal, $rest:ident, $indices:expr, $chunk:pat, $group:ident, $body:expr) => {
+        if let Some(chunk) = $rest.binary_part($size) {
+            let ($chunk, $group) = (chunk, read::<$size>(chunk.all_of($indices)));
             $body
         }
-        for_few_chunks::<4>(
-            1,
-            len - len % 4..len,
-            #[inline(always)]
-            |chunk| {
-                let ($chunk, $group) = (chunk, [*chunk.of($indices) as usize]);
-                $body
-            },
-        );
-    }};
+    };
 }
 
 /// Reads the indices in pairs, as loads are what the loops are short of.
 #[inline(always)]
-fn four(indices: &[u32]) -> [usize; 4] {
-    let pairs: [u64; 2] = bytemuck::pod_read_unaligned(bytemuck::cast_slice(indices));
-    let [[a, b], [c, d]] = pairs.map(|pair| [pair as u32 as usize, (pair >> 32) as usize]);
-    if cfg!(target_endian = "little") { [a, b, c, d] } else { [b, a, d, c] }
+fn read<const N: usize>(indices: &[u32]) -> [usize; N] {
+    let mut group = [indices[0] as usize; N];
+    for (group, &pair) in group.as_chunks_mut().0.iter_mut().zip(indices.as_chunks::<2>().0) {
+        let pair: u64 = bytemuck::cast(pair);
+        let [low, high] = [pair as u32 as usize, (pair >> 32) as usize];
+        *group = if cfg!(target_endian = "little") { [low, high] } else { [high, low] };
+    }
+    group
 }
 
 /// The sum of `x[i] * y[indices[i]]`.
@@ -124,10 +131,11 @@ pub fn clear(indices: &[u32], y: SpanMut) {
 /// and `cols` are below 2^31.
 #[inline(always)]
 pub fn clear_in_rows(indices: &[u32], cols: usize, gap: usize, y: SpanMut) {
-    // With this many bits, a product is an exact division (Lemire, Kaser and Kurz, 2019).
-    let reciprocal = (1u64 << 63).div_ceil(cols as u64);
+    // With this many bits, a product is an exact division (Granlund and Montgomery, 1994).
+    let shift = 31 + cols.next_power_of_two().trailing_zeros();
+    let reciprocal = (1u64 << shift).div_ceil(cols as u64);
     for_each_group!(indices, |_, group| for index in group {
-        let row = (u128::from(reciprocal) * u128::from(2 * index as u64)) >> 64;
+        let row = (reciprocal * index as u64) >> shift;
         y.set(index + row as usize * gap, 0.0);
     });
 }

@@ -152,6 +152,5 @@ pub fn add_scaled_and_shrink<I: Isa>(
 /// Soft thresholding: `x` moved towards 0 by `threshold`, and 0 where it would pass 0 or is NaN.
 #[inline(always)]
 pub(super) fn shrunk<V: Vector>(x: V, threshold: V) -> V {
-    let zero = x.constant(0.0);
-    (x - threshold).max(zero) + (x + threshold).min(zero)
+    (x - threshold).max((x + threshold).min(x.constant(0.0)))
 }

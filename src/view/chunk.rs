@@ -76,6 +76,14 @@ impl Chunk {
         Self { start: self.start + offset, len, ..self }
     }
 
+    /// The part of `size`, a power of two, if the chunk is cut into falling powers of two.
+    #[inline(always)]
+    pub fn binary_part(self, size: usize) -> Option<Self> {
+        assert!(size.is_power_of_two());
+        let start = self.start + (self.len & !(2 * size - 1));
+        (self.len & size != 0).then_some(Self { start, len: size, ..self })
+    }
+
     /// The same chunk of a span that starts `offset` elements earlier.
     #[inline(always)]
     pub fn moved_by(self, offset: usize) -> Self {

@@ -12,7 +12,7 @@ use crate::vector;
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn AddScalarU(a: f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
-    unsafe { routine!("AddScalarU", [a], c, [dst], |isa| { vector::shift(isa, a, dst) }) }
+    unsafe { routine!("AddScalarU", [a: f32], c, [dst], |isa| { vector::shift(isa, a, dst) }) }
 }
 
 /// `dst[i] *= a`, with no shortcut for an `a` of 0.
@@ -23,7 +23,7 @@ pub unsafe extern "C" fn AddScalarU(a: f32, dst: *mut f32, c: c_int) {
 pub unsafe extern "C" fn Scale(a: f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
     unsafe {
-        routine!("Scale", [a], c, [dst], |isa| { vector::scale(isa, a, dst.read_only(), dst) })
+        routine!("Scale", [a: f32], c, [dst], |isa| { vector::scale(isa, a, dst.read_only(), dst) })
     }
 }
 
@@ -34,7 +34,9 @@ pub unsafe extern "C" fn Scale(a: f32, dst: *mut f32, c: c_int) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ScaleSrcU(a: f32, src: *const f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
-    unsafe { routine!("ScaleSrcU", [a], c, [src, dst], |isa| { vector::scale(isa, a, src, dst) }) }
+    unsafe {
+        routine!("ScaleSrcU", [a: f32], c, [src, dst], |isa| { vector::scale(isa, a, src, dst) })
+    }
 }
 
 /// `dst[i] = a (dst[i] + b)`.
@@ -45,7 +47,7 @@ pub unsafe extern "C" fn ScaleSrcU(a: f32, src: *const f32, dst: *mut f32, c: c_
 pub unsafe extern "C" fn ScaleAddU(a: f32, b: f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
     unsafe {
-        routine!("ScaleAddU", [a, b], c, [dst], |isa| { vector::shift_and_scale(isa, b, a, dst) })
+        routine!("ScaleAddU", [a: f32, b: f32], c, [dst], |isa| { vector::shift_and_scale(isa, b, a, dst) })
     }
 }
 
@@ -57,7 +59,7 @@ pub unsafe extern "C" fn ScaleAddU(a: f32, b: f32, dst: *mut f32, c: c_int) {
 pub unsafe extern "C" fn AddScaleU(a: f32, src: *const f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
     unsafe {
-        routine!("AddScaleU", [a], c, [src, dst], |isa| { vector::add_scaled(isa, a, src, dst) })
+        routine!("AddScaleU", [a: f32], c, [src, dst], |isa| { vector::add_scaled(isa, a, src, dst) })
     }
 }
 
@@ -75,7 +77,7 @@ pub unsafe extern "C" fn AddScaleCopyU(
 ) {
     // SAFETY: the caller vouches for the arrays.
     unsafe {
-        routine!("AddScaleCopyU", [a], c, [src, base, dst], |isa| {
+        routine!("AddScaleCopyU", [a: f32], c, [src, base, dst], |isa| {
             vector::scaled_sum(isa, a, src, base, dst)
         })
     }
@@ -119,7 +121,7 @@ pub unsafe extern "C" fn SdcaL1UpdateU(
 ) {
     // SAFETY: the caller vouches for the arrays.
     unsafe {
-        routine!("SdcaL1UpdateU", [primalUpdate, threshold], c, [src, v, w], |isa| {
+        routine!("SdcaL1UpdateU", [primalUpdate: f32, threshold: f32], c, [src, v, w], |isa| {
             vector::add_scaled_and_shrink(isa, primalUpdate, src, threshold, v, w)
         })
     }

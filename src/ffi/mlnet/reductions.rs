@@ -35,7 +35,7 @@ pub unsafe extern "C" fn SumSqU(src: *const f32, c: c_int) -> f32 {
 pub unsafe extern "C" fn SumSqDiffU(mean: f32, src: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.
     unsafe {
-        routine!("SumSqDiffU", [mean], c, [src], |isa| -> f32 {
+        routine!("SumSqDiffU", [mean: f32], c, [src], |isa| -> f32 {
             vector::sum_of_squares(isa, src, Some(mean))
         })
     }
@@ -63,7 +63,7 @@ pub unsafe extern "C" fn SumAbsU(src: *const f32, c: c_int) -> f32 {
 pub unsafe extern "C" fn SumAbsDiffU(mean: f32, src: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.
     unsafe {
-        routine!("SumAbsDiffU", [mean], c, [src], |isa| -> f32 {
+        routine!("SumAbsDiffU", [mean: f32], c, [src], |isa| -> f32 {
             vector::sum_of_magnitudes(isa, src, Some(mean))
         })
     }
@@ -91,7 +91,7 @@ pub unsafe extern "C" fn MaxAbsU(src: *const f32, c: c_int) -> f32 {
 pub unsafe extern "C" fn MaxAbsDiffU(mean: f32, src: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.
     unsafe {
-        routine!("MaxAbsDiffU", [mean], c, [src], |isa| -> f32 {
+        routine!("MaxAbsDiffU", [mean: f32], c, [src], |isa| -> f32 {
             vector::greatest_magnitude(isa, src, Some(mean))
         })
     }

@@ -16,13 +16,13 @@ use crate::ffi::support::or_neutral;
 /// panic.
 macro_rules! routine {
     (
-        $name:literal, [$($scalar:ident),*], $count:ident, [$($array:ident),*],
+        $name:literal, [$($scalar:ident: $type:ty),*], $count:ident, [$($array:ident),*],
         $($idx:ident => [$($indexed:ident),*],)?
         |$isa:ident| $(-> $result:ty)? $body:block
     ) => {
         $crate::isa::jump!(|
             $isa,
-            $($scalar: f32,)*
+            $($scalar: $type,)*
             $($array: *const f32,)*
             $($idx: *const c_int, $($indexed: *const f32,)*)?
             $count: c_int
@@ -43,7 +43,7 @@ macro_rules! routine {
             $(let $array = Span::from_raw($array, len);)*
             $(
                 let $idx = std::slice::from_raw_parts($idx.cast::<u32>(), len);
-                if $crate::vector::sparse::greatest($isa, $idx) > c_int::MAX as u32 {
+                if $crate::vector::sparse::any_negative($isa, $idx) {
                     return unusual(NAMES, arrays, $count);
                 }
                 $(let $indexed = Span::from_raw($indexed, $crate::ffi::mlnet::routine::UNSTATED);)*

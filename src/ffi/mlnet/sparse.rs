@@ -2,11 +2,9 @@
 
 use std::ffi::c_int;
 
-use super::indices::{ANY, out_of_range};
-use super::routine::{UNSTATED, routine};
-use crate::ffi::support::arguments::{at_least, slice, span};
+use super::routine::routine;
+use crate::ffi::support::arguments::at_least;
 use crate::ffi::support::or_neutral;
-use crate::isa::dispatch;
 use crate::vector::sparse;
 
 /// `dst[idx[i]] += a src[i]`.
@@ -23,7 +21,7 @@ pub unsafe extern "C" fn AddScaleSU(
 ) {
     // SAFETY: the caller vouches for the arrays.
     unsafe {
-        routine!("AddScaleSU", [a], c, [src], idx => [dst], |isa| { sparse::add_scaled(a, src, idx, dst) })
+        routine!("AddScaleSU", [a: f32], c, [src], idx => [dst], |isa| { sparse::add_scaled(a, src, idx, dst) })
     }
 }
 
@@ -72,7 +70,7 @@ pub unsafe extern "C" fn SdcaL1UpdateSU(
 ) {
     // SAFETY: the caller vouches for the arrays.
     unsafe {
-        routine!("SdcaL1UpdateSU", [primalUpdate, threshold], c, [src], idx => [v, w], |isa| {
+        routine!("SdcaL1UpdateSU", [primalUpdate: f32, threshold: f32], c, [src], idx => [v, w], |isa| {
             sparse::add_scaled_and_shrink(primalUpdate, src, idx, threshold, v, w)
         })
     }
@@ -104,18 +102,21 @@ pub unsafe extern "C" fn ZeroMatrixItemsCore(
     cidx: c_int,
 ) {
     let _ = c;
+    if cidx > 0 && (ccol < 1 || cfltRow < ccol) {
+        return refuse_rows(ccol, cfltRow);
+    }
     // SAFETY: the caller vouches for the arrays.
-    or_neutral("ZeroMatrixItemsCore", (), || unsafe {
-        let indices = slice("idx", idx.cast(), at_least(0, "cidx", cidx)?)?;
-        if indices.is_empty() {
-            return Ok(());
-        }
-        let cols = at_least(1, "ccol", ccol)?;
-        let (gap, dst) = (at_least(cols, "cfltRow", cfltRow)? - cols, span("dst", dst, UNSTATED)?);
-        if dispatch!(|isa| sparse::greatest(isa, indices)) as usize >= ANY {
-            return out_of_range("idx", indices, ANY).map_or(Ok(()), Err);
-        }
-        sparse::clear_in_rows(indices, cols, gap, dst);
-        Ok(())
+    unsafe {
+        routine!("ZeroMatrixItemsCore", [ccol: c_int, cfltRow: c_int], cidx, [], idx => [dst], |isa| {
+            sparse::clear_in_rows(idx, ccol as usize, (cfltRow - ccol) as usize, dst)
+        })
+    }
+}
+
+#[cold]
+#[inline(never)]
+extern "C" fn refuse_rows(cols: c_int, stride: c_int) {
+    or_neutral("ZeroMatrixItemsCore", (), || {
+        at_least(at_least(1, "ccol", cols)?, "cfltRow", stride).map(drop)
     });
 }

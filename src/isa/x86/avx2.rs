@@ -244,6 +244,12 @@ impl Register for Ymm {
         (lower + upper).to_array()
     }
 
+    #[inline(always)]
+    fn any_sign(self) -> bool {
+        // SAFETY: `self` proves the features.
+        unsafe { _mm256_movemask_ps(self.0) != 0 }
+    }
+
     transpose_quads!(_mm256_unpacklo_ps, _mm256_unpackhi_ps, _mm256_shuffle_ps);
     lanewise!(sqrt() = _mm256_sqrt_ps, recip_sqrt_estimate() = _mm256_rsqrt_ps);
 }

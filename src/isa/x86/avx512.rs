@@ -215,6 +215,12 @@ impl Register for Zmm {
         Ymm::sums([a + e, b + f, c + g, d + h])
     }
 
+    #[inline(always)]
+    fn any_sign(self) -> bool {
+        // SAFETY: `self` proves the features.
+        unsafe { _mm512_movepi32_mask(cast(self.0)) != 0 }
+    }
+
     transpose_quads!(_mm512_unpacklo_ps, _mm512_unpackhi_ps, _mm512_shuffle_ps);
     lanewise!(sqrt() = _mm512_sqrt_ps, recip_sqrt_estimate() = _mm512_rsqrt14_ps);
 }
