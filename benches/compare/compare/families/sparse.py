@@ -47,11 +47,14 @@ ROUTINES: dict[str, tuple[str, Formula]] = {
 
 
 def family(libraries: Libraries) -> Family:
-    rows = []
+    """The floor is for the routines on a sparse vector. The two `Zero` ones have none."""
+    rows, judged = [], []
     for count, slots in SIZES:
         matrix = {"rows": slots // COLUMNS, "columns": COLUMNS, "stride": STRIDE}
         for routine, (names, formula) in ROUTINES.items():
             lengths = {"x": count} | dict.fromkeys(names.split(), matrix["rows"] * STRIDE)
             work = Work(routine, formula, lengths, count, slots, matrix)
             rows.append(row(libraries, work, f"{count} entries of {slots}"))
-    return Family(f"Sparse routines, {UNIT}", rows, [Target("Sparse", rows, Rule.EACH, 0.95)])
+            if routine.endswith("SU"):
+                judged.append(rows[-1])
+    return Family(f"Sparse routines, {UNIT}", rows, [Target("Sparse", judged, Rule.EACH, 0.95)])
