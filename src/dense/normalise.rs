@@ -108,7 +108,7 @@ impl Normalisation<'_> {
         let count = I::F32::splat(isa, input.rows() as f32);
 
         // Deviations from zero give the mean, and those from the mean its correction.
-        means.fill(I::F32::zero(isa));
+        means.clear(isa);
         sum_deviations::<I::F32, T>(isa, input, means, sums);
         vector::scale(isa, 1.0 / input.rows() as f32, deviations.read_only(), means);
         sum_deviations::<I::F32, T>(isa, input, means, sums);

@@ -81,9 +81,8 @@ impl Census {
             4 * (per_parameter * k * (m * d + 1) + workers * m * m * d) + Features::BYTES * k;
         if bytes > self.memory_limit.min(isize::MAX as u64).into() {
             let rule = format_args!(
-                "be at least {bytes} for {features} features in fields 0 to {}; fields should be \
-                 numbered without gaps",
-                fields - 1
+                "be higher, or `latent_dim` lower: {features} features so far in {fields} fields \
+                 of dimension {d} already take {bytes} bytes"
             );
             return Err(Error::invalid("memory_limit", self.memory_limit, rule));
         }

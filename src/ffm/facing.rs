@@ -1,9 +1,10 @@
 //! A row of blocks meets a column of Q: the walk that both kernels share.
 
 use crate::isa::Register;
-use crate::view::{Chunk, Matrix, for_each_chunk};
+use crate::view::{Chunk, Matrix, SpanMut, for_each_chunk};
 
-/// Calls `visit` with each chunk of the first `blocks` blocks of a row, and with what faces it: block g meets row g of `column`.
+/// Calls `visit` with each chunk of the first `blocks` blocks of a row, and with what faces it:
+/// block g meets row g of `column`.
 ///
 /// `DIM` is the length of a block, a multiple of 4, or 0 if only `column` knows it. With `shifted`,
 /// the first quad goes alone. That aligns the vectors of eight lanes in a row which starts in the
@@ -74,3 +75,34 @@ fn in_block<V: Register>(
         visit(floats.part(chunk.start(), chunk.len()), facing.load(isa, chunk));
     });
 }
+
+/// Whether a row starts in the middle of an aligned vector of eight lanes, as arrays from .NET do
+/// half the time, and is long enough to repay a separate first quad.
+#[inline(always)]
+pub fn is_shifted(row: SpanMut) -> bool {
+    row.len() >= 64 && row.before_aligned(8) == 4
+}
+
+/// `dispatch_shape!(shape, |isa, DIM| body)` is `dispatch!`, with the body compiled once more for
+/// each common block length. There `DIM` and `shape.dim` are that constant, so the loops over a
+/// block unroll. Elsewhere `DIM` is 0.
+macro_rules! dispatch_shape {
+    ($shape:ident, |$isa:ident, $DIM:ident| $body:expr) => {
+        dispatch_shape!($shape, $isa, $DIM, $body, [4, 8, 12, 16, 20, 32])
+    };
+    ($shape:ident, $isa:ident, $DIM:ident, $body:expr, [$($dim:literal),*]) => {
+        match $shape.dim {
+            $($dim => $crate::isa::dispatch!(|$isa| {
+                const $DIM: usize = $dim;
+                let $shape = Shape { dim: $DIM, ..$shape };
+                $body
+            }),)*
+            _ => $crate::isa::dispatch!(|$isa| {
+                const $DIM: usize = 0;
+                $body
+            }),
+        }
+    };
+}
+
+pub(super) use dispatch_shape;

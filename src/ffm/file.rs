@@ -49,7 +49,8 @@ macro_rules! saved_settings {
 
 // The number of workers and the memory limit belong to the machine.
 saved_settings! {
-    latent_dim, epochs, learning_rate, lambda_linear, lambda_latent, normalize, shuffle, seed, patience
+    latent_dim, epochs, learning_rate, lambda_linear, lambda_latent, normalize, shuffle, seed,
+    patience
 }
 
 pub fn save(path: &Path, options: &FfmOptions, fitted: &Fitted) -> Result<()> {

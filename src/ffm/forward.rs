@@ -3,9 +3,9 @@
 use std::convert::identity;
 use std::ops::Range;
 
-use super::facing::for_each_facing;
+use super::facing::{dispatch_shape, for_each_facing, is_shifted};
 use super::rows::Rows;
-use super::{Entries, OutOfRange, Parameters, Shape, dispatch_shape, is_shifted};
+use super::{Entries, OutOfRange, Parameters, Shape};
 use crate::isa::{Isa, LINE, Vector, prefetch};
 use crate::view::{Chunk, Matrix, MatrixMut, Read, Span, SpanMut, for_each_chunk, for_few_chunks};
 

@@ -36,6 +36,7 @@ impl FfmData {
             values: vec![],
             labels: vec![],
         };
+        let mut negative = None;
         TextFile::whole(path).tokens(|token, line| {
             let malformed = |word: &str, rule| {
                 Error::malformed_line(path, line, format_args!("`{word:.60}` is not {rule}"))
@@ -44,6 +45,12 @@ impl FfmData {
                 Token::Word(word) if data.labels.len() < data.offsets.len() => {
                     let label = word.parse().ok().filter(|&label| is_label(label));
                     let label = label.ok_or_else(|| malformed(word, "a label: 0, 1, -1 or +1"))?;
+                    if label <= 0.0 && *negative.get_or_insert(label) != label {
+                        return Err(malformed(
+                            word,
+                            "a label here: a file has 0 or -1, and not both",
+                        ));
+                    }
                     data.labels.try_push(if label > 0.0 { 1.0 } else { 0.0 })
                 }
                 Token::Word(word) => {

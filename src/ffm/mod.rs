@@ -28,7 +28,7 @@ pub use trainer::FfmProgress;
 pub use update::{Step, update};
 
 use crate::runtime::{Result, require};
-use crate::view::{Matrix, Read, Span, SpanMut};
+use crate::view::{Matrix, Read, Span};
 
 /// The number of fields, and of floats in a block.
 #[derive(Clone, Copy)]
@@ -43,10 +43,16 @@ impl Shape {
         Self { fields, dim: (latent_dim as usize).div_ceil(4).saturating_mul(4) }
     }
 
-    /// Refuses a Q above 8 GiB. Each example rewrites all of it, and a small file can ask for it.
+    /// Refuses a Q above 64 MiB. Each example rewrites all of it, and one stray field asks for it.
     fn validate(self) -> Result<()> {
         let len = (self.fields as u128).pow(2).saturating_mul(self.dim as u128);
-        require!(len <= 1 << 31, "fields x fields x latent_dim", len, "be at most 2^31");
+        let Self { fields, dim } = self;
+        require!(
+            len <= 1 << 24,
+            "fields x fields x latent_dim",
+            format!("{fields} x {fields} x {dim}"),
+            "be at most 2^24; number the fields from 0 without gaps"
+        );
         Ok(())
     }
 
@@ -99,37 +105,3 @@ impl Entries<'_> {
 /// A field or a feature lies outside the parameters. The kernel has written nothing.
 #[derive(Debug)]
 pub struct OutOfRange;
-
-/// Whether a row starts in the middle of an aligned vector of eight lanes, as arrays from .NET do
-/// half the time, and is long enough to repay a separate first quad.
-#[inline(always)]
-fn is_shifted(row: SpanMut) -> bool {
-    row.len() >= 64 && row.before_aligned(8) == 4
-}
-
-/// The greatest block length that has kernels of its own.
-const MAX_KNOWN_DIM: usize = 32;
-
-/// `dispatch_shape!(shape, |isa, DIM| body)` is `dispatch!`, with the body compiled once more for
-/// each common block length. There `DIM` and `shape.dim` are that constant, so the loops over a
-/// block unroll. Elsewhere `DIM` is 0.
-macro_rules! dispatch_shape {
-    ($shape:ident, |$isa:ident, $DIM:ident| $body:expr) => {
-        dispatch_shape!($shape, $isa, $DIM, $body, [4, 8, 12, 16, 20, 32])
-    };
-    ($shape:ident, $isa:ident, $DIM:ident, $body:expr, [$($dim:literal),*]) => {
-        match $shape.dim {
-            $($dim => $crate::isa::dispatch!(|$isa| {
-                const $DIM: usize = $dim;
-                let $shape = Shape { dim: $DIM, ..$shape };
-                $body
-            }),)*
-            _ => $crate::isa::dispatch!(|$isa| {
-                const $DIM: usize = 0;
-                $body
-            }),
-        }
-    };
-}
-
-use dispatch_shape;

@@ -105,6 +105,10 @@ impl Ffm {
         validation: Option<&Path>,
         mut observer: impl FnMut(&FfmProgress) -> ControlFlow<()>,
     ) -> Result<()> {
+        // A mistyped name should not wait for a long file to be read.
+        if let Some(validation) = validation {
+            validation.metadata().map_err(|error| Error::reading(validation, error))?;
+        }
         let (start, mut examples) = (Instant::now(), 0);
         let mut count_example = || {
             examples += 1;
@@ -116,6 +120,9 @@ impl Ffm {
         let mut census = Census::new(&self.options, validation.is_some())?;
         let admit = |field, feature| census.admit(field, feature).map(drop);
         let data = FfmData::read_with(path, admit, &mut count_example)?;
+        if census.features.by_row().is_empty() {
+            return Err(Error::malformed(path, "the file holds labels alone, and no entry"));
+        }
         drop(census);
         let read = |path| FfmData::read_with(path, |_, _| Ok(()), &mut count_example);
         let validation = validation.map(read).transpose()?;

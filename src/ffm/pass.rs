@@ -25,7 +25,9 @@ impl Loss {
     #[inline]
     fn add(&mut self, data: &FfmLabelled, example: usize, response: f32) -> Result<f32> {
         if !response.is_finite() {
-            return Err(overflow(format_args!("the response to example {example}")));
+            return Err(overflow(format_args!(
+                "the response to example {example}, counted from 0,"
+            )));
         }
         let (sign, weight) = (data.sign(example), f64::from(data.weight(example)));
         // Neither formula overflows or cancels, as `small` is at most 1.
@@ -43,7 +45,8 @@ impl AddAssign for Loss {
 
 #[cold]
 pub fn overflow(what: impl std::fmt::Display) -> Error {
-    let advice = "set `normalize`, or lower `learning_rate` or the examples' weights";
+    let advice =
+        "`learning_rate` or an example's weight is too large, or a value without `normalize`";
     Error::InvalidArgument(format!("{what} overflows; {advice}"))
 }
 

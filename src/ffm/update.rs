@@ -1,10 +1,10 @@
 //! One AdaGrad step on one example.
 
-use super::facing::for_each_facing;
+use super::facing::{dispatch_shape, for_each_facing, is_shifted};
 use super::rows::Rows;
-use super::{Entries, OutOfRange, Parameters, Shape, dispatch_shape, is_shifted};
-use crate::isa::{Isa, Register, Vector, prefetch};
-use crate::view::{Chunk, Matrix, Span, SpanMut, Write, for_each_chunk};
+use super::{Entries, OutOfRange, Parameters, Shape};
+use crate::isa::{Isa, Register, Vector, out_of_line, prefetch};
+use crate::view::{Chunk, Matrix, Span, SpanMut, Write};
 
 /// The scalars of a step.
 #[derive(Clone, Copy)]
@@ -38,13 +38,10 @@ pub fn update(
         for (index, (field, feature, x)) in entries.iter().enumerate() {
             update_linear(isa, step, x, feature, [weights.linear, squares.linear]);
             if shape.dim > 0 {
-                let row = Row::new(isa, step, x, [latent.row(feature), fetched.of(feature)]);
-                let field = Chunk::one_of(field, shape.fields);
-                row.update::<DIM>(
-                    sums.cols_at(field.scaled(shape.dim)),
-                    field,
-                    fetched.ahead_of(index, feature),
-                );
+                let column = sums.cols_at(Chunk::one_of(field, shape.fields).scaled(shape.dim));
+                let row = [latent.row(feature), fetched.of(feature)];
+                let ahead = fetched.ahead_of(index, feature);
+                update_row::<_, DIM>(isa, step, (field, x), column, row, ahead);
             }
         }
         Ok(())
@@ -66,108 +63,46 @@ fn update_linear<I: Isa>(
     weights.set(feature, weight - step.learning_rate * gradient / square.sqrt());
 }
 
-/// One entry's latent row, and the factors of its step.
-#[derive(Clone, Copy)]
-struct Row<'a, I: Isa> {
-    weights: SpanMut<'a>,
-    squares: SpanMut<'a>,
-    x: I::F32,
-    decay: I::F32,
-    pull: I::F32,
-    descent: I::F32,
-}
-
-impl<'a, I: Isa> Row<'a, I> {
-    #[inline(always)]
-    fn new(isa: I, step: Step, x: f32, [weights, squares]: [SpanMut<'a>; 2]) -> Self {
-        Self {
-            weights,
-            squares,
-            x: Vector::splat(isa, x),
-            decay: Vector::splat(isa, step.weight * step.lambda_latent),
-            pull: Vector::splat(isa, step.weight * step.slope * x),
-            descent: Vector::splat(isa, -step.learning_rate),
-        }
-    }
-
-    /// `column` is that of the entry's `field` in Q. Meanwhile `ahead` is fetched.
-    #[inline(always)]
-    fn update<const DIM: usize>(self, column: Matrix, field: Chunk, ahead: *const f32) {
-        let (dim, facing_own) = (column.cols(), column.rows_at(field).row(0));
-        let own = self.slice_at(field.scaled(dim));
-        if DIM == 0 {
-            for_each_chunk!(I::F32::LANES, dim, |chunk| {
-                own.store(chunk, own.step_in_own_field(chunk, facing_own));
-            });
-            for others in [0..field.start(), field.start() + 1..column.rows()] {
-                if !others.is_empty() {
-                    let others = Chunk::at(others.start, others.len());
-                    let (row, ahead) = (
-                        self.slice_at(others.scaled(dim)),
-                        ahead.wrapping_add(others.start() * dim),
-                    );
-                    row.update_all::<DIM>(column.rows_at(others), ahead);
-                }
+/// Updates the latent row of one entry, which faces its field's `column` of Q. Meanwhile the row at
+/// `ahead` is fetched.
+#[inline(always)]
+fn update_row<I: Isa, const DIM: usize>(
+    isa: I,
+    step: Step,
+    (field, x): (usize, f32),
+    column: Matrix,
+    [weights, squares]: [SpanMut; 2],
+    ahead: *const f32,
+) {
+    let decay = I::F32::splat(isa, step.weight * step.lambda_latent);
+    let pull = decay.constant(step.weight * step.slope * x);
+    let descent = decay.constant(-step.learning_rate);
+    let (own, dim) = (field * column.cols(), column.cols());
+    for_each_facing::<I::F32, DIM>(
+        isa,
+        column,
+        column.rows(),
+        is_shifted(weights),
+        #[inline(always)]
+        |chunk, mut facing| {
+            prefetch::<1>(ahead.wrapping_add(chunk.start()));
+            let weight: I::F32 = weights.load(isa, chunk);
+            // How far the chunk's last lane lies past the start of the entry's own block.
+            let reach = (chunk.start() + chunk.len() - 1).wrapping_sub(own);
+            if reach < dim + chunk.len() - 1 {
+                out_of_line();
+                // The entry does not face itself. The product is rounded as in the forward pass, so
+                // that nothing at all is left of an entry that is alone in its field.
+                let without_entry = facing - weight.constant(x) * weight;
+                let from = I::F32::first(isa, own.saturating_sub(chunk.start()));
+                let to = I::F32::first(isa, own + dim - chunk.start());
+                facing = Vector::select(to, Vector::select(from, facing, without_entry), facing);
             }
-            return;
-        }
-        // One loop without a branch takes every block for that of another field. The right values
-        // of the entry's own block wait in registers, and then replace what the loop made of it.
-        let mut held = [[self.x; 2]; super::MAX_KNOWN_DIM / 4];
-        for_each_chunk!(I::F32::LANES, DIM, |chunk| {
-            held[chunk.start() / I::F32::LANES] = own.step_in_own_field(chunk, facing_own);
-        });
-        self.update_all::<DIM>(column, ahead);
-        for_each_chunk!(I::F32::LANES, DIM, |chunk| {
-            own.store(chunk, held[chunk.start() / I::F32::LANES]);
-        });
-    }
-
-    #[inline(always)]
-    fn update_all<const DIM: usize>(self, column: Matrix, ahead: *const f32) {
-        let shifted = is_shifted(self.weights);
-        for_each_facing::<I::F32, DIM>(
-            self.x.isa(),
-            column,
-            column.rows(),
-            shifted,
-            #[inline(always)]
-            |chunk, facing| {
-                prefetch::<1>(ahead.wrapping_add(chunk.start()));
-                self.store(chunk, self.step(chunk, facing));
-            },
-        );
-    }
-
-    /// The entry does not face itself. The product is rounded as in the forward pass, so that
-    /// nothing at all is left of an entry that is alone in its field.
-    #[inline(always)]
-    fn step_in_own_field(self, chunk: Chunk, facing: Span) -> [I::F32; 2] {
-        let isa = self.x.isa();
-        self.step(chunk, facing.load::<I::F32>(isa, chunk) - self.x * self.weights.load(isa, chunk))
-    }
-
-    /// The new weights and squares of a chunk.
-    #[inline(always)]
-    fn step(self, chunk: Chunk, facing: I::F32) -> [I::F32; 2] {
-        let weight: I::F32 = self.weights.load(facing.isa(), chunk);
-        let gradient = self.pull.mul_add(facing, self.decay * weight);
-        let square = gradient.mul_add(gradient, self.squares.load_or(facing.isa(), chunk, 1.0));
-        [(self.descent * gradient).mul_add(square.recip_sqrt_estimate(), weight), square]
-    }
-
-    #[inline(always)]
-    fn store(self, chunk: Chunk, [weights, squares]: [I::F32; 2]) {
-        self.squares.store(chunk, squares);
-        self.weights.store(chunk, weights);
-    }
-
-    #[inline(always)]
-    fn slice_at(self, floats: Chunk) -> Self {
-        Self {
-            weights: self.weights.slice_at(floats),
-            squares: self.squares.slice_at(floats),
-            ..self
-        }
-    }
+            let gradient = pull.mul_add(facing, decay * weight);
+            let square = gradient.mul_add(gradient, squares.load_or(isa, chunk, 1.0));
+            squares.store(chunk, square);
+            weights
+                .store(chunk, (descent * gradient).mul_add(square.recip_sqrt_estimate(), weight));
+        },
+    );
 }

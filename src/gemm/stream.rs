@@ -37,7 +37,7 @@ pub fn multiply<I: Isa>(
         let padded = Matrix::dense(&mut *scratch, a.rows(), stride)
             .col_block(0..cols.len().next_multiple_of(PANEL));
         for row in 0..a.rows() {
-            padded.row(row).fill(I::F32::zero(isa));
+            padded.row(row).clear(isa);
         }
         let (b, sums) = (b.col_block(cols.clone()), padded.col_block(0..cols.len()));
         if a.rows() == 1 {

@@ -67,7 +67,11 @@ pub fn opaque<T>(mut pointer: *mut T) -> *mut T {
     #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
     // SAFETY: there is no instruction.
     unsafe {
-        std::arch::asm!("/* {} */", inout(reg) pointer, options(pure, nomem, nostack, preserves_flags));
+        std::arch::asm!(
+            "/* {} */",
+            inout(reg) pointer,
+            options(pure, nomem, nostack, preserves_flags),
+        );
     }
     pointer
 }

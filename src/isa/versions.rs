@@ -15,7 +15,7 @@ macro_rules! jump {
         #[cold]
         unsafe extern "C" fn first_use($($argument: $type),*) $(-> $result)? {
             // SAFETY: as for the call below.
-unsafe { VERSIONS[$crate::isa::level() as usize]($($argument),*) }
+            unsafe { VERSIONS[$crate::isa::level() as usize]($($argument),*) }
         }
 
         unsafe extern "C" fn baseline($($argument: $type),*) $(-> $result)? {

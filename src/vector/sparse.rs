@@ -30,8 +30,8 @@ pub fn any_negative<I: Isa>(isa: I, indices: &[u32]) -> bool {
     most.any_sign()
 }
 
-/// `for_each_group!(indices, |chunk, group| body)` runs the body on groups of four entries, and then
-/// of two and one. `group` is an array of their indices.
+/// `for_each_group!(indices, |chunk, group| body)` runs the body on groups of four entries, and
+/// then of two and one. `group` is an array of their indices.
 macro_rules! for_each_group {
     ($indices:expr, |$chunk:pat_param, $group:ident| $body:expr) => {{
         let (eights, rest) = Chunk::split(8, $indices.len());

@@ -164,6 +164,8 @@ pub fn for_few_chunks<const N: usize>(
     mut visit: impl FnMut(Chunk),
 ) {
     let (len, bound) = (range.len(), range.end);
+    debug_assert!(len < N * lanes);
+    assert!(lanes > 0);
     for index in 0..N - 1 {
         if len < (index + 1) * lanes {
             break;

@@ -88,14 +88,6 @@ impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
         unsafe { self.start.add(index).read() }
     }
 
-    /// The chunk's first element.
-    #[inline(always)]
-    pub fn at(self, chunk: Chunk) -> T {
-        assert!(chunk.bound <= self.len);
-        // SAFETY: a chunk starts below its bound.
-        unsafe { self.start.add(chunk.start).read() }
-    }
-
     /// How many elements, fewer than `lanes`, come before the first that is aligned to `lanes`.
     #[inline(always)]
     pub fn before_aligned(self, lanes: usize) -> usize {
@@ -140,7 +132,9 @@ impl<Access: Copy> Span<'_, Access> {
     /// The chunk's first element in every lane.
     #[inline(always)]
     pub fn broadcast<V: Vector>(self, isa: V::Isa, chunk: Chunk) -> V {
-        V::splat(isa, self.at(chunk))
+        assert!(chunk.bound <= self.len);
+        // SAFETY: a chunk starts below its bound.
+        V::splat(isa, unsafe { self.start.add(chunk.start).read() })
     }
 
     /// Asks the cache for every element.

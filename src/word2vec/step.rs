@@ -126,7 +126,7 @@ impl<'a> Learner<'a> {
                 Pupil { input: vector, from: vector, factor, to }
             }
             Input::Context(context, _) => {
-                work.fill(I::F32::zero(isa));
+                work.clear(isa);
                 // The reverse of the true gradient's scaling, as in gensim.
                 let factor = if context.mean { 1.0 } else { context.reciprocal() };
                 Pupil { input: vector, from: work.read_only(), factor, to: work }

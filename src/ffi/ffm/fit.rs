@@ -31,18 +31,18 @@ pub struct LkFfmProgress {
     pub epoch_done: u8,
 }
 
-/// Hears of progress every few milliseconds and after each epoch, always on the calling thread. It
-/// must not use the model. Any result but 0 cancels the call, which reports no more and returns
-/// `LK_CANCELLED`.
+/// Hears of progress every few milliseconds of an epoch and after each, always on the calling
+/// thread. It must not use the model. Any result but 0 cancels the call, which reports no more and
+/// returns `LK_CANCELLED`.
 pub type LkFfmProgressFn =
     Option<unsafe extern "C" fn(context: *mut c_void, progress: *const LkFfmProgress) -> i32>;
 
 /// Fits the model afresh to at least one example. `validation` is NULL, or the examples for early
 /// stopping. `progress` is NULL, or is called with `context`.
 ///
-/// A model above `memory_limit` is refused at once, as `LK_INVALID_ARGUMENT`, and so are values so
-/// large that a response overflows. With one worker, the same examples and options give the same
-/// model on one machine. After a refusal or a cancellation the model is as it was.
+/// A model above `memory_limit` is refused at once, as `LK_INVALID_ARGUMENT`. A response that
+/// overflows ends the fit with that status too. With one worker, the same examples and options give
+/// the same model on one machine. After a refusal or a cancellation the model is as it was.
 ///
 /// # Safety
 /// The examples are true to `LkFfmExamples`, and nothing else uses `model` meanwhile.

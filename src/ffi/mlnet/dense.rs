@@ -47,7 +47,9 @@ pub unsafe extern "C" fn ScaleSrcU(a: f32, src: *const f32, dst: *mut f32, c: c_
 pub unsafe extern "C" fn ScaleAddU(a: f32, b: f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
     unsafe {
-        routine!("ScaleAddU", [a: f32, b: f32], c, [dst], |isa| { vector::shift_and_scale(isa, b, a, dst) })
+        routine!("ScaleAddU", [a: f32, b: f32], c, [dst], |isa| {
+            vector::shift_and_scale(isa, b, a, dst)
+        })
     }
 }
 
@@ -59,7 +61,9 @@ pub unsafe extern "C" fn ScaleAddU(a: f32, b: f32, dst: *mut f32, c: c_int) {
 pub unsafe extern "C" fn AddScaleU(a: f32, src: *const f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
     unsafe {
-        routine!("AddScaleU", [a: f32], c, [src, dst], |isa| { vector::add_scaled(isa, a, src, dst) })
+        routine!("AddScaleU", [a: f32], c, [src, dst], |isa| {
+            vector::add_scaled(isa, a, src, dst)
+        })
     }
 }
 

@@ -34,6 +34,7 @@ macro_rules! routine {
                 function: $name,
                 count: stringify!($count),
                 arrays: &[$(stringify!($array),)* $(stringify!($idx), $(stringify!($indexed),)*)?],
+                indices: &[$(stringify!($idx))?],
             };
             let arrays = [$($array.cast(),)* $($idx.cast(), $($indexed.cast(),)*)?];
             if !are_usual(arrays, $count) {
@@ -55,7 +56,8 @@ macro_rules! routine {
 
 pub(super) use routine;
 
-/// The length of an array that is only said to cover its indices. No index needs a check against it.
+/// The length of an array that is only said to cover its indices. No index needs a check against
+/// it.
 pub const UNSTATED: usize = isize::MAX as usize / size_of::<f32>();
 
 /// What a refusal names.
@@ -63,6 +65,8 @@ pub struct Names {
     pub function: &'static str,
     pub count: &'static str,
     pub arrays: &'static [&'static str],
+    /// The one of them that holds indices, or nothing.
+    pub indices: &'static [&'static str],
 }
 
 /// What a routine returns without running.
@@ -91,7 +95,7 @@ pub fn are_usual<const N: usize>(arrays: [*const u32; N], count: c_int) -> bool 
 /// Ends a call that has no elements, or else refuses it. The arguments go on in registers.
 ///
 /// # Safety
-/// The array `idx`, if it is there and usable, has `count` elements.
+/// The array of indices, if it is there and usable, has `count` elements.
 #[inline(always)]
 pub unsafe fn unusual<R: Outcome, const N: usize>(
     names: &Names,
@@ -117,7 +121,7 @@ unsafe extern "C" fn explain<R: Outcome>(
     or_neutral(names.function, R::REFUSED, || {
         let len = at_least(0, names.count, count)?;
         for (&name, array) in names.arrays.iter().zip([first, second, third, fourth]) {
-            if name == "idx" {
+            if names.indices.contains(&name) {
                 // SAFETY: the caller vouches for the indices.
                 let indices = unsafe { slice(name, array, len) }?;
                 out_of_range(name, indices, ANY).map_or(Ok(()), Err)?;

@@ -21,7 +21,9 @@ pub unsafe extern "C" fn AddScaleSU(
 ) {
     // SAFETY: the caller vouches for the arrays.
     unsafe {
-        routine!("AddScaleSU", [a: f32], c, [src], idx => [dst], |isa| { sparse::add_scaled(a, src, idx, dst) })
+        routine!("AddScaleSU", [a: f32], c, [src], idx => [dst], |isa| {
+            sparse::add_scaled(a, src, idx, dst)
+        })
     }
 }
 
@@ -33,7 +35,9 @@ pub unsafe extern "C" fn AddScaleSU(
 pub unsafe extern "C" fn AddSU(src: *const f32, idx: *const c_int, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
     unsafe {
-        routine!("AddSU", [], c, [src], idx => [dst], |isa| { sparse::add_scaled(1.0, src, idx, dst) })
+        routine!("AddSU", [], c, [src], idx => [dst], |isa| {
+            sparse::add_scaled(1.0, src, idx, dst)
+        })
     }
 }
 
@@ -50,7 +54,9 @@ pub unsafe extern "C" fn DotSU(
 ) -> f32 {
     // SAFETY: the caller vouches for the arrays.
     unsafe {
-        routine!("DotSU", [], c, [src], idx => [dense], |isa| -> f32 { sparse::dot(src, idx, dense) })
+        routine!("DotSU", [], c, [src], idx => [dense], |isa| -> f32 {
+            sparse::dot(src, idx, dense)
+        })
     }
 }
 
@@ -70,9 +76,10 @@ pub unsafe extern "C" fn SdcaL1UpdateSU(
 ) {
     // SAFETY: the caller vouches for the arrays.
     unsafe {
-        routine!("SdcaL1UpdateSU", [primalUpdate: f32, threshold: f32], c, [src], idx => [v, w], |isa| {
-            sparse::add_scaled_and_shrink(primalUpdate, src, idx, threshold, v, w)
-        })
+        routine!(
+            "SdcaL1UpdateSU", [primalUpdate: f32, threshold: f32], c, [src], idx => [v, w],
+            |isa| { sparse::add_scaled_and_shrink(primalUpdate, src, idx, threshold, v, w) }
+        )
     }
 }
 
@@ -88,7 +95,7 @@ pub unsafe extern "C" fn ZeroItemsU(dst: *mut f32, c: c_int, idx: *const c_int, 
 }
 
 /// `ZeroItemsU` on a matrix whose rows of `ccol` elements start `cfltRow` apart. An index counts
-/// elements, and not the padding between rows.
+/// elements, and not the padding between rows. `ccol` is at least 1, and at most `cfltRow`.
 ///
 /// # Safety
 /// `idx` has `cidx` elements, and `dst` covers every index.
@@ -107,9 +114,10 @@ pub unsafe extern "C" fn ZeroMatrixItemsCore(
     }
     // SAFETY: the caller vouches for the arrays.
     unsafe {
-        routine!("ZeroMatrixItemsCore", [ccol: c_int, cfltRow: c_int], cidx, [], idx => [dst], |isa| {
-            sparse::clear_in_rows(idx, ccol as usize, (cfltRow - ccol) as usize, dst)
-        })
+        routine!(
+            "ZeroMatrixItemsCore", [ccol: c_int, cfltRow: c_int], cidx, [], idx => [dst],
+            |isa| { sparse::clear_in_rows(idx, ccol as usize, (cfltRow - ccol) as usize, dst) }
+        )
     }
 }
 

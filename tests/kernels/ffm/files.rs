@@ -5,10 +5,10 @@ use std::ptr::{null, null_mut};
 use std::slice::from_raw_parts;
 
 use lanekit::ffi::ffm::*;
-use lanekit::ffi::lanekit::{LK_MALFORMED_FILE, LkStatus};
+use lanekit::ffi::lanekit::{LK_IO_FAILED, LK_MALFORMED_FILE, LkStatus};
 
 use super::examples::{Examples, libffm, noisy};
-use super::owned::{Listener, Machine, epoch_losses, overfitting};
+use super::owned::{Listener, Machine, defaults, epoch_losses, overfitting};
 use crate::support::{
     TextFile, assert_invalid, assert_ok, assert_status, check_unusable_files, filled_pipe,
     last_error, lock_settings, respellings,
@@ -136,4 +136,19 @@ fn null_outputs_are_refused() {
         assert_invalid(lk_ffm_data_read(file.ptr(), &mut data, null_mut()), "`examples`");
     }
     assert!(data.is_null());
+}
+
+#[test]
+fn three_classes_and_labels_alone_are_refused() {
+    let machine = Machine::new(&defaults());
+    for (text, cause) in [("1 0:0:1\n0 0:1:1\n-1 0:2:1", "line 3: `-1`"), ("1\n0\n", "no entry")] {
+        let status = machine.fit_file(TextFile::new(text).ptr(), null(), None);
+        assert!(status == LK_MALFORMED_FILE && last_error().contains(cause), "{}", last_error());
+    }
+}
+
+#[test]
+fn a_missing_validation_file_is_refused_before_any_reading() {
+    let (machine, malformed) = (Machine::new(&defaults()), TextFile::new("no label"));
+    assert_eq!(machine.fit_file(malformed.ptr(), c"no such file".as_ptr(), None), LK_IO_FAILED);
 }

@@ -185,7 +185,7 @@ fn an_overflow_is_refused_and_changes_nothing() {
     each_backend(|_| {
         let machine = Machine::fitted(&LkFfmOptions { normalize: 0, ..defaults() }, &good);
         let before = machine.saved();
-        assert_invalid(machine.fit(&huge), "example 7 overflows; set `normalize`");
+        assert_invalid(machine.fit(&huge), "example 7, counted from 0, overflows");
         assert_invalid(machine.fit_with(&good, Some(&huge), None), "validation");
         assert!(machine.saved() == before);
     });

@@ -81,3 +81,10 @@ fn a_latent_dim_beyond_the_limit_is_refused() {
     let machine = Machine::new(&LkFfmOptions { latent_dim: u32::MAX, ..defaults() });
     assert_invalid(machine.fit(&Examples::small()), "`memory_limit`");
 }
+
+#[test]
+fn a_stray_field_is_refused_rather_than_slowing_every_example() {
+    let (machine, file) = (Machine::new(&defaults()), TextFile::new("1 0:1:1\n0 2000:3:1\n"));
+    assert_invalid(machine.fit_file(file.ptr(), null(), None), "line 2: `2000:3:1`");
+    assert!(last_error().contains("2001 x 2001 x 20; it must be at most 2^24"), "{}", last_error());
+}
