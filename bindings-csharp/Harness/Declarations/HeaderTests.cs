@@ -36,6 +36,7 @@ static class HeaderTests
         foreach (MethodInfo method in methods)
         {
             CheckFunction(method, Headers.Functions[method.Name]);
+            CheckSizeNeedsUnsafeCode(method);
         }
         foreach (var (name, fields) in Headers.Structs)
         {
@@ -113,6 +114,14 @@ static class HeaderTests
             Check(got.Name == want.Name && Matches(got, want.Type, import!),
                 $"{ours.Name}: parameter {got.Position} is {got}, but {want} in C");
         }
+    }
+
+    /// <summary>Safe code cannot pass a variable with a size, which could be too great.</summary>
+    static void CheckSizeNeedsUnsafeCode(MethodInfo method)
+    {
+        Type[] types = [.. method.GetParameters().Select(parameter => parameter.ParameterType)];
+        bool sizesVariable = types.Any(type => type.IsByRef) && types.Contains(typeof(nuint));
+        Check(!sizesVariable || types.Any(type => type.IsPointer), $"{method.Name}: no pointer");
     }
 
     /// <summary>The fields are alike, and lie where C's rules of alignment put them.</summary>

@@ -43,7 +43,8 @@ static unsafe class Ffm
     static LkFfmOptions DefaultOptions()
     {
         var size = (nuint)sizeof(LkFfmOptions);
-        Check(Call(lk_ffm_options_init)(out LkFfmOptions options, size) == Ok);
+        LkFfmOptions options;
+        Check(Call(lk_ffm_options_init)(&options, size) == Ok);
         Check(options.StructSize == size && options is { Seed: 1, MemoryLimit: 8UL << 30 });
         Check(options is { LatentDim: 20, Epochs: 5, LearningRate: 0.1f });
         Check(options is { LambdaLinear: 0.0001f, LambdaLatent: 0.0001f });
@@ -95,7 +96,8 @@ static unsafe class Ffm
         Check(Call(lk_ffm_load)(path, out LkFfm* loaded) == Ok);
         CheckPredicts(loaded, probabilities);
         var size = (nuint)sizeof(LkFfmOptions);
-        Check(Call(lk_ffm_get_options)(loaded, out LkFfmOptions options, size) == Ok);
+        LkFfmOptions options;
+        Check(Call(lk_ffm_get_options)(loaded, &options, size) == Ok);
         Check(options is { Epochs: 500, LatentDim: 20 });
         Call(lk_ffm_free)(loaded);
     }

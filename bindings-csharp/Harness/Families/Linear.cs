@@ -23,7 +23,8 @@ static unsafe class Linear
     static LkLinearOptions DefaultOptions()
     {
         var size = (nuint)sizeof(LkLinearOptions);
-        Check(Call(lk_linear_options_init)(out LkLinearOptions options, size) == Ok);
+        LkLinearOptions options;
+        Check(Call(lk_linear_options_init)(&options, size) == Ok);
         Check(options.StructSize == size && options.Params == null);
         Check(options is { Layout: WeightLayout.OutputsByInputs, Storage: WeightStorage.F32 });
         Check(options is { Activation: Activation.Identity, Reserved: 0 });

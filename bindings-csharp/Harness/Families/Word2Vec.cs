@@ -57,7 +57,8 @@ static unsafe class Word2Vec
     static LkWord2VecOptions DefaultOptions()
     {
         var size = (nuint)sizeof(LkWord2VecOptions);
-        Check(Call(lk_word2vec_options_init)(out LkWord2VecOptions options, size) == Ok);
+        LkWord2VecOptions options;
+        Check(Call(lk_word2vec_options_init)(&options, size) == Ok);
         Check(options.StructSize == size && options.Seed == 1);
         Check(options is { Sample: 0.001, NsExponent: 0.75, Alpha: 0.025f, MinAlpha: 0.0001f });
         Check(options is { VectorSize: 100, Window: 5, MinCount: 5, Epochs: 5, Negative: 5 });

@@ -24,8 +24,8 @@ public sealed unsafe class FfmModel : IDisposable
     private FfmModel(LkFfm* model)
     {
         _handle = new NativeHandle<LkFfm>(model, &lk_ffm_free, nameof(FfmModel));
-        lk_ffm_get_options(model, out LkFfmOptions options, (nuint)sizeof(LkFfmOptions))
-            .ThrowIfRefused();
+        LkFfmOptions options;
+        lk_ffm_get_options(model, &options, (nuint)sizeof(LkFfmOptions)).ThrowIfRefused();
         Options = new FfmOptions(options);
     }
 

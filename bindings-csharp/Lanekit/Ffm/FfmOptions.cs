@@ -90,7 +90,8 @@ public sealed record FfmOptions
 
     private static unsafe LkFfmOptions NativeDefaults()
     {
-        lk_ffm_options_init(out LkFfmOptions options, (nuint)sizeof(LkFfmOptions)).ThrowIfRefused();
+        LkFfmOptions options;
+        lk_ffm_options_init(&options, (nuint)sizeof(LkFfmOptions)).ThrowIfRefused();
         return options;
     }
 }

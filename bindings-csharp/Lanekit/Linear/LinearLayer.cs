@@ -43,8 +43,8 @@ public sealed unsafe class LinearLayer : IDisposable
                 parameters, options.ParameterCount(outputs), nameof(options.ActivationParameters));
         }
 
-        lk_linear_options_init(out LkLinearOptions native, (nuint)sizeof(LkLinearOptions))
-            .ThrowIfRefused();
+        LkLinearOptions native;
+        lk_linear_options_init(&native, (nuint)sizeof(LkLinearOptions)).ThrowIfRefused();
         fixed (float* pWeights = weights, pBias = bias, pParameters = parameters)
         {
             native.Layout = options.Layout;

@@ -73,10 +73,10 @@ public static unsafe partial class NativeMethods
     /// Fills <c>options</c> with the defaults, which are ML.NET's where it has the setting.
     /// </summary>
     [LibraryImport(LibraryName)]
-    public static partial LanekitStatus lk_ffm_options_init(out LkFfmOptions options, nuint size);
+    public static partial LanekitStatus lk_ffm_options_init(LkFfmOptions* options, nuint size);
 
     /// <summary>Fills <c>options</c> with the settings of a model.</summary>
     [LibraryImport(LibraryName)]
     public static partial LanekitStatus lk_ffm_get_options(
-        LkFfm* model, out LkFfmOptions options, nuint size);
+        LkFfm* model, LkFfmOptions* options, nuint size);
 }

@@ -7,7 +7,7 @@ public static unsafe partial class NativeMethods
     /// <summary>Fills <c>options</c> with the defaults.</summary>
     [LibraryImport(LibraryName)]
     public static partial LanekitStatus lk_linear_options_init(
-        out LkLinearOptions options, nuint size);
+        LkLinearOptions* options, nuint size);
 
     /// <summary>
     /// Makes a layer with at least one input and one output, which has its own copy of everything.

@@ -62,7 +62,7 @@ public static unsafe partial class NativeMethods
     /// </summary>
     [LibraryImport(LibraryName)]
     public static partial LanekitStatus lk_word2vec_options_init(
-        out LkWord2VecOptions options, nuint size);
+        LkWord2VecOptions* options, nuint size);
 
     /// <summary>The number of words, or 0 if refused.</summary>
     [LibraryImport(LibraryName)]

@@ -8,6 +8,7 @@ namespace Lanekit.Native;
 /// A pointer to one value that may not be null is an <c>in</c>, <c>ref</c> or <c>out</c> parameter,
 /// a C string that goes in is a <see cref="string"/>, and a <c>SimdBool</c> is a
 /// <see cref="bool"/>. An <c>out</c> parameter is zero after a refusal. All else is as in C.
+/// Options that come with their size stay pointers, so that only unsafe code can misstate it.
 /// </remarks>
 public static partial class NativeMethods
 {

@@ -109,8 +109,8 @@ public sealed record Word2VecOptions
 
     private static unsafe LkWord2VecOptions NativeDefaults()
     {
-        lk_word2vec_options_init(out LkWord2VecOptions options, (nuint)sizeof(LkWord2VecOptions))
-            .ThrowIfRefused();
+        LkWord2VecOptions options;
+        lk_word2vec_options_init(&options, (nuint)sizeof(LkWord2VecOptions)).ThrowIfRefused();
         return options;
     }
 }
