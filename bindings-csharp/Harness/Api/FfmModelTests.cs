@@ -1,3 +1,4 @@
+using System.Reflection;
 using static Lanekit.Harness.Api.Samples;
 
 namespace Lanekit.Harness.Api;
@@ -21,6 +22,7 @@ static class FfmModelTests
         Files(model, fitted);
         Interruptions(model);
         BadExamples(model);
+        TornExamples(model);
         Check(model.Predict(Xor).SequenceEqual(fitted));
         Weights();
         EarlyStopping();
@@ -55,7 +57,7 @@ static class FfmModelTests
     static void Fitting(FfmModel model)
     {
         List<FfmProgress> reports = [];
-        model.Fit(Xor, progress: new Listener<FfmProgress>(reports.Add));
+        model.Fit(XorWith([0, 1, 1, 0], weights: []), null, new Listener<FfmProgress>(reports.Add));
         Check(model is { FieldCount: 2, FeatureCount: 4, EpochCount: 500 });
         FfmProgress[] epochs = [.. reports.Where(report => report.IsEpochDone)];
         Check(epochs.Select(report => report.Epoch).SequenceEqual(Enumerable.Range(0, 500)));
@@ -124,6 +126,23 @@ static class FfmModelTests
         CheckThrows(InvalidArgument, () => model.Fit(default(FfmExamples)), "count");
         CheckThrows(InvalidArgument, () => model.Fit(Xor, Xor[..0]), "validation");
         CheckThrows(InvalidArgument, () => model.Fit(XorWith([0, 1, 2, 0])), "labels[2]");
+    }
+
+    /// <summary>What a thread may read from a variable while another assigns to it.</summary>
+    static void TornExamples(FfmModel model)
+    {
+        FfmExamples small = new((int[])[0, 1], new int[1], new int[1], new float[1],
+            labels: new float[1], weights: new float[1]);
+        foreach (string part in new[] { "Features", "Values", "Labels", "Weights" })
+        {
+            FieldInfo field = typeof(FfmExamples)
+                .GetFields(BindingFlags.Instance | BindingFlags.NonPublic)
+                .Single(field => field.Name.Contains(part));
+            object torn = Xor;
+            field.SetValue(torn, field.GetValue(small));
+            CheckRejects(part.ToLowerInvariant(), () => model.Fit((FfmExamples)torn), "has 1");
+            CheckRejects(part.ToLowerInvariant(), () => model.Predict((FfmExamples)torn), "has 1");
+        }
     }
 
     /// <summary>One example with both labels is predicted as the share of their weights.</summary>

@@ -34,13 +34,11 @@ public readonly struct FfmExamples
         ReadOnlyMemory<float> weights = default)
     {
         Require.MinLength(offsets.Span, 1, nameof(offsets));
-        Require.Length(features.Span, fields.Length, nameof(features));
-        Require.Length(values.Span, fields.Length, nameof(values));
+        (Offsets, Fields, Features, Values) = (offsets, fields, features, values);
+        (Labels, Weights) = (labels, weights);
+        RequireLengths();
         Require.Indices(offsets.Span, fields.Length, nameof(offsets));
         Require.Indices(fields.Span, name: nameof(fields));
-        (Offsets, Fields, Features, Values) = (offsets, fields, features, values);
-        Labels = OnePerExample(labels);
-        Weights = OnePerExample(weights);
     }
 
     /// <summary>The number of examples.</summary>
@@ -117,14 +115,15 @@ public readonly struct FfmExamples
         };
     }
 
-    private ReadOnlyMemory<float> OnePerExample(
-        ReadOnlyMemory<float> values, [CallerArgumentExpression(nameof(values))] string name = "")
+    /// <summary>
+    /// Each use checks this again: a copy that raced with an assignment has parts of two values.
+    /// </summary>
+    internal void RequireLengths()
     {
-        if (values.IsEmpty)
-        {
-            return default;
-        }
-        Require.Length(values.Span, Count, name);
-        return values;
+        int entries = Fields.Span.Length;
+        Require.Length(Features.Span, entries, "features");
+        Require.Length(Values.Span, entries, "values");
+        Require.LengthOrNone(Labels.Span, Count, "labels");
+        Require.LengthOrNone(Weights.Span, Count, "weights");
     }
 }

@@ -13,6 +13,8 @@ internal unsafe ref struct PinnedExamples : IDisposable
 
     public PinnedExamples(in FfmExamples examples)
     {
+        examples.RequireLengths();
+
         // The offsets alone decide how far the library reads. The caller's may have changed since
         // they were checked, so each is checked again on its way into the copy.
         ReadOnlySpan<int> offsets = examples.Offsets.Span;
@@ -32,8 +34,8 @@ internal unsafe ref struct PinnedExamples : IDisposable
         _fields = examples.Fields.Pin();
         _features = examples.Features.Pin();
         _values = examples.Values.Pin();
-        _labels = examples.Labels.Pin();
-        _weights = examples.Weights.Pin();
+        _labels = examples.Labels.IsEmpty ? default : examples.Labels.Pin();
+        _weights = examples.Weights.IsEmpty ? default : examples.Weights.Pin();
         Native = new LkFfmExamples
         {
             Count = (nuint)examples.Count,

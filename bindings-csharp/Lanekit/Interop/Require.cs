@@ -21,6 +21,17 @@ internal static unsafe class Require
         }
     }
 
+    public static void LengthOrNone<T>(
+        ReadOnlySpan<T> span,
+        long length,
+        [CallerArgumentExpression(nameof(span))] string name = "")
+    {
+        if (!span.IsEmpty)
+        {
+            Length(span, length, name);
+        }
+    }
+
     public static void MinLength<T>(
         ReadOnlySpan<T> span,
         Int128 length,

@@ -31,10 +31,7 @@ public sealed unsafe class LinearLayer : IDisposable
         ArgumentOutOfRangeException.ThrowIfNegativeOrZero(inputs);
         ArgumentOutOfRangeException.ThrowIfNegativeOrZero(outputs);
         Require.Length(weights, (long)inputs * outputs);
-        if (!bias.IsEmpty)
-        {
-            Require.Length(bias, outputs);
-        }
+        Require.LengthOrNone(bias, outputs);
         options ??= new LinearOptions();
         ReadOnlySpan<float> parameters = options.ActivationParameters.Span;
         if (!parameters.IsEmpty || options.Activation == Activation.Prelu)
@@ -88,10 +85,7 @@ public sealed unsafe class LinearLayer : IDisposable
                 $"x has {x.Length} elements; it must have a multiple of {Inputs}.", nameof(x));
         }
         Require.Length(y, (long)rows * Outputs);
-        if (!residual.IsEmpty)
-        {
-            Require.Length(residual, y.Length);
-        }
+        Require.LengthOrNone(residual, y.Length);
         Forward(rows, x, Inputs, residual, Outputs, y, Outputs);
     }
 
