@@ -1,4 +1,5 @@
 using System.Buffers;
+using System.Runtime.CompilerServices;
 using static Lanekit.Harness.Api.Samples;
 
 namespace Lanekit.Harness.Api;
@@ -41,6 +42,7 @@ static class LifetimeTests
             () => words.Train("synonyms.txt"), () => words.Save(TemporaryPath("vectors")));
 
         DuringPrediction();
+        CheckCollected(FieldsOfFailedCall());
 
         LinearLayer layer = new(1, 1, [2]);
         layer.Dispose();
@@ -70,8 +72,7 @@ static class LifetimeTests
             if (reports++ == 0)
             {
                 model.Dispose();
-                GC.Collect();
-                GC.WaitForPendingFinalizers();
+                Collect();
                 AllThrow<ObjectDisposedException>();
             }
         }));
@@ -81,6 +82,30 @@ static class LifetimeTests
 
         void AllThrow<TException>() where TException : Exception =>
             Array.ForEach(uses, use => CheckThrows<TException>(use, name));
+    }
+
+    static void Collect()
+    {
+        GC.Collect();
+        GC.WaitForPendingFinalizers();
+    }
+
+    static void CheckCollected(WeakReference array)
+    {
+        Collect();
+        Check(!array.IsAlive);
+    }
+
+    /// <summary>The fields are pinned before the values refuse to be.</summary>
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static WeakReference FieldsOfFailedCall()
+    {
+        using FfmModel model = new();
+        int[] fields = Xor.Fields.ToArray();
+        Tripwire values = new(Xor.Values.ToArray(), () => throw new IOException("unmapped"));
+        FfmExamples examples = new(Xor.Offsets, fields, Xor.Features, values.Memory);
+        CheckThrows<IOException>(() => model.Predict(examples), "unmapped");
+        return new WeakReference(fields);
     }
 
     static void DuringPrediction()

@@ -30,12 +30,20 @@ internal unsafe ref struct PinnedExamples : IDisposable
             }
         }
 
-        _offsets = copy.AsMemory().Pin();
-        _fields = examples.Fields.Pin();
-        _features = examples.Features.Pin();
-        _values = examples.Values.Pin();
-        _labels = examples.Labels.IsEmpty ? default : examples.Labels.Pin();
-        _weights = examples.Weights.IsEmpty ? default : examples.Weights.Pin();
+        try
+        {
+            _offsets = copy.AsMemory().Pin();
+            _fields = examples.Fields.Pin();
+            _features = examples.Features.Pin();
+            _values = examples.Values.Pin();
+            _labels = examples.Labels.IsEmpty ? default : examples.Labels.Pin();
+            _weights = examples.Weights.IsEmpty ? default : examples.Weights.Pin();
+        }
+        catch
+        {
+            Dispose();
+            throw;
+        }
         Native = new LkFfmExamples
         {
             Count = (nuint)examples.Count,
