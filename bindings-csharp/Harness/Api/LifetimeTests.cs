@@ -43,6 +43,7 @@ static class LifetimeTests
 
         DuringPrediction();
         CheckCollected(FieldsOfFailedCall());
+        Freeing();
 
         LinearLayer layer = new(1, 1, [2]);
         layer.Dispose();
@@ -88,6 +89,30 @@ static class LifetimeTests
     {
         GC.Collect();
         GC.WaitForPendingFinalizers();
+    }
+
+    /// <summary>A block this large goes back to the system as soon as it is freed.</summary>
+    static void Freeing()
+    {
+        const int Side = 4096;
+        float[] weights = new float[Side * Side];
+        StrongBox<LinearLayer?> holder = new();
+        CheckFrees(() => holder.Value!.Dispose());
+        CheckFrees(() => holder.Value = null);
+        GC.KeepAlive(weights);
+
+        void CheckFrees(Action end)
+        {
+            Make();
+            Collect();
+            long before = Environment.WorkingSet;
+            end();
+            Collect();
+            Check(before - Environment.WorkingSet > weights.Length * sizeof(float) / 2);
+        }
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        void Make() => holder.Value = new LinearLayer(Side, Side, weights);
     }
 
     static void CheckCollected(WeakReference array)
