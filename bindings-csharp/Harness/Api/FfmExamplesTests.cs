@@ -25,6 +25,8 @@ static class FfmExamplesTests
 
         string bad = TemporaryFile("bad.ffm", "1 0:0:1\n0 0:x:1\n");
         CheckThrows(MalformedFile, () => FfmExamples.Read(bad), bad, "line 2");
+        bad = TemporaryFile("bad.ffm", "1 0:0:1 1:1:1\n0\n0 2147483648:0:1\n1 0:0:1\n");
+        CheckThrows(MalformedFile, () => FfmExamples.Read(bad), bad, "example 2", "is 2147483648");
         CheckThrows(IOFailed, () => FfmExamples.Read(TemporaryPath("none")), TemporaryPath("none"));
         CheckThrows<ArgumentNullException>(() => FfmExamples.Read(null!), "path");
         CheckRejects("path", () => FfmExamples.Read(""));

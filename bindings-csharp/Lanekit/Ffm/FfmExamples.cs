@@ -69,7 +69,8 @@ public readonly struct FfmExamples
     /// <param name="path">The file.</param>
     /// <returns>The examples, in managed arrays.</returns>
     /// <exception cref="LanekitException">
-    /// The file cannot be read or is malformed; the message has the line.
+    /// The file cannot be read, or is malformed at the line that the message gives. A field from
+    /// 2³¹ on, which no model can have, is named by its example.
     /// </exception>
     public static unsafe FfmExamples Read(string path)
     {
@@ -83,9 +84,11 @@ public readonly struct FfmExamples
             {
                 offsets[i] = (int)read.Offsets[i];
             }
+            int[] fields = new Span<int>(read.Fields, entries).ToArray();
+            RequireSignedFields(path, offsets, fields);
             return new FfmExamples(
                 offsets,
-                new Span<int>(read.Fields, entries).ToArray(),
+                fields,
                 new Span<int>(read.Features, entries).ToArray(),
                 new Span<float>(read.Values, entries).ToArray(),
                 new Span<float>(read.Labels, count).ToArray());
@@ -125,5 +128,18 @@ public readonly struct FfmExamples
         Require.Length(Values.Span, entries, "values");
         Require.LengthOrNone(Labels.Span, Count, "labels");
         Require.LengthOrNone(Weights.Span, Count, "weights");
+    }
+
+    private static void RequireSignedFields(string path, int[] offsets, int[] fields)
+    {
+        int entry = fields.IndexOfAnyInRange(int.MinValue, -1);
+        if (entry >= 0)
+        {
+            int example = Array.FindLastIndex(offsets, offset => offset <= entry);
+            throw new LanekitException(
+                LanekitStatus.MalformedFile,
+                $"{path}, example {example}: the field is {(uint)fields[entry]}; " +
+                $"it must be at most {int.MaxValue}.");
+        }
     }
 }
