@@ -18,6 +18,7 @@ static class ElementWiseTests
         CheckBinary(ElementWise.Divide, (x, y) => x / y);
         CheckBinary((x, y, to) => ElementWise.AddScaled(x, y, 4, to), (x, y) => x + 4 * y);
         CheckFirstOperand((x, _, to) => ElementWise.Add(x, 3, to), (x, _) => x + 3);
+        CheckFirstOperand((x, _, to) => ElementWise.Subtract(x, 3, to), (x, _) => x - 3);
         CheckFirstOperand((x, _, to) => ElementWise.Multiply(x, 3, to), (x, _) => x * 3);
         CheckFirstOperand((x, _, to) => ElementWise.Divide(x, 3, to), (x, _) => x / 3);
         CheckRejects("x", () => ElementWise.Add(OddlyPlaced(Length), Y, new float[Length]));

@@ -33,6 +33,11 @@ public static unsafe partial class ElementWise
         ReadOnlySpan<float> x, ReadOnlySpan<float> y, Span<float> destination) =>
         AddScaled(x, y, -1, destination);
 
+    /// <summary>Computes <c>x[i] - y</c>.</summary>
+    /// <inheritdoc cref="Add(ReadOnlySpan{float}, ReadOnlySpan{float}, Span{float})"/>
+    public static void Subtract(ReadOnlySpan<float> x, float y, Span<float> destination) =>
+        Add(x, -y, destination);
+
     /// <summary>Computes <c>x[i] + y[i] * scale</c>, which may be rounded only once.</summary>
     /// <param name="x">The first operand.</param>
     /// <param name="y">The second operand.</param>
