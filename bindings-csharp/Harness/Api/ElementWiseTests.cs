@@ -21,9 +21,6 @@ static class ElementWiseTests
         CheckFirstOperand((x, _, to) => ElementWise.Subtract(x, 3, to), (x, _) => x - 3);
         CheckFirstOperand((x, _, to) => ElementWise.Multiply(x, 3, to), (x, _) => x * 3);
         CheckFirstOperand((x, _, to) => ElementWise.Divide(x, 3, to), (x, _) => x / 3);
-        CheckRejects("x", () => ElementWise.Add(OddlyPlaced(Length), Y, new float[Length]));
-        CheckRejects("y", () => ElementWise.Add(X, OddlyPlaced(Length), new float[Length]));
-        CheckRejects("destination", () => ElementWise.Add(X, 1, OddlyPlaced(Length)), "4 bytes");
         Broadcasting();
     }
 
@@ -41,6 +38,8 @@ static class ElementWiseTests
         CheckRejects("destination",
             () => operation(shifted.AsSpan(1), Y, shifted.AsSpan(..^1)), "overlap x");
         Check(shifted.StartsWith(X));
+        CheckRejects("x", () => operation(OddlyPlaced(Length), Y, got), "4 bytes");
+        CheckRejects("destination", () => operation(X, Y, OddlyPlaced(Length)), "4 bytes");
     }
 
     static void CheckBinary(Binary operation, Func<float, float, float> formula)
@@ -51,6 +50,7 @@ static class ElementWiseTests
         Check(got.SequenceEqual(X.Zip(Y, formula)));
 
         CheckRejects("y", () => operation(X, [1], got), "has 1", "have 37");
+        CheckRejects("y", () => operation(X, OddlyPlaced(Length), got), "4 bytes");
         CheckRejects("destination",
             () => operation(X, shifted.AsSpan(..^1), shifted.AsSpan(1)), "overlap y");
     }

@@ -29,7 +29,9 @@ static class SoftmaxTests
         CheckRejects("x", () => Softmax.Compute(X, [3, 5, 8], 0, y), "105", "120");
         CheckRejects("x", () => Softmax.Compute([], [65536, 65536, 65536, 65536], 0, []), "large");
         CheckOutOfRange("shape", () => Softmax.Compute(X, [-3, -35], 0, y));
-        CheckOutOfRange("shape", () => Softmax.Compute([], new int[33], 0, []));
+        CheckOutOfRange("shape", () => Softmax.Compute([], new int[33], 0, []), "33 axes");
+        CheckRejects("x", () => Softmax.Compute(OddlyPlaced(y.Length), y), "4 bytes");
+        CheckRejects("destination", () => Softmax.Compute(X, OddlyPlaced(y.Length)), "4 bytes");
         CheckThrows(InvalidArgument, () => Softmax.Compute(X, shape, 3, y), "`axis` is 3");
     }
 

@@ -12,6 +12,7 @@ public static unsafe partial class ElementWise
     /// <param name="x">The first operand.</param>
     /// <param name="y">The second operand.</param>
     /// <param name="destination">Receives the results.</param>
+    /// <exception cref="ArgumentException">The lengths differ, or spans partly overlap.</exception>
     public static void Add(ReadOnlySpan<float> x, ReadOnlySpan<float> y, Span<float> destination) =>
         AddScaled(x, y, 1, destination);
 
@@ -43,6 +44,7 @@ public static unsafe partial class ElementWise
     /// <param name="y">The second operand.</param>
     /// <param name="scale">The factor of <paramref name="y"/>.</param>
     /// <param name="destination">Receives the results.</param>
+    /// <inheritdoc cref="Add(ReadOnlySpan{float}, ReadOnlySpan{float}, Span{float})"/>
     public static void AddScaled(
         ReadOnlySpan<float> x, ReadOnlySpan<float> y, float scale, Span<float> destination)
     {

@@ -19,7 +19,11 @@ internal unsafe ref struct Layout
         [CallerArgumentExpression(nameof(span))] string name = "",
         [CallerArgumentExpression(nameof(shape))] string shapeName = "")
     {
-        ArgumentOutOfRangeException.ThrowIfGreaterThan(shape.Length, MaxRank, shapeName);
+        if (shape.Length > MaxRank)
+        {
+            throw new ArgumentOutOfRangeException(
+                shapeName, $"{shapeName} has {shape.Length} axes; it may have at most {MaxRank}.");
+        }
         var layout = new Layout { _rank = shape.Length };
         for (int axis = 0; axis < shape.Length; axis++)
         {
@@ -83,6 +87,7 @@ internal unsafe ref struct Layout
             throw new ArgumentException($"The shape of {name} is too large for a span.", name);
         }
         Require.Length(span, count, name);
+        Require.Aligned(span, name);
     }
 
     private void StretchTo(scoped in Layout result)

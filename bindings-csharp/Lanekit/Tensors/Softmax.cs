@@ -26,6 +26,7 @@ public static unsafe class Softmax
     {
         var layout = Layout.Of(x, shape);
         Require.Length(destination, x.Length);
+        Require.Aligned(destination);
         fixed (float* input = x, output = destination)
         {
             hpt_softmax(layout.Describe(input), layout.Describe(output), axis).ThrowIfRefused();
