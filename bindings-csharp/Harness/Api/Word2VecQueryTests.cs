@@ -51,6 +51,7 @@ static class Word2VecQueryTests
         CheckAllocatesNothing(() => model.Analogy("man", "king", "woman", room));
 
         CheckThrows<KeyNotFoundException>(() => model.Analogy("man", "duke", "woman"), "duke");
+        CheckThrows<ArgumentNullException>(() => model.Analogy("man", null!, "woman"), "'b'");
         CheckOutOfRange("count", () => model.Nearest("man", -1));
         CheckRejects("vector", () => model.Nearest([1, 2]), "has 2", "have 3");
         CheckThrows(InvalidArgument, () => model.Nearest([1, 2, float.NaN]), "vector");

@@ -140,11 +140,16 @@ public sealed unsafe partial class Word2VecModel
     /// <param name="neighbors">Receives words other than those three, the best first.</param>
     /// <returns>Their number, which is less than there is room for if there are no more.</returns>
     /// <exception cref="KeyNotFoundException">A word is not in the vocabulary.</exception>
-    public int Analogy(string a, string b, string c, Span<Word2VecNeighbor> neighbors) => Search(
-        (a, b, c), neighbors, static (model, words, room, capacity, out found) =>
+    public int Analogy(string a, string b, string c, Span<Word2VecNeighbor> neighbors)
+    {
+        ArgumentNullException.ThrowIfNull(a);
+        ArgumentNullException.ThrowIfNull(b);
+        ArgumentNullException.ThrowIfNull(c);
+        return Search((a, b, c), neighbors, static (model, words, room, capacity, out found) =>
             lk_word2vec_analogy(
                 model, Find(model, words.a), Find(model, words.b), Find(model, words.c), room,
                 capacity, out found));
+    }
 
     private delegate LanekitStatus Query<T>(
         LkWord2Vec* model, T subject, LkWord2VecNeighbour* room, nuint capacity, out nuint found)
