@@ -10,8 +10,9 @@ public static unsafe class LanekitRuntime
     public static string InstructionSet => field ??= NativeText.Read(lk_isa());
 
     /// <summary>
-    /// The most threads that one call uses, the caller's included. It starts at 1, and never
-    /// exceeds the logical CPUs. Setting 0 asks for every CPU that the process may use.
+    /// The most threads that one call uses, the caller's included. It starts at the environment's
+    /// <c>LANEKIT_NUM_THREADS</c>, or else at 1, and never exceeds the logical CPUs. Setting 0 asks
+    /// for every CPU that the process may use.
     /// </summary>
     /// <exception cref="ArgumentOutOfRangeException">The value is negative.</exception>
     public static int ThreadCount

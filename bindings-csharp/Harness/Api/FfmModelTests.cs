@@ -106,6 +106,12 @@ static class FfmModelTests
         using var loaded = FfmModel.Load(path);
         Check(loaded.Options == Long && loaded.Predict(Xor).SequenceEqual(fitted));
 
+        using FfmModel limited = new(new() { Workers = 2, MemoryLimit = 1 << 20 });
+        limited.Fit(Xor);
+        limited.Save(path);
+        using var unlimited = FfmModel.Load(path);
+        Check(unlimited.Options == new FfmOptions());
+
         File.WriteAllBytes(path, File.ReadAllBytes(path)[..^1]);
         CheckThrows(MalformedFile, () => FfmModel.Load(path), path);
         CheckThrows(IOFailed, () => model.Save(TemporaryPath("none/model")));

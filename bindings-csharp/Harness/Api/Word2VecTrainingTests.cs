@@ -95,9 +95,9 @@ static class Word2VecTrainingTests
             }
             return word;
         });
-        using var model = Word2VecModel.Create([[], sentence, ["last"]], Short);
+        using var model = Word2VecModel.Create([[], sentence, ["", "last"]], Short);
         Check(Enumerable.Range(0, model.WordCount).Select(model.GetWord).ToHashSet()
-            .SetEquals([.. words, "last"]));
+            .SetEquals([.. words, "", "last"]));
         CheckThrows(InvalidArgument, () => model.Save(TemporaryPath("vectors")), "語");
     }
 

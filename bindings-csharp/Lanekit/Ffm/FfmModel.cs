@@ -29,7 +29,11 @@ public sealed unsafe class FfmModel : IDisposable
         Options = new FfmOptions(options);
     }
 
-    /// <summary>The settings that the model was made or saved with.</summary>
+    /// <summary>
+    /// The settings that the model was made or saved with. A file keeps neither
+    /// <see cref="FfmOptions.Workers"/> nor <see cref="FfmOptions.MemoryLimit"/>, so a loaded model
+    /// has their defaults.
+    /// </summary>
     public FfmOptions Options { get; }
 
     /// <summary>One more than the greatest field of fitting, or 0 before fitting.</summary>
@@ -173,6 +177,7 @@ public sealed unsafe class FfmModel : IDisposable
     /// <summary><see cref="Predict(FfmExamples, Span{float})"/> into a new array.</summary>
     /// <param name="examples">The examples, which need no labels.</param>
     /// <returns>The probability of label 1 for each example.</returns>
+    /// <inheritdoc cref="Predict(FfmExamples, Span{float})" path="/exception[position() > 1]"/>
     public float[] Predict(FfmExamples examples)
     {
         float[] probabilities = new float[examples.Count];
@@ -186,6 +191,7 @@ public sealed unsafe class FfmModel : IDisposable
     /// <param name="values">Each entry's value.</param>
     /// <returns>The probability of label 1.</returns>
     /// <exception cref="ArgumentException">The lengths differ, or a field is negative.</exception>
+    /// <inheritdoc cref="Predict(FfmExamples, Span{float})" path="/exception[position() > 1]"/>
     public float Predict(
         ReadOnlySpan<int> fields, ReadOnlySpan<int> features, ReadOnlySpan<float> values)
     {

@@ -25,7 +25,8 @@ public sealed record FfmOptions
     }
 
     /// <summary>
-    /// The length of each latent vector, at least 1. Multiples of 4 are fastest. Default 20.
+    /// The length of each latent vector, at least 1. It costs as much as the next multiple of 4.
+    /// Default 20.
     /// </summary>
     public int LatentDimension { get; init; }
 

@@ -7,8 +7,8 @@ public enum WeightStorage
     F32 = 0,
 
     /// <summary>
-    /// Rounded to the nearest bfloat16, which halves their memory and speeds up a few rows on large
-    /// weights. Everything else stays <see cref="float"/>.
+    /// Rounded to the nearest bfloat16, which speeds up a few rows on large weights. It halves
+    /// their memory, except for up to 15 outputs. Everything else stays <see cref="float"/>.
     /// </summary>
     BF16 = 1,
 }

@@ -33,6 +33,7 @@ public sealed unsafe partial class Word2VecModel : IDisposable
     /// </param>
     /// <param name="cancellationToken">Is looked at as often.</param>
     /// <returns>A model that has yet to be trained.</returns>
+    /// <exception cref="ArgumentOutOfRangeException">A count is negative.</exception>
     /// <exception cref="LanekitException">
     /// A setting is outside its range, the corpus cannot be read or is malformed, or no word is
     /// frequent enough.
@@ -54,6 +55,7 @@ public sealed unsafe partial class Word2VecModel : IDisposable
     /// <summary>Builds the vocabulary of sentences, and gives each word a random vector.</summary>
     /// <param name="sentences">
     /// Is enumerated once, on the calling thread. An exception that it throws reaches the caller.
+    /// Each string is a word, even if it is empty or has white space.
     /// </param>
     /// <param name="options">The settings, or null for the defaults.</param>
     /// <param name="progress">Is told as for a file.</param>
@@ -62,6 +64,7 @@ public sealed unsafe partial class Word2VecModel : IDisposable
     /// <exception cref="ArgumentException">
     /// A word is null, or has a null character or half of a surrogate pair.
     /// </exception>
+    /// <exception cref="ArgumentOutOfRangeException">A count is negative.</exception>
     /// <exception cref="LanekitException">
     /// A setting is outside its range, or no word is frequent enough.
     /// </exception>
