@@ -16,7 +16,7 @@ const HEADERS: [(&str, &str); 9] = [
     ("hpt", "hpt.rs"),
     ("linear", "linear.rs"),
     ("mlnet", "mlnet/mod.rs"),
-    ("niutensor", "niutensor.rs"),
+    ("niutensor", "niutensor/mod.rs"),
     ("simd", "simd/mod.rs"),
     ("simd7", "simd7.rs"),
     ("word2vec", "word2vec/mod.rs"),

@@ -92,9 +92,9 @@ typedef struct LkFfmProgress {
 } LkFfmProgress;
 
 /**
- * Hears of progress every few milliseconds and after each epoch, always on the calling thread. It
- * must not use the model. Any result but 0 cancels the call, which reports no more and returns
- * `LK_CANCELLED`.
+ * Hears of progress every few milliseconds of an epoch and after each, always on the calling
+ * thread. It must not use the model. Any result but 0 cancels the call, which reports no more and
+ * returns `LK_CANCELLED`.
  */
 typedef int32_t (*LkFfmProgressFn)(void *context, const struct LkFfmProgress *progress);
 
@@ -113,7 +113,7 @@ typedef struct LkFfmOptions {
     /**
      * The most bytes that fitting may take for the model. With k distinct features, m fields and d
      * for `latent_dim`, that is about 8 k m d, or 12 k m d with early stopping, and 4 m m d for
-     * each worker. Whatever the limit, m m d is at most 2^31. Default 8 GiB.
+     * each worker. Whatever the limit, m m d is at most 2^24. Default 8 GiB.
      */
     uint64_t memory_limit;
     /**
@@ -188,9 +188,9 @@ void lk_ffm_data_free(struct LkFfmData *data);
  * Fits the model afresh to at least one example. `validation` is NULL, or the examples for early
  * stopping. `progress` is NULL, or is called with `context`.
  *
- * A model above `memory_limit` is refused at once, as `LK_INVALID_ARGUMENT`, and so are values so
- * large that a response overflows. With one worker, the same examples and options give the same
- * model on one machine. After a refusal or a cancellation the model is as it was.
+ * A model above `memory_limit` is refused at once, as `LK_INVALID_ARGUMENT`. A response that
+ * overflows ends the fit with that status too. With one worker, the same examples and options give
+ * the same model on one machine. After a refusal or a cancellation the model is as it was.
  *
  * # Safety
  * The examples are true to `LkFfmExamples`, and nothing else uses `model` meanwhile.

@@ -1,5 +1,23 @@
 /*
- * hpt: softmax over one axis of a strided tensor.
+ * hpt: softmax over one axis of a strided tensor, its logarithm, and their gradients.
+ *
+ * The tensors of a call have one shape, each with strides of its own, and the output may be the
+ * very view of an input. `axis` lies in [-ndim, ndim), or is 0 or -1 if there is no axis. A lane
+ * is the elements that differ only on that axis; no lane affects another. Within one, write d for
+ * x - max x, and S for the sum of exp(d).
+ *
+ * | `in`                   | `out`       | Computed in |
+ * |------------------------|-------------|-------------|
+ * | f32, i32, u32          | f32         | f32         |
+ * | f64, i64, u64          | f64         | f64         |
+ * | f16                    | f16 or f32  | f32         |
+ * | bf16                   | bf16 or f32 | f32         |
+ * | bool, i8, u8, i16, u16 | f16 or f32  | f32         |
+ *
+ * Among integers d is exact before it is converted. The gradients take one type of float for all
+ * three tensors. A result of 16 bits is rounded once. The bounds below hold before that, at any
+ * length and layout, with u = 2^-24 in f32 and 2^-53 in f64. A large call takes up to
+ * `lk_get_num_threads` threads, which changes no bit.
  */
 
 #ifndef LANEKIT_HPT_H
@@ -14,20 +32,47 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Writes the softmax of `in` along `axis` to `out`. Both are f32 and have the same shape, each
- * with strides of its own; they may be the same view. `axis` lies in [-ndim, ndim), or is 0 or -1
- * if there is no axis.
+ * y = exp(d) / S, within (64 + 2 |d|) u y. A result below twice the least normal number may be 0.
  *
- * Within a lane (the elements that differ only on `axis`), with d = x - max x, the result is y =
- * exp(d) / sum of exp(d). `LK_SOFTMAX_MAX_ERROR` bounds its error at any length and layout.
- * Negative infinity gives exactly 0. A lane with a NaN, with
- * positive infinity, or with nothing but negative infinity becomes all NaN, and affects no other
- * lane.
+ * Negative infinity gives exactly 0. A lane with a NaN, with positive infinity, or with nothing
+ * but negative infinity becomes all NaN.
  *
  * # Safety
- * Both descriptors are true to `LkTensor`, and no other thread writes their elements meanwhile.
+ * The descriptors are true to `LkTensor`, and no other thread writes their elements meanwhile.
  */
 LkStatus hpt_softmax(const LkTensor *in, const LkTensor *out, int64_t axis);
+
+/**
+ * y = d - ln S, within (64 + 4 |y|) u. Negative infinity stays, and the same lanes become NaN.
+ *
+ * # Safety
+ * As for `hpt_softmax`.
+ */
+LkStatus hpt_log_softmax(const LkTensor *in, const LkTensor *out, int64_t axis);
+
+/**
+ * dx = y (dy - sum of y dy), within 64 u y (|dy| + sum of |y dy|), for the output y of
+ * `hpt_softmax`. It overwrites `dx`, and takes y as it is.
+ *
+ * # Safety
+ * As for `hpt_softmax`.
+ */
+LkStatus hpt_softmax_backward(const LkTensor *y,
+                              const LkTensor *dy,
+                              const LkTensor *dx,
+                              int64_t axis);
+
+/**
+ * dx = dy - exp(y) (sum of dy), within 64 u (|dy| + exp(y) sum of |dy|), for the output y of
+ * `hpt_log_softmax`. It overwrites `dx`, and takes y as it is.
+ *
+ * # Safety
+ * As for `hpt_softmax`.
+ */
+LkStatus hpt_log_softmax_backward(const LkTensor *y,
+                                  const LkTensor *dy,
+                                  const LkTensor *dx,
+                                  int64_t axis);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -89,7 +89,7 @@
 #define LK_TANH_MAX_ERROR 4e-7
 
 /**
- * The relative error of a softmax is at most this plus 2^-23 |d|, where d is the element's
+ * The relative error of a softmax in f32 is at most this plus 2^-23 |d|, where d is the element's
  * distance below the greatest of its lane. A result below 2^-125 may be 0.
  */
 #define LK_SOFTMAX_MAX_ERROR 3.8e-6
@@ -140,8 +140,9 @@ typedef struct LkDataType {
  * leaves its values unspecified. Gaps between elements are never touched.
  *
  * A result is as if all inputs were read before any output is written. An output that is the very
- * view of an input costs nothing; if their address ranges intersect otherwise, the input is
- * copied.
+ * view of an input costs nothing, and nor do views that interleave at a regular period, such as
+ * the even and the odd columns of an array. An input that may otherwise share an element with an
+ * output is copied.
  */
 typedef struct LkTensor {
     /**

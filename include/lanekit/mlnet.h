@@ -6,10 +6,10 @@
  * - Arrays need the alignment of their elements and no more. The same values give the same bits
  *   at any address.
  * - An output of an element-wise routine may be exactly one of its inputs. Nothing else overlaps.
- * - A count may be 0, and then no array is touched. Sparse indices may come in any order and may
- *   repeat; they take effect one after another.
+ * - A count may be 0, and an array of no elements may be NULL. Sparse indices may come in any
+ *   order and may repeat; they take effect one after another.
  * - A negative count or index, or NULL where data is needed, is refused: nothing is written, a
- *   result is NaN, and `lk_last_error` says why.
+ *   returned number is NaN, and `lk_last_error` says why.
  *
  * For the factorization machine, write m for `fieldCount` and d for `latentDim`. An example is
  * `count` entries in any order; entry i has the field f(i) in [0, m), the feature j(i) >= 0 and
@@ -328,7 +328,7 @@ void ZeroItemsU(float *dst, int c, const int *idx, int cidx);
 
 /**
  * `ZeroItemsU` on a matrix whose rows of `ccol` elements start `cfltRow` apart. An index counts
- * elements, and not the padding between rows.
+ * elements, and not the padding between rows. `ccol` is at least 1, and at most `cfltRow`.
  *
  * # Safety
  * `idx` has `cidx` elements, and `dst` covers every index.

@@ -1,10 +1,18 @@
 /*
- * NiuTensor: element-wise division, c = a / b + alpha * c.
+ * NiuTensor: element-wise arithmetic, and the gradients of division.
  *
- * All tensors are f32, with any strides. With an `alpha` of zero each result is one IEEE division,
- * bit for bit, and the old c has no effect, even a NaN. Otherwise the error is at most 2^-22 of
- * the sum of the two addends' magnitudes. Division by zero gives an infinity or NaN, and is no
- * error.
+ * | Operation | New c           | With a scalar of zero                    |
+ * |-----------|-----------------|------------------------------------------|
+ * | Div       | a / b + alpha c | a / b; the old c has no effect, even NaN |
+ * | Multiply  | a b + alpha c   | a b; likewise                            |
+ * | Sum       | a + beta b      | a; b has no effect, even NaN             |
+ * | Sub       | a - beta b      | a; likewise                              |
+ *
+ * The tensors of a call have any strides and one type: f32, f64, f16 or bf16. The last two are
+ * computed in f32 and rounded once. Write u for 2^-24, or 2^-53 in f64. With an alpha of zero, or a
+ * beta of 1 or -1, each result is one IEEE operation, bit for bit. Otherwise its error is at most
+ * 4 u times the sum of the two addends' magnitudes. Division by zero gives an infinity or NaN, and
+ * is no error. A large call takes up to `lk_get_num_threads` threads, which changes no bit.
  */
 
 #ifndef LANEKIT_NIUTENSOR_H
@@ -86,6 +94,118 @@ LkStatus nts_DivAuto(const LkTensor *a,
                      const LkTensor *c,
                      float alpha,
                      int leadingDim);
+
+/**
+ * For c = a / b and its gradient `dc`: `da += dc / b` and `db -= dc * a / b^2`. All five have one
+ * shape. A NULL `da` or `db` is skipped. The two may be the same view, which then gets both terms,
+ * and do not otherwise overlap.
+ *
+ * The error is at most 8 u times the magnitudes of the old value and the term, as long as dc / b,
+ * a / b and the term are each zero or normal. Neither b^2 nor dc * a need be.
+ *
+ * # Safety
+ * As for `nts_Div`.
+ */
+LkStatus nts_DivBackward(const LkTensor *a,
+                         const LkTensor *b,
+                         const LkTensor *dc,
+                         const LkTensor *da,
+                         const LkTensor *db);
+
+/**
+ * `nts_DivBackward` for `nts_DivDim`. `dc` and `da` have the shape of `a`, and `db` that of `b`.
+ * Each element of `db` gets the sum of its terms, within 128 u times the magnitudes of them all and
+ * of the old value, however many there are.
+ *
+ * # Safety
+ * As for `nts_Div`.
+ */
+LkStatus nts_DivDimBackward(const LkTensor *a,
+                            const LkTensor *b,
+                            const LkTensor *dc,
+                            const LkTensor *da,
+                            const LkTensor *db,
+                            int n);
+
+/**
+ * `c = a * b + alpha * c`, with the shapes of `nts_Div`.
+ *
+ * # Safety
+ * As for `nts_Div`.
+ */
+LkStatus nts_Multiply(const LkTensor *a,
+                      const LkTensor *b,
+                      const LkTensor *c,
+                      float alpha,
+                      int leadingDim);
+
+/**
+ * `nts_Multiply` with `a` as the output.
+ *
+ * # Safety
+ * As for `nts_Div`.
+ */
+LkStatus nts_MultiplyMe(const LkTensor *a, const LkTensor *b, float alpha, int leadingDim);
+
+/**
+ * `c = a * b + alpha * c`, with the shapes of `nts_DivDim`.
+ *
+ * # Safety
+ * As for `nts_Div`.
+ */
+LkStatus nts_MultiplyDim(const LkTensor *a,
+                         const LkTensor *b,
+                         const LkTensor *c,
+                         int n,
+                         float alpha);
+
+/**
+ * `c = a + beta * b`. The three need only equally many elements, which pair in row-major order.
+ *
+ * # Safety
+ * As for `nts_Div`.
+ */
+LkStatus nts_Sum(const LkTensor *a, const LkTensor *b, const LkTensor *c, float beta);
+
+/**
+ * `nts_Sum` with `a` as the output.
+ *
+ * # Safety
+ * As for `nts_Div`.
+ */
+LkStatus nts_SumMe(const LkTensor *a, const LkTensor *b, float beta);
+
+/**
+ * `c = a + beta * b`, with the shapes of `nts_DivDim`.
+ *
+ * # Safety
+ * As for `nts_Div`.
+ */
+LkStatus nts_SumDim(const LkTensor *a, const LkTensor *b, const LkTensor *c, int n, float beta);
+
+/**
+ * `c = a - beta * b`, with the shapes of `nts_Sum`.
+ *
+ * # Safety
+ * As for `nts_Div`.
+ */
+LkStatus nts_Sub(const LkTensor *a, const LkTensor *b, const LkTensor *c, float beta);
+
+/**
+ * `nts_Sub` with `a` as the output.
+ *
+ * # Safety
+ * As for `nts_Div`.
+ */
+LkStatus nts_SubMe(const LkTensor *a, const LkTensor *b, float beta);
+
+/**
+ * `c = a - beta * b`, with the shapes of `nts_DivDim`.
+ *
+ * # Safety
+ * As for `nts_Div`.
+ */
+LkStatus nts_SubDim(const LkTensor *a, const LkTensor *b, const LkTensor *c, int n, float beta);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -106,6 +106,6 @@ fn apart_from<'a>(
     }
     *spare = try_zeroed(input.rows() * input.cols())?;
     let copy = Matrix::dense(&mut spare[..], input.rows(), input.cols());
-    view::dispatch_copy(input, copy);
+    view::copy(input, copy);
     Ok(copy.read_only())
 }

@@ -1,11 +1,16 @@
 //! Which elements meet.
 
+use crate::runtime::Result;
 use crate::tensor::{Layout, gcd};
 use crate::view::Axis;
+
+type Visitor<'a> = &'a mut dyn FnMut([&Layout; 3]) -> Result<()>;
 
 /// How the inputs `a` and `b` spread over the output `c`.
 #[derive(Clone, Copy)]
 pub enum Broadcast {
+    /// All three have equally many elements.
+    Flat,
     /// All three have the same extents except along this axis, where each input repeats as often as
     /// it takes to reach the output's extent.
     Cyclic(usize),
@@ -18,14 +23,14 @@ pub enum Broadcast {
 impl Broadcast {
     /// Cuts the work into pieces whose layouts have equally many elements, and pair in row-major
     /// order. Layouts come and go in the order `c`, `a`, `b`.
-    #[inline(always)]
-    pub(super) fn for_each_piece(self, layouts: [&Layout; 3], mut visit: impl FnMut([&Layout; 3])) {
+    pub(super) fn for_each_piece(self, layouts: [&Layout; 3], visit: Visitor) -> Result<()> {
         let [c, a, b] = layouts;
         let (before, after) = match self {
+            Self::Flat => return visit(layouts),
             Self::Cyclic(_) if a.count() == c.count() && b.count() == c.count() => {
                 return visit(layouts);
             }
-            Self::Cyclic(axis) => return cycles(layouts, axis, &mut visit),
+            Self::Cyclic(axis) => return cycles(layouts, axis, visit),
             Self::AlongAxis(axis) => {
                 (a.extents().take(axis).product(), a.extents().skip(axis + 1).product())
             }
@@ -34,14 +39,14 @@ impl Broadcast {
         let mut spread = b.clone();
         spread.axes.insert(0, Axis { extent: before, stride: 0 });
         spread.axes.push(Axis { extent: after, stride: 0 });
-        visit([c, a, &spread]);
+        visit([c, a, &spread])
     }
 }
 
 /// Splits `axis` in two: rounds of the inputs' common period, and stretches within a round where
 /// neither input starts again. A last, shorter round follows if the period does not divide the
 /// axis.
-fn cycles(layouts: [&Layout; 3], axis: usize, visit: &mut dyn FnMut([&Layout; 3])) {
+fn cycles(layouts: [&Layout; 3], axis: usize, visit: Visitor) -> Result<()> {
     let len = layouts[0].axes[axis].extent;
     // An extent of 1 needs no stretches, as a stride of 0 repeats it.
     let periods =
@@ -66,8 +71,9 @@ fn cycles(layouts: [&Layout; 3], axis: usize, visit: &mut dyn FnMut([&Layout; 3]
                 piece.axes.insert(axis, Axis { extent: rounds, stride: per_round });
                 piece
             });
-            visit([&c, &a, &b]);
+            visit([&c, &a, &b])?;
             start += stretch;
         }
     }
+    Ok(())
 }

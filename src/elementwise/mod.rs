@@ -6,32 +6,37 @@
 
 mod broadcast;
 mod combine;
+mod gradient;
 mod operation;
 mod planes;
 mod row;
+mod vector_gradient;
 
 pub use broadcast::Broadcast;
 pub use combine::Combination;
-pub use operation::{Add, Divide, Operation, Prelu};
+pub use gradient::divide_backward;
+pub use operation::{Add, Divide, Multiply, Operation, Prelu};
 
 use crate::isa::dispatch;
 use crate::runtime::Result;
 use crate::tensor::{Tensor, TensorMut};
-use crate::view::{Span, SpanMut};
+use crate::view::{Span, SpanMut, with_float};
+use planes::Kernel;
 
 /// The short way for the commonest call, which needs no plan: computes `c` and returns true if the
-/// spans are equally long, and each input is either `c` itself or apart from it.
+/// spans, which are equally long, need no threads, and each input is either `c` or apart from it.
 #[inline(always)]
 pub fn try_contiguous(operation: impl Operation, a: Span, b: Span, c: SpanMut) -> bool {
-    let suits = |input: Span| input.len() == c.len() && (!input.overlaps(c) || input.coincides(c));
-    let suited = suits(a) && suits(b);
+    let suits = |input: Span| !input.overlaps(c) || input.coincides(c);
+    let suited = c.len() < planes::THREAD_WORK && suits(a) && suits(b);
     if suited {
-        dispatch!(|isa| row::compute(isa, operation, a, row::Second::Row(b), c));
+        dispatch!(|isa| row::one_row(isa, operation, [c], [a, b], None));
     }
     suited
 }
 
-/// Computes `c`, as if `a` and `b` were read before it is written. The shapes suit `broadcast`.
+/// Computes `c`, as if `a` and `b` were read before it is written. The three have one type of
+/// float, and shapes that suit `broadcast`.
 pub fn apply(
     operation: impl Operation,
     a: Tensor,
@@ -43,9 +48,24 @@ pub fn apply(
         return Ok(());
     }
     let (mut a_spare, mut b_spare) = (None, None);
-    let (a, b) = (a.apart_from(c, &mut a_spare)?, b.apart_from(c, &mut b_spare)?);
-    broadcast.for_each_piece([c.layout, a.layout, b.layout], |[in_c, in_a, in_b]| {
-        planes::apply(operation, a.viewed_as(in_a), b.viewed_as(in_b), c.viewed_as(in_c));
-    });
-    Ok(())
+    let (a, b) = (a.apart_from(&[c], &mut a_spare)?, b.apart_from(&[c], &mut b_spare)?);
+    broadcast.for_each_piece([c.layout, a.layout, b.layout], &mut |[in_c, in_a, in_b]| {
+        run::<1, 2, 3>(operation, [c.viewed_as(in_c)], [a.viewed_as(in_a), b.viewed_as(in_b)])
+    })
+}
+
+/// Pairs `N` tensors in row-major order. Each input is the very view of an output, or apart.
+#[inline]
+fn run<const OUTPUTS: usize, const INPUTS: usize, const N: usize>(
+    operation: impl Operation<OUTPUTS, INPUTS>,
+    outputs: [TensorMut; OUTPUTS],
+    inputs: [Tensor; INPUTS],
+) -> Result<()> {
+    let compute: fn(_, &row::Rows<OUTPUTS, INPUTS>) =
+        with_float!(outputs[0].dtype, |T| row::compute::<T, OUTPUTS, INPUTS>);
+    let kernel = Kernel {
+        compute: &|rows| compute(operation, rows),
+        reads_outputs: operation.reads_outputs(),
+    };
+    planes::apply::<OUTPUTS, INPUTS, N>(kernel, outputs, inputs)
 }

@@ -1,48 +1,68 @@
-//! What becomes of two elements that meet.
+//! What becomes of the elements that meet.
 
-use crate::isa::Vector;
+use crate::isa::{Real, Vector};
 
-/// The arithmetic of an element-wise call.
-pub trait Operation: Copy {
-    /// Whether [`Self::apply`] needs the old output.
+/// The arithmetic of an element-wise call, from `INPUTS` inputs to `OUTPUTS` outputs.
+pub trait Operation<const OUTPUTS: usize = 1, const INPUTS: usize = 2>: Copy + Sync {
+    /// Whether [`Self::apply`] needs the old outputs.
     #[inline(always)]
-    fn reads_output(self) -> bool {
+    fn reads_outputs(self) -> bool {
         false
     }
 
-    /// The new output, given the old one if it is needed.
-    fn apply<V: Vector>(self, a: V, b: V, c: Option<V>) -> V;
+    /// The new outputs, given the old ones if they are needed.
+    fn apply<W: Real, V: Vector<W>>(
+        self,
+        inputs: [V; INPUTS],
+        old: Option<[V; OUTPUTS]>,
+    ) -> [V; OUTPUTS];
 }
 
-/// c = a / b + `alpha` c. With an `alpha` of zero it is one IEEE division, and c has no effect.
-#[derive(Clone, Copy)]
-pub struct Divide {
-    pub alpha: f32,
-}
-
-impl Operation for Divide {
-    #[inline(always)]
-    fn reads_output(self) -> bool {
-        self.alpha != 0.0
-    }
-
-    #[inline(always)]
-    fn apply<V: Vector>(self, a: V, b: V, c: Option<V>) -> V {
-        match c {
-            Some(c) => c.mul_add(c.constant(self.alpha), a / b),
-            None => a / b,
+/// Defines c = a `$operator` b + `alpha` c.
+macro_rules! accumulating {
+    ($(#[$doc:meta] $name:ident: $operator:tt)*) => {$(
+        #[$doc]
+        /// With an `alpha` of zero it is one IEEE operation, and c has no effect.
+        #[derive(Clone, Copy)]
+        pub struct $name {
+            pub alpha: f32,
         }
-    }
+
+        impl Operation for $name {
+            #[inline(always)]
+            fn reads_outputs(self) -> bool {
+                self.alpha != 0.0
+            }
+
+            #[inline(always)]
+            fn apply<W: Real, V: Vector<W>>(self, [a, b]: [V; 2], old: Option<[V; 1]>) -> [V; 1] {
+                match old {
+                    Some([c]) => [c.mul_add(c.constant(self.alpha.into()), a $operator b)],
+                    None => [a $operator b],
+                }
+            }
+        }
+    )*};
 }
 
-/// c = a + b.
+accumulating! {
+    /// c = a / b + `alpha` c.
+    Divide: /
+    /// c = a b + `alpha` c.
+    Multiply: *
+}
+
+/// c = a + `beta` b. With a `beta` of 1 or -1 it is one IEEE operation, and with zero b has no
+/// effect.
 #[derive(Clone, Copy)]
-pub struct Add;
+pub struct Add {
+    pub beta: f32,
+}
 
 impl Operation for Add {
     #[inline(always)]
-    fn apply<V: Vector>(self, a: V, b: V, _: Option<V>) -> V {
-        a + b
+    fn apply<W: Real, V: Vector<W>>(self, [a, b]: [V; 2], _: Option<[V; 1]>) -> [V; 1] {
+        [if self.beta == 0.0 { a } else { b.mul_add(b.constant(self.beta.into()), a) }]
     }
 }
 
@@ -52,7 +72,51 @@ pub struct Prelu;
 
 impl Operation for Prelu {
     #[inline(always)]
-    fn apply<V: Vector>(self, a: V, b: V, _: Option<V>) -> V {
-        a.leaky(b)
+    fn apply<W: Real, V: Vector<W>>(self, [a, b]: [V; 2], _: Option<[V; 1]>) -> [V; 1] {
+        [a.leaky(b)]
+    }
+}
+
+/// The gradient of a / b by a, and less that by b. It forms neither b² nor dc a, which could leave
+/// the range where the result does not.
+#[inline(always)]
+pub(super) fn quotient_gradients<W: Real, V: Vector<W>>([dc, a, b]: [V; 3]) -> [V; 2] {
+    let by_a = dc / b;
+    [by_a, by_a * (a / b)]
+}
+
+/// Adds the gradients of a / b to da and db, from dc, a and b.
+#[derive(Clone, Copy)]
+pub(super) struct BothGradients;
+
+impl Operation<2, 3> for BothGradients {
+    #[inline(always)]
+    fn reads_outputs(self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn apply<W: Real, V: Vector<W>>(self, inputs: [V; 3], old: Option<[V; 2]>) -> [V; 2] {
+        let ([by_a, against_b], [da, db]) = (quotient_gradients(inputs), old.unwrap());
+        [da + by_a, db - against_b]
+    }
+}
+
+/// Adds the gradient of a / b by b to the one output, and if `with_a` that by a too.
+#[derive(Clone, Copy)]
+pub(super) struct DivisorGradient {
+    pub with_a: bool,
+}
+
+impl Operation<1, 3> for DivisorGradient {
+    #[inline(always)]
+    fn reads_outputs(self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn apply<W: Real, V: Vector<W>>(self, inputs: [V; 3], old: Option<[V; 1]>) -> [V; 1] {
+        let ([by_a, against_b], [old]) = (quotient_gradients(inputs), old.unwrap());
+        [if self.with_a { old + by_a } else { old } - against_b]
     }
 }

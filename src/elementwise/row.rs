@@ -1,31 +1,91 @@
 //! The vector kernel, on contiguous elements.
 
 use super::Operation;
-use crate::isa::{Isa, Vector};
-use crate::view::{Span, SpanMut, for_each_chunk};
+use crate::isa::{Isa, Real, Vector, dispatch};
+use crate::view::{
+    AnyMatrix, AnyMatrixMut, Chunk, Matrix, Read, Span, SpanMut, Stored, for_each_chunk,
+};
 
-/// How many elements ahead the output is prefetched. The hardware is slow to do that for stores.
-const LEAD: usize = 128;
+/// How many bytes ahead an output is prefetched. The hardware is slow to do that for stores.
+const LEAD: usize = 512;
+/// The lanes of a vector. A last input can repeat with any period that divides this.
+pub const LANES: usize = 16;
 
-/// The second operand of a row.
+/// Planes of one shape with contiguous rows. Only the last input may have shorter rows, with any
+/// stride, which then repeat.
 #[derive(Clone, Copy)]
-pub enum Second<'a> {
-    Row(Span<'a>),
-    Scalar(f32),
+pub struct Rows<'a, const OUTPUTS: usize, const INPUTS: usize> {
+    pub outputs: [AnyMatrixMut<'a>; OUTPUTS],
+    pub inputs: [AnyMatrix<'a>; INPUTS],
 }
 
-/// Computes `c`. The two tests in the loop cost nothing, as the compiler moves them out.
+/// Computes the outputs, whose elements are `T`.
+#[inline(never)]
+pub fn compute<T: Stored, const OUTPUTS: usize, const INPUTS: usize>(
+    operation: impl Operation<OUTPUTS, INPUTS>,
+    rows: &Rows<OUTPUTS, INPUTS>,
+) {
+    let outputs = rows.outputs.map(AnyMatrix::typed::<T>);
+    let inputs = rows.inputs.map(AnyMatrix::typed::<T>);
+    let (len, last) = (outputs[0].cols(), inputs[INPUTS - 1]);
+    dispatch!(|isa| for row in 0..last.rows() {
+        let mut spans = ([outputs[0].row(row); OUTPUTS], [inputs[0].row(row); INPUTS]);
+        for (span, output) in spans.0.iter_mut().zip(&outputs) {
+            *span = output.row(row).slice(0..len);
+        }
+        for (span, input) in spans.1.iter_mut().zip(&inputs[..INPUTS - 1]) {
+            *span = input.row(row).slice(0..len);
+        }
+        if last.cols() == len {
+            spans.1[INPUTS - 1] = last.row(row);
+            one_row(isa, operation, spans.0, spans.1, None);
+        } else {
+            one_row(isa, operation, spans.0, spans.1, Some(repeated(isa, last, row)));
+        }
+    });
+}
+
+/// A short row, again and again.
 #[inline(always)]
-pub fn compute<I: Isa>(isa: I, operation: impl Operation, a: Span, b: Second, c: SpanMut) {
-    for_each_chunk!(I::F32x16::LANES, c.len(), |chunk| {
-        c.prefetch(chunk.start() + LEAD);
+fn repeated<T: Stored, V: Vector<T::Work>>(isa: V::Isa, input: Matrix<Read, T>, row: usize) -> V {
+    let mut lanes = [input.get(row, 0); LANES];
+    if input.cols() > 1 {
+        for (index, lane) in lanes.iter_mut().enumerate() {
+            *lane = input.get(row, index & (input.cols() - 1));
+        }
+    }
+    Span::from(&lanes[..]).load(isa, Chunk::at(0, LANES))
+}
+
+/// One row of equally long spans. `last` takes the place of the last input. The tests in the loop
+/// cost nothing, as the compiler moves them out.
+#[inline(always)]
+pub fn one_row<T: Stored, I: Isa, const OUTPUTS: usize, const INPUTS: usize>(
+    isa: I,
+    operation: impl Operation<OUTPUTS, INPUTS>,
+    outputs: [SpanMut<T>; OUTPUTS],
+    inputs: [Span<Read, T>; INPUTS],
+    last: Option<<T::Work as Real>::X16<I>>,
+) {
+    let zero = <T::Work as Real>::X16::<I>::zero(isa);
+    for_each_chunk!(LANES, outputs[0].len(), |chunk| {
         // Idle lanes hold 1, so that they raise no floating-point exception.
-        let a: I::F32x16 = a.load_or(isa, chunk, 1.0);
-        let b = match b {
-            Second::Row(b) => b.load_or(isa, chunk, 1.0),
-            Second::Scalar(b) => a.constant(b),
-        };
-        let old = if operation.reads_output() { Some(c.load_or(isa, chunk, 1.0)) } else { None };
-        c.store(chunk, operation.apply(a, b, old));
+        let (mut new, mut old) = ([zero; INPUTS], [zero; OUTPUTS]);
+        for index in 0..INPUTS {
+            new[index] = match last {
+                Some(last) if index == INPUTS - 1 => last,
+                _ => inputs[index].load_or(isa, chunk, 1.0),
+            };
+        }
+        for index in 0..OUTPUTS {
+            outputs[index].prefetch(chunk.start() + LEAD / size_of::<T>());
+            if operation.reads_outputs() {
+                old[index] = outputs[index].load_or(isa, chunk, 1.0);
+            }
+        }
+        let results = operation.apply(new, operation.reads_outputs().then_some(old));
+        for index in 0..OUTPUTS {
+            outputs[index].store(chunk, results[index]);
+        }
     });
 }

@@ -1,38 +1,151 @@
-//! hpt: softmax over one axis of a strided tensor.
+//! hpt: softmax over one axis of a strided tensor, its logarithm, and their gradients.
+//!
+//! The tensors of a call have one shape, each with strides of its own, and the output may be the
+//! very view of an input. `axis` lies in [-ndim, ndim), or is 0 or -1 if there is no axis. A lane
+//! is the elements that differ only on that axis; no lane affects another. Within one, write d for
+//! x - max x, and S for the sum of exp(d).
+//!
+//! | `in`                   | `out`       | Computed in |
+//! |------------------------|-------------|-------------|
+//! | f32, i32, u32          | f32         | f32         |
+//! | f64, i64, u64          | f64         | f64         |
+//! | f16                    | f16 or f32  | f32         |
+//! | bf16                   | bf16 or f32 | f32         |
+//! | bool, i8, u8, i16, u16 | f16 or f32  | f32         |
+//!
+//! Among integers d is exact before it is converted. The gradients take one type of float for all
+//! three tensors. A result of 16 bits is rounded once. The bounds below hold before that, at any
+//! length and layout, with u = 2^-24 in f32 and 2^-53 in f64. A large call takes up to
+//! `lk_get_num_threads` threads, which changes no bit.
 
 use super::lanekit::{LkStatus, LkTensor};
+use super::support::contiguous::alike_and_contiguous;
 use super::support::descriptor::Descriptor;
 use super::support::with_status;
-use crate::runtime::trace;
-use crate::softmax::softmax;
+use crate::runtime::{Result, trace};
+use crate::softmax::{self, Formula, LogSoftmax, LogSoftmaxGradient, Softmax, SoftmaxGradient};
 use crate::tensor::Layout;
 
-/// Writes the softmax of `in` along `axis` to `out`. Both are f32 and have the same shape, each
-/// with strides of its own; they may be the same view. `axis` lies in [-ndim, ndim), or is 0 or -1
-/// if there is no axis.
+/// y = exp(d) / S, within (64 + 2 |d|) u y. A result below twice the least normal number may be 0.
 ///
-/// Within a lane (the elements that differ only on `axis`), with d = x - max x, the result is y =
-/// exp(d) / sum of exp(d). `LK_SOFTMAX_MAX_ERROR` bounds its error at any length and layout.
-/// Negative infinity gives exactly 0. A lane with a NaN, with
-/// positive infinity, or with nothing but negative infinity becomes all NaN, and affects no other
-/// lane.
+/// Negative infinity gives exactly 0. A lane with a NaN, with positive infinity, or with nothing
+/// but negative infinity becomes all NaN.
 ///
 /// # Safety
-/// Both descriptors are true to `LkTensor`, and no other thread writes their elements meanwhile.
+/// The descriptors are true to `LkTensor`, and no other thread writes their elements meanwhile.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hpt_softmax(
     r#in: *const LkTensor,
     out: *const LkTensor,
     axis: i64,
 ) -> LkStatus {
-    const NAME: &str = "hpt_softmax";
-    with_status(NAME, || {
-        // SAFETY: the caller vouches for the descriptors.
-        let (from, to) = unsafe { (Descriptor::read("in", r#in)?, Descriptor::read("out", out)?) };
-        let (mut in_layout, mut out_layout) = (Layout::default(), Layout::default());
-        let (input, output) = (from.input(&mut in_layout)?, to.output(&mut out_layout)?);
-        to.require_shape_of(from)?;
-        let axis = from.axis("axis", axis)?;
-        trace(NAME, move || format!("{from} axis={axis}"), || softmax(input, output, axis))
+    // SAFETY: the caller vouches for the descriptors.
+    unsafe { call::<Softmax, _>("hpt_softmax", [r#in], out, axis) }
+}
+
+/// y = d - ln S, within (64 + 4 |y|) u. Negative infinity stays, and the same lanes become NaN.
+///
+/// # Safety
+/// As for `hpt_softmax`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hpt_log_softmax(
+    r#in: *const LkTensor,
+    out: *const LkTensor,
+    axis: i64,
+) -> LkStatus {
+    // SAFETY: the caller vouches for the descriptors.
+    unsafe { call::<LogSoftmax, _>("hpt_log_softmax", [r#in], out, axis) }
+}
+
+/// dx = y (dy - sum of y dy), within 64 u y (|dy| + sum of |y dy|), for the output y of
+/// `hpt_softmax`. It overwrites `dx`, and takes y as it is.
+///
+/// # Safety
+/// As for `hpt_softmax`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hpt_softmax_backward(
+    y: *const LkTensor,
+    dy: *const LkTensor,
+    dx: *const LkTensor,
+    axis: i64,
+) -> LkStatus {
+    // SAFETY: the caller vouches for the descriptors.
+    unsafe { call::<SoftmaxGradient, _>("hpt_softmax_backward", [y, dy], dx, axis) }
+}
+
+/// dx = dy - exp(y) (sum of dy), within 64 u (|dy| + exp(y) sum of |dy|), for the output y of
+/// `hpt_log_softmax`. It overwrites `dx`, and takes y as it is.
+///
+/// # Safety
+/// As for `hpt_softmax`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hpt_log_softmax_backward(
+    y: *const LkTensor,
+    dy: *const LkTensor,
+    dx: *const LkTensor,
+    axis: i64,
+) -> LkStatus {
+    // SAFETY: the caller vouches for the descriptors.
+    unsafe { call::<LogSoftmaxGradient, _>("hpt_log_softmax_backward", [y, dy], dx, axis) }
+}
+
+/// # Safety
+/// As for `hpt_softmax`.
+#[inline(always)]
+unsafe fn call<F: Formula, const INPUTS: usize>(
+    function: &str,
+    inputs: [*const LkTensor; INPUTS],
+    output: *const LkTensor,
+    axis: i64,
+) -> LkStatus {
+    // SAFETY: the caller vouches for the descriptors.
+    with_status(function, || unsafe {
+        if let Some(alike) = alike_and_contiguous(inputs, output)
+            && (axis == -1 || axis == alike.rank - 1)
+            && softmax::try_rows::<F, _>(
+                [alike.inputs[0], alike.inputs[INPUTS - 1]],
+                alike.output,
+                alike.rows,
+            )
+        {
+            return Ok(());
+        }
+        apply::<F>(function, [inputs[0], inputs[INPUTS - 1], output], axis)
     })
+}
+
+/// # Safety
+/// As for `hpt_softmax`.
+#[inline(never)]
+unsafe fn apply<F: Formula>(
+    function: &str,
+    [first, second, output]: [*const LkTensor; 3],
+    axis: i64,
+) -> Result<()> {
+    let names = if F::FORWARD { ["in", "in", "out"] } else { ["y", "dy", "dx"] };
+    // SAFETY: the caller vouches for the descriptors.
+    let read = |index: usize, pointer| unsafe { Descriptor::read(names[index], pointer) };
+    let first = read(0, first)?;
+    let (second, to) = (if F::FORWARD { first } else { read(1, second)? }, read(2, output)?);
+    if F::FORWARD {
+        to.require_type(softmax::output_types(first.dtype), || {
+            format!(" for an input of {}", first.dtype)
+        })?;
+    } else {
+        second.require_floats_like(first)?;
+        to.require_floats_like(first)?;
+        second.require_shape_of(first)?;
+    }
+    let (mut in_first, mut in_second, mut in_output) =
+        (Layout::default(), Layout::default(), Layout::default());
+    let input = first.input(&mut in_first)?;
+    let inputs = [input, if F::FORWARD { input } else { second.input(&mut in_second)? }];
+    let output = to.output(&mut in_output)?;
+    to.require_shape_of(first)?;
+    let axis = first.axis("axis", axis)?;
+    trace(
+        function,
+        move || format!("{first} axis={axis}"),
+        || softmax::apply::<F>(inputs, output, axis),
+    )
 }

@@ -8,7 +8,7 @@ use super::census::Census;
 use super::store::Fitted;
 use super::workspace::{KNOWN, Workspace};
 use super::{FfmData, FfmExamples, FfmLabelled, FfmOptions, FfmProgress, file, forward, trainer};
-use crate::runtime::{Error, Result, crew, num_threads, pool, require};
+use crate::runtime::{Error, Result, crew, pool, require};
 use crate::view::SpanMut;
 
 /// The floats of a forward pass that are worth waking a thread for: about 100 microseconds.
@@ -130,7 +130,7 @@ impl Ffm {
     }
 
     /// Writes the probability of label 1 for each example. An entry whose feature or field lies
-    /// outside what was fitted adds nothing. A large batch takes up to [`num_threads`] threads,
+    /// outside what was fitted adds nothing. A large batch takes up to [`num_threads`](crate::num_threads) threads,
     /// which changes no bit.
     pub fn predict(&self, examples: FfmExamples, probabilities: &mut [f32]) -> Result<()> {
         let Fitted { shape, features, weights, .. } = self.fitted()?;
@@ -140,7 +140,7 @@ impl Ffm {
 
         let (probabilities, longest) = (SpanMut::from(probabilities), examples.longest());
         let per_thread = THREAD_WORK.div_ceil(examples.mean_work(*shape));
-        let threads = (count / per_thread).clamp(1, num_threads());
+        let threads = pool::threads_for(count, per_thread);
         pool::share(threads, count, per_thread, &|batch| {
             Workspace::with(*shape, longest, |workspace| {
                 for example in batch {

@@ -67,7 +67,7 @@ impl<'a> Input<'a> {
     pub(super) fn staged(self, buffer: &'a mut [f32]) -> Matrix<'a> {
         self.in_place().unwrap_or_else(|| {
             let copy = Matrix::dense(buffer, self.rows(), self.cols());
-            with_matrix!(self, |matrix| view::dispatch_copy(matrix, copy));
+            with_matrix!(self, |matrix| view::copy(matrix, copy));
             copy.read_only()
         })
     }

@@ -50,11 +50,11 @@ impl Packed {
         match self.storage {
             Storage::F32 => {
                 Panels::pack(wide, panels, self.k);
-                view::dispatch_copy(thin.transposed(), rows);
+                view::copy(thin.transposed(), rows);
             }
             Storage::Bf16 => {
                 Panels::<Bf16>::pack(wide, cast_slice_mut(panels), self.k);
-                view::dispatch_copy(thin.transposed().rounded_to_bf16(), rows);
+                view::copy(thin.transposed().rounded_to_bf16(), rows);
             }
         }
     }

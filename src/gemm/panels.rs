@@ -37,7 +37,7 @@ impl<'a, T: Element> Panels<'a, T> {
                     panel.fill(T::zeroed());
                 }
                 let target = Matrix::with_stride(panel.into(), b.rows(), width, PANEL);
-                view::dispatch_copy(b.col_block(0..width), target);
+                view::copy(b.col_block(0..width), target);
                 width
             } else if b.cols() >= 2 * PANEL {
                 // Longer runs of each row are read faster, above all at a stride of a power of two.

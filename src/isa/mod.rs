@@ -13,6 +13,7 @@ pub mod cpu;
 pub mod float_mode;
 mod level;
 mod pair;
+mod real;
 mod traits;
 mod versions;
 #[cfg(target_arch = "x86_64")]
@@ -24,6 +25,7 @@ pub use level::{Backend, backend, level, level_if_chosen};
 #[cfg(feature = "internals")]
 pub use level::{Level, force_level};
 pub use pair::Pair;
+pub use real::Real;
 pub use traits::{Integers, Isa, Register, Vector};
 pub(crate) use versions::jump;
 

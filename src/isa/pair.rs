@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
-use super::Vector;
+use super::{Real, Vector};
 
 /// The lower and the upper lanes. It builds sixteen lanes from narrower registers, and unrolls a
 /// loop without a second copy of its body.
@@ -11,7 +11,7 @@ pub struct Pair<V>(V, V);
 
 macro_rules! operators {
     ($($operator:ident::$method:ident),*) => {$(
-        impl<V: Vector> $operator for Pair<V> {
+        impl<V: $operator<Output = V>> $operator for Pair<V> {
             type Output = Self;
 
             #[inline(always)]
@@ -25,30 +25,15 @@ macro_rules! operators {
 operators!(Add::add, Sub::sub, Mul::mul, Div::div);
 
 macro_rules! bit_operations {
-    ($($method:ident),*) => {$(
+    ($($method:ident: $operand:ty),*) => {$(
         #[inline(always)]
-        fn $method(self, operand: u32) -> Self {
+        fn $method(self, operand: $operand) -> Self {
             Self(self.0.$method(operand), self.1.$method(operand))
         }
     )*};
 }
 
-macro_rules! conversions {
-    ($($read:ident, $write:ident);*) => {$(
-        #[inline(always)]
-        fn $read(isa: V::Isa, source: &[u16]) -> Self {
-            Self(V::$read(isa, source), V::$read(isa, &source[V::LANES..]))
-        }
-
-        #[inline(always)]
-        fn $write(self, target: &mut [u16]) {
-            self.0.$write(target);
-            self.1.$write(&mut target[V::LANES..]);
-        }
-    )*};
-}
-
-impl<V: Vector> Vector for Pair<V> {
+impl<T: Real, V: Vector<T>> Vector<T> for Pair<V> {
     type Isa = V::Isa;
     type Mask = [V::Mask; 2];
     const LANES: usize = 2 * V::LANES;
@@ -59,13 +44,13 @@ impl<V: Vector> Vector for Pair<V> {
     }
 
     #[inline(always)]
-    fn splat(isa: V::Isa, value: f32) -> Self {
+    fn splat(isa: V::Isa, value: T) -> Self {
         let half = V::splat(isa, value);
         Self(half, half)
     }
 
     #[inline(always)]
-    unsafe fn load(isa: V::Isa, source: *const f32, len: usize) -> Self {
+    unsafe fn load(isa: V::Isa, source: *const T, len: usize) -> Self {
         // SAFETY: the halves split the caller's `len` floats, and neither part is empty.
         unsafe {
             if len > V::LANES {
@@ -78,7 +63,7 @@ impl<V: Vector> Vector for Pair<V> {
     }
 
     #[inline(always)]
-    unsafe fn store(self, target: *mut f32, len: usize) {
+    unsafe fn store(self, target: *mut T, len: usize) {
         // SAFETY: as in `load`.
         unsafe {
             if len > V::LANES {
@@ -89,8 +74,6 @@ impl<V: Vector> Vector for Pair<V> {
             }
         }
     }
-
-    conversions!(read_upper_halves, write_upper_halves; read_f16, write_f16);
 
     #[inline(always)]
     fn mul_add(self, factor: Self, addend: Self) -> Self {
@@ -127,12 +110,7 @@ impl<V: Vector> Vector for Pair<V> {
         Self(self.0.bits_add(other.0), self.1.bits_add(other.1))
     }
 
-    #[inline(always)]
-    fn bits_max(self, other: Self) -> Self {
-        Self(self.0.bits_max(other.0), self.1.bits_max(other.1))
-    }
-
-    bit_operations!(bits_and, bits_shl, bits_shr);
+    bit_operations!(bits_and: T::Bits, bits_shl: u32, bits_shr: u32);
 
     #[inline(always)]
     fn in_order(self) -> Self {
@@ -140,17 +118,12 @@ impl<V: Vector> Vector for Pair<V> {
     }
 
     #[inline(always)]
-    fn sum(self) -> f32 {
+    fn sum(self) -> T {
         (self.0 + self.1).sum()
     }
 
     #[inline(always)]
-    fn greatest(self) -> f32 {
+    fn greatest(self) -> T {
         self.0.max(self.1).greatest()
-    }
-
-    #[inline(always)]
-    fn greatest_bits(self) -> u32 {
-        self.0.bits_max(self.1).greatest_bits()
     }
 }

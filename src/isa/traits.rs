@@ -2,12 +2,18 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
+use super::Real;
+
 /// A zero-sized proof that the CPU runs one instruction set.
 pub trait Isa: Copy + Send + Sync {
     /// The widest register.
     type F32: Register<Isa = Self>;
     /// Sixteen lanes on every back end, for results whose bits must not depend on the CPU.
     type F32x16: Vector<Isa = Self>;
+    /// The widest register, as `f64`.
+    type F64: Vector<f64, Isa = Self>;
+    /// Sixteen lanes of those.
+    type F64x16: Vector<f64, Isa = Self>;
     /// The widest register, as integers.
     type I32: Integers<Isa = Self>;
     /// The number of architectural vector registers.
@@ -23,10 +29,10 @@ pub trait Isa: Copy + Send + Sync {
     }
 }
 
-/// Lanes of `f32`. A value can only be made from a token, so its methods are safe.
+/// Lanes of floats. A value can only be made from a token, so its methods are safe.
 ///
 /// Every operation gives the same bits on every back end with a fused multiply-add.
-pub trait Vector:
+pub trait Vector<T: Real = f32>:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
 {
     /// The token that this type needs.
@@ -40,28 +46,19 @@ pub trait Vector:
     fn isa(self) -> Self::Isa;
 
     /// `value` in every lane.
-    fn splat(isa: Self::Isa, value: f32) -> Self;
+    fn splat(isa: Self::Isa, value: T) -> Self;
 
     /// Reads `len` floats into the first lanes and zeroes the rest.
     ///
     /// # Safety
     /// `len` is in `1..=LANES`, and that many floats at `source` are readable.
-    unsafe fn load(isa: Self::Isa, source: *const f32, len: usize) -> Self;
+    unsafe fn load(isa: Self::Isa, source: *const T, len: usize) -> Self;
 
     /// Writes the first `len` lanes and nothing else.
     ///
     /// # Safety
     /// `len` is in `1..=LANES`, and that many floats at `target` are writable.
-    unsafe fn store(self, target: *mut f32, len: usize);
-
-    /// Reads `LANES` integers into the upper halves of the lanes, and zeroes the lower halves.
-    fn read_upper_halves(isa: Self::Isa, source: &[u16]) -> Self;
-    /// Writes the upper half of each lane's bits.
-    fn write_upper_halves(self, target: &mut [u16]);
-    /// Widens `LANES` IEEE binary16 values, which is exact in any floating-point mode.
-    fn read_f16(isa: Self::Isa, source: &[u16]) -> Self;
-    /// Narrows each lane to the nearest IEEE binary16, with ties to even.
-    fn write_f16(self, target: &mut [u16]);
+    unsafe fn store(self, target: *mut T, len: usize);
 
     /// `self * factor + addend`, rounded once except on SSE2.
     fn mul_add(self, factor: Self, addend: Self) -> Self;
@@ -79,21 +76,17 @@ pub trait Vector:
 
     /// Adds the lanes' bits as integers, wrapping.
     fn bits_add(self, other: Self) -> Self;
-    /// The greater of the lanes' bits, as unsigned integers. Among magnitudes, NaN is the greatest.
-    fn bits_max(self, other: Self) -> Self;
     /// Keeps the bits of `mask` in each lane.
-    fn bits_and(self, mask: u32) -> Self;
+    fn bits_and(self, mask: T::Bits) -> Self;
     /// Shifts each lane's bits left.
     fn bits_shl(self, count: u32) -> Self;
     /// Shifts each lane's bits right, filling with zeros.
     fn bits_shr(self, count: u32) -> Self;
 
     /// The sum of the lanes, by one fixed tree: the upper half onto the lower until one is left.
-    fn sum(self) -> f32;
+    fn sum(self) -> T;
     /// The greatest lane. Unspecified if one is NaN.
-    fn greatest(self) -> f32;
-    /// The greatest of the lanes' bits, as unsigned integers.
-    fn greatest_bits(self) -> u32;
+    fn greatest(self) -> T;
 
     /// `self`, computed in program order with the other values that pass through here.
     ///
@@ -107,31 +100,31 @@ pub trait Vector:
     /// Zero in every lane.
     #[inline(always)]
     fn zero(isa: Self::Isa) -> Self {
-        Self::splat(isa, 0.0)
+        Self::splat(isa, T::zeroed())
     }
 
     /// A vector of the same type as `self`, with `value` in every lane.
     #[inline(always)]
-    fn constant(self, value: f32) -> Self {
+    fn constant(self, value: T) -> Self {
         Self::splat(self.isa(), value)
     }
 
     /// A vector of the same type as `self`, with these bits in every lane.
     #[inline(always)]
-    fn constant_bits(self, bits: u32) -> Self {
-        self.constant(f32::from_bits(bits))
+    fn constant_bits(self, bits: T::Bits) -> Self {
+        self.constant(bytemuck::cast(bits))
     }
 
     /// The first `LANES` floats of `source`.
     #[inline(always)]
-    fn read(isa: Self::Isa, source: &[f32]) -> Self {
+    fn read(isa: Self::Isa, source: &[T]) -> Self {
         // SAFETY: the slice has been checked.
         unsafe { Self::load(isa, source[..Self::LANES].as_ptr(), Self::LANES) }
     }
 
     /// Writes the first `LANES` floats of `target`.
     #[inline(always)]
-    fn write(self, target: &mut [f32]) {
+    fn write(self, target: &mut [T]) {
         // SAFETY: the slice has been checked.
         unsafe { self.store(target[..Self::LANES].as_mut_ptr(), Self::LANES) }
     }
@@ -139,24 +132,37 @@ pub trait Vector:
     /// Each lane without its sign.
     #[inline(always)]
     fn abs(self) -> Self {
-        self.bits_and(!(1 << 31))
+        self.bits_and(T::MAGNITUDE)
     }
 
     /// `self` where it is above 0, and else `slope` times it.
     #[inline(always)]
     fn leaky(self, slope: Self) -> Self {
-        Self::select(self.constant(0.0).lt(self), self, slope * self)
+        Self::select(self.constant(T::zeroed()).lt(self), self, slope * self)
     }
 
     /// Each lane limited to `low..=high`. NaN stays NaN.
     #[inline(always)]
-    fn clamp(self, low: f32, high: f32) -> Self {
+    fn clamp(self, low: T, high: T) -> Self {
         self.constant(high).min(self.constant(low).max(self))
     }
 }
 
-/// A vector in one machine register, which is a row of *quads*: groups of four lanes.
+/// A vector of `f32` in one machine register, which is a row of *quads*: groups of four lanes.
 pub trait Register: Vector {
+    /// Reads `LANES` integers into the upper halves of the lanes, and zeroes the lower halves.
+    fn read_upper_halves(isa: Self::Isa, source: &[u16]) -> Self;
+    /// Writes the upper half of each lane's bits.
+    fn write_upper_halves(self, target: &mut [u16]);
+    /// Widens `LANES` IEEE binary16 values, which is exact in any floating-point mode.
+    fn read_f16(isa: Self::Isa, source: &[u16]) -> Self;
+    /// Narrows each lane to the nearest IEEE binary16, with ties to even.
+    fn write_f16(self, target: &mut [u16]);
+    /// The greater of the lanes' bits, as unsigned integers. Among magnitudes, NaN is the greatest.
+    fn bits_max(self, other: Self) -> Self;
+    /// The greatest of the lanes' bits, as unsigned integers.
+    fn greatest_bits(self) -> u32;
+
     /// Reads quad `q` from `source + q * stride`.
     ///
     /// # Safety

@@ -6,6 +6,7 @@
 //! Coefficients are minimax fits of the relative error on the stated interval, unless their comment
 //! says otherwise. NaN gives NaN.
 
+mod double;
 mod erf;
 mod exp;
 mod gaussian;
@@ -17,8 +18,8 @@ pub use gaussian::{GAUSSIAN_TAIL_END, gaussian_tail};
 pub use log::log_1p_of_fraction;
 pub use tanh::tanh;
 
-use crate::isa::Vector;
-use crate::view::{SpanMut, dispatch_map};
+use crate::isa::{Real, Vector};
+use crate::view::{SpanMut, Working, dispatch_map};
 
 /// Adding this to a float of magnitude below 2^22 leaves the nearest integer in the low bits.
 const ROUNDER: f32 = 12_582_912.0;
@@ -29,12 +30,39 @@ const LN_2: [f32; 2] = [0.693_359_4, -2.121_944_4e-4];
 
 /// The polynomial with these coefficients, the constant one first.
 #[inline(always)]
-fn polynomial<V: Vector, const N: usize>(x: V, coefficients: [f32; N]) -> V {
+fn polynomial<W: Real, V: Vector<W>, const N: usize>(x: V, coefficients: [W; N]) -> V {
     let mut sum = x.constant(coefficients[N - 1]);
     for &coefficient in coefficients[..N - 1].iter().rev() {
         sum = sum.mul_add(x, x.constant(coefficient)).in_order();
     }
     sum
+}
+
+/// The functions that exist in both precisions.
+pub trait Exponential: Working {
+    /// See [`exp()`].
+    fn exp<V: Vector<Self>>(x: V) -> V;
+    /// See [`exp_nonpositive`].
+    fn exp_nonpositive<V: Vector<Self>>(x: V) -> V;
+    /// ln x, for an `x` that is normal and positive, or NaN.
+    fn log<V: Vector<Self>>(x: V) -> V;
+}
+
+impl Exponential for f32 {
+    #[inline(always)]
+    fn exp<V: Vector>(x: V) -> V {
+        exp(x)
+    }
+
+    #[inline(always)]
+    fn exp_nonpositive<V: Vector>(x: V) -> V {
+        exp_nonpositive(x)
+    }
+
+    #[inline(always)]
+    fn log<V: Vector>(x: V) -> V {
+        log::log(x)
+    }
 }
 
 /// An elementary function, to apply to a slice.

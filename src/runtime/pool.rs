@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::Result;
+use super::{Result, num_threads};
 use crate::isa::float_mode::FloatMode;
 
 /// The largest pool that a call has needed. A smaller one stops when its last call returns.
@@ -34,6 +34,12 @@ pub fn run(tasks: usize, task: &(dyn Fn(usize) -> Result<()> + Sync)) -> Result<
     results.into_iter().fold(own, Result::and)
 }
 
+/// The threads for `work`, if `worth` of it repays waking one.
+#[inline]
+pub fn threads_for(work: usize, worth: usize) -> usize {
+    if work < 2 * worth { 1 } else { (work / worth).min(num_threads()) }
+}
+
 /// Has `threads` threads call `work` with ranges that cover `0..len`. Each takes the next range
 /// when it is free, and the ranges shrink to `least`, so the threads finish together even if one
 /// starts late or has a slower core.
@@ -43,6 +49,9 @@ pub fn share(
     least: usize,
     work: &(dyn Fn(Range<usize>) -> Result<()> + Sync),
 ) -> Result<()> {
+    if threads == 1 {
+        return work(0..len);
+    }
     let (next, least) = (AtomicUsize::new(0), least.clamp(1, len.div_ceil(threads).max(1)));
     let end_of = |start: usize| len.min(start + least.max((len - start) / (2 * threads)));
     let take = |start| (start < len).then(|| end_of(start));

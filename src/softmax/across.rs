@@ -1,91 +1,151 @@
-//! Softmax with vectors across neighbouring lanes. The three passes go through memory row by row,
-//! with each lane's maximum and sum in scratch, so no stride makes them miss the cache.
+//! Vectors across neighbouring lanes. The three passes go through memory row by row, with each lane's
+//! maximum and sum in scratch, so no stride makes them miss the cache.
 
-use std::ops::Range;
-
-use crate::isa::{Isa, Vector, outline};
-use crate::math::exp_nonpositive;
+use super::formula::Formula;
+use super::stage::{Buffers, Direct, Operands};
+use crate::isa::{Isa, Vector, dispatch};
+use crate::math::Exponential;
 use crate::vector::CompensatedSum;
-use crate::view::{Matrix, MatrixMut, SpanMut, blocks, for_each_chunk};
+use crate::view::{Matrix, SpanMut, blocks, for_each_chunk};
 
-/// The floats of scratch that each lane needs.
+/// The scratch that each lane needs.
 pub const SCRATCH_PER_LANE: usize = 3;
 /// The rows that are taken between two visits to scratch.
 const BLOCK: usize = 8;
+/// About how many elements pass through the buffers at once, if not all can.
+const STAGED: usize = 4096;
 
-/// Each column is a lane, and rows are contiguous. `output` may be the very view of `input`.
-#[inline(always)]
-pub fn softmax<I: Isa>(isa: I, input: Matrix, output: MatrixMut, scratch: &mut [f32]) {
-    outline!(isa, {
-        let scratch = Matrix::dense(scratch, SCRATCH_PER_LANE, input.cols());
-        let lanes = Lanes::<I::F32x16> {
-            isa,
-            maxima: scratch.row(0),
-            totals: scratch.row(1),
-            excesses: scratch.row(2),
-        };
-        let row_blocks = || blocks(0..input.rows(), BLOCK);
-        lanes.maxima.fill(I::F32::splat(isa, f32::NEG_INFINITY));
-        for rows in row_blocks() {
-            lanes.raise_maxima(input, rows);
-        }
-        lanes.totals.fill(I::F32::zero(isa));
-        lanes.excesses.fill(I::F32::zero(isa));
-        for rows in row_blocks() {
-            lanes.exponentiate(input, output, rows);
-        }
-        lanes.normalise(output);
-    });
+/// Each column is a lane.
+pub fn run<F: Formula, W: Exponential>(lanes: &Operands, buffers: Buffers<W>, scratch: &mut [W]) {
+    let (len, count) = (lanes.output.rows(), lanes.output.cols());
+    let scratch = Matrix::dense(scratch, SCRATCH_PER_LANE, count);
+    let state = &State { maxima: scratch.row(0), totals: scratch.row(1), excesses: scratch.row(2) };
+    state.start();
+    if lanes.direct::<W>().is_some() || len * count <= Buffers::<W>::CAPACITY {
+        return buffers.compute::<F>(lanes, |lanes| {
+            state.raise_maxima::<F>(lanes);
+            state.add_terms::<F>(lanes);
+            state.summarise::<F>();
+            state.finish::<F>(lanes, true);
+        });
+    }
+    // Each pass converts its blocks anew.
+    let height = STAGED.div_ceil(count).next_multiple_of(BLOCK);
+    let each_block = || blocks(0..len, height).map(|rows| lanes.row_block(rows));
+    if F::FORWARD {
+        each_block().for_each(|block| state.raise_maxima::<F>(&buffers.open::<F>(&block)));
+    }
+    each_block().for_each(|block| state.add_terms::<F>(&buffers.open::<F>(&block)));
+    state.summarise::<F>();
+    let kept = lanes.output.direct::<W>().is_some();
+    for block in each_block() {
+        buffers.compute::<F>(&block, |block| state.finish::<F>(block, kept));
+    }
 }
 
 /// What is known of each lane so far.
-struct Lanes<'a, V: Vector> {
-    isa: V::Isa,
-    maxima: SpanMut<'a>,
-    totals: SpanMut<'a>,
-    excesses: SpanMut<'a>,
+#[derive(Clone, Copy)]
+struct State<'a, W> {
+    maxima: SpanMut<'a, W>,
+    /// The sums, and at last their summaries.
+    totals: SpanMut<'a, W>,
+    excesses: SpanMut<'a, W>,
 }
 
-impl<V: Vector> Lanes<'_, V> {
-    #[inline(always)]
-    fn raise_maxima(&self, input: Matrix, rows: Range<usize>) {
-        let input = input.row_block(rows);
-        for_each_chunk!(V::LANES, input.cols(), |chunk| {
-            let mut max: V = self.maxima.load(self.isa, chunk);
-            for row in 0..input.rows() {
-                max = max.max(input.row(row).load(self.isa, chunk));
-            }
-            self.maxima.store(chunk, max);
-        });
-    }
-
-    #[inline(always)]
-    fn exponentiate(&self, input: Matrix, output: MatrixMut, rows: Range<usize>) {
-        let (isa, input, output) =
-            (self.isa, input.row_block(rows.clone()), output.row_block(rows));
-        for_each_chunk!(V::LANES, input.cols(), |chunk| {
-            let max: V = self.maxima.load(isa, chunk);
-            let mut block_sum = V::zero(isa);
-            for row in 0..input.rows() {
-                let e = exp_nonpositive(input.row(row).load::<V>(isa, chunk) - max);
-                output.row(row).store(chunk, e);
-                block_sum = block_sum + e;
-            }
-            CompensatedSum::add_to(self.totals, self.excesses, chunk, block_sum);
-        });
-    }
-
-    #[inline(always)]
-    fn normalise(&self, output: MatrixMut) {
-        let (isa, factors) = (self.isa, self.totals);
-        for_each_chunk!(V::LANES, output.cols(), |chunk| {
-            factors.store(chunk, V::splat(isa, 1.0) / self.totals.load_or(isa, chunk, 1.0));
-        });
-        // From the last row back, as that is the one most likely to be in the cache.
-        for row in (0..output.rows()).rev().map(|row| output.row(row)) {
-            for_each_chunk!(V::LANES, row.len(), |chunk| {
-                row.store(chunk, row.load::<V>(isa, chunk) * factors.load(isa, chunk));
-            });
+impl<W: Exponential> State<'_, W> {
+    fn start(&self) {
+        for lane in 0..self.maxima.len() {
+            self.maxima.set(lane, f32::NEG_INFINITY.into());
+            self.totals.set(lane, W::zeroed());
+            self.excesses.set(lane, W::zeroed());
         }
+    }
+
+    #[inline(never)]
+    fn raise_maxima<F: Formula>(&self, lanes: &Direct<W>) {
+        if F::FORWARD {
+            dispatch!(|isa| raise_maxima(isa, self.maxima, *lanes));
+        }
+    }
+
+    #[inline(never)]
+    fn add_terms<F: Formula>(&self, lanes: &Direct<W>) {
+        dispatch!(|isa| add_terms::<F, W, _>(isa, *self, *lanes));
+    }
+
+    #[inline(never)]
+    fn summarise<F: Formula>(&self) {
+        dispatch!(|isa| summarise::<F, W, _>(isa, self.totals));
+    }
+
+    /// `kept` says whether the output still holds what [`Self::add_terms`] left there.
+    #[inline(never)]
+    fn finish<F: Formula>(&self, lanes: &Direct<W>, kept: bool) {
+        dispatch!(|isa| finish::<F, W, _>(isa, *self, *lanes, kept));
+    }
+}
+
+#[inline(always)]
+fn raise_maxima<W: Exponential, I: Isa>(isa: I, maxima: SpanMut<W>, lanes: Direct<W>) {
+    for rows in blocks(0..lanes.output.rows(), BLOCK) {
+        let input = lanes.inputs[0].row_block(rows);
+        for_each_chunk!(16, input.cols(), |chunk| {
+            let mut max: W::X16<I> = maxima.load(isa, chunk);
+            for row in 0..input.rows() {
+                max = max.max(input.row(row).load(isa, chunk));
+            }
+            maxima.store(chunk, max);
+        });
+    }
+}
+
+#[inline(always)]
+fn add_terms<F: Formula, W: Exponential, I: Isa>(isa: I, state: State<W>, lanes: Direct<W>) {
+    for rows in blocks(0..lanes.output.rows(), BLOCK) {
+        let lanes = lanes.row_block(rows);
+        for_each_chunk!(16, lanes.output.cols(), |chunk| {
+            let max: W::X16<I> = state.maxima.load(isa, chunk);
+            let mut block_sum = W::X16::<I>::zero(isa);
+            for row in 0..lanes.output.rows() {
+                let (inputs, output) = lanes.row(row);
+                let term = F::term(F::operands(inputs, max, chunk, 0.0));
+                if F::KEEPS_TERMS {
+                    output.store(chunk, term);
+                }
+                block_sum = block_sum + term;
+            }
+            CompensatedSum::add_to(state.totals, state.excesses, chunk, block_sum);
+        });
+    }
+}
+
+#[inline(always)]
+fn summarise<F: Formula, W: Exponential, I: Isa>(isa: I, totals: SpanMut<W>) {
+    for_each_chunk!(W::Widest::<I>::LANES, totals.len(), |chunk| {
+        totals.store(chunk, F::summary(totals.load_or::<W::Widest<I>>(isa, chunk, 1.0)));
+    });
+}
+
+#[inline(always)]
+fn finish<F: Formula, W: Exponential, I: Isa>(
+    isa: I,
+    state: State<W>,
+    lanes: Direct<W>,
+    kept: bool,
+) {
+    let lanes = lanes.row_block(0..lanes.output.rows());
+    // From the last row back, as that is the one most likely to be in the cache.
+    for row in (0..lanes.output.rows()).rev() {
+        let (inputs, output) = lanes.row(row);
+        for_each_chunk!(16, output.len(), |chunk| {
+            let max: W::X16<I> = state.maxima.load(isa, chunk);
+            let summary = state.totals.load(isa, chunk);
+            let result = if kept {
+                F::result_at((inputs, output), max, summary, chunk)
+            } else {
+                F::result(F::operands(inputs, max, chunk, 0.0), summary)
+            };
+            output.store(chunk, result);
+        });
     }
 }

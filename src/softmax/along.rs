@@ -1,86 +1,113 @@
-//! Softmax with vectors along contiguous lanes, in three passes: maximum, exponentials, scale.
+//! Vectors along contiguous lanes, in three passes: maximum, sum of terms, results.
 //!
 //! The maximum may skip a NaN, which still spoils its lane through the sum.
 
-use crate::isa::{Isa, Pair, Vector, outline};
-use crate::math::exp_nonpositive;
-use crate::vector::{self, CompensatedSum};
-use crate::view::{Matrix, MatrixMut, Span, SpanMut, blocks, for_each_chunk};
+use super::formula::Formula;
+use super::stage::{Direct, Row};
+use crate::isa::{Isa, Pair, Vector, dispatch};
+use crate::math::Exponential;
+use crate::vector::CompensatedSum;
+use crate::view::{Read, Span, Working, blocks, for_each_chunk};
 
-/// The elements whose exponentials are added plainly: 16 for each of the 16 vector lanes.
+/// The elements whose terms are added plainly: 16 for each of the 16 vector lanes.
 pub const BLOCK: usize = 256;
 /// The most lanes that go through a pass together.
 const GROUP: usize = 8;
 /// The elements that a group may hold and still stay in L1.
 const GROUP_ELEMENTS: usize = 2048;
 
-/// Each row is a lane. `output` may be the very view of `input`.
+/// Each row is a lane.
+#[inline(never)]
+pub fn run<F: Formula, W: Exponential>(lanes: &Direct<W>) {
+    dispatch!(|isa| in_groups::<F, W, _>(isa, *lanes));
+}
+
 #[inline(always)]
-pub fn softmax<I: Isa>(isa: I, input: Matrix, output: MatrixMut) {
-    outline!(isa, {
-        // Each pass ends in a long chain of dependent steps, which the group's next lane hides.
-        let group = (GROUP_ELEMENTS / input.cols()).clamp(1, GROUP);
-        let next_group = input.row_stride().wrapping_mul(group as isize) as usize;
-        let mut totals = [I::F32x16::zero(isa); GROUP];
-        for rows in blocks(0..input.rows(), group) {
-            let mut maxima = [0.0; GROUP];
+fn in_groups<F: Formula, W: Exponential, I: Isa>(isa: I, lanes: Direct<W>) {
+    // Each pass ends in a long chain of dependent steps, which the group's next lane hides.
+    let len = lanes.output.cols();
+    let group = if len <= GROUP_ELEMENTS / GROUP { GROUP } else { (GROUP_ELEMENTS / len).max(1) };
+    let ahead = lanes.inputs[0].row_stride().wrapping_mul(group as isize) as usize;
+    for rows in blocks(0..lanes.output.rows(), group) {
+        let (mut maxima, mut summaries) = ([W::zeroed(); GROUP], [W::from(1.0); 16]);
+        if F::FORWARD {
             for (row, max) in rows.clone().zip(&mut maxima) {
-                *max = maximum(isa, input.row(row));
-            }
-            for ((row, max), total) in rows.clone().zip(maxima).zip(&mut totals) {
-                *total = exponentiate::<I>(
-                    input.row(row),
-                    max,
-                    output.row(row),
-                    CompensatedSum::zero(isa),
-                    next_group,
-                )
-                .total;
-            }
-            let mut factors = [0.0; GROUP];
-            for (factor, total) in factors.iter_mut().zip(&totals[..rows.len()]) {
-                *factor = 1.0 / total.sum();
-            }
-            for (row, factor) in rows.zip(factors) {
-                vector::scale(isa, factor, output.row(row).read_only(), output.row(row));
+                *max = maximum(isa, lanes.inputs[0].row(row));
             }
         }
-    });
+        for ((row, max), sum) in rows.clone().zip(maxima).zip(&mut summaries) {
+            *sum = add_terms::<F, W, I>(isa, lanes.row(row), max, ahead);
+        }
+        for start in (0..GROUP).step_by(W::Widest::<I>::LANES) {
+            F::summary(W::Widest::<I>::read(isa, &summaries[start..]))
+                .write(&mut summaries[start..]);
+        }
+        for ((row, max), summary) in rows.zip(maxima).zip(summaries) {
+            finish::<F, W, I>(isa, lanes.row(row), max, summary);
+        }
+    }
 }
 
 /// The greatest element.
 #[inline(always)]
-pub fn maximum<I: Isa>(isa: I, input: Span) -> f32 {
-    let mut max = Pair::<I::F32x16>::splat(isa, f32::NEG_INFINITY);
-    for_each_chunk!(Pair::<I::F32x16>::LANES, input.len(), |chunk| {
+pub fn maximum<W: Working, I: Isa>(isa: I, input: Span<Read, W>) -> W {
+    let mut max = Pair::<Pair<W::Widest<I>>>::splat(isa, f32::NEG_INFINITY.into());
+    for_each_chunk!(4 * W::Widest::<I>::LANES, input.len(), |chunk| {
         max = max.max(input.load_or(isa, chunk, f32::NEG_INFINITY));
     });
     max.greatest()
 }
 
-/// Writes e^(x - `max`) for each x and adds them to `sum`. Meanwhile it prefetches the input that
-/// lies `ahead` elements on, wrapping, as the pass for the maximum has no work to hide a miss
-/// behind.
+/// The sum of the terms, which it also stores if the formula keeps them. Meanwhile it prefetches the
+/// inputs that lie `ahead` elements on, wrapping, as the pass for the maximum has no work to hide a
+/// miss behind.
 #[inline(always)]
-pub fn exponentiate<I: Isa>(
-    input: Span,
-    max: f32,
-    output: SpanMut,
-    mut sum: CompensatedSum<I::F32x16>,
+pub fn add_terms<F: Formula, W: Exponential, I: Isa>(
+    isa: I,
+    ([first, second], output): Row<W>,
+    max: W,
     ahead: usize,
-) -> CompensatedSum<I::F32x16> {
-    let (isa, max) = (sum.total.isa(), sum.total.constant(max));
-    for block in blocks(0..input.len(), BLOCK) {
-        let (input, output) = (input.slice(block.clone()), output.slice(block));
-        let mut block_sum = I::F32x16::zero(isa);
-        for_each_chunk!(I::F32x16::LANES, input.len(), |chunk| {
-            input.prefetch(chunk.start().wrapping_add(ahead));
-            let x: I::F32x16 = input.load_or(isa, chunk, f32::NEG_INFINITY);
-            let e = exp_nonpositive(x - max);
-            output.store(chunk, e);
-            block_sum = block_sum + e;
+) -> W {
+    let (max, mut sum) = (W::X16::<I>::splat(isa, max), CompensatedSum::zero(isa));
+    // Either fill has a term of 0.
+    let fill = if F::FORWARD { f32::NEG_INFINITY } else { 0.0 };
+    for block in blocks(0..output.len(), BLOCK) {
+        let inputs = [first.slice(block.clone()), second.slice(block.clone())];
+        let (output, mut block_sum) = (output.slice(block), W::X16::<I>::zero(isa));
+        for_each_chunk!(16, output.len(), |chunk| {
+            if F::FORWARD {
+                inputs[0].prefetch(chunk.start().wrapping_add(ahead));
+            }
+            let term = F::term(F::operands(inputs, max, chunk, fill));
+            if F::KEEPS_TERMS {
+                output.store(chunk, term);
+            } else {
+                output.prefetch(chunk.start());
+            }
+            block_sum = block_sum + term;
         });
         sum = sum.plus(block_sum);
     }
-    sum
+    sum.total.sum()
+}
+
+/// Writes the results, after [`add_terms`] on the same row.
+#[inline(always)]
+pub fn finish<F: Formula, W: Exponential, I: Isa>(
+    isa: I,
+    ([first, second], output): Row<W>,
+    max: W,
+    summary: W,
+) {
+    let (max, summary) = (W::X16::<I>::splat(isa, max), W::X16::<I>::splat(isa, summary));
+    let inputs = [first.slice(0..output.len()), second.slice(0..output.len())];
+    for_each_chunk!(16, output.len(), |chunk| {
+        output.store(chunk, F::result_at((inputs, output), max, summary, chunk));
+    });
+}
+
+/// The summary of one lane's sum.
+#[inline(always)]
+pub fn summary_of<F: Formula, W: Exponential, I: Isa>(isa: I, sum: W) -> W {
+    F::summary(W::Widest::<I>::splat(isa, sum)).greatest()
 }

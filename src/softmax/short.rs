@@ -1,40 +1,52 @@
-//! Softmax of many short lanes that lie side by side, with the bits that [`super::along`] gives.
+//! Many short lanes that lie side by side, with the bits that [`super::along`] gives.
 
-use crate::isa::{Isa, Vector, outline};
-use crate::math::exp_nonpositive;
-use crate::view::{MatrixMut, for_each_chunk};
+use super::formula::Formula;
+use super::stage::Direct;
+use crate::isa::{Isa, Real, Vector, dispatch};
+use crate::math::Exponential;
+use crate::view::for_each_chunk;
 
 /// The longest lane that gains from this kernel.
 pub const MAX_LEN: usize = 56;
 
-/// Works in place. Each column is a lane, and rows are contiguous.
+/// Each column is a lane.
+#[inline(never)]
+pub fn run<F: Formula, W: Exponential>(lanes: &Direct<W>) {
+    dispatch!(|isa| compute::<F, W, _>(isa, *lanes));
+}
+
 #[inline(always)]
-pub fn softmax<I: Isa>(isa: I, lanes: MatrixMut) {
-    outline!(isa, {
-        // Row r goes to sum r mod 16, as element r of a lane goes to that lane of a vector.
-        let mut sums = [I::F32x16::zero(isa); 16];
-        for_each_chunk!(I::F32x16::LANES, lanes.cols(), |chunk| {
-            let rows = || (0..lanes.rows()).map(|row| lanes.row(row));
-            let mut max = I::F32x16::splat(isa, f32::NEG_INFINITY);
-            for row in rows() {
-                max = max.max(row.load(isa, chunk));
+fn compute<F: Formula, W: Exponential, I: Isa>(isa: I, lanes: Direct<W>) {
+    let len = lanes.output.rows();
+    let lanes = lanes.row_block(0..len);
+    // Row r goes to sum r mod 16, as element r of a lane goes to that lane of a vector.
+    let zero = W::X16::<I>::zero(isa);
+    let mut sums = [zero; 16];
+    for_each_chunk!(16, lanes.output.cols(), |chunk| {
+        let mut max = zero.constant(f32::NEG_INFINITY.into());
+        if F::FORWARD {
+            for row in 0..len {
+                max = max.max(lanes.inputs[0].row(row).load(isa, chunk));
             }
-            for (index, row) in rows().enumerate() {
-                let e = exp_nonpositive(row.load::<I::F32x16>(isa, chunk) - max);
-                row.store(chunk, e);
-                sums[index % 16] = if index < 16 { e } else { sums[index % 16] + e };
+        }
+        for row in 0..len {
+            let (inputs, output) = lanes.row(row);
+            let term = F::term(F::operands(inputs, max, chunk, 0.0));
+            if F::KEEPS_TERMS {
+                output.store(chunk, term);
             }
-            let factor = max.constant(1.0) / tree_sum(&sums);
-            for row in rows() {
-                row.store(chunk, factor * row.load(isa, chunk));
-            }
-        });
+            sums[row % 16] = if row < 16 { zero } else { sums[row % 16] } + term;
+        }
+        let summary = F::summary(tree_sum(&sums));
+        for row in 0..len {
+            lanes.output.row(row).store(chunk, F::result_at(lanes.row(row), max, summary, chunk));
+        }
     });
 }
 
 /// The order of [`Vector::sum`], with a vector in place of each lane.
 #[inline(always)]
-fn tree_sum<V: Vector>(terms: &[V; 16]) -> V {
+fn tree_sum<W: Real, V: Vector<W>>(terms: &[V; 16]) -> V {
     let mut quad = [terms[0]; 4];
     for (index, sum) in quad.iter_mut().enumerate() {
         *sum = (terms[index] + terms[index + 8]) + (terms[index + 4] + terms[index + 12]);

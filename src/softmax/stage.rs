@@ -1,154 +1,116 @@
-//! The routes from a plane of lanes to a kernel. Here each row of a matrix is a lane.
-//!
-//! An input that lies the wrong way is copied into the output, a few lanes at a time, and the
-//! kernel works there in place. Short lanes, and an output that lies the wrong way, use a buffer.
+//! From operands of any type and layout to the contiguous rows of floats that the kernels take.
 
-use super::{across, along, short};
-use crate::isa::{Isa, Vector};
-use crate::tensor::{Layout, Loop, Plan};
-use crate::vector::{self, CompensatedSum};
-use crate::view::{self, Axis, Element, Matrix, MatrixMut, Read, blocks};
+use std::ops::Range;
 
-/// The short lanes that are transposed together. A power of two would crowd them into few cache
-/// sets.
-const SHORT_GROUP: usize = 80;
-/// The lanes that one sweep across takes. Their scratch stays in L1.
-const STRIP: usize = 1024;
-/// The elements that are copied before a kernel takes them. They stay in L2.
-pub const PIECE: usize = 128 * along::BLOCK;
-/// The lanes that use whole cache lines of a transposed input.
-const LINE_OF_LANES: usize = 16;
+use super::formula::Formula;
+use crate::view::{AnyMatrix, AnyMatrixMut, Matrix, MatrixMut, Read, Span, SpanMut, Working};
 
-/// How a plane of lanes is computed.
+/// The bytes of the buffer for one input. The first also stands in for the output.
+const BUFFER_BYTES: usize = 512 << 10;
+
+/// Planes of the same shape. A forward formula has its one input twice. The output is the very view
+/// of an input, or apart from it.
 #[derive(Clone, Copy)]
-pub enum Route {
-    /// The output's lanes are contiguous.
-    Along,
-    /// The output's lanes lie side by side.
-    Across,
-    /// The lanes are short, so they are laid side by side in a buffer.
-    Short,
-    /// The lanes are made contiguous in a buffer.
-    Staged,
+pub struct Operands<'a> {
+    pub inputs: [AnyMatrix<'a>; 2],
+    pub output: AnyMatrixMut<'a>,
 }
 
-impl Route {
-    /// The route for an output with this `lane` and these `other` axes.
-    #[inline]
-    pub fn choose(lane: Axis, other: &Layout) -> Self {
-        /// Fewer lanes side by side would leave vectors part empty.
-        const ENOUGH: usize = 8;
-        let neighbours =
-            other.axes.iter().any(|axis| axis.extent > 1 && axis.stride.unsigned_abs() == 1);
-        // The lane's stride is how many neighbours there can be.
-        if neighbours && lane.stride.unsigned_abs() >= ENOUGH {
-            Self::Across
-        } else if lane.extent <= short::MAX_LEN && other.count() >= ENOUGH {
-            Self::Short
-        } else if lane.stride == 1 {
-            Self::Along
-        } else {
-            Self::Staged
-        }
-    }
-
-    /// Takes the loop over lanes that this route runs itself from a plan for the output and the
-    /// input.
-    #[inline]
-    pub fn take_lanes(self, plan: &mut Plan<2>, input_lane: Axis) -> Loop<2> {
-        match self {
-            Self::Across => plan.take_innermost(0),
-            Self::Short => plan.take_long(0, LINE_OF_LANES),
-            // Several lanes at once also serve to read a strided input by whole cache lines.
-            Self::Along | Self::Staged => plan.take_long(
-                usize::from(input_lane.stride != 1),
-                along::BLOCK.div_ceil(input_lane.extent),
-            ),
-        }
-    }
-
-    /// The floats of scratch for `lanes` lanes of `len` elements.
-    pub fn scratch_len(self, lanes: usize, len: usize) -> usize {
-        match self {
-            Self::Along => 0,
-            Self::Across => lanes.min(STRIP) * across::SCRATCH_PER_LANE,
-            Self::Short => lanes.min(SHORT_GROUP) * len,
-            Self::Staged => (lanes * len).min(PIECE),
-        }
+impl<'a> Operands<'a> {
+    #[inline(always)]
+    pub fn in_place(output: AnyMatrixMut<'a>) -> Self {
+        Self { inputs: [output.read_only(); 2], output }
     }
 
     #[inline(always)]
-    pub fn run<I: Isa>(self, isa: I, input: Matrix, output: MatrixMut, scratch: &mut [f32]) {
-        let (lanes, len) = (input.rows(), input.cols());
-        let group = match self {
-            Self::Along if input.has_contiguous_rows() => lanes,
-            Self::Along if input.row_stride() == 1 => (PIECE / len).max(LINE_OF_LANES),
-            Self::Along | Self::Staged => (PIECE / len).max(1),
-            Self::Across => STRIP,
-            Self::Short => SHORT_GROUP,
+    pub fn block(&self, rows: Range<usize>, cols: Range<usize>) -> Self {
+        let inputs = self.inputs.map(|input| input.block(rows.clone(), cols.clone()));
+        Self { inputs, output: self.output.block(rows, cols) }
+    }
+
+    #[inline(always)]
+    pub fn row_block(&self, rows: Range<usize>) -> Self {
+        self.block(rows, 0..self.output.cols())
+    }
+
+    #[inline(always)]
+    pub fn transposed(&self) -> Self {
+        Self { inputs: self.inputs.map(AnyMatrix::transposed), output: self.output.transposed() }
+    }
+
+    /// The operands, if a kernel can take them all as they are.
+    #[inline(always)]
+    pub fn direct<W: Working>(&self) -> Option<Direct<'a, W>> {
+        let [first, second] = self.inputs;
+        Some(Direct { inputs: [first.direct()?, second.direct()?], output: self.output.direct()? })
+    }
+}
+
+/// [`Operands`] in the working type, with contiguous rows.
+#[derive(Clone, Copy)]
+pub struct Direct<'a, W> {
+    pub inputs: [Matrix<'a, Read, W>; 2],
+    pub output: MatrixMut<'a, W>,
+}
+
+/// One row of each operand.
+pub type Row<'a, W> = ([Span<'a, Read, W>; 2], SpanMut<'a, W>);
+
+impl<'a, W: Working> Direct<'a, W> {
+    #[inline(always)]
+    pub fn row(self, row: usize) -> Row<'a, W> {
+        ([self.inputs[0].row(row), self.inputs[1].row(row)], self.output.row(row))
+    }
+
+    #[inline(always)]
+    pub fn row_block(self, rows: Range<usize>) -> Self {
+        let (cols, [first, second]) = (0..self.output.cols(), self.inputs);
+        let inputs = [first.block(rows.clone(), cols.clone()), second.block(rows.clone(), cols)];
+        Self { inputs, output: self.output.row_block(rows) }
+    }
+}
+
+/// A buffer for each input.
+#[derive(Clone, Copy)]
+pub struct Buffers<'a, W>(SpanMut<'a, W>);
+
+impl<'a, W: Working> Buffers<'a, W> {
+    /// The most elements of a block.
+    pub const CAPACITY: usize = BUFFER_BYTES / size_of::<W>();
+
+    /// The scratch for blocks of up to `elements`.
+    pub fn len<F: Formula>(elements: usize) -> usize {
+        elements.min(Self::CAPACITY) * if F::FORWARD { 1 } else { 2 }
+    }
+
+    pub fn new(scratch: &'a mut [W]) -> Self {
+        Self(scratch.into())
+    }
+
+    /// The block as a kernel takes it. An input that is not direct is copied to its buffer.
+    pub fn open<F: Formula>(self, block: &Operands<'a>) -> Direct<'a, W> {
+        let (rows, cols) = (block.output.rows(), block.output.cols());
+        let buffer = |index: usize| {
+            Matrix::dense(self.0.slice(index * rows * cols..self.0.len()), rows, cols)
         };
-        for rows in blocks(0..lanes, group) {
-            let (input, output) = (input.row_block(rows.clone()), output.row_block(rows));
-            match self {
-                Self::Along => along::softmax(isa, contiguous(isa, input, output), output),
-                Self::Across => {
-                    let (input, output) = (input.transposed(), output.transposed());
-                    across::softmax(isa, contiguous(isa, input, output), output, scratch);
-                }
-                Self::Short => {
-                    let buffer = Matrix::dense(&mut *scratch, len, input.rows());
-                    view::copy(isa, input.transposed(), buffer);
-                    short::softmax(isa, buffer);
-                    view::copy(isa, buffer.read_only(), output.transposed());
-                }
-                Self::Staged if len <= PIECE => {
-                    let buffer = Matrix::dense(&mut *scratch, input.rows(), len);
-                    along::softmax(isa, contiguous(isa, input, buffer), buffer);
-                    view::copy(isa, buffer.read_only(), output);
-                }
-                Self::Staged => in_pieces(isa, input, output, scratch),
-            }
-        }
+        let input = |index: usize| {
+            block.inputs[index].direct().unwrap_or_else(|| {
+                block.inputs[index].copy_to(buffer(index).into());
+                buffer(index).read_only()
+            })
+        };
+        let first = input(0);
+        let inputs = [first, if F::FORWARD { first } else { input(1) }];
+        Direct { inputs, output: block.output.direct().unwrap_or_else(|| buffer(0)) }
     }
-}
 
-/// `input` if its rows are contiguous, and else a copy of it in `spare`.
-#[inline(always)]
-fn contiguous<'a, I: Isa>(isa: I, input: Matrix<'a>, spare: MatrixMut<'a>) -> Matrix<'a> {
-    if input.has_contiguous_rows() {
-        return input;
-    }
-    view::copy(isa, input, spare);
-    spare.read_only()
-}
-
-/// One lane that outgrows the buffer: each pass takes it piece by piece. The last computes the
-/// exponentials again, as the output may be too narrow to hold them.
-#[inline(always)]
-pub fn in_pieces<I: Isa, T: Element>(
-    isa: I,
-    input: Matrix<Read, T>,
-    output: MatrixMut<T>,
-    scratch: &mut [f32],
-) {
-    let buffer = Matrix::dense(scratch, 1, PIECE);
-    let (mut max, mut sum) = (f32::NEG_INFINITY, CompensatedSum::zero(isa));
-    for pass in 0..3 {
-        for cols in blocks(0..input.cols(), PIECE) {
-            let piece = buffer.col_block(0..cols.len());
-            view::copy(isa, input.col_block(cols.clone()), piece);
-            let (x, y) = (piece.row(0).read_only(), piece.row(0));
-            if pass == 0 {
-                max = max.max(along::maximum(isa, x));
-                continue;
-            }
-            let raised = along::exponentiate::<I>(x, max, y, sum, 0);
-            if pass == 1 {
-                sum = raised;
-            } else {
-                vector::scale(isa, 1.0 / sum.total.sum(), x, y);
-                view::copy(isa, piece.read_only(), output.col_block(cols));
-            }
+    /// Has `kernel` compute the block, and brings the results to its output.
+    #[inline]
+    pub fn compute<F: Formula>(self, block: &Operands<'a>, kernel: impl FnOnce(&Direct<W>)) {
+        let direct = self.open::<F>(block);
+        kernel(&direct);
+        if block.output.direct::<W>().is_none() {
+            AnyMatrix::from(direct.output.read_only()).copy_to(block.output);
         }
     }
 }

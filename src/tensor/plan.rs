@@ -1,5 +1,7 @@
 //! The loops that visit several tensors together.
 
+use std::ops::Range;
+
 use arrayvec::ArrayVec;
 
 use super::Layout;
@@ -40,15 +42,22 @@ pub struct Plan<'a, const N: usize> {
     /// The elements that the loops cover. Only where shapes differ and share no factor, as with
     /// strided 2x3 and 3x2 tensors, is that fewer than all; the loops then run several times.
     covered: usize,
+    /// How many times that is.
+    restarts: usize,
 }
 
 impl<'a, const N: usize> Plan<'a, N> {
     /// Plans for layouts with the same number of elements, which is not 0.
     #[inline(always)]
     pub fn new(layouts: [&'a Layout; N]) -> Self {
-        let mut plan = Self { layouts, loops: ArrayVec::new(), shifts: [0; N], covered: 1 };
+        let mut plan =
+            Self { layouts, loops: ArrayVec::new(), shifts: [0; N], covered: 1, restarts: 1 };
         plan.find_common_loops();
         plan.follow_output();
+        let count = layouts[0].count();
+        if plan.covered < count {
+            plan.restarts = count / plan.covered;
+        }
         plan
     }
 
@@ -119,29 +128,63 @@ impl<'a, const N: usize> Plan<'a, N> {
         self.loops.pop().expect("there is a loop at the index")
     }
 
+    /// How often the remaining loops run their body.
+    #[inline]
+    pub fn steps(&self) -> usize {
+        self.restarts * self.loops.iter().map(|each| each.extent).product::<usize>()
+    }
+
     /// Runs the remaining loops, and calls `visit` with each tensor's offset.
     #[inline]
     pub fn for_each(&self, mut visit: impl FnMut([usize; N])) {
-        let (mut start, count) = (0, self.layouts[0].count());
-        while start < count {
+        self.for_each_part(1, 0..self.steps(), &mut |origins, _| visit(origins));
+    }
+
+    /// Gives each step `units` units of work, and runs the steps that hold the units in `range`.
+    /// `visit` also hears which of the step's own units those are.
+    #[inline]
+    pub fn for_each_part(
+        &self,
+        units: usize,
+        range: Range<usize>,
+        visit: &mut dyn FnMut([usize; N], Range<usize>),
+    ) {
+        let per_start = self.loops.iter().fold(units, |units, each| units * each.extent);
+        for (restart, range) in overlaps(range, per_start) {
             let origins = std::array::from_fn(|tensor| {
-                let layout = self.layouts[tensor];
+                let (layout, start) = (self.layouts[tensor], restart * self.covered);
                 let origin = if start == 0 { layout.origin } else { layout.offset_of(start) };
                 origin.wrapping_add(self.shifts[tensor])
             });
-            run(&self.loops, origins, &mut visit);
-            start += self.covered;
+            run(&self.loops, origins, per_start, range, visit);
         }
     }
 }
 
-fn run<const N: usize>(loops: &[Loop<N>], origins: [usize; N], visit: &mut impl FnMut([usize; N])) {
-    match loops.split_last() {
-        Some((outer, inner)) => {
-            (0..outer.extent).for_each(|step| run(inner, outer.advance(origins, step), visit));
-        }
-        None => visit(origins),
+/// Visits a `range` of the `units` that these loops hold.
+fn run<const N: usize>(
+    loops: &[Loop<N>],
+    origins: [usize; N],
+    units: usize,
+    range: Range<usize>,
+    visit: &mut dyn FnMut([usize; N], Range<usize>),
+) {
+    let Some((outer, inner)) = loops.split_last() else { return visit(origins, range) };
+    let units = units / outer.extent;
+    for (step, range) in overlaps(range, units) {
+        run(inner, outer.advance(origins, step), units, range, visit);
     }
+}
+
+/// Cuts `range` at the multiples of `size`, and gives each block's number and its part of the range.
+#[inline]
+fn overlaps(range: Range<usize>, size: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
+    let first = if range.start == 0 { 0 } else { range.start / size };
+    (first..).map_while(move |block| {
+        let base = block * size;
+        (base < range.end)
+            .then(|| (block, range.start.saturating_sub(base)..size.min(range.end - base)))
+    })
 }
 
 /// The greatest common divisor.

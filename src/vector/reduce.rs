@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::isa::{Isa, Vector, out_of_line};
+use crate::isa::{Isa, Register, Vector, out_of_line};
 use crate::view::{Chunk, Span, for_each_chunk, for_few_chunks};
 
 /// The sum of `x[i] * y[i]`.
@@ -92,20 +92,20 @@ fn deviations<I: Isa>(isa: I, x: Span, centre: Option<f32>, chunk: Chunk) -> I::
 
 /// How partial results come together. Zero is neutral.
 trait Total {
-    fn merge<V: Vector>(a: V, b: V) -> V;
-    fn finish<V: Vector>(lanes: V) -> f32;
+    fn merge<V: Register>(a: V, b: V) -> V;
+    fn finish<V: Register>(lanes: V) -> f32;
 }
 
 enum Sum {}
 
 impl Total for Sum {
     #[inline(always)]
-    fn merge<V: Vector>(a: V, b: V) -> V {
+    fn merge<V: Register>(a: V, b: V) -> V {
         a + b
     }
 
     #[inline(always)]
-    fn finish<V: Vector>(lanes: V) -> f32 {
+    fn finish<V: Register>(lanes: V) -> f32 {
         lanes.sum()
     }
 }
@@ -115,12 +115,12 @@ enum Greatest {}
 
 impl Total for Greatest {
     #[inline(always)]
-    fn merge<V: Vector>(a: V, b: V) -> V {
+    fn merge<V: Register>(a: V, b: V) -> V {
         a.bits_max(b)
     }
 
     #[inline(always)]
-    fn finish<V: Vector>(lanes: V) -> f32 {
+    fn finish<V: Register>(lanes: V) -> f32 {
         f32::from_bits(lanes.greatest_bits())
     }
 }

@@ -45,5 +45,5 @@ pub fn scale(factor: f32, x: MatrixMut) {
 /// `y[i] = x[i]`.
 #[inline]
 pub fn copy(x: Matrix, y: MatrixMut) {
-    view::dispatch_copy(x, y);
+    view::copy(x, y);
 }

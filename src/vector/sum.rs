@@ -1,7 +1,7 @@
 //! Sums whose error does not grow with their length.
 
 use crate::isa::Vector;
-use crate::view::{Chunk, SpanMut, blocks, for_each_chunk};
+use crate::view::{Chunk, SpanMut, Working, blocks, for_each_chunk};
 
 /// `N` sums over `0..len`, to which `add` adds the terms of one chunk. Each lane adds at most
 /// sixteen terms before it is emptied into an `f64`.
@@ -33,22 +33,33 @@ pub struct CompensatedSum<V> {
     pub excess: V,
 }
 
-impl<V: Vector> CompensatedSum<V> {
+impl<V> CompensatedSum<V> {
     #[inline(always)]
-    pub fn zero(isa: V::Isa) -> Self {
+    pub fn zero<W: Working>(isa: V::Isa) -> Self
+    where
+        V: Vector<W>,
+    {
         Self { total: V::zero(isa), excess: V::zero(isa) }
     }
 
     #[inline(always)]
-    pub fn plus(self, term: V) -> Self {
+    pub fn plus<W: Working>(self, term: V) -> Self
+    where
+        V: Vector<W>,
+    {
         let term = term - self.excess;
         let total = self.total + term;
-        Self { total, excess: (total - self.total) - term }
+        // An infinite total has no excess, and so stays infinite.
+        let finite = total.abs().lt(total.constant(f32::INFINITY.into()));
+        Self { total, excess: V::select(finite, (total - self.total) - term, V::zero(term.isa())) }
     }
 
     /// Adds `term` to the sums that the two spans hold at `chunk`.
     #[inline(always)]
-    pub fn add_to(totals: SpanMut, excesses: SpanMut, chunk: Chunk, term: V) {
+    pub fn add_to<W: Working>(totals: SpanMut<W>, excesses: SpanMut<W>, chunk: Chunk, term: V)
+    where
+        V: Vector<W>,
+    {
         let isa = term.isa();
         let sum =
             Self { total: totals.load(isa, chunk), excess: excesses.load(isa, chunk) }.plus(term);

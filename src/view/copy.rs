@@ -1,38 +1,40 @@
 //! The one kernel that changes a layout or a type: it packs, transposes, gathers, scatters and
 //! converts.
 
-use super::{Chunk, Element, Matrix, MatrixMut, Read, for_each_chunk};
-use crate::isa::{Isa, Register, dispatch, outline};
+use bytemuck::Pod;
 
-/// [`copy`] on the back end in use, for callers outside a kernel.
-pub fn dispatch_copy<S: Element, T: Element>(source: Matrix<Read, S>, target: MatrixMut<T>) {
-    dispatch!(|isa| copy(isa, source, target));
-}
+use super::{Chunk, Element, Matrix, MatrixMut, Read, Span, for_each_chunk};
+use crate::isa::{Isa, Register, Vector, dispatch};
 
 /// Copies `source` to `target`, which has the same shape and does not overlap it.
+pub fn copy<S: Element, T: Element>(source: Matrix<Read, S>, target: MatrixMut<T>) {
+    let (source, target) = oriented(source, target);
+    dispatch!(|isa| copy_by_rows(isa, source, target));
+}
+
+/// The same elements in rows that follow the target's memory, unless that way is shorter than a
+/// quad, and in one row where neither side has gaps.
 #[inline(always)]
-pub fn copy<I: Isa, S: Element, T: Element>(isa: I, source: Matrix<Read, S>, target: MatrixMut<T>) {
-    outline!(isa, {
-        assert!(source.rows() == target.rows() && source.cols() == target.cols());
-        // Walk the target in the order of its memory, unless that way is shorter than a quad.
-        let (rows, cols) = (target.rows(), target.cols());
-        let down_columns = if rows.min(cols) < 4 {
-            rows > cols
-        } else {
-            target.row_stride().unsigned_abs() < target.col_stride().unsigned_abs()
-        };
-        let (source, target) = if down_columns {
-            (source.transposed(), target.transposed())
-        } else {
-            (source, target)
-        };
-        copy_by_rows::<I::F32, S, T>(isa, source, target);
-    });
+pub(super) fn oriented<'a, 'b, S: Pod, T: Pod>(
+    source: Matrix<'a, Read, S>,
+    target: MatrixMut<'b, T>,
+) -> (Matrix<'a, Read, S>, MatrixMut<'b, T>) {
+    let (rows, cols) = (target.rows(), target.cols());
+    assert!(source.rows() == rows && source.cols() == cols);
+    if let (Some(source), Some(target)) = (source.flatten(), target.flatten()) {
+        return (Matrix::dense(source, 1, source.len()), Matrix::dense(target, 1, target.len()));
+    }
+    let down_columns = if rows.min(cols) < 4 {
+        rows > cols
+    } else {
+        target.row_stride().unsigned_abs() < target.col_stride().unsigned_abs()
+    };
+    if down_columns { (source.transposed(), target.transposed()) } else { (source, target) }
 }
 
 #[inline(always)]
-fn copy_by_rows<V: Register, S: Element, T: Element>(
-    isa: V::Isa,
+fn copy_by_rows<I: Isa, S: Element, T: Element>(
+    isa: I,
     source: Matrix<Read, S>,
     target: MatrixMut<T>,
 ) {
@@ -41,25 +43,32 @@ fn copy_by_rows<V: Register, S: Element, T: Element>(
     if source.has_contiguous_rows() && target.has_contiguous_rows() {
         for row in 0..rows {
             let (source, target) = (source.row(row), target.row(row));
-            for_each_chunk!(V::LANES, cols, |chunk| target
-                .store(chunk, source.load::<V>(isa, chunk)));
+            for_each_chunk!(I::F32::LANES, cols, |chunk| target
+                .store(chunk, source.load::<I::F32>(isa, chunk)));
         }
-    } else if transposing && rows >= 4 && cols >= V::LANES {
-        transpose_into_vectors::<V, S, T>(isa, source.transposed(), target);
-    } else if transposing && rows >= V::LANES && cols >= 4 {
-        transpose_into_quads::<V, S, T>(isa, source.transposed(), target);
+    } else if transposing && rows >= 4 && cols >= I::F32::LANES {
+        transpose_into_vectors::<I::F32, S, T>(isa, source.transposed(), target);
+    } else if transposing && rows >= I::F32::LANES && cols >= 4 {
+        transpose_into_quads::<I::F32, S, T>(isa, source.transposed(), target);
+    } else if target.has_contiguous_rows() && source.col_stride() == 0 {
+        for row in 0..rows {
+            let lanes = [source.get(row, 0); 16];
+            target
+                .row(row)
+                .fill(Span::from(&lanes[..]).load::<I::F32>(isa, Chunk::at(0, I::F32::LANES)));
+        }
     } else if target.has_contiguous_rows() {
         for row in 0..rows {
             let target = target.row(row);
-            for_each_chunk!(V::LANES, cols, |chunk| target
-                .store(chunk, source.gather::<V>(isa, row, chunk)));
+            for_each_chunk!(I::F32::LANES, cols, |chunk| target
+                .store(chunk, source.gather::<I::F32>(isa, row, chunk)));
         }
     } else {
         for row in 0..rows {
-            for_each_chunk!(V::LANES, cols, |chunk| target.scatter(
+            for_each_chunk!(I::F32::LANES, cols, |chunk| target.scatter(
                 row,
                 chunk,
-                source.gather::<V>(isa, row, chunk)
+                source.gather::<I::F32>(isa, row, chunk)
             ));
         }
     }

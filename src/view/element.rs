@@ -1,26 +1,60 @@
-//! The types that vectors are loaded from and stored to. Arithmetic is in `f32` for all of them.
+//! The types that vectors are loaded from and stored to. Arithmetic is in `f32` for all but `f64`.
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::isa::{Register, Vector};
+use super::Typed;
+use crate::isa::{Isa, Real, Register, Vector};
 
 /// The most lanes of any vector.
 const MAX_LANES: usize = 64;
 
-/// A number in memory. Loading is exact, and storing rounds to nearest, with ties to even.
-pub trait Element: Pod {
+/// A float in memory. Loading is exact, and storing rounds to nearest, with ties to even.
+pub trait Stored: Pod + Send + Sync {
+    /// The type of the lanes.
+    type Work: Working;
+
     /// [`Vector::load`] from this type.
     ///
     /// # Safety
     /// As for that function.
-    unsafe fn load<V: Vector>(isa: V::Isa, source: *const Self, len: usize) -> V;
+    unsafe fn load<V: Vector<Self::Work>>(isa: V::Isa, source: *const Self, len: usize) -> V;
 
     /// [`Vector::store`] to this type.
     ///
     /// # Safety
     /// As for that function.
-    unsafe fn store<V: Vector>(value: V, target: *mut Self, len: usize);
+    unsafe fn store<V: Vector<Self::Work>>(value: V, target: *mut Self, len: usize);
+}
 
+/// A type that is stored as it is computed.
+pub trait Working: Real + Typed + Stored<Work = Self> {}
+
+macro_rules! working {
+    ($($type:ty),*) => {$(
+        impl Working for $type {}
+
+        impl Stored for $type {
+            type Work = Self;
+
+            #[inline(always)]
+            unsafe fn load<V: Vector<Self>>(isa: V::Isa, source: *const Self, len: usize) -> V {
+                // SAFETY: the caller's duty is the same.
+                unsafe { V::load(isa, source, len) }
+            }
+
+            #[inline(always)]
+            unsafe fn store<V: Vector<Self>>(value: V, target: *mut Self, len: usize) {
+                // SAFETY: the caller's duty is the same.
+                unsafe { value.store(target, len) }
+            }
+        }
+    )*};
+}
+
+working!(f32, f64);
+
+/// A float that is computed in `f32`.
+pub trait Element: Stored<Work = f32> {
     /// [`Register::load_quads`] from this type.
     ///
     /// # Safety
@@ -55,18 +89,6 @@ pub trait Element: Pod {
 }
 
 impl Element for f32 {
-    #[inline(always)]
-    unsafe fn load<V: Vector>(isa: V::Isa, source: *const f32, len: usize) -> V {
-        // SAFETY: the caller's duty is the same.
-        unsafe { V::load(isa, source, len) }
-    }
-
-    #[inline(always)]
-    unsafe fn store<V: Vector>(value: V, target: *mut f32, len: usize) {
-        // SAFETY: the caller's duty is the same.
-        unsafe { value.store(target, len) }
-    }
-
     #[inline(always)]
     unsafe fn load_quads<V: Register>(isa: V::Isa, source: *const f32, stride: isize) -> V {
         // SAFETY: the caller's duty is the same.
@@ -103,28 +125,45 @@ impl Bf16 {
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct F16(u16);
 
-/// Implements [`Element`] by conversions of whole vectors. A tail passes through an array.
+/// Implements [`Element`] by conversions of whole registers. The arrays vanish, but for a tail.
 macro_rules! sixteen_bits {
     ($element:ty, $read:ident, |$value:ident, $target:ident| $write:expr) => {
-        impl Element for $element {
+        impl Element for $element {}
+
+        impl Stored for $element {
+            type Work = f32;
+
             #[inline(always)]
             unsafe fn load<V: Vector>(isa: V::Isa, source: *const Self, len: usize) -> V {
-                let lanes = &mut [0; MAX_LANES][..V::LANES];
+                let (mut narrow, mut wide) = ([0; MAX_LANES], [0.0; MAX_LANES]);
                 // SAFETY: the caller vouches for `len` elements, and the array has as many.
-                unsafe { copy_lanes::<V>(source.cast(), lanes.as_mut_ptr(), len) };
-                V::$read(isa, lanes)
+                unsafe { copy_lanes::<V>(source.cast(), narrow.as_mut_ptr(), len) };
+                for register in 0..V::LANES / Widest::<V>::LANES {
+                    let start = register * Widest::<V>::LANES;
+                    Widest::<V>::$read(isa, &narrow[start..]).write(&mut wide[start..]);
+                }
+                V::read(isa, &wide)
             }
 
             #[inline(always)]
-            unsafe fn store<V: Vector>($value: V, target: *mut Self, len: usize) {
-                let $target = &mut [0; MAX_LANES][..V::LANES];
-                $write;
+            unsafe fn store<V: Vector>(value: V, target: *mut Self, len: usize) {
+                let (mut narrow, mut wide) = ([0; MAX_LANES], [0.0; MAX_LANES]);
+                value.write(&mut wide);
+                for register in 0..V::LANES / Widest::<V>::LANES {
+                    let start = register * Widest::<V>::LANES;
+                    let $value = Widest::<V>::read(value.isa(), &wide[start..]);
+                    let $target = &mut narrow[start..];
+                    $write;
+                }
                 // SAFETY: as in `load`.
-                unsafe { copy_lanes::<V>($target.as_ptr(), target.cast(), len) }
+                unsafe { copy_lanes::<V>(narrow.as_ptr(), target.cast(), len) }
             }
         }
     };
 }
+
+/// The register that a vector is made of.
+type Widest<V> = <<V as Vector>::Isa as Isa>::F32;
 
 /// Copies in pieces of constant size, as a call to `memcpy` would spill every vector register.
 ///
@@ -147,7 +186,11 @@ sixteen_bits!(F16, read_f16, |value, lanes| value.write_f16(lanes));
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct RoundedToBf16(f32);
 
-impl Element for RoundedToBf16 {
+impl Element for RoundedToBf16 {}
+
+impl Stored for RoundedToBf16 {
+    type Work = f32;
+
     #[inline(always)]
     unsafe fn load<V: Vector>(isa: V::Isa, source: *const Self, len: usize) -> V {
         // SAFETY: the caller's duty is the same.

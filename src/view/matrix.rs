@@ -11,10 +11,10 @@ use crate::isa::{self, Register, Vector};
 /// Rows and columns of elements that other views may alias. The gaps are never touched.
 #[derive(Clone, Copy)]
 pub struct Matrix<'a, Access = Read, T = f32> {
-    origin: *mut T,
-    rows: Axis,
-    cols: Axis,
-    access: PhantomData<Span<'a, Access, T>>,
+    pub(super) origin: *mut T,
+    pub(super) rows: Axis,
+    pub(super) cols: Axis,
+    pub(super) access: PhantomData<Span<'a, Access, T>>,
 }
 
 /// A [`Matrix`] that can be written.
@@ -251,14 +251,16 @@ impl<'a> Matrix<'a> {
     }
 }
 
-impl<T: Element> MatrixMut<'_, T> {
+impl<T: Pod> MatrixMut<'_, T> {
     #[inline(always)]
     pub fn set(self, row: usize, col: usize, value: T) {
         assert!(row < self.rows() && col < self.cols());
         // SAFETY: the element is in bounds.
         unsafe { self.address(row, col).write(value) }
     }
+}
 
+impl<T: Element> MatrixMut<'_, T> {
     /// The reverse of [`Self::gather`]. It writes the lanes in order.
     #[inline(always)]
     pub fn scatter<V: Vector>(self, row: usize, cols: Chunk, value: V) {

@@ -8,19 +8,25 @@
 //! another thread; whoever sends it keeps the threads' elements apart, unless the contract accepts
 //! lost updates.
 
+mod any;
 mod axis;
 mod chunk;
+mod convert;
 mod copy;
+mod dtype;
 mod element;
 mod map;
 mod matrix;
 mod span;
 
+pub use any::{AnyMatrix, AnyMatrixMut};
 pub use axis::Axis;
 pub(crate) use chunk::for_each_chunk;
 pub use chunk::{Chunk, blocks, even_blocks, for_few_chunks};
-pub use copy::{copy, dispatch_copy};
-pub use element::{Bf16, Element, F16, RoundedToBf16};
+pub use copy::copy;
+pub(crate) use dtype::with_float;
+pub use dtype::{Dtype, Typed};
+pub use element::{Bf16, Element, F16, RoundedToBf16, Stored, Working};
 pub(crate) use map::{dispatch_map, map};
 pub use matrix::{Matrix, MatrixMut};
 pub use span::{Span, SpanMut};

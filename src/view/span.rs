@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
-use super::{Chunk, Element, Read, Write};
-use crate::isa::{self, Isa, LINE, Register, Vector};
+use super::{Chunk, Read, Stored, Write};
+use crate::isa::{self, Isa, LINE, Real, Vector};
 
 /// Consecutive elements that other views may alias.
 #[derive(Clone, Copy)]
@@ -68,11 +68,10 @@ impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
         Self { start: self.start.wrapping_add(range.start), len: range.end - range.start, ..self }
     }
 
-    /// The chunk's elements.
+    /// The same memory as bytes.
     #[inline(always)]
-    pub fn slice_at(self, chunk: Chunk) -> Self {
-        assert!(chunk.bound <= self.len);
-        Self { start: self.start.wrapping_add(chunk.start), len: chunk.len, ..self }
+    pub fn bytes(self) -> Span<'a, Access, u8> {
+        Span { start: self.start.cast(), len: self.len * size_of::<T>(), access: PhantomData }
     }
 
     /// The same span, with nothing left that the compiler knows about its address.
@@ -108,10 +107,10 @@ impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
     }
 }
 
-impl<Access: Copy, T: Element> Span<'_, Access, T> {
+impl<Access: Copy, T: Stored> Span<'_, Access, T> {
     /// The chunk's elements in the first lanes, and zeros in the rest.
     #[inline(always)]
-    pub fn load<V: Vector>(self, isa: V::Isa, chunk: Chunk) -> V {
+    pub fn load<V: Vector<T::Work>>(self, isa: V::Isa, chunk: Chunk) -> V {
         assert!(chunk.bound <= self.len && chunk.len <= V::LANES);
         // SAFETY: a chunk is not empty and ends within its bound.
         unsafe { T::load(isa, self.start.add(chunk.start), chunk.len) }
@@ -119,12 +118,12 @@ impl<Access: Copy, T: Element> Span<'_, Access, T> {
 
     /// The chunk's elements in the first lanes, and `fill` in the rest.
     #[inline(always)]
-    pub fn load_or<V: Vector>(self, isa: V::Isa, chunk: Chunk, fill: f32) -> V {
+    pub fn load_or<V: Vector<T::Work>>(self, isa: V::Isa, chunk: Chunk, fill: f32) -> V {
         let loaded = self.load(isa, chunk);
         if chunk.len == V::LANES {
             return loaded;
         }
-        V::select(V::first(isa, chunk.len), loaded, V::splat(isa, fill))
+        V::select(V::first(isa, chunk.len), loaded, V::splat(isa, fill.into()))
     }
 }
 
@@ -165,10 +164,10 @@ impl<T: Pod> SpanMut<'_, T> {
     }
 }
 
-impl<T: Element> SpanMut<'_, T> {
+impl<T: Stored> SpanMut<'_, T> {
     /// Writes the first lanes to the chunk's elements, and nothing else.
     #[inline(always)]
-    pub fn store<V: Vector>(self, chunk: Chunk, value: V) {
+    pub fn store<V: Vector<T::Work>>(self, chunk: Chunk, value: V) {
         assert!(chunk.bound <= self.len && chunk.len <= V::LANES);
         // SAFETY: a chunk is not empty and ends within its bound.
         unsafe { T::store(value, self.start.add(chunk.start), chunk.len) }
@@ -177,12 +176,12 @@ impl<T: Element> SpanMut<'_, T> {
     /// Writes zeros to every element.
     #[inline(always)]
     pub fn clear<I: Isa>(self, isa: I) {
-        self.fill(I::F32::zero(isa));
+        self.fill(<T::Work as Real>::Widest::<I>::zero(isa));
     }
 
     /// Writes `value`, which is the same in all lanes, to every element.
     #[inline(always)]
-    pub fn fill<V: Register>(self, value: V) {
+    pub fn fill<V: Vector<T::Work>>(self, value: V) {
         super::for_each_chunk!(V::LANES, self.len, |chunk| self.store(chunk, value));
     }
 }

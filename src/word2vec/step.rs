@@ -3,7 +3,7 @@
 use super::learn::{Lesson, Pupil};
 use super::negatives::{Contrast, Negatives, Single};
 use super::{Context, Lookahead, Noise, Random, Targets, shared};
-use crate::isa::{Isa, Vector, dispatch};
+use crate::isa::{Isa, dispatch};
 use crate::view::{MatrixMut, Span, SpanMut};
 
 /// What a step predicts from.

@@ -44,7 +44,9 @@ pub unsafe extern "C" fn SimdSynetAddBias(
 ) {
     let inputs = [("dst", dst.cast_const()), ("bias", bias)];
     // SAFETY: the caller vouches for the arrays.
-    unsafe { per_channel("SimdSynetAddBias", Add, inputs, [channels, spatial], dst, format) }
+    unsafe {
+        per_channel("SimdSynetAddBias", Add { beta: 1.0 }, inputs, [channels, spatial], dst, format)
+    }
 }
 
 /// # Safety
@@ -65,9 +67,9 @@ unsafe fn per_channel(
             return Ok(());
         }
         let (layout, per_channel) = (&Layout::dense(&extents), &Layout::dense(&[channels]));
-        let a = Tensor { memory: span(a.0, a.1, len)?, layout };
-        let b = Tensor { memory: span(b.0, b.1, channels)?, layout: per_channel };
-        let c = Tensor { memory: span("dst", dst, len)?, layout };
+        let a = Tensor::new(span(a.0, a.1, len)?, layout);
+        let b = Tensor::new(span(b.0, b.1, channels)?, per_channel);
+        let c = Tensor::new(span("dst", dst, len)?, layout);
         let work = || elementwise::apply(operation, a, b, c, Broadcast::AlongAxis(axis));
         trace(function, || format!("channels={channels} spatial={spatial}"), work)
     });

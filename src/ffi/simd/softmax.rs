@@ -2,10 +2,10 @@
 
 use crate::ffi::support::arguments::{floats, span};
 use crate::ffi::support::or_neutral;
-use crate::runtime::{Result, trace};
-use crate::softmax::{softmax, softmax_of_narrow};
+use crate::runtime::trace;
+use crate::softmax::{self, Softmax};
 use crate::tensor::{Layout, Tensor};
-use crate::view::{Bf16, Element, Read, Span, SpanMut};
+use crate::view::{Bf16, Typed};
 
 /// Softmax along the middle axis of `outer` x `count` x `inner`, within `LK_SOFTMAX_MAX_ERROR`.
 /// Negative infinity gives exactly 0. A lane with a NaN, with positive infinity, or with nothing
@@ -22,15 +22,7 @@ pub unsafe extern "C" fn SimdSynetSoftmaxLayerForward(
     dst: *mut f32,
 ) {
     // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        along_middle(
-            "SimdSynetSoftmaxLayerForward",
-            src,
-            [outer, count, inner],
-            dst,
-            softmax_of_f32,
-        )
-    }
+    unsafe { along_middle("SimdSynetSoftmaxLayerForward", src, [outer, count, inner], dst) }
 }
 
 /// Simd 7's name for `SimdSynetSoftmaxLayerForward`.
@@ -46,7 +38,7 @@ pub unsafe extern "C" fn SimdSynetSoftmax32f(
     dst: *mut f32,
 ) {
     // SAFETY: the caller vouches for the arrays.
-    unsafe { along_middle("SimdSynetSoftmax32f", src, [outer, count, inner], dst, softmax_of_f32) }
+    unsafe { along_middle("SimdSynetSoftmax32f", src, [outer, count, inner], dst) }
 }
 
 /// `SimdSynetSoftmax32f` on bfloat16. It computes in f32, and rounds once.
@@ -63,25 +55,12 @@ pub unsafe extern "C" fn SimdSynetSoftmax16b(
 ) {
     let (src, dst) = (src.cast::<Bf16>(), dst.cast());
     // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        along_middle("SimdSynetSoftmax16b", src, [outer, count, inner], dst, softmax_of_narrow)
-    }
-}
-
-fn softmax_of_f32(src: Span, dst: SpanMut, extents: [usize; 3]) -> Result<()> {
-    let layout = &Layout::dense(&extents);
-    softmax(Tensor { memory: src, layout }, Tensor { memory: dst, layout }, 1)
+    unsafe { along_middle("SimdSynetSoftmax16b", src, [outer, count, inner], dst) }
 }
 
 /// # Safety
 /// Both arrays have these extents.
-unsafe fn along_middle<T: Element>(
-    function: &str,
-    src: *const T,
-    extents: [usize; 3],
-    dst: *mut T,
-    kernel: impl FnOnce(Span<Read, T>, SpanMut<T>, [usize; 3]) -> Result<()>,
-) {
+unsafe fn along_middle<T: Typed>(function: &str, src: *const T, extents: [usize; 3], dst: *mut T) {
     or_neutral(function, (), || {
         if extents.contains(&0) {
             return Ok(());
@@ -89,6 +68,10 @@ unsafe fn along_middle<T: Element>(
         let len = floats("outer * count * inner", extents)?;
         // SAFETY: the caller vouches for the arrays.
         let (src, dst) = unsafe { (span("src", src, len)?, span("dst", dst, len)?) };
-        trace(function, || format!("{extents:?}"), || kernel(src, dst, extents))
+        let layout = &Layout::dense(&extents);
+        let work = || {
+            softmax::apply::<Softmax>([Tensor::new(src, layout); 2], Tensor::new(dst, layout), 1)
+        };
+        trace(function, || format!("{extents:?}"), work)
     });
 }

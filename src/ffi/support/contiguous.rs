@@ -1,32 +1,49 @@
-//! The commonest operands of an element-wise call, recognised in one pass. That takes a fraction of
-//! the time of reading three descriptors in full, which shows up to a few thousand elements.
+//! The commonest operands of a tensor call, recognised in one pass. That takes a fraction of
+//! the time of reading the descriptors in full, which shows up to a few thousand elements.
 
 use super::arguments::fits;
-use super::descriptor::{F32, first_element};
-use crate::ffi::lanekit::{LK_DEVICE_CPU, LkTensor};
+use super::descriptor::first_element;
+use crate::ffi::lanekit::{LK_DEVICE_CPU, LK_DTYPE_FLOAT, LkDataType, LkTensor};
+use crate::runtime::is_tracing;
 use crate::tensor::MAX_RANK;
 use crate::view::{Span, SpanMut};
 
-/// The number of axes and the elements of three f32 tensors that have one shape and lie in
-/// row-major order without gaps. `None` for anything else, faults included.
+const F32: LkDataType = LkDataType { code: LK_DTYPE_FLOAT, bits: 32, lanes: 1 };
+
+/// Tensors of f32 that have one shape, with at least one axis and one element, and lie in row-major
+/// order without gaps.
+pub struct Alike<'a, const INPUTS: usize> {
+    pub inputs: [Span<'a>; INPUTS],
+    pub output: SpanMut<'a>,
+    pub rank: i64,
+    /// How many rows the last axis makes, and their length.
+    pub rows: [usize; 2],
+}
+
+/// `None` for anything else, faults included, and while calls are traced.
 ///
 /// # Safety
 /// Each pointer is NULL or a descriptor that is true to `lanekit.h` for `'a`.
 #[inline(always)]
-pub unsafe fn alike_and_contiguous<'a>(
-    [a, b, c]: [*const LkTensor; 3],
-) -> Option<(usize, Span<'a>, Span<'a>, SpanMut<'a>)> {
+pub unsafe fn alike_and_contiguous<'a, const INPUTS: usize>(
+    inputs: [*const LkTensor; INPUTS],
+    output: *const LkTensor,
+) -> Option<Alike<'a, INPUTS>> {
     // SAFETY: the caller vouches for the descriptors, and for `ndim` extents and strides in each.
     unsafe {
-        let tensors @ [.., c] = [plain(a)?, plain(b)?, plain(c)?];
-        let rank = c.ndim as usize;
-        if rank > MAX_RANK || tensors.iter().any(|tensor| tensor.ndim != c.ndim) {
+        let output = plain(output)?;
+        let mut others = [output; INPUTS];
+        for (tensor, pointer) in others.iter_mut().zip(inputs) {
+            *tensor = plain(pointer).filter(|tensor| tensor.ndim == output.ndim)?;
+        }
+        let rank = output.ndim as usize;
+        if !(1..=MAX_RANK).contains(&rank) || is_tracing() {
             return None;
         }
-        let mut count = 1i64;
+        let (mut count, mut rows) = (1i64, 1i64);
         for axis in (0..rank).rev() {
-            let extent = *c.shape.add(axis);
-            for tensor in tensors {
+            let extent = *output.shape.add(axis);
+            for tensor in others.iter().chain([&output]) {
                 let gapless =
                     tensor.strides.is_null() || *tensor.strides.add(axis) == count || extent == 1;
                 if extent < 1 || *tensor.shape.add(axis) != extent || !gapless {
@@ -34,10 +51,15 @@ pub unsafe fn alike_and_contiguous<'a>(
                 }
             }
             count = count.checked_mul(extent)?;
+            rows *= if axis == rank - 1 { 1 } else { extent };
         }
-        let ([a, b, c], len) = (tensors.map(first_element), count as usize);
-        fits::<f32>(len)
-            .then(|| (rank, Span::from_raw(a, len), Span::from_raw(b, len), Span::from_raw(c, len)))
+        let len = count as usize;
+        fits::<f32>(len).then(|| Alike {
+            inputs: others.map(|tensor| Span::from_raw(first_element(tensor).cast(), len)),
+            output: Span::from_raw(first_element(output).cast(), len),
+            rank: rank as i64,
+            rows: [rows as usize, *output.shape.add(rank - 1) as usize],
+        })
     }
 }
 
@@ -50,7 +72,7 @@ unsafe fn plain<'a>(pointer: *const LkTensor) -> Option<&'a LkTensor> {
     // SAFETY: the caller vouches for the descriptor.
     let tensor = if pointer.is_aligned() { unsafe { pointer.as_ref() } } else { None }?;
     let present = !tensor.data.is_null() && !tensor.shape.is_null();
-    let aligned = first_element(tensor).is_aligned()
+    let aligned = first_element(tensor).cast::<f32>().is_aligned()
         && tensor.shape.is_aligned()
         && tensor.strides.is_aligned();
     let f32_on_cpu = tensor.dtype == F32 && tensor.device.device_type == LK_DEVICE_CPU;

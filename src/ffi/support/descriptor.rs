@@ -4,11 +4,9 @@ use std::fmt::{self, Display};
 
 use super::arguments::{reference, slice, span};
 use crate::ffi::lanekit::*;
-use crate::runtime::{Error, Result, require};
+use crate::runtime::{Error, Result, cold, require};
 use crate::tensor::{Layout, MAX_RANK, Tensor, TensorMut};
-use crate::view::Axis;
-
-pub(super) const F32: LkDataType = LkDataType { code: LK_DTYPE_FLOAT, bits: 32, lanes: 1 };
+use crate::view::{Axis, Dtype};
 
 /// `require!` for the shape of a [`Descriptor`].
 macro_rules! require_shape {
@@ -21,7 +19,7 @@ pub(crate) use require_shape;
 
 /// The address of the element whose indices are all 0.
 #[inline(always)]
-pub(super) fn first_element(tensor: &LkTensor) -> *const f32 {
+pub(super) fn first_element(tensor: &LkTensor) -> *const u8 {
     tensor.data.wrapping_byte_add(tensor.byte_offset as usize).cast()
 }
 
@@ -32,6 +30,7 @@ pub struct Descriptor<'a> {
     pub shape: &'a [i64],
     /// The number of elements.
     pub count: usize,
+    pub dtype: Dtype,
     raw: &'a LkTensor,
 }
 
@@ -42,9 +41,7 @@ impl<'a> Descriptor<'a> {
     pub unsafe fn read(name: &'static str, pointer: *const LkTensor) -> Result<Self> {
         // SAFETY: the caller vouches for the descriptor.
         let raw = unsafe { reference(name, pointer) }?;
-        if raw.device.device_type != LK_DEVICE_CPU || (raw.dtype != F32 && !is_known(raw.dtype)) {
-            return Err(unsupported(name, raw));
-        }
+        let dtype = dtype_of(raw).ok_or_else(|| unsupported(name, raw))?;
         let ndim = raw.ndim as usize;
         require!(ndim <= MAX_RANK, format!("{name}->ndim"), raw.ndim, "lie in 0 to {MAX_RANK}");
         // SAFETY: the caller vouches for `ndim` extents.
@@ -56,9 +53,32 @@ impl<'a> Descriptor<'a> {
             require!(extent >= 0, format!("{name}->shape[{axis}]"), extent, "be at least 0");
             count = count.saturating_mul(extent as u64);
         }
-        let descriptor = Self { name, shape, count: count as usize, raw };
+        let descriptor = Self { name, shape, count: count as usize, dtype, raw };
         require_shape!(count <= isize::MAX as u64, descriptor, "have fewer than 2^63 elements");
         Ok(descriptor)
+    }
+
+    /// Refuses any other type. `reason` completes the message.
+    #[inline(always)]
+    pub fn require_type(self, allowed: &[Dtype], reason: impl FnOnce() -> String) -> Result<()> {
+        if allowed.contains(&self.dtype) {
+            return Ok(());
+        }
+        Err(cold(move || {
+            let names: Vec<_> = allowed.iter().map(Dtype::to_string).collect();
+            let (name, dtype, names) = (self.name, self.dtype, names.join(" or "));
+            Error::Unsupported(format!(
+                "`{name}->dtype` is {dtype}; it must be {names}{}",
+                reason()
+            ))
+        }))
+    }
+
+    /// Refuses anything but floats, of the type that `first` has.
+    #[inline(always)]
+    pub fn require_floats_like(self, first: Self) -> Result<()> {
+        first.require_type(&[Dtype::F32, Dtype::F64, Dtype::F16, Dtype::Bf16], String::new)?;
+        self.require_type(&[first.dtype], || format!(", like `{}->dtype`", first.name))
     }
 
     /// Refuses a shape that differs from `other`'s.
@@ -90,7 +110,7 @@ impl<'a> Descriptor<'a> {
         unsafe { slice("strides", self.raw.strides, len) }.map_err(|error| within(self.name, error))
     }
 
-    /// The f32 elements, to read. `layout` starts empty, and gets at least one axis.
+    /// The elements, to read. `layout` starts empty, and gets at least one axis.
     #[inline(always)]
     pub fn input(self, layout: &'a mut Layout) -> Result<Tensor<'a>> {
         self.view(layout)
@@ -114,25 +134,22 @@ impl<'a> Descriptor<'a> {
 
     #[inline(always)]
     fn view<Access: Copy>(self, layout: &'a mut Layout) -> Result<Tensor<'a, Access>> {
-        let Self { name, raw, .. } = self;
-        if raw.dtype != F32 {
-            return Err(unsupported(name, raw));
-        }
+        let (Self { name, raw, dtype, .. }, size) = (self, self.dtype.size());
         self.fill_axes(layout)?;
         let (lowest, len) = if self.count == 0 { (0, 0) } else { self.reach(layout)? };
         layout.origin = lowest.unsigned_abs();
         require!(len == 0 || !raw.data.is_null(), format!("{name}->data"), "NULL", "point to data");
         let first = first_element(raw);
-        let aligned = len == 0 || first.is_aligned();
+        let aligned = len == 0 || first.addr() & (size - 1) == 0;
         require!(
             aligned,
             format!("{name}->data + byte_offset"),
             format!("{first:p}"),
-            "be a multiple of 4"
+            "be a multiple of {size}"
         );
         // SAFETY: the caller of `read` vouched for the elements, and a tensor touches no gap.
-        let memory = unsafe { span(name, first.wrapping_offset(lowest), len) }?;
-        Ok(Tensor { memory, layout })
+        let memory = unsafe { span(name, first.wrapping_offset(lowest * size as isize), len) }?;
+        Ok(Tensor { memory, dtype, layout })
     }
 
     #[inline(always)]
@@ -157,14 +174,18 @@ impl<'a> Descriptor<'a> {
         Ok(())
     }
 
-    /// The offset of the lowest element, and the floats from there to the highest.
+    /// The offset of the lowest element, and the bytes from there to the highest.
     #[inline(always)]
     fn reach(self, layout: &Layout) -> Result<(isize, usize)> {
         let ends = layout.axes.iter().try_fold((0isize, 0isize), |(low, high), axis| {
             let (down, up) = axis.reach()?;
             Some((low.checked_add(down)?, high.checked_add(up)?))
         });
-        let reach = ends.and_then(|(low, high)| Some((low, high.checked_sub(low)? as usize + 1)));
+        let reach = ends.and_then(|(low, high)| {
+            let bytes =
+                high.checked_sub(low)?.checked_add(1)?.checked_mul(self.dtype.size() as isize)?;
+            Some((low, bytes as usize))
+        });
         reach.ok_or_else(|| {
             let strides: Vec<_> = layout.axes.iter().map(|axis| axis.stride).collect();
             let name = format!("{}->strides", self.name);
@@ -179,14 +200,29 @@ impl Display for Descriptor<'_> {
     }
 }
 
-#[cold]
-fn is_known(LkDataType { code, bits, lanes }: LkDataType) -> bool {
-    let known = match code {
-        LK_DTYPE_INT | LK_DTYPE_UINT => matches!(bits, 8 | 16 | 32 | 64),
-        LK_DTYPE_FLOAT => matches!(bits, 16 | 32 | 64),
-        _ => matches!((code, bits), (LK_DTYPE_BFLOAT, 16) | (LK_DTYPE_BOOL, 8)),
-    };
-    known && lanes == 1
+/// The type of the elements, if it is one that the library knows and they are on the CPU.
+#[inline(always)]
+pub(super) fn dtype_of(tensor: &LkTensor) -> Option<Dtype> {
+    let LkDataType { code, bits, lanes } = tensor.dtype;
+    if lanes != 1 || tensor.device.device_type != LK_DEVICE_CPU {
+        return None;
+    }
+    Some(match (code, bits) {
+        (LK_DTYPE_FLOAT, 32) => Dtype::F32,
+        (LK_DTYPE_FLOAT, 64) => Dtype::F64,
+        (LK_DTYPE_FLOAT, 16) => Dtype::F16,
+        (LK_DTYPE_BFLOAT, 16) => Dtype::Bf16,
+        (LK_DTYPE_BOOL, 8) => Dtype::Bool,
+        (LK_DTYPE_INT, 8) => Dtype::I8,
+        (LK_DTYPE_INT, 16) => Dtype::I16,
+        (LK_DTYPE_INT, 32) => Dtype::I32,
+        (LK_DTYPE_INT, 64) => Dtype::I64,
+        (LK_DTYPE_UINT, 8) => Dtype::U8,
+        (LK_DTYPE_UINT, 16) => Dtype::U16,
+        (LK_DTYPE_UINT, 32) => Dtype::U32,
+        (LK_DTYPE_UINT, 64) => Dtype::U64,
+        _ => return None,
+    })
 }
 
 /// An error about a field, restated for the descriptor `name`.
@@ -200,7 +236,8 @@ fn unsupported(name: &str, raw: &LkTensor) -> Error {
     let (device, LkDataType { code, bits, lanes }) = (raw.device.device_type, raw.dtype);
     Error::Unsupported(if device == LK_DEVICE_CPU {
         format!(
-            "`{name}->dtype` is code {code}, {bits} bits, {lanes} lanes; it must be f32: 2, 32, 1"
+            "`{name}->dtype` is code {code}, {bits} bits, {lanes} lanes; it must be one lane of a \
+             bool, an integer of 8 to 64 bits, f16, bf16, f32 or f64"
         )
     } else {
         format!("`{name}->device.device_type` is {device}; it must be 1, the CPU")

@@ -5,6 +5,7 @@ use std::arch::x86_64::*;
 use bytemuck::{cast, cast_slice, pod_read_unaligned};
 use wide::f32x4;
 
+use super::double::YmmF64;
 use crate::isa::{Integers, Isa, Pair, Register, Vector};
 
 cpufeatures::new!(features, "avx2", "fma", "f16c", "popcnt");
@@ -40,6 +41,8 @@ impl Avx2 {
 impl Isa for Avx2 {
     type F32 = Ymm;
     type F32x16 = Pair<Ymm>;
+    type F64 = YmmF64;
+    type F64x16 = Pair<Pair<YmmF64>>;
     type I32 = YmmI32;
     const REGISTERS: usize = 16;
 
@@ -119,6 +122,55 @@ impl Vector for Ymm {
         }
     }
 
+    lanewise!(mul_add(factor, addend) = _mm256_fmadd_ps);
+    lanewise!(max(other) = _mm256_max_ps, min(other) = _mm256_min_ps);
+
+    #[inline(always)]
+    fn lt(self, other: Self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(unsafe { _mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn first(_: Avx2, len: usize) -> Self {
+        // SAFETY: the token proves the features.
+        Self(unsafe {
+            let lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+            _mm256_castsi256_ps(_mm256_cmpgt_epi32(_mm256_set1_epi32(len.min(8) as i32), lanes))
+        })
+    }
+
+    #[inline(always)]
+    fn select(mask: Self, yes: Self, no: Self) -> Self {
+        // SAFETY: the vectors prove the features.
+        Self(unsafe { _mm256_blendv_ps(no.0, yes.0, mask.0) })
+    }
+
+    #[inline(always)]
+    fn bits_add(self, other: Self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(cast(unsafe { _mm256_add_epi32(cast(self.0), cast(other.0)) }))
+    }
+
+    bitwise!(_mm256_set1_epi32, u32: bits_and = _mm256_and_si256);
+    bitwise!(_mm256_set1_epi32, u32: bits_shl = _mm256_sllv_epi32, bits_shr = _mm256_srlv_epi32);
+
+    in_order!("avx", ymm_reg, __m256);
+
+    #[inline(always)]
+    fn sum(self) -> f32 {
+        let [lower, upper] = self.halves();
+        Vector::sum(lower + upper)
+    }
+
+    #[inline(always)]
+    fn greatest(self) -> f32 {
+        let [lower, upper] = self.halves();
+        lower.fast_max(upper).greatest()
+    }
+}
+
+impl Register for Ymm {
     #[inline(always)]
     fn read_upper_halves(_: Avx2, source: &[u16]) -> Self {
         let halves = pod_read_unaligned(cast_slice(&source[..8]));
@@ -154,57 +206,10 @@ impl Vector for Ymm {
         target[..8].copy_from_slice(&cast::<_, [u16; 8]>(halves));
     }
 
-    lanewise!(mul_add(factor, addend) = _mm256_fmadd_ps);
-    lanewise!(max(other) = _mm256_max_ps, min(other) = _mm256_min_ps);
-
-    #[inline(always)]
-    fn lt(self, other: Self) -> Self {
-        // SAFETY: `self` proves the features.
-        Self(unsafe { _mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn first(_: Avx2, len: usize) -> Self {
-        // SAFETY: the token proves the features.
-        Self(unsafe {
-            let lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
-            _mm256_castsi256_ps(_mm256_cmpgt_epi32(_mm256_set1_epi32(len.min(8) as i32), lanes))
-        })
-    }
-
-    #[inline(always)]
-    fn select(mask: Self, yes: Self, no: Self) -> Self {
-        // SAFETY: the vectors prove the features.
-        Self(unsafe { _mm256_blendv_ps(no.0, yes.0, mask.0) })
-    }
-
-    #[inline(always)]
-    fn bits_add(self, other: Self) -> Self {
-        // SAFETY: `self` proves the features.
-        Self(cast(unsafe { _mm256_add_epi32(cast(self.0), cast(other.0)) }))
-    }
-
     #[inline(always)]
     fn bits_max(self, other: Self) -> Self {
         // SAFETY: `self` proves the features.
         Self(cast(unsafe { _mm256_max_epu32(cast(self.0), cast(other.0)) }))
-    }
-
-    bitwise!(_mm256_set1_epi32: bits_and = _mm256_and_si256);
-    bitwise!(_mm256_set1_epi32: bits_shl = _mm256_sllv_epi32, bits_shr = _mm256_srlv_epi32);
-
-    in_order!("avx", ymm_reg, __m256);
-
-    #[inline(always)]
-    fn sum(self) -> f32 {
-        let [lower, upper] = self.halves();
-        Vector::sum(lower + upper)
-    }
-
-    #[inline(always)]
-    fn greatest(self) -> f32 {
-        let [lower, upper] = self.halves();
-        lower.fast_max(upper).greatest()
     }
 
     #[inline(always)]
@@ -217,9 +222,7 @@ impl Vector for Ymm {
             _mm_cvtsi128_si32(_mm_max_epu32(two, _mm_shuffle_epi32::<0x55>(two))) as u32
         }
     }
-}
 
-impl Register for Ymm {
     #[inline(always)]
     unsafe fn load_quads(_: Avx2, source: *const f32, stride: isize) -> Self {
         // SAFETY: the caller vouches for both quads.

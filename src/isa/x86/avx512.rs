@@ -5,7 +5,8 @@ use std::arch::x86_64::*;
 use bytemuck::{cast, cast_slice, pod_read_unaligned};
 
 use super::avx2::{Avx2, Ymm, YmmI32};
-use crate::isa::{Integers, Isa, Register, Vector};
+use super::double::ZmmF64;
+use crate::isa::{Integers, Isa, Pair, Register, Vector};
 
 cpufeatures::new!(features, "avx512f", "avx512vl", "avx512bw", "avx512dq");
 
@@ -46,6 +47,8 @@ impl Avx512 {
 impl Isa for Avx512 {
     type F32 = Zmm;
     type F32x16 = Zmm;
+    type F64 = ZmmF64;
+    type F64x16 = Pair<ZmmF64>;
     type I32 = ZmmI32;
     const REGISTERS: usize = 32;
 
@@ -105,6 +108,51 @@ impl Vector for Zmm {
         unsafe { _mm512_mask_storeu_ps(target, Self::first(self.isa(), len), self.0) }
     }
 
+    lanewise!(mul_add(factor, addend) = _mm512_fmadd_ps);
+    lanewise!(max(other) = _mm512_max_ps, min(other) = _mm512_min_ps);
+
+    #[inline(always)]
+    fn lt(self, other: Self) -> __mmask16 {
+        // SAFETY: `self` proves the features.
+        unsafe { _mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, other.0) }
+    }
+
+    #[inline(always)]
+    fn first(_: Avx512, len: usize) -> __mmask16 {
+        ((1u32 << len.min(16)) - 1) as __mmask16
+    }
+
+    #[inline(always)]
+    fn select(mask: __mmask16, yes: Self, no: Self) -> Self {
+        // SAFETY: the vectors prove the features.
+        Self(unsafe { _mm512_mask_blend_ps(mask, no.0, yes.0) })
+    }
+
+    #[inline(always)]
+    fn bits_add(self, other: Self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(cast(unsafe { _mm512_add_epi32(cast(self.0), cast(other.0)) }))
+    }
+
+    bitwise!(_mm512_set1_epi32, u32: bits_and = _mm512_and_si512);
+    bitwise!(_mm512_set1_epi32, u32: bits_shl = _mm512_sllv_epi32, bits_shr = _mm512_srlv_epi32);
+
+    in_order!("avx512f", zmm_reg, __m512);
+
+    #[inline(always)]
+    fn sum(self) -> f32 {
+        let [lower, upper] = self.halves();
+        (lower + upper).sum()
+    }
+
+    #[inline(always)]
+    fn greatest(self) -> f32 {
+        let [lower, upper] = self.halves();
+        lower.max(upper).greatest()
+    }
+}
+
+impl Register for Zmm {
     #[inline(always)]
     fn read_upper_halves(_: Avx512, source: &[u16]) -> Self {
         let halves = pod_read_unaligned(cast_slice(&source[..16]));
@@ -132,53 +180,10 @@ impl Vector for Zmm {
         target[..16].copy_from_slice(&cast::<_, [u16; 16]>(halves));
     }
 
-    lanewise!(mul_add(factor, addend) = _mm512_fmadd_ps);
-    lanewise!(max(other) = _mm512_max_ps, min(other) = _mm512_min_ps);
-
-    #[inline(always)]
-    fn lt(self, other: Self) -> __mmask16 {
-        // SAFETY: `self` proves the features.
-        unsafe { _mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, other.0) }
-    }
-
-    #[inline(always)]
-    fn first(_: Avx512, len: usize) -> __mmask16 {
-        ((1u32 << len.min(16)) - 1) as __mmask16
-    }
-
-    #[inline(always)]
-    fn select(mask: __mmask16, yes: Self, no: Self) -> Self {
-        // SAFETY: the vectors prove the features.
-        Self(unsafe { _mm512_mask_blend_ps(mask, no.0, yes.0) })
-    }
-
-    #[inline(always)]
-    fn bits_add(self, other: Self) -> Self {
-        // SAFETY: `self` proves the features.
-        Self(cast(unsafe { _mm512_add_epi32(cast(self.0), cast(other.0)) }))
-    }
-
     #[inline(always)]
     fn bits_max(self, other: Self) -> Self {
         // SAFETY: `self` proves the features.
         Self(cast(unsafe { _mm512_max_epu32(cast(self.0), cast(other.0)) }))
-    }
-
-    bitwise!(_mm512_set1_epi32: bits_and = _mm512_and_si512);
-    bitwise!(_mm512_set1_epi32: bits_shl = _mm512_sllv_epi32, bits_shr = _mm512_srlv_epi32);
-
-    in_order!("avx512f", zmm_reg, __m512);
-
-    #[inline(always)]
-    fn sum(self) -> f32 {
-        let [lower, upper] = self.halves();
-        (lower + upper).sum()
-    }
-
-    #[inline(always)]
-    fn greatest(self) -> f32 {
-        let [lower, upper] = self.halves();
-        lower.max(upper).greatest()
     }
 
     #[inline(always)]
@@ -186,9 +191,7 @@ impl Vector for Zmm {
         let [lower, upper] = self.halves();
         lower.bits_max(upper).greatest_bits()
     }
-}
 
-impl Register for Zmm {
     #[inline(always)]
     unsafe fn load_quads(isa: Avx512, source: *const f32, stride: isize) -> Self {
         // SAFETY: the caller vouches for all four quads.

@@ -26,12 +26,12 @@ macro_rules! lanewise {
 
 /// Defines methods that apply an integer intrinsic to the lanes' bits and a broadcast operand.
 macro_rules! bitwise {
-    ($splat:ident: $($method:ident = $intrinsic:ident),*) => {$(
+    ($splat:ident, $operand:ty: $($method:ident = $intrinsic:ident),*) => {$(
         #[inline(always)]
-        fn $method(self, operand: u32) -> Self {
+        fn $method(self, operand: $operand) -> Self {
             // SAFETY: `self` proves the features.
             unsafe {
-                let bits = $intrinsic(bytemuck::cast(self.0), $splat(operand as i32));
+                let bits = $intrinsic(bytemuck::cast(self.0), $splat(operand as _));
                 Self(bytemuck::cast(bits))
             }
         }
@@ -108,6 +108,7 @@ macro_rules! transpose_quads {
 
 mod avx2;
 mod avx512;
+mod double;
 
 pub use avx2::Avx2;
 pub(crate) use avx2::with_avx2;

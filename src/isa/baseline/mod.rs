@@ -1,7 +1,9 @@
 //! The back end that every CPU runs, on the `wide` crate: SSE2, NEON or plain code.
 
+mod double;
+
 use bytemuck::{cast, pod_read_unaligned};
-use wide::{f32x4, i16x8, i32x4, i32x8, u16x8, u32x4};
+use wide::{f32x4, f64x2, i16x8, i32x4, i32x8, u16x8, u32x4};
 
 use super::{Integers, Isa, Pair, Register, Vector};
 
@@ -12,6 +14,8 @@ pub struct Baseline;
 impl Isa for Baseline {
     type F32 = f32x4;
     type F32x16 = Pair<Pair<f32x4>>;
+    type F64 = f64x2;
+    type F64x16 = Pair<Pair<Pair<f64x2>>>;
     type I32 = i32x4;
     const REGISTERS: usize = if cfg!(target_arch = "aarch64") { 32 } else { 16 };
 
@@ -71,41 +75,6 @@ impl Vector for f32x4 {
     }
 
     #[inline(always)]
-    fn read_upper_halves(_: Baseline, source: &[u16]) -> Self {
-        cast(widen(source) << 16)
-    }
-
-    #[inline(always)]
-    fn write_upper_halves(self, target: &mut [u16]) {
-        narrow(cast(self), target);
-    }
-
-    #[inline(always)]
-    fn read_f16(_: Baseline, source: &[u16]) -> Self {
-        let (half, splat) = (widen(source), i32x4::splat);
-        let magnitude = half & splat(0x7FFF);
-        let rebias = splat((127 - 15) << 23);
-        let normal = (magnitude << 13) + rebias + (magnitude.simd_gt(splat(0x7BFF)) & rebias);
-        let subnormal = cast(magnitude.round_float() * f32x4::splat(1.0 / (1 << 24) as f32));
-        cast(magnitude.simd_lt(splat(0x400)).select(subnormal, normal) | (half ^ magnitude) << 16)
-    }
-
-    #[inline(always)]
-    fn write_f16(self, target: &mut [u16]) {
-        let (bits, splat): (i32x4, _) = (cast(self), i32x4::splat);
-        let magnitude = bits & splat(i32::MAX);
-        let rounded: i32x4 = magnitude + splat(0xFFF) + (magnitude >> 13 & splat(1));
-        let normal: i32x4 = (rounded - splat((127 - 15) << 23)) >> 13;
-        // The last place of 0.5 is the least subnormal, so the addition does the rounding.
-        let one_half = f32x4::splat(0.5);
-        let subnormal = cast::<_, i32x4>(Vector::abs(self) + one_half) - cast::<_, i32x4>(one_half);
-        let finite = magnitude.simd_lt(splat((127 - 14) << 23)).select(subnormal, normal);
-        let is_nan = magnitude.simd_gt(splat(f32::INFINITY.to_bits() as i32));
-        let half = is_nan.select(splat(0x7E00), finite.min(splat(0x7C00)));
-        narrow(half << 16 | (bits ^ magnitude), target);
-    }
-
-    #[inline(always)]
     fn mul_add(self, factor: Self, addend: Self) -> Self {
         f32x4::mul_add(self, factor, addend)
     }
@@ -141,11 +110,6 @@ impl Vector for f32x4 {
     }
 
     #[inline(always)]
-    fn bits_max(self, other: Self) -> Self {
-        cast(self.to_bits().max(other.to_bits()))
-    }
-
-    #[inline(always)]
     fn bits_and(self, mask: u32) -> Self {
         cast(self.to_bits() & u32x4::splat(mask))
     }
@@ -172,15 +136,55 @@ impl Vector for f32x4 {
         let [a, b, c, d] = self.to_array();
         max(max(a, c), max(b, d))
     }
+}
+
+impl Register for f32x4 {
+    #[inline(always)]
+    fn read_upper_halves(_: Baseline, source: &[u16]) -> Self {
+        cast(widen(source) << 16)
+    }
+
+    #[inline(always)]
+    fn write_upper_halves(self, target: &mut [u16]) {
+        narrow(cast(self), target);
+    }
+
+    #[inline(always)]
+    fn read_f16(_: Baseline, source: &[u16]) -> Self {
+        let (half, splat) = (widen(source), i32x4::splat);
+        let magnitude = half & splat(0x7FFF);
+        let rebias = splat((127 - 15) << 23);
+        let normal = (magnitude << 13) + rebias + (magnitude.simd_gt(splat(0x7BFF)) & rebias);
+        let subnormal = cast(magnitude.round_float() * f32x4::splat(1.0 / (1 << 24) as f32));
+        cast(magnitude.simd_lt(splat(0x400)).select(subnormal, normal) | (half ^ magnitude) << 16)
+    }
+
+    #[inline(always)]
+    fn write_f16(self, target: &mut [u16]) {
+        let (bits, splat): (i32x4, _) = (cast(self), i32x4::splat);
+        let magnitude = bits & splat(i32::MAX);
+        let rounded: i32x4 = magnitude + splat(0xFFF) + (magnitude >> 13 & splat(1));
+        let normal: i32x4 = (rounded - splat((127 - 15) << 23)) >> 13;
+        // The last place of 0.5 is the least subnormal, so the addition does the rounding.
+        let one_half = f32x4::splat(0.5);
+        let subnormal = cast::<_, i32x4>(Vector::abs(self) + one_half) - cast::<_, i32x4>(one_half);
+        let finite = magnitude.simd_lt(splat((127 - 14) << 23)).select(subnormal, normal);
+        let is_nan = magnitude.simd_gt(splat(f32::INFINITY.to_bits() as i32));
+        let half = is_nan.select(splat(0x7E00), finite.min(splat(0x7C00)));
+        narrow(half << 16 | (bits ^ magnitude), target);
+    }
+
+    #[inline(always)]
+    fn bits_max(self, other: Self) -> Self {
+        cast(self.to_bits().max(other.to_bits()))
+    }
 
     #[inline(always)]
     fn greatest_bits(self) -> u32 {
         let [a, b, c, d] = self.to_bits().to_array();
         a.max(c).max(b.max(d))
     }
-}
 
-impl Register for f32x4 {
     #[inline(always)]
     unsafe fn load_quads(isa: Baseline, source: *const f32, _: isize) -> Self {
         // SAFETY: the only quad is at `source`.

@@ -1,0 +1,44 @@
+//! The gradients of c = a / b, which are added to da and db.
+
+use super::operation::{BothGradients, DivisorGradient};
+use super::{Broadcast, Divide, apply, run, vector_gradient};
+use crate::runtime::Result;
+use crate::tensor::{Tensor, TensorMut};
+
+/// All tensors have equally many elements, but for `b` and `db` if they are vectors along `axis` of
+/// the others. `da` and `db` are the same view, or apart.
+pub fn divide_backward(
+    [dc, a, b]: [Tensor; 3],
+    da: Option<TensorMut>,
+    db: Option<TensorMut>,
+    axis: Option<usize>,
+) -> Result<()> {
+    if dc.layout.count() == 0 {
+        return Ok(());
+    }
+    let axis = axis.filter(|_| b.layout.count() < dc.layout.count());
+    let broadcast = axis.map_or(Broadcast::Flat, Broadcast::AlongAxis);
+    let add_to_da =
+        |dc, b| da.map_or(Ok(()), |da| apply(Divide { alpha: 1.0 }, dc, b, da, broadcast));
+    let Some(db) = db else { return add_to_da(dc, b) };
+
+    let (mut dc_spare, mut a_spare, mut b_spare) = (None, None, None);
+    if let Some(axis) = axis {
+        // db comes first, while da has yet to overwrite an input. So db must not either.
+        let (dc, a) = (dc.apart_from(&[db], &mut dc_spare)?, a.apart_from(&[db], &mut a_spare)?);
+        let b = if b.may_overlap(db) { b.copy_to(&mut b_spare)? } else { b };
+        vector_gradient::add([dc, a, b], db, axis)?;
+        return add_to_da(dc, b);
+    }
+    let outputs = [da.unwrap_or(db), db];
+    let inputs = [
+        dc.apart_from(&outputs, &mut dc_spare)?,
+        a.apart_from(&outputs, &mut a_spare)?,
+        b.apart_from(&outputs, &mut b_spare)?,
+    ];
+    if outputs[0].read_only().is_view_of(db) {
+        run::<1, 3, 4>(DivisorGradient { with_a: da.is_some() }, [db], inputs)
+    } else {
+        run::<2, 3, 5>(BothGradients, outputs, inputs)
+    }
+}

@@ -1,0 +1,61 @@
+//! The way from three descriptors to an operation.
+
+use super::pairing::Pairing;
+use crate::elementwise::{self, Broadcast, Operation};
+use crate::ffi::lanekit::{LkStatus, LkTensor};
+use crate::ffi::support::contiguous::alike_and_contiguous;
+use crate::ffi::support::descriptor::Descriptor;
+use crate::ffi::support::with_status;
+use crate::runtime::{Result, trace};
+use crate::tensor::{Layout, Tensor, TensorMut};
+
+/// # Safety
+/// As for `nts_Div`.
+#[inline(always)]
+pub unsafe fn call(
+    function: &str,
+    tensors @ [a, b, c]: [*const LkTensor; 3],
+    output_name: &'static str,
+    operation: impl Operation,
+    pairing: Pairing,
+) -> LkStatus {
+    // SAFETY: the caller vouches for the descriptors.
+    with_status(function, || unsafe {
+        if !matches!(pairing, Pairing::Vector(_))
+            && let Some(alike) = alike_and_contiguous([a, b], c)
+            && pairing.suits_equal_shapes(alike.rank)
+            && elementwise::try_contiguous(
+                operation,
+                alike.inputs[0],
+                alike.inputs[1],
+                alike.output,
+            )
+        {
+            return Ok(());
+        }
+        in_full(function, tensors, output_name, pairing, &|a, b, c, broadcast| {
+            elementwise::apply(operation, a, b, c, broadcast)
+        })
+    })
+}
+
+/// # Safety
+/// As for `nts_Div`.
+unsafe fn in_full(
+    function: &str,
+    [a, b, c]: [*const LkTensor; 3],
+    output_name: &'static str,
+    pairing: Pairing,
+    apply: &dyn Fn(Tensor, Tensor, TensorMut, Broadcast) -> Result<()>,
+) -> Result<()> {
+    // SAFETY: the caller vouches for the descriptors.
+    let (a, b, c) = unsafe {
+        (Descriptor::read("a", a)?, Descriptor::read("b", b)?, Descriptor::read(output_name, c)?)
+    };
+    b.require_floats_like(a)?;
+    c.require_floats_like(a)?;
+    let (mut in_a, mut in_b, mut in_c) = (Layout::default(), Layout::default(), Layout::default());
+    let (first, second, output) = (a.input(&mut in_a)?, b.input(&mut in_b)?, c.output(&mut in_c)?);
+    let broadcast = pairing.check(a, b, c)?;
+    trace(function, move || format!("{a} with {b}"), || apply(first, second, output, broadcast))
+}

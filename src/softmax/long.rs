@@ -1,0 +1,95 @@
+//! One long lane, in parts that threads can share and in pieces that a buffer can hold. Its length
+//! alone sets both, so the number of threads changes no bit.
+
+use super::along;
+use super::formula::Formula;
+use super::stage::{Buffers, Direct, Operands};
+use crate::isa::{Baseline, Vector, dispatch};
+use crate::math::Exponential;
+use crate::runtime::{Result, pool, scratch};
+use crate::vector::CompensatedSum;
+use crate::view::{SpanMut, blocks};
+
+/// The elements of a piece, which stays in L2. A longer lane is *long*.
+pub const PIECE: usize = 128 * along::BLOCK;
+/// The most parts of a lane.
+const PARTS: usize = 256;
+/// How many elements ahead the input is prefetched.
+const AHEAD: usize = 512;
+
+/// One row is the lane.
+pub fn run<F: Formula, W: Exponential>(lane: &Operands, threads: usize) -> Result<()> {
+    let len = lane.output.cols();
+    let part_len = len.div_ceil(PARTS).next_multiple_of(PIECE);
+    let mut results = [W::zeroed(); PARTS];
+    let results = &mut results[..len.div_ceil(part_len)];
+    let buffer_len = if lane.direct::<W>().is_some() { 0 } else { Buffers::<W>::len::<F>(PIECE) };
+
+    // `piece` gives a number for each piece, and `fold` one for those of a part or of the lane.
+    let mut pass = |piece: Piece<W>, fold: fn(&mut dyn Iterator<Item = W>) -> W| -> Result<W> {
+        let slots = SpanMut::from(&mut *results);
+        pool::share(threads, slots.len(), 1, &|parts| {
+            scratch::with(buffer_len, |scratch| {
+                let buffers = Buffers::new(scratch);
+                for part in parts {
+                    let pieces = blocks(part * part_len..len.min((part + 1) * part_len), PIECE);
+                    slots.set(
+                        part,
+                        fold(&mut pieces.map(|cols| piece(buffers, lane.block(0..1, cols)))),
+                    );
+                }
+            })
+        })?;
+        Ok(fold(&mut results.iter().copied()))
+    };
+
+    let mut max = W::zeroed();
+    if F::FORWARD {
+        max = pass(&|buffers, piece| maximum(&buffers.open::<F>(&piece)), greatest)?;
+    }
+    let total = pass(&|buffers, piece| add_terms::<F, W>(&buffers.open::<F>(&piece), max), sum)?;
+    let lost = F::KEEPS_TERMS && lane.output.direct::<W>().is_none();
+    let write: Piece<W> = &|buffers, piece| {
+        buffers.compute::<F>(&piece, |piece| {
+            if lost {
+                add_terms::<F, W>(piece, max);
+            }
+            finish::<F, W>(piece, max, total);
+        });
+        total
+    };
+    pass(write, greatest).map(drop)
+}
+
+type Piece<'p, W> = &'p (dyn for<'a> Fn(Buffers<'a, W>, Operands<'a>) -> W + Sync);
+
+#[inline(never)]
+fn maximum<W: Exponential>(piece: &Direct<W>) -> W {
+    dispatch!(|isa| along::maximum(isa, piece.inputs[0].row(0)))
+}
+
+#[inline(never)]
+fn add_terms<F: Formula, W: Exponential>(piece: &Direct<W>, max: W) -> W {
+    dispatch!(|isa| along::add_terms::<F, W, _>(isa, piece.row(0), max, AHEAD))
+}
+
+#[inline(never)]
+fn finish<F: Formula, W: Exponential>(piece: &Direct<W>, max: W, total: W) {
+    dispatch!(|isa| {
+        let summary = along::summary_of::<F, W, _>(isa, total);
+        along::finish::<F, W, _>(isa, piece.row(0), max, summary);
+    });
+}
+
+/// Single numbers take the smallest vector, in all its lanes.
+fn single<W: Exponential>(value: W) -> W::Widest<Baseline> {
+    Vector::splat(Baseline, value)
+}
+
+fn greatest<W: Exponential>(values: &mut dyn Iterator<Item = W>) -> W {
+    values.map(single).fold(single::<W>(f32::NEG_INFINITY.into()), Vector::max).greatest()
+}
+
+fn sum<W: Exponential>(values: &mut dyn Iterator<Item = W>) -> W {
+    values.map(single).fold(CompensatedSum::zero(Baseline), CompensatedSum::plus).total.greatest()
+}

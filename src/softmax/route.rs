@@ -1,0 +1,127 @@
+//! The routes from a plane of lanes to a kernel. Here each row of a matrix is a lane.
+
+use super::formula::Formula;
+use super::stage::{Buffers, Operands};
+use super::{across, along, integers, long, short};
+use crate::math::Exponential;
+use crate::runtime::{Result, scratch};
+use crate::tensor::{Layout, Loop, Plan};
+use crate::view::{Axis, blocks};
+
+/// Fewer lanes side by side would leave vectors part empty.
+const ENOUGH: usize = 8;
+/// The short lanes that are transposed together. A power of two would crowd them into few cache
+/// sets.
+const SHORT_GROUP: usize = 80;
+/// The lanes that one sweep across takes. Their scratch stays in L1.
+const STRIP: usize = 1024;
+/// About how many elements are copied before a kernel takes them. They stay in L1.
+const STAGED: usize = 4096;
+/// The lanes that use whole cache lines of a transposed input.
+const LINE_OF_LANES: usize = 16;
+
+/// How a plane of lanes is computed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Route {
+    /// The output's lanes lie side by side.
+    Across,
+    /// The lanes are short, so they are laid side by side in a buffer.
+    Short,
+    /// The lanes are contiguous, or are made so in a buffer.
+    Along,
+    /// The same, but piece by piece.
+    Long,
+}
+
+impl Route {
+    /// The route for an output with this `lane` and these `other` axes.
+    #[inline]
+    pub fn choose(lane: Axis, other: &Layout) -> Self {
+        let neighbours =
+            other.axes.iter().any(|axis| axis.extent > 1 && axis.stride.unsigned_abs() == 1);
+        // The lane's stride is how many neighbours there can be.
+        if neighbours && lane.stride.unsigned_abs() >= ENOUGH {
+            Self::Across
+        } else {
+            Self::for_rows(other.count(), lane.extent)
+        }
+    }
+
+    /// The route for `lanes` lanes of `len` elements that do not lie side by side.
+    #[inline(always)]
+    pub fn for_rows(lanes: usize, len: usize) -> Self {
+        match len {
+            ..=short::MAX_LEN if lanes >= ENOUGH => Self::Short,
+            ..=long::PIECE => Self::Along,
+            _ => Self::Long,
+        }
+    }
+
+    /// Takes the loop over lanes that this route runs itself from a plan for the output and the
+    /// inputs. It also says how many of those lanes should stay with one thread.
+    #[inline]
+    pub fn take_lanes(self, plan: &mut Plan<3>, lanes: [Axis; 3]) -> (Loop<3>, usize) {
+        match self {
+            Self::Across => (plan.take_innermost(0), 8 * LINE_OF_LANES),
+            Self::Short => (plan.take_long(0, LINE_OF_LANES), SHORT_GROUP),
+            // Several lanes at once also serve to read a strided input by whole cache lines.
+            Self::Along | Self::Long => {
+                let strided = (1..3).find(|&input| lanes[input].stride != 1);
+                let taken =
+                    plan.take_long(strided.unwrap_or(0), along::BLOCK.div_ceil(lanes[0].extent));
+                let transposed = strided.is_some_and(|input| taken.strides[input] == 1);
+                (taken, if transposed { LINE_OF_LANES } else { 1 })
+            }
+        }
+    }
+
+    /// Computes the lanes. `threads` share each one, if it is long.
+    pub fn run<F: Formula, W: Exponential>(self, lanes: &Operands, threads: usize) -> Result<()> {
+        let (count, len) = (lanes.output.rows(), lanes.output.cols());
+        let sideways = matches!(self, Self::Across | Self::Short);
+        let turned = if sideways { lanes.transposed() } else { *lanes };
+        let direct = turned.direct::<W>();
+        if let (Self::Along, Some(lanes)) = (self, &direct) {
+            along::run::<F, W>(lanes);
+            return Ok(());
+        }
+        // The output can stand in for the buffer of a lone input, and has room for any lanes.
+        let lent = F::FORWARD && direct.is_none() && turned.output.direct::<W>().is_some();
+        let group = match self {
+            Self::Across => STRIP,
+            Self::Short => SHORT_GROUP,
+            Self::Along | Self::Long if lanes.inputs.iter().any(|input| input.is_transposed()) => {
+                let room = if lent { usize::MAX } else { Buffers::<W>::CAPACITY / len };
+                (STAGED / len).next_multiple_of(LINE_OF_LANES).max(LINE_OF_LANES).min(room).max(1)
+            }
+            Self::Along | Self::Long => (STAGED / len).max(1),
+        };
+        let group = group.min(count);
+        let state_len = if self == Self::Across { group * across::SCRATCH_PER_LANE } else { 0 };
+        let buffered = direct.is_none() && !lent && self != Self::Long;
+        let buffer_len = if buffered { Buffers::<W>::len::<F>(group * len) } else { 0 };
+        scratch::with(buffer_len + state_len, |scratch| {
+            let (buffers, state) = scratch.split_at_mut(buffer_len);
+            let buffers = Buffers::<W>::new(buffers);
+            for rows in blocks(0..count, group) {
+                let mut lanes = lanes.row_block(rows);
+                if integers::are_wide(lanes.inputs[0].dtype()) {
+                    integers::centre(lanes.inputs[0], lanes.output);
+                    lanes = Operands::in_place(lanes.output);
+                } else if lent {
+                    lanes.inputs[0].copy_to(lanes.output);
+                    lanes = Operands::in_place(lanes.output);
+                }
+                match self {
+                    Self::Across => across::run::<F, W>(&lanes.transposed(), buffers, state),
+                    Self::Short => buffers.compute::<F>(&lanes.transposed(), short::run::<F, W>),
+                    Self::Along => buffers.compute::<F>(&lanes, along::run::<F, W>),
+                    Self::Long => (0..lanes.output.rows()).try_for_each(|row| {
+                        long::run::<F, W>(&lanes.row_block(row..row + 1), threads)
+                    })?,
+                }
+            }
+            Ok(())
+        })?
+    }
+}

@@ -1,0 +1,63 @@
+//! The way between a tensor's own type and layout, and those that a kernel works in.
+
+use bytemuck::Pod;
+
+use super::copy::oriented;
+use super::{AnyMatrix, AnyMatrixMut, Bf16, Dtype, F16, Matrix, MatrixMut, Read, blocks, copy};
+use crate::isa::dispatch;
+
+/// The columns that are taken together from a transposed source.
+const TILE: usize = 8;
+
+impl AnyMatrix<'_> {
+    /// Copies the elements to `target`, which has the same shape and does not overlap them. Either
+    /// the types are the same, or one is `f32` and the other a type of at most 16 bits. Only a float
+    /// can be narrowed to.
+    pub fn copy_to(self, target: AnyMatrixMut) {
+        use Dtype as D;
+        match (self.dtype(), target.dtype()) {
+            (D::F16, D::F32) => copy::<F16, f32>(self.typed(), target.typed()),
+            (D::Bf16, D::F32) => copy::<Bf16, f32>(self.typed(), target.typed()),
+            (D::F32, D::F16) => copy::<f32, F16>(self.typed(), target.typed()),
+            (D::F32, D::Bf16) => copy::<f32, Bf16>(self.typed(), target.typed()),
+            (D::Bool, D::F32) => map(self.typed(), target.typed(), |x: u8| f32::from(x.min(1))),
+            (D::I8, D::F32) => map::<i8, f32>(self.typed(), target.typed(), f32::from),
+            (D::U8, D::F32) => map::<u8, f32>(self.typed(), target.typed(), f32::from),
+            (D::I16, D::F32) => map::<i16, f32>(self.typed(), target.typed(), f32::from),
+            (D::U16, D::F32) => map::<u16, f32>(self.typed(), target.typed(), f32::from),
+            (from, to) if from != to => unreachable!("no copy leads from {from} to {to}"),
+            (same, _) => match same.size() {
+                1 => map::<u8, u8>(self.typed(), target.typed(), |bits| bits),
+                2 => map::<u16, u16>(self.typed(), target.typed(), |bits| bits),
+                // Vectors move any bits unchanged.
+                4 => copy::<f32, f32>(self.typed(), target.typed()),
+                _ => map::<u64, u64>(self.typed(), target.typed(), |bits| bits),
+            },
+        }
+    }
+}
+
+/// `target = function(source)`, in loops that the compiler vectorises where rows are contiguous.
+fn map<S: Pod, T: Pod>(source: Matrix<Read, S>, target: MatrixMut<T>, function: impl Fn(S) -> T) {
+    let (source, target) = oriented(source, target);
+    dispatch!(|_isa| {
+        if source.has_contiguous_rows() && target.has_contiguous_rows() {
+            for row in 0..target.rows() {
+                let (source, target) = (source.row(row).slice(0..target.cols()), target.row(row));
+                (0..target.len()).for_each(|col| target.set(col, function(source.get(col))));
+            }
+            return;
+        }
+        let down = source.row_stride().unsigned_abs() < source.col_stride().unsigned_abs();
+        let width = if down && target.rows() > 1 { TILE } else { target.cols() };
+        for cols in blocks(0..target.cols(), width) {
+            let (source, target) =
+                (source.block(0..target.rows(), cols.clone()), target.col_block(cols));
+            for row in 0..target.rows() {
+                for col in 0..target.cols() {
+                    target.set(row, col, function(source.get(row, col)));
+                }
+            }
+        }
+    });
+}
