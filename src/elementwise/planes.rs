@@ -4,6 +4,7 @@
 //! block is not contiguous passes through a buffer in L1. So short rows fill whole vectors too.
 
 use std::array::from_fn;
+use std::mem;
 use std::ops::Range;
 
 use super::row::{LANES, Rows};
@@ -12,9 +13,9 @@ use crate::tensor::{Loop, Plan, Tensor, TensorMut};
 use crate::view::{AnyMatrix, AnyMatrixMut, Axis, SpanMut, blocks};
 
 /// The elements in a block.
-const BLOCK: usize = 1024;
-/// The side of a square block, which uses whole cache lines of a transposed operand.
-const SIDE: usize = 32;
+const BLOCK: usize = 4096;
+/// The rows of a block that use whole cache lines of a transposed operand.
+const LINE_OF_ROWS: usize = 16;
 /// Rows up to this long are joined into blocks.
 const SHORT_ROW: usize = 32;
 /// The elements that are worth waking a thread for.
@@ -30,13 +31,13 @@ pub struct Kernel<'a, const OUTPUTS: usize, const INPUTS: usize> {
 }
 
 /// How a plane reaches the kernel.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 enum Way {
     /// As it is.
     Rows,
-    /// As one long row, against which the one row of the last input repeats.
-    Repeating,
-    /// In blocks of this width.
+    /// Likewise, but each row of the last input repeats this many elements.
+    Repeating(usize),
+    /// In blocks of at most this width.
     Blocks(usize),
 }
 
@@ -53,50 +54,32 @@ pub fn apply<const OUTPUTS: usize, const INPUTS: usize, const N: usize>(
     let (rows, cols, way) = take_plane(&mut plan);
 
     // Threads share the rows of a plane if there are many, and else its columns.
-    let by_rows = way == Way::Repeating || rows.extent >= cols.extent.min(8 * SIDE);
-    let (extent, other) =
-        if by_rows { (rows.extent, cols.extent) } else { (cols.extent, rows.extent) };
+    let by_rows = rows.extent >= cols.extent.min(16 * LINE_OF_ROWS);
+    let (shared, unit, other) =
+        if by_rows { (rows, LINE_OF_ROWS, cols) } else { (cols, BLOCK, rows) };
+    let units = shared.extent.div_ceil(unit);
     let threads = pool::threads_for(layout(0).count(), THREAD_WORK);
-    let unit = if threads == 1 { extent } else { if by_rows { SIDE } else { BLOCK }.min(extent) };
-    let (units, least) = if threads == 1 {
-        (1, 1)
-    } else {
-        (extent.div_ceil(unit), PART_WORK.div_ceil(unit * other))
-    };
+    let least =
+        if threads == 1 { 1 } else { PART_WORK.div_ceil(unit.min(shared.extent) * other.extent) };
 
     let words = if matches!(way, Way::Blocks(_)) { N * BLOCK } else { 0 };
     pool::share(threads, plan.steps() * units, least, &|range| {
         scratch::with(words, |scratch: &mut [u64]| {
             let mut stage = Stage { memory: SpanMut::from(scratch).bytes(), held: [None; INPUTS] };
             plan.for_each_part(units, range, &mut |origins, units| {
-                let own = units.start * unit..extent.min(units.end * unit);
-                let (split, whole) = (own.len(), if by_rows { rows } else { cols });
-                let [rows, cols] = match by_rows {
-                    true => [Loop { extent: split, ..rows }, cols],
-                    false => [rows, Loop { extent: split, ..cols }],
-                };
-                let place = |n: usize| {
-                    let origin = whole.axis(n).advance(origins[n], own.start);
-                    let (rows, cols) = (rows.axis(n), cols.axis(n));
-                    match way {
-                        Way::Rows if cols.stride == 0 => (origin, rows, Axis::UNIT),
-                        Way::Repeating if n == N - 1 => (origin, Axis::UNIT, cols),
-                        Way::Repeating => (
-                            origin,
-                            Axis::UNIT,
-                            Axis { extent: rows.extent * cols.extent, stride: 1 },
-                        ),
-                        _ => (origin, rows, cols),
-                    }
+                let own = units.start * unit..shared.extent.min(units.end * unit);
+                let part = Loop { extent: own.len(), ..shared };
+                let (rows, cols) = if by_rows { (part, cols) } else { (rows, part) };
+                let origin = |n: usize| shared.axis(n).advance(origins[n], own.start);
+                let cols = |n: usize| match way {
+                    Way::Repeating(period) if n == N - 1 => Axis { extent: period, stride: 1 },
+                    _ => cols.axis(n),
                 };
                 let plane = Rows {
-                    outputs: from_fn(|n| {
-                        let (origin, rows, cols) = place(n);
-                        outputs[n].plane(origin, rows, cols)
-                    }),
-                    inputs: from_fn(|n| {
-                        let (origin, rows, cols) = place(OUTPUTS + n);
-                        inputs[n].plane(origin, rows, cols)
+                    outputs: from_fn(|n| outputs[n].plane(origin(n), rows.axis(n), cols(n))),
+                    inputs: from_fn(|input| {
+                        let n = OUTPUTS + input;
+                        inputs[input].plane(origin(n), rows.axis(n), cols(n))
                     }),
                 };
                 match way {
@@ -116,25 +99,22 @@ fn take_plane<const N: usize>(plan: &mut Plan<N>) -> (Loop<N>, Loop<N>, Way) {
     let rows = plan.take_long(leaping.unwrap_or(0), (4 * SHORT_ROW).div_ceil(cols.extent));
     let last = N - 1;
     let contiguous = cols.strides[..last].iter().all(|&stride| stride == 1);
-    let gapless = rows.strides[..last].iter().all(|&stride| stride == cols.extent as isize);
-    let way = if contiguous
-        && matches!(cols.strides[last], 0 | 1)
-        && (cols.extent > SHORT_ROW || rows.extent == 1)
-    {
-        Way::Rows
-    } else if contiguous
-        && gapless
-        && rows.strides[last] == 0
-        && cols.strides[last] == 1
-        && LANES.is_multiple_of(cols.extent)
-    {
-        Way::Repeating
-    } else if leaping.is_some_and(|tensor| rows.strides[tensor] == 1) && rows.extent >= 4 {
-        Way::Blocks(SIDE)
-    } else {
-        Way::Blocks(BLOCK)
-    };
-    (rows, cols, way)
+    let long = contiguous && (cols.extent > SHORT_ROW || rows.extent == 1);
+    let gapless =
+        contiguous && rows.strides[..last].iter().all(|&stride| stride == cols.extent as isize);
+    match [rows.strides[last], cols.strides[last]] {
+        [_, 1] if long => (rows, cols, Way::Rows),
+        [_, 0] if long => (rows, cols, Way::Repeating(1)),
+        [0, 1] if gapless && LANES.is_multiple_of(cols.extent) => {
+            let mut joined = Loop { extent: rows.extent * cols.extent, ..cols };
+            joined.strides[last] = 0;
+            (plan.take_innermost(0), joined, Way::Repeating(cols.extent))
+        }
+        _ if leaping.is_some_and(|tensor| rows.strides[tensor] == 1) => {
+            (rows, cols, Way::Blocks(BLOCK / rows.extent.min(LINE_OF_ROWS).next_power_of_two()))
+        }
+        _ => (rows, cols, Way::Blocks(BLOCK)),
+    }
 }
 
 /// A buffer for each operand.
@@ -156,14 +136,19 @@ impl<'a, const INPUTS: usize> Stage<'a, INPUTS> {
         // A multiple of 16 rows leaves no tail, whatever the width.
         let height = BLOCK / width.min(all_cols);
         let height = if height >= LANES { height / LANES * LANES } else { height };
-        for cols in blocks(0..all_cols, width) {
-            for rows in blocks(0..all_rows, height) {
-                self.one_block(kernel, plane, [rows, cols.clone()]);
-            }
+        let (bands, strips) = (|| blocks(0..all_rows, height), || blocks(0..all_cols, width));
+        // Along the rows is the way of the output's memory. But a row that repeats is best kept.
+        if plane.inputs.iter().any(|input| input.is_transposed()) {
+            bands().for_each(|rows| {
+                strips().for_each(|cols| self.one_block(kernel, plane, [rows.clone(), cols]))
+            });
+        } else {
+            strips().for_each(|cols| {
+                bands().for_each(|rows| self.one_block(kernel, plane, [rows, cols.clone()]))
+            });
         }
     }
 
-    #[inline]
     fn one_block<const OUTPUTS: usize>(
         &mut self,
         kernel: Kernel<OUTPUTS, INPUTS>,
@@ -172,31 +157,27 @@ impl<'a, const INPUTS: usize> Stage<'a, INPUTS> {
     ) {
         let inputs = from_fn(|n| {
             let block = plane.inputs[n].block(rows.clone(), cols.clone());
-            block.as_one_row().unwrap_or_else(|| {
-                let (buffer, content) = (
-                    self.buffer(OUTPUTS + n, block),
-                    [block.address(), block.rows(), block.cols()],
-                );
-                if self.held[n].replace(content) != Some(content) {
+            as_rows(block).unwrap_or_else(|| {
+                let buffer = self.buffer(OUTPUTS + n, block);
+                let content = Some([block.address(0, 0).addr(), block.rows(), block.cols()]);
+                if mem::replace(&mut self.held[n], content) != content {
                     block.copy_to(buffer);
                 }
-                buffer.read_only().as_one_row().expect("a buffer has no gaps")
+                as_rows(buffer.read_only()).expect("a buffer suits the kernel")
             })
         });
         let targets = plane.outputs.map(|output| output.block(rows.clone(), cols.clone()));
         let outputs = from_fn(|n| {
-            targets[n].as_one_row().unwrap_or_else(|| {
+            as_rows(targets[n]).unwrap_or_else(|| {
                 let buffer = self.buffer(n, targets[n].read_only());
                 if kernel.reads_outputs {
                     targets[n].read_only().copy_to(buffer);
                 }
-                buffer.as_one_row().expect("a buffer has no gaps")
+                as_rows(buffer).expect("a buffer suits the kernel")
             })
         });
         (kernel.compute)(&Rows { outputs, inputs });
-        for (n, target) in
-            targets.into_iter().enumerate().filter(|(_, it)| it.as_one_row().is_none())
-        {
+        for (n, &target) in targets.iter().enumerate().filter(|(_, it)| as_rows(**it).is_none()) {
             self.buffer(n, target.read_only()).read_only().copy_to(target);
         }
     }
@@ -207,5 +188,15 @@ impl<'a, const INPUTS: usize> Stage<'a, INPUTS> {
         let rows = Axis { extent: block.rows(), stride: block.cols() as isize };
         let cols = Axis { extent: block.cols(), stride: 1 };
         AnyMatrix::within(self.memory, block.dtype(), n * BLOCK, [rows, cols])
+    }
+}
+
+/// The block as the kernel takes it, if it lies that way: in long rows, or with short ones joined.
+#[inline]
+fn as_rows<Access: Copy>(block: AnyMatrix<Access>) -> Option<AnyMatrix<Access>> {
+    if block.cols() <= SHORT_ROW {
+        block.as_one_row()
+    } else {
+        block.has_contiguous_rows().then_some(block)
     }
 }

@@ -57,8 +57,7 @@ fn repeated<T: Stored, V: Vector<T::Work>>(isa: V::Isa, input: Matrix<Read, T>, 
     Span::from(&lanes[..]).load(isa, Chunk::at(0, LANES))
 }
 
-/// One row of equally long spans. `last` takes the place of the last input. The tests in the loop
-/// cost nothing, as the compiler moves them out.
+/// One row of equally long spans. `last` takes the place of the last input.
 #[inline(always)]
 pub fn one_row<T: Stored, I: Isa, const OUTPUTS: usize, const INPUTS: usize>(
     isa: I,
@@ -66,6 +65,23 @@ pub fn one_row<T: Stored, I: Isa, const OUTPUTS: usize, const INPUTS: usize>(
     outputs: [SpanMut<T>; OUTPUTS],
     inputs: [Span<Read, T>; INPUTS],
     last: Option<<T::Work as Real>::X16<I>>,
+) {
+    // Left to itself, the compiler keeps this test inside the longer loops.
+    if operation.reads_outputs() {
+        sweep(isa, operation, outputs, inputs, last, true);
+    } else {
+        sweep(isa, operation, outputs, inputs, last, false);
+    }
+}
+
+#[inline(always)]
+fn sweep<T: Stored, I: Isa, const OUTPUTS: usize, const INPUTS: usize>(
+    isa: I,
+    operation: impl Operation<OUTPUTS, INPUTS>,
+    outputs: [SpanMut<T>; OUTPUTS],
+    inputs: [Span<Read, T>; INPUTS],
+    last: Option<<T::Work as Real>::X16<I>>,
+    reads_outputs: bool,
 ) {
     let zero = <T::Work as Real>::X16::<I>::zero(isa);
     for_each_chunk!(LANES, outputs[0].len(), |chunk| {
@@ -79,11 +95,11 @@ pub fn one_row<T: Stored, I: Isa, const OUTPUTS: usize, const INPUTS: usize>(
         }
         for index in 0..OUTPUTS {
             outputs[index].prefetch(chunk.start() + LEAD / size_of::<T>());
-            if operation.reads_outputs() {
+            if reads_outputs {
                 old[index] = outputs[index].load_or(isa, chunk, 1.0);
             }
         }
-        let results = operation.apply(new, operation.reads_outputs().then_some(old));
+        let results = operation.apply(new, reads_outputs.then_some(old));
         for index in 0..OUTPUTS {
             outputs[index].store(chunk, results[index]);
         }

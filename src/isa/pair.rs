@@ -113,6 +113,11 @@ impl<T: Real, V: Vector<T>> Vector<T> for Pair<V> {
     bit_operations!(bits_and: T::Bits, bits_shl: u32, bits_shr: u32);
 
     #[inline(always)]
+    fn unless_nan(self, value: Self) -> Self {
+        Self(self.0.unless_nan(value.0), self.1.unless_nan(value.1))
+    }
+
+    #[inline(always)]
     fn in_order(self) -> Self {
         Self(self.0.in_order(), self.1.in_order())
     }

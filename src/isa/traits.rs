@@ -135,6 +135,13 @@ pub trait Vector<T: Real = f32>:
         self.bits_and(T::MAGNITUDE)
     }
 
+    /// `value` where `self` is finite, NaN where that is NaN, and either where it is infinite. The
+    /// NaN is quiet, so it stays one without its low bits.
+    #[inline(always)]
+    fn unless_nan(self, value: Self) -> Self {
+        Self::select(self.abs().lt(self.constant(f32::INFINITY.into())), value, self + self)
+    }
+
     /// `self` where it is above 0, and else `slope` times it.
     #[inline(always)]
     fn leaky(self, slope: Self) -> Self {

@@ -6,7 +6,7 @@ use super::stage::{Buffers, Direct, Operands};
 use crate::isa::{Isa, Vector, dispatch};
 use crate::math::Exponential;
 use crate::vector::CompensatedSum;
-use crate::view::{Matrix, SpanMut, blocks, for_each_chunk};
+use crate::view::{Chunk, Matrix, SpanMut, blocks, for_each_chunk};
 
 /// The scratch that each lane needs.
 pub const SCRATCH_PER_LANE: usize = 3;
@@ -85,12 +85,29 @@ impl<W: Exponential> State<'_, W> {
     }
 }
 
+/// `for_each_vector!(isa, len, |zero, chunk| body)` is `for_each_chunk!` with sixteen lanes, and with
+/// single registers after those. `zero` has the type of vector. No lane meets another, so that type
+/// changes no bit.
+macro_rules! for_each_vector {
+    ($isa:ident, $len:expr, |$zero:ident, $chunk:ident| $body:expr) => {{
+        let (whole, rest) = Chunk::split(16, $len);
+        for $chunk in whole {
+            let $zero = W::X16::<I>::zero($isa);
+            $body
+        }
+        for $chunk in rest.into_iter().flat_map(|rest| rest.pieces(W::Widest::<I>::LANES)) {
+            let $zero = W::Widest::<I>::zero($isa);
+            $body
+        }
+    }};
+}
+
 #[inline(always)]
 fn raise_maxima<W: Exponential, I: Isa>(isa: I, maxima: SpanMut<W>, lanes: Direct<W>) {
     for rows in blocks(0..lanes.output.rows(), BLOCK) {
         let input = lanes.inputs[0].row_block(rows);
-        for_each_chunk!(16, input.cols(), |chunk| {
-            let mut max: W::X16<I> = maxima.load(isa, chunk);
+        for_each_vector!(isa, input.cols(), |zero, chunk| {
+            let mut max = load_like(zero, maxima, chunk);
             for row in 0..input.rows() {
                 max = max.max(input.row(row).load(isa, chunk));
             }
@@ -103,9 +120,8 @@ fn raise_maxima<W: Exponential, I: Isa>(isa: I, maxima: SpanMut<W>, lanes: Direc
 fn add_terms<F: Formula, W: Exponential, I: Isa>(isa: I, state: State<W>, lanes: Direct<W>) {
     for rows in blocks(0..lanes.output.rows(), BLOCK) {
         let lanes = lanes.row_block(rows);
-        for_each_chunk!(16, lanes.output.cols(), |chunk| {
-            let max: W::X16<I> = state.maxima.load(isa, chunk);
-            let mut block_sum = W::X16::<I>::zero(isa);
+        for_each_vector!(isa, lanes.output.cols(), |zero, chunk| {
+            let (max, mut block_sum) = (load_like(zero, state.maxima, chunk), zero);
             for row in 0..lanes.output.rows() {
                 let (inputs, output) = lanes.row(row);
                 let term = F::term(F::operands(inputs, max, chunk, 0.0));
@@ -133,19 +149,26 @@ fn finish<F: Formula, W: Exponential, I: Isa>(
     lanes: Direct<W>,
     kept: bool,
 ) {
-    let lanes = lanes.row_block(0..lanes.output.rows());
     // From the last row back, as that is the one most likely to be in the cache.
-    for row in (0..lanes.output.rows()).rev() {
-        let (inputs, output) = lanes.row(row);
-        for_each_chunk!(16, output.len(), |chunk| {
-            let max: W::X16<I> = state.maxima.load(isa, chunk);
-            let summary = state.totals.load(isa, chunk);
-            let result = if kept {
-                F::result_at((inputs, output), max, summary, chunk)
-            } else {
-                F::result(F::operands(inputs, max, chunk, 0.0), summary)
-            };
-            output.store(chunk, result);
+    for block in (0..lanes.output.rows().div_ceil(BLOCK)).rev() {
+        let lanes = lanes.row_block(block * BLOCK..lanes.output.rows().min((block + 1) * BLOCK));
+        for_each_vector!(isa, lanes.output.cols(), |zero, chunk| {
+            let [max, summary] =
+                [load_like(zero, state.maxima, chunk), load_like(zero, state.totals, chunk)];
+            for row in 0..lanes.output.rows() {
+                let (inputs, output) = lanes.row(row);
+                let result = if kept {
+                    F::result_at((inputs, output), max, summary, chunk)
+                } else {
+                    F::result(F::operands(inputs, max, chunk, 0.0), summary)
+                };
+                output.store(chunk, result);
+            }
         });
     }
+}
+
+#[inline(always)]
+fn load_like<W: Exponential, V: Vector<W>>(model: V, span: SpanMut<W>, chunk: Chunk) -> V {
+    span.load(model.isa(), chunk)
 }

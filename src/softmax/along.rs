@@ -4,10 +4,10 @@
 
 use super::formula::Formula;
 use super::stage::{Direct, Row};
-use crate::isa::{Isa, Pair, Vector, dispatch};
+use crate::isa::{Isa, Pair, Vector, dispatch, prefetch};
 use crate::math::Exponential;
 use crate::vector::CompensatedSum;
-use crate::view::{Read, Span, Working, blocks, for_each_chunk};
+use crate::view::{AnyMatrix, Read, Span, Working, blocks, for_each_chunk};
 
 /// The elements whose terms are added plainly: 16 for each of the 16 vector lanes.
 pub const BLOCK: usize = 256;
@@ -27,7 +27,11 @@ fn in_groups<F: Formula, W: Exponential, I: Isa>(isa: I, lanes: Direct<W>) {
     // Each pass ends in a long chain of dependent steps, which the group's next lane hides.
     let len = lanes.output.cols();
     let group = if len <= GROUP_ELEMENTS / GROUP { GROUP } else { (GROUP_ELEMENTS / len).max(1) };
-    let ahead = lanes.inputs[0].row_stride().wrapping_mul(group as isize) as usize;
+    // What comes after this group, or after all these lanes if they are a copy.
+    let (source, lead) = match lanes.source {
+        Some(source) => (source, source.rows()),
+        None => (lanes.inputs[0].into(), group),
+    };
     for rows in blocks(0..lanes.output.rows(), group) {
         let (mut maxima, mut summaries) = ([W::zeroed(); GROUP], [W::from(1.0); 16]);
         if F::FORWARD {
@@ -36,7 +40,8 @@ fn in_groups<F: Formula, W: Exponential, I: Isa>(isa: I, lanes: Direct<W>) {
             }
         }
         for ((row, max), sum) in rows.clone().zip(maxima).zip(&mut summaries) {
-            *sum = add_terms::<F, W, I>(isa, lanes.row(row), max, ahead);
+            *sum =
+                add_terms::<F, W, I>(isa, lanes.row(row), max, Upcoming::at(source, row + lead, 0));
         }
         for start in (0..GROUP).step_by(W::Widest::<I>::LANES) {
             F::summary(W::Widest::<I>::read(isa, &summaries[start..]))
@@ -45,6 +50,30 @@ fn in_groups<F: Formula, W: Exponential, I: Isa>(isa: I, lanes: Direct<W>) {
         for ((row, max), summary) in rows.zip(maxima).zip(summaries) {
             finish::<F, W, I>(isa, lanes.row(row), max, summary);
         }
+    }
+}
+
+/// The input that comes next, to be prefetched while there is arithmetic to hide the misses behind.
+#[derive(Clone, Copy)]
+pub struct Upcoming {
+    start: *const u8,
+    step: isize,
+}
+
+impl Upcoming {
+    /// The row of `source` from an element on, which may lie outside it.
+    #[inline(always)]
+    pub fn at(source: AnyMatrix, row: usize, col: usize) -> Self {
+        // Elements that lie further apart need more prefetches than there is room for.
+        let step = if source.col_bytes().unsigned_abs() <= 8 { source.col_bytes() } else { 0 };
+        Self { start: source.address(row, col), step }
+    }
+
+    /// Asks for sixteen elements.
+    #[inline(always)]
+    fn prefetch(self, index: usize) {
+        prefetch::<1>(self.start.wrapping_offset(self.step * index as isize));
+        prefetch::<1>(self.start.wrapping_offset(self.step * (index + 8) as isize));
     }
 }
 
@@ -58,25 +87,24 @@ pub fn maximum<W: Working, I: Isa>(isa: I, input: Span<Read, W>) -> W {
     max.greatest()
 }
 
-/// The sum of the terms, which it also stores if the formula keeps them. Meanwhile it prefetches the
-/// inputs that lie `ahead` elements on, wrapping, as the pass for the maximum has no work to hide a
-/// miss behind.
+/// The sum of the terms, which it also stores if the formula keeps them.
 #[inline(always)]
 pub fn add_terms<F: Formula, W: Exponential, I: Isa>(
     isa: I,
     ([first, second], output): Row<W>,
     max: W,
-    ahead: usize,
+    upcoming: Upcoming,
 ) -> W {
     let (max, mut sum) = (W::X16::<I>::splat(isa, max), CompensatedSum::zero(isa));
     // Either fill has a term of 0.
     let fill = if F::FORWARD { f32::NEG_INFINITY } else { 0.0 };
     for block in blocks(0..output.len(), BLOCK) {
-        let inputs = [first.slice(block.clone()), second.slice(block.clone())];
+        let (inputs, start) =
+            ([first.slice(block.clone()), second.slice(block.clone())], block.start);
         let (output, mut block_sum) = (output.slice(block), W::X16::<I>::zero(isa));
         for_each_chunk!(16, output.len(), |chunk| {
             if F::FORWARD {
-                inputs[0].prefetch(chunk.start().wrapping_add(ahead));
+                upcoming.prefetch(start + chunk.start());
             }
             let term = F::term(F::operands(inputs, max, chunk, fill));
             if F::KEEPS_TERMS {

@@ -1,7 +1,7 @@
 //! One long lane, in parts that threads can share and in pieces that a buffer can hold. Its length
 //! alone sets both, so the number of threads changes no bit.
 
-use super::along;
+use super::along::{self, Upcoming};
 use super::formula::Formula;
 use super::stage::{Buffers, Direct, Operands};
 use crate::isa::{Baseline, Vector, dispatch};
@@ -70,7 +70,11 @@ fn maximum<W: Exponential>(piece: &Direct<W>) -> W {
 
 #[inline(never)]
 fn add_terms<F: Formula, W: Exponential>(piece: &Direct<W>, max: W) -> W {
-    dispatch!(|isa| along::add_terms::<F, W, _>(isa, piece.row(0), max, AHEAD))
+    let upcoming = match piece.source {
+        Some(source) => Upcoming::at(source, 0, source.cols()),
+        None => Upcoming::at(piece.inputs[0].into(), 0, AHEAD),
+    };
+    dispatch!(|isa| along::add_terms::<F, W, _>(isa, piece.row(0), max, upcoming))
 }
 
 #[inline(never)]

@@ -52,7 +52,11 @@ pub fn try_rows<F: Formula, W: Exponential>(
     let suited = suited && suits(inputs[0]) && suits(inputs[1]);
     if suited {
         let inputs = inputs.map(|input| Matrix::dense(input, rows, len));
-        along::run::<F, W>(&Direct { inputs, output: Matrix::dense(output, rows, len) });
+        along::run::<F, W>(&Direct {
+            inputs,
+            output: Matrix::dense(output, rows, len),
+            source: None,
+        });
     }
     suited
 }

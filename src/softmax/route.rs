@@ -70,7 +70,7 @@ impl Route {
                 let taken =
                     plan.take_long(strided.unwrap_or(0), along::BLOCK.div_ceil(lanes[0].extent));
                 let transposed = strided.is_some_and(|input| taken.strides[input] == 1);
-                (taken, if transposed { LINE_OF_LANES } else { 1 })
+                (taken, if transposed { 4 * LINE_OF_LANES } else { 1 })
             }
         }
     }
@@ -85,16 +85,22 @@ impl Route {
             along::run::<F, W>(lanes);
             return Ok(());
         }
-        // The output can stand in for the buffer of a lone input, and has room for any lanes.
-        let lent = F::FORWARD && direct.is_none() && turned.output.direct::<W>().is_some();
+        let transposed = !sideways && lanes.inputs.iter().any(|input| input.is_transposed());
+        // The lanes whose buffers fill about half of L2, in whole cache lines of them.
+        let room = Buffers::<W>::CAPACITY / (if F::FORWARD { 2 } else { 4 } * len) / LINE_OF_LANES
+            * LINE_OF_LANES;
+        // Where that is too few, the output can stand in for the buffer of a lone input.
+        let cramped = (self == Self::Across || transposed) && room == 0;
+        let lent =
+            cramped && F::FORWARD && direct.is_none() && turned.output.direct::<W>().is_some();
         let group = match self {
+            Self::Across if direct.is_none() && room >= 2 * LINE_OF_LANES => room.min(STRIP),
             Self::Across => STRIP,
             Self::Short => SHORT_GROUP,
-            Self::Along | Self::Long if lanes.inputs.iter().any(|input| input.is_transposed()) => {
-                let room = if lent { usize::MAX } else { Buffers::<W>::CAPACITY / len };
-                (STAGED / len).next_multiple_of(LINE_OF_LANES).max(LINE_OF_LANES).min(room).max(1)
-            }
-            Self::Along | Self::Long => (STAGED / len).max(1),
+            _ if lent => LINE_OF_LANES,
+            _ if cramped => (Buffers::<W>::CAPACITY / len).clamp(1, LINE_OF_LANES),
+            _ if transposed => room.min(4 * LINE_OF_LANES),
+            _ => (STAGED / len).max(1),
         };
         let group = group.min(count);
         let state_len = if self == Self::Across { group * across::SCRATCH_PER_LANE } else { 0 };

@@ -42,7 +42,8 @@ impl<'a> Operands<'a> {
     #[inline(always)]
     pub fn direct<W: Working>(&self) -> Option<Direct<'a, W>> {
         let [first, second] = self.inputs;
-        Some(Direct { inputs: [first.direct()?, second.direct()?], output: self.output.direct()? })
+        let (inputs, output) = ([first.direct()?, second.direct()?], self.output.direct()?);
+        Some(Direct { inputs, output, source: None })
     }
 }
 
@@ -51,6 +52,8 @@ impl<'a> Operands<'a> {
 pub struct Direct<'a, W> {
     pub inputs: [Matrix<'a, Read, W>; 2],
     pub output: MatrixMut<'a, W>,
+    /// What the first input is a copy of, if it is one.
+    pub source: Option<AnyMatrix<'a>>,
 }
 
 /// One row of each operand.
@@ -66,7 +69,7 @@ impl<'a, W: Working> Direct<'a, W> {
     pub fn row_block(self, rows: Range<usize>) -> Self {
         let (cols, [first, second]) = (0..self.output.cols(), self.inputs);
         let inputs = [first.block(rows.clone(), cols.clone()), second.block(rows.clone(), cols)];
-        Self { inputs, output: self.output.row_block(rows) }
+        Self { inputs, output: self.output.row_block(rows), source: None }
     }
 }
 
@@ -80,7 +83,13 @@ impl<'a, W: Working> Buffers<'a, W> {
 
     /// The scratch for blocks of up to `elements`.
     pub fn len<F: Formula>(elements: usize) -> usize {
-        elements.min(Self::CAPACITY) * if F::FORWARD { 1 } else { 2 }
+        let elements = elements.min(Self::CAPACITY);
+        (elements + elements / 16) * if F::FORWARD { 1 } else { 2 }
+    }
+
+    /// Rows that lay a large power of two apart would crowd into few sets of the cache.
+    fn stride(cols: usize) -> usize {
+        if cols.is_multiple_of(256) { cols + 16 } else { cols }
     }
 
     pub fn new(scratch: &'a mut [W]) -> Self {
@@ -90,8 +99,10 @@ impl<'a, W: Working> Buffers<'a, W> {
     /// The block as a kernel takes it. An input that is not direct is copied to its buffer.
     pub fn open<F: Formula>(self, block: &Operands<'a>) -> Direct<'a, W> {
         let (rows, cols) = (block.output.rows(), block.output.cols());
+        let stride = Self::stride(cols);
         let buffer = |index: usize| {
-            Matrix::dense(self.0.slice(index * rows * cols..self.0.len()), rows, cols)
+            Matrix::dense(self.0.slice(index * rows * stride..self.0.len()), rows, stride)
+                .col_block(0..cols)
         };
         let input = |index: usize| {
             block.inputs[index].direct().unwrap_or_else(|| {
@@ -101,7 +112,8 @@ impl<'a, W: Working> Buffers<'a, W> {
         };
         let first = input(0);
         let inputs = [first, if F::FORWARD { first } else { input(1) }];
-        Direct { inputs, output: block.output.direct().unwrap_or_else(|| buffer(0)) }
+        let source = Some(block.inputs[0]).filter(|input| input.direct::<W>().is_none());
+        Direct { inputs, output: block.output.direct().unwrap_or_else(|| buffer(0)), source }
     }
 
     /// Has `kernel` compute the block, and brings the results to its output.

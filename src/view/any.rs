@@ -71,15 +71,26 @@ impl<'a, Access: Copy> AnyMatrix<'a, Access> {
 
     #[inline(always)]
     pub fn block(self, rows: Range<usize>, cols: Range<usize>) -> Self {
-        let (start, block) = (self.shape.origin, self.shape.block(rows, cols));
-        let offset = block.origin.addr().wrapping_sub(start.addr()).wrapping_mul(self.dtype.size());
-        Self { shape: Matrix { origin: start.wrapping_add(offset), ..block }, ..self }
+        let origin = self.address(rows.start, cols.start);
+        Self { shape: Matrix { origin, ..self.shape.block(rows, cols) }, ..self }
     }
 
-    /// Where the first element is.
     #[inline(always)]
-    pub fn address(self) -> usize {
-        self.shape.origin.addr()
+    pub fn has_contiguous_rows(self) -> bool {
+        self.shape.has_contiguous_rows()
+    }
+
+    /// Where an element is, or would be if the matrix reached that far.
+    #[inline(always)]
+    pub fn address(self, row: usize, col: usize) -> *mut u8 {
+        let elements = self.shape.address(row, col).addr().wrapping_sub(self.shape.origin.addr());
+        self.shape.origin.wrapping_add(elements.wrapping_mul(self.dtype.size()))
+    }
+
+    /// The bytes from one column to the next.
+    #[inline(always)]
+    pub fn col_bytes(self) -> isize {
+        self.shape.col_stride().wrapping_mul(self.dtype.size() as isize)
     }
 
     /// All elements as one contiguous row, if that is how they lie in memory.

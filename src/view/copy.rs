@@ -1,10 +1,17 @@
 //! The one kernel that changes a layout or a type: it packs, transposes, gathers, scatters and
 //! converts.
 
+use std::ops::Range;
+
 use bytemuck::Pod;
 
 use super::{Chunk, Element, Matrix, MatrixMut, Read, Span, for_each_chunk};
-use crate::isa::{Isa, Register, Vector, dispatch};
+use crate::isa::{Isa, LINE, Register, Vector, dispatch, prefetch};
+
+/// The CPU's prefetcher does not follow rows that lie more elements apart than this.
+const FAR: usize = 128;
+/// How many such rows ahead a transposition prefetches.
+const LEAD: usize = 32;
 
 /// Copies `source` to `target`, which has the same shape and does not overlap it.
 pub fn copy<S: Element, T: Element>(source: Matrix<Read, S>, target: MatrixMut<T>) {
@@ -89,6 +96,9 @@ fn transpose_into_vectors<V: Register, S: Element, T: Element>(
     target: MatrixMut<T>,
 ) {
     for row in tile_starts(source.rows(), V::LANES) {
+        if source.row_stride().unsigned_abs() > FAR {
+            fetch_rows(source, row + LEAD..row + LEAD + V::LANES);
+        }
         let rows = row..row + V::LANES;
         let (source, target) = (source.row_block(rows.clone()), target.col_block(rows));
         for col in tile_starts(source.cols(), 4) {
@@ -100,6 +110,17 @@ fn transpose_into_vectors<V: Register, S: Element, T: Element>(
             for (index, vector) in V::transpose_quads(tile).into_iter().enumerate() {
                 target.row(index).store(Chunk::at(0, V::LANES), vector);
             }
+        }
+    }
+}
+
+/// Asks for the start of some rows, which may lie outside the matrix.
+#[inline(always)]
+fn fetch_rows<S: Element>(source: Matrix<Read, S>, rows: Range<usize>) {
+    let per_line = LINE * size_of::<f32>() / size_of::<S>();
+    for row in rows {
+        for line in 0..source.cols().div_ceil(per_line).min(4) {
+            prefetch::<2>(source.address(row, line * per_line));
         }
     }
 }

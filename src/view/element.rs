@@ -115,8 +115,7 @@ impl Bf16 {
     #[inline(always)]
     pub fn round<V: Vector>(x: V) -> V {
         let rounded = x.bits_add(x.constant_bits(0x7FFF)).bits_add(x.bits_shr(16).bits_and(1));
-        // The sum keeps an infinity, and sets a NaN's highest bit of fraction.
-        V::select(x.abs().lt(x.constant(f32::INFINITY)), rounded, x + x).bits_and(Self::BITS)
+        x.unless_nan(rounded).bits_and(Self::BITS)
     }
 }
 

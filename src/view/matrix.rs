@@ -209,7 +209,11 @@ impl<Access: Copy, T: Element> Matrix<'_, Access, T> {
         assert!(row < self.rows() && cols.bound <= self.cols() && V::LANES <= lanes.len());
         for (lane, col) in lanes.iter_mut().zip(cols.elements()) {
             // SAFETY: the chunk ends within its bound.
-            *lane = unsafe { self.address(row, col.start).read() };
+            *lane = unsafe {
+                let address = self.address(row, col.start);
+                // The compiler would insert 16 bits straight into a stale register, and wait for that.
+                if size_of::<T>() == 2 { address.read_volatile() } else { address.read() }
+            };
         }
         Span::from(&lanes[..]).load(isa, Chunk::at(0, V::LANES))
     }

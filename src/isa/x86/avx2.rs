@@ -155,6 +155,12 @@ impl Vector for Ymm {
     bitwise!(_mm256_set1_epi32, u32: bits_and = _mm256_and_si256);
     bitwise!(_mm256_set1_epi32, u32: bits_shl = _mm256_sllv_epi32, bits_shr = _mm256_srlv_epi32);
 
+    #[inline(always)]
+    fn unless_nan(self, value: Self) -> Self {
+        // SAFETY: the vectors prove the features.
+        Self(unsafe { _mm256_or_ps(value.0, _mm256_cmp_ps::<_CMP_UNORD_Q>(self.0, self.0)) })
+    }
+
     in_order!("avx", ymm_reg, __m256);
 
     #[inline(always)]
@@ -187,9 +193,13 @@ impl Register for Ymm {
 
     #[inline(always)]
     fn write_upper_halves(self, target: &mut [u16]) {
-        let [lower, upper] = self.bits_shr(16).halves();
         // SAFETY: `self` proves the features.
-        let halves = unsafe { _mm_packus_epi32(cast(lower), cast(upper)) };
+        let halves = unsafe {
+            // Each half of the register moves its words to its own half of the result.
+            let picks = _mm256_setr_epi64x(0x0F0E_0B0A_0706_0302, -1, -1, 0x0F0E_0B0A_0706_0302);
+            let [lower, upper] = Self(cast(_mm256_shuffle_epi8(cast(self.0), picks))).halves();
+            _mm_or_si128(cast(lower), cast(upper))
+        };
         target[..8].copy_from_slice(&cast::<_, [u16; 8]>(halves));
     }
 
