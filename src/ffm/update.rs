@@ -3,7 +3,7 @@
 use super::facing::{dispatch_shape, for_each_facing, is_shifted};
 use super::rows::Rows;
 use super::{Entries, OutOfRange, Parameters, Shape};
-use crate::isa::{Isa, Register, Vector, out_of_line, prefetch};
+use crate::isa::{Isa, LINE, Register, Vector, prefetch};
 use crate::view::{Chunk, Matrix, Span, SpanMut, Write};
 
 /// The scalars of a step.
@@ -90,13 +90,13 @@ fn update_row<I: Isa, const DIM: usize>(
             // How far the chunk's last lane lies past the start of the entry's own block.
             let reach = (chunk.start() + chunk.len() - 1).wrapping_sub(own);
             if reach < dim + chunk.len() - 1 {
-                out_of_line();
                 // The entry does not face itself. The product is rounded as in the forward pass, so
                 // that nothing at all is left of an entry that is alone in its field.
                 let without_entry = facing - weight.constant(x) * weight;
-                let from = I::F32::first(isa, own.saturating_sub(chunk.start()));
-                let to = I::F32::first(isa, own + dim - chunk.start());
-                facing = Vector::select(to, Vector::select(from, facing, without_entry), facing);
+                facing = match DIM {
+                    0 => without_entry,
+                    _ => in_block::<_, DIM>(reach + LINE + 1 - chunk.len(), without_entry, facing),
+                };
             }
             let gradient = pull.mul_add(facing, decay * weight);
             let square = gradient.mul_add(gradient, squares.load_or(isa, chunk, 1.0));
@@ -105,4 +105,21 @@ fn update_row<I: Isa, const DIM: usize>(
                 .store(chunk, (descent * gradient).mul_add(square.recip_sqrt_estimate(), weight));
         },
     );
+}
+
+/// `inside` in the lanes that lie within a block, and `outside` in the others. The first lane lies
+/// `place` floats past a point that is one line before the block.
+#[inline(always)]
+fn in_block<V: Vector, const DIM: usize>(place: usize, inside: V, outside: V) -> V {
+    let marks: &[f32] = const {
+        &{
+            let (mut marks, mut index) = ([0.0; 4 * LINE], LINE);
+            while index < LINE + DIM {
+                marks[index] = 1.0;
+                index += 1;
+            }
+            marks
+        }
+    };
+    V::select(inside.constant(0.0).lt(V::read(inside.isa(), &marks[place..])), inside, outside)
 }
