@@ -126,8 +126,8 @@ impl<W: Working> Sums<'_, W> {
         Self { divisors, totals, excesses, partial }
     }
 
-    /// Adds the terms of a block of dc and a. Each of its columns belongs to one element if `across`,
-    /// and else each of its rows.
+    /// Adds the terms of a block of dc and a. Each of its columns belongs to one element if
+    /// `across`, and else each of its rows.
     fn add(&self, block: &[Matrix<Read, W>; 2], across: bool) {
         dispatch!(|isa| self.add_on(isa, *block, across));
     }

@@ -130,8 +130,8 @@ impl Ffm {
     }
 
     /// Writes the probability of label 1 for each example. An entry whose feature or field lies
-    /// outside what was fitted adds nothing. A large batch takes up to [`num_threads`](crate::num_threads) threads,
-    /// which changes no bit.
+    /// outside what was fitted adds nothing. A large batch takes up to
+    /// [`num_threads`](crate::num_threads) threads, which changes no bit.
     pub fn predict(&self, examples: FfmExamples, probabilities: &mut [f32]) -> Result<()> {
         let Fitted { shape, features, weights, .. } = self.fitted()?;
         examples.validate()?;

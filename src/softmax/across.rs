@@ -1,5 +1,5 @@
-//! Vectors across neighbouring lanes. The three passes go through memory row by row, with each lane's
-//! maximum and sum in scratch, so no stride makes them miss the cache.
+//! Vectors across neighbouring lanes. The three passes go through memory row by row, with each
+//! lane's maximum and sum in scratch, so no stride makes them miss the cache.
 
 use super::formula::Formula;
 use super::stage::{Buffers, Direct, Operands};
@@ -85,9 +85,9 @@ impl<W: Exponential> State<'_, W> {
     }
 }
 
-/// `for_each_vector!(isa, len, |zero, chunk| body)` is `for_each_chunk!` with sixteen lanes, and with
-/// single registers after those. `zero` has the type of vector. No lane meets another, so that type
-/// changes no bit.
+/// `for_each_vector!(isa, len, |zero, chunk| body)` is `for_each_chunk!` with sixteen lanes, and
+/// with single registers after those. `zero` has the type of vector. No lane meets another, so that
+/// type changes no bit.
 macro_rules! for_each_vector {
     ($isa:ident, $len:expr, |$zero:ident, $chunk:ident| $body:expr) => {{
         let (whole, rest) = Chunk::split(16, $len);

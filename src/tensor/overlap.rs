@@ -49,9 +49,9 @@ impl<'a> Tensor<'a> {
     }
 }
 
-/// Whether there is a period within which the two keep to bytes of their own, as do the even and the
-/// odd columns of one array, or two blocks of its columns. It tries each stride, and their greatest
-/// common divisor.
+/// Whether there is a period within which the two keep to bytes of their own, as do the even and
+/// the odd columns of one array, or two blocks of its columns. It tries each stride, and their
+/// greatest common divisor.
 #[cold]
 fn interleave(tensors: [Tensor; 2]) -> bool {
     // Each axis of a tensor as its steps and their bytes.

@@ -176,7 +176,8 @@ fn run<const N: usize>(
     }
 }
 
-/// Cuts `range` at the multiples of `size`, and gives each block's number and its part of the range.
+/// Cuts `range` at the multiples of `size`, and gives each block's number and its part of the
+/// range.
 #[inline]
 fn overlaps(range: Range<usize>, size: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
     let first = if range.start == 0 { 0 } else { range.start / size };

@@ -11,8 +11,8 @@ const TILE: usize = 8;
 
 impl AnyMatrix<'_> {
     /// Copies the elements to `target`, which has the same shape and does not overlap them. Either
-    /// the types are the same, or one is `f32` and the other a type of at most 16 bits. Only a float
-    /// can be narrowed to.
+    /// the types are the same, or one is `f32` and the other a type of at most 16 bits. Only a
+    /// float can be narrowed to.
     pub fn copy_to(self, target: AnyMatrixMut) {
         use Dtype as D;
         match (self.dtype(), target.dtype()) {

@@ -211,7 +211,8 @@ impl<Access: Copy, T: Element> Matrix<'_, Access, T> {
             // SAFETY: the chunk ends within its bound.
             *lane = unsafe {
                 let address = self.address(row, col.start);
-                // The compiler would insert 16 bits straight into a stale register, and wait for that.
+                // The compiler would insert 16 bits straight into a stale register, and wait for
+                // that.
                 if size_of::<T>() == 2 { address.read_volatile() } else { address.read() }
             };
         }

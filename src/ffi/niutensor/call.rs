@@ -2,8 +2,8 @@
 
 use super::pairing::Pairing;
 use crate::elementwise::{self, Broadcast, Operation};
-use crate::ffi::lanekit::{LkStatus, LkTensor};
-use crate::ffi::support::contiguous::alike_and_contiguous;
+use crate::ffi::lanekit::{LK_OK, LkStatus, LkTensor};
+use crate::ffi::support::contiguous::{Alike, alike_and_contiguous};
 use crate::ffi::support::descriptor::Descriptor;
 use crate::ffi::support::with_status;
 use crate::runtime::{Result, trace};
@@ -19,25 +19,21 @@ pub unsafe fn call(
     operation: impl Operation,
     pairing: Pairing,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for the descriptors.
-    with_status(function, || unsafe {
-        if !matches!(pairing, Pairing::Vector(_))
-            && let Some(alike) = alike_and_contiguous([a, b], c)
-            && pairing.suits_equal_shapes(alike.rank)
-            && elementwise::try_contiguous(
-                operation,
-                alike.inputs[0],
-                alike.inputs[1],
-                alike.output,
-            )
-        {
-            return Ok(());
-        }
-        in_full(function, tensors, output_name, pairing, &|a, b, c, broadcast| {
-            elementwise::apply(operation, a, b, c, broadcast)
-        })
-    })
+    // The short way has no check that could fail, and so needs no guard, which would cost 5 ns.
+    if !matches!(pairing, Pairing::Vector(_))
+        // SAFETY: the caller vouches for the descriptors.
+        && let Some(Alike { inputs: [a, b], output, rank, .. }) = unsafe { alike_and_contiguous([a, b], c) }
+        && pairing.suits_equal_shapes(rank)
+        && elementwise::try_contiguous(operation, a, b, output)
+    {
+        return LK_OK;
+    }
+    let apply: Apply = &move |a, b, c, broadcast| elementwise::apply(operation, a, b, c, broadcast);
+    // SAFETY: likewise.
+    with_status(function, || unsafe { in_full(function, tensors, output_name, pairing, apply) })
 }
+
+type Apply<'a> = &'a dyn Fn(Tensor, Tensor, TensorMut, Broadcast) -> Result<()>;
 
 /// # Safety
 /// As for `nts_Div`.
@@ -46,7 +42,7 @@ unsafe fn in_full(
     [a, b, c]: [*const LkTensor; 3],
     output_name: &'static str,
     pairing: Pairing,
-    apply: &dyn Fn(Tensor, Tensor, TensorMut, Broadcast) -> Result<()>,
+    apply: Apply,
 ) -> Result<()> {
     // SAFETY: the caller vouches for the descriptors.
     let (a, b, c) = unsafe {

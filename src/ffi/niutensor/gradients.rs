@@ -34,8 +34,8 @@ pub unsafe extern "C" fn nts_DivBackward(
 }
 
 /// `nts_DivBackward` for `nts_DivDim`. `dc` and `da` have the shape of `a`, and `db` that of `b`.
-/// Each element of `db` gets the sum of its terms, within 128 u times the magnitudes of them all and
-/// of the old value, however many there are.
+/// Each element of `db` gets the sum of its terms, within 128 u times the magnitudes of them all
+/// and of the old value, however many there are.
 ///
 /// # Safety
 /// As for `nts_Div`.
