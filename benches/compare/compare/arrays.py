@@ -2,12 +2,16 @@
 
 import math
 import mmap
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Array = NDArray[Any]
+Kind = type[Any]
+"""The type of an `Array`'s elements."""
 Shape = tuple[int, ...]
 Scalar = TypeVar("Scalar", bound=np.generic)
 
@@ -31,11 +35,18 @@ def zeros(shape: Shape) -> Floats:
     return zeros_of(np.float32, shape)
 
 
-def uniform(rng: np.random.Generator, shape: Shape, low: float, high: float) -> Floats:
-    """Random values, placed like `zeros`."""
-    array = zeros(shape)
+def uniform_of(
+    kind: type[Scalar], rng: np.random.Generator, shape: Shape, low: float, high: float
+) -> NDArray[Scalar]:
+    """Random values, placed like `zeros_of`."""
+    array = zeros_of(kind, shape)
     array[...] = rng.uniform(low, high, shape)
     return array
+
+
+def uniform(rng: np.random.Generator, shape: Shape, low: float, high: float) -> Floats:
+    """Random floats, placed like `zeros_of`."""
+    return uniform_of(np.float32, rng, shape, low, high)
 
 
 def as_dotnet(values: Floats) -> Floats:

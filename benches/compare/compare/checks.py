@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Mapping
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from compare.arrays import Floats
+from compare.arrays import Array, Floats
 from compare.workload import Call, Contender
 
 ROUNDOFF = 2.0**-24
@@ -19,7 +19,7 @@ class CheckError(Exception):
 
 def check_output(
     contenders: Iterable[Contender],
-    output: NDArray[np.float32 | np.int32],
+    output: Array,
     expected: ArrayLike,
     bound: ArrayLike,
     initial: ArrayLike = math.nan,

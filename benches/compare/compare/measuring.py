@@ -55,7 +55,7 @@ class Plan:
     def _run_row(self, row: Row) -> Run:
         """Prepares, checks and times a row, on data of its own."""
         with checked(row.label, self.libraries), row.prepare() as contenders:
-            times = zip(contenders, race(contenders), strict=True)
+            times = zip(contenders, race(contenders, row.pace), strict=True)
         return Run([Time(contender.name, contender.role, seconds) for contender, seconds in times])
 
     def _run_contest(self, contest: Contest, rows: list[LongRow]) -> Iterator[tuple[AnyRow, Run]]:

@@ -28,9 +28,10 @@ from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import numpy as np
+from ml_dtypes import bfloat16
 from numpy.typing import NDArray
 
-from compare.arrays import Floats
+from compare.arrays import Array
 from compare.workload import Contender, Role
 
 SUBJECT = "lanekit"
@@ -111,7 +112,7 @@ class LkWord2VecOptions(Structure):
 
 
 _DEVICE_CPU = 1
-_CODE_FLOAT = 2
+_CODE_FLOAT, _CODE_BFLOAT = 2, 4
 _Tensor = POINTER(LkTensor)
 _Options = POINTER(LkLinearOptions)
 _Scalar = POINTER(c_float)
@@ -119,6 +120,20 @@ _SHAPE = (c_size_t,) * 3
 _MATRIX = (c_void_p, c_size_t)
 _GEMM = CFUNCTYPE(None, *_SHAPE, _Scalar, *_MATRIX, *_MATRIX, _Scalar, *_MATRIX)
 _SLOPED = CFUNCTYPE(None, c_void_p, c_size_t, _Scalar, c_void_p)
+
+_ON_TENSORS: dict[str, list[Any]] = {
+    "hpt_softmax": [_Tensor, _Tensor, c_int64],
+    "hpt_log_softmax": [_Tensor, _Tensor, c_int64],
+    "hpt_softmax_backward": [*[_Tensor] * 3, c_int64],
+    "hpt_log_softmax_backward": [*[_Tensor] * 3, c_int64],
+    "nts_Div": [*[_Tensor] * 3, c_float, c_int],
+    "nts_DivDim": [*[_Tensor] * 3, c_int, c_float],
+    "nts_DivBackward": [_Tensor] * 5,
+    "nts_DivDimBackward": [*[_Tensor] * 5, c_int],
+    "nts_Multiply": [*[_Tensor] * 3, c_float, c_int],
+    "nts_Sum": [*[_Tensor] * 3, c_float],
+    "nts_SumDim": [*[_Tensor] * 3, c_int, c_float],
+}
 
 _PROTOTYPES = {
     # lanekit
@@ -158,14 +173,16 @@ _PROTOTYPES = {
     "SimdSynetNormalizeLayerForwardV2": CFUNCTYPE(
         None, c_void_p, *_SHAPE, c_void_p, c_void_p, _Scalar, c_int, c_void_p, c_void_p
     ),
-    "hpt_softmax": CFUNCTYPE(c_int32, _Tensor, _Tensor, c_int64),
-    "nts_Div": CFUNCTYPE(c_int32, _Tensor, _Tensor, _Tensor, c_float, c_int),
-    "nts_DivDim": CFUNCTYPE(c_int32, _Tensor, _Tensor, _Tensor, c_int, c_float),
+    **{symbol: CFUNCTYPE(c_int32, *types) for symbol, types in _ON_TENSORS.items()},
     # The driver
     "fma_loop": CFUNCTYPE(c_double, c_size_t),
     "blas_layer": CFUNCTYPE(None, c_void_p),
     "ffm_steps": CFUNCTYPE(None, c_void_p, c_void_p, c_void_p, c_size_t, c_size_t),
     "repeat": CFUNCTYPE(None, c_void_p, c_void_p, c_size_t),
+    **{
+        f"repeat_{symbol}": CFUNCTYPE(None, c_void_p, c_size_t, *types)
+        for symbol, types in _ON_TENSORS.items()
+    },
     "skip_gram_steps": CFUNCTYPE(None, c_void_p, c_void_p, c_size_t, c_size_t),
     "cbow_steps": CFUNCTYPE(None, c_void_p, c_void_p, c_size_t, c_size_t),
 }
@@ -176,14 +193,14 @@ def pointer(array: NDArray[np.generic]) -> c_void_p:
     return c_void_p(array.ctypes.data)
 
 
-def tensor(array: Floats) -> LkTensor:
+def tensor(array: Array) -> LkTensor:
     """Describes an array, which the caller keeps alive."""
     extents = c_int64 * array.ndim
     return LkTensor(
         data=pointer(array),
         device_type=_DEVICE_CPU,
         ndim=array.ndim,
-        code=_CODE_FLOAT,
+        code=_CODE_BFLOAT if array.dtype == bfloat16 else _CODE_FLOAT,
         bits=8 * array.itemsize,
         lanes=1,
         shape=extents(*array.shape),
@@ -248,7 +265,7 @@ class Libraries:
     @classmethod
     def load(cls, lanekit: Path, cpumath: Path) -> Self:
         """Loads lanekit, and compiles and loads the driver."""
-        sources = [Path(__file__).with_name(name) for name in ("driver.c", "routines.c")]
+        sources = sorted(Path(__file__).parent.glob("*.c"))
         flags = ["-O2", "-march=native", "-ffp-contract=fast", "-shared", "-fPIC"]
         with TemporaryDirectory() as folder:
             driver = Path(folder, "driver.so")

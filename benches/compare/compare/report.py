@@ -7,6 +7,7 @@ from statistics import median
 
 from threadpoolctl import threadpool_info
 
+from compare import torch_peer
 from compare.native import Libraries
 from compare.results import Results, Run, Verdict, median_ratio
 from compare.workload import AnyRow, Family, LongRow, Role, Rule, Survey, Target
@@ -30,6 +31,7 @@ def header(libraries: Libraries, runs: int) -> str:
             f"- CPU: {lanekit.text('SimdCpuDesc', 0)}",
             f"- lanekit {lanekit.text('lk_version')}, back end {lanekit.text('lk_isa')}",
             *(f"- {package} {version(package)}" for package in PEER_PACKAGES),
+            f"- {torch_peer.NAME} {torch_peer.version()}",
             *openblas,
             f"- ML.NET: {Path(*libraries.cpumath.parts[-2:])}",
             f"- Runs: {runs}; each figure is their median",

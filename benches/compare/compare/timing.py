@@ -6,29 +6,16 @@ Disturbances only ever add time, so the minimum counts.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from time import perf_counter
 from timeit import Timer
 
-from compare.workload import Call, Contender
+from compare.workload import ROW_PACE, Call, Contender, Pace
 
 SAMPLE_SECONDS = 100e-6
 """Short calls are batched to this length, against which reading the clock costs nothing."""
 
 TURN_SAMPLES = 40
 """The most in one turn. Winning the last-level cache back takes dozens of calls."""
-
-
-@dataclass(frozen=True)
-class Pace:
-    """A turn ends after `turn_seconds`. A race reaches both `seconds` and `rotations`."""
-
-    turn_seconds: float
-    seconds: float
-    rotations: int
-
-
-ROW_PACE = Pace(turn_seconds=25e-3, seconds=1.0, rotations=8)
 
 
 class Stopwatch:

@@ -38,12 +38,25 @@ class Contender:
 
 
 @dataclass(frozen=True)
+class Pace:
+    """A turn ends after `turn_seconds`. A race reaches both `seconds` and `rotations`."""
+
+    turn_seconds: float
+    seconds: float
+    rotations: int
+
+
+ROW_PACE = Pace(turn_seconds=25e-3, seconds=1.0, rotations=8)
+
+
+@dataclass(frozen=True)
 class Row:
     """One workload."""
 
     label: str
     prepare: Callable[[], AbstractContextManager[Sequence[Contender]]]
     """Builds the data and checks each contender's result. The data lives as long as the context."""
+    pace: Pace = ROW_PACE
 
 
 Contest = Callable[[Sequence[str], int | None], Mapping[str, float]]
@@ -99,6 +112,11 @@ class Family:
     title: str
     rows: Sequence[AnyRow]
     targets: Sequence[Target]
+
+    @classmethod
+    def of_targets(cls, title: str, targets: Sequence[Target]) -> Self:
+        """A table in which each row has one target."""
+        return cls(title, [row for target in targets for row in target.rows], targets)
 
     @property
     def labels(self) -> list[str]:

@@ -10,8 +10,8 @@ from pathlib import Path
 from compare import mlnet_app
 from compare.checks import CheckError
 from compare.native import Libraries
-from compare.timing import Pace, race
-from compare.workload import Contender, Family, LongRow, Role, each
+from compare.timing import race
+from compare.workload import Contender, Family, LongRow, Pace, Role, each
 
 PEER = "ML.NET"
 SHUFFLED, IN_ORDER = "fit shuffled", "fit in-order"

@@ -1,99 +1,39 @@
-"""Softmax over one axis of a dense tensor or a view, against onnxruntime."""
+"""Softmax against the faster of onnxruntime and PyTorch, and its relatives against PyTorch."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 
-import numpy as np
+from compare.native import Libraries
+from compare.tensors import softmax
+from compare.tensors.rows import against_peers, brisk, with_floors
+from compare.tensors.softmax import Function
+from compare.workload import Family, Rule, Target
 
-from compare import arrays, onnx_peer
-from compare.arrays import Floats, Shape
-from compare.checks import ROUNDOFF, check_output
-from compare.native import Libraries, tensor
-from compare.workload import Call, Contender, Family, Role, Row, Rule, Target
-
-
-@dataclass(frozen=True)
-class View:
-    """A view of a dense array, as numpy takes it and as ONNX nodes that copy `x` to `view`."""
-
-    take: Callable[[Floats], Floats]
-    nodes: str
-
-
-TRANSPOSED = View(np.transpose, "view = Transpose(x)")
-EVERY_SECOND_COLUMN = View(
-    lambda array: array[:, ::2],
-    """start = Constant<value_ints = [0]>()
-    end = Constant<value_ints = [2147483647]>()
-    axis = Constant<value_ints = [1]>()
-    step = Constant<value_ints = [2]>()
-    view = Slice(x, start, end, axis, step)""",
-)
-
-
-@dataclass(frozen=True)
-class Case:
-    """Softmax over `axis` of an array with this shape, or of a view of it. The output is dense."""
-
-    shape: Shape
-    axis: int
-    view: View | None = None
-
-    def make_arrays(self) -> tuple[Floats, Floats, Floats]:
-        """The dense array, the input within it, and the output."""
-        base = arrays.uniform(arrays.generator(), self.shape, -5, 5)
-        x = self.view.take(base) if self.view else base
-        return base, x, arrays.zeros(x.shape)
-
-
-CASES = {
-    "4096x128, last axis": Case((4096, 128), -1),
-    "1536x128, last axis": Case((1536, 128), -1),
-    "64x32000, last axis": Case((64, 32000), -1),
-    "100000x10, last axis": Case((100000, 10), -1),
-    "64x1000x49, middle axis": Case((64, 1000, 49), 1),
-    "1024x1024, first axis": Case((1024, 1024), 0),
-    "1024x1024 transposed, last axis": Case((1024, 1024), -1, TRANSPOSED),
-    "1024x1024 of every second column, last axis": Case((1024, 2048), -1, EVERY_SECOND_COLUMN),
+FLOORS = {
+    "Softmax, dense last axis of 128 or more": (softmax.LONG_LAST_AXIS, 1.2),
+    "Softmax, axis of 10, outer axis or transposed": (softmax.SHORT_OR_OUTER_AXIS, 3.0),
+    "Softmax, every second column": (softmax.STEPPED, 1.5),
 }
 
 
 def family(libraries: Libraries) -> Family:
-    rows = [Row(label, partial(prepare, libraries, case)) for label, case in CASES.items()]
-    return Family("Softmax", rows, [Target("Softmax", rows, Rule.EACH, 1.0)])
+    return with_floors(libraries, "Softmax", FLOORS)
 
 
-@contextmanager
-def prepare(libraries: Libraries, case: Case) -> Iterator[list[Contender]]:
-    base, x, y = data = case.make_arrays()
-    unit = replace(case, shape=(1,) * base.ndim).make_arrays()
-    peers = zip(onnxruntime(case, *data), onnxruntime(case, *unit), strict=True)
-    contenders = [
-        libraries.subject("hpt_softmax", tensor(x), tensor(y), case.axis),
-        *(Contender(onnx_peer.NAME, Role.PEER, call, overhead) for call, overhead in peers),
+def log_family(libraries: Libraries) -> Family:
+    return relative(libraries, "Log-softmax", Function.LOG)
+
+
+def gradient_family(libraries: Libraries) -> Family:
+    return relative(libraries, "Gradient of softmax", Function.GRADIENT)
+
+
+def log_gradient_family(libraries: Libraries) -> Family:
+    return relative(libraries, "Gradient of log-softmax", Function.LOG_GRADIENT)
+
+
+def relative(libraries: Libraries, title: str, function: Function) -> Family:
+    rows = [
+        brisk(against_peers(libraries, label, replace(work, function=function)))
+        for label, work in softmax.WORKLOADS.items()
     ]
-
-    shifted = x.astype(np.float64) - x.max(case.axis, keepdims=True)
-    expected = np.exp(shifted)
-    expected /= expected.sum(case.axis, keepdims=True)
-    # The bound that `hpt_softmax` promises.
-    check_output(contenders, y, expected, (64 + 2 * np.abs(shifted)) * ROUNDOFF * expected)
-    yield contenders
-
-
-def onnxruntime(case: Case, base: Floats, x: Floats, y: Floats) -> list[Call]:
-    """onnxruntime takes dense input alone, so it or numpy has to copy a view. Both are tried."""
-    softmax = f"y = Softmax<axis = {case.axis}>"
-    if not case.view:
-        return [onnx_peer.Model(f"{softmax}(x)", x, y)]
-
-    copy = arrays.zeros(x.shape)
-    on_copy = onnx_peer.Model(f"{softmax}(x)", copy, y)
-
-    def copy_in_numpy() -> None:
-        np.copyto(copy, x)
-        on_copy()
-
-    return [onnx_peer.Model(f"{case.view.nodes} {softmax}(view)", base, y), copy_in_numpy]
+    return Family(title, rows, [Target(title, rows, Rule.EACH, 1.5)])

@@ -1,18 +1,30 @@
-"""The inner product on two threads, against itself on one."""
+"""lanekit on two threads, against itself on one."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from compare import arrays
+from compare.arrays import Array
 from compare.checks import CheckError, check_output
 from compare.layers import subjects
 from compare.layers.layer import Layer
 from compare.native import Lanekit, Libraries
+from compare.tensors import arithmetic, softmax
+from compare.tensors.problem import Work
 from compare.workload import Call, Contender, Family, Role, Row, Rule, Target
 
 SIZE = (512, 768, 768)
+
+JUDGED = "Softmax 64x32000"
+TENSORS: dict[str, Work] = {
+    JUDGED: softmax.VOCABULARY,
+    "Softmax, one lane of 2,048,000": softmax.Softmax((2_048_000,), 0),
+    "Div 4096x4096": arithmetic.LARGE,
+}
 
 
 def family(libraries: Libraries) -> Family:
@@ -21,18 +33,45 @@ def family(libraries: Libraries) -> Family:
     return Family("Inner product on two threads, MxNxK", [row], [target])
 
 
+def tensor_family(libraries: Libraries) -> Family:
+    rows = {
+        label: Row(label, partial(prepare_tensors, libraries, work))
+        for label, work in TENSORS.items()
+    }
+    target = Target(f"{JUDGED} on two threads", [rows[JUDGED]], Rule.EACH, 1.6)
+    return Family("Softmax and division on two threads", list(rows.values()), [target])
+
+
 @contextmanager
 def prepare(libraries: Libraries) -> Iterator[list[Contender]]:
-    lanekit = libraries.lanekit
     layer = Layer.random(SIZE)
+    with (
+        subjects.inner_product(libraries, layer) as subject,
+        two_and_one(libraries.lanekit, subject, layer.y) as contenders,
+    ):
+        layer.check(contenders)
+        yield contenders
+
+
+@contextmanager
+def prepare_tensors(libraries: Libraries, work: Work) -> Iterator[list[Contender]]:
+    problem = work.problem(np.float32)
+    subject, output = problem.subject(libraries), problem.outputs[0].array
+    with two_and_one(libraries.lanekit, subject, output) as contenders:
+        problem.check(contenders)
+        yield [*contenders, problem.memcpy()]
+
+
+@contextmanager
+def two_and_one(lanekit: Lanekit, subject: Contender, output: Array) -> Iterator[list[Contender]]:
+    """The subject on two threads and on one, which must give the same result."""
     threads_before = lanekit["lk_get_num_threads"]()
     try:
-        with subjects.inner_product(libraries, layer) as subject:
-            two = on_threads(lanekit, 2, subject)
-            one = replace(on_threads(lanekit, 1, subject), name="One thread", role=Role.PEER)
-            layer.check([one, two])
-            check_output([one], layer.y, layer.y.copy(), 0)
-            yield [two, one]
+        two = on_threads(lanekit, 2, subject)
+        one = replace(on_threads(lanekit, 1, subject), name="One thread", role=Role.PEER)
+        two.call()
+        check_output([one], output, output.copy(), 0)
+        yield [two, one]
     finally:
         lanekit["lk_set_num_threads"](threads_before)
 

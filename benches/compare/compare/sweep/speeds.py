@@ -9,7 +9,8 @@ from typing import NamedTuple
 from compare.checks import CheckError
 from compare.native import Libraries
 from compare.sweep.curves import Curve
-from compare.timing import Pace, race
+from compare.timing import race
+from compare.workload import Pace
 
 TURN_SECONDS = 3e-3
 SECONDS_PER_RUN = 0.5

@@ -1,0 +1,19 @@
+/* Loops that repeat one call on tensors, through a function pointer. Each takes that pointer and
+ * the number of calls, and then the arguments of the entry point that it is named for. */
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef const void *Tensor;
+
+#define LOOP(name, arguments, ...)                                                 \
+    void repeat_##name(int32_t (*entry)(__VA_ARGS__), size_t calls, __VA_ARGS__) { \
+        for (size_t call = 0; call < calls; call++) entry arguments;               \
+    }
+
+LOOP(hpt_softmax, (x, y, axis), Tensor x, Tensor y, int64_t axis)
+LOOP(hpt_log_softmax, (x, y, axis), Tensor x, Tensor y, int64_t axis)
+LOOP(hpt_softmax_backward, (y, dy, dx, axis), Tensor y, Tensor dy, Tensor dx, int64_t axis)
+LOOP(nts_Div, (a, b, c, alpha, axis), Tensor a, Tensor b, Tensor c, float alpha, int axis)
+LOOP(nts_DivDim, (a, b, c, axis, alpha), Tensor a, Tensor b, Tensor c, int axis, float alpha)
+LOOP(nts_Sum, (a, b, c, beta), Tensor a, Tensor b, Tensor c, float beta)
