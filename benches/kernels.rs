@@ -136,7 +136,14 @@ fn softmax(criterion: &mut Criterion) {
         bench(criterion, "softmax", name, elements, || {
             _ = unsafe { hpt_softmax(&input, &output, axis) }
         });
+        bench(criterion, "log-softmax", name, elements, || {
+            _ = unsafe { hpt_log_softmax(&input, &output, axis) }
+        });
+        bench(criterion, "softmax gradient", name, elements, || {
+            _ = unsafe { hpt_softmax_backward(&input, &input, &output, axis) }
+        });
     };
+    case("16", &[16], None, -1);
     case("4096x128", &[4096, 128], None, -1);
     case("64x32000", &[64, 32000], None, -1);
     case("100000x10", &[100_000, 10], None, -1);
@@ -164,6 +171,37 @@ fn division(criterion: &mut Criterion) {
     case("1024x1024", &[1024, 1024], &[1024, 1024], 0);
     case("1024x1024 by 1024x1", &[1024, 1024], &[1024, 1], 1);
     case("1024x1024 by 1024x4", &[1024, 1024], &[1024, 4], 1);
+}
+
+fn arithmetic(criterion: &mut Criterion) {
+    let (square, row, len) = ([1024, 1024], [1024], 1 << 20);
+    let mut arrays = [(); 5].map(|()| floats(len, 0.5, 2.0));
+    let [a, b, c, da, db] = arrays.each_mut().map(|array| tensor(array, &square, None));
+    let [b_row, db_row] = [1, 4].map(|index| tensor(&mut arrays[index], &row, None));
+    let transposed = tensor(&mut arrays[1], &square, Some(&[1, 1024]));
+    let mut case = |name, call: &dyn Fn() -> LkStatus| {
+        bench(criterion, "arithmetic, 1024x1024", name, len, || _ = call());
+    };
+    case("Multiply", &|| unsafe { nts_Multiply(&a, &b, &c, 0.0, 0) });
+    case("Sum, b transposed", &|| unsafe { nts_Sum(&a, &transposed, &c, 1.0) });
+    case("SubDim", &|| unsafe { nts_SubDim(&a, &b_row, &c, 1, 1.0) });
+    case("DivBackward", &|| unsafe { nts_DivBackward(&a, &b, &c, &da, &db) });
+    case("DivDimBackward", &|| unsafe { nts_DivDimBackward(&a, &b_row, &c, &da, &db_row, 1) });
+}
+
+fn sixteen_bits(criterion: &mut Criterion) {
+    let (shape, len) = ([4096, 128], 4096 * 128);
+    let values = floats(len, 0.5, 2.0);
+    let mut arrays = [(); 2].map(|()| vec![0.0; len / 2]);
+    for (group, code) in [("f16", LK_DTYPE_FLOAT), ("bf16", LK_DTYPE_BFLOAT)] {
+        let dtype = LkDataType { code, bits: 16, lanes: 1 };
+        let [x, y] = arrays.each_mut().map(|data| LkTensor { dtype, ..tensor(data, &shape, None) });
+        let narrow =
+            if code == LK_DTYPE_FLOAT { SimdFloat32ToFloat16 } else { SimdFloat32ToBFloat16 };
+        unsafe { narrow(values.as_ptr(), len, x.data.cast()) };
+        bench(criterion, group, "softmax 4096x128", len, || _ = unsafe { hpt_softmax(&x, &y, -1) });
+        bench(criterion, group, "Div 4096x128", len, || _ = unsafe { nts_Div(&x, &x, &y, 0.0, 0) });
+    }
 }
 
 /// An element is an example, with one entry per field.
@@ -254,6 +292,7 @@ criterion_group! {
         .sample_size(10)
         .warm_up_time(Duration::from_millis(200))
         .measurement_time(Duration::from_secs(1));
-    targets = dense, between_layers, softmax, division, ffm, word2vec, elementary
+    targets = dense, between_layers, softmax, division, arithmetic, sixteen_bits, ffm, word2vec,
+        elementary
 }
 criterion_main!(benches);

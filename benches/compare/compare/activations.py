@@ -3,9 +3,8 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-Doubles = NDArray[np.float64]
+from compare.arrays import Doubles
 
 GELU_SLOPE = 1.13
 """GELU is nowhere steeper."""

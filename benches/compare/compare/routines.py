@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from compare import arrays
+from compare.arrays import Doubles
 from compare.checks import CheckError, check_output
 from compare.native import SUBJECT, Libraries, Library, pointer
 from compare.workload import Contender, Role, Row
@@ -29,8 +30,6 @@ CHUNK_ELEMENTS = 1 << 18
 
 TOLERANCE = 1e-4
 """Relative to the result, or to 1 if that is more. Operands lie between -1 and 1."""
-
-Doubles = NDArray[np.float64]
 
 
 class Job(Structure):

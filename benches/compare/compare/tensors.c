@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef const void *Tensor;
 
@@ -17,3 +18,9 @@ LOOP(hpt_softmax_backward, (y, dy, dx, axis), Tensor y, Tensor dy, Tensor dx, in
 LOOP(nts_Div, (a, b, c, alpha, axis), Tensor a, Tensor b, Tensor c, float alpha, int axis)
 LOOP(nts_DivDim, (a, b, c, axis, alpha), Tensor a, Tensor b, Tensor c, int axis, float alpha)
 LOOP(nts_Sum, (a, b, c, beta), Tensor a, Tensor b, Tensor c, float beta)
+
+/* The limit of such calls. The pointer is volatile, so that every copy is made. */
+void repeat_memcpy(size_t calls, void *to, const void *from, size_t size) {
+    void *(*volatile copy)(void *, const void *, size_t) = memcpy;
+    for (size_t call = 0; call < calls; call++) copy(to, from, size);
+}

@@ -20,7 +20,7 @@ _PACKAGES = str(_LIBRARIES / f"python{sysconfig.get_python_version()}/site-packa
 def load_cpp_runtime() -> None:
     """A process has one libstdc++, and PyTorch needs its own. This must run before numpy loads."""
     if _PREFIX:
-        CDLL(_LIBRARIES / "libstdc++.so.6")
+        CDLL(str(_LIBRARIES / "libstdc++.so.6"))
 
 
 def version() -> str:
@@ -34,8 +34,8 @@ def load() -> ModuleType:
     if not _PREFIX:
         raise OSError("these rows need PyTorch, which fetch-pytorch could not set up")
     # PyTorch would load these through links, from where they do not find their dependencies.
-    CDLL(_LIBRARIES / "libtorch_global_deps.so", RTLD_GLOBAL)
-    CDLL(_LIBRARIES / "libtorch.so")
+    CDLL(str(_LIBRARIES / "libtorch_global_deps.so"), RTLD_GLOBAL)
+    CDLL(str(_LIBRARIES / "libtorch.so"))
     sys.path.append(_PACKAGES)
     torch = importlib.import_module("torch")
     torch.set_num_threads(1)

@@ -9,8 +9,7 @@ from functools import partial
 import numpy as np
 
 from compare import activations, arrays, onnx_peer
-from compare.activations import Doubles
-from compare.arrays import Floats, Shape
+from compare.arrays import Doubles, Floats, Shape
 from compare.checks import check_output
 from compare.native import Libraries, pointer
 from compare.workload import Contender, Family, Role, Row, Rule, Target

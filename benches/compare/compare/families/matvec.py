@@ -1,8 +1,9 @@
 """ML.NET's products of a matrix and a vector, against Microsoft's library."""
 
 from compare import arrays
+from compare.arrays import Doubles
 from compare.native import Libraries
-from compare.routines import UNIT, Doubles, Operands, Work, row
+from compare.routines import UNIT, Operands, Work, row
 from compare.workload import Family, Rule, Target
 
 SHAPES = ((100, 100), (1000, 500))

@@ -15,6 +15,7 @@ from compare.workload import Contender, Role, Survey
 
 CEILING = 100
 CALLS = 2000
+MEMCPY = "memcpy, 16"
 
 LANE, VECTORS = Softmax((16,), 0), Arithmetic((16,), (16,))
 WORKS: dict[str, Work] = {
@@ -31,13 +32,14 @@ WORKS: dict[str, Work] = {
 def family(libraries: Libraries) -> Survey:
     ceilings = dict.fromkeys(WORKS, CEILING)
     title = f"Calls on 16 elements from C, {UNIT}"
-    return Survey(title, list(WORKS), ceilings, lambda _: measure(libraries))
+    return Survey(title, [*WORKS, MEMCPY], ceilings, lambda _: measure(libraries))
 
 
 def measure(libraries: Libraries) -> dict[str, float]:
     problems = [work.problem(np.float32) for work in WORKS.values()]
-    times = race([in_a_loop(libraries, problem) for problem in problems])
-    return {label: 1e9 * seconds for label, seconds in zip(WORKS, times, strict=True)}
+    loops = [in_a_loop(libraries, problem) for problem in problems]
+    times = race([*loops, problems[0].memcpy(libraries)])
+    return {label: 1e9 * seconds for label, seconds in zip([*WORKS, MEMCPY], times, strict=True)}
 
 
 def in_a_loop(libraries: Libraries, problem: Problem) -> Contender:

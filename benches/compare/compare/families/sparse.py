@@ -5,8 +5,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
+from compare.arrays import Doubles
 from compare.native import Libraries
-from compare.routines import FACTOR, UNIT, Doubles, Formula, Operands, Work, row, shrink
+from compare.routines import FACTOR, UNIT, Formula, Operands, Work, row, shrink
 from compare.workload import Family, Rule, Target
 
 SIZES = ((14, 120), (200, 3000))

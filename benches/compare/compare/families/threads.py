@@ -59,7 +59,7 @@ def prepare_tensors(libraries: Libraries, work: Work) -> Iterator[list[Contender
     subject, output = problem.subject(libraries), problem.outputs[0].array
     with two_and_one(libraries.lanekit, subject, output) as contenders:
         problem.check(contenders)
-        yield [*contenders, problem.memcpy()]
+        yield [*contenders, problem.memcpy(libraries)]
 
 
 @contextmanager

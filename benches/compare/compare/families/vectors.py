@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from compare.arrays import Doubles
 from compare.native import Libraries
-from compare.routines import CONSTANT, FACTOR, UNIT, Doubles, Formula, Operands, Work, row, shrink
+from compare.routines import CONSTANT, FACTOR, UNIT, Formula, Operands, Work, row, shrink
 from compare.workload import Family, Row, Rule, Target
 
 SHORT, MIDDLE, LONG = (16,), (100, 1000), (100_000,)

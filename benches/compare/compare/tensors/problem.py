@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from ctypes import CDLL, CFUNCTYPE, c_size_t, c_void_p
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, Protocol, Self
@@ -18,7 +17,8 @@ from compare.workload import Call, Contender, Role
 
 HALVES: dict[str, Kind] = {"f16": np.float16, "bf16": bfloat16}
 
-memcpy = CFUNCTYPE(c_void_p, c_void_p, c_void_p, c_size_t)(("memcpy", CDLL(None)))
+BATCH_BYTES = 1 << 20
+"""Shorter copies repeat in C up to this length, or the call from Python would hide them."""
 
 
 class Output(NamedTuple):
@@ -72,21 +72,23 @@ class Problem:
             for output in self.outputs:
                 check_output([contender], *output)
 
-    def memcpy(self) -> Contender:
+    def memcpy(self, libraries: Libraries) -> Contender:
         """Reads and writes as many bytes in all as the arrays hold: from inputs to an output."""
         target = self.outputs[0].array
         left = sum(array.nbytes for array in self.arrays) // 2
         copies = []
         for source in self.inputs:
-            size = min(left, source.nbytes, target.nbytes)
-            copies.append((pointer(target), pointer(source), size))
-            left -= size
+            if size := min(left, source.nbytes, target.nbytes):
+                copies.append((pointer(target), pointer(source), size))
+                left -= size
 
-        def copy(scale: int) -> None:
-            for to, source, size in copies:
-                memcpy(to, source, scale * size)
+        repeat, batch = libraries.driver["repeat_memcpy"], max(1, BATCH_BYTES // target.nbytes)
 
-        return Contender("memcpy", Role.LIMIT, partial(copy, 1), partial(copy, 0))
+        def copy(calls: int) -> None:
+            for arguments in copies:
+                repeat(calls, *arguments)
+
+        return Contender("memcpy", Role.LIMIT, partial(copy, batch), partial(copy, 0), batch)
 
 
 Rival = tuple[str, Call]

@@ -48,7 +48,7 @@ def _against_peers(libraries: Libraries, work: Work, kind: Kind) -> Iterator[lis
         *(Contender(name, Role.PEER, call, overhead) for (name, call), (_, overhead) in rivals),
     ]
     problem.check(contenders)
-    yield [*contenders, problem.memcpy()]
+    yield [*contenders, problem.memcpy(libraries)]
 
 
 @contextmanager
@@ -58,4 +58,4 @@ def _against_f32(libraries: Libraries, work: Work, kind: Kind) -> Iterator[list[
     baseline = replace(wide.subject(libraries), name="In f32", role=Role.PEER)
     narrow.check([subject])
     wide.check([baseline])
-    yield [subject, baseline, narrow.memcpy()]
+    yield [subject, baseline, narrow.memcpy(libraries)]

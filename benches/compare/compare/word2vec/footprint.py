@@ -3,16 +3,15 @@
 It has one worker, because the time of two depends on where their cores lie.
 """
 
-import re
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
-from ctypes import CDLL
 from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from compare import resident
 from compare.checks import CheckError
 from compare.native import Lanekit
 from compare.word2vec.corpora import Text
@@ -37,16 +36,16 @@ def measure(library: Path, corpus: Path, min_count: int, text: Text) -> Footprin
 
 def _measure_here(library: Path, corpus: Path, min_count: int, text: Text) -> Footprint:
     lanekit = Lanekit(library)
-    _reset_peak()
-    before = _peak()
+    resident.reset_peak()
+    before = resident.peak()
     try:
         with closing(Trainer(lanekit, corpus, min_count=min_count, epochs=1, workers=1)) as model:
-            building = _peak()
+            building = resident.peak()
             vectors = model.vectors()
             commonest = vectors[0].copy()
-            _reset_peak()
+            resident.reset_peak()
             seconds = model.train(text)
-            training = _peak()
+            training = resident.peak()
             if not np.linalg.norm(vectors[0]) > 2 * np.linalg.norm(commonest):
                 raise CheckError("the vector of the commonest word has not grown")
     except CheckError as error:
@@ -54,15 +53,3 @@ def _measure_here(library: Path, corpus: Path, min_count: int, text: Text) -> Fo
     given = before + 2 * vectors.nbytes
     peaks = (max(building, training) - given) / 1e6, (training - given) / 1e6
     return Footprint(*peaks, seconds, len(vectors))
-
-
-def _reset_peak() -> None:
-    """Freed memory goes back to the system first, or its reuse would not show."""
-    CDLL(None).malloc_trim(0)
-    Path("/proc/self/clear_refs").write_text("5")
-
-
-def _peak() -> int:
-    """The most bytes that were resident since `_reset_peak`."""
-    (kibibytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return 1024 * int(kibibytes)
