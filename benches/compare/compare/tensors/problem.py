@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
-from ml_dtypes import bfloat16, finfo
+from ml_dtypes import bfloat16
 from numpy.typing import ArrayLike
 
 from compare.arrays import Array, Doubles, Kind
@@ -39,11 +39,10 @@ class Output(NamedTuple):
         cls, array: Array, expected: Doubles, roundoffs: Doubles, initial: ArrayLike = math.nan
     ) -> Self:
         """A result whose error is some roundoffs of the working type, and one of a 16-bit type."""
-        bound = roundoffs * (float(finfo(_working_type(array)).eps) / 2)
+        bound = roundoffs * (float(np.finfo(_working_type(array)).eps) / 2)
         if array.itemsize == 2:
-            half = finfo(array.dtype)
-            magnitude = np.maximum(np.abs(expected) + bound, float(half.smallest_normal))
-            bound += magnitude * (float(half.eps) / 2)
+            least, epsilon = map(float, np.spacing(np.array([0, 1], array.dtype)))
+            bound += np.maximum(epsilon * (np.abs(expected) + bound), least) / 2
         return cls(array, expected, bound, initial)
 
 
