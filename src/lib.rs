@@ -19,7 +19,7 @@
         feature = "simd",
         feature = "word2vec"
     )),
-    allow(dead_code, unused_imports)
+    allow(dead_code, unused_imports, unused_macros)
 )]
 
 // The layers, from the top. A module uses only those in the groups below its own.

@@ -20,17 +20,26 @@ pub use operation::{Add, Divide, Multiply, Operation, Prelu};
 use crate::isa::dispatch;
 use crate::runtime::Result;
 use crate::tensor::{Tensor, TensorMut};
-use crate::view::{Span, SpanMut, with_float};
+use crate::view::{Dtype, Matrix, Read, Span, SpanMut, Stored, Typed, with_float};
 use planes::Kernel;
 
 /// The short way for the commonest call, which needs no plan: computes `c` and returns true if the
 /// spans, which are equally long, need no threads, and each input is either `c` or apart from it.
 #[inline(always)]
-pub fn try_contiguous(operation: impl Operation, a: Span, b: Span, c: SpanMut) -> bool {
-    let suits = |input: Span| !input.overlaps(c) || input.coincides(c);
+pub fn try_contiguous<T: Stored + Typed>(
+    operation: impl Operation,
+    [a, b]: [Span<Read, T>; 2],
+    c: SpanMut<T>,
+) -> bool {
+    let suits = |input: Span<Read, T>| !input.overlaps(c) || input.coincides(c);
     let suited = c.len() < planes::THREAD_WORK && suits(a) && suits(b);
-    if suited {
+    // Only the commonest type repays a copy of the kernel that starts 10 ns sooner.
+    if suited && T::DTYPE == Dtype::F32 {
         dispatch!(|isa| row::one_row(isa, operation, [c], [a, b], None));
+    } else if suited {
+        let inputs = [a, b].map(|input| Matrix::dense(input, 1, c.len()).into());
+        let outputs = [Matrix::dense(c, 1, c.len()).into()];
+        row::compute::<T, 1, 2>(operation, &row::Rows { outputs, inputs });
     }
     suited
 }

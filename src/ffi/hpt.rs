@@ -19,9 +19,10 @@
 //! `lk_get_num_threads` threads, which changes no bit.
 
 use super::lanekit::{LkStatus, LkTensor};
-use super::support::contiguous::alike_and_contiguous;
+use super::support::contiguous::{Alike, alike_and_contiguous};
 use super::support::descriptor::Descriptor;
 use super::support::with_status;
+use crate::math::Exponential;
 use crate::runtime::{Result, trace};
 use crate::softmax::{self, Formula, LogSoftmax, LogSoftmaxGradient, Softmax, SoftmaxGradient};
 use crate::tensor::Layout;
@@ -102,15 +103,21 @@ unsafe fn call<F: Formula, const INPUTS: usize>(
     with_status(function, || unsafe {
         if let Some(alike) = alike_and_contiguous(inputs, output)
             && (axis == -1 || axis == alike.rank - 1)
-            && softmax::try_rows::<F, _>(
-                [alike.inputs[0], alike.inputs[INPUTS - 1]],
-                alike.output,
-                alike.rows,
-            )
+            && (try_rows::<F, f32, _>(&alike) || try_rows::<F, f64, _>(&alike))
         {
             return Ok(());
         }
         apply::<F>(function, [inputs[0], inputs[INPUTS - 1], output], axis)
+    })
+}
+
+/// # Safety
+/// As for `hpt_softmax`.
+#[inline(always)]
+unsafe fn try_rows<F: Formula, W: Exponential, const INPUTS: usize>(alike: &Alike<INPUTS>) -> bool {
+    // SAFETY: the caller vouches for the descriptors.
+    unsafe { alike.spans::<W>() }.is_some_and(|(inputs, output)| {
+        softmax::try_rows::<F, W>([inputs[0], inputs[INPUTS - 1]], output, alike.rows)
     })
 }
 

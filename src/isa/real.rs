@@ -1,13 +1,15 @@
 //! The two types that arithmetic is done in.
 
-use std::ops::Sub;
+use std::ops::{Add, Sub};
 
 use bytemuck::Pod;
 
 use super::{Isa, Vector};
 
 /// `f32` or `f64`.
-pub trait Real: Pod + Send + Sync + From<f32> + Sub<Output = Self> {
+pub trait Real:
+    Pod + Send + Sync + PartialOrd + From<f32> + Add<Output = Self> + Sub<Output = Self>
+{
     /// The unsigned integer of the same size.
     type Bits: Pod;
     /// The widest register.

@@ -9,24 +9,43 @@ use crate::vector::CompensatedSum;
 use crate::view::{Chunk, Matrix, SpanMut, blocks, for_each_chunk};
 
 /// The scratch that each lane needs.
-pub const SCRATCH_PER_LANE: usize = 3;
+const SCRATCH_PER_LANE: usize = 3;
+/// Fewer lanes than this leave a good part of their last vector empty.
+pub const FEW: usize = 128;
 /// The rows that are taken between two visits to scratch.
 const BLOCK: usize = 8;
 /// About how many elements pass through the buffers at once, if not all can.
 const STAGED: usize = 4096;
 
+/// How many rows of `count` gapless lanes are joined into one, so that it fills whole vectors. Each
+/// lane then has that many maxima and sums, which are combined after their pass.
+fn fold(count: usize, len: usize) -> usize {
+    let fold = 16 >> count.trailing_zeros().min(4);
+    if count < FEW && len >= 4 * fold { fold } else { 1 }
+}
+
+/// The scratch for `count` lanes, or for fewer.
+pub fn scratch_len(count: usize) -> usize {
+    SCRATCH_PER_LANE * count.max(16 * count.min(FEW))
+}
+
 /// Each column is a lane.
 pub fn run<F: Formula, W: Exponential>(lanes: &Operands, buffers: Buffers<W>, scratch: &mut [W]) {
     let (len, count) = (lanes.output.rows(), lanes.output.cols());
-    let scratch = Matrix::dense(scratch, SCRATCH_PER_LANE, count);
+    let at_once = lanes.direct::<W>().is_some() || len * count <= Buffers::<W>::CAPACITY;
+    let fold = if at_once && lanes.are_gapless() { fold(count, len) } else { 1 };
+    let scratch = Matrix::dense(scratch, SCRATCH_PER_LANE, count * fold);
     let state = &State { maxima: scratch.row(0), totals: scratch.row(1), excesses: scratch.row(2) };
     state.start();
-    if lanes.direct::<W>().is_some() || len * count <= Buffers::<W>::CAPACITY {
+    if at_once {
         return buffers.compute::<F>(lanes, |lanes| {
-            state.raise_maxima::<F>(lanes);
-            state.add_terms::<F>(lanes);
+            let parts: &[_] = if fold == 1 { &[*lanes] } else { &lanes.folded(fold) };
+            parts.iter().for_each(|part| state.raise_maxima::<F>(part));
+            combine(state.maxima, count, |a, b| if a > b { a } else { b });
+            parts.iter().for_each(|part| state.add_terms::<F>(part));
+            combine(state.totals, count, |a, b| a + b);
             state.summarise::<F>();
-            state.finish::<F>(lanes, true);
+            parts.iter().rev().for_each(|part| state.finish::<F>(part, true));
         });
     }
     // Each pass converts its blocks anew.
@@ -40,6 +59,16 @@ pub fn run<F: Formula, W: Exponential>(lanes: &Operands, buffers: Buffers<W>, sc
     let kept = lanes.output.direct::<W>().is_some();
     for block in each_block() {
         buffers.compute::<F>(&block, |block| state.finish::<F>(block, kept));
+    }
+}
+
+/// Gives all the values of each of `count` lanes their combination.
+fn combine<W: Exponential>(values: SpanMut<W>, count: usize, both: impl Fn(W, W) -> W) {
+    for index in count..values.len() {
+        values.set(index, both(values.get(index - count), values.get(index)));
+    }
+    for index in (0..values.len() - count).rev() {
+        values.set(index, values.get(index + count));
     }
 }
 

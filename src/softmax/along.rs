@@ -4,10 +4,11 @@
 
 use super::formula::Formula;
 use super::stage::{Direct, Row};
-use crate::isa::{Isa, Pair, Vector, dispatch, prefetch};
+use super::upcoming::Upcoming;
+use crate::isa::{Isa, Pair, Vector, dispatch};
 use crate::math::Exponential;
 use crate::vector::CompensatedSum;
-use crate::view::{AnyMatrix, Read, Span, Working, blocks, for_each_chunk};
+use crate::view::{Read, Span, Working, blocks, for_each_chunk};
 
 /// The elements whose terms are added plainly: 16 for each of the 16 vector lanes.
 pub const BLOCK: usize = 256;
@@ -19,19 +20,20 @@ const GROUP_ELEMENTS: usize = 2048;
 /// Each row is a lane.
 #[inline(never)]
 pub fn run<F: Formula, W: Exponential>(lanes: &Direct<W>) {
-    dispatch!(|isa| in_groups::<F, W, _>(isa, *lanes));
-}
-
-#[inline(always)]
-fn in_groups<F: Formula, W: Exponential, I: Isa>(isa: I, lanes: Direct<W>) {
     // Each pass ends in a long chain of dependent steps, which the group's next lane hides.
     let len = lanes.output.cols();
     let group = if len <= GROUP_ELEMENTS / GROUP { GROUP } else { (GROUP_ELEMENTS / len).max(1) };
-    // What comes after this group, or after all these lanes if they are a copy.
-    let (source, lead) = match lanes.source {
-        Some(source) => (source, source.rows()),
-        None => (lanes.inputs[0].into(), group),
-    };
+    let upcoming = &lanes.further_down(group);
+    dispatch!(|isa| in_groups::<F, W, _>(isa, lanes.checked::<F>(), group, *upcoming));
+}
+
+#[inline(always)]
+fn in_groups<F: Formula, W: Exponential, I: Isa>(
+    isa: I,
+    lanes: Direct<W>,
+    group: usize,
+    upcoming: [Upcoming; 2],
+) {
     for rows in blocks(0..lanes.output.rows(), group) {
         let (mut maxima, mut summaries) = ([W::zeroed(); GROUP], [W::from(1.0); 16]);
         if F::FORWARD {
@@ -40,40 +42,21 @@ fn in_groups<F: Formula, W: Exponential, I: Isa>(isa: I, lanes: Direct<W>) {
             }
         }
         for ((row, max), sum) in rows.clone().zip(maxima).zip(&mut summaries) {
-            *sum =
-                add_terms::<F, W, I>(isa, lanes.row(row), max, Upcoming::at(source, row + lead, 0));
+            *sum = add_terms::<F, W, I>(isa, lanes.row(row), max, upcoming[0].down(row));
         }
         for start in (0..GROUP).step_by(W::Widest::<I>::LANES) {
             F::summary(W::Widest::<I>::read(isa, &summaries[start..]))
                 .write(&mut summaries[start..]);
         }
         for ((row, max), summary) in rows.zip(maxima).zip(summaries) {
-            finish::<F, W, I>(isa, lanes.row(row), max, summary);
+            finish::<F, W, I>(
+                isa,
+                lanes.row(row),
+                max,
+                summary,
+                [upcoming[0].down(row), upcoming[1].down(row)],
+            );
         }
-    }
-}
-
-/// The input that comes next, to be prefetched while there is arithmetic to hide the misses behind.
-#[derive(Clone, Copy)]
-pub struct Upcoming {
-    start: *const u8,
-    step: isize,
-}
-
-impl Upcoming {
-    /// The row of `source` from an element on, which may lie outside it.
-    #[inline(always)]
-    pub fn at(source: AnyMatrix, row: usize, col: usize) -> Self {
-        // Elements that lie further apart need more prefetches than there is room for.
-        let step = if source.col_bytes().unsigned_abs() <= 8 { source.col_bytes() } else { 0 };
-        Self { start: source.address(row, col), step }
-    }
-
-    /// Asks for sixteen elements.
-    #[inline(always)]
-    fn prefetch(self, index: usize) {
-        prefetch::<1>(self.start.wrapping_offset(self.step * index as isize));
-        prefetch::<1>(self.start.wrapping_offset(self.step * (index + 8) as isize));
     }
 }
 
@@ -109,12 +92,16 @@ pub fn add_terms<F: Formula, W: Exponential, I: Isa>(
             let term = F::term(F::operands(inputs, max, chunk, fill));
             if F::KEEPS_TERMS {
                 output.store(chunk, term);
-            } else {
+            } else if F::FORWARD {
                 output.prefetch(chunk.start());
             }
             block_sum = block_sum + term;
         });
-        sum = sum.plus(block_sum);
+        if start == 0 {
+            sum.total = block_sum;
+        } else {
+            sum = sum.plus(block_sum);
+        }
     }
     sum.total.sum()
 }
@@ -126,10 +113,15 @@ pub fn finish<F: Formula, W: Exponential, I: Isa>(
     ([first, second], output): Row<W>,
     max: W,
     summary: W,
+    upcoming: [Upcoming; 2],
 ) {
     let (max, summary) = (W::X16::<I>::splat(isa, max), W::X16::<I>::splat(isa, summary));
     let inputs = [first.slice(0..output.len()), second.slice(0..output.len())];
     for_each_chunk!(16, output.len(), |chunk| {
+        if F::SLOW_RESULTS {
+            upcoming[0].prefetch(chunk.start());
+            upcoming[1].prefetch(chunk.start());
+        }
         output.store(chunk, F::result_at((inputs, output), max, summary, chunk));
     });
 }

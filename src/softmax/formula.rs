@@ -13,6 +13,8 @@ pub trait Formula {
     /// Whether a result is its term times the summary, so that the output can hold the term
     /// meanwhile.
     const KEEPS_TERMS: bool = false;
+    /// Whether the results, rather than the terms, take long enough to hide prefetches behind.
+    const SLOW_RESULTS: bool = false;
 
     fn term<W: Exponential, V: Vector<W>>(operands: [V; 2]) -> V;
 
@@ -119,6 +121,7 @@ pub enum LogSoftmaxGradient {}
 
 impl Formula for LogSoftmaxGradient {
     const FORWARD: bool = false;
+    const SLOW_RESULTS: bool = true;
 
     #[inline(always)]
     fn term<W: Exponential, V: Vector<W>>([_, dy]: [V; 2]) -> V {

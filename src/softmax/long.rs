@@ -1,7 +1,7 @@
 //! One long lane, in parts that threads can share and in pieces that a buffer can hold. Its length
 //! alone sets both, so the number of threads changes no bit.
 
-use super::along::{self, Upcoming};
+use super::along;
 use super::formula::Formula;
 use super::stage::{Buffers, Direct, Operands};
 use crate::isa::{Baseline, Vector, dispatch};
@@ -70,10 +70,7 @@ fn maximum<W: Exponential>(piece: &Direct<W>) -> W {
 
 #[inline(never)]
 fn add_terms<F: Formula, W: Exponential>(piece: &Direct<W>, max: W) -> W {
-    let upcoming = match piece.source {
-        Some(source) => Upcoming::at(source, 0, source.cols()),
-        None => Upcoming::at(piece.inputs[0].into(), 0, AHEAD),
-    };
+    let upcoming = piece.further_on(AHEAD)[0];
     dispatch!(|isa| along::add_terms::<F, W, _>(isa, piece.row(0), max, upcoming))
 }
 
@@ -81,7 +78,7 @@ fn add_terms<F: Formula, W: Exponential>(piece: &Direct<W>, max: W) -> W {
 fn finish<F: Formula, W: Exponential>(piece: &Direct<W>, max: W, total: W) {
     dispatch!(|isa| {
         let summary = along::summary_of::<F, W, _>(isa, total);
-        along::finish::<F, W, _>(isa, piece.row(0), max, summary);
+        along::finish::<F, W, _>(isa, piece.row(0), max, summary, piece.further_on(AHEAD));
     });
 }
 

@@ -13,6 +13,7 @@ mod long;
 mod route;
 mod short;
 mod stage;
+mod upcoming;
 
 pub use formula::{Formula, LogSoftmax, LogSoftmaxGradient, Softmax, SoftmaxGradient};
 
@@ -55,7 +56,7 @@ pub fn try_rows<F: Formula, W: Exponential>(
         along::run::<F, W>(&Direct {
             inputs,
             output: Matrix::dense(output, rows, len),
-            source: None,
+            sources: [None; 2],
         });
     }
     suited

@@ -10,9 +10,6 @@ use crate::view::{Axis, blocks};
 
 /// Fewer lanes side by side would leave vectors part empty.
 const ENOUGH: usize = 8;
-/// The short lanes that are transposed together. A power of two would crowd them into few cache
-/// sets.
-const SHORT_GROUP: usize = 80;
 /// The lanes that one sweep across takes. Their scratch stays in L1.
 const STRIP: usize = 1024;
 /// About how many elements are copied before a kernel takes them. They stay in L1.
@@ -62,8 +59,8 @@ impl Route {
     #[inline]
     pub fn take_lanes(self, plan: &mut Plan<3>, lanes: [Axis; 3]) -> (Loop<3>, usize) {
         match self {
-            Self::Across => (plan.take_innermost(0), 8 * LINE_OF_LANES),
-            Self::Short => (plan.take_long(0, LINE_OF_LANES), SHORT_GROUP),
+            Self::Across => (plan.take_innermost(0), across::FEW),
+            Self::Short => (plan.take_long(0, LINE_OF_LANES), LINE_OF_LANES),
             // Several lanes at once also serve to read a strided input by whole cache lines.
             Self::Along | Self::Long => {
                 let strided = (1..3).find(|&input| lanes[input].stride != 1);
@@ -96,14 +93,15 @@ impl Route {
         let group = match self {
             Self::Across if direct.is_none() && room >= 2 * LINE_OF_LANES => room.min(STRIP),
             Self::Across => STRIP,
-            Self::Short => SHORT_GROUP,
+            // A power of two would crowd the transposed rows into few sets of the cache.
+            Self::Short => ((STAGED / len / LINE_OF_LANES) | 1) * LINE_OF_LANES,
             _ if lent => LINE_OF_LANES,
             _ if cramped => (Buffers::<W>::CAPACITY / len).clamp(1, LINE_OF_LANES),
             _ if transposed => room.min(4 * LINE_OF_LANES),
             _ => (STAGED / len).max(1),
         };
         let group = group.min(count);
-        let state_len = if self == Self::Across { group * across::SCRATCH_PER_LANE } else { 0 };
+        let state_len = if self == Self::Across { across::scratch_len(group) } else { 0 };
         let buffered = direct.is_none() && !lent && self != Self::Long;
         let buffer_len = if buffered { Buffers::<W>::len::<F>(group * len) } else { 0 };
         scratch::with(buffer_len + state_len, |scratch| {

@@ -4,7 +4,7 @@ use super::formula::Formula;
 use super::stage::Direct;
 use crate::isa::{Isa, Real, Vector, dispatch};
 use crate::math::Exponential;
-use crate::view::for_each_chunk;
+use crate::view::{AnyMatrix, for_each_chunk};
 
 /// The longest lane that gains from this kernel.
 pub const MAX_LEN: usize = 56;
@@ -18,7 +18,11 @@ pub fn run<F: Formula, W: Exponential>(lanes: &Direct<W>) {
 #[inline(always)]
 fn compute<F: Formula, W: Exponential, I: Isa>(isa: I, lanes: Direct<W>) {
     let len = lanes.output.rows();
-    let lanes = lanes.row_block(0..len);
+    // The next lanes, taken for one run of memory, as they mostly are.
+    let upcoming =
+        Direct { sources: lanes.sources.map(|it| it.map(AnyMatrix::transposed)), ..lanes }
+            .further_down(0);
+    let lanes = lanes.checked::<F>();
     // Row r goes to sum r mod 16, as element r of a lane goes to that lane of a vector.
     let zero = W::X16::<I>::zero(isa);
     let mut sums = [zero; 16];
@@ -30,6 +34,10 @@ fn compute<F: Formula, W: Exponential, I: Isa>(isa: I, lanes: Direct<W>) {
             }
         }
         for row in 0..len {
+            if !F::FORWARD {
+                upcoming[0].prefetch(chunk.start() * len + 16 * row);
+                upcoming[1].prefetch(chunk.start() * len + 16 * row);
+            }
             let (inputs, output) = lanes.row(row);
             let term = F::term(F::operands(inputs, max, chunk, 0.0));
             if F::KEEPS_TERMS {

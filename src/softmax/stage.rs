@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::formula::Formula;
+use super::upcoming::Upcoming;
 use crate::view::{AnyMatrix, AnyMatrixMut, Matrix, MatrixMut, Read, Span, SpanMut, Working};
 
 /// The bytes of the buffer for one input. The first also stands in for the output.
@@ -38,12 +39,18 @@ impl<'a> Operands<'a> {
         Self { inputs: self.inputs.map(AnyMatrix::transposed), output: self.output.transposed() }
     }
 
+    /// Whether each operand is one run of memory, row after row.
+    #[inline(always)]
+    pub fn are_gapless(&self) -> bool {
+        self.inputs.iter().chain([&self.output.read_only()]).all(|it| it.as_one_row().is_some())
+    }
+
     /// The operands, if a kernel can take them all as they are.
     #[inline(always)]
     pub fn direct<W: Working>(&self) -> Option<Direct<'a, W>> {
         let [first, second] = self.inputs;
         let (inputs, output) = ([first.direct()?, second.direct()?], self.output.direct()?);
-        Some(Direct { inputs, output, source: None })
+        Some(Direct { inputs, output, sources: [None; 2] })
     }
 }
 
@@ -52,8 +59,8 @@ impl<'a> Operands<'a> {
 pub struct Direct<'a, W> {
     pub inputs: [Matrix<'a, Read, W>; 2],
     pub output: MatrixMut<'a, W>,
-    /// What the first input is a copy of, if it is one.
-    pub source: Option<AnyMatrix<'a>>,
+    /// What each input is a copy of, if it is one.
+    pub sources: [Option<AnyMatrix<'a>>; 2],
 }
 
 /// One row of each operand.
@@ -65,11 +72,54 @@ impl<'a, W: Working> Direct<'a, W> {
         ([self.inputs[0].row(row), self.inputs[1].row(row)], self.output.row(row))
     }
 
+    /// The same, with one shape for all, which lets the compiler drop checks from each row.
+    #[inline(always)]
+    pub fn checked<F: Formula>(&self) -> Self {
+        let Self { inputs: [first, second], output, .. } = *self;
+        let second = if F::FORWARD { first } else { second };
+        Self { inputs: [first, second], output, sources: [None; 2] }.row_block(0..output.rows())
+    }
+
+    /// What follows each input's first row by `lead` rows, or by the whole block if that is a copy.
+    #[inline(always)]
+    pub fn further_down(&self, lead: usize) -> [Upcoming; 2] {
+        let after = |n: usize| match self.sources[n] {
+            Some(source) => Upcoming::at(source, source.rows(), 0),
+            None => Upcoming::at(self.inputs[n].into(), lead, 0),
+        };
+        [after(0), after(1)]
+    }
+
+    /// The same along the first row.
+    #[inline(always)]
+    pub fn further_on(&self, lead: usize) -> [Upcoming; 2] {
+        let further = |n: usize| match self.sources[n] {
+            Some(source) => Upcoming::at(source, 0, source.cols()),
+            None => Upcoming::at(self.inputs[n].into(), 0, lead),
+        };
+        [further(0), further(1)]
+    }
+
+    /// Gapless operands with each `fold` rows joined into one, and the remaining rows as another.
+    pub fn folded(self, fold: usize) -> [Self; 2] {
+        let (rows, cols) = (self.output.rows() / fold, self.output.cols() * fold);
+        let [first, second] = self.inputs.map(|input| input.flatten().expect("there are no gaps"));
+        let output = self.output.flatten().expect("there are no gaps");
+        [(0, rows, cols), (rows * cols, 1, output.len() - rows * cols)].map(
+            |(start, rows, cols)| {
+                let inputs = [first, second]
+                    .map(|all| Matrix::dense(all.slice(start..all.len()), rows, cols));
+                let output = Matrix::dense(output.slice(start..output.len()), rows, cols);
+                Self { inputs, output, sources: [None; 2] }
+            },
+        )
+    }
+
     #[inline(always)]
     pub fn row_block(self, rows: Range<usize>) -> Self {
         let (cols, [first, second]) = (0..self.output.cols(), self.inputs);
         let inputs = [first.block(rows.clone(), cols.clone()), second.block(rows.clone(), cols)];
-        Self { inputs, output: self.output.row_block(rows), source: None }
+        Self { inputs, output: self.output.row_block(rows), sources: [None; 2] }
     }
 }
 
@@ -112,8 +162,8 @@ impl<'a, W: Working> Buffers<'a, W> {
         };
         let first = input(0);
         let inputs = [first, if F::FORWARD { first } else { input(1) }];
-        let source = Some(block.inputs[0]).filter(|input| input.direct::<W>().is_none());
-        Direct { inputs, output: block.output.direct().unwrap_or_else(|| buffer(0)), source }
+        let sources = block.inputs.map(|input| input.direct::<W>().is_none().then_some(input));
+        Direct { inputs, output: block.output.direct().unwrap_or_else(|| buffer(0)), sources }
     }
 
     /// Has `kernel` compute the block, and brings the results to its output.

@@ -36,6 +36,11 @@ impl Dtype {
             Self::I64 | Self::U64 | Self::F64 => 8,
         }
     }
+
+    #[inline(always)]
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F16 | Self::Bf16 | Self::F32 | Self::F64)
+    }
 }
 
 impl fmt::Display for Dtype {

@@ -2,39 +2,60 @@
 //! the time of reading the descriptors in full, which shows up to a few thousand elements.
 
 use super::arguments::fits;
-use super::descriptor::first_element;
-use crate::ffi::lanekit::{LK_DEVICE_CPU, LK_DTYPE_FLOAT, LkDataType, LkTensor};
+use super::descriptor::{dtype_of, first_element};
+use crate::ffi::lanekit::{LK_DEVICE_CPU, LkTensor};
 use crate::runtime::is_tracing;
 use crate::tensor::MAX_RANK;
-use crate::view::{Span, SpanMut};
+use crate::view::{Dtype, Read, Span, SpanMut, Typed};
 
-const F32: LkDataType = LkDataType { code: LK_DTYPE_FLOAT, bits: 32, lanes: 1 };
-
-/// Tensors of f32 that have one shape, with at least one axis and one element, and lie in row-major
+/// Tensors of one type and one shape, with at least one axis and one element, that lie in row-major
 /// order without gaps.
-pub struct Alike<'a, const INPUTS: usize> {
-    pub inputs: [Span<'a>; INPUTS],
-    pub output: SpanMut<'a>,
+pub struct Alike<const INPUTS: usize> {
+    pub dtype: Dtype,
     pub rank: i64,
     /// How many rows the last axis makes, and their length.
     pub rows: [usize; 2],
+    inputs: [*const u8; INPUTS],
+    output: *const u8,
+    len: usize,
+}
+
+impl<const INPUTS: usize> Alike<INPUTS> {
+    /// The inputs and the output, if their type is `T` and they are aligned for it.
+    ///
+    /// # Safety
+    /// The descriptors stay true for `'a`.
+    #[inline(always)]
+    pub unsafe fn spans<'a, T: Typed>(
+        &self,
+    ) -> Option<([Span<'a, Read, T>; INPUTS], SpanMut<'a, T>)> {
+        let bits = self.inputs.iter().fold(self.output.addr(), |bits, input| bits | input.addr());
+        let usable =
+            self.dtype == T::DTYPE && bits.is_multiple_of(size_of::<T>()) && fits::<T>(self.len);
+        // SAFETY: the caller vouches for the elements.
+        usable.then(|| unsafe {
+            let inputs = self.inputs.map(|input| Span::from_raw(input.cast(), self.len));
+            (inputs, Span::from_raw(self.output.cast(), self.len))
+        })
+    }
 }
 
 /// `None` for anything else, faults included, and while calls are traced.
 ///
 /// # Safety
-/// Each pointer is NULL or a descriptor that is true to `lanekit.h` for `'a`.
+/// Each pointer is NULL or a descriptor that is true to `lanekit.h`.
 #[inline(always)]
-pub unsafe fn alike_and_contiguous<'a, const INPUTS: usize>(
+pub unsafe fn alike_and_contiguous<const INPUTS: usize>(
     inputs: [*const LkTensor; INPUTS],
     output: *const LkTensor,
-) -> Option<Alike<'a, INPUTS>> {
+) -> Option<Alike<INPUTS>> {
     // SAFETY: the caller vouches for the descriptors, and for `ndim` extents and strides in each.
     unsafe {
         let output = plain(output)?;
         let mut others = [output; INPUTS];
         for (tensor, pointer) in others.iter_mut().zip(inputs) {
-            *tensor = plain(pointer).filter(|tensor| tensor.ndim == output.ndim)?;
+            *tensor =
+                plain(pointer).filter(|it| it.ndim == output.ndim && it.dtype == output.dtype)?;
         }
         let rank = output.ndim as usize;
         if !(1..=MAX_RANK).contains(&rank) || is_tracing() {
@@ -53,17 +74,18 @@ pub unsafe fn alike_and_contiguous<'a, const INPUTS: usize>(
             count = count.checked_mul(extent)?;
             rows *= if axis == rank - 1 { 1 } else { extent };
         }
-        let len = count as usize;
-        fits::<f32>(len).then(|| Alike {
-            inputs: others.map(|tensor| Span::from_raw(first_element(tensor).cast(), len)),
-            output: Span::from_raw(first_element(output).cast(), len),
+        Some(Alike {
+            dtype: dtype_of(output)?,
             rank: rank as i64,
             rows: [rows as usize, *output.shape.add(rank - 1) as usize],
+            inputs: others.map(first_element),
+            output: first_element(output),
+            len: usize::try_from(count).ok()?,
         })
     }
 }
 
-/// The descriptor, if it is of f32 on the CPU and all its pointers are usable.
+/// The descriptor, if it is on the CPU and all its pointers are usable.
 ///
 /// # Safety
 /// As above.
@@ -72,9 +94,6 @@ unsafe fn plain<'a>(pointer: *const LkTensor) -> Option<&'a LkTensor> {
     // SAFETY: the caller vouches for the descriptor.
     let tensor = if pointer.is_aligned() { unsafe { pointer.as_ref() } } else { None }?;
     let present = !tensor.data.is_null() && !tensor.shape.is_null();
-    let aligned = first_element(tensor).cast::<f32>().is_aligned()
-        && tensor.shape.is_aligned()
-        && tensor.strides.is_aligned();
-    let f32_on_cpu = tensor.dtype == F32 && tensor.device.device_type == LK_DEVICE_CPU;
-    (present && aligned && f32_on_cpu).then_some(tensor)
+    let aligned = tensor.shape.is_aligned() && tensor.strides.is_aligned();
+    (present && aligned && tensor.device.device_type == LK_DEVICE_CPU).then_some(tensor)
 }
