@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use common::{compiler, exports, in_project, run, skip};
+use common::{compiler, exports, has_cpp_compiler, in_project, run};
 
 /// Each header's name and the root of its module in `src/ffi/`.
 const HEADERS: [(&str, &str); 9] = [
@@ -115,11 +115,12 @@ fn each_header_compiles_alone_as_c99() {
 
 #[test]
 fn each_header_compiles_alone_as_cpp17() {
-    if compiler(true).arg("--version").output().is_err() {
-        return skip("compiling the headers as C++ needs a C++ compiler");
+    if !has_cpp_compiler() {
+        return;
     }
-    for (name, _) in HEADERS {
-        run(compiler(true).args(["-fsyntax-only", "-x", "c++"]).arg(header_path(name)));
+    let adapter = header_path("niutensor").with_extension("hpp");
+    for path in HEADERS.map(|(name, _)| header_path(name)).into_iter().chain([adapter]) {
+        run(compiler(true).args(["-fsyntax-only", "-x", "c++"]).arg(path));
     }
 }
 

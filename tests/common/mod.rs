@@ -39,6 +39,15 @@ pub fn compiler(cpp: bool) -> Command {
     build.get_compiler().to_command()
 }
 
+/// Whether there is a C++ compiler. If not, this reports the caller's check as skipped.
+pub fn has_cpp_compiler() -> bool {
+    let found = compiler(true).arg("--version").output().is_ok();
+    if !found {
+        skip("the checks from C++ need a C++ compiler");
+    }
+    found
+}
+
 /// Says that a check is skipped for want of a tool. Under `CI=true` that is a failure.
 pub fn skip(reason: &str) {
     assert!(std::env::var("CI").as_deref() != Ok("true"), "{reason}, and CI may not skip it");

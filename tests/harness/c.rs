@@ -1,4 +1,5 @@
-//! The C harness, bound to the library in each of three ways, and a program written for Simd 7.
+//! The C harness, bound to the library in each of three ways, a program written for Simd 7,
+//! and the C++ adapter for NiuTensor.
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -7,7 +8,7 @@ use std::process::Command;
 
 use lanekit::internals::Level;
 
-use crate::common::{compiler, in_project, run, shared_library};
+use crate::common::{compiler, has_cpp_compiler, in_project, run, shared_library};
 use crate::exercise;
 
 #[test]
@@ -29,11 +30,22 @@ fn through_dlopen() {
 
 #[test]
 fn a_simd_7_program_needs_only_the_header() {
+    build_and_run(&mut compiler(false), "tests/harness/simd7.c");
+}
+
+#[test]
+fn the_cpp_adapter_takes_niutensors_own_tensors() {
+    if has_cpp_compiler() {
+        build_and_run(compiler(true).arg("-std=c++11"), "tests/harness/xtensor.cpp");
+    }
+}
+
+/// Builds a program of one file, which must succeed on each back end.
+fn build_and_run(cc: &mut Command, source: &str) {
     let folder = tempfile::tempdir().unwrap();
-    let program = folder.path().join("simd7");
-    let mut cc = compiler(false);
-    cc.arg(in_project("tests/harness/simd7.c")).arg("-o").arg(&program);
-    run(link_shared(&mut cc, folder.path()));
+    let program = folder.path().join("program");
+    cc.arg(in_project(source)).arg("-o").arg(&program);
+    run(link_shared(cc, folder.path()));
     for level in Level::supported() {
         run(Command::new(&program).env("LANEKIT_ISA", level.name().to_str().unwrap()));
     }
