@@ -5,7 +5,9 @@
 //! KEY TYPE LENGTH HEX_BYTES        once for each field
 //! ```
 //!
-//! A type is `F`, `I`, `U` or `B` (bfloat) and a number of bits. A scalar is one `I64` or `F64`.
+//! A type is `F`, `I`, `U`, `B` (bfloat) or `L` (logical) and a number of bits. A scalar is one
+//! `I64` or `F64`.
+//!
 //! A harness copies each field to a buffer and makes the call. The buffer of `KEY` must then hold
 //! the field `KEY_out`, floats and bfloats within the fields `rtol` and `atol`; without such a
 //! field it must be unchanged. A tensor `KEY` is described by `KEY.shape`, and perhaps
@@ -98,7 +100,8 @@ impl fmt::Display for Case {
                 let alike = before.dtype == *dtype && before.bytes.len() == bytes.len();
                 assert!(alike, "{}/{key} does not fit its buffer", self.name);
             }
-            let (kind, bits) = (&format!("{dtype:?}")[..1], dtype.bitsize());
+            let kind = if *dtype == Dtype::BOOL { "L" } else { &format!("{dtype:?}")[..1] };
+            let bits = dtype.bitsize();
             write!(f, "{key} {kind}{bits} {} ", bytes.len() * 8 / bits)?;
             bytes.iter().try_for_each(|byte| write!(f, "{byte:02x}"))?;
             writeln!(f)?;

@@ -11,17 +11,17 @@ use serde_json::Value;
 use crate::case::{Case, field};
 use crate::common::vectors::{self, Recorded, load};
 
-/// Every recorded case of Simd, and every other that `exports` can replay. Files that cases name
-/// are written to `folder`.
+/// The recorded cases, but for those of ML.NET and word2vec that no function of `exports` can
+/// replay. Files that cases name are written to `folder`.
 pub fn cases(exports: &BTreeSet<String>, folder: &Path) -> Vec<Case> {
     let mut cases = Vec::new();
     cases.extend(load("mlnet").into_iter().map(mlnet));
     cases.extend(load("word2vec").into_iter().map(|recorded| word2vec(recorded, folder)));
+    cases.retain(|case| exports.contains(&case.function));
     for padded in [false, true] {
         cases.extend(load("niutensor").into_iter().map(|recorded| niutensor(recorded, padded)));
-        cases.extend(load("hpt").into_iter().filter(is_f32).map(|recorded| hpt(recorded, padded)));
+        cases.extend(load("hpt").into_iter().map(|recorded| hpt(recorded, padded)));
     }
-    cases.retain(|case| exports.contains(&case.function));
     cases.extend(load("simd").into_iter().map(simd));
     cases
 }
@@ -81,21 +81,25 @@ fn vocabulary(recorded: vectors::Case, folder: &Path) -> Case {
 fn niutensor(recorded: vectors::Case, padded: bool) -> Case {
     let mut case = flatten(recorded);
     case.expect("index", "index");
-    with_tensors(case, &["a", "b", "c"], padded)
+    with_tensors(case, &["a", "b", "c", "dc", "da", "db"], padded)
 }
 
-fn is_f32(recorded: &vectors::Case) -> bool {
-    let mut types = ["dtype", "out_dtype"].into_iter().filter_map(|key| recorded.metadata.get(key));
-    types.all(|name| name == "f32")
-}
-
-fn hpt(recorded: vectors::Case, padded: bool) -> Case {
+fn hpt(mut recorded: vectors::Case, padded: bool) -> Case {
+    // The file stores these two types as unsigned integers.
+    for (key, tensor) in &mut recorded.tensors {
+        match recorded.metadata[if key == "out" { "out_dtype" } else { "dtype" }].as_str() {
+            Some("bf16") => tensor.dtype = Dtype::BF16,
+            Some("bool") => tensor.dtype = Dtype::BOOL,
+            _ => {}
+        }
+    }
     let mut case = flatten(recorded);
     for key in ["shape", "strides", "offset"] {
         case.rename(key, &format!("in.{key}"));
     }
     case.expect("out", "out");
-    with_tensors(case, &["out"], padded)
+    case.expect("dx", "dx");
+    with_tensors(case, &["out", "y", "dy", "dx"], padded)
 }
 
 fn with_tensors(mut case: Case, keys: &[&str], padded: bool) -> Case {

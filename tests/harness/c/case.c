@@ -75,16 +75,34 @@ static const Field *scalar(const Case *c, const char *key, const char *kinds) {
     return field;
 }
 
-/* An element of an array of bfloat16, float or double. */
-static double float_at(const void *data, size_t size, size_t index) {
-    if (size == sizeof(uint16_t)) {
-        union {
-            uint32_t bits;
-            float value;
-        } widened = {(uint32_t)((const uint16_t *)data)[index] << 16};
-        return widened.value;
+static double from_bfloat16(uint16_t bits) {
+    union {
+        uint32_t bits;
+        float value;
+    } widened = {(uint32_t)bits << 16};
+    return widened.value;
+}
+
+static double from_binary16(uint16_t bits) {
+    int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    double magnitude = exponent == 0   ? ldexp(fraction, -24)
+                       : exponent < 31 ? ldexp(1024 + fraction, exponent - 25)
+                       : fraction      ? NAN
+                                       : INFINITY;
+    return bits >> 15 ? -magnitude : magnitude;
+}
+
+/* An element of `data`, which holds the field's type of float. */
+static double float_at(const Field *field, const void *data, size_t index) {
+    const uint16_t *halves = data;
+    switch (field->size) {
+    case sizeof(uint16_t):
+        return field->kind == 'B' ? from_bfloat16(halves[index]) : from_binary16(halves[index]);
+    case sizeof(float):
+        return ((const float *)data)[index];
+    default:
+        return ((const double *)data)[index];
     }
-    return size == sizeof(float) ? ((const float *)data)[index] : ((const double *)data)[index];
 }
 
 void *array(const Case *c, const char *key) {
@@ -97,13 +115,24 @@ size_t length(const Case *c, const char *key) {
     return field ? field->count : 0;
 }
 
+LkDataType data_type(const Case *c, const char *key) {
+    static const uint8_t codes[] = {['I'] = LK_DTYPE_INT, ['U'] = LK_DTYPE_UINT,
+                                    ['F'] = LK_DTYPE_FLOAT, ['B'] = LK_DTYPE_BFLOAT,
+                                    ['L'] = LK_DTYPE_BOOL};
+    const Field *field = find(c, key);
+    if (!field) {
+        fail("%s has no field %s", c->name, key);
+    }
+    return (LkDataType){codes[(int)field->kind], 8 * field->size, 1};
+}
+
 int64_t integer(const Case *c, const char *key) {
     return *(const int64_t *)scalar(c, key, "I")->recorded;
 }
 
 double real(const Case *c, const char *key) {
     const Field *field = scalar(c, key, "FI");
-    return field->kind == 'F' ? float_at(field->recorded, field->size, 0) : integer(c, key);
+    return field->kind == 'F' ? float_at(field, field->recorded, 0) : integer(c, key);
 }
 
 const float *real_pointer(const Case *c, const char *key) {
@@ -137,8 +166,8 @@ static void check_field(const Case *c, const Field *field) {
     const void *expected = (after ? after : field)->recorded;
     if (after && strchr("FB", field->kind)) {
         for (size_t i = 0; i < field->count; i++) {
-            double got = float_at(field->buffer, field->size, i);
-            double want = float_at(expected, field->size, i);
+            double got = float_at(field, field->buffer, i);
+            double want = float_at(field, expected, i);
             if (!is_close(c, got, want)) {
                 fail("%s: %s[%zu] is %.9g, not %.9g", c->name, field->key, i, got, want);
             }

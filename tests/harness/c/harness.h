@@ -75,6 +75,9 @@ void *array(const Case *c, const char *key);
 /* The elements in a field, or 0 if the case lacks it. */
 size_t length(const Case *c, const char *key);
 
+/* The type of a field's elements. */
+LkDataType data_type(const Case *c, const char *key);
+
 int64_t integer(const Case *c, const char *key);
 double real(const Case *c, const char *key);
 
@@ -85,7 +88,7 @@ const float *real_pointer(const Case *c, const char *key);
 void set_integer(const Case *c, const char *key, int64_t value);
 void set_real(const Case *c, const char *key, double value);
 
-/* Tensors of f32 (tensor.c). They last as long as the buffers. */
+/* Tensors (tensor.c): a field, or a vector of f32. They last as long as the buffers. */
 
 LkTensor *tensor(const Case *c, const char *key);
 LkTensor *vector(float *data, int64_t count);

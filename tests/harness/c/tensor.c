@@ -1,9 +1,9 @@
-/* Descriptors of f32 tensors. */
+/* Descriptors of tensors. */
 
 #include "harness.h"
 
-static LkTensor *row_major(float *data, int32_t ndim, int64_t *shape) {
-    LkTensor tensor = {data, {LK_DEVICE_CPU, 0}, ndim, {LK_DTYPE_FLOAT, 32, 1}, shape, NULL, 0};
+static LkTensor *row_major(void *data, LkDataType type, int32_t ndim, int64_t *shape) {
+    LkTensor tensor = {data, {LK_DEVICE_CPU, 0}, ndim, type, shape, NULL, 0};
     return place(&tensor, 1, sizeof tensor);
 }
 
@@ -12,12 +12,12 @@ LkTensor *tensor(const Case *c, const char *key) {
     snprintf(shape, sizeof shape, "%s.shape", key);
     snprintf(strides, sizeof strides, "%s.strides", key);
     snprintf(offset, sizeof offset, "%s.offset", key);
-    LkTensor *view = row_major(array(c, key), length(c, shape), array(c, shape));
+    LkTensor *view = row_major(array(c, key), data_type(c, key), length(c, shape), array(c, shape));
     view->strides = array(c, strides);
-    view->byte_offset = length(c, offset) ? integer(c, offset) * sizeof(float) : 0;
+    view->byte_offset = length(c, offset) ? integer(c, offset) * view->dtype.bits / 8 : 0;
     return view;
 }
 
 LkTensor *vector(float *data, int64_t count) {
-    return row_major(data, 1, PLACE(int64_t, count));
+    return row_major(data, (LkDataType){LK_DTYPE_FLOAT, 32, 1}, 1, PLACE(int64_t, count));
 }

@@ -4,26 +4,64 @@
 
 #include "harness.h"
 
-static void divide(const Case *c) {
-    CHECK(CALL(nts_Div)(tensor(c, "a"), tensor(c, "b"), tensor(c, "c"), real(c, "alpha"),
-                        integer(c, "leadingDim")) == LK_OK);
-}
+#define AB tensor(c, "a"), tensor(c, "b")
+#define ABC AB, tensor(c, "c")
+#define GRADIENTS AB, tensor(c, "dc"), tensor(c, "da"), tensor(c, "db")
+#define ALPHA real(c, "alpha")
+#define BETA real(c, "beta")
+#define LEADING_DIM integer(c, "leadingDim")
+#define N integer(c, "n")
 
-static void divide_me(const Case *c) {
-    CHECK(CALL(nts_DivMe)(tensor(c, "a"), tensor(c, "b"), real(c, "alpha"),
-                          integer(c, "leadingDim")) == LK_OK);
-}
+/* Each function whose cases need one call, and its arguments. */
+#define FUNCTIONS(X) \
+    X(nts_Div, ABC, ALPHA, LEADING_DIM) \
+    X(nts_DivMe, AB, ALPHA, LEADING_DIM) \
+    X(nts_DivDim, ABC, N, ALPHA) \
+    X(nts_DivBackward, GRADIENTS) \
+    X(nts_DivDimBackward, GRADIENTS, N) \
+    X(nts_Multiply, ABC, ALPHA, LEADING_DIM) \
+    X(nts_MultiplyMe, AB, ALPHA, LEADING_DIM) \
+    X(nts_MultiplyDim, ABC, N, ALPHA) \
+    X(nts_Sum, ABC, BETA) \
+    X(nts_SumMe, AB, BETA) \
+    X(nts_SumDim, ABC, N, BETA) \
+    X(nts_Sub, ABC, BETA) \
+    X(nts_SubMe, AB, BETA) \
+    X(nts_SubDim, ABC, N, BETA)
 
-static void divide_dim(const Case *c) {
-    CHECK(CALL(nts_DivDim)(tensor(c, "a"), tensor(c, "b"), tensor(c, "c"), integer(c, "n"),
-                           real(c, "alpha")) == LK_OK);
-}
+#define DEFINE(f, ...) \
+    static void replay_##f(const Case *c) { \
+        CHECK(CALL(f)(__VA_ARGS__) == LK_OK); \
+    }
+FUNCTIONS(DEFINE)
 
 static void divide_auto(const Case *c) {
-    LkTensor *a = tensor(c, "a"), *b = tensor(c, "b");
-    set_integer(c, "index", CALL(nts_GetDivDimIndex)(a, b));
-    CHECK(CALL(nts_DivAuto)(a, b, tensor(c, "c"), real(c, "alpha"), integer(c, "leadingDim")) ==
-          LK_OK);
+    set_integer(c, "index", CALL(nts_GetDivDimIndex)(AB));
+    CHECK(CALL(nts_DivAuto)(ABC, ALPHA, LEADING_DIM) == LK_OK);
+}
+
+static void one_gradient(void) {
+    LkTensor *a = vector(PLACE(float, 8, 16), 2), *b = vector(PLACE(float, 2, 4), 2);
+    LkTensor *sum = vector(PLACE(float, 1, 2), 2);
+    CHECK(CALL(nts_DivBackward)(a, b, a, sum, NULL) == LK_OK);
+    CHECK(HOLDS(float, sum->data, 5, 6));
+    CHECK(CALL(nts_DivDimBackward)(a, b, b, NULL, sum, 0) == LK_OK);
+    CHECK(HOLDS(float, sum->data, 1, 2));
+}
+
+/* Squares one element in place. The recorded cases are all f32. */
+static void *squared(void *element, uint8_t code, uint8_t bits) {
+    LkTensor *x = vector(element, 1);
+    x->dtype = (LkDataType){code, bits, 1};
+    CHECK(CALL(nts_MultiplyMe)(x, x, 0, 0) == LK_OK);
+    return element;
+}
+
+static void other_types(void) {
+    /* Each is 3, and then 9. */
+    CHECK(HOLDS(double, squared(PLACE(double, 3), LK_DTYPE_FLOAT, 64), 9));
+    CHECK(HOLDS(uint16_t, squared(PLACE(uint16_t, 0x4200), LK_DTYPE_FLOAT, 16), 0x4880));
+    CHECK(HOLDS(uint16_t, squared(PLACE(uint16_t, 0x4040), LK_DTYPE_BFLOAT, 16), 0x4110));
 }
 
 static void refusal(void) {
@@ -34,9 +72,10 @@ static void refusal(void) {
 }
 
 void test_niutensor(void) {
-    replay("nts_Div", divide);
-    replay("nts_DivMe", divide_me);
-    replay("nts_DivDim", divide_dim);
+#define REPLAY(f, ...) replay(#f, replay_##f);
+    FUNCTIONS(REPLAY)
     replay("nts_DivAuto", divide_auto);
+    one_gradient();
+    other_types();
     refusal();
 }
