@@ -16,6 +16,8 @@ sealed unsafe class Case(string name, string function, Dictionary<string, Field>
     /// <summary>The elements in a field, or 0 if the case lacks it.</summary>
     public int Length(string key) => fields.GetValueOrDefault(key)?.Count ?? 0;
 
+    public LkDataType DataType(string key) => fields[key].DataType;
+
     public long Long(string key) => BitConverter.ToInt64(fields[key].Recorded);
 
     public int Int(string key) => checked((int)Long(key));

@@ -11,6 +11,20 @@ sealed unsafe class Field(string key, string type, int count, byte[] recorded)
 
     public int ElementSize { get; } = int.Parse(type[1..]) / 8;
 
+    public LkDataType DataType => new()
+    {
+        Code = type[0] switch
+        {
+            'I' => LK_DTYPE_INT,
+            'U' => LK_DTYPE_UINT,
+            'B' => LK_DTYPE_BFLOAT,
+            'L' => LK_DTYPE_BOOL,
+            _ => LK_DTYPE_FLOAT,
+        },
+        Bits = (byte)(8 * ElementSize),
+        Lanes = 1,
+    };
+
     public ReadOnlySpan<byte> Recorded => recorded;
 
     public byte* Buffer { get; private set; }
@@ -29,6 +43,7 @@ sealed unsafe class Field(string key, string type, int count, byte[] recorded)
     {
         "B16" =>
             BitConverter.Int32BitsToSingle(MemoryMarshal.Cast<byte, short>(bytes)[index] << 16),
+        "F16" => (double)MemoryMarshal.Cast<byte, Half>(bytes)[index],
         "F32" => MemoryMarshal.Cast<byte, float>(bytes)[index],
         _ => MemoryMarshal.Cast<byte, double>(bytes)[index],
     };

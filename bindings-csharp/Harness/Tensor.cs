@@ -1,26 +1,28 @@
 namespace Lanekit.Harness;
 
-/// <summary>Descriptors of f32 tensors, which last as long as the buffers.</summary>
+/// <summary>Descriptors of tensors, which last as long as the buffers.</summary>
 static unsafe class Tensor
 {
     public static LkTensor Of(Case c, string key)
     {
         string shape = $"{key}.shape", offset = $"{key}.offset";
-        return Dense(c.Floats(key), c.Length(shape), c.Array<long>(shape)) with
+        LkDataType type = c.DataType(key);
+        return Dense(c.Array<byte>(key), type, c.Length(shape), c.Array<long>(shape)) with
         {
             Strides = c.Array<long>($"{key}.strides"),
-            ByteOffset = c.Length(offset) > 0 ? c.Size(offset) * sizeof(float) : 0,
+            ByteOffset = c.Length(offset) > 0 ? c.Size(offset) * type.Bits / 8 : 0,
         };
     }
 
-    public static LkTensor Vector(float* data, long count) => Dense(data, 1, Place(count));
+    public static LkTensor Vector(float* data, long count) =>
+        Dense(data, new() { Code = LK_DTYPE_FLOAT, Bits = 32, Lanes = 1 }, 1, Place(count));
 
-    static LkTensor Dense(float* data, int ndim, long* shape) => new()
+    static LkTensor Dense(void* data, LkDataType type, int ndim, long* shape) => new()
     {
         Data = data,
         Device = new() { DeviceType = LK_DEVICE_CPU },
         Ndim = ndim,
-        Dtype = new() { Code = LK_DTYPE_FLOAT, Bits = 32, Lanes = 1 },
+        Dtype = type,
         Shape = shape,
     };
 }

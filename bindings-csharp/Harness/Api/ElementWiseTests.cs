@@ -22,6 +22,11 @@ static class ElementWiseTests
         CheckFirstOperand((x, _, to) => ElementWise.Multiply(x, 3, to), (x, _) => x * 3);
         CheckFirstOperand((x, _, to) => ElementWise.Divide(x, 3, to), (x, _) => x / 3);
         Broadcasting();
+        new ArithmeticTests<float>(Precision.F32).Test();
+        new ArithmeticTests<double>(Precision.F64).Test();
+        new ArithmeticTests<Half>(Precision.F16).Test();
+        new ArithmeticTests<BFloat16>(Precision.BF16).Test();
+        CheckThrows(Unsupported, () => ElementWise.Add(new int[1], 1, new int[1]), "dtype");
     }
 
     static void CheckFirstOperand(Binary operation, Func<float, float, float> formula)
@@ -67,6 +72,8 @@ static class ElementWiseTests
         float[] sums = [10, 20];
         ElementWise.Divide([6, 8], [2], [2], [], sums, destinationScale: 0.5f);
         Check(sums is [8, 14]);
+        ElementWise.Multiply([6, 8], [2], [2], [], sums, destinationScale: -1);
+        Check(sums is [4, 2]);
         CheckThrows<ArgumentException>(
             () => ElementWise.Divide([1, 2], [2], [1, 2, 3], [3], sums), "2 and 3", "axis -1");
         CheckRejects("destination", () => ElementWise.Divide(sums, [2], sums, [2, 1], sums), "4");
@@ -77,13 +84,20 @@ static class ElementWiseTests
     {
         float[] x = Noise(Count(xShape), 3), y = Noise(Count(yShape), 4);
         float[] got = [.. Enumerable.Repeat(float.NaN, Count(shape))];
-        CheckAllocatesNothing(() => ElementWise.Divide(x, xShape, y, yShape, got));
-        Check(got.SequenceEqual(got.Select((_, i) => x[Source(i, xShape)] / y[Source(i, yShape)])));
+        Expect((a, b) => a / b, () => ElementWise.Divide(x, xShape, y, yShape, got));
+        Expect((a, b) => a * b, () => ElementWise.Multiply(x, xShape, y, yShape, got));
+        Expect((a, b) => a + b, () => ElementWise.Add(x, xShape, y, yShape, got));
+        Expect((a, b) => a - b, () => ElementWise.Subtract(x, xShape, y, yShape, got));
+
+        void Expect(Func<float, float, float> formula, Action call)
+        {
+            CheckAllocatesNothing(call);
+            Check(got.SequenceEqual(
+                got.Select((_, i) => formula(x[Source(i, xShape)], y[Source(i, yShape)]))));
+        }
 
         int Source(int index, int[] own) => Enumerable.Range(1, own.Length).Sum(back =>
             index / Count(shape[^(back - 1)..]) % shape[^back] % own[^back]
                 * Count(own[^(back - 1)..]));
     }
-
-    static int Count(int[] shape) => shape.Aggregate(1, (count, extent) => count * extent);
 }

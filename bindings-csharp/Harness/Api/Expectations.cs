@@ -39,7 +39,10 @@ static class Expectations
             argument);
 
     /// <summary>Each value is within the tolerance, times its size if that is above 1.</summary>
-    public static void CheckClose(float[] got, IEnumerable<double> want, double tolerance)
+    public static void CheckClose(float[] got, IEnumerable<double> want, double tolerance) =>
+        CheckClose(Precision.F32.Exact(got), want, tolerance);
+
+    public static void CheckClose(double[] got, IEnumerable<double> want, double tolerance)
     {
         Check(got.Length == want.Count());
         foreach (var (i, (value, exact)) in got.Zip(want).Index())

@@ -10,6 +10,8 @@ static class Samples
         return [.. Enumerable.Range(0, count).Select(_ => 2 * random.NextSingle() - 1)];
     }
 
+    public static int Count(int[] shape) => shape.Aggregate(1, (count, extent) => count * extent);
+
     /// <summary>Floats at an odd address, which safe code can make.</summary>
     public static Span<float> OddlyPlaced(int count) =>
         MemoryMarshal.Cast<byte, float>(new byte[4 * count + 1].AsSpan(1));

@@ -47,15 +47,44 @@ internal static unsafe class Require
     /// A span that was cast from bytes may start anywhere. A function without a status would
     /// refuse it in silence.
     /// </summary>
-    public static void Aligned(
-        ReadOnlySpan<float> span, [CallerArgumentExpression(nameof(span))] string name = "")
+    public static void Aligned<T>(
+        ReadOnlySpan<T> span, [CallerArgumentExpression(nameof(span))] string name = "")
+        where T : unmanaged
     {
         // The collector keeps an object's alignment when it moves it, so this needs no pin.
         var address = (nuint)Unsafe.AsPointer(ref MemoryMarshal.GetReference(span));
-        if (address % sizeof(float) != 0 && !span.IsEmpty)
+        if (address % (uint)sizeof(T) != 0 && !span.IsEmpty)
         {
-            Throw(name, "must start at a multiple of 4 bytes");
+            ThrowMisaligned(name, sizeof(T));
         }
+    }
+
+    /// <summary>The span has this length, and is aligned.</summary>
+    public static void Elements<T>(
+        ReadOnlySpan<T> span,
+        int length,
+        [CallerArgumentExpression(nameof(span))] string name = "") where T : unmanaged
+    {
+        Length(span, length, name);
+        Aligned(span, name);
+    }
+
+    /// <summary>The spans of an element-wise operation on one span.</summary>
+    public static void Operand<T>(ReadOnlySpan<T> x, ReadOnlySpan<T> destination)
+        where T : unmanaged
+    {
+        Elements(destination, x.Length);
+        Aligned(x);
+        SameOrApart(destination, x);
+    }
+
+    /// <summary>The spans of an element-wise operation on two.</summary>
+    public static void Operands<T>(
+        ReadOnlySpan<T> x, ReadOnlySpan<T> y, ReadOnlySpan<T> destination) where T : unmanaged
+    {
+        Elements(y, x.Length);
+        Operand(x, destination);
+        SameOrApart(destination, y);
     }
 
     public static void Apart(
@@ -70,9 +99,9 @@ internal static unsafe class Require
         }
     }
 
-    public static void SameOrApart(
-        ReadOnlySpan<float> output,
-        ReadOnlySpan<float> input,
+    public static void SameOrApart<T>(
+        ReadOnlySpan<T> output,
+        ReadOnlySpan<T> input,
         [CallerArgumentExpression(nameof(output))] string name = "",
         [CallerArgumentExpression(nameof(input))] string inputName = "")
     {
@@ -118,6 +147,10 @@ internal static unsafe class Require
     [DoesNotReturn]
     private static void Throw(string name, string rule, string subject = "") =>
         throw new ArgumentException($"{name} {rule}{subject}.", name);
+
+    [DoesNotReturn]
+    private static void ThrowMisaligned(string name, int size) =>
+        Throw(name, $"must start at a multiple of {size} bytes");
 
     [DoesNotReturn]
     private static void ThrowLength(string name, int length, string bound, Int128 needed) =>

@@ -2,9 +2,16 @@ namespace Lanekit;
 
 /// <summary>Arithmetic on each element, with the inputs first and the destination last.</summary>
 /// <remarks>
-/// Spans without a shape all have the same length. The destination is one of the inputs, or
-/// overlaps none. Anything else is an <see cref="ArgumentException"/>, and nothing is written. The
-/// result of a single operation is exact to the bit.
+/// <para>
+/// Spans without a shape all have the same length. A span that is the destination is one of the
+/// inputs, or overlaps none. Anything else is an <see cref="ArgumentException"/>, and nothing is
+/// written. Views may overlap in any way. Broadcasting is NumPy's: the last axes are aligned, and a
+/// missing axis or an extent of 1 is repeated.
+/// </para>
+/// <para>
+/// The elements are float, double, <see cref="Half"/> or <see cref="BFloat16"/>. The result of a
+/// single operation is exact to the bit; the 16-bit types compute in float and then round once.
+/// </para>
 /// </remarks>
 public static unsafe partial class ElementWise
 {
@@ -20,7 +27,7 @@ public static unsafe partial class ElementWise
     /// <inheritdoc cref="Add(ReadOnlySpan{float}, ReadOnlySpan{float}, Span{float})"/>
     public static void Add(ReadOnlySpan<float> x, float y, Span<float> destination)
     {
-        RequireOperand(x, destination);
+        Require.Operand(x, destination);
         x.CopyTo(destination);
         fixed (float* output = destination)
         {
@@ -48,7 +55,7 @@ public static unsafe partial class ElementWise
     public static void AddScaled(
         ReadOnlySpan<float> x, ReadOnlySpan<float> y, float scale, Span<float> destination)
     {
-        RequireOperands(x, y, destination);
+        Require.Operands(x, y, destination);
         fixed (float* pX = x, pY = y, output = destination)
         {
             AddScaleCopyU(scale, pY, pX, output, destination.Length);
@@ -60,7 +67,7 @@ public static unsafe partial class ElementWise
     public static void Multiply(
         ReadOnlySpan<float> x, ReadOnlySpan<float> y, Span<float> destination)
     {
-        RequireOperands(x, y, destination);
+        Require.Operands(x, y, destination);
         fixed (float* pX = x, pY = y, output = destination)
         {
             MulElementWiseU(pX, pY, output, destination.Length);
@@ -71,27 +78,21 @@ public static unsafe partial class ElementWise
     /// <inheritdoc cref="Add(ReadOnlySpan{float}, ReadOnlySpan{float}, Span{float})"/>
     public static void Multiply(ReadOnlySpan<float> x, float y, Span<float> destination)
     {
-        RequireOperand(x, destination);
+        Require.Operand(x, destination);
         fixed (float* pX = x, output = destination)
         {
             ScaleSrcU(y, pX, output, destination.Length);
         }
     }
 
-    private static void RequireOperand(ReadOnlySpan<float> x, ReadOnlySpan<float> destination)
-    {
-        Require.Length(destination, x.Length);
-        Require.Aligned(x);
-        Require.Aligned(destination);
-        Require.SameOrApart(destination, x);
-    }
+    /// <summary>Computes <c>x[i] / y[i]</c>. Division by zero gives an infinity or NaN.</summary>
+    /// <inheritdoc cref="Add(ReadOnlySpan{float}, ReadOnlySpan{float}, Span{float})"/>
+    public static void Divide(
+        ReadOnlySpan<float> x, ReadOnlySpan<float> y, Span<float> destination) =>
+        Divide<float>(x, y, destination);
 
-    private static void RequireOperands(
-        ReadOnlySpan<float> x, ReadOnlySpan<float> y, ReadOnlySpan<float> destination)
-    {
-        Require.Length(y, x.Length);
-        Require.Aligned(y);
-        RequireOperand(x, destination);
-        Require.SameOrApart(destination, y);
-    }
+    /// <summary>Computes <c>x[i] / y</c>, by dividing rather than with a reciprocal.</summary>
+    /// <inheritdoc cref="Add(ReadOnlySpan{float}, ReadOnlySpan{float}, Span{float})"/>
+    public static void Divide(ReadOnlySpan<float> x, float y, Span<float> destination) =>
+        Divide<float>(x, y, destination);
 }
