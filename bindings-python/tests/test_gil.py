@@ -5,8 +5,10 @@ import threading
 import time
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 
+import lanekit
 from lanekit._native import FileEpoch, Scorer, Trainer
 from lanekit.gensim._paths import paths_of
 from support import HS, LEE, LEE_WORDS, untrained, write
@@ -62,3 +64,29 @@ def test_a_batch_keeps_it_until_all_draws_are_made():
         seen.clear()
         trainer.train_batch(LEE, 0.025, False)
         assert seen == {position()}
+
+
+def turns_during(work, repeats):
+    turns = []
+    with other_thread(lambda: turns.append(1)):
+        turns.clear()
+        for _ in range(repeats):
+            work()
+            if turns:
+                break
+        return len(turns)
+
+
+@pytest.mark.parametrize("call", ["softmax", "softmax_backward", "add", "gradient", "linear"])
+@pytest.mark.parametrize(("rows", "released"), [(2, False), (4096, True)])
+def test_only_large_arrays_release_it(call, rows, released):
+    x, out = np.ones((2, rows, 64), np.float32)
+    layer = lanekit.Linear(np.ones((64, 64)))
+    work = {
+        "softmax": lambda: lanekit.softmax(x, out=out),
+        "softmax_backward": lambda: lanekit.softmax_backward(x, x, out=out),
+        "add": lambda: lanekit.add(x, x, out),
+        "gradient": lambda: lanekit.divide_backward(x, 2, x, out=(out, None), accumulate=True),
+        "linear": lambda: layer(x, out=out),
+    }[call]
+    assert bool(turns_during(work, 5000)) == released

@@ -1,17 +1,143 @@
 from collections.abc import Hashable, Iterable
 from os import PathLike
-from typing import Any, Self, TypeAlias, final
+from typing import Any, Literal, Protocol, Self, SupportsIndex, TypeAlias, TypeVar, final, overload
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-__all__ = ["VERSION", "FileEpoch", "Scorer", "Trainer", "isa"]
+__all__ = [
+    "VERSION",
+    "FileEpoch",
+    "Linear",
+    "Scorer",
+    "Trainer",
+    "add",
+    "divide",
+    "divide_backward",
+    "get_num_threads",
+    "isa",
+    "log_softmax",
+    "log_softmax_backward",
+    "multiply",
+    "set_num_threads",
+    "softmax",
+    "softmax_backward",
+    "subtract",
+]
 
+class _DLPack(Protocol):
+    def __dlpack__(self) -> Any: ...
+
+_Input: TypeAlias = _DLPack | ArrayLike
+_Axis: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
+_Out = TypeVar("_Out", bound=_DLPack)
+# A PyTorch tensor if an input is one, and else a numpy array.
+_New: TypeAlias = Any
+_Activation: TypeAlias = Literal[
+    "identity",
+    "relu",
+    "leaky_relu",
+    "clamp",
+    "prelu",
+    "elu",
+    "hard_swish",
+    "mish",
+    "hard_sigmoid",
+    "swish",
+    "gelu",
+    "sigmoid",
+    "tanh",
+    "softplus",
+]
 _Paths: TypeAlias = tuple[NDArray[np.uint64], NDArray[np.uint8], NDArray[np.uint32]]
 
 VERSION: str
 
 def isa() -> str: ...
+def get_num_threads() -> int: ...
+def set_num_threads(threads: int) -> None: ...
+@overload
+def softmax(x: _Input, axis: _Axis = -1, *, out: None = None) -> _New: ...
+@overload
+def softmax(x: _Input, axis: _Axis = -1, *, out: _Out | tuple[_Out]) -> _Out: ...
+@overload
+def softmax_backward(y: _Input, dy: _Input, axis: _Axis = -1, *, out: None = None) -> _New: ...
+@overload
+def softmax_backward(
+    y: _Input, dy: _Input, axis: _Axis = -1, *, out: _Out | tuple[_Out]
+) -> _Out: ...
+@overload
+def log_softmax(x: _Input, axis: _Axis = -1, *, out: None = None) -> _New: ...
+@overload
+def log_softmax(x: _Input, axis: _Axis = -1, *, out: _Out | tuple[_Out]) -> _Out: ...
+@overload
+def log_softmax_backward(y: _Input, dy: _Input, axis: _Axis = -1, *, out: None = None) -> _New: ...
+@overload
+def log_softmax_backward(
+    y: _Input, dy: _Input, axis: _Axis = -1, *, out: _Out | tuple[_Out]
+) -> _Out: ...
+@overload
+def divide(a: _Input, b: _Input, out: None = None, *, out_scale: float = 0.0) -> _New: ...
+@overload
+def divide(a: _Input, b: _Input, out: _Out | tuple[_Out], *, out_scale: float = 0.0) -> _Out: ...
+@overload
+def multiply(a: _Input, b: _Input, out: None = None, *, out_scale: float = 0.0) -> _New: ...
+@overload
+def multiply(a: _Input, b: _Input, out: _Out | tuple[_Out], *, out_scale: float = 0.0) -> _Out: ...
+@overload
+def add(a: _Input, b: _Input, out: None = None, *, b_scale: float = 1.0) -> _New: ...
+@overload
+def add(a: _Input, b: _Input, out: _Out | tuple[_Out], *, b_scale: float = 1.0) -> _Out: ...
+@overload
+def subtract(a: _Input, b: _Input, out: None = None, *, b_scale: float = 1.0) -> _New: ...
+@overload
+def subtract(a: _Input, b: _Input, out: _Out | tuple[_Out], *, b_scale: float = 1.0) -> _Out: ...
+def divide_backward(
+    a: _Input,
+    b: _Input,
+    dc: _Input,
+    *,
+    out: tuple[_DLPack | None, _DLPack | None] | None = None,
+    accumulate: bool = False,
+    needs_grad: tuple[bool, bool] = (True, True),
+) -> tuple[_New, _New]: ...
+
+@final
+class Linear:
+    def __new__(
+        cls,
+        weight: _Input,
+        bias: _Input | None = None,
+        *,
+        activation: _Activation | None = None,
+        params: _Input | None = None,
+        layout: Literal["outputs_by_inputs", "inputs_by_outputs"] = "outputs_by_inputs",
+        storage: Literal["float32", "bfloat16"] = "float32",
+    ) -> Self: ...
+    @overload
+    def __call__(
+        self,
+        x: _Input,
+        *,
+        axis: SupportsIndex = -1,
+        residual: _Input | None = None,
+        out: None = None,
+    ) -> _New: ...
+    @overload
+    def __call__(
+        self,
+        x: _Input,
+        *,
+        axis: SupportsIndex = -1,
+        residual: _Input | None = None,
+        out: _Out | tuple[_Out],
+    ) -> _Out: ...
+    @property
+    def inputs(self) -> int: ...
+    @property
+    def outputs(self) -> int: ...
+    @property
+    def nbytes(self) -> int: ...
 
 @final
 class Trainer:

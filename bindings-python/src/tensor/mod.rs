@@ -1,0 +1,64 @@
+//! Python's arrays as strided views that the library can take.
+
+mod arguments;
+mod call;
+mod dlpack;
+mod dtype;
+mod layout;
+mod ndarray;
+mod staging;
+
+use std::ffi::c_void;
+
+pub use arguments::{Operand, Output};
+pub use call::{call, call_with};
+pub use dtype::Dtype;
+pub use layout::{Axes, Extents, Tuple, broadcast, count, row_major};
+use pyo3::prelude::*;
+
+/// A view of memory on the CPU, which it keeps alive.
+#[derive(Clone)]
+pub struct Tensor<'py> {
+    /// The argument's name, for messages.
+    name: &'static str,
+    /// A numpy array or a DLPack capsule.
+    owner: Bound<'py, PyAny>,
+    /// The element whose indices are all 0.
+    data: *mut c_void,
+    dtype: Dtype,
+    shape: Extents,
+    /// In elements.
+    strides: Extents,
+    writable: bool,
+    from_pytorch: bool,
+}
+
+impl<'py> Tensor<'py> {
+    pub fn py(&self) -> Python<'py> {
+        self.owner.py()
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    pub fn dtype(&self) -> Dtype {
+        self.dtype
+    }
+
+    pub fn shape(&self) -> &[i64] {
+        &self.shape
+    }
+
+    pub fn strides(&self) -> &[i64] {
+        &self.strides
+    }
+
+    pub fn ndim(&self) -> usize {
+        self.shape.len()
+    }
+
+    pub fn count(&self) -> i64 {
+        count(&self.shape)
+    }
+}
