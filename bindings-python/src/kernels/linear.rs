@@ -113,7 +113,7 @@ impl Linear {
         Ok(linear)
     }
 
-    /// Applies the layer along `axis` of the float32 array `x`. `residual` broadcasts to the result.
+    /// Applies the layer along `axis` of `x`, in float32. `residual` broadcasts to the result.
     ///
     /// Returns `out`, which may be `x` or `residual`, or else a new array.
     #[pyo3(signature = (x, *, axis=-1, residual=None, out=None))]
