@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 use lanekit::ffi::simd::*;
 use lanekit::internals::force_num_threads;
 
-use crate::divide::Call;
+use crate::elementwise::{Backward, Call, Form};
 use crate::mlnet::call::{self as routine, Data};
 use crate::mlnet::routines::{Kind, ROUTINES};
 use crate::simd::activation::{self, FUNCTIONS};
@@ -14,9 +14,9 @@ use crate::simd::channels::FORMATS;
 use crate::simd::eltwise;
 use crate::simd::normalize::Normalize;
 use crate::simd::softmax::Softmax;
-use crate::softmax::softmax;
+use crate::softmax::Function;
 use crate::support::heap::*;
-use crate::support::tensor::{Arrangement, Strided};
+use crate::support::tensor::*;
 use crate::support::*;
 
 /// Hands `observe` a name and a call for each of Simd's functions without a context, on arrays of
@@ -91,19 +91,48 @@ fn scratch_of_layer_calls_stops_growing_on_large_shapes() {
     });
 }
 
-#[test]
-fn tensor_calls() {
+/// Hands `check` each set of five views of one buffer that share no element unless they are equal.
+fn each_tensor_layout(mut check: impl FnMut(&[Geometry; 5], &Strided)) {
     each_backend(|_| {
-        let layouts = [Arrangement::ROW_MAJOR, Arrangement::COLUMN_MAJOR, Arrangement::STEPPED];
-        let [a, b, c] = &layouts.map(|layout| Strided::new(&[40, 40], layout, &floats(1, 1600)));
-        let row = Strided::dense(&[40], &floats(2, 40));
-        assert_no_allocation_once_warm(|| {
-            for output in [a, b, c] {
-                softmax(a.descriptor(), output.descriptor(), 1);
-                Call::Div(0).run([a, b, output], 0.5);
-                Call::DivDim(0).run([a, &row, output], 0.0);
+        for shape in [[40, 10], [9, 300]] {
+            for views in [apart(shape), in_place(shape), interleaved(shape)].concat() {
+                check(&views, &Strided::zeros(Dtype::F64, room(&views)));
             }
-        });
+        }
+    });
+}
+
+#[test]
+fn softmax_calls() {
+    each_tensor_layout(|[first, dy, .., output], buffer| {
+        for function in Function::ALL {
+            // Where the sizes of the types differ, so do the places of the views.
+            let apart = first.room() as i64 <= dy.offset;
+            for &[from, to] in function.types().iter().filter(|[from, to]| apart || from == to) {
+                let views = [(from, first), (from, dy), (to, output)];
+                let tensors = views.map(|(dtype, view)| buffer.view_as(dtype, view));
+                let tensors = function.select(tensors.each_ref());
+                assert_no_allocation_once_warm(|| assert_ok(function.status(&tensors, 1)));
+            }
+        }
+    });
+}
+
+#[test]
+fn elementwise_calls() {
+    each_tensor_layout(|views, buffer| {
+        for dtype in Dtype::FLOATS {
+            let [a, b, dc, da, db] = &views.each_ref().map(|view| buffer.view_as(dtype, view));
+            let [row, row_gradient] = &[(); 2].map(|()| Strided::zeros(dtype, a.shape()[1]));
+            assert_no_allocation_once_warm(|| {
+                for call in Call::all(1) {
+                    let b = if call.form == Form::Dim { row } else { b };
+                    assert_ok(call.scaled(0.5).status([a, b, da]));
+                }
+                assert_ok(Backward::Div.status([a, b, dc], [Some(da), Some(db)]));
+                assert_ok(Backward::DivDim(1).status([a, row, dc], [Some(da), Some(row_gradient)]));
+            });
+        }
     });
 }
 

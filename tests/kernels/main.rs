@@ -11,7 +11,7 @@ mod support;
 
 mod allocation;
 mod digests;
-mod divide;
+mod elementwise;
 mod ffm;
 mod linear;
 mod math;

@@ -2,7 +2,7 @@
 
 use lanekit::Elementary;
 
-use crate::divide::Call;
+use super::tensors::{self, arithmetic, divisions, long_lanes, short_lanes, softmaxes};
 use crate::products::{Operands, Route};
 use crate::simd::channels::{FORMATS, Image};
 use crate::simd::context::Setup;
@@ -12,9 +12,9 @@ use crate::simd::int8::{Int8, OVERFLOW, PRECISE};
 use crate::simd::normalize::Normalize;
 use crate::simd::softmax::Softmax;
 use crate::simd::{activation, cosine, eltwise};
-use crate::softmax::softmax;
+use crate::softmax::Function;
 use crate::support::activation::Activation;
-use crate::support::tensor::{Arrangement, Strided, count};
+use crate::support::tensor::Dtype;
 use crate::support::*;
 
 /// A name, and the results with the arrays at a placement.
@@ -39,6 +39,30 @@ pub const SMALL: &[Group] = &[
     ("softmaxes", softmaxes),
     ("divisions", divisions),
     ("elementary_functions", elementary_functions),
+    ("softmaxes_to_f32", |at| short_lanes(&[Function::Softmax], Dtype::F32, at)),
+    ("log_softmaxes_to_f32", |at| short_lanes(&[Function::LogSoftmax], Dtype::F32, at)),
+    ("softmax_gradients_f32", |at| short_lanes(&Function::BACKWARD, Dtype::F32, at)),
+    ("softmax_family_to_f64", |at| short_lanes(&Function::ALL, Dtype::F64, at)),
+    ("softmax_family_bf16", |at| short_lanes(&Function::ALL, Dtype::Bf16, at)),
+    ("arithmetic_f32", |at| arithmetic(Dtype::F32, at)),
+    ("arithmetic_f64", |at| arithmetic(Dtype::F64, at)),
+    ("arithmetic_bf16", |at| arithmetic(Dtype::Bf16, at)),
+    ("division_gradients_f32", |at| gradients(Dtype::F32, at)),
+    ("division_gradients_f64", |at| gradients(Dtype::F64, at)),
+    ("division_gradients_bf16", |at| gradients(Dtype::Bf16, at)),
+];
+
+/// These are apart because Bochs rounds ties to binary16 wrongly.
+pub const BINARY16: &[Group] = &[
+    ("softmax_family_to_f16", |at| short_lanes(&Function::ALL, Dtype::F16, at)),
+    ("arithmetic_f16", |at| arithmetic(Dtype::F16, at)),
+    ("division_gradients_f16", |at| gradients(Dtype::F16, at)),
+];
+
+/// Sums that are long enough to be split.
+pub const LONG_SUMS: &[Group] = &[
+    ("long_lanes", long_lanes),
+    ("long_division_gradients", |at| tensors::gradients(Dtype::F32, &[&[35_001, 2]], at)),
 ];
 
 /// Each shape has the work of three tasks. They split columns, rows, and the rows of a narrow layer.
@@ -165,44 +189,8 @@ fn cosine_distances(placement: Placement) -> Vec<f32> {
     (1..70).chain([384, 1001, 20_001]).map(distance).collect()
 }
 
-fn softmaxes(placement: Placement) -> Vec<f32> {
-    let mut results = Vec::new();
-    for shape in [[3, 600], [37, 10], [21, 49], [2, 3]] {
-        for layout in [Arrangement::ROW_MAJOR, Arrangement::COLUMN_MAJOR, Arrangement::STEPPED] {
-            for axis in [0, 1] {
-                let x: Vec<f32> = floats(1, count(&shape)).iter().map(|x| 30.0 * x).collect();
-                let input =
-                    Strided::new(&shape, Arrangement { placement, ..Arrangement::ROW_MAJOR }, &x);
-                let output = Strided::unwritten(&shape, Arrangement { placement, ..layout });
-                softmax(input.descriptor(), output.descriptor(), axis);
-                results.extend(output.values());
-            }
-        }
-    }
-    results
-}
-
-fn divisions(placement: Placement) -> Vec<f32> {
-    let tensor = |seed, shape: &[i64]| {
-        Strided::new(
-            shape,
-            Arrangement { placement, ..Arrangement::ROW_MAJOR },
-            &floats(seed, count(shape)),
-        )
-    };
-    let calls: [(Call, &[i64]); 5] = [
-        (Call::Div(0), &[7, 45]),
-        (Call::Div(1), &[7, 4]),
-        (Call::DivMe(0), &[2, 45]),
-        (Call::DivDim(0), &[7]),
-        (Call::DivAuto(0), &[]),
-    ];
-    let results = calls.map(|(call, divisor)| {
-        let (a, c) = (tensor(1, &[7, 45]), tensor(3, &[7, 45]));
-        call.run([&a, &tensor(2, divisor), &c], 0.3);
-        [a.values(), c.values()].concat()
-    });
-    results.concat()
+fn gradients(dtype: Dtype, placement: Placement) -> Vec<f32> {
+    tensors::gradients(dtype, &[&[7, 45], &[301, 3], &[5, 4, 21]], placement)
 }
 
 fn elementary_functions(placement: Placement) -> Vec<f32> {

@@ -5,6 +5,7 @@
 //! After a deliberate change of bits, `UPDATE_DIGESTS=1` rewrites the tables.
 
 mod groups;
+mod tensors;
 
 use std::num::NonZero;
 
@@ -56,6 +57,16 @@ fn check(groups: &[Group], file: &str, stored: &str) {
 #[test]
 fn small_calls() {
     check(groups::SMALL, "small.txt", include_str!("small.txt"));
+}
+
+#[test]
+fn small_calls_with_binary16_ties() {
+    check(groups::BINARY16, "binary16.txt", include_str!("binary16.txt"));
+}
+
+#[test]
+fn large_sums() {
+    check(groups::LONG_SUMS, "sums.txt", include_str!("sums.txt"));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use lanekit::internals::force_num_threads;
 use proptest::prelude::*;
 
 use crate::products::dot;
-use crate::support::tensor::{Arrangement, Strided};
+use crate::support::tensor::{Arrangement, Dtype, Strided, writing_only};
 use crate::support::*;
 
 /// The scalar arguments of a call, and how its matrices are padded and placed.
@@ -35,16 +35,18 @@ impl Gemm {
             placement: self.placement,
             ..Arrangement::ROW_MAJOR
         };
-        let matrix = |rows: usize, cols: usize, values| {
-            let matrix = Strided::new(&[rows as i64, cols as i64], padded, values);
-            (matrix.buffer.ptr(), matrix.geometry.strides[0] as usize, matrix)
+        let matrix = |rows: usize, cols: usize, values: &[f32]| {
+            let matrix = Strided::new(Dtype::F32, &[rows as i64, cols as i64], padded, values);
+            (matrix.ptr::<f32>(), matrix.geometry.strides[0] as usize, matrix)
         };
         let (a, c) = (matrix(m, k, a), matrix(m, n, c));
         let b = if self.transposed { matrix(n, k, b) } else { matrix(k, n, b) };
         let gemm = if self.transposed { SimdGemm32fNT } else { SimdGemm32fNN };
-        unsafe { gemm(m, n, k, &self.alpha, a.0, a.1, b.0, b.1, &self.beta, c.0, c.1) };
+        writing_only(&[&c.2], &[&c.2], || unsafe {
+            gemm(m, n, k, &self.alpha, a.0, a.1, b.0, b.1, &self.beta, c.0, c.1)
+        });
         assert_accepted();
-        c.2.values()
+        c.2.floats()
     }
 
     /// Runs on seeded operands, and checks each element against the model.

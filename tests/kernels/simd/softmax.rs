@@ -5,8 +5,8 @@ use std::ptr::null_mut;
 use lanekit::ffi::simd::*;
 use proptest::prelude::*;
 
-use crate::softmax::model;
-use crate::support::tensor::Strided;
+use crate::softmax::Function;
+use crate::support::tensor::{Dtype, Strided};
 use crate::support::*;
 
 /// The entry points.
@@ -44,13 +44,19 @@ impl Softmax {
     fn check(self, shape: [usize; 3], x: &[f32], placement: Placement) {
         let element = self.element();
         let x: Vec<f32> = x.iter().map(|&x| element.round(x)).collect();
-        let results = self.run(shape, &x, placement).into_iter().zip(model(shape[1], shape[2], &x));
-        for (at, (got, (_, want))) in results.enumerate() {
+        let model = Function::Softmax.model(&[&tensor(shape, &x)], 1);
+        let results = self.run(shape, &x, placement).into_iter().zip(model);
+        for (at, (got, expected)) in results.enumerate() {
+            let want = expected.value();
             let bound = if x[at] == f32::NEG_INFINITY { 0.0 } else { 2e-5 * want + 1e-9 };
             let right = element.accepts(got, want, bound);
             assert!(right, "{self:?} of {shape:?}, element {at}: {got:e}, not {want:e}");
         }
     }
+}
+
+fn tensor(shape: [usize; 3], x: &[f32]) -> Strided {
+    Strided::dense(Dtype::F32, &shape.map(|size| size as i64), x)
 }
 
 fn logits(radius: f32, shape: [usize; 3]) -> Vec<f32> {
@@ -77,11 +83,11 @@ fn both_f32_names_have_the_bits_of_hpt() {
     each_backend(|_| {
         for shape in [[3, 600, 1], [37, 10, 1], [2, 21, 49], [5, 3, 2], [1, 100_009, 1]] {
             let x = logits(10.0, shape);
-            let tensor = Strided::dense(&shape.map(|size| size as i64), &x);
-            crate::softmax::softmax(tensor.descriptor(), tensor.descriptor(), 1);
+            let tensor = tensor(shape, &x);
+            Function::Softmax.run(&[&tensor, &tensor], 1);
             for softmax in [Softmax::LayerForward, Softmax::F32] {
                 let got = softmax.run(shape, &x, Placement::End);
-                assert_same_bits(&got, &tensor.values(), format_args!("{softmax:?} of {shape:?}"));
+                assert_same_bits(&got, &tensor.floats(), format_args!("{softmax:?} of {shape:?}"));
             }
         }
     });

@@ -40,11 +40,11 @@ fn page_size() -> usize {
 impl<T: Pod> Guarded<T> {
     pub fn new(values: &[T], placement: Placement) -> Self {
         let (page, bytes) = (page_size(), size_of_val(values));
-        let room = (bytes + 16 * size_of::<T>()).next_multiple_of(page);
         let offset = match placement {
             Placement::Start(shift) => shift * size_of::<T>(),
-            Placement::End => room - bytes,
+            Placement::End => page - bytes % page,
         };
+        let room = (offset + bytes).max(1).next_multiple_of(page);
         unsafe {
             let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
             let mapping =

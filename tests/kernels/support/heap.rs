@@ -2,6 +2,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::fmt::Display;
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
@@ -54,6 +55,13 @@ pub fn peak_bytes(work: impl FnOnce()) -> usize {
 /// Runs `work` where the library has no scratch yet.
 pub fn on_a_new_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| scope.spawn(work).join().unwrap())
+}
+
+/// Asserts that `call` takes under 2 MB on a thread that has no scratch yet.
+#[track_caller]
+pub fn assert_small_scratch(what: impl Display, call: impl FnOnce() + Send) {
+    let bytes = on_a_new_thread(|| peak_bytes(call));
+    assert!(bytes < 2_000_000, "{what} takes {bytes} bytes");
 }
 
 /// Asserts that `calls` allocates nothing the second time.

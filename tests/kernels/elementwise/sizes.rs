@@ -1,0 +1,100 @@
+//! Both sides of each size at which a call changes its route, in every pair of layouts.
+
+use super::{Backward, Call, Form, Operation};
+use crate::support::each_backend;
+use crate::support::tensor::*;
+
+const ROWS: [i64; 15] = [1, 2, 3, 4, 7, 8, 15, 16, 17, 31, 32, 33, 255, 256, 257];
+
+/// Checks `call` on seeded tensors of `shapes`, in every pair of layouts.
+#[track_caller]
+fn check(call: Call, dtype: Dtype, shapes: [&[i64]; 3]) {
+    for [from, to] in Arrangement::PAIRS {
+        let tensors = [0, 1, 2]
+            .map(|at| Strided::seeded(dtype, shapes[at], [from, from, to][at], at as u64 + 1));
+        call.check(tensors.each_ref());
+    }
+}
+
+#[test]
+fn rows_of_each_length() {
+    each_backend(|_| {
+        for (turn, len) in ROWS.into_iter().enumerate() {
+            let shape = [if len < 32 { 37 } else { 3 }, len];
+            for (index, operation) in Operation::ALL.into_iter().enumerate() {
+                for (form, axis) in [(Form::Plain, 0), (Form::Dim, 0), (Form::Dim, 1)] {
+                    let call = operation.call(form, axis);
+                    let shapes = [&shape[..], &call.shape_of_b(&shape), &shape];
+                    check(call, Dtype::F32, shapes);
+                    check(call.scaled(0.3), Dtype::FLOATS[(turn + index) % 4], shapes);
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn periods_that_do_and_do_not_divide_a_vector() {
+    let call = Operation::Div.call(Form::Plain, 1);
+    each_backend(|_| {
+        for (turn, period) in ROWS.into_iter().enumerate() {
+            for len in [period + 1, 290] {
+                let (whole, part) = ([2, len], [2, period]);
+                check(call, Dtype::F32, [&whole, &part, &whole]);
+                let dtype = Dtype::FLOATS[turn % 4];
+                check(call.scaled(0.3), dtype, [&part, &[2, len.min(6)], &whole]);
+            }
+            // A period of rows, each of which is shorter than a vector.
+            check(call, Dtype::F32, [&[1, 260, 2], &[1, period, 2], &[1, 260, 2]]);
+        }
+    });
+}
+
+#[test]
+fn a_vector_along_a_middle_axis() {
+    each_backend(|_| {
+        for inner in [2, 3, 4, 15, 16, 17, 33] {
+            for len in [2, 4, 9] {
+                let shape = [5, len, inner];
+                check(Operation::Div.call(Form::Dim, 1), Dtype::F32, [&shape, &[len], &shape]);
+                for layouts in Arrangement::PAIRS {
+                    Backward::DivDim(1).check_both(&Backward::DivDim(1).seeded(
+                        Dtype::F32,
+                        &shape,
+                        layouts,
+                    ));
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn gradients_of_rows_of_each_length() {
+    each_backend(|_| {
+        for (turn, len) in ROWS.into_iter().enumerate() {
+            let shape = [if len < 32 { 37 } else { 3 }, len];
+            for backward in Backward::ALL {
+                for layouts in Arrangement::PAIRS {
+                    for dtype in [Dtype::F32, Dtype::FLOATS[1 + turn % 3]] {
+                        backward.check_both(&backward.seeded(dtype, &shape, layouts));
+                    }
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn large_rows_and_periods_around_the_size_of_the_buffer() {
+    each_backend(|_| {
+        for (dtype, len) in [(Dtype::F16, 131_073), (Dtype::F64, 65_537)] {
+            check(Operation::Multiply.call(Form::Plain, 0), dtype, [&[len], &[len - 2], &[len]]);
+            let backward = Backward::DivDim(1);
+            backward.check_both(&backward.seeded(dtype, &[2, len], Arrangement::PAIRS[4]));
+        }
+        // Shapes that no common set of axes describes.
+        let shapes: [&[i64]; 3] = [&[331, 401], &[401, 331], &[331 * 401]];
+        check(Operation::Sub.call(Form::Plain, 0), Dtype::F32, shapes);
+    });
+}

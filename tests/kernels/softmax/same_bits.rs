@@ -1,0 +1,73 @@
+//! What a result does not depend on.
+
+use super::{Function, Operands};
+use crate::support::tensor::Dtype::*;
+use crate::support::tensor::*;
+use crate::support::*;
+
+#[test]
+fn a_row_has_the_same_bits_alone_and_among_others() {
+    each_backend(|_| {
+        for len in 1..=70 {
+            let all = Operands::seeded(Function::Softmax, [F32; 2], &[19, len], 1);
+            let together = all.run(Arrangement::PAIRS[0]).bits();
+            let rows = all.inputs[0].chunks(len as usize).zip(together.chunks(len as usize));
+            for (row, want) in rows {
+                let one = Operands { shape: vec![1, len], inputs: vec![row.into()], ..all.clone() };
+                assert_eq!(one.run(Arrangement::PAIRS[0]).bits(), want, "{len} elements");
+            }
+        }
+    });
+}
+
+#[test]
+fn a_result_has_the_same_bits_in_place() {
+    each_backend(|_| {
+        for function in Function::ALL {
+            for dtype in Dtype::FLOATS {
+                for shape in [[19, 10], [9, 300]] {
+                    let operands = Operands::seeded(function, [dtype; 2], &shape, 1);
+                    for [layout, _] in Arrangement::PAIRS {
+                        let inputs = operands.tensors([layout; 2]);
+                        let last = inputs.last().unwrap();
+                        function.run(&function.select([&inputs[0], last, last]), 1);
+                        let apart = operands.run([layout; 2]);
+                        assert!(last.bits() == apart.bits(), "{function:?} of {last:?}");
+                    }
+                }
+            }
+        }
+    });
+}
+
+/// Asserts that a call with the work of three threads is right, with the same bits on any number.
+#[track_caller]
+fn check_threads(function: Function, types: [Dtype; 2], shape: &[i64], pair: usize) {
+    let operands = Operands::seeded(function, types, shape, 1);
+    let [from, to] = Arrangement::PAIRS[pair];
+    let (inputs, old) = (operands.tensors([from; 2]), Strided::unwritten(types[1], shape, to));
+    let what = format!("{function:?} of {inputs:?}");
+    assert_right_on_any_threads(what, [(&old, operands.model())], |[output]| {
+        function.status(&Vec::from_iter(inputs.iter().chain([output])), 1)
+    });
+}
+
+#[test]
+fn one_large_lane_has_the_same_bits_on_any_threads() {
+    for function in Function::ALL {
+        check_threads(function, [F32; 2], &[1, 620_003], 0);
+    }
+    check_threads(Function::Softmax, [F64; 2], &[1, 620_003], 0);
+    check_threads(Function::LogSoftmax, [I32, F32], &[2, 310_003], 5);
+}
+
+#[test]
+fn large_sets_of_lanes_have_the_same_bits_on_any_threads() {
+    check_threads(Function::Softmax, [F32; 2], &[62_003, 10], 0);
+    check_threads(Function::Softmax, [F16, F32], &[19, 33_001], 0);
+    check_threads(Function::Softmax, [F32; 2], &[2101, 301], 2);
+    check_threads(Function::LogSoftmax, [F32; 2], &[13, 1001, 49], 0);
+    check_threads(Function::LogSoftmax, [F32; 2], &[5, 124_001], 1);
+    check_threads(Function::SoftmaxBackward, [F32; 2], &[101, 6201], 1);
+    check_threads(Function::LogSoftmaxBackward, [Bf16; 2], &[2101, 301], 4);
+}

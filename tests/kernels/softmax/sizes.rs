@@ -1,0 +1,64 @@
+//! Both sides of each size at which a call changes its route, in every pair of layouts.
+
+use super::{Function, Operands};
+use crate::support::each_backend;
+use crate::support::tensor::Dtype::{self, *};
+
+/// Checks all four functions on each `[lanes, length]`.
+fn check(dtype: Dtype, shapes: impl IntoIterator<Item = [i64; 2]>) {
+    for shape in shapes {
+        for function in Function::ALL {
+            let operands = Operands::seeded(function, [dtype; 2], &shape, 1);
+            each_backend(|_| operands.check());
+        }
+    }
+}
+
+fn grid(counts: &[i64], lengths: &[i64]) -> Vec<[i64; 2]> {
+    counts.iter().flat_map(|&lanes| lengths.iter().map(move |&len| [lanes, len])).collect()
+}
+
+#[test]
+fn every_short_length() {
+    check(F32, (1..=66).map(|len| [19, len]));
+    for dtype in [F64, F16, Bf16] {
+        check(dtype, grid(&[19], &[1, 2, 3, 8, 15, 16, 17, 55, 56, 57]));
+    }
+}
+
+#[test]
+fn lengths_around_a_block() {
+    for dtype in Dtype::FLOATS {
+        check(dtype, grid(&[1, 9], &[255, 256, 257]));
+    }
+}
+
+#[test]
+fn counts_of_lanes_around_a_group() {
+    check(F32, grid(&[1, 2, 7, 8, 9, 15, 16, 17, 79, 80, 81], &[3, 17, 57]));
+    check(F32, grid(&[1023, 1024, 1025], &[3]));
+    for dtype in [F64, F16, Bf16] {
+        check(dtype, grid(&[7, 8, 9, 16, 17, 80, 81], &[18]));
+    }
+}
+
+#[test]
+fn large_counts_of_lanes() {
+    check(F32, [[1024, 17], [1025, 57]]);
+    check(F64, [[1025, 17]]);
+    check(Bf16, [[1025, 17]]);
+}
+
+#[test]
+fn large_lanes_around_a_piece() {
+    check(F32, [[1, 32_767], [1, 32_768], [2, 32_769]]);
+    check(F64, [[1, 32_769]]);
+    check(F16, [[1, 32_768], [1, 32_769]]);
+}
+
+#[test]
+fn large_groups_around_the_size_of_the_buffer() {
+    check(F32, [[1, 131_073], [16, 8193]]);
+    check(F64, [[1, 65_537], [81, 821]]);
+    check(Bf16, [[1, 131_072], [1024, 129]]);
+}
