@@ -3,7 +3,6 @@
 use super::{Backward, Call, Form, Operation};
 use crate::support::tensor::Dtype::*;
 use crate::support::tensor::*;
-use crate::support::*;
 
 #[track_caller]
 fn check(call: Call, dtype: Dtype, [shape, of_b]: [&[i64]; 2], [from, to]: [Arrangement; 2]) {
