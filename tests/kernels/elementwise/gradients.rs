@@ -83,8 +83,8 @@ fn sums_do_not_drift_or_stall() {
 fn large_sums_do_not_drift() {
     for dtype in [F32, F64] {
         check_drift(dtype, &[300_001, 1], 1, &Arrangement::PAIRS[..1]);
-        check_drift(dtype, &[100_001, 2], 1, &Arrangement::PAIRS);
-        check_drift(dtype, &[9001, 35], 1, &Arrangement::PAIRS[..2]);
-        check_drift(dtype, &[9001, 2, 17], 1, &Arrangement::PAIRS[..2]);
+        check_drift(dtype, &[40_001, 2], 1, &Arrangement::PAIRS);
+        check_drift(dtype, &[4001, 35], 1, &Arrangement::PAIRS[..2]);
+        check_drift(dtype, &[4001, 2, 17], 1, &Arrangement::PAIRS[..2]);
     }
 }

@@ -11,7 +11,7 @@ fn check(views: impl Fn([i64; 2]) -> Vec<[Geometry; 5]>) {
     let buffer = Strided::zeros(Dtype::F64, room(views.as_flattened()));
     let _settings = lock_settings();
     for (index, [a, b, dc, da, db]) in views.iter().enumerate() {
-        let view = |view: &Geometry| buffer.view_as(Dtype::FLOATS[(index + index / 4) % 4], view);
+        let view = |view: &Geometry| buffer.view_as(Dtype::FLOATS[(index + index / 3) % 4], view);
         let shortened = Geometry { shape: vec![b.shape[0], b.shape[1] - 1], ..b.clone() };
         let [row_of_b, row_of_db] = [b, db].map(|it| view(&it.line(1)));
         let [a, b, dc, da, db] = &[a, b, dc, da, db].map(view);

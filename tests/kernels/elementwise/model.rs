@@ -75,7 +75,7 @@ impl Call {
 }
 
 impl Backward {
-    /// The new da and db, in row-major order.
+    /// The new da and db, in row-major order. One tensor that is passed as both receives both.
     pub fn model(
         self,
         [a, b, dc]: [&Strided; 3],

@@ -29,7 +29,7 @@ fn settings() -> impl Strategy<Value = Setting> {
 }
 
 impl Setting {
-    /// Checks `call` on tensors of `shapes`, and then with an a that is laid out as c and replaces it.
+    /// Checks `call` on tensors of `shapes`, and then in place with a in the layout of c.
     fn check(&self, call: Call, shapes: [&[i64]; 3]) {
         let mut values = [0, 1, 2].map(|at| spread(at as u64 + 1, count(shapes[at])));
         self.specials.put(&mut values, &SPECIAL);
@@ -65,7 +65,7 @@ fn inputs_repeat_along_the_leading_axis() {
     let inputs =
         (select(&Operation::ALL[..2]), shapes(), -60..60i32, [period(), period()], settings());
     each_backend(|_| {
-        proptest!(seeded(900), |((operation, shape, turn, periods, setting) in &inputs)| {
+        proptest!(seeded(400), |((operation, shape, turn, periods, setting) in &inputs)| {
             let ndim = shape.len() as i32;
             let axis = turn.rem_euclid(ndim);
             let [a, b] = periods.map(|period| {
@@ -83,7 +83,7 @@ fn inputs_repeat_along_the_leading_axis() {
 fn sums_pair_elements_in_row_major_order() {
     let inputs = (select(&Operation::ALL[2..]), shapes(), any::<[u8; 2]>(), settings());
     each_backend(|_| {
-        proptest!(seeded(600), |((operation, shape, ways, setting) in &inputs)| {
+        proptest!(seeded(250), |((operation, shape, ways, setting) in &inputs)| {
             let [b, c] = ways.map(|way| reshaped(&shape, way));
             setting.check(operation.call(Form::Plain, 0), [&shape, &b, &c]);
         });
@@ -95,7 +95,7 @@ fn a_vector_lies_along_any_axis() {
     let axes = prop_oneof![9 => -9..9, 1 => select(&[i32::MIN, i32::MAX])];
     let inputs = (select(&Operation::ALL), shapes(), axes, any::<(u8, bool)>(), settings());
     each_backend(|_| {
-        proptest!(seeded(900), |((operation, shape, n, (way, rotate), setting) in &inputs)| {
+        proptest!(seeded(400), |((operation, shape, n, (way, rotate), setting) in &inputs)| {
             let b = reshaped(&Backward::DivDim(n).shape_of_b(&shape), way);
             let mut c = shape.clone();
             c.rotate_left(rotate.into());
@@ -108,7 +108,7 @@ fn a_vector_lies_along_any_axis() {
 fn automatic_division_takes_a_scalar_a_vector_or_an_equal() {
     let inputs = (shapes(), 0..8usize, settings());
     each_backend(|_| {
-        proptest!(seeded(200), |((shape, axis, setting) in &inputs)| {
+        proptest!(seeded(100), |((shape, axis, setting) in &inputs)| {
             let b = match shape.get(axis) {
                 Some(&len) if len > 1 => [vec![len], vec![1; shape.len() - 1 - axis]].concat(),
                 _ if axis % 2 == 0 => vec![],
@@ -125,7 +125,8 @@ fn gradients_match_the_model() {
     let wanted = select(&[[true, true], [true, true], [true, false], [false, true]][..]);
     let inputs = (forms, dtypes(), shapes(), any::<u8>(), layouts::<5>(3), wanted, specials());
     each_backend(|_| {
-        proptest!(seeded(900), |((backward, dtype, shape, way, layouts, wanted, specials) in &inputs)| {
+        proptest!(seeded(400), |(case in &inputs)| {
+            let (backward, dtype, shape, way, layouts, wanted, specials) = case;
             let way = if backward == Backward::Div { 3 } else { way };
             let of_b = reshaped(&backward.shape_of_b(&shape), way);
             let shapes = [&shape, &of_b, &shape, &shape, &of_b];

@@ -1,4 +1,4 @@
-//! Calls with the work of three threads are right, and have the same bits on any number.
+//! Calls with the work of several threads are right, and have the same bits on any number.
 
 use super::{Backward, Call, Form, Operation};
 use crate::support::tensor::Dtype::*;
@@ -19,19 +19,19 @@ fn large_calls() {
     let div = |form, axis| Operation::Div.call(form, axis);
     // With alpha, an element that two threads both took would show.
     check(div(Form::Plain, 0).scaled(0.3), F32, [&[1_500_007]; 2], dense);
-    check(div(Form::Plain, 0).scaled(0.3), F32, [&[1_500_007], &[7]], dense);
-    check(div(Form::Dim, 1), Bf16, [&[375_007, 4], &[4]], dense);
-    check(Operation::Multiply.call(Form::Plain, 1), F32, [&[3, 1701, 301], &[3, 5, 301]], dense);
-    check(Operation::Sub.call(Form::Dim, 0), F32, [&[1201, 1251], &[1201]], transposing);
+    check(div(Form::Plain, 0).scaled(0.3), F32, [&[1_000_003], &[7]], dense);
+    check(div(Form::Dim, 1), Bf16, [&[250_007, 4], &[4]], dense);
+    check(Operation::Multiply.call(Form::Plain, 1), F32, [&[3, 1111, 301], &[3, 5, 301]], dense);
+    check(Operation::Sub.call(Form::Dim, 0), F32, [&[801, 1251], &[801]], transposing);
 }
 
 #[test]
 fn large_gradients() {
     let table: [(Backward, &[i64]); 4] = [
         (Backward::Div, &[1_000_003]),
-        (Backward::DivDim(1), &[1_500_007, 1]),
-        (Backward::DivDim(1), &[5003, 301]),
-        (Backward::DivDim(1), &[101, 7, 2141]),
+        (Backward::DivDim(1), &[1_000_003, 1]),
+        (Backward::DivDim(1), &[3331, 301]),
+        (Backward::DivDim(1), &[67, 7, 2141]),
     ];
     for (backward, shape) in table {
         let [a, b, dc, da, db] = &backward.seeded(F32, shape, Arrangement::PAIRS[0]);

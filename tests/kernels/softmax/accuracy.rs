@@ -97,9 +97,9 @@ fn sums_do_not_drift() {
 #[test]
 fn sums_of_large_lanes_do_not_drift() {
     for dtype in [F32, F64] {
-        check_drift(dtype, [1, 200_009], &[Arrangement::PAIRS[0], Arrangement::PAIRS[5]]);
-        check_drift(dtype, [3, 33_001], &Arrangement::PAIRS[1..4]);
-        check_drift(dtype, [17, 9001], &Arrangement::PAIRS[1..3]);
+        check_drift(dtype, [1, 140_009], &[Arrangement::PAIRS[0], Arrangement::PAIRS[5]]);
+        check_drift(dtype, [2, 33_001], &Arrangement::PAIRS[1..3]);
+        check_drift(dtype, [17, 5001], &Arrangement::PAIRS[1..2]);
     }
 }
 

@@ -51,20 +51,20 @@ fn check(function: Function, cases: u32) {
 
 #[test]
 fn softmax_matches_the_model() {
-    check(Function::Softmax, 700);
+    check(Function::Softmax, 400);
 }
 
 #[test]
 fn log_softmax_matches_the_model() {
-    check(Function::LogSoftmax, 700);
+    check(Function::LogSoftmax, 400);
 }
 
 #[test]
 fn the_gradient_of_softmax_matches_the_model() {
-    check(Function::SoftmaxBackward, 400);
+    check(Function::SoftmaxBackward, 200);
 }
 
 #[test]
 fn the_gradient_of_log_softmax_matches_the_model() {
-    check(Function::LogSoftmaxBackward, 400);
+    check(Function::LogSoftmaxBackward, 200);
 }

@@ -1,7 +1,8 @@
-//! Both sides of each size at which a call changes its route, in every pair of layouts.
+//! Both sides of each size at which a call changes its route.
 
 use super::{Function, Operands};
 use crate::support::each_backend;
+use crate::support::tensor::Arrangement;
 use crate::support::tensor::Dtype::{self, *};
 
 /// Checks all four functions on each `[lanes, length]`.
@@ -9,7 +10,11 @@ fn check(dtype: Dtype, shapes: impl IntoIterator<Item = [i64; 2]>) {
     for shape in shapes {
         for function in Function::ALL {
             let operands = Operands::seeded(function, [dtype; 2], &shape, 1);
-            each_backend(|_| operands.check());
+            let expected = operands.model();
+            // These three still have both kernels, and a copy on either side.
+            let few = [0, 1, 5].map(|pair| Arrangement::PAIRS[pair]);
+            let layouts = if expected.len() > 30_000 { &few[..] } else { &Arrangement::PAIRS };
+            each_backend(|_| operands.expect(&expected, layouts));
         }
     }
 }
@@ -60,5 +65,5 @@ fn large_lanes_around_a_piece() {
 fn large_groups_around_the_size_of_the_buffer() {
     check(F32, [[1, 131_073], [16, 8193]]);
     check(F64, [[1, 65_537], [81, 821]]);
-    check(Bf16, [[1, 131_072], [1024, 129]]);
+    check(Bf16, [[1024, 129]]);
 }

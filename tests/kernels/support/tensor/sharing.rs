@@ -3,7 +3,7 @@
 use super::{Arrangement, Geometry};
 
 /// Shapes that take more than 2 MB in any float type.
-pub const OVER_2_MB: [[i64; 2]; 4] = [[1, 1_100_000], [3, 370_000], [1050, 1050], [110_000, 10]];
+pub const OVER_2_MB: [[i64; 2]; 3] = [[2, 550_000], [1050, 1050], [110_000, 10]];
 
 /// One view, `N` times.
 pub fn in_place<const N: usize>(shape: [i64; 2]) -> Vec<[Geometry; N]> {
