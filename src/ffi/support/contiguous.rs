@@ -20,15 +20,15 @@ pub struct Alike<const INPUTS: usize> {
     len: usize,
 }
 
+type Spans<'a, T, const INPUTS: usize> = ([Span<'a, Read, T>; INPUTS], SpanMut<'a, T>);
+
 impl<const INPUTS: usize> Alike<INPUTS> {
     /// The inputs and the output, if their type is `T` and they are aligned for it.
     ///
     /// # Safety
     /// The descriptors stay true for `'a`.
     #[inline(always)]
-    pub unsafe fn spans<'a, T: Typed>(
-        &self,
-    ) -> Option<([Span<'a, Read, T>; INPUTS], SpanMut<'a, T>)> {
+    pub unsafe fn spans<'a, T: Typed>(&self) -> Option<Spans<'a, T, INPUTS>> {
         let bits = self.inputs.iter().fold(self.output.addr(), |bits, input| bits | input.addr());
         let usable =
             self.dtype == T::DTYPE && bits.is_multiple_of(size_of::<T>()) && fits::<T>(self.len);
