@@ -9,10 +9,11 @@
  * | Sub       | a - beta b      | a; likewise                              |
  *
  * The tensors of a call have any strides and one type: f32, f64, f16 or bf16. The last two are
- * computed in f32 and rounded once. Write u for 2^-24, or 2^-53 in f64. With an alpha of zero, or a
- * beta of 1 or -1, each result is one IEEE operation, bit for bit. Otherwise its error is at most
- * 4 u times the sum of the two addends' magnitudes. Division by zero gives an infinity or NaN, and
- * is no error. A large call takes up to `lk_get_num_threads` threads, which changes no bit.
+ * computed in f32 and rounded once. Write u for 2^-24, or 2^-53 in f64. With an alpha of zero, or
+ * a beta of 1 or -1, each result is one IEEE operation, bit for bit. Otherwise its error is at
+ * most 4 u times the sum of the two addends' magnitudes. Division by zero gives an infinity or
+ * NaN, and is no error. A large call takes up to `lk_get_num_threads` threads, which changes no
+ * bit.
  */
 
 #ifndef LANEKIT_NIUTENSOR_H
@@ -114,8 +115,8 @@ LkStatus nts_DivBackward(const LkTensor *a,
 
 /**
  * `nts_DivBackward` for `nts_DivDim`. `dc` and `da` have the shape of `a`, and `db` that of `b`.
- * Each element of `db` gets the sum of its terms, within 128 u times the magnitudes of them all and
- * of the old value, however many there are.
+ * Each element of `db` gets the sum of its terms, within 128 u times the magnitudes of them all
+ * and of the old value, however many there are.
  *
  * # Safety
  * As for `nts_Div`.
