@@ -120,7 +120,7 @@ def test_many_threads_share_a_layer(layer):
         ({"activation": "ReLU"}, "`activation` is 'ReLU'; it must be one of 'identity', 'relu'"),
         ({"activation": "clamp", "params": 1}, r"`params` has shape \(\); it must have \(2,\)"),
         ({"activation": "relu", "params": [1]}, r"`params` has shape \(1,\); it must have \(0,\)"),
-        ({"activation": "prelu"}, "lk_linear_new: .*params"),
+        ({"activation": "prelu"}, "`params` is None"),
         ({"layout": "C"}, "`layout` is 'C'"),
         ({"storage": "int8"}, "`storage` is 'int8'"),
     ],

@@ -24,11 +24,15 @@ pub fn divide_backward(
 
     let (mut dc_spare, mut a_spare, mut b_spare) = (None, None, None);
     if let Some(axis) = axis {
-        // db comes first, while da has yet to overwrite an input. So db must not either.
-        let (dc, a) = (dc.apart_from(&[db], &mut dc_spare)?, a.apart_from(&[db], &mut a_spare)?);
-        let b = if b.may_overlap(db) { b.copy_to(&mut b_spare)? } else { b };
-        vector_gradient::add([dc, a, b], db, axis)?;
-        return add_to_da(dc, b);
+        // db comes first, while da has yet to overwrite an input. If db would, it goes through a
+        // copy.
+        if ![dc, a, b].iter().any(|input| input.may_overlap(db)) {
+            vector_gradient::add([dc, a, b], db, axis)?;
+            return add_to_da(dc, b);
+        }
+        let sums = db.read_only().copy_to(&mut b_spare)?;
+        vector_gradient::add([dc, a, b], sums, axis)?;
+        return add_to_da(dc, b).map(|()| db.assign(sums.read_only()));
     }
     let outputs = [da.unwrap_or(db), db];
     let inputs = [

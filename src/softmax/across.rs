@@ -6,7 +6,7 @@ use super::stage::{Buffers, Direct, Operands};
 use crate::isa::{Isa, Vector, dispatch};
 use crate::math::Exponential;
 use crate::vector::CompensatedSum;
-use crate::view::{Chunk, Matrix, SpanMut, blocks, for_each_chunk};
+use crate::view::{AnyMatrixMut, Chunk, Matrix, SpanMut, blocks, for_each_chunk};
 
 /// The scratch that each lane needs.
 const SCRATCH_PER_LANE: usize = 3;
@@ -17,23 +17,30 @@ const BLOCK: usize = 8;
 /// About how many elements pass through the buffers at once, if not all can.
 const STAGED: usize = 4096;
 
-/// How many rows of `count` gapless lanes are joined into one, so that it fills whole vectors. Each
-/// lane then has that many maxima and sums, which are combined after their pass.
-fn fold(count: usize, len: usize) -> usize {
+/// How many rows of a gapless output are joined into one, so that it fills whole vectors. Each lane
+/// then has that many maxima and sums, which are combined after their pass. The inputs have no say,
+/// as one that overlaps the output is copied to another layout.
+pub fn fold<W: Exponential>(output: AnyMatrixMut) -> usize {
+    let (len, count) = (output.rows(), output.cols());
     let fold = 16 >> count.trailing_zeros().min(4);
-    if count < FEW && len >= 4 * fold { fold } else { 1 }
+    let fits = count < FEW && len >= 4 * fold && len * count <= Buffers::<W>::CAPACITY;
+    if fits && output.as_one_row().is_some() { fold } else { 1 }
 }
 
 /// The scratch for `count` lanes, or for fewer.
-pub fn scratch_len(count: usize) -> usize {
-    SCRATCH_PER_LANE * count.max(16 * count.min(FEW))
+pub fn scratch_len(count: usize, fold: usize) -> usize {
+    SCRATCH_PER_LANE * count * fold
 }
 
-/// Each column is a lane.
-pub fn run<F: Formula, W: Exponential>(lanes: &Operands, buffers: Buffers<W>, scratch: &mut [W]) {
+/// Each column is a lane. With a `fold`, the buffers leave no gaps.
+pub fn run<F: Formula, W: Exponential>(
+    lanes: &Operands,
+    fold: usize,
+    buffers: Buffers<W>,
+    scratch: &mut [W],
+) {
     let (len, count) = (lanes.output.rows(), lanes.output.cols());
     let at_once = lanes.direct::<W>().is_some() || len * count <= Buffers::<W>::CAPACITY;
-    let fold = if at_once && lanes.are_gapless() { fold(count, len) } else { 1 };
     let scratch = Matrix::dense(scratch, SCRATCH_PER_LANE, count * fold);
     let state = &State { maxima: scratch.row(0), totals: scratch.row(1), excesses: scratch.row(2) };
     state.start();

@@ -30,7 +30,7 @@ pub fn run<F: Formula, W: Exponential>(lane: &Operands, threads: usize) -> Resul
         let slots = SpanMut::from(&mut *results);
         pool::share(threads, slots.len(), 1, &|parts| {
             scratch::with(buffer_len, |scratch| {
-                let buffers = Buffers::new(scratch);
+                let buffers = Buffers::new(scratch, false);
                 for part in parts {
                     let pieces = blocks(part * part_len..len.min((part + 1) * part_len), PIECE);
                     slots.set(

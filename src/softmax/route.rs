@@ -10,6 +10,8 @@ use crate::view::{Axis, blocks};
 
 /// Fewer lanes side by side would leave vectors part empty.
 const ENOUGH: usize = 8;
+/// The most elements of a plane that is not worth a sweep across.
+const SMALL: usize = 96;
 /// The lanes that one sweep across takes. Their scratch stays in L1.
 const STRIP: usize = 1024;
 /// About how many elements are copied before a kernel takes them. They stay in L1.
@@ -34,10 +36,15 @@ impl Route {
     /// The route for an output with this `lane` and these `other` axes.
     #[inline]
     pub fn choose(lane: Axis, other: &Layout) -> Self {
-        let neighbours =
-            other.axes.iter().any(|axis| axis.extent > 1 && axis.stride.unsigned_abs() == 1);
+        let neighbours = other.runs().find(|run| run.stride.unsigned_abs() == 1);
+        // Many small planes would each take longer to set up than to compute.
+        let small = |run: Axis| {
+            lane.extent <= short::MAX_LEN
+                && lane.extent * run.extent <= SMALL
+                && other.count() >= ENOUGH * run.extent
+        };
         // The lane's stride is how many neighbours there can be.
-        if neighbours && lane.stride.unsigned_abs() >= ENOUGH {
+        if neighbours.is_some_and(|run| !small(run)) && lane.stride.unsigned_abs() >= ENOUGH {
             Self::Across
         } else {
             Self::for_rows(other.count(), lane.extent)
@@ -82,15 +89,17 @@ impl Route {
             along::run::<F, W>(lanes);
             return Ok(());
         }
+        let fold = if self == Self::Across { across::fold::<W>(turned.output) } else { 1 };
         let transposed = !sideways && lanes.inputs.iter().any(|input| input.is_transposed());
         // The lanes whose buffers fill about half of L2, in whole cache lines of them.
         let room = Buffers::<W>::CAPACITY / (if F::FORWARD { 2 } else { 4 } * len) / LINE_OF_LANES
             * LINE_OF_LANES;
         // Where that is too few, the output can stand in for the buffer of a lone input.
-        let cramped = (self == Self::Across || transposed) && room == 0;
+        let cramped = (self == Self::Across || transposed) && room == 0 && fold == 1;
         let lent =
             cramped && F::FORWARD && direct.is_none() && turned.output.direct::<W>().is_some();
         let group = match self {
+            _ if fold > 1 => count,
             Self::Across if direct.is_none() && room >= 2 * LINE_OF_LANES => room.min(STRIP),
             Self::Across => STRIP,
             // A power of two would crowd the transposed rows into few sets of the cache.
@@ -101,12 +110,12 @@ impl Route {
             _ => (STAGED / len).max(1),
         };
         let group = group.min(count);
-        let state_len = if self == Self::Across { across::scratch_len(group) } else { 0 };
-        let buffered = direct.is_none() && !lent && self != Self::Long;
+        let state_len = if self == Self::Across { across::scratch_len(group, fold) } else { 0 };
+        let buffered = (direct.is_none() || fold > 1) && !lent && self != Self::Long;
         let buffer_len = if buffered { Buffers::<W>::len::<F>(group * len) } else { 0 };
         scratch::with(buffer_len + state_len, |scratch| {
             let (buffers, state) = scratch.split_at_mut(buffer_len);
-            let buffers = Buffers::<W>::new(buffers);
+            let buffers = Buffers::<W>::new(buffers, fold > 1);
             for rows in blocks(0..count, group) {
                 let mut lanes = lanes.row_block(rows);
                 if integers::are_wide(lanes.inputs[0].dtype()) {
@@ -117,7 +126,7 @@ impl Route {
                     lanes = Operands::in_place(lanes.output);
                 }
                 match self {
-                    Self::Across => across::run::<F, W>(&lanes.transposed(), buffers, state),
+                    Self::Across => across::run::<F, W>(&lanes.transposed(), fold, buffers, state),
                     Self::Short => buffers.compute::<F>(&lanes.transposed(), short::run::<F, W>),
                     Self::Along => buffers.compute::<F>(&lanes, along::run::<F, W>),
                     Self::Long => (0..lanes.output.rows()).try_for_each(|row| {

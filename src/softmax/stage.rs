@@ -39,12 +39,6 @@ impl<'a> Operands<'a> {
         Self { inputs: self.inputs.map(AnyMatrix::transposed), output: self.output.transposed() }
     }
 
-    /// Whether each operand is one run of memory, row after row.
-    #[inline(always)]
-    pub fn are_gapless(&self) -> bool {
-        self.inputs.iter().chain([&self.output.read_only()]).all(|it| it.as_one_row().is_some())
-    }
-
     /// The operands, if a kernel can take them all as they are.
     #[inline(always)]
     pub fn direct<W: Working>(&self) -> Option<Direct<'a, W>> {
@@ -125,7 +119,11 @@ impl<'a, W: Working> Direct<'a, W> {
 
 /// A buffer for each input.
 #[derive(Clone, Copy)]
-pub struct Buffers<'a, W>(SpanMut<'a, W>);
+pub struct Buffers<'a, W> {
+    memory: SpanMut<'a, W>,
+    /// Whether an input is also copied to close the gaps between its rows.
+    gapless: bool,
+}
 
 impl<'a, W: Working> Buffers<'a, W> {
     /// The most elements of a block.
@@ -142,8 +140,8 @@ impl<'a, W: Working> Buffers<'a, W> {
         if cols.is_multiple_of(256) { cols + 16 } else { cols }
     }
 
-    pub fn new(scratch: &'a mut [W]) -> Self {
-        Self(scratch.into())
+    pub fn new(scratch: &'a mut [W], gapless: bool) -> Self {
+        Self { memory: scratch.into(), gapless }
     }
 
     /// The block as a kernel takes it. An input that is not direct is copied to its buffer.
@@ -151,18 +149,21 @@ impl<'a, W: Working> Buffers<'a, W> {
         let (rows, cols) = (block.output.rows(), block.output.cols());
         let stride = Self::stride(cols);
         let buffer = |index: usize| {
-            Matrix::dense(self.0.slice(index * rows * stride..self.0.len()), rows, stride)
+            Matrix::dense(self.memory.slice(index * rows * stride..self.memory.len()), rows, stride)
                 .col_block(0..cols)
         };
+        let as_it_is = |input: AnyMatrix<'a>| {
+            input.direct::<W>().filter(|it| !self.gapless || it.flatten().is_some())
+        };
         let input = |index: usize| {
-            block.inputs[index].direct().unwrap_or_else(|| {
+            as_it_is(block.inputs[index]).unwrap_or_else(|| {
                 block.inputs[index].copy_to(buffer(index).into());
                 buffer(index).read_only()
             })
         };
         let first = input(0);
         let inputs = [first, if F::FORWARD { first } else { input(1) }];
-        let sources = block.inputs.map(|input| input.direct::<W>().is_none().then_some(input));
+        let sources = block.inputs.map(|input| as_it_is(input).is_none().then_some(input));
         Direct { inputs, output: block.output.direct().unwrap_or_else(|| buffer(0)), sources }
     }
 

@@ -1,6 +1,8 @@
 //! Inputs that share memory with an output.
 
-use super::{Layout, Plan, Tensor, TensorMut, gcd};
+use arrayvec::ArrayVec;
+
+use super::{Layout, MAX_RANK, Plan, Tensor, TensorMut, gcd};
 use crate::runtime::{Result, try_zeroed};
 use crate::view::SpanMut;
 
@@ -13,7 +15,11 @@ impl<'a> Tensor<'a> {
     #[inline(always)]
     pub fn apart_from(self, outputs: &[TensorMut], spare: &'a mut Spare) -> Result<Self> {
         let suits = |&output: &TensorMut| !self.may_overlap(output) || self.is_view_of(output);
-        if outputs.iter().all(suits) { Ok(self) } else { self.copy_to(spare) }
+        if outputs.iter().all(suits) {
+            Ok(self)
+        } else {
+            self.copy_to(spare).map(Tensor::read_only)
+        }
     }
 
     /// Whether both visit the same bytes in the same order.
@@ -27,48 +33,125 @@ impl<'a> Tensor<'a> {
     /// False only if the two share no element.
     #[inline(always)]
     pub fn may_overlap(self, other: TensorMut) -> bool {
-        self.memory.overlaps(other.memory) && !interleave([self, other.read_only()])
+        self.memory.overlaps(other.memory) && !interleave(self, other.read_only())
     }
 
     /// A copy in `spare`, in which axes of stride 0 still take no room.
     #[cold]
-    pub fn copy_to(self, spare: &'a mut Spare) -> Result<Self> {
+    pub fn copy_to(self, spare: &'a mut Spare) -> Result<TensorMut<'a>> {
         let source = self.layout.without_repeats();
         let words = source.count().saturating_mul(self.dtype.size()).div_ceil(size_of::<u64>());
         let (words, layout) = spare.insert((try_zeroed(words)?, self.layout.compacted()));
         let copy =
             Tensor { memory: SpanMut::from(&mut words[..]).bytes(), dtype: self.dtype, layout };
-        let target = layout.without_repeats();
-        let mut plan = Plan::new([&target, &source]);
-        let (cols, rows) = (plan.take_innermost(0), plan.take_innermost(1));
-        plan.for_each(|[to, from]| {
-            let to = copy.plane(to, rows.axis(0), cols.axis(0));
-            self.plane(from, rows.axis(1), cols.axis(1)).copy_to(to);
-        });
-        Ok(copy.read_only())
+        copy.viewed_as(&layout.without_repeats()).assign(self.viewed_as(&source));
+        Ok(copy)
     }
 }
 
-/// Whether there is a period within which the two keep to bytes of their own, as do the even and
-/// the odd columns of one array, or two blocks of its columns. It tries each stride, and their
-/// greatest common divisor.
-#[cold]
-fn interleave(tensors: [Tensor; 2]) -> bool {
-    // Each axis of a tensor as its steps and their bytes.
-    let axes = |index: usize| {
-        let Tensor { layout, dtype, .. } = tensors[index];
-        let moving = layout.axes.iter().filter(|axis| axis.extent > 1 && axis.stride != 0);
-        moving.map(move |axis| (axis.extent - 1, axis.stride.unsigned_abs() * dtype.size()))
-    };
-    let strides = || axes(0).chain(axes(1)).map(|(_, stride)| stride);
-    strides().chain(strides().reduce(gcd)).any(|period| {
-        // From a tensor's lowest byte on, a step of whole periods leads nowhere new.
-        let [(first, first_len), (second, second_len)] = [0, 1].map(|index| {
-            let within = axes(index).filter(|(_, stride)| stride % period != 0);
-            let reach: usize = within.map(|(steps, stride)| steps * stride).sum();
-            (tensors[index].memory.address().addr() % period, reach + tensors[index].dtype.size())
+impl TensorMut<'_> {
+    /// Copies the elements of `source`, which has the same shape and type, and lies apart.
+    pub fn assign(self, source: Tensor) {
+        let mut plan = Plan::new([self.layout, source.layout]);
+        let (cols, rows) = (plan.take_innermost(0), plan.take_innermost(1));
+        plan.for_each(|[to, from]| {
+            let to = self.plane(to, rows.axis(0), cols.axis(0));
+            source.plane(from, rows.axis(1), cols.axis(1)).copy_to(to);
         });
-        let distance = (second + period - first) % period;
-        first_len <= distance && distance + second_len <= period
+    }
+}
+
+/// The bytes that a view covers, from its lowest on.
+struct Pattern {
+    element: usize,
+    /// The number of steps along each axis, and their bytes.
+    axes: ArrayVec<(usize, usize), { MAX_RANK + 2 }>,
+}
+
+impl Pattern {
+    fn of(Tensor { layout, dtype, .. }: Tensor) -> Self {
+        let moving = layout.axes.iter().filter(|axis| axis.extent > 1 && axis.stride != 0);
+        let axes = moving.map(|axis| (axis.extent - 1, axis.stride.unsigned_abs() * dtype.size()));
+        Self { element: dtype.size(), axes: axes.collect() }
+    }
+
+    /// Without the steps of whole periods, which lead nowhere new within one.
+    fn within(&self, period: usize) -> Self {
+        let axes = self.axes.iter().copied().filter(|(_, stride)| stride % period != 0);
+        Self { element: self.element, axes: axes.collect() }
+    }
+
+    fn len(&self) -> usize {
+        self.axes.iter().map(|(steps, stride)| steps * stride).sum::<usize>() + self.element
+    }
+}
+
+/// Whether the two keep to bytes of their own in a regular way, as do the even and the odd columns
+/// of one array, or two blocks of its columns.
+#[cold]
+fn interleave(a: Tensor, b: Tensor) -> bool {
+    let [low, high] = if a.memory.address() <= b.memory.address() { [a, b] } else { [b, a] };
+    let distance = high.memory.address().addr() - low.memory.address().addr();
+    are_apart(&Pattern::of(low), &Pattern::of(high), distance)
+}
+
+/// Whether two patterns are surely apart, if the second starts `distance` after the first.
+fn are_apart(first: &Pattern, second: &Pattern, distance: usize) -> bool {
+    let strides = || first.axes.iter().chain(&second.axes).map(|&(_, stride)| stride);
+    // A period may give each a part of its own.
+    let separates = |period: usize| {
+        let distance = distance % period;
+        first.within(period).len() <= distance && distance + second.within(period).len() <= period
+    };
+    if first.len() <= distance || strides().chain(strides().reduce(gcd)).any(separates) {
+        return true;
+    }
+    // Or the longest step holds them both, and then they can meet only within one such step.
+    strides().max().is_some_and(|period| {
+        let (first, second) = (&first.within(period), &second.within(period));
+        let fit = |first: &Pattern, second: &Pattern, distance| {
+            first.len().max(distance + second.len()) <= period
+        };
+        let (after, before) = (distance % period, period - distance % period);
+        if fit(first, second, after) {
+            are_apart(first, second, after)
+        } else {
+            fit(second, first, before) && are_apart(second, first, before)
+        }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pattern(axes: &[(usize, usize)]) -> Pattern {
+        Pattern { element: 1, axes: axes.iter().copied().collect() }
+    }
+
+    /// A bit for each byte.
+    fn covered(pattern: &Pattern) -> u128 {
+        let along =
+            |bits, &(steps, stride): &_| (0..=steps).fold(0, |all, n| all | bits << (n * stride));
+        pattern.axes.iter().fold(1, along)
+    }
+
+    #[test]
+    fn patterns_that_share_a_byte_are_never_apart() {
+        let axes = || (1..=2).flat_map(|steps| (1..=11).map(move |stride| (steps, stride)));
+        let all = Vec::from_iter(axes().flat_map(|a| axes().map(move |b| pattern(&[a, b]))));
+        for (first, second) in all.iter().flat_map(|a| all.iter().step_by(7).map(move |b| (a, b))) {
+            for distance in (0..24).filter(|&distance| are_apart(first, second, distance)) {
+                assert_eq!(covered(first) & covered(second) << distance, 0);
+            }
+        }
+    }
+
+    #[test]
+    fn even_and_odd_columns_are_apart_at_any_width() {
+        for width in [10, 11] {
+            let columns = pattern(&[(99, width), (4, 2)]);
+            assert!(are_apart(&columns, &columns, 1) && !are_apart(&columns, &columns, 2));
+        }
+    }
 }

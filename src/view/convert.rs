@@ -20,6 +20,8 @@ impl AnyMatrix<'_> {
             (D::Bf16, D::F32) => copy::<Bf16, f32>(self.typed(), target.typed()),
             (D::F32, D::F16) => copy::<f32, F16>(self.typed(), target.typed()),
             (D::F32, D::Bf16) => copy::<f32, Bf16>(self.typed(), target.typed()),
+            (D::F16, D::F16) => copy::<F16, F16>(self.typed(), target.typed()),
+            (D::Bf16, D::Bf16) => copy::<Bf16, Bf16>(self.typed(), target.typed()),
             (D::Bool, D::F32) => map(self.typed(), target.typed(), |x: u8| f32::from(x.min(1))),
             (D::I8, D::F32) => map::<i8, f32>(self.typed(), target.typed(), f32::from),
             (D::U8, D::F32) => map::<u8, f32>(self.typed(), target.typed(), f32::from),

@@ -55,6 +55,8 @@ internal static unsafe class Require
         var address = (nuint)Unsafe.AsPointer(ref MemoryMarshal.GetReference(span));
         if (address % (uint)sizeof(T) != 0 && !span.IsEmpty)
         {
+            // A type that the library does not take is the likelier fault, and throws here.
+            _ = ElementType<T>.Description;
             ThrowMisaligned(name, sizeof(T));
         }
     }

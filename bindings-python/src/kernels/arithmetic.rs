@@ -132,7 +132,7 @@ impl Operation {
     /// The library's scalar is a float32, in which 0.1 would spoil a float64 result.
     #[cold]
     fn run_with_f64_scale(self, [a, b, out]: [&Tensor; 3], scale: f64) -> PyResult<()> {
-        let (scaled, scale) = (out.scratch(out.shape())?, out.constant(scale)?);
+        let (scaled, scale) = (out.scratch_like()?, out.constant(scale)?);
         if self.scales_output() {
             Self::Multiply.run([out, &scale, &scaled], 0.0)?;
             self.run([a, b, &scaled], 1.0)?;

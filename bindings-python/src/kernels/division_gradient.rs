@@ -44,6 +44,14 @@ pub fn divide_backward<'py>(
     // Every refusal must come before the first write, so the library judges the types now.
     let empty = [Some(&a), Some(&b), Some(&dc), targets[0], targets[1]];
     add_unsummed(empty.map(|tensor| tensor.map(Tensor::emptied)).each_ref().map(Option::as_ref))?;
+    for tensor in empty.into_iter().flatten() {
+        let fault = match tensor.ndim() {
+            ndim @ 33.. => format!("has {ndim} axes; it may have at most 32"),
+            _ if tensor.count() > 0 && !tensor.is_aligned() => "is misaligned for its type".into(),
+            _ => continue,
+        };
+        return Err(PyValueError::new_err(format!("`{}` {fault}", tensor.name())));
+    }
 
     let apart = |input: Tensor<'py>| {
         let overlaps = targets.iter().flatten().any(|target| target.may_overlap(&input));

@@ -77,6 +77,10 @@ impl Linear {
             (choose("layout", layout, &LAYOUTS)?, choose("storage", storage, &STORAGES)?);
         let activation = activation.unwrap_or("identity");
         let (activation, param_count) = choose("activation", activation, &ACTIVATIONS)?;
+        if param_count.is_none() && params.is_none() {
+            let text = "`params` is None; 'prelu' needs a slope for each output";
+            return Err(PyValueError::new_err(text));
+        }
         let weight = Tensor::input("weight", weight)?;
         let (outputs, inputs) = match *weight.shape() {
             [rows, columns] if layout == LK_OUTPUTS_BY_INPUTS => (rows, columns),
@@ -134,7 +138,10 @@ impl Linear {
         let residual = residual.transpose()?;
         let out = match out {
             Some(out) => Output::given("out", out)?,
-            None => Output::new(&[&x], Dtype::F32, &shape, row_major(&shape))?,
+            None => {
+                let inputs = [&x, residual.as_ref().unwrap_or(&x)];
+                Output::new(&inputs, Dtype::F32, &shape, row_major(&shape))?
+            }
         };
         out.tensor.require_shape(&shape)?;
         [&x, &out.tensor].into_iter().chain(&residual).try_for_each(require_f32)?;

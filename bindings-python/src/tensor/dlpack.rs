@@ -62,6 +62,13 @@ impl<'py> Tensor<'py> {
         let data = raw.data.wrapping_byte_add(raw.byte_offset as usize);
         let writable = flags & (READ_ONLY | IS_COPIED) == 0;
         let from_pytorch = is_pytorch(object);
+        // A view of a tensor without storage has its offset for an address.
+        if from_pytorch && count(&shape) > 0 {
+            let offset: usize = object.call_method0(intern!(py, "storage_offset"))?.extract()?;
+            if data.addr() == offset.wrapping_mul(dtype.size() as usize) {
+                return Err(malformed(name, "has no data"));
+            }
+        }
         // PyTorch exports such a view without its sign.
         if from_pytorch && object.call_method0(intern!(py, "is_neg"))?.is_truthy()? {
             let text = format!("`{name}` is lazily negated; pass `{name}.resolve_neg()`");

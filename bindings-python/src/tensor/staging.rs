@@ -31,6 +31,11 @@ impl<'py> Tensor<'py> {
         Self::number(self.py(), self.name, self.dtype, value)?.repeated(&self.shape)
     }
 
+    /// A new array of this shape, whose axes lie in memory as these do.
+    pub fn scratch_like(&self) -> PyResult<Self> {
+        Self::allocate(self.py(), self.name, self.dtype, &self.shape, self.dense_strides())
+    }
+
     /// A row-major copy.
     pub fn copied(&self) -> PyResult<Self> {
         let copy = self.scratch(&self.shape)?;
@@ -58,7 +63,7 @@ impl<'py> Tensor<'py> {
         upper_halves.assign(&self).map(|()| floats)
     }
 
-    fn is_aligned(&self) -> bool {
+    pub fn is_aligned(&self) -> bool {
         self.data.addr().is_multiple_of(self.dtype.size() as usize)
     }
 

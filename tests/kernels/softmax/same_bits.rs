@@ -71,3 +71,18 @@ fn large_sets_of_lanes_have_the_same_bits_on_any_threads() {
     check_threads(Function::SoftmaxBackward, [F32; 2], &[101, 6201], 1);
     check_threads(Function::LogSoftmaxBackward, [Bf16; 2], &[2101, 301], 4);
 }
+
+/// An input that overlaps the output is copied to another layout, so this also keeps addresses out.
+#[test]
+fn the_layout_of_the_input_changes_no_bit() {
+    let (shape, dtype) = ([100, 24], Dtype::F32);
+    let dense = Strided::seeded(dtype, &shape, Arrangement::ROW_MAJOR, 1);
+    each_backend(|_| {
+        let [first, second] = [&dense, &dense.arranged(Arrangement::WINDOW)].map(|input| {
+            let output = Strided::unwritten(dtype, &shape, Arrangement::ROW_MAJOR);
+            Function::Softmax.run(&[input, &output], 0);
+            output.bits()
+        });
+        assert!(first == second);
+    });
+}
