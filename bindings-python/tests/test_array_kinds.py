@@ -128,9 +128,13 @@ class Tensor(New):
     """As much of `torch.Tensor` as lanekit uses."""
 
     negated = False
+    offset = 0
 
     def is_neg(self):
         return self.negated
+
+    def storage_offset(self):
+        return self.offset
 
 
 @pytest.fixture
@@ -148,6 +152,13 @@ def test_a_tensor_of_pytorchs_gives_one(pytorch):
     x = X.astype(BF16).T
     assert np.array_equal(lanekit.add(x, Tensor(x)).array, x + x)
     assert isinstance(lanekit.add(x, New(x)), np.ndarray)
+
+
+def test_a_view_of_a_tensor_without_storage_is_refused(pytorch):
+    x = Tensor(X)
+    x.offset = X.ctypes.data // X.itemsize
+    with pytest.raises(BufferError, match="has no data"):
+        lanekit.softmax(x)
 
 
 def test_a_lazily_negated_tensor_is_refused(pytorch):
