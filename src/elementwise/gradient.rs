@@ -22,7 +22,6 @@ pub fn divide_backward(
         |dc, b| da.map_or(Ok(()), |da| apply(Divide { alpha: 1.0 }, dc, b, da, broadcast));
     let Some(db) = db else { return add_to_da(dc, b) };
 
-    let (mut dc_spare, mut a_spare, mut b_spare) = (None, None, None);
     if let Some(axis) = axis {
         // db comes first, while da has yet to overwrite an input. If db would, it goes through a
         // copy.
@@ -30,10 +29,12 @@ pub fn divide_backward(
             vector_gradient::add([dc, a, b], db, axis)?;
             return add_to_da(dc, b);
         }
-        let sums = db.read_only().copy_to(&mut b_spare)?;
+        let mut db_spare = None;
+        let sums = db.read_only().copy_to(&mut db_spare)?;
         vector_gradient::add([dc, a, b], sums, axis)?;
         return add_to_da(dc, b).map(|()| db.assign(sums.read_only()));
     }
+    let (mut dc_spare, mut a_spare, mut b_spare) = (None, None, None);
     let outputs = [da.unwrap_or(db), db];
     let inputs = [
         dc.apart_from(&outputs, &mut dc_spare)?,

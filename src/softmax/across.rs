@@ -27,7 +27,7 @@ pub fn fold<W: Exponential>(output: AnyMatrixMut) -> usize {
     if fits && output.as_one_row().is_some() { fold } else { 1 }
 }
 
-/// The scratch for `count` lanes, or for fewer.
+/// The scratch for up to `count` lanes.
 pub fn scratch_len(count: usize, fold: usize) -> usize {
     SCRATCH_PER_LANE * count * fold
 }

@@ -81,42 +81,16 @@ impl Route {
 
     /// Computes the lanes. `threads` share each one, if it is long.
     pub fn run<F: Formula, W: Exponential>(self, lanes: &Operands, threads: usize) -> Result<()> {
-        let (count, len) = (lanes.output.rows(), lanes.output.cols());
-        let sideways = matches!(self, Self::Across | Self::Short);
-        let turned = if sideways { lanes.transposed() } else { *lanes };
-        let direct = turned.direct::<W>();
-        if let (Self::Along, Some(lanes)) = (self, &direct) {
+        if let (Self::Along, Some(lanes)) = (self, &lanes.direct::<W>()) {
             along::run::<F, W>(lanes);
             return Ok(());
         }
-        let fold = if self == Self::Across { across::fold::<W>(turned.output) } else { 1 };
-        let transposed = !sideways && lanes.inputs.iter().any(|input| input.is_transposed());
-        // The lanes whose buffers fill about half of L2, in whole cache lines of them.
-        let room = Buffers::<W>::CAPACITY / (if F::FORWARD { 2 } else { 4 } * len) / LINE_OF_LANES
-            * LINE_OF_LANES;
-        // Where that is too few, the output can stand in for the buffer of a lone input.
-        let cramped = (self == Self::Across || transposed) && room == 0 && fold == 1;
-        let lent =
-            cramped && F::FORWARD && direct.is_none() && turned.output.direct::<W>().is_some();
-        let group = match self {
-            _ if fold > 1 => count,
-            Self::Across if direct.is_none() && room >= 2 * LINE_OF_LANES => room.min(STRIP),
-            Self::Across => STRIP,
-            // A power of two would crowd the transposed rows into few sets of the cache.
-            Self::Short => ((STAGED / len / LINE_OF_LANES) | 1) * LINE_OF_LANES,
-            _ if lent => LINE_OF_LANES,
-            _ if cramped => (Buffers::<W>::CAPACITY / len).clamp(1, LINE_OF_LANES),
-            _ if transposed => room.min(4 * LINE_OF_LANES),
-            _ => (STAGED / len).max(1),
-        };
-        let group = group.min(count);
+        let Staging { group, fold, lent, buffer_len } = Staging::choose::<F, W>(self, lanes);
         let state_len = if self == Self::Across { across::scratch_len(group, fold) } else { 0 };
-        let buffered = (direct.is_none() || fold > 1) && !lent && self != Self::Long;
-        let buffer_len = if buffered { Buffers::<W>::len::<F>(group * len) } else { 0 };
         scratch::with(buffer_len + state_len, |scratch| {
             let (buffers, state) = scratch.split_at_mut(buffer_len);
             let buffers = Buffers::<W>::new(buffers, fold > 1);
-            for rows in blocks(0..count, group) {
+            for rows in blocks(0..lanes.output.rows(), group) {
                 let mut lanes = lanes.row_block(rows);
                 if integers::are_wide(lanes.inputs[0].dtype()) {
                     integers::centre(lanes.inputs[0], lanes.output);
@@ -136,5 +110,48 @@ impl Route {
             }
             Ok(())
         })?
+    }
+}
+
+/// How the lanes of a plane pass through the buffers.
+struct Staging {
+    /// The lanes that go together.
+    group: usize,
+    /// See [`across::fold`].
+    fold: usize,
+    /// Whether the output stands in for the buffer of a lone input, as it has room for any lanes.
+    lent: bool,
+    buffer_len: usize,
+}
+
+impl Staging {
+    fn choose<F: Formula, W: Exponential>(route: Route, lanes: &Operands) -> Self {
+        let (count, len) = (lanes.output.rows(), lanes.output.cols());
+        let sideways = matches!(route, Route::Across | Route::Short);
+        let turned = if sideways { lanes.transposed() } else { *lanes };
+        let direct = turned.direct::<W>().is_some();
+        let fold = if route == Route::Across { across::fold::<W>(turned.output) } else { 1 };
+        let transposed = !sideways && lanes.inputs.iter().any(|input| input.is_transposed());
+
+        // The lanes whose buffers fill about half of L2, in whole cache lines of them.
+        let fitting = Buffers::<W>::CAPACITY / len;
+        let room = fitting / if F::FORWARD { 2 } else { 4 } / LINE_OF_LANES * LINE_OF_LANES;
+        let cramped = (route == Route::Across || transposed) && room == 0 && fold == 1;
+        let lent = cramped && F::FORWARD && !direct && turned.output.direct::<W>().is_some();
+        let group = count.min(match route {
+            Route::Across if fold > 1 => count,
+            Route::Across if !direct && room >= 2 * LINE_OF_LANES => room.min(STRIP),
+            Route::Across => STRIP,
+            // A power of two would crowd the transposed rows into few sets of the cache.
+            Route::Short => ((STAGED / len / LINE_OF_LANES) | 1) * LINE_OF_LANES,
+            _ if lent => LINE_OF_LANES,
+            _ if cramped => fitting.clamp(1, LINE_OF_LANES),
+            _ if transposed => room.min(4 * LINE_OF_LANES),
+            _ => (STAGED / len).max(1),
+        });
+        // Long lanes have buffers of their own, on each thread.
+        let buffered = (!direct || fold > 1) && !lent && route != Route::Long;
+        let buffer_len = if buffered { Buffers::<W>::len::<F>(group * len) } else { 0 };
+        Self { group, fold, lent, buffer_len }
     }
 }
