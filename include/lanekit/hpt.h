@@ -64,7 +64,8 @@ LkStatus hpt_softmax_backward(const LkTensor *y,
 
 /**
  * dx = dy - exp(y) (sum of dy), within 64 u (|dy| + exp(y) sum of |dy|), for the output y of
- * `hpt_log_softmax`. It overwrites `dx`, and takes y as it is.
+ * `hpt_log_softmax`. That bound needs a finite sum, and an exp(y) that is 0 or normal. It
+ * overwrites `dx`, and takes y as it is.
  *
  * # Safety
  * As for `hpt_softmax`.
