@@ -53,9 +53,11 @@ pub use word2vec::{
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::isa::{Level, force_level};
-    pub use crate::runtime::force_num_threads;
+    pub use crate::ffi::support::listen_to_calls;
+    pub use crate::isa::cpu::force_cache_bytes;
+    pub use crate::isa::{Level, force_level, uses_vnni};
     pub use crate::runtime::text::{Spaces, TextFile, without_mark};
+    pub use crate::runtime::{force_num_threads, force_sharing};
     pub use crate::word2vec::{
         HuffmanTree, Lexicon, Numbers, Sentences, Vocabulary, for_each_batch,
     };

@@ -18,7 +18,7 @@ pub use gradient::divide_backward;
 pub use operation::{Add, Divide, Multiply, Operation, Prelu};
 
 use crate::isa::dispatch;
-use crate::runtime::Result;
+use crate::runtime::{Result, pool};
 use crate::tensor::{Tensor, TensorMut};
 use crate::view::{Dtype, Matrix, Read, Span, SpanMut, Stored, Typed, with_float};
 use planes::Kernel;
@@ -32,7 +32,7 @@ pub fn try_contiguous<T: Stored + Typed>(
     c: SpanMut<T>,
 ) -> bool {
     let suits = |input: Span<Read, T>| !input.overlaps(c) || input.coincides(c);
-    let suited = c.len() < planes::THREAD_WORK && suits(a) && suits(b);
+    let suited = pool::threads_for(c.len(), planes::THREAD_WORK) == 1 && suits(a) && suits(b);
     // Only the commonest type repays a copy of the kernel that starts 10 ns sooner.
     if suited && T::DTYPE == Dtype::F32 {
         dispatch!(|isa| row::one_row(isa, operation, [c], [a, b], None));

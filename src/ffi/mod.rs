@@ -20,5 +20,5 @@ pub mod niutensor;
 pub mod simd;
 #[cfg(feature = "simd")]
 pub mod simd7;
-mod support;
+pub(crate) mod support;
 pub mod word2vec;

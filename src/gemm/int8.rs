@@ -8,7 +8,7 @@ use std::ops::Range;
 use bytemuck::cast_slice;
 
 use super::split;
-use crate::isa::{Integers, Isa, cpu, dispatch};
+use crate::isa::{Integers, Isa, cpu, dispatch_integers};
 use crate::runtime::Result;
 use crate::view::{Chunk, MatrixMut, blocks};
 
@@ -16,12 +16,15 @@ use crate::view::{Chunk, MatrixMut, blocks};
 #[derive(Clone, Copy, Debug)]
 pub enum Summation {
     Exact,
-    /// First in pairs, each of which saturates at the range of an `i16`. It is faster on x86.
+    /// First in pairs, each of which saturates at the range of an `i16`. It is faster on x86
+    /// without VNNI.
     SaturatedPairs,
 }
 
-/// The rows of A and of B in a tile.
-const TILE: [usize; 2] = [2, 4];
+/// The rows of B in a tile.
+const WIDTH: usize = 4;
+/// The most rows of A in a tile. The sums take half of the registers.
+const MAX_HEIGHT: usize = 4;
 /// The most rows of B in a block.
 const MAX_BLOCK: usize = 32;
 /// The bytes in the widest register.
@@ -31,10 +34,7 @@ const MAX_BYTES: usize = 64;
 pub fn multiply(a: &[u8], b: &[i8], k: usize, c: MatrixMut<i32>, how: Summation) -> Result<()> {
     let product = Product { a, b: cast_slice(b), k, c };
     split::run([c.rows(), c.cols(), k / 2], false, |rows, cols| {
-        match how {
-            Summation::Exact => dispatch!(|isa| product.run::<_, false>(isa, rows, cols)),
-            Summation::SaturatedPairs => dispatch!(|isa| product.run::<_, true>(isa, rows, cols)),
-        }
+        dispatch_integers!(|zero| product.run(zero, [rows, cols], how));
         Ok(())
     })
 }
@@ -58,41 +58,71 @@ impl<'a> Row<'a> {
     const EMPTY: Self = Self { bytes: &[], tail: [0; MAX_BYTES] };
 
     #[inline(always)]
-    fn assign<V: Integers>(&mut self, matrix: &'a [u8], k: usize, row: usize) {
+    fn assign<V: Integers>(&mut self, zero: V, matrix: &'a [u8], k: usize, row: usize) {
         self.bytes = &matrix[row * k..][..k];
         if !k.is_multiple_of(V::BYTES) {
-            self.tail[..k % V::BYTES].copy_from_slice(&self.bytes[k - k % V::BYTES..]);
+            zero.isa().read_bytes(&self.bytes[k - k % V::BYTES..], &mut self.tail[..V::BYTES]);
         }
     }
 }
 
 impl Product<'_> {
+    #[inline(always)]
+    fn run<V: Integers>(self, zero: V, [rows, cols]: [Range<usize>; 2], how: Summation) {
+        // Looking at an operand costs about as much as multiplying it by two rows of the other.
+        let worth_a_look = V::PREFERS_EXACT && rows.len().min(cols.len()) >= 8;
+        match how {
+            Summation::SaturatedPairs if !worth_a_look || self.may_saturate(&rows, &cols) => {
+                self.in_blocks::<V, true>(zero, rows, cols);
+            }
+            _ => self.in_blocks::<V, false>(zero, rows, cols),
+        }
+    }
+
+    /// Whether the greatest elements would make a pair of products leave the range of an `i16`.
+    #[inline(always)]
+    fn may_saturate(self, rows: &Range<usize>, cols: &Range<usize>) -> bool {
+        let (mut unsigned, mut signed) = (0, 0);
+        for &a in &self.a[rows.start * self.k..rows.end * self.k] {
+            unsigned = a.max(unsigned);
+        }
+        for &b in &self.b[cols.start * self.k..cols.end * self.k] {
+            signed = b.cast_signed().unsigned_abs().max(signed);
+        }
+        2 * i32::from(unsigned) * i32::from(signed) > i16::MAX.into()
+    }
+
     /// A band of A stays in L2, and a block of B in L1 while the band passes by.
     #[inline(always)]
-    fn run<I: Isa, const SATURATE: bool>(self, isa: I, rows: Range<usize>, cols: Range<usize>) {
-        let Self { a, b, k, c } = self;
+    fn in_blocks<V: Integers, const SATURATE: bool>(
+        self,
+        zero: V,
+        rows: Range<usize>,
+        cols: Range<usize>,
+    ) {
+        let (Self { a, b, k, c }, height) = (self, V::Isa::REGISTERS / 2 / WIDTH);
         let fitting = |level: usize| cpu::cache_bytes(level) / 2 / k.max(1);
-        let block_len = (fitting(1) / TILE[1] * TILE[1]).clamp(TILE[1], MAX_BLOCK);
-        let (mut a_rows, mut b_rows) = ([Row::EMPTY; TILE[0]], [Row::EMPTY; MAX_BLOCK]);
-        for band in blocks(rows, fitting(2).max(1).next_multiple_of(TILE[0])) {
+        let block_len = (fitting(1) / WIDTH * WIDTH).clamp(WIDTH, MAX_BLOCK);
+        let (mut a_rows, mut b_rows) = ([Row::EMPTY; MAX_HEIGHT], [Row::EMPTY; MAX_BLOCK]);
+        for band in blocks(rows, fitting(2).max(1).next_multiple_of(height)) {
             for block in blocks(cols.clone(), block_len) {
                 // A tile that overhangs repeats the last row of B.
-                let b_rows = &mut b_rows[..block.len().next_multiple_of(TILE[1])];
+                let b_rows = &mut b_rows[..block.len().next_multiple_of(WIDTH)];
                 for (col, b_row) in (block.start..).zip(&mut *b_rows) {
-                    b_row.assign::<I::I32>(b, k, col.min(block.end - 1));
+                    b_row.assign(zero, b, k, col.min(block.end - 1));
                 }
-                for rows in blocks(band.clone(), TILE[0]) {
+                let mut top = band.start;
+                while top < band.end {
+                    let rows = top..top + (1 << height.min(band.end - top).ilog2());
+                    top = rows.end;
                     for (row, a_row) in rows.clone().zip(&mut a_rows) {
-                        a_row.assign::<I::I32>(a, k, row);
+                        a_row.assign(zero, a, k, row);
                     }
                     let c = c.block(rows, block.clone());
-                    match &a_rows {
-                        [only, _] if c.rows() == 1 => {
-                            tiles::<I::I32, 1, SATURATE>(isa, [only], b_rows, c)
-                        }
-                        [first, second] => {
-                            tiles::<I::I32, 2, SATURATE>(isa, [first, second], b_rows, c)
-                        }
+                    match c.rows() {
+                        4 if height == 4 => tiles::<V, 4, SATURATE>(zero, &a_rows, b_rows, c),
+                        2 => tiles::<V, 2, SATURATE>(zero, &a_rows, b_rows, c),
+                        _ => tiles::<V, 1, SATURATE>(zero, &a_rows, b_rows, c),
                     }
                 }
             }
@@ -100,26 +130,27 @@ impl Product<'_> {
     }
 }
 
+/// The first `ROWS` rows of `a` times all of `b`.
 #[inline(always)]
 fn tiles<V: Integers, const ROWS: usize, const SATURATE: bool>(
-    isa: V::Isa,
-    a: [&Row; ROWS],
+    zero: V,
+    a: &[Row; MAX_HEIGHT],
     b: &[Row],
     c: MatrixMut<i32>,
 ) {
     let k = a[0].bytes.len();
-    let a_bytes = a.map(|row| &row.bytes[..k]);
-    for (cols, b) in blocks(0..c.cols(), TILE[1]).zip(b.as_chunks::<{ TILE[1] }>().0) {
-        let b_bytes: [_; TILE[1]] = from_fn(|j| &b[j].bytes[..k]);
-        let mut sums = [[V::read(isa, &[0; MAX_BYTES]); TILE[1]]; ROWS];
+    let a_bytes: [_; ROWS] = from_fn(|i| &a[i].bytes[..k]);
+    for (cols, b) in blocks(0..c.cols(), WIDTH).zip(b.as_chunks::<WIDTH>().0) {
+        let b_bytes: [_; WIDTH] = from_fn(|j| &b[j].bytes[..k]);
+        let mut sums = [[zero; WIDTH]; ROWS];
         let (whole, tail) = Chunk::split(V::BYTES, k);
         for chunk in whole {
             let part = |bytes| chunk.all_of(bytes);
-            step::<V, ROWS, SATURATE>(isa, &mut sums, a_bytes.map(part), b_bytes.map(part));
+            step::<V, ROWS, SATURATE>(&mut sums, a_bytes.map(part), b_bytes.map(part));
         }
         if tail.is_some() {
-            let (a, b) = (a.map(|row| &row.tail[..]), from_fn(|j| &b[j].tail[..]));
-            step::<V, ROWS, SATURATE>(isa, &mut sums, a, b);
+            let (a, b) = (from_fn(|i| &a[i].tail[..]), from_fn(|j| &b[j].tail[..]));
+            step::<V, ROWS, SATURATE>(&mut sums, a, b);
         }
         for (row, sums) in sums.into_iter().enumerate() {
             let sums = V::sums(sums);
@@ -133,15 +164,14 @@ fn tiles<V: Integers, const ROWS: usize, const SATURATE: bool>(
 
 #[inline(always)]
 fn step<V: Integers, const ROWS: usize, const SATURATE: bool>(
-    isa: V::Isa,
-    sums: &mut [[V; TILE[1]]; ROWS],
+    sums: &mut [[V; WIDTH]; ROWS],
     a: [&[u8]; ROWS],
-    b: [&[u8]; TILE[1]],
+    b: [&[u8]; WIDTH],
 ) {
     for (j, b) in b.into_iter().enumerate() {
-        let b = V::read(isa, b);
+        let b = sums[0][0].read(b);
         for (sums, a) in sums.iter_mut().zip(a) {
-            let a = V::read(isa, a);
+            let a = b.read(a);
             sums[j] = if SATURATE {
                 sums[j].add_saturated_pairs(a, b)
             } else {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{PANEL, tile};
-use crate::runtime::{Result, num_threads, pool};
+use crate::runtime::{Result, pool};
 
 /// The multiply-adds that are worth waking a thread for: about 100 microseconds.
 const THREAD_WORK: usize = 5_000_000;
@@ -24,11 +24,9 @@ pub fn run(
         return Ok(());
     }
     let work = (m * n).max(m.max(n).saturating_mul(READING)).saturating_mul(k);
-    match work / THREAD_WORK {
-        worth @ 2.. if num_threads() > 1 => {
-            share(worth.min(num_threads()), sizes, work, packs, &part)
-        }
-        _ => part(0..m, 0..n),
+    match pool::threads_for(work, THREAD_WORK) {
+        1 => part(0..m, 0..n),
+        threads => share(threads, sizes, work, packs, &part),
     }
 }
 
@@ -43,7 +41,7 @@ fn share(
     // too few panels to share out evenly.
     let (tiles, panels) = (m.div_ceil(tile::MAX_ROWS), n.div_ceil(PANEL));
     let by_rows = m > n || (panels < 4 * threads && tiles > panels);
-    let least = |units: usize| units.div_ceil(work / PART_WORK);
+    let least = |units: usize| units.div_ceil(work.div_ceil(PART_WORK).max(1));
     if by_rows {
         // It takes many rows to repay packing B once more.
         let least = least(tiles).max(if packs { 32 } else { 2 });

@@ -5,15 +5,23 @@ use std::collections::HashSet;
 use std::fs::read_to_string;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+/// The bytes of each level of data cache, or 0 until they are read.
+static CACHE_BYTES: [AtomicUsize; 3] = [const { AtomicUsize::new(0) }; 3];
+
 /// The bytes of data cache at `level` 1, 2 or 3: 32 KiB, 256 KiB or 2 MiB if unknown.
 pub fn cache_bytes(level: usize) -> usize {
     const DEFAULTS: [usize; 3] = [32 << 10, 256 << 10, 2 << 20];
-    static KNOWN: [AtomicUsize; 3] = [const { AtomicUsize::new(0) }; 3];
-    let known = &KNOWN[level - 1];
+    let known = &CACHE_BYTES[level - 1];
     if known.load(Relaxed) == 0 {
         known.store(read_cache_bytes(level).unwrap_or(DEFAULTS[level - 1]), Relaxed);
     }
     known.load(Relaxed)
+}
+
+/// Makes these the results of [`cache_bytes`]. 0 stands for the machine's own.
+#[cfg(feature = "internals")]
+pub fn force_cache_bytes(bytes: [usize; 3]) {
+    CACHE_BYTES.iter().zip(bytes).for_each(|(known, bytes)| known.store(bytes, Relaxed));
 }
 
 #[cold]

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use super::Baseline;
 #[cfg(target_arch = "x86_64")]
-use super::x86::{Avx2, Avx512};
+use super::x86::{Avx2, Avx512, Vnni};
 
 /// A back end, ordered by the width of its vectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -136,4 +136,21 @@ pub fn backend() -> Backend {
         Level::Avx2 => Backend::Avx2(unsafe { Avx2::new_unchecked() }),
         _ => Backend::Baseline(Baseline),
     }
+}
+
+/// A register of zeros with VNNI, if the back end in use is AVX-512 and the CPU has that too.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub fn vnni() -> Option<Vnni> {
+    let Backend::Avx512(isa) = backend() else { return None };
+    Vnni::zero(isa)
+}
+
+/// Whether products of bytes use VNNI.
+#[cfg(feature = "internals")]
+pub fn uses_vnni() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return vnni().is_some();
+    #[cfg(not(target_arch = "x86_64"))]
+    false
 }

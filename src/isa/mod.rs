@@ -21,9 +21,11 @@ pub mod x86;
 
 pub use baseline::Baseline;
 pub use bytes::bytes_at_most;
+#[cfg(target_arch = "x86_64")]
+pub use level::vnni;
 pub use level::{Backend, backend, level, level_if_chosen};
 #[cfg(feature = "internals")]
-pub use level::{Level, force_level};
+pub use level::{Level, force_level, uses_vnni};
 pub use pair::Pair;
 pub use real::Real;
 pub use traits::{Integers, Isa, Register, Vector};
@@ -53,7 +55,26 @@ macro_rules! outline {
     };
 }
 
-pub(crate) use {dispatch, outline};
+/// [`dispatch!`] with a register of zeros for a token, of the best [`Integers`] that there are.
+macro_rules! dispatch_integers {
+    (|$zero:ident| $body:expr) => {
+        'done: {
+            #[cfg(target_arch = "x86_64")]
+            if let Some($zero) = $crate::isa::vnni() {
+                break 'done $zero.enter(
+                    #[inline(always)]
+                    move || $body,
+                );
+            }
+            $crate::isa::dispatch!(|isa| {
+                let $zero = $crate::isa::Isa::integers(isa);
+                $body
+            })
+        }
+    };
+}
+
+pub(crate) use {dispatch, dispatch_integers, outline};
 
 /// Has the compiler lay out the calling branch away from the straight path. A jump that is taken
 /// costs two cycles, which only the shortest calls notice.

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
-use super::Real;
+use super::{Real, out_of_line};
 
 /// A zero-sized proof that the CPU runs one instruction set.
 pub trait Isa: Copy + Send + Sync {
@@ -14,18 +14,65 @@ pub trait Isa: Copy + Send + Sync {
     type F64: Vector<f64, Isa = Self>;
     /// Sixteen lanes of those.
     type F64x16: Vector<f64, Isa = Self>;
-    /// The widest register, as integers.
-    type I32: Integers<Isa = Self>;
     /// The number of architectural vector registers.
     const REGISTERS: usize;
 
     /// Calls `kernel` from a function that is compiled with this instruction set.
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R;
 
+    /// The widest register, as integers that are 0.
+    fn integers(self) -> impl Integers<Isa = Self>;
+
     /// [`Vector::mul_add`] on single floats.
     #[inline(always)]
     fn mul_add(self, a: f32, factor: f32, addend: f32) -> f32 {
         a.mul_add(factor, addend)
+    }
+
+    /// Reads `len` bytes into the start of `lanes`, which holds zeros and is about to become whole
+    /// registers.
+    ///
+    /// # Safety
+    /// That many bytes at `source` are readable, and `lanes` has as many.
+    #[inline(always)]
+    unsafe fn load_bytes(self, source: *const u8, len: usize, lanes: &mut [u8]) {
+        // SAFETY: the caller vouches for both.
+        unsafe { copy_bytes(source, lanes.as_mut_ptr(), len, lanes.len()) }
+    }
+
+    /// [`Self::load_bytes`] from a slice.
+    #[inline(always)]
+    fn read_bytes(self, source: &[u8], lanes: &mut [u8]) {
+        assert!(source.len() <= lanes.len());
+        // SAFETY: both slices have that many bytes.
+        unsafe { self.load_bytes(source.as_ptr(), source.len(), lanes) }
+    }
+
+    /// Writes the first `len` bytes of `lanes`, which whole registers have just filled.
+    ///
+    /// # Safety
+    /// That many bytes at `target` are writable, and `lanes` has as many.
+    #[inline(always)]
+    unsafe fn store_bytes(self, lanes: &[u8], target: *mut u8, len: usize) {
+        // SAFETY: the caller vouches for both.
+        unsafe { copy_bytes(lanes.as_ptr(), target, len, lanes.len()) }
+    }
+}
+
+/// Copies `len` bytes, which are mostly as many as the constant `usual`.
+///
+/// # Safety
+/// As for [`std::ptr::copy_nonoverlapping`].
+#[inline(always)]
+unsafe fn copy_bytes(source: *const u8, target: *mut u8, len: usize, usual: usize) {
+    // SAFETY: the caller's duty is the same.
+    unsafe {
+        if len == usual {
+            source.copy_to_nonoverlapping(target, usual);
+        } else {
+            out_of_line();
+            source.copy_to_nonoverlapping(target, len);
+        }
     }
 }
 
@@ -200,13 +247,18 @@ pub trait Register: Vector {
 
 /// A register of `i32` lanes, each of which can also be read as four bytes. Sums wrap.
 pub trait Integers: Copy {
-    /// The token that this type needs.
+    /// The back end that this type belongs to. It may need more, which a value proves.
     type Isa: Isa;
     /// The number of bytes.
     const BYTES: usize;
+    /// Whether [`Self::add_products`] is faster than [`Self::add_saturated_pairs`].
+    const PREFERS_EXACT: bool = false;
 
-    /// The first `BYTES` bytes of `source`.
-    fn read(isa: Self::Isa, source: &[u8]) -> Self;
+    /// The token of the back end.
+    fn isa(self) -> Self::Isa;
+
+    /// A register of the same type as `self`, with the first `BYTES` bytes of `source`.
+    fn read(self, source: &[u8]) -> Self;
 
     /// Adds to each lane the four products of its bytes in `unsigned` and `signed`.
     fn add_products(self, unsigned: Self, signed: Self) -> Self;

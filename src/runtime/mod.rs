@@ -3,6 +3,7 @@
 mod buffer;
 pub mod crew;
 mod error;
+mod forced;
 pub mod pool;
 mod replace;
 pub mod scratch;
@@ -13,6 +14,8 @@ mod trace;
 pub use buffer::{AlignedBuffer, TryPush, try_zeroed};
 pub(crate) use error::require;
 pub use error::{Error, Result, cold, require_rising};
+#[cfg(feature = "internals")]
+pub use forced::force_sharing;
 pub use replace::replace_file;
 #[cfg(feature = "internals")]
 pub use settings::force_num_threads;

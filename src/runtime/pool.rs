@@ -1,5 +1,6 @@
 //! A private pool of worker threads that starts on demand and survives `fork`.
 
+use std::iter::successors;
 use std::ops::Range;
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
@@ -7,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::{Result, num_threads};
+use super::{Result, forced, num_threads};
 use crate::isa::float_mode::FloatMode;
 
 /// The largest pool that a call has needed. A smaller one stops when its last call returns.
@@ -37,6 +38,9 @@ pub fn run(tasks: usize, task: &(dyn Fn(usize) -> Result<()> + Sync)) -> Result<
 /// The threads for `work`, if `worth` of it repays waking one.
 #[inline]
 pub fn threads_for(work: usize, worth: usize) -> usize {
+    if forced::is_sharing() {
+        return num_threads();
+    }
     if work < 2 * worth { 1 } else { (work / worth).min(num_threads()) }
 }
 
@@ -49,13 +53,19 @@ pub fn share(
     least: usize,
     work: &(dyn Fn(Range<usize>) -> Result<()> + Sync),
 ) -> Result<()> {
-    if threads == 1 {
+    if threads == 1 || len == 0 {
         return work(0..len);
     }
-    let (next, least) = (AtomicUsize::new(0), least.clamp(1, len.div_ceil(threads).max(1)));
+    let tasks = threads.min(len);
+    let least = if forced::is_sharing() { 1 } else { least.clamp(1, len.div_ceil(threads)) };
     let end_of = |start: usize| len.min(start + least.max((len - start) / (2 * threads)));
     let take = |start| (start < len).then(|| end_of(start));
-    run(threads.min(len), &|_| {
+    if forced::is_sharing() {
+        let starts = successors(Some(0), |&start| take(start).filter(|&next| next < len));
+        return forced::deal(starts, tasks, &|start| work(start..end_of(start)));
+    }
+    let next = AtomicUsize::new(0);
+    run(tasks, &|_| {
         while let Ok(start) = next.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take) {
             work(start..end_of(start))?;
         }

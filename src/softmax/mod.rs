@@ -40,7 +40,7 @@ pub fn output_types(input: Dtype) -> &'static [Dtype] {
     }
 }
 
-/// The short way for a small call on dense rows of `len` elements, which needs no plan: computes
+/// The short way for dense rows of `len` elements on one thread, which needs no plan: computes
 /// `output` and returns true if that way gives the bits of [`apply`].
 #[inline(always)]
 pub fn try_rows<F: Formula, W: Exponential>(
@@ -49,8 +49,10 @@ pub fn try_rows<F: Formula, W: Exponential>(
     [rows, len]: [usize; 2],
 ) -> bool {
     let suits = |input: Span<Read, W>| !input.overlaps(output) || input.coincides(output);
-    let suited = Route::for_rows(rows, len) == Route::Along && output.len() < THREAD_WORK;
-    let suited = suited && suits(inputs[0]) && suits(inputs[1]);
+    let suited = Route::for_rows(rows, len) == Route::Along
+        && pool::threads_for(output.len(), THREAD_WORK) == 1
+        && suits(inputs[0])
+        && suits(inputs[1]);
     if suited {
         let inputs = inputs.map(|input| Matrix::dense(input, rows, len));
         along::run::<F, W>(&Direct {

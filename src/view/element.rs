@@ -1,6 +1,6 @@
 //! The types that vectors are loaded from and stored to. Arithmetic is in `f32` for all but `f64`.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
 use super::Typed;
 use crate::isa::{Isa, Real, Register, Vector};
@@ -134,9 +134,10 @@ macro_rules! sixteen_bits {
 
             #[inline(always)]
             unsafe fn load<V: Vector>(isa: V::Isa, source: *const Self, len: usize) -> V {
-                let (mut narrow, mut wide) = ([0; MAX_LANES], [0.0; MAX_LANES]);
+                let (mut narrow, mut wide) = ([0u16; MAX_LANES], [0.0; MAX_LANES]);
+                let lanes = cast_slice_mut(&mut narrow[..V::LANES]);
                 // SAFETY: the caller vouches for `len` elements, and the array has as many.
-                unsafe { copy_lanes::<V>(source.cast(), narrow.as_mut_ptr(), len) };
+                unsafe { isa.load_bytes(source.cast(), 2 * len, lanes) };
                 for register in 0..V::LANES / Widest::<V>::LANES {
                     let start = register * Widest::<V>::LANES;
                     Widest::<V>::$read(isa, &narrow[start..]).write(&mut wide[start..]);
@@ -146,7 +147,7 @@ macro_rules! sixteen_bits {
 
             #[inline(always)]
             unsafe fn store<V: Vector>(value: V, target: *mut Self, len: usize) {
-                let (mut narrow, mut wide) = ([0; MAX_LANES], [0.0; MAX_LANES]);
+                let (mut narrow, mut wide) = ([0u16; MAX_LANES], [0.0; MAX_LANES]);
                 value.write(&mut wide);
                 for register in 0..V::LANES / Widest::<V>::LANES {
                     let start = register * Widest::<V>::LANES;
@@ -154,8 +155,9 @@ macro_rules! sixteen_bits {
                     let $target = &mut narrow[start..];
                     $write;
                 }
+                let lanes = cast_slice(&narrow[..V::LANES]);
                 // SAFETY: as in `load`.
-                unsafe { copy_lanes::<V>(narrow.as_ptr(), target.cast(), len) }
+                unsafe { value.isa().store_bytes(lanes, target.cast(), 2 * len) }
             }
         }
     };
@@ -163,19 +165,6 @@ macro_rules! sixteen_bits {
 
 /// The register that a vector is made of.
 type Widest<V> = <<V as Vector>::Isa as Isa>::F32;
-
-/// Copies in pieces of constant size, as a call to `memcpy` would spill every vector register.
-///
-/// # Safety
-/// `len` is at most `V::LANES`, and both arrays have that many elements and lie apart.
-#[inline(always)]
-unsafe fn copy_lanes<V: Vector>(source: *const u16, target: *mut u16, len: usize) {
-    for size in (0..=V::LANES.ilog2()).map(|bit| 1 << bit).filter(|size| len & size != 0) {
-        let start = len & !(2 * size - 1);
-        // SAFETY: the pieces are the binary digits of `len`.
-        unsafe { source.add(start).copy_to_nonoverlapping(target.add(start), size) };
-    }
-}
 
 sixteen_bits!(Bf16, read_upper_halves, |value, lanes| Bf16::round(value).write_upper_halves(lanes));
 sixteen_bits!(F16, read_f16, |value, lanes| value.write_f16(lanes));

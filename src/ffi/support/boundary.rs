@@ -11,6 +11,14 @@ use crate::runtime::{Error, Result};
 thread_local! {
     static STATUS: Cell<LkStatus> = const { Cell::new(LK_OK) };
     static MESSAGE: RefCell<Option<CString>> = const { RefCell::new(None) };
+    #[cfg(feature = "internals")]
+    static LISTENER: Cell<Option<fn(&str)>> = const { Cell::new(None) };
+}
+
+/// Has this thread's later calls tell `listener` their names, unless they take a short way.
+#[cfg(feature = "internals")]
+pub fn listen_to_calls(listener: fn(&str)) {
+    LISTENER.set(Some(listener));
 }
 
 /// Runs the body of an entry point that returns a status.
@@ -27,6 +35,8 @@ pub fn or_neutral<T>(function: &str, neutral: T, body: impl FnOnce() -> Result<T
 
 #[inline(always)]
 fn guard<T>(function: &str, body: impl FnOnce() -> Result<T>) -> std::result::Result<T, LkStatus> {
+    #[cfg(feature = "internals")]
+    LISTENER.get().inspect(|listener| listener(function));
     match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(value)) => Ok(value),
         Ok(Err(error)) => Err(record_error(function, error)),

@@ -7,4 +7,6 @@ pub mod contiguous;
 pub mod descriptor;
 pub mod options;
 
+#[cfg(feature = "internals")]
+pub use boundary::listen_to_calls;
 pub use boundary::{last_error, or_neutral, take_status, with_status};

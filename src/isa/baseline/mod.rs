@@ -1,9 +1,11 @@
 //! The back end that every CPU runs, on the `wide` crate: SSE2, NEON or plain code.
 
 mod double;
+#[cfg_attr(all(target_arch = "aarch64", target_feature = "neon"), path = "neon.rs")]
+mod extras;
 
 use bytemuck::{cast, pod_read_unaligned};
-use wide::{f32x4, f64x2, i16x8, i32x4, i32x8, u16x8, u32x4};
+use wide::{f32x4, f64x2, i16x8, i32x4, u16x8, u32x4};
 
 use super::{Integers, Isa, Pair, Register, Vector};
 
@@ -16,12 +18,16 @@ impl Isa for Baseline {
     type F32x16 = Pair<Pair<f32x4>>;
     type F64 = f64x2;
     type F64x16 = Pair<Pair<Pair<f64x2>>>;
-    type I32 = i32x4;
     const REGISTERS: usize = if cfg!(target_arch = "aarch64") { 32 } else { 16 };
 
     #[inline(never)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
         kernel()
+    }
+
+    #[inline(always)]
+    fn integers(self) -> impl Integers<Isa = Self> {
+        i32x4::ZERO
     }
 
     /// Without the instruction, a fused one would be a slow call.
@@ -141,37 +147,22 @@ impl Vector for f32x4 {
 impl Register for f32x4 {
     #[inline(always)]
     fn read_upper_halves(_: Baseline, source: &[u16]) -> Self {
-        cast(widen(source) << 16)
+        extras::from_upper_halves(source[..4].try_into().unwrap())
     }
 
     #[inline(always)]
     fn write_upper_halves(self, target: &mut [u16]) {
-        narrow(cast(self), target);
+        target[..4].copy_from_slice(&extras::upper_halves(self));
     }
 
     #[inline(always)]
     fn read_f16(_: Baseline, source: &[u16]) -> Self {
-        let (half, splat) = (widen(source), i32x4::splat);
-        let magnitude = half & splat(0x7FFF);
-        let rebias = splat((127 - 15) << 23);
-        let normal = (magnitude << 13) + rebias + (magnitude.simd_gt(splat(0x7BFF)) & rebias);
-        let subnormal = cast(magnitude.round_float() * f32x4::splat(1.0 / (1 << 24) as f32));
-        cast(magnitude.simd_lt(splat(0x400)).select(subnormal, normal) | (half ^ magnitude) << 16)
+        extras::from_f16(source[..4].try_into().unwrap())
     }
 
     #[inline(always)]
     fn write_f16(self, target: &mut [u16]) {
-        let (bits, splat): (i32x4, _) = (cast(self), i32x4::splat);
-        let magnitude = bits & splat(i32::MAX);
-        let rounded: i32x4 = magnitude + splat(0xFFF) + (magnitude >> 13 & splat(1));
-        let normal: i32x4 = (rounded - splat((127 - 15) << 23)) >> 13;
-        // The last place of 0.5 is the least subnormal, so the addition does the rounding.
-        let one_half = f32x4::splat(0.5);
-        let subnormal = cast::<_, i32x4>(Vector::abs(self) + one_half) - cast::<_, i32x4>(one_half);
-        let finite = magnitude.simd_lt(splat((127 - 14) << 23)).select(subnormal, normal);
-        let is_nan = magnitude.simd_gt(splat(f32::INFINITY.to_bits() as i32));
-        let half = is_nan.select(splat(0x7E00), finite.min(splat(0x7C00)));
-        narrow(half << 16 | (bits ^ magnitude), target);
+        target[..4].copy_from_slice(&extras::to_f16(self));
     }
 
     #[inline(always)]
@@ -224,21 +215,6 @@ impl Register for f32x4 {
     }
 }
 
-/// Four integers, extended with zeros.
-#[inline(always)]
-fn widen(source: &[u16]) -> i32x4 {
-    let mut lanes = [0; 8];
-    lanes[..4].copy_from_slice(&source[..4]);
-    cast::<_, [i32x4; 2]>(i32x8::from_u16x8(u16x8::from(lanes)))[0]
-}
-
-/// Writes the upper half of each lane.
-#[inline(always)]
-fn narrow(lanes: i32x4, target: &mut [u16]) {
-    let halves: [u16; 8] = cast(i16x8::from_i32x8_saturate(cast([lanes >> 16; 2])));
-    target[..4].copy_from_slice(&halves[..4]);
-}
-
 /// The products of the even bytes and those of the odd bytes. Each fits in an `i16`.
 #[inline(always)]
 fn byte_products(unsigned: i32x4, signed: i32x4) -> [i16x8; 2] {
@@ -252,20 +228,25 @@ impl Integers for i32x4 {
     const BYTES: usize = 16;
 
     #[inline(always)]
-    fn read(_: Baseline, source: &[u8]) -> Self {
+    fn isa(self) -> Baseline {
+        Baseline
+    }
+
+    #[inline(always)]
+    fn read(self, source: &[u8]) -> Self {
         pod_read_unaligned(&source[..16])
     }
 
     #[inline(always)]
     fn add_products(self, unsigned: Self, signed: Self) -> Self {
         let [even, odd] = byte_products(unsigned, signed);
-        self + even.dot(i16x8::ONE) + odd.dot(i16x8::ONE)
+        extras::add_pairs(extras::add_pairs(self, even), odd)
     }
 
     #[inline(always)]
     fn add_saturated_pairs(self, unsigned: Self, signed: Self) -> Self {
         let [even, odd] = byte_products(unsigned, signed);
-        self + even.saturating_add(odd).dot(i16x8::ONE)
+        extras::add_pairs(self, even.saturating_add(odd))
     }
 
     #[inline(always)]

@@ -6,6 +6,7 @@ use bytemuck::{cast, cast_slice, pod_read_unaligned};
 use wide::f32x4;
 
 use super::double::YmmF64;
+use super::integers::YmmI32;
 use crate::isa::{Integers, Isa, Pair, Register, Vector};
 
 cpufeatures::new!(features, "avx2", "fma", "f16c", "popcnt");
@@ -43,7 +44,6 @@ impl Isa for Avx2 {
     type F32x16 = Pair<Ymm>;
     type F64 = YmmF64;
     type F64x16 = Pair<Pair<YmmF64>>;
-    type I32 = YmmI32;
     const REGISTERS: usize = 16;
 
     #[inline(always)]
@@ -56,6 +56,11 @@ impl Isa for Avx2 {
         }
         // SAFETY: `self` proves the features.
         unsafe { avx2(kernel) }
+    }
+
+    #[inline(always)]
+    fn integers(self) -> impl Integers<Isa = Self> {
+        YmmI32::zero(self)
     }
 }
 
@@ -265,42 +270,4 @@ impl Register for Ymm {
 
     transpose_quads!(_mm256_unpacklo_ps, _mm256_unpackhi_ps, _mm256_shuffle_ps);
     lanewise!(sqrt() = _mm256_sqrt_ps, recip_sqrt_estimate() = _mm256_rsqrt_ps);
-}
-
-/// Eight integers.
-#[derive(Clone, Copy)]
-pub struct YmmI32(pub(super) __m256i);
-
-impl Integers for YmmI32 {
-    type Isa = Avx2;
-    const BYTES: usize = 32;
-
-    #[inline(always)]
-    fn read(_: Avx2, source: &[u8]) -> Self {
-        Self(pod_read_unaligned(&source[..32]))
-    }
-
-    byte_products!(
-        _mm256_add_epi32,
-        _mm256_madd_epi16,
-        _mm256_maddubs_epi16,
-        _mm256_set1_epi16,
-        _mm256_slli_epi16,
-        _mm256_srli_epi16,
-        _mm256_srai_epi16
-    );
-
-    #[inline(always)]
-    fn sums([a, b, c, d]: [Self; 4]) -> [i32; 4] {
-        // SAFETY: the registers prove the features.
-        cast(unsafe {
-            let ab =
-                _mm256_add_epi32(_mm256_unpacklo_epi32(a.0, b.0), _mm256_unpackhi_epi32(a.0, b.0));
-            let cd =
-                _mm256_add_epi32(_mm256_unpacklo_epi32(c.0, d.0), _mm256_unpackhi_epi32(c.0, d.0));
-            let all =
-                _mm256_add_epi32(_mm256_unpacklo_epi64(ab, cd), _mm256_unpackhi_epi64(ab, cd));
-            _mm_add_epi32(_mm256_castsi256_si128(all), _mm256_extracti128_si256::<1>(all))
-        })
-    }
 }

@@ -4,8 +4,9 @@ use std::arch::x86_64::*;
 
 use bytemuck::{cast, cast_slice, pod_read_unaligned};
 
-use super::avx2::{Avx2, Ymm, YmmI32};
+use super::avx2::{Avx2, Ymm};
 use super::double::ZmmF64;
+use super::integers::ZmmI32;
 use crate::isa::{Integers, Isa, Pair, Register, Vector};
 
 cpufeatures::new!(features, "avx512f", "avx512vl", "avx512bw", "avx512dq");
@@ -49,7 +50,6 @@ impl Isa for Avx512 {
     type F32x16 = Zmm;
     type F64 = ZmmF64;
     type F64x16 = Pair<ZmmF64>;
-    type I32 = ZmmI32;
     const REGISTERS: usize = 32;
 
     #[inline(always)]
@@ -63,6 +63,35 @@ impl Isa for Avx512 {
         // SAFETY: `self` proves the features.
         unsafe { avx512(kernel) }
     }
+
+    #[inline(always)]
+    fn integers(self) -> impl Integers<Isa = Self> {
+        ZmmI32::zero(self)
+    }
+
+    #[inline(always)]
+    unsafe fn load_bytes(self, source: *const u8, len: usize, lanes: &mut [u8]) {
+        for (index, piece) in lanes.as_chunks_mut::<32>().0.iter_mut().enumerate() {
+            let (source, mask) = (source.wrapping_add(32 * index), bytes_below(len, index));
+            // SAFETY: the masks name `len` bytes.
+            *piece = cast(unsafe { _mm256_maskz_loadu_epi8(mask, source.cast()) });
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn store_bytes(self, lanes: &[u8], target: *mut u8, len: usize) {
+        for (index, &piece) in lanes.as_chunks::<32>().0.iter().enumerate() {
+            let (target, mask) = (target.wrapping_add(32 * index), bytes_below(len, index));
+            // SAFETY: the masks name `len` bytes.
+            unsafe { _mm256_mask_storeu_epi8(target.cast(), mask, cast(piece)) };
+        }
+    }
+}
+
+/// Which of `len` bytes lie in piece `index` of 32.
+#[inline(always)]
+fn bytes_below(len: usize, index: usize) -> __mmask32 {
+    ((1u64 << len.saturating_sub(32 * index).min(32)) - 1) as __mmask32
 }
 
 /// Sixteen lanes.
@@ -226,43 +255,4 @@ impl Register for Zmm {
 
     transpose_quads!(_mm512_unpacklo_ps, _mm512_unpackhi_ps, _mm512_shuffle_ps);
     lanewise!(sqrt() = _mm512_sqrt_ps, recip_sqrt_estimate() = _mm512_rsqrt14_ps);
-}
-
-/// Sixteen integers.
-#[derive(Clone, Copy)]
-pub struct ZmmI32(__m512i);
-
-impl ZmmI32 {
-    /// The upper half added onto the lower.
-    #[inline(always)]
-    fn folded(self) -> YmmI32 {
-        let [lower, upper]: [__m256i; 2] = cast(self.0);
-        // SAFETY: `self` proves the features.
-        YmmI32(unsafe { _mm256_add_epi32(lower, upper) })
-    }
-}
-
-impl Integers for ZmmI32 {
-    type Isa = Avx512;
-    const BYTES: usize = 64;
-
-    #[inline(always)]
-    fn read(_: Avx512, source: &[u8]) -> Self {
-        Self(pod_read_unaligned(&source[..64]))
-    }
-
-    byte_products!(
-        _mm512_add_epi32,
-        _mm512_madd_epi16,
-        _mm512_maddubs_epi16,
-        _mm512_set1_epi16,
-        _mm512_slli_epi16,
-        _mm512_srli_epi16,
-        _mm512_srai_epi16
-    );
-
-    #[inline(always)]
-    fn sums([a, b, c, d]: [Self; 4]) -> [i32; 4] {
-        YmmI32::sums([a.folded(), b.folded(), c.folded(), d.folded()])
-    }
 }

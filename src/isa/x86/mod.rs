@@ -38,30 +38,6 @@ macro_rules! bitwise {
     )*};
 }
 
-/// Defines the byte products of `Integers` by the named intrinsics on 16-bit lanes.
-macro_rules! byte_products {
-    (
-        $add:ident, $madd:ident, $maddubs:ident, $splat:ident,
-        $left:ident, $right:ident, $signed_right:ident
-    ) => {
-        #[inline(always)]
-        fn add_products(self, unsigned: Self, signed: Self) -> Self {
-            // SAFETY: the registers prove the features.
-            Self(unsafe {
-                let (u, s) = (unsigned.0, signed.0);
-                let even = $madd($right::<8>($left::<8>(u)), $signed_right::<8>($left::<8>(s)));
-                $add(self.0, $add(even, $madd($right::<8>(u), $signed_right::<8>(s))))
-            })
-        }
-
-        #[inline(always)]
-        fn add_saturated_pairs(self, unsigned: Self, signed: Self) -> Self {
-            // SAFETY: the registers prove the features.
-            Self(unsafe { $add(self.0, $madd($maddubs(unsigned.0, signed.0), $splat(1))) })
-        }
-    };
-}
-
 /// Defines `in_order` by an empty piece of assembly, which the compiler may not reorder.
 macro_rules! in_order {
     ($feature:literal, $class:ident, $register:ty) => {
@@ -109,8 +85,10 @@ macro_rules! transpose_quads {
 mod avx2;
 mod avx512;
 mod double;
+mod integers;
 
 pub use avx2::Avx2;
 pub(crate) use avx2::with_avx2;
 pub use avx512::Avx512;
 pub(crate) use avx512::with_avx512;
+pub use integers::Vnni;
