@@ -10,6 +10,10 @@ WORDS = dog coffee guitar rain doctor red happy walk \
 	man:king:woman man:father:woman france:paris:italy good:better:bad walk:walked:swim \
 	dog:dogs:mouse
 
+# What `make test-cross` runs. `scripts/test-cross` describes each.
+ROUTES = qemu64 sandybridge skylake icelake aarch64 windows macos
+
+AARCH64 := aarch64-unknown-linux-gnu
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 RELEASE := $(abspath $(TARGET_DIR)/release)
 DEMO := $(TARGET_DIR)/demo
@@ -22,7 +26,7 @@ BUILD_EXAMPLE = $(CC) -std=c99 -Wall -Wextra $(CFLAGS) -Iinclude $(filter %.c,$^
 	$(LDFLAGS) -L"$(RELEASE)" -Wl,-rpath,"$(RELEASE)" -llanekit -lm
 
 .PHONY: library demo demo-embed demo-word2vec test test-embed test-mlnet test-nuget test-python \
-	test-avx512 lint headers nuget bench compare clean
+	test-cross lint headers nuget dist model-loops bench compare clean
 .DELETE_ON_ERROR:
 
 # Programs look for the library under its SONAME, which cargo does not create.
@@ -53,6 +57,9 @@ test:
 	@mkdir -p $(DEMO)
 	$(MAKE) --no-print-directory demo > $(DEMO)/report.txt
 	awk -f tests/check-demo.awk $(DEMO)/report.txt
+ifeq ($(shell uname -sm),Linux x86_64)
+	scripts/check-inlining "$(RELEASE)/liblanekit.so"
+endif
 
 # Apart from `test`, because it fetches models.
 test-embed: $(DEMO)/embed $(DEMO)/minilm.weights
@@ -74,13 +81,19 @@ nuget: library
 test-nuget: nuget
 	bindings-csharp/test-package $(TARGET_DIR)/nuget
 
-# The kernels' tests on an emulated AVX-512 CPU. `scripts/run-avx512 --help` lists what it needs.
-# Bochs rounds ties to binary16 up where a real CPU rounds to even, so those tests are left out.
-test-avx512:
-	CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER="$(CURDIR)/scripts/run-avx512" \
-	AVX512_FILES=tests/vectors AVX512_TIMEOUT=3600 LANEKIT_TEST_ISA=avx512 \
-	$(CARGO) test --locked --test kernels -- \
-		--skip training --skip large --skip binary16_ties
+test-cross:
+	scripts/test-cross $(ROUTES)
+
+# Archives for x86-64 and aarch64 Linux, in $(TARGET_DIR)/dist.
+dist:
+	scripts/dist
+
+# The hot loops of AVX-512 and NEON on models of CPUs. ARGS=tile also shows those loops' assembly.
+model-loops: library
+	scripts/apt-install llvm-19 gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+	scripts/cross cargo build --release --locked --target $(AARCH64)
+	scripts/model-loops "$(RELEASE)/liblanekit.so" \
+		"$(TARGET_DIR)/cross/$(AARCH64)/release/liblanekit.so" $(ARGS)
 
 # Needs the Python packages of .ci/requirements.txt.
 lint:

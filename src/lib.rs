@@ -17,7 +17,8 @@
         feature = "mlnet",
         feature = "niutensor",
         feature = "simd",
-        feature = "word2vec"
+        feature = "word2vec",
+        not(test)
     )),
     allow(dead_code, unused_imports, unused_macros)
 )]
@@ -55,7 +56,7 @@ pub use word2vec::{
 pub mod internals {
     pub use crate::ffi::support::listen_to_calls;
     pub use crate::isa::cpu::force_cache_bytes;
-    pub use crate::isa::{Level, force_level, uses_vnni};
+    pub use crate::isa::{Level, force_level, level, vnni};
     pub use crate::runtime::text::{Spaces, TextFile, without_mark};
     pub use crate::runtime::{force_num_threads, force_sharing};
     pub use crate::word2vec::{

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use common::{compiler, exports, has_cpp_compiler, in_project, run};
+use common::{compiler, exports, functions, has_cpp_compiler, in_project, run};
 
 /// Each header's name and the root of its module in `src/ffi/`.
 const HEADERS: [(&str, &str); 9] = [
@@ -84,14 +84,6 @@ fn simd7_macros() -> String {
     let header = fs::read_to_string(header_path("simd")).unwrap();
     let plain_names = functions(&header).filter_map(|name| name.strip_suffix("V7"));
     plain_names.map(|name| format!("\n#define {name} {name}V7")).collect()
-}
-
-/// The names of the functions that a header declares.
-fn functions(header: &str) -> impl Iterator<Item = &str> {
-    // Only functions and their types start a line with a letter and have a parenthesis.
-    let lines = header.lines().filter(|line| line.starts_with(char::is_alphabetic));
-    let lines = lines.filter(|line| !line.starts_with("typedef"));
-    lines.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next())
 }
 
 #[test]

@@ -759,8 +759,9 @@ void SimdSynetInnerProductLayerForward(const float *src,
  * `dst[i * N + j] = sum over k of src[i * K + k] * weight[j * K + k]`, for i below `M` and j below
  * `N`. A sum wraps beyond 32 bits, which takes a `K` above 65,793.
  *
- * With `8iOverflow` or `8iNarrowed`, which is faster, the products are first added in pairs (k = 0
- * and 1, 2 and 3, and so on), and each pair's sum is limited to the range of an `int16_t`.
+ * With `8iOverflow` or `8iNarrowed`, which is faster on x86 without VNNI, the products are first
+ * added in pairs (k = 0 and 1, 2 and 3, and so on), and each pair's sum is limited to the range of
+ * an `int16_t`.
  *
  * # Safety
  * The arrays have the sizes that the formula uses.

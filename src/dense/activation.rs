@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Function;
-use crate::gemm::{Nonlinearity, PanelRow};
+use crate::gemm::{Nonlinearity, PANEL, PanelRow};
 use crate::isa::{Isa, Vector, dispatch};
 use crate::runtime::AlignedBuffer;
 use crate::view::{Chunk, Span, SpanMut};
@@ -19,7 +19,7 @@ pub enum Activation<'a> {
 }
 
 impl Nonlinearity for Function {
-    fn apply(&self, values: &mut [PanelRow], _: Range<usize>) {
+    fn apply(&self, values: &mut [PanelRow], _: usize, _: Range<usize>) {
         let values = SpanMut::from(values.as_flattened_mut());
         Function::apply(*self, values.read_only(), values);
     }
@@ -29,8 +29,10 @@ impl Nonlinearity for Function {
 pub(super) struct Slopes(pub AlignedBuffer);
 
 impl Nonlinearity for Slopes {
-    fn apply(&self, values: &mut [PanelRow], cols: Range<usize>) {
-        dispatch!(|isa| prelu(isa, values, Span::from(&self.0[cols])));
+    fn apply(&self, values: &mut [PanelRow], height: usize, cols: Range<usize>) {
+        for (values, slopes) in values.chunks_mut(height).zip(self.0[cols].chunks(PANEL)) {
+            dispatch!(|isa| prelu(isa, values, Span::from(slopes)));
+        }
     }
 }
 

@@ -7,18 +7,21 @@
 // The originals fix the names and the signatures.
 #![allow(non_snake_case, non_upper_case_globals, clippy::too_many_arguments)]
 
+// The unit tests call no export, and leaving most out spares them a minute of compiling.
+#[cfg(not(test))]
 pub mod ffm;
-#[cfg(feature = "hpt")]
+#[cfg(all(feature = "hpt", not(test)))]
 pub mod hpt;
 pub mod lanekit;
 pub mod linear;
-#[cfg(feature = "mlnet")]
+#[cfg(all(feature = "mlnet", not(test)))]
 pub mod mlnet;
-#[cfg(feature = "niutensor")]
+#[cfg(all(feature = "niutensor", not(test)))]
 pub mod niutensor;
-#[cfg(feature = "simd")]
+#[cfg(all(feature = "simd", not(test)))]
 pub mod simd;
-#[cfg(feature = "simd")]
+#[cfg(all(feature = "simd", not(test)))]
 pub mod simd7;
 pub(crate) mod support;
+#[cfg(not(test))]
 pub mod word2vec;

@@ -21,8 +21,8 @@ pub fn for_each_facing<V: Register, const DIM: usize>(
         return;
     }
     let all = Chunk::at(0, column.rows());
-    // Which vectors straddle blocks must be known, and their quads must be evenly spaced.
-    if DIM == 0 || (V::LANES > 8 && DIM > 4) {
+    // Which vectors straddle blocks must be known.
+    if DIM == 0 {
         for block in all.part(0, blocks).elements() {
             in_block(isa, column, block, 0, &mut visit);
         }
@@ -83,21 +83,21 @@ pub fn is_shifted(row: SpanMut) -> bool {
     row.len() >= 64 && row.before_aligned(8) == 4
 }
 
-/// `dispatch_shape!(shape, |isa, DIM| body)` is `dispatch!`, with the body compiled once more for
-/// each common block length. There `DIM` and `shape.dim` are that constant, so the loops over a
-/// block unroll. Elsewhere `DIM` is 0.
+/// `dispatch_shape!(shape, |isa, DIM| body)` is `dispatch_narrow!`, with the body compiled once
+/// more for each common block length. There `DIM` and `shape.dim` are that constant, so the loops
+/// over a block unroll. Elsewhere `DIM` is 0.
 macro_rules! dispatch_shape {
     ($shape:ident, |$isa:ident, $DIM:ident| $body:expr) => {
         dispatch_shape!($shape, $isa, $DIM, $body, [4, 8, 12, 16, 20, 32])
     };
     ($shape:ident, $isa:ident, $DIM:ident, $body:expr, [$($dim:literal),*]) => {
         match $shape.dim {
-            $($dim => $crate::isa::dispatch!(|$isa| {
+            $($dim => $crate::isa::dispatch_narrow!(|$isa| {
                 const $DIM: usize = $dim;
                 let $shape = Shape { dim: $DIM, ..$shape };
                 $body
             }),)*
-            _ => $crate::isa::dispatch!(|$isa| {
+            _ => $crate::isa::dispatch_narrow!(|$isa| {
                 const $DIM: usize = 0;
                 $body
             }),

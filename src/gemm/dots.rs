@@ -59,7 +59,7 @@ pub fn multiply<I: Isa>(isa: I, a: Matrix, b: Matrix, sums: &mut Sums) {
                 (6, _) => outline!(isa, in_tiles::<I, 6, 1, 6>(isa, *factors, dots)),
                 _ => outline!(isa, in_tiles::<I, 4, 1, 4>(isa, *factors, dots)),
             }
-            sums.put(isa, panel, row, &mut all[..height]);
+            sums.put(isa, [row..row + height, panel..panel + 1], &mut all[..height]);
             row += height;
         }
     }

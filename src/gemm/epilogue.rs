@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{PANEL, PanelRow};
 use crate::isa::{self, Isa, Vector, outline};
-use crate::view::{Bf16, Chunk, Element, Matrix, MatrixMut, Span};
+use crate::view::{Bf16, Chunk, Element, Matrix, MatrixMut, Span, for_each_chunk};
 
 /// C, with contiguous rows.
 #[derive(Clone, Copy)]
@@ -35,8 +35,8 @@ impl Output<'_> {
 
 /// A function of each element, which may depend on the element's column.
 pub trait Nonlinearity: Sync {
-    /// Replaces the values, which start with those of the columns `cols` in each row.
-    fn apply(&self, values: &mut [PanelRow], cols: Range<usize>);
+    /// Replaces the values of the columns `cols`, which lie panel after panel, `height` rows each.
+    fn apply(&self, values: &mut [PanelRow], height: usize, cols: Range<usize>);
 }
 
 /// `output` = nonlinearity(`alpha` A B + `bias`) + beta D.
@@ -69,18 +69,12 @@ impl<'a> Epilogue<'a> {
         }
     }
 
-    /// Finishes the elements under the panel at `col`, from `row` down.
+    /// Finishes `rows` under whole panels, which may overhang C. `sums` has one panel after another.
     #[inline(always)]
-    pub(super) fn store<I: Isa>(&self, isa: I, sums: &mut [PanelRow], row: usize, col: usize) {
-        // A whole panel of `f32` is the commonest case, and has no partial store.
+    pub(super) fn store<I: Isa>(&self, isa: I, sums: &mut [PanelRow], block: [Range<usize>; 2]) {
         match self.output {
-            Output::F32(c) if col + PANEL <= c.cols() => {
-                outline!(isa, self.store_to(isa, sums, c, row, col..col + PANEL));
-            }
-            Output::F32(c) => outline!(isa, self.store_to(isa, sums, c, row, col..c.cols())),
-            Output::Bf16(c) => {
-                outline!(isa, self.store_to(isa, sums, c, row, col..c.cols().min(col + PANEL)));
-            }
+            Output::F32(c) => outline!(isa, self.store_to(isa, sums, c, block)),
+            Output::Bf16(c) => outline!(isa, self.store_to(isa, sums, c, block)),
         }
     }
 
@@ -90,22 +84,29 @@ impl<'a> Epilogue<'a> {
         isa: I,
         sums: &mut [PanelRow],
         c: MatrixMut<'a, T>,
-        row: usize,
-        cols: Range<usize>,
+        [rows, cols]: [Range<usize>; 2],
     ) {
+        let (height, cols) = (rows.len(), cols.start..cols.end.min(c.cols()));
         let mut finish = self.finish(c, cols.clone());
-        let columns = Chunk::at(0, cols.end - cols.start);
+        let panel_of = |columns: Chunk| {
+            let first = columns.start() / PANEL * height;
+            first..first + height
+        };
         if let Some(nonlinearity) = self.nonlinearity {
-            let [alpha, bias] = finish.affine::<I::F32x16>(isa, columns);
-            for sums in &mut *sums {
-                alpha.mul_add(Vector::read(isa, sums), bias).write(sums);
-            }
-            nonlinearity.apply(sums, cols);
+            for_each_chunk!(PANEL, cols.len(), |columns| {
+                let [alpha, bias] = finish.affine::<I::F32x16>(isa, columns);
+                for sums in &mut sums[panel_of(columns)] {
+                    alpha.mul_add(Vector::read(isa, sums), bias).write(sums);
+                }
+            });
+            nonlinearity.apply(sums, height, cols.clone());
             (finish.alpha, finish.bias) = (1.0, None);
         }
-        for (row, sums) in (row..).zip(sums) {
-            finish.store(isa, [I::F32x16::read(isa, sums)], row, columns);
-        }
+        for_each_chunk!(PANEL, cols.len(), |columns| {
+            for (row, sums) in (rows.start..).zip(&sums[panel_of(columns)]) {
+                finish.store(isa, [I::F32x16::read(isa, sums)], row, columns);
+            }
+        });
     }
 
     #[inline(always)]

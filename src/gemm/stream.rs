@@ -51,7 +51,8 @@ pub fn multiply<I: Isa>(
             for (row, done) in done.iter_mut().enumerate() {
                 padded.row(row).load::<I::F32x16>(isa, Chunk::at(panel.start, PANEL)).write(done);
             }
-            epilogue.store(isa, done, top, left + cols.start + panel.start);
+            let col = left + cols.start + panel.start;
+            epilogue.store(isa, done, [top..top + a.rows(), col..col + PANEL]);
         }
     }
 }

@@ -52,14 +52,23 @@ impl<'a> Sums<'a> {
             .filter(|_| self.finish)
     }
 
-    /// Takes the sums under `panel`, from `row` down.
+    /// Takes the sums of `rows` under `panels`, one panel after another.
     #[inline(always)]
-    pub fn put<I: Isa>(&mut self, isa: I, panel: usize, row: usize, sums: &mut [PanelRow]) {
+    pub fn put<I: Isa>(
+        &mut self,
+        isa: I,
+        [rows, panels]: [Range<usize>; 2],
+        sums: &mut [PanelRow],
+    ) {
         if self.finish {
             let [top, left] = self.corner;
-            self.epilogue.store(isa, sums, top + row, left + panel * PANEL);
+            let cols = left + panels.start * PANEL..left + panels.end * PANEL;
+            self.epilogue.store(isa, sums, [top + rows.start..top + rows.end, cols]);
         } else {
-            self.carried[panel * self.rows + row..][..sums.len()].copy_from_slice(sums);
+            for (index, panel) in panels.enumerate() {
+                let sums = &sums[index * rows.len()..][..rows.len()];
+                self.carried[panel * self.rows..][rows.clone()].copy_from_slice(sums);
+            }
         }
     }
 }

@@ -141,9 +141,8 @@ impl<T: Element> Strip<'_, '_, T> {
                 for (sum, done) in sums.as_flattened().iter().zip(done.as_flattened_mut()) {
                     sum.write(done);
                 }
-                for (panel, done) in done.iter_mut().enumerate() {
-                    self.sums.put(isa, first + panel, row, done);
-                }
+                let block = [row..row + ROWS, first..first + PANELS];
+                self.sums.put(isa, block, done.as_flattened_mut());
             }
             row += ROWS;
         }

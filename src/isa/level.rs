@@ -138,19 +138,36 @@ pub fn backend() -> Backend {
     }
 }
 
-/// A register of zeros with VNNI, if the back end in use is AVX-512 and the CPU has that too.
-#[cfg(target_arch = "x86_64")]
-#[inline(always)]
-pub fn vnni() -> Option<Vnni> {
-    let Backend::Avx512(isa) = backend() else { return None };
-    Vnni::zero(isa)
+/// The token of a back end whose registers have at most eight lanes.
+pub enum Narrow {
+    Baseline(Baseline),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Avx2),
 }
 
-/// Whether products of bytes use VNNI.
-#[cfg(feature = "internals")]
-pub fn uses_vnni() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return vnni().is_some();
-    #[cfg(not(target_arch = "x86_64"))]
-    false
+impl Backend {
+    /// The same, with AVX2 in the place of AVX-512.
+    #[inline(always)]
+    pub fn narrow(self) -> Narrow {
+        match self {
+            Self::Baseline(isa) => Narrow::Baseline(isa),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(isa) => Narrow::Avx2(isa),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(isa) => Narrow::Avx2(isa.avx2()),
+        }
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+pub enum Vnni {}
+
+/// A register of zeros with VNNI, if the back end in use is AVX-512 and the CPU has that too.
+#[inline(always)]
+pub fn vnni() -> Option<Vnni> {
+    match backend() {
+        #[cfg(target_arch = "x86_64")]
+        Backend::Avx512(isa) => Vnni::zero(isa),
+        _ => None,
+    }
 }

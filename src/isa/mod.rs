@@ -21,11 +21,9 @@ pub mod x86;
 
 pub use baseline::Baseline;
 pub use bytes::bytes_at_most;
-#[cfg(target_arch = "x86_64")]
-pub use level::vnni;
-pub use level::{Backend, backend, level, level_if_chosen};
+pub use level::{Backend, Narrow, backend, level, level_if_chosen, vnni};
 #[cfg(feature = "internals")]
-pub use level::{Level, force_level, uses_vnni};
+pub use level::{Level, force_level};
 pub use pair::Pair;
 pub use real::Real;
 pub use traits::{Integers, Isa, Register, Vector};
@@ -55,26 +53,35 @@ macro_rules! outline {
     };
 }
 
-/// [`dispatch!`] with a register of zeros for a token, of the best [`Integers`] that there are.
-macro_rules! dispatch_integers {
-    (|$zero:ident| $body:expr) => {
-        'done: {
+/// [`dispatch!`] to registers of at most eight lanes, for rows too short to fill wider ones.
+macro_rules! dispatch_narrow {
+    (|$isa:ident| $body:expr) => {
+        match $crate::isa::backend().narrow() {
             #[cfg(target_arch = "x86_64")]
-            if let Some($zero) = $crate::isa::vnni() {
-                break 'done $zero.enter(
-                    #[inline(always)]
-                    move || $body,
-                );
-            }
-            $crate::isa::dispatch!(|isa| {
-                let $zero = $crate::isa::Isa::integers(isa);
-                $body
-            })
+            $crate::isa::Narrow::Avx2($isa) => $crate::isa::outline!($isa, $body),
+            $crate::isa::Narrow::Baseline($isa) => $crate::isa::outline!($isa, $body),
         }
     };
 }
 
-pub(crate) use {dispatch, dispatch_integers, outline};
+/// [`dispatch!`] with a register of zeros for a token, of the best [`Integers`] that there are.
+macro_rules! dispatch_integers {
+    (|$zero:ident| $body:expr) => {
+        match $crate::isa::vnni() {
+            #[cfg(target_arch = "x86_64")]
+            Some($zero) => $zero.enter(
+                #[inline(always)]
+                move || $body,
+            ),
+            None => $crate::isa::dispatch!(|isa| {
+                let $zero = $crate::isa::Isa::integers(isa);
+                $body
+            }),
+        }
+    };
+}
+
+pub(crate) use {dispatch, dispatch_integers, dispatch_narrow, outline};
 
 /// Has the compiler lay out the calling branch away from the straight path. A jump that is taken
 /// costs two cycles, which only the shortest calls notice.

@@ -9,15 +9,26 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use lanekit::internals::{Level, level, vnni};
+
 /// A path in the checkout.
 pub fn in_project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// The shared library that cargo built for this test.
+/// The shared library that cargo built for this test, or that of an unpacked archive in
+/// `LANEKIT_TEST_PREFIX`.
 pub fn shared_library() -> PathBuf {
     let name = format!("{}lanekit{}", std::env::consts::DLL_PREFIX, std::env::consts::DLL_SUFFIX);
-    std::env::current_exe().unwrap().with_file_name(name)
+    match std::env::var_os("LANEKIT_TEST_PREFIX") {
+        Some(prefix) => Path::new(&prefix).join("lib").join(name),
+        None => std::env::current_exe().unwrap().with_file_name(name),
+    }
+}
+
+/// The folder of the headers that go with [`shared_library`].
+fn headers() -> PathBuf {
+    std::env::var_os("LANEKIT_TEST_PREFIX").map_or(in_project(""), PathBuf::from).join("include")
 }
 
 /// Every symbol that the shared library exports.
@@ -26,17 +37,42 @@ pub fn exports() -> BTreeSet<String> {
     listing.lines().map(|line| line.split_whitespace().last().unwrap().to_owned()).collect()
 }
 
+/// The names of the functions that a header declares.
+pub fn functions(header: &str) -> impl Iterator<Item = &str> {
+    // Only functions and their types start a line with a letter and have a parenthesis.
+    let lines = header.lines().filter(|line| line.starts_with(char::is_alphabetic));
+    let lines = lines.filter(|line| !line.starts_with("typedef"));
+    lines.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next())
+}
+
 /// The C compiler, or the C++ one, in strict mode and with the project's headers on its path.
 pub fn compiler(cpp: bool) -> Command {
     let mut build = cc::Build::new();
     build.target(env!("LANEKIT_TARGET")).host(env!("LANEKIT_HOST")).opt_level(1).debug(true);
     build.cargo_metadata(false).cpp(cpp).std(if cpp { "c++17" } else { "c99" });
-    build
-        .warnings(true)
-        .warnings_into_errors(true)
-        .flag("-pedantic")
-        .include(in_project("include"));
+    build.warnings(true).warnings_into_errors(true).flag("-pedantic").include(headers());
     build.get_compiler().to_command()
+}
+
+/// A program that [`compiler`] made, under the emulator that cargo was given for the target.
+pub fn program(path: &Path) -> Command {
+    let target = env!("LANEKIT_TARGET").replace('-', "_").to_uppercase();
+    let runner = std::env::var(format!("CARGO_TARGET_{target}_RUNNER")).unwrap_or_default();
+    let mut words = runner.split_whitespace().map(Path::new).chain([path]);
+    let mut command = Command::new(words.next().unwrap());
+    command.args(words);
+    command
+}
+
+/// The back ends to test: all that the CPU has, or the one that `LANEKIT_TEST_ISA` names. That must
+/// be the library's own choice, and ends in `+vnni` if it uses those instructions.
+pub fn levels() -> Vec<Level> {
+    let Ok(expected) = std::env::var("LANEKIT_TEST_ISA") else {
+        return Level::supported().collect();
+    };
+    let chosen = level().name().to_str().unwrap();
+    assert_eq!(format!("{chosen}{}", if vnni().is_some() { "+vnni" } else { "" }), expected);
+    vec![level()]
 }
 
 /// Whether there is a C++ compiler. If not, this reports the caller's check as skipped.

@@ -6,9 +6,7 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
 
-use lanekit::internals::Level;
-
-use crate::common::{compiler, has_cpp_compiler, in_project, run, shared_library};
+use crate::common::{compiler, has_cpp_compiler, in_project, levels, program, run, shared_library};
 use crate::exercise;
 
 #[test]
@@ -43,11 +41,11 @@ fn the_cpp_adapter_takes_niutensors_own_tensors() {
 /// Builds a program of one file, which must succeed on each back end.
 fn build_and_run(cc: &mut Command, source: &str) {
     let folder = tempfile::tempdir().unwrap();
-    let program = folder.path().join("program");
-    cc.arg(in_project(source)).arg("-o").arg(&program);
+    let path = folder.path().join("program");
+    cc.arg(in_project(source)).arg("-o").arg(&path);
     run(link_shared(cc, folder.path()));
-    for level in Level::supported() {
-        run(Command::new(&program).env("LANEKIT_ISA", level.name().to_str().unwrap()));
+    for level in levels() {
+        run(program(&path).env("LANEKIT_ISA", level.name().to_str().unwrap()));
     }
 }
 
@@ -60,13 +58,13 @@ fn link_shared<'a>(cc: &'a mut Command, folder: &Path) -> &'a mut Command {
 
 fn build_and_exercise(bind: impl FnOnce(&mut Command) -> &mut Command) {
     let folder = tempfile::tempdir().unwrap();
-    let program = folder.path().join("harness");
+    let path = folder.path().join("harness");
     let root = in_project("tests/harness/c");
     let sources = [root.clone(), root.join("families")]
         .into_iter()
         .flat_map(|folder| fs::read_dir(folder).unwrap())
         .map(|entry| entry.unwrap().path())
         .filter(|path| path.extension().is_some_and(|extension| extension == "c"));
-    run(bind(compiler(false).arg("-I").arg(&root).args(sources)).args(["-lm", "-o"]).arg(&program));
-    exercise(&mut Command::new(program));
+    run(bind(compiler(false).arg("-I").arg(&root).args(sources)).args(["-lm", "-o"]).arg(&path));
+    exercise(&mut program(&path));
 }

@@ -23,8 +23,7 @@ mod report;
 use std::fs;
 use std::process::Command;
 
-use common::{exports, in_project, run};
-use lanekit::internals::Level;
+use common::{exports, in_project, levels, run};
 use report::Report;
 
 /// Runs a harness on each back end. It must call every export and replay every case.
@@ -37,7 +36,7 @@ fn exercise(harness: &mut Command) {
     harness.arg(file).current_dir(in_project("tests/harness/data"));
     harness.env("TMPDIR", folder.path()).env_remove("LANEKIT_NUM_THREADS");
 
-    for level in Level::supported() {
+    for level in levels() {
         let isa = level.name().to_str().unwrap();
         let report = Report(run(harness.env("LANEKIT_ISA", isa)));
         report.assert_lists("isa", [isa]);

@@ -1,6 +1,7 @@
 //! The AVX-512 back end, on the subsets that every CPU since Skylake-X has.
 
 use std::arch::x86_64::*;
+use std::array::from_fn;
 
 use bytemuck::{cast, cast_slice, pod_read_unaligned};
 
@@ -38,8 +39,9 @@ impl Avx512 {
         Self(())
     }
 
+    /// The token of the back end below.
     #[inline(always)]
-    fn avx2(self) -> Avx2 {
+    pub fn avx2(self) -> Avx2 {
         // SAFETY: this back end's features include that one's.
         unsafe { Avx2::new_unchecked() }
     }
@@ -127,14 +129,28 @@ impl Vector for Zmm {
 
     #[inline(always)]
     unsafe fn load(isa: Avx512, source: *const f32, len: usize) -> Self {
-        // SAFETY: the mask names `len` floats. A constant full mask compiles to a plain load.
-        Self(unsafe { _mm512_maskz_loadu_ps(Self::first(isa, len), source) })
+        // A masked access waits for any recent store to its 64 bytes, even to lanes that it leaves
+        // out. So the commonest tails, which often follow each other, take plain ones.
+        // SAFETY: each arm reads `len` floats. A constant full mask compiles to a plain load.
+        Self(unsafe {
+            match len {
+                4 => _mm512_zextps128_ps512(_mm_loadu_ps(source)),
+                8 => _mm512_zextps256_ps512(_mm256_loadu_ps(source)),
+                _ => _mm512_maskz_loadu_ps(Self::first(isa, len), source),
+            }
+        })
     }
 
     #[inline(always)]
     unsafe fn store(self, target: *mut f32, len: usize) {
         // SAFETY: as in `load`.
-        unsafe { _mm512_mask_storeu_ps(target, Self::first(self.isa(), len), self.0) }
+        unsafe {
+            match len {
+                4 => _mm_storeu_ps(target, _mm512_castps512_ps128(self.0)),
+                8 => _mm256_storeu_ps(target, _mm512_castps512_ps256(self.0)),
+                _ => _mm512_mask_storeu_ps(target, Self::first(self.isa(), len), self.0),
+            }
+        }
     }
 
     lanewise!(mul_add(factor, addend) = _mm512_fmadd_ps);
@@ -166,6 +182,13 @@ impl Vector for Zmm {
     bitwise!(_mm512_set1_epi32, u32: bits_and = _mm512_and_si512);
     bitwise!(_mm512_set1_epi32, u32: bits_shl = _mm512_sllv_epi32, bits_shr = _mm512_srlv_epi32);
 
+    #[inline(always)]
+    fn unless_nan(self, value: Self) -> Self {
+        // SAFETY: the vectors prove the features.
+        let is_nan = unsafe { _mm512_cmp_ps_mask::<_CMP_UNORD_Q>(self.0, self.0) };
+        Self::select(is_nan, self.constant_bits(u32::MAX), value)
+    }
+
     in_order!("avx512f", zmm_reg, __m512);
 
     #[inline(always)]
@@ -185,14 +208,17 @@ impl Register for Zmm {
     #[inline(always)]
     fn read_upper_halves(_: Avx512, source: &[u16]) -> Self {
         let halves = pod_read_unaligned(cast_slice(&source[..16]));
+        // One permutation of words would do, but it takes the ports of the multiply-adds.
         // SAFETY: the token proves the features.
         Self(cast(unsafe { _mm512_cvtepu16_epi32(halves) })).bits_shl(16)
     }
 
     #[inline(always)]
     fn write_upper_halves(self, target: &mut [u16]) {
+        let picks: [u16; 32] = from_fn(|word| 2 * word as u16 + 1);
         // SAFETY: `self` proves the features.
-        let halves = unsafe { _mm512_cvtepi32_epi16(cast(self.bits_shr(16).0)) };
+        let halves =
+            unsafe { _mm512_castsi512_si256(_mm512_permutexvar_epi16(cast(picks), cast(self.0))) };
         target[..16].copy_from_slice(&cast::<_, [u16; 16]>(halves));
     }
 

@@ -8,7 +8,7 @@ use crate::simd::channels::{FORMATS, Image};
 use crate::simd::context::Setup;
 use crate::simd::convert::{BFLOAT16, FLOAT16};
 use crate::simd::gemm::Gemm;
-use crate::simd::int8::{Int8, OVERFLOW, PRECISE};
+use crate::simd::int8::{Int8, NARROWED, OVERFLOW, PRECISE};
 use crate::simd::normalize::Normalize;
 use crate::simd::softmax::Softmax;
 use crate::simd::{activation, cosine, eltwise};
@@ -25,10 +25,13 @@ pub const SMALL: &[Group] = &[
     ("inner_product_32f_with_b", |at| products(at, |route| is_context(route, false, false))),
     ("inner_product_16b", |at| products(at, |route| is_context(route, true, true))),
     ("inner_product_16b_with_b", |at| products(at, |route| is_context(route, true, false))),
+    ("inner_product_16b_in_every_type", in_every_type),
+    ("wide_tiles", wide_tiles),
     ("layer_forward", |at| products(at, |route| matches!(route, Route::LayerForward))),
     ("linear", |at| products(at, |route| matches!(route, Route::Linear { .. }))),
     ("matrix_products", matrix_products),
     ("int8_products", int8_products),
+    ("narrowed_int8_products", narrowed_int8_products),
     ("conversions", conversions),
     ("activations", activations),
     ("channel_layers", channel_layers),
@@ -50,6 +53,16 @@ pub const SMALL: &[Group] = &[
     ("division_gradients_f32", |at| gradients(Dtype::F32, at)),
     ("division_gradients_f64", |at| gradients(Dtype::F64, at)),
     ("division_gradients_bf16", |at| gradients(Dtype::Bf16, at)),
+];
+
+/// The groups whose calls stay on the calling thread at any size.
+pub const NEVER_SPLIT: &[&str] = &[
+    "activations",
+    "conversions",
+    "cosine_distances",
+    "elementary_functions",
+    "eltwise_layers",
+    "normalizations",
 ];
 
 /// These are apart because Bochs rounds ties to binary16 wrongly.
@@ -111,6 +124,20 @@ fn on_main_routes(sizes: [usize; 3], placement: Placement) -> Vec<f32> {
     Route::main().into_iter().flat_map(|route| route.run(&operands, placement)).collect()
 }
 
+fn in_every_type(placement: Placement) -> Vec<f32> {
+    let operands = Operands::seeded([7, 35, 37]);
+    Route::all().into_iter().flat_map(|route| route.run(&operands, placement)).collect()
+}
+
+/// Each height of a tile, under each number of panels that the widest registers take at once.
+fn wide_tiles(placement: Placement) -> Vec<f32> {
+    let on_few_routes = |m| {
+        let operands = Operands::seeded([m, 15 * 16 + 5, 11]);
+        Route::few().into_iter().flat_map(move |route| route.run(&operands, placement))
+    };
+    (1..=7).chain([13]).flat_map(on_few_routes).collect()
+}
+
 fn gemm(transposed: bool, sizes: [usize; 3], placement: Placement) -> Vec<f32> {
     let [m, n, k] = sizes;
     let gemm = Gemm { alpha: 0.7, beta: -0.3, placement, ..Gemm::plain(transposed, sizes) };
@@ -128,6 +155,11 @@ fn int8_products(placement: Placement) -> Vec<f32> {
         [PRECISE, OVERFLOW].map(|flags| Int8::seeded(sizes).run_as_floats(flags, placement))
     };
     SIZES.map(both).as_flattened().concat()
+}
+
+fn narrowed_int8_products(placement: Placement) -> Vec<f32> {
+    let run = |sizes| Int8::seeded(sizes).narrowed().run_as_floats(NARROWED, placement);
+    [[15, 17, 131], [3, 5, 64]].map(run).concat()
 }
 
 fn conversions(placement: Placement) -> Vec<f32> {

@@ -1,75 +1,105 @@
-//! Results have the same bits at any address, at any thread count, and on every back end with a
-//! fused multiply-add. One stored digest for each group of calls pins that across machines and
-//! releases. SSE2 rounds products, so it is only compared with itself.
+//! Results have the same bits at any address, thread count and cache size, and on every back end
+//! with a fused multiply-add. `table.txt` pins that across machines and releases, with one digest
+//! for each group of calls. SSE2 rounds products, so it is only compared with itself.
 //!
-//! After a deliberate change of bits, `UPDATE_DIGESTS=1` rewrites the tables.
+//! After a deliberate change of bits, `UPDATE_DIGESTS=1` rewrites the table.
 
+mod coverage;
 mod groups;
 mod tensors;
 
+use std::collections::BTreeMap;
+use std::fs;
 use std::num::NonZero;
 
 use groups::Group;
-use lanekit::internals::force_num_threads;
+use lanekit::internals::{force_cache_bytes, force_num_threads, force_sharing};
 
 use crate::common::in_project;
 use crate::support::*;
 
+const TABLE: &str = "tests/kernels/digests/table.txt";
+
+/// The digest of each group, by its name.
+fn stored() -> BTreeMap<String, String> {
+    let text = fs::read_to_string(in_project(TABLE)).unwrap();
+    let rows = text.lines().map(|line| line.split_once(' ').unwrap());
+    rows.map(|(name, digest)| (name.into(), digest.into())).collect()
+}
+
+fn store(name: &str, digest: &str) {
+    let mut table = stored();
+    table.insert(name.into(), digest.into());
+    let text: String = table.iter().map(|(name, digest)| format!("{name} {digest}\n")).collect();
+    fs::write(in_project(TABLE), text).unwrap();
+}
+
 /// FNV-1a over the floats' bits.
-fn digest(values: &[f32]) -> u64 {
+fn digest(values: &[f32]) -> String {
     let step = |hash: u64, bits: u32| (hash ^ u64::from(bits)).wrapping_mul(0x100_0000_01B3);
-    bits(values).into_iter().fold(0xCBF2_9CE4_8422_2325, step)
+    format!("{:016x}", bits(values).into_iter().fold(0xCBF2_9CE4_8422_2325, step))
 }
 
-/// A group's line in a table, which must be the same at each placement and thread count.
-fn line((name, results): &Group, backend: &str) -> String {
-    let settings = [(1, Placement::Start(0)), (2, Placement::Start(1)), (3, Placement::End)];
-    let digests = settings.map(|(threads, placement)| {
+/// A group's digest, which must be the same on three machines: this one, one with tiny caches, and
+/// one with huge caches and two threads that share every call. Each has the arrays elsewhere.
+fn agreed_digest((name, results): &Group, backend: &str) -> String {
+    let on = |threads, caches, placement| {
         force_num_threads(NonZero::new(threads).unwrap());
+        force_cache_bytes(caches);
         digest(&results(placement))
-    });
-    assert_eq!(digests, [digests[0]; 3], "{name} on {backend} with {settings:?}");
-    format!("{:016x} {name}\n", digests[0])
+    };
+    let cramped = on(1, [1 << 10, 8 << 10, 64 << 10], Placement::End);
+    let (shared, busy) = force_sharing(|| on(2, [1 << 20, 64 << 20, 1 << 30], Placement::Start(1)));
+    let plain = on(1, [0; 3], Placement::Start(0));
+    assert_eq!(cramped, plain, "{name} on {backend}, with tiny caches");
+    assert_eq!(shared, plain, "{name} on {backend}, on two threads");
+    let threads = if groups::NEVER_SPLIT.contains(name) { 1 } else { 2 };
+    assert_eq!(busy, threads, "the threads that computed a call of {name} on {backend}");
+    plain
 }
 
-/// Asserts that the table of `groups` is `stored`, the content of `file`.
-fn check(groups: &[Group], file: &str, stored: &str) {
-    let path = in_project("tests/kernels/digests").join(file);
-    let (mut want, mut update) = (stored.to_owned(), std::env::var_os("UPDATE_DIGESTS").is_some());
+fn check(groups: &[Group]) {
+    let mut update = std::env::var_os("UPDATE_DIGESTS").is_some();
     each_backend(|backend| {
-        let table: String = groups.iter().map(|group| line(group, backend)).collect();
+        let digests = Vec::from_iter(groups.iter().map(|it| (it.0, agreed_digest(it, backend))));
         if matches!(backend, "avx512" | "avx2" | "neon") {
             // Only the first back end rewrites the table, and the others must agree with it.
             if std::mem::take(&mut update) {
-                std::fs::write(&path, &table).unwrap();
-                want.clone_from(&table);
+                digests.iter().for_each(|(name, digest)| store(name, digest));
             }
-            let changed: Vec<_> = table.lines().filter(|line| !want.contains(line)).collect();
-            assert!(
-                table == want,
-                "{changed:#?} changed on {backend}. UPDATE_DIGESTS=1 writes this to {}:\n{table}",
-                path.display()
-            );
+            let stored = stored();
+            let changed =
+                Vec::from_iter(digests.iter().filter(|(name, it)| stored.get(*name) != Some(it)));
+            assert!(changed.is_empty(), "on {backend}, these differ from {TABLE}: {changed:?}");
         }
     });
 }
 
 #[test]
-fn small_calls() {
-    check(groups::SMALL, "small.txt", include_str!("small.txt"));
+fn every_entry_point() {
+    coverage::assert_calls_every_kernel(|| check(groups::SMALL));
 }
 
 #[test]
-fn small_calls_with_binary16_ties() {
-    check(groups::BINARY16, "binary16.txt", include_str!("binary16.txt"));
+fn binary16_ties() {
+    check(groups::BINARY16);
 }
 
 #[test]
-fn large_sums() {
-    check(groups::LONG_SUMS, "sums.txt", include_str!("sums.txt"));
+fn sums_in_parts() {
+    check(groups::LONG_SUMS);
 }
 
 #[test]
 fn large_products() {
-    check(groups::LARGE, "large.txt", include_str!("large.txt"));
+    check(groups::LARGE);
+}
+
+#[test]
+fn the_table_has_a_row_for_each_group_and_no_other() {
+    let _settings = lock_settings();
+    let all = [groups::SMALL, groups::BINARY16, groups::LONG_SUMS, groups::LARGE].concat();
+    let mut names = Vec::from_iter(all.iter().map(|group| group.0));
+    names.sort_unstable();
+    assert_eq!(names, Vec::from_iter(stored().into_keys()));
 }

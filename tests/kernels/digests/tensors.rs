@@ -22,21 +22,21 @@ pub fn softmaxes(placement: Placement) -> Vec<f32> {
     results
 }
 
-/// f32 divisions in each form.
+/// f32 divisions in each form, with enough elements for two threads.
 pub fn divisions(placement: Placement) -> Vec<f32> {
     let tensor = |seed, shape: &[i64]| {
         let values = floats(seed, count(shape));
         Strided::new(Dtype::F32, shape, Arrangement::ROW_MAJOR.at(placement), &values)
     };
     let calls: [(Form, i32, &[i64]); 5] = [
-        (Form::Plain, 0, &[7, 45]),
-        (Form::Plain, 1, &[7, 4]),
+        (Form::Plain, 0, &[92, 45]),
+        (Form::Plain, 1, &[92, 4]),
         (Form::Me, 0, &[2, 45]),
-        (Form::Dim, 0, &[7]),
+        (Form::Dim, 0, &[92]),
         (Form::Auto, 0, &[]),
     ];
     let results = calls.map(|(form, axis, divisor)| {
-        let (a, c) = (tensor(1, &[7, 45]), tensor(3, &[7, 45]));
+        let (a, c) = (tensor(1, &[92, 45]), tensor(3, &[92, 45]));
         Operation::Div.call(form, axis).scaled(0.3).run([&a, &tensor(2, divisor), &c]);
         [a.floats(), c.floats()].concat()
     });
@@ -77,18 +77,18 @@ pub fn long_lanes(placement: Placement) -> Vec<f32> {
     Function::ALL.map(both).as_flattened().concat()
 }
 
-/// Every entry point, as one operation and with a scalar.
+/// Every entry point, as one operation and with a scalar, and one of them with each tail.
 pub fn arithmetic(dtype: Dtype, placement: Placement) -> Vec<f32> {
-    let mut results = Vec::new();
-    for call in Call::all(1).flat_map(|call| [call, call.scaled(0.3)]) {
-        for [from, to] in pairs(placement) {
-            let [a, c] =
-                &[(from, 1), (to, 3)].map(|(it, seed)| Strided::seeded(dtype, &[7, 45], it, seed));
-            let b = Strided::seeded(dtype, &call.shape_of_b(&[7, 45]), from, 2);
-            results.extend(call.run([a, &b, c]).floats());
-        }
-    }
-    results
+    let run = |call: Call, shape: &[i64], [from, to]: [Arrangement; 2]| {
+        let [a, c] =
+            &[(from, 1), (to, 3)].map(|(it, seed)| Strided::seeded(dtype, shape, it, seed));
+        call.run([a, &Strided::seeded(dtype, &call.shape_of_b(shape), from, 2), c]).floats()
+    };
+    let calls = Call::all(1).flat_map(|call| [call, call.scaled(0.3)]);
+    let all = calls.flat_map(|call| pairs(placement).map(|layouts| run(call, &[21, 19], layouts)));
+    let division = Operation::Div.call(Form::Plain, 0).scaled(0.3);
+    let tails = (1..=33).map(|len| run(division, &[len], pairs(placement)[0]));
+    all.chain(tails).flatten().collect()
 }
 
 /// The gradients of a division in each form.

@@ -9,7 +9,7 @@ use crate::support::*;
 
 pub const PRECISE: i32 = 0;
 pub const OVERFLOW: i32 = 4;
-const NARROWED: i32 = 8;
+pub const NARROWED: i32 = 8;
 
 /// M x K inputs and N x K weights.
 pub struct Int8 {
@@ -25,6 +25,13 @@ impl Int8 {
         let src = floats_around(128.0, 128.0, 1, m * k).iter().map(|&x| x as u8).collect();
         let weights = floats(2, n * k).iter().map(|x| (128.0 * x).floor() as i8).collect();
         Self { sizes, src, weights }
+    }
+
+    /// With the operands limited so that no pair of products saturates.
+    pub fn narrowed(mut self) -> Self {
+        self.src.iter_mut().for_each(|x| *x = (*x).min(180));
+        self.weights.iter_mut().for_each(|w| *w = (*w).clamp(-90, 90));
+        self
     }
 
     pub fn run(&self, compatibility: i32, placement: Placement) -> Vec<i32> {
@@ -109,11 +116,26 @@ fn pairs_start_at_even_positions() {
 
 #[test]
 fn narrowed_operands_are_never_clamped() {
-    let mut product = Int8::seeded([7, 19, 131]);
-    product.src.iter_mut().for_each(|x| *x = (*x).min(180));
-    product.weights.iter_mut().for_each(|w| *w = (*w).clamp(-90, 90));
-    let exact = product.model(PRECISE);
-    each_backend(|_| assert_eq!(product.run(NARROWED, Placement::End), exact));
+    for sizes in [[7, 19, 131], [15, 19, 131]] {
+        let product = Int8::seeded(sizes).narrowed();
+        let exact = product.model(PRECISE);
+        each_backend(|_| assert_eq!(product.run(NARROWED, Placement::End), exact));
+    }
+}
+
+/// With VNNI, operands that cannot saturate are summed exactly.
+#[test]
+fn one_pair_among_narrowed_operands_is_still_clamped() {
+    let sizes @ [m, n, k] = [9, 11, 70];
+    for (x, weight) in [(182, 90), (183, 90), (255, -128), (129, -128), (128, -128), (130, 127)] {
+        for [row, col, at] in [[0, 0, 0], [m - 1, n - 1, k - 2]] {
+            let mut product = Int8 { sizes, src: vec![1; m * k], weights: vec![-1; n * k] };
+            product.src[row * k + at..][..2].fill(x);
+            product.weights[col * k + at..][..2].fill(weight);
+            let want = product.model(NARROWED);
+            each_backend(|_| product.check_against(&want, NARROWED, Placement::End));
+        }
+    }
 }
 
 #[test]

@@ -23,12 +23,14 @@ use lanekit::ffi::lanekit::{
     LK_INVALID_ARGUMENT, LK_OK, LkStatus, lk_isa, lk_last_error, lk_take_status,
 };
 use lanekit::ffi::simd::{SimdFalse, SimdGetFastMode, SimdSetFastMode, SimdTrue};
-use lanekit::internals::{Level, force_level, force_num_threads};
+use lanekit::internals::{force_level, force_num_threads};
 pub use options::{check_options_can_grow, default_options};
 pub use pointers::{check_pointers, check_refusal};
 use proptest::test_runner::{Config, RngSeed};
 pub use stored::{Stored, Type, apart_and_in_place, widened};
 pub use text::{TextFile, c_path, check_unusable_files, filled_pipe, respellings};
+
+use crate::common::levels;
 
 /// The unit roundoff of `f32`.
 pub const U: f64 = 1.0 / (1 << 24) as f64;
@@ -41,22 +43,14 @@ pub fn lock_settings() -> MutexGuard<'static, ()> {
     guard
 }
 
-/// Runs `test` on each back end that the CPU has, and hands it the back end's name.
-/// `LANEKIT_TEST_ISA` names the only one to run, which the CPU must then have.
+/// Runs `test` on each back end to test, and hands it the back end's name.
 pub fn each_backend(mut test: impl FnMut(&str)) {
     let _settings = lock_settings();
-    let only = std::env::var("LANEKIT_TEST_ISA").ok();
-    let mut ran = false;
-    for level in Level::supported() {
-        let name = level.name().to_str().unwrap();
-        if only.as_ref().is_none_or(|only| only == name) {
-            force_level(level);
-            assert_eq!(unsafe { CStr::from_ptr(lk_isa()) }, level.name());
-            test(name);
-            ran = true;
-        }
+    for level in levels() {
+        force_level(level);
+        assert_eq!(unsafe { CStr::from_ptr(lk_isa()) }, level.name());
+        test(level.name().to_str().unwrap());
     }
-    assert!(ran, "this CPU does not run {only:?}");
 }
 
 /// Runs `work` with subnormals flushed to zero, and asserts that it leaves that mode alone.
@@ -80,8 +74,11 @@ pub fn assert_same_on_any_threads(what: impl Display, mut run: impl FnMut() -> V
     force_num_threads(NonZero::<usize>::MIN);
 }
 
-/// The settings of a property test, whose cases are the same on every run.
+/// The settings of a property test, whose cases are the same on every run. An emulator takes
+/// only the first `LANEKIT_TEST_CASES`.
 pub fn seeded(cases: u32) -> Config {
+    let most = std::env::var("LANEKIT_TEST_CASES").map_or(cases, |most| most.parse().unwrap());
+    let cases = cases.min(most);
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 

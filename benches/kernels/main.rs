@@ -2,33 +2,17 @@
 
 #![allow(clippy::undocumented_unsafe_blocks, reason = "each block calls the C ABI on local arrays")]
 
-use std::hint::black_box;
-use std::ptr;
-use std::time::Duration;
+mod backends;
 
-use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use std::hint::black_box;
+use std::process::ExitCode;
+use std::ptr;
+
+use backends::Bench;
+use backends::Bound::{Compute, Other};
 use lanekit::Elementary;
 use lanekit::ffi::lanekit::*;
 use lanekit::ffi::{hpt::*, mlnet::*, niutensor::*, simd::*, word2vec::*};
-use lanekit::internals::{Level, force_level};
-
-/// Times `call` on every back end, and checks that the library accepted it.
-fn bench(
-    criterion: &mut Criterion,
-    group: &str,
-    name: &str,
-    elements: usize,
-    mut call: impl FnMut(),
-) {
-    let mut group = criterion.benchmark_group(group);
-    group.throughput(Throughput::Elements(elements as u64));
-    for level in Level::supported() {
-        force_level(level);
-        let id = BenchmarkId::new(name, level.name().to_string_lossy());
-        group.bench_function(id, |bencher| bencher.iter(&mut call));
-        assert_eq!(lk_take_status(), LK_OK);
-    }
-}
 
 /// Floats between `low` and `high`.
 fn floats(len: usize, low: f32, high: f32) -> Vec<f32> {
@@ -50,7 +34,7 @@ fn tensor(data: &mut [f32], shape: &[i64], strides: Option<&[i64]>) -> LkTensor 
 }
 
 /// An element is a floating-point operation.
-fn dense(criterion: &mut Criterion) {
+fn dense(bench: &mut Bench) {
     for [m, n, k] in [
         [1, 4096, 1024],
         [1, 512, 512],
@@ -65,13 +49,14 @@ fn dense(criterion: &mut Criterion) {
         let (a, b, mut c) = (floats(m * k, -1.0, 1.0), floats(k * n, -1.0, 1.0), vec![0.0; m * n]);
         let (a, b, c) = (a.as_ptr(), b.as_ptr(), c.as_mut_ptr());
         let (shape, operations) = (format!("{m}x{n}x{k}"), 2 * m * n * k);
+        let bound = if m > 1 { Compute } else { Other };
         for (group, activation) in [
             ("inner product", SimdConvolutionActivationIdentity),
             ("inner product, GELU", SimdConvolutionActivationGelu),
         ] {
             let layer = SimdSynetInnerProduct32fInit(m, k, n, SimdFalse, activation);
             unsafe { SimdSynetInnerProduct32fSetParams(layer, b, ptr::null_mut(), b, ptr::null()) };
-            bench(criterion, group, &shape, operations, || unsafe {
+            bench.time([group, &shape], bound, operations, || unsafe {
                 SimdSynetInnerProduct32fForward(layer, a, c)
             });
             unsafe { SimdRelease(layer) };
@@ -79,39 +64,40 @@ fn dense(criterion: &mut Criterion) {
         let (f32, no, yes) = (SimdTensorData32f, SimdFalse, SimdTrue);
         let layer = SimdSynetInnerProduct16bInit(m, n, k, f32, f32, f32, no, yes, yes);
         unsafe { SimdSynetInnerProduct16bSetParams(layer, b, b) };
-        bench(criterion, "inner product, bf16", &shape, operations, || unsafe {
+        bench.time(["inner product, bf16", &shape], bound, operations, || unsafe {
             SimdSynetInnerProduct16bForward(layer, a.cast(), ptr::null(), ptr::null_mut(), c.cast())
         });
         unsafe { SimdRelease(layer) };
         // Any bytes serve as integers.
-        bench(criterion, "inner product, int8", &shape, operations, || unsafe {
+        bench.time(["inner product, int8", &shape], bound, operations, || unsafe {
             let narrowed = SimdSynetCompatibility8iNarrowed;
             SimdSynetInnerProduct8i(m, n, k, a.cast(), b.cast(), c.cast(), narrowed)
         });
-        bench(criterion, "gemm NN", &shape, operations, || unsafe {
+        bench.time(["gemm NN", &shape], bound, operations, || unsafe {
             SimdGemm32fNN(m, n, k, &1.0, a, k, b, n, &0.0, c, n)
         });
-        bench(criterion, "gemm NT", &shape, operations, || unsafe {
+        bench.time(["gemm NT", &shape], bound, operations, || unsafe {
             SimdGemm32fNT(m, n, k, &1.0, a, k, b, k, &0.0, c, n)
         });
     }
 }
 
-fn between_layers(criterion: &mut Criterion) {
+fn between_layers(bench: &mut Bench) {
     let [rows, cols, len] = [128, 1536, 128 * 1536];
     let (x, mut y) = (floats(len, -5.0, 5.0), vec![0.0; len]);
     let (x, y) = (x.as_ptr(), y.as_mut_ptr());
-    let mut case = |name, call: &dyn Fn()| bench(criterion, "between layers", name, len, call);
-    case("GELU", &|| unsafe { SimdSynetGelu32f(x, len, y) });
-    case("sigmoid", &|| unsafe { SimdSynetSigmoid32f(x, len, &1.0, y) });
-    case("softplus", &|| unsafe { SimdSynetSoftplus32f(x, len, &1.0, &20.0, y) });
-    case("to bf16", &|| unsafe { SimdFloat32ToBFloat16(x, len, y.cast()) });
-    case("to f16", &|| unsafe { SimdFloat32ToFloat16(x, len, y.cast()) });
-    case("cosine distance", &|| unsafe { SimdCosineDistance32f(x, x, len, y) });
+    let mut case =
+        |name, bound, call: &dyn Fn()| bench.time(["between layers", name], bound, len, call);
+    case("GELU", Compute, &|| unsafe { SimdSynetGelu32f(x, len, y) });
+    case("sigmoid", Compute, &|| unsafe { SimdSynetSigmoid32f(x, len, &1.0, y) });
+    case("softplus", Compute, &|| unsafe { SimdSynetSoftplus32f(x, len, &1.0, &20.0, y) });
+    case("to bf16", Other, &|| unsafe { SimdFloat32ToBFloat16(x, len, y.cast()) });
+    case("to f16", Other, &|| unsafe { SimdFloat32ToFloat16(x, len, y.cast()) });
+    case("cosine distance", Other, &|| unsafe { SimdCosineDistance32f(x, x, len, y) });
     for (name, format) in
         [("normalise rows", SimdTensorFormatNhwc), ("normalise columns", SimdTensorFormatNchw)]
     {
-        case(name, &|| unsafe {
+        case(name, Other, &|| unsafe {
             SimdSynetNormalizeLayerForwardV2(
                 x,
                 1,
@@ -128,18 +114,20 @@ fn between_layers(criterion: &mut Criterion) {
     }
 }
 
-fn softmax(criterion: &mut Criterion) {
+fn softmax(bench: &mut Bench) {
     let (mut x, mut y) = (floats(1 << 22, -5.0, 5.0), vec![0.0; 1 << 22]);
     let mut case = |name, shape: &[i64], strides, axis| {
         let (input, output) = (tensor(&mut x, shape, strides), tensor(&mut y, shape, None));
         let elements = shape.iter().product::<i64>() as usize;
-        bench(criterion, "softmax", name, elements, || {
+        let dense_rows = strides.is_none() && axis == -1 && shape[shape.len() - 1] >= 128;
+        let bound = if dense_rows { Compute } else { Other };
+        bench.time(["softmax", name], bound, elements, || {
             _ = unsafe { hpt_softmax(&input, &output, axis) }
         });
-        bench(criterion, "log-softmax", name, elements, || {
+        bench.time(["log-softmax", name], bound, elements, || {
             _ = unsafe { hpt_log_softmax(&input, &output, axis) }
         });
-        bench(criterion, "softmax gradient", name, elements, || {
+        bench.time(["softmax gradient", name], Other, elements, || {
             _ = unsafe { hpt_softmax_backward(&input, &input, &output, axis) }
         });
     };
@@ -153,7 +141,7 @@ fn softmax(criterion: &mut Criterion) {
     case("1024x1024, every second column", &[1024, 1024], Some(&[2048, 2]), -1);
 }
 
-fn division(criterion: &mut Criterion) {
+fn division(bench: &mut Bench) {
     let [mut a, mut b, mut c] = [(); 3].map(|()| floats(1 << 20, 0.5, 2.0));
     let mut case = |name, shape: &[i64], divisor: &[i64], axis| {
         let (a, b, c) = (
@@ -162,7 +150,7 @@ fn division(criterion: &mut Criterion) {
             tensor(&mut c, shape, None),
         );
         let elements = shape.iter().product::<i64>() as usize;
-        bench(criterion, "division", name, elements, || {
+        bench.time(["division", name], Other, elements, || {
             _ = unsafe { nts_Div(&a, &b, &c, 0.0, axis) }
         });
     };
@@ -173,14 +161,14 @@ fn division(criterion: &mut Criterion) {
     case("1024x1024 by 1024x4", &[1024, 1024], &[1024, 4], 1);
 }
 
-fn arithmetic(criterion: &mut Criterion) {
+fn arithmetic(bench: &mut Bench) {
     let (square, row, len) = ([1024, 1024], [1024], 1 << 20);
     let mut arrays = [(); 5].map(|()| floats(len, 0.5, 2.0));
     let [a, b, c, da, db] = arrays.each_mut().map(|array| tensor(array, &square, None));
     let [b_row, db_row] = [1, 4].map(|index| tensor(&mut arrays[index], &row, None));
     let transposed = tensor(&mut arrays[1], &square, Some(&[1, 1024]));
     let mut case = |name, call: &dyn Fn() -> LkStatus| {
-        bench(criterion, "arithmetic, 1024x1024", name, len, || _ = call());
+        bench.time(["arithmetic, 1024x1024", name], Other, len, || _ = call());
     };
     case("Multiply", &|| unsafe { nts_Multiply(&a, &b, &c, 0.0, 0) });
     case("Sum, b transposed", &|| unsafe { nts_Sum(&a, &transposed, &c, 1.0) });
@@ -189,7 +177,7 @@ fn arithmetic(criterion: &mut Criterion) {
     case("DivDimBackward", &|| unsafe { nts_DivDimBackward(&a, &b_row, &c, &da, &db_row, 1) });
 }
 
-fn sixteen_bits(criterion: &mut Criterion) {
+fn sixteen_bits(bench: &mut Bench) {
     let (shape, len) = ([4096, 128], 4096 * 128);
     let values = floats(len, 0.5, 2.0);
     let mut arrays = [(); 2].map(|()| vec![0.0; len / 2]);
@@ -199,13 +187,28 @@ fn sixteen_bits(criterion: &mut Criterion) {
         let narrow =
             if code == LK_DTYPE_FLOAT { SimdFloat32ToFloat16 } else { SimdFloat32ToBFloat16 };
         unsafe { narrow(values.as_ptr(), len, x.data.cast()) };
-        bench(criterion, group, "softmax 4096x128", len, || _ = unsafe { hpt_softmax(&x, &y, -1) });
-        bench(criterion, group, "Div 4096x128", len, || _ = unsafe { nts_Div(&x, &x, &y, 0.0, 0) });
+        bench.time([group, "softmax 4096x128"], Compute, len, || {
+            _ = unsafe { hpt_softmax(&x, &y, -1) }
+        });
+        bench.time([group, "Div 4096x128"], Other, len, || {
+            _ = unsafe { nts_Div(&x, &x, &y, 0.0, 0) }
+        });
+    }
+}
+
+fn vectors(bench: &mut Bench) {
+    for len in [100, 1000, 100_000] {
+        let (x, mut y) = (floats(len, -1.0, 1.0), floats(len, -1.0, 1.0));
+        let (x, y, count) = (x.as_ptr(), y.as_mut_ptr(), len as i32);
+        let name = &len.to_string();
+        bench.time(["DotU", name], Other, len, || _ = black_box(unsafe { DotU(x, y, count) }));
+        bench.time(["SumSqU", name], Other, len, || _ = black_box(unsafe { SumSqU(x, count) }));
+        bench.time(["AddScaleU", name], Other, len, || unsafe { AddScaleU(1e-3, x, y, count) });
     }
 }
 
 /// An element is an example, with one entry per field.
-fn ffm(criterion: &mut Criterion) {
+fn ffm(bench: &mut Bench) {
     for [m, d] in [[8, 4], [22, 8], [39, 4], [39, 16], [39, 20]] {
         let (fields, len) = (m as usize, (m * m * d) as usize);
         let (indices, values): (Vec<i32>, _) = ((0..m).collect(), floats(fields, 0.05, 0.2));
@@ -218,7 +221,7 @@ fn ffm(criterion: &mut Criterion) {
         ];
         let [w, v, g, h, q] = arrays.each_mut().map(|array| array.as_mut_ptr());
         let (i, x, mut response) = (indices.as_ptr(), values.as_ptr(), 0.0);
-        bench(criterion, "ffm", &format!("{m}x{d}"), 1, || unsafe {
+        bench.time(["ffm", &format!("{m}x{d}")], Other, 1, || unsafe {
             CalculateIntermediateVariablesNative(m, d, m, i, i, x, w, v, q, &mut response);
             CalculateGradientAndUpdateNative(
                 0.0,
@@ -243,7 +246,7 @@ fn ffm(criterion: &mut Criterion) {
 }
 
 /// An element is a step with five negatives, on rows that stay in the cache.
-fn word2vec(criterion: &mut Criterion) {
+fn word2vec(bench: &mut Bench) {
     const WORDS: u32 = 256;
     let mut table: Vec<u32> = (1..=WORDS).collect();
     for size in [100, 300] {
@@ -252,7 +255,7 @@ fn word2vec(criterion: &mut Criterion) {
             [floats(len, -0.01, 0.01), vec![0.0; len], vec![0.0; size as usize], vec![1.0]];
         let [syn0, syn1neg, work, lock] = arrays.each_mut().map(|array| array.as_mut_ptr());
         let (table, mut state) = (table.as_mut_ptr(), 1);
-        bench(criterion, "skip-gram", &format!("size {size}"), 1, || unsafe {
+        bench.time(["skip-gram", &format!("size {size}")], Other, 1, || unsafe {
             let [word, context] = [(); 2].map(|()| random_int32(&mut state) as u32 % WORDS);
             let loss = ptr::null_mut();
             state = w2v_fast_sentence_sg_neg(
@@ -276,23 +279,31 @@ fn word2vec(criterion: &mut Criterion) {
     }
 }
 
-fn elementary(criterion: &mut Criterion) {
+fn elementary(bench: &mut Bench) {
     let (inputs, mut values) = (floats(4096, 0.1, 4.0), vec![0.0; 4096]);
     for function in [Elementary::Exp, Elementary::Log, Elementary::Tanh, Elementary::Erf] {
-        bench(criterion, "elementary", &format!("{function:?}"), inputs.len(), || {
+        bench.time(["elementary", &format!("{function:?}")], Compute, inputs.len(), || {
             values.copy_from_slice(&inputs);
             function.apply(black_box(&mut values));
         });
     }
 }
 
-criterion_group! {
-    name = benches;
-    config = Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(200))
-        .measurement_time(Duration::from_secs(1));
-    targets = dense, between_layers, softmax, division, arithmetic, sixteen_bits, ffm, word2vec,
-        elementary
+fn main() -> ExitCode {
+    let mut bench = Bench::from_arguments();
+    for cases in [
+        dense,
+        between_layers,
+        softmax,
+        division,
+        arithmetic,
+        sixteen_bits,
+        vectors,
+        ffm,
+        word2vec,
+        elementary,
+    ] {
+        cases(&mut bench);
+    }
+    bench.verdict()
 }
-criterion_main!(benches);
