@@ -8,7 +8,7 @@ use std::ops::Range;
 use bytemuck::cast_slice;
 
 use super::split;
-use crate::isa::{Integers, Isa, cpu, dispatch_integers};
+use crate::isa::{Integers, Isa, cpu, dispatch_integers, end_step};
 use crate::runtime::Result;
 use crate::view::{Chunk, MatrixMut, blocks};
 
@@ -178,5 +178,6 @@ fn step<V: Integers, const ROWS: usize, const SATURATE: bool>(
                 sums[j].add_products(a, b)
             };
         }
+        end_step();
     }
 }

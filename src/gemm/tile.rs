@@ -171,6 +171,7 @@ fn accumulate<V: Vector, T: Element, const ROWS: usize, const PANELS: usize>(
                     *sum = row.broadcast::<V>(isa, k).mul_add(b, *sum);
                 }
             }
+            isa::end_step();
         }
     });
 }

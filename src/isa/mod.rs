@@ -106,6 +106,17 @@ pub fn opaque<T>(mut pointer: *mut T) -> *mut T {
     pointer
 }
 
+/// Keeps the steps of an unrolled loop apart. For aarch64 the compiler would else load the operands
+/// of later steps early, in pairs, and spill sums to make room for them.
+#[inline(always)]
+pub fn end_step() {
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("", options(nostack, preserves_flags));
+    }
+}
+
 /// The floats in a cache line.
 pub const LINE: usize = 16;
 

@@ -204,6 +204,20 @@ pub trait Vector<T: Real = f32>:
 
 /// A vector of `f32` in one machine register, which is a row of *quads*: groups of four lanes.
 pub trait Register: Vector {
+    /// Every second float from `source` on. Those in between are not read.
+    ///
+    /// # Safety
+    /// `LANES` such floats are readable.
+    #[inline(always)]
+    unsafe fn load_alternate(isa: Self::Isa, source: *const f32) -> Self {
+        let mut lanes = [0.0; 16];
+        for (index, lane) in lanes[..Self::LANES].iter_mut().enumerate() {
+            // SAFETY: the caller vouches for it.
+            *lane = unsafe { source.add(2 * index).read() };
+        }
+        Self::read(isa, &lanes)
+    }
+
     /// Reads `LANES` integers into the upper halves of the lanes, and zeroes the lower halves.
     fn read_upper_halves(isa: Self::Isa, source: &[u16]) -> Self;
     /// Writes the upper half of each lane's bits.

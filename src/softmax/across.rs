@@ -3,6 +3,7 @@
 
 use super::formula::Formula;
 use super::stage::{Buffers, Direct, Operands};
+use super::upcoming::Upcoming;
 use crate::isa::{Isa, Vector, dispatch};
 use crate::math::Exponential;
 use crate::vector::CompensatedSum;
@@ -49,7 +50,9 @@ pub fn run<F: Formula, W: Exponential>(
             let parts: &[_] = if fold == 1 { &[*lanes] } else { &lanes.folded(fold) };
             parts.iter().for_each(|part| state.raise_maxima::<F>(part));
             combine(state.maxima, count, |a, b| if a > b { a } else { b });
-            parts.iter().for_each(|part| state.add_terms::<F>(part));
+            // A folded plane is small and has no gaps, so the next one most likely follows it.
+            let lead = (fold > 1).then_some(len / fold);
+            parts.iter().for_each(|part| state.add_terms::<F>(part, lead));
             combine(state.totals, count, |a, b| a + b);
             state.summarise::<F>();
             parts.iter().rev().for_each(|part| state.finish::<F>(part, true));
@@ -61,7 +64,7 @@ pub fn run<F: Formula, W: Exponential>(
     if F::FORWARD {
         each_block().for_each(|block| state.raise_maxima::<F>(&buffers.open::<F>(&block)));
     }
-    each_block().for_each(|block| state.add_terms::<F>(&buffers.open::<F>(&block)));
+    each_block().for_each(|block| state.add_terms::<F>(&buffers.open::<F>(&block), None));
     state.summarise::<F>();
     let kept = lanes.output.direct::<W>().is_some();
     for block in each_block() {
@@ -104,9 +107,12 @@ impl<W: Exponential> State<'_, W> {
         }
     }
 
+    /// Meanwhile it prefetches the input `lead` rows further down.
     #[inline(never)]
-    fn add_terms<F: Formula>(&self, lanes: &Direct<W>) {
-        dispatch!(|isa| add_terms::<F, W, _>(isa, *self, *lanes));
+    fn add_terms<F: Formula>(&self, lanes: &Direct<W>, lead: Option<usize>) {
+        let [ahead, _] = lanes.further_down(lead.unwrap_or(0));
+        let upcoming = if lead.is_some() { ahead } else { ahead.idle() };
+        dispatch!(|isa| add_terms::<F, W, _>(isa, *self, *lanes, upcoming));
     }
 
     #[inline(never)]
@@ -153,13 +159,21 @@ fn raise_maxima<W: Exponential, I: Isa>(isa: I, maxima: SpanMut<W>, lanes: Direc
 }
 
 #[inline(always)]
-fn add_terms<F: Formula, W: Exponential, I: Isa>(isa: I, state: State<W>, lanes: Direct<W>) {
+fn add_terms<F: Formula, W: Exponential, I: Isa>(
+    isa: I,
+    state: State<W>,
+    lanes: Direct<W>,
+    upcoming: Upcoming,
+) {
     for rows in blocks(0..lanes.output.rows(), BLOCK) {
-        let lanes = lanes.row_block(rows);
+        let (upcoming, lanes) = (upcoming.down(rows.start), lanes.row_block(rows));
         for_each_vector!(isa, lanes.output.cols(), |zero, chunk| {
             let (max, mut block_sum) = (load_like(zero, state.maxima, chunk), zero);
             for row in 0..lanes.output.rows() {
                 let (inputs, output) = lanes.row(row);
+                if F::FORWARD {
+                    upcoming.down(row).prefetch(chunk.start());
+                }
                 let term = F::term(F::operands(inputs, max, chunk, 0.0));
                 if F::KEEPS_TERMS {
                     output.store(chunk, term);

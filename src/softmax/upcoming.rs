@@ -21,6 +21,12 @@ impl Upcoming {
         Self { start, step, row_step: source.transposed().col_bytes() }
     }
 
+    /// Asks for nothing new: one address, again and again.
+    #[inline(always)]
+    pub fn idle(self) -> Self {
+        Self { step: 0, row_step: 0, ..self }
+    }
+
     /// The same, `rows` rows further down.
     #[inline(always)]
     pub fn down(self, rows: usize) -> Self {

@@ -55,6 +55,9 @@ working!(f32, f64);
 
 /// A float that is computed in `f32`.
 pub trait Element: Stored<Work = f32> {
+    /// Whether its bits are those of the lanes.
+    const IS_F32: bool = false;
+
     /// [`Register::load_quads`] from this type.
     ///
     /// # Safety
@@ -89,6 +92,8 @@ pub trait Element: Stored<Work = f32> {
 }
 
 impl Element for f32 {
+    const IS_F32: bool = true;
+
     #[inline(always)]
     unsafe fn load_quads<V: Register>(isa: V::Isa, source: *const f32, stride: isize) -> V {
         // SAFETY: the caller's duty is the same.

@@ -204,9 +204,13 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
 impl<Access: Copy, T: Element> Matrix<'_, Access, T> {
     /// The chunk's columns of one row in the first lanes, at any stride, and zeros in the rest.
     #[inline(always)]
-    pub fn gather<V: Vector>(self, isa: V::Isa, row: usize, cols: Chunk) -> V {
+    pub fn gather<V: Register>(self, isa: V::Isa, row: usize, cols: Chunk) -> V {
         let mut lanes = [T::zeroed(); 16];
         assert!(row < self.rows() && cols.bound <= self.cols() && V::LANES <= lanes.len());
+        if T::IS_F32 && self.col_stride() == 2 && cols.len() == V::LANES {
+            // SAFETY: the chunk ends within its bound.
+            return unsafe { V::load_alternate(isa, self.address(row, cols.start).cast()) };
+        }
         for (lane, col) in lanes.iter_mut().zip(cols.elements()) {
             // SAFETY: the chunk ends within its bound.
             *lane = unsafe {

@@ -183,6 +183,17 @@ impl Vector for Ymm {
 
 impl Register for Ymm {
     #[inline(always)]
+    unsafe fn load_alternate(_: Avx2, source: *const f32) -> Self {
+        // SAFETY: the mask names the caller's floats alone.
+        Self(unsafe {
+            let mask = _mm256_set1_epi64x(0xFFFF_FFFF);
+            let lower = _mm256_maskload_ps(source, mask);
+            let upper = _mm256_maskload_ps(source.add(8), mask);
+            cast(_mm256_permute4x64_pd::<0xD8>(cast(_mm256_shuffle_ps::<0x88>(lower, upper))))
+        })
+    }
+
+    #[inline(always)]
     fn read_upper_halves(_: Avx2, source: &[u16]) -> Self {
         let halves = pod_read_unaligned(cast_slice(&source[..8]));
         // SAFETY: the token proves the features.

@@ -206,6 +206,17 @@ impl Vector for Zmm {
 
 impl Register for Zmm {
     #[inline(always)]
+    unsafe fn load_alternate(_: Avx512, source: *const f32) -> Self {
+        let picks: [u32; 16] = from_fn(|lane| 2 * lane as u32);
+        // SAFETY: the masks name the caller's floats alone.
+        Self(unsafe {
+            let lower = _mm512_maskz_loadu_ps(0x5555, source);
+            let upper = _mm512_maskz_loadu_ps(0x5555, source.add(16));
+            _mm512_permutex2var_ps(lower, cast(picks), upper)
+        })
+    }
+
+    #[inline(always)]
     fn read_upper_halves(_: Avx512, source: &[u16]) -> Self {
         let halves = pod_read_unaligned(cast_slice(&source[..16]));
         // One permutation of words would do, but it takes the ports of the multiply-adds.
