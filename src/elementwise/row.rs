@@ -8,6 +8,8 @@ use crate::view::{
 
 /// How many bytes ahead an output is prefetched. The hardware is slow to do that for stores.
 const LEAD: usize = 512;
+/// The fewest elements that repay aligning the output.
+const LONG: usize = 256;
 /// The lanes of a vector. A last input can repeat with any period that divides this.
 pub const LANES: usize = 16;
 
@@ -66,11 +68,25 @@ pub fn one_row<T: Stored, I: Isa, const OUTPUTS: usize, const INPUTS: usize>(
     inputs: [Span<Read, T>; INPUTS],
     last: Option<<T::Work as Real>::X16<I>>,
 ) {
-    // Left to itself, the compiler keeps this test inside the longer loops.
-    if operation.reads_outputs() {
-        sweep(isa, operation, outputs, inputs, last, true);
-    } else {
-        sweep(isa, operation, outputs, inputs, last, false);
+    // Stores that straddle cache lines take twice as long, so a long row starts with a short part.
+    // A repeating input would lose its place by that.
+    let len = outputs[0].len();
+    let head = if len >= LONG && last.is_none() { outputs[0].before_aligned(LANES) } else { 0 };
+    let mut part = 0..if head > 0 { head } else { len };
+    loop {
+        let (mut outputs, mut inputs) = (outputs, inputs);
+        outputs.iter_mut().for_each(|span| *span = span.slice(part.clone()));
+        inputs.iter_mut().for_each(|span| *span = span.slice(part.clone()));
+        // Left to itself, the compiler keeps this test inside the longer loops.
+        if operation.reads_outputs() {
+            sweep(isa, operation, outputs, inputs, last, true);
+        } else {
+            sweep(isa, operation, outputs, inputs, last, false);
+        }
+        if part.end == len {
+            return;
+        }
+        part = head..len;
     }
 }
 

@@ -136,14 +136,16 @@ impl<W: Working> Sums<'_, W> {
     fn add_on<I: Isa>(self, isa: I, [dc, a]: [Matrix<Read, W>; 2], across: bool) {
         let zero = W::X16::<I>::zero(isa);
         if across {
-            for_each_chunk!(16, dc.cols(), |chunk| {
-                let (b, mut sum) = (self.divisors.load_or(isa, chunk, 1.0), zero);
-                for row in 0..dc.rows() {
+            // Row by row, as the lines of a column may all fall into one set of the cache.
+            self.partial.clear(isa);
+            for row in 0..dc.rows() {
+                for_each_chunk!(16, dc.cols(), |chunk| {
+                    let b = self.divisors.load_or(isa, chunk, 1.0);
                     let inputs = [dc.row(row).load(isa, chunk), a.row(row).load(isa, chunk), b];
-                    sum = sum + quotient_gradients(inputs)[1];
-                }
-                self.partial.store(chunk, sum);
-            });
+                    let sum: W::X16<I> = self.partial.load(isa, chunk);
+                    self.partial.store(chunk, sum + quotient_gradients(inputs)[1]);
+                });
+            }
         } else {
             for row in 0..dc.rows() {
                 let (b, mut sum) = (zero.constant(self.divisors.get(row)), zero);

@@ -53,7 +53,8 @@ macro_rules! outline {
     };
 }
 
-/// [`dispatch!`] to registers of at most eight lanes, for rows too short to fill wider ones.
+/// [`dispatch!`] to registers of at most eight lanes, for short rows at any address. There nearly
+/// every 64-byte access would straddle two cache lines, and AVX-512 measures slower than AVX2.
 macro_rules! dispatch_narrow {
     (|$isa:ident| $body:expr) => {
         match $crate::isa::backend().narrow() {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use bytemuck::Pod;
 
 use super::{Chunk, Element, Matrix, MatrixMut, Read, Span, for_each_chunk};
-use crate::isa::{Isa, LINE, Register, Vector, dispatch, prefetch};
+use crate::isa::{Isa, LINE, Register, Vector, dispatch, dispatch_narrow, outline, prefetch};
 
 /// The CPU's prefetcher does not follow rows that lie more elements apart than this.
 const FAR: usize = 128;
@@ -16,7 +16,18 @@ const LEAD: usize = 32;
 /// Copies `source` to `target`, which has the same shape and does not overlap it.
 pub fn copy<S: Element, T: Element>(source: Matrix<Read, S>, target: MatrixMut<T>) {
     let (source, target) = oriented(source, target);
-    dispatch!(|isa| copy_by_rows(isa, source, target));
+    let (rows, cols) = (target.rows(), target.cols());
+    let crossed = source.row_stride() == 1 && source.col_stride() != 1 && target.col_stride() == 1;
+    if !crossed || rows.min(cols) < 4 || rows.max(cols) < 8 {
+        return dispatch!(|isa| copy_by_rows(isa, source, target));
+    }
+    let source = source.transposed();
+    // Sixteen far rows at once could outnumber the ways of a set of L1.
+    if rows.max(cols) < 16 || source.row_stride().unsigned_abs() > FAR {
+        dispatch_narrow!(|isa| transpose(isa, source, target));
+    } else {
+        dispatch!(|isa| transpose(isa, source, target));
+    }
 }
 
 /// The same elements in rows that follow the target's memory, unless that way is shorter than a
@@ -46,17 +57,12 @@ fn copy_by_rows<I: Isa, S: Element, T: Element>(
     target: MatrixMut<T>,
 ) {
     let (rows, cols) = (target.rows(), target.cols());
-    let transposing = source.row_stride() == 1 && target.col_stride() == 1;
     if source.has_contiguous_rows() && target.has_contiguous_rows() {
         for row in 0..rows {
             let (source, target) = (source.row(row), target.row(row));
             for_each_chunk!(I::F32::LANES, cols, |chunk| target
                 .store(chunk, source.load::<I::F32>(isa, chunk)));
         }
-    } else if transposing && rows >= 4 && cols >= I::F32::LANES {
-        transpose_into_vectors::<I::F32, S, T>(isa, source.transposed(), target);
-    } else if transposing && rows >= I::F32::LANES && cols >= 4 {
-        transpose_into_quads::<I::F32, S, T>(isa, source.transposed(), target);
     } else if target.has_contiguous_rows() && source.col_stride() == 0 {
         for row in 0..rows {
             let lanes = [source.get(row, 0); 16];
@@ -79,6 +85,23 @@ fn copy_by_rows<I: Isa, S: Element, T: Element>(
             ));
         }
     }
+}
+
+/// Both sides have contiguous rows, and room for a tile one way or the other.
+#[inline(never)]
+fn transpose<I: Isa, S: Element, T: Element>(
+    isa: I,
+    source: Matrix<Read, S>,
+    target: MatrixMut<T>,
+) {
+    outline!(
+        isa,
+        if target.cols() >= I::F32::LANES {
+            transpose_into_vectors::<I::F32, S, T>(isa, source, target);
+        } else {
+            transpose_into_quads::<I::F32, S, T>(isa, source, target);
+        }
+    );
 }
 
 /// The starts of tiles of `size` that cover `0..len`. The last moves back to fit, which copies some

@@ -7,7 +7,7 @@ use super::step::Learner;
 use super::targets::Targets;
 use super::windows::{Cuts, Sentences, Windows, with_windows};
 use super::{Noise, Random};
-use crate::isa::{Isa, dispatch, prefetch};
+use crate::isa::{Isa, dispatch_narrow, prefetch};
 use crate::runtime::Result;
 use crate::view::{MatrixMut, Span, SpanMut};
 
@@ -68,7 +68,7 @@ pub fn train(
         let lesson = Lesson { alpha, loss: loss.is_some().then_some(0.0), work, lookahead };
         let mut learner = Learner { inputs: model.inputs, locks: model.locks, lesson };
         let (learning, start) = (&mut learner, *random);
-        dispatch!(|isa| take_steps(isa, model, windows, hidden, learning, start));
+        dispatch_narrow!(|isa| take_steps(isa, model, windows, hidden, learning, start));
 
         let steps = match model.architecture {
             Architecture::SkipGram { shared: false } => windows.pairs(),

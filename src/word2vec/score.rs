@@ -5,7 +5,7 @@ use super::sigmoid::Predictions;
 use super::step::Input;
 use super::windows::with_windows;
 use super::{Cuts, Lookahead, Random, Sentences};
-use crate::isa::{Isa, Vector, dispatch};
+use crate::isa::{Isa, Vector, dispatch_narrow};
 use crate::runtime::Result;
 use crate::vector;
 use crate::view::MatrixMut;
@@ -16,7 +16,7 @@ pub fn score(model: Model, tree: Tree, tokens: &[i32]) -> Result<f64> {
     let model = Model { thresholds: None, ..model };
     with_windows(model, sentence, Cuts::None, &mut Random(0), |windows, [hidden, _], _| {
         let (mut total, lookahead) = (0.0, &mut Lookahead::new(hidden.address()));
-        dispatch!(|isa| {
+        dispatch_narrow!(|isa| {
             for (position, &word) in windows.words.iter().enumerate() {
                 for input in windows.inputs(position, model.architecture, hidden) {
                     total += predict(isa, model.inputs, input, tree, word, lookahead);

@@ -110,7 +110,7 @@ fn product<I: Isa, const N: usize>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::isa::{Baseline, dispatch};
+    use crate::isa::{Baseline, dispatch_narrow};
     use crate::view::Matrix;
     use crate::word2vec::{Lookahead, SIGMOID};
 
@@ -169,7 +169,7 @@ mod tests {
                 .map(|(m, n)| (&words[..m], &rows[..n]))
             {
                 check(Baseline, size, words, rows);
-                dispatch!(|isa| check(isa, size, words, rows));
+                dispatch_narrow!(|isa| check(isa, size, words, rows));
             }
         }
     }

@@ -3,7 +3,7 @@
 use super::learn::{Lesson, Pupil};
 use super::negatives::{Contrast, Negatives, Single};
 use super::{Context, Lookahead, Noise, Random, Targets, shared};
-use crate::isa::{Isa, dispatch};
+use crate::isa::{Isa, dispatch_narrow};
 use crate::view::{MatrixMut, Span, SpanMut};
 
 /// What a step predicts from.
@@ -52,7 +52,7 @@ pub struct Learner<'a> {
 
 /// Takes one step on its own.
 pub fn single<'a>(learner: &mut Learner<'a>, input: Input<'a>, objective: Objective) {
-    dispatch!(|isa| {
+    dispatch_narrow!(|isa| {
         if let Input::Word(word) = input {
             learner.inputs.row(word as usize).prefetch_all();
         }
