@@ -86,7 +86,7 @@ test-cross:
 
 # Archives for x86-64 and aarch64 Linux, in $(TARGET_DIR)/dist.
 dist:
-	scripts/dist
+	scripts/make-archives
 
 # The hot loops of AVX-512 and NEON on models of CPUs. ARGS=tile also shows those loops' assembly.
 model-loops: library

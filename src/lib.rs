@@ -50,16 +50,22 @@ pub use word2vec::{
     Corpus, Neighbour, Word2Vec, Word2VecFormat, Word2VecOptions, Word2VecProgress,
 };
 
-/// Unstable hooks for this project's tests, benchmarks and Python package.
+/// Unstable parts for this project's Python package.
+#[cfg(feature = "bindings")]
+#[doc(hidden)]
+pub mod bindings {
+    pub use crate::runtime::text::{Spaces, TextFile, without_mark};
+    pub use crate::word2vec::{Lexicon, Numbers, Sentences, for_each_batch};
+}
+
+/// Unstable hooks for this project's tests and benchmarks.
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::bindings::*;
     pub use crate::ffi::support::listen_to_calls;
     pub use crate::isa::cpu::force_cache_bytes;
     pub use crate::isa::{Level, force_level, level, vnni};
-    pub use crate::runtime::text::{Spaces, TextFile, without_mark};
     pub use crate::runtime::{force_num_threads, force_sharing};
-    pub use crate::word2vec::{
-        HuffmanTree, Lexicon, Numbers, Sentences, Vocabulary, for_each_batch,
-    };
+    pub use crate::word2vec::{HuffmanTree, Vocabulary};
 }

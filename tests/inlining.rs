@@ -11,7 +11,7 @@ use std::process::Command;
 use common::{in_project, run};
 
 /// The check's complaints about a library whose `kernel` computes `step`, and has this `attribute`.
-fn complaints(attribute: &str, step: &str, strip: &str) -> Option<String> {
+fn complaints(attribute: &str, step: &str, option: &str) -> Option<String> {
     let folder = tempfile::tempdir().unwrap();
     let [source, library] = ["sample.rs", "sample.so"].map(|name| folder.path().join(name));
     let text = format!(
@@ -33,7 +33,7 @@ fn complaints(attribute: &str, step: &str, strip: &str) -> Option<String> {
         "#
     );
     fs::write(&source, text).unwrap();
-    let flags = ["--edition=2024", "--crate-type=cdylib", "-O", &format!("-Cstrip={strip}")];
+    let flags = ["--edition=2024", "--crate-type=cdylib", "-O", option];
     run(Command::new("rustc").args(flags).arg(source).arg("-o").arg(&library));
     let check = Command::new(in_project("scripts/check-inlining")).arg(library).output().unwrap();
     (!check.status.success()).then(|| String::from_utf8(check.stderr).unwrap())
@@ -45,14 +45,18 @@ const SCALAR: &str = "row[0] = row[1].mul_add(row[2], row[3])";
 
 #[test]
 fn it_names_a_kernel_that_is_not_inlined() {
-    for step in [VECTOR, SCALAR] {
-        assert_eq!(complaints("#[inline(always)]", step, "none"), None);
-        let complaints = complaints("#[inline(never)]", step, "none").unwrap();
-        assert!(complaints.contains("sample::kernel calls"), "{complaints}");
+    // The checkout asks for v0 symbols, and `RUSTFLAGS` would bring the default ones back.
+    for option in ["-Csymbol-mangling-version=v0", "-Cstrip=none"] {
+        for step in [VECTOR, SCALAR] {
+            assert_eq!(complaints("#[inline(always)]", step, option), None);
+            let complaints = complaints("#[inline(never)]", step, option).unwrap();
+            assert!(complaints.contains("sample::kernel calls"), "{complaints}");
+        }
     }
 }
 
 #[test]
 fn a_stripped_library_does_not_pass() {
-    assert!(complaints("#[inline(never)]", VECTOR, "symbols").unwrap().contains("has no symbols"));
+    let complaints = complaints("#[inline(never)]", VECTOR, "-Cstrip=symbols").unwrap();
+    assert!(complaints.contains("has no symbols"), "{complaints}");
 }

@@ -68,11 +68,17 @@ fn dense(bench: &mut Bench) {
             SimdSynetInnerProduct16bForward(layer, a.cast(), ptr::null(), ptr::null_mut(), c.cast())
         });
         unsafe { SimdRelease(layer) };
-        // Any bytes serve as integers.
-        bench.time(["inner product, int8", &shape], bound, operations, || unsafe {
-            let narrowed = SimdSynetCompatibility8iNarrowed;
-            SimdSynetInnerProduct8i(m, n, k, a.cast(), b.cast(), c.cast(), narrowed)
-        });
+        // Narrowed operands, so that no pair of products saturates.
+        let unsigned = Vec::from_iter((0..m * k).map(|at| (at % 181) as u8));
+        let signed = Vec::from_iter((0..n * k).map(|at| ((at % 181) as i32 - 90) as i8));
+        for (group, mode) in [
+            ("inner product, int8", SimdSynetCompatibility8iNarrowed),
+            ("inner product, precise int8", SimdSynetCompatibility8iPrecise),
+        ] {
+            bench.time([group, &shape], bound, operations, || unsafe {
+                SimdSynetInnerProduct8i(m, n, k, unsigned.as_ptr(), signed.as_ptr(), c.cast(), mode)
+            });
+        }
         bench.time(["gemm NN", &shape], bound, operations, || unsafe {
             SimdGemm32fNN(m, n, k, &1.0, a, k, b, n, &0.0, c, n)
         });

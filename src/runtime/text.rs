@@ -45,7 +45,7 @@ impl<'a> TextFile<'a> {
 
     /// One of `shares` parts of about the same length, which together hold each word once. They
     /// meet at line ends, or at a space where a line is very long.
-    #[cfg_attr(not(feature = "internals"), allow(dead_code, reason = "for the Python package"))]
+    #[cfg_attr(not(feature = "bindings"), allow(dead_code, reason = "for the Python package"))]
     pub fn share(path: &'a Path, index: usize, shares: usize, spaces: Spaces) -> Result<Self> {
         let find = || {
             let file = File::open(path)?;

@@ -34,6 +34,8 @@ mod vocabulary;
 
 pub use context::Context;
 pub use corpus::Corpus;
+#[cfg(feature = "bindings")]
+pub use corpus::{Numbers, for_each_batch};
 pub use files::Word2VecFormat;
 pub use huffman::HuffmanTree;
 pub use lexicon::Lexicon;
@@ -46,7 +48,7 @@ pub use random::Random;
 pub use score::score;
 pub use sigmoid::SIGMOID;
 pub use targets::Targets;
-pub use windows::{Cuts, Sentences, count_kept};
 #[cfg(feature = "internals")]
-pub use {corpus::Numbers, corpus::for_each_batch, vocabulary::Vocabulary};
+pub use vocabulary::Vocabulary;
+pub use windows::{Cuts, Sentences, count_kept};
 pub use {learn::Lesson, lookahead::Lookahead};

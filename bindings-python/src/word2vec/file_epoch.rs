@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
 use lanekit::Error;
-use lanekit::internals::{Sentences, Spaces, TextFile, for_each_batch};
+use lanekit::bindings::{Sentences, Spaces, TextFile, for_each_batch};
 use pyo3::prelude::*;
 
 use super::batch::Batch;

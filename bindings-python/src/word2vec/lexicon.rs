@@ -1,6 +1,6 @@
 //! A model's words in a native table, which needs no GIL and misses the cache less than a dict.
 
-use lanekit::internals::{self, Numbers, without_mark};
+use lanekit::bindings::{self, Numbers, without_mark};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList, PyString};
@@ -10,7 +10,7 @@ use crate::error::exception;
 
 /// The keys of a model that are text.
 pub struct Lexicon {
-    pub words: internals::Lexicon,
+    pub words: bindings::Lexicon,
     /// The model's token for each number of `words`. They differ once a key has been left out.
     tokens: Vec<i32>,
     /// Whether it finds exactly the strings that the dict finds.
@@ -19,7 +19,7 @@ pub struct Lexicon {
 
 impl Lexicon {
     pub fn new(numbers: &Bound<PyDict>) -> PyResult<Self> {
-        let (mut words, mut tokens, mut strings) = (internals::Lexicon::default(), Vec::new(), 0);
+        let (mut words, mut tokens, mut strings) = (bindings::Lexicon::default(), Vec::new(), 0);
         for (key, token) in numbers {
             if let Some(word) = spelling(&key)
                 && words.insert(word).map_err(exception)? as usize == tokens.len()

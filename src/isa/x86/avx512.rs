@@ -73,6 +73,7 @@ impl Isa for Avx512 {
 
     #[inline(always)]
     unsafe fn load_bytes(self, source: *const u8, len: usize, lanes: &mut [u8]) {
+        debug_assert!(lanes.len().is_multiple_of(32));
         for (index, piece) in lanes.as_chunks_mut::<32>().0.iter_mut().enumerate() {
             let (source, mask) = (source.wrapping_add(32 * index), bytes_below(len, index));
             // SAFETY: the masks name `len` bytes.
@@ -82,6 +83,7 @@ impl Isa for Avx512 {
 
     #[inline(always)]
     unsafe fn store_bytes(self, lanes: &[u8], target: *mut u8, len: usize) {
+        debug_assert!(lanes.len().is_multiple_of(32));
         for (index, &piece) in lanes.as_chunks::<32>().0.iter().enumerate() {
             let (target, mask) = (target.wrapping_add(32 * index), bytes_below(len, index));
             // SAFETY: the masks name `len` bytes.
