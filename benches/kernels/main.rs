@@ -286,11 +286,13 @@ fn word2vec(bench: &mut Bench) {
 }
 
 fn elementary(bench: &mut Bench) {
-    let (inputs, mut values) = (floats(4096, 0.1, 4.0), vec![0.0; 4096]);
+    // Two allocations would lie 16 bytes apart modulo a page, where a Zen 3 copies a byte at a time.
+    let mut both = floats(2 * 4096, 0.1, 4.0);
+    let (inputs, values) = both.split_at_mut(4096);
     for function in [Elementary::Exp, Elementary::Log, Elementary::Tanh, Elementary::Erf] {
         bench.time(["elementary", &format!("{function:?}")], Compute, inputs.len(), || {
-            values.copy_from_slice(&inputs);
-            function.apply(black_box(&mut values));
+            values.copy_from_slice(inputs);
+            function.apply(black_box(values));
         });
     }
 }
