@@ -10,6 +10,7 @@
 //! assert!((values[1] - std::f32::consts::E).abs() < 1e-6);
 //! ```
 
+#![deny(unsafe_code)]
 // A build without some original's names leaves the kernels behind them unused.
 #![cfg_attr(
     not(all(
@@ -24,6 +25,7 @@
 )]
 
 // The layers, from the top. A module uses only those in the groups below its own.
+#[allow(unsafe_code)]
 pub mod ffi;
 
 mod dense;
@@ -40,6 +42,7 @@ mod vector;
 mod runtime;
 mod view;
 
+#[allow(unsafe_code)]
 mod isa;
 
 pub use ffm::{Ffm, FfmData, FfmExamples, FfmLabelled, FfmOptions, FfmProgress};

@@ -9,6 +9,14 @@
 //! pointer is kept after a call. A refusal of a NULL or misaligned pointer is safe; each "Safety"
 //! section speaks of the pointers that pass those checks.
 //!
+//! Limits. An array or a tensor has at most 2^46 elements, counting its gaps, and a path at most
+//! 4096 bytes. More is refused at once. If memory runs out the status is `LK_OUT_OF_MEMORY`; outputs
+//! may then be partly written, and every handle stays usable.
+//!
+//! Options. A struct of options starts with its size, from that of its first release up to 4096
+//! bytes. Fields that an older header lacks are taken as 0, which keeps the old behaviour. Those of
+//! a newer header must be 0.
+//!
 //! Environment, read on first use. `LANEKIT_ISA` is a ceiling on `lk_isa`. `LANEKIT_NUM_THREADS` is
 //! the first value of `lk_set_num_threads`. `LANEKIT_VERBOSE=1` prints a line on stderr for each
 //! dense, tensor or batch call.
@@ -98,8 +106,9 @@ pub struct LkDataType {
 ///
 /// Element (i0, i1, ...) is `i0 * strides[0] + i1 * strides[1] + ...` elements from the address
 /// `data + byte_offset`. An input takes any strides, negative and zero included. An output's
-/// elements must be distinct: stride 0 on an extent above 1 is refused, and other self-overlap
-/// leaves its values unspecified. Gaps between elements are never touched.
+/// elements must be distinct: stride 0 on an extent above 1 is refused, and so are more elements
+/// than its addresses can hold. Other self-overlap leaves its values unspecified. Gaps between
+/// elements are never touched.
 ///
 /// A result is as if all inputs were read before any output is written. An output that is the very
 /// view of an input costs nothing, and nor do views that interleave at a regular period, such as
@@ -120,7 +129,7 @@ pub struct LkTensor {
     pub shape: *mut i64,
     /// `ndim` strides in elements, or NULL for row-major order.
     pub strides: *mut i64,
-    /// Added to `data`.
+    /// Added to `data`; at most 2^48.
     pub byte_offset: u64,
 }
 
@@ -164,6 +173,12 @@ pub extern "C" fn lk_get_num_threads() -> i32 {
 #[unsafe(no_mangle)]
 pub extern "C" fn lk_set_num_threads(threads: i32) -> LkStatus {
     with_status("lk_set_num_threads", || {
-        arguments::at_least(0, "threads", threads).map(runtime::set_num_threads)
+        let threads = arguments::at_least(0, "threads", threads)?;
+        if threads == 0 {
+            // The quotas are read from files.
+            runtime::require_headroom()?;
+        }
+        runtime::set_num_threads(threads);
+        Ok(())
     })
 }

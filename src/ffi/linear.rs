@@ -3,6 +3,7 @@
 //! A layer packs its weights once, and then serves any number of rows, from many threads at once.
 //! A row of y has the same bits in any batch, at any thread count, and on AVX2, AVX-512 and NEON.
 
+use std::mem::offset_of;
 use std::ptr;
 
 use super::lanekit::LkStatus;
@@ -90,6 +91,11 @@ pub struct LkLinearOptions {
     pub params: *const f32,
 }
 
+// SAFETY: it starts with its size, and holds only numbers and pointers that may be NULL.
+unsafe impl options::Options for LkLinearOptions {
+    const FIRST_SIZE: usize = offset_of!(Self, params) + size_of::<*const f32>();
+}
+
 const DEFAULTS: LkLinearOptions = LkLinearOptions {
     struct_size: size_of::<LkLinearOptions>(),
     layout: LK_OUTPUTS_BY_INPUTS,
@@ -132,7 +138,7 @@ pub unsafe extern "C" fn lk_linear_new(
         require!(inputs >= 1, "inputs", inputs, "be at least 1");
         require!(outputs >= 1, "outputs", outputs, "be at least 1");
         let LkLinearOptions { layout, storage, activation, reserved, params, .. } =
-            *options::read(options)?.unwrap_or(&DEFAULTS);
+            options::read(options)?.unwrap_or(DEFAULTS);
         require!(matches!(layout.0, 0 | 1), "options->layout", layout.0, "be 0 or 1");
         require!(matches!(storage.0, 0 | 1), "options->storage", storage.0, "be 0 or 1");
         require!(reserved == 0, "options->reserved", reserved, "be 0");

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use foldhash::fast::FixedState;
 
 use super::{FfmOptions, Shape};
-use crate::runtime::{Error, Result, TryPush, crew};
+use crate::runtime::{Error, Result, TryPush, crew, grown};
 
 /// The features that have weights, each with its row. So their numbers may be sparse, as hashes
 /// are.
@@ -32,7 +32,9 @@ impl Features {
     /// Gives the next row to a feature that has none.
     pub fn add(&mut self, feature: u32) -> Result<u32> {
         let row = self.by_row.len();
-        self.rows.try_reserve(1).map_err(|_| Error::out_of_memory::<[u32; 2]>(2 * row))?;
+        if row == self.rows.capacity() {
+            grown::<[u32; 2]>(self.rows.try_reserve(1), 2 * row)?;
+        }
         self.by_row.try_push(feature)?;
         self.rows.insert(feature, row as u32);
         Ok(row as u32)

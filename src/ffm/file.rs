@@ -16,12 +16,14 @@ use safetensors::tensor::{Dtype, Metadata, TensorInfo};
 use super::census::Features;
 use super::store::{Fitted, Store};
 use super::{FfmOptions, Shape};
-use crate::runtime::{Error, Result, replace_file, try_zeroed};
+use crate::runtime::{Error, Result, replace_file, require_headroom, require_room, try_zeroed};
 
 const FORMAT: &str = "lanekit-ffm";
 const VERSION: u32 = 1;
 /// Far above any real header, so that another kind of file is refused at once.
 const MAX_HEADER_BYTES: u64 = 1 << 20;
+/// More than the JSON parser takes for a byte of its text. It cannot report a failed allocation.
+const PARSED_BYTES: usize = 128;
 
 const _: () = assert!(cfg!(target_endian = "little"), "safetensors are little-endian");
 
@@ -54,6 +56,7 @@ saved_settings! {
 }
 
 pub fn save(path: &Path, options: &FfmOptions, fitted: &Fitted) -> Result<()> {
+    require_headroom()?;
     let Fitted { shape, features, weights, epochs } = fitted;
     let facts = [
         ("format", FORMAT.to_owned()),
@@ -82,6 +85,7 @@ pub fn save(path: &Path, options: &FfmOptions, fitted: &Fitted) -> Result<()> {
 }
 
 pub fn load(path: &Path) -> Result<(FfmOptions, Fitted)> {
+    require_headroom()?;
     let mut reader = Reader::open(path)?;
     let header = reader.header()?;
     let malformed = |problem: Error| Error::malformed(path, problem);
@@ -156,7 +160,8 @@ impl<'a> Reader<'a> {
     fn header(&mut self) -> Result<Header<'a>> {
         let path = self.path;
         let foreign = |why: &dyn std::fmt::Display| {
-            Error::malformed(path, format_args!("this is no FFM model in safetensors form: {why}"))
+            let why = why.to_string();
+            Error::malformed(path, format!("this is no FFM model in safetensors form: {why:.200}"))
         };
         let mut len = [0; 8];
         self.fill(&mut len)?;
@@ -164,8 +169,9 @@ impl<'a> Reader<'a> {
         if len > MAX_HEADER_BYTES {
             return Err(foreign(&format_args!("its header would have {len} bytes")));
         }
-        let mut json = vec![0; len as usize];
+        let mut json = try_zeroed(len as usize)?;
         self.fill(&mut json)?;
+        require_room(PARSED_BYTES * json.len())?;
         let metadata = serde_json::from_slice(&json).map_err(|error| foreign(&error))?;
         let header = Header { path, metadata };
         if header.text("format") != Some(FORMAT) {
@@ -216,7 +222,8 @@ impl Header<'_> {
             let problem = match others.remove(name) {
                 Some(found) if (found.dtype, &found.shape) == (dtype, &shape) => continue,
                 Some(found) => {
-                    format!("is {} {:?}, not {dtype} {shape:?}", found.dtype, found.shape)
+                    let extents = format!("{:?}", found.shape);
+                    format!("is {} {extents:.80}, not {dtype} {shape:?}", found.dtype)
                 }
                 None => "is missing".to_owned(),
             };

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::examples::is_label;
 use super::{FfmExamples, FfmLabelled};
 use crate::runtime::text::{TextFile, Token};
-use crate::runtime::{Error, Result, TryPush};
+use crate::runtime::{Error, Result, TryPush, try_copy};
 
 /// Labelled examples, read from a file.
 #[derive(Debug)]
@@ -30,7 +30,7 @@ impl FfmData {
         mut count: impl FnMut() -> Result<()>,
     ) -> Result<Self> {
         let mut data = Self {
-            offsets: vec![0],
+            offsets: try_copy(&[0])?,
             fields: vec![],
             features: vec![],
             values: vec![],

@@ -8,7 +8,7 @@ use super::census::Census;
 use super::pass::{Loss, Pass, overflow};
 use super::store::{Fitted, Store};
 use super::{FfmExamples, FfmLabelled, FfmOptions};
-use crate::runtime::{Result, crew, try_zeroed};
+use crate::runtime::{Result, crew, try_copy, try_zeroed};
 use crate::view::blocks;
 
 /// The floats that the kernels pass over in one batch, which takes a few milliseconds.
@@ -60,8 +60,11 @@ pub fn fit(
 ) -> Result<Fitted> {
     let workers = crew::size(options.workers)?;
     let mut census = Census::new(options, validation.is_some())?;
-    let rows = rows_of_entries(&mut census, data)?;
-    let data = FfmLabelled { examples: FfmExamples { features: &rows, ..data.examples }, ..data };
+    let (offsets, rows) = rows_of_entries(&mut census, data)?;
+    let FfmExamples { offsets: all, fields, values, .. } = data.examples;
+    let (fields, values) = (&fields[all[0]..], &values[all[0]..]);
+    let examples = FfmExamples { offsets: &offsets, fields, features: &rows, values };
+    let data = FfmLabelled { examples, ..data };
     let Census { features, shape, .. } = census;
 
     let store = || Store::zeroed(features.by_row().len(), shape);
@@ -117,18 +120,21 @@ pub fn fit(
     Ok(Fitted { shape, features, weights, epochs })
 }
 
-/// The row of each entry's feature. An example without weight counts as absent.
-fn rows_of_entries(census: &mut Census, data: FfmLabelled) -> Result<Vec<u32>> {
+/// The row of each entry's feature, and offsets into those. They start at 0, so a late part of a
+/// large set pays nothing for the entries before it. An example without weight counts as absent.
+fn rows_of_entries(census: &mut Census, data: FfmLabelled) -> Result<(Vec<usize>, Vec<u32>)> {
     let FfmExamples { offsets, fields, features, .. } = data.examples;
-    let mut rows = try_zeroed(offsets[data.examples.count()])?;
-    for example in (0..data.examples.count()).filter(|&example| data.weight(example) > 0.0) {
+    let (first, count, mut own_offsets) = (offsets[0], data.examples.count(), try_copy(offsets)?);
+    own_offsets.iter_mut().for_each(|offset| *offset -= first);
+    let mut rows = try_zeroed(own_offsets[count])?;
+    for example in (0..count).filter(|&example| data.weight(example) > 0.0) {
         for entry in offsets[example]..offsets[example + 1] {
-            rows[entry] = census
+            rows[entry - first] = census
                 .admit(fields[entry], features[entry])
                 .map_err(|error| error.within(format_args!("example {example}, entry {entry}")))?;
         }
     }
-    Ok(rows)
+    Ok((own_offsets, rows))
 }
 
 /// Has the workers call `work` with batches that cover the pass, and adds up its losses. `check`

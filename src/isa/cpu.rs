@@ -2,8 +2,12 @@
 //! are missing, each has a stated default.
 
 use std::collections::HashSet;
-use std::fs::read_to_string;
+use std::fmt::Write;
+use std::fs::{File, read_to_string};
+use std::io::Read;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use arrayvec::ArrayString;
 
 /// The bytes of each level of data cache, or 0 until they are read.
 static CACHE_BYTES: [AtomicUsize; 3] = [const { AtomicUsize::new(0) }; 3];
@@ -24,16 +28,18 @@ pub fn force_cache_bytes(bytes: [usize; 3]) {
     CACHE_BYTES.iter().zip(bytes).for_each(|(known, bytes)| known.store(bytes, Relaxed));
 }
 
+/// A kernel's first call comes here, perhaps with the heap exhausted, so this allocates nothing.
 #[cold]
 fn read_cache_bytes(level: usize) -> Option<usize> {
     let read = |index: usize, name: &str| {
-        read_to_string(format!("/sys/devices/system/cpu/cpu0/cache/index{index}/{name}")).ok()
+        let (mut path, mut bytes) = (ArrayString::<80>::new(), [0; 32]);
+        write!(path, "/sys/devices/system/cpu/cpu0/cache/index{index}/{name}").ok()?;
+        let len = File::open(&*path).and_then(|mut file| file.read(&mut bytes)).ok()?;
+        ArrayString::<32>::from(str::from_utf8(&bytes[..len]).ok()?.trim()).ok()
     };
     for index in 0.. {
-        if read(index, "level")?.trim().parse() == Ok(level)
-            && read(index, "type")?.trim() != "Instruction"
-        {
-            let kib: usize = read(index, "size")?.trim().strip_suffix('K')?.parse().ok()?;
+        if read(index, "level")?.parse() == Ok(level) && &read(index, "type")? != "Instruction" {
+            let kib: usize = read(index, "size")?.strip_suffix('K')?.parse().ok()?;
             return (kib > 0).then_some(kib << 10);
         }
     }

@@ -6,7 +6,8 @@ use std::sync::mpsc::{TrySendError, sync_channel};
 use std::sync::{Mutex, PoisonError};
 use std::{iter, panic, thread};
 
-use super::{Error, Result, num_threads, require};
+use super::pool::start_threads;
+use super::{Error, Result, num_threads, require, require_headroom};
 use crate::isa::float_mode::FloatMode;
 
 /// The jobs that may wait, so that no thread runs dry while the caller does one: for each thread,
@@ -39,6 +40,7 @@ pub fn run<Job: Send>(
     produce: impl FnOnce(&mut dyn FnMut(Job) -> Result<()>) -> Result<()>,
     mut check: impl FnMut() -> Result<()>,
 ) -> Result<()> {
+    require_headroom()?;
     let (sender, receiver) = sync_channel(MOST_BACKLOG.min(BACKLOG * (workers - 1)));
     let receiver = Mutex::new(receiver);
     let next = || receiver.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
@@ -47,7 +49,7 @@ pub fn run<Job: Send>(
     thread::scope(|scope| {
         let start = |index| {
             let builder = thread::Builder::new().name(format!("lanekit-crew-{index}"));
-            builder.spawn_scoped(scope, || mode.scope(drain)).ok()
+            start_threads(1, || builder.spawn_scoped(scope, || mode.scope(drain)).ok())
         };
         let others: Vec<_> = (1..workers).map_while(start).collect();
         let produced = produce(&mut |job| {

@@ -116,6 +116,11 @@ where
     Ok([offsets.first(), offsets.last()].map(|offset| offset.copied().unwrap_or_default()))
 }
 
+/// As much of a user's text as a message shows.
+pub fn excerpt(text: &str) -> &str {
+    text.char_indices().nth(60).map_or(text, |(end, _)| &text[..end])
+}
+
 /// Keeps `work` out of line. Formatting takes the address of each value, which would otherwise
 /// force those values out of registers on the path that succeeds.
 #[cold]

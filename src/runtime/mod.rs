@@ -4,18 +4,25 @@ mod buffer;
 pub mod crew;
 mod error;
 mod forced;
+#[allow(unsafe_code)]
+mod leaked;
+mod memory;
 pub mod pool;
 mod replace;
 pub mod scratch;
 mod settings;
+#[allow(unsafe_code)]
+mod system;
 pub mod text;
 mod trace;
 
-pub use buffer::{AlignedBuffer, TryPush, try_zeroed};
+pub use buffer::AlignedBuffer;
 pub(crate) use error::require;
-pub use error::{Error, Result, cold, require_rising};
+pub use error::{Error, Result, cold, excerpt, require_rising};
 #[cfg(feature = "internals")]
 pub use forced::force_sharing;
+pub use leaked::Leaked;
+pub use memory::{MakeRoom, TryPush, grown, require_headroom, require_room, try_copy, try_zeroed};
 pub use replace::replace_file;
 #[cfg(feature = "internals")]
 pub use settings::force_num_threads;

@@ -2,21 +2,20 @@
 
 use std::iter::successors;
 use std::ops::Range;
-use std::ptr;
-use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::{Result, forced, num_threads};
+use super::{Leaked, Result, forced, num_threads, require_room, system};
 use crate::isa::float_mode::FloatMode;
 
 /// The largest pool that a call has needed. A smaller one stops when its last call returns.
 type Slot = Mutex<Option<Arc<ThreadPool>>>;
 
-/// Null, or a leaked [`Slot`]. A forked child has none of the workers and may have inherited the
-/// lock from a thread that it lacks too, so it forgets the whole slot.
-static SLOT: AtomicPtr<Slot> = AtomicPtr::new(ptr::null_mut());
+/// A forked child has none of the workers and may have inherited the lock from a thread that it
+/// lacks too, so it forgets the whole slot.
+static SLOT: Leaked<Slot> = Leaked::none();
 
 /// Calls `task(0)` to `task(tasks - 1)`, at once where threads can be had and in turn otherwise.
 /// The caller takes a share, and every task runs in the caller's floating-point mode.
@@ -73,44 +72,40 @@ pub fn share(
     })
 }
 
+/// Calls `start`, which starts `count` threads, unless they might find no memory for themselves.
+pub(super) fn start_threads<T>(count: usize, start: impl FnOnce() -> Option<T>) -> Option<T> {
+    /// The arena that glibc reserves for a new thread, and Rust's default stack.
+    const ARENA: usize = 64 << 20;
+    const STACK: usize = 2 << 20;
+    require_room(ARENA + count * STACK).ok()?;
+    system::without_signals(start)
+}
+
 /// A pool of at least `workers` threads, or failing that whatever pool there is.
 fn pool_of(workers: usize) -> Option<Arc<ThreadPool>> {
+    /// More than it takes to hand a task over.
+    const TASK_BYTES: usize = 4 << 10;
+    require_room(workers * TASK_BYTES).ok()?;
     let mut pool = slot()?.lock().unwrap_or_else(PoisonError::into_inner);
     if pool.as_ref().is_none_or(|pool| pool.current_num_threads() < workers) {
         let builder = ThreadPoolBuilder::new().thread_name(|index| format!("lanekit-{index}"));
-        if let Ok(larger) = builder.num_threads(workers).build() {
+        if let Some(larger) = start_threads(workers, || builder.num_threads(workers).build().ok()) {
             *pool = Some(Arc::new(larger));
         }
     }
     pool.clone()
 }
 
+/// Registering the handlers more than once is harmless.
 fn slot() -> Option<&'static Slot> {
-    if SLOT.load(Ordering::Acquire).is_null() {
-        if !watch_forks() {
-            return None;
-        }
-        // Losing the race leaks one empty slot.
-        let fresh = Box::into_raw(Box::default());
-        let _ = SLOT.compare_exchange(ptr::null_mut(), fresh, Ordering::AcqRel, Ordering::Acquire);
+    /// rayon's first worker sets this up under a lock, which a child must not inherit held.
+    extern "C" fn settle() {
+        crossbeam_epoch::default_collector();
     }
-    // SAFETY: a slot is never freed.
-    unsafe { SLOT.load(Ordering::Acquire).as_ref() }
-}
-
-/// Has forked children forget the slot, and says whether they will. Registering twice is harmless.
-#[cfg(unix)]
-fn watch_forks() -> bool {
     extern "C" fn forget_slot() {
-        SLOT.store(ptr::null_mut(), Ordering::Release);
+        SLOT.forget();
     }
-    // SAFETY: the handler only stores to an atomic, which is safe in a forked child.
-    unsafe { libc::pthread_atfork(None, None, Some(forget_slot)) == 0 }
-}
-
-#[cfg(not(unix))]
-fn watch_forks() -> bool {
-    true
+    SLOT.get_or_try(|| system::watch_forks(settle, forget_slot).then(Slot::default).ok_or(())).ok()
 }
 
 #[cfg(test)]

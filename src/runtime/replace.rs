@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
-use super::{Error, Result};
+use super::{Error, Result, require_headroom};
 
 /// Saves what `write` produces. A file at `path`, or behind a link there, stays as it was until the
 /// new one is complete and on the disk. A device, a pipe or an open descriptor is appended to.
@@ -12,6 +12,7 @@ pub fn replace_file(
     path: &Path,
     write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
 ) -> Result<()> {
+    require_headroom()?;
     let fill = |file: &File| {
         let mut writer = BufWriter::with_capacity(1 << 16, file);
         write(&mut writer).and_then(|()| writer.flush())

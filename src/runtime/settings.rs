@@ -1,8 +1,8 @@
 //! The process-wide thread count, which starts from `LANEKIT_NUM_THREADS`.
 
-use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::system::print_line;
 use crate::isa::cpu;
 
 /// 0 until it is first read or set.
@@ -42,9 +42,7 @@ fn threads_from_environment() -> usize {
         return set_meanwhile;
     }
     if asked.is_err() {
-        let line =
-            format!("lanekit: ignoring LANEKIT_NUM_THREADS={text:?}; it must be 0 or more\n");
-        let _ = std::io::stderr().write_all(line.as_bytes());
+        print_line(&format!("ignoring LANEKIT_NUM_THREADS={text:?}; it must be 0 or more"));
     }
     threads
 }

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 
-use super::{Error, Result};
+use super::{Error, MakeRoom, Result};
 use crate::isa::bytes_at_most;
 
 /// The most bytes in a word.
@@ -63,13 +63,14 @@ impl<'a> TextFile<'a> {
 
     /// Calls `visit` with each token and its line number, counted from 1 at the part's start.
     pub fn tokens(&self, mut visit: impl FnMut(Token, u64) -> Result<()>) -> Result<()> {
+        let mut buffer = Vec::new();
+        buffer.make_room(MAX_WORD_BYTES + 1)?;
         let unreadable = |error| Error::reading(self.path, error);
         let mut file = File::open(self.path).map_err(unreadable)?;
         if self.bytes.start > 0 {
             file.seek(SeekFrom::Start(self.bytes.start)).map_err(unreadable)?;
         }
         let mut file = file.take(self.bytes.end - self.bytes.start).chain(&b"\n"[..]);
-        let mut buffer = Vec::with_capacity(MAX_WORD_BYTES + 1);
         let mut cursor = Cursor { spaces: self.spaces, line: 1, has_words: false, after_cr: false };
         loop {
             // The buffer starts with the unfinished word of the last round.

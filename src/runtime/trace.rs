@@ -1,10 +1,10 @@
 //! `LANEKIT_VERBOSE`: a line on stderr for each dense, tensor or batch call.
 
-use std::io::Write;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use std::time::Instant;
 
 use super::cold;
+use super::system::print_line;
 use crate::isa;
 
 const UNREAD: u8 = 0;
@@ -41,7 +41,5 @@ pub fn is_tracing() -> bool {
 #[cold]
 fn report(function: &str, shape: &str, microseconds: f64) {
     let isa = isa::level().name().to_string_lossy();
-    // One write keeps the lines of several threads apart. A closed stderr is no error.
-    let line = format!("lanekit: {function} {isa} {shape} {microseconds:.1} us\n");
-    let _ = std::io::stderr().write_all(line.as_bytes());
+    print_line(&format!("{function} {isa} {shape} {microseconds:.1} us"));
 }

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
-use super::Typed;
+use super::{Chunk, Read, Span, SpanMut, Typed};
 use crate::isa::{Isa, Real, Register, Vector};
 
 /// The most lanes of any vector.
@@ -13,17 +13,11 @@ pub trait Stored: Pod + Send + Sync {
     /// The type of the lanes.
     type Work: Working;
 
-    /// [`Vector::load`] from this type.
-    ///
-    /// # Safety
-    /// As for that function.
-    unsafe fn load<V: Vector<Self::Work>>(isa: V::Isa, source: *const Self, len: usize) -> V;
+    /// See [`Span::load`].
+    fn load<V: Vector<Self::Work>>(isa: V::Isa, source: Span<Read, Self>, chunk: Chunk) -> V;
 
-    /// [`Vector::store`] to this type.
-    ///
-    /// # Safety
-    /// As for that function.
-    unsafe fn store<V: Vector<Self::Work>>(value: V, target: *mut Self, len: usize);
+    /// See [`Span::store`].
+    fn store<V: Vector<Self::Work>>(target: SpanMut<Self>, chunk: Chunk, value: V);
 }
 
 /// A type that is stored as it is computed.
@@ -37,15 +31,13 @@ macro_rules! working {
             type Work = Self;
 
             #[inline(always)]
-            unsafe fn load<V: Vector<Self>>(isa: V::Isa, source: *const Self, len: usize) -> V {
-                // SAFETY: the caller's duty is the same.
-                unsafe { V::load(isa, source, len) }
+            fn load<V: Vector<Self>>(isa: V::Isa, source: Span<Read, Self>, chunk: Chunk) -> V {
+                source.load_lanes(isa, chunk)
             }
 
             #[inline(always)]
-            unsafe fn store<V: Vector<Self>>(value: V, target: *mut Self, len: usize) {
-                // SAFETY: the caller's duty is the same.
-                unsafe { value.store(target, len) }
+            fn store<V: Vector<Self>>(target: SpanMut<Self>, chunk: Chunk, value: V) {
+                target.store_lanes(chunk, value);
             }
         }
     )*};
@@ -57,54 +49,10 @@ working!(f32, f64);
 pub trait Element: Stored<Work = f32> {
     /// Whether its bits are those of the lanes.
     const IS_F32: bool = false;
-
-    /// [`Register::load_quads`] from this type.
-    ///
-    /// # Safety
-    /// As for that function.
-    #[inline(always)]
-    unsafe fn load_quads<V: Register>(isa: V::Isa, source: *const Self, stride: isize) -> V {
-        let mut quads = [[Self::zeroed(); 4]; 4];
-        // SAFETY: the caller vouches for each quad, and the array holds a whole register.
-        unsafe {
-            for (index, quad) in (0..).zip(&mut quads[..V::LANES / 4]) {
-                *quad = source.offset(index * stride).cast::<[Self; 4]>().read();
-            }
-            Self::load(isa, quads.as_ptr().cast(), V::LANES)
-        }
-    }
-
-    /// [`Register::store_quads`] to this type.
-    ///
-    /// # Safety
-    /// As for that function.
-    #[inline(always)]
-    unsafe fn store_quads<V: Register>(value: V, target: *mut Self, stride: isize) {
-        let mut quads = [[Self::zeroed(); 4]; 4];
-        // SAFETY: as in `load_quads`.
-        unsafe {
-            Self::store(value, quads.as_mut_ptr().cast(), V::LANES);
-            for (index, &quad) in (0..).zip(&quads[..V::LANES / 4]) {
-                target.offset(index * stride).cast::<[Self; 4]>().write(quad);
-            }
-        }
-    }
 }
 
 impl Element for f32 {
     const IS_F32: bool = true;
-
-    #[inline(always)]
-    unsafe fn load_quads<V: Register>(isa: V::Isa, source: *const f32, stride: isize) -> V {
-        // SAFETY: the caller's duty is the same.
-        unsafe { V::load_quads(isa, source, stride) }
-    }
-
-    #[inline(always)]
-    unsafe fn store_quads<V: Register>(value: V, target: *mut f32, stride: isize) {
-        // SAFETY: the caller's duty is the same.
-        unsafe { value.store_quads(target, stride) }
-    }
 }
 
 /// bfloat16: the upper half of an `f32`.
@@ -138,11 +86,9 @@ macro_rules! sixteen_bits {
             type Work = f32;
 
             #[inline(always)]
-            unsafe fn load<V: Vector>(isa: V::Isa, source: *const Self, len: usize) -> V {
+            fn load<V: Vector>(isa: V::Isa, source: Span<Read, Self>, chunk: Chunk) -> V {
                 let (mut narrow, mut wide) = ([0u16; MAX_LANES], [0.0; MAX_LANES]);
-                let lanes = cast_slice_mut(&mut narrow[..V::LANES]);
-                // SAFETY: the caller vouches for `len` elements, and the array has as many.
-                unsafe { isa.load_bytes(source.cast(), 2 * len, lanes) };
+                source.load_bytes(isa, chunk, cast_slice_mut(&mut narrow[..V::LANES]));
                 for register in 0..V::LANES / Widest::<V>::LANES {
                     let start = register * Widest::<V>::LANES;
                     Widest::<V>::$read(isa, &narrow[start..]).write(&mut wide[start..]);
@@ -151,7 +97,7 @@ macro_rules! sixteen_bits {
             }
 
             #[inline(always)]
-            unsafe fn store<V: Vector>(value: V, target: *mut Self, len: usize) {
+            fn store<V: Vector>(target: SpanMut<Self>, chunk: Chunk, value: V) {
                 let (mut narrow, mut wide) = ([0u16; MAX_LANES], [0.0; MAX_LANES]);
                 value.write(&mut wide);
                 for register in 0..V::LANES / Widest::<V>::LANES {
@@ -160,9 +106,7 @@ macro_rules! sixteen_bits {
                     let $target = &mut narrow[start..];
                     $write;
                 }
-                let lanes = cast_slice(&narrow[..V::LANES]);
-                // SAFETY: as in `load`.
-                unsafe { value.isa().store_bytes(lanes, target.cast(), 2 * len) }
+                target.store_bytes(value.isa(), chunk, cast_slice(&narrow[..V::LANES]));
             }
         }
     };
@@ -185,14 +129,12 @@ impl Stored for RoundedToBf16 {
     type Work = f32;
 
     #[inline(always)]
-    unsafe fn load<V: Vector>(isa: V::Isa, source: *const Self, len: usize) -> V {
-        // SAFETY: the caller's duty is the same.
-        Bf16::round(unsafe { V::load(isa, source.cast(), len) })
+    fn load<V: Vector>(isa: V::Isa, source: Span<Read, Self>, chunk: Chunk) -> V {
+        Bf16::round(source.cast::<f32>().load_lanes(isa, chunk))
     }
 
     #[inline(always)]
-    unsafe fn store<V: Vector>(value: V, target: *mut Self, len: usize) {
-        // SAFETY: the caller's duty is the same.
-        unsafe { value.store(target.cast(), len) }
+    fn store<V: Vector>(target: SpanMut<Self>, chunk: Chunk, value: V) {
+        target.cast::<f32>().store_lanes(chunk, value);
     }
 }

@@ -226,9 +226,7 @@ impl<Access: Copy, T: Element> Matrix<'_, Access, T> {
     /// Columns `col..col + 4` of the rows `row`, `row + step` and so on, one row per quad.
     #[inline(always)]
     pub fn load_quads<V: Register>(self, isa: V::Isa, row: usize, step: u8, col: usize) -> V {
-        let stride = self.quad_stride::<V>(row, step, col);
-        // SAFETY: `quad_stride` has checked every quad.
-        unsafe { T::load_quads(isa, self.address(row, col), stride) }
+        self.quads_from(isa, [row, col], step, false)
     }
 
     /// A vector of the elements from (`row`, `col`) on, which go on at the start of the next row.
@@ -238,10 +236,27 @@ impl<Access: Copy, T: Element> Matrix<'_, Access, T> {
         if V::LANES <= self.cols().saturating_sub(col) {
             return self.row(row).load(isa, Chunk::at(col, V::LANES));
         }
-        assert!(col + 4 == self.cols() && (col == 0 || V::LANES == 8));
-        let stride = self.quad_stride::<V>(row, 1, col).wrapping_sub_unsigned(col);
-        // SAFETY: `quad_stride` has checked the rows, and each quad lies at an end of its row.
-        unsafe { T::load_quads(isa, self.address(row, col), stride) }
+        self.quads_from(isa, [row, col], 1, true)
+    }
+
+    /// A quad of every `step`-th row. With `wraps`, all but the first begin their rows.
+    #[inline(always)]
+    fn quads_from<V: Register>(self, isa: V::Isa, at: [usize; 2], step: u8, wraps: bool) -> V {
+        let ([row, col], mut quads) = (at, [[T::zeroed(); 4]; 4]);
+        assert!(!wraps || (col + 4 == self.cols() && (col == 0 || V::LANES == 8)));
+        let back = if wraps { col } else { 0 };
+        let stride = self.quad_stride::<V>(row, step, col).wrapping_sub_unsigned(back);
+        // SAFETY: `quad_stride` has checked the rows, and each quad lies within its own.
+        unsafe {
+            let source = self.address(row, col);
+            if T::IS_F32 {
+                return V::load_quads(isa, source.cast(), stride);
+            }
+            for (index, quad) in (0..).zip(&mut quads[..V::LANES / 4]) {
+                *quad = source.offset(index * stride).cast::<[T; 4]>().read();
+            }
+        }
+        Span::from(quads.as_flattened()).load(isa, Chunk::at(0, V::LANES))
     }
 
     #[inline(always)]
@@ -286,7 +301,16 @@ impl<T: Element> MatrixMut<'_, T> {
     #[inline(always)]
     pub fn store_quads<V: Register>(self, row: usize, step: u8, col: usize, value: V) {
         let stride = self.quad_stride::<V>(row, step, col);
+        let (target, mut quads) = (self.address(row, col), [[T::zeroed(); 4]; 4]);
         // SAFETY: `quad_stride` has checked every quad.
-        unsafe { T::store_quads(value, self.address(row, col), stride) }
+        unsafe {
+            if T::IS_F32 {
+                return value.store_quads(target.cast(), stride);
+            }
+            SpanMut::from(quads.as_flattened_mut()).store(Chunk::at(0, V::LANES), value);
+            for (index, &quad) in (0..).zip(&quads[..V::LANES / 4]) {
+                target.offset(index * stride).cast::<[T; 4]>().write(quad);
+            }
+        }
     }
 }

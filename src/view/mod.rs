@@ -10,13 +10,16 @@
 
 mod any;
 mod axis;
+#[allow(unsafe_code)]
 mod chunk;
 mod convert;
 mod copy;
 mod dtype;
 mod element;
 mod map;
+#[allow(unsafe_code)]
 mod matrix;
+#[allow(unsafe_code)]
 mod span;
 
 pub use any::{AnyMatrix, AnyMatrixMut};

@@ -74,6 +74,13 @@ impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
         Span { start: self.start.cast(), len: self.len * size_of::<T>(), access: PhantomData }
     }
 
+    /// The same memory as another type of the same layout.
+    #[inline(always)]
+    pub(super) fn cast<U: Pod>(self) -> Span<'a, Access, U> {
+        const { assert!(size_of::<U>() == size_of::<T>() && align_of::<U>() == align_of::<T>()) };
+        Span { start: self.start.cast(), len: self.len, access: PhantomData }
+    }
+
     /// The same span, with nothing left that the compiler knows about its address.
     #[inline(always)]
     pub fn opaque(self) -> Self {
@@ -107,13 +114,53 @@ impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
     }
 }
 
+/// The two ways from memory to registers, from which each [`Stored`] type makes its own.
+impl<T: Pod> Span<'_, Read, T> {
+    #[inline(always)]
+    pub(super) fn load_lanes<V: Vector<T>>(self, isa: V::Isa, chunk: Chunk) -> V
+    where
+        T: Real,
+    {
+        assert!(chunk.bound <= self.len && chunk.len <= V::LANES);
+        // SAFETY: a chunk is not empty and ends within its bound.
+        unsafe { V::load(isa, self.start.add(chunk.start), chunk.len) }
+    }
+
+    #[inline(always)]
+    pub(super) fn load_bytes(self, isa: impl Isa, chunk: Chunk, lanes: &mut [u8]) {
+        assert!(chunk.bound <= self.len && chunk.len <= lanes.len() / size_of::<T>());
+        let bytes = chunk.len * size_of::<T>();
+        // SAFETY: a chunk ends within its bound, and `lanes` has room for it.
+        unsafe { isa.load_bytes(self.start.add(chunk.start).cast(), bytes, lanes) }
+    }
+}
+
+/// The two ways back.
+impl<T: Pod> SpanMut<'_, T> {
+    #[inline(always)]
+    pub(super) fn store_lanes<V: Vector<T>>(self, chunk: Chunk, value: V)
+    where
+        T: Real,
+    {
+        assert!(chunk.bound <= self.len && chunk.len <= V::LANES);
+        // SAFETY: a chunk is not empty and ends within its bound.
+        unsafe { value.store(self.start.add(chunk.start), chunk.len) }
+    }
+
+    #[inline(always)]
+    pub(super) fn store_bytes(self, isa: impl Isa, chunk: Chunk, lanes: &[u8]) {
+        assert!(chunk.bound <= self.len && chunk.len <= lanes.len() / size_of::<T>());
+        let bytes = chunk.len * size_of::<T>();
+        // SAFETY: a chunk ends within its bound, and `lanes` fills it.
+        unsafe { isa.store_bytes(lanes, self.start.add(chunk.start).cast(), bytes) }
+    }
+}
+
 impl<Access: Copy, T: Stored> Span<'_, Access, T> {
     /// The chunk's elements in the first lanes, and zeros in the rest.
     #[inline(always)]
     pub fn load<V: Vector<T::Work>>(self, isa: V::Isa, chunk: Chunk) -> V {
-        assert!(chunk.bound <= self.len && chunk.len <= V::LANES);
-        // SAFETY: a chunk is not empty and ends within its bound.
-        unsafe { T::load(isa, self.start.add(chunk.start), chunk.len) }
+        T::load(isa, self.read_only(), chunk)
     }
 
     /// The chunk's elements in the first lanes, and `fill` in the rest.
@@ -168,9 +215,7 @@ impl<T: Stored> SpanMut<'_, T> {
     /// Writes the first lanes to the chunk's elements, and nothing else.
     #[inline(always)]
     pub fn store<V: Vector<T::Work>>(self, chunk: Chunk, value: V) {
-        assert!(chunk.bound <= self.len && chunk.len <= V::LANES);
-        // SAFETY: a chunk is not empty and ends within its bound.
-        unsafe { T::store(value, self.start.add(chunk.start), chunk.len) }
+        T::store(self, chunk, value);
     }
 
     /// Writes zeros to every element.

@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 use super::lexicon::Search;
 use super::{Lexicon, Sentences};
 use crate::runtime::text::{TextFile, Token};
-use crate::runtime::{Error, Result};
+use crate::runtime::{Error, MakeRoom, Result, try_copy};
 
 /// The most words of a batch, and so of a sentence. A longer one is cut.
 pub const BATCH_WORDS: usize = 10_000;
@@ -61,7 +61,9 @@ pub fn for_each_batch(
     mut visit: impl FnMut(Sentences) -> Result<()>,
 ) -> Result<()> {
     // The batch's sentences, and after them the start of the next one.
-    let (mut words, mut offsets, mut finished) = (Numbers::new(lexicon), vec![0], 0);
+    let (mut words, mut offsets, mut finished) = (Numbers::new(lexicon), try_copy(&[0])?, 0);
+    words.all().make_room(BATCH_WORDS)?;
+    offsets.make_room(BATCH_WORDS)?;
     corpus.read(&mut |token| {
         if let Token::Word(word) = token {
             if words.count() == BATCH_WORDS {

@@ -11,7 +11,7 @@ use bytemuck::Zeroable;
 use foldhash::fast::RandomState;
 
 use crate::isa::prefetch;
-use crate::runtime::{Error, Result, TryPush, require, try_zeroed};
+use crate::runtime::{MakeRoom, Result, TryPush, excerpt, require, try_zeroed};
 
 /// The most bytes of a word that is its own key.
 const SHORT: usize = size_of::<Key>() - 1;
@@ -133,7 +133,7 @@ impl Lexicon {
     }
 
     fn append(&mut self, word: &str) -> Result<u32> {
-        let (number, shown) = (self.count() as u32, move || format!("{word:.60?}"));
+        let (number, shown) = (self.count() as u32, move || format!("{:?}", excerpt(word)));
         require!(!word.contains('\0'), "word", shown(), "hold no NUL");
         require!(number < i32::MAX as u32, "word", shown(), "be among the first {number} words");
         if self.count() >= self.slots.len() / 4 * 3 {
@@ -142,7 +142,7 @@ impl Lexicon {
             (0..number).for_each(|number| self.place(number));
         }
         let end = self.text.len() + word.len() + 1;
-        self.text.try_reserve(word.len() + 1).map_err(|_| Error::out_of_memory::<u8>(end))?;
+        self.text.make_room(word.len() + 1)?;
         self.ends.try_push(end)?;
         self.text.extend([word, "\0"]);
         self.place(number);

@@ -41,7 +41,7 @@ pub use huffman::HuffmanTree;
 pub use lexicon::Lexicon;
 pub use model::Word2Vec;
 pub use negatives::Noise;
-pub use neighbours::Neighbour;
+pub use neighbours::{Neighbour, Query};
 pub use options::Word2VecOptions;
 pub use progress::Word2VecProgress;
 pub use random::Random;

@@ -5,11 +5,11 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use super::files::{self, Word2VecFormat};
-use super::neighbours::{self, Neighbour, Space};
+use super::neighbours::{self, Neighbour, Query, Space};
 use super::trainer::Trainer;
 use super::vocabulary::Vocabulary;
 use super::{Corpus, Lexicon, Word2VecOptions, Word2VecProgress};
-use crate::runtime::{AlignedBuffer, Error, Result, require, try_zeroed};
+use crate::runtime::{AlignedBuffer, Error, Result, require, try_copy, try_zeroed};
 use crate::view::Matrix;
 
 /// Word vectors and what it takes to train them. Words are numbered from 0 by falling count.
@@ -128,38 +128,51 @@ impl Word2Vec {
 
     /// Up to `count` other words with the greatest cosine similarity to `word`, the best first.
     pub fn nearest(&self, word: u32, count: usize) -> Result<Vec<Neighbour>> {
-        self.check_word("word", word)?;
-        self.space().nearest_to_sum([(1.0, word)], count)
+        self.search(Query::Word(word), count, try_copy)
     }
 
     /// "`a` is to `b` as `c` is to what?": up to `count` other words that are nearest to
     /// `b - a + c`, with each of the three scaled to length 1.
     pub fn analogy(&self, [a, b, c]: [u32; 3], count: usize) -> Result<Vec<Neighbour>> {
-        for (name, word) in [("a", a), ("b", b), ("c", c)] {
-            self.check_word(name, word)?;
-        }
-        self.space().nearest_to_sum([(1.0, b), (-1.0, a), (1.0, c)], count)
+        self.search(Query::Analogy([a, b, c]), count, try_copy)
     }
 
     /// Up to `count` words with the greatest cosine similarity to a vector, the best first.
     pub fn nearest_to_vector(&self, vector: &[f32], count: usize) -> Result<Vec<Neighbour>> {
-        let (len, size) = (vector.len(), self.vector_size());
-        require!(len == size, "vector", format!("of {len} floats"), "have {size}");
-        for (index, &value) in vector.iter().enumerate() {
-            require!(value.is_finite(), format!("vector[{index}]"), value, "be finite");
+        self.search(Query::Vector(vector), count, try_copy)
+    }
+
+    /// Checks the query, and hands `deliver` up to `count` neighbours.
+    pub(crate) fn search<R>(
+        &self,
+        query: Query,
+        count: usize,
+        deliver: impl FnOnce(&[Neighbour]) -> Result<R>,
+    ) -> Result<R> {
+        let size = self.vector_size();
+        match query {
+            Query::Word(word) => self.check_word("word", word)?,
+            Query::Analogy(words) => {
+                for (name, word) in ["a", "b", "c"].into_iter().zip(words) {
+                    self.check_word(name, word)?;
+                }
+            }
+            Query::Vector(vector) => {
+                let len = vector.len();
+                require!(len == size, "vector", format!("of {len} floats"), "have {size}");
+                for (index, &value) in vector.iter().enumerate() {
+                    require!(value.is_finite(), format!("vector[{index}]"), value, "be finite");
+                }
+            }
         }
-        self.space().nearest(vector, &[], count)
+        let vectors = Matrix::dense(self.vectors(), self.word_count(), size);
+        Space { vectors, inverse_norms: &self.inverse_norms }.nearest(query, count, deliver)
     }
 
     fn check_word(&self, name: &str, word: u32) -> Result<()> {
         let words = self.word_count();
         require!((word as usize) < words, name, word, "be below the number of words, {words}");
         Ok(())
-    }
-
-    fn space(&self) -> Space<'_> {
-        let vectors = Matrix::dense(self.vectors(), self.word_count(), self.vector_size());
-        Space { vectors, inverse_norms: &self.inverse_norms }
     }
 
     fn refresh_norms(&mut self) {

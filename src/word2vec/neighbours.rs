@@ -1,8 +1,10 @@
 //! The nearest words by cosine similarity.
 
+use bytemuck::{Pod, Zeroable};
+
 use crate::gemm::{self, Epilogue, Input, Operand, Output};
 use crate::isa::dispatch;
-use crate::runtime::{Error, Result};
+use crate::runtime::{Result, scratch};
 use crate::vector;
 use crate::view::{Matrix, blocks};
 
@@ -10,12 +12,22 @@ use crate::view::{Matrix, blocks};
 const BLOCK: usize = 1024;
 
 /// A word near another.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct Neighbour {
     /// The word's number.
     pub word: u32,
     /// The cosine of the angle between the two vectors.
     pub similarity: f32,
+}
+
+/// What neighbours are near to. The words that it names are none of them.
+#[derive(Clone, Copy)]
+pub enum Query<'a> {
+    Word(u32),
+    /// b - a + c, with each of the three scaled to length 1.
+    Analogy([u32; 3]),
+    Vector(&'a [f32]),
 }
 
 /// 1 / length, or 0 for a vector of zeros.
@@ -32,57 +44,80 @@ pub struct Space<'a> {
 }
 
 impl Space<'_> {
-    /// The other words that are nearest to a weighted sum of some words' unit vectors.
-    pub fn nearest_to_sum<const N: usize>(
+    /// Hands `deliver` the `count` words that are most similar to a valid query, the best first,
+    /// without those whose vectors are not finite. Of two that tie, the lower number comes first.
+    pub fn nearest<R>(
         self,
-        terms: [(f64, u32); N],
+        query: Query,
         count: usize,
-    ) -> Result<Vec<Neighbour>> {
-        let component = |col| {
+        deliver: impl FnOnce(&[Neighbour]) -> Result<R>,
+    ) -> Result<R> {
+        let (size, count) = (self.vectors.cols(), count.min(self.vectors.rows()));
+        scratch::with(size + 2 * (2 * count + BLOCK), |scratch| {
+            let (unit, best) = scratch.split_at_mut(size);
+            let named: &[u32] = match &query {
+                Query::Word(word) => {
+                    self.add_up(&[(1.0, *word)], unit);
+                    std::slice::from_ref(word)
+                }
+                Query::Analogy(words @ [a, b, c]) => {
+                    self.add_up(&[(1.0, *b), (-1.0, *a), (1.0, *c)], unit);
+                    words
+                }
+                Query::Vector(vector) => {
+                    unit.copy_from_slice(vector);
+                    &[]
+                }
+            };
+            let scale = inverse_norm(unit);
+            unit.iter_mut().for_each(|x| *x = (f64::from(*x) * scale) as f32);
+            deliver(self.select(unit, named, count, bytemuck::cast_slice_mut(best))?)
+        })?
+    }
+
+    /// A weighted sum of some words' unit vectors.
+    fn add_up(self, terms: &[(f64, u32)], sum: &mut [f32]) {
+        for (col, component) in sum.iter_mut().enumerate() {
             let term = |&(weight, word): &(f64, u32)| {
                 weight
                     * self.inverse_norms[word as usize]
                     * f64::from(self.vectors.get(word as usize, col))
             };
-            terms.iter().map(term).sum::<f64>() as f32
-        };
-        let sum = Vec::from_iter((0..self.vectors.cols()).map(component));
-        self.nearest(&sum, &terms.map(|(_, word)| word), count)
+            *component = terms.iter().map(term).sum::<f64>() as f32;
+        }
     }
 
-    /// The `count` words that are most similar to `query`, the best first, without `excluded` and
-    /// those whose vectors are not finite. Of two that tie, the lower number comes first.
-    pub fn nearest(self, query: &[f32], excluded: &[u32], count: usize) -> Result<Vec<Neighbour>> {
-        let scale = inverse_norm(query);
-        let unit: Vec<f32> = query.iter().map(|&x| (f64::from(x) * scale) as f32).collect();
-        let query = Input::F32(Matrix::dense(&unit[..], 1, unit.len()));
+    /// The nearest to a unit vector, found in `best`, which has room for twice as many and a block.
+    fn select<'b>(
+        self,
+        unit: &[f32],
+        excluded: &[u32],
+        count: usize,
+        best: &'b mut [Neighbour],
+    ) -> Result<&'b [Neighbour]> {
+        let query = Input::F32(Matrix::dense(unit, 1, unit.len()));
         let better_first = |a: &Neighbour, b: &Neighbour| {
             b.similarity.total_cmp(&a.similarity).then(a.word.cmp(&b.word))
         };
-
-        let count = count.min(self.vectors.rows());
-        let mut best = Vec::new();
-        best.try_reserve_exact(2 * count + BLOCK)
-            .map_err(|_| Error::out_of_memory::<Neighbour>(2 * count + BLOCK))?;
-        let (mut products, mut bar) = ([0.0; BLOCK], f32::NEG_INFINITY);
+        let (mut products, mut len, mut bar) = ([0.0; BLOCK], 0, f32::NEG_INFINITY);
         for words in blocks(0..self.vectors.rows(), BLOCK) {
             let output = Output::F32(Matrix::dense(&mut products[..], 1, words.len()));
             let others = Input::F32(self.vectors.row_block(words.clone()).transposed());
             gemm::multiply(query, Operand::Plain(others), &Epilogue::plain(output))?;
-            for (word, product) in words.zip(products) {
-                let (similarity, word) = (self.similarity(&unit, word, product), word as u32);
+            for (word, &product) in words.zip(&products) {
+                let (similarity, word) = (self.similarity(unit, word, product), word as u32);
                 if similarity > bar && similarity.is_finite() && !excluded.contains(&word) {
-                    best.push(Neighbour { word, similarity });
+                    best[len] = Neighbour { word, similarity };
+                    len += 1;
                 }
             }
-            if best.len() > 2 * count {
-                bar = best.select_nth_unstable_by(count, better_first).1.similarity;
-                best.truncate(count);
+            if len > 2 * count {
+                bar = best[..len].select_nth_unstable_by(count, better_first).1.similarity;
+                len = count;
             }
         }
-        best.sort_unstable_by(better_first);
-        best.truncate(count);
-        Ok(best)
+        best[..len].sort_unstable_by(better_first);
+        Ok(&best[..len.min(count)])
     }
 
     /// The cosine between a unit vector and a word's, given their product in floats.

@@ -11,7 +11,7 @@ use super::vocabulary::Vocabulary;
 use super::{Cuts, HuffmanTree, Lexicon, Noise, Random, Sentences};
 use super::{Word2VecOptions, Word2VecProgress};
 use crate::isa::LINE;
-use crate::runtime::{AlignedBuffer, Error, Result, TryPush, crew, require};
+use crate::runtime::{AlignedBuffer, Error, Result, TryPush, crew, require, try_copy};
 use crate::view::{Matrix, MatrixMut};
 
 /// What training needs besides the words and their vectors.
@@ -100,7 +100,8 @@ impl Trainer {
             let produce = |submit: &mut dyn FnMut(Job) -> Result<()>| {
                 for_each_batch(corpus, lexicon, |sentences| {
                     let alpha = options.alpha_at(epoch, read as f64 / words as f64);
-                    let (tokens, offsets) = (sentences.all().to_vec(), sentences.offsets.to_vec());
+                    let (tokens, offsets) =
+                        (try_copy(sentences.all())?, try_copy(sentences.offsets)?);
                     read += tokens.len() as u64;
                     progress().alpha = alpha;
                     submit(Job { tokens, offsets, alpha, random: Random(seeds.u64(..1 << 48)) })

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::Lexicon;
 use super::corpus::{self, Corpus};
 use super::progress::{Observer, count_words};
-use crate::runtime::{Error, Result, TryPush, try_zeroed};
+use crate::runtime::{Error, Result, TryPush, require_headroom, try_zeroed};
 
 /// Words, numbered by falling count. Of two with the same count, the one seen later comes first.
 pub struct Vocabulary {
@@ -17,6 +17,7 @@ pub struct Vocabulary {
 impl Vocabulary {
     /// The words that occur at least `min_count` times in a corpus. There is at least one.
     pub fn read(corpus: &mut dyn Corpus, min_count: u64, observer: Observer) -> Result<Self> {
+        require_headroom()?;
         let (mut seen, mut tallies) = (Lexicon::default(), Vec::<u64>::new());
         count_words(corpus, observer, |word| {
             match tallies.get_mut(seen.insert(word)? as usize) {

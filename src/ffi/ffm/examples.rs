@@ -74,6 +74,7 @@ impl LkFfmExamples {
 /// Each line is `label field:feature:value ...`. Labels are 0 and 1, or -1 and +1; they become 0
 /// and 1. Blank lines, tabs, any line ending and a byte-order mark are accepted. Anything else that
 /// does not fit, and a file without examples, is `LK_MALFORMED_FILE`, with the line in the message.
+/// An entry has at most 65535 bytes; only memory limits a line or the file.
 ///
 /// # Safety
 /// `path` is a C string, and `data` and `examples` are writable.

@@ -24,7 +24,7 @@ pub unsafe extern "C" fn lk_ffm_new(
 ) -> LkStatus {
     // SAFETY: the caller vouches for both pointers.
     with_status("lk_ffm_new", || unsafe {
-        let options = options::read(options)?.map(FfmOptions::from).unwrap_or_default();
+        let options = options::read(options)?.as_ref().map(FfmOptions::from).unwrap_or_default();
         create("model", model, || Ffm::new(options).map(LkFfm))
     })
 }
@@ -117,7 +117,8 @@ pub unsafe extern "C" fn lk_ffm_save(model: *const LkFfm, path: *const c_char) -
 
 /// Reads a saved model into `*model`. On the machine that saved it, it predicts the same bits.
 /// A file that is truncated, or is no such model, is `LK_MALFORMED_FILE`, and one in a later format
-/// is `LK_UNSUPPORTED`.
+/// is `LK_UNSUPPORTED`. A header has at most 1 MiB, and one that promises more than the file's
+/// length is refused at once.
 ///
 /// # Safety
 /// `path` is a C string, and `model` is writable.

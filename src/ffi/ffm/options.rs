@@ -1,5 +1,7 @@
 //! The settings of a model.
 
+use std::mem::offset_of;
+
 use super::LkFfm;
 use crate::ffi::lanekit::LkStatus;
 use crate::ffi::support::arguments::reference;
@@ -40,6 +42,11 @@ pub struct LkFfmOptions {
     /// loss on it, and the model keeps the weights of its best epoch, also if all epochs ran. With
     /// 0 that loss is only reported. Default 1.
     pub patience: u32,
+}
+
+// SAFETY: it starts with its size, and holds only numbers and pointers that may be NULL.
+unsafe impl options::Options for LkFfmOptions {
+    const FIRST_SIZE: usize = offset_of!(Self, patience) + size_of::<u32>();
 }
 
 /// Fills `options` with the defaults, which are ML.NET's where it has the setting. `size` is

@@ -3,8 +3,7 @@
 use std::ffi::c_int;
 
 use super::indices::{ANY, out_of_range};
-use super::routine::UNSTATED;
-use crate::ffi::support::arguments::{at_least, floats, output, slice, span};
+use crate::ffi::support::arguments::{MAX_ELEMENTS, at_least, elements, output, slice, span};
 use crate::ffi::support::or_neutral;
 use crate::ffm::{self, Entries, Parameters, Shape, Step};
 use crate::runtime::Result;
@@ -149,12 +148,12 @@ impl<'a> Example<'a> {
                 values: slice("featureValues", values, count)?,
             }
         };
-        let sums_len = floats("latentSum", [shape.fields, shape.fields, dim])?;
-        // Any `int` that is not negative, unless its row would lie beyond the address space.
+        let sums_len = elements("latentSum", [shape.fields, shape.fields, dim])?;
+        // Any `int` that is not negative, unless its row would lie beyond the longest array.
         let features = match shape.row_len().max(1) {
             _ if count == 0 => 0,
-            len if len <= UNSTATED / ANY => ANY,
-            len => UNSTATED / len,
+            len if len <= MAX_ELEMENTS / ANY => ANY,
+            len => MAX_ELEMENTS / len,
         };
         Ok(Self { shape, entries, features, sums_len })
     }

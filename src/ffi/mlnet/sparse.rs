@@ -2,8 +2,9 @@
 
 use std::ffi::c_int;
 
+use super::indices::{ANY, out_of_range};
 use super::routine::routine;
-use crate::ffi::support::arguments::at_least;
+use crate::ffi::support::arguments::{at_least, elements, slice, span};
 use crate::ffi::support::or_neutral;
 use crate::vector::sparse;
 
@@ -109,11 +110,12 @@ pub unsafe extern "C" fn ZeroMatrixItemsCore(
     cidx: c_int,
 ) {
     let _ = c;
-    if cidx > 0 && (ccol < 1 || cfltRow < ccol) {
-        return refuse_rows(ccol, cfltRow);
-    }
     // SAFETY: the caller vouches for the arrays.
     unsafe {
+        // Only rows that are nearly all padding can take an index past the longest array.
+        if cidx > 0 && (ccol < 1 || cfltRow < ccol || cfltRow >> 15 >= ccol) {
+            return clear_in_unusual_rows(dst, ccol, cfltRow, idx, cidx);
+        }
         routine!(
             "ZeroMatrixItemsCore", [ccol: c_int, cfltRow: c_int], cidx, [], idx => [dst],
             |isa| { sparse::clear_in_rows(idx, ccol as usize, (cfltRow - ccol) as usize, dst) }
@@ -121,10 +123,26 @@ pub unsafe extern "C" fn ZeroMatrixItemsCore(
     }
 }
 
+/// # Safety
+/// As for `ZeroMatrixItemsCore`, and `count` is positive.
 #[cold]
 #[inline(never)]
-extern "C" fn refuse_rows(cols: c_int, stride: c_int) {
-    or_neutral("ZeroMatrixItemsCore", (), || {
-        at_least(at_least(1, "ccol", cols)?, "cfltRow", stride).map(drop)
+unsafe extern "C" fn clear_in_unusual_rows(
+    dst: *mut f32,
+    cols: c_int,
+    stride: c_int,
+    idx: *const c_int,
+    count: c_int,
+) {
+    // SAFETY: the caller vouches for the arrays.
+    or_neutral("ZeroMatrixItemsCore", (), || unsafe {
+        let cols = at_least(1, "ccol", cols)?;
+        let stride = at_least(cols, "cfltRow", stride)?;
+        let indices = slice("idx", idx.cast(), count as usize)?;
+        out_of_range("idx", indices, ANY).map_or(Ok(()), Err)?;
+        let rows = indices.iter().max().map_or(0, |&last| last as usize / cols + 1);
+        let dst = span("dst", dst, elements("dst", [rows, stride])?)?;
+        sparse::clear_in_rows(indices, cols, stride - cols, dst);
+        Ok(())
     });
 }

@@ -6,7 +6,7 @@ use super::{SimdBool, SimdConvolutionActivationType, SimdFalse};
 use crate::dense::Parameters;
 use crate::ffi::support::activation::Kind;
 use crate::ffi::support::arguments::{
-    self, floats, matrix, reference, reference_mut, slice, unless_null,
+    self, elements, matrix, reference, reference_mut, slice, unless_null,
 };
 use crate::gemm::{Input, Operand, Output, Packed, Storage};
 use crate::runtime::{Error, Result, require, trace};
@@ -51,12 +51,14 @@ impl Context {
             require!(size >= 1, name, size, "be at least 1");
         }
         for ((first, rows), (second, cols)) in [(m, k), (m, n), (k, n)] {
-            floats(&format!("{first} * {second}"), [rows, cols])?;
+            // Only a refusal pays for formatting the name.
+            elements("", [rows, cols])
+                .or_else(|_| elements(&format!("{first} * {second}"), [rows, cols]))?;
         }
         let activation = settings.activation.kind()?;
         let constant = settings.constant != SimdFalse;
         let weights = constant.then(|| Packed::zeroed(k.1, n.1, settings.storage)).transpose()?;
-        Ok(Box::into_raw(Box::new(Self { settings, activation, weights, parameters: None })).cast())
+        Ok(arguments::handle(Self { settings, activation, weights, parameters: None })?.cast())
     }
 
     /// # Safety

@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use crate::ffi::support::arguments::{floats, matrix, slice};
+use crate::ffi::support::arguments::{elements, matrix, slice};
 use crate::ffi::support::or_neutral;
 use crate::gemm::int8::{self, Summation};
 use crate::runtime::trace;
@@ -85,8 +85,8 @@ pub unsafe extern "C" fn SimdSynetInnerProduct8i(
         if M == 0 || N == 0 {
             return Ok(());
         }
-        let src = slice("src", src, floats("src", [M, K])?)?;
-        let weight = slice("weight", weight, floats("weight", [N, K])?)?;
+        let src = slice("src", src, elements("src", [M, K])?)?;
+        let weight = slice("weight", weight, elements("weight", [N, K])?)?;
         let dst = matrix("dst", dst, M, N)?;
         let how = match compatibility.0 & SimdSynetCompatibility8iMask.0 {
             0 => Summation::Exact,

@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use super::SimdTensorFormatType;
 use crate::elementwise::{self, Add, Broadcast, Combination, Operation, Prelu};
-use crate::ffi::support::arguments::{floats, slice, span};
+use crate::ffi::support::arguments::{elements, slice, span};
 use crate::ffi::support::or_neutral;
 use crate::runtime::{Error, require, trace};
 use crate::tensor::{Layout, Tensor};
@@ -62,7 +62,7 @@ unsafe fn per_channel(
     // SAFETY: the caller vouches for the arrays.
     or_neutral(function, (), || unsafe {
         let (extents, axis) = format.axes(channels, spatial)?;
-        let len = floats("channels * spatial", extents)?;
+        let len = elements("channels * spatial", extents)?;
         if len == 0 {
             return Ok(());
         }

@@ -2,7 +2,7 @@
 
 use super::SimdTensorFormatType;
 use crate::dense::{Normalisation, Placement};
-use crate::ffi::support::arguments::{floats, matrix, scalar, span};
+use crate::ffi::support::arguments::{elements, matrix, scalar, span};
 use crate::ffi::support::or_neutral;
 use crate::runtime::trace;
 use crate::view::{Bf16, Element, blocks};
@@ -74,7 +74,7 @@ unsafe fn normalise<T: Element>(
         if sizes.contains(&0) {
             return Ok(());
         }
-        floats("batch * channels * spatial", sizes)?;
+        elements("batch * channels * spatial", sizes)?;
         let src = matrix("src", src, batch * rows, cols)?;
         let (scale, shift) = (span("scale", scale, channels)?, span("shift", shift, channels)?);
         let normalisation = Normalisation { scale, shift, epsilon: scalar("eps", eps)? };

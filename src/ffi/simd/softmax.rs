@@ -1,6 +1,6 @@
 //! Softmax.
 
-use crate::ffi::support::arguments::{floats, span};
+use crate::ffi::support::arguments::{elements, span};
 use crate::ffi::support::or_neutral;
 use crate::runtime::trace;
 use crate::softmax::{self, Softmax};
@@ -65,7 +65,7 @@ unsafe fn along_middle<T: Typed>(function: &str, src: *const T, extents: [usize;
         if extents.contains(&0) {
             return Ok(());
         }
-        let len = floats("outer * count * inner", extents)?;
+        let len = elements("outer * count * inner", extents)?;
         // SAFETY: the caller vouches for the arrays.
         let (src, dst) = unsafe { (span("src", src, len)?, span("dst", dst, len)?) };
         let layout = &Layout::dense(&extents);

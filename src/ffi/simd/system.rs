@@ -2,13 +2,13 @@
 
 use std::ffi::{CString, c_char, c_int};
 use std::ptr;
-use std::sync::atomic::{AtomicPtr, Ordering};
 
 use super::{SimdBool, SimdFalse};
+use crate::ffi::simd7::SimdCpuInfoHvx;
 use crate::ffi::support::or_neutral;
 use crate::isa::cpu::{self, Extensions};
 use crate::isa::float_mode::FloatMode;
-use crate::runtime;
+use crate::runtime::{self, Leaked, require, require_headroom};
 
 /// What `SimdCpuDesc` describes.
 #[repr(transparent)]
@@ -58,27 +58,26 @@ pub extern "C" fn SimdVersion() -> *const c_char {
     concat!("6.2.159.lanekit-", env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
-/// The CPU's model name as a static string, empty if unknown. NULL for any other `type`.
+/// The CPU's model name as a static string, empty if unknown. NULL if refused, as any other
+/// `type` is.
 #[unsafe(no_mangle)]
 pub extern "C" fn SimdCpuDesc(r#type: SimdCpuDescType) -> *const c_char {
-    static MODEL: AtomicPtr<c_char> = AtomicPtr::new(ptr::null_mut());
+    static MODEL: Leaked<CString> = Leaked::none();
     or_neutral("SimdCpuDesc", ptr::null(), || {
-        if r#type != SimdCpuDescModel {
-            return Ok(ptr::null());
-        }
-        // No lock, which `fork` could leave held. Threads that race leak a copy each.
-        if MODEL.load(Ordering::Acquire).is_null() {
-            let name = CString::new(cpu::model_name()).unwrap_or_default();
-            MODEL.store(name.into_raw(), Ordering::Release);
-        }
-        Ok(MODEL.load(Ordering::Acquire).cast_const())
+        require!(r#type == SimdCpuDescModel, "type", r#type.0, "be 0 (Model)");
+        let read =
+            || require_headroom().map(|()| CString::new(cpu::model_name()).unwrap_or_default());
+        Ok(MODEL.get_or_try(read)?.as_ptr())
     })
 }
 
-/// A fact about the machine, whichever back end is in use. 0 for an unknown `type`.
+/// A fact about the machine, whichever back end is in use. Types 14 to 17 are those of
+/// `simd7.h`. 0 if refused, as any other is.
 #[unsafe(no_mangle)]
 pub extern "C" fn SimdCpuInfo(r#type: SimdCpuInfoType) -> u64 {
     or_neutral("SimdCpuInfo", 0, || {
+        require!((0..=SimdCpuInfoHvx).contains(&r#type.0), "type", r#type.0, "lie in 0 to 17");
+        require_headroom()?;
         Ok(match r#type {
             SimdCpuInfoSockets => cpu::sockets() as u64,
             SimdCpuInfoCores => cpu::cores() as u64,

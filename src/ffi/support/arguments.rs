@@ -15,8 +15,15 @@ use std::ptr::NonNull;
 
 use bytemuck::Pod;
 
-use crate::runtime::{Error, Result, cold, require};
+use crate::runtime::{Error, Result, cold, require, require_headroom};
 use crate::view::{Matrix, Span};
+
+/// The most elements of an array, with its gaps. That many floats exceed the address space of a
+/// process, and no arithmetic on such sizes overflows.
+pub const MAX_ELEMENTS: usize = 1 << if usize::BITS == 64 { 46 } else { usize::BITS - 5 };
+
+/// Linux's own limit.
+const MAX_PATH_BYTES: usize = 4096;
 
 /// A count that C passes as an `int`.
 #[inline(always)]
@@ -25,24 +32,24 @@ pub fn at_least(least: usize, name: &str, value: c_int) -> Result<usize> {
     Ok(value as usize)
 }
 
-/// The product of sizes, if an array of that many floats can exist.
+/// The product of sizes, if an array may have that many elements.
 #[inline(always)]
-pub fn floats<const N: usize>(name: &str, sizes: [usize; N]) -> Result<usize> {
+pub fn elements<const N: usize>(name: &str, sizes: [usize; N]) -> Result<usize> {
     let product = sizes.into_iter().try_fold(1, usize::checked_mul);
     product
-        .filter(|&len| fits::<f32>(len))
+        .filter(|&len| fits(len))
         .ok_or_else(|| cold(move || too_large(name, format_args!("{sizes:?}"))))
 }
 
-/// Whether an array of `len` elements can exist.
+/// Whether an array may have `len` elements.
 #[inline(always)]
-pub fn fits<T>(len: usize) -> bool {
-    len <= isize::MAX as usize / size_of::<T>()
+pub fn fits(len: usize) -> bool {
+    len <= MAX_ELEMENTS
 }
 
 #[cold]
 fn too_large(name: &str, size: impl Display) -> Error {
-    Error::invalid(name, format_args!("of size {size}"), "fit in the address space")
+    Error::invalid(name, format_args!("of size {size}"), "have at most 2^46 elements")
 }
 
 /// The pointer, if `len` elements can be there.
@@ -50,7 +57,7 @@ fn too_large(name: &str, size: impl Display) -> Error {
 pub fn checked<T>(name: &str, pointer: *const T, len: usize) -> Result<*mut T> {
     if len == 0 {
         Ok(NonNull::dangling().as_ptr())
-    } else if !pointer.is_null() && pointer.is_aligned() && fits::<T>(len) {
+    } else if !pointer.is_null() && pointer.is_aligned() && fits(len) {
         Ok(pointer.cast_mut())
     } else {
         Err(unusable(name, pointer.addr(), align_of::<T>(), len))
@@ -137,7 +144,7 @@ pub unsafe fn matrix<'a, Access: Copy, T: Pod>(
     cols: usize,
 ) -> Result<Matrix<'a, Access, T>> {
     // SAFETY: see the module's documentation.
-    Ok(Matrix::dense(unsafe { span(name, pointer, floats(name, [rows, cols])?) }?, rows, cols))
+    Ok(Matrix::dense(unsafe { span(name, pointer, elements(name, [rows, cols])?) }?, rows, cols))
 }
 
 /// A row-major matrix whose rows start `stride` floats apart.
@@ -150,9 +157,9 @@ pub unsafe fn strided<'a, Access: Copy>(
 ) -> Result<Matrix<'a, Access>> {
     let stride = if rows <= 1 || cols == 0 { cols } else { stride };
     require!(stride >= cols, stride_name, stride, "be at least the length of a row, {cols}");
-    floats(name, [rows, cols])?;
+    elements(name, [rows, cols])?;
     let reach = rows.saturating_mul(stride);
-    require!(fits::<f32>(reach), stride_name, stride, "leave {rows} rows within the address space");
+    require!(fits(reach), stride_name, stride, "leave {rows} rows within 2^46 elements");
     let len = reach.saturating_sub(stride - cols);
     // SAFETY: see the module's documentation; a matrix touches no gap.
     Ok(Matrix::with_stride(unsafe { span(name, pointer, len) }?, rows, cols, stride))
@@ -169,20 +176,27 @@ pub unsafe fn scalar(name: &str, pointer: *const f32) -> Result<f32> {
 pub unsafe fn text<'a>(name: &str, pointer: *const c_char) -> Result<&'a str> {
     // SAFETY: see the module's documentation.
     let text = unsafe { CStr::from_ptr(checked(name, pointer, 1)?) };
-    text.to_str().map_err(|_| Error::invalid(name, format_args!("{text:?}"), "be UTF-8"))
+    text.to_str().map_err(|_| {
+        let start = &text.to_bytes()[..text.count_bytes().min(60)];
+        Error::invalid(name, format_args!("\"{}\"", start.escape_ascii()), "be UTF-8")
+    })
 }
 
 /// A NUL-terminated path: any bytes on Unix, and UTF-8 elsewhere.
 pub unsafe fn path<'a>(name: &str, pointer: *const c_char) -> Result<&'a Path> {
-    #[cfg(unix)]
-    {
-        use std::os::unix::ffi::OsStrExt;
-        // SAFETY: see the module's documentation.
-        let bytes = unsafe { CStr::from_ptr(checked(name, pointer, 1)?) }.to_bytes();
-        Ok(Path::new(std::ffi::OsStr::from_bytes(bytes)))
-    }
-    #[cfg(not(unix))]
     // SAFETY: see the module's documentation.
+    let bytes = unsafe { CStr::from_ptr(checked(name, pointer, 1)?) }.to_bytes();
+    let len = bytes.len();
+    require!(
+        len <= MAX_PATH_BYTES,
+        name,
+        format!("{len} bytes long"),
+        "have at most {MAX_PATH_BYTES}"
+    );
+    #[cfg(unix)]
+    return Ok(Path::new(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes)));
+    #[cfg(not(unix))]
+    // SAFETY: likewise.
     unsafe { text(name, pointer) }.map(Path::new)
 }
 
@@ -194,8 +208,13 @@ pub unsafe fn create<T>(
 ) -> Result<()> {
     // SAFETY: see the module's documentation.
     let target = unsafe { output(name, target) }?;
-    target.write(Box::into_raw(Box::new(make()?)));
+    target.write(handle(make()?)?);
     Ok(())
+}
+
+/// A handle that owns `value`.
+pub fn handle<T>(value: T) -> Result<*mut T> {
+    require_headroom().map(|()| Box::into_raw(Box::new(value)))
 }
 
 /// Frees a handle that came from a `Box`, and ignores NULL.

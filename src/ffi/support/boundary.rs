@@ -3,7 +3,10 @@
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::ffi::{CString, c_char};
+use std::fmt::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use arrayvec::ArrayString;
 
 use crate::ffi::lanekit::*;
 use crate::runtime::{Error, Result};
@@ -11,6 +14,8 @@ use crate::runtime::{Error, Result};
 thread_local! {
     static STATUS: Cell<LkStatus> = const { Cell::new(LK_OK) };
     static MESSAGE: RefCell<Option<CString>> = const { RefCell::new(None) };
+    /// Stands in for the message unless it is empty, when the heap may have no room for one.
+    static SHORTAGE: RefCell<ArrayString<128>> = const { RefCell::new(ArrayString::new_const()) };
     #[cfg(feature = "internals")]
     static LISTENER: Cell<Option<fn(&str)>> = const { Cell::new(None) };
 }
@@ -49,7 +54,7 @@ fn record_error(function: &str, error: Error) -> LkStatus {
     let status = match error {
         Error::InvalidArgument(_) => LK_INVALID_ARGUMENT,
         Error::Unsupported(_) => LK_UNSUPPORTED,
-        Error::OutOfMemory { .. } => LK_OUT_OF_MEMORY,
+        Error::OutOfMemory { .. } => return record_shortage(function, error),
         Error::Io { .. } => LK_IO_FAILED,
         Error::Malformed(_) => LK_MALFORMED_FILE,
         Error::Cancelled => LK_CANCELLED,
@@ -63,8 +68,18 @@ fn record_panic(function: &str, panic: Box<dyn Any + Send>) -> LkStatus {
     record(LK_INTERNAL_ERROR, format!("{function}: internal error: {}", text.unwrap_or("a panic")))
 }
 
+fn record_shortage(function: &str, error: Error) -> LkStatus {
+    let mut message = ArrayString::new();
+    let written = write!(message, "{function}: {error}\0");
+    debug_assert!(written.is_ok());
+    SHORTAGE.set(message);
+    STATUS.set(LK_OUT_OF_MEMORY);
+    LK_OUT_OF_MEMORY
+}
+
 fn record(status: LkStatus, message: String) -> LkStatus {
     STATUS.set(status);
+    SHORTAGE.take();
     // The slot is gone only while the thread exits.
     let _ = MESSAGE.try_with(|slot| slot.replace(CString::new(message.replace('\0', " ")).ok()));
     status
@@ -72,6 +87,9 @@ fn record(status: LkStatus, message: String) -> LkStatus {
 
 /// The text of this thread's latest refusal, valid until the next one.
 pub fn last_error() -> *const c_char {
+    if let Some(text) = SHORTAGE.with_borrow(|text| text.ends_with('\0').then(|| text.as_ptr())) {
+        return text.cast();
+    }
     let message = MESSAGE.try_with(|slot| slot.borrow().as_ref().map(|message| message.as_ptr()));
     message.ok().flatten().unwrap_or(c"".as_ptr())
 }

@@ -2,7 +2,7 @@
 //! the time of reading the descriptors in full, which shows up to a few thousand elements.
 
 use super::arguments::fits;
-use super::descriptor::{dtype_of, first_element};
+use super::descriptor::{MAX_BYTE_OFFSET, dtype_of, first_element};
 use crate::ffi::lanekit::{LK_DEVICE_CPU, LkTensor};
 use crate::runtime::is_tracing;
 use crate::tensor::MAX_RANK;
@@ -31,7 +31,7 @@ impl<const INPUTS: usize> Alike<INPUTS> {
     pub unsafe fn spans<'a, T: Typed>(&self) -> Option<Spans<'a, T, INPUTS>> {
         let bits = self.inputs.iter().fold(self.output.addr(), |bits, input| bits | input.addr());
         let usable =
-            self.dtype == T::DTYPE && bits.is_multiple_of(size_of::<T>()) && fits::<T>(self.len);
+            self.dtype == T::DTYPE && bits.is_multiple_of(size_of::<T>()) && fits(self.len);
         // SAFETY: the caller vouches for the elements.
         usable.then(|| unsafe {
             let inputs = self.inputs.map(|input| Span::from_raw(input.cast(), self.len));
@@ -95,5 +95,6 @@ unsafe fn plain<'a>(pointer: *const LkTensor) -> Option<&'a LkTensor> {
     let tensor = if pointer.is_aligned() { unsafe { pointer.as_ref() } } else { None }?;
     let present = !tensor.data.is_null() && !tensor.shape.is_null();
     let aligned = tensor.shape.is_aligned() && tensor.strides.is_aligned();
-    (present && aligned && tensor.device.device_type == LK_DEVICE_CPU).then_some(tensor)
+    let near = tensor.byte_offset <= MAX_BYTE_OFFSET;
+    (present && aligned && near && tensor.device.device_type == LK_DEVICE_CPU).then_some(tensor)
 }

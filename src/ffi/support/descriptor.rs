@@ -2,11 +2,11 @@
 
 use std::fmt::{self, Display};
 
-use super::arguments::{reference, slice, span};
+use super::arguments::{fits, reference, slice};
 use crate::ffi::lanekit::*;
 use crate::runtime::{Error, Result, cold, require};
 use crate::tensor::{Layout, MAX_RANK, Tensor, TensorMut};
-use crate::view::{Axis, Dtype};
+use crate::view::{Axis, Dtype, Span};
 
 /// `require!` for the shape of a [`Descriptor`].
 macro_rules! require_shape {
@@ -16,6 +16,12 @@ macro_rules! require_shape {
 }
 
 pub(crate) use require_shape;
+
+/// The address of an empty tensor, which is aligned for every type.
+const NOWHERE: *const u8 = std::ptr::dangling::<u64>().cast();
+
+/// The bytes of the longest array of floats.
+pub(super) const MAX_BYTE_OFFSET: u64 = 1 << 48;
 
 /// The address of the element whose indices are all 0.
 #[inline(always)]
@@ -48,13 +54,13 @@ impl<'a> Descriptor<'a> {
         let shape =
             unsafe { slice("shape", raw.shape, ndim) }.map_err(|error| within(name, error))?;
 
-        let mut count = 1u64;
+        let mut count = 1usize;
         for (axis, &extent) in shape.iter().enumerate() {
             require!(extent >= 0, format!("{name}->shape[{axis}]"), extent, "be at least 0");
-            count = count.saturating_mul(extent as u64);
+            count = count.saturating_mul(extent.try_into().unwrap_or(usize::MAX));
         }
-        let descriptor = Self { name, shape, count: count as usize, dtype, raw };
-        require_shape!(count <= isize::MAX as u64, descriptor, "have fewer than 2^63 elements");
+        let descriptor = Self { name, shape, count, dtype, raw };
+        require_shape!(fits(count), descriptor, "have at most 2^46 elements");
         Ok(descriptor)
     }
 
@@ -129,6 +135,13 @@ impl<'a> Descriptor<'a> {
                 "not be 0 in an output"
             );
         }
+        // Other overlap goes unseen, but can no longer make a long call of little memory.
+        require!(
+            self.count * self.dtype.size() <= tensor.memory.len(),
+            format!("{}->strides", self.name),
+            format!("{:?}", self.strides().unwrap_or_default()),
+            "keep the elements of an output distinct"
+        );
         Ok(tensor)
     }
 
@@ -139,7 +152,9 @@ impl<'a> Descriptor<'a> {
         let (lowest, len) = if self.count == 0 { (0, 0) } else { self.reach(layout)? };
         layout.origin = lowest.unsigned_abs();
         require!(len == 0 || !raw.data.is_null(), format!("{name}->data"), "NULL", "point to data");
-        let first = first_element(raw);
+        let (offset, first) = (raw.byte_offset, first_element(raw));
+        let near = len == 0 || offset <= MAX_BYTE_OFFSET;
+        require!(near, format!("{name}->byte_offset"), offset, "be at most 2^48");
         let aligned = len == 0 || first.addr() & (size - 1) == 0;
         require!(
             aligned,
@@ -147,8 +162,9 @@ impl<'a> Descriptor<'a> {
             format!("{first:p}"),
             "be a multiple of {size}"
         );
+        let start = first.wrapping_offset(lowest * size as isize);
         // SAFETY: the caller of `read` vouched for the elements, and a tensor touches no gap.
-        let memory = unsafe { span(name, first.wrapping_offset(lowest * size as isize), len) }?;
+        let memory = unsafe { Span::from_raw(if len == 0 { NOWHERE } else { start }, len) };
         Ok(Tensor { memory, dtype, layout })
     }
 
@@ -182,14 +198,13 @@ impl<'a> Descriptor<'a> {
             Some((low.checked_add(down)?, high.checked_add(up)?))
         });
         let reach = ends.and_then(|(low, high)| {
-            let bytes =
-                high.checked_sub(low)?.checked_add(1)?.checked_mul(self.dtype.size() as isize)?;
-            Some((low, bytes as usize))
+            let len = high.checked_sub(low)?.checked_add(1)? as usize;
+            fits(len).then(|| (low, len * self.dtype.size()))
         });
         reach.ok_or_else(|| {
             let strides: Vec<_> = layout.axes.iter().map(|axis| axis.stride).collect();
             let name = format!("{}->strides", self.name);
-            Error::invalid(name, format!("{strides:?}"), "keep the elements in the address space")
+            Error::invalid(name, format!("{strides:?}"), "span at most 2^46 elements")
         })
     }
 }

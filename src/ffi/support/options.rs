@@ -1,30 +1,43 @@
 //! Options structs that can grow. Each starts with its own size as the caller's header gave it.
 //!
 //! A later release adds fields at the end, for which zero means the old behaviour. So a struct from
-//! a newer header is accepted as long as the fields that this release does not know are zero.
+//! an older header is filled up with zeros, and one from a newer header is accepted as long as the
+//! fields that this release does not know are zero.
 
-use super::arguments::{output, reference, slice};
+use std::mem::MaybeUninit;
+
+use super::arguments::{checked, reference, slice};
 use crate::runtime::{Result, require};
 
 /// Far above any real struct, so that an uninitialised size is refused rather than followed.
 const MAX_SIZE: usize = 4096;
 
-fn check_size<T>(name: &str, size: usize) -> Result<()> {
-    let known = size_of::<T>();
-    require!((known..=MAX_SIZE).contains(&size), name, size, "be the size of the struct, {known}");
+/// A struct of options.
+///
+/// # Safety
+/// It starts with a `usize`, and any bytes are a valid value.
+pub unsafe trait Options: Copy {
+    /// Its size in its first release.
+    const FIRST_SIZE: usize;
+}
+
+fn check_size<T: Options>(name: &str, size: usize) -> Result<()> {
+    let valid = (T::FIRST_SIZE..=MAX_SIZE).contains(&size) && size.is_multiple_of(align_of::<T>());
+    require!(valid, name, size, "be the size of the struct, {}", size_of::<T>());
     Ok(())
 }
 
-/// Writes `defaults`, and zeros up to `size` bytes.
+/// Writes as much of `defaults` as `size` bytes hold, and zeros after it.
 ///
 /// # Safety
 /// `options` is NULL or points to `size` writable bytes.
-pub unsafe fn init<T>(options: *mut T, size: usize, defaults: T) -> Result<()> {
+pub unsafe fn init<T: Options>(options: *mut T, size: usize, defaults: T) -> Result<()> {
     check_size::<T>("size", size)?;
-    // SAFETY: the caller vouches for `size` bytes, which cover one `T`.
+    let bytes = checked("options", options, 1)?.cast::<u8>();
+    // SAFETY: the caller vouches for `size` bytes.
     unsafe {
-        output("options", options)?.write(defaults);
-        options.add(1).cast::<u8>().write_bytes(0, size - size_of::<T>());
+        bytes.write_bytes(0, size);
+        bytes.copy_from_nonoverlapping((&raw const defaults).cast(), size.min(size_of::<T>()));
     }
     Ok(())
 }
@@ -32,23 +45,50 @@ pub unsafe fn init<T>(options: *mut T, size: usize, defaults: T) -> Result<()> {
 /// The caller's options, or `None` for NULL.
 ///
 /// # Safety
-/// `T` starts with a `usize`, and `options` is NULL or points to as many bytes as that says.
-pub unsafe fn read<'a, T>(options: *const T) -> Result<Option<&'a T>> {
+/// `options` is NULL or points to as many bytes as its first field says.
+pub unsafe fn read<T: Options>(options: *const T) -> Result<Option<T>> {
     if options.is_null() {
         return Ok(None);
     }
-    // SAFETY: the caller vouches for the size, and then for that many bytes.
+    // SAFETY: the caller vouches for the size, and then for that many bytes. Any make a `T`.
     unsafe {
         let size = *reference("options", options.cast::<usize>())?;
         check_size::<T>("options->struct_size", size)?;
-        let unknown = slice("options", options.add(1).cast::<u8>(), size - size_of::<T>())?;
+        let (bytes, known) = (options.cast::<u8>(), size.min(size_of::<T>()));
         require!(
-            unknown.iter().all(|&byte| byte == 0),
+            slice("options", bytes.add(known), size - known)?.iter().all(|&byte| byte == 0),
             "options->struct_size",
             size,
-            "be {} if later fields are set, as this release does not know them",
-            size_of::<T>()
+            "be {known} if later fields are set, as this release does not know them"
         );
-        reference("options", options).map(Some)
+        let mut copy = MaybeUninit::<T>::zeroed();
+        copy.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(bytes, known);
+        Ok(Some(copy.assume_init()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A size, a field of the first release, and a later one.
+    type Grown = [usize; 3];
+    const WORD: usize = size_of::<usize>();
+
+    // SAFETY: it is all `usize`.
+    unsafe impl Options for Grown {
+        const FIRST_SIZE: usize = 2 * WORD;
+    }
+
+    #[test]
+    fn an_older_struct_is_neither_read_nor_written_past_its_end() {
+        let mut older: Grown = [9; 3];
+        // SAFETY: the array is longer than the size that it is given.
+        unsafe {
+            init(&mut older, 2 * WORD, [2 * WORD, 5, 6]).unwrap();
+            assert_eq!(older, [2 * WORD, 5, 9]);
+            assert_eq!(read(&older).unwrap(), Some([2 * WORD, 5, 0]));
+            assert!(read(&[WORD, 5, 9]).is_err());
+        }
     }
 }

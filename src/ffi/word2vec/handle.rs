@@ -11,7 +11,8 @@ use crate::runtime::{Result, require, trace};
 use crate::word2vec::{Corpus, Word2Vec};
 
 /// Word vectors and what it takes to train them. Words are numbered from 0 by falling count.
-/// Functions that take a `const` model may run on many threads at once.
+/// There are fewer than 2^31 distinct ones, rare ones included. Functions that take a `const` model
+/// may run on many threads at once.
 pub struct LkWord2Vec {
     pub(super) inner: Word2Vec,
     pub(super) progress: LkWord2VecProgressFn,
@@ -67,7 +68,7 @@ unsafe fn new(
 ) -> Result<()> {
     // SAFETY: the caller vouches for both pointers, and for the function in the options.
     unsafe {
-        let options = options::read(options)?.copied().unwrap_or_default();
+        let options = options::read(options)?.unwrap_or_default();
         let LkWord2VecOptions { progress, progress_context, .. } = options;
         create("model", model, || {
             let observer = observer(progress, progress_context);

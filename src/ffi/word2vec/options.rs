@@ -1,6 +1,7 @@
 //! The settings of the trainer.
 
 use std::ffi::c_void;
+use std::mem::offset_of;
 use std::ptr;
 
 use super::LkWord2VecProgressFn;
@@ -59,6 +60,11 @@ pub struct LkWord2VecOptions {
     pub share_negatives: u8,
     /// Must be 0.
     pub reserved: [u8; 3],
+}
+
+// SAFETY: it starts with its size, and holds only numbers and pointers that may be NULL.
+unsafe impl options::Options for LkWord2VecOptions {
+    const FIRST_SIZE: usize = offset_of!(Self, reserved) + size_of::<[u8; 3]>();
 }
 
 /// Fills `options` with the defaults, which are gensim's but for `workers`. `size` is

@@ -7,8 +7,8 @@ use super::LkWord2Vec;
 use crate::ffi::lanekit::LkStatus;
 use crate::ffi::support::arguments::{self, output, reference, slice, slice_mut};
 use crate::ffi::support::{or_neutral, with_status};
-use crate::runtime::{Error, Result};
-use crate::word2vec::{Neighbour, Word2Vec};
+use crate::runtime::{Error, Result, excerpt};
+use crate::word2vec::Query;
 
 /// A word near another.
 #[repr(C)]
@@ -81,7 +81,8 @@ pub unsafe extern "C" fn lk_word2vec_find(
     // SAFETY: the caller vouches for all three pointers.
     with_status("lk_word2vec_find", || unsafe {
         let (model, text) = (reference("model", model)?, arguments::text("text", text)?);
-        let unknown = || Error::invalid("text", format_args!("{text:?}"), "be in the vocabulary");
+        let unknown =
+            || Error::invalid("text", format!("{:?}", excerpt(text)), "be in the vocabulary");
         output("word", word)?.write(model.inner.find(text).ok_or_else(unknown)?);
         Ok(())
     })
@@ -103,7 +104,7 @@ pub unsafe extern "C" fn lk_word2vec_nearest(
 ) -> LkStatus {
     // SAFETY: the caller vouches for all three pointers.
     with_status("lk_word2vec_nearest", || unsafe {
-        answer(model, neighbours, capacity, found, |model| model.nearest(word, capacity))
+        answer(model, neighbours, capacity, found, |_| Ok(Query::Word(word)))
     })
 }
 
@@ -124,7 +125,7 @@ pub unsafe extern "C" fn lk_word2vec_analogy(
 ) -> LkStatus {
     // SAFETY: the caller vouches for all three pointers.
     with_status("lk_word2vec_analogy", || unsafe {
-        answer(model, neighbours, capacity, found, |model| model.analogy([a, b, c], capacity))
+        answer(model, neighbours, capacity, found, |_| Ok(Query::Analogy([a, b, c])))
     })
 }
 
@@ -142,20 +143,20 @@ pub unsafe extern "C" fn lk_word2vec_nearest_to_vector(
 ) -> LkStatus {
     // SAFETY: the caller vouches for all four pointers.
     with_status("lk_word2vec_nearest_to_vector", || unsafe {
-        answer(model, neighbours, capacity, found, |model| {
-            model.nearest_to_vector(slice("vector", vector, model.vector_size())?, capacity)
+        answer(model, neighbours, capacity, found, |size| {
+            slice("vector", vector, size).map(Query::Vector)
         })
     })
 }
 
 /// # Safety
 /// As for `lk_word2vec_nearest`.
-unsafe fn answer(
+unsafe fn answer<'a>(
     model: *const LkWord2Vec,
     neighbours: *mut LkWord2VecNeighbour,
     capacity: usize,
     found: *mut usize,
-    query: impl FnOnce(&Word2Vec) -> Result<Vec<Neighbour>>,
+    query: impl FnOnce(usize) -> Result<Query<'a>>,
 ) -> Result<()> {
     // SAFETY: the caller vouches for all three pointers.
     let (model, neighbours, found) = unsafe {
@@ -165,10 +166,11 @@ unsafe fn answer(
             output("found", found)?,
         )
     };
-    let nearest = query(&model.inner)?;
-    found.write(nearest.len());
-    for (slot, near) in neighbours.iter_mut().zip(nearest) {
-        *slot = LkWord2VecNeighbour { word: near.word, similarity: near.similarity };
-    }
-    Ok(())
+    model.inner.search(query(model.inner.vector_size())?, capacity, |nearest| {
+        found.write(nearest.len());
+        for (slot, near) in neighbours.iter_mut().zip(nearest) {
+            *slot = LkWord2VecNeighbour { word: near.word, similarity: near.similarity };
+        }
+        Ok(())
+    })
 }

@@ -7,17 +7,19 @@ use std::path::Path;
 
 use super::{Word2VecFormat, is_ambiguous};
 use crate::runtime::text::{MAX_WORD_BYTES, decode, without_mark};
-use crate::runtime::{Error, Result};
+use crate::runtime::{Error, MakeRoom, Result, TryPush, excerpt, require_headroom};
 use crate::word2vec::Lexicon;
 use crate::word2vec::options::MAX_SIZE;
 
 /// Room for the longest word and the longest vector, at many more digits than a float has.
 const MAX_LINE_BYTES: usize = 128 * MAX_SIZE;
+const BUFFER_BYTES: usize = 1 << 16;
 
 /// The words, of which there is at least one, and a row of floats for each.
 pub fn load(path: &Path, format: Word2VecFormat) -> Result<(Lexicon, Vec<f32>)> {
+    require_headroom()?;
     let file = File::open(path).map_err(|error| Error::reading(path, error))?;
-    let source = BufReader::with_capacity(1 << 16, file);
+    let source = BufReader::with_capacity(BUFFER_BYTES, file);
     let mut reader = Reader { path, source, format, lines: 0, entries: 0, size: 0, bytes: vec![] };
     let promised = (format != Word2VecFormat::Headerless).then(|| reader.header()).transpose()?;
 
@@ -29,8 +31,7 @@ pub fn load(path: &Path, format: Word2VecFormat) -> Result<(Lexicon, Vec<f32>)> 
         }
         // Of two equal words, the first wins.
         if lexicon.find(&word).is_none() {
-            let len = vectors.len() + vector.len();
-            vectors.try_reserve(vector.len()).map_err(|_| Error::out_of_memory::<f32>(len))?;
+            vectors.make_room(vector.len())?;
             vectors.extend_from_slice(&vector);
             lexicon.insert(&word)?;
         }
@@ -68,7 +69,8 @@ impl Reader<'_> {
             line.split_ascii_whitespace().take(3).map(str::parse::<u64>).collect();
         let &[Ok(words), Ok(size)] = &numbers[..] else {
             return Err(self.fault(format_args!(
-                "{line:.60?} is not a header: the number of words and the size of a vector"
+                "{:?} is not a header: the number of words and the size of a vector",
+                excerpt(line)
             )));
         };
         self.set_size(size)?;
@@ -118,14 +120,15 @@ impl Reader<'_> {
             // Digits that are too large would parse as infinity.
             let fits = |value: &f32| value.is_finite() || !number.ends_with(char::is_numeric);
             let not_one =
-                || self.fault(format_args!("{number:.60?} is not a number that a float holds"));
-            vector.push(number.parse().ok().filter(fits).ok_or_else(not_one)?);
+                || self.fault(format!("{:?} is not a number that a float holds", excerpt(number)));
+            vector.try_push(number.parse().ok().filter(fits).ok_or_else(not_one)?)?;
         }
         match (vector.len(), self.size) {
             (found, 0) => self.set_size(found as u64),
             (found, size) if found == size => Ok(()),
             (found, size) => Err(self.fault(format_args!(
-                "{word:.60?} has {found} numbers, but the size of a vector is {size}"
+                "{:?} has {found} numbers, but the size of a vector is {size}",
+                excerpt(word)
             ))),
         }
     }
@@ -136,10 +139,13 @@ impl Reader<'_> {
             return Err(self.fault("the file ends within the word"));
         }
         self.take_word(self.text()?, word)?;
+        self.bytes.clear();
+        self.bytes.make_room(self.size * size_of::<f32>())?;
+        vector.make_room(self.size)?;
         self.bytes.resize(self.size * size_of::<f32>(), 0);
         match self.source.read_exact(&mut self.bytes) {
             Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
-                Err(self.fault(format_args!("the file ends within the vector of {word:.60?}")))
+                Err(self.fault(format!("the file ends within the vector of {:?}", excerpt(word))))
             }
             outcome => outcome.map_err(|error| Error::reading(self.path, error)),
         }?;
@@ -151,8 +157,8 @@ impl Reader<'_> {
         if text.len() > MAX_WORD_BYTES {
             return Err(self.fault(format_args!("the word has more than {MAX_WORD_BYTES} bytes")));
         }
-        text.clone_into(word);
-        Ok(())
+        word.clear();
+        word.make_room(text.len()).map(|()| word.push_str(text))
     }
 
     /// Reads the next line that is not blank, unless the file ends.
@@ -180,8 +186,16 @@ impl Reader<'_> {
 
     fn read_until(&mut self, end: u8, most: usize) -> Result<bool> {
         self.bytes.clear();
-        let read = self.source.by_ref().take(most as u64).read_until(end, &mut self.bytes);
-        Ok(read.map_err(|error| Error::reading(self.path, error))? > 0)
+        // In steps, as `read_until` cannot report a failed allocation.
+        while self.bytes.len() < most && self.bytes.last() != Some(&end) {
+            let step = BUFFER_BYTES.min(most - self.bytes.len());
+            self.bytes.make_room(step)?;
+            let read = self.source.by_ref().take(step as u64).read_until(end, &mut self.bytes);
+            if read.map_err(|error| Error::reading(self.path, error))? == 0 {
+                break;
+            }
+        }
+        Ok(!self.bytes.is_empty())
     }
 
     fn line(&self) -> Result<&str> {

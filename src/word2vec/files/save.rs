@@ -5,21 +5,24 @@ use std::path::Path;
 
 use super::{Word2VecFormat, is_ambiguous};
 use crate::runtime::text::without_mark;
-use crate::runtime::{Error, Result, replace_file};
+use crate::runtime::{Error, Result, excerpt, replace_file};
 use crate::word2vec::Lexicon;
 
 /// Writes the words, of which there is at least one, and a row of `vectors` for each.
 pub fn save(path: &Path, format: Word2VecFormat, words: &Lexicon, vectors: &[f32]) -> Result<()> {
     if let Some(word) = words.words().find(|word| word.contains([' ', '\n', '\r'])) {
         return Err(Error::InvalidArgument(format!(
-            "the word {word:?} holds a space or a line end, which would corrupt a vector file"
+            "the word {:?} holds a space or a line end, which would corrupt a vector file",
+            excerpt(word)
         )));
     }
     let first = words.word(0);
     if format == Word2VecFormat::Headerless && (without_mark(first) != first || is_ambiguous(first))
     {
         return Err(Error::InvalidArgument(format!(
-            "the word {first:?} holds a byte-order mark or a tab, and so cannot begin a file without a header"
+            "the word {:?} holds a byte-order mark or a tab, and so cannot begin a file without a \
+             header",
+            excerpt(first)
         )));
     }
     let size = vectors.len() / words.count();

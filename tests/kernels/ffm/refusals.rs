@@ -11,7 +11,7 @@ type Faults<'a> = &'a [Fault<(Weights, Example)>];
 const OF_BOTH: Faults = &[
     ("`fieldCount` is -1", |(weights, _)| weights.fields = -1),
     ("`latentDim` is -4", |(weights, _)| weights.dim = -4),
-    ("address space", |(weights, _)| (weights.fields, weights.dim) = (i32::MAX, i32::MAX)),
+    ("at most 2^46 elements", |(weights, _)| (weights.fields, weights.dim) = (i32::MAX, i32::MAX)),
     ("`count` is -1", |(_, example)| example.count = -1),
     ("`fieldIndices` is NULL", |(_, example)| example.fields.pass_null()),
     ("`fieldIndices[2]` is 3", |(_, example)| example.fields.set(2, 3)),

@@ -76,3 +76,20 @@ fn an_index_finds_its_row_at_any_width() {
         }
     });
 }
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn rows_that_are_nearly_all_padding_work_up_to_the_longest_array() {
+    let mut call = Call::new(named("ZeroMatrixItemsCore"), 3, Data::Random, Placement::End);
+    call.set("ccol", 1);
+    call.set("cfltRow", i32::MAX);
+    call.indices.edit(|all| all.fill(2));
+    call.arrays.insert("dst", Array::new([7.0; 2], Placement::End));
+    call.array("dst").pass_as_tail(2 * i32::MAX as usize);
+    call.run();
+    assert_eq!(*call.arrays["dst"], [0.0, 7.0]);
+
+    call.indices.set(1, i32::MAX);
+    call.attempt();
+    assert_refused(lanekit::ffi::lanekit::LK_INVALID_ARGUMENT, "`dst` is of size");
+}

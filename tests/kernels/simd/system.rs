@@ -17,6 +17,7 @@ fn versions_and_descriptions() {
     let model = text(SimdCpuDesc(SimdCpuDescModel));
     assert!(cpuinfo.contains(model) && model.is_empty() != cpuinfo.contains("model name"));
     assert!(SimdCpuDesc(SimdCpuDescType(1)).is_null());
+    assert_refused(LK_INVALID_ARGUMENT, "`type` is 1");
 }
 
 #[test]
@@ -35,7 +36,12 @@ fn facts_about_the_machine_are_consistent() {
     ] {
         assert_eq!(SimdCpuInfo(item), u64::from(present), "{item:?}");
     }
-    assert_eq!([-1, 14, 15, 16, 17, 18].map(|item| SimdCpuInfo(SimdCpuInfoType(item))), [0; 6]);
+    assert_eq!([14, 15, 16, 17].map(|item| SimdCpuInfo(SimdCpuInfoType(item))), [0; 4]);
+    assert_accepted();
+    for item in [-1, 18] {
+        assert_eq!(SimdCpuInfo(SimdCpuInfoType(item)), 0);
+        assert_refused(LK_INVALID_ARGUMENT, "`type`");
+    }
     each_backend(|name| {
         let bytes = [
             ("avx512", 64),

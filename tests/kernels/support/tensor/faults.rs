@@ -63,7 +63,7 @@ fn pair(values: &'static [i64; 2]) -> *mut i64 {
 }
 
 /// Variants of a `good` descriptor, with what the message says after the descriptor's name.
-fn invalid(good: LkTensor) -> [(LkTensor, &'static str); 8] {
+fn invalid(good: LkTensor) -> [(LkTensor, &'static str); 11] {
     let half_an_element = u64::from(good.dtype.bits / 16);
     [
         (LkTensor { ndim: 33, ..good }, "->ndim` is 33"),
@@ -78,6 +78,9 @@ fn invalid(good: LkTensor) -> [(LkTensor, &'static str); 8] {
             LkTensor { strides: pair(&[i64::MAX, 1]), ..good },
             "->strides` is [9223372036854775807, 1]",
         ),
+        (LkTensor { shape: pair(&[1 << 23, (1 << 23) + 1]), ..good }, "->shape` is [8388608, "),
+        (LkTensor { strides: pair(&[1 << 46, 1]), ..good }, "->strides` is [70368744177664, 1]"),
+        (LkTensor { byte_offset: u64::MAX - 7, ..good }, "->byte_offset` is 18446744073709551608"),
         (LkTensor { data: null_mut(), ..good }, "->data` is NULL"),
         (LkTensor { byte_offset: half_an_element, ..good }, "->data + byte_offset` is 0x"),
     ]

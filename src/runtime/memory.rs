@@ -1,0 +1,88 @@
+//! Allocations whose size follows from an argument or a file, and which may therefore fail.
+//!
+//! The standard library aborts the process if any other one fails: a handle, a message, the buffer
+//! of a file. So work that makes those begins with [`require_headroom`], and each allocation here
+//! succeeds only if it leaves that headroom.
+
+use std::collections::TryReserveError;
+use std::hint::black_box;
+
+use bytemuck::Zeroable;
+
+use super::{Error, Result};
+
+/// Several times what the allocations of a fixed size in one call add up to.
+const HEADROOM: usize = 256 << 10;
+
+/// Fails unless the heap has that many bytes to give. It touches none of them.
+pub fn require_room(bytes: usize) -> Result<()> {
+    let mut probe = Vec::<u8>::new();
+    probe.try_reserve_exact(bytes).map_err(|_| Error::out_of_memory::<u8>(bytes))?;
+    black_box(probe);
+    Ok(())
+}
+
+/// Fails unless there is room for the allocations that cannot report a failure.
+pub fn require_headroom() -> Result<()> {
+    require_room(HEADROOM)
+}
+
+/// `len` zeros. Pages that are never written cost no memory.
+pub fn try_zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+    let zeros = bytemuck::try_zeroed_vec(len).map_err(|()| Error::out_of_memory::<T>(len))?;
+    require_headroom().map(|()| zeros)
+}
+
+/// A vector with a copy of the items.
+pub fn try_copy<T: Copy>(items: &[T]) -> Result<Vec<T>> {
+    let mut copy = Vec::new();
+    copy.make_room(items.len())?;
+    copy.extend_from_slice(items);
+    Ok(copy)
+}
+
+/// Judges the `try_reserve` of a collection that was to grow to `len` values of `T`.
+#[cold]
+pub fn grown<T>(outcome: std::result::Result<(), TryReserveError>, len: usize) -> Result<()> {
+    outcome.map_err(|_| Error::out_of_memory::<T>(len))?;
+    require_headroom()
+}
+
+/// `reserve` that reports a failed allocation.
+pub trait MakeRoom {
+    fn make_room(&mut self, more: usize) -> Result<()>;
+}
+
+impl<T> MakeRoom for Vec<T> {
+    #[inline]
+    fn make_room(&mut self, more: usize) -> Result<()> {
+        if more <= self.capacity() - self.len() {
+            return Ok(());
+        }
+        let len = self.len().saturating_add(more).max(2 * self.capacity());
+        grown::<T>(self.try_reserve(more), len)
+    }
+}
+
+impl MakeRoom for String {
+    #[inline]
+    fn make_room(&mut self, more: usize) -> Result<()> {
+        if more <= self.capacity() - self.len() {
+            return Ok(());
+        }
+        let len = self.len().saturating_add(more).max(2 * self.capacity());
+        grown::<u8>(self.try_reserve(more), len)
+    }
+}
+
+/// `Vec::push` that reports a failed allocation.
+pub trait TryPush<T> {
+    fn try_push(&mut self, value: T) -> Result<()>;
+}
+
+impl<T> TryPush<T> for Vec<T> {
+    #[inline]
+    fn try_push(&mut self, value: T) -> Result<()> {
+        self.make_room(1).map(|()| self.push(value))
+    }
+}

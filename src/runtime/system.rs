@@ -1,0 +1,68 @@
+//! What the standard library does not offer of the operating system. Each function does without
+//! where the system lacks it.
+
+/// Asks for huge pages if the memory is large, which saves misses of the TLB. That costs no memory
+/// provided that all of it will be written.
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+pub fn prefer_huge_pages(bytes: &[u8]) {
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        if bytes.len() >= 2 * HUGE_PAGE {
+            let bytes = &bytes[bytes.as_ptr().align_offset(HUGE_PAGE)..];
+            let len = bytes.len() / HUGE_PAGE * HUGE_PAGE;
+            // SAFETY: the range lies within the slice, and this advice changes no content.
+            unsafe { libc::madvise(bytes.as_ptr().cast_mut().cast(), len, libc::MADV_HUGEPAGE) };
+        }
+    }
+}
+
+/// Has `before` called ahead of each `fork`, and `in_child` after it. Says whether they will be.
+#[cfg_attr(not(unix), allow(unused_variables))]
+pub fn watch_forks(before: extern "C" fn(), in_child: extern "C" fn()) -> bool {
+    #[cfg(unix)]
+    // SAFETY: both are safe functions, and the C library forgets them if their code is unloaded.
+    return unsafe { libc::pthread_atfork(Some(before), None, Some(in_child)) } == 0;
+    #[cfg(not(unix))]
+    true
+}
+
+/// Calls `start`, whose new threads will take none of the signals that are meant for the host.
+#[cfg(unix)]
+pub fn without_signals<R>(start: impl FnOnce() -> R) -> R {
+    use libc::{SIG_BLOCK, SIG_SETMASK, SIGBUS, SIGFPE, SIGILL, SIGPROF, SIGSEGV, SIGSYS, SIGTRAP};
+    // SAFETY: a set of signals is plain data, and the calls get local ones.
+    let own = unsafe {
+        let [mut blocked, mut own] = std::mem::zeroed::<[libc::sigset_t; 2]>();
+        libc::sigfillset(&mut blocked);
+        // These concern the very thread that gets them.
+        for signal in [SIGBUS, SIGFPE, SIGILL, SIGPROF, SIGSEGV, SIGSYS, SIGTRAP] {
+            libc::sigdelset(&mut blocked, signal);
+        }
+        libc::pthread_sigmask(SIG_BLOCK, &blocked, &mut own);
+        own
+    };
+    let result = start();
+    // SAFETY: the set is the one that this thread had.
+    unsafe { libc::pthread_sigmask(SIG_SETMASK, &own, std::ptr::null_mut()) };
+    result
+}
+
+#[cfg(not(unix))]
+pub fn without_signals<R>(start: impl FnOnce() -> R) -> R {
+    start()
+}
+
+/// Writes to stderr in one piece, and without the lock that `fork` could leave held. A closed
+/// stderr is no error.
+pub fn print_line(line: &str) {
+    use std::io::Write;
+    let stderr = std::io::stderr();
+    #[cfg(unix)]
+    let Ok(stderr) =
+        std::os::fd::AsFd::as_fd(&stderr).try_clone_to_owned().map(std::fs::File::from)
+    else {
+        return;
+    };
+    let _ = (&stderr).write_all(format!("lanekit: {line}\n").as_bytes());
+}
