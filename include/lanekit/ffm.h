@@ -168,6 +168,7 @@ extern "C" {
  * Each line is `label field:feature:value ...`. Labels are 0 and 1, or -1 and +1; they become 0
  * and 1. Blank lines, tabs, any line ending and a byte-order mark are accepted. Anything else that
  * does not fit, and a file without examples, is `LK_MALFORMED_FILE`, with the line in the message.
+ * An entry has at most 65535 bytes; only memory limits a line or the file.
  *
  * # Safety
  * `path` is a C string, and `data` and `examples` are writable.
@@ -285,7 +286,8 @@ LkStatus lk_ffm_save(const struct LkFfm *model, const char *path);
 /**
  * Reads a saved model into `*model`. On the machine that saved it, it predicts the same bits.
  * A file that is truncated, or is no such model, is `LK_MALFORMED_FILE`, and one in a later format
- * is `LK_UNSUPPORTED`.
+ * is `LK_UNSUPPORTED`. A header has at most 1 MiB, and one that promises more than the file's
+ * length is refused at once.
  *
  * # Safety
  * `path` is a C string, and `model` is writable.

@@ -10,6 +10,14 @@
  * pointer is kept after a call. A refusal of a NULL or misaligned pointer is safe; each "Safety"
  * section speaks of the pointers that pass those checks.
  *
+ * Limits. An array or a tensor has at most 2^46 elements, counting its gaps, and a path at most
+ * 4096 bytes. More is refused at once. If memory runs out the status is `LK_OUT_OF_MEMORY`; outputs
+ * may then be partly written, and every handle stays usable.
+ *
+ * Options. A struct of options starts with its size, from that of its first release up to 4096
+ * bytes. Fields that an older header lacks are taken as 0, which keeps the old behaviour. Those of
+ * a newer header must be 0.
+ *
  * Environment, read on first use. `LANEKIT_ISA` is a ceiling on `lk_isa`. `LANEKIT_NUM_THREADS` is
  * the first value of `lk_set_num_threads`. `LANEKIT_VERBOSE=1` prints a line on stderr for each
  * dense, tensor or batch call.
@@ -136,8 +144,9 @@ typedef struct LkDataType {
  *
  * Element (i0, i1, ...) is `i0 * strides[0] + i1 * strides[1] + ...` elements from the address
  * `data + byte_offset`. An input takes any strides, negative and zero included. An output's
- * elements must be distinct: stride 0 on an extent above 1 is refused, and other self-overlap
- * leaves its values unspecified. Gaps between elements are never touched.
+ * elements must be distinct: stride 0 on an extent above 1 is refused, and so are more elements
+ * than its addresses can hold. Other self-overlap leaves its values unspecified. Gaps between
+ * elements are never touched.
  *
  * A result is as if all inputs were read before any output is written. An output that is the very
  * view of an input costs nothing, and nor do views that interleave at a regular period, such as
@@ -170,7 +179,7 @@ typedef struct LkTensor {
      */
     int64_t *strides;
     /**
-     * Added to `data`.
+     * Added to `data`; at most 2^48.
      */
     uint64_t byte_offset;
 } LkTensor;

@@ -917,12 +917,14 @@ void SimdSynetSoftmax16b(const uint16_t *src,
 const char *SimdVersion(void);
 
 /**
- * The CPU's model name as a static string, empty if unknown. NULL for any other `type`.
+ * The CPU's model name as a static string, empty if unknown. NULL if refused, as any other
+ * `type` is.
  */
 const char *SimdCpuDesc(SimdCpuDescType type);
 
 /**
- * A fact about the machine, whichever back end is in use. 0 for an unknown `type`.
+ * A fact about the machine, whichever back end is in use. Types 14 to 17 are those of
+ * `simd7.h`. 0 if refused, as any other is.
  */
 uint64_t SimdCpuInfo(SimdCpuInfoType type);
 

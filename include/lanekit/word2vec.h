@@ -28,7 +28,8 @@
 
 /**
  * Word vectors and what it takes to train them. Words are numbered from 0 by falling count.
- * Functions that take a `const` model may run on many threads at once.
+ * There are fewer than 2^31 distinct ones, rare ones included. Functions that take a `const` model
+ * may run on many threads at once.
  */
 typedef struct LkWord2Vec LkWord2Vec;
 
@@ -368,8 +369,8 @@ LkStatus lk_word2vec_save(const struct LkWord2Vec *model,
  * the first wins. Text may have a byte-order mark, CRLF, trailing white space and blank lines;
  * binary may have LF between words. Other faults are `LK_MALFORMED_FILE`, with the line, or in
  * binary the word, counted from 1: fewer or more words than the header says, a wrong count of
- * numbers, text that is not UTF-8, a word above 65535 bytes, and a size outside 1 to 65536. A
- * header that promises more than the file's length allows is refused at once.
+ * numbers, text that is not UTF-8, a word above 65535 bytes, a line above 8 MiB, and a size
+ * outside 1 to 65536. A header that promises more than the file's length allows is refused at once.
  *
  * # Safety
  * `path` is a C string, and `model` is writable.

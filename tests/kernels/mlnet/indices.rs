@@ -1,9 +1,11 @@
 //! Sparse indices in any order, and far from the start.
 
+use lanekit::ffi::lanekit::LK_INVALID_ARGUMENT;
+
 use super::call::{Call, Data};
 use super::model::check;
 use super::routines::{Kind, named, of_kind};
-use crate::support::{Array, Placement, each_backend};
+use crate::support::{Array, Placement, assert_refused, each_backend};
 
 #[test]
 fn indices_may_rise_fall_and_repeat() {
@@ -91,5 +93,5 @@ fn rows_that_are_nearly_all_padding_work_up_to_the_longest_array() {
 
     call.indices.set(1, i32::MAX);
     call.attempt();
-    assert_refused(lanekit::ffi::lanekit::LK_INVALID_ARGUMENT, "`dst` is of size");
+    assert_refused(LK_INVALID_ARGUMENT, "`dst` is of size");
 }
