@@ -107,6 +107,7 @@ lint:
 
 headers:
 	UPDATE_HEADERS=1 $(CARGO) test --locked --test headers headers_match_the_source
+	UPDATE_HEADERS=1 $(CARGO) test --locked --test abi the_headers_keep
 
 bench:
 	$(CARGO) bench --locked --bench kernels -- $(ARGS)

@@ -69,6 +69,6 @@ pub mod internals {
     pub use crate::ffi::support::listen_to_calls;
     pub use crate::isa::cpu::force_cache_bytes;
     pub use crate::isa::{Level, force_level, level, vnni};
-    pub use crate::runtime::{force_num_threads, force_sharing};
+    pub use crate::runtime::{HEADROOM, force_num_threads, force_sharing};
     pub use crate::word2vec::{HuffmanTree, Vocabulary};
 }

@@ -12,7 +12,7 @@ use bytemuck::Zeroable;
 use super::{Error, Result};
 
 /// Several times what the allocations of a fixed size in one call add up to.
-const HEADROOM: usize = 256 << 10;
+pub const HEADROOM: usize = 256 << 10;
 
 /// Fails unless the heap has that many bytes to give. It touches none of them.
 pub fn require_room(bytes: usize) -> Result<()> {

@@ -22,6 +22,8 @@ pub use error::{Error, Result, cold, excerpt, require_rising};
 #[cfg(feature = "internals")]
 pub use forced::force_sharing;
 pub use leaked::Leaked;
+#[cfg(feature = "internals")]
+pub use memory::HEADROOM;
 pub use memory::{MakeRoom, TryPush, grown, require_headroom, require_room, try_copy, try_zeroed};
 pub use replace::replace_file;
 #[cfg(feature = "internals")]

@@ -54,6 +54,33 @@ pub fn compiler(cpp: bool) -> Command {
     build.get_compiler().to_command()
 }
 
+/// The C files in a folder of the checkout.
+pub fn c_files(folder: &str) -> impl Iterator<Item = PathBuf> + use<> {
+    let paths = std::fs::read_dir(in_project(folder)).unwrap().map(|entry| entry.unwrap().path());
+    paths.filter(|path| path.extension().is_some_and(|extension| extension == "c"))
+}
+
+/// Links to the shared library, which the program will find in `folder` under its SONAME.
+#[cfg(unix)]
+pub fn link_shared<'a>(cc: &'a mut Command, folder: &Path) -> &'a mut Command {
+    let soname = folder.join("liblanekit.so.0");
+    std::os::unix::fs::symlink(shared_library(), &soname).unwrap();
+    cc.arg(soname).arg(format!("-Wl,-rpath,{}", folder.display()))
+}
+
+/// A program under valgrind, which fails on any error and on memory that is definitely lost.
+/// Without valgrind, this reports the caller's check as skipped.
+pub fn valgrind(program: PathBuf) -> Option<Command> {
+    if Command::new("valgrind").arg("--version").output().is_err() {
+        skip("the checks of memory need valgrind");
+        return None;
+    }
+    let mut command = Command::new("valgrind");
+    command.args(["--quiet", "--error-exitcode=99", "--leak-check=full"]);
+    command.args(["--show-leak-kinds=definite", "--errors-for-leak-kinds=definite"]).arg(program);
+    Some(command)
+}
+
 /// A program that [`compiler`] made, under the emulator that cargo was given for the target.
 pub fn program(path: &Path) -> Command {
     let target = env!("LANEKIT_TARGET").replace('-', "_").to_uppercase();

@@ -1,12 +1,15 @@
 //! The C harness, bound to the library in each of three ways, a program written for Simd 7,
 //! and the C++ adapter for NiuTensor.
 
-use std::fs;
-use std::os::unix::fs::symlink;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::common::{compiler, has_cpp_compiler, in_project, levels, program, run, shared_library};
+use lanekit::internals::Level;
+
+use crate::common::{
+    c_files, compiler, has_cpp_compiler, in_project, levels, link_shared, program, run,
+    shared_library, valgrind,
+};
 use crate::exercise;
 
 #[test]
@@ -24,6 +27,17 @@ fn linked_to_the_static_library() {
 #[test]
 fn through_dlopen() {
     build_and_exercise(|cc| cc.arg(format!("-DDLOPEN={:?}", shared_library())).arg("-ldl"));
+}
+
+#[test]
+fn under_valgrind() {
+    let folder = tempfile::tempdir().unwrap();
+    let harness = build(folder.path(), |cc| link_shared(cc, folder.path()));
+    // Its CPU has no AVX-512.
+    let levels = levels().into_iter().filter(|&level| level < Level::Avx512);
+    if let Some(mut command) = valgrind(harness) {
+        exercise(&mut command, levels);
+    }
 }
 
 #[test]
@@ -49,22 +63,14 @@ fn build_and_run(cc: &mut Command, source: &str) {
     }
 }
 
-/// Links to the shared library, which the program will find in `folder` under its SONAME.
-fn link_shared<'a>(cc: &'a mut Command, folder: &Path) -> &'a mut Command {
-    let soname = folder.join("liblanekit.so.0");
-    symlink(shared_library(), &soname).unwrap();
-    cc.arg(soname).arg(format!("-Wl,-rpath,{}", folder.display()))
-}
-
 fn build_and_exercise(bind: impl FnOnce(&mut Command) -> &mut Command) {
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("harness");
-    let root = in_project("tests/harness/c");
-    let sources = [root.clone(), root.join("families")]
-        .into_iter()
-        .flat_map(|folder| fs::read_dir(folder).unwrap())
-        .map(|entry| entry.unwrap().path())
-        .filter(|path| path.extension().is_some_and(|extension| extension == "c"));
-    run(bind(compiler(false).arg("-I").arg(&root).args(sources)).args(["-lm", "-o"]).arg(&path));
-    exercise(&mut program(&path));
+    exercise(&mut program(&build(folder.path(), bind)), levels());
+}
+
+fn build(folder: &Path, bind: impl FnOnce(&mut Command) -> &mut Command) -> PathBuf {
+    let (path, root) = (folder.join("harness"), in_project("tests/harness/c"));
+    let sources = c_files("tests/harness/c").chain(c_files("tests/harness/c/families"));
+    run(bind(compiler(false).arg("-I").arg(root).args(sources)).args(["-lm", "-o"]).arg(&path));
+    path
 }

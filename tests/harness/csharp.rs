@@ -4,7 +4,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::common::{in_project, run, shared_library, skip};
+use crate::common::{in_project, levels, run, shared_library, skip};
 use crate::exercise;
 
 #[test]
@@ -15,7 +15,7 @@ fn through_p_invoke() {
     let folder = tempfile::tempdir().unwrap();
     let output = build(folder.path());
     symlink(shared_library(), output.join(shared_library().file_name().unwrap())).unwrap();
-    exercise(dotnet().arg(output.join("Harness.dll")));
+    exercise(dotnet().arg(output.join("Harness.dll")), levels());
 }
 
 /// Where there is no SDK, the script has told the user what to install.

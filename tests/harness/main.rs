@@ -23,11 +23,12 @@ mod report;
 use std::fs;
 use std::process::Command;
 
-use common::{exports, in_project, levels, run};
+use common::{exports, in_project, run};
+use lanekit::internals::Level;
 use report::Report;
 
-/// Runs a harness on each back end. It must call every export and replay every case.
-fn exercise(harness: &mut Command) {
+/// Runs a harness on some back ends. It must call every export and replay every case.
+fn exercise(harness: &mut Command, levels: impl IntoIterator<Item = Level>) {
     let exports = exports();
     let folder = tempfile::tempdir().unwrap();
     let cases = recorded::cases(&exports, folder.path());
@@ -36,7 +37,7 @@ fn exercise(harness: &mut Command) {
     harness.arg(file).current_dir(in_project("tests/harness/data"));
     harness.env("TMPDIR", folder.path()).env_remove("LANEKIT_NUM_THREADS");
 
-    for level in levels() {
+    for level in levels {
         let isa = level.name().to_str().unwrap();
         let report = Report(run(harness.env("LANEKIT_ISA", isa)));
         report.assert_lists("isa", [isa]);

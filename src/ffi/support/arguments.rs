@@ -156,8 +156,8 @@ pub unsafe fn strided<'a, Access: Copy>(
     cols: usize,
 ) -> Result<Matrix<'a, Access>> {
     let stride = if rows <= 1 || cols == 0 { cols } else { stride };
-    require!(stride >= cols, stride_name, stride, "be at least the length of a row, {cols}");
     elements(name, [rows, cols])?;
+    require!(stride >= cols, stride_name, stride, "be at least the length of a row, {cols}");
     let reach = rows.saturating_mul(stride);
     require!(fits(reach), stride_name, stride, "leave {rows} rows within 2^46 elements");
     let len = reach.saturating_sub(stride - cols);

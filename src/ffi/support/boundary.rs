@@ -3,10 +3,8 @@
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::ffi::{CString, c_char};
-use std::fmt::Write;
+use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-
-use arrayvec::ArrayString;
 
 use crate::ffi::lanekit::*;
 use crate::runtime::{Error, Result};
@@ -14,8 +12,9 @@ use crate::runtime::{Error, Result};
 thread_local! {
     static STATUS: Cell<LkStatus> = const { Cell::new(LK_OK) };
     static MESSAGE: RefCell<Option<CString>> = const { RefCell::new(None) };
-    /// Stands in for the message unless it is empty, when the heap may have no room for one.
-    static SHORTAGE: RefCell<ArrayString<128>> = const { RefCell::new(ArrayString::new_const()) };
+    /// Stands in for the message while there is none, or the heap has had no room. Even reading
+    /// `MESSAGE` allocates, the first time.
+    static SHORT_MESSAGE: RefCell<Option<[u8; 128]>> = const { RefCell::new(Some([0; _])) };
     #[cfg(feature = "internals")]
     static LISTENER: Cell<Option<fn(&str)>> = const { Cell::new(None) };
 }
@@ -69,17 +68,17 @@ fn record_panic(function: &str, panic: Box<dyn Any + Send>) -> LkStatus {
 }
 
 fn record_shortage(function: &str, error: Error) -> LkStatus {
-    let mut message = ArrayString::new();
-    let written = write!(message, "{function}: {error}\0");
-    debug_assert!(written.is_ok());
-    SHORTAGE.set(message);
+    let mut message = [0; 128];
+    // The last byte stays NUL.
+    let _ = write!(&mut message[..127], "{function}: {error}");
+    SHORT_MESSAGE.set(Some(message));
     STATUS.set(LK_OUT_OF_MEMORY);
     LK_OUT_OF_MEMORY
 }
 
 fn record(status: LkStatus, message: String) -> LkStatus {
     STATUS.set(status);
-    SHORTAGE.take();
+    SHORT_MESSAGE.set(None);
     // The slot is gone only while the thread exits.
     let _ = MESSAGE.try_with(|slot| slot.replace(CString::new(message.replace('\0', " ")).ok()));
     status
@@ -87,7 +86,7 @@ fn record(status: LkStatus, message: String) -> LkStatus {
 
 /// The text of this thread's latest refusal, valid until the next one.
 pub fn last_error() -> *const c_char {
-    if let Some(text) = SHORTAGE.with_borrow(|text| text.ends_with('\0').then(|| text.as_ptr())) {
+    if let Some(text) = SHORT_MESSAGE.with_borrow(|text| Some(text.as_ref()?.as_ptr())) {
         return text.cast();
     }
     let message = MESSAGE.try_with(|slot| slot.borrow().as_ref().map(|message| message.as_ptr()));

@@ -32,7 +32,8 @@ fn init_refuses_sizes() {
             ([usize::MAX, 1, 2], LK_INVALID_ARGUMENT, format!("`{m} * {k}`")),
             ([1 << 32, 1 << 32, 1], LK_INVALID_ARGUMENT, format!("`{m} * {n}`")),
             ([1, 1 << 32, 1 << 32], LK_INVALID_ARGUMENT, format!("`{k} * {n}`")),
-            ([1, 1 << 30, 1 << 30], LK_OUT_OF_MEMORY, "cannot allocate".to_owned()),
+            ([1, 1 << 23, (1 << 23) + 1], LK_INVALID_ARGUMENT, format!("`{k} * {n}`")),
+            ([1, 1 << 23, 1 << 23], LK_OUT_OF_MEMORY, "cannot allocate".to_owned()),
         ] {
             assert!(setup.init(sizes, IDENTITY).is_null(), "{setup:?}: {words}");
             assert_refused(status, &words);

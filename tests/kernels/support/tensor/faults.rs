@@ -50,6 +50,8 @@ pub fn check_descriptors(
         if is_output {
             let repeating = LkTensor { strides: pair(&[0, 1]), ..good[index] };
             refuses(&repeating, LK_INVALID_ARGUMENT, "->strides[0]` is 0");
+            let crowded = LkTensor { strides: pair(&[1, 1]), ..good[index] };
+            refuses(&crowded, LK_INVALID_ARGUMENT, "->strides` is [1, 1]");
         }
         if !(is_output && optional) {
             refuses(null(), LK_INVALID_ARGUMENT, "` is NULL");
