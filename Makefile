@@ -26,7 +26,7 @@ BUILD_EXAMPLE = $(CC) -std=c99 -Wall -Wextra $(CFLAGS) -Iinclude $(filter %.c,$^
 	$(LDFLAGS) -L"$(RELEASE)" -Wl,-rpath,"$(RELEASE)" -llanekit -lm
 
 .PHONY: library demo demo-embed demo-word2vec test test-embed test-mlnet test-nuget test-python \
-	test-cross lint headers nuget dist model-loops bench compare clean
+	test-cross test-asan fuzz lint headers nuget dist model-loops bench compare clean
 .DELETE_ON_ERROR:
 
 # Programs look for the library under its SONAME, which cargo does not create.
@@ -83,6 +83,12 @@ test-nuget: nuget
 
 test-cross:
 	scripts/test-cross $(ROUTES)
+
+# The Rust tests that start no C program. The sanitizer is unstable, which RUSTC_BOOTSTRAP unlocks.
+test-asan:
+	RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Zsanitizer=address ASAN_OPTIONS=allocator_may_return_null=1 \
+		$(CARGO) test --locked --target host-tuple --target-dir $(TARGET_DIR)/asan --no-fail-fast \
+		--lib --test kernels --test process
 
 # Archives for x86-64 and aarch64 Linux, in $(TARGET_DIR)/dist.
 dist:

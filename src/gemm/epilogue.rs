@@ -39,22 +39,34 @@ pub trait Nonlinearity: Sync {
     fn apply(&self, values: &mut [PanelRow], height: usize, cols: Range<usize>);
 }
 
-/// `output` = nonlinearity(`alpha` A B + `bias`) + beta D.
+/// `output` = nonlinearity(`alpha` A B + `bias`) + `beta` `addend`.
+///
+/// An absent operand is an empty view. With an `Option`, the compiler moves the checks of its
+/// content ahead of the test for `None`, and valgrind reports them in the host's process.
 pub struct Epilogue<'a> {
     pub output: Output<'a>,
     pub alpha: f32,
-    /// A value for each column.
-    pub bias: Option<Span<'a>>,
+    /// A value for each column, or none.
+    pub bias: Span<'a>,
     pub nonlinearity: Option<&'a dyn Nonlinearity>,
-    /// Beta and D, which is the very view of the output or has no element in common with it.
-    pub addend: Option<(f32, Matrix<'a>)>,
+    pub beta: f32,
+    /// The very view of the output, or one with no element in common with it, or without rows.
+    pub addend: Matrix<'a>,
 }
 
 impl<'a> Epilogue<'a> {
     /// `output` = A B.
     #[inline(always)]
     pub fn plain(output: Output<'a>) -> Self {
-        Self { output, alpha: 1.0, bias: None, nonlinearity: None, addend: None }
+        let bias = Span::from(&[][..]);
+        let addend = Matrix::dense(bias, 0, 0);
+        Self { output, alpha: 1.0, bias, nonlinearity: None, beta: 0.0, addend }
+    }
+
+    /// The same, and then plus `beta` times `addend`. With a `beta` of 0 that is not read.
+    #[inline(always)]
+    pub fn adding(self, beta: f32, addend: Matrix<'a>) -> Self {
+        if beta == 0.0 { self } else { Self { beta, addend, ..self } }
     }
 
     /// The way to finish `cols` from registers, if C has them all and they need no more than two
@@ -100,7 +112,7 @@ impl<'a> Epilogue<'a> {
                 }
             });
             nonlinearity.apply(sums, height, cols.clone());
-            (finish.alpha, finish.bias) = (1.0, None);
+            (finish.alpha, finish.bias) = (1.0, finish.bias.slice(0..0));
         }
         for_each_chunk!(PANEL, cols.len(), |columns| {
             for (row, sums) in (rows.start..).zip(&sums[panel_of(columns)]) {
@@ -111,11 +123,13 @@ impl<'a> Epilogue<'a> {
 
     #[inline(always)]
     fn finish<T: Element>(&self, c: MatrixMut<'a, T>, cols: Range<usize>) -> Finish<'a, T> {
+        let Self { alpha, bias, beta, addend, .. } = *self;
         Finish {
             c: c.col_block(cols.clone()),
-            alpha: self.alpha,
-            bias: self.bias.map(|bias| bias.slice(cols.clone())),
-            addend: self.addend.map(|(beta, addend)| (beta, addend.col_block(cols))),
+            alpha,
+            bias: if bias.len() > 0 { bias.slice(cols.clone()) } else { bias },
+            beta,
+            addend: if addend.rows() > 0 { addend.col_block(cols) } else { addend },
         }
     }
 }
@@ -125,8 +139,9 @@ impl<'a> Epilogue<'a> {
 pub(super) struct Finish<'a, T> {
     c: MatrixMut<'a, T>,
     alpha: f32,
-    bias: Option<Span<'a>>,
-    addend: Option<(f32, Matrix<'a>)>,
+    bias: Span<'a>,
+    beta: f32,
+    addend: Matrix<'a>,
 }
 
 impl<T: Element> Finish<'_, T> {
@@ -143,10 +158,10 @@ impl<T: Element> Finish<'_, T> {
         for sum in &mut sums {
             *sum = alpha.mul_add(*sum, bias);
         }
-        if let Some((beta, addend)) = self.addend {
-            let addend = addend.row_block(row..row + ROWS);
+        if self.addend.rows() > 0 {
+            let (beta, addend) = (V::splat(isa, self.beta), self.addend.row_block(row..row + ROWS));
             for (row, sum) in sums.iter_mut().enumerate() {
-                *sum = V::splat(isa, beta).mul_add(addend.row(row).load(isa, columns), *sum);
+                *sum = beta.mul_add(addend.row(row).load(isa, columns), *sum);
             }
         }
         let c = self.c.row_block(row..row + ROWS);
@@ -158,9 +173,10 @@ impl<T: Element> Finish<'_, T> {
     /// Alpha and the bias. Adding -0 leaves every float as it is, the sign of a zero included.
     #[inline(always)]
     fn affine<V: Vector>(&self, isa: V::Isa, columns: Chunk) -> [V; 2] {
-        match self.bias {
-            Some(bias) => [V::splat(isa, self.alpha), bias.load(isa, columns)],
-            None => [V::splat(isa, self.alpha), V::splat(isa, -0.0)],
-        }
+        let bias = match self.bias.len() {
+            0 => V::splat(isa, -0.0),
+            _ => self.bias.load(isa, columns),
+        };
+        [V::splat(isa, self.alpha), bias]
     }
 }

@@ -36,7 +36,7 @@ fn under_valgrind() {
     // Its CPU has no AVX-512.
     let levels = levels().into_iter().filter(|&level| level < Level::Avx512);
     if let Some(mut command) = valgrind(harness) {
-        exercise(&mut command, levels);
+        exercise(command.env("UNDER_VALGRIND", "1"), levels);
     }
 }
 

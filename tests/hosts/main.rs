@@ -101,24 +101,24 @@ fn refusals_are_clean_under_valgrind() {
 
 #[test]
 fn a_shortage_of_memory_is_a_status() {
+    let host = Host::with_heap("capped");
+    let short_of = |what| host.run_as(host.command().arg(what));
+    // Others may find room in what their probes have freed.
+    let expected = ["SimdAllocate", "lk_linear_new", "lk_ffm_fit", "hpt_softmax"];
+    assert_reports(&short_of("addresses"), &expected);
     let expected = [
-        "SimdAllocate",
         "SimdGemm32fNN",
         "SimdSynetInnerProduct32fInit",
-        "lk_linear_new",
-        "lk_ffm_fit",
         "lk_ffm_load",
         "lk_ffm_predict",
         "lk_word2vec_load",
         "lk_word2vec_nearest",
         "lk_word2vec_train",
         "w2v_train_batch_sg",
-        "hpt_softmax",
+        "nts_DivDimBackward",
     ];
-    let host = Host::with_heap("capped");
-    for shortage in ["heap", "requests", "addresses"] {
-        assert_reports(&host.run_as(host.command().arg(shortage)), &expected);
-    }
+    assert_reports(&short_of("heap"), &expected);
+    assert_reports(&short_of("requests"), &expected);
 }
 
 #[test]

@@ -88,8 +88,7 @@ unsafe fn product<'a>(
         let epilogue = Epilogue {
             // An empty sum stays zero even under an infinite factor.
             alpha: if k == 0 { 0.0 } else { alpha },
-            addend: (beta != 0.0).then(|| (beta, Matrix::read_only(c))),
-            ..Epilogue::plain(Output::F32(c))
+            ..Epilogue::plain(Output::F32(c)).adding(beta, Matrix::read_only(c))
         };
         let work = || gemm::multiply(Input::F32(a), Operand::Plain(Input::F32(b)), &epilogue);
         trace(function, || format!("M={m} N={n} K={k}"), work)

@@ -178,7 +178,7 @@ pub unsafe extern "C" fn SimdSynetInnerProductLayerForward(
     or_neutral(NAME, (), || unsafe {
         let src = Input::F32(matrix("src", src, 1, size)?);
         let weights = Input::F32(matrix("weight", weight, count, size)?.transposed());
-        let bias = unless_null(bias, || span("bias", bias, count))?;
+        let bias = span("bias", bias, if bias.is_null() { 0 } else { count })?;
         let epilogue =
             Epilogue { bias, ..Epilogue::plain(Output::F32(matrix("dst", dst, 1, count)?)) };
         let work = || gemm::multiply(src, Operand::Plain(weights), &epilogue);

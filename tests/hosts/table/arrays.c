@@ -38,7 +38,7 @@ static void reserve(size_t bytes) {
 }
 
 __attribute__((constructor)) static void reserve_memory(void) {
-    reserve((size_t)16 << 20);
+    reserve((size_t)32 << 20);
 }
 
 void reserve_far_memory(void) {

@@ -1,6 +1,7 @@
 /* simd.h: memory, facts about the machine, and settings. */
 
 #include <float.h>
+#include <stdlib.h>
 
 #include <lanekit/simd.h>
 
@@ -51,6 +52,7 @@ void test_simd_support(void) {
     memory();
     machine();
     threads();
-    fast_mode(SimdTrue);
+    /* valgrind's CPU cannot flush. */
+    fast_mode(getenv("UNDER_VALGRIND") ? SimdFalse : SimdTrue);
     fast_mode(SimdFalse);
 }

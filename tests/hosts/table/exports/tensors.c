@@ -14,7 +14,7 @@ typedef struct {
 } Form;
 
 static Form any_form(void) {
-    size_t rows = extent(0, 40000), cols = extent(0, 40000);
+    size_t rows = extent(0, 53000), cols = extent(0, 53000);
     Order order = choice(ORDERS);
     return (Form){rows, cols, choice(4), order};
 }
