@@ -52,6 +52,7 @@ demo-embed: $(DEMO)/embed $(DEMO)/minilm.weights
 		"$(SENTENCES)" $(DEMO)/embed.tokens
 	@$(DEMO)/embed rank $(DEMO)/minilm.weights $(DEMO)/embed.tokens
 
+# What depends on the optimiser is checked again on the release build.
 test:
 	$(CARGO) test --locked
 	@mkdir -p $(DEMO)
@@ -59,6 +60,10 @@ test:
 	awk -f tests/check-demo.awk $(DEMO)/report.txt
 ifeq ($(shell uname -sm),Linux x86_64)
 	scripts/check-inlining "$(RELEASE)/liblanekit.so"
+	@mkdir -p $(DEMO)/prefix
+	ln -sfn "$(RELEASE)" $(DEMO)/prefix/lib && ln -sfn "$(CURDIR)/include" $(DEMO)/prefix/include
+	LANEKIT_TEST_PREFIX="$(abspath $(DEMO)/prefix)" $(CARGO) test --locked --test abi --test hosts \
+		-- the_library small_stack namesakes valgrind
 endif
 
 # Apart from `test`, because it fetches models.

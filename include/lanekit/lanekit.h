@@ -11,8 +11,8 @@
  * section speaks of the pointers that pass those checks.
  *
  * Limits. An array or a tensor has at most 2^46 elements, counting its gaps, and a path at most
- * 4096 bytes. More is refused at once. If memory runs out the status is `LK_OUT_OF_MEMORY`; outputs
- * may then be partly written, and every handle stays usable.
+ * 4096 bytes. More is refused at once. If memory runs out the status is `LK_OUT_OF_MEMORY`;
+ * outputs may then be partly written, and every handle stays usable.
  *
  * Options. A struct of options starts with its size, from that of its first release up to 4096
  * bytes. Fields that an older header lacks are taken as 0, which keeps the old behaviour. Those of

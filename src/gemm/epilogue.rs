@@ -81,7 +81,7 @@ impl<'a> Epilogue<'a> {
         }
     }
 
-    /// Finishes `rows` under whole panels, which may overhang C. `sums` has one panel after another.
+    /// Finishes `rows` under whole panels, which may overhang C. `sums` goes panel by panel.
     #[inline(always)]
     pub(super) fn store<I: Isa>(&self, isa: I, sums: &mut [PanelRow], block: [Range<usize>; 2]) {
         match self.output {

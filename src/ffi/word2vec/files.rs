@@ -59,7 +59,8 @@ pub unsafe extern "C" fn lk_word2vec_save(
 /// binary may have LF between words. Other faults are `LK_MALFORMED_FILE`, with the line, or in
 /// binary the word, counted from 1: fewer or more words than the header says, a wrong count of
 /// numbers, text that is not UTF-8, a word above 65535 bytes, a line above 8 MiB, and a size
-/// outside 1 to 65536. A header that promises more than the file's length allows is refused at once.
+/// outside 1 to 65536. A header that promises more than the file's length allows is refused at
+/// once.
 ///
 /// # Safety
 /// `path` is a C string, and `model` is writable.

@@ -65,7 +65,8 @@ static void run_short_of_memory(void *shared) {
 }
 
 static void in_a_fresh_process(Trial *trial) {
-    Trial *shared = mmap(NULL, sizeof *trial, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    int flags = MAP_SHARED | MAP_ANONYMOUS;
+    Trial *shared = mmap(NULL, sizeof *trial, PROT_READ | PROT_WRITE, flags, -1, 0);
     *shared = *trial;
     if (in_child(run_short_of_memory, shared) != 0) {
         fail_trial(shared, "the process died");
@@ -80,7 +81,8 @@ static void copy_inputs(void *unused) {
     static float x[1 + ROWS] = {3};
     LkLinear *layer;
     CHECK(lk_linear_new(1, 1, &(float){2}, NULL, NULL, &layer) == LK_OK);
-    LkTensor from = {x, {LK_DEVICE_CPU, 0}, 1, {LK_DTYPE_FLOAT, 32, 1}, (int64_t[]){ROWS}}, to = from;
+    LkTensor from = {x, {LK_DEVICE_CPU, 0}, 1, {LK_DTYPE_FLOAT, 32, 1}, (int64_t[]){ROWS}};
+    LkTensor to = from;
     to.byte_offset = sizeof *x;
     for (int enough = 0; enough < 2; enough++) {
         heap.cap = enough ? SIZE_MAX : heap.held + sizeof x / 2;
@@ -94,7 +96,9 @@ static void copy_inputs(void *unused) {
 
 int main(int argc, char **argv) {
     CHECK(argc == 2);
-    shortage = !strcmp(argv[1], "heap") ? HEAP : !strcmp(argv[1], "requests") ? REQUESTS : ADDRESSES;
+    shortage = strcmp(argv[1], "heap") == 0       ? HEAP
+               : strcmp(argv[1], "requests") == 0 ? REQUESTS
+                                                  : ADDRESSES;
     CHECK(shortage != HEAP || in_child(copy_inputs, NULL) == 0);
     lk_set_num_threads(shortage == ADDRESSES ? 3 : 1);
     each_trial(LARGE, in_a_fresh_process);

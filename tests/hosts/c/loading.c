@@ -27,7 +27,8 @@ static void check_no_handlers(void) {
 /* The thread's scratch and message are freed after `dlclose`. */
 static void *use_and_close(void *path) {
     CHECK((library = dlopen(path, RTLD_NOW)));
-    CHECK(BIND(lk_set_num_threads)(-1) == LK_INVALID_ARGUMENT && BIND(lk_set_num_threads)(3) == LK_OK);
+    CHECK(BIND(lk_set_num_threads)(-1) == LK_INVALID_ARGUMENT);
+    CHECK(BIND(lk_set_num_threads)(3) == LK_OK);
     LkLinear *layer = new_layer();
     check_forward(layer);
     BIND(lk_linear_free)(layer);

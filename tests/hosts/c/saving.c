@@ -56,7 +56,8 @@ static void make_models(void) {
 /* Exits with its status. */
 static void save(void *steps) {
     steps_left = (intptr_t)steps;
-    LkStatus status = format < 0 ? lk_ffm_save(ffm, "file") : lk_word2vec_save(words, "file", format);
+    LkStatus status =
+        format < 0 ? lk_ffm_save(ffm, "file") : lk_word2vec_save(words, "file", format);
     _exit(status == LK_IO_FAILED && !strstr(lk_last_error(), "No space left") ? 99 : status);
 }
 

@@ -16,7 +16,7 @@ enum { THREADS = 16, ROUNDS = 10, SIDE = 256, LEN = SIDE * SIDE, ENTRIES = 8 };
 static float values[LEN], labels[LEN / ENTRIES];
 static uint32_t fields[LEN], features[LEN];
 static size_t offsets[LEN / ENTRIES + 1];
-static const LkFfmExamples examples = {LEN / ENTRIES, offsets, fields, features, values, labels, NULL};
+static const LkFfmExamples examples = {LEN / ENTRIES, offsets, fields, features, values, labels};
 
 static LkLinear *layer;
 static void *f32, *bf16;

@@ -96,7 +96,8 @@ void *array(const char *name, Role role, Type type, size_t len);
 #define input(name, len) ((const float *)array(name, IN, F32, len))
 #define output(name, len) ((float *)array(name, OUT, F32, len))
 #define updated(name, len) ((float *)array(name, UPDATED, F32, len))
-#define matrix(name, role, rows, cols, stride) strided(name, role, F32, (Layout){rows, cols, stride, 1})
+#define matrix(name, role, rows, cols, stride) \
+    strided(name, role, F32, (Layout){rows, cols, stride, 1})
 
 /* A copy of some objects, which is misaligned by one byte if `align` is more. */
 void *copy(const char *name, Role role, const void *objects, size_t bytes, size_t align);

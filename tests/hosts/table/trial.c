@@ -145,7 +145,8 @@ unsigned each_trial_of(const Export *export, size_t length, size_t others, void 
     unsigned variants = 1, extents = 1;
     for (unsigned swept = 0; swept < extents; swept++) {
         for (unsigned turn = 0; turn < variants && (length != LARGE || turn < FEW); turn++) {
-            if (turn > 0 && variants > MANY && length != LARGE && length > 33 && (turn + length) % 5) {
+            bool thinned = variants > MANY && length != LARGE && length > 33;
+            if (thinned && turn > 0 && (turn + length) % 5 != 0) {
                 continue;
             }
             /* No probe has a multiple of STEP variants, and so none is taken twice. */

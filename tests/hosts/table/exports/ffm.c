@@ -75,7 +75,8 @@ static LkFfm *fitted(Data data) {
 }
 
 static void use_and_free(LkFfm *model) {
-    lk_ffm_predict(model, examples("examples", IN, TINY, false), output("probabilities", TINY.count));
+    lk_ffm_predict(model, examples("examples", IN, TINY, false),
+                   output("probabilities", TINY.count));
     lk_ffm_free(model);
 }
 

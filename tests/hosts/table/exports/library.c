@@ -54,7 +54,8 @@ EXPORT(SimdAlign, HOT) { NUMBER(0, spoil("size") ? SIZE_MAX : 100, alignment());
 EXPORT(SimdAllocate, PLAIN) {
     size_t bytes = extent(0, 1 << 20);
     char *result;
-    POINTER(result, spoil_with(LK_OUT_OF_MEMORY, "cannot allocate") ? SIZE_MAX : bytes, alignment());
+    POINTER(result, spoil_with(LK_OUT_OF_MEMORY, "cannot allocate") ? SIZE_MAX : bytes,
+            alignment());
     memset(result - 64, 1, 64 + bytes + 64);
     SimdFree(result);
 }

@@ -44,7 +44,8 @@ EXPORT(lk_linear_new, PLAIN) {
     LkLinear **place;
     STATUS(ARGUMENTS_OF_NEW(shape, layout), NEW("layer", &place));
     LkLinear *layer = *place;
-    lk_linear_forward(layer, 1, input("x", shape.inputs), 0, NULL, 0, output("y", shape.outputs), 0);
+    lk_linear_forward(layer, 1, input("x", shape.inputs), 0, NULL, 0,
+                      output("y", shape.outputs), 0);
     lk_linear_free(layer);
 }
 

@@ -55,8 +55,8 @@ EXPORT(ZeroItemsU, HOT) {
 
 EXPORT(ZeroMatrixItemsCore, HOT) {
     size_t n = extent(0, LONG), cols = extent(1, LONG), rows = 5, stride = padded(cols, rows);
-    VOID(matrix("dst", UPDATED, rows, cols, stride), 0, count("ccol", cols), count("cfltRow", stride),
-         indices("idx", n, 0, rows * cols, true), count("cidx", n));
+    VOID(matrix("dst", UPDATED, rows, cols, stride), 0, count("ccol", cols),
+         count("cfltRow", stride), indices("idx", n, 0, rows * cols, true), count("cidx", n));
 }
 
 static void product(__typeof__(MatMul) *function) {
@@ -71,7 +71,8 @@ EXPORT(MatMulTran, HOT) { product(function); }
 EXPORT(MatMulP, HOT) {
     size_t rows = extent(0, 20000), cols = extent(1, 20000), listed = extent(0, 20000);
     VOID(input("mat", rows * cols), indices("pos", listed, 4, cols, true), input("src", cols), 4,
-         count("iposMin", 0), listed, output("dst", rows), count("crow", rows), count("ccol", cols));
+         count("iposMin", 0), listed, output("dst", rows), count("crow", rows),
+         count("ccol", cols));
 }
 
 /* The factorization machine. Its fields are few, as the sums grow with their square. */
@@ -124,8 +125,8 @@ EXPORT(CalculateIntermediateVariablesNative, HOT) {
 EXPORT(CalculateGradientAndUpdateNative, HOT) {
     Example e = any_example();
     size_t row = e.fields * e.dim;
-    VOID(0.01f, 0.01f, 0.1f, count("fieldCount", e.fields), count("latentDim", e.dim), 1, ENTRIES(e),
-         input("latentSum", e.fields * row), 0.5f, per_feature("linearWeights", UPDATED, e, 1),
-         per_feature("latentWeights", UPDATED, e, row), accumulators("linearAccum", e, 1),
-         accumulators("latentAccum", e, row));
+    VOID(0.01f, 0.01f, 0.1f, count("fieldCount", e.fields), count("latentDim", e.dim), 1,
+         ENTRIES(e), input("latentSum", e.fields * row), 0.5f,
+         per_feature("linearWeights", UPDATED, e, 1), per_feature("latentWeights", UPDATED, e, row),
+         accumulators("linearAccum", e, 1), accumulators("latentAccum", e, row));
 }

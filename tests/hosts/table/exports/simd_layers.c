@@ -49,7 +49,8 @@ SOFTMAX(SimdSynetSoftmax16b, BF16)
 
 #define NORMALIZE(name, type) \
     EXPORT(name, HOT) { \
-        size_t channels = extent(0, 20000), spatial = extent(0, 20000), n = 2 * channels * spatial; \
+        size_t channels = extent(0, 20000), spatial = extent(0, 20000); \
+        size_t n = 2 * channels * spatial; \
         int format = choice(2); \
         VOID(array("src", IN, type, n), size("batch", 2), size("channels", channels), \
              size("spatial", spatial), input("scale", channels), input("shift", channels), \

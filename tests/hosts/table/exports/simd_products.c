@@ -80,8 +80,9 @@ EXPORT(SimdSynetInnerProduct32fSetParams, PLAIN) {
     size_t n = extent(1, LONG), k = extent(1, LONG);
     Sizes s = {1, n, k};
     void *context = new_32f(s, choice(2), SimdTrue);
-    VOID(handle("context", context), input("weight", k * n), array("internal", OUT | OPTIONAL, F32, 1),
-         array("bias", IN | OPTIONAL, F32, n), input("params", n));
+    VOID(handle("context", context), input("weight", k * n),
+         array("internal", OUT | OPTIONAL, F32, 1), array("bias", IN | OPTIONAL, F32, n),
+         input("params", n));
     use_and_release_32f(context, s);
 }
 
@@ -142,7 +143,8 @@ EXPORT(SimdSynetInnerProduct16bInit, PLAIN) {
 EXPORT(SimdSynetInnerProduct16bInitV7, PLAIN) {
     Sizes s = any_sizes(1);
     void *context;
-    POINTER(context, M_N_K(s), TYPES(F32), SimdTrue, SimdTrue, SimdTrue, known("activation", PRELU));
+    POINTER(context, M_N_K(s), TYPES(F32), SimdTrue, SimdTrue, SimdTrue,
+            known("activation", PRELU));
     use_and_release_16b(with_params_16b(context, s), s);
 }
 

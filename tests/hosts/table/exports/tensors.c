@@ -35,7 +35,8 @@ static const LkTensor *tensor(const char *name, Role role, Form f) {
                                        [F16] = {LK_DTYPE_FLOAT, 16, 1},
                                        [BF16] = {LK_DTYPE_BFLOAT, 16, 1}};
     Layout layout = layout_of(f);
-    LkTensor t = {strided(name, role & ~OPTIONAL, f.type, layout), {LK_DEVICE_CPU, 0}, 2, types[f.type]};
+    void *data = strided(name, role & ~OPTIONAL, f.type, layout);
+    LkTensor t = {data, {LK_DEVICE_CPU, 0}, 2, types[f.type]};
     int64_t shape[] = {f.rows, f.cols}, strides[] = {layout.row_stride, layout.col_stride};
     if (f.order == TRANSPOSED) {
         strides[0] = 1, strides[1] = layout.row_stride;
@@ -129,8 +130,10 @@ static const LkTensor *shape_alone(const char *name, size_t ndim, int64_t last) 
     for (size_t i = 0; i < ndim; i++) {
         shape[i] = i == ndim - 1 ? (int64_t)size(name, last) : 1;
     }
-    return ONE(name, IN, LkTensor, {nowhere(), {LK_DEVICE_CPU, 0}, known(name, ndim),
-                                    {LK_DTYPE_FLOAT, 32, 1}, COPY(name, IN, shape, ndim), nowhere()});
+    LkTensor t = {nowhere(), {LK_DEVICE_CPU, 0}, known(name, ndim), {LK_DTYPE_FLOAT, 32, 1}};
+    t.shape = COPY(name, IN, shape, ndim);
+    t.strides = nowhere();
+    return COPY(name, IN, &t, 1);
 }
 
 EXPORT(nts_GetDivDimIndex, HOT) {

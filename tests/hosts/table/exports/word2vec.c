@@ -168,8 +168,9 @@ QUERY(lk_word2vec_word_count, NUMBER(0, handle("model", model)))
 QUERY(lk_word2vec_vector_size, NUMBER(0, handle("model", model)))
 QUERY(lk_word2vec_vectors, POINTER(result, handle("model", model)))
 QUERY(lk_word2vec_word, POINTER(result, handle("model", model), count("word", 4)))
-QUERY(lk_word2vec_find, STATUS(handle("model", model), text("text", spoil("text") ? "\xFF" : "word3"),
-                               array("word", OUT, F32, 1)))
+QUERY(lk_word2vec_find,
+      STATUS(handle("model", model), text("text", spoil("text") ? "\xFF" : "word3"),
+             array("word", OUT, F32, 1)))
 
 /* There may be fewer neighbours than there is room for. */
 #define SEARCH(name, ...) \
@@ -177,8 +178,9 @@ QUERY(lk_word2vec_find, STATUS(handle("model", model), text("text", spoil("text"
         Shape shape = any_shape(); \
         size_t capacity = extent(0, 20000); \
         LkWord2Vec *model = new_model(shape); \
-        STATUS(handle("model", model), __VA_ARGS__, array("neighbours", UPDATED, F32, 2 * capacity), \
-               size("capacity", capacity), array("found", OUT, F64, 1)); \
+        STATUS(handle("model", model), __VA_ARGS__, \
+               array("neighbours", UPDATED, F32, 2 * capacity), size("capacity", capacity), \
+               array("found", OUT, F64, 1)); \
         lk_word2vec_free(model); \
     }
 

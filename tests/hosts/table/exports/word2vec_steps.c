@@ -57,8 +57,8 @@ EXPORT(w2v_fast_sentence_sg_hs, HOT) {
     Shape s = any_shape();
     size_t word = choice(2) ? s.first : LAST_WORD;
     VOID(WORDS("word_point", s.len), bits("word_code", s.len), count("codelen", s.len),
-         rows("syn0", UPDATED, s), rows("syn1", UPDATED, s), SIZE, word, 0.025f, SCRATCH_ROW("work"),
-         LOCKS_AND_LOSS);
+         rows("syn0", UPDATED, s), rows("syn1", UPDATED, s), SIZE, word, 0.025f,
+         SCRATCH_ROW("work"), LOCKS_AND_LOSS);
 }
 
 EXPORT(w2v_fast_sentence_sg_neg, HOT) {
@@ -173,5 +173,6 @@ EXPORT(w2v_train_batch_cbow, HOT) { train(function); }
 
 EXPORT(init_w2v_config, HOT) {
     W2vModel m = {.hs = 1, .negative = 5, .sample = 1, .size = 7, .next_random = STATE};
-    NUMBER(-1, array("c", UPDATED, F64, sizeof(Word2VecConfig) / 8), MODEL(m), 0.025f, 1, NULL, NULL);
+    NUMBER(-1, array("c", UPDATED, F64, sizeof(Word2VecConfig) / 8), MODEL(m), 0.025f, 1, NULL,
+           NULL);
 }
