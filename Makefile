@@ -1,5 +1,7 @@
 CARGO ?= cargo
 CFLAGS ?= -O2
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
 
 # What `make demo-embed` ranks: a file with a sentence on each line, against a query.
 QUERY = How do I bake bread?
@@ -15,7 +17,8 @@ ROUTES = qemu64 sandybridge skylake icelake aarch64 windows macos
 
 AARCH64 := aarch64-unknown-linux-gnu
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
-RELEASE := $(abspath $(TARGET_DIR)/release)
+BUILT := $(TARGET_DIR)/release
+RELEASE := $(abspath $(BUILT))
 DEMO := $(TARGET_DIR)/demo
 EXAMPLES := $(DEMO)/digits $(DEMO)/ffm $(DEMO)/word2vec
 DIGITS := examples-c/data/digits.csv
@@ -25,14 +28,24 @@ PROJECT_TEXT := README.md $(HEADERS) $(wildcard docs/*.md src/*/*.rs)
 BUILD_EXAMPLE = $(CC) -std=c99 -Wall -Wextra $(CFLAGS) -Iinclude $(filter %.c,$^) -o $@ \
 	$(LDFLAGS) -L"$(RELEASE)" -Wl,-rpath,"$(RELEASE)" -llanekit -lm
 
-.PHONY: library demo demo-embed demo-word2vec test test-embed test-mlnet test-nuget test-python \
-	test-cross test-asan fuzz lint headers nuget dist model-loops bench compare clean
+.PHONY: library install uninstall demo demo-embed demo-word2vec test test-embed test-mlnet \
+	test-nuget test-python test-install test-cross test-asan fuzz lint headers nuget dist \
+	model-loops bench compare clean
 .DELETE_ON_ERROR:
 
 # Programs look for the library under its SONAME, which cargo does not create.
 library:
 	$(CARGO) build --release --locked
 	ln -sf liblanekit.so "$(RELEASE)/liblanekit.so.0"
+
+install uninstall: export PREFIX := $(PREFIX)
+install uninstall: export LIBDIR := $(LIBDIR)
+
+install: $(BUILT)/liblanekit.so
+	scripts/install "$(RELEASE)"
+
+uninstall:
+	scripts/install --remove
 
 demo: $(EXAMPLES) $(DEMO)/digits.ffm $(DEMO)/project.txt
 	@$(DEMO)/digits $(DIGITS)
@@ -86,6 +99,10 @@ nuget: library
 test-nuget: nuget
 	bindings-csharp/test-package $(TARGET_DIR)/nuget
 
+# Needs pkg-config and CMake.
+test-install: test-nuget
+	tests/install/run
+
 test-cross:
 	scripts/test-cross $(ROUTES)
 
@@ -94,6 +111,10 @@ test-asan:
 	RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Zsanitizer=address ASAN_OPTIONS=allocator_may_return_null=1 \
 		$(CARGO) test --locked --target host-tuple --target-dir $(TARGET_DIR)/asan --no-fail-fast \
 		--lib --test kernels --test process
+
+# Ten minutes for each target. ARGS="60 libffm" takes the seconds, and some of the targets.
+fuzz:
+	scripts/fuzz $(ARGS)
 
 # Archives for x86-64 and aarch64 Linux, in $(TARGET_DIR)/dist.
 dist:
@@ -128,6 +149,10 @@ compare: library
 
 clean:
 	$(CARGO) clean
+
+# A library that is up to date needs no cargo, which `sudo make install` might not find.
+$(BUILT)/liblanekit.so: Cargo.toml Cargo.lock build.rs $(shell find src -name '*.rs')
+	$(MAKE) --no-print-directory library
 
 $(EXAMPLES): $(DEMO)/%: examples-c/%.c examples-c/example.h $(HEADERS) | library
 	@mkdir -p $(DEMO)

@@ -59,14 +59,11 @@ fn survey(headers: &str) -> String {
     let constant = |name: &str| format!(r#"printf("constant {name} %.9g\n", (double){name});"#);
     let mut statements = vec![];
     for (name, value) in macros.iter().filter_map(|definition| definition.split_once(' ')) {
-        let is_alias = declarations
-            .iter()
-            .any(|it| it.contains(&format!("{value}(")) && value.starts_with(name));
-        statements.push(if is_alias {
-            format!(r#"puts("macro {name} {value}");"#)
-        } else {
-            constant(name)
-        });
+        if value.ends_with("V7") {
+            statements.push(format!(r#"puts("macro {name} {value}");"#));
+        } else if !name.starts_with("LK_VERSION_") {
+            statements.push(constant(name));
+        }
     }
     for declaration in &declarations {
         let body = declaration.split_once('{').and_then(|(_, rest)| rest.split_once('}'));

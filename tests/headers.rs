@@ -40,6 +40,7 @@ fn generate(name: &str, module: &str) -> String {
     config.include_guard = Some(format!("LANEKIT_{}_H", name.to_uppercase()));
     if name == "lanekit" {
         config.sys_includes = vec!["stddef.h".into(), "stdint.h".into()];
+        config.after_includes = Some(version_macros());
         config.export.include = vec!["LkTensor".into()];
     } else if name == "simd7" {
         config.includes = vec!["simd.h".into()];
@@ -77,6 +78,18 @@ fn constants_as_enum(header: &str) -> String {
         format!("enum {{\n{}}};", items.collect::<String>())
     });
     runs.collect::<Vec<_>>().join("\n\n")
+}
+
+fn version_macros() -> String {
+    format!(
+        "\n/**\n * The release that these headers belong to. `lk_version` gives the library's.\n */\n\
+         #define LK_VERSION_STRING {:?}\n#define LK_VERSION_MAJOR {}\n\
+         #define LK_VERSION_MINOR {}\n#define LK_VERSION_PATCH {}",
+        env!("CARGO_PKG_VERSION"),
+        env!("CARGO_PKG_VERSION_MAJOR"),
+        env!("CARGO_PKG_VERSION_MINOR"),
+        env!("CARGO_PKG_VERSION_PATCH"),
+    )
 }
 
 /// A macro for each function of `simd.h` that ends in V7, which gives it its plain name.

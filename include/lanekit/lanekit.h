@@ -32,6 +32,14 @@
 #include <stdint.h>
 
 /**
+ * The release that these headers belong to. `lk_version` gives the library's.
+ */
+#define LK_VERSION_STRING "0.1.0"
+#define LK_VERSION_MAJOR 0
+#define LK_VERSION_MINOR 1
+#define LK_VERSION_PATCH 0
+
+/**
  * The only `device_type` that the library takes.
  */
 #define LK_DEVICE_CPU 1

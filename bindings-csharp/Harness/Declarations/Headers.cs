@@ -42,7 +42,7 @@ static class Headers
         Find(@"^typedef (?<type>\w+) (?<name>\w+);", match => match.Groups["type"].Value);
 
     public static Dictionary<string, double> Constants { get; } = Find(
-        @"^(#define (?<name>\w+)| +(?<name>\w+) =) (?<value>-?\d[\d.e-]*),?$",
+        @"^(#define (?!LK_VERSION_)(?<name>\w+)| +(?<name>\w+) =) (?<value>-?\d[\d.e-]*),?$",
         match => double.Parse(match.Groups["value"].Value, CultureInfo.InvariantCulture));
 
     static string Read(string name)
