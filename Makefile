@@ -76,7 +76,7 @@ ifeq ($(shell uname -sm),Linux x86_64)
 	@mkdir -p $(DEMO)/prefix
 	ln -sfn "$(RELEASE)" $(DEMO)/prefix/lib && ln -sfn "$(CURDIR)/include" $(DEMO)/prefix/include
 	LANEKIT_TEST_PREFIX="$(abspath $(DEMO)/prefix)" $(CARGO) test --locked --test abi --test hosts \
-		-- the_library small_stack namesakes valgrind
+		-- the_library small_stack limits namesakes valgrind
 endif
 
 # Apart from `test`, because it fetches models.

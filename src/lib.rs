@@ -45,6 +45,9 @@ mod view;
 #[allow(unsafe_code)]
 mod isa;
 
+#[allow(unsafe_code)]
+mod system;
+
 pub use ffm::{Ffm, FfmData, FfmExamples, FfmLabelled, FfmOptions, FfmProgress};
 pub use math::Elementary;
 pub use runtime::text::Token;

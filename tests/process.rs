@@ -29,9 +29,10 @@ fn in_child(variables: &[(&str, &str)], child: impl FnOnce()) -> String {
         std::process::exit(0);
     }
     let mut command = Command::new(std::env::current_exe().unwrap());
+    // A sanitizer would hold on to freed memory, which one test measures.
+    command.env_clear().env("ASAN_OPTIONS", "quarantine_size_mb=0");
     command.args(["--exact", std::thread::current().name().unwrap(), "--nocapture"]);
-    let output =
-        command.env_clear().env(ROLE, "1").envs(variables.iter().copied()).output().unwrap();
+    let output = command.env(ROLE, "1").envs(variables.iter().copied()).output().unwrap();
     let stderr = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.success(), "{}: {stderr}", output.status);
     stderr
@@ -175,7 +176,7 @@ fn write_corpus(thousands: usize) {
     (0..thousands).for_each(|_| file.write_all(words.as_bytes()).unwrap());
 }
 
-/// A model of the file `corpus`, which lasts as long as the process.
+/// A model of the file `corpus`.
 fn new_word2vec(change: impl FnOnce(&mut LkWord2VecOptions)) -> *mut LkWord2Vec {
     let (mut options, mut model) = (MaybeUninit::uninit(), null_mut());
     unsafe {
@@ -187,11 +188,12 @@ fn new_word2vec(change: impl FnOnce(&mut LkWord2VecOptions)) -> *mut LkWord2Vec 
     model
 }
 
-fn train(model: *mut LkWord2Vec) {
+fn train_and_free(model: *mut LkWord2Vec) {
     assert_eq!(unsafe { lk_word2vec_train(model, c"corpus".as_ptr()) }, LK_OK);
+    unsafe { lk_word2vec_free(model) };
 }
 
-/// Writes the file `examples`, and fits a model to it that lasts as long as the process.
+/// Writes the file `examples`, and fits a model to it.
 fn fit_ffm(workers: u32, progress: LkFfmProgressFn, context: *mut c_void) -> *mut LkFfm {
     let line = |i| format!("{} 0:{}:1 9:{}:1\n", i % 2, i % 100, 100 + i % 7);
     fs::write("examples", String::from_iter((0..5000).map(line))).unwrap();
@@ -236,7 +238,7 @@ fn check_workers(run: impl Fn(u32, *mut c_void)) {
 fn word2vec_workers_follow_the_thread_count_and_end_with_the_call() {
     check_workers(|workers, context| {
         write_corpus(500);
-        train(new_word2vec(|options| {
+        train_and_free(new_word2vec(|options| {
             options.workers = workers;
             options.progress = Some(count_threads);
             options.progress_context = context;
@@ -246,7 +248,9 @@ fn word2vec_workers_follow_the_thread_count_and_end_with_the_call() {
 
 #[test]
 fn ffm_workers_follow_the_thread_count_and_end_with_the_call() {
-    check_workers(|workers, context| _ = fit_ffm(workers, Some(count_threads), context));
+    check_workers(|workers, context| unsafe {
+        lk_ffm_free(fit_ffm(workers, Some(count_threads), context))
+    });
 }
 
 #[test]
@@ -254,7 +258,7 @@ fn workers_take_no_more_memory_for_a_longer_line() {
     in_child_with_directory(|| {
         let [short, long] = [300, 3000].map(|thousands| {
             write_corpus(thousands);
-            train(new_word2vec(|options| options.workers = 3));
+            train_and_free(new_word2vec(|options| options.workers = 3));
             let status = fs::read_to_string("/proc/self/status").unwrap();
             let mut fields = status.split_whitespace().skip_while(|&field| field != "VmHWM:");
             fields.nth(1).unwrap().parse::<usize>().unwrap()
@@ -294,6 +298,7 @@ fn a_failed_save_of_vectors_leaves_the_old_file_and_no_other() {
         for format in [LK_WORD2VEC_TEXT, LK_WORD2VEC_BINARY, LK_WORD2VEC_HEADERLESS] {
             check_failed_saves(|path| unsafe { lk_word2vec_save(model, path, format) });
         }
+        unsafe { lk_word2vec_free(model) };
     });
 }
 
@@ -302,5 +307,6 @@ fn a_failed_save_of_an_ffm_leaves_the_old_file_and_no_other() {
     in_child_with_directory(|| {
         let model = fit_ffm(1, None, null_mut());
         check_failed_saves(|path| unsafe { lk_ffm_save(model, path) });
+        unsafe { lk_ffm_free(model) };
     });
 }

@@ -286,8 +286,8 @@ LkStatus lk_ffm_save(const struct LkFfm *model, const char *path);
 /**
  * Reads a saved model into `*model`. On the machine that saved it, it predicts the same bits.
  * A file that is truncated, or is no such model, is `LK_MALFORMED_FILE`, and one in a later format
- * is `LK_UNSUPPORTED`. A header has at most 1 MiB, and one that promises more than the file's
- * length is refused at once.
+ * is `LK_UNSUPPORTED`. A header has at most 1 MiB and eight levels, and one that promises more
+ * than the file's length is refused at once.
  *
  * # Safety
  * `path` is a C string, and `model` is writable.

@@ -917,14 +917,15 @@ void SimdSynetSoftmax16b(const uint16_t *src,
 const char *SimdVersion(void);
 
 /**
- * The CPU's model name as a static string, empty if unknown. NULL if refused, as any other
- * `type` is.
+ * The CPU's model name as a static string, empty if unknown. Any other `type` is refused, and gives
+ * NULL.
  */
 const char *SimdCpuDesc(SimdCpuDescType type);
 
 /**
  * A fact about the machine, whichever back end is in use. Types 14 to 17 are those of
- * `simd7.h`. 0 if refused, as any other is.
+ * `simd7.h`. Any other is refused, and gives 0. Sockets, cores, memory and frequency are read from
+ * files, and so also give 0 if memory has run out.
  */
 uint64_t SimdCpuInfo(SimdCpuInfoType type);
 

@@ -8,7 +8,9 @@ use std::ptr;
 
 use super::lanekit::LkStatus;
 use super::support::activation::Kind;
-use super::support::arguments::{create, destroy, matrix, reference, slice, strided, unless_null};
+use super::support::arguments::{
+    create, destroy, matrix, reference, sizes, slice, strided, unless_null,
+};
 use super::support::{options, or_neutral, with_status};
 use crate::dense::{Layer, Parameters};
 use crate::gemm::Storage;
@@ -137,6 +139,7 @@ pub unsafe extern "C" fn lk_linear_new(
     with_status("lk_linear_new", || unsafe {
         require!(inputs >= 1, "inputs", inputs, "be at least 1");
         require!(outputs >= 1, "outputs", outputs, "be at least 1");
+        sizes([("inputs", inputs), ("outputs", outputs)])?;
         let LkLinearOptions { layout, storage, activation, reserved, params, .. } =
             options::read(options)?.unwrap_or(DEFAULTS);
         require!(matches!(layout.0, 0 | 1), "options->layout", layout.0, "be 0 or 1");
@@ -196,6 +199,7 @@ pub unsafe extern "C" fn lk_linear_forward(
     // SAFETY: the caller vouches for the layer and the arrays.
     with_status(NAME, || unsafe {
         let LkLinear(layer) = reference("layer", layer)?;
+        sizes([("rows", rows)])?;
         let [k, n] = layer.shape();
         let or_dense = |stride, cols| if stride == 0 { cols } else { stride };
         let x = strided(["x", "x_stride"], (x, or_dense(x_stride, k)), rows, k)?;

@@ -22,6 +22,8 @@ const FORMAT: &str = "lanekit-ffm";
 const VERSION: u32 = 1;
 /// Far above any real header, so that another kind of file is refused at once.
 const MAX_HEADER_BYTES: u64 = 1 << 20;
+/// A model's has three levels. The JSON parser takes stack for each.
+const MAX_DEPTH: i64 = 8;
 /// More than the JSON parser takes for a byte of its text. It cannot report a failed allocation.
 const PARSED_BYTES: usize = 128;
 
@@ -171,6 +173,9 @@ impl<'a> Reader<'a> {
         }
         let mut json = try_zeroed(len as usize)?;
         self.fill(&mut json)?;
+        if depth(&json) > MAX_DEPTH {
+            return Err(foreign(&format_args!("its header nests more than {MAX_DEPTH} deep")));
+        }
         require_room(PARSED_BYTES * json.len())?;
         let metadata = serde_json::from_slice(&json).map_err(|error| foreign(&error))?;
         let header = Header { path, metadata };
@@ -193,6 +198,22 @@ impl<'a> Reader<'a> {
         }
         Ok(header)
     }
+}
+
+/// How deep the brackets of a JSON text nest.
+fn depth(json: &[u8]) -> i64 {
+    let (mut bytes, mut quoted, mut depth, mut deepest) = (json.iter(), false, 0, 0);
+    while let Some(byte) = bytes.next() {
+        match (byte, quoted) {
+            (b'"', _) => quoted = !quoted,
+            (b'\\', true) => _ = bytes.next(),
+            (b'[' | b'{', false) => depth += 1,
+            (b']' | b'}', false) => depth -= 1,
+            _ => {}
+        }
+        deepest = depth.max(deepest);
+    }
+    deepest
 }
 
 struct Header<'a> {

@@ -1,12 +1,12 @@
 //! The choice of back end: made on first use, from the CPU and `LANEKIT_ISA`.
 
 use std::ffi::CStr;
-use std::io::Write;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use super::Baseline;
 #[cfg(target_arch = "x86_64")]
 use super::x86::{Avx2, Avx512, Vnni};
+use crate::system::{print_line, variable};
 
 /// A back end, ordered by the width of its vectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,7 +61,7 @@ impl Level {
     }
 
     fn from_name(name: &str) -> Option<Self> {
-        match name.trim().to_ascii_lowercase().as_str() {
+        match name {
             "avx512" | "" => Some(Self::Avx512),
             "avx2" => Some(Self::Avx2),
             "sse2" | "neon" | "portable" => Some(Self::Baseline),
@@ -93,14 +93,14 @@ pub fn level_if_chosen() -> usize {
 
 #[cold]
 fn choose() -> Level {
-    let name = std::env::var_os("LANEKIT_ISA").unwrap_or_default();
-    let ceiling = Level::from_name(&name.to_string_lossy());
+    let mut name = variable(c"LANEKIT_ISA");
+    name.make_ascii_lowercase();
+    let ceiling = Level::from_name(&name);
     let level = Level::best().min(ceiling.unwrap_or(Level::Avx512));
     let first = LEVEL.compare_exchange(0, level as u8, Relaxed, Relaxed).is_ok();
     if first && ceiling.is_none() {
         let known = "avx512, avx2, sse2, neon or portable";
-        let line = format!("lanekit: ignoring LANEKIT_ISA={name:?}; it must be {known}\n");
-        let _ = std::io::stderr().write_all(line.as_bytes());
+        print_line(format_args!("ignoring LANEKIT_ISA={name:?}; it must be {known}"));
     }
     level
 }

@@ -2,8 +2,9 @@
 
 use std::ops::{Deref, DerefMut, Range};
 
-use super::{Error, Result, grown, system, try_zeroed};
+use super::{Error, Result, grown, try_zeroed};
 use crate::isa::LINE;
+use crate::system;
 
 /// Floats that start on a cache line.
 #[derive(Default)]

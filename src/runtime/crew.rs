@@ -6,8 +6,7 @@ use std::sync::mpsc::{TrySendError, sync_channel};
 use std::sync::{Mutex, PoisonError};
 use std::{iter, panic, thread};
 
-use super::pool::start_threads;
-use super::{Error, Result, num_threads, require, require_headroom};
+use super::{Error, Result, num_threads, require, require_headroom, threads};
 use crate::isa::float_mode::FloatMode;
 
 /// The jobs that may wait, so that no thread runs dry while the caller does one: for each thread,
@@ -48,8 +47,13 @@ pub fn run<Job: Send>(
     let mode = FloatMode::current();
     thread::scope(|scope| {
         let start = |index| {
-            let builder = thread::Builder::new().name(format!("lanekit-crew-{index}"));
-            start_threads(1, || builder.spawn_scoped(scope, || mode.scope(drain)).ok())
+            let spawn = |builder: thread::Builder, arrival: threads::Arrival| {
+                builder.spawn_scoped(scope, || {
+                    arrival.report();
+                    mode.scope(drain)
+                })
+            };
+            threads::start(format_args!("lanekit-crew-{index}"), spawn).ok()
         };
         let others: Vec<_> = (1..workers).map_while(start).collect();
         let produced = produce(&mut |job| {

@@ -48,7 +48,7 @@ impl Error {
         value: impl fmt::Display,
         rule: impl fmt::Display,
     ) -> Self {
-        Self::InvalidArgument(format!("`{argument}` is {value}; it must {rule}"))
+        explained(|| Self::InvalidArgument(format!("`{argument}` is {value}; it must {rule}")))
     }
 
     /// The failure to allocate `len` values of `T`.
@@ -91,7 +91,7 @@ macro_rules! require {
     ($condition:expr, $argument:expr, $value:expr, $($rule:tt)+) => {
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::runtime::cold(move || {
+            return Err($crate::runtime::explained(move || {
                 $crate::runtime::Error::invalid($argument, $value, format_args!($($rule)+))
             }));
         }
@@ -114,6 +114,13 @@ where
         );
     }
     Ok([offsets.first(), offsets.last()].map(|offset| offset.copied().unwrap_or_default()))
+}
+
+/// The error that `explain` makes, or a shortage if the heap has no room for its text.
+#[cold]
+#[inline(never)]
+pub fn explained(explain: impl FnOnce() -> Error) -> Error {
+    super::require_headroom().err().unwrap_or_else(explain)
 }
 
 /// As much of a user's text as a message shows.

@@ -64,17 +64,6 @@ impl<T> MakeRoom for Vec<T> {
     }
 }
 
-impl MakeRoom for String {
-    #[inline]
-    fn make_room(&mut self, more: usize) -> Result<()> {
-        if more <= self.capacity() - self.len() {
-            return Ok(());
-        }
-        let len = self.len().saturating_add(more).max(2 * self.capacity());
-        grown::<u8>(self.try_reserve(more), len)
-    }
-}
-
 /// `Vec::push` that reports a failed allocation.
 pub trait TryPush<T> {
     fn try_push(&mut self, value: T) -> Result<()>;

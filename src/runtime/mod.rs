@@ -11,14 +11,13 @@ pub mod pool;
 mod replace;
 pub mod scratch;
 mod settings;
-#[allow(unsafe_code)]
-mod system;
 pub mod text;
+mod threads;
 mod trace;
 
 pub use buffer::AlignedBuffer;
 pub(crate) use error::require;
-pub use error::{Error, Result, cold, excerpt, require_rising};
+pub use error::{Error, Result, cold, excerpt, explained, require_rising};
 #[cfg(feature = "internals")]
 pub use forced::force_sharing;
 pub use leaked::Leaked;

@@ -7,8 +7,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::{Leaked, Result, forced, num_threads, require_room, system};
+use super::{Leaked, Result, forced, num_threads, require_headroom, require_room, threads};
 use crate::isa::float_mode::FloatMode;
+use crate::system;
 
 /// The largest pool that a call has needed. A smaller one stops when its last call returns.
 type Slot = Mutex<Option<Arc<ThreadPool>>>;
@@ -72,15 +73,6 @@ pub fn share(
     })
 }
 
-/// Calls `start`, which starts `count` threads, unless they might find no memory for themselves.
-pub(super) fn start_threads<T>(count: usize, start: impl FnOnce() -> Option<T>) -> Option<T> {
-    /// The arena that glibc reserves for a new thread, and Rust's default stack.
-    const ARENA: usize = 64 << 20;
-    const STACK: usize = 2 << 20;
-    require_room(ARENA + count * STACK).ok()?;
-    system::without_signals(start)
-}
-
 /// A pool of at least `workers` threads, or failing that whatever pool there is.
 fn pool_of(workers: usize) -> Option<Arc<ThreadPool>> {
     /// More than it takes to hand a task over.
@@ -88,8 +80,19 @@ fn pool_of(workers: usize) -> Option<Arc<ThreadPool>> {
     require_room(workers * TASK_BYTES).ok()?;
     let mut pool = slot()?.lock().unwrap_or_else(PoisonError::into_inner);
     if pool.as_ref().is_none_or(|pool| pool.current_num_threads() < workers) {
-        let builder = ThreadPoolBuilder::new().thread_name(|index| format!("lanekit-{index}"));
-        if let Some(larger) = start_threads(workers, || builder.num_threads(workers).build().ok()) {
+        let builder = ThreadPoolBuilder::new().num_threads(workers).spawn_handler(|worker| {
+            let index = worker.index();
+            threads::start(format_args!("lanekit-{index}"), |builder, arrival| {
+                let work = || {
+                    arrival.report();
+                    worker.run();
+                };
+                builder.spawn(work).map(drop)
+            })
+        });
+        if require_headroom().is_ok()
+            && let Ok(larger) = builder.build()
+        {
             *pool = Some(Arc::new(larger));
         }
     }

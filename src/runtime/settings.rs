@@ -2,8 +2,9 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::system::print_line;
+use super::require_headroom;
 use crate::isa::cpu;
+use crate::system::{print_line, variable};
 
 /// 0 until it is first read or set.
 static THREADS: AtomicUsize = AtomicUsize::new(0);
@@ -35,14 +36,18 @@ fn resolve(threads: usize) -> usize {
 
 #[cold]
 fn threads_from_environment() -> usize {
-    let text = std::env::var_os("LANEKIT_NUM_THREADS").unwrap_or_default();
-    let asked = if text.is_empty() { Ok(1) } else { text.to_string_lossy().trim().parse() };
+    let text = variable(c"LANEKIT_NUM_THREADS");
+    let asked = if text.is_empty() { Ok(1) } else { text.parse() };
+    // The quotas are read from files, which a later call may have the memory for.
+    if asked == Ok(0) && require_headroom().is_err() {
+        return 1;
+    }
     let threads = asked.as_ref().map_or(1, |&threads| resolve(threads));
     if let Err(set_meanwhile) = THREADS.compare_exchange(0, threads, Relaxed, Relaxed) {
         return set_meanwhile;
     }
     if asked.is_err() {
-        print_line(&format!("ignoring LANEKIT_NUM_THREADS={text:?}; it must be 0 or more"));
+        print_line(format_args!("ignoring LANEKIT_NUM_THREADS={text:?}; it must be 0 or more"));
     }
     threads
 }

@@ -3,9 +3,9 @@
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use std::time::Instant;
 
-use super::cold;
-use super::system::print_line;
+use super::{cold, require_headroom};
 use crate::isa;
+use crate::system::{print_line, variable};
 
 const UNREAD: u8 = 0;
 const OFF: u8 = 1;
@@ -20,7 +20,8 @@ pub fn trace<R>(function: &str, shape: impl FnOnce() -> String, work: impl FnOnc
     let result = work();
     if let Some(start) = start {
         let microseconds = start.elapsed().as_secs_f64() * 1e6;
-        report(function, &cold(shape), microseconds);
+        let shape = cold(|| require_headroom().map(|()| shape()).unwrap_or_default());
+        report(function, &shape, microseconds);
     }
     result
 }
@@ -31,7 +32,7 @@ pub fn is_tracing() -> bool {
     STATE.load(Relaxed) != OFF
         && cold(|| {
             if STATE.load(Relaxed) == UNREAD {
-                let on = std::env::var_os("LANEKIT_VERBOSE").is_some_and(|value| value == "1");
+                let on = &variable(c"LANEKIT_VERBOSE") == "1";
                 STATE.store(if on { ON } else { OFF }, Relaxed);
             }
             STATE.load(Relaxed) == ON
@@ -41,5 +42,5 @@ pub fn is_tracing() -> bool {
 #[cold]
 fn report(function: &str, shape: &str, microseconds: f64) {
     let isa = isa::level().name().to_string_lossy();
-    print_line(&format!("{function} {isa} {shape} {microseconds:.1} us"));
+    print_line(format_args!("{function} {isa} {shape} {microseconds:.1} us"));
 }

@@ -11,7 +11,7 @@ use bytemuck::Zeroable;
 use foldhash::fast::RandomState;
 
 use crate::isa::prefetch;
-use crate::runtime::{MakeRoom, Result, TryPush, excerpt, require, try_zeroed};
+use crate::runtime::{Result, TryPush, excerpt, grown, require, try_zeroed};
 
 /// The most bytes of a word that is its own key.
 const SHORT: usize = size_of::<Key>() - 1;
@@ -142,7 +142,9 @@ impl Lexicon {
             (0..number).for_each(|number| self.place(number));
         }
         let end = self.text.len() + word.len() + 1;
-        self.text.make_room(word.len() + 1)?;
+        if end > self.text.capacity() {
+            grown::<u8>(self.text.try_reserve(word.len() + 1), end)?;
+        }
         self.ends.try_push(end)?;
         self.text.extend([word, "\0"]);
         self.place(number);

@@ -122,6 +122,11 @@ fn a_shortage_of_memory_is_a_status() {
 }
 
 #[test]
+fn an_exhausted_heap_aborts_nothing() {
+    Host::with_heap("exhausted").run_silently();
+}
+
+#[test]
 fn calls_run_serially_where_threads_cannot_start() {
     let expected = ["SimdGemm32fNN", "hpt_softmax", "nts_Div", "lk_ffm_fit", "lk_word2vec_train"];
     assert_reports(&Host::new("threadless").run(), &expected);

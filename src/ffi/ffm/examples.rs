@@ -4,15 +4,13 @@ use std::ffi::c_char;
 use std::ptr;
 
 use crate::ffi::lanekit::LkStatus;
-use crate::ffi::support::arguments::{self, create, destroy, slice, unless_null};
+use crate::ffi::support::arguments::{self, create, destroy, sizes, slice, unless_null};
 use crate::ffi::support::with_status;
 use crate::ffm::{FfmData, FfmExamples, FfmLabelled};
 use crate::runtime::Result;
 
 /// The examples of a file.
-pub struct LkFfmData {
-    _arrays: FfmData,
-}
+pub struct LkFfmData(FfmData);
 
 /// Sparse examples. Example i owns the entries from `offsets[i]` up to `offsets[i + 1]`, in any
 /// order. To take a part, advance `offsets`, `labels` and `weights`, and lower `count`.
@@ -40,6 +38,7 @@ impl LkFfmExamples {
     /// # Safety
     /// The arrays are as long as the offsets say.
     pub(super) unsafe fn view(&self) -> Result<FfmExamples<'_>> {
+        sizes([("examples->count", self.count)])?;
         // SAFETY: the caller vouches for the arrays.
         unsafe {
             let offsets = arguments::offsets("examples->offsets", self.offsets, self.count)?;
@@ -88,20 +87,18 @@ pub unsafe extern "C" fn lk_ffm_data_read(
     with_status("lk_ffm_data_read", || unsafe {
         let (path, examples) =
             (arguments::path("path", path)?, arguments::output("examples", examples)?);
-        create("data", data, || {
-            let read = FfmData::read(path)?;
-            let view = read.examples();
-            examples.write(LkFfmExamples {
-                count: view.count(),
-                offsets: view.offsets.as_ptr(),
-                fields: view.fields.as_ptr(),
-                features: view.features.as_ptr(),
-                values: view.values.as_ptr(),
-                labels: read.labelled().labels.as_ptr(),
-                weights: ptr::null(),
-            });
-            Ok(LkFfmData { _arrays: read })
-        })
+        create("data", data, || FfmData::read(path).map(LkFfmData))?;
+        let FfmLabelled { examples: read, labels, .. } = (**data).0.labelled();
+        examples.write(LkFfmExamples {
+            count: read.count(),
+            offsets: read.offsets.as_ptr(),
+            fields: read.fields.as_ptr(),
+            features: read.features.as_ptr(),
+            values: read.values.as_ptr(),
+            labels: labels.as_ptr(),
+            weights: ptr::null(),
+        });
+        Ok(())
     })
 }
 

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use super::{LkFfmExamples, LkFfmOptions};
 use crate::ffi::lanekit::LkStatus;
-use crate::ffi::support::arguments::{self, create, destroy, reference, slice_mut};
+use crate::ffi::support::arguments::{self, create, destroy, reference, sizes, slice_mut};
 use crate::ffi::support::{options, or_neutral, with_status};
 use crate::ffm::{Ffm, FfmOptions};
 use crate::runtime::trace;
@@ -58,6 +58,7 @@ pub unsafe extern "C" fn lk_ffm_predict(
     // SAFETY: the caller vouches for the model, the examples and the output.
     with_status(NAME, || unsafe {
         let (model, examples) = (reference("model", model)?, reference("examples", examples)?);
+        sizes([("examples->count", examples.count)])?;
         let probabilities = slice_mut("probabilities", probabilities, examples.count)?;
         let work = || model.0.predict(examples.view()?, probabilities);
         trace(NAME, || format!("count={}", examples.count), work)
@@ -117,8 +118,8 @@ pub unsafe extern "C" fn lk_ffm_save(model: *const LkFfm, path: *const c_char) -
 
 /// Reads a saved model into `*model`. On the machine that saved it, it predicts the same bits.
 /// A file that is truncated, or is no such model, is `LK_MALFORMED_FILE`, and one in a later format
-/// is `LK_UNSUPPORTED`. A header has at most 1 MiB, and one that promises more than the file's
-/// length is refused at once.
+/// is `LK_UNSUPPORTED`. A header has at most 1 MiB and eight levels, and one that promises more
+/// than the file's length is refused at once.
 ///
 /// # Safety
 /// `path` is a C string, and `model` is writable.

@@ -51,9 +51,7 @@ impl Context {
             require!(size >= 1, name, size, "be at least 1");
         }
         for ((first, rows), (second, cols)) in [(m, k), (m, n), (k, n)] {
-            // Only a refusal pays for formatting the name.
-            elements("", [rows, cols])
-                .or_else(|_| elements(&format!("{first} * {second}"), [rows, cols]))?;
+            elements(format_args!("{first} * {second}"), [rows, cols])?;
         }
         let activation = settings.activation.kind()?;
         let constant = settings.constant != SimdFalse;

@@ -1,6 +1,6 @@
 //! Conversions between f32 and the 16-bit floats.
 
-use crate::ffi::support::arguments::span;
+use crate::ffi::support::arguments::{sizes, span};
 use crate::ffi::support::or_neutral;
 use crate::view::{Bf16, Element, F16, dispatch_map};
 
@@ -49,6 +49,7 @@ pub unsafe extern "C" fn SimdFloat16ToFloat32(src: *const u16, size: usize, dst:
 /// Both arrays have `size` elements.
 unsafe fn convert<S: Element, T: Element>(function: &str, src: *const S, size: usize, dst: *mut T) {
     or_neutral(function, (), || {
+        sizes([("size", size)])?;
         // SAFETY: the caller vouches for the arrays.
         let (src, dst) = unsafe { (span("src", src, size)?, span("dst", dst, size)?) };
         dispatch_map!(src, dst, |x| x);

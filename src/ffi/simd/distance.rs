@@ -1,6 +1,6 @@
 //! The cosine distance.
 
-use crate::ffi::support::arguments::{output, span};
+use crate::ffi::support::arguments::{output, sizes, span};
 use crate::ffi::support::or_neutral;
 use crate::vector::cosine_distance;
 
@@ -18,6 +18,7 @@ pub unsafe extern "C" fn SimdCosineDistance32f(
 ) {
     // SAFETY: the caller vouches for the pointers.
     or_neutral("SimdCosineDistance32f", (), || unsafe {
+        sizes([("size", size)])?;
         let value = cosine_distance(span("a", a, size)?, span("b", b, size)?);
         output("distance", distance)?.write(value);
         Ok(())

@@ -1,7 +1,7 @@
 //! The activations as functions of their own.
 
 use crate::dense::Function;
-use crate::ffi::support::arguments::{scalar, span};
+use crate::ffi::support::arguments::{scalar, sizes, span};
 use crate::ffi::support::or_neutral;
 use crate::runtime::{Result, trace};
 
@@ -232,6 +232,7 @@ unsafe fn apply(
         if size == 0 {
             return Ok(());
         }
+        sizes([("size", size)])?;
         // SAFETY: the caller vouches for the arrays.
         let (src, dst) = unsafe { (span("src", src, size)?, span("dst", dst, size)?) };
         let function = function()?;

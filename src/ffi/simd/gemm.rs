@@ -1,6 +1,6 @@
 //! The general matrix product.
 
-use crate::ffi::support::arguments::{scalar, strided};
+use crate::ffi::support::arguments::{scalar, sizes, strided};
 use crate::ffi::support::or_neutral;
 use crate::gemm::{self, Epilogue, Input, Operand, Output};
 use crate::runtime::{Result, trace};
@@ -83,6 +83,7 @@ unsafe fn product<'a>(
         if m == 0 || n == 0 {
             return Ok(());
         }
+        sizes([("M", m), ("N", n), ("K", k)])?;
         let (alpha, beta) = (scalar("alpha", alpha)?, scalar("beta", beta)?);
         let (a, b, c) = (strided(["A", "lda"], a, m, k)?, b()?, strided(["C", "ldc"], c, m, n)?);
         let epilogue = Epilogue {

@@ -11,7 +11,7 @@ use super::{
 use crate::ffi::support::or_neutral;
 use crate::gemm::Storage;
 use crate::isa;
-use crate::runtime::{Error, Result};
+use crate::runtime::{Error, Result, explained};
 
 /// Makes a context for `C = A B + bias`, with the shapes, layouts and NULL results of
 /// `SimdSynetInnerProduct32fInitV7`. Each type is `SimdTensorData32f` or `SimdTensorData16b`. A and
@@ -77,10 +77,9 @@ fn element(name: &str, given: SimdTensorDataType) -> Result<Type> {
     match given {
         SimdTensorData32f => Ok(Type::Rounded),
         SimdTensorData16b => Ok(Type::Bf16),
-        _ => Err(Error::Unsupported(format!(
-            "`{name}` is {}; it must be 0 (32f) or 7 (16b)",
-            given.0
-        ))),
+        SimdTensorDataType(other) => Err(explained(|| {
+            Error::Unsupported(format!("`{name}` is {other}; it must be 0 (32f) or 7 (16b)"))
+        })),
     }
 }
 

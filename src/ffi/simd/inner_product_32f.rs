@@ -5,7 +5,7 @@ use std::ptr;
 
 use super::context::{Context, Settings, Type};
 use super::{SimdBool, SimdConvolutionActivationType, SimdTrue};
-use crate::ffi::support::arguments::{matrix, output, span, unless_null};
+use crate::ffi::support::arguments::{matrix, output, sizes, span, unless_null};
 use crate::ffi::support::or_neutral;
 use crate::gemm::{self, Epilogue, Input, Operand, Output, Storage};
 use crate::runtime::{require, trace};
@@ -176,6 +176,7 @@ pub unsafe extern "C" fn SimdSynetInnerProductLayerForward(
     const NAME: &str = "SimdSynetInnerProductLayerForward";
     // SAFETY: the caller vouches for the arrays.
     or_neutral(NAME, (), || unsafe {
+        sizes([("count", count), ("size", size)])?;
         let src = Input::F32(matrix("src", src, 1, size)?);
         let weights = Input::F32(matrix("weight", weight, count, size)?.transposed());
         let bias = span("bias", bias, if bias.is_null() { 0 } else { count })?;

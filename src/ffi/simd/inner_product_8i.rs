@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use crate::ffi::support::arguments::{elements, matrix, slice};
+use crate::ffi::support::arguments::{elements, matrix, sizes, slice};
 use crate::ffi::support::or_neutral;
 use crate::gemm::int8::{self, Summation};
 use crate::runtime::trace;
@@ -85,6 +85,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct8i(
         if M == 0 || N == 0 {
             return Ok(());
         }
+        sizes([("M", M), ("N", N), ("K", K)])?;
         let src = slice("src", src, elements("src", [M, K])?)?;
         let weight = slice("weight", weight, elements("weight", [N, K])?)?;
         let dst = matrix("dst", dst, M, N)?;

@@ -4,11 +4,11 @@ use std::ffi::c_int;
 
 use super::SimdTensorFormatType;
 use crate::elementwise::{self, Add, Broadcast, Combination, Operation, Prelu};
-use crate::ffi::support::arguments::{elements, slice, span};
+use crate::ffi::support::arguments::{checked, elements, sizes, slice, span};
 use crate::ffi::support::or_neutral;
 use crate::runtime::{Error, require, trace};
 use crate::tensor::{Layout, Tensor};
-use crate::view::{Read, Span};
+use crate::view::Span;
 
 /// x if x > 0, else x times the `slope` of its channel.
 ///
@@ -113,6 +113,7 @@ pub unsafe extern "C" fn SimdSynetEltwiseLayerForward(
         if size == 0 {
             return Ok(());
         }
+        sizes([("count", count), ("size", size)])?;
         require!(count >= 2, "count", count, "be at least 2");
         let combination = match r#type {
             SimdSynetEltwiseOperationProduct => Combination::Product,
@@ -125,9 +126,7 @@ pub unsafe extern "C" fn SimdSynetEltwiseLayerForward(
         };
         let (src, dst) = (slice("src", src, count)?, span("dst", dst, size)?);
         for (index, &array) in src.iter().enumerate() {
-            // Only a refusal pays for formatting the name.
-            span::<Read, _>("", array, size)
-                .or_else(|_| span(&format!("src[{index}]"), array, size))?;
+            checked(format_args!("src[{index}]"), array, size)?;
         }
         let work = || combination.apply(count, |index| Span::from_raw(src[index], size), dst);
         trace(NAME, || format!("count={count} size={size}"), work);

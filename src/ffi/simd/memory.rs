@@ -34,12 +34,12 @@ pub extern "C" fn SimdAllocate(size: usize, align: usize) -> *mut c_void {
         let lead = HEADER_DISTANCE.next_multiple_of(align);
         let layout =
             Layout::from_size_align(size.saturating_add(lead).saturating_add(SPARE), align);
-        let layout = layout.map_err(|_| Error::out_of_memory::<u8>(size))?;
+        let layout = layout.map_err(|_| Error::out_of_memory::<u8>(size.max(align)))?;
         // SAFETY: the layout is not empty, and the header lies within its first `lead` bytes.
         unsafe {
             let start = alloc(layout);
             if start.is_null() {
-                return Err(Error::out_of_memory::<u8>(size));
+                return Err(Error::out_of_memory::<u8>(layout.size()));
             }
             start
                 .add(lead - HEADER_DISTANCE)

@@ -58,8 +58,8 @@ pub extern "C" fn SimdVersion() -> *const c_char {
     concat!("6.2.159.lanekit-", env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
-/// The CPU's model name as a static string, empty if unknown. NULL if refused, as any other
-/// `type` is.
+/// The CPU's model name as a static string, empty if unknown. Any other `type` is refused, and gives
+/// NULL.
 #[unsafe(no_mangle)]
 pub extern "C" fn SimdCpuDesc(r#type: SimdCpuDescType) -> *const c_char {
     static MODEL: Leaked<CString> = Leaked::none();
@@ -72,27 +72,28 @@ pub extern "C" fn SimdCpuDesc(r#type: SimdCpuDescType) -> *const c_char {
 }
 
 /// A fact about the machine, whichever back end is in use. Types 14 to 17 are those of
-/// `simd7.h`. 0 if refused, as any other is.
+/// `simd7.h`. Any other is refused, and gives 0. Sockets, cores, memory and frequency are read from
+/// files, and so also give 0 if memory has run out.
 #[unsafe(no_mangle)]
 pub extern "C" fn SimdCpuInfo(r#type: SimdCpuInfoType) -> u64 {
     or_neutral("SimdCpuInfo", 0, || {
         require!((0..=SimdCpuInfoHvx).contains(&r#type.0), "type", r#type.0, "lie in 0 to 17");
-        require_headroom()?;
+        let from_files = |read: fn() -> u64| require_headroom().map(|()| read());
         Ok(match r#type {
-            SimdCpuInfoSockets => cpu::sockets() as u64,
-            SimdCpuInfoCores => cpu::cores() as u64,
+            SimdCpuInfoSockets => from_files(|| cpu::sockets() as u64)?,
+            SimdCpuInfoCores => from_files(|| cpu::cores() as u64)?,
             SimdCpuInfoThreads => cpu::logical_cpus() as u64,
             SimdCpuInfoCacheL1 => cpu::cache_bytes(1) as u64,
             SimdCpuInfoCacheL2 => cpu::cache_bytes(2) as u64,
             SimdCpuInfoCacheL3 => cpu::cache_bytes(3) as u64,
-            SimdCpuInfoRam => cpu::memory_bytes(),
+            SimdCpuInfoRam => from_files(cpu::memory_bytes)?,
             SimdCpuInfoSse41 => Extensions::detect().sse41.into(),
             SimdCpuInfoAvx2 => Extensions::detect().avx2.into(),
             SimdCpuInfoAvx512bw => Extensions::detect().avx512bw.into(),
             SimdCpuInfoAvx512vnni => Extensions::detect().avx512vnni.into(),
             SimdCpuInfoAmxBf16 => Extensions::detect().amx_bf16.into(),
             SimdCpuInfoNeon => Extensions::detect().neon.into(),
-            SimdCpuInfoCurrentFrequency => cpu::frequency(),
+            SimdCpuInfoCurrentFrequency => from_files(cpu::frequency)?,
             _ => 0,
         })
     })

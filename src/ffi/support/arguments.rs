@@ -15,12 +15,13 @@ use std::ptr::NonNull;
 
 use bytemuck::Pod;
 
-use crate::runtime::{Error, Result, cold, require, require_headroom};
+use crate::runtime::{Error, Result, cold, excerpt, require, require_headroom};
 use crate::view::{Matrix, Span};
 
 /// The most elements of an array, with its gaps. That many floats exceed the address space of a
 /// process, and no arithmetic on such sizes overflows.
-pub const MAX_ELEMENTS: usize = 1 << if usize::BITS == 64 { 46 } else { usize::BITS - 5 };
+pub const MAX_ELEMENTS: usize = 1 << ELEMENT_BITS;
+pub const ELEMENT_BITS: u32 = if usize::BITS == 64 { 46 } else { usize::BITS - 5 };
 
 /// Linux's own limit.
 const MAX_PATH_BYTES: usize = 4096;
@@ -32,9 +33,18 @@ pub fn at_least(least: usize, name: &str, value: c_int) -> Result<usize> {
     Ok(value as usize)
 }
 
+/// Refuses a size that no array can have by its own name, before an array is blamed for it.
+#[inline(always)]
+pub fn sizes<const N: usize>(sizes: [(&str, usize); N]) -> Result<()> {
+    for (name, size) in sizes {
+        require!(fits(size), name, size, "be at most 2^{ELEMENT_BITS}");
+    }
+    Ok(())
+}
+
 /// The product of sizes, if an array may have that many elements.
 #[inline(always)]
-pub fn elements<const N: usize>(name: &str, sizes: [usize; N]) -> Result<usize> {
+pub fn elements<const N: usize>(name: impl Display, sizes: [usize; N]) -> Result<usize> {
     let product = sizes.into_iter().try_fold(1, usize::checked_mul);
     product
         .filter(|&len| fits(len))
@@ -48,13 +58,17 @@ pub fn fits(len: usize) -> bool {
 }
 
 #[cold]
-fn too_large(name: &str, size: impl Display) -> Error {
-    Error::invalid(name, format_args!("of size {size}"), "have at most 2^46 elements")
+fn too_large(name: impl Display, size: impl Display) -> Error {
+    Error::invalid(
+        name,
+        format_args!("of size {size}"),
+        format_args!("have at most 2^{ELEMENT_BITS} elements"),
+    )
 }
 
 /// The pointer, if `len` elements can be there.
 #[inline(always)]
-pub fn checked<T>(name: &str, pointer: *const T, len: usize) -> Result<*mut T> {
+pub fn checked<T>(name: impl Display, pointer: *const T, len: usize) -> Result<*mut T> {
     if len == 0 {
         Ok(NonNull::dangling().as_ptr())
     } else if !pointer.is_null() && pointer.is_aligned() && fits(len) {
@@ -65,7 +79,7 @@ pub fn checked<T>(name: &str, pointer: *const T, len: usize) -> Result<*mut T> {
 }
 
 #[cold]
-fn unusable(name: &str, address: usize, alignment: usize, len: usize) -> Error {
+fn unusable(name: impl Display, address: usize, alignment: usize, len: usize) -> Error {
     if address == 0 {
         Error::invalid(name, "NULL", "point to data")
     } else if !address.is_multiple_of(alignment) {
@@ -159,7 +173,12 @@ pub unsafe fn strided<'a, Access: Copy>(
     elements(name, [rows, cols])?;
     require!(stride >= cols, stride_name, stride, "be at least the length of a row, {cols}");
     let reach = rows.saturating_mul(stride);
-    require!(fits(reach), stride_name, stride, "leave {rows} rows within 2^46 elements");
+    require!(
+        fits(reach),
+        stride_name,
+        stride,
+        "leave {rows} rows within 2^{ELEMENT_BITS} elements"
+    );
     let len = reach.saturating_sub(stride - cols);
     // SAFETY: see the module's documentation; a matrix touches no gap.
     Ok(Matrix::with_stride(unsafe { span(name, pointer, len) }?, rows, cols, stride))
@@ -177,8 +196,8 @@ pub unsafe fn text<'a>(name: &str, pointer: *const c_char) -> Result<&'a str> {
     // SAFETY: see the module's documentation.
     let text = unsafe { CStr::from_ptr(checked(name, pointer, 1)?) };
     text.to_str().map_err(|_| {
-        let start = &text.to_bytes()[..text.count_bytes().min(60)];
-        Error::invalid(name, format_args!("\"{}\"", start.escape_ascii()), "be UTF-8")
+        let start = excerpt(text.to_bytes().utf8_chunks().next().map_or("", |chunk| chunk.valid()));
+        Error::invalid(name, format_args!("{start:?} and more"), "be UTF-8")
     })
 }
 
@@ -187,6 +206,7 @@ pub unsafe fn path<'a>(name: &str, pointer: *const c_char) -> Result<&'a Path> {
     // SAFETY: see the module's documentation.
     let bytes = unsafe { CStr::from_ptr(checked(name, pointer, 1)?) }.to_bytes();
     let len = bytes.len();
+    require!(len > 0, name, "empty", "name a file");
     require!(
         len <= MAX_PATH_BYTES,
         name,

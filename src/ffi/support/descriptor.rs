@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Display};
 
-use super::arguments::{fits, reference, slice};
+use super::arguments::{ELEMENT_BITS, fits, reference, slice};
 use crate::ffi::lanekit::*;
-use crate::runtime::{Error, Result, cold, require};
+use crate::runtime::{Error, Result, explained, require};
 use crate::tensor::{Layout, MAX_RANK, Tensor, TensorMut};
 use crate::view::{Axis, Dtype, Span};
 
@@ -47,7 +47,7 @@ impl<'a> Descriptor<'a> {
     pub unsafe fn read(name: &'static str, pointer: *const LkTensor) -> Result<Self> {
         // SAFETY: the caller vouches for the descriptor.
         let raw = unsafe { reference(name, pointer) }?;
-        let dtype = dtype_of(raw).ok_or_else(|| unsupported(name, raw))?;
+        let dtype = dtype_of(raw).ok_or_else(|| explained(move || unsupported(name, raw)))?;
         let ndim = raw.ndim as usize;
         require!(ndim <= MAX_RANK, format!("{name}->ndim"), raw.ndim, "lie in 0 to {MAX_RANK}");
         // SAFETY: the caller vouches for `ndim` extents.
@@ -60,7 +60,7 @@ impl<'a> Descriptor<'a> {
             count = count.saturating_mul(extent.try_into().unwrap_or(usize::MAX));
         }
         let descriptor = Self { name, shape, count, dtype, raw };
-        require_shape!(fits(count), descriptor, "have at most 2^46 elements");
+        require_shape!(fits(count), descriptor, "have at most 2^{ELEMENT_BITS} elements");
         Ok(descriptor)
     }
 
@@ -70,7 +70,7 @@ impl<'a> Descriptor<'a> {
         if allowed.contains(&self.dtype) {
             return Ok(());
         }
-        Err(cold(move || {
+        Err(explained(move || {
             let names: Vec<_> = allowed.iter().map(Dtype::to_string).collect();
             let (name, dtype, names) = (self.name, self.dtype, names.join(" or "));
             Error::Unsupported(format!(
@@ -135,7 +135,7 @@ impl<'a> Descriptor<'a> {
                 "not be 0 in an output"
             );
         }
-        // Other overlap goes unseen, but can no longer make a long call of little memory.
+        // Not all overlap shows so, but what remains has no more elements than addresses.
         require!(
             self.count * self.dtype.size() <= tensor.memory.len(),
             format!("{}->strides", self.name),
@@ -202,9 +202,9 @@ impl<'a> Descriptor<'a> {
             fits(len).then(|| (low, len * self.dtype.size()))
         });
         reach.ok_or_else(|| {
-            let strides: Vec<_> = layout.axes.iter().map(|axis| axis.stride).collect();
-            let name = format!("{}->strides", self.name);
-            Error::invalid(name, format!("{strides:?}"), "span at most 2^46 elements")
+            let (name, strides) = (self.name, self.strides().unwrap_or_default());
+            let rule = format_args!("span at most 2^{ELEMENT_BITS} elements");
+            Error::invalid(format_args!("{name}->strides"), format_args!("{strides:?}"), rule)
         })
     }
 }
@@ -243,7 +243,12 @@ pub(super) fn dtype_of(tensor: &LkTensor) -> Option<Dtype> {
 /// An error about a field, restated for the descriptor `name`.
 #[cold]
 fn within(name: &str, error: Error) -> Error {
-    Error::InvalidArgument(error.to_string().replacen('`', &format!("`{name}->"), 1))
+    match error {
+        Error::InvalidArgument(text) => {
+            Error::InvalidArgument(text.replacen('`', &format!("`{name}->"), 1))
+        }
+        shortage => shortage,
+    }
 }
 
 #[cold]

@@ -3,7 +3,9 @@
 use std::ffi::c_ulonglong;
 
 use super::model::{W2vModel, check_paths};
-use crate::ffi::support::arguments::{offsets, reference, reference_mut, slice, unless_null};
+use crate::ffi::support::arguments::{
+    offsets, reference, reference_mut, sizes, slice, unless_null,
+};
 use crate::ffi::support::or_neutral;
 use crate::runtime::{Result, require, require_rising, trace};
 use crate::word2vec::batch::{self, Architecture};
@@ -26,6 +28,7 @@ pub unsafe extern "C" fn w2v_count_kept(
 ) -> i64 {
     // SAFETY: the caller vouches for the model and the tokens.
     or_neutral("w2v_count_kept", -1, || unsafe {
+        sizes([("n_tokens", n_tokens as usize)])?;
         let (m, tokens) = (reference("m", m)?, slice("tokens", tokens, n_tokens as usize)?);
         m.check_tokens(tokens, 0)?;
         Ok(count_kept(tokens, m.thresholds()?, Random(next_random)) as i64)
@@ -168,6 +171,7 @@ impl Batch {
     /// # Safety
     /// As for `w2v_train_batch_sg`.
     unsafe fn sentences(&self, m: &W2vModel) -> Result<Sentences<'_>> {
+        sizes([("n_sentences", self.n_sentences as usize)])?;
         // SAFETY: the caller vouches for the offsets.
         let offsets = unsafe { offsets("offsets", self.offsets, self.n_sentences as usize) }?;
         let [first, end] = require_rising(offsets)?.map(|offset| offset as usize);
@@ -190,6 +194,7 @@ unsafe fn score(
 ) -> f64 {
     // SAFETY: the caller vouches for the model and the tokens.
     or_neutral(function, f64::NAN, || unsafe {
+        sizes([("n_tokens", n_tokens as usize)])?;
         let (m, tokens) = (reference("m", m)?, slice("tokens", tokens, n_tokens as usize)?);
         require!(m.hs != 0, "hs", m.hs, "be set for a score");
         m.check_tokens(tokens, 0)?;

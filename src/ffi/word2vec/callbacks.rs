@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_void};
 use std::ops::ControlFlow;
 use std::ptr;
 
-use crate::ffi::support::arguments::{slice, text};
+use crate::ffi::support::arguments::{sizes, slice, text};
 use crate::runtime::text::{MAX_WORD_BYTES, Token};
 use crate::runtime::{Error, Result, require};
 use crate::word2vec::{Corpus, Word2VecProgress};
@@ -104,6 +104,7 @@ impl Corpus for Supplied {
                 _ => return Err(Error::Cancelled),
             }
             let named = |error: Error| error.within(format_args!("sentence {index}"));
+            sizes([("count", count)]).map_err(named)?;
             // SAFETY: the function vouches for the array and its strings until its next call.
             unsafe {
                 for &word in slice("words", words, count).map_err(named)? {

@@ -5,7 +5,7 @@ use std::ptr;
 
 use super::LkWord2Vec;
 use crate::ffi::lanekit::LkStatus;
-use crate::ffi::support::arguments::{self, output, reference, slice, slice_mut};
+use crate::ffi::support::arguments::{self, output, reference, sizes, slice, slice_mut};
 use crate::ffi::support::{or_neutral, with_status};
 use crate::runtime::{Error, Result, excerpt};
 use crate::word2vec::Query;
@@ -82,7 +82,7 @@ pub unsafe extern "C" fn lk_word2vec_find(
     with_status("lk_word2vec_find", || unsafe {
         let (model, text) = (reference("model", model)?, arguments::text("text", text)?);
         let unknown =
-            || Error::invalid("text", format!("{:?}", excerpt(text)), "be in the vocabulary");
+            || Error::invalid("text", format_args!("{:?}", excerpt(text)), "be in the vocabulary");
         output("word", word)?.write(model.inner.find(text).ok_or_else(unknown)?);
         Ok(())
     })
@@ -158,6 +158,7 @@ unsafe fn answer<'a>(
     found: *mut usize,
     query: impl FnOnce(usize) -> Result<Query<'a>>,
 ) -> Result<()> {
+    sizes([("capacity", capacity)])?;
     // SAFETY: the caller vouches for all three pointers.
     let (model, neighbours, found) = unsafe {
         (

@@ -2,7 +2,7 @@
 
 use std::ffi::c_ulonglong;
 
-use crate::ffi::support::arguments::{reference_mut, slice};
+use crate::ffi::support::arguments::{reference_mut, sizes, slice};
 use crate::ffi::support::or_neutral;
 use crate::word2vec::{Random, SIGMOID};
 
@@ -41,6 +41,7 @@ pub unsafe extern "C" fn bisect_left(
         if hi <= lo {
             return Ok(lo);
         }
+        sizes([("hi", hi as usize)])?;
         // SAFETY: the caller vouches for the array.
         let candidates = &unsafe { slice("a", a, hi as usize) }?[lo as usize..];
         Ok(lo + candidates.partition_point(|&entry| u64::from(entry) < x) as u64)

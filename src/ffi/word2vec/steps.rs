@@ -2,7 +2,9 @@
 
 use std::ffi::{c_int, c_ulonglong};
 
-use crate::ffi::support::arguments::{at_least, matrix, reference, reference_mut, slice, span};
+use crate::ffi::support::arguments::{
+    at_least, matrix, reference, reference_mut, sizes, slice, span,
+};
 use crate::ffi::support::or_neutral;
 use crate::runtime::{Result, require};
 use crate::view::MatrixMut;
@@ -305,9 +307,10 @@ pub(super) unsafe fn noise<'a>(
     size: usize,
 ) -> Result<Noise<'a>> {
     let draws = at_least(0, "negative", negative)?;
+    let len = if draws == 0 { 0 } else { len as usize };
+    sizes([("cum_table_len", len)])?;
     // SAFETY: the caller vouches for the table.
-    let cumulative =
-        unsafe { slice("cum_table", table, if draws == 0 { 0 } else { len as usize }) }?;
+    let cumulative = unsafe { slice("cum_table", table, len) }?;
     if draws > 0 {
         require!(len >= 1, "cum_table_len", len, "be at least 1");
         require!(

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::{Word2VecFormat, is_ambiguous};
 use crate::runtime::text::{MAX_WORD_BYTES, decode, without_mark};
-use crate::runtime::{Error, MakeRoom, Result, TryPush, excerpt, require_headroom};
+use crate::runtime::{Error, MakeRoom, Result, TryPush, excerpt, grown, require_headroom};
 use crate::word2vec::Lexicon;
 use crate::word2vec::options::MAX_SIZE;
 
@@ -25,6 +25,7 @@ pub fn load(path: &Path, format: Word2VecFormat) -> Result<(Lexicon, Vec<f32>)> 
 
     let (mut lexicon, mut vectors) = (Lexicon::default(), Vec::new());
     let (mut word, mut vector) = (String::new(), Vec::new());
+    grown::<u8>(word.try_reserve(MAX_WORD_BYTES), MAX_WORD_BYTES)?;
     while reader.entry(&mut word, &mut vector)? {
         if let Some(promised) = promised.filter(|&promised| reader.entries > promised) {
             return Err(reader.fault(format_args!("the header promises only {promised} words")));
@@ -157,8 +158,8 @@ impl Reader<'_> {
         if text.len() > MAX_WORD_BYTES {
             return Err(self.fault(format_args!("the word has more than {MAX_WORD_BYTES} bytes")));
         }
-        word.clear();
-        word.make_room(text.len()).map(|()| word.push_str(text))
+        text.clone_into(word);
+        Ok(())
     }
 
     /// Reads the next line that is not blank, unless the file ends.

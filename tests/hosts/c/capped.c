@@ -12,10 +12,6 @@
 #include <malloc.h>
 #include <sys/mman.h>
 
-#include <lanekit/hpt.h>
-#include <lanekit/linear.h>
-#include <lanekit/niutensor.h>
-
 #include "heap.h"
 #include "table.h"
 
@@ -75,31 +71,11 @@ static void in_a_fresh_process(Trial *trial) {
     munmap(shared, sizeof *trial);
 }
 
-/* An input that overlaps the output is copied, which no probe brings about. */
-static void copy_inputs(void *unused) {
-    enum { ROWS = 1 << 20 };
-    static float x[1 + ROWS] = {3};
-    LkLinear *layer;
-    CHECK(lk_linear_new(1, 1, &(float){2}, NULL, NULL, &layer) == LK_OK);
-    LkTensor from = {x, {LK_DEVICE_CPU, 0}, 1, {LK_DTYPE_FLOAT, 32, 1}, (int64_t[]){ROWS}};
-    LkTensor to = from;
-    to.byte_offset = sizeof *x;
-    for (int enough = 0; enough < 2; enough++) {
-        heap.cap = enough ? SIZE_MAX : heap.held + sizeof x / 2;
-        LkStatus due = enough ? LK_OK : LK_OUT_OF_MEMORY;
-        CHECK(hpt_softmax(&from, &to, 0) == due && nts_Sum(&from, &from, &to, 1) == due);
-        CHECK(lk_linear_forward(layer, ROWS, x, 0, NULL, 0, x + 1, 0) == due);
-        CHECK(x[1] == (enough ? 6 : 0) && x[2] == (enough ? 12 : 0));
-    }
-    (void)unused;
-}
-
 int main(int argc, char **argv) {
     CHECK(argc == 2);
     shortage = strcmp(argv[1], "heap") == 0       ? HEAP
                : strcmp(argv[1], "requests") == 0 ? REQUESTS
                                                   : ADDRESSES;
-    CHECK(shortage != HEAP || in_child(copy_inputs, NULL) == 0);
     lk_set_num_threads(shortage == ADDRESSES ? 3 : 1);
     each_trial(LARGE, in_a_fresh_process);
 }

@@ -53,6 +53,7 @@ static void in_every_mode(Trial *trial) {
 static void on_the_pool(Trial *trial) {
     static bool up;
     int rounding = (up = !up) ? FE_UPWARD : FE_DOWNWARD;
+    trial->at_start = up;
     if (run_in_mode(trial, rounding, up, 3) != run_in_mode(trial, rounding, up, 1)) {
         fail_trial(trial, "the workers are in another mode");
     }

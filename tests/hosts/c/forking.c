@@ -78,7 +78,7 @@ int main(void) {
     for (int round = 0; round < 100 || calls < 100; round++) {
         fork_twice();
     }
-    during_a_fit(fork_twice);
+    CHECK(fit(3, fork_twice) == LK_OK);
     CHECK(in_child(check_every_export, &digest) == 0);
     stop = true;
     CHECK(pthread_join(caller, NULL) == 0);

@@ -1,4 +1,4 @@
-/* The C library's allocator, counted and with a cap, for a host of one thread. */
+/* The C library's allocator, counted and with a cap. The counts hold while one thread runs. */
 
 #ifndef HEAP_H
 #define HEAP_H

@@ -1,6 +1,8 @@
-/* Input past each limit that the headers state is refused with 48 MB and two seconds of CPU time
- * for all of it, in a short message. Input at the limit is taken. */
+/* Input past each limit that the headers state is refused with 48 MB, a stack of 64 KiB and two
+ * seconds of CPU time for all of it, in a short message. Input at the limit is taken. */
 
+#include <malloc.h>
+#include <pthread.h>
 #include <sys/resource.h>
 
 #include <lanekit/ffm.h>
@@ -73,6 +75,7 @@ static void paths(void) {
     LkFfm *model;
     (void)lk_ffm_load(repeated('a', 4096), &model);
     CHECK(lk_take_status() == LK_IO_FAILED);
+    INVALID(lk_ffm_load("", &model), "`path` is empty");
     INVALID(lk_ffm_load(repeated('a', 4097), &model), "`path`");
 }
 
@@ -96,6 +99,13 @@ static void factorization_machine(void) {
 
     MALFORMED(lk_ffm_load("/dev/zero", &model), "no FFM model");
     MALFORMED(lk_ffm_load(vast(file_of("\1\1\x10", "", "")), &model), "1048833 bytes");
+    FILE *file = open_file("file", "w");
+    fwrite(&(uint64_t){1000}, 8, 1, file);
+    for (int level = 0; level < 200; level++) {
+        fputs("{\"a\":", file);
+    }
+    fclose(file);
+    MALFORMED(lk_ffm_load("file", &model), "nests");
 }
 
 static int32_t supply(void *word, uint64_t index, const char *const **words, size_t *count) {
@@ -148,7 +158,7 @@ static void vector_files(void) {
     MALFORMED(LOAD(HEADERLESS, file_of("a 1.", repeated('0', (8 << 20) - 4), "\n")), "8388608");
 }
 
-int main(void) {
+static void *try_each_limit(void *unused) {
     CHECK(setrlimit(RLIMIT_CPU, &(struct rlimit){2, 2}) == 0);
     cap_memory(48 << 20);
     arrays();
@@ -156,4 +166,13 @@ int main(void) {
     factorization_machine();
     corpora();
     vector_files();
+    return unused;
+}
+
+int main(void) {
+    pthread_attr_t small;
+    pthread_t thread;
+    CHECK(pthread_attr_init(&small) == 0 && pthread_attr_setstacksize(&small, 64 << 10) == 0);
+    CHECK(mallopt(M_ARENA_MAX, 1) && pthread_create(&thread, &small, try_each_limit, NULL) == 0);
+    CHECK(pthread_join(thread, NULL) == 0);
 }

@@ -3,14 +3,20 @@
 
 #include "table.h"
 
+/* The first thing in backticks is the argument, a part of it, or a product of it. */
 static bool names_the_argument(const Trial *trial) {
-    char function[100];
-    int len = sprintf(function, "%s: ", trial->export->name);
-    /* A size that is too large may be blamed on the array that it measures. */
-    bool too_large = strchr(trial->message, '`') && strstr(trial->message, "2^46");
-    const char *name = strstr(trial->message + len, trial->spoilt);
-    bool quoted = name && (strchr("`>", name[-1]) || trial->due == LK_OUT_OF_MEMORY);
-    return strncmp(trial->message, function, len) == 0 && (quoted || too_large);
+    char subject[100] = "", function[100] = "";
+    if (trial->due == LK_OUT_OF_MEMORY) {
+        return strstr(trial->message, trial->spoilt);
+    }
+    sscanf(trial->message, "%99[^:]%*[^`]`%98[^`]", function, subject);
+    size_t len = strlen(trial->spoilt);
+    for (const char *at = subject; (at = strstr(at, trial->spoilt)); at++) {
+        if ((at == subject || strchr("> ", at[-1])) && strchr("[- ", at[len])) {
+            return strcmp(function, trial->export->name) == 0;
+        }
+    }
+    return false;
 }
 
 static bool next_fault(Trial *trial) {

@@ -74,7 +74,8 @@ static void *work(void *number) {
     for (int round = 0; round < ROUNDS; round++) {
         char own[32];
         sprintf(own, "is %d;", -1 - (int)(intptr_t)number);
-        CHECK(lk_set_num_threads(-1 - (intptr_t)number) == lk_take_status());
+        lk_set_num_threads(-1 - (intptr_t)number);
+        CHECK(lk_take_status() == LK_INVALID_ARGUMENT);
         Results *results = compute();
         CHECK(memcmp(results, first, sizeof *first) == 0 && strstr(lk_last_error(), own));
         free(results);

@@ -20,7 +20,7 @@ static void wait_for_a_signal(void) {
 }
 
 int main(void) {
-    during_a_fit(wait_for_a_signal);
+    CHECK(fit(3, wait_for_a_signal) == LK_OK);
     lk_set_num_threads(3);
     check_forward(new_layer());
     wait_for_a_signal();

@@ -1,4 +1,4 @@
-/* A fit with three workers, during which the host does something. */
+/* A small fit with several workers, during which the host may do something. */
 
 #ifndef TRAINER_H
 #define TRAINER_H
@@ -16,8 +16,8 @@ static inline int32_t interrupt_once(void *context, const LkFfmProgress *progres
     return 0;
 }
 
-/* Calls `action` in the middle of the fit, while the workers are alive. */
-static inline void during_a_fit(void (*action)(void)) {
+/* Calls `action`, unless that is NULL, in the middle of the fit, while the workers are alive. */
+static inline LkStatus fit(uint32_t workers, void (*action)(void)) {
     enum { COUNT = 100 };
     static size_t offsets[COUNT + 1];
     static uint32_t numbers[COUNT];
@@ -29,11 +29,14 @@ static inline void during_a_fit(void (*action)(void)) {
     LkFfmOptions options;
     LkFfm *model;
     lk_ffm_options_init(&options, sizeof options);
-    options.workers = 3;
+    options.workers = workers;
+    options.epochs = 2;
     CHECK(lk_ffm_new(&options, &model) == LK_OK);
     LkFfmExamples examples = {COUNT, offsets, numbers, numbers, ones, ones, NULL};
-    CHECK(lk_ffm_fit(model, &examples, NULL, interrupt_once, &action) == LK_OK && !action);
+    LkStatus status = lk_ffm_fit(model, &examples, NULL, interrupt_once, &action);
+    CHECK(!action);
     lk_ffm_free(model);
+    return status;
 }
 
 #endif

@@ -115,9 +115,18 @@ static Array *claim(const char *name, Role role, size_t element, Layout layout) 
     return a;
 }
 
+bool is_absent(const char *name) {
+    return any(name, 3) == 0;
+}
+
 static void *hand_over(Array *a, Role role, size_t align) {
     a->hash_before = hash_elements(a);
-    return !(role & OPTIONAL) && spoil(a->name) ? NULL : a->start + (align > 1 && spoil(a->name));
+    bool absent = (role & OPTIONAL) == OPTIONAL && is_absent(a->name);
+    if (absent && a->role == OUT) {
+        a->role = IN;
+    }
+    bool null = absent || (!(role & NULLABLE) && spoil(a->name));
+    return null ? NULL : a->start + (align > 1 && spoil(a->name));
 }
 
 static void write_value(void *place, Type type, uint32_t random) {
@@ -199,11 +208,13 @@ static void require(bool holds, const Array *a, const char *problem) {
     }
 }
 
-void check_arrays(size_t first, bool may_write) {
+void check_arrays(size_t first) {
     for (const Array *a = arrays + first; a < arrays + used; a++) {
         if (a->name) {
             uint64_t now = hash_elements(a);
-            require(now == a->hash_before || (may_write && a->role != IN), a, "it was written");
+            bool partly = current->status == LK_OUT_OF_MEMORY && a->role != HANDLES;
+            bool may_write = a->role != IN && (current->status == LK_OK || partly);
+            require(now == a->hash_before || may_write, a, "it was written");
             require(is_filler(margin(a), MARGIN), a, "a write fell beside it");
             require(has_intact_gaps(a), a, "a write fell in a gap");
             if (a->role == OUT || a->role == UPDATED) {

@@ -48,6 +48,10 @@ size_t extent(size_t least, size_t large);
 unsigned choice(unsigned count);
 uint32_t workers(void);
 
+/* A number below `count` that follows from the topic and the trial's sizes and variant. Unlike a
+ * choice it adds no variants, and may be taken at any time. */
+unsigned any(const char *topic, unsigned count);
+
 /* A stride for `rows` rows: `least` and a gap, which in a far trial is vast. */
 size_t padded(size_t least, size_t rows);
 
@@ -79,11 +83,18 @@ typedef enum {
     /* Each element is written and none is read. */
     OUT,
     UPDATED,
-    /* What is written is unspecified, or is an address. */
+    /* What is written is unspecified. */
     SCRATCH,
-    /* A flag: NULL is valid. */
-    OPTIONAL = 4,
+    /* It gets addresses, and only if the call succeeds. */
+    HANDLES,
+    /* A flag: NULL is valid, and so is no fault. */
+    NULLABLE = 8,
+    /* Flags: NULL is valid, and in some trials is passed. */
+    OPTIONAL = NULLABLE | 16,
 } Role;
+
+/* Whether this trial passes NULL for an OPTIONAL array. */
+bool is_absent(const char *name);
 
 /* Strides count elements, and are positive. */
 typedef struct {
@@ -107,7 +118,7 @@ void *copy(const char *name, Role role, const void *objects, size_t bytes, size_
 const char *text(const char *name, const char *string);
 
 /* A place for a new handle, which `*place` then remembers. */
-#define NEW(name, place) (*(place) = ONE(name, SCRATCH, __typeof__(**(place)), NULL))
+#define NEW(name, place) (*(place) = ONE(name, HANDLES, __typeof__(**(place)), NULL))
 
 /* `len` of the numbers from `first` to `first + limit - 1`, both ends among them. With `checked`,
  * the library must notice if one is negative. */
@@ -137,6 +148,6 @@ size_t arrays_in_use(void);
 
 /* Checks the arrays from `first` on, adds their outputs to the digest, and gives them up. Their
  * contents stay until the next are made. */
-void check_arrays(size_t first, bool may_write);
+void check_arrays(size_t first);
 
 #endif

@@ -45,5 +45,5 @@ const void *options_of(const void *filled, size_t bytes) {
     } else if (current->at_start) {
         bytes = options[0] = bytes + 8;
     }
-    return copy("options", IN | OPTIONAL, options, bytes, sizeof *options);
+    return copy("options", IN | NULLABLE, options, bytes, sizeof *options);
 }

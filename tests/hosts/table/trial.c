@@ -43,7 +43,7 @@ uint64_t run(Trial *trial) {
     trial->extents = 0;
     called = false;
     trial->export->probe(trial->export->function);
-    check_arrays(0, true);
+    check_arrays(0);
     if (!called || trial->status != LK_OK) {
         fail_trial(trial, "the probe made no valid call");
     }
@@ -77,7 +77,7 @@ static bool end_call(bool neutral, const LkStatus *returned) {
     if (returned ? *returned != trial->status : trial->status && !neutral) {
         fail_trial(trial, "the result does not go with the status");
     }
-    check_arrays(own_arrays, trial->status == LK_OK || trial->status == LK_OUT_OF_MEMORY);
+    check_arrays(own_arrays);
     return trial->again && trial->again(trial);
 }
 
@@ -115,6 +115,11 @@ unsigned choice(unsigned count) {
     unsigned chosen = current->variant / current->variants % count;
     current->variants *= count;
     return chosen;
+}
+
+unsigned any(const char *topic, unsigned count) {
+    size_t trial[] = {current->variant, current->swept, current->length, current->others};
+    return (hash(hash(0, trial, sizeof trial), topic, strlen(topic)) >> 40) % count;
 }
 
 uint32_t workers(void) {

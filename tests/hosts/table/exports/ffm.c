@@ -14,10 +14,12 @@ typedef struct {
 
 static const Data TINY = {4, 3, 4};
 
-static Data any_data(void) {
-    size_t count = extent(1, 20000), entries = extent(1, 20000);
+static Data any_data(size_t least) {
+    static const uint32_t dims[] = {1, 6, 11, 16, 20, 32, 37};
+    size_t count = extent(least, 20000), entries = extent(least, 20000);
+    uint32_t dim = dims[any("dim", count + entries > 1000 ? 2 : 7)];
     /* Neither the product nor the model grows with both. */
-    return (Data){entries > 1000 ? 2 : count, count > 1000 ? 2 : entries, 1 + choice(2) * 5};
+    return (Data){entries > 1000 ? 2 : count, count > 1000 ? 2 : entries, dim};
 }
 
 static const LkFfmOptions *options_for(Data data) {
@@ -30,6 +32,9 @@ static const LkFfmOptions *options_for(Data data) {
 }
 
 static const LkFfmExamples *examples(const char *name, Role role, Data data, bool labelled) {
+    if (role & OPTIONAL && is_absent(name)) {
+        return NULL;
+    }
     size_t entries = data.count * data.entries, first = skipped(1);
     size_t *offsets = ROOM(size_t, data.count + 1);
     float *labels = ROOM(float, data.count), *weights = ROOM(float, data.count);
@@ -100,7 +105,7 @@ EXPORT(lk_ffm_free, PLAIN) {
 }
 
 EXPORT(lk_ffm_fit, SLOW) {
-    Data data = any_data();
+    Data data = any_data(1);
     LkFfm *model = new_model(data);
     STATUS(handle("model", model), examples("examples", IN, data, true),
            examples("validation", IN | OPTIONAL, data, true), NULL, nowhere());
@@ -108,7 +113,7 @@ EXPORT(lk_ffm_fit, SLOW) {
 }
 
 EXPORT(lk_ffm_fit_file, SLOW) {
-    Data data = any_data();
+    Data data = any_data(1);
     write_examples(data);
     LkFfm *model = new_model(data);
     STATUS(handle("model", model), text("path", "examples.ffm"),
@@ -118,7 +123,7 @@ EXPORT(lk_ffm_fit_file, SLOW) {
 }
 
 EXPORT(lk_ffm_predict, HOT) {
-    Data data = any_data();
+    Data data = any_data(0);
     LkFfm *model = fitted((Data){2, 20, data.dim}), *unready = new_model(TINY);
     STATUS(ready("model", model, unready), examples("examples", IN, data, false),
            output("probabilities", data.count));
@@ -138,7 +143,7 @@ QUERY(lk_ffm_feature_count)
 QUERY(lk_ffm_epoch_count)
 
 EXPORT(lk_ffm_save, SLOW) {
-    LkFfm *model = fitted(any_data()), *unready = new_model(TINY), *loaded;
+    LkFfm *model = fitted(any_data(1)), *unready = new_model(TINY), *loaded;
     STATUS(ready("model", model, unready), text("path", "model"));
     CHECK(lk_ffm_load("model", &loaded) == LK_OK);
     use_and_free(loaded);
@@ -147,7 +152,7 @@ EXPORT(lk_ffm_save, SLOW) {
 }
 
 EXPORT(lk_ffm_load, SLOW) {
-    LkFfm *model = fitted(any_data()), **place;
+    LkFfm *model = fitted(any_data(1)), **place;
     lk_ffm_save(model, "model");
     lk_ffm_free(model);
     STATUS(text("path", "model"), NEW("model", &place));
@@ -155,11 +160,11 @@ EXPORT(lk_ffm_load, SLOW) {
 }
 
 EXPORT(lk_ffm_data_read, SLOW) {
-    write_examples(any_data());
+    write_examples(any_data(1));
     LkFfmData **place;
     LkFfmExamples *read;
     STATUS(text("path", "examples.ffm"), NEW("data", &place),
-           read = ONE("examples", SCRATCH, LkFfmExamples, {0}));
+           read = ONE("examples", HANDLES, LkFfmExamples, {0}));
     note(read->features, read->offsets[read->count] * sizeof *read->features);
     lk_ffm_data_free(*place);
 }

@@ -15,13 +15,14 @@ static Shape any_shape(void) {
 }
 
 static const LkLinearOptions *options_for(Shape shape, LkWeightLayout layout) {
+    bool prelu = any("prelu", 3) == 0;
     LkLinearOptions options;
     lk_linear_options_init(&options, sizeof options);
     options.layout = known("options->layout", layout);
     options.storage = known("options->storage", shape.storage);
-    options.activation = known("options->activation", LK_PRELU);
+    options.activation = known("options->activation", prelu ? LK_PRELU : any("relu", 2));
     options.reserved = spoil("options->reserved");
-    options.params = input("options->params", shape.outputs);
+    options.params = prelu ? input("options->params", shape.outputs) : NULL;
     return options_of(&options, sizeof options);
 }
 
@@ -58,7 +59,8 @@ EXPORT(lk_linear_forward, HOT) {
     LkLinear *layer = new_layer(shape);
     STATUS(handle("layer", layer), size("rows", rows),
            matrix("x", IN, rows, k, x_stride), size("x_stride", x_stride),
-           matrix("residual", IN | OPTIONAL, rows, n, stride), size("residual_stride", stride),
+           matrix("residual", IN | OPTIONAL, rows, n, stride),
+           is_absent("residual") ? SIZE_MAX : size("residual_stride", stride),
            matrix("y", OUT, rows, n, stride), spoil("y_stride") ? n - 1 : size("y_stride", stride));
     lk_linear_free(layer);
 }

@@ -46,8 +46,17 @@ EXPORT(SimdSynetInnerProduct8i, HOT) {
 
 /* Contexts in f32. */
 
+static int activation(void) {
+    return known("activation", any("activation", 2) ? PRELU : SimdConvolutionActivationIdentity);
+}
+
+static const float *params(size_t n) {
+    return any("activation", 2) ? input("params", n) : nowhere();
+}
+
 static void *new_32f(Sizes s, SimdBool transposed, SimdBool constant) {
-    return SimdSynetInnerProduct32fInitV7(s.m, s.n, s.k, transposed, constant, SimdTrue, PRELU);
+    return SimdSynetInnerProduct32fInitV7(s.m, s.n, s.k, transposed, constant, SimdTrue,
+                                          activation());
 }
 
 static void *with_params_32f(void *context, Sizes s) {
@@ -65,14 +74,14 @@ EXPORT(SimdSynetInnerProduct32fInit, PLAIN) {
     Sizes s = any_sizes(1);
     void *context;
     POINTER(context, size("batch", s.m), size("input", s.k),
-            spoil("output") ? 0 : size("output", s.n), SimdFalse, known("activation", PRELU));
+            spoil("output") ? 0 : size("output", s.n), SimdFalse, activation());
     use_and_release_32f(with_params_32f(context, s), s);
 }
 
 EXPORT(SimdSynetInnerProduct32fInitV7, PLAIN) {
     Sizes s = any_sizes(1);
     void *context;
-    POINTER(context, M_N_K(s), SimdTrue, SimdTrue, SimdTrue, known("activation", PRELU));
+    POINTER(context, M_N_K(s), SimdTrue, SimdTrue, SimdTrue, activation());
     use_and_release_32f(with_params_32f(context, s), s);
 }
 
@@ -82,7 +91,7 @@ EXPORT(SimdSynetInnerProduct32fSetParams, PLAIN) {
     void *context = new_32f(s, choice(2), SimdTrue);
     VOID(handle("context", context), input("weight", k * n),
          array("internal", OUT | OPTIONAL, F32, 1), array("bias", IN | OPTIONAL, F32, n),
-         input("params", n));
+         params(n));
     use_and_release_32f(context, s);
 }
 
@@ -114,10 +123,10 @@ static int data_type(const char *name, Type type) {
                                             : SimdTensorData32f;
 }
 
-#define TYPES(type) data_type("typeA", type), data_type("typeB", type), data_type("typeC", type)
+#define ALL_F32 data_type("typeA", F32), data_type("typeB", F32), data_type("typeC", F32)
 
-static void *new_16b(Sizes s, Type type, SimdBool transposed, SimdBool constant, int activation) {
-    return SimdSynetInnerProduct16bInitV7(M_N_K(s), TYPES(type), transposed, constant, SimdTrue,
+static void *new_16b(Sizes s, SimdBool transposed, SimdBool constant, int activation) {
+    return SimdSynetInnerProduct16bInitV7(M_N_K(s), ALL_F32, transposed, constant, SimdTrue,
                                           activation);
 }
 
@@ -136,15 +145,14 @@ static void use_and_release_16b(void *context, Sizes s) {
 EXPORT(SimdSynetInnerProduct16bInit, PLAIN) {
     Sizes s = any_sizes(1);
     void *context;
-    POINTER(context, M_N_K(s), TYPES(F32), SimdFalse, SimdTrue, SimdTrue);
+    POINTER(context, M_N_K(s), ALL_F32, SimdFalse, SimdTrue, SimdTrue);
     use_and_release_16b(with_params_16b(context, s), s);
 }
 
 EXPORT(SimdSynetInnerProduct16bInitV7, PLAIN) {
     Sizes s = any_sizes(1);
     void *context;
-    POINTER(context, M_N_K(s), TYPES(F32), SimdTrue, SimdTrue, SimdTrue,
-            known("activation", PRELU));
+    POINTER(context, M_N_K(s), ALL_F32, SimdTrue, SimdTrue, SimdTrue, activation());
     use_and_release_16b(with_params_16b(context, s), s);
 }
 
@@ -152,7 +160,7 @@ EXPORT(SimdSynetInnerProduct16bInitV7, PLAIN) {
     EXPORT(name, PLAIN) { \
         size_t n = extent(1, LONG), k = extent(1, LONG); \
         Sizes s = {1, n, k}; \
-        void *context = new_16b(s, F32, choice(2), SimdTrue, activation); \
+        void *context = new_16b(s, choice(2), SimdTrue, activation); \
         VOID(handle("context", context), input("weight", k * n), \
              array("bias", IN | OPTIONAL, F32, n) __VA_OPT__(,) __VA_ARGS__); \
         use_and_release_16b(context, s); \
@@ -163,13 +171,16 @@ SET_PARAMS_16B(SimdSynetInnerProduct16bSetParamsV7, PRELU, input("params", n))
 
 EXPORT(SimdSynetInnerProduct16bForward, HOT) {
     Sizes s = any_sizes(1);
-    Type type = choice(2) ? BF16 : F32;
     unsigned form = choice(3);
-    void *context = with_params_16b(new_16b(s, type, form == 1, form == 2, PRELU), s);
-    void *unready = new_16b(s, type, SimdFalse, SimdFalse, PRELU);
-    VOID(ready("context", context, unready), array("A", IN, type, s.m * s.k),
-         form == 2 ? nowhere() : array("B", IN, type, s.k * s.n), nowhere(),
-         array("C", OUT, type, s.m * s.n));
+    Type a = any("A", 2) ? BF16 : F32, b = any("B", 2) ? BF16 : F32, c = choice(2) ? BF16 : F32;
+    void *context = SimdSynetInnerProduct16bInitV7(
+        M_N_K(s), data_type("typeA", a), data_type("typeB", b), data_type("typeC", c), form == 1,
+        form == 2, SimdTrue, activation());
+    with_params_16b(context, s);
+    void *unready = new_16b(s, SimdFalse, SimdFalse, PRELU);
+    VOID(ready("context", context, unready), array("A", IN, a, s.m * s.k),
+         form == 2 ? nowhere() : array("B", IN, b, s.k * s.n), nowhere(),
+         array("C", OUT, c, s.m * s.n));
     SimdRelease(context);
     SimdRelease(unready);
 }
@@ -182,7 +193,7 @@ typedef struct {
 
 static Contexts both_kinds(void) {
     Sizes s = {2, 3, 5};
-    return (Contexts){new_32f(s, SimdFalse, SimdTrue), new_16b(s, F32, SimdFalse, SimdTrue, PRELU)};
+    return (Contexts){new_32f(s, SimdFalse, SimdTrue), new_16b(s, SimdFalse, SimdTrue, PRELU)};
 }
 
 static void release_both(Contexts c) {

@@ -1,4 +1,4 @@
-/* hpt.h and niutensor.h. All tensors of a call have one type and lie one way. */
+/* hpt.h and niutensor.h. All tensors of a call lie one way. */
 
 #include <lanekit/hpt.h>
 #include <lanekit/niutensor.h>
@@ -29,14 +29,13 @@ static Layout layout_of(Form f) {
 }
 
 /* `role` is that of the elements. A refusal of any part names the descriptor. */
-static const LkTensor *tensor(const char *name, Role role, Form f) {
-    static const LkDataType types[] = {[F32] = {LK_DTYPE_FLOAT, 32, 1},
-                                       [F64] = {LK_DTYPE_FLOAT, 64, 1},
-                                       [F16] = {LK_DTYPE_FLOAT, 16, 1},
-                                       [BF16] = {LK_DTYPE_BFLOAT, 16, 1}};
+static LkTensor *describe(const char *name, Role role, Form f, LkDataType dtype) {
+    if (role & OPTIONAL && is_absent(name)) {
+        return NULL;
+    }
     Layout layout = layout_of(f);
     void *data = strided(name, role & ~OPTIONAL, f.type, layout);
-    LkTensor t = {data, {LK_DEVICE_CPU, 0}, 2, types[f.type]};
+    LkTensor t = {data, {LK_DEVICE_CPU, 0}, 2, dtype};
     int64_t shape[] = {f.rows, f.cols}, strides[] = {layout.row_stride, layout.col_stride};
     if (f.order == TRANSPOSED) {
         strides[0] = 1, strides[1] = layout.row_stride;
@@ -49,12 +48,34 @@ static const LkTensor *tensor(const char *name, Role role, Form f) {
         strides[f.rows == 1] = INT64_MIN;
     }
     t.shape = COPY(name, IN, shape, 2);
-    t.strides = f.order == DENSE ? NULL : COPY(name, IN | OPTIONAL, strides, 2);
+    t.strides = f.order == DENSE ? NULL : COPY(name, IN | NULLABLE, strides, 2);
     t.ndim = known(name, t.ndim);
     t.byte_offset = spoil(name) ? UINT64_MAX - 63 : t.byte_offset;
     t.dtype.code = spoil_with(LK_UNSUPPORTED, name) ? 99 : t.dtype.code;
     t.device.device_type += spoil_with(LK_UNSUPPORTED, name);
     return COPY(name, IN | (role & OPTIONAL), &t, 1);
+}
+
+static const LkTensor *tensor(const char *name, Role role, Form f) {
+    static const LkDataType types[] = {[F32] = {LK_DTYPE_FLOAT, 32, 1},
+                                       [F64] = {LK_DTYPE_FLOAT, 64, 1},
+                                       [F16] = {LK_DTYPE_FLOAT, 16, 1},
+                                       [BF16] = {LK_DTYPE_BFLOAT, 16, 1}};
+    return describe(name, role, f, types[f.type]);
+}
+
+/* Floats, or what else gives a softmax of the form's type. Integers have the bits of a float. */
+static const LkTensor *logits(Form f) {
+    static const Type narrower[] = {BYTE, F16, BF16};
+    static const LkDataType bytes[] = {{LK_DTYPE_INT, 8, 1}, {LK_DTYPE_UINT, 8, 1}};
+    unsigned kind = f.type == BF16 ? 0 : any("logits", 4);
+    f.type = f.type == F32 && kind == 1 ? narrower[any("narrower", 3)] : f.type;
+    if (f.type == BYTE) {
+        return describe("in", IN, f, bytes[any("signed", 2)]);
+    }
+    uint8_t code = any("signed", 2) ? LK_DTYPE_INT : LK_DTYPE_UINT;
+    uint8_t bits = f.type == F16 ? 16 : f.type == F32 ? 32 : 64;
+    return kind == 2 ? describe("in", IN, f, (LkDataType){code, bits, 1}) : tensor("in", IN, f);
 }
 
 /* The form of a vector along an axis. */
@@ -81,7 +102,7 @@ static int checked_axis(const char *name, int axis) {
     return spoil(name) ? 2 : spoil(name) ? -3 : axis;
 }
 
-#define FORWARD tensor("in", IN, f), tensor("out", OUT, f), checked_axis("axis", axis)
+#define FORWARD logits(f), tensor("out", OUT, f), checked_axis("axis", axis)
 #define BACKWARD \
     tensor("y", IN, f), tensor("dy", IN, f), tensor("dx", OUT, f), checked_axis("axis", axis)
 

@@ -23,6 +23,8 @@ static const LkWord2VecOptions *options_for(Shape shape) {
     options.negative = spoil("negative") ? 1001 : 2;
     options.workers = spoil("workers") ? 1025 : workers();
     options.reserved[2] = spoil("reserved");
+    options.skip_gram = any("skip_gram", 3) > 0;
+    options.share_negatives = any("share_negatives", 2);
     options.sample = 0.1;
     options.min_count = options.epochs = options.window = options.hierarchical_softmax = 1;
     return options_of(&options, sizeof options);

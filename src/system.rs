@@ -1,6 +1,12 @@
 //! What the standard library does not offer of the operating system. Each function does without
 //! where the system lacks it.
 
+use std::ffi::CStr;
+use std::fmt;
+use std::io::{Cursor, Write};
+
+use arrayvec::ArrayString;
+
 /// Asks for huge pages if the memory is large, which saves misses of the TLB. That costs no memory
 /// provided that all of it will be written.
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
@@ -53,16 +59,34 @@ pub fn without_signals<R>(start: impl FnOnce() -> R) -> R {
     start()
 }
 
-/// Writes to stderr in one piece, and without the lock that `fork` could leave held. A closed
-/// stderr is no error.
-pub fn print_line(line: &str) {
-    use std::io::Write;
-    let stderr = std::io::stderr();
+/// Writes a line of up to 512 bytes to stderr. It allocates nothing, and takes no lock that `fork`
+/// could leave held. A closed stderr is no error.
+pub fn print_line(text: fmt::Arguments) {
+    let mut line = Cursor::new([b'\n'; 512]);
+    let _ = writeln!(line, "lanekit: {text}");
+    let len = line.position() as usize;
+    line.get_mut()[len - 1] = b'\n';
     #[cfg(unix)]
-    let Ok(stderr) =
-        std::os::fd::AsFd::as_fd(&stderr).try_clone_to_owned().map(std::fs::File::from)
-    else {
-        return;
+    // SAFETY: the array has that many bytes.
+    let _ = unsafe { libc::write(libc::STDERR_FILENO, line.get_ref().as_ptr().cast(), len) };
+    #[cfg(not(unix))]
+    let _ = std::io::stderr().write_all(&line.get_ref()[..len]);
+}
+
+/// The start of an environment variable, trimmed and in ASCII, or nothing if it is not set. It
+/// allocates nothing, as any first call may ask.
+pub fn variable(name: &CStr) -> ArrayString<32> {
+    #[cfg(unix)]
+    // SAFETY: the value is NULL or a C string, which the host may not change while others read.
+    let bytes = unsafe {
+        let value = libc::getenv(name.as_ptr());
+        if value.is_null() { &[] } else { CStr::from_ptr(value).to_bytes() }
     };
-    let _ = (&stderr).write_all(format!("lanekit: {line}\n").as_bytes());
+    #[cfg(not(unix))]
+    let bytes = std::env::var_os(&*name.to_string_lossy()).unwrap_or_default().into_encoded_bytes();
+    let mut text = ArrayString::new();
+    for &byte in bytes.trim_ascii().iter().take(text.capacity()) {
+        text.push(if byte.is_ascii() { byte.into() } else { '?' });
+    }
+    text
 }
