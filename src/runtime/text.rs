@@ -64,19 +64,27 @@ impl<'a> TextFile<'a> {
     /// Calls `visit` with each token and its line number, counted from 1 at the part's start.
     pub fn tokens(&self, mut visit: impl FnMut(Token, u64) -> Result<()>) -> Result<()> {
         let mut buffer = Vec::new();
-        buffer.make_room(MAX_WORD_BYTES + 1)?;
+        buffer.make_room(MAX_WORD_BYTES + char::MAX_LEN_UTF8)?;
         let unreadable = |error| Error::reading(self.path, error);
         let mut file = File::open(self.path).map_err(unreadable)?;
         if self.bytes.start > 0 {
             file.seek(SeekFrom::Start(self.bytes.start)).map_err(unreadable)?;
         }
         let mut file = file.take(self.bytes.end - self.bytes.start).chain(&b"\n"[..]);
+        let mut read = |buffer: &mut Vec<u8>, len: usize| {
+            file.by_ref().take(len as u64).read_to_end(buffer).map_err(unreadable)
+        };
         let mut cursor = Cursor { spaces: self.spaces, line: 1, has_words: false, after_cr: false };
         loop {
             // The buffer starts with the unfinished word of the last round.
             let room = MAX_WORD_BYTES + 1 - buffer.len();
-            if file.by_ref().take(room as u64).read_to_end(&mut buffer).map_err(unreadable)? == 0 {
+            if read(&mut buffer, room)? == 0 {
                 return Ok(());
+            }
+            if !buffer.iter().any(is_space) {
+                // A wide space may follow the longest word.
+                let missing = missing_bytes(&buffer);
+                read(&mut buffer, missing)?;
             }
             let last =
                 buffer.iter().rposition(is_space).or_else(|| self.narrow_a_space(&mut buffer));
@@ -95,12 +103,14 @@ impl<'a> TextFile<'a> {
         }
     }
 
-    /// Overwrites the last wide space, such as the ideographic one, and returns its last byte.
+    /// Overwrites the wide space or the byte-order mark before the last word, and returns its last
+    /// byte.
     #[cold]
     fn narrow_a_space(&self, bytes: &mut [u8]) -> Option<usize> {
-        let mut spaces = decode(bytes).0.rmatch_indices(char::is_whitespace);
-        let (start, space) = spaces.next().filter(|_| self.spaces == Spaces::Unicode)?;
-        let end = start + space.len();
+        let text = decode(bytes).0;
+        let is_wide = |letter: char| self.spaces == Spaces::Unicode && letter.is_whitespace();
+        let end = text.len() - without_mark(text.rsplit(is_wide).next()?).len();
+        let (start, _) = text[..end].char_indices().next_back()?;
         bytes[start..end].fill(b' ');
         Some(end - 1)
     }
@@ -128,6 +138,14 @@ fn boundary(mut file: &File, offset: u64) -> io::Result<u64> {
 
 fn is_space(byte: &u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+/// The bytes that the last character lacks.
+fn missing_bytes(bytes: &[u8]) -> usize {
+    // A character's first byte tells its length, and the others start with a single one.
+    let lengths = bytes.iter().rev().map(|byte| byte.leading_ones() as usize);
+    let first = (1..char::MAX_LEN_UTF8).zip(lengths).find(|&(_, len)| len != 1);
+    first.map_or(0, |(found, len)| len.min(char::MAX_LEN_UTF8).saturating_sub(found))
 }
 
 /// The text up to the first fault, and that fault.
@@ -201,7 +219,7 @@ impl Cursor {
         } else if self.spaces == Spaces::Ascii {
             word(without_mark(piece))?;
         } else {
-            without_mark(piece).split_whitespace().try_for_each(word)?;
+            piece.split_whitespace().map(without_mark).try_for_each(word)?;
         }
         if space == b'\r' || (space == b'\n' && !(self.after_cr && piece.is_empty())) {
             if std::mem::take(&mut self.has_words) {

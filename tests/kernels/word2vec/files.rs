@@ -66,6 +66,27 @@ fn a_word_has_at_most_65535_bytes() {
 }
 
 #[test]
+fn neither_wide_spaces_nor_marks_count_towards_the_length_of_a_word() {
+    let longest = "x".repeat(65_535);
+    let many_marks = "\u{feff}".repeat(30_000);
+    for before in ["", "\u{a0}", "\u{feff}", "\u{a0}\u{feff}", &many_marks] {
+        for after in [" ", "\u{a0}", "\u{3000}"] {
+            let corpus = |word: &str| TextFile::new(format!("a {before}{word}{after}a"));
+            assert_eq!(Embedding::new(&quick(), &corpus(&longest)).words(), ["a", &longest]);
+            for too_long in ["x", "東"].map(|end| corpus(&[&longest, end].concat())) {
+                assert_status(refusal(too_long.ptr()), LK_MALFORMED_FILE, "line 1: more than");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_mark_is_dropped_after_any_space() {
+    let corpus = TextFile::new("a \u{feff}a\u{3000}\u{feff}a\u{a0}\u{feff}");
+    assert_eq!(Embedding::new(&quick(), &corpus).words(), ["a"]);
+}
+
+#[test]
 fn unusable_files_are_refused() {
     let embedding = Embedding::new(&quick(), &TextFile::new(CLEAN));
     let before = embedding.content();
