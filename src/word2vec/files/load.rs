@@ -119,7 +119,7 @@ impl Reader<'_> {
         self.take_word(name, word)?;
         for number in numbers.split_ascii_whitespace() {
             // Digits that are too large would parse as infinity.
-            let fits = |value: &f32| value.is_finite() || !number.ends_with(char::is_numeric);
+            let fits = |value: &f32| value.is_finite() || !number.contains(char::is_numeric);
             let not_one =
                 || self.fault(format!("{:?} is not a number that a float holds", excerpt(number)));
             vector.try_push(number.parse().ok().filter(fits).ok_or_else(not_one)?)?;

@@ -119,7 +119,7 @@ fn the_first_of_two_equal_words_wins() {
 
 #[test]
 fn a_bad_line_is_refused_by_its_number() {
-    let lines: [(&[u8], &str); 11] = [
+    let lines: [(&[u8], &str); 12] = [
         (b"word", "number"),
         (b"word 1.0", "number"),
         (b"word 1.0 2.0 3.0", "number"),
@@ -129,6 +129,7 @@ fn a_bad_line_is_refused_by_its_number() {
         (b"word 1.0 2.0x", "2.0x"),
         (b"word 1.0 -", "number"),
         (b"word 1.0 1e50", "1e50"),
+        (b"word 1.0 9999999999999999999999999999999999999999.", "9."),
         (b"caf\xE9 1.0 2.0", "UTF-8"),
         (b"wo\0rd 1.0 2.0", ""),
     ];
