@@ -1,0 +1,102 @@
+//! The reader of libffm files.
+
+use std::collections::BTreeSet;
+use std::ptr::{null, null_mut};
+use std::slice::from_raw_parts;
+
+use lanekit::ffi::ffm::*;
+use lanekit::ffi::lanekit::*;
+
+use super::classifier::{Entry, unfitted};
+use super::support::*;
+use super::{Outcome, text};
+
+const MEMORY_LIMIT: u64 = 1 << 16;
+
+/// A label of 0 or 1, and the entries.
+type Example = (f32, Vec<Entry>);
+
+/// The input is a file, with [repeats](expanded).
+pub fn check(input: &[u8]) -> Outcome {
+    let (mut rng, bytes) = (settings_for(input), expanded(input));
+    let file = File::new(&bytes);
+    let mut raw: LkFfmExamples = unsafe { std::mem::zeroed() };
+    let read = |data| unsafe { lk_ffm_data_read(file.ptr(), data, &mut raw) };
+    let data = Handle::new(lk_ffm_data_free, read);
+    match parse(&bytes) {
+        Ok(examples) => {
+            let _data = accepted(data);
+            assert_eq!(unsafe { copied(&raw) }, examples);
+            check_fit(&file, &raw, &examples, &mut rng);
+            Outcome::Accepted
+        }
+        Err(place) => {
+            file.assert_refused(status_of(&data), LK_MALFORMED_FILE, place);
+            assert!(raw.count == 0 && raw.offsets.is_null());
+            Outcome::Refused
+        }
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<Vec<Example>, Place> {
+    let entry = |word: &&str| {
+        let [field, feature, value] = Vec::from_iter(word.split(':'))[..] else { return None };
+        let value = value.parse().ok().filter(|value: &f32| value.is_finite())?;
+        Some(Entry { field: field.parse().ok()?, feature: feature.parse().ok()?, value })
+    };
+    let mut seen = BTreeSet::new();
+    text::parse_lines(bytes, |words| {
+        let label = words[0].parse().ok().filter(|label| [-1f32, 0.0, 1.0].contains(label))?;
+        seen.insert(label as i8);
+        let entries = words[1..].iter().map(entry).collect::<Option<_>>()?;
+        (!seen.contains(&0) || !seen.contains(&-1)).then_some((label.max(0.0), entries))
+    })
+}
+
+unsafe fn copied(raw: &LkFfmExamples) -> Vec<Example> {
+    assert!(raw.weights.is_null());
+    unsafe {
+        let entry = |at| Entry {
+            field: *raw.fields.add(at),
+            feature: *raw.features.add(at),
+            value: *raw.values.add(at),
+        };
+        let ranges = from_raw_parts(raw.offsets, raw.count + 1).array_windows();
+        let entries = ranges.map(|&[start, end]| (start..end).map(entry).collect());
+        from_raw_parts(raw.labels, raw.count).iter().copied().zip(entries).collect()
+    }
+}
+
+/// Fits a model to the file, which must be the model of its arrays, and a sound one.
+fn check_fit(file: &File, raw: &LkFfmExamples, examples: &[Example], rng: &mut fastrand::Rng) {
+    let mut options: LkFfmOptions = unsafe { std::mem::zeroed() };
+    assert_ok(unsafe { lk_ffm_options_init(&mut options, size_of_val(&options)) });
+    (options.epochs, options.workers, options.memory_limit) = (2, 1, MEMORY_LIMIT);
+    (options.latent_dim, options.normalize) = (rng.u32(1..10), rng.u16(..2));
+
+    let entries = || examples.iter().flat_map(|(_, entries)| entries);
+    let k = BTreeSet::from_iter(entries().map(|entry| entry.feature)).len() as u128;
+    let m = entries().map(|entry| u128::from(entry.field) + 1).max().unwrap_or(0);
+    let d = u128::from(options.latent_dim.next_multiple_of(4));
+    let bytes = 8 * k * (m * d + 1) + 24 * k + 4 * m * m * d;
+    let may_overflow = options.normalize == 0 && entries().any(|entry| entry.value.abs() > 1e3);
+
+    let [model, of_arrays] = [(); 2].map(|()| unfitted(&options));
+    let status = unsafe { lk_ffm_fit_file(model.ptr, file.ptr(), null(), None, null_mut()) };
+    if k == 0 {
+        file.assert_refused(status, LK_MALFORMED_FILE, Place::Anywhere);
+    } else if bytes > MEMORY_LIMIT.into() {
+        file.assert_refused(status, LK_INVALID_ARGUMENT, Place::Anywhere);
+    } else if may_overflow && status != LK_OK {
+        let message = refusal(status, LK_INVALID_ARGUMENT);
+        assert!(message.contains("`normalize`"), "{message}");
+    } else {
+        assert_ok(status);
+        assert_eq!(model.sizes(), [m as usize, k as usize, 2]);
+        assert_ok(unsafe { lk_ffm_fit(of_arrays.ptr, raw, null(), None, null_mut()) });
+        model.check_saving(&examples[0].1);
+        assert!(of_arrays.saved().content() == model.saved().content());
+        return;
+    }
+    assert_eq!(model.sizes(), [0; 3]);
+}
