@@ -924,8 +924,8 @@ const char *SimdCpuDesc(SimdCpuDescType type);
 
 /**
  * A fact about the machine, whichever back end is in use. Types 14 to 17 are those of
- * `simd7.h`. Any other is refused, and gives 0. Sockets, cores, memory and frequency are read from
- * files, and so also give 0 if memory has run out.
+ * `simd7.h`. Any other is refused, and gives 0. Sockets, cores, memory and frequency are read
+ * from files, and so also give 0 if memory has run out.
  */
 uint64_t SimdCpuInfo(SimdCpuInfoType type);
 

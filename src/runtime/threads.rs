@@ -23,8 +23,8 @@ impl Arrival {
     }
 }
 
-/// Has `spawn` start one thread, unless that might find no memory for itself and abort. It waits for
-/// the thread's [`Arrival`], so that the next one does not count on the same room.
+/// Has `spawn` start one thread, unless that might find no memory for itself and abort. It waits
+/// for the thread's [`Arrival`], so that the next one does not count on the same room.
 pub fn start<T>(
     name: std::fmt::Arguments,
     spawn: impl FnOnce(Builder, Arrival) -> io::Result<T>,

@@ -72,8 +72,8 @@ pub extern "C" fn SimdCpuDesc(r#type: SimdCpuDescType) -> *const c_char {
 }
 
 /// A fact about the machine, whichever back end is in use. Types 14 to 17 are those of
-/// `simd7.h`. Any other is refused, and gives 0. Sockets, cores, memory and frequency are read from
-/// files, and so also give 0 if memory has run out.
+/// `simd7.h`. Any other is refused, and gives 0. Sockets, cores, memory and frequency are read
+/// from files, and so also give 0 if memory has run out.
 #[unsafe(no_mangle)]
 pub extern "C" fn SimdCpuInfo(r#type: SimdCpuInfoType) -> u64 {
     or_neutral("SimdCpuInfo", 0, || {
