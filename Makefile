@@ -110,7 +110,7 @@ test-cross:
 test-asan:
 	RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Zsanitizer=address ASAN_OPTIONS=allocator_may_return_null=1 \
 		$(CARGO) test --locked --target host-tuple --target-dir $(TARGET_DIR)/asan --no-fail-fast \
-		--lib --test kernels --test process
+		--lib --test kernels --test process --test fuzzed
 
 # Ten minutes for each target. ARGS="60 libffm" takes the seconds, and some of the targets.
 fuzz:
@@ -130,6 +130,7 @@ model-loops: library
 # Needs the Python packages of .ci/requirements.txt.
 lint:
 	$(CARGO) fmt --all --check
+	$(CARGO) fmt --manifest-path fuzz/Cargo.toml --check
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
 	$(CARGO) clippy --locked -- -D warnings
 	$(CARGO) clippy --locked --no-default-features -- -D warnings
