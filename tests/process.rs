@@ -29,8 +29,8 @@ fn in_child(variables: &[(&str, &str)], child: impl FnOnce()) -> String {
         std::process::exit(0);
     }
     let mut command = Command::new(std::env::current_exe().unwrap());
-    // A sanitizer would hold on to freed memory, which one test measures.
-    command.env_clear().env("ASAN_OPTIONS", "quarantine_size_mb=0");
+    // A sanitizer would hold on to freed memory and old frames, and one test measures the peak.
+    command.env_clear().env("ASAN_OPTIONS", "quarantine_size_mb=0:detect_stack_use_after_return=0");
     command.args(["--exact", std::thread::current().name().unwrap(), "--nocapture"]);
     let output = command.env(ROLE, "1").envs(variables.iter().copied()).output().unwrap();
     let stderr = String::from_utf8(output.stderr).unwrap();

@@ -67,7 +67,7 @@ fn forward_refuses_pointers_and_strides() {
         ("`x_stride` is 2", 2, [2, 0, 0]),
         ("`residual_stride` is 1", 2, [0, 1, 0]),
         ("`y_stride` is 1", 2, [0, 0, 1]),
-        ("`x` is of size", usize::MAX, [0; 3]),
+        ("`rows` is", usize::MAX, [0; 3]),
         ("`residual_stride` is 18446744073709551615", 3, [0, usize::MAX, 0]),
         ("`y_stride` is 18446744073709551615", 3, [0, 0, usize::MAX]),
     ] {

@@ -143,7 +143,7 @@ fn refusals_name_the_argument_and_write_nothing() {
             [p] => check_pointers(["src", p, "dst"], |[x, p, y]| call(x, p, none, y)),
             _ => check_pointers(["src", "dst"], |[x, y]| call(x, none, none, y)),
         }
-        check_refusal("is of size", |x| self::call(number, x, usize::MAX, [x; 2], x));
+        check_refusal("`size` is", |x| self::call(number, x, usize::MAX, [x; 2], x));
         self::call(number, null(), 0, [&1.0; 2], null_mut());
         assert_accepted();
     }

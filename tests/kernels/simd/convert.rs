@@ -159,8 +159,8 @@ fn refusals_name_the_argument_and_write_nothing() {
     for Format { narrow, widen, .. } in [BFLOAT16, FLOAT16] {
         check_pointers(["src", "dst"], |[src, dst]| unsafe { narrow(src, 5, dst.cast()) });
         check_pointers(["src", "dst"], |[src, dst]| unsafe { widen(src.cast(), 5, dst) });
-        check_refusal("is of size", |x| unsafe { narrow(x, usize::MAX, x.cast()) });
-        check_refusal("is of size", |x| unsafe { widen(x.cast(), usize::MAX, x) });
+        check_refusal("`size` is", |x| unsafe { narrow(x, usize::MAX, x.cast()) });
+        check_refusal("`size` is", |x| unsafe { widen(x.cast(), usize::MAX, x) });
         unsafe {
             narrow(null(), 0, null_mut());
             widen(null(), 0, null_mut());

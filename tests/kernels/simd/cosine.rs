@@ -81,5 +81,5 @@ fn refusals_name_the_argument_and_write_nothing() {
     check_pointers(["a", "b", "distance"], |[a, b, distance]| unsafe {
         SimdCosineDistance32f(a, b, 5, distance);
     });
-    check_refusal("is of size", |x| unsafe { SimdCosineDistance32f(x, x, usize::MAX, x) });
+    check_refusal("`size` is", |x| unsafe { SimdCosineDistance32f(x, x, usize::MAX, x) });
 }

@@ -113,7 +113,7 @@ fn refusals_name_the_argument_and_write_nothing() {
     });
     check_refusal("`count` is 0", |x| call(SUM, &[], x, 5, x));
     check_refusal("`count` is 1", |x| call(SUM, &[x], x, 5, x));
-    check_refusal("is of size", |x| call(SUM, &[x.cast_const(); 2], x, usize::MAX, x));
+    check_refusal("`size` is", |x| call(SUM, &[x.cast_const(); 2], x, usize::MAX, x));
     for operation in [-1, 4] {
         check_refusal(&format!("`type` is {operation}"), |x| {
             call(operation, &[x.cast_const(); 2], x, 5, x)

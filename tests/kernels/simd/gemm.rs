@@ -169,7 +169,7 @@ fn refusals_name_the_argument_and_write_nothing() {
         ([2, 2, 2], one, one, [1, 2, 2], "`lda` is 1; it must be at least the length of a row, 2"),
         ([2, 2, 2], one, one, [2, 1, 2], "`ldb` is 1"),
         ([2, 2, 2], one, one, [2, 2, 0], "`ldc` is 0"),
-        ([usize::MAX, 2, 2], one, one, [2, 2, 2], "`A` is of size"),
+        ([usize::MAX, 2, 2], one, one, [2, 2, 2], "`M` is"),
     ] {
         let [m, n, k] = sizes;
         for gemm in [SimdGemm32fNN, SimdGemm32fNT] {
