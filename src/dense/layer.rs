@@ -34,11 +34,11 @@ impl Parameters {
         output: Output,
     ) -> Result<()> {
         let function = self.function.as_ref().map(|function| function as &dyn Nonlinearity);
-        let plain = || Epilogue::plain(output);
+        let plain = Epilogue::plain(output);
         let epilogue = Epilogue {
             bias: self.bias.as_deref().unwrap_or_default().into(),
             nonlinearity: function.or(self.slopes.as_ref().map(|slopes| slopes as _)),
-            ..residual.map_or(plain(), |residual| plain().adding(1.0, residual))
+            ..if let Some(residual) = residual { plain.adding(1.0, residual) } else { plain }
         };
         gemm::multiply(input, weights, &epilogue)
     }

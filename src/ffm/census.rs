@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use foldhash::fast::FixedState;
 
 use super::{FfmOptions, Shape};
-use crate::runtime::{Error, Result, TryPush, crew, grown};
+use crate::runtime::{Error, Result, TryGrow, crew, grown};
 
 /// The features that have weights, each with its row. So their numbers may be sparse, as hashes
 /// are.

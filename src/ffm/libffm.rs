@@ -5,7 +5,7 @@ use std::path::Path;
 use super::examples::is_label;
 use super::{FfmExamples, FfmLabelled};
 use crate::runtime::text::{TextFile, Token};
-use crate::runtime::{Error, Result, TryPush, try_copy};
+use crate::runtime::{Error, Result, TryGrow, try_copy};
 
 /// Labelled examples, read from a file.
 #[derive(Debug)]

@@ -48,12 +48,13 @@ pub fn grown<T>(outcome: std::result::Result<(), TryReserveError>, len: usize) -
     require_headroom()
 }
 
-/// `reserve` that reports a failed allocation.
-pub trait MakeRoom {
+/// `reserve` and `push` that report a failed allocation.
+pub trait TryGrow<T> {
     fn make_room(&mut self, more: usize) -> Result<()>;
+    fn try_push(&mut self, value: T) -> Result<()>;
 }
 
-impl<T> MakeRoom for Vec<T> {
+impl<T> TryGrow<T> for Vec<T> {
     #[inline]
     fn make_room(&mut self, more: usize) -> Result<()> {
         if more <= self.capacity() - self.len() {
@@ -62,14 +63,7 @@ impl<T> MakeRoom for Vec<T> {
         let len = self.len().saturating_add(more).max(2 * self.capacity());
         grown::<T>(self.try_reserve(more), len)
     }
-}
 
-/// `Vec::push` that reports a failed allocation.
-pub trait TryPush<T> {
-    fn try_push(&mut self, value: T) -> Result<()>;
-}
-
-impl<T> TryPush<T> for Vec<T> {
     #[inline]
     fn try_push(&mut self, value: T) -> Result<()> {
         self.make_room(1).map(|()| self.push(value))

@@ -23,7 +23,7 @@ pub use forced::force_sharing;
 pub use leaked::Leaked;
 #[cfg(feature = "internals")]
 pub use memory::HEADROOM;
-pub use memory::{MakeRoom, TryPush, grown, require_headroom, require_room, try_copy, try_zeroed};
+pub use memory::{TryGrow, grown, require_headroom, require_room, try_copy, try_zeroed};
 pub use replace::replace_file;
 #[cfg(feature = "internals")]
 pub use settings::force_num_threads;

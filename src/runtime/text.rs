@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 
-use super::{Error, MakeRoom, Result};
+use super::{Error, Result, TryGrow};
 use crate::isa::bytes_at_most;
 
 /// The most bytes in a word.

@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 use super::lexicon::Search;
 use super::{Lexicon, Sentences};
 use crate::runtime::text::{TextFile, Token};
-use crate::runtime::{Error, MakeRoom, Result, try_copy};
+use crate::runtime::{Error, Result, TryGrow, try_copy};
 
 /// The most words of a batch, and so of a sentence. A longer one is cut.
 pub const BATCH_WORDS: usize = 10_000;

@@ -1,6 +1,6 @@
 //! The Huffman tree of hierarchical softmax, with ties broken as gensim breaks them.
 
-use crate::runtime::{Result, TryPush, try_zeroed};
+use crate::runtime::{Result, TryGrow, try_zeroed};
 
 /// Each word's path. Node m is made by the m-th merge, so the root is the last.
 pub struct HuffmanTree {

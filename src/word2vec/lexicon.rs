@@ -11,7 +11,7 @@ use bytemuck::Zeroable;
 use foldhash::fast::RandomState;
 
 use crate::isa::prefetch;
-use crate::runtime::{Result, TryPush, excerpt, grown, require, try_zeroed};
+use crate::runtime::{Result, TryGrow, excerpt, grown, require, try_zeroed};
 
 /// The most bytes of a word that is its own key.
 const SHORT: usize = size_of::<Key>() - 1;

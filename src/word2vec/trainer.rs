@@ -11,7 +11,7 @@ use super::vocabulary::Vocabulary;
 use super::{Cuts, HuffmanTree, Lexicon, Noise, Random, Sentences};
 use super::{Word2VecOptions, Word2VecProgress};
 use crate::isa::LINE;
-use crate::runtime::{AlignedBuffer, Error, Result, TryPush, crew, require, try_copy};
+use crate::runtime::{AlignedBuffer, Error, Result, TryGrow, crew, require, try_copy};
 use crate::view::{Matrix, MatrixMut};
 
 /// What training needs besides the words and their vectors.

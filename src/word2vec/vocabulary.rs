@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::Lexicon;
 use super::corpus::{self, Corpus};
 use super::progress::{Observer, count_words};
-use crate::runtime::{Error, Result, TryPush, require_headroom, try_zeroed};
+use crate::runtime::{Error, Result, TryGrow, require_headroom, try_zeroed};
 
 /// Words, numbered by falling count. Of two with the same count, the one seen later comes first.
 pub struct Vocabulary {

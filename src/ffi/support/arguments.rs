@@ -15,6 +15,7 @@ use std::ptr::NonNull;
 
 use bytemuck::Pod;
 
+use crate::runtime::text::decode;
 use crate::runtime::{Error, Result, cold, excerpt, require, require_headroom};
 use crate::view::{Matrix, Span};
 
@@ -196,7 +197,7 @@ pub unsafe fn text<'a>(name: &str, pointer: *const c_char) -> Result<&'a str> {
     // SAFETY: see the module's documentation.
     let text = unsafe { CStr::from_ptr(checked(name, pointer, 1)?) };
     text.to_str().map_err(|_| {
-        let start = excerpt(text.to_bytes().utf8_chunks().next().map_or("", |chunk| chunk.valid()));
+        let start = excerpt(decode(text.to_bytes()).0);
         Error::invalid(name, format_args!("{start:?} and more"), "be UTF-8")
     })
 }

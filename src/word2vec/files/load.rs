@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::{Word2VecFormat, is_ambiguous};
 use crate::runtime::text::{MAX_WORD_BYTES, decode, without_mark};
-use crate::runtime::{Error, MakeRoom, Result, TryPush, excerpt, grown, require_headroom};
+use crate::runtime::{Error, Result, TryGrow, excerpt, grown, require_headroom};
 use crate::word2vec::Lexicon;
 use crate::word2vec::options::MAX_SIZE;
 
