@@ -11,7 +11,9 @@ use super::vocabulary::Vocabulary;
 use super::{Cuts, HuffmanTree, Lexicon, Noise, Random, Sentences};
 use super::{Word2VecOptions, Word2VecProgress};
 use crate::isa::LINE;
-use crate::runtime::{AlignedBuffer, Error, Result, TryGrow, crew, require, try_copy};
+use crate::runtime::{
+    AlignedBuffer, Error, Result, TryGrow, crew, require, require_headroom, try_copy,
+};
 use crate::view::{Matrix, MatrixMut};
 
 /// What training needs besides the words and their vectors.
@@ -71,6 +73,7 @@ impl Trainer {
         corpus: &mut dyn Corpus,
         observer: Observer,
     ) -> Result<()> {
+        require_headroom()?;
         let words = survey(corpus, lexicon, observer)?;
         let Self { options, weights, seeds, losses } = self;
         let model = weights.model(options, vectors);

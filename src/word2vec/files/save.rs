@@ -5,11 +5,12 @@ use std::path::Path;
 
 use super::{Word2VecFormat, is_ambiguous};
 use crate::runtime::text::without_mark;
-use crate::runtime::{Error, Result, excerpt, replace_file};
+use crate::runtime::{Error, Result, excerpt, replace_file, require_headroom};
 use crate::word2vec::Lexicon;
 
 /// Writes the words, of which there is at least one, and a row of `vectors` for each.
 pub fn save(path: &Path, format: Word2VecFormat, words: &Lexicon, vectors: &[f32]) -> Result<()> {
+    require_headroom()?;
     if let Some(word) = words.words().find(|word| word.contains([' ', '\n', '\r'])) {
         return Err(Error::InvalidArgument(format!(
             "the word {:?} holds a space or a line end, which would corrupt a vector file",

@@ -7,6 +7,7 @@
 #include <lanekit/linear.h>
 #include <lanekit/mlnet.h>
 #include <lanekit/niutensor.h>
+#include <lanekit/word2vec.h>
 
 #include "heap.h"
 #include "table.h"
@@ -52,6 +53,32 @@ static void copy_inputs(void *unused) {
     (void)unused;
 }
 
+/* This refusal is for what the model holds, so no spoilt argument brings it about. */
+static void save_a_bad_word(void *unused) {
+    FILE *file = fopen("vectors", "w");
+    CHECK(file && fputs("1 1\na\t2 1\n", file) >= 0 && fclose(file) == 0);
+    LkWord2Vec *model;
+    CHECK(lk_word2vec_load("vectors", LK_WORD2VEC_TEXT, &model) == LK_OK);
+    heap.cap = heap.held;
+    CHECK(lk_word2vec_save(model, "vectors", LK_WORD2VEC_HEADERLESS) == LK_OUT_OF_MEMORY);
+    heap.cap = SIZE_MAX;
+    CHECK(lk_word2vec_save(model, "vectors", LK_WORD2VEC_HEADERLESS) == LK_INVALID_ARGUMENT);
+    (void)unused;
+}
+
+/* Nor is a missing corpus a bad argument. */
+static void train_on_no_file(void *unused) {
+    FILE *file = fopen("corpus", "w");
+    CHECK(file && fputs("a a a a a\n", file) >= 0 && fclose(file) == 0);
+    LkWord2Vec *model;
+    CHECK(lk_word2vec_new(NULL, "corpus", &model) == LK_OK);
+    heap.cap = heap.held;
+    CHECK(lk_word2vec_train(model, "missing") == LK_OUT_OF_MEMORY);
+    heap.cap = SIZE_MAX;
+    CHECK(lk_word2vec_train(model, "missing") == LK_IO_FAILED);
+    (void)unused;
+}
+
 static void first_calls(void *threads) {
     CHECK(freopen("/dev/null", "w", stderr) && setenv("LANEKIT_VERBOSE", "1", 1) == 0);
     CHECK(setenv("LANEKIT_ISA", "unknown", 1) == 0);
@@ -81,6 +108,7 @@ static void start_many_workers(void *unused) {
 int main(void) {
     CHECK(in_child(first_calls, "0") == 0 && in_child(first_calls, "many") == 0);
     CHECK(in_child(copy_inputs, NULL) == 0);
+    CHECK(in_child(save_a_bad_word, NULL) == 0 && in_child(train_on_no_file, NULL) == 0);
     for (allowance = 60 << 20; allowance < 400 << 20; allowance += 5 << 20) {
         CHECK(in_child(start_many_workers, NULL) == 0);
     }
