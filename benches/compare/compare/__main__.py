@@ -3,18 +3,23 @@
 import argparse
 import os
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
-from compare import report
+from compare import chart, report
 from compare.families import FAMILIES
+from compare.figures import Block
 from compare.measuring import Plan
-from compare.native import Libraries
+from compare.native import ROOT, Libraries
 from compare.results import Verdict, judge
 from compare.sweep.command import sweep
 from compare.word2vec.quality import quality
 from compare.workload import Survey
 
-RELEASE = Path(__file__).parents[3] / "target/release/liblanekit.so"
+RELEASE = ROOT / "target/release/liblanekit.so"
+OUTPUT = ROOT / "target/compare"
+
+GROUPS = [name for family in FAMILIES.values() for name in family.groups]
 
 LEAST_WORDS = 100_000
 """Fewer teach word2vec too little for its checks to tell from chance."""
@@ -25,6 +30,7 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     either = parser.add_mutually_exclusive_group().add_argument
     either("--family", nargs="+", choices=FAMILIES, default=FAMILIES, help="default: all")
+    either("--group", nargs="+", choices=GROUPS, default=GROUPS, metavar="NAME", help="%(choices)s")
     either("--sweep", metavar="PLOT", type=Path, help="look for cliffs, and draw a .svg or .png")
     either("--quality", action="store_true", help="score word2vec's vectors, with a seed per run")
     add("--rows", metavar="TEXT", default="", help="only rows or curves whose label contains this")
@@ -35,6 +41,13 @@ def parse_options() -> argparse.Namespace:
         type=Path,
         default=RELEASE,
         help="the C library; rows through gensim build their own (default: the release build)",
+    )
+    add(
+        "--output",
+        metavar="FOLDER",
+        type=Path,
+        default=OUTPUT,
+        help="for report.md and chart.svg (default: target/compare)",
     )
     add("--words", metavar="N", type=int, help="a trial without verdicts: train on N words only")
     options = parser.parse_args()
@@ -52,35 +65,46 @@ def parse_options() -> argparse.Namespace:
 
 
 def compare(libraries: Libraries, options: argparse.Namespace) -> None:
-    tables = [FAMILIES[name](libraries) for name in options.family]
+    groups = [
+        (family.title, make(libraries))
+        for family in (family for name, family in FAMILIES.items() if name in options.family)
+        for name, make in family.groups.items()
+        if name in options.group
+    ]
     selection = [
-        (table, chosen)
-        for table in tables
-        if (chosen := [label for label in table.labels if options.rows in label])
+        (family, group, chosen)
+        for family, group in groups
+        if (chosen := [label for label in group.labels if options.rows in label])
     ]
     if not selection:
         sys.exit(f"compare: no row's label contains {options.rows!r}")
+    options.output.mkdir(parents=True, exist_ok=True)
 
-    print(report.header(libraries, options.runs), flush=True)
     plan = Plan(libraries, options.runs, options.words)
+    caption = report.caption(libraries, options.runs)
+    blocks: list[Block] = []
+    surveys: list[tuple[Survey, Mapping[str, float]]] = []
     verdicts: list[Verdict] = []
-    exceeded = False
-    for table, chosen in selection:
+    for number, (family, group, chosen) in enumerate(selection, 1):
+        print(f"[{number}/{len(selection)}] {family}: {group.title}", file=sys.stderr)
         if options.words:
-            table = table.trial(f"a trial on {options.words:,} words")
-        if isinstance(table, Survey):
-            figures = plan.survey(table, chosen)
-            print(report.survey_table(table, figures), flush=True)
-            exceeded |= any(table.exceeded(*figure) for figure in figures.items())
+            group = group.trial(f"a trial on {options.words:,} words")
+        if isinstance(group, Survey):
+            surveys.append((group, plan.survey(group, chosen)))
         else:
-            results = plan.measure([row for row in table.rows if row.label in chosen])
-            print(report.family_table(table, results), flush=True)
-            verdicts += filter(None, (judge(target, results) for target in table.targets))
-    if options.words:
-        print("\nTraining was cut short by --words, so no floor or ceiling is judged.")
-    if verdicts:
-        print(report.summary(verdicts), flush=True)
-    if exceeded or any(verdict.missed for verdict in verdicts):
+            results = plan.measure([row for row in group.rows if row.label in chosen])
+            blocks.append(Block.of(family, group, results))
+            verdicts += filter(None, (judge(target, results) for target in group.targets))
+        # A run takes long, so one that is cut short leaves what it has.
+        tables = report.comparison(blocks), report.floors(verdicts), report.ceilings(surveys)
+        text = f"# lanekit beside its peers\n\n{caption}\n{''.join(tables)}"
+        (options.output / "report.md").write_text(text, encoding="utf-8")
+        chart.draw(blocks, report.machine(libraries), options.output / "chart.svg")
+
+    print(text)
+    print(f"compare: the report and its chart are in {options.output}", file=sys.stderr)
+    exceeded = (survey.exceeded(*it) for survey, figures in surveys for it in figures.items())
+    if any(exceeded) or any(verdict.missed for verdict in verdicts):
         sys.exit("compare: a floor or a ceiling is missed")
 
 

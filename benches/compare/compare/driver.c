@@ -101,7 +101,7 @@ typedef void FfmUpdate(float lambda_linear, float lambda_latent, float learning_
                        float slope, float *linear_weights, float *latent_weights,
                        float *linear_accum, float *latent_accum);
 
-/* Mirrored by `Job` in families/ffm.py. */
+/* Mirrored by `Job` in groups/ffm.py. */
 typedef struct {
     int fields, latent;
     const int *field_indices;   /* fields: the same for every example */
@@ -142,7 +142,7 @@ typedef u64 Cbow(int negative, uint32_t *cum_table, u64 cum_table_len, int *code
                  float *work, int i, int j, int k, int cbow_mean, u64 next_random, float *lockf,
                  uint32_t lockf_len, int compute_loss, float *loss);
 
-/* Mirrored by `Job` in families/word2vec.py. */
+/* Mirrored by `Job` in groups/word2vec.py. */
 typedef struct {
     int words, size;
     int contexts;           /* Step i predicts the middle one of tokens i to i + contexts. */

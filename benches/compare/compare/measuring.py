@@ -1,4 +1,4 @@
-"""Measures the chosen rows of a table."""
+"""Measures the chosen rows of a group."""
 
 import sys
 from collections import defaultdict
@@ -56,7 +56,7 @@ class Plan:
         """Prepares, checks and times a row, on data of its own."""
         with checked(row.label, self.libraries), row.prepare() as contenders:
             times = zip(contenders, race(contenders, row.pace), strict=True)
-        return Run([Time(contender.name, contender.role, seconds) for contender, seconds in times])
+        return Run([Time(who.name, who.role, seconds, who.error) for who, seconds in times])
 
     def _run_contest(self, contest: Contest, rows: list[LongRow]) -> Iterator[tuple[AnyRow, Run]]:
         with checked(" and ".join(row.label for row in rows), self.libraries):

@@ -12,8 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from compare.checks import CheckError
-
-ROOT = Path(__file__).parents[3]
+from compare.native import ROOT
 
 
 @dataclass(frozen=True)

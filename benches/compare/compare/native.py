@@ -36,6 +36,9 @@ from compare.workload import Contender, Role
 
 SUBJECT = "lanekit"
 
+ROOT = Path(__file__).parents[3]
+"""The checkout."""
+
 
 class LkTensor(Structure):
     """DLPack's `DLTensor`, with its two inner structs written out."""
@@ -256,7 +259,7 @@ class Lanekit(Library):
 
 @dataclass(frozen=True)
 class Libraries:
-    """The native code that a family may need."""
+    """The native code that a group may need."""
 
     lanekit: Lanekit
     driver: Library

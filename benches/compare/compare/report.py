@@ -1,75 +1,80 @@
 """Writes the report, in Markdown."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from statistics import median
 
 from threadpoolctl import threadpool_info
 
 from compare import torch_peer
+from compare.figures import Block, Line
 from compare.native import Libraries
-from compare.results import Results, Run, Verdict, median_ratio
-from compare.workload import AnyRow, Family, LongRow, Role, Rule, Survey, Target
+from compare.results import Verdict
+from compare.workload import Role, Survey
 
 PEER_PACKAGES = ("numpy", "onnxruntime", "gensim")
+UNITS = {"ns": 1e-9, "µs": 1e-6, "ms": 1e-3}
+
+Record = Mapping[str, str]
+"""The cells of a table's row, by their columns' names."""
 
 
-def header(libraries: Libraries, runs: int) -> str:
-    """Says what is compared, and on what."""
+def machine(libraries: Libraries) -> str:
     lanekit = libraries.lanekit
+    return (
+        f"lanekit {lanekit.text('lk_version')} on {lanekit.text('SimdCpuDesc', 0)}, "
+        f"back end {lanekit.text('lk_isa')}"
+    )
+
+
+def caption(libraries: Libraries, runs: int) -> str:
+    """Says what is compared, and on what."""
+    peers = [
+        *(f"{package} {version(package)}" for package in PEER_PACKAGES),
+        f"{torch_peer.NAME} {torch_peer.version()}",
+        f"ML.NET's native library from {libraries.cpumath.parent.name}",
+    ]
     openblas = sorted(
-        f"- OpenBLAS {pool['version']} in {Path(pool['filepath']).parent.stem}: "
-        f"{pool['architecture']} kernels, threads: {pool['num_threads']}"
+        f"{pool['version']} in {Path(pool['filepath']).parent.stem} "
+        f"({pool['architecture']} kernels, threads: {pool['num_threads']})"
         for pool in threadpool_info()
         if pool["internal_api"] == "openblas"
     )
     return "\n".join(
         [
-            "# lanekit beside its peers",
-            "",
-            f"- CPU: {lanekit.text('SimdCpuDesc', 0)}",
-            f"- lanekit {lanekit.text('lk_version')}, back end {lanekit.text('lk_isa')}",
-            *(f"- {package} {version(package)}" for package in PEER_PACKAGES),
-            f"- {torch_peer.NAME} {torch_peer.version()}",
-            *openblas,
-            f"- ML.NET: {Path(*libraries.cpumath.parts[-2:])}",
+            f"- {machine(libraries)}",
+            f"- Peers: {', '.join(peers)}",
+            f"- OpenBLAS: {', '.join(openblas)}",
             f"- Runs: {runs}; each figure is their median",
-            "",
-            "Times are in microseconds, unless a heading says otherwise.",
-            "A ratio is the fastest peer's time over lanekit's.",
         ]
     )
 
 
-def family_table(family: Family, results: Results) -> str:
-    """Lists the times, ratio and floor of each row that was timed."""
-    return section(
-        family.title,
-        [
-            {"Work": row.label, **_figures(row, runs), "Floor": _floors(family, row)}
-            for row, runs in results.items()
-        ],
-    )
+def comparison(blocks: Sequence[Block]) -> str:
+    """The one table of all that was timed beside a peer."""
+
+    def records() -> Iterator[Record]:
+        for block in blocks:
+            yield {"Work": f"**{block.family}: {block.title}**"}
+            yield from map(_record, block.lines)
+
+    return section("Every row", list(records()))
 
 
-def survey_table(survey: Survey, figures: Mapping[str, float]) -> str:
-    """Lists each figure, with a verdict if it has a ceiling."""
+def ceilings(surveys: Sequence[tuple[Survey, Mapping[str, float]]]) -> str:
+    """Lists the figures of lanekit alone, with a verdict for each that has a ceiling."""
     records = []
-    for label, figure in figures.items():
-        record = {"Work": label, "lanekit": f"{figure:.1f}"}
-        if label in survey.ceilings:
-            record["Ceiling"] = str(survey.ceilings[label])
-            record["Verdict"] = outcome(survey.exceeded(label, figure))
-        records.append(record)
-    return section(survey.title, records)
+    for survey, figures in surveys:
+        records.append({"Work": f"**{survey.title}**"})
+        for label, figure in figures.items():
+            records.append({"Work": label, "lanekit": f"{figure:.1f}"})
+            if label in survey.ceilings:
+                verdict = outcome(survey.exceeded(label, figure))
+                records[-1] |= {"Ceiling": str(survey.ceilings[label]), "Verdict": verdict}
+    return section("Ceilings", records)
 
 
-def outcome(missed: bool, complete: bool = True) -> str:
-    return "MISSED" if missed else "met" if complete else "partial"
-
-
-def summary(verdicts: Sequence[Verdict]) -> str:
+def floors(verdicts: Sequence[Verdict]) -> str:
     """Lists each target with its ratio: the lowest, where each row has to reach the floor."""
     return section(
         "Floors",
@@ -86,45 +91,45 @@ def summary(verdicts: Sequence[Verdict]) -> str:
     )
 
 
-def _figures(row: AnyRow, runs: Sequence[Run]) -> dict[str, str]:
-    write = _thousands_per_second if isinstance(row, LongRow) else _microseconds
-    cells = {}
-    for name, role, _ in runs[0].times:
-        cells[name] = write(median(run.seconds(name) for run in runs))
-        if role is Role.LIMIT:
-            cells[f"Share of {name}"] = f"{median_ratio(runs, role):.0%}"
-    return cells | {"Ratio": f"{median_ratio(runs):.2f}"}
+def outcome(missed: bool, complete: bool = True) -> str:
+    return "**missed**" if missed else "met" if complete else "partial"
 
 
-def _floors(family: Family, row: AnyRow) -> str:
-    return ", ".join(_floor(target) for target in family.targets if row in target.rows)
-
-
-def _floor(target: Target) -> str:
+def _record(line: Line) -> Record:
     """A floor on a share is a percentage, as the share is."""
-    floor = f"{target.floor:.0%}" if target.against is Role.LIMIT else str(target.floor)
-    return floor if target.rule is Rule.EACH else f"mean {floor}"
+    floors = (
+        (f"{target.floor:.0%}" if target.against is Role.LIMIT else str(target.floor))
+        + (f" {outcome(missed)}" if missed else "")
+        for target, missed in line.floors
+    )
+    return {
+        "Work": line.label,
+        "lanekit": _time(line.seconds),
+        "Peers": ", ".join(f"{name} {_time(seconds)}" for name, seconds in line.peers.items()),
+        "Ratio": f"{line.ratio:.2f}",
+        "Floor": ", ".join(floors),
+        "Limit": ", ".join(f"{share:.0%} of {name}" for name, share in line.shares.items()),
+        "Error": _error(line.error),
+        "Peer's error": _error(line.peer_error),
+    }
 
 
-def _microseconds(seconds: float) -> str:
+def _time(seconds: float) -> str:
     """Gives at least three significant digits, without an exponent."""
-    value = seconds * 1e6
-    return f"{value:.0f}" if value >= 99.95 else f"{value:#.3g}"
+    unit = next((unit for unit, size in UNITS.items() if seconds < 999.5 * size), "ms")
+    value = seconds / UNITS[unit]
+    return f"{value:.0f} {unit}" if value >= 99.95 else f"{value:#.3g} {unit}"
 
 
-def _thousands_per_second(seconds: float) -> str:
-    return f"{1e-3 / seconds:.0f}"
+def _error(error: float | None) -> str:
+    return "" if error is None else f"{error:.1e}".replace("e-0", "e-") if error else "0"
 
 
-def section(title: str, records: Sequence[dict[str, str]]) -> str:
-    """A heading and a table, with the first column to the left and the others to the right."""
-    names = dict.fromkeys(name for record in records for name in record)
-    columns = []
-    for index, name in enumerate(names):
-        cells = [name, *(record.get(name, "") for record in records)]
-        width = max(map(len, cells))
-        pad, rule_end = (str.rjust, ":") if index else (str.ljust, "-")
-        cells.insert(1, rule_end.rjust(width, "-"))
-        columns.append([pad(cell, width) for cell in cells])
-    lines = (f"| {' | '.join(cells)} |" for cells in zip(*columns, strict=True))
-    return "\n".join(["", f"## {title}", "", *lines])
+def section(title: str, records: Sequence[Record]) -> str:
+    """A heading and a table, with the first column to the left. Empty without records."""
+    if not records:
+        return ""
+    names = list(dict.fromkeys(name for record in records for name in record))
+    rule = ["---", *["---:"] * (len(names) - 1)]
+    rows = [names, rule, *([record.get(name, "") for name in names] for record in records)]
+    return "\n".join(["", f"## {title}", "", *(f"| {' | '.join(row)} |" for row in rows), ""])

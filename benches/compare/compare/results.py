@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from statistics import geometric_mean, median
 from typing import NamedTuple
 
@@ -9,11 +10,12 @@ from compare.workload import AnyRow, Role, Rule, Target
 
 
 class Time(NamedTuple):
-    """What one contender took."""
+    """What one contender took, and its error if float64 judged it."""
 
     name: str
     role: Role
     seconds: float
+    error: float | None = None
 
 
 @dataclass(frozen=True)
@@ -22,15 +24,15 @@ class Run:
 
     times: Sequence[Time]
 
-    def seconds(self, name: str) -> float:
-        """The time of the fastest contender with this name."""
-        return min(time.seconds for time in self.times if time.name == name)
+    def fastest(self, name: str) -> Time:
+        """Of the contenders with this name."""
+        return min((time for time in self.times if time.name == name), key=attrgetter("seconds"))
 
     def ratio(self, role: Role) -> float:
         """The time of the fastest contender in this role, over lanekit's."""
-        return self._fastest(role) / self._fastest(Role.SUBJECT)
+        return self._least(role) / self._least(Role.SUBJECT)
 
-    def _fastest(self, role: Role) -> float:
+    def _least(self, role: Role) -> float:
         return min(time.seconds for time in self.times if time.role is role)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from ctypes import Structure, byref, c_float, c_int, c_void_p
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -14,10 +14,6 @@ from compare.arrays import Doubles
 from compare.checks import CheckError, check_output
 from compare.native import SUBJECT, Libraries, Library, pointer
 from compare.workload import Contender, Role, Row
-
-UNIT = "nanoseconds per call"
-CALLS_PER_UNIT = 1000
-"""The report gives microseconds, and those of a thousand calls are the nanoseconds of one."""
 
 FACTOR = 0.75
 CONSTANT = 0.25
@@ -117,18 +113,15 @@ def prepare(libraries: Libraries, work: Work) -> Iterator[list[Contender]]:
         ("ML.NET", Role.PEER, Library(libraries.cpumath)),
     )
 
-    def contenders(calls: int) -> list[Contender]:
-        made = []
-        for name, role, library in sides:
-            loop = partial(repeat, byref(job), library.address(work.routine))
-            units = calls / CALLS_PER_UNIT
-            made.append(Contender(name, role, partial(loop, calls), partial(loop, 0), units))
-        return made
-
-    bound = TOLERANCE * np.maximum(np.abs(expected), 1)
-    check_output(contenders(1), heap, expected, bound, initial)
     pairs = 1 + CHUNK_ELEMENTS // (2 * work.lengths.get("mat", work.count))
-    yield contenders(2 * pairs)
+    bound = TOLERANCE * np.maximum(np.abs(expected), 1)
+    contenders = []
+    for name, role, library in sides:
+        loop = partial(repeat, byref(job), library.address(work.routine))
+        once = Contender(name, role, partial(loop, 1), partial(loop, 0))
+        check_output([once], heap, expected, bound, initial)
+        contenders.append(replace(once, call=partial(loop, 2 * pairs), units=2 * pairs))
+    yield contenders
 
     sizes = np.abs(heap[heap != 0])
     if not np.all(np.isfinite(sizes) & (sizes >= np.finfo(np.float32).smallest_normal)):

@@ -1,4 +1,4 @@
-"""The terms in which a family describes what to time and what to expect."""
+"""The terms in which a group of rows says what to time and what to expect."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -21,7 +21,7 @@ class Role(Enum):
     """What the hardware allows."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Contender:
     """One way to do a row's work. Of several with the same name, the fastest counts."""
 
@@ -35,6 +35,8 @@ class Contender:
     """
     units: float = 1
     """How many times one call does the row's work."""
+    error: float | None = None
+    """How far its result is from float64's. A check sets it."""
 
 
 @dataclass(frozen=True)
@@ -106,16 +108,18 @@ def each(prefix: str, floors: Mapping[SomeRow, float]) -> list[Target]:
 
 
 @dataclass(frozen=True)
-class Family:
-    """The rows of one table, and the targets set on them."""
+class Group:
+    """Rows that belong together, and the targets set on them."""
 
     title: str
     rows: Sequence[AnyRow]
     targets: Sequence[Target]
+    against_itself: bool = False
+    """Whether the peer is lanekit in another type, or on fewer threads."""
 
     @classmethod
     def of_targets(cls, title: str, targets: Sequence[Target]) -> Self:
-        """A table in which each row has one target."""
+        """A group in which each row has one target."""
         return cls(title, [row for target in targets for row in target.rows], targets)
 
     @property
@@ -129,7 +133,7 @@ class Family:
 
 @dataclass(frozen=True)
 class Survey:
-    """A table of figures of lanekit alone, and their ceilings."""
+    """Figures of lanekit alone, and their ceilings."""
 
     title: str
     labels: Sequence[str]

@@ -76,7 +76,7 @@ def gemm(libraries: Libraries, layer: Layer) -> Iterator[Contender]:
 def f32_baseline(libraries: Libraries, layer: Layer) -> Iterator[Contender]:
     """The f32 inner product, as the peer of lanekit's narrower types."""
     with inner_product(libraries, layer) as subject:
-        yield replace(subject, name="lanekit's f32", role=Role.PEER)
+        yield replace(subject, name="f32", role=Role.PEER)
 
 
 def _activation(layer: Layer) -> int:

@@ -20,13 +20,12 @@ def sweep(libraries: Libraries, text: str, runs: int, path: Path) -> None:
     if not curves:
         sys.exit(f"compare: no curve's label contains {text!r}")
 
-    lanekit = libraries.lanekit
     results = []
     for curve in curves:
         with checked(curve.label, libraries):
             results.append(measure(libraries, curve, runs))
 
-    title = f"lanekit on {lanekit.text('SimdCpuDesc', 0)}, back end {lanekit.text('lk_isa')}"
+    title = report.machine(libraries)
     plot.draw(results, title, path)
     print(f"# {title}", drop_table(results), sep="\n")
 

@@ -66,7 +66,7 @@ class Arithmetic(Operands):
             result += self.alpha * old.astype(np.float64)
             output = Output.within(c, result, 4 * result, initial=old)
         else:
-            output = Output.exact(c, result)
+            output = Output.rounded(c, result)
 
         symbol, scalar = f"nts_{self.operation}", 1 if self.operation == "Sum" else self.alpha
         if self.along_axis:

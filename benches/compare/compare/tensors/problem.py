@@ -28,11 +28,12 @@ class Output(NamedTuple):
     expected: ArrayLike
     bound: ArrayLike
     initial: ArrayLike = math.nan
+    exact: ArrayLike | None = None
 
     @classmethod
-    def exact(cls, array: Array, expected: Doubles) -> Self:
+    def rounded(cls, array: Array, exact: Doubles) -> Self:
         """The result of one IEEE operation in the working type."""
-        return cls(array, expected.astype(_working_type(array)).astype(array.dtype), 0)
+        return cls(array, exact.astype(_working_type(array)).astype(array.dtype), 0, exact=exact)
 
     @classmethod
     def within(

@@ -10,21 +10,21 @@ import numpy as np
 from compare.arrays import Kind
 from compare.native import Libraries
 from compare.tensors.problem import Work
-from compare.workload import Contender, Family, Pace, Role, Row, Rule, Target
+from compare.workload import Contender, Group, Pace, Role, Row, Rule, Target
 
 BRISK = Pace(turn_seconds=12e-3, seconds=0.25, rotations=4)
-"""For the tables that repeat the workloads in another function or type."""
+"""For the groups that repeat the workloads in another function or type."""
 
 
 def with_floors(
     libraries: Libraries, title: str, floors: Mapping[str, tuple[Mapping[str, Work], float]]
-) -> Family:
-    """A table against the peers, from the works and the floor of each target, by its name."""
+) -> Group:
+    """A group against the peers, from the works and the floor of each target, by its name."""
     targets = [
         Target(name, [against_peers(libraries, *work) for work in works.items()], Rule.EACH, floor)
         for name, (works, floor) in floors.items()
     ]
-    return Family.of_targets(title, targets)
+    return Group.of_targets(title, targets)
 
 
 def against_peers(libraries: Libraries, label: str, work: Work, kind: Kind = np.float32) -> Row:
@@ -55,7 +55,7 @@ def _against_peers(libraries: Libraries, work: Work, kind: Kind) -> Iterator[lis
 def _against_f32(libraries: Libraries, work: Work, kind: Kind) -> Iterator[list[Contender]]:
     narrow, wide = work.problem(kind), work.problem(np.float32)
     subject = narrow.subject(libraries)
-    baseline = replace(wide.subject(libraries), name="In f32", role=Role.PEER)
+    baseline = replace(wide.subject(libraries), name="f32", role=Role.PEER)
     narrow.check([subject])
     wide.check([baseline])
     yield [subject, baseline, narrow.memcpy(libraries)]

@@ -11,8 +11,8 @@ from pathlib import Path
 from types import ModuleType
 
 from compare.checks import CheckError
+from compare.native import ROOT
 
-ROOT = Path(__file__).parents[4]
 PACKAGE = ROOT / "bindings-python"
 SOURCES = "Cargo.*", "build.rs", "src/**/*", f"{PACKAGE.name}/**/*"
 

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from compare.native import Libraries, tensor
-from compare.routines import UNIT
 from compare.tensors.arithmetic import Arithmetic
 from compare.tensors.problem import Problem, Work
 from compare.tensors.softmax import Function, Softmax
@@ -29,9 +28,9 @@ WORKS: dict[str, Work] = {
 }
 
 
-def family(libraries: Libraries) -> Survey:
+def group(libraries: Libraries) -> Survey:
     ceilings = dict.fromkeys(WORKS, CEILING)
-    title = f"Calls on 16 elements from C, {UNIT}"
+    title = "Calls on 16 elements from C, nanoseconds"
     return Survey(title, [*WORKS, MEMCPY], ceilings, lambda _: measure(libraries))
 
 

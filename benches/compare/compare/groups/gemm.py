@@ -8,12 +8,12 @@ from compare import arrays
 from compare.layers import peers, subjects
 from compare.layers.layer import NINE_SIZES, Layer, Size
 from compare.native import Libraries
-from compare.workload import Contender, Family, Row, Rule, Target
+from compare.workload import Contender, Group, Row, Rule, Target
 
 TRANSPOSED = {"NN": False, "NT": True}
 
 
-def family(libraries: Libraries) -> Family:
+def group(libraries: Libraries) -> Group:
     rows: list[Row] = []
     targets: list[Target] = []
     for form, transposed in TRANSPOSED.items():
@@ -28,7 +28,7 @@ def family(libraries: Libraries) -> Family:
             Target(f"Gemm32f{form}, M of 4 or more", from_four, Rule.EACH, 0.97),
             Target(f"Gemm32f{form}, M of 4", four, Rule.EACH, 1.5),
         ]
-    return Family("Matrix product, MxNxK", rows, targets)
+    return Group("Matrix product, MxNxK", rows, targets)
 
 
 @contextmanager

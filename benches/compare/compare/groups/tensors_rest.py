@@ -9,11 +9,11 @@ from compare.tensors.arithmetic import SQUARE, Arithmetic, DivGradients
 from compare.tensors.problem import Work
 from compare.tensors.rows import against_peers, brisk
 from compare.tensors.softmax import Softmax
-from compare.workload import Family
+from compare.workload import Group
 
 DIV = Arithmetic(SQUARE, SQUARE)
 
-IN_F32: dict[str, Work] = {
+ARITHMETIC: dict[str, Work] = {
     "Multiply 1024x1024": replace(DIV, operation="Multiply"),
     "Sum 1024x1024": replace(DIV, operation="Sum"),
     "SumDim 1024x1024, last axis": Arithmetic(SQUARE, (1024,), axis=1, operation="Sum"),
@@ -22,17 +22,18 @@ IN_F32: dict[str, Work] = {
     "DivDimBackward 1024x1024, first axis": DivGradients(SQUARE, (1024,), axis=0),
     "DivDimBackward 1024x1024, last axis": DivGradients(SQUARE, (1024,), axis=1),
 }
-IN_F64: dict[str, Work] = {
-    "f64 Div 1024x1024": DIV,
-    "f64 softmax 4096x128, last axis": Softmax((4096, 128), -1),
-    "f64 softmax 1024x1024, first axis": Softmax(SQUARE, 0),
+SOFTMAX = {
+    "4096x128, last axis": Softmax((4096, 128), -1),
+    "1024x1024, first axis": Softmax(SQUARE, 0),
 }
 
 
-def family(libraries: Libraries) -> Family:
-    rows = [
-        brisk(against_peers(libraries, label, work, kind))
-        for kind, works in ((np.float32, IN_F32), (np.float64, IN_F64))
-        for label, work in works.items()
-    ]
-    return Family("Other functions and types on tensors", rows, [])
+def arithmetic_group(libraries: Libraries) -> Group:
+    rows = [against_peers(libraries, label, work) for label, work in ARITHMETIC.items()]
+    rows.append(against_peers(libraries, "f64 Div 1024x1024", DIV, np.float64))
+    return Group("Other arithmetic", list(map(brisk, rows)), [])
+
+
+def softmax_group(libraries: Libraries) -> Group:
+    rows = (against_peers(libraries, label, work, np.float64) for label, work in SOFTMAX.items())
+    return Group("Softmax in f64", list(map(brisk, rows)), [])

@@ -11,19 +11,19 @@ from compare.native import Lanekit, Libraries
 from compare.word2vec import corpora
 from compare.word2vec.agreement import check_same_geometry
 from compare.word2vec.trainer import Trainer
-from compare.workload import Family, LongRow, Rule, Target
+from compare.workload import Group, LongRow, Rule, Target
 
-TWO, ONE = "Two workers", "One worker"
+TWO, ONE = "two workers", "one worker"
 
 
-def family(libraries: Libraries) -> Family:
+def group(libraries: Libraries) -> Group:
     rows = [
         LongRow(f"{name}, size {size}", partial(contest, libraries.lanekit, sg, size), TWO, ONE)
         for name, sg in (("Skip-gram", True), ("CBOW", False))
         for size in (100, 300)
     ]
-    title = "The word2vec trainer on two workers, thousand words per second"
-    return Family(title, rows, [Target("word2vec on two workers", rows, Rule.EACH, 1.8)])
+    target = Target("word2vec on two workers", rows, Rule.EACH, 1.8)
+    return Group("The C trainer on two workers, per word", rows, [target], against_itself=True)
 
 
 def contest(

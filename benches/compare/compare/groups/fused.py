@@ -11,19 +11,19 @@ from compare.layers import peers, subjects
 from compare.layers.layer import Layer
 from compare.layers.subjects import Subject
 from compare.native import Libraries
-from compare.workload import Contender, Family, Row, Rule, Target
+from compare.workload import Contender, Group, Row, Rule, Target
 
 SIZE = (128, 1536, 384)
 SUBJECTS = {"InnerProduct32f": subjects.inner_product, "lk_linear": subjects.linear}
 
 
-def family(libraries: Libraries) -> Family:
+def group(libraries: Libraries) -> Group:
     rows = [
         Row(f"{name} {arrays.label(SIZE)}", partial(prepare, libraries, subject))
         for name, subject in SUBJECTS.items()
     ]
     target = Target("Fused GELU", rows, Rule.EACH, 1.12)
-    return Family("Inner product with bias and GELU, MxNxK", rows, [target])
+    return Group("Inner product with bias and GELU, MxNxK", rows, [target])
 
 
 @contextmanager

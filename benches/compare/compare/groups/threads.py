@@ -15,31 +15,28 @@ from compare.layers.layer import Layer
 from compare.native import Lanekit, Libraries
 from compare.tensors import arithmetic, softmax
 from compare.tensors.problem import Work
-from compare.workload import Call, Contender, Family, Role, Row, Rule, Target
+from compare.workload import Call, Contender, Group, Role, Row, Rule, Target
 
 SIZE = (512, 768, 768)
 
-JUDGED = "Softmax 64x32000"
-TENSORS: dict[str, Work] = {
-    JUDGED: softmax.VOCABULARY,
-    "Softmax, one lane of 2,048,000": softmax.Softmax((2_048_000,), 0),
-    "Div 4096x4096": arithmetic.LARGE,
-}
 
-
-def family(libraries: Libraries) -> Family:
+def inner_product_group(libraries: Libraries) -> Group:
     row = Row(arrays.label(SIZE), partial(prepare, libraries))
-    target = Target("Two threads", [row], Rule.EACH, 1.8)
-    return Family("Inner product on two threads, MxNxK", [row], [target])
+    target = Target("Inner product on two threads", [row], Rule.EACH, 1.8)
+    return Group(f"{target.name}, MxNxK", [row], [target], against_itself=True)
 
 
-def tensor_family(libraries: Libraries) -> Family:
-    rows = {
-        label: Row(label, partial(prepare_tensors, libraries, work))
-        for label, work in TENSORS.items()
-    }
-    target = Target(f"{JUDGED} on two threads", [rows[JUDGED]], Rule.EACH, 1.6)
-    return Family("Softmax and division on two threads", list(rows.values()), [target])
+def softmax_group(libraries: Libraries) -> Group:
+    judged = Row("64x32000", partial(prepare_tensors, libraries, softmax.VOCABULARY))
+    lane = softmax.Softmax((2_048_000,), 0)
+    rows = [judged, Row("One lane of 2,048,000", partial(prepare_tensors, libraries, lane))]
+    target = Target("Softmax 64x32000 on two threads", [judged], Rule.EACH, 1.6)
+    return Group("Softmax on two threads", rows, [target], against_itself=True)
+
+
+def division_group(libraries: Libraries) -> Group:
+    row = Row("4096x4096", partial(prepare_tensors, libraries, arithmetic.LARGE))
+    return Group("Division on two threads", [row], [], against_itself=True)
 
 
 @contextmanager
@@ -68,7 +65,7 @@ def two_and_one(lanekit: Lanekit, subject: Contender, output: Array) -> Iterator
     threads_before = lanekit["lk_get_num_threads"]()
     try:
         two = on_threads(lanekit, 2, subject)
-        one = replace(on_threads(lanekit, 1, subject), name="One thread", role=Role.PEER)
+        one = replace(on_threads(lanekit, 1, subject), name="one thread", role=Role.PEER)
         two.call()
         check_output([one], output, output.copy(), 0)
         yield [two, one]

@@ -1,7 +1,7 @@
 """A forward pass and an update of the factorization machine, against Microsoft's library."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from ctypes import Structure, byref, c_int, c_void_p
 from functools import partial
@@ -9,11 +9,11 @@ from functools import partial
 import numpy as np
 
 from compare import arrays
-from compare.arrays import Floats
-from compare.checks import check_updates
+from compare.arrays import Array, Doubles, Floats
+from compare.checks import check_training
 from compare.native import Libraries, Library, pointer
 from compare.training import Steps, trainers
-from compare.workload import Contender, Family, Row, Rule, Target
+from compare.workload import Contender, Group, Row, Rule, Target
 
 SHAPES = ((8, 4), (22, 8), (39, 4), (39, 16), (39, 20))
 """Fields and latent dimension. An example has one entry in each field."""
@@ -24,6 +24,9 @@ MODEL_MEGABYTES = (1, 200)
 STREAM_ENTRIES = 1 << 21
 CHUNK_WEIGHTS = 1 << 20
 """The number of weights that one timed call updates."""
+
+PENALTY, LEARNING_RATE = 1e-4, 0.1
+"""As in the driver."""
 
 TOLERANCE = 2e-3
 """Either side's reciprocal root may be 4e-4 off, and later steps build on earlier ones."""
@@ -48,14 +51,14 @@ class Job(Structure):
     )
 
 
-def family(libraries: Libraries) -> Family:
+def group(libraries: Libraries) -> Group:
     rows = [
         Row(f"{arrays.label(shape)}, {size} MB model", partial(prepare, libraries, *shape, size))
         for size in MODEL_MEGABYTES
         for shape in SHAPES
     ]
     targets = [Target("FFM", rows, Rule.EACH, 2.0), Target("FFM", rows, Rule.GEOMETRIC_MEAN, 2.5)]
-    return Family("FFM forward and update, fields x latent, per example", rows, targets)
+    return Group("FFM step, fields x latent", rows, targets)
 
 
 @contextmanager
@@ -94,5 +97,27 @@ def prepare(
         return partial(libraries.driver["ffm_steps"], byref(job), forward, update)
 
     subject, peer = steps(libraries.lanekit), steps(Library(libraries.cpumath))
-    check_updates(partial(subject, 0, chunk), partial(peer, 0, chunk), state, TOLERANCE)
-    yield trainers(subject, "ML.NET", peer, examples, chunk)
+    contenders = trainers(subject, "ML.NET", peer, examples, chunk)
+    first_chunks = (partial(side, 0, chunk) for side in (subject, peer))
+    stream = zip(inputs["feature_indices"][:chunk], inputs["labels"], strict=False)
+    model = partial(train_in_float64, stream, float(inputs["values"][0]))
+    check_training(zip(contenders, first_chunks, strict=True), state, model, TOLERANCE)
+    yield contenders
+
+
+def train_in_float64(
+    stream: Iterable[tuple[Array, float]], value: float, state: Mapping[str, Doubles]
+) -> None:
+    """The driver's steps, on examples that have a feature of this value in each field."""
+    for number, (features, label) in enumerate(stream):
+        sums = state["latent_sum"]
+        sums[...] = value * state["latent_weights"][features]
+        facing = sums.transpose(1, 0, 2) * (1 - np.eye(len(features)))[..., np.newaxis]
+        response = value * state["linear_weights"][features].sum() + np.vdot(sums, facing) / 2
+        state["responses"][number] = response
+        slope = -label / (1 + np.exp(label * response))
+        for part, by_weight in (("linear", value), ("latent", value * facing)):
+            weights, accumulated = state[f"{part}_weights"], state[f"{part}_accum"]
+            gradient = PENALTY * weights[features] + slope * by_weight
+            accumulated[features] += gradient**2
+            weights[features] -= LEARNING_RATE * gradient / np.sqrt(accumulated[features])

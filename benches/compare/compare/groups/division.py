@@ -3,7 +3,7 @@
 from compare.native import Libraries
 from compare.tensors import arithmetic
 from compare.tensors.rows import with_floors
-from compare.workload import Family
+from compare.workload import Group
 
 FLOORS = {
     "Division, equal shapes": (arithmetic.EQUAL_SHAPES, 0.97),
@@ -13,5 +13,5 @@ FLOORS = {
 }
 
 
-def family(libraries: Libraries) -> Family:
+def group(libraries: Libraries) -> Group:
     return with_floors(libraries, "Division", FLOORS)

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from ctypes import CDLL, c_bool, c_char_p, c_size_t, c_void_p, create_string_buffer
+from dataclasses import replace
 from functools import cache, partial
 from itertools import cycle, islice
 from pathlib import Path
@@ -19,13 +20,12 @@ from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 from onnxruntime.transformers.optimizer import optimize_model
 
-from compare import arrays, onnx_peer
+from compare import arrays, bert, onnx_peer
 from compare.arrays import Floats
 from compare.checks import CheckError, check_output
-from compare.native import SUBJECT, Libraries, pointer
-from compare.workload import Contender, Family, Role, Row, Rule, Target
+from compare.native import ROOT, SUBJECT, Libraries, pointer
+from compare.workload import Contender, Group, Role, Row, Rule, Target
 
-ROOT = Path(__file__).parents[4]
 EXAMPLE = ROOT / "examples-c/embed"
 ONNX_MODEL = "Xenova/all-MiniLM-L6-v2"
 
@@ -39,9 +39,9 @@ BOUND = 1e-5
 """On each element of an embedding, whose length is 1. It implies a cosine above 0.9999999."""
 
 
-def family(libraries: Libraries) -> Family:
+def group(libraries: Libraries) -> Group:
     rows = [Row(f"{length} tokens", partial(prepare, libraries, length)) for length in LENGTHS]
-    return Family("MiniLM, one sentence", rows, [Target("MiniLM", rows, Rule.EACH, 1.1)])
+    return Group("MiniLM, one sentence", rows, [Target("MiniLM", rows, Rule.EACH, 1.1)])
 
 
 @contextmanager
@@ -49,36 +49,39 @@ def prepare(libraries: Libraries, length: int) -> Iterator[list[Contender]]:
     first, *words, last = sample_tokens()
     ids = np.array([first, *islice(cycle(words), length - 2), last], np.uint32)
     states, embedding = arrays.zeros((1, length, WIDTH)), arrays.zeros((WIDTH,))
-    published, fused = (Peer(model, ids, states) for model in onnx_models())
 
     def pool(peer: Peer) -> None:
         states[...] = np.nan
         peer()
-        mean = states[0].mean(axis=0, dtype=np.float64)
-        embedding[...] = mean / np.linalg.norm(mean)
+        embedding[...] = bert.pool(states[0].astype(np.float64))
 
-    pool(published)
-    expected = embedding.copy()
+    expected = bert.embed(ids)
+    peers = []
+    for peer in (Peer(model, ids, states) for model in onnx_models()):
+        pooled = Contender(onnx_peer.NAME, Role.PEER, partial(pool, peer))
+        check_output([pooled], embedding, expected, BOUND)
+        peers.append(replace(pooled, call=peer))
 
     encoder = compile_encoder(libraries.lanekit.path)
     failure = create_string_buffer(FAILURE_BYTES)
     with TemporaryDirectory() as folder:
         weights = Path(folder, "weights")
         run_prepare("weights", weights)
-        bert = encoder.bert_load(bytes(weights), failure)
-    if not bert:
+        handle = encoder.bert_load(bytes(weights), failure)
+    if not handle:
         raise CheckError(failure.value.decode())
     try:
-        embed = partial(encoder.bert_embed, bert, pointer(ids), length, pointer(embedding), failure)
+        embed = partial(
+            encoder.bert_embed, handle, pointer(ids), length, pointer(embedding), failure
+        )
         if not embed():
             raise CheckError(failure.value.decode())
         subject = Contender(SUBJECT, Role.SUBJECT, embed)
-        pooled = Contender(onnx_peer.NAME, Role.PEER, partial(pool, fused))
-        check_output([subject, pooled], embedding, expected, BOUND)
+        check_output([subject], embedding, expected, BOUND)
         # No overhead is subtracted: a call from Python takes microseconds, and these milliseconds.
-        yield [subject, *(Contender(onnx_peer.NAME, Role.PEER, p) for p in (published, fused))]
+        yield [subject, *peers]
     finally:
-        encoder.bert_free(bert)
+        encoder.bert_free(handle)
 
 
 def run_prepare(*arguments: str | Path) -> None:

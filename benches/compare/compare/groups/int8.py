@@ -12,7 +12,7 @@ from compare.checks import check_output
 from compare.layers import subjects
 from compare.layers.layer import Layer
 from compare.native import Libraries, pointer
-from compare.workload import Contender, Family, Row, Rule, Target
+from compare.workload import Contender, Group, Row, Rule, Target
 
 SIZE = (128, 1536, 384)
 
@@ -31,13 +31,13 @@ NARROWED = Mode("8iNarrowed", 8, (0, 180), (-90, 90))
 PRECISE = Mode("8iPrecise", 0, (0, 255), (-128, 127))
 
 
-def family(libraries: Libraries) -> Family:
+def group(libraries: Libraries) -> Group:
     narrowed, precise = (
         Row(f"{mode.name} {arrays.label(SIZE)}", partial(prepare, libraries, mode))
         for mode in (NARROWED, PRECISE)
     )
     target = Target(f"int8, {NARROWED.name}", [narrowed], Rule.EACH, 1.3)
-    return Family("Inner product in int8, MxNxK", [narrowed, precise], [target])
+    return Group("Inner product in int8, MxNxK", [narrowed, precise], [target], against_itself=True)
 
 
 @contextmanager

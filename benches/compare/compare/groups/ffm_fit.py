@@ -11,7 +11,7 @@ from compare import mlnet_app
 from compare.checks import CheckError
 from compare.native import Libraries
 from compare.timing import race
-from compare.workload import Contender, Family, LongRow, Pace, Role, each
+from compare.workload import Contender, Group, LongRow, Pace, Role, each
 
 PEER = "ML.NET"
 SHUFFLED, IN_ORDER = "fit shuffled", "fit in-order"
@@ -38,7 +38,7 @@ LEAST_AUC = 0.915
 """For every fit. lanekit's trainer draws other random numbers, so its metrics are its own."""
 
 
-def family(libraries: Libraries) -> Family:
+def group(libraries: Libraries) -> Group:
     contests = {
         request: partial(contest, libraries.lanekit.path, request)
         for request in (SHUFFLED, IN_ORDER)
@@ -47,8 +47,8 @@ def family(libraries: Libraries) -> Family:
         label: LongRow(label, contests[peer], subject, PEER)
         for label, (subject, peer) in WORK.items()
     }
-    title = "FFM fit on Adult, thousand examples per second"
-    return Family(title, list(rows.values()), each("Adult", {rows[DEFAULTS]: 1.4}))
+    title = "FFM fit on Adult, per example"
+    return Group(title, list(rows.values()), each("Adult", {rows[DEFAULTS]: 1.4}))
 
 
 def contest(

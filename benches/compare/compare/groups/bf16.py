@@ -9,14 +9,14 @@ from compare.layers import subjects
 from compare.layers.layer import Layer, Size
 from compare.layers.subjects import Subject
 from compare.native import Libraries
-from compare.workload import Contender, Family, Row, Rule, Target
+from compare.workload import Contender, Group, Row, Rule, Target
 
 BOUND_BY_BANDWIDTH = (1, 4096, 1024)
 BOUND_BY_ARITHMETIC = (128, 1536, 384)
 SUBJECTS = {"InnerProduct16b": subjects.inner_product_16b, "lk_linear": subjects.linear_bf16}
 
 
-def family(libraries: Libraries) -> Family:
+def group(libraries: Libraries) -> Group:
     judged, shown = (
         [
             Row(f"{name} {arrays.label(size)}", partial(prepare, libraries, subject, size))
@@ -25,7 +25,9 @@ def family(libraries: Libraries) -> Family:
         for size in (BOUND_BY_BANDWIDTH, BOUND_BY_ARITHMETIC)
     )
     target = Target(f"bf16 weights, {arrays.label(BOUND_BY_BANDWIDTH)}", judged, Rule.EACH, 1.6)
-    return Family("Inner product with bf16 weights, MxNxK", judged + shown, [target])
+    return Group(
+        "Inner product with bf16 weights, MxNxK", judged + shown, [target], against_itself=True
+    )
 
 
 @contextmanager

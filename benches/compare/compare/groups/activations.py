@@ -12,7 +12,7 @@ from compare import activations, arrays, onnx_peer
 from compare.arrays import Doubles, Floats, Shape
 from compare.checks import check_output
 from compare.native import Libraries, pointer
-from compare.workload import Contender, Family, Role, Row, Rule, Target
+from compare.workload import Contender, Group, Role, Row, Rule, Target
 
 SHAPE = (128, 1536)
 EPSILON = 1e-5
@@ -36,14 +36,14 @@ ACTIVATIONS = {
 }
 
 
-def family(libraries: Libraries) -> Family:
+def group(libraries: Libraries) -> Group:
     rows = [
         Row(label, partial(prepare_activation, libraries, activation))
         for label, activation in ACTIVATIONS.items()
     ]
     rows.append(Row("Layer normalisation", partial(prepare_normalisation, libraries)))
     target = Target("Activations and layer normalisation", rows, Rule.EACH, 1.1)
-    return Family(f"Activations and layer normalisation, {arrays.label(SHAPE)}", rows, [target])
+    return Group(f"Activations and layer normalisation, {arrays.label(SHAPE)}", rows, [target])
 
 
 @contextmanager

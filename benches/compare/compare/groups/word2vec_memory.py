@@ -29,7 +29,7 @@ CEILINGS = {
 }
 
 
-def family(libraries: Libraries) -> Survey:
+def group(libraries: Libraries) -> Survey:
     title = "The word2vec trainer's memory beyond its matrices, and its growth"
     return Survey(title, list(CEILINGS), CEILINGS, partial(measure, libraries.lanekit.path))
 

@@ -34,7 +34,7 @@ WORKS: dict[str, tuple[Work, Kind]] = {
 }
 
 
-def family(libraries: Libraries) -> Survey:
+def group(libraries: Libraries) -> Survey:
     def measure(_: int | None) -> dict[str, float]:
         return {
             label: megabytes(libraries, work.problem(kind)) for label, (work, kind) in WORKS.items()

@@ -1,6 +1,7 @@
 """Single word2vec steps with negative sampling, against gensim's kernels."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from ctypes import Structure, byref, c_int, c_ulonglong, c_void_p
 from dataclasses import dataclass
@@ -11,11 +12,16 @@ from gensim.models import word2vec_inner
 from numpy.typing import NDArray
 
 from compare import arrays
-from compare.arrays import Floats
-from compare.checks import CheckError, check_updates
+from compare.arrays import Doubles, Floats
+from compare.checks import CheckError, check_training
 from compare.native import Libraries, capsule_address, pointer
 from compare.training import Steps, trainers
-from compare.workload import Contender, Family, Row, each
+from compare.workload import Contender, Group, Row, each
+
+Words = NDArray[np.uint32]
+
+NEGATIVES, ALPHA = 5, 0.025
+"""As in the driver."""
 
 WORDS = 70_000
 STREAM_STEPS = 1 << 20
@@ -63,12 +69,12 @@ class Job(Structure):
     )
 
 
-def family(libraries: Libraries) -> Family:
+def group(libraries: Libraries) -> Group:
     floors = {
         Row(f"{mode.name}, size {size}", partial(prepare, libraries, mode, size)): floor
         for (mode, size), floor in FLOORS.items()
     }
-    return Family("word2vec with 5 negatives, per step", list(floors), each("Step", floors))
+    return Group("Single steps with five negatives", list(floors), each("Step", floors))
 
 
 @contextmanager
@@ -94,28 +100,54 @@ def prepare(libraries: Libraries, mode: Mode, size: int) -> Iterator[list[Conten
         steps(0, CHUNK_STEPS)
         final_states.add(job.next_random)
 
+    contenders = trainers(subject, "gensim", peer, STREAM_STEPS, CHUNK_STEPS)
+    first_chunks = (partial(first_chunk, side) for side in (subject, peer))
     state = {"syn0": syn0, "syn1neg": syn1neg}
-    check_updates(partial(first_chunk, subject), partial(first_chunk, peer), state, TOLERANCE)
+    model = partial(train_in_float64, *first_steps(mode, tokens), cum_table)
+    check_training(zip(contenders, first_chunks, strict=True), state, model, TOLERANCE)
     if len(final_states) > 1:
         raise CheckError("lanekit and gensim end in different random states")
 
-    yield trainers(subject, "gensim", peer, STREAM_STEPS, CHUNK_STEPS)
-    check_still_learning(mode, tokens, cum_table, syn0, syn1neg)
+    yield contenders
+    check_still_learning(*first_steps(mode, tokens), cum_table, syn0, syn1neg)
+
+
+def first_steps(mode: Mode, tokens: Words) -> tuple[Words, Words]:
+    """The word that each step of the first chunk predicts, and its contexts."""
+    windows = np.lib.stride_tricks.sliding_window_view(tokens, mode.contexts + 1)[:CHUNK_STEPS]
+    middle = mode.contexts // 2
+    return windows[:, middle], np.delete(windows, middle, axis=1)
+
+
+def train_in_float64(
+    words: Words, contexts: Words, cum_table: Words, state: Mapping[str, Doubles]
+) -> None:
+    """The driver's steps. gensim's random stream and its stepped sigmoid are part of them."""
+    syn0, syn1neg, random = state["syn0"], state["syn1neg"], FIRST_RANDOM
+    for word, around in zip(words, contexts, strict=True):
+        targets = [(word, 1)]
+        for _ in range(NEGATIVES):
+            drawn = cum_table.searchsorted(np.uint32((random >> 16) % int(cum_table[-1])))
+            random = (25214903917 * random + 11) % 2**48
+            if drawn != word:
+                targets.append((drawn, 0))
+        hidden, error = syn0[around].mean(axis=0), np.zeros(syn0.shape[1])
+        for row, label in targets:
+            if abs(product := hidden @ syn1neg[row]) < SIGMOID_RANGE:
+                slot = math.floor(83 * (product + SIGMOID_RANGE))
+                step = ALPHA * (label - 1 / (1 + math.exp(SIGMOID_RANGE * (1 - slot / 500))))
+                error += step * syn1neg[row]
+                syn1neg[row] += step * hidden
+        np.add.at(syn0, around, error)
 
 
 def check_still_learning(
-    mode: Mode,
-    tokens: NDArray[np.uint32],
-    cum_table: NDArray[np.uint32],
-    syn0: Floats,
-    syn1neg: Floats,
+    words: Words, contexts: Words, cum_table: Words, syn0: Floats, syn1neg: Floats
 ) -> None:
     """Checks that training has not saturated: a target outside the sigmoid's range is skipped."""
-    windows = np.lib.stride_tricks.sliding_window_view(tokens, mode.contexts + 1)[:CHUNK_STEPS]
-    middle = mode.contexts // 2
-    inputs = syn0[np.delete(windows, middle, axis=1)].mean(axis=1)
+    inputs = syn0[contexts].mean(axis=1)
     negatives = cum_table.searchsorted(arrays.generator().integers(cum_table[-1], size=CHUNK_STEPS))
-    dots = np.vecdot(inputs, syn1neg[np.stack([windows[:, middle], negatives])])
+    dots = np.vecdot(inputs, syn1neg[np.stack([words, negatives])])
     share = np.mean(np.abs(dots) < SIGMOID_RANGE)
     if share < LEAST_SHARE_IN_RANGE:
         raise CheckError(f"only {share:.1%} of the dot products are in the sigmoid's range")

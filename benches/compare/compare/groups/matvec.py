@@ -3,8 +3,8 @@
 from compare import arrays
 from compare.arrays import Doubles
 from compare.native import Libraries
-from compare.routines import UNIT, Operands, Work, row
-from compare.workload import Family, Rule, Target
+from compare.routines import Operands, Work, row
+from compare.workload import Group, Rule, Target
 
 SHAPES = ((100, 100), (1000, 500))
 """The lengths of the result and of the vector."""
@@ -25,7 +25,7 @@ def listed(o: Operands) -> dict[str, Doubles]:
     return {"dst": o.mat.reshape(o.dst.size, -1)[:, o.idx] @ o.x[o.idx]}
 
 
-def family(libraries: Libraries) -> Family:
+def group(libraries: Libraries) -> Group:
     whole, part = [], []
     for rows, columns in SHAPES:
         size = arrays.label((rows, columns))
@@ -39,4 +39,4 @@ def family(libraries: Libraries) -> Family:
         Target("MatMul and MatMulTran", whole, Rule.EACH, 1.4),
         Target("MatMulP", part, Rule.EACH, 1.1),
     ]
-    return Family(f"Matrix times vector, outputs x inputs, {UNIT}", whole + part, targets)
+    return Group("Matrix times vector, outputs x inputs", whole + part, targets)

@@ -6,7 +6,7 @@ from compare.native import Libraries
 from compare.tensors import softmax
 from compare.tensors.rows import against_peers, brisk, with_floors
 from compare.tensors.softmax import Function
-from compare.workload import Family, Rule, Target
+from compare.workload import Group, Rule, Target
 
 FLOORS = {
     "Softmax, dense last axis of 128 or more": (softmax.LONG_LAST_AXIS, 1.2),
@@ -15,25 +15,25 @@ FLOORS = {
 }
 
 
-def family(libraries: Libraries) -> Family:
+def group(libraries: Libraries) -> Group:
     return with_floors(libraries, "Softmax", FLOORS)
 
 
-def log_family(libraries: Libraries) -> Family:
+def log_group(libraries: Libraries) -> Group:
     return relative(libraries, "Log-softmax", Function.LOG)
 
 
-def gradient_family(libraries: Libraries) -> Family:
+def gradient_group(libraries: Libraries) -> Group:
     return relative(libraries, "Gradient of softmax", Function.GRADIENT)
 
 
-def log_gradient_family(libraries: Libraries) -> Family:
+def log_gradient_group(libraries: Libraries) -> Group:
     return relative(libraries, "Gradient of log-softmax", Function.LOG_GRADIENT)
 
 
-def relative(libraries: Libraries, title: str, function: Function) -> Family:
+def relative(libraries: Libraries, title: str, function: Function) -> Group:
     rows = [
         brisk(against_peers(libraries, label, replace(work, function=function)))
         for label, work in softmax.WORKLOADS.items()
     ]
-    return Family(title, rows, [Target(title, rows, Rule.EACH, 1.5)])
+    return Group(title, rows, [Target(title, rows, Rule.EACH, 1.5)])

@@ -9,10 +9,10 @@ from compare import arrays
 from compare.layers import peers, subjects
 from compare.layers.layer import NINE_SIZES, Layer, Size
 from compare.native import Libraries
-from compare.workload import Contender, Family, Role, Row, Rule, Target
+from compare.workload import Contender, Group, Role, Row, Rule, Target
 
 
-def family(libraries: Libraries) -> Family:
+def group(libraries: Libraries) -> Group:
     rows = [Row(arrays.label(size), partial(prepare, libraries, size)) for size in NINE_SIZES]
     large = [row for row, (m, _, _) in zip(rows, NINE_SIZES, strict=True) if m >= 128]
     targets = [
@@ -20,7 +20,7 @@ def family(libraries: Libraries) -> Family:
         Target("Inner product", rows, Rule.GEOMETRIC_MEAN, 1.08),
         Target("Share of FMA peak, M of 128 or more", large, Rule.EACH, 0.93, Role.LIMIT),
     ]
-    return Family("Inner product with bias, MxNxK", rows, targets)
+    return Group("Inner product with bias, MxNxK", rows, targets)
 
 
 @contextmanager

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from compare.arrays import Doubles
 from compare.native import Libraries
-from compare.routines import FACTOR, UNIT, Formula, Operands, Work, row, shrink
-from compare.workload import Family, Rule, Target
+from compare.routines import FACTOR, Formula, Operands, Work, row, shrink
+from compare.workload import Group, Rule, Target
 
 SIZES = ((14, 120), (200, 3000))
 """The entries of the sparse vector, and the slots of the dense one."""
@@ -47,7 +47,7 @@ ROUTINES: dict[str, tuple[str, Formula]] = {
 """The dense arrays that each routine takes, and what it does."""
 
 
-def family(libraries: Libraries) -> Family:
+def group(libraries: Libraries) -> Group:
     """The floor is for the routines on a sparse vector. The two `Zero` ones have none."""
     rows, judged = [], []
     for count, slots in SIZES:
@@ -58,4 +58,4 @@ def family(libraries: Libraries) -> Family:
             rows.append(row(libraries, work, f"{count} entries of {slots}"))
             if routine.endswith("SU"):
                 judged.append(rows[-1])
-    return Family(f"Sparse routines, {UNIT}", rows, [Target("Sparse", judged, Rule.EACH, 0.95)])
+    return Group("Sparse routines", rows, [Target("Sparse", judged, Rule.EACH, 0.95)])

@@ -4,8 +4,8 @@ import numpy as np
 
 from compare.arrays import Doubles
 from compare.native import Libraries
-from compare.routines import CONSTANT, FACTOR, UNIT, Formula, Operands, Work, row, shrink
-from compare.workload import Family, Row, Rule, Target
+from compare.routines import CONSTANT, FACTOR, Formula, Operands, Work, row, shrink
+from compare.workload import Group, Row, Rule, Target
 
 SHORT, MIDDLE, LONG = (16,), (100, 1000), (100_000,)
 
@@ -13,7 +13,7 @@ WORKLOADS = {
     **dict.fromkeys(("DotU", "AddScaleU", "SumSqU"), SHORT + MIDDLE + LONG),
     **dict.fromkeys(("Sum", "Dist2", "MaxAbsU", "SdcaL1UpdateU"), (1000,)),
 }
-"""The lengths at which a routine is in the main table. The second table has the others."""
+"""The lengths at which a routine is in the main group. The second has the others."""
 
 
 def sdca(o: Operands) -> dict[str, Doubles]:
@@ -57,7 +57,7 @@ def rows_at(libraries: Libraries, lengths: tuple[int, ...], *, main: bool) -> li
     return rows
 
 
-def family(libraries: Libraries) -> Family:
+def group(libraries: Libraries) -> Group:
     short, middle, long = (rows_at(libraries, sizes, main=True) for sizes in (SHORT, MIDDLE, LONG))
     targets = [
         Target("Dense vectors, 16 elements", short, Rule.EACH, 0.95),
@@ -65,10 +65,10 @@ def family(libraries: Libraries) -> Family:
         Target("Dense vectors, 100 and 1000 elements", middle, Rule.GEOMETRIC_MEAN, 3.0),
         Target("Dense vectors, 100,000 elements", long, Rule.EACH, 1.5),
     ]
-    return Family(f"Dense vector routines, {UNIT}", short + middle + long, targets)
+    return Group("Dense vector routines", short + middle + long, targets)
 
 
-def rest_family(libraries: Libraries) -> Family:
+def rest_group(libraries: Libraries) -> Group:
     short, middle = (rows_at(libraries, sizes, main=False) for sizes in (SHORT, MIDDLE))
     target = Target("Other dense vectors, 16 elements", short, Rule.EACH, 0.95)
-    return Family(f"The other dense vector routines, {UNIT}", short + middle, [target])
+    return Group("The other dense vector routines", short + middle, [target])

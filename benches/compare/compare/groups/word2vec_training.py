@@ -9,7 +9,7 @@ from gensim.test.utils import datapath
 from compare.native import Libraries
 from compare.word2vec import corpora, trainer
 from compare.word2vec.contest import STOCK, THROUGH_GENSIM, Corpus, Pass, Settings
-from compare.workload import Family, LongRow, each
+from compare.workload import Group, LongRow, each
 
 DICTIONARY = Corpus(corpora.dictionary)
 LEE = Corpus(lambda: Path(datapath("lee_background.cor")), copies=16)
@@ -47,16 +47,16 @@ SMALL_SHARE = 0.75
 """The share of each floor that remains where gensim does not wait for memory."""
 
 
-def family(libraries: Libraries) -> Family:
+def group(libraries: Libraries) -> Group:
     floors = rows(libraries, DICTIONARY, ONE_WORKER + OTHERS, 1)
-    title = "word2vec on the dictionary corpus, thousand words per second"
-    return Family(title, list(floors), each("Training", floors))
+    title = "Training on the dictionaries, per word"
+    return Group(title, list(floors), each("Training", floors))
 
 
-def small_family(libraries: Libraries) -> Family:
+def small_group(libraries: Libraries) -> Group:
     floors = rows(libraries, LEE, ONE_WORKER, SMALL_SHARE)
-    title = "word2vec on a small corpus, thousand words per second"
-    return Family(title, list(floors), each("Small corpus", floors))
+    title = "Training on a small corpus, per word"
+    return Group(title, list(floors), each("Small corpus", floors))
 
 
 def rows(

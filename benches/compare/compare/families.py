@@ -1,0 +1,105 @@
+"""The five families and the library itself, each with its groups of rows by name."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from compare.groups import (
+    activations,
+    bf16,
+    dense,
+    division,
+    ffm,
+    ffm_fit,
+    fused,
+    gemm,
+    halves,
+    int8,
+    loading,
+    matvec,
+    minilm,
+    narrow,
+    scratch,
+    short_calls,
+    softmax,
+    sparse,
+    tensors_rest,
+    threads,
+    vectors,
+    word2vec,
+    word2vec_memory,
+    word2vec_training,
+    word2vec_workers,
+)
+from compare.native import Libraries
+from compare.workload import Group, Survey
+
+
+class Family(NamedTuple):
+    """The groups of one original."""
+
+    title: str
+    groups: Mapping[str, Callable[[Libraries], Group | Survey]]
+
+
+FAMILIES = {
+    "dense": Family(
+        "Dense layers",
+        {
+            "inner-product": dense.group,
+            "narrow": narrow.group,
+            "fused": fused.group,
+            "gemm": gemm.group,
+            "activations": activations.group,
+            "minilm": minilm.group,
+            "bf16": bf16.group,
+            "int8": int8.group,
+            "inner-product-threads": threads.inner_product_group,
+        },
+    ),
+    "softmax": Family(
+        "Softmax",
+        {
+            "softmax": softmax.group,
+            "log-softmax": softmax.log_group,
+            "softmax-gradient": softmax.gradient_group,
+            "log-softmax-gradient": softmax.log_gradient_group,
+            "softmax-f64": tensors_rest.softmax_group,
+            "softmax-16": halves.softmax_group,
+            "softmax-threads": threads.softmax_group,
+        },
+    ),
+    "elementwise": Family(
+        "Element-wise",
+        {
+            "division": division.group,
+            "arithmetic": tensors_rest.arithmetic_group,
+            "division-16": halves.division_group,
+            "division-threads": threads.division_group,
+        },
+    ),
+    "mlnet": Family(
+        "ML.NET",
+        {
+            "ffm": ffm.group,
+            "ffm-fit": ffm_fit.group,
+            "vectors": vectors.group,
+            "vectors-rest": vectors.rest_group,
+            "sparse": sparse.group,
+            "matvec": matvec.group,
+        },
+    ),
+    "word2vec": Family(
+        "word2vec",
+        {
+            "word2vec-steps": word2vec.group,
+            "word2vec-small": word2vec_training.small_group,
+            "word2vec-training": word2vec_training.group,
+            "word2vec-workers": word2vec_workers.group,
+            "word2vec-memory": word2vec_memory.group,
+        },
+    ),
+    "library": Family(
+        "The library",
+        {"loading": loading.group, "short-calls": short_calls.group, "scratch": scratch.group},
+    ),
+}
