@@ -6,6 +6,7 @@
 
 mod broadcast;
 mod combine;
+mod contiguous;
 mod gradient;
 mod operation;
 mod planes;
@@ -14,35 +15,14 @@ mod vector_gradient;
 
 pub use broadcast::Broadcast;
 pub use combine::Combination;
+pub use contiguous::{try_along_axis, try_flat};
 pub use gradient::divide_backward;
 pub use operation::{Add, Divide, Multiply, Operation, Prelu};
 
-use crate::isa::dispatch;
-use crate::runtime::{Result, pool};
+use crate::runtime::Result;
 use crate::tensor::{Tensor, TensorMut};
-use crate::view::{Dtype, Matrix, Read, Span, SpanMut, Stored, Typed, with_float};
+use crate::view::with_float;
 use planes::Kernel;
-
-/// The short way for the commonest call, which needs no plan: computes `c` and returns true if the
-/// spans, which are equally long, need no threads, and each input is either `c` or apart from it.
-#[inline(always)]
-pub fn try_contiguous<T: Stored + Typed>(
-    operation: impl Operation,
-    [a, b]: [Span<Read, T>; 2],
-    c: SpanMut<T>,
-) -> bool {
-    let suits = |input: Span<Read, T>| !input.overlaps(c) || input.coincides(c);
-    let suited = pool::threads_for(c.len(), planes::THREAD_WORK) == 1 && suits(a) && suits(b);
-    // Only the commonest type repays a copy of the kernel that starts 10 ns sooner.
-    if suited && T::DTYPE == Dtype::F32 {
-        dispatch!(|isa| row::one_row(isa, operation, [c], [a, b], None));
-    } else if suited {
-        let inputs = [a, b].map(|input| Matrix::dense(input, 1, c.len()).into());
-        let outputs = [Matrix::dense(c, 1, c.len()).into()];
-        row::compute::<T, 1, 2>(operation, &row::Rows { outputs, inputs });
-    }
-    suited
-}
 
 /// Computes `c`, as if `a` and `b` were read before it is written. The three have one type of
 /// float, and shapes that suit `broadcast`.

@@ -8,6 +8,7 @@ use std::mem;
 use std::ops::Range;
 
 use super::row::{LANES, Rows};
+use crate::isa::cpu;
 use crate::runtime::{Result, pool, scratch};
 use crate::tensor::{Loop, Plan, Tensor, TensorMut};
 use crate::view::{AnyMatrix, AnyMatrixMut, Axis, SpanMut, blocks};
@@ -22,6 +23,8 @@ const SHORT_ROW: usize = 32;
 pub const THREAD_WORK: usize = 500_000;
 /// About the fewest elements that a thread takes at once.
 const PART_WORK: usize = 32_768;
+/// An output of fewer bytes is not worth asking the size of the caches for.
+const LEAST_STREAMED: usize = 16 << 10;
 
 /// An operation on one type, compiled.
 #[derive(Clone, Copy)]
@@ -62,6 +65,7 @@ pub fn apply<const OUTPUTS: usize, const INPUTS: usize, const N: usize>(
     let least =
         if threads == 1 { 1 } else { PART_WORK.div_ceil(unit.min(shared.extent) * other.extent) };
 
+    let streamed = is_streamed(outputs[0], &inputs);
     let words = if matches!(way, Way::Blocks(_)) { N * BLOCK } else { 0 };
     pool::share(threads, plan.steps() * units, least, &|range| {
         scratch::with(words, |scratch: &mut [u64]| {
@@ -81,6 +85,7 @@ pub fn apply<const OUTPUTS: usize, const INPUTS: usize, const N: usize>(
                         let n = OUTPUTS + input;
                         inputs[input].plane(origin(n), rows.axis(n), cols(n))
                     }),
+                    streamed,
                 };
                 match way {
                     Way::Blocks(width) => stage.by_blocks(kernel, &plane, width),
@@ -89,6 +94,16 @@ pub fn apply<const OUTPUTS: usize, const INPUTS: usize, const N: usize>(
             });
         })
     })
+}
+
+/// Whether the output is best written past the caches, which saves reading it: it would not stay
+/// there beside the inputs, and is not there already as one of them.
+fn is_streamed(output: TensorMut, inputs: &[Tensor]) -> bool {
+    let written = output.layout.count() * output.dtype.size();
+    let read = inputs.iter().map(|input| input.memory.len().min(written));
+    written >= LEAST_STREAMED
+        && cpu::exceeds_caches(read.fold(written, usize::saturating_add))
+        && !inputs.iter().any(|input| input.memory.overlaps(output.memory))
 }
 
 /// The loops over the rows and the columns of a plane, and the way to compute it.
@@ -176,7 +191,7 @@ impl<'a, const INPUTS: usize> Stage<'a, INPUTS> {
                 as_rows(buffer).expect("a buffer suits the kernel")
             })
         });
-        (kernel.compute)(&Rows { outputs, inputs });
+        (kernel.compute)(&Rows { outputs, inputs, streamed: false });
         for (n, &target) in targets.iter().enumerate().filter(|(_, it)| as_rows(**it).is_none()) {
             self.buffer(n, target.read_only()).read_only().copy_to(target);
         }

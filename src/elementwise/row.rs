@@ -1,10 +1,11 @@
 //! The vector kernel, on contiguous elements.
 
+use std::array::from_fn;
+use std::ops::Range;
+
 use super::Operation;
-use crate::isa::{Isa, Real, Vector, dispatch};
-use crate::view::{
-    AnyMatrix, AnyMatrixMut, Chunk, Matrix, Read, Span, SpanMut, Stored, for_each_chunk,
-};
+use crate::isa::{Isa, Real, Vector, dispatch, end_streaming};
+use crate::view::{AnyMatrix, AnyMatrixMut, Chunk, Read, Span, SpanMut, Stored, blocks};
 
 /// How many bytes ahead an output is prefetched. The hardware is slow to do that for stores.
 const LEAD: usize = 512;
@@ -12,13 +13,17 @@ const LEAD: usize = 512;
 const LONG: usize = 256;
 /// The lanes of a vector. A last input can repeat with any period that divides this.
 pub const LANES: usize = 16;
+/// What idle lanes hold, so that they raise no floating-point exception.
+const IDLE: f32 = 1.0;
 
-/// Planes of one shape with contiguous rows. Only the last input may have shorter rows, with any
-/// stride, which then repeat.
+/// Planes of one shape with contiguous rows. Only the last input may have shorter rows, which then
+/// repeat.
 #[derive(Clone, Copy)]
 pub struct Rows<'a, const OUTPUTS: usize, const INPUTS: usize> {
     pub outputs: [AnyMatrixMut<'a>; OUTPUTS],
     pub inputs: [AnyMatrix<'a>; INPUTS],
+    /// Whether the outputs would not stay in any cache, and so are best written past them.
+    pub streamed: bool,
 }
 
 /// Computes the outputs, whose elements are `T`.
@@ -29,7 +34,7 @@ pub fn compute<T: Stored, const OUTPUTS: usize, const INPUTS: usize>(
 ) {
     let outputs = rows.outputs.map(AnyMatrix::typed::<T>);
     let inputs = rows.inputs.map(AnyMatrix::typed::<T>);
-    let (len, last) = (outputs[0].cols(), inputs[INPUTS - 1]);
+    let (len, last, streamed) = (outputs[0].cols(), inputs[INPUTS - 1], rows.streamed);
     dispatch!(|isa| for row in 0..last.rows() {
         let mut spans = ([outputs[0].row(row); OUTPUTS], [inputs[0].row(row); INPUTS]);
         for (span, output) in spans.0.iter_mut().zip(&outputs) {
@@ -38,86 +43,127 @@ pub fn compute<T: Stored, const OUTPUTS: usize, const INPUTS: usize>(
         for (span, input) in spans.1.iter_mut().zip(&inputs[..INPUTS - 1]) {
             *span = input.row(row).slice(0..len);
         }
-        if last.cols() == len {
-            spans.1[INPUTS - 1] = last.row(row);
-            one_row(isa, operation, spans.0, spans.1, None);
-        } else {
-            one_row(isa, operation, spans.0, spans.1, Some(repeated(isa, last, row)));
-        }
+        let (period, repeats) = (last.row(row), last.cols() != len);
+        let lanes = if repeats { repeated(period) } else { [T::zeroed(); LANES] };
+        spans.1[INPUTS - 1] = if repeats { Span::from(&lanes[..]) } else { period };
+        Row { operation, outputs: spans.0, inputs: spans.1, repeats }.compute(isa, streamed);
     });
+    if streamed {
+        end_streaming();
+    }
 }
 
 /// A short row, again and again.
 #[inline(always)]
-fn repeated<T: Stored, V: Vector<T::Work>>(isa: V::Isa, input: Matrix<Read, T>, row: usize) -> V {
-    let mut lanes = [input.get(row, 0); LANES];
-    if input.cols() > 1 {
-        for (index, lane) in lanes.iter_mut().enumerate() {
-            *lane = input.get(row, index & (input.cols() - 1));
+fn repeated<T: Stored>(period: Span<Read, T>) -> [T; LANES] {
+    let mut lanes = [period.get(0); LANES];
+    // Each constant length compiles to one broadcast.
+    for len in [2, 4, 8, LANES] {
+        if period.len() == len {
+            lanes = from_fn(|index| period.get(index % len));
         }
     }
-    Span::from(&lanes[..]).load(isa, Chunk::at(0, LANES))
+    lanes
 }
 
-/// One row of equally long spans. `last` takes the place of the last input.
-#[inline(always)]
-pub fn one_row<T: Stored, I: Isa, const OUTPUTS: usize, const INPUTS: usize>(
-    isa: I,
-    operation: impl Operation<OUTPUTS, INPUTS>,
-    outputs: [SpanMut<T>; OUTPUTS],
-    inputs: [Span<Read, T>; INPUTS],
-    last: Option<<T::Work as Real>::X16<I>>,
-) {
-    // Stores that straddle cache lines take twice as long, so a long row starts with a short part.
-    // A repeating input would lose its place by that.
-    let len = outputs[0].len();
-    let head = if len >= LONG && last.is_none() { outputs[0].before_aligned(LANES) } else { 0 };
-    let mut part = 0..if head > 0 { head } else { len };
-    loop {
-        let (mut outputs, mut inputs) = (outputs, inputs);
-        outputs.iter_mut().for_each(|span| *span = span.slice(part.clone()));
-        inputs.iter_mut().for_each(|span| *span = span.slice(part.clone()));
-        // Left to itself, the compiler keeps this test inside the longer loops.
-        if operation.reads_outputs() {
-            sweep(isa, operation, outputs, inputs, last, true);
+/// Equally long spans.
+#[derive(Clone, Copy)]
+pub struct Row<'a, O, T, const OUTPUTS: usize, const INPUTS: usize> {
+    pub operation: O,
+    pub outputs: [SpanMut<'a, T>; OUTPUTS],
+    pub inputs: [Span<'a, Read, T>; INPUTS],
+    /// Whether the last input is instead one vector, which serves the whole row.
+    pub repeats: bool,
+}
+
+/// What happens to the outputs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Access {
+    Overwrite,
+    Update,
+    Stream,
+}
+
+impl<O, T, const OUTPUTS: usize, const INPUTS: usize> Row<'_, O, T, OUTPUTS, INPUTS>
+where
+    O: Operation<OUTPUTS, INPUTS>,
+    T: Stored,
+{
+    #[inline(always)]
+    pub fn compute<I: Isa>(self, isa: I, streamed: bool) {
+        // Stores that straddle cache lines take twice as long, so a long row starts with a short
+        // part. A repeating input would lose its place by that.
+        let (len, unaligned) = (self.outputs[0].len(), self.outputs[0].before_aligned(LANES));
+        let head = if len >= LONG && !self.repeats { unaligned } else { 0 };
+        let whole = head..len - (len - head) % LANES;
+
+        // The head and the tail share their code.
+        let mut part = 0..head;
+        loop {
+            self.by_registers(isa, part.clone());
+            if part.end == len {
+                return;
+            }
+            // Left to itself, the compiler keeps these tests inside the longer loops.
+            if self.operation.reads_outputs() {
+                self.by_vectors(isa, whole.clone(), Access::Update);
+            } else if I::STREAMS && streamed && len >= LONG && head == unaligned {
+                self.by_vectors(isa, whole.clone(), Access::Stream);
+            } else {
+                self.by_vectors(isa, whole.clone(), Access::Overwrite);
+            }
+            part = whole.end..len;
+        }
+    }
+
+    #[inline(always)]
+    fn by_vectors<I: Isa>(self, isa: I, range: Range<usize>, access: Access) {
+        let last = self.inputs[INPUTS - 1];
+        if self.repeats {
+            let last: <T::Work as Real>::X16<I> = last.load(isa, Chunk::at(0, LANES));
+            for chunk in Chunk::split_range(LANES, range) {
+                self.step(chunk, last, access);
+            }
         } else {
-            sweep(isa, operation, outputs, inputs, last, false);
-        }
-        if part.end == len {
-            return;
-        }
-        part = head..len;
-    }
-}
-
-#[inline(always)]
-fn sweep<T: Stored, I: Isa, const OUTPUTS: usize, const INPUTS: usize>(
-    isa: I,
-    operation: impl Operation<OUTPUTS, INPUTS>,
-    outputs: [SpanMut<T>; OUTPUTS],
-    inputs: [Span<Read, T>; INPUTS],
-    last: Option<<T::Work as Real>::X16<I>>,
-    reads_outputs: bool,
-) {
-    let zero = <T::Work as Real>::X16::<I>::zero(isa);
-    for_each_chunk!(LANES, outputs[0].len(), |chunk| {
-        // Idle lanes hold 1, so that they raise no floating-point exception.
-        let (mut new, mut old) = ([zero; INPUTS], [zero; OUTPUTS]);
-        for index in 0..INPUTS {
-            new[index] = match last {
-                Some(last) if index == INPUTS - 1 => last,
-                _ => inputs[index].load_or(isa, chunk, 1.0),
-            };
-        }
-        for index in 0..OUTPUTS {
-            outputs[index].prefetch(chunk.start() + LEAD / size_of::<T>());
-            if reads_outputs {
-                old[index] = outputs[index].load_or(isa, chunk, 1.0);
+            for chunk in Chunk::split_range(LANES, range) {
+                self.step(chunk, last.load::<<T::Work as Real>::X16<I>>(isa, chunk), access);
             }
         }
-        let results = operation.apply(new, reads_outputs.then_some(old));
-        for index in 0..OUTPUTS {
-            outputs[index].store(chunk, results[index]);
+    }
+
+    /// Less than a vector. Code for a part of several registers would be most of the kernel's.
+    #[inline(always)]
+    fn by_registers<I: Isa>(self, isa: I, range: Range<usize>) {
+        let access =
+            if self.operation.reads_outputs() { Access::Update } else { Access::Overwrite };
+        for piece in blocks(range, <T::Work as Real>::Widest::<I>::LANES) {
+            let start = if self.repeats { piece.start % LANES } else { piece.start };
+            let last: <T::Work as Real>::Widest<I> =
+                self.inputs[INPUTS - 1].load_or(isa, Chunk::at(start, piece.len()), IDLE);
+            self.step(Chunk::at(piece.start, piece.len()), last, access);
         }
-    });
+    }
+
+    #[inline(always)]
+    fn step<V: Vector<T::Work>>(self, chunk: Chunk, last: V, access: Access) {
+        let (mut new, mut old) = ([last; INPUTS], [last; OUTPUTS]);
+        for (new, input) in new.iter_mut().zip(&self.inputs[..INPUTS - 1]) {
+            *new = input.load_or(last.isa(), chunk, IDLE);
+        }
+        for (old, output) in old.iter_mut().zip(self.outputs) {
+            if access != Access::Stream {
+                output.prefetch(chunk.start() + LEAD / size_of::<T>());
+            }
+            if access == Access::Update {
+                *old = output.load_or(last.isa(), chunk, IDLE);
+            }
+        }
+        let results = self.operation.apply(new, (access == Access::Update).then_some(old));
+        for (result, output) in results.into_iter().zip(self.outputs) {
+            match access {
+                Access::Stream => output.stream(chunk, result),
+                _ => output.store(chunk, result),
+            }
+        }
+    }
 }

@@ -103,8 +103,10 @@ unsafe fn call<F: Formula, const INPUTS: usize>(
     // SAFETY: the caller vouches for the descriptors.
     with_status(function, || unsafe {
         if let Some(alike) = alike_and_contiguous(inputs, output)
-            && (axis == -1 || axis == alike.rank - 1)
-            && (try_rows::<F, f32, _>(&alike) || try_rows::<F, f64, _>(&alike))
+            && let rank = alike.shape.len() as i64
+            && (-rank..rank).contains(&axis)
+            && let extents = alike.around(if axis < 0 { axis + rank } else { axis } as usize)
+            && (try_as::<F, f32, _>(&alike, extents) || try_as::<F, f64, _>(&alike, extents))
         {
             return Ok(());
         }
@@ -115,10 +117,13 @@ unsafe fn call<F: Formula, const INPUTS: usize>(
 /// # Safety
 /// As for `hpt_softmax`.
 #[inline(always)]
-unsafe fn try_rows<F: Formula, W: Exponential, const INPUTS: usize>(alike: &Alike<INPUTS>) -> bool {
+unsafe fn try_as<F: Formula, W: Exponential, const INPUTS: usize>(
+    alike: &Alike<INPUTS>,
+    extents: [usize; 3],
+) -> bool {
     // SAFETY: the caller vouches for the descriptors.
     unsafe { alike.spans::<W>() }.is_some_and(|(inputs, output)| {
-        softmax::try_rows::<F, W>([inputs[0], inputs[INPUTS - 1]], output, alike.rows)
+        softmax::try_contiguous::<F, W>([inputs[0], inputs[INPUTS - 1]], output, extents)
     })
 }
 

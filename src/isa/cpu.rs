@@ -1,9 +1,7 @@
-//! Facts about the machine. They are read on request from Linux's `/proc` and `/sys`; where those
-//! are missing, each has a stated default.
+//! The CPU's caches and instruction sets.
 
-use std::collections::HashSet;
 use std::fmt::Write;
-use std::fs::{File, read_to_string};
+use std::fs::File;
 use std::io::Read;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -12,12 +10,26 @@ use arrayvec::ArrayString;
 /// The bytes of each level of data cache, or 0 until they are read.
 static CACHE_BYTES: [AtomicUsize; 3] = [const { AtomicUsize::new(0) }; 3];
 
+/// The size of a cache that Linux's `/sys` does not describe.
+const UNKNOWN: usize = usize::MAX;
+
 /// The bytes of data cache at `level` 1, 2 or 3: 32 KiB, 256 KiB or 2 MiB if unknown.
 pub fn cache_bytes(level: usize) -> usize {
-    const DEFAULTS: [usize; 3] = [32 << 10, 256 << 10, 2 << 20];
+    match reported_cache_bytes(level) {
+        UNKNOWN => [32 << 10, 256 << 10, 2 << 20][level - 1],
+        bytes => bytes,
+    }
+}
+
+/// Whether so many bytes are known not to fit the last cache.
+pub fn exceeds_caches(bytes: usize) -> bool {
+    bytes > reported_cache_bytes(3)
+}
+
+fn reported_cache_bytes(level: usize) -> usize {
     let known = &CACHE_BYTES[level - 1];
     if known.load(Relaxed) == 0 {
-        known.store(read_cache_bytes(level).unwrap_or(DEFAULTS[level - 1]), Relaxed);
+        known.store(read_cache_bytes(level).unwrap_or(UNKNOWN), Relaxed);
     }
     known.load(Relaxed)
 }
@@ -44,65 +56,6 @@ fn read_cache_bytes(level: usize) -> Option<usize> {
         }
     }
     None
-}
-
-/// The CPUs that this process may use, counting affinity and quotas. At least 1.
-pub fn usable_cpus() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
-}
-
-/// The machine's logical CPUs. At least 1.
-pub fn logical_cpus() -> usize {
-    #[cfg(unix)]
-    // SAFETY: `sysconf` has no precondition.
-    return unsafe { libc::sysconf(libc::_SC_NPROCESSORS_ONLN) }.max(1) as usize;
-    #[cfg(not(unix))]
-    usable_cpus()
-}
-
-/// The machine's physical cores. At least 1.
-pub fn cores() -> usize {
-    distinct_in_topology("thread_siblings_list")
-}
-
-/// The machine's sockets. At least 1.
-pub fn sockets() -> usize {
-    distinct_in_topology("physical_package_id")
-}
-
-fn distinct_in_topology(name: &str) -> usize {
-    let read = |cpu| read_to_string(format!("/sys/devices/system/cpu/cpu{cpu}/topology/{name}"));
-    (0..logical_cpus()).flat_map(read).collect::<HashSet<_>>().len().max(1)
-}
-
-/// The bytes of physical memory, or 1 if unknown.
-pub fn memory_bytes() -> u64 {
-    let total = proc_entry("/proc/meminfo", "MemTotal", 0);
-    total.and_then(|text| text.strip_suffix(" kB")?.parse().ok()).map_or(1, |kib: u64| kib << 10)
-}
-
-/// The CPU's model name, or an empty string.
-pub fn model_name() -> String {
-    proc_entry("/proc/cpuinfo", "model name", 0).unwrap_or_default()
-}
-
-/// The calling core's frequency in hertz, or 0 if unknown.
-pub fn frequency() -> u64 {
-    #[cfg(target_os = "linux")]
-    // SAFETY: `sched_getcpu` has no precondition.
-    let core = unsafe { libc::sched_getcpu() }.max(0) as usize;
-    #[cfg(not(target_os = "linux"))]
-    let core = 0;
-    let megahertz = proc_entry("/proc/cpuinfo", "cpu MHz", core).and_then(|text| text.parse().ok());
-    megahertz.map_or(0, |megahertz: f64| (megahertz * 1e6) as u64)
-}
-
-/// The value of the `nth` line of the form `key : value`.
-fn proc_entry(path: &str, key: &str, nth: usize) -> Option<String> {
-    let text = read_to_string(path).ok()?;
-    let entries = text.lines().filter_map(|line| line.split_once(':'));
-    let (_, value) = entries.filter(|(name, _)| name.trim() == key).nth(nth)?;
-    Some(value.trim().to_owned())
 }
 
 /// Instruction sets that the CPU has, whichever back end is in use.

@@ -118,6 +118,16 @@ pub fn end_step() {
     }
 }
 
+/// Orders what [`Isa::stream_bytes`] has written before all later stores.
+#[inline(always)]
+pub fn end_streaming() {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE is part of x86-64.
+    unsafe {
+        std::arch::x86_64::_mm_sfence();
+    }
+}
+
 /// The floats in a cache line.
 pub const LINE: usize = 16;
 

@@ -16,6 +16,8 @@ pub trait Isa: Copy + Send + Sync {
     type F64x16: Vector<f64, Isa = Self>;
     /// The number of architectural vector registers.
     const REGISTERS: usize;
+    /// Whether [`Self::stream_bytes`] differs from a plain store.
+    const STREAMS: bool = false;
 
     /// Calls `kernel` from a function that is compiled with this instruction set.
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R;
@@ -56,6 +58,17 @@ pub trait Isa: Copy + Send + Sync {
     unsafe fn store_bytes(self, lanes: &[u8], target: *mut u8, len: usize) {
         // SAFETY: the caller vouches for both.
         unsafe { copy_bytes(lanes.as_ptr(), target, len, lanes.len()) }
+    }
+
+    /// Writes `pieces` straight to memory, without first reading their cache lines.
+    ///
+    /// # Safety
+    /// As many pieces at `target` are writable and aligned to their size. This thread calls
+    /// [`end_streaming`](super::end_streaming) before anything else uses them.
+    #[inline(always)]
+    unsafe fn stream_bytes(self, pieces: &[[u8; 32]], target: *mut [u8; 32]) {
+        // SAFETY: the caller vouches for the target.
+        unsafe { target.copy_from_nonoverlapping(pieces.as_ptr(), pieces.len()) }
     }
 }
 

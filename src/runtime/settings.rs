@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::require_headroom;
-use crate::isa::cpu;
+use crate::system::machine;
 use crate::system::{print_line, variable};
 
 /// 0 until it is first read or set.
@@ -31,7 +31,7 @@ pub fn force_num_threads(threads: std::num::NonZero<usize>) {
 }
 
 fn resolve(threads: usize) -> usize {
-    if threads == 0 { cpu::usable_cpus() } else { threads.min(cpu::logical_cpus()) }
+    if threads == 0 { machine::usable_cpus() } else { threads.min(machine::logical_cpus()) }
 }
 
 #[cold]

@@ -1,19 +1,21 @@
 //! Vectors across neighbouring lanes. The three passes go through memory row by row, with each
 //! lane's maximum and sum in scratch, so no stride makes them miss the cache.
 
+use std::array::from_fn;
+
 use super::formula::Formula;
-use super::stage::{Buffers, Direct, Operands};
+use super::stage::{Buffers, Direct, Operands, Row};
 use super::upcoming::Upcoming;
 use crate::isa::{Isa, Vector, dispatch};
 use crate::math::Exponential;
 use crate::vector::CompensatedSum;
-use crate::view::{AnyMatrixMut, Chunk, Matrix, SpanMut, blocks, for_each_chunk};
+use crate::view::{AnyMatrixMut, Chunk, MatrixMut, Read, Span, SpanMut, blocks, for_each_chunk};
 
 /// The scratch that each lane needs.
-const SCRATCH_PER_LANE: usize = 3;
+const SCRATCH_PER_LANE: usize = 4;
 /// Fewer lanes than this leave a good part of their last vector empty.
 pub const FEW: usize = 128;
-/// The rows that are taken between two visits to scratch.
+/// The rows whose terms are added plainly.
 const BLOCK: usize = 8;
 /// About how many elements pass through the buffers at once, if not all can.
 const STAGED: usize = 4096;
@@ -42,29 +44,28 @@ pub fn run<F: Formula, W: Exponential>(
 ) {
     let (len, count) = (lanes.output.rows(), lanes.output.cols());
     let at_once = lanes.direct::<W>().is_some() || len * count <= Buffers::<W>::CAPACITY;
-    let scratch = Matrix::dense(scratch, SCRATCH_PER_LANE, count * fold);
-    let state = &State { maxima: scratch.row(0), totals: scratch.row(1), excesses: scratch.row(2) };
-    state.start();
+    let state = &mut State::new(&mut scratch[..scratch_len(count, fold)]);
     if at_once {
         return buffers.compute::<F>(lanes, |lanes| {
             let parts: &[_] = if fold == 1 { &[*lanes] } else { &lanes.folded(fold) };
-            parts.iter().for_each(|part| state.raise_maxima::<F>(part));
-            combine(state.maxima, count, |a, b| if a > b { a } else { b });
-            // A folded plane is small and has no gaps, so the next one most likely follows it.
-            let lead = (fold > 1).then_some(len / fold);
-            parts.iter().for_each(|part| state.add_terms::<F>(part, lead));
+            if F::FORWARD {
+                parts.iter().for_each(|part| state.raise_maxima(part));
+                combine(state.maxima, count, |a, b| if a > b { a } else { b });
+            }
+            parts.iter().for_each(|part| state.add_terms::<F>(part, upcoming::<F, W>(lanes, part)));
             combine(state.totals, count, |a, b| a + b);
             state.summarise::<F>();
-            parts.iter().rev().for_each(|part| state.finish::<F>(part, true));
+            parts.iter().for_each(|part| state.finish::<F>(part, true));
         });
     }
     // Each pass converts its blocks anew.
     let height = STAGED.div_ceil(count).next_multiple_of(BLOCK);
     let each_block = || blocks(0..len, height).map(|rows| lanes.row_block(rows));
     if F::FORWARD {
-        each_block().for_each(|block| state.raise_maxima::<F>(&buffers.open::<F>(&block)));
+        each_block().for_each(|block| state.raise_maxima(&buffers.open::<F>(&block)));
     }
-    each_block().for_each(|block| state.add_terms::<F>(&buffers.open::<F>(&block), None));
+    each_block()
+        .for_each(|block| state.add_terms::<F>(&buffers.open::<F>(&block), [Upcoming::IDLE; 2]));
     state.summarise::<F>();
     let kept = lanes.output.direct::<W>().is_some();
     for block in each_block() {
@@ -72,58 +73,69 @@ pub fn run<F: Formula, W: Exponential>(
     }
 }
 
+/// What to prefetch while adding the terms of a `part` of a plane, if that is small and has no
+/// gaps. A gradient asks for its next block. A forward formula asks for the output's, and for the
+/// next plane, which most likely follows this one.
+fn upcoming<F: Formula, W: Exponential>(plane: &Direct<W>, part: &Direct<W>) -> [Upcoming; 2] {
+    if plane.output.flatten().is_none_or(|all| all.len() > Buffers::<W>::CAPACITY) {
+        [Upcoming::IDLE; 2]
+    } else if F::FORWARD {
+        let output = Upcoming::at(part.output.read_only().into(), BLOCK, 0);
+        [plane.further_down(plane.output.rows())[0], output]
+    } else {
+        part.further_down(BLOCK)
+    }
+}
+
 /// Gives all the values of each of `count` lanes their combination.
-fn combine<W: Exponential>(values: SpanMut<W>, count: usize, both: impl Fn(W, W) -> W) {
-    for index in count..values.len() {
-        values.set(index, both(values.get(index - count), values.get(index)));
+fn combine<W: Exponential>(values: &mut [W], count: usize, both: impl Fn(W, W) -> W) {
+    let (first, others) = values.split_at_mut(count);
+    for other in others.chunks_exact(count) {
+        first.iter_mut().zip(other).for_each(|(value, &other)| *value = both(*value, other));
     }
-    for index in (0..values.len() - count).rev() {
-        values.set(index, values.get(index + count));
-    }
+    others.chunks_exact_mut(count).for_each(|other| other.copy_from_slice(first));
 }
 
 /// What is known of each lane so far.
-#[derive(Clone, Copy)]
 struct State<'a, W> {
-    maxima: SpanMut<'a, W>,
+    maxima: &'a mut [W],
     /// The sums, and at last their summaries.
-    totals: SpanMut<'a, W>,
-    excesses: SpanMut<'a, W>,
+    totals: &'a mut [W],
+    excesses: &'a mut [W],
+    /// The sums of a block that is under way.
+    subtotals: &'a mut [W],
 }
 
-impl<W: Exponential> State<'_, W> {
-    fn start(&self) {
-        for lane in 0..self.maxima.len() {
-            self.maxima.set(lane, f32::NEG_INFINITY.into());
-            self.totals.set(lane, W::zeroed());
-            self.excesses.set(lane, W::zeroed());
-        }
+impl<'a, W: Exponential> State<'a, W> {
+    fn new(scratch: &'a mut [W]) -> Self {
+        let mut rows = scratch.chunks_exact_mut(scratch.len() / SCRATCH_PER_LANE);
+        let [maxima, totals, excesses, subtotals] = from_fn(|_| rows.next().unwrap_or_default());
+        maxima.fill(f32::NEG_INFINITY.into());
+        totals.fill(W::zeroed());
+        excesses.fill(W::zeroed());
+        subtotals.fill(W::zeroed());
+        Self { maxima, totals, excesses, subtotals }
     }
 
     #[inline(never)]
-    fn raise_maxima<F: Formula>(&self, lanes: &Direct<W>) {
-        if F::FORWARD {
-            dispatch!(|isa| raise_maxima(isa, self.maxima, *lanes));
-        }
-    }
-
-    /// Meanwhile it prefetches the input `lead` rows further down.
-    #[inline(never)]
-    fn add_terms<F: Formula>(&self, lanes: &Direct<W>, lead: Option<usize>) {
-        let [ahead, _] = lanes.further_down(lead.unwrap_or(0));
-        let upcoming = if lead.is_some() { ahead } else { ahead.idle() };
-        dispatch!(|isa| add_terms::<F, W, _>(isa, *self, *lanes, upcoming));
+    fn raise_maxima(&mut self, lanes: &Direct<W>) {
+        dispatch!(|isa| raise_maxima(isa, self.maxima.into(), *lanes));
     }
 
     #[inline(never)]
-    fn summarise<F: Formula>(&self) {
-        dispatch!(|isa| summarise::<F, W, _>(isa, self.totals));
+    fn add_terms<F: Formula>(&mut self, lanes: &Direct<W>, upcoming: [Upcoming; 2]) {
+        dispatch!(|isa| add_terms::<F, W, _>(isa, self, *lanes, upcoming));
+    }
+
+    #[inline(never)]
+    fn summarise<F: Formula>(&mut self) {
+        dispatch!(|isa| summarise::<F, W, _>(isa, self.totals.into()));
     }
 
     /// `kept` says whether the output still holds what [`Self::add_terms`] left there.
     #[inline(never)]
     fn finish<F: Formula>(&self, lanes: &Direct<W>, kept: bool) {
-        dispatch!(|isa| finish::<F, W, _>(isa, *self, *lanes, kept));
+        dispatch!(|isa| finish::<F, W, _>(isa, self, *lanes, kept));
     }
 }
 
@@ -132,7 +144,7 @@ impl<W: Exponential> State<'_, W> {
 /// type changes no bit.
 macro_rules! for_each_vector {
     ($isa:ident, $len:expr, |$zero:ident, $chunk:ident| $body:expr) => {{
-        let (whole, rest) = Chunk::split(16, $len);
+        let (whole, rest) = $crate::softmax::across::split::<W, I>($len);
         for $chunk in whole {
             let $zero = W::X16::<I>::zero($isa);
             $body
@@ -144,12 +156,21 @@ macro_rules! for_each_vector {
     }};
 }
 
+pub(super) use for_each_vector;
+
+/// Whole vectors, and the rest. That is all, where a vector would take half of the registers.
+#[inline(always)]
+pub fn split<W: Exponential, I: Isa>(len: usize) -> (impl Iterator<Item = Chunk>, Option<Chunk>) {
+    let whole = if 16 / W::Widest::<I>::LANES < 8 { len - len % 16 } else { 0 };
+    (Chunk::split_range(16, 0..whole), (whole < len).then(|| Chunk::at(whole, len - whole)))
+}
+
 #[inline(always)]
 fn raise_maxima<W: Exponential, I: Isa>(isa: I, maxima: SpanMut<W>, lanes: Direct<W>) {
     for rows in blocks(0..lanes.output.rows(), BLOCK) {
         let input = lanes.inputs[0].row_block(rows);
         for_each_vector!(isa, input.cols(), |zero, chunk| {
-            let mut max = load_like(zero, maxima, chunk);
+            let mut max = load_like(zero, maxima.read_only(), chunk);
             for row in 0..input.rows() {
                 max = max.max(input.row(row).load(isa, chunk));
             }
@@ -161,28 +182,61 @@ fn raise_maxima<W: Exponential, I: Isa>(isa: I, maxima: SpanMut<W>, lanes: Direc
 #[inline(always)]
 fn add_terms<F: Formula, W: Exponential, I: Isa>(
     isa: I,
-    state: State<W>,
+    state: &mut State<W>,
     lanes: Direct<W>,
-    upcoming: Upcoming,
+    upcoming: [Upcoming; 2],
 ) {
-    for rows in blocks(0..lanes.output.rows(), BLOCK) {
-        let (upcoming, lanes) = (upcoming.down(rows.start), lanes.row_block(rows));
-        for_each_vector!(isa, lanes.output.cols(), |zero, chunk| {
-            let (max, mut block_sum) = (load_like(zero, state.maxima, chunk), zero);
+    let cols = lanes.output.cols();
+    let maxima = Span::from(&state.maxima[..cols]);
+    let [totals, excesses, subtotals] = [&mut *state.totals, state.excesses, state.subtotals]
+        .map(|row| SpanMut::from(&mut row[..cols]));
+    // Going down a block saves visits to scratch. But where its stores crowd into few sets of L1,
+    // that takes twice as long as going row by row.
+    let crowded = F::KEEPS_TERMS && cols % 16 == 0 && is_crowded(lanes.output);
+    for (index, rows) in blocks(0..lanes.output.rows(), BLOCK).enumerate() {
+        let lanes = lanes.row_block(rows);
+        if crowded {
             for row in 0..lanes.output.rows() {
-                let (inputs, output) = lanes.row(row);
-                if F::FORWARD {
-                    upcoming.down(row).prefetch(chunk.start());
+                for chunk in Chunk::split_range(16, 0..cols) {
+                    let term =
+                        term::<F, W, W::X16<I>>(lanes.row(row), maxima.load(isa, chunk), chunk);
+                    subtotals.store(chunk, term + subtotals.load(isa, chunk));
                 }
-                let term = F::term(F::operands(inputs, max, chunk, 0.0));
-                if F::KEEPS_TERMS {
-                    output.store(chunk, term);
-                }
-                block_sum = block_sum + term;
             }
-            CompensatedSum::add_to(state.totals, state.excesses, chunk, block_sum);
+            for chunk in Chunk::split_range(W::Widest::<I>::LANES, 0..cols) {
+                let block_sum: W::Widest<I> = subtotals.load(isa, chunk);
+                CompensatedSum::add_to(totals, excesses, chunk, block_sum);
+                subtotals.store(chunk, W::Widest::<I>::zero(isa));
+            }
+            continue;
+        }
+        for_each_vector!(isa, cols, |zero, chunk| {
+            let (max, mut block_sum) = (load_like(zero, maxima, chunk), zero);
+            for row in 0..lanes.output.rows() {
+                // The prefetches go in the order of memory.
+                let done = (index * cols + chunk.start()) * BLOCK + row * chunk.len();
+                upcoming.iter().for_each(|stream| stream.prefetch::<2>(done));
+                block_sum = block_sum + term::<F, W, _>(lanes.row(row), max, chunk);
+            }
+            CompensatedSum::add_to(totals, excesses, chunk, block_sum);
         });
     }
+}
+
+/// Whether the rows lie a multiple of half a way of L1 apart.
+#[inline(always)]
+fn is_crowded<W: Exponential>(matrix: MatrixMut<W>) -> bool {
+    (matrix.row_stride().unsigned_abs() * size_of::<W>()).is_multiple_of(2048)
+}
+
+/// The terms at a chunk, which it also stores if the formula keeps them.
+#[inline(always)]
+fn term<F: Formula, W: Exponential, V: Vector<W>>(row: Row<W>, max: V, chunk: Chunk) -> V {
+    let term = F::term(F::operands(row.0, max, chunk, 0.0));
+    if F::KEEPS_TERMS {
+        row.1.store(chunk, term);
+    }
+    term
 }
 
 #[inline(always)]
@@ -195,30 +249,28 @@ fn summarise<F: Formula, W: Exponential, I: Isa>(isa: I, totals: SpanMut<W>) {
 #[inline(always)]
 fn finish<F: Formula, W: Exponential, I: Isa>(
     isa: I,
-    state: State<W>,
+    state: &State<W>,
     lanes: Direct<W>,
     kept: bool,
 ) {
-    // From the last row back, as that is the one most likely to be in the cache.
-    for block in (0..lanes.output.rows().div_ceil(BLOCK)).rev() {
-        let lanes = lanes.row_block(block * BLOCK..lanes.output.rows().min((block + 1) * BLOCK));
-        for_each_vector!(isa, lanes.output.cols(), |zero, chunk| {
-            let [max, summary] =
-                [load_like(zero, state.maxima, chunk), load_like(zero, state.totals, chunk)];
-            for row in 0..lanes.output.rows() {
-                let (inputs, output) = lanes.row(row);
-                let result = if kept {
-                    F::result_at((inputs, output), max, summary, chunk)
-                } else {
-                    F::result(F::operands(inputs, max, chunk, 0.0), summary)
-                };
-                output.store(chunk, result);
-            }
+    let cols = lanes.output.cols();
+    let [maxima, summaries] = [&state.maxima[..cols], &state.totals[..cols]].map(Span::from);
+    let lanes = lanes.checked::<F>();
+    for row @ (inputs, output) in (0..lanes.output.rows()).map(|row| lanes.row(row)) {
+        for_each_vector!(isa, cols, |zero, chunk| {
+            let (max, summary) =
+                (load_like(zero, maxima, chunk), load_like(zero, summaries, chunk));
+            let result = if kept || !F::KEEPS_TERMS {
+                F::result_at(row, max, summary, chunk)
+            } else {
+                F::result(F::operands(inputs, max, chunk, 0.0), summary)
+            };
+            output.store(chunk, result);
         });
     }
 }
 
 #[inline(always)]
-fn load_like<W: Exponential, V: Vector<W>>(model: V, span: SpanMut<W>, chunk: Chunk) -> V {
+fn load_like<W: Exponential, V: Vector<W>>(model: V, span: Span<Read, W>, chunk: Chunk) -> V {
     span.load(model.isa(), chunk)
 }

@@ -10,6 +10,8 @@ use crate::view::{Chunk, Read, Span, Working};
 pub trait Formula {
     /// Whether there is one input, which is taken relative to its maximum.
     const FORWARD: bool;
+    /// An input whose term is 0.
+    const FILL: f32 = if Self::FORWARD { f32::NEG_INFINITY } else { 0.0 };
     /// Whether a result is its term times the summary, so that the output can hold the term
     /// meanwhile.
     const KEEPS_TERMS: bool = false;

@@ -1,10 +1,10 @@
 //! One long lane, in parts that threads can share and in pieces that a buffer can hold. Its length
 //! alone sets both, so the number of threads changes no bit.
 
-use super::along;
+use super::along::{self, Passes};
 use super::formula::Formula;
 use super::stage::{Buffers, Direct, Operands};
-use crate::isa::{Baseline, Vector, dispatch};
+use crate::isa::{Baseline, Vector};
 use crate::math::Exponential;
 use crate::runtime::{Result, pool, scratch};
 use crate::vector::CompensatedSum;
@@ -43,20 +43,24 @@ pub fn run<F: Formula, W: Exponential>(lane: &Operands, threads: usize) -> Resul
         Ok(fold(&mut results.iter().copied()))
     };
 
-    let mut max = W::zeroed();
+    let (max, sum) = (W::zeroed(), W::zeroed());
+    let mut known = Passes { maximum: false, terms: false, results: false, max, sum };
     if F::FORWARD {
-        max = pass(&|buffers, piece| maximum(&buffers.open::<F>(&piece)), greatest)?;
+        let maximum = Passes { maximum: true, ..known };
+        known.max =
+            pass(&|buffers, it| on::<F, W>(&buffers.open::<F>(&it), maximum).max, greatest)?;
     }
-    let total = pass(&|buffers, piece| add_terms::<F, W>(&buffers.open::<F>(&piece), max), sum)?;
+    let terms = Passes { terms: true, ..known };
+    known.sum = pass(&|buffers, it| on::<F, W>(&buffers.open::<F>(&it), terms).sum, total)?;
     let lost = F::KEEPS_TERMS && lane.output.direct::<W>().is_none();
     let write: Piece<W> = &|buffers, piece| {
         buffers.compute::<F>(&piece, |piece| {
             if lost {
-                add_terms::<F, W>(piece, max);
+                on::<F, W>(piece, terms);
             }
-            finish::<F, W>(piece, max, total);
+            on::<F, W>(piece, Passes { results: true, ..known });
         });
-        total
+        known.sum
     };
     pass(write, greatest).map(drop)
 }
@@ -64,22 +68,9 @@ pub fn run<F: Formula, W: Exponential>(lane: &Operands, threads: usize) -> Resul
 type Piece<'p, W> = &'p (dyn for<'a> Fn(Buffers<'a, W>, Operands<'a>) -> W + Sync);
 
 #[inline(never)]
-fn maximum<W: Exponential>(piece: &Direct<W>) -> W {
-    dispatch!(|isa| along::maximum(isa, piece.inputs[0].row(0)))
-}
-
-#[inline(never)]
-fn add_terms<F: Formula, W: Exponential>(piece: &Direct<W>, max: W) -> W {
-    let upcoming = piece.further_on(AHEAD)[0];
-    dispatch!(|isa| along::add_terms::<F, W, _>(isa, piece.row(0), max, upcoming))
-}
-
-#[inline(never)]
-fn finish<F: Formula, W: Exponential>(piece: &Direct<W>, max: W, total: W) {
-    dispatch!(|isa| {
-        let summary = along::summary_of::<F, W, _>(isa, total);
-        along::finish::<F, W, _>(isa, piece.row(0), max, summary, piece.further_on(AHEAD));
-    });
+fn on<F: Formula, W: Exponential>(piece: &Direct<W>, mut passes: Passes<W>) -> Passes<W> {
+    along::run_passes::<F, W>(piece, 1, &piece.further_on(AHEAD), &mut passes);
+    passes
 }
 
 /// Single numbers take the smallest vector, in all its lanes.
@@ -91,6 +82,6 @@ fn greatest<W: Exponential>(values: &mut dyn Iterator<Item = W>) -> W {
     values.map(single).fold(single::<W>(f32::NEG_INFINITY.into()), Vector::max).greatest()
 }
 
-fn sum<W: Exponential>(values: &mut dyn Iterator<Item = W>) -> W {
+fn total<W: Exponential>(values: &mut dyn Iterator<Item = W>) -> W {
     values.map(single).fold(CompensatedSum::zero(Baseline), CompensatedSum::plus).total.greatest()
 }

@@ -2,34 +2,37 @@
 //!
 //! A *lane* is the elements that differ only in their index on that axis. Vectors run [`along`] one
 //! lane, or [`across`] neighbouring lanes. The two add in different orders, so the output's strides
-//! alone choose the [`route`]; [`short`] is a faster way to the bits of the first. [`stage`] brings
-//! whichever side has another type or lies another way into the form that the kernel needs.
+//! alone choose the [`route`]; [`short`] and [`tiny`] are faster ways to the bits of the first.
+//! [`stage`] brings whichever side has another type or lies another way into the form that the
+//! kernel needs.
 
 mod across;
 mod along;
+mod contiguous;
 mod formula;
 mod integers;
 mod long;
 mod route;
 mod short;
 mod stage;
+mod tiny;
 mod upcoming;
 
+pub use contiguous::try_contiguous;
 pub use formula::{Formula, LogSoftmax, LogSoftmaxGradient, Softmax, SoftmaxGradient};
 
-use crate::math::Exponential;
 use crate::runtime::{Result, pool};
 use crate::tensor::{Plan, Tensor, TensorMut};
-use crate::view::{Dtype, Matrix, Read, Span, SpanMut};
+use crate::view::Dtype;
 use route::Route;
-use stage::{Direct, Operands};
+use stage::Operands;
 
 /// The elements that are worth waking a thread for.
 const THREAD_WORK: usize = 200_000;
 /// The fewest elements that a thread takes at once.
 const PART_WORK: usize = 16_384;
 
-/// The output types that go with an input's. The first is the one that hpt promotes to.
+/// The output types that go with an input's.
 pub fn output_types(input: Dtype) -> &'static [Dtype] {
     use Dtype::*;
     match input {
@@ -38,30 +41,6 @@ pub fn output_types(input: Dtype) -> &'static [Dtype] {
         I32 | U32 | F32 => &[F32],
         I64 | U64 | F64 => &[F64],
     }
-}
-
-/// The short way for dense rows of `len` elements on one thread, which needs no plan: computes
-/// `output` and returns true if that way gives the bits of [`apply`].
-#[inline(always)]
-pub fn try_rows<F: Formula, W: Exponential>(
-    inputs: [Span<Read, W>; 2],
-    output: SpanMut<W>,
-    [rows, len]: [usize; 2],
-) -> bool {
-    let suits = |input: Span<Read, W>| !input.overlaps(output) || input.coincides(output);
-    let suited = Route::for_rows(rows, len) == Route::Along
-        && pool::threads_for(output.len(), THREAD_WORK) == 1
-        && suits(inputs[0])
-        && suits(inputs[1]);
-    if suited {
-        let inputs = inputs.map(|input| Matrix::dense(input, rows, len));
-        along::run::<F, W>(&Direct {
-            inputs,
-            output: Matrix::dense(output, rows, len),
-            sources: [None; 2],
-        });
-    }
-    suited
 }
 
 /// Computes a formula over `axis`, as if the inputs were read before any output is written. All

@@ -10,14 +10,19 @@ use crate::view::{Axis, blocks};
 
 /// Fewer lanes side by side would leave vectors part empty.
 const ENOUGH: usize = 8;
-/// The most elements of a plane that is not worth a sweep across.
-const SMALL: usize = 96;
 /// The lanes that one sweep across takes. Their scratch stays in L1.
 const STRIP: usize = 1024;
 /// About how many elements are copied before a kernel takes them. They stay in L1.
 const STAGED: usize = 4096;
 /// The lanes that use whole cache lines of a transposed input.
 const LINE_OF_LANES: usize = 16;
+
+/// Whether `count` neighbouring lanes of `len` elements would take longer to set up for a sweep
+/// across than to compute.
+#[inline(always)]
+pub fn is_small(len: usize, count: usize) -> bool {
+    len <= short::MAX_LEN && len * count <= 96
+}
 
 /// How a plane of lanes is computed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,14 +42,9 @@ impl Route {
     #[inline]
     pub fn choose(lane: Axis, other: &Layout) -> Self {
         let neighbours = other.runs().find(|run| run.stride.unsigned_abs() == 1);
-        // Many small planes would each take longer to set up than to compute.
-        let small = |run: Axis| {
-            lane.extent <= short::MAX_LEN
-                && lane.extent * run.extent <= SMALL
-                && other.count() >= ENOUGH * run.extent
-        };
+        let large = neighbours.is_some_and(|run| !is_small(lane.extent, run.extent));
         // The lane's stride is how many neighbours there can be.
-        if neighbours.is_some_and(|run| !small(run)) && lane.stride.unsigned_abs() >= ENOUGH {
+        if large && lane.stride.unsigned_abs() >= ENOUGH {
             Self::Across
         } else {
             Self::for_rows(other.count(), lane.extent)

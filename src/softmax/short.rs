@@ -1,10 +1,11 @@
 //! Many short lanes that lie side by side, with the bits that [`super::along`] gives.
 
+use super::across::for_each_vector;
 use super::formula::Formula;
-use super::stage::Direct;
+use super::stage::{Direct, Operands};
+use super::upcoming::Upcoming;
 use crate::isa::{Isa, Real, Vector, dispatch};
 use crate::math::Exponential;
-use crate::view::{AnyMatrix, for_each_chunk};
 
 /// The longest lane that gains from this kernel.
 pub const MAX_LEN: usize = 56;
@@ -18,32 +19,32 @@ pub fn run<F: Formula, W: Exponential>(lanes: &Direct<W>) {
 #[inline(always)]
 fn compute<F: Formula, W: Exponential, I: Isa>(isa: I, lanes: Direct<W>) {
     let len = lanes.output.rows();
-    // The next lanes, taken for one run of memory, as they mostly are.
-    let upcoming =
-        Direct { sources: lanes.sources.map(|it| it.map(AnyMatrix::transposed)), ..lanes }
-            .further_down(0);
+    // The next lanes and these results, each taken for one run of memory, as they mostly are.
+    let Operands { inputs, output } = lanes.unbuffered().transposed();
+    let upcoming = inputs.map(|input| Upcoming::at(input, input.rows(), 0));
+    let target = Upcoming::at(output.read_only(), 0, 0);
     let lanes = lanes.checked::<F>();
-    // Row r goes to sum r mod 16, as element r of a lane goes to that lane of a vector.
-    let zero = W::X16::<I>::zero(isa);
-    let mut sums = [zero; 16];
-    for_each_chunk!(16, lanes.output.cols(), |chunk| {
+    for_each_vector!(isa, lanes.output.cols(), |zero, chunk| {
         let mut max = zero.constant(f32::NEG_INFINITY.into());
         if F::FORWARD {
             for row in 0..len {
                 max = max.max(lanes.inputs[0].row(row).load(isa, chunk));
             }
         }
+        // Row r goes to sum r mod 16, as element r of a lane goes to that lane of a vector.
+        let mut sums = [zero; 16];
         for row in 0..len {
-            if !F::FORWARD {
-                upcoming[0].prefetch(chunk.start() * len + 16 * row);
-                upcoming[1].prefetch(chunk.start() * len + 16 * row);
-            }
+            let ahead = chunk.start() * len + 16 * row;
+            upcoming[..if F::FORWARD { 1 } else { 2 }]
+                .iter()
+                .for_each(|it| it.prefetch::<1>(ahead));
+            target.prefetch::<1>(ahead);
             let (inputs, output) = lanes.row(row);
             let term = F::term(F::operands(inputs, max, chunk, 0.0));
             if F::KEEPS_TERMS {
                 output.store(chunk, term);
             }
-            sums[row % 16] = if row < 16 { zero } else { sums[row % 16] } + term;
+            sums[row % 16] = sums[row % 16] + term;
         }
         let summary = F::summary(tree_sum(&sums));
         for row in 0..len {

@@ -44,7 +44,7 @@ impl<'a> Operands<'a> {
     pub fn direct<W: Working>(&self) -> Option<Direct<'a, W>> {
         let [first, second] = self.inputs;
         let (inputs, output) = ([first.direct()?, second.direct()?], self.output.direct()?);
-        Some(Direct { inputs, output, sources: [None; 2] })
+        Some(Direct { inputs, output, origins: None })
     }
 }
 
@@ -53,8 +53,8 @@ impl<'a> Operands<'a> {
 pub struct Direct<'a, W> {
     pub inputs: [Matrix<'a, Read, W>; 2],
     pub output: MatrixMut<'a, W>,
-    /// What each input is a copy of, if it is one.
-    pub sources: [Option<AnyMatrix<'a>>; 2],
+    /// The operands themselves, if an input here is a copy.
+    pub origins: Option<&'a Operands<'a>>,
 }
 
 /// One row of each operand.
@@ -71,27 +71,32 @@ impl<'a, W: Working> Direct<'a, W> {
     pub fn checked<F: Formula>(&self) -> Self {
         let Self { inputs: [first, second], output, .. } = *self;
         let second = if F::FORWARD { first } else { second };
-        Self { inputs: [first, second], output, sources: [None; 2] }.row_block(0..output.rows())
+        Self { inputs: [first, second], output, origins: None }.row_block(0..output.rows())
     }
 
     /// What follows each input's first row by `lead` rows, or by the whole block if that is a copy.
     #[inline(always)]
     pub fn further_down(&self, lead: usize) -> [Upcoming; 2] {
-        let after = |n: usize| match self.sources[n] {
-            Some(source) => Upcoming::at(source, source.rows(), 0),
-            None => Upcoming::at(self.inputs[n].into(), lead, 0),
-        };
-        [after(0), after(1)]
+        match self.origins {
+            Some(origins) => origins.inputs.map(|input| Upcoming::at(input, input.rows(), 0)),
+            None => self.inputs.map(|input| Upcoming::at(input.into(), lead, 0)),
+        }
     }
 
     /// The same along the first row.
     #[inline(always)]
     pub fn further_on(&self, lead: usize) -> [Upcoming; 2] {
-        let further = |n: usize| match self.sources[n] {
-            Some(source) => Upcoming::at(source, 0, source.cols()),
-            None => Upcoming::at(self.inputs[n].into(), 0, lead),
-        };
-        [further(0), further(1)]
+        match self.origins {
+            Some(origins) => origins.inputs.map(|input| Upcoming::at(input, 0, input.cols())),
+            None => self.inputs.map(|input| Upcoming::at(input.into(), 0, lead)),
+        }
+    }
+
+    /// The inputs and the output where the caller has them.
+    #[inline(always)]
+    pub fn unbuffered(&self) -> Operands<'a> {
+        let own = || Operands { inputs: self.inputs.map(Into::into), output: self.output.into() };
+        self.origins.copied().unwrap_or_else(own)
     }
 
     /// Gapless operands with each `fold` rows joined into one, and the remaining rows as another.
@@ -104,7 +109,7 @@ impl<'a, W: Working> Direct<'a, W> {
                 let inputs = [first, second]
                     .map(|all| Matrix::dense(all.slice(start..all.len()), rows, cols));
                 let output = Matrix::dense(output.slice(start..output.len()), rows, cols);
-                Self { inputs, output, sources: [None; 2] }
+                Self { inputs, output, origins: None }
             },
         )
     }
@@ -113,7 +118,7 @@ impl<'a, W: Working> Direct<'a, W> {
     pub fn row_block(self, rows: Range<usize>) -> Self {
         let (cols, [first, second]) = (0..self.output.cols(), self.inputs);
         let inputs = [first.block(rows.clone(), cols.clone()), second.block(rows.clone(), cols)];
-        Self { inputs, output: self.output.row_block(rows), sources: [None; 2] }
+        Self { inputs, output: self.output.row_block(rows), origins: None }
     }
 }
 
@@ -145,7 +150,7 @@ impl<'a, W: Working> Buffers<'a, W> {
     }
 
     /// The block as a kernel takes it. An input that is not direct is copied to its buffer.
-    pub fn open<F: Formula>(self, block: &Operands<'a>) -> Direct<'a, W> {
+    pub fn open<F: Formula>(self, block: &'a Operands<'a>) -> Direct<'a, W> {
         let (rows, cols) = (block.output.rows(), block.output.cols());
         let stride = Self::stride(cols);
         let buffer = |index: usize| {
@@ -163,13 +168,14 @@ impl<'a, W: Working> Buffers<'a, W> {
         };
         let first = input(0);
         let inputs = [first, if F::FORWARD { first } else { input(1) }];
-        let sources = block.inputs.map(|input| as_it_is(input).is_none().then_some(input));
-        Direct { inputs, output: block.output.direct().unwrap_or_else(|| buffer(0)), sources }
+        let copied = block.inputs.iter().any(|&input| as_it_is(input).is_none());
+        let output = block.output.direct().unwrap_or_else(|| buffer(0));
+        Direct { inputs, output, origins: copied.then_some(block) }
     }
 
     /// Has `kernel` compute the block, and brings the results to its output.
     #[inline]
-    pub fn compute<F: Formula>(self, block: &Operands<'a>, kernel: impl FnOnce(&Direct<W>)) {
+    pub fn compute<F: Formula>(self, block: &'a Operands<'a>, kernel: impl FnOnce(&Direct<W>)) {
         let direct = self.open::<F>(block);
         kernel(&direct);
         if block.output.direct::<W>().is_none() {

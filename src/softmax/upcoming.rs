@@ -12,6 +12,9 @@ pub struct Upcoming {
 }
 
 impl Upcoming {
+    /// Asks for nothing new: one address, again and again.
+    pub const IDLE: Self = Self { start: &0, step: 0, row_step: 0 };
+
     /// The row of `source` from an element on, which may lie outside it.
     #[inline(always)]
     pub fn at(source: AnyMatrix, row: usize, col: usize) -> Self {
@@ -19,12 +22,6 @@ impl Upcoming {
         let step = if source.col_bytes().unsigned_abs() <= 8 { source.col_bytes() } else { 0 };
         let start = source.address(row, col);
         Self { start, step, row_step: source.transposed().col_bytes() }
-    }
-
-    /// Asks for nothing new: one address, again and again.
-    #[inline(always)]
-    pub fn idle(self) -> Self {
-        Self { step: 0, row_step: 0, ..self }
     }
 
     /// The same, `rows` rows further down.
@@ -36,12 +33,12 @@ impl Upcoming {
         }
     }
 
-    /// Asks for the sixteen elements from `index` on.
+    /// Asks for the sixteen elements from `index` on, in cache `LEVEL`.
     #[inline(always)]
-    pub fn prefetch(self, index: usize) {
-        prefetch::<1>(self.start.wrapping_offset(self.step * index as isize));
+    pub fn prefetch<const LEVEL: u8>(self, index: usize) {
+        prefetch::<LEVEL>(self.start.wrapping_offset(self.step * index as isize));
         if self.step.unsigned_abs() > 4 {
-            prefetch::<1>(self.start.wrapping_offset(self.step * (index + 8) as isize));
+            prefetch::<LEVEL>(self.start.wrapping_offset(self.step * (index + 8) as isize));
         }
     }
 }

@@ -62,7 +62,6 @@ macro_rules! typed {
     )*};
 }
 
-typed!(i8: I8, u8: U8, i16: I16, u16: U16, i32: I32, u32: U32, i64: I64, u64: U64);
 typed!(F16: F16, Bf16: Bf16, f32: F32, f64: F64);
 
 /// `with_float!(dtype, |T| body)` evaluates the body with `T` as the Rust type of a float `dtype`.

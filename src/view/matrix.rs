@@ -169,7 +169,8 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
         unsafe { self.address(row, col).read() }
     }
 
-    /// Whether each element is at the same address in both matrices, which have the same shape.
+    /// Whether each element is at the same address in both matrices, which have the same shape and
+    /// contiguous rows.
     #[inline(always)]
     pub fn coincides<Other>(self, other: Matrix<Other, T>) -> bool {
         self.origin == other.origin && (self.rows() <= 1 || self.rows == other.rows)

@@ -57,6 +57,12 @@ impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
         self.start == other.start && self.len == other.len
     }
 
+    /// Whether writing an element of `output` changes none of this span but the one at that index.
+    #[inline(always)]
+    pub fn is_same_or_apart(self, output: SpanMut<T>) -> bool {
+        !self.overlaps(output) || self.coincides(output)
+    }
+
     #[inline(always)]
     pub fn read_only(self) -> Span<'a, Read, T> {
         Span { start: self.start, len: self.len, access: PhantomData }
@@ -216,6 +222,19 @@ impl<T: Stored> SpanMut<'_, T> {
     #[inline(always)]
     pub fn store<V: Vector<T::Work>>(self, chunk: Chunk, value: V) {
         T::store(self, chunk, value);
+    }
+
+    /// [`Self::store`] of sixteen lanes past the caches, to a chunk that is aligned to its size.
+    /// [`isa::end_streaming`] follows the last of these, before any other use of the elements.
+    #[inline(always)]
+    pub fn stream<V: Vector<T::Work>>(self, chunk: Chunk, value: V) {
+        let (mut lanes, target) = ([T::zeroed(); 16], self.start.wrapping_add(chunk.start));
+        assert!(chunk.bound <= self.len && chunk.len == lanes.len());
+        assert!(target.addr().is_multiple_of(size_of_val(&lanes)));
+        SpanMut::from(&mut lanes[..]).store(Chunk::at(0, chunk.len), value);
+        // SAFETY: the chunk is aligned, and ends within its bound. Without the fence another thread
+        // could read old elements, as after any race on a view.
+        unsafe { value.isa().stream_bytes(bytemuck::cast_slice(&lanes), target.cast()) }
     }
 
     /// Writes zeros to every element.

@@ -1,5 +1,7 @@
 //! The way from three descriptors to an operation.
 
+use std::ffi::c_int;
+
 use super::pairing::Pairing;
 use crate::elementwise::{self, Broadcast, Operation};
 use crate::ffi::lanekit::{LK_OK, LkStatus, LkTensor};
@@ -20,9 +22,15 @@ pub unsafe fn call(
     operation: impl Operation,
     pairing: Pairing,
 ) -> LkStatus {
-    // The short way has no check that could fail, and so needs no guard, which would cost 5 ns.
+    // The short ways have no check that could fail, and so need no guard, which would cost 5 ns.
     // SAFETY: the caller vouches for the descriptors.
-    if unsafe { try_contiguous(tensors, operation, pairing) } == Some(true) {
+    let done = unsafe {
+        match pairing {
+            Pairing::Vector(n) => try_along_axis(tensors, operation, n),
+            _ => try_flat(tensors, operation, pairing),
+        }
+    };
+    if done == Some(true) {
         return LK_OK;
     }
     let apply: Apply = &move |a, b, c, broadcast| elementwise::apply(operation, a, b, c, broadcast);
@@ -32,20 +40,43 @@ pub unsafe fn call(
 
 /// # Safety
 /// As for `nts_Div`.
-#[inline(always)]
-unsafe fn try_contiguous(
-    tensors: [*const LkTensor; 3],
+#[inline(never)]
+unsafe fn try_flat(
+    [a, b, c]: [*const LkTensor; 3],
     operation: impl Operation,
     pairing: Pairing,
 ) -> Option<bool> {
-    let [a, b, c] = (!matches!(pairing, Pairing::Vector(_))).then_some(tensors)?;
     // SAFETY: the caller vouches for the descriptors.
     unsafe {
-        let alike = alike_and_contiguous([a, b], c)
-            .filter(|it| it.dtype.is_float() && pairing.suits_equal_shapes(it.rank))?;
+        let alike = alike_and_contiguous([a, b], c).filter(|it| {
+            it.dtype.is_float() && pairing.suits_equal_shapes(it.shape.len() as i64)
+        })?;
         with_float!(alike.dtype, |T| {
             let (inputs, output) = alike.spans::<T>()?;
-            Some(elementwise::try_contiguous(operation, inputs, output))
+            Some(elementwise::try_flat(operation, inputs, output))
+        })
+    }
+}
+
+/// # Safety
+/// As for `nts_Div`.
+#[inline(never)]
+unsafe fn try_along_axis(
+    [a, b, c]: [*const LkTensor; 3],
+    operation: impl Operation,
+    n: c_int,
+) -> Option<bool> {
+    // SAFETY: the caller vouches for the descriptors, and `b` is only read.
+    unsafe {
+        let alike = alike_and_contiguous([a], c).filter(|it| it.dtype.is_float())?;
+        let [outer, len, inner] = alike.around(n.rem_euclid(alike.shape.len() as c_int) as usize);
+        let vector = alike_and_contiguous([], b)?;
+        with_float!(alike.dtype, |T| {
+            let (([a], c), ([], b)) = (alike.spans::<T>()?, vector.spans::<T>()?);
+            let inputs = [a, b.read_only()];
+            Some(
+                b.len() == len && elementwise::try_along_axis(operation, inputs, c, [outer, inner]),
+            )
         })
     }
 }

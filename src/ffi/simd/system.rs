@@ -9,6 +9,7 @@ use crate::ffi::support::or_neutral;
 use crate::isa::cpu::{self, Extensions};
 use crate::isa::float_mode::FloatMode;
 use crate::runtime::{self, Leaked, require, require_headroom};
+use crate::system::machine;
 
 /// What `SimdCpuDesc` describes.
 #[repr(transparent)]
@@ -66,7 +67,7 @@ pub extern "C" fn SimdCpuDesc(r#type: SimdCpuDescType) -> *const c_char {
     or_neutral("SimdCpuDesc", ptr::null(), || {
         require!(r#type == SimdCpuDescModel, "type", r#type.0, "be 0 (Model)");
         let read =
-            || require_headroom().map(|()| CString::new(cpu::model_name()).unwrap_or_default());
+            || require_headroom().map(|()| CString::new(machine::model_name()).unwrap_or_default());
         Ok(MODEL.get_or_try(read)?.as_ptr())
     })
 }
@@ -80,20 +81,20 @@ pub extern "C" fn SimdCpuInfo(r#type: SimdCpuInfoType) -> u64 {
         require!((0..=SimdCpuInfoHvx).contains(&r#type.0), "type", r#type.0, "lie in 0 to 17");
         let from_files = |read: fn() -> u64| require_headroom().map(|()| read());
         Ok(match r#type {
-            SimdCpuInfoSockets => from_files(|| cpu::sockets() as u64)?,
-            SimdCpuInfoCores => from_files(|| cpu::cores() as u64)?,
-            SimdCpuInfoThreads => cpu::logical_cpus() as u64,
+            SimdCpuInfoSockets => from_files(|| machine::sockets() as u64)?,
+            SimdCpuInfoCores => from_files(|| machine::cores() as u64)?,
+            SimdCpuInfoThreads => machine::logical_cpus() as u64,
             SimdCpuInfoCacheL1 => cpu::cache_bytes(1) as u64,
             SimdCpuInfoCacheL2 => cpu::cache_bytes(2) as u64,
             SimdCpuInfoCacheL3 => cpu::cache_bytes(3) as u64,
-            SimdCpuInfoRam => from_files(cpu::memory_bytes)?,
+            SimdCpuInfoRam => from_files(machine::memory_bytes)?,
             SimdCpuInfoSse41 => Extensions::detect().sse41.into(),
             SimdCpuInfoAvx2 => Extensions::detect().avx2.into(),
             SimdCpuInfoAvx512bw => Extensions::detect().avx512bw.into(),
             SimdCpuInfoAvx512vnni => Extensions::detect().avx512vnni.into(),
             SimdCpuInfoAmxBf16 => Extensions::detect().amx_bf16.into(),
             SimdCpuInfoNeon => Extensions::detect().neon.into(),
-            SimdCpuInfoCurrentFrequency => from_files(cpu::frequency)?,
+            SimdCpuInfoCurrentFrequency => from_files(machine::frequency)?,
             _ => 0,
         })
     })

@@ -10,11 +10,9 @@ use crate::view::{Dtype, Read, Span, SpanMut, Typed};
 
 /// Tensors of one type and one shape, with at least one axis and one element, that lie in row-major
 /// order without gaps.
-pub struct Alike<const INPUTS: usize> {
+pub struct Alike<'a, const INPUTS: usize> {
     pub dtype: Dtype,
-    pub rank: i64,
-    /// How many rows the last axis makes, and their length.
-    pub rows: [usize; 2],
+    pub shape: &'a [i64],
     inputs: [*const u8; INPUTS],
     output: *const u8,
     len: usize,
@@ -22,13 +20,27 @@ pub struct Alike<const INPUTS: usize> {
 
 type Spans<'a, T, const INPUTS: usize> = ([Span<'a, Read, T>; INPUTS], SpanMut<'a, T>);
 
-impl<const INPUTS: usize> Alike<INPUTS> {
+impl<'a, const INPUTS: usize> Alike<'a, INPUTS> {
+    /// The product of the extents before `axis`, its own, and the product of those after it.
+    #[inline(always)]
+    pub fn around(&self, axis: usize) -> [usize; 3] {
+        let (mut before, mut after) = (1, 1);
+        for (index, &extent) in self.shape.iter().enumerate() {
+            if index < axis {
+                before *= extent;
+            } else if index > axis {
+                after *= extent;
+            }
+        }
+        [before as usize, self.shape[axis] as usize, after as usize]
+    }
+
     /// The inputs and the output, if their type is `T` and they are aligned for it.
     ///
     /// # Safety
     /// The descriptors stay true for `'a`.
     #[inline(always)]
-    pub unsafe fn spans<'a, T: Typed>(&self) -> Option<Spans<'a, T, INPUTS>> {
+    pub unsafe fn spans<T: Typed>(&self) -> Option<Spans<'a, T, INPUTS>> {
         let bits = self.inputs.iter().fold(self.output.addr(), |bits, input| bits | input.addr());
         let usable =
             self.dtype == T::DTYPE && bits.is_multiple_of(size_of::<T>()) && fits(self.len);
@@ -43,12 +55,12 @@ impl<const INPUTS: usize> Alike<INPUTS> {
 /// `None` for anything else, faults included, and while calls are traced.
 ///
 /// # Safety
-/// Each pointer is NULL or a descriptor that is true to `lanekit.h`.
+/// Each pointer is NULL or a descriptor that is true to `lanekit.h` for `'a`.
 #[inline(always)]
-pub unsafe fn alike_and_contiguous<const INPUTS: usize>(
+pub unsafe fn alike_and_contiguous<'a, const INPUTS: usize>(
     inputs: [*const LkTensor; INPUTS],
     output: *const LkTensor,
-) -> Option<Alike<INPUTS>> {
+) -> Option<Alike<'a, INPUTS>> {
     // SAFETY: the caller vouches for the descriptors, and for `ndim` extents and strides in each.
     unsafe {
         let output = plain(output)?;
@@ -61,7 +73,7 @@ pub unsafe fn alike_and_contiguous<const INPUTS: usize>(
         if !(1..=MAX_RANK).contains(&rank) || is_tracing() {
             return None;
         }
-        let (mut count, mut rows) = (1i64, 1i64);
+        let mut count = 1i64;
         for axis in (0..rank).rev() {
             let extent = *output.shape.add(axis);
             for tensor in others.iter().chain([&output]) {
@@ -72,12 +84,10 @@ pub unsafe fn alike_and_contiguous<const INPUTS: usize>(
                 }
             }
             count = count.checked_mul(extent)?;
-            rows *= if axis == rank - 1 { 1 } else { extent };
         }
         Some(Alike {
             dtype: dtype_of(output)?,
-            rank: rank as i64,
-            rows: [rows as usize, *output.shape.add(rank - 1) as usize],
+            shape: std::slice::from_raw_parts(output.shape, rank),
             inputs: others.map(first_element),
             output: first_element(output),
             len: usize::try_from(count).ok()?,

@@ -45,6 +45,7 @@ impl Isa for Avx2 {
     type F64 = YmmF64;
     type F64x16 = Pair<Pair<YmmF64>>;
     const REGISTERS: usize = 16;
+    const STREAMS: bool = true;
 
     #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
@@ -61,6 +62,14 @@ impl Isa for Avx2 {
     #[inline(always)]
     fn integers(self) -> impl Integers<Isa = Self> {
         YmmI32::zero(self)
+    }
+
+    #[inline(always)]
+    unsafe fn stream_bytes(self, pieces: &[[u8; 32]], target: *mut [u8; 32]) {
+        for (index, &piece) in pieces.iter().enumerate() {
+            // SAFETY: the caller vouches for the target and for the fence.
+            unsafe { _mm256_stream_si256(target.add(index).cast(), cast(piece)) };
+        }
     }
 }
 

@@ -53,6 +53,7 @@ impl Isa for Avx512 {
     type F64 = ZmmF64;
     type F64x16 = Pair<ZmmF64>;
     const REGISTERS: usize = 32;
+    const STREAMS: bool = true;
 
     #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
@@ -89,6 +90,12 @@ impl Isa for Avx512 {
             // SAFETY: the masks name `len` bytes.
             unsafe { _mm256_mask_storeu_epi8(target.cast(), mask, cast(piece)) };
         }
+    }
+
+    #[inline(always)]
+    unsafe fn stream_bytes(self, pieces: &[[u8; 32]], target: *mut [u8; 32]) {
+        // SAFETY: the caller's duty is the same.
+        unsafe { self.avx2().stream_bytes(pieces, target) }
     }
 }
 

@@ -1,6 +1,8 @@
 //! What the standard library does not offer of the operating system. Each function does without
 //! where the system lacks it.
 
+pub mod machine;
+
 use std::ffi::CStr;
 use std::fmt;
 use std::io::{Cursor, Write};

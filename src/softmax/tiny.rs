@@ -1,0 +1,39 @@
+//! A few lanes that each fit one vector, and so never leave the registers. It gives the bits of
+//! [`super::along`].
+
+use super::formula::Formula;
+use crate::isa::{Isa, Vector, dispatch};
+use crate::math::Exponential;
+use crate::view::{Chunk, Read, Span, SpanMut};
+
+pub const MAX_LEN: usize = 16;
+
+/// The lanes of `len` elements follow each other without gaps.
+#[inline(always)]
+pub fn run<F: Formula, W: Exponential>(inputs: [Span<Read, W>; 2], output: SpanMut<W>, len: usize) {
+    dispatch!(|isa| {
+        let mut start = 0;
+        while start < output.len() {
+            one_lane::<F, W, _>(isa, inputs, output, Chunk::at(start, len));
+            start += len;
+        }
+    });
+}
+
+#[inline(always)]
+fn one_lane<F: Formula, W: Exponential, I: Isa>(
+    isa: I,
+    inputs: [Span<Read, W>; 2],
+    output: SpanMut<W>,
+    lane: Chunk,
+) {
+    let zero = W::X16::<I>::zero(isa);
+    let first: W::X16<I> = inputs[0].load_or(isa, lane, F::FILL);
+    let operands = match F::FORWARD {
+        true => [first - zero.constant(first.greatest()); 2],
+        false => [first, inputs[1].load(isa, lane)],
+    };
+    let term = F::term(operands);
+    let summary = F::summary(zero.constant((zero + term).sum()));
+    output.store(lane, if F::KEEPS_TERMS { term * summary } else { F::result(operands, summary) });
+}
