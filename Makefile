@@ -75,8 +75,9 @@ ifeq ($(shell uname -sm),Linux x86_64)
 	scripts/check-inlining "$(RELEASE)/liblanekit.so"
 	@mkdir -p $(DEMO)/prefix
 	ln -sfn "$(RELEASE)" $(DEMO)/prefix/lib && ln -sfn "$(CURDIR)/include" $(DEMO)/prefix/include
-	LANEKIT_TEST_PREFIX="$(abspath $(DEMO)/prefix)" $(CARGO) test --locked --test abi --test hosts \
-		-- the_library small_stack limits namesakes valgrind
+	LANEKIT_TEST_PREFIX="$(abspath $(DEMO)/prefix)" \
+		scripts/test-only 'the_library small_stack limits namesakes valgrind' \
+		$(CARGO) test --locked --test abi --test hosts --
 endif
 
 # Apart from `test`, because it fetches models.

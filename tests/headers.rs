@@ -138,3 +138,15 @@ fn headers_declare_exactly_the_exports() {
     }
     assert_eq!(declared, exports());
 }
+
+/// Any other macro could rewrite a name in the program that includes the header.
+#[test]
+fn every_macro_has_a_prefix() {
+    for (name, _) in HEADERS {
+        let header = fs::read_to_string(header_path(name)).unwrap();
+        for definition in header.lines().filter_map(|line| line.strip_prefix("#define ")) {
+            let prefixed = ["LK_", "LANEKIT_", "Simd"].iter().any(|it| definition.starts_with(it));
+            assert!(prefixed, "{name}.h defines {definition}");
+        }
+    }
+}

@@ -20,13 +20,15 @@ use lanekit::ffi::word2vec::*;
 use lanekit::internals::{Level, force_num_threads};
 
 const ROLE: &str = "LANEKIT_TEST_CHILD";
+/// The child's exit code. A copy that found no test to run would exit with 0.
+const FINISHED: i32 = 42;
 
 /// Runs `child` in a new process with only these variables, and returns its stderr, where it
 /// reports. In that process the first call ends the test, so all calls of a test share one `child`.
 fn in_child(variables: &[(&str, &str)], child: impl FnOnce()) -> String {
     if std::env::var_os(ROLE).is_some() {
         child();
-        std::process::exit(0);
+        std::process::exit(FINISHED);
     }
     let mut command = Command::new(std::env::current_exe().unwrap());
     // A sanitizer would hold on to freed memory and old frames, and one test measures the peak.
@@ -34,7 +36,7 @@ fn in_child(variables: &[(&str, &str)], child: impl FnOnce()) -> String {
     command.args(["--exact", std::thread::current().name().unwrap(), "--nocapture"]);
     let output = command.env(ROLE, "1").envs(variables.iter().copied()).output().unwrap();
     let stderr = String::from_utf8(output.stderr).unwrap();
-    assert!(output.status.success(), "{}: {stderr}", output.status);
+    assert_eq!(output.status.code(), Some(FINISHED), "{}: {stderr}", output.status);
     stderr
 }
 

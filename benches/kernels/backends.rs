@@ -72,6 +72,10 @@ impl Bench {
 
     /// Prints how each back end compares with the one before it. Fails if a floor is missed.
     pub fn verdict(self) -> ExitCode {
+        if self.races.is_empty() {
+            eprintln!("No benchmark ran.");
+            return ExitCode::FAILURE;
+        }
         let names = Vec::from_iter(Level::supported().map(|it| it.name().to_string_lossy()));
         if names.len() == 1 {
             return ExitCode::SUCCESS;

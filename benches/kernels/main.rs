@@ -122,8 +122,10 @@ fn between_layers(bench: &mut Bench) {
 
 fn softmax(bench: &mut Bench) {
     let (mut x, mut y) = (floats(1 << 22, -5.0, 5.0), vec![0.0; 1 << 22]);
+    let mut dy = floats(1 << 22, -1.0, 1.0);
     let mut case = |name, shape: &[i64], strides, axis| {
         let (input, output) = (tensor(&mut x, shape, strides), tensor(&mut y, shape, None));
+        let upstream = tensor(&mut dy, shape, strides);
         let elements = shape.iter().product::<i64>() as usize;
         let dense_rows = strides.is_none() && axis == -1 && shape[shape.len() - 1] >= 128;
         let bound = if dense_rows { Compute } else { Other };
@@ -134,7 +136,7 @@ fn softmax(bench: &mut Bench) {
             _ = unsafe { hpt_log_softmax(&input, &output, axis) }
         });
         bench.time(["softmax gradient", name], Other, elements, || {
-            _ = unsafe { hpt_softmax_backward(&input, &input, &output, axis) }
+            _ = unsafe { hpt_softmax_backward(&input, &upstream, &output, axis) }
         });
     };
     case("16", &[16], None, -1);
@@ -186,18 +188,21 @@ fn arithmetic(bench: &mut Bench) {
 fn sixteen_bits(bench: &mut Bench) {
     let (shape, len) = ([4096, 128], 4096 * 128);
     let values = floats(len, 0.5, 2.0);
-    let mut arrays = [(); 2].map(|()| vec![0.0; len / 2]);
+    let mut arrays = [(); 3].map(|()| vec![0.0; len / 2]);
     for (group, code) in [("f16", LK_DTYPE_FLOAT), ("bf16", LK_DTYPE_BFLOAT)] {
         let dtype = LkDataType { code, bits: 16, lanes: 1 };
-        let [x, y] = arrays.each_mut().map(|data| LkTensor { dtype, ..tensor(data, &shape, None) });
+        let [x, divisor, y] =
+            arrays.each_mut().map(|data| LkTensor { dtype, ..tensor(data, &shape, None) });
         let narrow =
             if code == LK_DTYPE_FLOAT { SimdFloat32ToFloat16 } else { SimdFloat32ToBFloat16 };
-        unsafe { narrow(values.as_ptr(), len, x.data.cast()) };
+        for input in [&x, &divisor] {
+            unsafe { narrow(values.as_ptr(), len, input.data.cast()) };
+        }
         bench.time([group, "softmax 4096x128"], Compute, len, || {
             _ = unsafe { hpt_softmax(&x, &y, -1) }
         });
         bench.time([group, "Div 4096x128"], Other, len, || {
-            _ = unsafe { nts_Div(&x, &x, &y, 0.0, 0) }
+            _ = unsafe { nts_Div(&x, &divisor, &y, 0.0, 0) }
         });
     }
 }

@@ -1,6 +1,5 @@
 //! `lanekit._native`, the compiled part of the Python package. `_native.pyi` has its types.
 
-mod array;
 mod error;
 mod kernels;
 mod tensor;

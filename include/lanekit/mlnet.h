@@ -29,11 +29,6 @@
 
 #include "lanekit.h"
 
-/**
- * The bound of an index that may be any `int` that is not negative.
- */
-#define ANY (1 << 31)
-
 
 
 #ifdef __cplusplus

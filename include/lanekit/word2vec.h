@@ -150,7 +150,7 @@ typedef struct LkWord2VecOptions {
     uint8_t shrink_windows;
     /**
      * NULL, or a function that hears of progress while the model is made and while it trains.
-     * Default NULL.
+     * The model keeps it and its context, which must last until its last training. Default NULL.
      */
     LkWord2VecProgressFn progress;
     /**
@@ -439,8 +439,17 @@ LkStatus lk_word2vec_train_on_sentences(struct LkWord2Vec *model,
                                         void *context);
 
 /**
- * Stores the loss of an epoch, counted from 0, that the latest training has finished, not counting
- * one that was refused. It is the sum over all steps, as gensim defines it.
+ * The epochs that the latest training has finished, not counting a training that was refused.
+ * Cancelling can make them fewer than were asked for. It is 0 before training.
+ *
+ * # Safety
+ * `model` is a live model.
+ */
+uint32_t lk_word2vec_epoch_count(const struct LkWord2Vec *model);
+
+/**
+ * Stores the loss of an epoch from 0 to below `lk_word2vec_epoch_count`. It is the sum over all
+ * steps, as gensim defines it.
  *
  * # Safety
  * `model` is a live model, and `loss` is writable.

@@ -25,7 +25,7 @@ use super::support::with_status;
 use crate::math::Exponential;
 use crate::runtime::{Result, trace};
 use crate::softmax::{self, Formula, LogSoftmax, LogSoftmaxGradient, Softmax, SoftmaxGradient};
-use crate::tensor::Layout;
+use crate::tensor::{Layout, Tensor, TensorMut};
 
 /// y = exp(d) / S, within (64 + 2 |d|) u y. A result below twice the least normal number may be 0.
 ///
@@ -110,7 +110,8 @@ unsafe fn call<F: Formula, const INPUTS: usize>(
         {
             return Ok(());
         }
-        apply::<F>(function, [inputs[0], inputs[INPUTS - 1], output], axis)
+        let tensors = [inputs[0], inputs[INPUTS - 1], output];
+        apply(function, tensors, axis, F::FORWARD, softmax::apply::<F>)
     })
 }
 
@@ -130,17 +131,19 @@ unsafe fn try_as<F: Formula, W: Exponential, const INPUTS: usize>(
 /// # Safety
 /// As for `hpt_softmax`.
 #[inline(never)]
-unsafe fn apply<F: Formula>(
+unsafe fn apply(
     function: &str,
     [first, second, output]: [*const LkTensor; 3],
     axis: i64,
+    forward: bool,
+    compute: fn([Tensor; 2], TensorMut, usize) -> Result<()>,
 ) -> Result<()> {
-    let names = if F::FORWARD { ["in", "in", "out"] } else { ["y", "dy", "dx"] };
+    let names = if forward { ["in", "in", "out"] } else { ["y", "dy", "dx"] };
     // SAFETY: the caller vouches for the descriptors.
     let read = |index: usize, pointer| unsafe { Descriptor::read(names[index], pointer) };
     let first = read(0, first)?;
-    let (second, to) = (if F::FORWARD { first } else { read(1, second)? }, read(2, output)?);
-    if F::FORWARD {
+    let (second, to) = (if forward { first } else { read(1, second)? }, read(2, output)?);
+    if forward {
         to.require_type(softmax::output_types(first.dtype), || {
             format!(" for an input of {}", first.dtype)
         })?;
@@ -152,13 +155,9 @@ unsafe fn apply<F: Formula>(
     let (mut in_first, mut in_second, mut in_output) =
         (Layout::default(), Layout::default(), Layout::default());
     let input = first.input(&mut in_first)?;
-    let inputs = [input, if F::FORWARD { input } else { second.input(&mut in_second)? }];
+    let inputs = [input, if forward { input } else { second.input(&mut in_second)? }];
     let output = to.output(&mut in_output)?;
     to.require_shape_of(first)?;
     let axis = first.axis("axis", axis)?;
-    trace(
-        function,
-        move || format!("{first} axis={axis}"),
-        || softmax::apply::<F>(inputs, output, axis),
-    )
+    trace(function, move || format!("{first} axis={axis}"), || compute(inputs, output, axis))
 }

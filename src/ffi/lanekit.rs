@@ -6,8 +6,8 @@
 //!
 //! Pointers. Each needs only the alignment of its element type, and is not NULL unless its comment
 //! allows that or its extent is 0. Nothing outside the stated extents is read or written. No
-//! pointer is kept after a call. A refusal of a NULL or misaligned pointer is safe; each "Safety"
-//! section speaks of the pointers that pass those checks.
+//! pointer is kept after a call, unless its comment says so. A refusal of a NULL or misaligned
+//! pointer is safe; each "Safety" section speaks of the pointers that pass those checks.
 //!
 //! Limits. An array or a tensor has at most 2^46 elements, counting its gaps, and a path at most
 //! 4096 bytes. More is refused at once. If memory runs out the status is `LK_OUT_OF_MEMORY`;

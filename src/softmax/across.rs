@@ -46,7 +46,7 @@ pub fn run<F: Formula, W: Exponential>(
     let at_once = lanes.direct::<W>().is_some() || len * count <= Buffers::<W>::CAPACITY;
     let state = &mut State::new(&mut scratch[..scratch_len(count, fold)]);
     if at_once {
-        return buffers.compute::<F>(lanes, |lanes| {
+        return buffers.compute(lanes, |lanes| {
             let parts: &[_] = if fold == 1 { &[*lanes] } else { &lanes.folded(fold) };
             if F::FORWARD {
                 parts.iter().for_each(|part| state.raise_maxima(part));
@@ -62,14 +62,13 @@ pub fn run<F: Formula, W: Exponential>(
     let height = STAGED.div_ceil(count).next_multiple_of(BLOCK);
     let each_block = || blocks(0..len, height).map(|rows| lanes.row_block(rows));
     if F::FORWARD {
-        each_block().for_each(|block| state.raise_maxima(&buffers.open::<F>(&block)));
+        each_block().for_each(|block| state.raise_maxima(&buffers.open(&block)));
     }
-    each_block()
-        .for_each(|block| state.add_terms::<F>(&buffers.open::<F>(&block), [Upcoming::IDLE; 2]));
+    each_block().for_each(|block| state.add_terms::<F>(&buffers.open(&block), [Upcoming::IDLE; 2]));
     state.summarise::<F>();
     let kept = lanes.output.direct::<W>().is_some();
     for block in each_block() {
-        buffers.compute::<F>(&block, |block| state.finish::<F>(block, kept));
+        buffers.compute(&block, |block| state.finish::<F>(block, kept));
     }
 }
 

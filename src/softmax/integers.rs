@@ -3,7 +3,7 @@
 
 use bytemuck::Pod;
 
-use crate::isa::dispatch;
+use crate::isa::dispatch_narrow;
 use crate::view::{AnyMatrix, AnyMatrixMut, Dtype, Matrix, MatrixMut, Read, blocks};
 
 /// The neighbouring lanes whose maxima are found together.
@@ -38,7 +38,7 @@ fn run<T: Pod + Ord, W: Pod>(
     difference: impl Fn(T, T) -> W,
 ) {
     let len = input.cols();
-    dispatch!(|_isa| {
+    dispatch_narrow!(|_isa| {
         if !side_by_side {
             for lane in 0..input.rows() {
                 let max = (0..len).fold(input.get(lane, 0), |max, at| max.max(input.get(lane, at)));

@@ -23,14 +23,15 @@ pub fn run<F: Formula, W: Exponential>(lane: &Operands, threads: usize) -> Resul
     let part_len = len.div_ceil(PARTS).next_multiple_of(PIECE);
     let mut results = [W::zeroed(); PARTS];
     let results = &mut results[..len.div_ceil(part_len)];
-    let buffer_len = if lane.direct::<W>().is_some() { 0 } else { Buffers::<W>::len::<F>(PIECE) };
+    let buffer_len =
+        if lane.direct::<W>().is_some() { 0 } else { Buffers::<W>::len(PIECE, F::FORWARD) };
 
     // `piece` gives a number for each piece, and `fold` one for those of a part or of the lane.
     let mut pass = |piece: Piece<W>, fold: fn(&mut dyn Iterator<Item = W>) -> W| -> Result<W> {
         let slots = SpanMut::from(&mut *results);
         pool::share(threads, slots.len(), 1, &|parts| {
             scratch::with(buffer_len, |scratch| {
-                let buffers = Buffers::new(scratch, false);
+                let buffers = Buffers::new(scratch, F::FORWARD, false);
                 for part in parts {
                     let pieces = blocks(part * part_len..len.min((part + 1) * part_len), PIECE);
                     slots.set(
@@ -47,14 +48,13 @@ pub fn run<F: Formula, W: Exponential>(lane: &Operands, threads: usize) -> Resul
     let mut known = Passes { maximum: false, terms: false, results: false, max, sum };
     if F::FORWARD {
         let maximum = Passes { maximum: true, ..known };
-        known.max =
-            pass(&|buffers, it| on::<F, W>(&buffers.open::<F>(&it), maximum).max, greatest)?;
+        known.max = pass(&|buffers, it| on::<F, W>(&buffers.open(&it), maximum).max, greatest)?;
     }
     let terms = Passes { terms: true, ..known };
-    known.sum = pass(&|buffers, it| on::<F, W>(&buffers.open::<F>(&it), terms).sum, total)?;
+    known.sum = pass(&|buffers, it| on::<F, W>(&buffers.open(&it), terms).sum, total)?;
     let lost = F::KEEPS_TERMS && lane.output.direct::<W>().is_none();
     let write: Piece<W> = &|buffers, piece| {
-        buffers.compute::<F>(&piece, |piece| {
+        buffers.compute(&piece, |piece| {
             if lost {
                 on::<F, W>(piece, terms);
             }

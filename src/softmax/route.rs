@@ -1,7 +1,7 @@
 //! The routes from a plane of lanes to a kernel. Here each row of a matrix is a lane.
 
 use super::formula::Formula;
-use super::stage::{Buffers, Operands};
+use super::stage::{Buffers, Direct, Operands};
 use super::{across, along, integers, long, short};
 use crate::math::Exponential;
 use crate::runtime::{Result, scratch};
@@ -22,6 +22,15 @@ const LINE_OF_LANES: usize = 16;
 #[inline(always)]
 pub fn is_small(len: usize, count: usize) -> bool {
     len <= short::MAX_LEN && len * count <= 96
+}
+
+/// A formula's kernel for each route. The code around them is then the same for all formulas.
+struct Kernels<W> {
+    forward: bool,
+    across: fn(&Operands, usize, Buffers<W>, &mut [W]),
+    short: fn(&Direct<W>),
+    along: fn(&Direct<W>),
+    long: fn(&Operands, usize) -> Result<()>,
 }
 
 /// How a plane of lanes is computed.
@@ -85,11 +94,29 @@ impl Route {
             along::run::<F, W>(lanes);
             return Ok(());
         }
-        let Staging { group, fold, lent, buffer_len } = Staging::choose::<F, W>(self, lanes);
+        let kernels = Kernels::<W> {
+            forward: F::FORWARD,
+            across: across::run::<F, W>,
+            short: short::run::<F, W>,
+            along: along::run::<F, W>,
+            long: long::run::<F, W>,
+        };
+        self.run_staged(&kernels, lanes, threads)
+    }
+
+    #[inline(never)]
+    fn run_staged<W: Exponential>(
+        self,
+        kernels: &Kernels<W>,
+        lanes: &Operands,
+        threads: usize,
+    ) -> Result<()> {
+        let Staging { group, fold, lent, buffer_len } =
+            Staging::choose::<W>(self, lanes, kernels.forward);
         let state_len = if self == Self::Across { across::scratch_len(group, fold) } else { 0 };
         scratch::with(buffer_len + state_len, |scratch| {
             let (buffers, state) = scratch.split_at_mut(buffer_len);
-            let buffers = Buffers::<W>::new(buffers, fold > 1);
+            let buffers = Buffers::<W>::new(buffers, kernels.forward, fold > 1);
             for rows in blocks(0..lanes.output.rows(), group) {
                 let mut lanes = lanes.row_block(rows);
                 if integers::are_wide(lanes.inputs[0].dtype()) {
@@ -100,11 +127,11 @@ impl Route {
                     lanes = Operands::in_place(lanes.output);
                 }
                 match self {
-                    Self::Across => across::run::<F, W>(&lanes.transposed(), fold, buffers, state),
-                    Self::Short => buffers.compute::<F>(&lanes.transposed(), short::run::<F, W>),
-                    Self::Along => buffers.compute::<F>(&lanes, along::run::<F, W>),
+                    Self::Across => (kernels.across)(&lanes.transposed(), fold, buffers, state),
+                    Self::Short => buffers.compute(&lanes.transposed(), kernels.short),
+                    Self::Along => buffers.compute(&lanes, kernels.along),
                     Self::Long => (0..lanes.output.rows()).try_for_each(|row| {
-                        long::run::<F, W>(&lanes.row_block(row..row + 1), threads)
+                        (kernels.long)(&lanes.row_block(row..row + 1), threads)
                     })?,
                 }
             }
@@ -125,7 +152,7 @@ struct Staging {
 }
 
 impl Staging {
-    fn choose<F: Formula, W: Exponential>(route: Route, lanes: &Operands) -> Self {
+    fn choose<W: Exponential>(route: Route, lanes: &Operands, forward: bool) -> Self {
         let (count, len) = (lanes.output.rows(), lanes.output.cols());
         let sideways = matches!(route, Route::Across | Route::Short);
         let turned = if sideways { lanes.transposed() } else { *lanes };
@@ -135,9 +162,9 @@ impl Staging {
 
         // The lanes whose buffers fill about half of L2, in whole cache lines of them.
         let fitting = Buffers::<W>::CAPACITY / len;
-        let room = fitting / if F::FORWARD { 2 } else { 4 } / LINE_OF_LANES * LINE_OF_LANES;
+        let room = fitting / if forward { 2 } else { 4 } / LINE_OF_LANES * LINE_OF_LANES;
         let cramped = (route == Route::Across || transposed) && room == 0 && fold == 1;
-        let lent = cramped && F::FORWARD && !direct && turned.output.direct::<W>().is_some();
+        let lent = cramped && forward && !direct && turned.output.direct::<W>().is_some();
         let group = count.min(match route {
             Route::Across if fold > 1 => count,
             Route::Across if !direct && room >= 2 * LINE_OF_LANES => room.min(STRIP),
@@ -151,7 +178,7 @@ impl Staging {
         });
         // Long lanes have buffers of their own, on each thread.
         let buffered = (!direct || fold > 1) && !lent && route != Route::Long;
-        let buffer_len = if buffered { Buffers::<W>::len::<F>(group * len) } else { 0 };
+        let buffer_len = if buffered { Buffers::<W>::len(group * len, forward) } else { 0 };
         Self { group, fold, lent, buffer_len }
     }
 }

@@ -126,6 +126,8 @@ impl<'a, W: Working> Direct<'a, W> {
 #[derive(Clone, Copy)]
 pub struct Buffers<'a, W> {
     memory: SpanMut<'a, W>,
+    /// Whether the second input is the first, as in a forward formula.
+    lone: bool,
     /// Whether an input is also copied to close the gaps between its rows.
     gapless: bool,
 }
@@ -135,9 +137,9 @@ impl<'a, W: Working> Buffers<'a, W> {
     pub const CAPACITY: usize = BUFFER_BYTES / size_of::<W>();
 
     /// The scratch for blocks of up to `elements`.
-    pub fn len<F: Formula>(elements: usize) -> usize {
+    pub fn len(elements: usize, lone: bool) -> usize {
         let elements = elements.min(Self::CAPACITY);
-        (elements + elements / 16) * if F::FORWARD { 1 } else { 2 }
+        (elements + elements / 16) * if lone { 1 } else { 2 }
     }
 
     /// Rows that lay a large power of two apart would crowd into few sets of the cache.
@@ -145,12 +147,12 @@ impl<'a, W: Working> Buffers<'a, W> {
         if cols.is_multiple_of(256) { cols + 16 } else { cols }
     }
 
-    pub fn new(scratch: &'a mut [W], gapless: bool) -> Self {
-        Self { memory: scratch.into(), gapless }
+    pub fn new(scratch: &'a mut [W], lone: bool, gapless: bool) -> Self {
+        Self { memory: scratch.into(), lone, gapless }
     }
 
     /// The block as a kernel takes it. An input that is not direct is copied to its buffer.
-    pub fn open<F: Formula>(self, block: &'a Operands<'a>) -> Direct<'a, W> {
+    pub fn open(self, block: &'a Operands<'a>) -> Direct<'a, W> {
         let (rows, cols) = (block.output.rows(), block.output.cols());
         let stride = Self::stride(cols);
         let buffer = |index: usize| {
@@ -167,7 +169,7 @@ impl<'a, W: Working> Buffers<'a, W> {
             })
         };
         let first = input(0);
-        let inputs = [first, if F::FORWARD { first } else { input(1) }];
+        let inputs = [first, if self.lone { first } else { input(1) }];
         let copied = block.inputs.iter().any(|&input| as_it_is(input).is_none());
         let output = block.output.direct().unwrap_or_else(|| buffer(0));
         Direct { inputs, output, origins: copied.then_some(block) }
@@ -175,8 +177,8 @@ impl<'a, W: Working> Buffers<'a, W> {
 
     /// Has `kernel` compute the block, and brings the results to its output.
     #[inline]
-    pub fn compute<F: Formula>(self, block: &'a Operands<'a>, kernel: impl FnOnce(&Direct<W>)) {
-        let direct = self.open::<F>(block);
+    pub fn compute(self, block: &'a Operands<'a>, kernel: impl FnOnce(&Direct<W>)) {
+        let direct = self.open(block);
         kernel(&direct);
         if block.output.direct::<W>().is_none() {
             AnyMatrix::from(direct.output.read_only()).copy_to(block.output);

@@ -1,4 +1,5 @@
-//! Operations on one or two vectors, shared by ML.NET's routines, BLAS level 1 and the trainers.
+//! Operations on one or two vectors, shared by ML.NET's routines, BLAS level 1, and word2vec's
+//! scores and queries.
 //!
 //! The functions here take contiguous spans and inline into their caller's kernel; [`strided`]
 //! offers them for any stride. An output may be the very span of an input. Sums follow the element

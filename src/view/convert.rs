@@ -4,7 +4,7 @@ use bytemuck::Pod;
 
 use super::copy::oriented;
 use super::{AnyMatrix, AnyMatrixMut, Bf16, Dtype, F16, Matrix, MatrixMut, Read, blocks, copy};
-use crate::isa::dispatch;
+use crate::isa::dispatch_narrow;
 
 /// The columns that are taken together from a transposed source.
 const TILE: usize = 8;
@@ -42,7 +42,7 @@ impl AnyMatrix<'_> {
 /// `target = function(source)`, in loops that the compiler vectorises where rows are contiguous.
 fn map<S: Pod, T: Pod>(source: Matrix<Read, S>, target: MatrixMut<T>, function: impl Fn(S) -> T) {
     let (source, target) = oriented(source, target);
-    dispatch!(|_isa| {
+    dispatch_narrow!(|_isa| {
         if source.has_contiguous_rows() && target.has_contiguous_rows() {
             for row in 0..target.rows() {
                 let (source, target) = (source.row(row).slice(0..target.cols()), target.row(row));

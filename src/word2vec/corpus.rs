@@ -6,8 +6,8 @@ use arrayvec::ArrayVec;
 
 use super::lexicon::Search;
 use super::{Lexicon, Sentences};
-use crate::runtime::text::{TextFile, Token};
-use crate::runtime::{Error, Result, TryGrow, try_copy};
+use crate::runtime::text::{MAX_WORD_BYTES, TextFile, Token};
+use crate::runtime::{Error, Result, TryGrow, require, try_copy};
 
 /// The most words of a batch, and so of a sentence. A longer one is cut.
 pub const BATCH_WORDS: usize = 10_000;
@@ -16,7 +16,7 @@ pub const BATCH_WORDS: usize = 10_000;
 /// line, and white space of any script between words.
 pub trait Corpus {
     /// Calls `visit` with each word from the start, and with [`Token::EndOfLine`] after each
-    /// sentence. It stops at the first error, and returns it.
+    /// sentence. It stops at the first error, and returns it. A word has at most 65535 bytes.
     fn read(&mut self, visit: &mut dyn FnMut(Token) -> Result<()>) -> Result<()>;
 
     /// The file that holds the sentences, for messages.
@@ -43,6 +43,19 @@ impl Corpus for &Path {
     fn path(&self) -> Option<&Path> {
         Some(self)
     }
+}
+
+/// The word, unless it is too long for a vector file to be read back.
+#[inline]
+pub fn checked_word(word: &str) -> Result<&str> {
+    let len = word.len();
+    require!(
+        len <= MAX_WORD_BYTES,
+        "word",
+        format!("{len} bytes long"),
+        "have at most {MAX_WORD_BYTES}"
+    );
+    Ok(word)
 }
 
 /// A fault of the corpus as a whole.

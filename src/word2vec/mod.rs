@@ -33,7 +33,7 @@ mod trainer;
 mod vocabulary;
 
 pub use context::Context;
-pub use corpus::Corpus;
+pub use corpus::{Corpus, checked_word};
 #[cfg(feature = "bindings")]
 pub use corpus::{Numbers, for_each_batch};
 pub use files::Word2VecFormat;

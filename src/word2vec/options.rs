@@ -7,7 +7,7 @@ pub const MAX_SIZE: usize = 65_536;
 const MAX_NEGATIVE: u32 = 1000;
 
 /// The settings of a [`Word2Vec`](super::Word2Vec). The defaults are gensim's, but for `workers`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Word2VecOptions {
     /// The floats in a vector, at most 65,536.

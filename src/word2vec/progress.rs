@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use super::corpus::{BATCH_WORDS, Corpus};
+use super::corpus::{BATCH_WORDS, Corpus, checked_word};
 use crate::runtime::text::Token;
 use crate::runtime::{Result, crew};
 
@@ -39,7 +39,7 @@ pub fn count_words(
     let (start, mut words_done) = (Instant::now(), 0u64);
     corpus.read(&mut |token| {
         let Token::Word(word) = token else { return Ok(()) };
-        visit(word)?;
+        visit(checked_word(word)?)?;
         words_done += 1;
         if words_done.is_multiple_of(BATCH_WORDS as u64) {
             let elapsed = start.elapsed();

@@ -44,7 +44,7 @@ static class Word2VecTrainingTests
         Check(last is { Epoch: 499, WordsDone: 9000, WordsTotal: 9000, LearningRate: < 0.001f });
         Check(reports.First(report => report.IsEpochDone) is { WordsDone: 18, WordsTotal: 9000 });
         Check(last.Elapsed > TimeSpan.Zero && last.Loss == model.GetLoss(499));
-        Check(model.GetLoss(0) > last.Loss);
+        Check(model.EpochCount == 500 && model.GetLoss(0) > last.Loss);
         CheckThrows(InvalidArgument, () => model.GetLoss(500), "`epoch`");
         CheckOutOfRange("epoch", () => model.GetLoss(-1));
         CheckThrows(IOFailed, () => model.Train(TemporaryPath("none")), TemporaryPath("none"));

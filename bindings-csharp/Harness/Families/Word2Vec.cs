@@ -115,6 +115,7 @@ static unsafe class Word2Vec
         Check(listener.Epochs == Epochs && last is { Epoch: Epochs - 1, EpochDone: 1 });
         Check(last.WordsDone == Epochs * Lines * LineWords && last.WordsTotal == last.WordsDone);
         Check(last is { Seconds: > 0, Alpha: >= 0.0001f and < 0.001f });
+        Check(Call(lk_word2vec_epoch_count)(model) == Epochs);
         double* loss = Blank<double>(1);
         Check(Call(lk_word2vec_loss)(model, 0, out *loss) == Ok && *loss > last.Loss);
         Check(Call(lk_word2vec_loss)(model, Epochs - 1, out *loss) == Ok && *loss == last.Loss);

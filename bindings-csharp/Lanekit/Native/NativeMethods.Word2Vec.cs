@@ -49,10 +49,11 @@ public static unsafe partial class NativeMethods
         LkWord2Vec* model, delegate* unmanaged<void*, ulong, byte***, nuint*, int> next,
         void* context);
 
-    /// <summary>
-    /// Stores the loss of an epoch, counted from 0, that the latest training has finished, not
-    /// counting one that was refused.
-    /// </summary>
+    /// <summary>The epochs that the latest training has finished, or 0 before training.</summary>
+    [LibraryImport(LibraryName)]
+    public static partial uint lk_word2vec_epoch_count(LkWord2Vec* model);
+
+    /// <summary>Stores the loss of one of those epochs, counted from 0.</summary>
     [LibraryImport(LibraryName)]
     public static partial LanekitStatus lk_word2vec_loss(
         LkWord2Vec* model, uint epoch, out double loss);

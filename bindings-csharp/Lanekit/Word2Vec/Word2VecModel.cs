@@ -22,6 +22,16 @@ public sealed unsafe partial class Word2VecModel : IDisposable
     /// <summary>The floats in a vector.</summary>
     public int VectorSize { get; }
 
+    /// <summary>The epochs that the latest training has finished, or 0 before training.</summary>
+    public int EpochCount
+    {
+        get
+        {
+            using var model = _handle.Read();
+            return checked((int)lk_word2vec_epoch_count(model.Pointer));
+        }
+    }
+
     /// <summary>Builds the vocabulary of a file, and gives each word a random vector.</summary>
     /// <param name="corpusPath">
     /// UTF-8 text, with a sentence on each line and white space between words.

@@ -8,9 +8,10 @@ use lanekit::Error;
 use lanekit::bindings::{Sentences, Spaces, TextFile, for_each_batch};
 use pyo3::prelude::*;
 
+use super::attributes::attribute;
 use super::batch::Batch;
 use super::lexicon::Lexicon;
-use super::model::{Tally, attribute};
+use super::model::Tally;
 use super::trainer::Trainer;
 use crate::error::exception;
 

@@ -10,7 +10,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
-use super::model::attribute;
+use super::attributes::attribute;
 
 /// The start of `bitgen_t`, from numpy's C interface.
 #[repr(C)]

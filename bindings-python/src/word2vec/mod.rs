@@ -1,10 +1,12 @@
 //! Training and scoring of gensim's `Word2Vec` models.
 
+mod attributes;
 mod batch;
 mod file_epoch;
 mod generator;
 mod lexicon;
 mod model;
+mod pinned;
 mod scorer;
 mod trainer;
 mod words;

@@ -9,9 +9,10 @@ use lanekit::ffi::word2vec::{
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use super::attributes::{attribute, flag, integer};
 use super::batch::Batch;
 use super::generator::BitGenerator;
-use crate::array::{Access, Element, Pinned};
+use super::pinned::{Access, Element, Pinned};
 use crate::error::last_refusal;
 
 /// The Huffman paths of all words, end to end: `code_offsets`, `codes` and `points`.
@@ -214,24 +215,4 @@ impl Model {
         );
         last_refusal(if count > 0 { &hint } else { "" })
     }
-}
-
-/// Follows a dotted name.
-pub fn attribute<'py>(model: &Bound<'py, PyAny>, name: &str) -> PyResult<Bound<'py, PyAny>> {
-    name.split('.')
-        .try_fold(model.clone(), |owner, part| owner.getattr(part))
-        .map_err(|_| PyValueError::new_err(format!("`{name}` is missing")))
-}
-
-fn flag(model: &Bound<PyAny>, name: &str) -> PyResult<bool> {
-    attribute(model, name)?.is_truthy()
-}
-
-/// An attribute that is a whole number from `least` on.
-pub fn integer(model: &Bound<PyAny>, name: &str, least: i32) -> PyResult<i32> {
-    let value = attribute(model, name)?;
-    value.extract().ok().filter(|&value| value >= least).ok_or_else(|| {
-        let rule = format!("be an integer from {least} to {}", i32::MAX);
-        PyValueError::new_err(format!("`{name}` is {value:?}; it must {rule}"))
-    })
 }

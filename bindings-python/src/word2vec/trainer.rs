@@ -2,8 +2,9 @@
 
 use pyo3::prelude::*;
 
+use super::attributes::integer;
 use super::generator::Generator;
-use super::model::{Model, Paths, Tally, integer};
+use super::model::{Model, Paths, Tally};
 use super::words::Words;
 
 /// A gensim model, checked and ready to train from any number of threads.

@@ -8,9 +8,9 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyDict;
 
+use super::attributes::attribute;
 use super::batch::{Batch, UNKNOWN};
 use super::lexicon::{Lexicon, Spelt};
-use super::model::attribute;
 
 /// A model's words for one epoch, in which they do not change.
 ///

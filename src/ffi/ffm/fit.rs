@@ -6,6 +6,7 @@ use std::ops::ControlFlow;
 use super::{LkFfm, LkFfmExamples};
 use crate::ffi::lanekit::LkStatus;
 use crate::ffi::support::arguments::{self, reference, reference_mut, unless_null};
+use crate::ffi::support::progress::report;
 use crate::ffi::support::with_status;
 use crate::ffm::FfmProgress;
 use crate::runtime::trace;
@@ -110,7 +111,6 @@ unsafe fn observer(
             epoch_done: progress.epoch_done.into(),
         };
         // SAFETY: the caller vouches for the function.
-        let cancels = function.is_some_and(|function| unsafe { function(context, &progress) } != 0);
-        if cancels { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        unsafe { report(function, context, &progress) }
     }
 }

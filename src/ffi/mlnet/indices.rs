@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use crate::runtime::Error;
 
 /// The bound of an index that may be any `int` that is not negative.
-pub const ANY: usize = 1 << 31;
+pub(super) const ANY: usize = 1 << 31;
 
 /// Names the first index that is not below `limit`, if there is one.
 #[cold]

@@ -2,7 +2,7 @@
 
 use crate::ffi::support::arguments::{sizes, span};
 use crate::ffi::support::or_neutral;
-use crate::view::{Bf16, Element, F16, dispatch_map};
+use crate::view::{Bf16, Element, F16, Matrix, copy};
 
 /// Rounds to the nearest bfloat16, with ties to even. It keeps subnormals and the sign of zero, in
 /// fast mode too, and overflows to infinity. NaN stays NaN.
@@ -52,7 +52,7 @@ unsafe fn convert<S: Element, T: Element>(function: &str, src: *const S, size: u
         sizes([("size", size)])?;
         // SAFETY: the caller vouches for the arrays.
         let (src, dst) = unsafe { (span("src", src, size)?, span("dst", dst, size)?) };
-        dispatch_map!(src, dst, |x| x);
+        copy::<S, T>(Matrix::dense(src, 1, size), Matrix::dense(dst, 1, size));
         Ok(())
     });
 }

@@ -6,6 +6,7 @@ mod boundary;
 pub mod contiguous;
 pub mod descriptor;
 pub mod options;
+pub mod progress;
 
 #[cfg(feature = "internals")]
 pub use boundary::listen_to_calls;

@@ -5,9 +5,10 @@ use std::ops::ControlFlow;
 use std::ptr;
 
 use crate::ffi::support::arguments::{sizes, slice, text};
-use crate::runtime::text::{MAX_WORD_BYTES, Token};
-use crate::runtime::{Error, Result, require};
-use crate::word2vec::{Corpus, Word2VecProgress};
+use crate::ffi::support::progress::report;
+use crate::runtime::text::Token;
+use crate::runtime::{Error, Result};
+use crate::word2vec::{Corpus, Word2VecProgress, checked_word};
 
 /// How far a call has come. Later releases may add fields at the end.
 #[repr(C)]
@@ -73,8 +74,7 @@ pub(super) unsafe fn observer(
             epoch_done: progress.epoch_done.into(),
         };
         // SAFETY: the caller vouches for the function.
-        let cancels = function.is_some_and(|function| unsafe { function(context, &progress) } != 0);
-        if cancels { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        unsafe { report(function, context, &progress) }
     }
 }
 
@@ -108,26 +108,11 @@ impl Corpus for Supplied {
             // SAFETY: the function vouches for the array and its strings until its next call.
             unsafe {
                 for &word in slice("words", words, count).map_err(named)? {
-                    visit(Token::Word(checked_word(word).map_err(named)?))?;
+                    visit(Token::Word(text("word", word).and_then(checked_word).map_err(named)?))?;
                 }
             }
             visit(Token::EndOfLine)?;
         }
         Ok(())
     }
-}
-
-/// # Safety
-/// `word` is NULL or a C string.
-unsafe fn checked_word<'a>(word: *const c_char) -> Result<&'a str> {
-    // SAFETY: the caller vouches for the string.
-    let word = unsafe { text("word", word) }?;
-    let len = word.len();
-    require!(
-        len <= MAX_WORD_BYTES,
-        "word",
-        format!("{len} bytes long"),
-        "have at most {MAX_WORD_BYTES}"
-    );
-    Ok(word)
 }

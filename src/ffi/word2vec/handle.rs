@@ -6,7 +6,7 @@ use super::callbacks::{Supplied, observer};
 use super::{LkWord2VecOptions, LkWord2VecProgressFn, LkWord2VecSentenceFn};
 use crate::ffi::lanekit::LkStatus;
 use crate::ffi::support::arguments::{self, create, destroy, output, reference, reference_mut};
-use crate::ffi::support::{options, with_status};
+use crate::ffi::support::{options, or_neutral, with_status};
 use crate::runtime::{Result, require, trace};
 use crate::word2vec::{Corpus, Word2Vec};
 
@@ -135,8 +135,21 @@ unsafe fn train(function: &str, model: *mut LkWord2Vec, corpus: impl Corpus) -> 
     trace(function, shape, || model.inner.train_with_progress(corpus, observer))
 }
 
-/// Stores the loss of an epoch, counted from 0, that the latest training has finished, not counting
-/// one that was refused. It is the sum over all steps, as gensim defines it.
+/// The epochs that the latest training has finished, not counting a training that was refused.
+/// Cancelling can make them fewer than were asked for. It is 0 before training.
+///
+/// # Safety
+/// `model` is a live model.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_word2vec_epoch_count(model: *const LkWord2Vec) -> u32 {
+    // SAFETY: the caller vouches for the model.
+    or_neutral("lk_word2vec_epoch_count", 0, || unsafe {
+        Ok(reference("model", model)?.inner.losses().len() as u32)
+    })
+}
+
+/// Stores the loss of an epoch from 0 to below `lk_word2vec_epoch_count`. It is the sum over all
+/// steps, as gensim defines it.
 ///
 /// # Safety
 /// `model` is a live model, and `loss` is writable.

@@ -48,7 +48,7 @@ pub struct LkWord2VecOptions {
     /// Unless 0, each word's window is shortened at random. Default 1.
     pub shrink_windows: u8,
     /// NULL, or a function that hears of progress while the model is made and while it trains.
-    /// Default NULL.
+    /// The model keeps it and its context, which must last until its last training. Default NULL.
     pub progress: LkWord2VecProgressFn,
     /// What `progress` is called with. Default NULL.
     pub progress_context: *mut c_void,
@@ -115,7 +115,7 @@ impl TryFrom<LkWord2VecOptions> for Word2VecOptions {
 
     fn try_from(options: LkWord2VecOptions) -> Result<Self> {
         let reserved = options.reserved;
-        require!(reserved == [0; 3], "reserved", format!("{reserved:?}"), "be 0");
+        require!(reserved == [0; 3], "options->reserved", format!("{reserved:?}"), "be 0");
         Ok(Self {
             vector_size: options.vector_size,
             window: options.window,

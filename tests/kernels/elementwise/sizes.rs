@@ -1,5 +1,7 @@
 //! Both sides of each size at which a call changes its route, in every pair of layouts.
 
+use lanekit::internals::force_cache_bytes;
+
 use super::{Backward, Call, Form, Operation};
 use crate::support::each_backend;
 use crate::support::tensor::*;
@@ -66,6 +68,38 @@ fn a_vector_along_a_middle_axis() {
                 }
             }
         }
+    });
+}
+
+#[test]
+fn a_vector_along_each_axis_of_a_small_tensor() {
+    let shapes = [[1, 4, 4], [2, 16, 3], [3, 11, 2], [32, 5, 1], [33, 5, 1], [33, 16, 1]];
+    each_backend(|_| {
+        for (turn, shape) in shapes.iter().enumerate() {
+            for axis in 0..3 {
+                let call = Operation::ALL[(turn + axis) % 4].call(Form::Dim, axis as i32);
+                check(call, Dtype::F32, [shape, &[shape[axis]], shape]);
+                check(call.scaled(0.3), Dtype::FLOATS[turn % 4], [shape, &[shape[axis]], shape]);
+            }
+        }
+    });
+}
+
+/// Such outputs are written past the caches, by whole aligned vectors.
+#[test]
+fn large_outputs_that_exceed_the_caches() {
+    each_backend(|_| {
+        force_cache_bytes([1 << 10, 8 << 10, 64 << 10]);
+        for (turn, shape) in [[3, 22_001], [257, 257], [259, 255]].iter().enumerate() {
+            for (index, (form, axis)) in
+                [(Form::Plain, 0), (Form::Dim, 0), (Form::Dim, 1)].into_iter().enumerate()
+            {
+                let call = Operation::ALL[(turn + index) % 4].call(form, axis);
+                let dtype = Dtype::FLOATS[(turn + 2 * index) % 4];
+                check(call, dtype, [shape, &call.shape_of_b(shape), shape]);
+            }
+        }
+        force_cache_bytes([0; 3]);
     });
 }
 

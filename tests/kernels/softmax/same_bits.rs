@@ -72,17 +72,33 @@ fn large_sets_of_lanes_have_the_same_bits_on_any_threads() {
     check_threads(Function::LogSoftmaxBackward, [Bf16; 2], &[2101, 301], 4);
 }
 
+/// Asserts the same bits from a dense input and from one with gaps, into a dense output.
+#[track_caller]
+fn check_input_layouts(function: Function, dtype: Dtype, shape: &[i64], axis: i64) {
+    let operands = Operands::seeded(function, [dtype; 2], shape, axis);
+    let [dense, stepped, window] =
+        [Arrangement::ROW_MAJOR, Arrangement::STEPPED, Arrangement::WINDOW]
+            .map(|layout| operands.run([layout, Arrangement::ROW_MAJOR]).bits());
+    assert!(dense == stepped && dense == window, "{function:?} of {dtype:?} {shape:?} on {axis}");
+}
+
 /// An input that overlaps the output is copied to another layout, so this also keeps addresses out.
 #[test]
 fn the_layout_of_the_input_changes_no_bit() {
-    let (shape, dtype) = ([100, 24], Dtype::F32);
-    let dense = Strided::seeded(dtype, &shape, Arrangement::ROW_MAJOR, 1);
+    each_backend(|_| check_input_layouts(Function::Softmax, F32, &[100, 24], 0));
+}
+
+/// Small dense tensors skip the planner. The shapes lie on both sides of each of its limits.
+#[test]
+fn small_tensors_have_the_same_bits_with_and_without_a_plan() {
+    let planes = [[2, 8], [4, 4], [12, 8], [13, 8], [48, 2], [56, 1], [57, 1], [16, 1], [17, 1]];
     each_backend(|_| {
-        let [first, second] = [&dense, &dense.arranged(Arrangement::WINDOW)].map(|input| {
-            let output = Strided::unwritten(dtype, &shape, Arrangement::ROW_MAJOR);
-            Function::Softmax.run(&[input, &output], 0);
-            output.bits()
-        });
-        assert!(first == second);
+        for function in Function::ALL {
+            for [len, inner] in planes {
+                for (dtype, outer) in [(F32, 1), (F32, 64), (F32, 65), (F64, 3)] {
+                    check_input_layouts(function, dtype, &[outer, len, inner], 1);
+                }
+            }
+        }
     });
 }

@@ -47,6 +47,13 @@ fn counts_of_lanes_around_a_group() {
     }
 }
 
+/// Side by side, these lanes put all their elements into two sets of L1.
+#[test]
+fn large_counts_of_lanes_that_crowd_the_cache() {
+    check(F32, [[512, 21], [512, 70]]);
+    check(F64, [[256, 21]]);
+}
+
 #[test]
 fn large_counts_of_lanes() {
     check(F32, [[1024, 17], [1025, 57]]);

@@ -18,6 +18,7 @@ mod progress;
 mod queries;
 mod recorded;
 mod refusals;
+mod rust;
 mod sampler;
 mod saving;
 mod sentences;

@@ -105,6 +105,7 @@ impl Embedding {
             (unsafe { lk_word2vec_loss(self.0, epoch, &mut loss) } == LK_OK).then_some(loss)
         }));
         assert_refused(LK_INVALID_ARGUMENT, "`epoch`");
+        assert_eq!(unsafe { lk_word2vec_epoch_count(self.0) } as usize, losses.len());
         losses
     }
 

@@ -118,6 +118,7 @@ static void check_progress(const LkWord2Vec *model, const Listener *listener) {
     CHECK(listener->epochs == EPOCHS && last.epoch_done == 1 && last.seconds > 0);
     CHECK(last.words_done == EPOCHS * LINES * LINE_WORDS && last.words_total == last.words_done);
     CHECK(last.alpha >= 0.0001f && last.alpha < 0.001f);
+    CHECK(CALL(lk_word2vec_epoch_count)(model) == EPOCHS);
     double *loss = blank(1, sizeof *loss);
     CHECK(CALL(lk_word2vec_loss)(model, 0, loss) == LK_OK && *loss > last.loss);
     CHECK(CALL(lk_word2vec_loss)(model, EPOCHS - 1, loss) == LK_OK && *loss == last.loss);

@@ -22,7 +22,7 @@ static const LkWord2VecOptions *options_for(Shape shape) {
     options.vector_size = spoil("vector_size") ? 65537 : shape.size;
     options.negative = spoil("negative") ? 1001 : 2;
     options.workers = spoil("workers") ? 1025 : workers();
-    options.reserved[2] = spoil("reserved");
+    options.reserved[2] = spoil("options->reserved");
     options.skip_gram = any("skip_gram", 3) > 0;
     options.share_negatives = any("share_negatives", 2);
     options.sample = 0.1;
@@ -168,6 +168,7 @@ EXPORT(lk_word2vec_load, SLOW) {
 
 QUERY(lk_word2vec_word_count, NUMBER(0, handle("model", model)))
 QUERY(lk_word2vec_vector_size, NUMBER(0, handle("model", model)))
+QUERY(lk_word2vec_epoch_count, NUMBER(0, handle("model", model)))
 QUERY(lk_word2vec_vectors, POINTER(result, handle("model", model)))
 QUERY(lk_word2vec_word, POINTER(result, handle("model", model), count("word", 4)))
 QUERY(lk_word2vec_find,
