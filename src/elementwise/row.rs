@@ -117,15 +117,20 @@ where
     }
 
     #[inline(always)]
-    fn by_vectors<I: Isa>(self, isa: I, range: Range<usize>, access: Access) {
-        let last = self.inputs[INPUTS - 1];
+    fn by_vectors<I: Isa>(mut self, isa: I, range: Range<usize>, access: Access) {
+        // Spans of the loop's own length leave no check in it.
+        let (chunks, _) = Chunk::split(LANES, range.len());
+        let (others, last) = self.inputs.split_at_mut(INPUTS - 1);
+        others.iter_mut().for_each(|span| *span = span.slice(range.clone()));
+        self.outputs.iter_mut().for_each(|span| *span = span.slice(range.clone()));
         if self.repeats {
-            let last: <T::Work as Real>::X16<I> = last.load(isa, Chunk::at(0, LANES));
-            for chunk in Chunk::split_range(LANES, range) {
+            let last: <T::Work as Real>::X16<I> = last[0].load(isa, Chunk::at(0, LANES));
+            for chunk in chunks {
                 self.step(chunk, last, access);
             }
         } else {
-            for chunk in Chunk::split_range(LANES, range) {
+            let last = last[0].slice(range);
+            for chunk in chunks {
                 self.step(chunk, last.load::<<T::Work as Real>::X16<I>>(isa, chunk), access);
             }
         }

@@ -76,7 +76,8 @@ pub fn run<F: Formula, W: Exponential>(
 /// gaps. A gradient asks for its next block. A forward formula asks for the output's, and for the
 /// next plane, which most likely follows this one.
 fn upcoming<F: Formula, W: Exponential>(plane: &Direct<W>, part: &Direct<W>) -> [Upcoming; 2] {
-    if plane.output.flatten().is_none_or(|all| all.len() > Buffers::<W>::CAPACITY) {
+    let small = plane.output.rows() * plane.output.cols() <= Buffers::<W>::CAPACITY;
+    if !small || plane.unbuffered().output.as_one_row().is_none() {
         [Upcoming::IDLE; 2]
     } else if F::FORWARD {
         let output = Upcoming::at(part.output.read_only().into(), BLOCK, 0);
