@@ -1,6 +1,5 @@
 //! The vector kernel, on contiguous elements.
 
-use std::array::from_fn;
 use std::ops::Range;
 
 use super::Operation;
@@ -44,7 +43,7 @@ pub fn compute<T: Stored, const OUTPUTS: usize, const INPUTS: usize>(
             *span = input.row(row).slice(0..len);
         }
         let (period, repeats) = (last.row(row), last.cols() != len);
-        let lanes = if repeats { repeated(period) } else { [T::zeroed(); LANES] };
+        let lanes = if repeats { repeated(period) } else { [T::zeroed(); 2 * LANES] };
         spans.1[INPUTS - 1] = if repeats { Span::from(&lanes[..]) } else { period };
         Row { operation, outputs: spans.0, inputs: spans.1, repeats }.compute(isa, streamed);
     });
@@ -53,14 +52,16 @@ pub fn compute<T: Stored, const OUTPUTS: usize, const INPUTS: usize>(
     }
 }
 
-/// A short row, again and again.
+/// A short row, again and again, so that a vector can start anywhere in its period.
 #[inline(always)]
-fn repeated<T: Stored>(period: Span<Read, T>) -> [T; LANES] {
-    let mut lanes = [period.get(0); LANES];
-    // Each constant length compiles to one broadcast.
+fn repeated<T: Stored>(period: Span<Read, T>) -> [T; 2 * LANES] {
+    let mut lanes = [period.get(0); 2 * LANES];
+    // Each constant length compiles to one broadcast. `array::from_fn` would stay out of line.
     for len in [2, 4, 8, LANES] {
         if period.len() == len {
-            lanes = from_fn(|index| period.get(index % len));
+            for (index, lane) in lanes.iter_mut().enumerate() {
+                *lane = period.get(index % len);
+            }
         }
     }
     lanes
@@ -72,7 +73,7 @@ pub struct Row<'a, O, T, const OUTPUTS: usize, const INPUTS: usize> {
     pub operation: O,
     pub outputs: [SpanMut<'a, T>; OUTPUTS],
     pub inputs: [Span<'a, Read, T>; INPUTS],
-    /// Whether the last input is instead one vector, which serves the whole row.
+    /// Whether the last input is instead the same vector twice, which serves the whole row.
     pub repeats: bool,
 }
 
@@ -92,9 +93,9 @@ where
     #[inline(always)]
     pub fn compute<I: Isa>(self, isa: I, streamed: bool) {
         // Stores that straddle cache lines take twice as long, so a long row starts with a short
-        // part. A repeating input would lose its place by that.
-        let (len, unaligned) = (self.outputs[0].len(), self.outputs[0].before_aligned(LANES));
-        let head = if len >= LONG && !self.repeats { unaligned } else { 0 };
+        // part.
+        let len = self.outputs[0].len();
+        let head = if len >= LONG { self.outputs[0].before_aligned(LANES) } else { 0 };
         let whole = head..len - (len - head) % LANES;
 
         // The head and the tail share their code.
@@ -107,7 +108,7 @@ where
             // Left to itself, the compiler keeps these tests inside the longer loops.
             if self.operation.reads_outputs() {
                 self.by_vectors(isa, whole.clone(), Access::Update);
-            } else if I::STREAMS && streamed && len >= LONG && head == unaligned {
+            } else if I::STREAMS && streamed && len >= LONG {
                 self.by_vectors(isa, whole.clone(), Access::Stream);
             } else {
                 self.by_vectors(isa, whole.clone(), Access::Overwrite);
@@ -118,18 +119,24 @@ where
 
     #[inline(always)]
     fn by_vectors<I: Isa>(mut self, isa: I, range: Range<usize>, access: Access) {
-        // Spans of the loop's own length leave no check in it.
-        let (chunks, _) = Chunk::split(LANES, range.len());
-        let (others, last) = self.inputs.split_at_mut(INPUTS - 1);
-        others.iter_mut().for_each(|span| *span = span.slice(range.clone()));
-        self.outputs.iter_mut().for_each(|span| *span = span.slice(range.clone()));
+        // Spans of the loop's own length leave no check in it. `range.len()` or iterators over the
+        // spans would hide that from the compiler.
+        let (len, last) = (range.end - range.start, self.inputs[INPUTS - 1]);
+        for index in 0..OUTPUTS {
+            self.outputs[index] = self.outputs[index].slice(range.clone());
+        }
+        for index in 0..INPUTS - 1 {
+            self.inputs[index] = self.inputs[index].slice(range.clone());
+        }
+        let (chunks, _) = Chunk::split(LANES, len);
         if self.repeats {
-            let last: <T::Work as Real>::X16<I> = last[0].load(isa, Chunk::at(0, LANES));
+            let phase = Chunk::at(range.start % LANES, LANES);
+            let last: <T::Work as Real>::X16<I> = last.load(isa, phase);
             for chunk in chunks {
                 self.step(chunk, last, access);
             }
         } else {
-            let last = last[0].slice(range);
+            let last = last.slice(range);
             for chunk in chunks {
                 self.step(chunk, last.load::<<T::Work as Real>::X16<I>>(isa, chunk), access);
             }

@@ -1,6 +1,8 @@
 //! Both sides of each size at which a call changes its route, in every pair of layouts.
 
-use lanekit::internals::force_cache_bytes;
+use std::num::NonZero;
+
+use lanekit::internals::{force_cache_bytes, force_num_threads, force_sharing};
 
 use super::{Backward, Call, Form, Operation};
 use crate::support::each_backend;
@@ -99,6 +101,25 @@ fn large_outputs_that_exceed_the_caches() {
                 check(call, dtype, [shape, &call.shape_of_b(shape), shape]);
             }
         }
+        force_cache_bytes([0; 3]);
+    });
+}
+
+/// The aligned part of each row starts at another place in the period.
+#[test]
+fn streamed_outputs_of_a_short_period_on_two_threads() {
+    each_backend(|_| {
+        force_cache_bytes([1 << 10, 8 << 10, 64 << 10]);
+        force_num_threads(NonZero::new(2).unwrap());
+        let ((), busy) = force_sharing(|| {
+            for (turn, period) in [1, 2, 4, 8, 16].into_iter().enumerate() {
+                let (whole, part) = ([67, 515], [67, period]);
+                let dtype = Dtype::FLOATS[turn % 4];
+                check(Operation::Div.call(Form::Plain, 1), dtype, [&whole, &part, &whole]);
+            }
+        });
+        assert_eq!(busy, 2);
+        force_num_threads(NonZero::<usize>::MIN);
         force_cache_bytes([0; 3]);
     });
 }
