@@ -3,8 +3,9 @@
 
 use std::array::from_fn;
 
+use super::columns::for_each_vector;
 use super::formula::Formula;
-use super::stage::{Buffers, Direct, Operands, Row};
+use super::stage::{Buffers, Direct, Operands, Row, STAGED};
 use super::upcoming::Upcoming;
 use crate::isa::{Isa, Vector, dispatch};
 use crate::math::Exponential;
@@ -17,8 +18,6 @@ const SCRATCH_PER_LANE: usize = 4;
 pub const FEW: usize = 128;
 /// The rows whose terms are added plainly.
 const BLOCK: usize = 8;
-/// About how many elements pass through the buffers at once, if not all can.
-const STAGED: usize = 4096;
 
 /// How many rows of a gapless output are joined into one, so that it fills whole vectors. Each lane
 /// then has that many maxima and sums, which are combined after their pass. The inputs have no say,
@@ -137,32 +136,6 @@ impl<'a, W: Exponential> State<'a, W> {
     fn finish<F: Formula>(&self, lanes: &Direct<W>, kept: bool) {
         dispatch!(|isa| finish::<F, W, _>(isa, self, *lanes, kept));
     }
-}
-
-/// `for_each_vector!(isa, len, |zero, chunk| body)` is `for_each_chunk!` with sixteen lanes, and
-/// with single registers after those. `zero` has the type of vector. No lane meets another, so that
-/// type changes no bit.
-macro_rules! for_each_vector {
-    ($isa:ident, $len:expr, |$zero:ident, $chunk:ident| $body:expr) => {{
-        let (whole, rest) = $crate::softmax::across::split::<W, I>($len);
-        for $chunk in whole {
-            let $zero = W::X16::<I>::zero($isa);
-            $body
-        }
-        for $chunk in rest.into_iter().flat_map(|rest| rest.pieces(W::Widest::<I>::LANES)) {
-            let $zero = W::Widest::<I>::zero($isa);
-            $body
-        }
-    }};
-}
-
-pub(super) use for_each_vector;
-
-/// Whole vectors, and the rest. That is all, where a vector would take half of the registers.
-#[inline(always)]
-pub fn split<W: Exponential, I: Isa>(len: usize) -> (impl Iterator<Item = Chunk>, Option<Chunk>) {
-    let whole = if 16 / W::Widest::<I>::LANES < 8 { len - len % 16 } else { 0 };
-    (Chunk::split_range(16, 0..whole), (whole < len).then(|| Chunk::at(whole, len - whole)))
 }
 
 #[inline(always)]

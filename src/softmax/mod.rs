@@ -8,6 +8,7 @@
 
 mod across;
 mod along;
+mod columns;
 mod contiguous;
 mod formula;
 mod integers;

@@ -1,7 +1,7 @@
 //! The routes from a plane of lanes to a kernel. Here each row of a matrix is a lane.
 
 use super::formula::Formula;
-use super::stage::{Buffers, Direct, Operands};
+use super::stage::{Buffers, Direct, Operands, STAGED};
 use super::{across, along, integers, long, short};
 use crate::math::Exponential;
 use crate::runtime::{Result, scratch};
@@ -12,8 +12,6 @@ use crate::view::{Axis, blocks};
 const ENOUGH: usize = 8;
 /// The lanes that one sweep across takes. Their scratch stays in L1.
 const STRIP: usize = 1024;
-/// About how many elements are copied before a kernel takes them. They stay in L1.
-const STAGED: usize = 4096;
 /// The lanes that use whole cache lines of a transposed input.
 const LINE_OF_LANES: usize = 16;
 

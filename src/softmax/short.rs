@@ -1,6 +1,6 @@
 //! Many short lanes that lie side by side, with the bits that [`super::along`] gives.
 
-use super::across::for_each_vector;
+use super::columns::for_each_vector;
 use super::formula::Formula;
 use super::stage::{Direct, Operands};
 use super::upcoming::Upcoming;

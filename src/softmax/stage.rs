@@ -8,6 +8,9 @@ use crate::view::{AnyMatrix, AnyMatrixMut, Matrix, MatrixMut, Read, Span, SpanMu
 
 /// The bytes of the buffer for one input. The first also stands in for the output.
 const BUFFER_BYTES: usize = 512 << 10;
+/// About how many elements are copied before a kernel takes them, where it can take a part. They
+/// stay in L1.
+pub const STAGED: usize = 4096;
 
 /// Planes of the same shape. A forward formula has its one input twice. The output is the very view
 /// of an input, or apart from it.
