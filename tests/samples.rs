@@ -81,6 +81,10 @@ fn rust_is_quoted_from_the_library() {
 
 #[test]
 fn no_block_is_in_a_language_that_goes_untested() {
+    let dotnet = fs::read_to_string(in_project("docs/dotnet.md")).unwrap();
+    for sample in samples("csharp") {
+        assert!(dotnet.contains(&sample), "the .NET package's test reads one page only:\n{sample}");
+    }
     for (language, text) in blocks() {
         let known = ["c", "cpp", "csharp", "python", "rust", "sh", "text"].contains(&&*language);
         assert!(known, "{language:?}:\n{text}");
