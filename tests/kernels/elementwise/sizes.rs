@@ -105,20 +105,26 @@ fn large_outputs_that_exceed_the_caches() {
     });
 }
 
-/// The aligned part of each row starts at another place in the period.
+/// The aligned part of each row starts at another place in the period. Threads share the rows of
+/// the first shape, and the columns of the second.
 #[test]
 fn streamed_outputs_of_a_short_period_on_two_threads() {
+    let call = Operation::Div.call(Form::Plain, 1);
     each_backend(|_| {
         force_cache_bytes([1 << 10, 8 << 10, 64 << 10]);
         force_num_threads(NonZero::new(2).unwrap());
-        let ((), busy) = force_sharing(|| {
-            for (turn, period) in [1, 2, 4, 8, 16].into_iter().enumerate() {
-                let (whole, part) = ([67, 515], [67, period]);
-                let dtype = Dtype::FLOATS[turn % 4];
-                check(Operation::Div.call(Form::Plain, 1), dtype, [&whole, &part, &whole]);
+        for whole in [[259, 259], [3, 22_003]] {
+            for period in [1, 2, 4, 8, 16] {
+                for dtype in Dtype::FLOATS {
+                    let tensors =
+                        [(whole, 1), ([whole[0], period], 2), (whole, 3)].map(|(shape, seed)| {
+                            Strided::seeded(dtype, &shape, Arrangement::IMPLICIT, seed)
+                        });
+                    let (_, busy) = force_sharing(|| call.check(tensors.each_ref()));
+                    assert_eq!(busy, 2, "{whole:?} by a period of {period}");
+                }
             }
-        });
-        assert_eq!(busy, 2);
+        }
         force_num_threads(NonZero::<usize>::MIN);
         force_cache_bytes([0; 3]);
     });
