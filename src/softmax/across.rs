@@ -165,7 +165,7 @@ fn add_terms<F: Formula, W: Exponential, I: Isa>(
         .map(|row| SpanMut::from(&mut row[..cols]));
     // Going down a block saves visits to scratch. But where its stores crowd into few sets of L1,
     // that takes twice as long as going row by row.
-    let crowded = F::KEEPS_TERMS && cols % 16 == 0 && is_crowded(lanes.output);
+    let crowded = F::KEEPS_TERMS && cols.is_multiple_of(16) && is_crowded(lanes.output);
     for (index, rows) in blocks(0..lanes.output.rows(), BLOCK).enumerate() {
         let lanes = lanes.row_block(rows);
         if crowded {

@@ -6,7 +6,6 @@ use lanekit::ffi::word2vec::{
     W2vModel, w2v_count_kept, w2v_score_sentence_cbow, w2v_score_sentence_sg, w2v_train_batch_cbow,
     w2v_train_batch_sg,
 };
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::attributes::{attribute, flag, integer};
