@@ -43,8 +43,13 @@ pub fn compute<T: Stored, const OUTPUTS: usize, const INPUTS: usize>(
             *span = input.row(row).slice(0..len);
         }
         let (period, repeats) = (last.row(row), last.cols() != len);
-        let lanes = if repeats { repeated(period) } else { [T::zeroed(); 2 * LANES] };
-        spans.1[INPUTS - 1] = if repeats { Span::from(&lanes[..]) } else { period };
+        let lanes;
+        spans.1[INPUTS - 1] = if repeats {
+            lanes = repeated(period);
+            Span::from(&lanes[..])
+        } else {
+            period
+        };
         Row { operation, outputs: spans.0, inputs: spans.1, repeats }.compute(isa, streamed);
     });
     if streamed {
