@@ -48,7 +48,7 @@ fn agreed_digest((name, results): &Group, backend: &str) -> String {
         force_cache_bytes(caches);
         digest(&results(placement))
     };
-    let cramped = on(1, [1 << 10, 8 << 10, 64 << 10], Placement::End);
+    let cramped = on(1, TINY_CACHES, Placement::End);
     let (shared, busy) = force_sharing(|| on(2, [1 << 20, 64 << 20, 1 << 30], Placement::Start(1)));
     let plain = on(1, [0; 3], Placement::Start(0));
     assert_eq!(cramped, plain, "{name} on {backend}, with tiny caches");

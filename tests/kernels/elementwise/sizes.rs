@@ -5,19 +5,25 @@ use std::num::NonZero;
 use lanekit::internals::{force_cache_bytes, force_num_threads, force_sharing};
 
 use super::{Backward, Call, Form, Operation};
-use crate::support::each_backend;
 use crate::support::tensor::*;
+use crate::support::{TINY_CACHES, each_backend};
 
 const ROWS: [i64; 15] = [1, 2, 3, 4, 7, 8, 15, 16, 17, 31, 32, 33, 255, 256, 257];
 
 /// Checks `call` on seeded tensors of `shapes`, in every pair of layouts.
 #[track_caller]
 fn check(call: Call, dtype: Dtype, shapes: [&[i64]; 3]) {
-    for [from, to] in Arrangement::PAIRS {
-        let tensors = [0, 1, 2]
-            .map(|at| Strided::seeded(dtype, shapes[at], [from, from, to][at], at as u64 + 1));
-        call.check(tensors.each_ref());
+    for layouts in Arrangement::PAIRS {
+        check_in(layouts, call, dtype, shapes);
     }
+}
+
+/// The same in one layout of the inputs and one of the output.
+#[track_caller]
+fn check_in([from, to]: [Arrangement; 2], call: Call, dtype: Dtype, shapes: [&[i64]; 3]) {
+    let tensors =
+        [0, 1, 2].map(|at| Strided::seeded(dtype, shapes[at], [from, from, to][at], at as u64 + 1));
+    call.check(tensors.each_ref());
 }
 
 #[test]
@@ -91,7 +97,7 @@ fn a_vector_along_each_axis_of_a_small_tensor() {
 #[test]
 fn large_outputs_that_exceed_the_caches() {
     each_backend(|_| {
-        force_cache_bytes([1 << 10, 8 << 10, 64 << 10]);
+        force_cache_bytes(TINY_CACHES);
         for (turn, shape) in [[3, 22_001], [257, 257], [259, 255]].iter().enumerate() {
             for (index, (form, axis)) in
                 [(Form::Plain, 0), (Form::Dim, 0), (Form::Dim, 1)].into_iter().enumerate()
@@ -101,7 +107,6 @@ fn large_outputs_that_exceed_the_caches() {
                 check(call, dtype, [shape, &call.shape_of_b(shape), shape]);
             }
         }
-        force_cache_bytes([0; 3]);
     });
 }
 
@@ -111,22 +116,18 @@ fn large_outputs_that_exceed_the_caches() {
 fn streamed_outputs_of_a_short_period_on_two_threads() {
     let call = Operation::Div.call(Form::Plain, 1);
     each_backend(|_| {
-        force_cache_bytes([1 << 10, 8 << 10, 64 << 10]);
+        force_cache_bytes(TINY_CACHES);
         force_num_threads(NonZero::new(2).unwrap());
         for whole in [[259, 259], [3, 22_003]] {
             for period in [1, 2, 4, 8, 16] {
                 for dtype in Dtype::FLOATS {
-                    let tensors =
-                        [(whole, 1), ([whole[0], period], 2), (whole, 3)].map(|(shape, seed)| {
-                            Strided::seeded(dtype, &shape, Arrangement::IMPLICIT, seed)
-                        });
-                    let (_, busy) = force_sharing(|| call.check(tensors.each_ref()));
+                    let shapes = [&whole[..], &[whole[0], period], &whole];
+                    let ((), busy) =
+                        force_sharing(|| check_in([Arrangement::IMPLICIT; 2], call, dtype, shapes));
                     assert_eq!(busy, 2, "{whole:?} by a period of {period}");
                 }
             }
         }
-        force_num_threads(NonZero::<usize>::MIN);
-        force_cache_bytes([0; 3]);
     });
 }
 

@@ -23,7 +23,7 @@ use lanekit::ffi::lanekit::{
     LK_INVALID_ARGUMENT, LK_OK, LkStatus, lk_isa, lk_last_error, lk_take_status,
 };
 use lanekit::ffi::simd::{SimdFalse, SimdGetFastMode, SimdSetFastMode, SimdTrue};
-use lanekit::internals::{force_level, force_num_threads};
+use lanekit::internals::{force_cache_bytes, force_level, force_num_threads};
 pub use options::{check_options_can_grow, default_options};
 pub use pointers::{check_pointers, check_refusal};
 use proptest::test_runner::{Config, RngSeed};
@@ -35,11 +35,16 @@ use crate::common::levels;
 /// The unit roundoff of `f32`.
 pub const U: f64 = 1.0 / (1 << 24) as f64;
 
-/// Takes the process-wide settings for the calling test, and starts it on one thread.
+/// Caches for `force_cache_bytes` that small arrays exceed.
+pub const TINY_CACHES: [usize; 3] = [1 << 10, 8 << 10, 64 << 10];
+
+/// Takes the process-wide settings for the calling test, and starts it on one thread, with the
+/// machine's own caches.
 pub fn lock_settings() -> MutexGuard<'static, ()> {
     static SETTINGS: Mutex<()> = Mutex::new(());
     let guard = SETTINGS.lock().unwrap_or_else(PoisonError::into_inner);
     force_num_threads(NonZero::<usize>::MIN);
+    force_cache_bytes([0; 3]);
     guard
 }
 
