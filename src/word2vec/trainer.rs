@@ -14,7 +14,7 @@ use crate::isa::LINE;
 use crate::runtime::{
     AlignedBuffer, Error, Result, TryGrow, crew, require, require_headroom, try_copy,
 };
-use crate::view::{Matrix, MatrixMut};
+use crate::view::{Matrix, MatrixMut, SpanMut};
 
 /// What training needs besides the words and their vectors.
 pub struct Trainer {
@@ -116,11 +116,31 @@ impl Trainer {
                 let problem = format!("no word is left for epoch {epoch}; each pass starts anew");
                 return Err(corpus::fault(corpus, &problem));
             }
+            require_convergence(model, epoch, options.alpha)?;
             losses.try_push(progress().loss)?;
             tell(true)?;
         }
         Ok(())
     }
+}
+
+/// Sound vectors have elements of a few units, as learning stops where a dot product passes 6.
+/// Steps that overshoot make them grow without bound.
+fn require_convergence(model: Model, epoch: u32, alpha: f32) -> Result<()> {
+    const DIVERGED: f32 = 1000.0;
+    // Without an early exit, the loop over a row is vectorised.
+    let is_small =
+        |row: SpanMut| (0..row.len()).fold(true, |all, at| all & (row.get(at).abs() < DIVERGED));
+    let is_sound = |matrix: MatrixMut| (0..matrix.rows()).all(|row| is_small(matrix.row(row)));
+    let matrices =
+        [Some(model.inputs), model.tree.map(|it| it.outputs), model.noise.map(|it| it.outputs)];
+    require!(
+        matrices.into_iter().flatten().all(is_sound),
+        "alpha",
+        alpha,
+        "be lower, in a new model: the vectors have diverged in epoch {epoch}, counted from 0"
+    );
+    Ok(())
 }
 
 /// Counts the words, and so also finds any fault of the corpus before a weight changes.

@@ -7,7 +7,7 @@ use lanekit::ffi::word2vec::LkWord2VecOptions;
 
 use super::call::{MODES, Mode, Negative, SkipGram};
 use super::owned::{Embedding, defaults};
-use crate::support::{TextFile, each_backend};
+use crate::support::{TextFile, assert_invalid, each_backend, last_error, lock_settings};
 
 const MEANINGS: u32 = 20;
 
@@ -100,5 +100,24 @@ fn shared_negatives_keep_topics_apart_when_items_repeat() {
             }
         }
         assert!(means[1] > means[0] + 0.3, "alpha {alpha}: {means:?}");
+    }
+}
+
+#[test]
+fn a_run_that_diverges_is_refused_with_the_setting_to_lower() {
+    let (corpus, _settings) = (corpus_with_synonyms(300), lock_settings());
+    for (mode, alpha) in MODES.into_iter().flat_map(|mode| [(mode, 100.0), (mode, 1e30)]) {
+        for share_negatives in 0..=u8::from(mode == (SkipGram, Negative)) {
+            let options = LkWord2VecOptions {
+                alpha,
+                share_negatives: share_negatives.into(),
+                ..options(mode)
+            };
+            assert_invalid(
+                Embedding::new(&options, &corpus).train(corpus.ptr()),
+                "it must be lower",
+            );
+            assert!(last_error().contains("`alpha` is 1"), "{}", last_error());
+        }
     }
 }
