@@ -50,8 +50,8 @@ typedef struct LkFfmExamples {
      */
     const float *labels;
     /**
-     * NULL, or each example's weight in the loss, which is finite and at least 0. An example of
-     * weight 0 counts as absent. Only fitting reads them.
+     * NULL, or each example's weight in the loss, which is finite and at least 0. Only their
+     * ratios count, and an example of weight 0 is as if absent. Only fitting reads them.
      */
     const float *weights;
 } LkFfmExamples;
@@ -189,9 +189,10 @@ void lk_ffm_data_free(struct LkFfmData *data);
  * Fits the model afresh to at least one example. `validation` is NULL, or the examples for early
  * stopping. `progress` is NULL, or is called with `context`.
  *
- * A model above `memory_limit` is refused at once, as `LK_INVALID_ARGUMENT`. A response that
- * overflows ends the fit with that status too. With one worker, the same examples and options give
- * the same model on one machine. After a refusal or a cancellation the model is as it was.
+ * A model above `memory_limit` is refused at once, as `LK_INVALID_ARGUMENT`. A fit that diverges
+ * has that status too: a response overflows, or the `loss` of the epoch that is kept is above
+ * 3 ln 2. With one worker, the same examples and options give the same model on one machine. After
+ * a refusal or a cancellation the model is as it was.
  *
  * # Safety
  * The examples are true to `LkFfmExamples`, and nothing else uses `model` meanwhile.
@@ -234,11 +235,13 @@ LkStatus lk_ffm_new(const struct LkFfmOptions *options, struct LkFfm **model);
 void lk_ffm_free(struct LkFfm *model);
 
 /**
- * Writes the probability of label 1 for each example; without `normalize`, values so large that
- * the response overflows can give NaN. An entry whose feature did not occur in fitting, or whose
- * field is greater than any that did, adds nothing. A large batch takes up to
+ * Writes the probability of label 1 for each example. An entry whose feature did not occur in
+ * fitting, or whose field is greater than any that did, adds nothing. A large batch takes up to
  * `lk_get_num_threads` threads, which changes no bit, and many threads may predict with one model
  * at once.
+ *
+ * Without `normalize`, a response may overflow. That is `LK_INVALID_ARGUMENT`, and the message
+ * names the first such example. Each of them gets NaN, and the others their probabilities.
  *
  * # Safety
  * `examples` is true to `LkFfmExamples`, and `probabilities` has room for `examples->count`

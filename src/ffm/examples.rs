@@ -70,7 +70,8 @@ pub struct FfmLabelled<'a> {
     pub examples: FfmExamples<'a>,
     /// Each example's label: 1, or else 0 or -1.
     pub labels: &'a [f32],
-    /// Each example's weight, which is finite and at least 0. `None` is 1 for all.
+    /// Each example's weight, which is finite and at least 0. Only their ratios count. `None` makes
+    /// all equal.
     pub weights: Option<&'a [f32]>,
 }
 
@@ -82,6 +83,11 @@ impl FfmLabelled<'_> {
 
     pub(super) fn weight(&self, example: usize) -> f32 {
         self.weights.map_or(1.0, |weights| weights[example])
+    }
+
+    /// The examples that count. One without weight is as good as absent.
+    pub(super) fn present(&self) -> impl Iterator<Item = usize> {
+        (0..self.examples.count()).filter(|&example| self.weight(example) > 0.0)
     }
 
     /// In a shuffled order every example would miss the cache twice: for its offsets, and then for

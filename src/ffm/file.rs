@@ -1,8 +1,11 @@
 //! A model as a safetensors file.
 //!
 //! Row i of the tensors `linear` (F32, k) and `latent` (F32, k x fields x `latent_dim`) belongs to
-//! `features[i]` (U32, k). The metadata holds the format, its version and the settings. Tensors
-//! pass straight between the file and the model, so neither way needs memory for a second copy.
+//! `features[i]` (U32, k), and `intercept` (F32) is one number. The metadata holds the format, its
+//! version and the settings. Version 1 has no intercept, which is to say 0.
+//!
+//! Tensors pass straight between the file and the model, so neither way needs memory for a second
+//! copy.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -10,7 +13,7 @@ use std::io::{BufReader, ErrorKind, Read, Write};
 use std::path::Path;
 use std::str::FromStr;
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::{bytes_of, bytes_of_mut, cast_slice, cast_slice_mut};
 use safetensors::tensor::{Dtype, Metadata, TensorInfo};
 
 use super::census::Features;
@@ -19,7 +22,7 @@ use super::{FfmOptions, Shape};
 use crate::runtime::{Error, Result, replace_file, require_headroom, require_room, try_zeroed};
 
 const FORMAT: &str = "lanekit-ffm";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// Far above any real header, so that another kind of file is refused at once.
 const MAX_HEADER_BYTES: u64 = 1 << 20;
 /// A model's has three levels. The JSON parser takes stack for each.
@@ -30,8 +33,9 @@ const PARSED_BYTES: usize = 128;
 const _: () = assert!(cfg!(target_endian = "little"), "safetensors are little-endian");
 
 /// The name, type and shape of each tensor.
-fn tensors(features: usize, fields: usize, dim: u32) -> [(&'static str, Dtype, Vec<usize>); 3] {
+fn tensors(features: usize, fields: usize, dim: u32) -> [(&'static str, Dtype, Vec<usize>); 4] {
     [
+        ("intercept", Dtype::F32, vec![]),
         ("features", Dtype::U32, vec![features]),
         ("linear", Dtype::F32, vec![features]),
         ("latent", Dtype::F32, vec![features, fields, dim as usize]),
@@ -80,6 +84,7 @@ pub fn save(path: &Path, options: &FfmOptions, fitted: &Fitted) -> Result<()> {
         let len = header.len().next_multiple_of(8);
         file.write_all(&(len as u64).to_le_bytes())?;
         write!(file, "{header:len$}")?;
+        file.write_all(bytes_of(&weights.intercept))?;
         file.write_all(cast_slice(features.by_row()))?;
         file.write_all(cast_slice(&weights.linear))?;
         weights.vectors(options.latent_dim).try_for_each(|v| file.write_all(cast_slice(v)))
@@ -104,6 +109,7 @@ pub fn load(path: &Path) -> Result<(FfmOptions, Fitted)> {
     let (mut by_row, mut weights) = (try_zeroed::<u32>(count)?, Store::zeroed(count, shape)?);
     for name in header.metadata.offset_keys() {
         match name.as_str() {
+            "intercept" => reader.fill(bytes_of_mut(&mut weights.intercept))?,
             "features" => reader.fill(cast_slice_mut(&mut by_row))?,
             "linear" => reader.fill(cast_slice_mut(&mut weights.linear))?,
             _ => (weights.vectors_mut(options.latent_dim))
@@ -239,7 +245,10 @@ impl Header<'_> {
         let (features, fields) = (extent("features", 0), extent("latent", 1));
         let [features, fields] = [features.unwrap_or(0), fields.unwrap_or(0).max(1)];
         let mut others = self.metadata.tensors();
-        for (name, dtype, shape) in tensors(features, fields, latent_dim) {
+        let without_intercept = self.get::<u32>("format_version")? == 1;
+        for (name, dtype, shape) in
+            tensors(features, fields, latent_dim).into_iter().skip(without_intercept.into())
+        {
             let problem = match others.remove(name) {
                 Some(found) if (found.dtype, &found.shape) == (dtype, &shape) => continue,
                 Some(found) => {

@@ -2,7 +2,8 @@
 //!
 //! With m fields and d latent dimensions, each feature j has a weight w[j] and a row V[j] of m
 //! *blocks* of d floats: the vector that it shows to each field. The kernels also keep sums Q, in
-//! which row f is the sum of x V[j] over the entries of field f.
+//! which row f is the sum of x V[j] over the entries of field f. A whole model adds an intercept to
+//! the kernels' response.
 
 mod census;
 mod examples;
@@ -14,6 +15,7 @@ mod model;
 mod options;
 mod pass;
 mod rows;
+mod start;
 mod store;
 mod trainer;
 mod update;

@@ -8,7 +8,7 @@ use super::census::Census;
 use super::store::Fitted;
 use super::workspace::{KNOWN, Workspace};
 use super::{FfmData, FfmExamples, FfmLabelled, FfmOptions, FfmProgress, file, forward, trainer};
-use crate::runtime::{Error, Result, crew, pool, require};
+use crate::runtime::{Error, Result, crew, explained, pool, require};
 use crate::view::SpanMut;
 
 /// The floats of a forward pass that are worth waking a thread for: about 100 microseconds.
@@ -132,13 +132,15 @@ impl Ffm {
     /// Writes the probability of label 1 for each example. An entry whose feature or field lies
     /// outside what was fitted adds nothing. A large batch takes up to
     /// [`num_threads`](crate::num_threads) threads, which changes no bit.
+    ///
+    /// An example whose response overflows gets NaN, and the first such is named in an error.
     pub fn predict(&self, examples: FfmExamples, probabilities: &mut [f32]) -> Result<()> {
         let Fitted { shape, features, weights, .. } = self.fitted()?;
         examples.validate()?;
         let (count, len) = (examples.count(), probabilities.len());
         require!(len == count, "probabilities.len()", len, "be {count}, one per example");
 
-        let (probabilities, longest) = (SpanMut::from(probabilities), examples.longest());
+        let (results, longest) = (SpanMut::from(&mut *probabilities), examples.longest());
         let per_thread = THREAD_WORK.div_ceil(examples.mean_work(*shape));
         let threads = pool::threads_for(count, per_thread);
         pool::share(threads, count, per_thread, &|batch| {
@@ -147,11 +149,21 @@ impl Ffm {
                     let (entries, row_of) = (examples.entries(example), |id| features.row(id));
                     let (entries, sums) =
                         workspace.prepare(entries, self.options.normalize, row_of);
-                    let response = forward(*shape, entries, weights.view(), sums).expect(KNOWN);
-                    probabilities.set(example, 1.0 / (1.0 + (-response).exp()));
+                    let response = weights.intercept
+                        + forward(*shape, entries, weights.view(), sums).expect(KNOWN);
+                    let probability = 1.0 / (1.0 + (-response).exp());
+                    results.set(example, if response.is_finite() { probability } else { f32::NAN });
                 }
                 Ok(())
             })
+        })?;
+        probabilities.iter().position(|it| it.is_nan()).map_or(Ok(()), |example| {
+            Err(explained(|| {
+                Error::InvalidArgument(format!(
+                    "the response to example {example}, counted from 0, overflows; its values are too \
+                     large for this model"
+                ))
+            }))
         })
     }
 

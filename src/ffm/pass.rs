@@ -3,10 +3,12 @@
 use std::ops::{AddAssign, Range};
 
 use super::census::Features;
+use super::store::StoreMut;
+use super::update::update_intercept;
 use super::workspace::{KNOWN, Workspace};
-use super::{FfmLabelled, FfmOptions, Parameters, Shape, Step, forward, update};
+use super::{FfmLabelled, FfmOptions, Shape, Step, forward, update};
+use crate::isa::float_mode::FloatMode;
 use crate::runtime::{Error, Result};
-use crate::view::Write;
 
 /// A weighted sum of log-losses.
 #[derive(Clone, Copy, Default)]
@@ -25,8 +27,8 @@ impl Loss {
     #[inline]
     fn add(&mut self, data: &FfmLabelled, example: usize, response: f32) -> Result<f32> {
         if !response.is_finite() {
-            return Err(overflow(format_args!(
-                "the response to example {example}, counted from 0,"
+            return Err(diverged(format_args!(
+                "the response to example {example}, counted from 0, overflows"
             )));
         }
         let (sign, weight) = (data.sign(example), f64::from(data.weight(example)));
@@ -44,10 +46,9 @@ impl AddAssign for Loss {
 }
 
 #[cold]
-pub fn overflow(what: impl std::fmt::Display) -> Error {
-    let advice =
-        "`learning_rate` or an example's weight is too large, or a value without `normalize`";
-    Error::InvalidArgument(format!("{what} overflows; {advice}"))
+pub fn diverged(symptom: impl std::fmt::Display) -> Error {
+    let advice = "lower `learning_rate`, or without `normalize` the values";
+    Error::InvalidArgument(format!("{symptom}; {advice}"))
 }
 
 /// Examples, and the weights that they meet.
@@ -55,7 +56,7 @@ pub fn overflow(what: impl std::fmt::Display) -> Error {
 pub struct Pass<'a> {
     pub options: &'a FfmOptions,
     pub shape: Shape,
-    pub weights: Parameters<'a, Write>,
+    pub weights: StoreMut<'a>,
     pub data: FfmLabelled<'a>,
     /// The most entries of one example.
     pub longest: usize,
@@ -63,8 +64,15 @@ pub struct Pass<'a> {
 
 impl Pass<'_> {
     /// Takes a step on each example of `order`, whose features are rows already.
-    pub fn learn(&self, order: &[usize], squares: Parameters<Write>) -> Result<Loss> {
-        let Self { options, shape, weights, ref data, longest } = *self;
+    pub fn learn(&self, order: &[usize], squares: StoreMut) -> Result<Loss> {
+        // The penalty makes idle weights decay, and on many CPUs a subnormal takes 100 times as long.
+        FloatMode::current().with_flushing(true).scope(|| self.step(order, squares))
+    }
+
+    #[inline(never)] // The compiler could otherwise move arithmetic past the change of mode.
+    fn step(&self, order: &[usize], squares: StoreMut) -> Result<Loss> {
+        let Self { options, shape, weights: StoreMut { intercept, parameters }, ref data, longest } =
+            *self;
         let FfmOptions { lambda_linear, lambda_latent, learning_rate, .. } = *options;
         Workspace::with(shape, longest, |workspace| {
             let mut loss = Loss::default();
@@ -76,10 +84,13 @@ impl Pass<'_> {
                 if weight > 0.0 {
                     let entries = data.examples.entries(example);
                     let (entries, sums) = workspace.prepare(entries, options.normalize, Some);
-                    let response = forward(shape, entries, weights.read_only(), sums).expect(KNOWN);
-                    let slope = loss.add(data, example, response)?;
+                    let response =
+                        forward(shape, entries, parameters.read_only(), sums).expect(KNOWN);
+                    let slope = loss.add(data, example, intercept.get(0) + response)?;
                     let step = Step { lambda_linear, lambda_latent, learning_rate, weight, slope };
-                    update(shape, entries, step, sums.read_only(), weights, squares).expect(KNOWN);
+                    update(shape, entries, step, sums.read_only(), parameters, squares.parameters)
+                        .expect(KNOWN);
+                    update_intercept(step, intercept, squares.intercept);
                 }
             }
             Ok(loss)
@@ -88,15 +99,16 @@ impl Pass<'_> {
 
     /// The loss on some examples.
     pub fn evaluate(&self, examples: Range<usize>, features: &Features) -> Result<Loss> {
-        let Self { options, shape, weights, ref data, longest } = *self;
+        let Self { options, shape, weights: StoreMut { intercept, parameters }, ref data, longest } =
+            *self;
         Workspace::with(shape, longest, |workspace| {
             let mut loss = Loss::default();
             for example in examples.filter(|&example| data.weight(example) > 0.0) {
                 let entries = data.examples.entries(example);
                 let (entries, sums) =
                     workspace.prepare(entries, options.normalize, |feature| features.row(feature));
-                let response = forward(shape, entries, weights.read_only(), sums).expect(KNOWN);
-                loss.add(data, example, response)?;
+                let response = forward(shape, entries, parameters.read_only(), sums).expect(KNOWN);
+                loss.add(data, example, intercept.get(0) + response)?;
             }
             Ok(loss)
         })

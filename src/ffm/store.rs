@@ -3,7 +3,7 @@
 use super::census::Features;
 use super::{Parameters, Shape};
 use crate::runtime::{AlignedBuffer, Result};
-use crate::view::Write;
+use crate::view::{SpanMut, Write};
 
 /// What fitting learns.
 pub struct Fitted {
@@ -14,8 +14,9 @@ pub struct Fitted {
     pub epochs: u32,
 }
 
-/// Owned [`Parameters`].
+/// Owned [`Parameters`], and the intercept.
 pub struct Store {
+    pub intercept: f32,
     pub linear: AlignedBuffer,
     pub latent: AlignedBuffer,
     shape: Shape,
@@ -25,7 +26,7 @@ impl Store {
     pub fn zeroed(features: usize, shape: Shape) -> Result<Self> {
         let latent = AlignedBuffer::zeroed(features.saturating_mul(shape.row_len()))?;
         latent.prefer_huge_pages();
-        Ok(Self { linear: AlignedBuffer::zeroed(features)?, latent, shape })
+        Ok(Self { intercept: 0.0, linear: AlignedBuffer::zeroed(features)?, latent, shape })
     }
 
     /// The first `len` floats of each latent vector. The rest is padding, which stays 0.
@@ -41,14 +42,24 @@ impl Store {
     pub fn is_finite(&self) -> bool {
         // Without an early exit, the loop is vectorised.
         let all = |floats: &[f32]| floats.iter().fold(true, |all, x| all & x.is_finite());
-        all(&self.linear) && all(&self.latent)
+        self.intercept.is_finite() && all(&self.linear) && all(&self.latent)
     }
 
     pub fn view(&self) -> Parameters<'_> {
         Parameters { linear: self.linear[..].into(), latent: self.latent[..].into() }
     }
 
-    pub fn view_mut(&mut self) -> Parameters<'_, Write> {
-        Parameters { linear: (&mut self.linear[..]).into(), latent: (&mut self.latent[..]).into() }
+    pub fn view_mut(&mut self) -> StoreMut<'_> {
+        let [linear, latent] = [&mut self.linear, &mut self.latent].map(|it| (&mut it[..]).into());
+        let intercept = std::slice::from_mut(&mut self.intercept).into();
+        StoreMut { intercept, parameters: Parameters { linear, latent } }
     }
+}
+
+/// A [`Store`] that several threads may update without locks.
+#[derive(Clone, Copy)]
+pub struct StoreMut<'a> {
+    /// One float.
+    pub intercept: SpanMut<'a>,
+    pub parameters: Parameters<'a, Write>,
 }

@@ -5,7 +5,8 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::census::Census;
-use super::pass::{Loss, Pass, overflow};
+use super::pass::{Loss, Pass, diverged};
+use super::start::{draw_vectors, log_odds, relative_weights};
 use super::store::{Fitted, Store};
 use super::{FfmExamples, FfmLabelled, FfmOptions};
 use crate::runtime::{Result, crew, try_copy, try_zeroed};
@@ -13,6 +14,10 @@ use crate::view::blocks;
 
 /// The floats that the kernels pass over in one batch, which takes a few milliseconds.
 const BATCH_WORK: usize = 1 << 23;
+
+/// Three times the log-loss of tossing a coin. A model that is so far off on the very examples that
+/// it is being fitted to has diverged.
+const DIVERGED_LOSS: f64 = 3.0 * std::f64::consts::LN_2;
 
 /// How far fitting has come.
 #[derive(Clone, Copy, Debug)]
@@ -60,6 +65,8 @@ pub fn fit(
 ) -> Result<Fitted> {
     let workers = crew::size(options.workers)?;
     let mut census = Census::new(options, validation.is_some())?;
+    let relative = data.weights.map(relative_weights).transpose()?;
+    let data = FfmLabelled { weights: relative.as_deref(), ..data };
     let (offsets, rows) = rows_of_entries(&mut census, data)?;
     let FfmExamples { offsets: all, fields, values, .. } = data.examples;
     let (fields, values) = (&fields[all[0]..], &values[all[0]..]);
@@ -71,7 +78,9 @@ pub fn fit(
     let (mut weights, mut squares) = (store()?, store()?);
     let mut best = options.keeps_best(validation.is_some()).then(store).transpose()?.map(Best::new);
     let mut random = fastrand::Rng::with_seed(options.seed);
-    weights.vectors_mut(options.latent_dim).for_each(|v| v.fill_with(|| 0.5 * random.f32()));
+    weights.intercept = log_odds(&data);
+    draw_vectors(&mut weights, options, &data, &mut random);
+    squares.intercept = 1.0;
     squares.linear.fill(1.0);
     squares.latent.fill(1.0);
     let count = data.examples.count();
@@ -79,6 +88,7 @@ pub fn fit(
     order.iter_mut().zip(0..).for_each(|(slot, example)| *slot = example);
 
     let (start, longest) = (Instant::now(), data.examples.longest());
+    let mut kept_loss = 0.0;
     for epoch in 0..options.epochs {
         let mut tell = |done: usize, loss: Loss, end: Option<Option<f64>>| {
             crew::proceed(observer(&FfmProgress {
@@ -107,27 +117,33 @@ pub fn fit(
         };
         let validation_loss = validation.map(validate).transpose()?;
         tell(count, loss, Some(validation_loss))?;
-        if let (Some(best), Some(loss)) = (&mut best, validation_loss)
-            && best.epochs_since(&weights, epoch + 1, loss) >= options.patience
-        {
+        let since_kept = match (&mut best, validation_loss) {
+            (Some(best), Some(loss)) => best.epochs_since(&weights, epoch + 1, loss),
+            _ => 0,
+        };
+        if since_kept == 0 {
+            kept_loss = loss.mean();
+        } else if since_kept >= options.patience {
             break;
         }
     }
     let (weights, epochs) = best.map_or((weights, options.epochs), |it| (it.weights, it.epochs));
     if !weights.is_finite() {
-        return Err(overflow("a weight of the model"));
+        return Err(diverged("a weight of the model overflows"));
+    } else if kept_loss > DIVERGED_LOSS {
+        return Err(diverged(format_args!("fitting diverges, to a log-loss of {kept_loss:.3e}")));
     }
     Ok(Fitted { shape, features, weights, epochs })
 }
 
 /// The row of each entry's feature, and offsets into those. They start at 0, so a late part of a
-/// large set pays nothing for the entries before it. An example without weight counts as absent.
+/// large set pays nothing for the entries before it.
 fn rows_of_entries(census: &mut Census, data: FfmLabelled) -> Result<(Vec<usize>, Vec<u32>)> {
     let FfmExamples { offsets, fields, features, .. } = data.examples;
     let (first, count, mut own_offsets) = (offsets[0], data.examples.count(), try_copy(offsets)?);
     own_offsets.iter_mut().for_each(|offset| *offset -= first);
     let mut rows = try_zeroed(own_offsets[count])?;
-    for example in (0..count).filter(|&example| data.weight(example) > 0.0) {
+    for example in data.present() {
         for entry in offsets[example]..offsets[example + 1] {
             rows[entry - first] = census
                 .admit(fields[entry], features[entry])
@@ -185,6 +201,7 @@ impl Best {
     /// Takes note of the weights after `epochs` epochs, and returns how long ago the best were.
     fn epochs_since(&mut self, weights: &Store, epochs: u32, loss: f64) -> u32 {
         if loss < self.loss {
+            self.weights.intercept = weights.intercept;
             self.weights.linear.copy_from_slice(&weights.linear);
             self.weights.latent.copy_from_slice(&weights.latent);
             (self.epochs, self.loss) = (epochs, loss);

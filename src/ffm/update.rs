@@ -48,6 +48,15 @@ pub fn update(
     })
 }
 
+/// The step of a weight that every example has with the value 1, and that has no penalty.
+#[inline]
+pub fn update_intercept(step: Step, intercept: SpanMut, squares: SpanMut) {
+    let gradient = step.weight * step.slope;
+    let square = squares.get(0) + gradient * gradient;
+    squares.set(0, square);
+    intercept.set(0, intercept.get(0) - step.learning_rate * gradient / square.sqrt());
+}
+
 #[inline(always)]
 fn update_linear<I: Isa>(
     isa: I,

@@ -20,7 +20,8 @@ public readonly struct FfmExamples
     /// Each example's label: 1, or else 0 or -1. Prediction needs none.
     /// </param>
     /// <param name="weights">
-    /// Each example's weight in the loss, which is finite and at least 0, or none for 1 throughout.
+    /// Each example's weight in the loss, which is finite and at least 0, or none for equal ones.
+    /// Only their ratios count.
     /// </param>
     /// <exception cref="ArgumentException">
     /// The lengths disagree, an offset lies outside the entries, or a field is negative.

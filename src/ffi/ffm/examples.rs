@@ -29,8 +29,8 @@ pub struct LkFfmExamples {
     pub values: *const f32,
     /// Each example's label: 1, or else 0 or -1. Only fitting reads them.
     pub labels: *const f32,
-    /// NULL, or each example's weight in the loss, which is finite and at least 0. An example of
-    /// weight 0 counts as absent. Only fitting reads them.
+    /// NULL, or each example's weight in the loss, which is finite and at least 0. Only their
+    /// ratios count, and an example of weight 0 is as if absent. Only fitting reads them.
     pub weights: *const f32,
 }
 

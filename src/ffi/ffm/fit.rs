@@ -41,9 +41,10 @@ pub type LkFfmProgressFn =
 /// Fits the model afresh to at least one example. `validation` is NULL, or the examples for early
 /// stopping. `progress` is NULL, or is called with `context`.
 ///
-/// A model above `memory_limit` is refused at once, as `LK_INVALID_ARGUMENT`. A response that
-/// overflows ends the fit with that status too. With one worker, the same examples and options give
-/// the same model on one machine. After a refusal or a cancellation the model is as it was.
+/// A model above `memory_limit` is refused at once, as `LK_INVALID_ARGUMENT`. A fit that diverges
+/// has that status too: a response overflows, or the `loss` of the epoch that is kept is above
+/// 3 ln 2. With one worker, the same examples and options give the same model on one machine. After
+/// a refusal or a cancellation the model is as it was.
 ///
 /// # Safety
 /// The examples are true to `LkFfmExamples`, and nothing else uses `model` meanwhile.

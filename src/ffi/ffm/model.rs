@@ -39,11 +39,13 @@ pub unsafe extern "C" fn lk_ffm_free(model: *mut LkFfm) {
     unsafe { destroy(model) }
 }
 
-/// Writes the probability of label 1 for each example; without `normalize`, values so large that
-/// the response overflows can give NaN. An entry whose feature did not occur in fitting, or whose
-/// field is greater than any that did, adds nothing. A large batch takes up to
+/// Writes the probability of label 1 for each example. An entry whose feature did not occur in
+/// fitting, or whose field is greater than any that did, adds nothing. A large batch takes up to
 /// `lk_get_num_threads` threads, which changes no bit, and many threads may predict with one model
 /// at once.
+///
+/// Without `normalize`, a response may overflow. That is `LK_INVALID_ARGUMENT`, and the message
+/// names the first such example. Each of them gets NaN, and the others their probabilities.
 ///
 /// # Safety
 /// `examples` is true to `LkFfmExamples`, and `probabilities` has room for `examples->count`

@@ -69,7 +69,12 @@ impl Classifier {
             labels: null(),
             weights: null(),
         };
-        assert_ok(unsafe { lk_ffm_predict(self.ptr, &examples, &mut probability) });
+        let status = unsafe { lk_ffm_predict(self.ptr, &examples, &mut probability) };
+        if probability.is_nan() {
+            assert!(refusal(status, LK_INVALID_ARGUMENT).contains("overflows"));
+        } else {
+            assert_ok(status);
+        }
         probability
     }
 }
@@ -80,6 +85,7 @@ pub struct Naive {
     pub features: Vec<u32>,
     pub fields: usize,
     dim: usize,
+    intercept: f32,
     linear: Vec<f32>,
     latent: Vec<f32>,
     epochs: u32,
@@ -110,10 +116,13 @@ impl Naive {
             floats.map(|float| float.is_finite().then_some(float)).collect()
         };
         let rate = |key| setting(metadata, key).filter(|rate| (0.0..=f32::MAX).contains(rate));
+        let version =
+            setting::<usize>(metadata, "format_version").filter(|it| (1..=2).contains(it))?;
         let model = Self {
             features: words("features", Dtype::U32, &[count])?,
             fields,
             dim,
+            intercept: if version == 1 { 0.0 } else { floats("intercept", &[])?[0] },
             linear: floats("linear", &[count])?,
             latent: floats("latent", &[count, fields, dim])?,
             epochs: setting(metadata, "epochs_fitted")?,
@@ -128,12 +137,11 @@ impl Naive {
             ),
         };
         let valid = metadata.get("format")? == "lanekit-ffm"
-            && setting::<u32>(metadata, "format_version")? == 1
             && setting::<NonZeroU32>(metadata, "latent_dim")?.get() as usize == dim
             && (1..=1 << 12).contains(&fields)
             && fields * fields * dim.next_multiple_of(4) <= 1 << 24
             && (1..=model.training.0).contains(&model.epochs)
-            && tensors.len() == 3
+            && tensors.len() == 2 + version
             && BTreeSet::from_iter(&model.features).len() == count;
         valid.then_some(model)
     }
@@ -151,7 +159,8 @@ impl Naive {
         let vector =
             |row, field| &self.latent[(row * self.fields + field) * self.dim..][..self.dim];
 
-        let (mut response, mut magnitude) = (0.0, 0.0);
+        let (mut response, mut magnitude) =
+            (f64::from(self.intercept), f64::from(self.intercept.abs()));
         for (i, &(row_i, field_i, x_i)) in entries.iter().enumerate() {
             let linear = f64::from(self.linear[row_i]) * x_i * scale;
             (response, magnitude) = (response + linear, magnitude + linear.abs());

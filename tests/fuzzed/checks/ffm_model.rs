@@ -13,7 +13,7 @@ pub fn check(input: &[u8]) -> Outcome {
     let file = File::new(&bytes);
     let model = Classifier::load(&file);
     let Some(naive) = Naive::parse(&bytes) else {
-        let later = status_of(&model) == LK_UNSUPPORTED && !has_version_1(&bytes);
+        let later = status_of(&model) == LK_UNSUPPORTED && !has_known_version(&bytes);
         let want = if later { LK_UNSUPPORTED } else { LK_MALFORMED_FILE };
         file.assert_refused(status_of(&model), want, Place::Anywhere);
         return Outcome::Refused;
@@ -29,10 +29,10 @@ pub fn check(input: &[u8]) -> Outcome {
     Outcome::Accepted
 }
 
-fn has_version_1(bytes: &[u8]) -> bool {
+fn has_known_version(bytes: &[u8]) -> bool {
     let header = safetensors::SafeTensors::read_metadata(bytes).ok();
     let version = header.and_then(|(_, it)| it.metadata().as_ref()?.get("format_version").cloned());
-    version.is_some_and(|version| version.parse() == Ok(1))
+    version.is_some_and(|version| matches!(version.parse(), Ok(1 | 2)))
 }
 
 /// A file whose lengths and offsets agree, which mutation alone would seldom make.

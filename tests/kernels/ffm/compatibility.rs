@@ -1,16 +1,18 @@
-//! A model that lanekit 0.1.0 saved in format version 1, which every later release must load.
+//! A model in each version of the format, which every later release must load.
 //!
-//! NEVER regenerate `tests/vectors/ffm-model-v1.safetensors` or change what is expected of it: it
-//! stands for the files that users keep. A new version of the format gets a file of its own.
+//! NEVER regenerate `tests/vectors/ffm-model-v*.safetensors` or change what is expected of them: they
+//! stand for the files that users keep. A new version of the format gets a file of its own.
 
 use lanekit::ffi::ffm::LkFfmOptions;
 
+use super::call::Entry;
 use super::examples::Examples;
 use super::owned::{Machine, assert_same_options, defaults};
 use super::reference::{Reference, assert_close};
 use crate::support::each_backend;
 
 const VERSION_1: &[u8] = include_bytes!("../../vectors/ffm-model-v1.safetensors");
+const VERSION_2: &[u8] = include_bytes!("../../vectors/ffm-model-v2.safetensors");
 
 #[test]
 fn a_model_of_version_1_has_its_settings_and_sizes() {
@@ -41,12 +43,36 @@ fn a_model_of_version_1_predicts_what_it_did() {
         (0.421_500_146, vec![(1, 0, 3.0)]),
         (0.288_328_141, vec![(0, 70_000, 1.0), (0, 8, 1.0), (1, 0, 0.5), (3, 3, 1.0)]),
     ];
-    let want = recorded.each_ref().map(|case| case.0);
-    let examples = Examples::new(&recorded.map(|(_, entries)| (0.0, entries)));
-    let exact = Reference::of(VERSION_1).predict(&examples);
+    assert_predicts(VERSION_1, &recorded);
+    assert_predicts(&Machine::load(VERSION_1).saved(), &recorded);
+}
+
+#[track_caller]
+fn assert_predicts(file: &[u8], recorded: &[(f64, Vec<Entry>)]) {
+    let want = Vec::from_iter(recorded.iter().map(|case| case.0));
+    let examples =
+        Examples::new(&Vec::from_iter(recorded.iter().map(|case| (0.0, case.1.clone()))));
+    let exact = Reference::of(file).predict(&examples);
     each_backend(|_| {
-        let got = Machine::load(VERSION_1).predict(&examples);
+        let got = Machine::load(file).predict(&examples);
         assert_close(&got, &want, 1e-6);
         assert_close(&got, &exact, 1e-6);
     });
+}
+
+#[test]
+fn a_model_of_version_2_predicts_what_it_did() {
+    // The last example has only unseen features, and so shows the intercept.
+    let recorded = [
+        (0.549_192_190, vec![(0, 70_000, 1.0), (1, -1, 1.0), (2, 41, 0.5)]),
+        (0.116_935_179, vec![(0, 3, 1.25), (1, 12, 0.5), (2, i32::MIN, 1.0)]),
+        (0.233_636_022, vec![(0, 8, 2.0), (2, 9, -1.0)]),
+    ];
+    assert_predicts(VERSION_2, &recorded);
+    let (machine, want) = (
+        Machine::load(VERSION_2),
+        LkFfmOptions { latent_dim: 3, epochs: 7, learning_rate: 0.4, ..defaults() },
+    );
+    assert_same_options(machine.options(), want);
+    assert_eq!(machine.sizes(), [3, 6, 7]);
 }

@@ -36,6 +36,7 @@ fn the_weights_and_losses_are_those_of_a_float64_trainer() {
             assert_ok(machine.fit_with(examples, None, Some(&listener)));
             let got = Reference::of(&machine.saved());
             assert_eq!(got.weights.dim, latent_dim as i32);
+            assert_close(&[got.intercept], &[want.intercept], tolerance);
             assert_close(&got.weights.linear, &want.weights.linear, tolerance);
             assert_close(&got.weights.latent, &want.weights.latent, tolerance);
             assert_close(
@@ -49,13 +50,34 @@ fn the_weights_and_losses_are_those_of_a_float64_trainer() {
 }
 
 #[test]
-fn fitting_starts_where_ml_net_does() {
-    let weights = Reference::initial(defaults(), &Examples::small()).weights;
-    assert!(weights.linear.iter().all(|w| w.abs() < 1e-20));
-    let fifths = [0, 1, 2, 3, 4]
-        .map(|fifth| weights.latent.iter().filter(|&v| (10.0 * v).floor() == fifth as f32).count());
-    assert_eq!(fifths.iter().sum::<usize>(), weights.latent.len());
-    assert!(fifths.iter().all(|&count| 7 * count > weights.latent.len()), "{fifths:?}");
+fn fitting_starts_at_the_weighted_log_odds_with_vectors_around_0() {
+    let start = Reference::initial(defaults(), &Examples::small().weighted(WEIGHTS));
+    assert_close(&[start.intercept], &[(6.5f64 / 4.25).ln()], 1e-7);
+    let (linear, latent) = (start.weights.linear, start.weights.latent);
+    assert!(linear.iter().all(|w| w.abs() < 1e-20));
+    let radius = latent.iter().fold(0.0, |most, v| v.abs().max(most));
+    let quarters = [-2.0, -1.0, 0.0, 1.0]
+        .map(|quarter| latent.iter().filter(|&v| (2.0 * v / radius).floor() == quarter).count());
+    assert!(quarters.iter().all(|&count| 5 * count > latent.len()), "{quarters:?}");
+}
+
+#[test]
+fn a_label_that_never_occurs_counts_as_half_an_example() {
+    let examples = Examples::new(&vec![(0.0, vec![(0, 0, 1.0)]); 10]);
+    assert_close(&[Reference::initial(defaults(), &examples).intercept], &[0.05f64.ln()], 1e-6);
+}
+
+#[test]
+fn only_the_ratios_of_weights_count() {
+    each_backend(|_| {
+        let saved = |scale: f32| {
+            Machine::fitted(null(), &Examples::small().weighted(WEIGHTS.map(|it| it * scale)))
+                .saved()
+        };
+        for scale in [1000.0, 3.0, 2f32.powi(-140), 2f32.powi(120)] {
+            assert!(saved(scale) == saved(1.0), "{scale}");
+        }
+    });
 }
 
 #[test]

@@ -65,7 +65,8 @@ fn the_sizes_are_those_of_the_latest_fit() {
     assert_eq!(machine.sizes(), [7, 3, 5]);
     assert_ok(machine.fit(&Examples::new(&[(1.0, vec![(1, 4, 1.0)])])));
     assert_eq!(machine.sizes(), [2, 1, 5]);
-    assert_eq!(machine.predict(&Examples::new(&wide)), [0.5; 2]);
+    let without_entries = machine.predict(&Examples::new(&[(0.0, vec![])]))[0];
+    assert_eq!(machine.predict(&Examples::new(&wide)), [without_entries; 2]);
 }
 
 #[test]
@@ -188,6 +189,18 @@ fn an_overflow_is_refused_and_changes_nothing() {
         assert_invalid(machine.fit(&huge), "example 7, counted from 0, overflows");
         assert_invalid(machine.fit_with(&good, Some(&huge), None), "validation");
         assert!(machine.saved() == before);
+    });
+}
+
+#[test]
+fn a_fit_that_diverges_is_refused_with_the_setting_to_lower() {
+    let examples = Examples::new(&super::examples::noisy(1, 100));
+    each_backend(|_| {
+        for learning_rate in [100.0, 1e10, 1e30] {
+            let machine = Machine::new(&LkFfmOptions { learning_rate, ..defaults() });
+            assert_invalid(machine.fit(&examples), "lower `learning_rate`");
+            assert_eq!(machine.sizes(), [0; 3]);
+        }
     });
 }
 

@@ -62,7 +62,7 @@ fn rows_may_come_in_any_order() {
     let (examples, _settings) =
         (Examples::new(&[(0.0, vec![(0, 5, 3.0), (1, 9, -1.0)])]), lock_settings());
     let swapped = edited(|saved| {
-        for Recorded { bytes, .. } in saved.tensors.values_mut() {
+        for Recorded { bytes, .. } in saved.tensors.values_mut().filter(|it| !it.shape.is_empty()) {
             let row = bytes.len() / 2;
             bytes.rotate_left(row);
         }
@@ -89,7 +89,7 @@ fn another_kind_of_file_is_refused() {
         vec![0; 64],
         vec![0xFF; 64],
         with_header(&[("{", "[")]),
-        with_header(&[("[0,8]", "[0,4]")]),
+        with_header(&[("[4,12]", "[4,8]")]),
         edited(|saved| saved.set("format", "pt")),
         edited(|saved| saved.metadata.clear()),
     ];
@@ -103,11 +103,11 @@ fn another_kind_of_file_is_refused() {
 #[test]
 fn a_later_version_is_unsupported_whatever_else_it_changes() {
     let file = edited(|saved| {
-        saved.set("format_version", "2");
+        saved.set("format_version", "3");
         saved.metadata.remove("seed");
         saved.tensors.remove("linear");
     });
-    assert_unloadable(&file, LK_UNSUPPORTED, "version 2");
+    assert_unloadable(&file, LK_UNSUPPORTED, "version 3");
 }
 
 #[test]
@@ -144,6 +144,10 @@ fn bad_tensors_are_refused() {
     }
     let faults: &[Fault<Saved>] = &[
         ("`bias` is unknown", |saved| _ = saved.tensors.insert("bias".into(), zeros(&[1]))),
+        ("`intercept` is missing", |saved| _ = saved.tensors.remove("intercept")),
+        ("`intercept` is unknown", |saved| saved.set("format_version", "1")),
+        ("`intercept` is F32 [1]", |saved| saved.tensor("intercept").shape = vec![1]),
+        ("not finite", |saved| set_last(saved.tensor("intercept"), f32::NAN)),
         ("`features` is missing", |saved| _ = saved.tensors.remove("features")),
         ("`linear` is missing", |saved| _ = saved.tensors.remove("linear")),
         ("`latent` is missing", |saved| _ = saved.tensors.remove("latent")),
@@ -170,9 +174,9 @@ fn a_huge_promise_is_refused_without_the_memory_for_it() {
         let file = TextFile::new(with_header(&[
             ("[2]", &format!("[{k}]")),
             ("[2,2,3]", &format!("[{k},2,3]")),
-            ("[0,8]", &format!("[0,{}]", 4 * k)),
-            ("[8,16]", &format!("[{},{}]", 4 * k, 8 * k)),
-            ("[16,64]", &format!("[{},{}]", 8 * k, 32 * k)),
+            ("[4,12]", &format!("[4,{}]", 4 + 4 * k)),
+            ("[12,20]", &format!("[{},{}]", 4 + 4 * k, 4 + 8 * k)),
+            ("[20,68]", &format!("[{},{}]", 4 + 8 * k, 4 + 32 * k)),
         ]));
         let peak = peak_bytes(|| {
             assert_status(Machine::try_load(file.ptr()).0, LK_MALFORMED_FILE, "truncated")

@@ -8,6 +8,7 @@ mod reference;
 mod saved;
 
 mod compatibility;
+mod defaults;
 mod defects;
 mod files;
 mod fitting;

@@ -2,13 +2,15 @@
 
 use std::ptr::null;
 
-use lanekit::ffi::ffm::LkFfmOptions;
+use lanekit::ffi::ffm::{LkFfmOptions, lk_ffm_predict};
 
 use super::call::random_entries;
 use super::examples::{Examples, rows};
 use super::owned::{Machine, defaults};
+use super::reference::{Reference, assert_close};
 use crate::support::{
-    Array, Placement, assert_same_bits, assert_same_on_any_threads, concurrently, each_backend,
+    Array, Placement, assert_invalid, assert_same_bits, assert_same_on_any_threads, concurrently,
+    each_backend,
 };
 
 #[test]
@@ -55,6 +57,22 @@ fn threads_predict_parts_without_labels_or_weights() {
 }
 
 #[test]
+fn a_response_that_overflows_is_refused_and_the_other_examples_are_predicted() {
+    let mut huge = Examples::small();
+    huge.values.edit(|all| [8, 24].into_iter().for_each(|at| all[at..at + 4].fill(1e30)));
+    each_backend(|_| {
+        let machine =
+            Machine::fitted(&LkFfmOptions { normalize: 0, ..defaults() }, &Examples::small());
+        let (mut want, got) =
+            (machine.predict(&Examples::small()), Array::new([7.0; 8], Placement::End));
+        let status = unsafe { lk_ffm_predict(machine.0, &huge.raw(), got.ptr()) };
+        assert_invalid(status, "the response to example 2, counted from 0, overflows");
+        (want[2], want[6]) = (f32::NAN, f32::NAN);
+        assert_same_bits(&got, &want, "probabilities");
+    });
+}
+
+#[test]
 fn unseen_features_and_fields_add_nothing() {
     let seen = vec![(0, 0, 0.5), (1, 4, 2.0)];
     let training = Examples::new(&[(1.0, seen.clone()), (0.0, vec![(0, 1, 1.0), (1, 3, 1.0)])]);
@@ -62,10 +80,11 @@ fn unseen_features_and_fields_add_nothing() {
         for normalize in [0, 1] {
             let machine = Machine::fitted(&LkFfmOptions { normalize, ..defaults() }, &training);
             let predict = |entries| machine.predict(&Examples::new(&[(0.0, entries)]))[0];
-            assert_eq!(predict(vec![]), 0.5);
-            assert_eq!(predict(vec![(0, 0, 0.0)]), 0.5);
+            let (intercept, bare) = (Reference::of(&machine.saved()).intercept, predict(vec![]));
+            assert_close(&[bare], &[1.0 / (1.0 + (-intercept).exp())], 1e-7);
+            assert_eq!(predict(vec![(0, 0, 0.0)]), bare);
             for unseen in [(1, 2, 3.0), (1, 5, 3.0), (0, -1, 3.0), (2, 0, 3.0), (-1, 0, 3.0)] {
-                assert_eq!(predict(vec![unseen]), 0.5);
+                assert_eq!(predict(vec![unseen]), bare);
                 let (with, without) = (vec![seen[0], unseen, seen[1]], seen.clone());
                 assert_eq!(predict(with), predict(without), "{unseen:?}, normalize {normalize}");
             }

@@ -11,6 +11,8 @@ use crate::support::{Array, Placement};
 
 pub struct Reference {
     pub weights: Weights,
+    pub intercept: f64,
+    intercept_square: f64,
     features: Vec<u32>,
     normalize: bool,
 }
@@ -30,6 +32,11 @@ impl Reference {
             [&linear, &latent].map(|array| Array::new(vec![1.0; array.len()], Placement::End));
         Self {
             weights: Weights { fields, dim, linear, latent, linear_accum, latent_accum },
+            intercept: match &*saved.metadata["format_version"] {
+                "1" => 0.0,
+                _ => saved.array::<f32>("intercept")[0].into(),
+            },
+            intercept_square: 1.0,
             features: saved.array("features"),
             normalize: saved.metadata["normalize"].parse().unwrap(),
         }
@@ -48,12 +55,20 @@ impl Reference {
     /// Takes a step on each example in turn, and returns the epoch's loss.
     pub fn learn(&mut self, options: LkFfmOptions, examples: &Examples) -> f64 {
         let LkFfmOptions { lambda_linear, lambda_latent, learning_rate, .. } = options;
+        let present = Vec::from_iter(
+            (0..examples.count).map(|it| examples.weight(it)).filter(|&it| it > 0.0),
+        );
+        let mean_weight = present.iter().sum::<f32>() / present.len() as f32;
         let learn = |index| {
             let mut example = self.example(examples, index);
             example.latent_sum = stored(&model::latent_sum(&self.weights, &example));
-            let (probability, weight) = (self.probability(&example), examples.weight(index));
+            let (probability, weight) =
+                (self.probability(&example), examples.weight(index) / mean_weight);
             let slope = (probability - f64::from(examples.labels[index])) as f32;
             let step = Step { lambda_linear, lambda_latent, learning_rate, weight, slope };
+            let gradient = f64::from(weight * slope);
+            self.intercept_square += gradient * gradient;
+            self.intercept -= f64::from(learning_rate) * gradient / self.intercept_square.sqrt();
             let it = &mut self.weights;
             [it.linear, it.latent, it.linear_accum, it.latent_accum] =
                 model::update(it, &example, step).map(|values| stored(&values));
@@ -63,7 +78,7 @@ impl Reference {
     }
 
     fn probability(&self, example: &Example) -> f64 {
-        1.0 / (1.0 + (-model::response(&self.weights, example).value).exp())
+        1.0 / (1.0 + (-self.intercept - model::response(&self.weights, example).value).exp())
     }
 
     /// The entries that the model knows, with rows for features.

@@ -39,6 +39,7 @@ fn the_file_has_the_documented_tensors_and_metadata() {
     let tensors = saved.tensors.iter().map(|(name, it)| (name.as_str(), it.dtype, &it.shape[..]));
     let want = [
         ("features", Dtype::U32, &[2][..]),
+        ("intercept", Dtype::F32, &[]),
         ("latent", Dtype::F32, &[2, 5, 3]),
         ("linear", Dtype::F32, &[2]),
     ];
@@ -46,7 +47,7 @@ fn the_file_has_the_documented_tensors_and_metadata() {
     assert_eq!(BTreeSet::from_iter(saved.array("features")), [70, u32::MAX].into());
     let metadata = [
         ("format", "lanekit-ffm"),
-        ("format_version", "1"),
+        ("format_version", "2"),
         ("latent_dim", "3"),
         ("epochs", "6"),
         ("learning_rate", "0.33333334"),
@@ -82,7 +83,8 @@ fn a_model_without_features_comes_back() {
     let machine = Machine::fitted(null(), &Examples::new(&[(1.0, vec![])]));
     let loaded = Machine::load(machine.saved());
     assert_eq!((loaded.sizes(), loaded.sizes()[1]), (machine.sizes(), 0));
-    assert_eq!(loaded.predict(&Examples::small()), [0.5; 8]);
+    let probabilities = loaded.predict(&Examples::small());
+    assert!(probabilities[0] > 0.5 && probabilities == [machine.predict(&Examples::small())[0]; 8]);
 }
 
 #[test]

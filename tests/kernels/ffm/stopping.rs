@@ -22,8 +22,8 @@ fn expected(losses: &[f64], patience: usize) -> [usize; 2] {
     [ran, best(ran)]
 }
 
-fn weight_bits(machine: &Machine) -> [Vec<u32>; 2] {
-    ["linear", "latent"].map(|name| Saved::parse(&machine.saved()).array(name))
+fn weight_bits(machine: &Machine) -> [Vec<u32>; 3] {
+    ["intercept", "linear", "latent"].map(|name| Saved::parse(&machine.saved()).array(name))
 }
 
 #[test]
@@ -62,8 +62,9 @@ fn it_stops_when_its_patience_ends_and_keeps_the_bits_of_the_best_epoch() {
 #[test]
 fn an_equal_loss_is_no_new_lowest() {
     let (unseen, _settings) = (Examples::new(&[(1.0, vec![(0, 99, 1.0)])]), lock_settings());
-    let (machine, losses) =
-        fit(LkFfmOptions { patience: 3, ..overfitting() }, &Examples::small(), &unseen);
+    // Steps this small leave the intercept at the even odds of the examples.
+    let options = LkFfmOptions { patience: 3, learning_rate: 1e-30, ..overfitting() };
+    let (machine, losses) = fit(options, &Examples::small(), &unseen);
     assert_close(&losses, &[2f64.ln(); 4], 1e-7);
     assert_eq!(machine.sizes()[2], 1);
 }
