@@ -108,11 +108,7 @@ fn a_run_that_diverges_is_refused_with_the_setting_to_lower() {
     let (corpus, _settings) = (corpus_with_synonyms(300), lock_settings());
     for (mode, alpha) in MODES.into_iter().flat_map(|mode| [(mode, 100.0), (mode, 1e30)]) {
         for share_negatives in 0..=u8::from(mode == (SkipGram, Negative)) {
-            let options = LkWord2VecOptions {
-                alpha,
-                share_negatives: share_negatives.into(),
-                ..options(mode)
-            };
+            let options = LkWord2VecOptions { alpha, share_negatives, ..options(mode) };
             assert_invalid(
                 Embedding::new(&options, &corpus).train(corpus.ptr()),
                 "it must be lower",
