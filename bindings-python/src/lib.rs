@@ -2,6 +2,7 @@
 
 mod error;
 mod kernels;
+mod shutdown;
 mod tensor;
 mod word2vec;
 

@@ -5,6 +5,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::Object;
+use crate::shutdown::{ShutdownGuard, guarded};
 use crate::tensor::{Dtype, Operand, Output, Tensor, broadcast, call};
 
 /// a / b + out_scale * out, with numpy's broadcasting. Either input may be a number.
@@ -17,7 +18,7 @@ pub fn divide<'py>(
     a: &Object<'py>,
     b: &Object<'py>,
     out: Option<&Object<'py>>,
-    out_scale: f64,
+    #[pyo3(from_py_with = guarded)] out_scale: f64,
 ) -> PyResult<Object<'py>> {
     Operation::Divide.apply(a, b, out, out_scale)
 }
@@ -32,7 +33,7 @@ pub fn multiply<'py>(
     a: &Object<'py>,
     b: &Object<'py>,
     out: Option<&Object<'py>>,
-    out_scale: f64,
+    #[pyo3(from_py_with = guarded)] out_scale: f64,
 ) -> PyResult<Object<'py>> {
     Operation::Multiply.apply(a, b, out, out_scale)
 }
@@ -46,7 +47,7 @@ pub fn add<'py>(
     a: &Object<'py>,
     b: &Object<'py>,
     out: Option<&Object<'py>>,
-    b_scale: f64,
+    #[pyo3(from_py_with = guarded)] b_scale: f64,
 ) -> PyResult<Object<'py>> {
     Operation::Add.apply(a, b, out, b_scale)
 }
@@ -60,7 +61,7 @@ pub fn subtract<'py>(
     a: &Object<'py>,
     b: &Object<'py>,
     out: Option<&Object<'py>>,
-    b_scale: f64,
+    #[pyo3(from_py_with = guarded)] b_scale: f64,
 ) -> PyResult<Object<'py>> {
     Operation::Subtract.apply(a, b, out, b_scale)
 }
@@ -86,6 +87,7 @@ impl Operation {
         out: Option<&Object<'py>>,
         scale: f64,
     ) -> PyResult<Object<'py>> {
+        let _guard = ShutdownGuard::new();
         let (py, a, b) = (a.py(), Operand::new("a", a)?, Operand::new("b", b)?);
         let given = out.map(|out| Output::given("out", out)).transpose()?;
         let dtype = a.dtype().or(b.dtype()).or(given.as_ref().map(|out| out.tensor.dtype()));

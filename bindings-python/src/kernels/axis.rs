@@ -6,6 +6,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
+use crate::shutdown::guarded;
 use crate::tensor::{Axes, Tensor, Tuple};
 
 /// An integer, a tuple of them, or `None`.
@@ -45,9 +46,9 @@ impl FromPyObject<'_, '_> for Axis {
         if object.is_none() {
             Ok(Self::All)
         } else if object.is_instance_of::<PyTuple>() {
-            object.extract().map(Self::Several)
+            guarded(&object).map(Self::Several)
         } else {
-            object.extract().map(Self::One)
+            guarded(&object).map(Self::One)
         }
     }
 }

@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 
 use super::Object;
 use super::arithmetic::Operation;
+use crate::shutdown::ShutdownGuard;
 use crate::tensor::{Axes, Dtype, Operand, Output, Tensor, broadcast, call, call_with};
 
 type Pair<'py> = (Option<Object<'py>>, Option<Object<'py>>);
@@ -26,6 +27,7 @@ pub fn divide_backward<'py>(
     accumulate: bool,
     needs_grad: (bool, bool),
 ) -> PyResult<Pair<'py>> {
+    let _guard = ShutdownGuard::new();
     let py = a.py();
     let (a, b, dc) = (Operand::new("a", a)?, Operand::new("b", b)?, Operand::new("dc", dc)?);
     let needed = [needs_grad.0 && a.dtype().is_some(), needs_grad.1 && b.dtype().is_some()];

@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 
 use super::Object;
 use super::axis::resolve;
+use crate::shutdown::{ShutdownGuard, guarded};
 use crate::tensor::{Axes, Dtype, Extents, Output, Tensor, Tuple, call_with, row_major};
 
 const LAYOUTS: [(&str, LkWeightLayout); 2] =
@@ -73,6 +74,7 @@ impl Linear {
         layout: &str,
         storage: &str,
     ) -> PyResult<Self> {
+        let _guard = ShutdownGuard::new();
         let (layout, storage) =
             (choose("layout", layout, &LAYOUTS)?, choose("storage", storage, &STORAGES)?);
         let activation = activation.unwrap_or("identity");
@@ -124,10 +126,11 @@ impl Linear {
     fn __call__<'py>(
         &self,
         x: &Object<'py>,
-        axis: i64,
+        #[pyo3(from_py_with = guarded)] axis: i64,
         residual: Option<&Object<'py>>,
         out: Option<&Object<'py>>,
     ) -> PyResult<Object<'py>> {
+        let _guard = ShutdownGuard::new();
         let x = Tensor::input("x", x)?;
         let axis = resolve(axis, &x)?;
         let mut shape = Extents::from_slice(x.shape());

@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 
 use super::Object;
 use super::axis::{Axis, axis_error};
+use crate::shutdown::ShutdownGuard;
 use crate::tensor::{Output, Tensor, call};
 
 type Raw = *const LkTensor;
@@ -73,6 +74,7 @@ fn forward<'py>(
     axis: Axis,
     out: Option<&Object<'py>>,
 ) -> PyResult<Object<'py>> {
+    let _guard = ShutdownGuard::new();
     let x = Tensor::input("x", x)?;
     let out = Output::given_or_like(out, &[&x], x.dtype().promoted())?;
     along(axis, [&x], &out.tensor, |[x], out, axis| {
@@ -88,6 +90,7 @@ fn backward<'py>(
     axis: Axis,
     out: Option<&Object<'py>>,
 ) -> PyResult<Object<'py>> {
+    let _guard = ShutdownGuard::new();
     let (y, dy) = (Tensor::input("y", y)?, Tensor::input("dy", dy)?);
     let out = Output::given_or_like(out, &[&y, &dy], y.dtype())?;
     along(axis, [&y, &dy], &out.tensor, |[y, dy], dx, axis| {

@@ -1,0 +1,80 @@
+"""The interpreter exits cleanly while daemon threads are inside calls."""
+
+import pytest
+
+from support import run_python
+
+PROGRAM = """
+import sys, threading, time
+import numpy as np
+import lanekit
+
+class Slow:
+    '''Gives up the GIL in Python code that lanekit calls.'''
+    def __array__(self, dtype=None, copy=None):
+        time.sleep(0.001)
+        return x
+    def __index__(self):
+        time.sleep(0.001)
+        return 0
+
+class Lingering:
+    '''Keeps the interpreter in its shutdown until each thread has asked for the GIL.'''
+    def __del__(self, sleep=time.sleep):
+        sleep(0.3)
+
+def repeat():
+    while True:
+        running.set()
+        {call}
+
+x, running = np.ones((256, 256), np.float32), threading.Event()
+layer = lanekit.Linear(x)
+{setup}
+for _ in range(2):
+    threading.Thread(target=repeat, daemon=True).start()
+running.wait()
+time.sleep(0.2)
+sys.modules["lingering"] = Lingering()
+print("done")
+"""
+
+GENSIM = """
+from gensim.models import Word2Vec
+from gensim.test.utils import datapath
+lanekit.gensim.enable()
+path = datapath("lee_background.cor")
+sentences = [line.split() for line in open(path)]
+model = Word2Vec(sentences, hs=1, epochs=1)
+"""
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "lanekit.softmax(x)",
+        "lanekit.softmax(Slow())",
+        "lanekit.softmax(x, Slow())",
+        "lanekit.softmax_backward(x, Slow())",
+        "lanekit.add(x, Slow())",
+        "lanekit.add(x, x, b_scale=Slow())",
+        "lanekit.divide_backward(x, x[0], Slow())",
+        "lanekit.Linear(x.T)",
+        "layer(Slow())",
+        "layer(x, axis=Slow())",
+    ],
+)
+def test_array_functions(call):
+    assert run_python(PROGRAM.format(setup="", call=call)) == "done"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "model.train(sentences, total_examples=300, epochs=999)",
+        "Word2Vec(corpus_file=path, epochs=999)",
+        "model.score(sentences, 300)",
+    ],
+)
+def test_gensim(call):
+    assert run_python(PROGRAM.format(setup=GENSIM, call=call)) == "done"
