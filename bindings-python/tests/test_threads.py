@@ -50,6 +50,16 @@ def test_threadpoolctl_limits_them(user_api, inside):
     assert lanekit.get_num_threads() == TWO
 
 
+@pytest.mark.parametrize("limit", [-1, -2, 0])
+def test_a_limit_below_one_means_every_cpu(limit):
+    lanekit.set_num_threads(0)
+    every_cpu = lanekit.get_num_threads()
+    lanekit.set_num_threads(1)
+    with threadpool_limits(limits=limit):
+        assert lanekit.get_num_threads() == every_cpu
+    assert lanekit.get_num_threads() == 1
+
+
 @pytest.mark.parametrize(
     "imports",
     ["import lanekit, threadpoolctl", "import threadpoolctl; threadpoolctl.threadpool_info()"],

@@ -16,7 +16,8 @@ class LanekitController(LibController):  # type: ignore[misc]
         return _native.get_num_threads()
 
     def set_num_threads(self, num_threads: int) -> None:
-        _native.set_num_threads(num_threads)
+        # As for OpenBLAS, a limit below 1 means every CPU.
+        _native.set_num_threads(max(num_threads, 0))
 
     def get_version(self) -> str:
         return _native.VERSION
