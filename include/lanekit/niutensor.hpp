@@ -240,6 +240,11 @@ template <class Tensor> void _MultiplyDim(Tensor *a, const Tensor *b, int n, flo
     lanekit::_MultiplyDim(a, b, a, n, alpha);
 }
 
+/** The same, under the name that NiuTensor has for it. */
+template <class Tensor> void _MultiplyDimMe(Tensor *a, const Tensor *b, int n, float alpha = 0) {
+    lanekit::_MultiplyDim(a, b, a, n, alpha);
+}
+
 /** c = a + beta * b, for any shapes with equally many elements. */
 template <class Tensor> void _Sum(const Tensor *a, const Tensor *b, Tensor *c, float beta = 1) {
     xtensor::into("nts_Sum", ::nts_Sum, a, b, c, beta);

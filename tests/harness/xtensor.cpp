@@ -171,6 +171,10 @@ template <class Tensor> struct Tests {
         CHECK(c.holds({6, 20, 64, 192}));
         lanekit::_MultiplyDim(&c.t, &row.t, 1, -3);
         CHECK(c.holds({-6, 20, -64, 192}));
+        lanekit::_MultiplyDimMe(&c.t, &row.t, 0);
+        CHECK(c.holds({-12, 40, -256, 768}));
+        lanekit::_MultiplyDimMe(&c.t, &row.t, 1, -3);
+        CHECK(c.holds({12, 40, 256, 768}));
     }
 
     void sum() {
