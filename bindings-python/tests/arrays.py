@@ -6,6 +6,8 @@ from contextlib import contextmanager
 import ml_dtypes
 import numpy as np
 
+import lanekit
+
 BF16 = ml_dtypes.bfloat16
 FLOATS = [np.float32, np.float64, np.float16, BF16]
 
@@ -22,6 +24,18 @@ LAYOUTS = {
     "reversed": lambda x: np.flip(np.empty(x.shape, x.dtype)),
     "stepped": lambda x: np.empty((*x.shape, 2), x.dtype)[..., 0],
     "window": _in_window,
+}
+
+
+# A call of each kind, which reads `x` and writes `out`. Both are float32 with six columns.
+WRITERS = {
+    "softmax": lambda x, out: lanekit.softmax(x, out=out),
+    "two-axes": lambda x, out: lanekit.log_softmax(x, None, out=out),
+    "backward": lambda x, out: lanekit.softmax_backward(x, x, out=out),
+    "arithmetic": lambda x, out: lanekit.multiply(x, x, out, out_scale=0.5),
+    "da": lambda x, out: lanekit.divide_backward(x, 2, x, out=(out, None), accumulate=True)[0],
+    "db": lambda x, out: lanekit.divide_backward(2, x, x, out=(None, out))[1],
+    "linear": lambda x, out: lanekit.Linear(np.tri(6))(x, residual=x, out=out),
 }
 
 

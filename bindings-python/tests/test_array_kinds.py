@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import lanekit
-from arrays import BF16, FLOATS, LAYOUTS, laid_out, no_copy, sample
+from arrays import BF16, FLOATS, LAYOUTS, WRITERS, laid_out, no_copy, sample
 from producer import Foreign, New, Old, extents
 
 X = sample((4, 6))
@@ -88,8 +88,6 @@ def test_pinned_memory_is_the_cpus():
         ("text", TypeError, "`x` has dtype <U4"),
         (X.astype(np.complex64), TypeError, "`x` has dtype complex64"),
         (X.astype(X.dtype.newbyteorder()), TypeError, "byte order"),
-        (np.zeros(3, "f4,u1")["f0"], ValueError, r"`x` has strides \(5,\)"),
-        (np.zeros(13, np.uint8)[1:].view(np.float32), ValueError, "hpt_softmax: .*multiple of 4"),
         (np.zeros((1,) * 33), ValueError, "hpt_softmax: .*ndim` is 33"),
         (np.broadcast_to(X[0, 0], 2**59), MemoryError, "allocate"),
         (SimpleNamespace(__dlpack__=lambda **_: 3), BufferError, "not an unused capsule"),
@@ -116,6 +114,37 @@ def test_bad_outputs():
         lanekit.softmax(X, out=Old(X.copy(), strides=extents(0, 1)))
 
 
+MASKED = np.ma.masked_less(X, 0)
+
+
+class Lazy:
+    def __array__(self, dtype=None, copy=None):
+        return MASKED
+
+
+@pytest.mark.parametrize("write", WRITERS.values(), ids=WRITERS)
+def test_masked_elements_are_refused(write):
+    out = X.copy()
+    for masked in MASKED, list(MASKED), Lazy():
+        with pytest.raises(ValueError, match="has masked elements"):
+            write(masked, out)
+    with pytest.raises(ValueError, match=r"`out.*` has masked elements"):
+        write(X, np.ma.array(out, mask=MASKED.mask))
+    assert np.array_equal(out, X)
+
+
+def test_masked_weights_and_numbers_are_refused():
+    with pytest.raises(ValueError, match="`weight` has masked elements"):
+        lanekit.Linear(MASKED)
+    with pytest.raises(ValueError, match="`b` has masked elements"):
+        lanekit.add(X, np.ma.masked)
+
+
+@pytest.mark.parametrize("mask", [np.ma.nomask, False])
+def test_a_mask_that_hides_nothing(mask):
+    assert np.array_equal(lanekit.softmax(np.ma.array(X, mask=mask)), lanekit.softmax(X))
+
+
 def test_a_new_bfloat16_array_needs_ml_dtypes(monkeypatch):
     x = New(X.astype(BF16))
     monkeypatch.setitem(sys.modules, "ml_dtypes", None)
@@ -129,6 +158,7 @@ class Tensor(New):
 
     negated = False
     offset = 0
+    version = 0
 
     def is_neg(self):
         return self.negated
@@ -144,6 +174,11 @@ def pytorch(monkeypatch):
         array = np.empty(shape, dtype)
         return Tensor(np.ndarray(shape, dtype, array, strides=np.multiply(strides, array.itemsize)))
 
+    def increment_version(tensor):
+        tensor.version += 1
+
+    graph = SimpleNamespace(increment_version=increment_version)
+    monkeypatch.setitem(sys.modules, "torch.autograd.graph", graph)
     torch = SimpleNamespace(Tensor=Tensor, empty_strided=empty_strided, bfloat16=BF16)
     monkeypatch.setitem(sys.modules, "torch", torch)
 
@@ -151,7 +186,18 @@ def pytorch(monkeypatch):
 def test_a_tensor_of_pytorchs_gives_one(pytorch):
     x = X.astype(BF16).T
     assert np.array_equal(lanekit.add(x, Tensor(x)).array, x + x)
+    assert lanekit.add(x, Tensor(x)).version == 0
     assert isinstance(lanekit.add(x, New(x)), np.ndarray)
+
+
+@pytest.mark.parametrize("write", WRITERS.values(), ids=WRITERS)
+def test_a_write_to_a_tensor_raises_its_version(pytorch, write):
+    x, out = Tensor(X), Tensor(X.copy())
+    write(x, out)
+    assert (x.version, out.version) == (0, 1)
+    with pytest.raises(ValueError, match="shape"):
+        write(Tensor(X[:3]), out)
+    assert out.version == 1
 
 
 def test_a_view_of_a_tensor_without_storage_is_refused(pytorch):

@@ -105,10 +105,3 @@ def test_a_refusal_leaves_out_alone():
         with pytest.raises(error, match=text):
             lanekit.divide_backward(*inputs, out=out)
         assert np.all(da == 1) and np.all(db == 1)
-
-
-def test_a_misaligned_input_is_refused_before_out_is_zeroed():
-    out, dc = np.full(3, 7, "f"), np.frombuffer(bytes(13), "f", offset=1)
-    with pytest.raises(ValueError, match="misaligned"):
-        lanekit.divide_backward(dc, np.ones(3, "f"), 1, out=(out, None))
-    assert (out == 7).all()

@@ -115,7 +115,7 @@ impl Operation {
         } else {
             self.run([&a, &b, &out.tensor], scale as f32)?;
         }
-        Ok(out.object)
+        out.finish()
     }
 
     /// Writes the last of three tensors of one shape.

@@ -40,19 +40,20 @@ pub fn divide_backward<'py>(
         PyTypeError::new_err("`out` must be a tuple (da, db), each an array or None")
     })?;
     let da = Gradient::new("out[0]", out_a, needed[0], &[&a, &b, &dc], accumulate)?;
-    let db = Gradient::new("out[1]", out_b, needed[1], &[&b, &a, &dc], accumulate)?;
+    let mut db = Gradient::new("out[1]", out_b, needed[1], &[&b, &a, &dc], accumulate)?;
+    if let (Some(da), Some(db)) = (&da, &mut db) {
+        db.output.share_copy_with(&da.output);
+    }
     let targets = [&da, &db].map(|gradient| gradient.as_ref().map(|it| &it.output.tensor));
 
     // Every refusal must come before the first write, so the library judges the types now.
     let empty = [Some(&a), Some(&b), Some(&dc), targets[0], targets[1]];
     add_unsummed(empty.map(|tensor| tensor.map(Tensor::emptied)).each_ref().map(Option::as_ref))?;
-    for tensor in empty.into_iter().flatten() {
-        let fault = match tensor.ndim() {
-            ndim @ 33.. => format!("has {ndim} axes; it may have at most 32"),
-            _ if tensor.count() > 0 && !tensor.is_aligned() => "is misaligned for its type".into(),
-            _ => continue,
-        };
-        return Err(PyValueError::new_err(format!("`{}` {fault}", tensor.name())));
+    if let Some(tensor) = empty.into_iter().flatten().find(|tensor| tensor.ndim() > 32) {
+        let (name, ndim) = (tensor.name(), tensor.ndim());
+        return Err(PyValueError::new_err(format!(
+            "`{name}` has {ndim} axes; it may have at most 32"
+        )));
     }
 
     let apart = |input: Tensor<'py>| {
@@ -67,7 +68,8 @@ pub fn divide_backward<'py>(
     if dc.count() > 0 {
         add_gradients(&a, &b, &dc, targets)?;
     }
-    Ok((da.map(|it| it.output.object), db.map(|it| it.output.object)))
+    let [da, db] = [da, db].map(|gradient| gradient.map(|it| it.output.finish()).transpose());
+    Ok((da?, db?))
 }
 
 struct Gradient<'py> {

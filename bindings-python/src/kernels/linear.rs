@@ -155,7 +155,7 @@ impl Linear {
         let residual = residual.map(|it| it.with_first(&others).read_as(matrix)).transpose()?;
         let y = out.tensor.with_first(&others);
         y.write_as(matrix, |y| self.forward(&x, residual.as_ref(), y))?;
-        Ok(out.object)
+        out.finish()
     }
 
     /// The bytes of the packed weights, the bias and the parameters.

@@ -81,7 +81,7 @@ fn forward<'py>(
         // SAFETY: `call` gives valid descriptors.
         call([x, out], |[x, out]| unsafe { kernel(x, out, axis) })
     })?;
-    Ok(out.object)
+    out.finish()
 }
 
 fn backward<'py>(
@@ -97,7 +97,7 @@ fn backward<'py>(
         // SAFETY: `call` gives valid descriptors.
         call([y, dy, dx], |[y, dy, dx]| unsafe { kernel(y, dy, dx, axis) })
     })?;
-    Ok(out.object)
+    out.finish()
 }
 
 /// Runs `kernel` along the one axis that it takes. Several are fused into one first.

@@ -8,6 +8,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFloat, PyInt, PyTuple};
 use pyo3::{ffi, intern};
 
+use super::alignment::Misaligned;
+use super::masks::require_unmasked;
 use super::{Dtype, Extents, Tensor};
 
 impl<'py> Tensor<'py> {
@@ -17,12 +19,13 @@ impl<'py> Tensor<'py> {
             return Self::from_numpy(name, array);
         }
         match Self::from_dlpack(name, object)? {
-            Some(tensor) => Ok(tensor),
+            Some(tensor) => tensor.aligned(),
             None => {
-                let array = object.py().import("numpy")?.call_method1("asarray", (object,))?;
+                let array = object.py().import("numpy")?.call_method1("asanyarray", (object,))?;
                 if array.getattr("dtype")?.eq("object")? {
                     return Err(wrong_type(name, object, "be an array of numbers"));
                 }
+                require_unmasked(name, object)?;
                 Self::from_numpy(name, array.cast()?)
             }
         }
@@ -88,14 +91,18 @@ fn is_number(object: &Bound<PyAny>) -> bool {
 
 /// The array that a call writes and returns.
 pub struct Output<'py> {
-    pub object: Bound<'py, PyAny>,
+    object: Bound<'py, PyAny>,
     pub tensor: Tensor<'py>,
+    /// The caller's array, if `tensor` is an aligned copy of it.
+    misaligned: Option<Misaligned<'py>>,
+    /// Whether it is a PyTorch tensor of the caller's, which autograd may have saved.
+    tracked: bool,
 }
 
 impl<'py> Output<'py> {
     /// The caller's array. As in numpy, it may come in a tuple of one.
     pub fn given(name: &'static str, object: &Bound<'py, PyAny>) -> PyResult<Self> {
-        let tensor = if let Ok(array) = object.cast() {
+        let mut tensor = if let Ok(array) = object.cast() {
             Tensor::from_numpy(name, array)?
         } else if let Ok(tuple) = object.cast::<PyTuple>()
             && let Ok((only,)) = tuple.extract::<(Bound<PyAny>,)>()
@@ -115,7 +122,8 @@ impl<'py> Output<'py> {
             let text = format!("`{name}` has a stride of 0; its elements must be distinct");
             return Err(PyValueError::new_err(text));
         }
-        Ok(Self { object: object.clone(), tensor })
+        let misaligned = Misaligned::of(object, &mut tensor)?;
+        Ok(Self { object: object.clone(), tracked: tensor.from_pytorch, tensor, misaligned })
     }
 
     /// A new array whose elements are not set: PyTorch's if one of `inputs` is, and else numpy's.
@@ -132,7 +140,7 @@ impl<'py> Output<'py> {
             options.set_item(intern!(py, "device"), intern!(py, "cpu"))?;
             let layout = (shape, &strides[..]);
             let object = torch.call_method(intern!(py, "empty_strided"), layout, Some(&options))?;
-            return Self::given("out", &object);
+            return Ok(Self { tracked: false, ..Self::given("out", &object)? });
         }
         let tensor = Tensor::allocate(py, "out", dtype, shape, strides)?;
         let object = match dtype {
@@ -141,7 +149,7 @@ impl<'py> Output<'py> {
             }
             _ => tensor.owner.clone(),
         };
-        Ok(Self { object, tensor })
+        Ok(Self { object, tensor, misaligned: None, tracked: false })
     }
 
     /// `out` if there is one, and else a new array with the shape and order of the first input.
@@ -154,6 +162,29 @@ impl<'py> Output<'py> {
             Some(out) => Self::given("out", out),
             None => Self::new(inputs, dtype, &inputs[0].shape, inputs[0].dense_strides()),
         }
+    }
+
+    /// If both are the same misaligned view, makes them write to one copy of it.
+    pub fn share_copy_with(&mut self, other: &Self) {
+        if let (Some(own), Some(others)) = (&self.misaligned, &other.misaligned)
+            && own.is_same_view(others)
+        {
+            self.tensor = Tensor { name: self.tensor.name, ..other.tensor.clone() };
+        }
+    }
+
+    /// The array to return, once the call has written `tensor`.
+    #[inline]
+    pub fn finish(self) -> PyResult<Bound<'py, PyAny>> {
+        let py = self.object.py();
+        if let Some(misaligned) = &self.misaligned {
+            misaligned.write_back(&self.tensor)?;
+        }
+        if self.tracked {
+            let graph = py.import(intern!(py, "torch.autograd.graph"))?;
+            graph.call_method1(intern!(py, "increment_version"), (&self.object,))?;
+        }
+        Ok(self.object)
     }
 }
 

@@ -1,10 +1,12 @@
 //! Python's arrays as strided views that the library can take.
 
+mod alignment;
 mod arguments;
 mod call;
 mod dlpack;
 mod dtype;
 mod layout;
+mod masks;
 mod ndarray;
 mod staging;
 

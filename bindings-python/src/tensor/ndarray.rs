@@ -1,29 +1,32 @@
 //! numpy arrays through its C API. That is several times faster than its DLPack, which also has no
 //! bfloat16 and, before numpy 2.1, no read-only arrays.
 
-use std::ffi::c_int;
+use std::ffi::{c_int, c_void};
 use std::ptr;
 
 use numpy::npyffi::{self, NPY_ARRAY_WRITEABLE, NpyTypes, npy_intp};
 use numpy::{PY_ARRAY_API, PyUntypedArray, PyUntypedArrayMethods};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use smallvec::SmallVec;
 
-use super::{Dtype, Extents, Tensor, Tuple};
+use super::masks::require_unmasked;
+use super::{Dtype, Extents, Tensor};
 
 impl<'py> Tensor<'py> {
+    /// A view of the array, or of a copy if its elements are misaligned.
     pub(super) fn from_numpy(
         name: &'static str,
         array: &Bound<'py, PyUntypedArray>,
     ) -> PyResult<Self> {
         let dtype = Dtype::from_numpy(name, &array.dtype())?;
+        if !array.is_exact_instance_of::<PyUntypedArray>() {
+            require_unmasked(name, array)?;
+        }
         let shift = dtype.size().ilog2();
         let (mut shape, mut strides) = (Extents::new(), Extents::new());
+        let mut whole_strides = true;
         for (&extent, &bytes) in array.shape().iter().zip(array.strides()) {
-            if extent > 1 && bytes.trailing_zeros() < shift {
-                return Err(uneven_strides(name, array, dtype));
-            }
+            whole_strides &= extent <= 1 || bytes.trailing_zeros() >= shift;
             shape.push(extent as i64);
             strides.push(bytes as i64 >> shift);
         }
@@ -31,7 +34,8 @@ impl<'py> Tensor<'py> {
         let fields = unsafe { &*npyffi::_PyArray_GET_ITEM_DATA(array.as_array_ptr()) };
         let (data, writable) = (fields.data.cast(), fields.flags & NPY_ARRAY_WRITEABLE != 0);
         let owner = array.clone().into_any();
-        Ok(Self { name, owner, data, dtype, shape, strides, writable, from_pytorch: false })
+        let view = Self { name, owner, data, dtype, shape, strides, writable, from_pytorch: false };
+        if whole_strides && view.is_aligned() { Ok(view) } else { view.copy_of(array) }
     }
 
     /// A view of a new numpy array, whose elements are not set. `strides` leave no gaps.
@@ -53,9 +57,7 @@ impl<'py> Tensor<'py> {
             from_pytorch: false,
         };
         let array = tensor.as_numpy()?;
-        // SAFETY: as above.
-        tensor.data =
-            unsafe { (*npyffi::_PyArray_GET_ITEM_DATA(array.as_array_ptr())).data.cast() };
+        tensor.data = address(&array);
         tensor.owner = array.into_any();
         Ok(tensor)
     }
@@ -72,7 +74,7 @@ impl<'py> Tensor<'py> {
     }
 
     /// An array that borrows this view's memory, or has its own if `data` is null.
-    fn as_numpy(&self) -> PyResult<Bound<'py, PyUntypedArray>> {
+    pub(super) fn as_numpy(&self) -> PyResult<Bound<'py, PyUntypedArray>> {
         let scaled = |values: &[i64], factor: i64| -> SmallVec<[npy_intp; 5]> {
             values.iter().map(|value| value.wrapping_mul(factor) as npy_intp).collect()
         };
@@ -97,11 +99,8 @@ impl<'py> Tensor<'py> {
     }
 }
 
-#[cold]
-fn uneven_strides(name: &str, array: &Bound<PyUntypedArray>, dtype: Dtype) -> PyErr {
-    let strides: Extents = array.strides().iter().map(|&bytes| bytes as i64).collect();
-    let (strides, size) = (Tuple(&strides), dtype.size());
-    PyValueError::new_err(format!(
-        "`{name}` has strides {strides}; they must be multiples of its element's {size} bytes"
-    ))
+/// Where the element lies whose indices are all 0.
+pub(super) fn address(array: &Bound<PyUntypedArray>) -> *mut c_void {
+    // SAFETY: the array is alive, and this thread holds the GIL.
+    unsafe { (*npyffi::_PyArray_GET_ITEM_DATA(array.as_array_ptr())).data.cast() }
 }

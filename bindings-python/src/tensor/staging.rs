@@ -42,10 +42,10 @@ impl<'py> Tensor<'py> {
         copy.assign(self).map(|()| copy)
     }
 
-    /// The values as row-major, aligned float32; a copy unless they are that already.
+    /// The values as row-major float32; a copy unless they are that already.
     pub fn into_dense_f32(self) -> PyResult<Self> {
         let strides = row_major(&self.shape);
-        if self.dtype == Dtype::F32 && self.strides == strides && self.is_aligned() {
+        if self.dtype == Dtype::F32 && self.strides == strides {
             return Ok(self);
         }
         let floats = Self::allocate(self.py(), self.name, Dtype::F32, &self.shape, strides)?;
@@ -63,8 +63,8 @@ impl<'py> Tensor<'py> {
         upper_halves.assign(&self).map(|()| floats)
     }
 
-    pub fn is_aligned(&self) -> bool {
-        self.data.addr().is_multiple_of(self.dtype.size() as usize)
+    pub(super) fn is_aligned(&self) -> bool {
+        self.data.addr().trailing_zeros() >= self.dtype.size().ilog2()
     }
 
     /// The `view` of this input, or else that of a row-major copy, which must have one.
