@@ -60,8 +60,8 @@ pub use word2vec::{
 #[cfg(feature = "bindings")]
 #[doc(hidden)]
 pub mod bindings {
-    pub use crate::runtime::text::{Spaces, TextFile, without_mark};
-    pub use crate::word2vec::{Lexicon, Numbers, Sentences, for_each_batch};
+    pub use crate::isa::bytes_at_most;
+    pub use crate::word2vec::{Lexicon, Numbers};
 }
 
 /// Unstable hooks for this project's tests and benchmarks.

@@ -35,6 +35,9 @@ SETTINGS = {
     "sum": {"cbow_mean": 0},
     "whole-windows": {"shrink_windows": False},
     "no-subsampling": {"sample": 0},
+    "sample-none": {"sample": None},
+    "sample-none-hs": {"sample": None, **HS},
+    "float-window": {"window": 2.5},
     "no-sampling-at-all": {"sample": 0, **HS},
     "odd-size": {"vector_size": 37, "window": 1},
 }

@@ -1,5 +1,7 @@
 """Training from a `corpus_file`."""
 
+import os
+
 import numpy as np
 import pytest
 from gensim.models import Word2Vec, word2vec
@@ -13,6 +15,7 @@ from support import (
     assert_same,
     both,
     only_lanekit,
+    stock_gensim,
     untrained,
     write,
 )
@@ -115,7 +118,7 @@ def test_files_as_people_save_them(text, tmp_path):
     assert not np.array_equal(model.wv["слово"], untrained(sentences, min_count=1).wv["слово"])
 
 
-def test_keys_that_no_file_can_hold(lee):
+def test_keys_with_a_nul_match_no_other_word(lee):
     def model_with(*keys):
         return train_file(untrained([[*keys] * 5000, *LEE]), lee)
 
@@ -136,10 +139,53 @@ def test_a_path_object_and_an_empty_file(tmp_path):
 
 
 @pytest.mark.parametrize("workers", WORKERS)
-def test_a_file_that_is_not_utf8(workers, tmp_path):
-    (tmp_path / "latin1").write_bytes(b"the of\n" * 999 + "café\n".encode("latin1"))
-    with pytest.raises(ValueError, match="latin1, line 1000: the text is not UTF-8"):
-        train_file(untrained(workers=workers), str(tmp_path / "latin1"))
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_file_in_utf16(workers, encoding, tmp_path):
+    (tmp_path / "wide").write_text("\ufeff" + CLEAN, encoding)
+    with pytest.raises(ValueError, match="wide: the text is UTF-16"):
+        train_file(untrained(workers=workers), str(tmp_path / "wide"))
+
+
+LONG = "x" * 200_000
+ODD = {
+    "cr-in-a-line": CLEAN.replace(" the ", " the\r"),
+    "only-cr": CLEAN[:40_000].replace("\n", "\r"),
+    "nul": CLEAN.replace(" of ", " o\0f \0 "),
+    "long-words": CLEAN.replace("café", LONG, 6).replace("слово", LONG + "y", 2),
+    "controls": CLEAN.replace(" a ", "\va\f").replace(" in ", " \x01in "),
+    "wide-spaces": CLEAN.replace(" to ", " to\xa0").replace(" is ", " is\u2028"),
+    "mark-within-a-line": CLEAN.replace(" and ", " \ufeffand ", 4),
+}
+
+
+@pytest.mark.parametrize("text", ODD.values(), ids=ODD)
+def test_odd_text_follows_gensim(text, tmp_path):
+    (path := tmp_path / "odd").write_bytes(text.encode())
+    ours, stock = both(lambda: Word2Vec(corpus_file=str(path), workers=1, epochs=2))
+    assert ours.wv.index_to_key == stock.wv.index_to_key
+    assert_follows(ours, stock)
+
+
+@pytest.mark.parametrize("workers", WORKERS)
+@pytest.mark.parametrize("space", [" ", "\r", "\n"])
+def test_shares_do_not_cut_a_long_word(workers, space, tmp_path):
+    words = ["a\0", LONG, "b", LONG + "y", "c"]
+    (tmp_path / "long").write_bytes(space.join(words).encode())
+    model = untrained([words], min_count=1, sample=0, workers=workers)
+    with only_lanekit():
+        assert model.train(corpus_file=str(tmp_path / "long"), total_words=5, epochs=1) == (5, 5)
+
+
+def test_bytes_that_are_not_utf8(tmp_path):
+    (path := tmp_path / "latin1").write_bytes(CLEAN.encode("latin1", "ignore"))
+    assert_follows(*both(lambda: train_file(untrained(), str(path))))
+
+
+def test_a_path_of_bytes(lee):
+    path = os.fsencode(lee) + b"\xe9"
+    os.link(lee, path)
+    assert_follows(*both(lambda: train_file(untrained(), path)))
+    assert_same(*(Word2Vec(corpus_file=name, workers=1, epochs=1) for name in (path, lee)))
 
 
 def test_a_file_that_vanishes(lee, tmp_path, monkeypatch):
@@ -154,9 +200,28 @@ def test_a_file_that_vanishes(lee, tmp_path, monkeypatch):
     monkeypatch.undo()
 
 
-def test_a_word_that_gensim_knows_only_with_its_byte_order_mark(tmp_path):
-    def vectors(mark):
-        (path := tmp_path / "corpus").write_text(f"{mark}zebu {CLEAN}", "utf-8")
-        return Word2Vec(corpus_file=str(path), min_count=1, workers=1, epochs=1).wv.vectors
+MARKED = {
+    "first-word": "\ufeff" + CLEAN,
+    "before-a-space": "\ufeff " + CLEAN,
+    "own-line": "\ufeff\n" + CLEAN,
+    "joined-files": "\ufeff" + CLEAN.replace("\n", "\n\ufeff", 9),
+}
 
-    assert np.array_equal(vectors("\ufeff"), vectors(""))
+
+@pytest.mark.parametrize("text", MARKED.values(), ids=MARKED)
+def test_a_byte_order_mark_stays_out_of_the_vocabulary(text, tmp_path):
+    def model_from(text):
+        (path := tmp_path / "corpus").write_text(text, "utf-8")
+        return Word2Vec(corpus_file=str(path), min_count=1, workers=1, epochs=1)
+
+    marked = model_from(text)
+    with stock_gensim():
+        clean = model_from(CLEAN)
+    assert marked.wv.index_to_key == clean.wv.index_to_key
+    assert_follows(marked, clean)
+
+
+def test_a_vocabulary_that_has_the_marked_words(tmp_path):
+    (path := tmp_path / "corpus").write_text(MARKED["joined-files"], "utf-8")
+    sentences = [line.split() for line in MARKED["joined-files"].splitlines()]
+    assert_follows(*both(lambda: train_file(untrained(sentences, min_count=1), str(path))))

@@ -43,9 +43,9 @@ def test_long_calls_release_it(call, tmp_path):
     trainer, scorer = Trainer(model, paths_of(model)), Scorer(model, paths_of(model))
     file = FileEpoch(model, trainer)
     work = {
-        "batch": lambda: trainer.train_batch(LEE, 0.025, False),
-        "file": lambda: file.train_share(path, 0, None, LEE_WORDS, False),
-        "score": lambda: scorer.score(SENTENCE),
+        "batch": lambda: trainer.train_batch(True, LEE, 0.025, False),
+        "file": lambda: file.train_share(True, (path, 0), 0, (None, LEE_WORDS), False),
+        "score": lambda: scorer.score(True, SENTENCE),
     }[call]
     turns = []
     with other_thread(lambda: turns.append(1)):
@@ -62,7 +62,7 @@ def test_a_batch_keeps_it_until_all_draws_are_made():
     trainer = Trainer(model, None)
     with other_thread(lambda: seen.add(position())):
         seen.clear()
-        trainer.train_batch(LEE, 0.025, False)
+        trainer.train_batch(True, LEE, 0.025, False)
         assert seen == {position()}
 
 

@@ -1,14 +1,16 @@
 """Training from sentences in memory."""
 
 import gc
+import logging
 import sys
 import threading
 import weakref
 
 import numpy as np
 import pytest
-from gensim.models import Word2Vec, word2vec
+from gensim.models import Word2Vec
 
+import lanekit
 from lanekit.gensim._paths import paths_of
 from support import (
     HS,
@@ -23,6 +25,7 @@ from support import (
     train,
     trained,
     untrained,
+    write,
 )
 
 MORE = [[word.upper() if len(word) == 4 else word for word in words] for words in LEE[:100]]
@@ -31,6 +34,14 @@ MORE = [[word.upper() if len(word) == 4 else word for word in words] for words i
 @pytest.mark.parametrize("settings", SETTINGS.values(), ids=SETTINGS)
 def test_follows_gensim(settings):
     assert_follows(*both(lambda: trained(**settings)))
+
+
+def test_each_training_logs_one_line(caplog):
+    with caplog.at_level(logging.INFO, "lanekit"):
+        both(lambda: trained(LEE[:20], epochs=3))
+    line = f"training with lanekit {lanekit.__version__}, on its {lanekit.isa()} kernels"
+    ours = [record for record in caplog.record_tuples if record[0].startswith("lanekit")]
+    assert ours == [("lanekit.gensim", logging.INFO, line)]
 
 
 def test_counts_are_gensims():
@@ -82,7 +93,36 @@ def flip_one_code(model):
     model.wv.set_vecattr(7, "code", 1 - model.wv.get_vecattr(7, "code"))
 
 
-@pytest.mark.parametrize("change", [grow, reset, rebuild_tree, flip_one_code])
+def write_into_a_code(model):
+    model.wv.get_vecattr("the", "code")[:] ^= 1
+
+
+def write_into_a_point(model):
+    model.wv.get_vecattr("the", "point")[-1] = 0
+
+
+WRITES = [write_into_a_code, write_into_a_point]
+
+
+@pytest.mark.parametrize("write_into", WRITES)
+@pytest.mark.parametrize("call", ["short", "file", "score"])
+def test_a_write_into_a_path_reaches_every_kind_of_call(write_into, call, tmp_path):
+    def work():
+        model = trained(epochs=1, sample=0, **HS)
+        write_into(model)
+        if call == "score":
+            return model.score(LEE[:2], 2)
+        if call == "file":
+            model.train(corpus_file=write(tmp_path / "few", LEE[:2]), total_words=500, epochs=1)
+        else:
+            train(model, LEE[:2])
+        return model.syn1
+
+    ours, stock = both(work)
+    assert np.linalg.norm(ours - stock) < 1e-3 * np.linalg.norm(stock)
+
+
+@pytest.mark.parametrize("change", [grow, reset, rebuild_tree, flip_one_code, *WRITES])
 @pytest.mark.parametrize("in_callback", [False, True])
 def test_vocabulary_changes(change, in_callback):
     def work():
@@ -161,15 +201,6 @@ def test_several_workers_look_up_every_word():
     model = untrained(workers=3, sample=0)
     known = sum(word in model.wv for words in LEE for word in words)
     assert train(model)[0] == 2 * known
-
-
-def test_a_subclass_may_name_the_kernels_arguments():
-    class Naming(Word2Vec):
-        def _do_train_job(self, sentences, alpha, scratch):
-            kept = word2vec.train_batch_cbow(self, sentences, alpha, *scratch, compute_loss=False)
-            return kept, sum(map(len, sentences))
-
-    assert_same(Naming(LEE, workers=1, epochs=2), trained())
 
 
 def test_a_long_sentence_is_trained_to_its_end():

@@ -1,6 +1,7 @@
 """Models and input that lanekit cannot serve raise on the caller's thread."""
 
 import copy
+import itertools
 import operator
 
 import numpy as np
@@ -44,7 +45,7 @@ FAULTS = [
     ("cum_table", "has shape", lambda array: array[1:]),
     ("sample_int", "has shape", lambda array: array[1:]),
     ("window", "is 0", lambda _: 0),
-    ("window", "is 2.5", lambda _: 2.5),
+    ("window", "is '5'", str),
     ("negative", "is -1", lambda _: -1),
     ("cum_table", "", np.zeros_like),
     ("random", "must be a numpy.random.RandomState", lambda _: np.random.default_rng(1)),
@@ -124,6 +125,49 @@ def test_an_unhashable_token_ends_the_call(workers):
         train(model, [*LEE, ["the", ["list"]], *LEE], callbacks=[AfterEpoch(finished.append)])
     assert not finished
     assert train(model)[0] > 0
+
+
+class Unreadable:
+    """Sentences that end in an error."""
+
+    def __init__(self, error, after):
+        self.error, self.after = error, after
+
+    def __iter__(self):
+        yield from LEE[: self.after]
+        raise self.error
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+@pytest.mark.parametrize("after", [0, 200])
+@pytest.mark.parametrize("error", [OSError("disk"), SystemExit(3)], ids=repr)
+def test_an_iterator_that_raises(workers, after, error):
+    model, finished = untrained(workers=workers), []
+    callbacks = [AfterEpoch(finished.append)]
+    with pytest.raises(type(error)) as raised:
+        model.train(Unreadable(error, after), total_examples=300, epochs=2, callbacks=callbacks)
+    assert raised.value is error
+    assert not finished
+    assert train(model)[0] > 0
+
+
+@pytest.mark.parametrize("sentence", [None, iter(["the"])], ids=["none", "iterator"])
+def test_a_sentence_without_a_length(model, sentence):
+    with pytest.raises(TypeError, match="has no len"):
+        train(model, [*FEW, sentence])
+
+
+def test_an_error_ends_the_reading(model):
+    endless = itertools.chain([[["unhashable"]]], itertools.cycle(FEW))
+    with pytest.raises(TypeError, match="unhashable"):
+        model.train(endless, total_examples=1, epochs=1)
+
+
+def test_a_write_that_spoils_a_path(model):
+    train(model, FEW)
+    model.wv.get_vecattr("the", "point")[0] = 10_000
+    with pytest.raises(ValueError, match=r"`point` is \[10000 .* values below"):
+        train(model, FEW)
 
 
 def test_a_number_beyond_the_vocabulary(model):

@@ -27,7 +27,8 @@ from support import (
 
 
 def functions():
-    return [Word2Vec.train, Word2Vec.score, *(getattr(word2vec, name) for name in KERNELS)]
+    methods = Word2Vec.train, Word2Vec.score, Word2Vec.scan_vocab, Word2Vec._train_epoch
+    return [*methods, *(getattr(word2vec, name) for name in KERNELS)]
 
 
 STOCK = functions()
@@ -46,7 +47,7 @@ def test_either_may_be_repeated():
 
 
 def test_methods_keep_their_looks():
-    for ours, stock in zip(functions(), STOCK[:2], strict=False):
+    for ours, stock in zip(functions(), STOCK[:4], strict=False):
         assert inspect.signature(ours) == inspect.signature(stock)
         assert (ours.__name__, ours.__doc__) == (stock.__name__, stock.__doc__)
 

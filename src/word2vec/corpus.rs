@@ -85,7 +85,7 @@ pub fn for_each_batch(
                 tokens.drain(..std::mem::take(&mut finished));
                 offsets.truncate(1);
             }
-            words.push(word);
+            words.push(word.as_bytes());
         }
         let len = words.count() - finished;
         if len == BATCH_WORDS || (len > 0 && matches!(token, Token::EndOfLine)) {
@@ -119,9 +119,9 @@ impl<'a> Numbers<'a> {
         self.found.len() + self.waiting.len()
     }
 
-    /// Appends the number of a word.
+    /// Appends the number of a word, which may be any bytes.
     #[inline]
-    pub fn push(&mut self, word: &str) {
+    pub fn push(&mut self, word: &[u8]) {
         if self.waiting.is_full() {
             self.all();
         }

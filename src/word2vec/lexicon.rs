@@ -61,16 +61,17 @@ impl Lexicon {
     /// A word's number.
     #[inline]
     pub fn find(&self, word: &str) -> Option<u32> {
-        self.finish(self.begin(word))
+        self.finish(self.begin(word.as_bytes()))
     }
 
     /// The half of a search that needs the word's text.
     #[inline(always)]
-    pub(super) fn begin(&self, word: &str) -> Search {
+    pub(super) fn begin(&self, word: &[u8]) -> Search {
         let key = self.key(word);
         let home = self.home(key);
         if word.len() > SHORT {
-            return Search::Done(self.probe(key, home, |number| self.word(number) == word).ok());
+            let is_it = |number| self.word(number).as_bytes() == word;
+            return Search::Done(self.probe(key, home, is_it).ok());
         }
         prefetch::<1>(&self.slots[home]);
         Search::Waiting(key, home)
@@ -87,8 +88,8 @@ impl Lexicon {
 
     /// Reads a short word in pieces that may overlap, as a copy would mispredict its length.
     #[inline(always)]
-    fn key(&self, word: &str) -> Key {
-        let (bytes, len, mut key) = (word.as_bytes(), word.len(), Key::default());
+    fn key(&self, bytes: &[u8]) -> Key {
+        let (len, mut key) = (bytes.len(), Key::default());
         match len {
             0 => {}
             1..4 => key[0] = u32::from_le_bytes([bytes[0], bytes[len / 2], bytes[len - 1], 0]),
@@ -98,7 +99,7 @@ impl Lexicon {
                 }
                 key[6] = u32::from_le(key[6]) >> 8;
             }
-            _ => [key[0], key[1]] = bytemuck::cast(self.hasher.hash_one(word)),
+            _ => [key[0], key[1]] = bytemuck::cast(self.hasher.hash_one(bytes)),
         }
         key[6] |= (len.min(SHORT + 1) as u32) << 24;
         key
@@ -152,7 +153,7 @@ impl Lexicon {
     }
 
     fn place(&mut self, number: u32) {
-        let key = self.key(self.word(number));
+        let key = self.key(self.word(number).as_bytes());
         if let Err(free) = self.probe(key, self.home(key), |_| false) {
             self.slots[free] = Slot { key, rank: number + 1 };
         }

@@ -33,9 +33,9 @@ mod trainer;
 mod vocabulary;
 
 pub use context::Context;
-pub use corpus::{Corpus, checked_word};
 #[cfg(feature = "bindings")]
-pub use corpus::{Numbers, for_each_batch};
+pub use corpus::Numbers;
+pub use corpus::{Corpus, checked_word};
 pub use files::Word2VecFormat;
 pub use huffman::HuffmanTree;
 pub use lexicon::Lexicon;

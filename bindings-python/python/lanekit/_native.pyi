@@ -1,9 +1,9 @@
 from collections.abc import Hashable, Iterable
-from os import PathLike
 from typing import Any, Literal, Protocol, Self, SupportsIndex, TypeAlias, TypeVar, final, overload
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+
+from lanekit.gensim._paths import Paths
 
 __all__ = [
     "VERSION",
@@ -49,7 +49,6 @@ _Activation: TypeAlias = Literal[
     "tanh",
     "softplus",
 ]
-_Paths: TypeAlias = tuple[NDArray[np.uint64], NDArray[np.uint8], NDArray[np.uint32]]
 
 VERSION: str
 
@@ -141,25 +140,29 @@ class Linear:
 
 @final
 class Trainer:
-    def __new__(cls, model: Any, paths: _Paths | None) -> Self: ...
+    def __new__(cls, model: Any, paths: Paths | None) -> Self: ...
     def train_batch(
-        self, sentences: Iterable[Iterable[Hashable]], alpha: float, compute_loss: bool
+        self,
+        skip_gram: bool,
+        sentences: Iterable[Iterable[Hashable]],
+        alpha: float,
+        compute_loss: bool,
     ) -> tuple[int, float]: ...
 
 @final
 class Scorer:
-    def __new__(cls, model: Any, paths: _Paths) -> Self: ...
-    def score(self, sentence: Iterable[Hashable]) -> float: ...
+    def __new__(cls, model: Any, paths: Paths) -> Self: ...
+    def score(self, skip_gram: bool, sentence: Iterable[Hashable]) -> float: ...
 
 @final
 class FileEpoch:
     def __new__(cls, model: Any, trainer: Trainer) -> Self: ...
     def train_share(
         self,
-        path: str | PathLike[str],
+        skip_gram: bool,
+        start: tuple[str, float],
         epoch: int,
-        total_examples: float | None,
-        total_words: float,
+        totals: tuple[float | None, float],
         compute_loss: bool,
     ) -> tuple[tuple[int, int, int], float]: ...
     def stop(self) -> None: ...

@@ -15,10 +15,11 @@ pub fn flag(model: &Bound<PyAny>, name: &str) -> PyResult<bool> {
     attribute(model, name)?.is_truthy()
 }
 
-/// An attribute that is a whole number from `least` on.
+/// An attribute that is a number from `least` on. As in gensim, a fraction is dropped.
 pub fn integer(model: &Bound<PyAny>, name: &str, least: i32) -> PyResult<i32> {
     let value = attribute(model, name)?;
-    value.extract().ok().filter(|&value| value >= least).ok_or_else(|| {
+    let whole = value.extract::<f64>().ok().filter(|&value| value <= f64::from(i32::MAX));
+    whole.map(|value| value as i32).filter(|&value| value >= least).ok_or_else(|| {
         let rule = format!("be an integer from {least} to {}", i32::MAX);
         PyValueError::new_err(format!("`{name}` is {value:?}; it must {rule}"))
     })

@@ -35,11 +35,6 @@ impl Batch {
         self.offsets.len() - 1
     }
 
-    pub fn clear(&mut self) {
-        self.tokens.clear();
-        self.offsets.truncate(1);
-    }
-
     /// Appends a sentence of tokens.
     pub fn push(&mut self, sentence: impl Iterator<Item = i32>) {
         self.tokens.extend(sentence);

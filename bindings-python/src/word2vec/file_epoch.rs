@@ -1,22 +1,22 @@
 //! Training on a `corpus_file`, without the GIL.
 
+use std::io;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use lanekit::Error;
-use lanekit::bindings::{Sentences, Spaces, TextFile, for_each_batch};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::attributes::attribute;
 use super::batch::Batch;
+use super::corpus_file::CorpusFile;
 use super::lexicon::Lexicon;
 use super::model::Tally;
 use super::trainer::Trainer;
-use crate::error::exception;
-
-/// gensim ends a file's batch with the sentence that takes it past this many raw words.
-const BATCH_WORDS: usize = 10_000;
+use crate::shutdown::ShutdownGuard;
 
 /// One pass over a file, which the model's workers share.
 #[pyclass(frozen, module = "lanekit._native")]
@@ -24,9 +24,12 @@ pub struct FileEpoch {
     trainer: Py<Trainer>,
     alphas: [f64; 2],
     epochs: f64,
-    shares_taken: AtomicUsize,
-    /// The sentences or words in the batches that any worker has begun.
-    progress: AtomicU64,
+    /// The file of the first worker to start.
+    first_path: OnceLock<PathBuf>,
+    /// Whether a subclass has given some worker another file or offset than gensim would.
+    redirected: AtomicBool,
+    /// The sentences or words in the batches that any worker has begun, for CBOW and skip-gram.
+    progress: [AtomicU64; 2],
     stopped: AtomicBool,
 }
 
@@ -41,44 +44,58 @@ enum Extent {
 impl FileEpoch {
     #[new]
     fn new(model: &Bound<PyAny>, trainer: Py<Trainer>) -> PyResult<Self> {
+        let _guard = ShutdownGuard::new();
         let number = |name| attribute(model, name)?.extract::<f64>();
         Ok(Self {
             trainer,
             alphas: [number("alpha")?, number("min_alpha")?],
             epochs: number("epochs")?,
-            shares_taken: 0.into(),
-            progress: 0.into(),
+            first_path: OnceLock::new(),
+            redirected: false.into(),
+            progress: Default::default(),
             stopped: false.into(),
         })
     }
 
-    /// Trains on the next share of the file; each worker calls it once. It returns the numbers of
-    /// sentences, kept words and raw words, and then the loss.
+    /// Trains on one worker's share. `start` is a file and an offset in it, and `totals` are the
+    /// epoch's sentences and words. It returns the numbers of sentences, kept words and raw words,
+    /// and then the loss.
     fn train_share(
         &self,
         py: Python,
-        path: PathBuf,
+        skip_gram: bool,
+        start: (PathBuf, f64),
         epoch: u32,
-        total_examples: Option<f64>,
-        total_words: f64,
+        totals: (Option<f64>, f64),
         compute_loss: bool,
     ) -> PyResult<((usize, u64, usize), f64)> {
-        let Trainer { model, generator, words, .. } = self.trainer.get();
+        let _guard = ShutdownGuard::new();
+        let ((path, offset), (total_examples, total_words)) = (start, totals);
+        if !(0.0..).contains(&offset) {
+            let text = format!("`offset` is {offset}; it must be at least 0");
+            return Err(PyValueError::new_err(text));
+        }
+        let Trainer { model, generator, words, workers } = self.trainer.get();
         let lexicon = words.lexicon(py)?;
+        model.refresh_paths(py, None)?;
         let extent = match total_examples {
             Some(sentences) if sentences > 0.0 => Extent::Sentences(sentences),
             _ => Extent::Words(total_words.max(1.0)),
         };
+        // As in gensim, each call of a lone worker starts at the epoch's first rate.
+        let own = AtomicU64::new(0);
+        let progress = if *workers == 1 { &own } else { &self.progress[usize::from(skip_gram)] };
         let mut state = generator.draw(py, |bits| model.first_state(bits))?;
-        let (mut sentences, mut words, mut tally) = (0, 0, Tally::new(compute_loss));
-        py.detach(|| {
-            self.read_share(&path, lexicon, |batch| {
-                sentences += batch.sentences();
-                words += batch.tokens().len();
-                model.train(batch, self.next_alpha(epoch, extent, batch), &mut state, &mut tally)
+        let (mut sentences, mut tally) = (0, Tally::new(compute_loss));
+        let words = py
+            .detach(|| {
+                self.read_share(&path, offset, total_words, lexicon, |batch| {
+                    sentences += batch.sentences();
+                    let alpha = self.next_alpha(epoch, progress, extent, batch);
+                    model.train(skip_gram, batch, alpha, &mut state, &mut tally)
+                })
             })
-        })
-        .inspect_err(|_| self.stop())?;
+            .inspect_err(|_| self.stop())?;
         Ok(((sentences, tally.kept, words), tally.loss.unwrap_or_default()))
     }
 
@@ -89,46 +106,66 @@ impl FileEpoch {
 }
 
 impl FileEpoch {
-    /// Calls `visit` with the batches that gensim would form. One random state runs through them
-    /// all, so that other boundaries would give other vectors.
+    /// Calls `visit` with the batches of the worker that starts at `offset`, and counts their words.
+    ///
+    /// gensim starts worker p of P at p / P of the file, and then the shares are made to meet
+    /// exactly. If a subclass starts any worker elsewhere, nothing says where a share ends. Each of
+    /// several workers then reads on until it has its part of `total_words`, as gensim's do.
     fn read_share(
         &self,
         path: &Path,
+        offset: f64,
+        total_words: f64,
         lexicon: &Lexicon,
         mut visit: impl FnMut(&Batch) -> PyResult<()>,
-    ) -> PyResult<()> {
-        let workers = self.trainer.get().workers;
-        let share = self.shares_taken.fetch_add(1, Relaxed) % workers;
-        let mut file = TextFile::share(path, share, workers, Spaces::Ascii).map_err(exception)?;
-        let (mut batch, mut visited) = (Batch::default(), Ok(()));
-        let read = for_each_batch(&mut file, &lexicon.words, |Sentences { tokens, offsets }| {
-            for &[start, end] in offsets.array_windows() {
-                let sentence = &tokens[start as usize..end as usize];
-                batch.push(sentence.iter().map(|&number| lexicon.token(number)));
-                if batch.tokens().len() > BATCH_WORDS {
-                    visited = visit(&batch);
-                    batch.clear();
-                    if visited.is_err() || self.stopped.load(Relaxed) {
-                        return Err(Error::Cancelled);
-                    }
+    ) -> PyResult<usize> {
+        let unreadable = |error: io::Error| {
+            io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display()))
+        };
+        let file = CorpusFile::open(path).map_err(unreadable)?;
+        if file.is_utf16().map_err(unreadable)? {
+            let text = format!("{}: the text is UTF-16; save the file as UTF-8", path.display());
+            return Err(PyValueError::new_err(text));
+        }
+        // Returns the number of words so far.
+        let mut read = |bytes, mut words: usize, quota: f64| {
+            let flow = file.for_each_batch(bytes, lexicon, |batch| {
+                if words as f64 > quota || self.stopped.load(Relaxed) {
+                    return ControlFlow::Break(Ok(()));
                 }
-            }
-            Ok(())
-        });
-        match read {
-            Ok(()) => visit(&batch),
-            Err(Error::Cancelled) => visited,
-            Err(error) => Err(exception(error)),
+                words += batch.tokens().len();
+                visit(batch).map_or_else(|e| ControlFlow::Break(Err(e)), ControlFlow::Continue)
+            });
+            flow.map_err(unreadable)?.break_value().unwrap_or(Ok(())).map(|()| words)
+        };
+        let workers = self.trainer.get().workers;
+        if workers == 1 {
+            return read(offset as u64..u64::MAX, 0, f64::INFINITY);
+        }
+        let quota = total_words / workers as f64;
+        let share_bytes = file.len as f64 / workers as f64;
+        let index = ((offset / share_bytes).round() as usize).min(workers - 1);
+        let is_usual = (offset - index as f64 * share_bytes).abs() < 1.0;
+        if !is_usual || self.first_path.get_or_init(|| path.to_owned()) != path {
+            self.redirected.store(true, Relaxed);
+            return read(offset as u64..u64::MAX, 0, quota);
+        }
+        let share = file.share(index, workers).map_err(unreadable)?;
+        let words = read(share.clone(), 0, f64::INFINITY)?;
+        if self.redirected.load(Relaxed) {
+            read(share.end..u64::MAX, words, quota)
+        } else {
+            Ok(words)
         }
     }
 
     /// The learning rate for a batch, which then counts as progress.
-    fn next_alpha(&self, epoch: u32, extent: Extent, batch: &Batch) -> f32 {
+    fn next_alpha(&self, epoch: u32, progress: &AtomicU64, extent: Extent, batch: &Batch) -> f32 {
         let (step, end) = match extent {
             Extent::Sentences(end) => (batch.sentences(), end),
             Extent::Words(end) => (batch.tokens().len(), end),
         };
-        let done = (self.progress.fetch_add(step as u64, Relaxed) as f64 / end).min(1.0);
+        let done = (progress.fetch_add(step as u64, Relaxed) as f64 / end).min(1.0);
         let [first, last] = self.alphas;
         (first - (first - last) * (f64::from(epoch) + done) / self.epochs).max(last) as f32
     }

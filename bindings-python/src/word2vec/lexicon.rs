@@ -1,6 +1,8 @@
 //! A model's words in a native table, which needs no GIL and misses the cache less than a dict.
 
-use lanekit::bindings::{self, Numbers, without_mark};
+use std::collections::HashMap;
+
+use lanekit::bindings::{self, Numbers};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList, PyString};
@@ -8,11 +10,13 @@ use pyo3::types::{PyBytes, PyDict, PyList, PyString};
 use super::batch::{Batch, UNKNOWN};
 use crate::error::exception;
 
-/// The keys of a model that are text.
+/// The keys of a model that are strings or bytes.
 pub struct Lexicon {
-    pub words: bindings::Lexicon,
+    words: bindings::Lexicon,
     /// The model's token for each number of `words`. They differ once a key has been left out.
     tokens: Vec<i32>,
+    /// The tokens of the keys that `words` cannot hold: those with a NUL, or that are not UTF-8.
+    binary: HashMap<Vec<u8>, i32>,
     /// Whether it finds exactly the strings that the dict finds.
     complete: bool,
 }
@@ -20,30 +24,24 @@ pub struct Lexicon {
 impl Lexicon {
     pub fn new(numbers: &Bound<PyDict>) -> PyResult<Self> {
         let (mut words, mut tokens, mut strings) = (bindings::Lexicon::default(), Vec::new(), 0);
+        let mut binary = HashMap::new();
         for (key, token) in numbers {
-            if let Some(word) = spelling(&key)
-                && words.insert(word).map_err(exception)? as usize == tokens.len()
-            {
-                tokens.push(token.extract()?);
-                strings += usize::from(key.is_exact_instance_of::<PyString>());
+            let Some(bytes) = spelling(&key) else { continue };
+            match as_text(bytes) {
+                Some(word) => {
+                    if words.insert(word).map_err(exception)? as usize == tokens.len() {
+                        tokens.push(token.extract()?);
+                        strings += usize::from(key.is_exact_instance_of::<PyString>());
+                    }
+                }
+                None => _ = binary.insert(bytes.to_owned(), token.extract()?),
             }
         }
-        // gensim's scan of a file leaves a byte-order mark on the first word, and our reader does
-        // not.
-        let marked = words.words().zip(&tokens).filter(|(word, _)| word.starts_with('\u{feff}'));
-        let bare =
-            Vec::from_iter(marked.map(|(word, &token)| (without_mark(word).to_owned(), token)));
-        for (word, token) in bare {
-            if words.insert(&word).map_err(exception)? as usize == tokens.len() {
-                tokens.push(token);
-            }
-        }
-        Ok(Self { complete: strings == numbers.len() && strings == tokens.len(), words, tokens })
+        Ok(Self { complete: strings == numbers.len(), words, tokens, binary })
     }
 
-    /// The model's token for a number of `words`, or for a negative one.
-    pub fn token(&self, number: i32) -> i32 {
-        self.tokens.get(number as usize).copied().unwrap_or(UNKNOWN)
+    pub fn has(&self, word: &[u8]) -> bool {
+        as_text(word).map_or(self.binary.contains_key(word), |word| self.words.find(word).is_some())
     }
 
     /// The text of a list of lists of strings. For anything else it is `None`, and nothing has been
@@ -79,18 +77,59 @@ pub struct Spelt<'a> {
 
 impl Spelt<'_> {
     pub fn look_up(self) -> Batch {
-        let mut numbers = Numbers::new(&self.lexicon.words);
-        self.text.split_terminator('\0').for_each(|word| numbers.push(word));
-        let tokens = numbers.all().iter().map(|&number| self.lexicon.token(number));
-        Batch::new(tokens.collect(), self.offsets)
+        let mut tokens = Tokens::new(self.lexicon);
+        self.text.split_terminator('\0').for_each(|word| tokens.push(word.as_bytes()));
+        Batch::new(tokens.take(), self.offsets)
     }
 }
 
-/// How a key would appear in a UTF-8 file, if it can. gensim matches keys of bytes too.
-fn spelling<'a>(key: &'a Bound<PyAny>) -> Option<&'a str> {
-    let text = match key.cast::<PyString>() {
-        Ok(key) => key.to_str().ok(),
-        Err(_) => str::from_utf8(key.cast::<PyBytes>().ok()?.as_bytes()).ok(),
-    };
-    text.filter(|text| !text.contains('\0'))
+/// The model's tokens for a run of words.
+pub struct Tokens<'a> {
+    lexicon: &'a Lexicon,
+    numbers: Numbers<'a>,
+    /// The places and tokens of the words that are in `Lexicon::binary`.
+    binary: Vec<(usize, i32)>,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(lexicon: &'a Lexicon) -> Self {
+        Self { lexicon, numbers: Numbers::new(&lexicon.words), binary: Vec::new() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.numbers.count()
+    }
+
+    #[inline]
+    pub fn push(&mut self, word: &[u8]) {
+        if !self.lexicon.binary.is_empty()
+            && let Some(&token) = self.lexicon.binary.get(word)
+        {
+            self.binary.push((self.count(), token));
+        }
+        self.numbers.push(word);
+    }
+
+    /// Returns the tokens, and starts a new run.
+    pub fn take(&mut self) -> Vec<i32> {
+        let token = |number| self.lexicon.tokens.get(number as usize).copied().unwrap_or(UNKNOWN);
+        let mut tokens = Vec::from_iter(self.numbers.all().drain(..).map(token));
+        for (place, token) in self.binary.drain(..) {
+            tokens[place] = token;
+        }
+        tokens
+    }
+}
+
+/// How a key would appear in a file, if it can. gensim matches keys of bytes too.
+fn spelling<'a>(key: &'a Bound<PyAny>) -> Option<&'a [u8]> {
+    match key.cast::<PyString>() {
+        Ok(key) => key.to_str().ok().map(str::as_bytes),
+        Err(_) => Some(key.cast::<PyBytes>().ok()?.as_bytes()),
+    }
+}
+
+/// The word, if the library's table can hold it.
+fn as_text(word: &[u8]) -> Option<&str> {
+    str::from_utf8(word).ok().filter(|text| !text.contains('\0'))
 }

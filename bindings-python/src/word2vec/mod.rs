@@ -2,10 +2,12 @@
 
 mod attributes;
 mod batch;
+mod corpus_file;
 mod file_epoch;
 mod generator;
 mod lexicon;
 mod model;
+mod paths;
 mod pinned;
 mod scorer;
 mod trainer;

@@ -11,22 +11,20 @@ use pyo3::prelude::*;
 use super::attributes::{attribute, flag, integer};
 use super::batch::Batch;
 use super::generator::BitGenerator;
+use super::paths::{PathTables, Paths};
 use super::pinned::{Access, Element, Pinned};
 use crate::error::last_refusal;
-
-/// The Huffman paths of all words, end to end: `code_offsets`, `codes` and `points`.
-pub type Paths<'py> = [Bound<'py, PyAny>; 3];
 
 /// A model's settings as they were when it was made, and its arrays, which it shares with Python.
 pub struct Model {
     raw: W2vModel,
-    skip_gram: bool,
+    paths: Option<PathTables>,
     /// The words beyond `raw.vocab_len`.
     appended: usize,
     arrays: Pinned,
 }
 
-// SAFETY: `arrays` keeps the pointers valid on any thread.
+// SAFETY: `arrays` and `paths` keep the pointers valid on any thread.
 unsafe impl Send for Model {}
 // SAFETY: the library lets threads train the same matrices without locks.
 unsafe impl Sync for Model {}
@@ -70,14 +68,15 @@ impl Model {
             this.raw.cum_table = this.pin(model, "cum_table", &[words], Access::Read)?;
             this.raw.cum_table_len = words as u64;
         }
-        if flag(model, "sample")? {
+        // With None, gensim keeps every word, but still draws a number for each.
+        if attribute(model, "sample")?.ne(0)? {
             let table = attribute(model, "wv.expandos")?.call_method1("get", ("sample_int",))?;
             this.raw.sample = 1;
             this.raw.sample_int =
                 this.arrays.address("sample_int", &table, &[words], Access::Read)?;
         }
         // An empty batch meets the library's own checks now, rather than in a worker.
-        this.train(&Batch::default(), 0.0, &mut 0, &mut Tally::new(false))?;
+        this.train(false, &Batch::default(), 0.0, &mut 0, &mut Tally::new(false))?;
         Ok(this)
     }
 
@@ -111,21 +110,16 @@ impl Model {
             next_random: 0,
             running_training_loss: 0.0,
         };
-        let mut this = Self {
-            raw,
-            skip_gram: flag(model, "sg")?,
-            appended: all_words - words,
-            arrays: Pinned::default(),
-        };
+        let mut this =
+            Self { raw, paths: None, appended: all_words - words, arrays: Pinned::default() };
         let shape = [words, raw.size as usize];
         this.raw.syn0 = this.pin(model, "wv.vectors", &shape, access)?;
-        if let Some([offsets, codes, points]) = paths {
+        if let Some(paths) = paths {
             this.raw.syn1 = this.pin(model, "syn1", &shape, access)?;
-            let Self { raw, arrays, .. } = &mut this;
-            raw.code_offsets = arrays.address("offsets", &offsets, &[words + 1], Access::Read)?;
-            let nodes = [offsets.get_item(words)?.extract()?];
-            raw.codes = arrays.address("code", &codes, &nodes, Access::Read)?;
-            raw.points = arrays.address("point", &points, &nodes, Access::Read)?;
+            let paths = this.paths.insert(PathTables::new(paths, words)?);
+            this.raw.code_offsets = paths.offsets;
+            this.raw.codes = paths.bits;
+            this.raw.points = paths.nodes;
         }
         Ok(this)
     }
@@ -138,6 +132,11 @@ impl Model {
         access: Access,
     ) -> PyResult<*mut T> {
         self.arrays.address(name, &attribute(model, name)?, shape, access)
+    }
+
+    /// Takes in any writes to the Huffman paths of these tokens, or of all words for `None`.
+    pub fn refresh_paths(&self, py: Python, tokens: Option<&[i32]>) -> PyResult<()> {
+        self.paths.as_ref().map_or(Ok(()), |paths| paths.refresh(py, tokens))
     }
 
     /// A state for the library's generator. gensim draws one only for a model that samples.
@@ -165,13 +164,14 @@ impl Model {
     /// Trains on the batch, and adds to `tally`. The windows' cuts are drawn from `state`.
     pub fn train(
         &self,
+        skip_gram: bool,
         batch: &Batch,
         alpha: f32,
         state: &mut u64,
         tally: &mut Tally,
     ) -> PyResult<()> {
         // SAFETY: there are no cuts.
-        unsafe { self.train_with_cuts(batch, None, alpha, state, tally) }
+        unsafe { self.train_with_cuts(skip_gram, batch, None, alpha, state, tally) }
     }
 
     /// `train`, with the caller's cuts if it has any.
@@ -180,13 +180,14 @@ impl Model {
     /// `cuts` has `count_kept` entries.
     pub unsafe fn train_with_cuts(
         &self,
+        skip_gram: bool,
         batch: &Batch,
         cuts: Option<&[u32]>,
         alpha: f32,
         state: &mut u64,
         tally: &mut Tally,
     ) -> PyResult<()> {
-        let train = if self.skip_gram { w2v_train_batch_sg } else { w2v_train_batch_cbow };
+        let train = if skip_gram { w2v_train_batch_sg } else { w2v_train_batch_cbow };
         let (tokens, offsets) = (batch.tokens().as_ptr(), batch.offsets().as_ptr());
         let (sentences, cuts) = (batch.sentences() as u64, cuts.map_or(null(), <[u32]>::as_ptr));
         let loss = tally.loss.as_mut().map_or(null_mut(), |loss| loss);
@@ -199,8 +200,8 @@ impl Model {
     }
 
     /// The log-likelihood of a sentence.
-    pub fn score(&self, tokens: &[i32]) -> PyResult<f64> {
-        let score = if self.skip_gram { w2v_score_sentence_sg } else { w2v_score_sentence_cbow };
+    pub fn score(&self, skip_gram: bool, tokens: &[i32]) -> PyResult<f64> {
+        let score = if skip_gram { w2v_score_sentence_sg } else { w2v_score_sentence_cbow };
         // SAFETY: the constructors checked each array against the model's extents.
         let score = unsafe { score(&self.raw, tokens.as_ptr(), tokens.len() as u64) };
         if score.is_nan() { Err(self.refusal()) } else { Ok(score) }

@@ -4,8 +4,10 @@ use pyo3::prelude::*;
 
 use super::attributes::integer;
 use super::generator::Generator;
-use super::model::{Model, Paths, Tally};
+use super::model::{Model, Tally};
+use super::paths::Paths;
 use super::words::Words;
+use crate::shutdown::ShutdownGuard;
 
 /// A gensim model, checked and ready to train from any number of threads.
 #[pyclass(frozen, module = "lanekit._native")]
@@ -20,6 +22,7 @@ pub struct Trainer {
 impl Trainer {
     #[new]
     fn new(model: &Bound<PyAny>, paths: Option<Paths>) -> PyResult<Self> {
+        let _guard = ShutdownGuard::new();
         Ok(Self {
             model: Model::for_training(model, paths)?,
             words: Words::of(model)?,
@@ -33,17 +36,20 @@ impl Trainer {
     fn train_batch(
         &self,
         py: Python,
+        skip_gram: bool,
         sentences: &Bound<PyAny>,
         alpha: f32,
         compute_loss: bool,
     ) -> PyResult<(u64, f64)> {
+        let _guard = ShutdownGuard::new();
         let (model, read) = (&self.model, self.words.read(sentences)?);
+        model.refresh_paths(py, read.tokens())?;
         let mut tally = Tally::new(compute_loss);
         if self.workers > 1 {
             // No such run can be repeated. So the cuts need not be numpy's, which wait for the
             // lookups, and those need not hold the GIL.
             let mut state = self.generator.draw(py, |bits| bits.state())?;
-            py.detach(|| model.train(&read.batch(), alpha, &mut state, &mut tally))?;
+            py.detach(|| model.train(skip_gram, &read.batch(), alpha, &mut state, &mut tally))?;
             return Ok(tally.totals());
         }
         let batch = read.batch();
@@ -56,7 +62,7 @@ impl Trainer {
         let cuts = cuts?;
         // SAFETY: there is a cut for each word that this state keeps.
         py.detach(|| unsafe {
-            model.train_with_cuts(&batch, cuts.as_deref(), alpha, &mut state, &mut tally)
+            model.train_with_cuts(skip_gram, &batch, cuts.as_deref(), alpha, &mut state, &mut tally)
         })?;
         Ok(tally.totals())
     }

@@ -29,6 +29,14 @@ pub enum Read<'a> {
 }
 
 impl Read<'_> {
+    /// The tokens, if the words have been looked up.
+    pub fn tokens(&self) -> Option<&[i32]> {
+        match self {
+            Self::Done(batch) => Some(batch.tokens()),
+            Self::Spelt(_) => None,
+        }
+    }
+
     pub fn batch(self) -> Batch {
         match self {
             Self::Done(batch) => batch,

@@ -1,4 +1,4 @@
-"""Brings errors to the caller's thread. gensim waits for ever for a worker that has raised."""
+"""Brings errors to the caller's thread. gensim waits for ever for a thread that has raised."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,10 +17,17 @@ def checking_model(verb: str) -> Iterator[None]:
 
 
 class Failure:
-    """The first error among the workers of one call."""
+    """The first error among the threads of one call."""
 
     def __init__(self) -> None:
         self._errors: list[BaseException] = []
+
+    @property
+    def happened(self) -> bool:
+        return bool(self._errors)
+
+    def record(self, error: BaseException) -> None:
+        self._errors.append(error)
 
     def guard(self, work: Callable[[], T], otherwise: T) -> T:
         """The result of `work`; or `otherwise`, if it fails or earlier work has."""
@@ -28,7 +35,7 @@ class Failure:
             try:
                 return work()
             except BaseException as error:  # noqa: BLE001 (a Rust panic is no Exception)
-                self._errors.append(error)
+                self.record(error)
         return otherwise
 
     def raise_if_any(self) -> None:

@@ -6,12 +6,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Paths = tuple[NDArray[np.uint64], NDArray[np.uint8], NDArray[np.uint32]]
+
+class Paths(NamedTuple):
+    """The flat tables, and the words' own arrays, from which the native code refreshes them."""
+
+    offsets: NDArray[np.uint64]
+    bits: NDArray[np.uint8]
+    nodes: NDArray[np.uint32]
+    codes: list[Any]
+    points: list[Any]
 
 
 class _Entry(NamedTuple):
-    # The words' arrays. While they are held, no other object can have one of their addresses.
-    sources: NDArray[np.object_]
+    # Of the words' arrays. While `paths` holds those, no other object can have such an address.
     addresses: list[bytes]
     paths: Paths
 
@@ -34,14 +41,14 @@ def paths_of(model: Any) -> Paths:
     addresses = [table.tobytes() for table in tables]
     entry = _cache.get(id(wv))
     if entry is None or entry.addresses != addresses:
-        paths = _flatten(*tables)
+        paths = _flatten(*map(list, tables))
         if entry is None:
             weakref.finalize(wv, _cache.pop, id(wv), None)
-        entry = _cache[id(wv)] = _Entry(np.stack(tables), addresses, paths)
+        entry = _cache[id(wv)] = _Entry(addresses, paths)
     return entry.paths
 
 
-def _flatten(codes: NDArray[np.object_], points: NDArray[np.object_]) -> Paths:
+def _flatten(codes: list[Any], points: list[Any]) -> Paths:
     try:
         lengths = list(map(len, codes))
         is_valid = lengths == list(map(len, points))
@@ -49,8 +56,8 @@ def _flatten(codes: NDArray[np.object_], points: NDArray[np.object_]) -> Paths:
         is_valid = False
     if not is_valid:
         raise ValueError("each word must have a Huffman `code` and `point` of one length")
-    nodes = np.concatenate(list(points), dtype=np.uint32, casting="unsafe")
+    nodes = np.concatenate(points, dtype=np.uint32, casting="unsafe")
     if nodes.max(initial=0) >= len(points):
         raise ValueError(f"a `point` names node {nodes.max()}; it must be below {len(points)}")
-    bits = np.concatenate(list(codes), dtype=np.uint8, casting="unsafe")
-    return np.cumsum([0, *lengths], dtype=np.uint64), bits, nodes
+    bits = np.concatenate(codes, dtype=np.uint8, casting="unsafe")
+    return Paths(np.cumsum([0, *lengths], dtype=np.uint64), bits, nodes, codes, points)

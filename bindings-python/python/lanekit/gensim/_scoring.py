@@ -16,6 +16,9 @@ class _Job(NamedTuple):
     scorer: Scorer
     failure: Failure
 
+    def score(self, skip_gram: bool) -> float:
+        return self.failure.guard(lambda: self.scorer.score(skip_gram, self.sentence), 0.0)
+
 
 def score(stock: Callable[..., Any], call: BoundArguments) -> Any:
     """Replaces the method."""
@@ -31,10 +34,18 @@ def score(stock: Callable[..., Any], call: BoundArguments) -> Any:
     return scores
 
 
-def score_sentence(
-    stock: Callable[..., float], model: Any, job: Any, *rest: Any, **named: Any
+# These have the parameters of gensim's functions, which a subclass may pass by name.
+
+
+def score_sentence_sg(stock: Callable[..., float], model: Any, sentence: Any, _work: Any) -> float:
+    if isinstance(sentence, _Job):
+        return sentence.score(skip_gram=True)
+    return stock(model, sentence, _work)
+
+
+def score_sentence_cbow(
+    stock: Callable[..., float], model: Any, sentence: Any, _work: Any, _neu1: Any
 ) -> float:
-    """Replaces `score_sentence_sg` and `score_sentence_cbow`."""
-    if not isinstance(job, _Job):
-        return stock(model, job, *rest, **named)
-    return job.failure.guard(lambda: job.scorer.score(job.sentence), 0.0)
+    if isinstance(sentence, _Job):
+        return sentence.score(skip_gram=False)
+    return stock(model, sentence, _work, _neu1)

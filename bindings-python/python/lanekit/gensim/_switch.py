@@ -9,22 +9,23 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from lanekit.gensim import _scoring, _training
+from lanekit.gensim import _scoring, _training, _vocabulary
 
 Function = Callable[..., Any]
 
 # Each replacement takes gensim's own function as its first argument.
 KERNELS: dict[str, Function] = {
-    "train_batch_sg": _training.train_batch,
-    "train_batch_cbow": _training.train_batch,
-    "train_epoch_sg": _training.train_epoch,
-    "train_epoch_cbow": _training.train_epoch,
-    "score_sentence_sg": _scoring.score_sentence,
-    "score_sentence_cbow": _scoring.score_sentence,
+    "train_batch_sg": _training.train_batch_sg,
+    "train_batch_cbow": _training.train_batch_cbow,
+    "train_epoch_sg": functools.partial(_training.train_epoch, skip_gram=True),
+    "train_epoch_cbow": functools.partial(_training.train_epoch, skip_gram=False),
+    "score_sentence_sg": _scoring.score_sentence_sg,
+    "score_sentence_cbow": _scoring.score_sentence_cbow,
 }
 METHODS: dict[str, Callable[[Function, inspect.BoundArguments], Any]] = {
     "train": _training.train,
     "score": _scoring.score,
+    "scan_vocab": _vocabulary.scan_vocab,
 }
 OLDEST_GENSIM = (4, 3)
 
@@ -86,6 +87,14 @@ def _install(models: ModuleType) -> None:
     for name, kernel in KERNELS.items():
         stock = getattr(models.word2vec, name)
         _replace(models.word2vec, name, functools.partial(kernel, stock))
+    # Like the kernels, this serves a call that is under way even after `disable`.
+    train_epoch = models.Word2Vec._train_epoch
+
+    @functools.wraps(train_epoch)
+    def guarded(self: object, *args: Any, **kwargs: Any) -> Any:
+        return _training.read_guarded(train_epoch, self, *args, **kwargs)
+
+    _replace(models.Word2Vec, "_train_epoch", guarded)
     # These inherit from Word2Vec, but have kernels of their own.
     others = (models.Doc2Vec, models.FastText)
     for name, method in METHODS.items():

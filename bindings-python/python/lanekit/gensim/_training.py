@@ -5,12 +5,14 @@ the caller's thread: one checks the model and pins its arrays, and the other rai
 in the workers. The user's callbacks run outside them, and so may change the model freely.
 """
 
+import logging
+import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from inspect import BoundArguments
 from typing import Any, TypeVar
 
-from lanekit._native import FileEpoch, Trainer
+from lanekit._native import VERSION, FileEpoch, Trainer, isa
 from lanekit.gensim._errors import Failure, checking_model
 from lanekit.gensim._paths import paths_of
 
@@ -18,6 +20,7 @@ T = TypeVar("T")
 # Sentences, kept words and raw words.
 Counts = tuple[int, int, int]
 
+_logger = logging.getLogger("lanekit.gensim")
 _loss_lock = threading.Lock()
 # The epochs under way. The kernels leave any other call to gensim.
 _epochs: list["_Epoch"] = []
@@ -31,6 +34,28 @@ class _Epoch:
         self.trainer = Trainer(model, paths_of(model) if model.hs else None)
         self.file = FileEpoch(model, self.trainer) if reads_file else None
         self.failure = Failure()
+        self.caller = threading.current_thread()
+        self.ended = False
+
+    def read(self, sentences: Iterable[T]) -> Iterator[T]:
+        """The sentences, until one cannot be read, a worker fails, or the caller has left."""
+        try:
+            for sentence in sentences:
+                if self.ended or self.failure.happened:
+                    return
+                if type(sentence) is not list:
+                    # gensim's reader counts the words next, where an error would be lost.
+                    self.model._raw_word_count([sentence])
+                yield sentence
+        except GeneratorExit:
+            raise
+        except BaseException as error:  # noqa: BLE001 (`sys.exit` in an iterator hangs gensim too)
+            self.failure.record(error)
+
+    def train_batch(self, sentences: Any, alpha: Any, compute_loss: Any, *, skip_gram: bool) -> int:
+        return self.run(
+            lambda: self.trainer.train_batch(skip_gram, sentences, alpha, bool(compute_loss)), 0
+        )
 
     def run(self, work: Callable[[], tuple[T, float]], nothing: T) -> T:
         """Does a worker's work, adds its loss to the model's, and returns its counts."""
@@ -51,6 +76,7 @@ class _Run:
         self._model = model
         self._reads_file = reads_file
         self._epoch: _Epoch | None = None
+        self._logged = False
 
     def begin_epoch(self) -> None:
         with checking_model("train"):
@@ -58,12 +84,16 @@ class _Run:
                 raise ValueError("another thread is training it from a file")
             self._epoch = _Epoch(self._model, self._reads_file)
         _epochs.append(self._epoch)
+        if not self._logged:
+            self._logged = True
+            _logger.info("training with lanekit %s, on its %s kernels", VERSION, isa())
 
     def end_epoch(self) -> None:
         epoch, self._epoch = self._epoch, None
         if epoch:
             _epochs.remove(epoch)
-            # After a keyboard interrupt, the workers are still at it.
+            # After a keyboard interrupt, the reader and the workers are still at it.
+            epoch.ended = True
             if epoch.file:
                 epoch.file.stop()
             epoch.failure.raise_if_any()
@@ -95,29 +125,71 @@ def train(stock: Callable[..., Any], call: BoundArguments) -> Any:
         run.end_epoch()
 
 
-def train_batch(stock: Callable[..., int], model: Any, *arguments: Any, **named: Any) -> int:
-    """Replaces `train_batch_sg` and `train_batch_cbow`."""
-    epoch = _epoch_of(model, reads_file=False)
-    if not epoch:
-        return stock(model, *arguments, **named)
-
-    def work() -> tuple[int, float]:
-        given = dict(zip(("sentences", "alpha"), arguments, strict=False), **named)
-        compute_loss = named["compute_loss"] if "compute_loss" in named else arguments[-1]
-        return epoch.trainer.train_batch(given["sentences"], given["alpha"], bool(compute_loss))
-
-    return epoch.run(work, 0)
+def read_guarded(
+    stock: Callable[..., Any], model: Any, data_iterable: Any, *rest: Any, **named: Any
+) -> Any:
+    """Replaces `_train_epoch`, which hands the sentences to a reader thread."""
+    # Two threads may train one model, and each is to get the errors of its own sentences.
+    for epoch in _epochs.copy():
+        if epoch.model is model and epoch.caller is threading.current_thread():
+            data_iterable = epoch.read(data_iterable)
+    return stock(model, data_iterable, *rest, **named)
 
 
-def train_epoch(stock: Callable[..., Counts], model: Any, *arguments: Any) -> Counts:
+# These have the parameters of gensim's functions, which a subclass may pass by name.
+
+
+def train_batch_sg(
+    stock: Callable[..., int], model: Any, sentences: Any, alpha: Any, _work: Any, compute_loss: Any
+) -> int:
+    if epoch := _epoch_of(model, reads_file=False):
+        return epoch.train_batch(sentences, alpha, compute_loss, skip_gram=True)
+    return stock(model, sentences, alpha, _work, compute_loss)
+
+
+def train_batch_cbow(
+    stock: Callable[..., int],
+    model: Any,
+    sentences: Any,
+    alpha: Any,
+    _work: Any,
+    _neu1: Any,
+    compute_loss: Any,
+) -> int:
+    if epoch := _epoch_of(model, reads_file=False):
+        return epoch.train_batch(sentences, alpha, compute_loss, skip_gram=False)
+    return stock(model, sentences, alpha, _work, _neu1, compute_loss)
+
+
+def train_epoch(
+    stock: Callable[..., Counts],
+    model: Any,
+    corpus_file: Any,
+    offset: Any,
+    _cython_vocab: Any,
+    _cur_epoch: Any,
+    _expected_examples: Any,
+    _expected_words: Any,
+    _work: Any,
+    _neu1: Any,
+    compute_loss: Any,
+    *,
+    skip_gram: bool,
+) -> Counts:
     """Replaces `train_epoch_sg` and `train_epoch_cbow`."""
+    totals = _expected_examples, _expected_words
     epoch = _epoch_of(model, reads_file=True)
     if not epoch or not (file := epoch.file):
-        return stock(model, *arguments)
-    path, _offset, _vocabulary, number, examples, words, *_scratch, compute_loss = arguments
-    return epoch.run(
-        lambda: file.train_share(path, number, examples, words, bool(compute_loss)), (0, 0, 0)
-    )
+        scratch = _work, _neu1
+        return stock(
+            model, corpus_file, offset, _cython_vocab, _cur_epoch, *totals, *scratch, compute_loss
+        )
+
+    def work() -> tuple[Counts, float]:
+        start = os.fsdecode(corpus_file), offset
+        return file.train_share(skip_gram, start, _cur_epoch, totals, bool(compute_loss))
+
+    return epoch.run(work, (0, 0, 0))
 
 
 def _epoch_of(model: Any, reads_file: bool) -> _Epoch | None:
