@@ -19,6 +19,7 @@ AARCH64 := aarch64-unknown-linux-gnu
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 BUILT := $(TARGET_DIR)/release
 RELEASE := $(abspath $(BUILT))
+SIMD7 := $(TARGET_DIR)/simd7
 DEMO := $(TARGET_DIR)/demo
 EXAMPLES := $(DEMO)/digits $(DEMO)/ffm $(DEMO)/word2vec
 DIGITS := examples-c/data/digits.csv
@@ -28,15 +29,22 @@ PROJECT_TEXT := README.md $(HEADERS) $(wildcard docs/*.md src/*/*.rs)
 BUILD_EXAMPLE = $(CC) -std=c99 -Wall -Wextra $(CFLAGS) -Iinclude $(filter %.c,$^) -o $@ \
 	$(LDFLAGS) -L"$(RELEASE)" -Wl,-rpath,"$(RELEASE)" -llanekit -lm
 
-.PHONY: library install uninstall demo demo-embed demo-word2vec test test-embed test-mlnet \
-	test-nuget test-python test-install test-cross test-asan fuzz lint headers nuget dist \
-	model-loops bench compare clean
+.PHONY: library simd7 install uninstall demo demo-embed demo-word2vec test test-embed test-mlnet \
+	test-nuget test-python test-simd7 test-install test-cross test-asan fuzz lint headers nuget \
+	dist model-loops bench compare clean
 .DELETE_ON_ERROR:
 
 # Programs look for the library under its SONAME, which cargo does not create.
 library:
 	$(CARGO) build --release --locked
 	ln -sf liblanekit.so "$(RELEASE)/liblanekit.so.0"
+
+# For binaries that were built against Simd 7. Its own folder keeps it away from `make install`.
+simd7:
+	$(CARGO) build --release --locked --no-default-features --features simd7-abi \
+		--target-dir "$(SIMD7)"
+	cp "$(SIMD7)/release/liblanekit.so" "$(SIMD7)/libSimd.so"
+	cp "$(SIMD7)/release/liblanekit.a" "$(SIMD7)/libSimd.a"
 
 install uninstall: export PREFIX := $(PREFIX)
 install uninstall: export LIBDIR := $(LIBDIR)
@@ -100,8 +108,14 @@ nuget: library
 test-nuget: nuget
 	bindings-csharp/test-package $(TARGET_DIR)/nuget
 
+# Only names and signatures differ in that build, so an unoptimised one will do.
+test-simd7:
+	CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=off \
+		$(MAKE) --no-print-directory simd7 SIMD7="$(SIMD7)-test"
+	tests/simd7/run "$(SIMD7)-test"
+
 # Needs pkg-config and CMake.
-test-install: test-nuget
+test-install: test-nuget test-simd7
 	tests/install/run
 
 test-cross:
@@ -135,6 +149,7 @@ lint:
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
 	$(CARGO) clippy --locked -- -D warnings
 	$(CARGO) clippy --locked --no-default-features -- -D warnings
+	$(CARGO) clippy --locked --no-default-features --features simd7-abi -- -D warnings
 	ruff check
 	ruff format --check
 	mypy

@@ -32,7 +32,8 @@ fn split(headers: &str) -> (Vec<String>, Vec<String>) {
     let code: String =
         headers.split("/*").map(|part| part.split_once("*/").map_or(part, |it| it.1)).collect();
     let (mut macros, mut declarations, mut open) = (vec![], vec![], String::new());
-    for line in code.lines().filter(|line| !line.contains("extern \"C\"")).map(str::trim) {
+    let only_cpp = |line: &str| line.contains("extern \"C\"") || line.ends_with(" : int");
+    for line in code.lines().filter(|line| !only_cpp(line)).map(str::trim) {
         if let Some(definition) = line.strip_prefix("#define ") {
             macros.push(definition.to_owned());
         } else if !line.is_empty() && !line.starts_with('#') {

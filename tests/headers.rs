@@ -3,7 +3,7 @@
 
 mod common;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::PathBuf;
 
@@ -58,26 +58,45 @@ fn generate(name: &str, module: &str) -> String {
     // Markdown's fences keep rustdoc from running a formula as a test, and mean nothing in C.
     let lines = str::from_utf8(&header).unwrap().lines().filter(|line| !line.starts_with(" * ```"));
     let header: String = lines.map(|line| format!("{line}\n")).collect();
-    if name.starts_with("simd") { constants_as_enum(&header) } else { header }
+    if name == "simd" { with_enums(&header) } else { header }
 }
 
-/// Turns the run of Simd's constants into one enum. C++ written for the original may name them as
-/// `::SimdTrue`, which a macro would break.
-fn constants_as_enum(header: &str) -> String {
-    let is_constant = |text: &&str| text.starts_with("/**") && text.contains("\n#define Simd");
-    let paragraphs: Vec<&str> = header.split("\n\n").collect();
-    let runs = paragraphs.chunk_by(|a, b| is_constant(a) == is_constant(b)).map(|run| {
-        let text = run.join("\n\n");
-        if !is_constant(&run[0]) {
-            return text;
+/// Gathers Simd's constants, which cbindgen writes as macros, into an enum for each of their types.
+/// C++ gets types of their own, as in the original. C gets `int`, whatever size its enums have.
+fn with_enums(header: &str) -> String {
+    let types = simd_constant_types();
+    let (constants, others): (Vec<&str>, Vec<&str>) =
+        header.split("\n\n").partition(|text| text.contains("*/\n#define Simd"));
+    let mut items = BTreeMap::<&str, Vec<String>>::new();
+    for constant in constants {
+        let (comment, definition) = constant.split_once("\n#define ").unwrap();
+        let (name, value) = definition.split_once(' ').unwrap();
+        let item = format!("    {comment}\n{name} = {value},").replace('\n', "\n    ");
+        items.entry(&types[name]).or_default().push(item);
+    }
+    let paragraphs = others.iter().map(|text| match text.split_once("\ntypedef int ") {
+        Some((comment, name)) => {
+            let name = name.trim_end_matches(';');
+            let items = items.remove(name).unwrap().join("\n\n");
+            format!(
+                "{comment}\n#ifdef __cplusplus\nenum {name} : int\n#else\ntypedef int {name};\n\
+                 enum\n#endif\n{{\n{items}\n}};"
+            )
         }
-        let items = text.lines().map(|line| match line.strip_prefix("#define ") {
-            Some(constant) => format!("    {},\n", constant.replacen(' ', " = ", 1)),
-            None => format!("{}\n", format!("    {line}").trim_end()),
-        });
-        format!("enum {{\n{}}};", items.collect::<String>())
+        None => text.to_string(),
     });
-    runs.collect::<Vec<_>>().join("\n\n")
+    let header = Vec::from_iter(paragraphs).join("\n\n");
+    assert!(items.is_empty(), "no function takes {:?}", items.keys());
+    header
+}
+
+/// The type of each constant of `simd.h`, by name. cbindgen's macros do not keep it.
+fn simd_constant_types() -> BTreeMap<String, String> {
+    let files = fs::read_dir(in_project("src/ffi/simd")).unwrap();
+    let source: String = files.map(|it| fs::read_to_string(it.unwrap().path()).unwrap()).collect();
+    let constants = source.lines().filter_map(|line| line.strip_prefix("pub const "));
+    let typed = constants.filter_map(|line| line.split_once(" =")?.0.split_once(": "));
+    typed.map(|(name, kind)| (name.to_owned(), kind.to_owned())).collect()
 }
 
 fn version_macros() -> String {

@@ -22,44 +22,74 @@
 /**
  * The type of a tensor's elements. Only `SimdTensorData32f` and `SimdTensorData16b` are taken.
  */
+#ifdef __cplusplus
+enum SimdTensorDataType : int
+#else
 typedef int SimdTensorDataType;
+enum
+#endif
+{
+    /**
+     * None.
+     */
+    SimdTensorDataUnknown = -1,
+
+    /**
+     * `float`.
+     */
+    SimdTensorData32f = 0,
+
+    /**
+     * `int32_t`.
+     */
+    SimdTensorData32i = 1,
+
+    /**
+     * `int8_t`.
+     */
+    SimdTensorData8i = 2,
+
+    /**
+     * `uint8_t`.
+     */
+    SimdTensorData8u = 3,
+
+    /**
+     * `int64_t`.
+     */
+    SimdTensorData64i = 4,
+
+    /**
+     * `uint64_t`.
+     */
+    SimdTensorData64u = 5,
+
+    /**
+     * A truth value.
+     */
+    SimdTensorDataBool = 6,
+
+    /**
+     * bfloat16: the upper half of a `float`.
+     */
+    SimdTensorData16b = 7,
+
+    /**
+     * IEEE binary16.
+     */
+    SimdTensorData16f = 8,
+};
 
 /**
  * A truth value. Anything but `SimdFalse` counts as true.
  */
+#ifdef __cplusplus
+enum SimdBool : int
+#else
 typedef int SimdBool;
-
-/**
- * A function of each output x, with the parameters p0, p1 and so on.
- */
-typedef int SimdConvolutionActivationType;
-
-/**
- * A set of flags, of which only the 8i ones have an effect.
- */
-typedef int SimdSynetCompatibilityType;
-
-/**
- * The order of a tensor's axes.
- */
-typedef int SimdTensorFormatType;
-
-/**
- * How `SimdSynetEltwiseLayerForward` combines its arrays.
- */
-typedef int SimdSynetEltwiseOperationType;
-
-/**
- * What `SimdCpuDesc` describes.
- */
-typedef int SimdCpuDescType;
-
-/**
- * What `SimdCpuInfo` reports.
- */
-typedef int SimdCpuInfoType;
-
-enum {
+enum
+#endif
+{
     /**
      * False.
      */
@@ -69,7 +99,18 @@ enum {
      * True.
      */
     SimdTrue = 1,
+};
 
+/**
+ * A function of each output x, with the parameters p0, p1 and so on.
+ */
+#ifdef __cplusplus
+enum SimdConvolutionActivationType : int
+#else
+typedef int SimdConvolutionActivationType;
+enum
+#endif
+{
     /**
      * x. No parameter.
      */
@@ -124,7 +165,18 @@ enum {
      * x (1 + erf(x / sqrt(2))) / 2. No parameter.
      */
     SimdConvolutionActivationGelu = 10,
+};
 
+/**
+ * A set of flags, of which only the 8i ones have an effect.
+ */
+#ifdef __cplusplus
+enum SimdSynetCompatibilityType : int
+#else
+typedef int SimdSynetCompatibilityType;
+enum
+#endif
+{
     /**
      * No flag.
      */
@@ -209,7 +261,44 @@ enum {
      * Ignored.
      */
     SimdSynetCompatibility16fpMask = 192,
+};
 
+/**
+ * The order of a tensor's axes.
+ */
+#ifdef __cplusplus
+enum SimdTensorFormatType : int
+#else
+typedef int SimdTensorFormatType;
+enum
+#endif
+{
+    /**
+     * Refused by every function.
+     */
+    SimdTensorFormatUnknown = -1,
+
+    /**
+     * Channels by positions.
+     */
+    SimdTensorFormatNchw = 0,
+
+    /**
+     * Positions by channels.
+     */
+    SimdTensorFormatNhwc = 1,
+};
+
+/**
+ * How `SimdSynetEltwiseLayerForward` combines its arrays.
+ */
+#ifdef __cplusplus
+enum SimdSynetEltwiseOperationType : int
+#else
+typedef int SimdSynetEltwiseOperationType;
+enum
+#endif
+{
     /**
      * Their product.
      */
@@ -229,12 +318,34 @@ enum {
      * Their minimum, likewise.
      */
     SimdSynetEltwiseOperationMin = 3,
+};
 
+/**
+ * What `SimdCpuDesc` describes.
+ */
+#ifdef __cplusplus
+enum SimdCpuDescType : int
+#else
+typedef int SimdCpuDescType;
+enum
+#endif
+{
     /**
      * The CPU's model name.
      */
     SimdCpuDescModel = 0,
+};
 
+/**
+ * What `SimdCpuInfo` reports.
+ */
+#ifdef __cplusplus
+enum SimdCpuInfoType : int
+#else
+typedef int SimdCpuInfoType;
+enum
+#endif
+{
     /**
      * The sockets; at least 1.
      */
@@ -306,69 +417,24 @@ enum {
     SimdCpuInfoCurrentFrequency = 13,
 
     /**
-     * Refused by every function.
+     * Named by Simd 7; it reads 0.
      */
-    SimdTensorFormatUnknown = -1,
+    SimdCpuInfoSve = 14,
 
     /**
-     * Channels by positions.
+     * Likewise.
      */
-    SimdTensorFormatNchw = 0,
+    SimdCpuInfoSveSize = 15,
 
     /**
-     * Positions by channels.
+     * Likewise.
      */
-    SimdTensorFormatNhwc = 1,
+    SimdCpuInfoSve2 = 16,
 
     /**
-     * None.
+     * Likewise.
      */
-    SimdTensorDataUnknown = -1,
-
-    /**
-     * `float`.
-     */
-    SimdTensorData32f = 0,
-
-    /**
-     * `int32_t`.
-     */
-    SimdTensorData32i = 1,
-
-    /**
-     * `int8_t`.
-     */
-    SimdTensorData8i = 2,
-
-    /**
-     * `uint8_t`.
-     */
-    SimdTensorData8u = 3,
-
-    /**
-     * `int64_t`.
-     */
-    SimdTensorData64i = 4,
-
-    /**
-     * `uint64_t`.
-     */
-    SimdTensorData64u = 5,
-
-    /**
-     * A truth value.
-     */
-    SimdTensorDataBool = 6,
-
-    /**
-     * bfloat16: the upper half of a `float`.
-     */
-    SimdTensorData16b = 7,
-
-    /**
-     * IEEE binary16.
-     */
-    SimdTensorData16f = 8,
+    SimdCpuInfoHvx = 17,
 };
 
 #ifdef __cplusplus
@@ -736,6 +802,10 @@ size_t SimdSynetInnerProduct32fInternalBufferSize(const void *context);
 /**
  * The floats that `buf` has to offer: 0, as each thread keeps its own scratch.
  *
+ * Only Simd 7 has this function. On a context from 6.2's `Init` with `Identity` or `Relu`, it is
+ * the sign of a binary that has bound the wrong signatures. It is then refused, and so is every
+ * later `SetParams` and `SimdSynetInnerProduct32fForward` of that context.
+ *
  * # Safety
  * `context` came from an `Init` function of this header.
  */
@@ -923,9 +993,9 @@ const char *SimdVersion(void);
 const char *SimdCpuDesc(SimdCpuDescType type);
 
 /**
- * A fact about the machine, whichever back end is in use. Types 14 to 17 are those of
- * `simd7.h`. Any other is refused, and gives 0. Sockets, cores, memory and frequency are read
- * from files, and so also give 0 if memory has run out.
+ * A fact about the machine, whichever back end is in use. An unknown `type` is refused, and gives
+ * 0. Sockets, cores, memory and frequency are read from files, and so also give 0 if memory has
+ * run out.
  */
 uint64_t SimdCpuInfo(SimdCpuInfoType type);
 

@@ -3,7 +3,7 @@
  *
  * Simd 7 gives four functions new signatures under their old names. The library exports those with
  * the suffix V7, and the macros here map the plain names onto them. A binary that was built with
- * the original's header would bind the 6.2 signatures without any warning.
+ * the original's header needs `libSimd.so` instead, which `make simd7` builds.
  */
 
 #ifndef LANEKIT_SIMD7_H
@@ -17,28 +17,5 @@
 #define SimdSynetInnerProduct16bSetParams SimdSynetInnerProduct16bSetParamsV7
 #define SimdSynetInnerProduct32fInit SimdSynetInnerProduct32fInitV7
 #define SimdSynetInnerProduct32fForward SimdSynetInnerProduct32fForwardV7
-
-enum {
-    /**
-     * A `SimdCpuInfoType` that reads 0. These four follow `SimdCpuInfoCurrentFrequency`, which
-     * keeps its number of 6.2.
-     */
-    SimdCpuInfoSve = 14,
-
-    /**
-     * Likewise.
-     */
-    SimdCpuInfoSveSize = 15,
-
-    /**
-     * Likewise.
-     */
-    SimdCpuInfoSve2 = 16,
-
-    /**
-     * Likewise.
-     */
-    SimdCpuInfoHvx = 17,
-};
 
 #endif  /* LANEKIT_SIMD7_H */

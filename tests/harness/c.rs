@@ -1,4 +1,4 @@
-//! The C harness, bound to the library in each of three ways, a program written for Simd 7,
+//! The C harness, bound to the library in each of three ways, programs written for Simd,
 //! and the C++ adapter for NiuTensor.
 
 use std::path::{Path, PathBuf};
@@ -43,6 +43,18 @@ fn under_valgrind() {
 #[test]
 fn a_simd_7_program_needs_only_the_header() {
     build_and_run(&mut compiler(false), "tests/harness/simd7.c");
+}
+
+#[test]
+fn a_simd_7_binary_is_refused_where_its_calls_give_it_away() {
+    build_and_run(&mut compiler(false), "tests/simd7/refused.c");
+}
+
+#[test]
+fn simds_enums_are_types_of_their_own_in_cpp() {
+    if has_cpp_compiler() {
+        build_and_run(compiler(true).arg("-std=c++11"), "tests/harness/simd_enums.cpp");
+    }
 }
 
 #[test]

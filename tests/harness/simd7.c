@@ -1,9 +1,14 @@
 /*
  * A program for Simd 7, changed only in the header that it includes. It exits with the number of
- * the first part that goes wrong, or with 0.
+ * the first part that goes wrong, or with 0. With SIMD7_ABI it is not changed at all, and needs the
+ * library of `make simd7`.
  */
 
+#ifdef SIMD7_ABI
+#include "../simd7/declarations.h"
+#else
 #include <lanekit/simd7.h>
+#endif
 
 /* All differ, so that v6's order of arguments cannot give the same result. */
 enum { M = 2, N = 3, K = 4 };
@@ -59,8 +64,11 @@ static int softmax(void) {
     return is_close(x, want, 4, 2e-5f);
 }
 
-/* The items that v7 adds are numbered after v6's last, and read 0. */
+/* The items that v7 adds read 0. lanekit's header numbers them after v6's last. */
 static int cpu_info(void) {
+#ifdef SIMD7_ABI
+    return SimdCpuInfo(SimdCpuInfoSve) == 0;
+#else
     const SimdCpuInfoType added[] = {SimdCpuInfoSve, SimdCpuInfoSveSize, SimdCpuInfoSve2,
                                      SimdCpuInfoHvx};
     for (int i = 0; i < 4; i++) {
@@ -69,6 +77,7 @@ static int cpu_info(void) {
         }
     }
     return SimdCpuInfoCurrentFrequency == 13;
+#endif
 }
 
 int main(void) {

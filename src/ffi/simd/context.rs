@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 
+use super::mismatch::Mismatch;
 use super::{SimdBool, SimdConvolutionActivationType, SimdFalse};
 use crate::dense::Parameters;
 use crate::ffi::support::activation::Kind;
@@ -32,6 +33,7 @@ pub(super) struct Settings {
     pub constant: SimdBool,
     pub takes_bias: SimdBool,
     pub activation: SimdConvolutionActivationType,
+    pub mismatch: Mismatch,
 }
 
 /// What a context pointer points to.
@@ -83,6 +85,10 @@ impl Context {
         unsafe {
             Self::get(context, storage).and_then(|_| reference_mut("context", context.cast()))
         }
+    }
+
+    pub fn mismatch(&self) -> &Mismatch {
+        &self.settings.mismatch
     }
 
     pub fn has_constant_weights(&self) -> bool {

@@ -3,7 +3,9 @@
 use std::ffi::{c_char, c_void};
 use std::ptr;
 
+use super::abi::exported_name;
 use super::context::{Context, Settings, Type};
+use super::mismatch::Mismatch;
 use super::{
     SimdBool, SimdConvolutionActivationIdentity, SimdConvolutionActivationType, SimdTensorData16b,
     SimdTensorData32f, SimdTensorDataType,
@@ -17,6 +19,7 @@ use crate::runtime::{Error, Result, explained};
 /// `SimdSynetInnerProduct32fInitV7`. Each type is `SimdTensorData32f` or `SimdTensorData16b`. A and
 /// B are rounded to bfloat16 whatever their types. The rest is computed in f32, and a 16b C is
 /// rounded once. Without `bias`, the bias that `SetParams` gets is ignored.
+#[cfg(not(feature = "simd7-abi"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn SimdSynetInnerProduct16bInit(
     M: usize,
@@ -35,6 +38,7 @@ pub extern "C" fn SimdSynetInnerProduct16bInit(
 
 /// Simd 7's form of `SimdSynetInnerProduct16bInit`, which applies an activation after the bias.
 #[unsafe(no_mangle)]
+#[cfg_attr(feature = "simd7-abi", unsafe(export_name = "SimdSynetInnerProduct16bInit"))]
 pub extern "C" fn SimdSynetInnerProduct16bInitV7(
     M: usize,
     N: usize,
@@ -48,7 +52,7 @@ pub extern "C" fn SimdSynetInnerProduct16bInitV7(
     activation: SimdConvolutionActivationType,
 ) -> *mut c_void {
     let (types, flags) = ([typeA, typeB, typeC], [transB, constB, bias]);
-    init("SimdSynetInnerProduct16bInitV7", [M, N, K], types, flags, activation)
+    init(exported_name("SimdSynetInnerProduct16bInitV7"), [M, N, K], types, flags, activation)
 }
 
 fn init(
@@ -69,6 +73,7 @@ fn init(
             constant,
             takes_bias,
             activation,
+            mismatch: Mismatch::default(),
         })
     })
 }
@@ -89,6 +94,7 @@ fn element(name: &str, given: SimdTensorDataType) -> Result<Type> {
 ///
 /// # Safety
 /// The arrays have the sizes stated, and nothing else uses `context` meanwhile.
+#[cfg(not(feature = "simd7-abi"))]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetInnerProduct16bSetParams(
     context: *mut c_void,
@@ -107,6 +113,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct16bSetParams(
 /// # Safety
 /// The arrays have the sizes stated, and nothing else uses `context` meanwhile.
 #[unsafe(no_mangle)]
+#[cfg_attr(feature = "simd7-abi", unsafe(export_name = "SimdSynetInnerProduct16bSetParams"))]
 pub unsafe extern "C" fn SimdSynetInnerProduct16bSetParamsV7(
     context: *mut c_void,
     weight: *const f32,
@@ -114,7 +121,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct16bSetParamsV7(
     params: *const f32,
 ) {
     // SAFETY: the caller vouches for the context and the arrays.
-    or_neutral("SimdSynetInnerProduct16bSetParamsV7", (), || unsafe {
+    or_neutral(exported_name("SimdSynetInnerProduct16bSetParamsV7"), (), || unsafe {
         Context::get_mut(context, Storage::Bf16)?.set_params(weight, bias, params)
     });
 }

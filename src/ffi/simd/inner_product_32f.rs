@@ -3,7 +3,9 @@
 use std::ffi::c_void;
 use std::ptr;
 
+use super::abi::exported_name;
 use super::context::{Context, Settings, Type};
+use super::mismatch::Mismatch;
 use super::{SimdBool, SimdConvolutionActivationType, SimdTrue};
 use crate::ffi::support::arguments::{matrix, output, sizes, span, unless_null};
 use crate::ffi::support::or_neutral;
@@ -15,6 +17,7 @@ use crate::runtime::{require, trace};
 /// `output` x `input`. A row of `dst` has the same bits whatever `batch` is.
 ///
 /// NULL for a size of 0, an unknown activation, or sizes that overflow or cannot be allocated.
+#[cfg(not(feature = "simd7-abi"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn SimdSynetInnerProduct32fInit(
     batch: usize,
@@ -24,7 +27,8 @@ pub extern "C" fn SimdSynetInnerProduct32fInit(
     activation: SimdConvolutionActivationType,
 ) -> *mut c_void {
     let sizes = [("batch", batch), ("output", output), ("input", input)];
-    init("SimdSynetInnerProduct32fInit", sizes, transpose, SimdTrue, activation)
+    let mismatch = Mismatch::after_init(activation);
+    init("SimdSynetInnerProduct32fInit", sizes, transpose, SimdTrue, activation, mismatch)
 }
 
 /// Simd 7's form of `SimdSynetInnerProduct32fInit`; mind the order of the sizes. It makes a context
@@ -33,6 +37,7 @@ pub extern "C" fn SimdSynetInnerProduct32fInit(
 /// `Forward`; only then may the bits of a row depend on `M`. `bias` has no effect: the pointer that
 /// `SetParams` gets decides.
 #[unsafe(no_mangle)]
+#[cfg_attr(feature = "simd7-abi", unsafe(export_name = "SimdSynetInnerProduct32fInit"))]
 pub extern "C" fn SimdSynetInnerProduct32fInitV7(
     M: usize,
     N: usize,
@@ -44,7 +49,8 @@ pub extern "C" fn SimdSynetInnerProduct32fInitV7(
 ) -> *mut c_void {
     let _ = bias;
     let sizes = [("M", M), ("N", N), ("K", K)];
-    init("SimdSynetInnerProduct32fInitV7", sizes, transB, constB, activation)
+    let function = exported_name("SimdSynetInnerProduct32fInitV7");
+    init(function, sizes, transB, constB, activation, Mismatch::default())
 }
 
 fn init(
@@ -53,9 +59,11 @@ fn init(
     transposed: SimdBool,
     constant: SimdBool,
     activation: SimdConvolutionActivationType,
+    mismatch: Mismatch,
 ) -> *mut c_void {
     let (storage, types, takes_bias) = (Storage::F32, [Type::F32; 3], SimdTrue);
-    let settings = Settings { storage, sizes, types, transposed, constant, takes_bias, activation };
+    let settings =
+        Settings { storage, sizes, types, transposed, constant, takes_bias, activation, mismatch };
     or_neutral(function, ptr::null_mut(), || Context::create(settings))
 }
 
@@ -78,7 +86,9 @@ pub unsafe extern "C" fn SimdSynetInnerProduct32fSetParams(
     or_neutral("SimdSynetInnerProduct32fSetParams", (), || unsafe {
         let context = Context::get_mut(context, Storage::F32)?;
         let internal = unless_null(internal, || output("internal", internal))?;
-        context.set_params(weight, bias, params)?;
+        let done =
+            context.mismatch().check().and_then(|()| context.set_params(weight, bias, params));
+        done.map_err(|error| context.mismatch().explain(error))?;
         if let Some(internal) = internal {
             internal.write(SimdBool(context.has_constant_weights().into()));
         }
@@ -91,6 +101,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct32fSetParams(
 ///
 /// # Safety
 /// The arrays have the sizes that the context was made for.
+#[cfg(not(feature = "simd7-abi"))]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetInnerProduct32fForward(
     context: *mut c_void,
@@ -107,7 +118,9 @@ pub unsafe extern "C" fn SimdSynetInnerProduct32fForward(
             "without constant weights",
             "go to {NAME}V7, which takes B"
         );
-        context.forward(NAME, [("src", src.cast()), ("B", ptr::null()), ("dst", dst.cast())])
+        let arrays = [("src", src.cast()), ("B", ptr::null()), ("dst", dst.cast_const().cast())];
+        let done = context.mismatch().check().and_then(|()| context.forward(NAME, arrays));
+        done.map_err(|error| context.mismatch().explain(error))
     });
 }
 
@@ -117,6 +130,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct32fForward(
 /// # Safety
 /// The arrays have the sizes that the context was made for.
 #[unsafe(no_mangle)]
+#[cfg_attr(feature = "simd7-abi", unsafe(export_name = "SimdSynetInnerProduct32fForward"))]
 pub unsafe extern "C" fn SimdSynetInnerProduct32fForwardV7(
     context: *mut c_void,
     A: *const f32,
@@ -124,7 +138,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct32fForwardV7(
     buf: *mut f32,
     C: *mut f32,
 ) {
-    const NAME: &str = "SimdSynetInnerProduct32fForwardV7";
+    const NAME: &str = exported_name("SimdSynetInnerProduct32fForwardV7");
     let (_, arrays) = (buf, [("A", A.cast()), ("B", B.cast()), ("C", C.cast_const().cast())]);
     // SAFETY: the caller vouches for the context and the arrays.
     or_neutral(NAME, (), || unsafe { Context::get(context, Storage::F32)?.forward(NAME, arrays) });
@@ -147,6 +161,10 @@ pub unsafe extern "C" fn SimdSynetInnerProduct32fInternalBufferSize(
 
 /// The floats that `buf` has to offer: 0, as each thread keeps its own scratch.
 ///
+/// Only Simd 7 has this function. On a context from 6.2's `Init` with `Identity` or `Relu`, it is
+/// the sign of a binary that has bound the wrong signatures. It is then refused, and so is every
+/// later `SetParams` and `SimdSynetInnerProduct32fForward` of that context.
+///
 /// # Safety
 /// `context` came from an `Init` function of this header.
 #[unsafe(no_mangle)]
@@ -155,7 +173,9 @@ pub unsafe extern "C" fn SimdSynetInnerProduct32fExternalBufferSize(
 ) -> usize {
     // SAFETY: the caller vouches for the context.
     or_neutral("SimdSynetInnerProduct32fExternalBufferSize", 0, || unsafe {
-        Context::get(context, Storage::F32).map(|_| 0)
+        let mismatch = Context::get(context, Storage::F32)?.mismatch();
+        mismatch.note_simd_7_call();
+        mismatch.check().map(|()| 0).map_err(|error| mismatch.explain(error))
     })
 }
 

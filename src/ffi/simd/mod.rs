@@ -10,6 +10,11 @@
 //! Each activation turns NaN into NaN. It is within 2e-6 + 4e-6 |y| of the exact y, for finite x
 //! and a slope or beta from 1e-6 to 1e30 in magnitude. `lanekit.h` has tighter bounds.
 
+// With Simd 7's ABI, 6.2's forms are left out, and `export_name` overrides the `no_mangle` by which
+// cbindgen finds a function.
+#![cfg_attr(feature = "simd7-abi", allow(dead_code, unused_attributes, unused_imports))]
+
+mod abi;
 mod activation;
 mod context;
 mod convert;
@@ -21,6 +26,7 @@ mod inner_product_32f;
 mod inner_product_8i;
 mod layers;
 mod memory;
+mod mismatch;
 mod normalize;
 mod softmax;
 mod system;

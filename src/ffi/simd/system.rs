@@ -3,8 +3,7 @@
 use std::ffi::{CString, c_char, c_int};
 use std::ptr;
 
-use super::{SimdBool, SimdFalse};
-use crate::ffi::simd7::SimdCpuInfoHvx;
+use super::{SimdBool, SimdFalse, abi};
 use crate::ffi::support::or_neutral;
 use crate::isa::cpu::{self, Extensions};
 use crate::isa::float_mode::FloatMode;
@@ -52,11 +51,19 @@ pub const SimdCpuInfoAmxBf16: SimdCpuInfoType = SimdCpuInfoType(11);
 pub const SimdCpuInfoNeon: SimdCpuInfoType = SimdCpuInfoType(12);
 /// The calling core's frequency in hertz; 0 if unknown.
 pub const SimdCpuInfoCurrentFrequency: SimdCpuInfoType = SimdCpuInfoType(13);
+/// Named by Simd 7; it reads 0.
+pub const SimdCpuInfoSve: SimdCpuInfoType = SimdCpuInfoType(14);
+/// Likewise.
+pub const SimdCpuInfoSveSize: SimdCpuInfoType = SimdCpuInfoType(15);
+/// Likewise.
+pub const SimdCpuInfoSve2: SimdCpuInfoType = SimdCpuInfoType(16);
+/// Likewise.
+pub const SimdCpuInfoHvx: SimdCpuInfoType = SimdCpuInfoType(17);
 
 /// The version of Simd Library whose ABI this is, then lanekit's own, as a static string.
 #[unsafe(no_mangle)]
 pub extern "C" fn SimdVersion() -> *const c_char {
-    concat!("6.2.159.lanekit-", env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+    abi::VERSION.as_ptr().cast()
 }
 
 /// The CPU's model name as a static string, empty if unknown. Any other `type` is refused, and gives
@@ -72,15 +79,14 @@ pub extern "C" fn SimdCpuDesc(r#type: SimdCpuDescType) -> *const c_char {
     })
 }
 
-/// A fact about the machine, whichever back end is in use. Types 14 to 17 are those of
-/// `simd7.h`. Any other is refused, and gives 0. Sockets, cores, memory and frequency are read
-/// from files, and so also give 0 if memory has run out.
+/// A fact about the machine, whichever back end is in use. An unknown `type` is refused, and gives
+/// 0. Sockets, cores, memory and frequency are read from files, and so also give 0 if memory has
+/// run out.
 #[unsafe(no_mangle)]
 pub extern "C" fn SimdCpuInfo(r#type: SimdCpuInfoType) -> u64 {
     or_neutral("SimdCpuInfo", 0, || {
-        require!((0..=SimdCpuInfoHvx).contains(&r#type.0), "type", r#type.0, "lie in 0 to 17");
         let from_files = |read: fn() -> u64| require_headroom().map(|()| read());
-        Ok(match r#type {
+        Ok(match abi::cpu_info_item(r#type)? {
             SimdCpuInfoSockets => from_files(|| machine::sockets() as u64)?,
             SimdCpuInfoCores => from_files(|| machine::cores() as u64)?,
             SimdCpuInfoThreads => machine::logical_cpus() as u64,

@@ -125,6 +125,19 @@ fn forward_of_version_6_needs_constant_weights() {
     check_refusal("`context`", |x| unsafe { SimdSynetInnerProduct32fForward(context.ptr, x, x) });
 }
 
+#[test]
+fn a_context_that_a_simd_7_binary_may_have_made_is_refused_after_a_call_of_version_7() {
+    for const_b in [0, 1] {
+        let context = Context::new(Setup::V6, [2; 3], const_b).with(&[1.0; 4], None, None);
+        check_refusal("make simd7", |_| assert_eq!(context.external_bytes(), 0));
+        check_refusal("ExternalBufferSize", |x| context.set_params([x; 3], x.cast()));
+        check_refusal("ExternalBufferSize", |x| context.call([x, x, null_mut(), x]));
+    }
+    let context = Context::new(Setup::V6, [1; 3], LEAKY_RELU);
+    assert_eq!(context.external_bytes(), 0);
+    assert_eq!(context.with(&[-4.0], None, Some(&[0.5])).forward(&[1.0], &[]), [-2.0]);
+}
+
 /// Asserts that each call of the context's setup refuses it with `words`.
 #[track_caller]
 fn check_unusable(context: &Context, words: &str) {
