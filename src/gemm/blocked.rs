@@ -15,7 +15,7 @@ use crate::runtime::{Result, scratch};
 use crate::view::{Bf16, Matrix, blocks, even_blocks};
 
 /// The longest block of K. Running K whole is faster up to here, although a panel outgrows L1. It
-/// is part of the order in which dots are summed, so it must not depend on the machine.
+/// is part of the order of the additions, so it must not depend on the machine.
 const MAX_DEPTH: usize = 1536;
 /// The most running sums.
 const MAX_CARRIED: usize = 64 << 10;

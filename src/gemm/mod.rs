@@ -2,8 +2,9 @@
 //!
 //! A column of C is summed in one of two orders. For a [`Packed`] B, K and N alone decide which.
 //!
-//! - *Chains* ([`tile`], [`stream`]): one chain of multiply-adds over k for each element. A block
-//!   of K resumes the running sum, so tile shapes, cache sizes and threads change no bit.
+//! - *Chains* ([`tile`], [`stream`]): for each element, chains of up to [`CHAIN`] multiply-adds,
+//!   and then the sum of those. They follow from K alone, so tile shapes, cache sizes and threads
+//!   change no bit.
 //! - *Dots* ([`dots`]): dot products over sixteen lanes. They need no packing, and waste no lanes
 //!   on the few columns of a narrow B, or those after the last whole panel of a wide one.
 
@@ -32,6 +33,9 @@ use sums::Sums;
 
 /// The columns in a panel of B, on every back end.
 pub const PANEL: usize = 16;
+
+/// The most multiply-adds into one sum. Its rounding error grows with the root of their number.
+const CHAIN: usize = 384;
 
 /// One row of a panel, or the sums for one row of C under a panel.
 pub type PanelRow<T = f32> = [T; PANEL];

@@ -4,14 +4,14 @@
 
 use std::array::from_fn;
 
-use super::{Epilogue, PANEL, matvec, tile};
+use super::{CHAIN, Epilogue, PANEL, matvec, tile};
 use crate::isa::{Isa, Pair, Vector, outline};
 use crate::view::{Chunk, Matrix, MatrixMut, blocks, even_blocks, for_each_chunk};
 
 /// The most rows of A.
 const MAX_ROWS: usize = 10;
-/// The floats of scratch, for the sums.
-pub const SCRATCH: usize = 4096 + MAX_ROWS * PANEL;
+/// The floats of scratch: half for the totals, and half for the sums of a later chain.
+pub const SCRATCH: usize = 2 * (4096 + MAX_ROWS * PANEL);
 /// The rows of B in one sweep. More than L1 has ways would evict each other if the distance between
 /// them is a power of two.
 const DEPTH: usize = 8;
@@ -32,24 +32,38 @@ pub fn multiply<I: Isa>(
     scratch: &mut [f32],
 ) {
     // One more panel between the rows of sums spreads them over the sets of L1.
-    let stride = scratch.len() / a.rows() / PANEL * PANEL;
+    let stride = scratch.len() / 2 / a.rows() / PANEL * PANEL;
     for cols in blocks(0..b.cols(), stride - PANEL) {
-        let padded = Matrix::dense(&mut *scratch, a.rows(), stride)
+        let both = Matrix::dense(&mut *scratch, 2 * a.rows(), stride)
             .col_block(0..cols.len().next_multiple_of(PANEL));
+        let [totals, later] = [0..a.rows(), a.rows()..2 * a.rows()].map(|it| both.row_block(it));
         for row in 0..a.rows() {
-            padded.row(row).clear(isa);
+            totals.row(row).clear(isa);
         }
-        let (b, sums) = (b.col_block(cols.clone()), padded.col_block(0..cols.len()));
-        if a.rows() == 1 {
-            outline!(isa, matvec::add_scaled_rows(isa, b, a.row(0), sums.row(0)));
-        } else {
-            sweep_all(isa, a, b, sums);
+        for depth in blocks(0..a.cols(), CHAIN) {
+            let sums = if depth.start == 0 { totals } else { later };
+            for row in (0..a.rows()).filter(|_| depth.start > 0) {
+                later.row(row).clear(isa);
+            }
+            let (a, b) = (a.col_block(depth.clone()), b.block(depth.clone(), cols.clone()));
+            let sums = sums.col_block(0..cols.len());
+            if a.rows() == 1 {
+                outline!(isa, matvec::add_scaled_rows(isa, b, a.row(0), sums.row(0)));
+            } else {
+                sweep_all(isa, a, b, sums);
+            }
+            for row in (0..a.rows()).filter(|_| depth.start > 0) {
+                for_each_chunk!(PANEL, totals.cols(), |chunk| {
+                    let total: I::F32x16 = totals.row(row).load(isa, chunk);
+                    totals.row(row).store(chunk, total + later.row(row).load(isa, chunk));
+                });
+            }
         }
         for panel in blocks(0..cols.len(), PANEL) {
             let mut done = [[0.0; PANEL]; MAX_ROWS];
             let done = &mut done[..a.rows()];
             for (row, done) in done.iter_mut().enumerate() {
-                padded.row(row).load::<I::F32x16>(isa, Chunk::at(panel.start, PANEL)).write(done);
+                totals.row(row).load::<I::F32x16>(isa, Chunk::at(panel.start, PANEL)).write(done);
             }
             let col = left + cols.start + panel.start;
             epilogue.store(isa, done, [top..top + a.rows(), col..col + PANEL]);

@@ -4,12 +4,13 @@
 //! address, so packing A would only add a pass.
 
 use std::array::from_fn;
+use std::hint::black_box;
 use std::ops::Range;
 
 use super::lookahead::{Lookahead, ROUND, Upcoming};
 use super::panels::Panels;
 use super::sums::Sums;
-use super::{PANEL, PanelRow};
+use super::{CHAIN, PANEL, PanelRow};
 use crate::isa::{self, Isa, Vector, outline};
 use crate::view::{Chunk, Element, Matrix, Span, for_each_chunk};
 
@@ -116,36 +117,70 @@ impl<T: Element> Strip<'_, '_, T> {
         let b: [_; PANELS] = from_fn(|panel| &self.b.panel(first + panel)[..a.cols()]);
         let direct = self.sums.direct(first..first + PANELS);
         let output = self.sums.epilogue.output;
-        let mut row = rows.start;
+        let (mut row, mut saved) = (rows.start, [[[0.0; PANEL]; ROWS]; PANELS]);
+        // Left to itself, the compiler would copy this for each tile.
+        let saved = black_box(&mut saved).as_flattened_mut();
         while row < rows.end {
             // The last element lies in a line that the panel before has not used.
             output.prefetch(top + row..top + row + ROWS, left + (first + PANELS) * PANEL - 1);
 
-            let mut sums = [[I::F32x16::zero(isa); ROWS]; PANELS];
+            let mut sums: [[I::F32x16; ROWS]; PANELS] =
+                sum_chains(isa, a.row_block(row..row + ROWS), b, saved, self.ahead.next_tile());
             for (panel, sums) in sums.iter_mut().enumerate() {
                 if let Some(resumed) = self.sums.resumed(first + panel, row) {
-                    for (sum, resumed) in sums.iter_mut().zip(&resumed[..ROWS]) {
-                        *sum = Vector::read(isa, resumed);
-                    }
+                    add_saved(sums, &resumed[..ROWS]);
                 }
             }
-
-            accumulate(isa, a.row_block(row..row + ROWS), b, &mut sums, self.ahead.next_tile());
 
             if let Some(finish) = &direct {
                 for (panel, sums) in sums.into_iter().enumerate() {
                     finish.store(isa, sums, top + row, Chunk::at(panel * PANEL, PANEL));
                 }
             } else {
-                let mut done = [[[0.0; PANEL]; ROWS]; PANELS];
-                for (sum, done) in sums.as_flattened().iter().zip(done.as_flattened_mut()) {
-                    sum.write(done);
+                for (sum, saved) in sums.as_flattened().iter().zip(&mut *saved) {
+                    sum.write(saved);
                 }
                 let block = [row..row + ROWS, first..first + PANELS];
-                self.sums.put(isa, block, done.as_flattened_mut());
+                self.sums.put(isa, block, saved);
             }
             row += ROWS;
         }
+    }
+}
+
+/// `a b`, chain by chain. While one runs, the total of those before it waits in `earlier`.
+#[inline(always)]
+fn sum_chains<V: Vector, T: Element, const ROWS: usize, const PANELS: usize>(
+    isa: V::Isa,
+    a: Matrix,
+    b: [&[PanelRow<T>]; PANELS],
+    earlier: &mut [PanelRow],
+    (mut ahead, step): (*const u8, isize),
+) -> [[V; ROWS]; PANELS] {
+    let mut start = 0;
+    loop {
+        let (chain, mut sums) =
+            (start..a.cols().min(start + CHAIN), [[V::zero(isa); ROWS]; PANELS]);
+        let b = from_fn(|panel| &b[panel][chain.clone()]);
+        accumulate(isa, a.col_block(chain.clone()), b, &mut sums, (ahead, step));
+        if start > 0 {
+            add_saved(sums.as_flattened_mut(), earlier);
+        }
+        if chain.end == a.cols() {
+            return sums;
+        }
+        for (sum, earlier) in sums.as_flattened().iter().zip(&mut *earlier) {
+            sum.write(earlier);
+        }
+        (start, ahead) =
+            (chain.end, ahead.wrapping_offset(step.wrapping_mul((CHAIN / ROUND) as isize)));
+    }
+}
+
+#[inline(always)]
+fn add_saved<V: Vector>(sums: &mut [V], saved: &[PanelRow]) {
+    for (sum, saved) in sums.iter_mut().zip(saved) {
+        *sum = *sum + V::read(sum.isa(), saved);
     }
 }
 

@@ -52,6 +52,7 @@ pub fn run<F: Formula, W: Exponential>(
                 combine(state.maxima, count, |a, b| if a > b { a } else { b });
             }
             parts.iter().for_each(|part| state.add_terms::<F>(part, upcoming::<F, W>(lanes, part)));
+            state.settle();
             combine(state.totals, count, |a, b| a + b);
             state.summarise::<F>();
             parts.iter().for_each(|part| state.finish::<F>(part, true));
@@ -64,6 +65,7 @@ pub fn run<F: Formula, W: Exponential>(
         each_block().for_each(|block| state.raise_maxima(&buffers.open(&block)));
     }
     each_block().for_each(|block| state.add_terms::<F>(&buffers.open(&block), [Upcoming::IDLE; 2]));
+    state.settle();
     state.summarise::<F>();
     let kept = lanes.output.direct::<W>().is_some();
     for block in each_block() {
@@ -124,6 +126,13 @@ impl<'a, W: Exponential> State<'a, W> {
     #[inline(never)]
     fn add_terms<F: Formula>(&mut self, lanes: &Direct<W>, upcoming: [Upcoming; 2]) {
         dispatch!(|isa| add_terms::<F, W, _>(isa, self, *lanes, upcoming));
+    }
+
+    /// Makes each total its [`CompensatedSum::value`].
+    fn settle(&mut self) {
+        for (total, &excess) in self.totals.iter_mut().zip(&*self.excesses) {
+            *total = *total - excess;
+        }
     }
 
     #[inline(never)]

@@ -163,7 +163,7 @@ fn add_terms<F: Formula, W: Exponential, I: Isa>(
             sum = sum.plus(block_sum);
         }
     }
-    sum.total.sum()
+    sum.value().sum()
 }
 
 /// Writes the results, after [`add_terms`] on the same row.

@@ -54,6 +54,15 @@ impl<V> CompensatedSum<V> {
         Self { total, excess: V::select(finite, (total - self.total) - term, V::zero(term.isa())) }
     }
 
+    /// The sum so far. Further terms of 0 would change no bit of it, though they might of `total`.
+    #[inline(always)]
+    pub fn value<W: Working>(self) -> V
+    where
+        V: Vector<W>,
+    {
+        self.total - self.excess
+    }
+
     /// Adds `term` to the sums that the two spans hold at `chunk`.
     #[inline(always)]
     pub fn add_to<W: Working>(totals: SpanMut<W>, excesses: SpanMut<W>, chunk: Chunk, term: V)

@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 
+use super::operands::dot;
 use super::{Operands, Route};
 use crate::support::activation::{Activation, whole_range};
 use crate::support::*;
@@ -91,4 +92,30 @@ fn subnormal_operands_count() {
             operands.check_exact(&Route::main());
         }
     });
+}
+
+/// The bound is about OpenBLAS's error on terms of both signs. One chain over K is far above it.
+#[test]
+fn the_error_of_a_large_k_stays_small() {
+    for sizes @ [m, n, k] in [[1, 32, 20_000], [2, 32, 20_000], [13, 17, 20_000], [2, 32, 300_000]]
+    {
+        let mut operands = Operands { bias: None, ..Operands::seeded(sizes) };
+        operands.a.iter_mut().chain(&mut operands.weights).for_each(|x| *x = x.abs());
+        let sum = |at: usize| {
+            dot((0..k).map(|i| (operands.a[at / n * k + i], operands.weights[i * n + at % n]))).0
+        };
+        let want = Vec::from_iter((0..m * n).map(sum));
+        each_backend(|_| {
+            for route in Route::main().into_iter().filter(|it| it.precision() == [Type::F32; 2]) {
+                let got = route.run(&operands, Placement::End);
+                let squares =
+                    got.iter().zip(&want).map(|(&got, want)| (f64::from(got) / want - 1.0).powi(2));
+                let error = (squares.sum::<f64>() / want.len() as f64).sqrt();
+                assert!(
+                    error < 3.4e-7 * (k as f64 / 20_000.0).cbrt(),
+                    "{error:e} for {route:?} at {sizes:?}"
+                );
+            }
+        });
+    }
 }

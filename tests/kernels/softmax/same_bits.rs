@@ -102,3 +102,33 @@ fn small_tensors_have_the_same_bits_with_and_without_a_plan() {
         }
     });
 }
+
+/// Asserts that `rows` rows of `len` logits keep their bits before `padding` times -inf.
+#[track_caller]
+fn check_padding(function: Function, dtype: Dtype, [rows, len, padding]: [usize; 3]) {
+    let results = |padding| {
+        let row = |seed| {
+            [
+                Vec::from_iter(spread(seed as u64, len).iter().map(|x| 9.0 * x)),
+                vec![f64::NEG_INFINITY; padding],
+            ]
+            .concat()
+        };
+        let operands = Operands::rows(function, [dtype; 2], &Vec::from_iter((0..rows).map(row)));
+        let bits = operands.run(Arrangement::PAIRS[0]).bits();
+        Vec::from_iter(bits.chunks(len + padding).flat_map(|row| &row[..len]).copied())
+    };
+    assert!(results(padding) == results(0), "{function:?} of {dtype:?}, {len} and {padding}");
+}
+
+#[test]
+fn a_large_batch_of_rows_keeps_its_bits_when_padded() {
+    each_backend(|_| {
+        for sizes in
+            [[50, 10, 30], [50, 50, 300], [500, 600, 600], [300, 1000, 1100], [20, 30_000, 40_000]]
+        {
+            check_padding(Function::Softmax, F32, sizes);
+            check_padding(Function::LogSoftmax, F64, sizes);
+        }
+    });
+}
