@@ -74,8 +74,9 @@ static class FfmModelTests
         int[] fields = [0, 1], features = [0, 3];
         float[] values = [1, 2];
         CheckAllocatesNothing(() => batch[0] = model.Predict(fields, features, values));
-        Check(batch[0] == fitted[1] && model.Predict([0], [-5], [1]) == 0.5f);
-        Check(model.Predict(default) is [] && model.Predict([], [], []) == 0.5f);
+        float ofIntercept = model.Predict([], [], []);
+        Check(batch[0] == fitted[1] && model.Predict([0], [-5], [1]) == ofIntercept);
+        Check(model.Predict(default) is [] && ofIntercept is > 0.45f and < 0.55f);
         Check(ParallelEnumerable.Range(0, 200).All(_ => model.Predict(Xor).SequenceEqual(fitted)));
 
         CheckRejects("probabilities", () => model.Predict(Xor, batch), "has 2", "have 4");

@@ -72,7 +72,8 @@ static unsafe class Ffm
         {
             Check(Math.Abs(probabilities[i] - examples.Labels[i]) < 0.1f);
         }
-        Check(probabilities[ExampleCount] == 0.5f);
+        // Half of the labels are 1, and the intercept stays near their odds.
+        Check(probabilities[ExampleCount] is > 0.45f and < 0.55f);
 
         Check(Call(lk_ffm_fit_file)(model, "xor.ffm", null, null, null) == Ok);
         CheckPredicts(model, probabilities);

@@ -82,7 +82,8 @@ static const float *check_model(const LkFfm *model) {
     for (int i = 0; i < EXAMPLES; i++) {
         CHECK(fabsf(probabilities[i] - examples.labels[i]) < 0.1f);
     }
-    CHECK(probabilities[EXAMPLES] == 0.5f);
+    /* Half of the labels are 1, and the intercept stays near their odds. */
+    CHECK(probabilities[EXAMPLES] > 0.45f && probabilities[EXAMPLES] < 0.55f);
     return probabilities;
 }
 
