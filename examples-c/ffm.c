@@ -139,8 +139,8 @@ int main(int argc, char **argv)
     LkFfmData *data;
     LkFfmExamples all;
     check(lk_ffm_data_read(argv[1], &data, &all));
-    if (all.count < 10)
-        fail("ffm: the file needs at least 10 examples");
+    if (all.count < 10 || !all.labels)
+        fail("ffm: the file needs at least 10 examples, with labels");
     LkFfmExamples training = part_of(&all, TRAINING), validation = part_of(&all, VALIDATION);
     LkFfmExamples held_out = part_of(&all, HELD_OUT);
     lk_ffm_data_free(data);

@@ -165,9 +165,10 @@ extern "C" {
 /**
  * Reads a libffm file into `*data`, and describes it in `*examples`, whose arrays `*data` owns.
  *
- * Each line is `label field:feature:value ...`. Labels are 0 and 1, or -1 and +1; they become 0
- * and 1. Blank lines, tabs, any line ending and a byte-order mark are accepted. Anything else that
- * does not fit, and a file without examples, is `LK_MALFORMED_FILE`, with the line in the message.
+ * Each line is `label field:feature:value ...`. A label is 1, or else 0 or -1, which become 0. A
+ * file to predict may have no label on any line, and `labels` is then NULL. gzip, commas, blank
+ * lines, tabs, any line ending and a byte-order mark are accepted. Anything else that does not fit,
+ * and a file without examples, is `LK_MALFORMED_FILE`, with the line in the message.
  * An entry has at most 65535 bytes; only memory limits a line or the file.
  *
  * # Safety
@@ -279,7 +280,7 @@ uint32_t lk_ffm_epoch_count(const struct LkFfm *model);
 /**
  * Writes a fitted model as safetensors, with its settings but for `workers` and `memory_limit`.
  * The same model gives the same bytes. An old file, also one behind a symbolic link, is replaced
- * only when the new one is complete, and passes its permissions on.
+ * only when the new one is complete, and passes on who may use it.
  *
  * # Safety
  * `model` is a live model, and `path` is a C string.

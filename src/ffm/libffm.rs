@@ -1,5 +1,6 @@
 //! The libffm text format: a line per example, `label field:feature:value ...`.
 
+use std::mem;
 use std::path::Path;
 
 use super::examples::is_label;
@@ -7,7 +8,7 @@ use super::{FfmExamples, FfmLabelled};
 use crate::runtime::text::{TextFile, Token};
 use crate::runtime::{Error, Result, TryGrow, try_copy};
 
-/// Labelled examples, read from a file.
+/// Examples that were read from a file, with their labels if it has any.
 #[derive(Debug)]
 pub struct FfmData {
     offsets: Vec<usize>,
@@ -18,14 +19,17 @@ pub struct FfmData {
 }
 
 impl FfmData {
-    /// Reads a libffm file. Labels are 0 and 1, or -1 and +1; they become 0 and 1.
+    /// Reads a libffm file. A label is 1, or else 0 or -1, which become 0. Either every line has one
+    /// or none has.
     pub fn read(path: &Path) -> Result<Self> {
-        Self::read_with(path, |_, _| Ok(()), || Ok(()))
+        Self::read_with(path, None, |_, _| Ok(()), || Ok(()))
     }
 
     /// Also calls `admit` with each entry's field and feature, and `count` after each example.
+    /// Unless `labelled` says whether the lines have labels, the first decides.
     pub(super) fn read_with(
         path: &Path,
+        mut labelled: Option<bool>,
         mut admit: impl FnMut(u32, u32) -> Result<()>,
         mut count: impl FnMut() -> Result<()>,
     ) -> Result<Self> {
@@ -36,21 +40,16 @@ impl FfmData {
             values: vec![],
             labels: vec![],
         };
-        let mut negative = None;
-        TextFile::whole(path).tokens(|token, line| {
+        let mut starts_line = true;
+        TextFile::whole(path).with_commas().tokens(|token, line| {
             let malformed = |word: &str, rule| {
                 Error::malformed_line(path, line, format_args!("`{word:.60}` is not {rule}"))
             };
+            let is_first = mem::replace(&mut starts_line, token == Token::EndOfLine);
             match token {
-                Token::Word(word) if data.labels.len() < data.offsets.len() => {
+                Token::Word(word) if is_first && *labelled.get_or_insert(!word.contains(':')) => {
                     let label = word.parse().ok().filter(|&label| is_label(label));
                     let label = label.ok_or_else(|| malformed(word, "a label: 0, 1, -1 or +1"))?;
-                    if label <= 0.0 && *negative.get_or_insert(label) != label {
-                        return Err(malformed(
-                            word,
-                            "a label here: a file has 0 or -1, and not both",
-                        ));
-                    }
                     data.labels.try_push(if label > 0.0 { 1.0 } else { 0.0 })
                 }
                 Token::Word(word) => {
@@ -66,7 +65,7 @@ impl FfmData {
                 Token::EndOfLine => count().and_then(|()| data.offsets.try_push(data.values.len())),
             }
         })?;
-        if data.labels.is_empty() {
+        if data.examples().count() == 0 {
             return Err(Error::malformed(path, "the file holds no example"));
         }
         Ok(data)
@@ -78,7 +77,8 @@ impl FfmData {
         FfmExamples { offsets, fields, features, values }
     }
 
-    /// The examples with their labels, 0 or 1.
+    /// The examples with their labels, 0 or 1. A file without labels gives none, and fitting then
+    /// refuses them.
     pub fn labelled(&self) -> FfmLabelled<'_> {
         FfmLabelled { examples: self.examples(), labels: &self.labels, weights: None }
     }

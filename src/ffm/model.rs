@@ -119,12 +119,12 @@ impl Ffm {
         };
         let mut census = Census::new(&self.options, validation.is_some())?;
         let admit = |field, feature| census.admit(field, feature).map(drop);
-        let data = FfmData::read_with(path, admit, &mut count_example)?;
+        let data = FfmData::read_with(path, Some(true), admit, &mut count_example)?;
         if census.features.by_row().is_empty() {
             return Err(Error::malformed(path, "the file holds labels alone, and no entry"));
         }
         drop(census);
-        let read = |path| FfmData::read_with(path, |_, _| Ok(()), &mut count_example);
+        let read = |path| FfmData::read_with(path, Some(true), |_, _| Ok(()), &mut count_example);
         let validation = validation.map(read).transpose()?;
         self.fit(data.labelled(), validation.as_ref().map(FfmData::labelled), observer)
     }

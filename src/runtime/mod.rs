@@ -4,6 +4,7 @@ mod buffer;
 pub mod crew;
 mod error;
 mod forced;
+pub mod gzip;
 #[allow(unsafe_code)]
 mod leaked;
 mod memory;

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
 use super::{Error, Result, require_headroom};
+use crate::system::files;
 
 /// Saves what `write` produces. A file at `path`, or behind a link there, stays as it was until the
 /// new one is complete and on the disk. A device, a pipe or an open descriptor is appended to.
@@ -28,17 +29,31 @@ fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Resul
     };
     let target = std::path::absolute(path)?;
     let folder = target.parent().unwrap_or(&target).canonicalize()?;
-    let permissions = match old {
+    match old {
         // A link in /proc, where /dev/stdout leads, stands for a file that is open already.
         Some(old) if !old.metadata()?.is_file() || folder.starts_with("/proc") => {
             return fill(&old);
         }
         _ if target.is_symlink() => return replace(&folder.join(target.read_link()?), fill),
-        old => old.map(|old| old.metadata()).transpose()?.map(|old| old.permissions()),
+        _ => {}
+    }
+    let complete = |new: &File| {
+        old.map_or(Ok(()), |old| files::copy_access(&old, new))?;
+        fill(new)?;
+        new.sync_all()
     };
-    let new = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    permissions.map_or(Ok(()), |permissions| new.as_file().set_permissions(permissions))?;
-    fill(new.as_file())?;
-    new.as_file().sync_all()?;
-    Ok(new.persist(&target).map(drop)?)
+    // Only a file with a name can replace another. One that gets it last leaves nothing to a kill.
+    let names = tempfile::Builder::new();
+    let name = if let Some(new) = files::create_unnamed(&folder) {
+        complete(&new)?;
+        names.make_in(&folder, |name| files::link(&new, name))?.into_temp_path()
+    } else {
+        let new = names.make_in(&folder, |name| File::create_new(name)).map_err(|error| {
+            let problem = format!("its folder {} takes no new file: {error}", folder.display());
+            io::Error::new(error.kind(), problem)
+        })?;
+        complete(new.as_file())?;
+        new.into_temp_path()
+    };
+    Ok(name.persist(&target)?)
 }

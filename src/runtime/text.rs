@@ -1,9 +1,9 @@
 //! Text files as a stream of words and line ends, in constant memory.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use super::gzip::Content;
 use super::{Error, Result, TryGrow};
 use crate::isa::bytes_at_most;
 
@@ -19,16 +19,22 @@ pub enum Token<'a> {
     EndOfLine,
 }
 
-/// A UTF-8 file. Words are separated by the white space of any script, and lines end in LF, CRLF or
-/// CR. Byte-order marks are dropped, those of joined files too.
+/// A UTF-8 file, plain or gzip. Words are separated by the white space of any script, and lines end
+/// in LF, CRLF or CR. Byte-order marks are dropped, those of joined files too.
 pub struct TextFile<'a> {
     path: &'a Path,
+    commas: bool,
 }
 
 impl<'a> TextFile<'a> {
     /// The whole file, which may be a pipe.
     pub fn whole(path: &'a Path) -> Self {
-        Self { path }
+        Self { path, commas: false }
+    }
+
+    /// The same file, in which commas separate words too.
+    pub fn with_commas(self) -> Self {
+        Self { commas: true, ..self }
     }
 
     /// Where the file is.
@@ -40,10 +46,14 @@ impl<'a> TextFile<'a> {
     pub fn tokens(&self, mut visit: impl FnMut(Token, u64) -> Result<()>) -> Result<()> {
         let mut buffer = Vec::new();
         buffer.make_room(MAX_WORD_BYTES + char::MAX_LEN_UTF8)?;
-        let unreadable = |error| Error::reading(self.path, error);
-        let mut file = File::open(self.path).map_err(unreadable)?.chain(&b"\n"[..]);
+        let unreadable = |error| Content::failure(self.path, error);
+        let mut file = Content::open(self.path)?.chain(&b"\n"[..]);
         let mut read = |buffer: &mut Vec<u8>, len: usize| {
-            file.by_ref().take(len as u64).read_to_end(buffer).map_err(unreadable)
+            let read = file.by_ref().take(len as u64).read_to_end(buffer).map_err(unreadable);
+            if self.commas {
+                buffer.iter_mut().for_each(|byte| *byte = if *byte == b',' { b' ' } else { *byte });
+            }
+            read
         };
         let mut cursor = Cursor { line: 1, has_words: false, after_cr: false };
         loop {

@@ -1,6 +1,7 @@
 //! What the standard library does not offer of the operating system. Each function does without
 //! where the system lacks it.
 
+pub mod files;
 pub mod machine;
 
 use std::ffi::CStr;

@@ -92,7 +92,7 @@ public readonly struct FfmExamples
                 fields,
                 new Span<int>(read.Features, entries).ToArray(),
                 new Span<float>(read.Values, entries).ToArray(),
-                new Span<float>(read.Labels, count).ToArray());
+                new Span<float>(read.Labels, read.Labels is null ? 0 : count).ToArray());
         }
         finally
         {

@@ -70,9 +70,10 @@ impl LkFfmExamples {
 
 /// Reads a libffm file into `*data`, and describes it in `*examples`, whose arrays `*data` owns.
 ///
-/// Each line is `label field:feature:value ...`. Labels are 0 and 1, or -1 and +1; they become 0
-/// and 1. Blank lines, tabs, any line ending and a byte-order mark are accepted. Anything else that
-/// does not fit, and a file without examples, is `LK_MALFORMED_FILE`, with the line in the message.
+/// Each line is `label field:feature:value ...`. A label is 1, or else 0 or -1, which become 0. A
+/// file to predict may have no label on any line, and `labels` is then NULL. gzip, commas, blank
+/// lines, tabs, any line ending and a byte-order mark are accepted. Anything else that does not fit,
+/// and a file without examples, is `LK_MALFORMED_FILE`, with the line in the message.
 /// An entry has at most 65535 bytes; only memory limits a line or the file.
 ///
 /// # Safety
@@ -95,7 +96,7 @@ pub unsafe extern "C" fn lk_ffm_data_read(
             fields: read.fields.as_ptr(),
             features: read.features.as_ptr(),
             values: read.values.as_ptr(),
-            labels: labels.as_ptr(),
+            labels: if labels.is_empty() { ptr::null() } else { labels.as_ptr() },
             weights: ptr::null(),
         });
         Ok(())

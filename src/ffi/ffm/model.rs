@@ -106,7 +106,7 @@ pub unsafe extern "C" fn lk_ffm_epoch_count(model: *const LkFfm) -> u32 {
 
 /// Writes a fitted model as safetensors, with its settings but for `workers` and `memory_limit`.
 /// The same model gives the same bytes. An old file, also one behind a symbolic link, is replaced
-/// only when the new one is complete, and passes its permissions on.
+/// only when the new one is complete, and passes on who may use it.
 ///
 /// # Safety
 /// `model` is a live model, and `path` is a C string.

@@ -1,11 +1,15 @@
 //! Reading a vector file. Memory grows with what the file holds, never with what it promises.
 
 use std::fmt::Display;
-use std::fs::File;
-use std::io::{BufRead, BufReader, ErrorKind, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use super::{Word2VecFormat, is_ambiguous};
+use super::Word2VecFormat;
+use super::words::{
+    are_tame, cut_letter, ends_like_a_number, longer_word, split_at_number, split_at_space,
+};
+use crate::isa::LINE;
+use crate::runtime::gzip::Content;
 use crate::runtime::text::{MAX_WORD_BYTES, decode, without_mark};
 use crate::runtime::{Error, Result, TryGrow, excerpt, grown, require_headroom};
 use crate::word2vec::Lexicon;
@@ -18,9 +22,17 @@ const BUFFER_BYTES: usize = 1 << 16;
 /// The words, of which there is at least one, and a row of floats for each.
 pub fn load(path: &Path, format: Word2VecFormat) -> Result<(Lexicon, Vec<f32>)> {
     require_headroom()?;
-    let file = File::open(path).map_err(|error| Error::reading(path, error))?;
-    let source = BufReader::with_capacity(BUFFER_BYTES, file);
-    let mut reader = Reader { path, source, format, lines: 0, entries: 0, size: 0, bytes: vec![] };
+    let source = BufReader::with_capacity(BUFFER_BYTES, Content::open(path)?);
+    let mut reader = Reader {
+        path,
+        source,
+        format,
+        lines: 0,
+        entries: 0,
+        size: 0,
+        bytes: vec![],
+        cr_ends_lines: true,
+    };
     let promised = (format != Word2VecFormat::Headerless).then(|| reader.header()).transpose()?;
 
     let (mut lexicon, mut vectors) = (Lexicon::default(), Vec::new());
@@ -32,7 +44,7 @@ pub fn load(path: &Path, format: Word2VecFormat) -> Result<(Lexicon, Vec<f32>)> 
         }
         // Of two equal words, the first wins.
         if lexicon.find(&word).is_none() {
-            vectors.make_room(vector.len())?;
+            reader.make_room(&mut vectors, promised)?;
             vectors.extend_from_slice(&vector);
             lexicon.insert(&word)?;
         }
@@ -48,7 +60,7 @@ pub fn load(path: &Path, format: Word2VecFormat) -> Result<(Lexicon, Vec<f32>)> 
 
 struct Reader<'a> {
     path: &'a Path,
-    source: BufReader<File>,
+    source: BufReader<Content>,
     format: Word2VecFormat,
     /// How many of each have been begun.
     lines: u64,
@@ -57,6 +69,8 @@ struct Reader<'a> {
     size: usize,
     /// The latest line, word or vector.
     bytes: Vec<u8>,
+    /// Until a line ends in LF. In such a file, a CR may be part of a word.
+    cr_ends_lines: bool,
 }
 
 impl Reader<'_> {
@@ -76,8 +90,7 @@ impl Reader<'_> {
         };
         self.set_size(size)?;
 
-        let metadata = self.source.get_ref().metadata();
-        let len = metadata.ok().filter(|file| file.is_file()).map(|file| file.len());
+        let len = self.source.get_ref().len();
         let least = if self.format == Word2VecFormat::Binary { 4 * size + 1 } else { 2 * size };
         match len.filter(|&len| len < words.saturating_mul(least)) {
             None => Ok(words),
@@ -86,6 +99,20 @@ impl Reader<'_> {
                  {len} bytes can hold"
             ))),
         }
+    }
+
+    /// Makes room for one more vector, and for aligning them all. A promise that the file's length
+    /// has borne out gets its room at once, and anything else grows by an eighth.
+    fn make_room(&self, vectors: &mut Vec<f32>, promised: Option<u64>) -> Result<()> {
+        if vectors.capacity() - vectors.len() >= self.size {
+            return Ok(());
+        }
+        let (held, most) =
+            (vectors.len() / self.size, promised.map_or(usize::MAX, |it| it as usize));
+        let is_borne_out = promised.is_some() && self.source.get_ref().len().is_some();
+        let words = if is_borne_out { most } else { most.min(held + 1 + held / 8) };
+        let len = words * self.size + LINE;
+        grown::<f32>(vectors.try_reserve_exact(len - vectors.len()), len)
     }
 
     fn set_size(&mut self, size: u64) -> Result<()> {
@@ -112,17 +139,18 @@ impl Reader<'_> {
 
     fn text_entry(&mut self, word: &mut String, vector: &mut Vec<f32>) -> Result<()> {
         let line = self.line()?;
-        let (name, numbers) = line.split_once(' ').or(line.split_once('\t')).unwrap_or((line, ""));
-        if self.size == 0 && is_ambiguous(name) {
-            return Err(self.fault("without a header, it is unclear whether the tab ends the word"));
-        }
+        let usual = split_at_space(line).filter(|&(name, numbers)| {
+            self.parse(numbers, vector).is_ok()
+                && if self.size == 0 {
+                    !ends_like_a_number(name)
+                } else {
+                    vector.len() == self.size
+                }
+        });
+        let (name, numbers) = usual.unwrap_or_else(|| split_at_number(line));
         self.take_word(name, word)?;
-        for number in numbers.split_ascii_whitespace() {
-            // Digits that are too large would parse as infinity.
-            let fits = |value: &f32| value.is_finite() || !number.contains(char::is_numeric);
-            let not_one =
-                || self.fault(format!("{:?} is not a number that a float holds", excerpt(number)));
-            vector.try_push(number.parse().ok().filter(fits).ok_or_else(not_one)?)?;
+        if usual.is_none() {
+            self.parse(numbers, vector)?;
         }
         match (vector.len(), self.size) {
             (found, 0) => self.set_size(found as u64),
@@ -134,23 +162,71 @@ impl Reader<'_> {
         }
     }
 
+    fn parse(&self, numbers: &str, vector: &mut Vec<f32>) -> Result<()> {
+        vector.clear();
+        numbers.split_ascii_whitespace().try_for_each(|number| {
+            // Digits that are too large would parse as infinity.
+            let fits = |value: &f32| value.is_finite() || !number.contains(char::is_numeric);
+            let not_one =
+                || self.fault(format!("{:?} is not a number that a float holds", excerpt(number)));
+            vector.try_push(number.parse().ok().filter(fits).ok_or_else(not_one)?)
+        })
+    }
+
     fn binary_entry(&mut self, word: &mut String, vector: &mut Vec<f32>) -> Result<()> {
+        self.mend_cut_letter()?;
         let ended = self.bytes.pop_if(|&mut last| last == b' ').is_some();
         if !ended && self.bytes.len() <= MAX_WORD_BYTES {
             return Err(self.fault("the file ends within the word"));
         }
         self.take_word(self.text()?, word)?;
         self.bytes.clear();
-        self.bytes.make_room(self.size * size_of::<f32>())?;
+        self.read_vector(word)?;
+        if !are_tame(&self.bytes) {
+            self.complete_word(word)?;
+        }
         vector.make_room(self.size)?;
-        self.bytes.resize(self.size * size_of::<f32>(), 0);
-        match self.source.read_exact(&mut self.bytes) {
-            Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
-                Err(self.fault(format!("the file ends within the vector of {:?}", excerpt(word))))
-            }
-            outcome => outcome.map_err(|error| Error::reading(self.path, error)),
-        }?;
         vector.extend(self.bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)));
+        Ok(())
+    }
+
+    /// Moves the rest of a word with a space from the start of `bytes`, if that is what they hold.
+    #[cold]
+    fn complete_word(&mut self, word: &mut String) -> Result<()> {
+        // A short vector may look like such a word by chance, but hardly after an empty word.
+        let longer = longer_word(&self.bytes).filter(|it| it.certain || word.is_empty());
+        let Some(longer) = longer else { return Ok(()) };
+        let whole = format!("{word} {}", decode(&self.bytes[..longer.len - 1]).0);
+        if !longer.certain {
+            return Err(self.fault(format_args!(
+                "the word may be {:?}, but a space in it looks like its end; save the vectors as text",
+                excerpt(&whole)
+            )));
+        }
+        self.take_word(&whole, word)?;
+        self.bytes.drain(..longer.len);
+        self.read_vector(word)
+    }
+
+    /// Reads on until `bytes` holds a vector.
+    fn read_vector(&mut self, word: &str) -> Result<()> {
+        let missing = self.size * size_of::<f32>() - self.bytes.len();
+        self.bytes.make_room(missing)?;
+        let read = self.source.by_ref().take(missing as u64).read_to_end(&mut self.bytes);
+        if read.map_err(|error| Content::failure(self.path, error))? < missing {
+            return Err(
+                self.fault(format!("the file ends within the vector of {:?}", excerpt(word)))
+            );
+        }
+        Ok(())
+    }
+
+    /// Puts U+FFFD in the place of a letter that the word was cut within.
+    fn mend_cut_letter(&mut self) -> Result<()> {
+        if let Some(letter) = cut_letter(&self.bytes) {
+            self.bytes.make_room(char::MAX_LEN_UTF8)?;
+            self.bytes.splice(letter, "\u{fffd}".bytes());
+        }
         Ok(())
     }
 
@@ -164,25 +240,48 @@ impl Reader<'_> {
 
     /// Reads the next line that is not blank, unless the file ends.
     fn next_line(&mut self) -> Result<bool> {
-        while self.read_until(b'\n', MAX_LINE_BYTES + 1)? {
+        while self.read_line()? {
             self.lines += 1;
             if self.bytes.len() > MAX_LINE_BYTES {
                 return Err(self.fault(format_args!("the line has over {MAX_LINE_BYTES} bytes")));
             }
+            self.mend_cut_letter()?;
             if !self.line()?.is_empty() {
+                self.cr_ends_lines &= !self.bytes.ends_with(b"\n");
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
+    /// Reads a line with its end, unless the file ends.
+    fn read_line(&mut self) -> Result<bool> {
+        if !self.cr_ends_lines {
+            return self.read_until(b'\n', MAX_LINE_BYTES + 1);
+        }
+        self.bytes.clear();
+        while self.bytes.len() <= MAX_LINE_BYTES
+            && let Some(byte) = self.peek()?
+            && !self.bytes.ends_with(b"\n")
+            && (!self.bytes.ends_with(b"\r") || byte == b'\n')
+        {
+            self.bytes.try_push(byte)?;
+            self.source.consume(1);
+        }
+        Ok(!self.bytes.is_empty())
+    }
+
     /// Reads the next word of a binary file with its space, unless the file ends.
     fn next_word(&mut self) -> Result<bool> {
-        let unreadable = |error| Error::reading(self.path, error);
-        while self.source.fill_buf().map_err(unreadable)?.starts_with(b"\n") {
+        while self.peek()? == Some(b'\n') {
             self.source.consume(1);
         }
         self.read_until(b' ', MAX_WORD_BYTES + 1)
+    }
+
+    fn peek(&mut self) -> Result<Option<u8>> {
+        let ahead = self.source.fill_buf().map_err(|error| Content::failure(self.path, error))?;
+        Ok(ahead.first().copied())
     }
 
     fn read_until(&mut self, end: u8, most: usize) -> Result<bool> {
@@ -192,7 +291,7 @@ impl Reader<'_> {
             let step = BUFFER_BYTES.min(most - self.bytes.len());
             self.bytes.make_room(step)?;
             let read = self.source.by_ref().take(step as u64).read_until(end, &mut self.bytes);
-            if read.map_err(|error| Error::reading(self.path, error))? == 0 {
+            if read.map_err(|error| Content::failure(self.path, error))? == 0 {
                 break;
             }
         }

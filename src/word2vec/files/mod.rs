@@ -2,11 +2,12 @@
 
 mod load;
 mod save;
+mod words;
 
 pub use load::load;
 pub use save::save;
 
-/// The layout of a vector file. Words are UTF-8, and end at the first space.
+/// The layout of a vector file. Words are UTF-8. Any of them may be compressed by gzip.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Word2VecFormat {
@@ -16,10 +17,4 @@ pub enum Word2VecFormat {
     Binary,
     /// Text without the first line, as GloVe writes it.
     Headerless,
-}
-
-/// Whether a word could also be read as a shorter one, a tab and a number. Only the size of a
-/// vector tells, and without a header the first line has to give that.
-fn is_ambiguous(word: &str) -> bool {
-    word.rsplit_once('\t').is_some_and(|(_, rest)| rest.parse::<f32>().is_ok())
 }

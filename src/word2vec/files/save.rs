@@ -1,11 +1,11 @@
 //! Writing a vector file.
 
-use std::io::Write;
 use std::path::Path;
 
-use super::{Word2VecFormat, is_ambiguous};
+use super::Word2VecFormat;
+use super::words::ends_like_a_number;
 use crate::runtime::text::without_mark;
-use crate::runtime::{Error, Result, excerpt, replace_file, require_headroom};
+use crate::runtime::{Error, Result, excerpt, gzip, require_headroom};
 use crate::word2vec::Lexicon;
 
 /// Writes the words, of which there is at least one, and a row of `vectors` for each.
@@ -18,7 +18,8 @@ pub fn save(path: &Path, format: Word2VecFormat, words: &Lexicon, vectors: &[f32
         )));
     }
     let first = words.word(0);
-    if format == Word2VecFormat::Headerless && (without_mark(first) != first || is_ambiguous(first))
+    if format == Word2VecFormat::Headerless
+        && (without_mark(first) != first || ends_like_a_number(first))
     {
         return Err(Error::InvalidArgument(format!(
             "the word {:?} holds a byte-order mark or a tab, and so cannot begin a file without a \
@@ -27,7 +28,7 @@ pub fn save(path: &Path, format: Word2VecFormat, words: &Lexicon, vectors: &[f32
         )));
     }
     let size = vectors.len() / words.count();
-    replace_file(path, |file| {
+    gzip::save(path, |file| {
         if format != Word2VecFormat::Headerless {
             writeln!(file, "{} {size}", words.count())?;
         }

@@ -67,7 +67,7 @@ impl Embedding {
         let (file, words) = (File::new(b"old"), self.words());
         let status = unsafe { lk_word2vec_save(self.ptr, file.ptr(), format) };
         let unclear_start = words[0].starts_with('\u{feff}') || ends_like_a_number(words[0]);
-        if words.iter().any(|word| word.contains(['\n', '\r']))
+        if words.iter().any(|word| word.contains([' ', '\n', '\r']))
             || (format == LK_WORD2VEC_HEADERLESS && unclear_start)
         {
             let message = refusal(status, LK_INVALID_ARGUMENT);

@@ -13,8 +13,8 @@ use super::{Outcome, text};
 
 const MEMORY_LIMIT: u64 = 1 << 16;
 
-/// A label of 0 or 1, and the entries.
-type Example = (f32, Vec<Entry>);
+/// A label of 0 or 1 if the file has any, and the entries.
+type Example = (Option<f32>, Vec<Entry>);
 
 /// The input is a file, with [repeats](expanded).
 pub fn check(input: &[u8]) -> Outcome {
@@ -39,17 +39,22 @@ pub fn check(input: &[u8]) -> Outcome {
 }
 
 fn parse(bytes: &[u8]) -> Result<Vec<Example>, Place> {
-    let entry = |word: &&str| {
+    let entry = |word: &str| {
         let [field, feature, value] = Vec::from_iter(word.split(':'))[..] else { return None };
         let value = value.parse().ok().filter(|value: &f32| value.is_finite())?;
         Some(Entry { field: field.parse().ok()?, feature: feature.parse().ok()?, value })
     };
-    let mut seen = BTreeSet::new();
-    text::parse_lines(bytes, |words| {
+    let (mut labelled, spaced) =
+        (None, Vec::from_iter(bytes.iter().map(|&it| if it == b',' { b' ' } else { it })));
+    text::parse_lines(&spaced, |words| {
+        if !*labelled.get_or_insert(!words[0].contains(':')) {
+            return Some((None, words.iter().map(|word| entry(word)).collect::<Option<_>>()?));
+        }
         let label = words[0].parse().ok().filter(|label| [-1f32, 0.0, 1.0].contains(label))?;
-        seen.insert(label as i8);
-        let entries = words[1..].iter().map(entry).collect::<Option<_>>()?;
-        (!seen.contains(&0) || !seen.contains(&-1)).then_some((label.max(0.0), entries))
+        Some((
+            Some(label.max(0.0)),
+            words[1..].iter().map(|word| entry(word)).collect::<Option<_>>()?,
+        ))
     })
 }
 
@@ -63,7 +68,10 @@ unsafe fn copied(raw: &LkFfmExamples) -> Vec<Example> {
         };
         let ranges = from_raw_parts(raw.offsets, raw.count + 1).array_windows();
         let entries = ranges.map(|&[start, end]| (start..end).map(entry).collect());
-        from_raw_parts(raw.labels, raw.count).iter().copied().zip(entries).collect()
+        (0..raw.count)
+            .map(|at| (!raw.labels.is_null()).then(|| *raw.labels.add(at)))
+            .zip(entries)
+            .collect()
     }
 }
 
@@ -83,7 +91,7 @@ fn check_fit(file: &File, raw: &LkFfmExamples, examples: &[Example], rng: &mut f
 
     let [model, of_arrays] = [(); 2].map(|()| unfitted(&options));
     let status = unsafe { lk_ffm_fit_file(model.ptr, file.ptr(), null(), None, null_mut()) };
-    if k == 0 {
+    if k == 0 || raw.labels.is_null() {
         file.assert_refused(status, LK_MALFORMED_FILE, Place::Anywhere);
     } else if bytes > MEMORY_LIMIT.into() {
         file.assert_refused(status, LK_INVALID_ARGUMENT, Place::Anywhere);

@@ -1,5 +1,5 @@
 /* The disk fills up, or the process is killed, at each write of a save and at its sync. The old
- * file stays whole, and after a full disk nothing else is left. */
+ * file stays whole, and nothing else is left. */
 
 #include <dirent.h>
 #include <errno.h>
@@ -86,7 +86,7 @@ static void strike_at_each_step(void) {
     intptr_t steps = 0;
     for (int status; (status = in_child(save, (void *)steps)) != 0; steps++) {
         CHECK(kills ? WTERMSIG(status) == SIGKILL : WEXITSTATUS(status) == LK_IO_FAILED);
-        CHECK(holds_old_text() && (kills || files_here() == 1));
+        CHECK(holds_old_text() && files_here() == 1);
     }
     CHECK(steps >= 3 && !holds_old_text());
 }

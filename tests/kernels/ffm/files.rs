@@ -10,7 +10,7 @@ use lanekit::ffi::lanekit::{LK_IO_FAILED, LK_MALFORMED_FILE, LkStatus};
 use super::examples::{Examples, libffm, noisy};
 use super::owned::{Listener, Machine, defaults, epoch_losses, overfitting};
 use crate::support::{
-    TextFile, assert_invalid, assert_ok, assert_status, check_unusable_files, filled_pipe,
+    TextFile, assert_invalid, assert_ok, assert_status, check_unusable_files, filled_pipe, gzipped,
     last_error, lock_settings, respellings,
 };
 
@@ -21,7 +21,8 @@ fn no_examples() -> LkFfmExamples {
 }
 
 /// Asserts that `text` holds the examples of [`CLEAN`].
-fn assert_reads_as_clean(name: &str, text: &str) {
+fn assert_reads_as_clean(name: &str, text: impl AsRef<[u8]>) {
+    let text = text.as_ref();
     let (mut data, mut examples) = (null_mut(), no_examples());
     unsafe {
         assert_ok(lk_ffm_data_read(TextFile::new(text).ptr(), &mut data, &mut examples));
@@ -33,7 +34,7 @@ fn assert_reads_as_clean(name: &str, text: &str) {
         assert!(examples.weights.is_null());
         lk_ffm_data_free(data);
     }
-    let [clean, other] = [CLEAN, text].map(|text| {
+    let [clean, other] = [CLEAN.as_bytes(), text].map(|text| {
         let (machine, file, listener) =
             (Machine::new(null()), TextFile::new(text), Listener::new(|_| 0));
         assert_ok(machine.fit_file(file.ptr(), file.ptr(), Some(&listener)));
@@ -95,6 +96,10 @@ fn every_spelling_gives_the_same_examples_and_model() {
     assert_reads_as_clean("clean", CLEAN);
     let signed = format!("+{}", CLEAN.replace("\n0", "\n-1").replace("\n1", "\n+1"));
     assert_reads_as_clean("signed labels", &signed);
+    assert_reads_as_clean("0 and -1", CLEAN.replacen("\n0", "\n-1", 1));
+    assert_reads_as_clean("commas", CLEAN.replace(' ', ","));
+    assert_reads_as_clean("a long line of commas", CLEAN.replace(' ', &",".repeat(70_000)));
+    assert_reads_as_clean("gzip", gzipped(CLEAN));
     for (name, text) in respellings(CLEAN) {
         assert_reads_as_clean(name, &text);
     }
@@ -115,9 +120,10 @@ fn a_malformed_line_is_refused_with_its_number_and_the_bad_word() {
     let labels = ["2", "0.5", "yes", "nan", "0:1:1"].map(|label| (label, format!("{label} 0:1:1")));
     let entries =
         ["3:1", "0:1:1:1", "a:1:1", "-1:1:1", "0:1.5:1", "0:4294967296:1", "0::1", "0:1:", "0:1:x"];
-    let values = ["0:1:nan", "0:1:inf", "0:1:1e39", "0:1:1,5"];
+    let values = ["0:1:nan", "0:1:inf", "0:1:1e39"];
     let entries = entries.into_iter().chain(values).map(|entry| (entry, format!("1 {entry}")));
-    for (word, line) in labels.into_iter().chain(entries) {
+    let decimal_comma = ("`5`", "1 0:1:1,5".into());
+    for (word, line) in labels.into_iter().chain(entries).chain([decimal_comma]) {
         let file = TextFile::new(format!("1 0:0:1\r\n\r\n{line}\r\n0 0:0:1\r\n"));
         let place = format!("{}, line 3:", file.path().display());
         each_reader(|read| {
@@ -139,9 +145,11 @@ fn null_outputs_are_refused() {
 }
 
 #[test]
-fn three_classes_and_labels_alone_are_refused() {
+fn a_fit_needs_labels_and_entries() {
     let machine = Machine::new(&defaults());
-    for (text, cause) in [("1 0:0:1\n0 0:1:1\n-1 0:2:1", "line 3: `-1`"), ("1\n0\n", "no entry")] {
+    for (text, cause) in
+        [("0:0:1\n0:1:1", "line 1: `0:0:1` is not a label"), ("1\n0\n", "no entry")]
+    {
         let status = machine.fit_file(TextFile::new(text).ptr(), null(), None);
         assert!(status == LK_MALFORMED_FILE && last_error().contains(cause), "{}", last_error());
     }
@@ -151,4 +159,21 @@ fn three_classes_and_labels_alone_are_refused() {
 fn a_missing_validation_file_is_refused_before_any_reading() {
     let (machine, malformed) = (Machine::new(&defaults()), TextFile::new("no label"));
     assert_eq!(machine.fit_file(malformed.ptr(), c"no such file".as_ptr(), None), LK_IO_FAILED);
+}
+
+#[test]
+fn rows_to_predict_need_no_labels() {
+    let (mut data, mut examples) = (null_mut(), no_examples());
+    unsafe {
+        assert_ok(lk_ffm_data_read(
+            TextFile::new("0:3:1 1:4:2\n2:5:3").ptr(),
+            &mut data,
+            &mut examples,
+        ));
+        assert!(examples.count == 2 && examples.labels.is_null());
+        assert_eq!(from_raw_parts(examples.offsets, 3), [0, 2, 3]);
+        assert_eq!(from_raw_parts(examples.features, 3), [3, 4, 5]);
+        lk_ffm_data_free(data);
+    }
+    assert_status(refusal(TextFile::new("0:3:1\n1 0:3:1").ptr()), LK_MALFORMED_FILE, "line 2: `1`");
 }

@@ -28,7 +28,7 @@ pub use options::{check_options_can_grow, default_options};
 pub use pointers::{check_pointers, check_refusal};
 use proptest::test_runner::{Config, RngSeed};
 pub use stored::{Stored, Type, apart_and_in_place, widened};
-pub use text::{TextFile, c_path, check_unusable_files, filled_pipe, respellings};
+pub use text::{TextFile, c_path, check_unusable_files, filled_pipe, gzipped, respellings};
 
 use crate::common::levels;
 

@@ -1,7 +1,10 @@
 //! Reading vector files.
 
+use std::fs::File;
+use std::io::Read;
 use std::ptr::{null, null_mut};
 
+use flate2::read::GzDecoder;
 use lanekit::ffi::lanekit::{LK_IO_FAILED, LK_MALFORMED_FILE, LkStatus};
 use lanekit::ffi::word2vec::*;
 use lanekit::ffi::word2vec::{
@@ -9,11 +12,12 @@ use lanekit::ffi::word2vec::{
 };
 
 use super::callbacks::Source;
-use super::owned::{Embedding, FORMATS, binary_file};
+use super::owned::{Embedding, FORMATS, binary_file, numbered_words};
 use crate::common::vectors;
 use crate::support::heap::peak_bytes;
 use crate::support::{
-    TextFile, assert_invalid, assert_status, bits, c_path, filled_pipe, last_error,
+    TextFile, assert_invalid, assert_ok, assert_status, bits, c_path, filled_pipe, floats, gzipped,
+    last_error,
 };
 
 const WORDS: [&str; 3] = ["the", "東京", "naïve"];
@@ -68,10 +72,13 @@ fn the_recorded_files_load_and_are_written_again() {
 
 #[test]
 fn every_spelling_of_a_text_file_loads() {
-    let spellings: [fn(&str) -> String; 10] = [
+    let spellings: [fn(&str) -> String; 13] = [
         |text| text.into(),
         |text| format!("\u{feff}{text}"),
         |text| text.replace('\n', "\r\n"),
+        |text| text.replace('\n', "\r"),
+        |text| text.replace(' ', "\t"),
+        |text| text.replace(" 1.0", "\t1.0").replace(" 1e", "\t1e").replace(" 3\n", "\t3\n"),
         |text| text.replace('\n', " \n"),
         |text| text.replace('\n', " \t \r\n"),
         |text| format!("\n{}", text.replace('\n', "\n\n \t\r\n")),
@@ -119,12 +126,15 @@ fn the_first_of_two_equal_words_wins() {
 
 #[test]
 fn a_bad_line_is_refused_by_its_number() {
-    let lines: [(&[u8], &str); 12] = [
+    let lines: [(&[u8], &str); 15] = [
         (b"word", "number"),
         (b"word 1.0", "number"),
         (b"word 1.0 2.0 3.0", "number"),
-        (b"new york 1.0 2.0", "number"),
+        (b"joined 1.0 2.0 lines 1.0 2.0", "lines"),
         (b"word 1.0 two", "two"),
+        (b"word 0.5, 1.0 2.0", "0.5,"),
+        ("word −0.5 1.0 2.0".as_bytes(), "−0.5"),
+        (b" word 1.0 2.0", "word"),
         (b"word 1,5 2,5", "1,5"),
         (b"word 1.0 2.0x", "2.0x"),
         (b"word 1.0 -", "number"),
@@ -143,8 +153,83 @@ fn a_bad_line_is_refused_by_its_number() {
 }
 
 #[test]
-fn a_tab_that_may_end_the_first_word_needs_a_header() {
-    assert_malformed("cat\t1 2 3\ndog\t4 5 6\n", HEADERLESS, "line 1:");
+fn words_may_hold_spaces() {
+    let words =
+        ["new york", " ", ". . .", "at name@domain.com", "to infinity", "the", "a\tb", "", "a\rb"];
+    let values = floats(1, 25 * words.len());
+    let want = (words.map(String::from).into(), bits(&values));
+    let line = |(word, vector): (&&str, &[f32])| {
+        format!("{word}{}\n", String::from_iter(vector.iter().map(|x| format!(" {x}"))))
+    };
+    let lines = String::from_iter(words.iter().zip(values.chunks(25)).map(line));
+    assert_eq!(Embedding::load(format!("9 25\n{lines}"), TEXT).content(), want);
+    assert_eq!(Embedding::load(lines, HEADERLESS).content(), want);
+
+    // The four bytes after the first space of ". . ." could be a float.
+    assert_malformed(binary_file(&words, &values), BINARY, "word 4:");
+    let words = words.map(|word| word.replace(". . .", ". ."));
+    let loaded = Embedding::load(binary_file(&words, &values), BINARY);
+    assert_eq!(loaded.content(), (words.into(), bits(&values)));
+}
+
+#[test]
+fn a_space_that_starts_a_binary_word_is_refused_where_vectors_are_too_short_to_be_sure() {
+    for word in [" ", " a"] {
+        assert_malformed(
+            binary_file(&["a", word, "c"], &VALUES),
+            BINARY,
+            "word 2: the word may be",
+        );
+    }
+}
+
+#[test]
+fn floats_that_look_like_the_rest_of_a_word_stay_floats() {
+    for (first, size) in [(*b"abc ", 25), (*b"a bq", 2)] {
+        let mut values = vec![0.3; 3 * size];
+        values[size] = f32::from_le_bytes(first);
+        assert_eq!(Embedding::of(&WORDS, &values).content(), (clean().0, bits(&values)));
+    }
+}
+
+#[test]
+fn a_letter_that_was_cut_is_replaced() {
+    let long = "a".repeat(98);
+    let whole = ["東京", &format!("{long}é"), "a東"];
+    let cut = whole.map(|word| &word.as_bytes()[..word.len() - 1]);
+    let want = (["東", &long, "a"].map(|word| format!("{word}\u{fffd}")).into(), bits(&[1.0; 3]));
+    let lines = cut.map(|word| [word, b" 1\n"].concat()).concat();
+    assert_eq!(Embedding::load(lines, HEADERLESS).content(), want);
+    assert_eq!(Embedding::load(binary_file(&cut, &[1.0; 3]), BINARY).content(), want);
+}
+
+#[test]
+fn gzip_is_read_and_written() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("vectors.gz");
+    for format in FORMATS {
+        let (plain, mut written) = (clean_file(format), Vec::new());
+        let in_two_members = [gzipped(&plain[..7]), gzipped(&plain[7..])].concat();
+        let model = Embedding::load(&in_two_members, format);
+        assert_eq!(model.content(), clean());
+        assert_malformed(&in_two_members[..in_two_members.len() - 1], format, "gzip data is cut");
+
+        assert_ok(model.save(&path, format));
+        GzDecoder::new(File::open(&path).unwrap()).read_to_end(&mut written).unwrap();
+        assert_eq!(written, model.saved(format));
+        // 0.1.0 compressed nothing, whatever the name.
+        std::fs::write(&path, plain).unwrap();
+        let loaded = Embedding::accepted(Embedding::try_load(c_path(&path).as_ptr(), format));
+        assert_eq!(loaded.content(), clean());
+    }
+}
+
+#[test]
+fn a_large_file_takes_little_more_memory_than_its_vectors() {
+    let values = floats(1, 1025 * 1024);
+    let file = TextFile::new(binary_file(&numbered_words(1025), &values));
+    let peak = peak_bytes(|| assert_ok(Embedding::try_load(file.ptr(), BINARY).0));
+    assert!(peak < size_of_val(&values[..]) * 9 / 8, "{peak} bytes");
 }
 
 #[test]

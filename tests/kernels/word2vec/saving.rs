@@ -3,7 +3,7 @@
 use std::fs::{self, File, Permissions};
 use std::io::read_to_string;
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::{FileTypeExt, OpenOptionsExt, PermissionsExt, symlink};
+use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt, chown, symlink};
 use std::path::Path;
 use std::ptr::null;
 
@@ -164,6 +164,39 @@ fn an_old_file_is_replaced_whole_and_keeps_its_permissions() {
         assert_eq!(read_to_string(reader).unwrap(), old);
         assert_eq!((mode(&path), names_in(&directory)), (permissions, vec![name.clone()]));
     }
+}
+
+#[test]
+fn an_old_file_keeps_its_owner_group_and_acl() {
+    let file = TextFile::new("old");
+    // Only root may give a file away. Anyone else checks the owner that it has.
+    let _ = chown(file.path(), Some(1234), Some(5678));
+    // Version 2, and then the tag, the permissions and the ID of each entry: user 42 may read.
+    let entries = [[1, 6, -1], [2, 4, 42], [4, 0, -1], [16, 4, -1], [32, 0, -1]];
+    let words =
+        [2].into_iter().chain(entries.into_iter().flat_map(|[tag, may, id]| [may << 16 | tag, id]));
+    let (name, acl) = (c"system.posix_acl_access".as_ptr(), Vec::<i32>::from_iter(words));
+    let has_acl =
+        unsafe { libc::setxattr(file.ptr(), name, acl.as_ptr().cast(), 4 * acl.len(), 0) } == 0;
+    let access = || {
+        let (metadata, mut found) = (fs::metadata(file.path()).unwrap(), vec![0i32; acl.len()]);
+        unsafe { libc::getxattr(file.ptr(), name, found.as_mut_ptr().cast(), 4 * found.len()) };
+        (metadata.uid(), metadata.gid(), metadata.mode(), found)
+    };
+    let before = access();
+    assert_ok(small().save(file.path(), LK_WORD2VEC_TEXT));
+    assert_eq!(access(), before);
+    assert_eq!(before.3 == acl, has_acl);
+}
+
+#[test]
+fn a_folder_that_takes_no_new_file_is_named() {
+    // Not even root may add a file there.
+    assert_status(
+        small().save("/sys/vectors", LK_WORD2VEC_TEXT),
+        LK_IO_FAILED,
+        "its folder /sys takes no new file",
+    );
 }
 
 #[test]

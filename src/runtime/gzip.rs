@@ -1,0 +1,73 @@
+//! Files that may be compressed.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+
+use flate2::Compression;
+use flate2::bufread::MultiGzDecoder;
+use flate2::write::GzEncoder;
+
+use super::{Error, Result, replace_file, require_room};
+
+/// What every gzip file starts with, and no UTF-8 text does.
+const MAGIC: [u8; 2] = [0x1F, 0x8B];
+/// More than either direction allocates. Neither can report a failure.
+const ROOM: usize = 1 << 20;
+
+/// The content of a file or a pipe, inflated if it is gzip.
+pub enum Content {
+    Plain(BufReader<File>),
+    Gzip(Box<MultiGzDecoder<BufReader<File>>>),
+}
+
+impl Content {
+    pub fn open(path: &Path) -> Result<Self> {
+        let unreadable = |error| Error::reading(path, error);
+        let mut file = BufReader::new(File::open(path).map_err(unreadable)?);
+        if !file.fill_buf().map_err(unreadable)?.starts_with(&MAGIC) {
+            return Ok(Self::Plain(file));
+        }
+        require_room(ROOM).map(|()| Self::Gzip(MultiGzDecoder::new(file).into()))
+    }
+
+    /// The number of bytes, if it is known before they are read.
+    pub fn len(&self) -> Option<u64> {
+        let Self::Plain(file) = self else { return None };
+        file.get_ref().metadata().ok().filter(|file| file.is_file()).map(|file| file.len())
+    }
+
+    /// The error for a read that has failed. One that is not the system's is the inflater's.
+    #[cold]
+    pub fn failure(path: &Path, error: io::Error) -> Error {
+        match error.raw_os_error() {
+            Some(_) => Error::reading(path, error),
+            None => {
+                Error::malformed(path, format_args!("the gzip data is cut or damaged: {error}"))
+            }
+        }
+    }
+}
+
+impl Read for Content {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::Plain(file) => file.read(bytes),
+            Self::Gzip(file) => file.read(bytes),
+        }
+    }
+}
+
+/// [`replace_file`], through gzip if the name ends in `.gz`.
+pub fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    if path.extension().is_none_or(|extension| extension != "gz") {
+        return replace_file(path, |file| write(file));
+    }
+    require_room(ROOM)?;
+    replace_file(path, |file| {
+        // The encoder is slow on the few bytes of one number.
+        let mut gzip = io::BufWriter::new(GzEncoder::new(file, Compression::default()));
+        write(&mut gzip)?;
+        gzip.into_inner()?.finish().map(drop)
+    })
+}
