@@ -3,7 +3,8 @@
 //! Before Python 3.14, a thread that asks for the GIL during shutdown is ended by `pthread_exit`.
 //! glibc unwinds the thread's stack for that, and aborts the process when it meets Rust's frames.
 //! Any Python code or numpy copy that a call runs may ask for the GIL. So each call holds a
-//! [`ShutdownGuard`], which puts such a thread to sleep until the process ends, as Python 3.14 does.
+//! [`ShutdownGuard`], which puts such a thread to sleep until the process ends, as Python 3.14
+//! does.
 
 use pyo3::prelude::*;
 

@@ -368,21 +368,19 @@ LkStatus lk_word2vec_save(const struct LkWord2Vec *model,
  *
  * It may be compressed by gzip. In text, a word may hold spaces unless a number follows one. In
  * binary such a word is known by its wild floats, which `docs/word2vec.md` has the limits of. A
- * letter that a word was cut within becomes U+FFFD. Of two equal words the first wins. Text may have
- * a byte-order mark, any line ending, tabs, trailing white space and blank lines; binary may have LF
- * between words.
+ * letter that a word was cut within becomes U+FFFD. Of two equal words the first wins. Text may
+ * have a byte-order mark, any line ending, tabs, trailing white space and blank lines; binary may
+ * have LF between words.
  *
- * Other faults are `LK_MALFORMED_FILE`, with the line, or in binary the word, counted from 1: fewer
- * or more words than the header says, a wrong count of numbers, text that is not UTF-8, a word
- * above 65535 bytes, a line above 8 MiB, and a size outside 1 to 65536. A header that promises more
- * than the file's length allows is refused at once.
+ * Other faults are `LK_MALFORMED_FILE`, with the line, or in binary the word, counted from 1:
+ * fewer or more words than the header says, a wrong count of numbers, text that is not UTF-8, a
+ * word above 65535 bytes, a line above 8 MiB, and a size outside 1 to 65536. A header that
+ * promises more than the file's length allows is refused at once.
  *
  * # Safety
  * `path` is a C string, and `model` is writable.
  */
-LkStatus lk_word2vec_load(const char *path,
-                          LkWord2VecFormat format,
-                          struct LkWord2Vec **model);
+LkStatus lk_word2vec_load(const char *path, LkWord2VecFormat format, struct LkWord2Vec **model);
 
 /**
  * Builds the vocabulary of the file `corpus`, gives each word a random vector, and stores the

@@ -19,8 +19,8 @@ pub struct FfmData {
 }
 
 impl FfmData {
-    /// Reads a libffm file. A label is 1, or else 0 or -1, which become 0. Either every line has one
-    /// or none has.
+    /// Reads a libffm file. A label is 1, or else 0 or -1, which become 0. Either every line has
+    /// one or none has.
     pub fn read(path: &Path) -> Result<Self> {
         Self::read_with(path, None, |_, _| Ok(()), || Ok(()))
     }

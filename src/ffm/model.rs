@@ -160,8 +160,8 @@ impl Ffm {
         probabilities.iter().position(|it| it.is_nan()).map_or(Ok(()), |example| {
             Err(explained(|| {
                 Error::InvalidArgument(format!(
-                    "the response to example {example}, counted from 0, overflows; its values are too \
-                     large for this model"
+                    "the response to example {example}, counted from 0, overflows; its values are \
+                     too large for this model"
                 ))
             }))
         })

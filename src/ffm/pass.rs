@@ -65,7 +65,8 @@ pub struct Pass<'a> {
 impl Pass<'_> {
     /// Takes a step on each example of `order`, whose features are rows already.
     pub fn learn(&self, order: &[usize], squares: StoreMut) -> Result<Loss> {
-        // The penalty makes idle weights decay, and on many CPUs a subnormal takes 100 times as long.
+        // The penalty makes idle weights decay, and on many CPUs a subnormal takes 100 times as
+        // long.
         FloatMode::current().with_flushing(true).scope(|| self.step(order, squares))
     }
 

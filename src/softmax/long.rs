@@ -1,5 +1,5 @@
-//! One long lane, in pieces that threads can share and that a buffer can hold. Their length is fixed
-//! and their results combine in order, so neither the threads nor padding change a bit.
+//! One long lane, in pieces that threads can share and that a buffer can hold. Their length is
+//! fixed and their results combine in order, so neither the threads nor padding change a bit.
 
 use super::along::{self, Passes};
 use super::formula::Formula;

@@ -106,7 +106,8 @@ impl FileEpoch {
 }
 
 impl FileEpoch {
-    /// Calls `visit` with the batches of the worker that starts at `offset`, and counts their words.
+    /// Calls `visit` with the batches of the worker that starts at `offset`, and counts their
+    /// words.
     ///
     /// gensim starts worker p of P at p / P of the file, and then the shares are made to meet
     /// exactly. If a subclass starts any worker elsewhere, nothing says where a share ends. Each of

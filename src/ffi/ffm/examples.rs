@@ -72,9 +72,9 @@ impl LkFfmExamples {
 ///
 /// Each line is `label field:feature:value ...`. A label is 1, or else 0 or -1, which become 0. A
 /// file to predict may have no label on any line, and `labels` is then NULL. gzip, commas, blank
-/// lines, tabs, any line ending and a byte-order mark are accepted. Anything else that does not fit,
-/// and a file without examples, is `LK_MALFORMED_FILE`, with the line in the message.
-/// An entry has at most 65535 bytes; only memory limits a line or the file.
+/// lines, tabs, any line ending and a byte-order mark are accepted. Anything else that does not
+/// fit, and a file without examples, is `LK_MALFORMED_FILE`, with the line in the message. An entry
+/// has at most 65535 bytes; only memory limits a line or the file.
 ///
 /// # Safety
 /// `path` is a C string, and `data` and `examples` are writable.

@@ -193,13 +193,15 @@ impl Reader<'_> {
     /// Moves the rest of a word with a space from the start of `bytes`, if that is what they hold.
     #[cold]
     fn complete_word(&mut self, word: &mut String) -> Result<()> {
+        let ahead = self.source.fill_buf().map_err(|error| Content::failure(self.path, error))?;
         // A short vector may look like such a word by chance, but hardly after an empty word.
-        let longer = longer_word(&self.bytes).filter(|it| it.certain || word.is_empty());
+        let longer = longer_word(&self.bytes, ahead).filter(|it| it.certain || word.is_empty());
         let Some(longer) = longer else { return Ok(()) };
         let whole = format!("{word} {}", decode(&self.bytes[..longer.len - 1]).0);
         if !longer.certain {
             return Err(self.fault(format_args!(
-                "the word may be {:?}, but a space in it looks like its end; save the vectors as text",
+                "the word may be {:?}, but a space in it looks like its end; save the vectors as \
+                 text",
                 excerpt(&whole)
             )));
         }

@@ -63,15 +63,20 @@ pub struct LongerWord {
 
 /// Looks for the rest of a word in `bytes`, which were read as its vector and are not tame.
 ///
-/// Text, and floats that are read a few bytes early, have wild exponents. So the word goes on if the
-/// floats after some text and a space are tame.
-pub fn longer_word(bytes: &[u8]) -> Option<LongerWord> {
+/// Text, and floats that are read a few bytes early, have wild exponents. So the word goes on if
+/// the floats after some text and a space are tame.
+pub fn longer_word(bytes: &[u8], ahead: &[u8]) -> Option<LongerWord> {
     /// One random float in four is tame.
     const CONVINCING: usize = 12;
     let text = bytes.utf8_chunks().next()?.valid().split(char::is_control).next()?;
     let mut ends = text.match_indices(' ').map(|(space, _)| space + 1);
-    // A shift by whole floats leaves them as tame as they were, and so shows nothing.
-    let len = ends.find(|&len| len % 4 != 0 && are_tame(&bytes[len..]))?;
+    // A shift by whole floats leaves them as tame as they were. Then only the bytes `ahead` can
+    // tell, if they cannot be the next word.
+    let next = ahead.split(|&byte| byte == b' ').next().unwrap_or_default();
+    let is_no_word = || {
+        next.contains(&0) || str::from_utf8(next).is_err_and(|fault| fault.error_len().is_some())
+    };
+    let len = ends.find(|&len| (len % 4 != 0 || is_no_word()) && are_tame(&bytes[len..]))?;
     let witnesses = bytes[len..].as_chunks().0.iter().filter(|&&float| float != [0; 4]).count();
     Some(LongerWord { len, certain: witnesses >= CONVINCING })
 }

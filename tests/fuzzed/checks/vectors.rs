@@ -111,7 +111,11 @@ fn binary_entry(rest: &mut &[u8], size: usize) -> Option<Entry> {
     let (mut word, vector) = (mended(first)?, rest.get(..4 * size)?);
     // Wild floats may be the rest of a word.
     let text_of = |len: usize| decoded(&vector[..len]).filter(|it| !it.contains(char::is_control));
-    let mut ends = (1..4 * size).filter(|&len| len % 4 != 0 && vector[len - 1] == b' ');
+    let next = rest[4 * size..].split(|&byte| byte == b' ').next()?;
+    let is_no_word =
+        next.contains(&0) || str::from_utf8(next).is_err_and(|it| it.error_len().is_some());
+    let mut ends =
+        (1..4 * size).filter(|&len| (len % 4 != 0 || is_no_word) && vector[len - 1] == b' ');
     let is_certain =
         |len: usize| floats(&vector[len..]).iter().filter(|x| x.to_bits() != 0).count() >= 12;
     if !tame(vector) {

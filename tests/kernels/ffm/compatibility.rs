@@ -1,7 +1,7 @@
 //! A model in each version of the format, which every later release must load.
 //!
-//! NEVER regenerate `tests/vectors/ffm-model-v*.safetensors` or change what is expected of them: they
-//! stand for the files that users keep. A new version of the format gets a file of its own.
+//! NEVER regenerate `tests/vectors/ffm-model-v*.safetensors` or change what is expected of them:
+//! they stand for the files that users keep. A new version of the format gets a file of its own.
 
 use lanekit::ffi::ffm::LkFfmOptions;
 

@@ -12,8 +12,9 @@ use super::reference::assert_close;
 use super::saved::Saved;
 use crate::support::lock_settings;
 
-/// Clicks, with one value in each field. The fields have from 4 to `most` values, of which a few are
-/// frequent. Each value has a hidden effect of its own and three with other fields, times `signal`.
+/// Clicks, with one value in each field. The fields have from 4 to `most` values, of which a few
+/// are frequent. Each value has a hidden effect of its own and three with other fields, times
+/// `signal`.
 fn clicks(fields: usize, most: f64, count: usize, base_logit: f64, signal: f64) -> Vec<Row> {
     let size = |field: usize| 4.0 * (most / 4.0).powf(field as f64 / (fields - 1) as f64);
     let hidden =

@@ -164,12 +164,7 @@ fn words_may_hold_spaces() {
     let lines = String::from_iter(words.iter().zip(values.chunks(25)).map(line));
     assert_eq!(Embedding::load(format!("9 25\n{lines}"), TEXT).content(), want);
     assert_eq!(Embedding::load(lines, HEADERLESS).content(), want);
-
-    // The four bytes after the first space of ". . ." could be a float.
-    assert_malformed(binary_file(&words, &values), BINARY, "word 4:");
-    let words = words.map(|word| word.replace(". . .", ". ."));
-    let loaded = Embedding::load(binary_file(&words, &values), BINARY);
-    assert_eq!(loaded.content(), (words.into(), bits(&values)));
+    assert_eq!(Embedding::load(binary_file(&words, &values), BINARY).content(), want);
 }
 
 #[test]
