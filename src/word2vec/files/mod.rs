@@ -7,7 +7,7 @@ mod words;
 pub use load::load;
 pub use save::save;
 
-/// The layout of a vector file. Words are UTF-8. Any of them may be compressed by gzip.
+/// The layout of a vector file. Words are UTF-8, and the file may be compressed by gzip.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Word2VecFormat {
