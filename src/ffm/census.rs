@@ -75,12 +75,22 @@ impl Census {
         }
     }
 
-    fn check(&self) -> Result<()> {
-        let (fields, features) = (self.shape.fields, self.features.by_row.len());
-        let [m, d, k] = [fields, self.shape.dim, features].map(|size| size as u128);
+    /// Whether the limit allows one more copy of the weights.
+    pub fn has_room_for_a_copy(&self) -> bool {
+        self.bytes(1) <= self.memory_limit.into()
+    }
+
+    /// What fitting takes, with `extra` copies of the weights beyond those that it needs.
+    fn bytes(&self, extra: u128) -> u128 {
+        let sizes = [self.shape.fields, self.shape.dim, self.features.by_row.len()];
+        let [m, d, k] = sizes.map(|size| size as u128);
         let [per_parameter, workers] = self.copies.map(|copies| copies as u128);
-        let bytes =
-            4 * (per_parameter * k * (m * d + 1) + workers * m * m * d) + Features::BYTES * k;
+        4 * ((per_parameter + extra) * k * (m * d + 1) + workers * m * m * d) + Features::BYTES * k
+    }
+
+    fn check(&self) -> Result<()> {
+        let Shape { fields, dim: d } = self.shape;
+        let (features, bytes) = (self.features.by_row.len(), self.bytes(0));
         if bytes > self.memory_limit.min(isize::MAX as u64).into() {
             let rule = format_args!(
                 "be higher, or `latent_dim` lower: {features} features so far in {fields} fields \

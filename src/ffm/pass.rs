@@ -1,9 +1,8 @@
 //! The work on one batch of a pass over labelled examples, which is all that a worker does.
 
-use std::ops::{AddAssign, Range};
+use std::ops::{AddAssign, Sub};
 
-use super::census::Features;
-use super::store::StoreMut;
+use super::store::{Store, StoreMut};
 use super::update::update_intercept;
 use super::workspace::{KNOWN, Workspace};
 use super::{FfmLabelled, FfmOptions, Shape, Step, forward, update};
@@ -15,6 +14,8 @@ use crate::runtime::{Error, Result};
 pub struct Loss {
     sum: f64,
     weight: f64,
+    /// The weight of the examples with label 1.
+    ones: f64,
 }
 
 impl Loss {
@@ -23,25 +24,48 @@ impl Loss {
         self.sum / self.weight
     }
 
+    /// The mean loss of one response to all the same examples.
+    pub fn mean_of_constant(self, response: f32) -> f64 {
+        let [if_one, if_zero] = [response, -response].map(|margin| f64::from(log_loss(margin).0));
+        (self.ones * if_one + (self.weight - self.ones) * if_zero) / self.weight
+    }
+
     /// Adds the loss of an example, and returns its derivative by the response.
     #[inline]
-    fn add(&mut self, data: &FfmLabelled, example: usize, response: f32) -> Result<f32> {
-        if !response.is_finite() {
-            return Err(diverged(format_args!(
-                "the response to example {example}, counted from 0, overflows"
-            )));
-        }
+    pub fn add(&mut self, data: &FfmLabelled, example: usize, response: f32) -> f32 {
         let (sign, weight) = (data.sign(example), f64::from(data.weight(example)));
-        // Neither formula overflows or cancels, as `small` is at most 1.
-        let (margin, small) = (sign * response, (-response.abs()).exp());
-        *self += Self { sum: weight * f64::from((-margin).max(0.0) + small.ln_1p()), weight };
-        Ok(-sign * if margin > 0.0 { small } else { 1.0 } / (1.0 + small))
+        let (loss, slope) = log_loss(sign * response);
+        *self +=
+            Self { sum: weight * f64::from(loss), weight, ones: weight * f64::from(sign.max(0.0)) };
+        sign * slope
     }
+}
+
+/// The log-loss of a response times its label's sign, and its derivative.
+#[inline]
+pub fn log_loss(margin: f32) -> (f32, f32) {
+    // Neither formula overflows or cancels, as `small` is at most 1.
+    let small = (-margin.abs()).exp();
+    ((-margin).max(0.0) + small.ln_1p(), if margin > 0.0 { -small } else { -1.0 } / (1.0 + small))
 }
 
 impl AddAssign for Loss {
     fn add_assign(&mut self, other: Self) {
-        (self.sum, self.weight) = (self.sum + other.sum, self.weight + other.weight);
+        self.sum += other.sum;
+        self.weight += other.weight;
+        self.ones += other.ones;
+    }
+}
+
+impl Sub for Loss {
+    type Output = Self;
+
+    fn sub(self, part: Self) -> Self {
+        Self {
+            sum: self.sum - part.sum,
+            weight: self.weight - part.weight,
+            ones: self.ones - part.ones,
+        }
     }
 }
 
@@ -51,29 +75,40 @@ pub fn diverged(symptom: impl std::fmt::Display) -> Error {
     Error::InvalidArgument(format!("{symptom}; {advice}"))
 }
 
-/// Examples, and the weights that they meet.
-#[derive(Clone, Copy)]
-pub struct Pass<'a> {
-    pub options: &'a FfmOptions,
-    pub shape: Shape,
-    pub weights: StoreMut<'a>,
-    pub data: FfmLabelled<'a>,
-    /// The most entries of one example.
-    pub longest: usize,
+#[inline]
+fn unless_overflowed(example: usize, response: f32) -> Result<f32> {
+    if response.is_finite() {
+        return Ok(response);
+    }
+    Err(diverged(format_args!("the response to example {example}, counted from 0, overflows")))
 }
 
-impl Pass<'_> {
-    /// Takes a step on each example of `order`, whose features are rows already.
-    pub fn learn(&self, order: &[usize], squares: StoreMut) -> Result<Loss> {
+/// Examples, and the model that they meet.
+pub struct Pass<'a> {
+    options: &'a FfmOptions,
+    pub shape: Shape,
+    pub data: FfmLabelled<'a>,
+    /// The most entries of one example.
+    longest: usize,
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(options: &'a FfmOptions, shape: Shape, data: FfmLabelled<'a>) -> Self {
+        Self { options, shape, data, longest: data.examples.longest() }
+    }
+
+    /// Takes a step on each example of `order`, whose features are rows already. The stores are the
+    /// weights, and their sums of squared gradients.
+    pub fn learn(&self, order: &[usize], stores: [StoreMut; 2]) -> Result<Loss> {
         // The penalty makes idle weights decay, and on many CPUs a subnormal takes 100 times as
         // long.
-        FloatMode::current().with_flushing(true).scope(|| self.step(order, squares))
+        FloatMode::current().with_flushing(true).scope(|| self.step(order, stores))
     }
 
     #[inline(never)] // The compiler could otherwise move arithmetic past the change of mode.
-    fn step(&self, order: &[usize], squares: StoreMut) -> Result<Loss> {
-        let Self { options, shape, weights: StoreMut { intercept, parameters }, ref data, longest } =
-            *self;
+    fn step(&self, order: &[usize], [weights, squares]: [StoreMut; 2]) -> Result<Loss> {
+        let Self { options, shape, ref data, longest } = *self;
+        let StoreMut { intercept, parameters } = weights;
         let FfmOptions { lambda_linear, lambda_latent, learning_rate, .. } = *options;
         Workspace::with(shape, longest, |workspace| {
             let mut loss = Loss::default();
@@ -85,9 +120,9 @@ impl Pass<'_> {
                 if weight > 0.0 {
                     let entries = data.examples.entries(example);
                     let (entries, sums) = workspace.prepare(entries, options.normalize, Some);
-                    let response =
-                        forward(shape, entries, parameters.read_only(), sums).expect(KNOWN);
-                    let slope = loss.add(data, example, intercept.get(0) + response)?;
+                    let terms = forward(shape, entries, parameters.read_only(), sums).expect(KNOWN);
+                    let response = unless_overflowed(example, intercept.get(0) + terms)?;
+                    let slope = loss.add(data, example, response);
                     let step = Step { lambda_linear, lambda_latent, learning_rate, weight, slope };
                     update(shape, entries, step, sums.read_only(), parameters, squares.parameters)
                         .expect(KNOWN);
@@ -98,20 +133,23 @@ impl Pass<'_> {
         })
     }
 
-    /// The loss on some examples.
-    pub fn evaluate(&self, examples: Range<usize>, features: &Features) -> Result<Loss> {
-        let Self { options, shape, weights: StoreMut { intercept, parameters }, ref data, longest } =
-            *self;
+    /// Calls `take` with each of `examples` that has a weight, and with the model's response to it.
+    pub fn respond(
+        &self,
+        weights: &Store,
+        examples: impl Iterator<Item = usize>,
+        row_of: impl Fn(u32) -> Option<u32>,
+        mut take: impl FnMut(usize, f32),
+    ) -> Result<()> {
+        let Self { options, shape, ref data, longest } = *self;
         Workspace::with(shape, longest, |workspace| {
-            let mut loss = Loss::default();
             for example in examples.filter(|&example| data.weight(example) > 0.0) {
                 let entries = data.examples.entries(example);
-                let (entries, sums) =
-                    workspace.prepare(entries, options.normalize, |feature| features.row(feature));
-                let response = forward(shape, entries, parameters.read_only(), sums).expect(KNOWN);
-                loss.add(data, example, intercept.get(0) + response)?;
+                let (entries, sums) = workspace.prepare(entries, options.normalize, &row_of);
+                let terms = forward(shape, entries, weights.view(), sums).expect(KNOWN);
+                take(example, unless_overflowed(example, weights.intercept + terms)?);
             }
-            Ok(loss)
+            Ok(())
         })
     }
 }

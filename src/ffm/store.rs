@@ -39,6 +39,16 @@ impl Store {
         self.latent.chunks_exact_mut(self.shape.dim).map(move |block| &mut block[..len as usize])
     }
 
+    /// Multiplies the distance of every response from `origin` by `factor`.
+    pub fn shrink(&mut self, origin: f32, factor: f32) {
+        self.intercept = origin + factor * (self.intercept - origin);
+        // The term of a pair is a product of two latent weights.
+        for (weights, factor) in [(&mut self.linear, factor), (&mut self.latent, factor.sqrt())] {
+            let unless_subnormal = |x: f32| if x.is_subnormal() { 0.0 } else { x };
+            weights.iter_mut().for_each(|weight| *weight = unless_subnormal(factor * *weight));
+        }
+    }
+
     pub fn is_finite(&self) -> bool {
         // Without an early exit, the loop is vectorised.
         let all = |floats: &[f32]| floats.iter().fold(true, |all, x| all & x.is_finite());

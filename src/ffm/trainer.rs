@@ -1,60 +1,21 @@
-//! The epochs of fitting: batches for the workers, reports to the caller, and early stopping.
+//! The epochs of fitting, early stopping, and the checks of the result.
 
-use std::ops::{ControlFlow, Range};
-use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::mem;
+use std::ops::Range;
 
 use super::census::Census;
+use super::learner::Learner;
 use super::pass::{Loss, Pass, diverged};
-use super::start::{draw_vectors, log_odds, relative_weights};
+use super::progress::{Observer, Reporter};
+use super::shrinkage::{FirstEpoch, Shrinkage};
+use super::start::relative_weights;
 use super::store::{Fitted, Store};
 use super::{FfmExamples, FfmLabelled, FfmOptions};
-use crate::runtime::{Result, crew, try_copy, try_zeroed};
-use crate::view::blocks;
-
-/// The floats that the kernels pass over in one batch, which takes a few milliseconds.
-const BATCH_WORK: usize = 1 << 23;
+use crate::runtime::{Result, try_copy, try_zeroed};
 
 /// Three times the log-loss of tossing a coin. A model that is so far off on the very examples that
 /// it is being fitted to has diverged.
 const DIVERGED_LOSS: f64 = 3.0 * std::f64::consts::LN_2;
-
-/// How far fitting has come.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct FfmProgress {
-    /// The examples that are done, over all epochs, or those that have been read from a file.
-    pub examples_done: u64,
-    /// The examples of all epochs, or 0 while a file is read.
-    pub examples_total: u64,
-    /// The time that `examples_done` took.
-    pub elapsed: Duration,
-    /// The mean log-loss of this epoch's examples so far, each before its step. NaN before any.
-    pub loss: f64,
-    /// The mean log-loss on the validation set, in an epoch's last report.
-    pub validation_loss: Option<f64>,
-    /// The epoch, from 0.
-    pub epoch: u32,
-    /// Whether this is the epoch's last report.
-    pub epoch_done: bool,
-}
-
-impl FfmProgress {
-    pub(super) fn reading(examples_done: u64, start: Instant) -> Self {
-        Self {
-            examples_done,
-            examples_total: 0,
-            elapsed: start.elapsed(),
-            loss: f64::NAN,
-            validation_loss: None,
-            epoch: 0,
-            epoch_done: false,
-        }
-    }
-}
-
-/// Hears of progress on the calling thread, and breaks to cancel.
-pub type Observer<'a> = &'a mut dyn FnMut(&FfmProgress) -> ControlFlow<()>;
 
 /// Fits fresh weights to examples that are valid.
 pub fn fit(
@@ -63,7 +24,6 @@ pub fn fit(
     validation: Option<FfmLabelled>,
     observer: Observer,
 ) -> Result<Fitted> {
-    let workers = crew::size(options.workers)?;
     let mut census = Census::new(options, validation.is_some())?;
     let relative = data.weights.map(relative_weights).transpose()?;
     let data = FfmLabelled { weights: relative.as_deref(), ..data };
@@ -72,68 +32,74 @@ pub fn fit(
     let (fields, values) = (&fields[all[0]..], &values[all[0]..]);
     let examples = FfmExamples { offsets: &offsets, fields, features: &rows, values };
     let data = FfmLabelled { examples, ..data };
-    let Census { features, shape, .. } = census;
 
-    let store = || Store::zeroed(features.by_row().len(), shape);
-    let (mut weights, mut squares) = (store()?, store()?);
-    let mut best = options.keeps_best(validation.is_some()).then(store).transpose()?.map(Best::new);
-    let mut random = fastrand::Rng::with_seed(options.seed);
-    weights.intercept = log_odds(&data);
-    draw_vectors(&mut weights, options, &data, &mut random);
-    squares.intercept = 1.0;
-    squares.linear.fill(1.0);
-    squares.latent.fill(1.0);
-    let count = data.examples.count();
-    let mut order: Vec<usize> = try_zeroed(count)?;
-    order.iter_mut().zip(0..).for_each(|(slot, example)| *slot = example);
-
-    let (start, longest) = (Instant::now(), data.examples.longest());
-    let mut kept_loss = 0.0;
-    for epoch in 0..options.epochs {
-        let mut tell = |done: usize, loss: Loss, end: Option<Option<f64>>| {
-            crew::proceed(observer(&FfmProgress {
-                examples_done: u64::from(epoch) * count as u64 + done as u64,
-                examples_total: u64::from(options.epochs).saturating_mul(count as u64),
-                elapsed: start.elapsed(),
-                loss: loss.mean(),
-                validation_loss: end.flatten(),
-                epoch,
-                epoch_done: end.is_some(),
-            }))
-        };
-        if options.shuffle {
-            random.shuffle(&mut order);
+    let (features, shape, count) = (&census.features, census.shape, data.examples.count());
+    let row_of = |feature| features.row(feature);
+    let new_store = || Store::zeroed(features.by_row().len(), shape);
+    let mut learner = Learner::new(options, data, [new_store()?, new_store()?], shape)?;
+    let mut best =
+        options.keeps_best(validation.is_some()).then(new_store).transpose()?.map(Best::new);
+    let mut reporter = Reporter::new(observer, options.epochs, count);
+    let (mut epoch, mut first, mut kept_loss) = (0, FirstEpoch::default(), Loss::default());
+    let last_validation_loss = loop {
+        let loss = learner.epoch(|done, loss| {
+            if epoch == 0 && 2 * done <= count {
+                first.early = loss;
+            }
+            reporter.advance(epoch, done, loss.mean());
+            reporter.report()
+        })?;
+        reporter.advance(epoch, count, loss.mean());
+        if epoch == 0 {
+            first.whole = loss;
         }
-        let pass = Pass { options, shape, weights: weights.view_mut(), data, longest };
-        let squares = squares.view_mut();
-        let learn = |batch: Range<usize>| pass.learn(&order[batch], squares);
-        let loss = run(workers, &pass, learn, |done, loss| tell(done, loss, None))?;
+        epoch += 1;
 
-        let validate = |data: FfmLabelled| {
-            let pass = Pass { data, longest: data.examples.longest(), ..pass };
-            let evaluate = |batch| pass.evaluate(batch, &features);
-            let loss = run(workers, &pass, evaluate, |_, _| tell(count, loss, None));
-            loss.map(Loss::mean).map_err(|error| error.within("validation"))
-        };
+        let validate = |data| validation_loss(&learner, data, row_of, &mut reporter);
         let validation_loss = validation.map(validate).transpose()?;
-        tell(count, loss, Some(validation_loss))?;
         let since_kept = match (&mut best, validation_loss) {
-            (Some(best), Some(loss)) => best.epochs_since(&weights, epoch + 1, loss),
+            (Some(best), Some(loss)) => best.epochs_since(&learner.weights, epoch, loss),
             _ => 0,
         };
         if since_kept == 0 {
-            kept_loss = loss.mean();
-        } else if since_kept >= options.patience {
-            break;
+            kept_loss = loss;
         }
+        if epoch == options.epochs || since_kept >= options.patience.max(1) {
+            break validation_loss;
+        }
+        reporter.end_epoch(validation_loss)?;
+    };
+
+    // The weights that are kept, unless they are the learner's.
+    let (mut kept, epochs) = best.map_or((None, epoch), |best| (Some(best.weights), best.epochs));
+    require_convergence(kept.as_ref().unwrap_or(&learner.weights), kept_loss)?;
+    if let Some(mut shrinkage) = Shrinkage::unless_cleared(&learner, first, kept_loss) {
+        if let (Some(weights), Some(data)) = (&kept, validation) {
+            shrinkage.weigh(&learner, weights, data, |_| true, row_of, &mut reporter)?;
+        } else if let Some(Ok(spare)) = census.has_room_for_a_copy().then(new_store) {
+            kept = Some(mem::replace(&mut learner.weights, spare));
+        }
+        shrinkage.cross_validate(&mut learner, epochs, &mut reporter)?;
+        if kept.is_none() {
+            // There was no room to put the weights aside, so they are learnt again.
+            learner.refit(|_| true, epochs, &mut reporter)?;
+        }
+        shrinkage.apply(kept.as_mut().unwrap_or(&mut learner.weights))?;
     }
-    let (weights, epochs) = best.map_or((weights, options.epochs), |it| (it.weights, it.epochs));
+    reporter.end_epoch(last_validation_loss)?;
+    let weights = kept.unwrap_or(learner.weights);
+    Ok(Fitted { shape, features: census.features, weights, epochs })
+}
+
+/// `loss` is that of the epoch that made the weights.
+fn require_convergence(weights: &Store, loss: Loss) -> Result<()> {
     if !weights.is_finite() {
-        return Err(diverged("a weight of the model overflows"));
-    } else if kept_loss > DIVERGED_LOSS {
-        return Err(diverged(format_args!("fitting diverges, to a log-loss of {kept_loss:.3e}")));
+        Err(diverged("a weight of the model overflows"))
+    } else if loss.mean() > DIVERGED_LOSS {
+        Err(diverged(format_args!("fitting diverges, to a log-loss of {:.3e}", loss.mean())))
+    } else {
+        Ok(())
     }
-    Ok(Fitted { shape, features, weights, epochs })
 }
 
 /// The row of each entry's feature, and offsets into those. They start at 0, so a late part of a
@@ -153,37 +119,22 @@ fn rows_of_entries(census: &mut Census, data: FfmLabelled) -> Result<(Vec<usize>
     Ok((own_offsets, rows))
 }
 
-/// Has the workers call `work` with batches that cover the pass, and adds up its losses. `check`
-/// hears of the examples that are done and of their loss.
-fn run(
-    workers: usize,
-    pass: &Pass,
-    work: impl Fn(Range<usize>) -> Result<Loss> + Sync,
-    mut check: impl FnMut(usize, Loss) -> Result<()>,
-) -> Result<Loss> {
-    let count = pass.data.examples.count();
-    let batch = (BATCH_WORK / pass.data.examples.mean_work(pass.shape)).max(1);
-    let batch = if workers == 1 { batch } else { batch.min(count.div_ceil(8 * workers)) };
-    let totals = Mutex::new((0, Loss::default()));
-    let totals = || totals.lock().unwrap_or_else(PoisonError::into_inner);
-    let work = |batch: Range<usize>| {
-        let (len, loss) = (batch.len(), work(batch)?);
-        let mut totals = totals();
-        totals.0 += len;
-        totals.1 += loss;
-        Ok(())
+/// The mean loss of the learner's weights on a validation set.
+fn validation_loss(
+    learner: &Learner,
+    data: FfmLabelled,
+    row_of: impl Fn(u32) -> Option<u32> + Sync,
+    reporter: &mut Reporter,
+) -> Result<f64> {
+    let work = |pass: &Pass, batch: Range<usize>| {
+        let mut loss = Loss::default();
+        let add = |example, response| _ = loss.add(&data, example, response);
+        pass.respond(&learner.weights, batch, &row_of, add).map(|()| loss)
     };
-    let check = || {
-        let (done, loss) = *totals();
-        check(done, loss)
-    };
-    crew::run(
-        workers.min(count),
-        work,
-        |submit| blocks(0..count, batch).try_for_each(submit),
-        check,
-    )?;
-    Ok(totals().1)
+    learner
+        .measure(data, work, reporter)
+        .map(Loss::mean)
+        .map_err(|error| error.within("validation"))
 }
 
 /// The weights with the lowest loss on the validation set so far.

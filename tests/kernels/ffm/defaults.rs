@@ -5,12 +5,13 @@ use std::ptr::null;
 
 use fastrand::Rng;
 use lanekit::ffi::ffm::LkFfmOptions;
+use lanekit::ffi::lanekit::LK_CANCELLED;
 
-use super::examples::{Examples, Row};
-use super::owned::{Machine, defaults};
+use super::examples::{Examples, Row, noisy};
+use super::owned::{Listener, Machine, defaults};
 use super::reference::assert_close;
 use super::saved::Saved;
-use crate::support::lock_settings;
+use crate::support::{assert_invalid, assert_ok, assert_status, lock_settings};
 
 /// Clicks, with one value in each field. The fields have from 4 to `most` values, of which a few
 /// are frequent. Each value has a hidden effect of its own and three with other fields, times
@@ -61,12 +62,100 @@ fn training_beats_the_constant_from_2_to_200_fields() {
 }
 
 #[test]
-fn training_on_noise_stays_near_the_constant() {
+fn training_on_noise_matches_the_constant() {
     let _settings = lock_settings();
-    for (fields, count) in [(2, 300), (2, 30_000), (10, 3000), (39, 300)] {
-        let gain = gain(defaults(), &clicks(fields, 500.0, count + 5000, -1.0, 0.0), count);
-        assert!(gain > -0.01, "{gain} with {fields} fields and {count} rows");
+    for (fields, count, workers) in [(2, 300, 1), (2, 30_000, 1), (10, 3000, 2), (39, 300, 1)] {
+        let rows = clicks(fields, 500.0, count + 5000, -1.0, 0.0);
+        let gain = gain(LkFfmOptions { workers, ..defaults() }, &rows, count);
+        assert!(gain > -5e-4, "{gain} with {fields} fields and {count} rows");
     }
+}
+
+/// The first epoch finds the one telling feature, and the later ones learn the ids by heart.
+#[test]
+fn training_beats_the_constant_beside_ids_that_tell_nothing() {
+    let mut rng = Rng::with_seed(1);
+    let rows = Vec::from_iter((0..40_000).map(|_| {
+        let kind = rng.i32(0..2);
+        let ids = [0, 1].map(|field| (field, 2 + 4000 * field + rng.i32(0..4000), 1.0));
+        let label = rng.f64() < [0.38, 0.62][kind as usize];
+        (f32::from(label), vec![ids[0], ids[1], (2, kind, 1.0)])
+    }));
+    let _settings = lock_settings();
+    let gain = gain(defaults(), &rows, 30_000);
+    assert!(gain > 0.005, "{gain}");
+}
+
+#[test]
+fn training_gives_the_same_model_without_room_for_a_copy() {
+    let (examples, _settings) =
+        (Examples::new(&clicks(5, 500.0, 1000, -1.0, 0.5)), lock_settings());
+    let roomy = Machine::fitted(&defaults(), &examples);
+    // The weights take 4 (5 x 20 + 1) bytes for each feature, and so do AdaGrad's sums.
+    let memory_limit = (roomy.sizes()[1] * 404 * 5 / 2) as u64;
+    assert!(
+        Machine::fitted(&LkFfmOptions { memory_limit, ..defaults() }, &examples).saved()
+            == roomy.saved()
+    );
+}
+
+#[test]
+fn training_on_a_weak_signal_beats_the_constant() {
+    let _settings = lock_settings();
+    let gain = gain(defaults(), &clicks(5, 5000.0, 60_000, -1.0, 0.3), 20_000);
+    assert!(gain > 0.0, "{gain}");
+}
+
+#[test]
+fn training_on_noise_matches_the_constant_with_early_stopping_or_uneven_weights() {
+    let (rows, _settings) = (clicks(10, 500.0, 12_000, -1.0, 0.0), lock_settings());
+    let [training, few, many, held_out] =
+        [0..1000, 1000..1020, 2000..6000, 6000..12_000].map(|part| Examples::new(&rows[part]));
+    let uneven = Examples::new(&rows[..1000]).weighted([0.01, 0.01, 0.01, 5.0].repeat(250));
+    for (training, validation) in
+        [(&training, Some(&few)), (&training, Some(&many)), (&uneven, None)]
+    {
+        let machine = Machine::new(&LkFfmOptions { learning_rate: 0.3, ..defaults() });
+        assert_ok(machine.fit_with(training, validation, None));
+        let rate = Machine::fitted(&LkFfmOptions { learning_rate: 1e-30, ..defaults() }, training);
+        let [got, want] = [machine, rate].map(|it| held_out.loss(&it.predict(&held_out)));
+        assert_close(&[got], &[want], 1e-3);
+    }
+}
+
+/// The first epoch is too short to find the interaction, so this fit is cross-validated.
+#[test]
+fn training_keeps_a_signal_that_only_later_epochs_find() {
+    let (rows, _settings) = (noisy(1, 1400), lock_settings());
+    let gain = gain(LkFfmOptions { epochs: 40, ..defaults() }, &rows, 400);
+    // With every seventh label wrong, no model gains more than 0.283.
+    assert!(gain > 0.283 / 2.0, "{gain}");
+}
+
+#[test]
+fn training_can_be_cancelled_while_it_cross_validates() {
+    let (examples, _settings) = (Examples::new(&clicks(3, 50.0, 300, -1.0, 0.0)), lock_settings());
+    let patient = Listener::new(|_| 0);
+    assert_ok(Machine::new(null()).fit_with(&examples, None, Some(&patient)));
+    let reports = patient.take();
+    let repeats = reports.iter().filter(|report| report.examples_done == 1500).count();
+    assert!(repeats > 5 && reports.is_sorted_by_key(|report| report.examples_done), "{reports:?}");
+
+    let mut repeats = 0;
+    let hasty = Listener::new(|report| {
+        repeats += usize::from(report.examples_done == 1500);
+        i32::from(repeats == 3)
+    });
+    assert_status(Machine::new(null()).fit_with(&examples, None, Some(&hasty)), LK_CANCELLED, "");
+    assert_eq!(hasty.take().last().unwrap().epoch_done, 0);
+}
+
+/// Such a fit learns its examples by heart, so its last epoch has a low loss.
+#[test]
+fn training_that_diverges_on_new_examples_alone_is_refused() {
+    let (rows, _settings) = (clicks(10, 500.0, 2000, -1.0, 1.0), lock_settings());
+    let machine = Machine::new(&LkFfmOptions { learning_rate: 10.0, ..defaults() });
+    assert_invalid(machine.fit(&Examples::new(&rows)), "times the log-loss of a constant; lower");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use lanekit::ffi::lanekit::LK_CANCELLED;
 
 use super::examples::{Examples, libffm, noisy};
 use super::owned::{Listener, Machine, defaults};
-use super::reference::assert_close;
+use super::reference::{Reference, assert_close};
 use crate::support::{TextFile, assert_ok, assert_status, floats_around, lock_settings};
 
 /// Enough examples for several reports in each pass.
@@ -47,16 +47,26 @@ fn reports_follow_the_training_and_count_each_example_once() {
     let validation = Examples::new(&noisy(2, 501)).weighted(floats_around(2.0, 2.0, 2, 501));
     let _settings = lock_settings();
     for workers in [1, 2, 7] {
-        // The weights stand still, so a loss is that of the fitted model in any order.
+        // The weights stand still, so a loss is that of the first model in any order.
         let still = LkFfmOptions { learning_rate: 1e-30, shuffle: 0, patience: 0, ..defaults() };
         let (machine, listener) =
             (Machine::new(&LkFfmOptions { workers, epochs: 2, ..still }), Listener::new(|_| 0));
         examples.count = COUNT;
         assert_ok(machine.fit_with(&examples, Some(&validation), Some(&listener)));
-        let (reports, probabilities) = (listener.take(), machine.predict(&examples));
+        // A fit to a few examples has the same vectors, and is not shrunk.
+        examples.count = 100;
+        let few = Machine::fitted(&still, &examples);
+        examples.count = COUNT;
+        let [right, wrong] = [&machine, &few].map(|it| Reference::of(&it.saved()).intercept.exp());
+        let predict = |examples| {
+            let odds =
+                few.predict(examples).into_iter().map(|p| f64::from(p / (1.0 - p)) * right / wrong);
+            Vec::from_iter(odds.map(|odds| odds / (1.0 + odds)))
+        };
+        let (reports, probabilities) = (listener.take(), predict(&examples));
         assert_orderly(&reports, 2, COUNT as u64, true);
         let last = reports.last().unwrap();
-        let want = [examples.loss(&probabilities), validation.loss(&machine.predict(&validation))];
+        let want = [examples.loss(&probabilities), validation.loss(&predict(&validation))];
         assert_close(&[last.loss, last.validation_loss], &want, 1e-6);
         assert!(reports[0].examples_done < COUNT as u64);
         if workers == 1 {

@@ -65,8 +65,10 @@ fn one_worker_gives_the_same_bits_at_any_thread_count() {
 
 #[test]
 fn in_large_fits_no_worker_sees_an_entry_face_itself() {
-    // Without a penalty, an entry that is alone has a gradient of 0 in its latent vector.
-    let rows = |count| Vec::from_iter((0..count).map(|i| ((i % 2) as f32, vec![(0, 0, 1.0)])));
+    // Without a penalty, an entry that is alone has a gradient of 0 in its latent vector. Its value
+    // tells the label, so that the model is not shrunk.
+    let row = |i: usize| ((i % 2) as f32, vec![(0, 0, [-1.0, 1.0][i % 2])]);
+    let rows = |count| Vec::from_iter((0..count).map(row));
     let _settings = lock_settings();
     for latent_dim in [4, 20] {
         let options = LkFfmOptions { latent_dim, lambda_latent: 0.0, workers: 2, ..defaults() };

@@ -1,0 +1,145 @@
+//! A model while it is fitted, and its passes, which the workers share in batches.
+
+use std::ops::{AddAssign, Range};
+use std::sync::{Mutex, PoisonError};
+
+use super::pass::{Loss, Pass};
+use super::progress::Reporter;
+use super::start::{draw_vectors, log_odds};
+use super::store::Store;
+use super::{FfmLabelled, FfmOptions, Shape};
+use crate::runtime::{Result, crew, try_zeroed};
+use crate::view::blocks;
+
+/// The floats that the kernels pass over in one batch, which takes a few milliseconds.
+const BATCH_WORK: usize = 1 << 23;
+
+/// Weights, and what AdaGrad needs to improve them.
+pub struct Learner<'a> {
+    pub options: &'a FfmOptions,
+    /// The examples, whose features are rows already.
+    pub data: FfmLabelled<'a>,
+    /// The response of the best constant, from which fitting starts.
+    pub constant: f32,
+    pub weights: Store,
+    /// Each weight's sum of squared gradients.
+    squares: Store,
+    /// The examples that an epoch takes.
+    order: Vec<usize>,
+    random: fastrand::Rng,
+    shape: Shape,
+    workers: usize,
+}
+
+impl<'a> Learner<'a> {
+    /// A learner that is about to take its first epoch over all examples. The stores hold zeros.
+    pub fn new(
+        options: &'a FfmOptions,
+        data: FfmLabelled<'a>,
+        [weights, squares]: [Store; 2],
+        shape: Shape,
+    ) -> Result<Self> {
+        let mut learner = Self {
+            options,
+            data,
+            constant: log_odds(&data),
+            weights,
+            squares,
+            order: try_zeroed(data.examples.count())?,
+            random: fastrand::Rng::with_seed(options.seed),
+            shape,
+            workers: crew::size(options.workers)?,
+        };
+        learner.restart(|_| true);
+        Ok(learner)
+    }
+
+    /// Fits afresh to the examples that `takes` picks, without advancing the reports.
+    pub fn refit(
+        &mut self,
+        takes: impl Fn(usize) -> bool,
+        epochs: u32,
+        reporter: &mut Reporter,
+    ) -> Result<()> {
+        self.restart(takes);
+        (0..epochs).try_for_each(|_| self.epoch(|_, _| reporter.report()).map(drop))
+    }
+
+    /// Forgets what has been learnt. From now on, epochs take the examples that `takes` picks.
+    fn restart(&mut self, takes: impl Fn(usize) -> bool) {
+        self.random.seed(self.options.seed);
+        self.weights.intercept = self.constant;
+        self.weights.linear.fill(0.0);
+        draw_vectors(&mut self.weights, self.options, &self.data, &mut self.random);
+        self.squares.intercept = 1.0;
+        self.squares.linear.fill(1.0);
+        self.squares.latent.fill(1.0);
+        self.order.clear();
+        self.order.extend((0..self.data.examples.count()).filter(|&example| takes(example)));
+    }
+
+    /// Takes a step on each example. `report` hears how many are done, and of their loss.
+    pub fn epoch(&mut self, report: impl FnMut(usize, Loss) -> Result<()>) -> Result<Loss> {
+        let Self { options, data, shape, workers, .. } = *self;
+        if options.shuffle {
+            self.random.shuffle(&mut self.order);
+        }
+        let (pass, order) = (Pass::new(options, shape, data), &self.order);
+        let stores = [self.weights.view_mut(), self.squares.view_mut()];
+        run(workers, &pass, order.len(), |batch| pass.learn(&order[batch], stores), report)
+    }
+
+    /// Adds up what `work` finds in batches that cover `data`.
+    pub fn measure<Sum: Total>(
+        &self,
+        data: FfmLabelled,
+        work: impl Fn(&Pass, Range<usize>) -> Result<Sum> + Sync,
+        reporter: &mut Reporter,
+    ) -> Result<Sum> {
+        let pass = Pass::new(self.options, self.shape, data);
+        run(
+            self.workers,
+            &pass,
+            data.examples.count(),
+            |batch| work(&pass, batch),
+            |_, _| reporter.report(),
+        )
+    }
+}
+
+/// What batches add up to.
+pub trait Total: Copy + Default + AddAssign + Send {}
+impl<T: Copy + Default + AddAssign + Send> Total for T {}
+
+/// Has the workers call `work` with batches that cover `0..count`, and adds up its results. `report`
+/// hears how many examples are done, and of their total.
+fn run<Sum: Total>(
+    workers: usize,
+    pass: &Pass,
+    count: usize,
+    work: impl Fn(Range<usize>) -> Result<Sum> + Sync,
+    mut report: impl FnMut(usize, Sum) -> Result<()>,
+) -> Result<Sum> {
+    let batch = (BATCH_WORK / pass.data.examples.mean_work(pass.shape)).max(1);
+    let batch = if workers == 1 { batch } else { batch.min(count.div_ceil(8 * workers)) };
+    let totals = Mutex::new((0, Sum::default()));
+    let totals = || totals.lock().unwrap_or_else(PoisonError::into_inner);
+    let work = |batch: Range<usize>| {
+        let (len, sum) = (batch.len(), work(batch)?);
+        let mut totals = totals();
+        totals.0 += len;
+        totals.1 += sum;
+        Ok(())
+    };
+    let check = || {
+        let (done, sum) = *totals();
+        report(done, sum)
+    };
+    crew::run(
+        workers.min(count),
+        work,
+        |submit| blocks(0..count, batch).try_for_each(submit),
+        check,
+    )?;
+    Ok(totals().1)
+}

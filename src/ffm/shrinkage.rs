@@ -1,0 +1,174 @@
+//! How far to trust what a fit has learnt.
+//!
+//! Where the labels hold little signal, the weights mostly learn noise, and the model would predict
+//! worse than a constant. So its responses are shrunk towards the constant's, by a factor that
+//! examples from outside the fit choose. That keeps the order of the predictions.
+
+use std::f64::consts::SQRT_2;
+use std::iter::zip;
+use std::ops::{AddAssign, Range};
+
+use super::FfmLabelled;
+use super::learner::Learner;
+use super::pass::{Loss, Pass, diverged, log_loss};
+use super::progress::Reporter;
+use super::store::Store;
+use crate::runtime::{Result, try_zeroed};
+
+/// Fewer examples cannot tell signal from noise, and are taken at their word.
+const MIN_EXAMPLES: usize = 200;
+/// What later epochs seem to gain beyond the first may all be learnt by heart. On new examples that
+/// then costs up to this share of it, as measured on columns of ids that tell nothing.
+const OVERFITTING: f64 = 0.8;
+/// A loss of this many times the constant's is more than overfitting.
+const DIVERGED: f64 = 2.0;
+const FOLDS: u8 = 5;
+
+/// The factors that are tried: 0, and then 1/64 to 4 in steps of √2. None above 1 is applied, but
+/// they show the signal in a model that has yet to converge.
+const FACTORS: [f64; 18] = {
+    let (mut factors, mut index) = ([0.0; 18], 2);
+    factors[1] = 1.0 / 64.0;
+    while index < factors.len() {
+        factors[index] = factors[index - 1] * SQRT_2;
+        index += 1;
+    }
+    factors
+};
+/// The place of the factor 1.
+const UNSHRUNK: usize = 13;
+
+/// The losses of the first epoch, which are honest: each example is predicted before it is learnt.
+#[derive(Clone, Copy, Default)]
+pub struct FirstEpoch {
+    /// Of its first batches, up to half of it.
+    pub early: Loss,
+    pub whole: Loss,
+}
+
+/// The evidence on a fit that is in doubt.
+pub struct Shrinkage {
+    /// The response towards which the others are shrunk.
+    constant: f32,
+    first: FirstEpoch,
+    /// The total loss of the held-out examples at each of [`FACTORS`].
+    losses: [f64; FACTORS.len()],
+}
+
+impl Shrinkage {
+    /// `None` if the fit is sure to beat the constant. `last` is the loss of its last epoch.
+    pub fn unless_cleared(learner: &Learner, first: FirstEpoch, last: Loss) -> Option<Self> {
+        let constant = learner.constant;
+        let gain = |loss: Loss| loss.mean_of_constant(constant) - loss.mean();
+        let (real, seeming) = (gain(first.whole - first.early), gain(last));
+        let cleared = real > OVERFITTING * (seeming - real).max(0.0);
+        let too_few = learner.data.present().nth(MIN_EXAMPLES - 1).is_none();
+        (!cleared && !too_few).then_some(Self { constant, first, losses: Default::default() })
+    }
+
+    /// Adds the evidence of some examples that `weights` were not fitted to.
+    pub fn weigh(
+        &mut self,
+        learner: &Learner,
+        weights: &Store,
+        data: FfmLabelled,
+        takes: impl Fn(usize) -> bool + Sync,
+        row_of: impl Fn(u32) -> Option<u32> + Sync,
+        reporter: &mut Reporter,
+    ) -> Result<()> {
+        let origin = f64::from(self.constant);
+        let work = |pass: &Pass, batch: Range<usize>| {
+            let mut tally = Tally::default();
+            pass.respond(weights, batch.filter(|&it| takes(it)), &row_of, |example, response| {
+                let (sign, weight) = (data.sign(example), f64::from(data.weight(example)));
+                let losses = FACTORS.map(|factor| {
+                    let shrunk = origin + factor * (f64::from(response) - origin);
+                    weight * f64::from(log_loss(sign * shrunk as f32).0)
+                });
+                tally += Tally { losses, weight, squared_weight: weight * weight };
+            })?;
+            Ok(tally)
+        };
+        let tally = learner.measure(data, work, reporter)?;
+        // Examples of uneven weights tell as much as (Σ w)² / Σ w² of equal ones.
+        let worth = if tally.weight > 0.0 { tally.weight / tally.squared_weight } else { 0.0 };
+        zip(&mut self.losses, tally.losses).for_each(|(total, loss)| *total += worth * loss);
+        Ok(())
+    }
+
+    /// Fits `epochs` epochs without one fold of the examples at a time, and weighs that fold, until
+    /// the factor is clear. It overwrites the learner's weights.
+    pub fn cross_validate(
+        &mut self,
+        learner: &mut Learner,
+        epochs: u32,
+        reporter: &mut Reporter,
+    ) -> Result<()> {
+        let data = learner.data;
+        let mut folds: Vec<u8> = try_zeroed(data.examples.count())?;
+        let mut random = fastrand::Rng::with_seed(!learner.options.seed);
+        data.present().for_each(|example| folds[example] = random.u8(..FOLDS));
+        for fold in 0..FOLDS {
+            if self.is_settled() {
+                break;
+            }
+            learner.refit(|example| folds[example] != fold, epochs, reporter)?;
+            let held_out = |example: usize| folds[example] == fold;
+            self.weigh(learner, &learner.weights, data, held_out, Some, reporter)?;
+        }
+        Ok(())
+    }
+
+    /// Shrinks the weights, or refuses them if they have diverged.
+    pub fn apply(&self, weights: &mut Store) -> Result<()> {
+        let excess = self.losses[UNSHRUNK] / self.losses[0];
+        // A long fit can overfit as badly, but its first epoch is sound.
+        let first = self.first.whole;
+        if excess > DIVERGED && first.mean() > DIVERGED * first.mean_of_constant(self.constant) {
+            return Err(diverged(format_args!(
+                "fitting diverges, to {excess:.1} times the log-loss of a constant"
+            )));
+        }
+        let factor = self.expected(|factor| factor).clamp(FACTORS[1], 1.0);
+        if factor < 1.0 {
+            weights.shrink(self.constant, factor as f32);
+        }
+        Ok(())
+    }
+
+    /// Whether the factor is known to within 0.1.
+    fn is_settled(&self) -> bool {
+        let mean = self.expected(|factor| factor.min(1.0));
+        self.expected(|factor| (factor.min(1.0) - mean).powi(2)) < 0.01
+    }
+
+    /// The mean of a function of the factor, under its posterior.
+    fn expected(&self, function: impl Fn(f64) -> f64) -> f64 {
+        let least = self.losses.into_iter().fold(f64::INFINITY, f64::min);
+        let (mut sum, mut total) = (0.0, 0.0);
+        for (factor, loss) in zip(FACTORS, self.losses) {
+            // Before any evidence, it is as likely as not that there is nothing to learn.
+            let prior = if factor == 0.0 { (FACTORS.len() - 1) as f64 } else { 1.0 };
+            // The likelihood counts half, as folds reuse each other's labels.
+            let posterior = prior * ((least - loss) / 2.0).exp();
+            (sum, total) = (sum + posterior * function(factor), total + posterior);
+        }
+        sum / total
+    }
+}
+
+/// The weighted losses of some examples at each of [`FACTORS`], and the sums of their weights.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    losses: [f64; FACTORS.len()],
+    weight: f64,
+    squared_weight: f64,
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Self) {
+        zip(&mut self.losses, other.losses).for_each(|(total, loss)| *total += loss);
+        self.weight += other.weight;
+        self.squared_weight += other.squared_weight;
+    }
+}
