@@ -22,6 +22,7 @@ mod targets;
 mod windows;
 
 mod corpus;
+mod divergence;
 mod files;
 mod huffman;
 mod lexicon;

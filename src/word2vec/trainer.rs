@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use super::batch::{self, Architecture, Model, Tree};
 use super::corpus::{self, Corpus, for_each_batch};
+use super::divergence::{Sample, require_convergence};
 use super::progress::{Observer, count_words};
 use super::vocabulary::Vocabulary;
 use super::{Cuts, HuffmanTree, Lexicon, Noise, Random, Sentences};
@@ -14,7 +15,7 @@ use crate::isa::LINE;
 use crate::runtime::{
     AlignedBuffer, Error, Result, TryGrow, crew, require, require_headroom, try_copy,
 };
-use crate::view::{Matrix, MatrixMut, SpanMut};
+use crate::view::{Matrix, MatrixMut};
 
 /// What training needs besides the words and their vectors.
 pub struct Trainer {
@@ -99,12 +100,16 @@ impl Trainer {
                 let (done, elapsed) = (*progress(), start.elapsed());
                 crew::proceed(observer(&Word2VecProgress { elapsed, epoch, epoch_done, ..done }))
             };
-            let mut read = 0;
+            let (mut read, mut sample) = (0, Sample::default());
             let produce = |submit: &mut dyn FnMut(Job) -> Result<()>| {
                 for_each_batch(corpus, lexicon, |sentences| {
                     let alpha = options.alpha_at(epoch, read as f64 / words as f64);
                     let (tokens, offsets) =
                         (try_copy(sentences.all())?, try_copy(sentences.offsets)?);
+                    // A high loss in an earlier epoch may yet fall with the rate.
+                    if epoch + 1 == options.epochs {
+                        sample.extend(sentences, read..read + tokens.len() as u64, words)?;
+                    }
                     read += tokens.len() as u64;
                     progress().alpha = alpha;
                     submit(Job { tokens, offsets, alpha, random: Random(seeds.u64(..1 << 48)) })
@@ -116,31 +121,12 @@ impl Trainer {
                 let problem = format!("no word is left for epoch {epoch}; each pass starts anew");
                 return Err(corpus::fault(corpus, &problem));
             }
-            require_convergence(model, epoch, options.alpha)?;
+            require_convergence(model, &sample, epoch, options.alpha)?;
             losses.try_push(progress().loss)?;
             tell(true)?;
         }
         Ok(())
     }
-}
-
-/// Sound vectors have elements of a few units, as learning stops where a dot product passes 6.
-/// Steps that overshoot make them grow without bound.
-fn require_convergence(model: Model, epoch: u32, alpha: f32) -> Result<()> {
-    const DIVERGED: f32 = 1000.0;
-    // Without an early exit, the loop over a row is vectorised.
-    let is_small =
-        |row: SpanMut| (0..row.len()).fold(true, |all, at| all & (row.get(at).abs() < DIVERGED));
-    let is_sound = |matrix: MatrixMut| (0..matrix.rows()).all(|row| is_small(matrix.row(row)));
-    let matrices =
-        [Some(model.inputs), model.tree.map(|it| it.outputs), model.noise.map(|it| it.outputs)];
-    require!(
-        matrices.into_iter().flatten().all(is_sound),
-        "alpha",
-        alpha,
-        "be lower, in a new model: the vectors have diverged in epoch {epoch}, counted from 0"
-    );
-    Ok(())
 }
 
 /// Counts the words, and so also finds any fault of the corpus before a weight changes.

@@ -104,9 +104,19 @@ fn shared_negatives_keep_topics_apart_when_items_repeat() {
 }
 
 #[test]
+fn a_high_rate_that_converges_is_no_error() {
+    let (corpus, _settings) = (corpus_with_synonyms(2000), lock_settings());
+    for mode in MODES {
+        assert_learns(LkWord2VecOptions { alpha: 0.2, ..options(mode) }, &corpus);
+    }
+}
+
+#[test]
 fn a_run_that_diverges_is_refused_with_the_setting_to_lower() {
     let (corpus, _settings) = (corpus_with_synonyms(300), lock_settings());
-    for (mode, alpha) in MODES.into_iter().flat_map(|mode| [(mode, 100.0), (mode, 1e30)]) {
+    // At 1.5 the weights stay small and the reported loss falls, but the vectors are useless.
+    let runs = MODES.into_iter().flat_map(|mode| [1.5, 100.0, 1e30].map(|alpha| (mode, alpha)));
+    for (mode, alpha) in runs {
         for share_negatives in 0..=u8::from(mode == (SkipGram, Negative)) {
             let options = LkWord2VecOptions { alpha, share_negatives, ..options(mode) };
             assert_invalid(
