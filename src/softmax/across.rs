@@ -1,37 +1,47 @@
 //! Vectors across neighbouring lanes. The three passes go through memory row by row, with each
 //! lane's maximum and sum in scratch, so no stride makes them miss the cache.
+//!
+//! A lane's terms are added in order, plainly within each [`BLOCK`] of rows and with compensation
+//! across the blocks. So neither its length nor its neighbours change the order.
 
 use std::array::from_fn;
+use std::iter::zip;
 
 use super::columns::for_each_vector;
-use super::formula::Formula;
+use super::formula::{Formula, LogSoftmaxGradient, Softmax};
 use super::stage::{Buffers, Direct, Operands, Row, STAGED};
 use super::upcoming::Upcoming;
 use crate::isa::{Isa, Vector, dispatch};
 use crate::math::Exponential;
 use crate::vector::CompensatedSum;
-use crate::view::{AnyMatrixMut, Chunk, MatrixMut, Read, Span, SpanMut, blocks, for_each_chunk};
+use crate::view::{
+    AnyMatrixMut, Chunk, Matrix, MatrixMut, Read, Span, SpanMut, blocks, for_each_chunk,
+};
 
 /// The scratch that each lane needs.
 const SCRATCH_PER_LANE: usize = 4;
 /// Fewer lanes than this leave a good part of their last vector empty.
 pub const FEW: usize = 128;
 /// The rows whose terms are added plainly.
-const BLOCK: usize = 8;
+pub const BLOCK: usize = 8;
+/// The most rows that [`fold`] joins.
+const MAX_FOLD: usize = 16;
 
-/// How many rows of a gapless output are joined into one, so that it fills whole vectors. Each lane
-/// then has that many maxima and sums, which are combined after their pass. The inputs have no say,
-/// as one that overlaps the output is copied to another layout.
+/// A formula whose terms are its second input as it is.
+type Given = LogSoftmaxGradient;
+
+/// How many rows of a gapless output are joined into one, so that it fills whole vectors. That
+/// serves every pass but the additions, and so changes no bit.
 pub fn fold<W: Exponential>(output: AnyMatrixMut) -> usize {
     let (len, count) = (output.rows(), output.cols());
-    let fold = 16 >> count.trailing_zeros().min(4);
+    let fold = MAX_FOLD >> count.trailing_zeros().min(MAX_FOLD.ilog2());
     let fits = count < FEW && len >= 4 * fold && len * count <= Buffers::<W>::CAPACITY;
     if fits && output.as_one_row().is_some() { fold } else { 1 }
 }
 
 /// The scratch for up to `count` lanes.
 pub fn scratch_len(count: usize, fold: usize) -> usize {
-    SCRATCH_PER_LANE * count * fold
+    SCRATCH_PER_LANE * count * fold + if fold > 1 { STAGED } else { 0 }
 }
 
 /// Each column is a lane. With a `fold`, the buffers leave no gaps.
@@ -43,18 +53,21 @@ pub fn run<F: Formula, W: Exponential>(
 ) {
     let (len, count) = (lanes.output.rows(), lanes.output.cols());
     let at_once = lanes.direct::<W>().is_some() || len * count <= Buffers::<W>::CAPACITY;
-    let state = &mut State::new(&mut scratch[..scratch_len(count, fold)]);
+    let (state, spare) = scratch.split_at_mut(SCRATCH_PER_LANE * count * fold);
+    let state = &mut State::new(state);
     if at_once {
         return buffers.compute(lanes, |lanes| {
             let parts: &[_] = if fold == 1 { &[*lanes] } else { &lanes.folded(fold) };
             if F::FORWARD {
                 parts.iter().for_each(|part| state.raise_maxima(part));
-                combine(state.maxima, count, |a, b| if a > b { a } else { b });
+                share_maxima(state.maxima, count);
             }
-            parts.iter().for_each(|part| state.add_terms::<F>(part, upcoming::<F, W>(lanes, part)));
-            state.settle();
-            combine(state.totals, count, |a, b| a + b);
-            state.summarise::<F>();
+            if F::FORWARD && fold > 1 {
+                add_folded_terms::<F, W>(state, lanes, fold, spare);
+            } else {
+                state.add_terms::<F>(lanes, upcoming::<F, W>(lanes, 0));
+            }
+            state.summarise::<F>(count);
             parts.iter().for_each(|part| state.finish::<F>(part, true));
         });
     }
@@ -65,35 +78,61 @@ pub fn run<F: Formula, W: Exponential>(
         each_block().for_each(|block| state.raise_maxima(&buffers.open(&block)));
     }
     each_block().for_each(|block| state.add_terms::<F>(&buffers.open(&block), [Upcoming::IDLE; 2]));
-    state.settle();
-    state.summarise::<F>();
+    state.summarise::<F>(count);
     let kept = lanes.output.direct::<W>().is_some();
     for block in each_block() {
         buffers.compute(&block, |block| state.finish::<F>(block, kept));
     }
 }
 
-/// What to prefetch while adding the terms of a `part` of a plane, if that is small and has no
-/// gaps. A gradient asks for its next block. A forward formula asks for the output's, and for the
+/// The sums of a forward formula. The exponentials take most of its time, so they are computed on
+/// joined rows, and then added up row by row while they are in L1.
+fn add_folded_terms<F: Formula, W: Exponential>(
+    state: &mut State<W>,
+    lanes: &Direct<W>,
+    fold: usize,
+    spare: &mut [W],
+) {
+    let (len, count, spare) = (lanes.output.rows(), lanes.output.cols(), SpanMut::from(spare));
+    for rows in blocks(0..len, STAGED / count / MAX_FOLD * MAX_FOLD) {
+        let (upcoming, mut block) = (upcoming::<F, W>(lanes, rows.start), lanes.row_block(rows));
+        if !F::KEEPS_TERMS {
+            block.output = Matrix::dense(spare, block.output.rows(), count);
+        }
+        block.folded(fold).iter().for_each(|part| state.store_exponentials(part, upcoming));
+        let terms = Direct { inputs: [block.output.read_only(); 2], ..block };
+        state.add_terms::<Given>(&terms, [Upcoming::IDLE; 2]);
+    }
+}
+
+/// What to prefetch while adding the terms of a plane from `first_row` on, if it is small and has
+/// no gaps. A gradient asks for its next block. A forward formula asks for the output's, and for the
 /// next plane, which most likely follows this one.
-fn upcoming<F: Formula, W: Exponential>(plane: &Direct<W>, part: &Direct<W>) -> [Upcoming; 2] {
+fn upcoming<F: Formula, W: Exponential>(plane: &Direct<W>, first_row: usize) -> [Upcoming; 2] {
     let small = plane.output.rows() * plane.output.cols() <= Buffers::<W>::CAPACITY;
     if !small || plane.unbuffered().output.as_one_row().is_none() {
         [Upcoming::IDLE; 2]
     } else if F::FORWARD {
-        let output = Upcoming::at(part.output.read_only().into(), BLOCK, 0);
-        [plane.further_down(plane.output.rows())[0], output]
+        let output = Upcoming::at(plane.output.read_only().into(), first_row + BLOCK, 0);
+        [plane.further_down(plane.output.rows())[0].down(first_row), output]
     } else {
-        part.further_down(BLOCK)
+        plane.further_down(first_row + BLOCK)
     }
 }
 
-/// Gives all the values of each of `count` lanes their combination.
-fn combine<W: Exponential>(values: &mut [W], count: usize, both: impl Fn(W, W) -> W) {
-    let (first, others) = values.split_at_mut(count);
+/// Joined rows have several maxima for each of `count` lanes. Gives all of them the greatest.
+fn share_maxima<W: Exponential>(maxima: &mut [W], count: usize) {
+    let (first, others) = maxima.split_at_mut(count);
     for other in others.chunks_exact(count) {
-        first.iter_mut().zip(other).for_each(|(value, &other)| *value = both(*value, other));
+        zip(&mut *first, other)
+            .for_each(|(max, &other)| *max = if *max > other { *max } else { other });
     }
+    repeat_first(maxima, count);
+}
+
+/// Repeats the first `count` values over all the others.
+fn repeat_first<W: Copy>(values: &mut [W], count: usize) {
+    let (first, others) = values.split_at_mut(count);
     others.chunks_exact_mut(count).for_each(|other| other.copy_from_slice(first));
 }
 
@@ -124,20 +163,21 @@ impl<'a, W: Exponential> State<'a, W> {
     }
 
     #[inline(never)]
+    fn store_exponentials(&self, lanes: &Direct<W>, upcoming: [Upcoming; 2]) {
+        dispatch!(|isa| store_exponentials(isa, self.maxima[..].into(), *lanes, upcoming));
+    }
+
+    #[inline(never)]
     fn add_terms<F: Formula>(&mut self, lanes: &Direct<W>, upcoming: [Upcoming; 2]) {
         dispatch!(|isa| add_terms::<F, W, _>(isa, self, *lanes, upcoming));
     }
 
-    /// Makes each total its [`CompensatedSum::value`].
-    fn settle(&mut self) {
-        for (total, &excess) in self.totals.iter_mut().zip(&*self.excesses) {
-            *total = *total - excess;
-        }
-    }
-
+    /// Turns the totals of `count` lanes into their summaries, for each of the joined rows.
     #[inline(never)]
-    fn summarise<F: Formula>(&mut self) {
-        dispatch!(|isa| summarise::<F, W, _>(isa, self.totals.into()));
+    fn summarise<F: Formula>(&mut self, count: usize) {
+        let [totals, excesses] = [&mut self.totals[..count], &mut self.excesses[..count]];
+        dispatch!(|isa| summarise::<F, W, _>(isa, totals.into(), excesses.into()));
+        repeat_first(self.totals, count);
     }
 
     /// `kept` says whether the output still holds what [`Self::add_terms`] left there.
@@ -157,6 +197,25 @@ fn raise_maxima<W: Exponential, I: Isa>(isa: I, maxima: SpanMut<W>, lanes: Direc
                 max = max.max(input.row(row).load(isa, chunk));
             }
             maxima.store(chunk, max);
+        });
+    }
+}
+
+/// Writes the terms of a forward formula to the output, whose rows have no gaps.
+#[inline(always)]
+fn store_exponentials<W: Exponential, I: Isa>(
+    isa: I,
+    maxima: Span<Read, W>,
+    lanes: Direct<W>,
+    upcoming: [Upcoming; 2],
+) {
+    let (cols, lanes) = (lanes.output.cols(), lanes.checked::<Softmax>());
+    let maxima = maxima.slice(0..cols);
+    for row in 0..lanes.output.rows() {
+        let operands = lanes.row(row);
+        for_each_vector!(isa, cols, |zero, chunk| {
+            upcoming.iter().for_each(|stream| stream.prefetch::<2>(row * cols + chunk.start()));
+            term::<Softmax, W, _>(operands, load_like(zero, maxima, chunk), chunk);
         });
     }
 }
@@ -222,9 +281,11 @@ fn term<F: Formula, W: Exponential, V: Vector<W>>(row: Row<W>, max: V, chunk: Ch
 }
 
 #[inline(always)]
-fn summarise<F: Formula, W: Exponential, I: Isa>(isa: I, totals: SpanMut<W>) {
+fn summarise<F: Formula, W: Exponential, I: Isa>(isa: I, totals: SpanMut<W>, excesses: SpanMut<W>) {
     for_each_chunk!(W::Widest::<I>::LANES, totals.len(), |chunk| {
-        totals.store(chunk, F::summary(totals.load_or::<W::Widest<I>>(isa, chunk, 1.0)));
+        let total: W::Widest<I> = totals.load_or(isa, chunk, 1.0);
+        let sum = CompensatedSum { total, excess: excesses.load(isa, chunk) };
+        totals.store(chunk, F::summary(sum.value()));
     });
 }
 

@@ -33,13 +33,13 @@ pub fn try_contiguous<F: Formula, W: Exponential>(
     if inner > 1 {
         let suited = outer <= FEW && route::is_small(len, inner);
         for index in 0..if suited { outer } else { 0 } {
-            short::run::<F, W>(&plane(index * len * inner, len, inner));
+            short::run::<F, W>(&plane(index * len * inner, len, inner), route::order(inner));
         }
         return suited;
     }
     match Route::for_rows(outer, len) {
         Route::Long => return false,
-        Route::Short if outer > FEW => return false,
+        Route::Short(_) if outer > FEW => return false,
         // Only the commonest type repays a kernel of its own.
         _ if len <= tiny::MAX_LEN && W::DTYPE == Dtype::F32 => {
             tiny::run::<F, W>(inputs, output, len);

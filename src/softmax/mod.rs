@@ -2,7 +2,7 @@
 //!
 //! A *lane* is the elements that differ only in their index on that axis. Vectors run [`along`] one
 //! lane, or [`across`] neighbouring lanes. The two add in different orders, so the output's strides
-//! alone choose the [`route`]; [`short`] and [`tiny`] are faster ways to the bits of the first.
+//! alone choose the [`route`]; [`short`] and [`tiny`] are faster ways to the same bits.
 //! [`stage`] brings whichever side has another type or lies another way into the form that the
 //! kernel needs.
 

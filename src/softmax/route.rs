@@ -1,6 +1,7 @@
 //! The routes from a plane of lanes to a kernel. Here each row of a matrix is a lane.
 
 use super::formula::Formula;
+use super::short::Order;
 use super::stage::{Buffers, Direct, Operands, STAGED};
 use super::{across, along, integers, long, short};
 use crate::math::Exponential;
@@ -22,11 +23,18 @@ pub fn is_small(len: usize, count: usize) -> bool {
     len <= short::MAX_LEN && len * count <= 96
 }
 
+/// The order of additions for a lane with this stride, if it has neighbours. The stride is how many
+/// of those there can be. The lane's length has no say, so that padding changes no bit.
+#[inline(always)]
+pub fn order(stride: usize) -> Order {
+    if stride >= ENOUGH { Order::Across } else { Order::Along }
+}
+
 /// A formula's kernel for each route. The code around them is then the same for all formulas.
 struct Kernels<W> {
     forward: bool,
     across: fn(&Operands, usize, Buffers<W>, &mut [W]),
-    short: fn(&Direct<W>),
+    short: fn(&Direct<W>, Order),
     along: fn(&Direct<W>),
     long: fn(&Operands, usize) -> Result<()>,
 }
@@ -37,7 +45,7 @@ pub enum Route {
     /// The output's lanes lie side by side.
     Across,
     /// The lanes are short, so they are laid side by side in a buffer.
-    Short,
+    Short(Order),
     /// The lanes are contiguous, or are made so in a buffer.
     Along,
     /// The same, but piece by piece.
@@ -49,12 +57,10 @@ impl Route {
     #[inline]
     pub fn choose(lane: Axis, other: &Layout) -> Self {
         let neighbours = other.runs().find(|run| run.stride.unsigned_abs() == 1);
-        let large = neighbours.is_some_and(|run| !is_small(lane.extent, run.extent));
-        // The lane's stride is how many neighbours there can be.
-        if large && lane.stride.unsigned_abs() >= ENOUGH {
-            Self::Across
-        } else {
-            Self::for_rows(other.count(), lane.extent)
+        match neighbours.filter(|_| order(lane.stride.unsigned_abs()) == Order::Across) {
+            Some(run) if is_small(lane.extent, run.extent) => Self::Short(Order::Across),
+            Some(_) => Self::Across,
+            None => Self::for_rows(other.count(), lane.extent),
         }
     }
 
@@ -62,7 +68,7 @@ impl Route {
     #[inline(always)]
     pub fn for_rows(lanes: usize, len: usize) -> Self {
         match len {
-            ..=short::MAX_LEN if lanes >= ENOUGH => Self::Short,
+            ..=short::MAX_LEN if lanes >= ENOUGH => Self::Short(Order::Along),
             ..=long::PIECE => Self::Along,
             _ => Self::Long,
         }
@@ -74,7 +80,7 @@ impl Route {
     pub fn take_lanes(self, plan: &mut Plan<3>, lanes: [Axis; 3]) -> (Loop<3>, usize) {
         match self {
             Self::Across => (plan.take_innermost(0), across::FEW),
-            Self::Short => (plan.take_long(0, LINE_OF_LANES), LINE_OF_LANES),
+            Self::Short(_) => (plan.take_long(0, LINE_OF_LANES), LINE_OF_LANES),
             // Several lanes at once also serve to read a strided input by whole cache lines.
             Self::Along | Self::Long => {
                 let strided = (1..3).find(|&input| lanes[input].stride != 1);
@@ -126,7 +132,9 @@ impl Route {
                 }
                 match self {
                     Self::Across => (kernels.across)(&lanes.transposed(), fold, buffers, state),
-                    Self::Short => buffers.compute(&lanes.transposed(), kernels.short),
+                    Self::Short(order) => {
+                        buffers.compute(&lanes.transposed(), |lanes| (kernels.short)(lanes, order));
+                    }
                     Self::Along => buffers.compute(&lanes, kernels.along),
                     Self::Long => (0..lanes.output.rows()).try_for_each(|row| {
                         (kernels.long)(&lanes.row_block(row..row + 1), threads)
@@ -152,7 +160,7 @@ struct Staging {
 impl Staging {
     fn choose<W: Exponential>(route: Route, lanes: &Operands, forward: bool) -> Self {
         let (count, len) = (lanes.output.rows(), lanes.output.cols());
-        let sideways = matches!(route, Route::Across | Route::Short);
+        let sideways = matches!(route, Route::Across | Route::Short(_));
         let turned = if sideways { lanes.transposed() } else { *lanes };
         let direct = turned.direct::<W>().is_some();
         let fold = if route == Route::Across { across::fold::<W>(turned.output) } else { 1 };
@@ -168,7 +176,7 @@ impl Staging {
             Route::Across if !direct && room >= 2 * LINE_OF_LANES => room.min(STRIP),
             Route::Across => STRIP,
             // A power of two would crowd the transposed rows into few sets of the cache.
-            Route::Short => ((STAGED / len / LINE_OF_LANES) | 1) * LINE_OF_LANES,
+            Route::Short(_) => ((STAGED / len / LINE_OF_LANES) | 1) * LINE_OF_LANES,
             _ if lent => LINE_OF_LANES,
             _ if cramped => fitting.clamp(1, LINE_OF_LANES),
             _ if transposed => room.min(4 * LINE_OF_LANES),

@@ -1,24 +1,35 @@
-//! Many short lanes that lie side by side, with the bits that [`super::along`] gives.
+//! Short lanes that lie side by side, whose maxima and sums need no scratch.
 
+use super::across;
 use super::columns::for_each_vector;
 use super::formula::Formula;
 use super::stage::{Direct, Operands};
 use super::upcoming::Upcoming;
 use crate::isa::{Isa, Real, Vector, dispatch};
 use crate::math::Exponential;
+use crate::vector::CompensatedSum;
 
 /// The longest lane that gains from this kernel.
 pub const MAX_LEN: usize = 56;
 
+/// The kernel whose order of additions to follow, and so whose bits to give.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    Along,
+    Across,
+}
+
 /// Each column is a lane.
 #[inline(never)]
-pub fn run<F: Formula, W: Exponential>(lanes: &Direct<W>) {
-    dispatch!(|isa| compute::<F, W, _>(isa, *lanes));
+pub fn run<F: Formula, W: Exponential>(lanes: &Direct<W>, order: Order) {
+    dispatch!(|isa| compute::<F, W, _>(isa, *lanes, order));
 }
 
 #[inline(always)]
-fn compute<F: Formula, W: Exponential, I: Isa>(isa: I, lanes: Direct<W>) {
+fn compute<F: Formula, W: Exponential, I: Isa>(isa: I, lanes: Direct<W>, order: Order) {
     let len = lanes.output.rows();
+    // Along a lane, element r goes to sum r mod 16. Across lanes, each block of rows has a sum.
+    let shift = if order == Order::Along { 0 } else { across::BLOCK.ilog2() };
     // The next lanes and these results, each taken for one run of memory, as they mostly are.
     let Operands { inputs, output } = lanes.unbuffered().transposed();
     let upcoming = inputs.map(|input| Upcoming::at(input, input.rows(), 0));
@@ -31,7 +42,6 @@ fn compute<F: Formula, W: Exponential, I: Isa>(isa: I, lanes: Direct<W>) {
                 max = max.max(lanes.inputs[0].row(row).load(isa, chunk));
             }
         }
-        // Row r goes to sum r mod 16, as element r of a lane goes to that lane of a vector.
         let mut sums = [zero; 16];
         for row in 0..len {
             let ahead = chunk.start() * len + 16 * row;
@@ -44,13 +54,27 @@ fn compute<F: Formula, W: Exponential, I: Isa>(isa: I, lanes: Direct<W>) {
             if F::KEEPS_TERMS {
                 output.store(chunk, term);
             }
-            sums[row % 16] = sums[row % 16] + term;
+            let sum = &mut sums[(row >> shift) % 16];
+            *sum = *sum + term;
         }
-        let summary = F::summary(tree_sum(&sums));
+        let summary = F::summary(match order {
+            Order::Along => tree_sum(&sums),
+            Order::Across => sum_in_order(&sums[..len.div_ceil(across::BLOCK)]),
+        });
         for row in 0..len {
             lanes.output.row(row).store(chunk, F::result_at(lanes.row(row), max, summary, chunk));
         }
     });
+}
+
+/// The compensated sum of at least one term.
+#[inline(always)]
+fn sum_in_order<W: Exponential, V: Vector<W>>(terms: &[V]) -> V {
+    let mut sum = CompensatedSum { total: terms[0], excess: V::zero(terms[0].isa()) };
+    for &term in &terms[1..] {
+        sum = sum.plus(term);
+    }
+    sum.value()
 }
 
 /// The order of [`Vector::sum`], with a vector in place of each lane.

@@ -85,7 +85,14 @@ fn check_input_layouts(function: Function, dtype: Dtype, shape: &[i64], axis: i6
 /// An input that overlaps the output is copied to another layout, so this also keeps addresses out.
 #[test]
 fn the_layout_of_the_input_changes_no_bit() {
-    each_backend(|_| check_input_layouts(Function::Softmax, F32, &[100, 24], 0));
+    each_backend(|_| {
+        for function in Function::ALL {
+            check_input_layouts(function, F32, &[100, 24], 0);
+            // Only where the input has no gaps do the last two axes merge.
+            check_input_layouts(function, F32, &[100, 3, 5], 0);
+            check_input_layouts(function, F64, &[4, 3, 5], 0);
+        }
+    });
 }
 
 /// Small dense tensors skip the planner. The shapes lie on both sides of each of its limits.
@@ -103,32 +110,52 @@ fn small_tensors_have_the_same_bits_with_and_without_a_plan() {
     });
 }
 
-/// Asserts that `rows` rows of `len` logits keep their bits before `padding` times -inf.
+/// Asserts that lanes of logits on the middle axis keep their bits before `padding` times -inf.
 #[track_caller]
-fn check_padding(function: Function, dtype: Dtype, [rows, len, padding]: [usize; 3]) {
+fn check_padding(function: Function, dtype: Dtype, shape: [usize; 3], padding: usize, pair: usize) {
+    let [outer, len, inner] = shape;
     let results = |padding| {
-        let row = |seed| {
-            [
-                Vec::from_iter(spread(seed as u64, len).iter().map(|x| 9.0 * x)),
-                vec![f64::NEG_INFINITY; padding],
-            ]
-            .concat()
+        let plane = |seed| {
+            let logits = spread(seed as u64, len * inner).into_iter().map(|x| 9.0 * x);
+            logits.chain(vec![f64::NEG_INFINITY; padding * inner])
         };
-        let operands = Operands::rows(function, [dtype; 2], &Vec::from_iter((0..rows).map(row)));
-        let bits = operands.run(Arrangement::PAIRS[0]).bits();
-        Vec::from_iter(bits.chunks(len + padding).flat_map(|row| &row[..len]).copied())
+        let values = Vec::from_iter((0..outer).flat_map(plane));
+        let padded = [outer, len + padding, inner].map(|extent| extent as i64);
+        let operands = Operands::new(function, [dtype; 2], &padded, 1, &[values]);
+        let bits = operands.run(Arrangement::PAIRS[pair]).bits();
+        let planes = bits.chunks((len + padding) * inner);
+        Vec::from_iter(planes.flat_map(|plane| &plane[..len * inner]).copied())
     };
-    assert!(results(padding) == results(0), "{function:?} of {dtype:?}, {len} and {padding}");
+    let same = results(padding) == results(0);
+    assert!(same, "{function:?} of {dtype:?} {shape:?} in layouts {pair}, padded by {padding}");
 }
 
 #[test]
 fn a_large_batch_of_rows_keeps_its_bits_when_padded() {
     each_backend(|_| {
-        for sizes in
+        for [rows, len, padding] in
             [[50, 10, 30], [50, 50, 300], [500, 600, 600], [300, 1000, 1100], [20, 30_000, 40_000]]
         {
-            check_padding(Function::Softmax, F32, sizes);
-            check_padding(Function::LogSoftmax, F64, sizes);
+            check_padding(Function::Softmax, F32, [rows, len, 1], padding, 0);
+            check_padding(Function::LogSoftmax, F64, [rows, len, 1], padding, 0);
         }
+    });
+}
+
+/// The padding takes the lanes past each length at which the kernel or its blocking changes.
+#[test]
+fn a_large_plane_keeps_its_bits_when_padded_on_any_axis_in_any_layout() {
+    each_backend(|_| {
+        for inner in [2, 7, 8, 9, 16, 24, 49, 130] {
+            for [len, padding] in [[3, 2], [6, 7], [11, 50], [40, 30], [77, 300]] {
+                for pair in 0..Arrangement::PAIRS.len() {
+                    check_padding(Function::Softmax, F32, [3, len, inner], padding, pair);
+                }
+                check_padding(Function::LogSoftmax, F32, [3, len, inner], padding, 0);
+                check_padding(Function::Softmax, F64, [3, len, inner], padding, 0);
+            }
+        }
+        check_padding(Function::Softmax, F32, [1, 2000, 49], 1000, 0);
+        check_padding(Function::LogSoftmax, Bf16, [1, 2000, 49], 1000, 0);
     });
 }
