@@ -1,6 +1,7 @@
 """`enable`, `disable`, and what they must leave alone."""
 
 import inspect
+import logging
 import sys
 import threading
 
@@ -28,7 +29,7 @@ from support import (
 
 def functions():
     methods = Word2Vec.train, Word2Vec.score, Word2Vec.scan_vocab, Word2Vec._train_epoch
-    return [*methods, *(getattr(word2vec, name) for name in KERNELS)]
+    return [*methods, *(getattr(word2vec, name) for name in [*KERNELS, "threading", "Queue"])]
 
 
 STOCK = functions()
@@ -50,6 +51,52 @@ def test_methods_keep_their_looks():
     for ours, stock in zip(functions(), STOCK[:4], strict=False):
         assert inspect.signature(ours) == inspect.signature(stock)
         assert (ours.__name__, ours.__doc__) == (stock.__name__, stock.__doc__)
+
+
+def test_someone_elses_later_wrapper_stays(caplog):
+    def theirs(*args, **kwargs):
+        calls.append(None)
+        return ours(*args, **kwargs)
+
+    def work():
+        caplog.clear()
+        with caplog.at_level(logging.INFO, "lanekit"):
+            model = trained()
+        return model, [record.name for record in caplog.records].count("lanekit.gensim")
+
+    expected, ours, calls = both(trained), Word2Vec.train, []
+    Word2Vec.train = theirs
+    try:
+        for switch, wanted, lines in (disable, expected[1], 0), (enable, expected[0], 1):
+            switch()
+            model, logged = work()
+            assert_same(model, wanted)
+            assert logged == lines
+        disable()
+        assert (Word2Vec.train, len(calls)) == (theirs, 2)
+    finally:
+        disable()
+        Word2Vec.train = STOCK[0]
+
+
+def test_an_earlier_wrapper_that_hides_the_parameters(monkeypatch):
+    def wrap(stock):
+        return lambda *args, **kwargs: stock(*args, **kwargs)
+
+    def work():
+        model, ended = untrained(hs=1), []
+        model.train(LEE, None, 300, None, 2, None, None, 0, 2, 1, False, [AfterEpoch(ended.append)])
+        assert len(ended) == 2
+        return model.score(LEE[:5], 5)
+
+    disable()
+    for name in "train", "score", "scan_vocab":
+        monkeypatch.setattr(Word2Vec, name, wrap(getattr(Word2Vec, name)))
+    try:
+        ours, stock = both(work)
+    finally:
+        disable()
+    assert ours == pytest.approx(stock, rel=1e-3)
 
 
 def test_disable_during_a_call():

@@ -1,36 +1,35 @@
 """`Word2Vec.score` through lanekit."""
 
-from collections.abc import Callable, Hashable, Iterable
-from inspect import BoundArguments
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 from lanekit._native import Scorer
-from lanekit.gensim._errors import Failure, checking_model
+from lanekit.gensim._errors import checking_model
 from lanekit.gensim._paths import paths_of
+from lanekit.gensim._threads import ThreadGroup, current_group
 
 
-class _Job(NamedTuple):
-    """What gensim carries to a worker in place of a sentence."""
+class _Scoring(ThreadGroup):
+    """What the workers of one call share."""
 
-    sentence: Iterable[Hashable]
-    scorer: Scorer
-    failure: Failure
-
-    def score(self, skip_gram: bool) -> float:
-        return self.failure.guard(lambda: self.scorer.score(skip_gram, self.sentence), 0.0)
-
-
-def score(stock: Callable[..., Any], call: BoundArguments) -> Any:
-    """Replaces the method."""
-    model, failure = call.arguments["self"], Failure()
-    # gensim refuses any other model in its own words.
-    if model.hs and len(model.wv):
+    def __init__(self, model: Any) -> None:
+        self.model = model
         with checking_model("score with"):
-            scorer = Scorer(model, paths_of(model))
-        sentences = call.arguments["sentences"]
-        call.arguments["sentences"] = (_Job(sentence, scorer, failure) for sentence in sentences)
-    scores = stock(*call.args, **call.kwargs)
-    failure.raise_if_any()
+            self.scorer = Scorer(model, paths_of(model))
+        super().__init__()
+
+
+def score(stock: Callable[..., Any], model: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Replaces the method."""
+    if not model.hs or not len(model.wv):
+        # gensim refuses such a model in its own words.
+        return stock(model, *args, **kwargs)
+    scoring = _Scoring(model)
+    try:
+        scores = stock(model, *args, **kwargs)
+    finally:
+        scoring.close()
+    scoring.raise_if_failed()
     return scores
 
 
@@ -38,14 +37,19 @@ def score(stock: Callable[..., Any], call: BoundArguments) -> Any:
 
 
 def score_sentence_sg(stock: Callable[..., float], model: Any, sentence: Any, _work: Any) -> float:
-    if isinstance(sentence, _Job):
-        return sentence.score(skip_gram=True)
+    if scorer := _scorer_of(model):
+        return scorer.score(skip_gram=True, sentence=sentence)
     return stock(model, sentence, _work)
 
 
 def score_sentence_cbow(
     stock: Callable[..., float], model: Any, sentence: Any, _work: Any, _neu1: Any
 ) -> float:
-    if isinstance(sentence, _Job):
-        return sentence.score(skip_gram=False)
+    if scorer := _scorer_of(model):
+        return scorer.score(skip_gram=False, sentence=sentence)
     return stock(model, sentence, _work, _neu1)
+
+
+def _scorer_of(model: Any) -> Scorer | None:
+    group = current_group()
+    return group.scorer if isinstance(group, _Scoring) and group.model is model else None

@@ -2,14 +2,13 @@
 
 import functools
 import importlib
-import inspect
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from lanekit.gensim import _scoring, _training, _vocabulary
+from lanekit.gensim import _scoring, _threads, _training, _vocabulary
 
 Function = Callable[..., Any]
 
@@ -22,7 +21,7 @@ KERNELS: dict[str, Function] = {
     "score_sentence_sg": _scoring.score_sentence_sg,
     "score_sentence_cbow": _scoring.score_sentence_cbow,
 }
-METHODS: dict[str, Callable[[Function, inspect.BoundArguments], Any]] = {
+METHODS: dict[str, Function] = {
     "train": _training.train,
     "score": _scoring.score,
     "scan_vocab": _vocabulary.scan_vocab,
@@ -33,8 +32,8 @@ _lock = threading.RLock()
 _enabled = False
 # The calls of METHODS under way. They need the kernels to stay, even after `disable`.
 _calls = 0
-# What the replacements displaced, as (owner, name, value).
-_displaced: list[tuple[object, str, Function]] = []
+# What the replacements displaced, as (owner, name, original, replacement).
+_displaced: list[tuple[object, str, object, object]] = []
 
 
 def enable() -> None:
@@ -74,7 +73,8 @@ def _import_gensim() -> ModuleType:
     if not OLDEST_GENSIM <= version < (5,):
         raise ImportError(f"{needs}, but found {gensim.__version__}", name="gensim")
     models: ModuleType = gensim.models
-    if missing := [name for name in KERNELS if not hasattr(models.word2vec, name)]:
+    hooks = [*KERNELS, "threading", "Queue"]
+    if missing := [name for name in hooks if not hasattr(models.word2vec, name)]:
         raise ImportError(
             f"lanekit cannot serve this gensim {gensim.__version__}: "
             f"gensim.models.word2vec has no {', '.join(missing)}",
@@ -84,9 +84,11 @@ def _import_gensim() -> ModuleType:
 
 
 def _install(models: ModuleType) -> None:
+    module = models.word2vec
     for name, kernel in KERNELS.items():
-        stock = getattr(models.word2vec, name)
-        _replace(models.word2vec, name, functools.partial(kernel, stock))
+        _replace(module, name, functools.partial(kernel, getattr(module, name)))
+    _replace(module, "threading", _threads.Threading(module.threading))
+    _replace(module, "Queue", functools.partial(_threads.new_queue, module.Queue))
     # Like the kernels, this serves a call that is under way even after `disable`.
     train_epoch = models.Word2Vec._train_epoch
 
@@ -101,24 +103,25 @@ def _install(models: ModuleType) -> None:
         _replace(models.Word2Vec, name, _wrap(getattr(models.Word2Vec, name), method, others))
 
 
-def _replace(owner: object, name: str, replacement: Function) -> None:
-    _displaced.append((owner, name, getattr(owner, name)))
+def _replace(owner: object, name: str, replacement: object) -> None:
+    _displaced.append((owner, name, getattr(owner, name), replacement))
     setattr(owner, name, replacement)
 
 
 def _restore_if_idle() -> None:
     while _displaced and not _enabled and not _calls:
-        setattr(*_displaced.pop())
+        owner, name, original, replacement = _displaced.pop()
+        # Someone else's later wrapper stays. Ours, inside it, passes calls on while disabled.
+        if getattr(owner, name, None) is replacement:
+            setattr(owner, name, original)
 
 
 def _wrap(stock: Function, method: Function, others: tuple[type, ...]) -> Function:
-    signature = inspect.signature(stock)
-
     @functools.wraps(stock)
     def wrapper(self: object, *args: Any, **kwargs: Any) -> Any:
         with _call() as enabled:
             if enabled and not isinstance(self, others):
-                return method(stock, signature.bind(self, *args, **kwargs))
+                return method(stock, self, *args, **kwargs)
             return stock(self, *args, **kwargs)
 
     return wrapper

@@ -1,56 +1,47 @@
 """`Word2Vec.train` through lanekit.
 
 gensim keeps its loops, threads, logging and callbacks. Two more callbacks enclose each epoch, on
-the caller's thread: one checks the model and pins its arrays, and the other raises what went wrong
-in the workers. The user's callbacks run outside them, and so may change the model freely.
+the caller's thread: one checks the model and pins its arrays, and the other waits for the workers
+and raises their error. The user's callbacks run outside them, and so may change the model freely.
 """
 
 import logging
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from inspect import BoundArguments
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from lanekit._native import VERSION, FileEpoch, Trainer, isa
-from lanekit.gensim._errors import Failure, checking_model
+from lanekit.gensim._errors import checking_model
 from lanekit.gensim._paths import paths_of
+from lanekit.gensim._threads import ThreadGroup, current_group
 
 T = TypeVar("T")
 # Sentences, kept words and raw words.
 Counts = tuple[int, int, int]
 
+# The place of `callbacks` among the parameters of `train`, after `self`.
+_CALLBACKS = 11
+
 _logger = logging.getLogger("lanekit.gensim")
 _loss_lock = threading.Lock()
 # The epochs under way. The kernels leave any other call to gensim.
-_epochs: list["_Epoch"] = []
+_epochs: set["_Epoch"] = set()
 
 
-class _Epoch:
+class _Epoch(ThreadGroup):
     """What the workers of one epoch share."""
 
-    def __init__(self, model: Any, reads_file: bool) -> None:
+    def __init__(self, model: Any) -> None:
         self.model = model
-        self.trainer = Trainer(model, paths_of(model) if model.hs else None)
-        self.file = FileEpoch(model, self.trainer) if reads_file else None
-        self.failure = Failure()
-        self.caller = threading.current_thread()
-        self.ended = False
+        with checking_model("train"):
+            self.trainer = Trainer(model, paths_of(model) if model.hs else None)
+            self.file = FileEpoch(model, self.trainer)
+        super().__init__()
 
-    def read(self, sentences: Iterable[T]) -> Iterator[T]:
-        """The sentences, until one cannot be read, a worker fails, or the caller has left."""
-        try:
-            for sentence in sentences:
-                if self.ended or self.failure.happened:
-                    return
-                if type(sentence) is not list:
-                    # gensim's reader counts the words next, where an error would be lost.
-                    self.model._raw_word_count([sentence])
-                yield sentence
-        except GeneratorExit:
-            raise
-        except BaseException as error:  # noqa: BLE001 (`sys.exit` in an iterator hangs gensim too)
-            self.failure.record(error)
+    def cancel(self) -> None:
+        super().cancel()
+        self.file.stop()
 
     def train_batch(self, sentences: Any, alpha: Any, compute_loss: Any, *, skip_gram: bool) -> int:
         return self.run(
@@ -66,37 +57,52 @@ class _Epoch:
                 self.model.running_training_loss += loss
             return counts
 
-        return self.failure.guard(work_and_tally, nothing)
+        if current_group() is self:
+            return work_and_tally()
+        # A subclass has made this thread itself, and would wait for ever if it raised.
+        try:
+            return nothing if self.cancelled else work_and_tally()
+        except BaseException as error:  # noqa: BLE001 (a Rust panic is no Exception)
+            self.fail(error)
+            return nothing
 
 
 class _Run:
     """One call of `train`."""
 
-    def __init__(self, model: Any, reads_file: bool) -> None:
+    def __init__(self, model: Any) -> None:
         self._model = model
-        self._reads_file = reads_file
         self._epoch: _Epoch | None = None
         self._logged = False
 
-    def begin_epoch(self) -> None:
-        with checking_model("train"):
-            if self._reads_file and _epoch_of(self._model, reads_file=True):
-                raise ValueError("another thread is training it from a file")
-            self._epoch = _Epoch(self._model, self._reads_file)
-        _epochs.append(self._epoch)
+    def enclose(self, callbacks: Iterable[Any]) -> tuple[Any, ...]:
+        """The user's callbacks between this run's."""
+        callbacks = tuple(callbacks)
+        if any(isinstance(callback, _Callback) for callback in callbacks):
+            # `train` has two wrappers of lanekit's, with someone else's between them.
+            return callbacks
+        end = _Callback("on_epoch_end", self._end_epoch)
+        return end, *callbacks, _Callback("on_epoch_begin", self._begin_epoch)
+
+    def close_epoch(self) -> None:
+        epoch, self._epoch = self._epoch, None
+        if epoch:
+            try:
+                epoch.close()
+            finally:
+                _epochs.discard(epoch)
+
+    def _begin_epoch(self) -> None:
+        self._epoch = _Epoch(self._model)
+        _epochs.add(self._epoch)
         if not self._logged:
             self._logged = True
             _logger.info("training with lanekit %s, on its %s kernels", VERSION, isa())
 
-    def end_epoch(self) -> None:
-        epoch, self._epoch = self._epoch, None
-        if epoch:
-            _epochs.remove(epoch)
-            # After a keyboard interrupt, the reader and the workers are still at it.
-            epoch.ended = True
-            if epoch.file:
-                epoch.file.stop()
-            epoch.failure.raise_if_any()
+    def _end_epoch(self) -> None:
+        if epoch := self._epoch:
+            self.close_epoch()
+            epoch.raise_if_failed()
 
 
 class _Callback:
@@ -111,28 +117,25 @@ class _Callback:
     on_train_begin = on_epoch_begin = on_epoch_end = on_train_end = _ignore
 
 
-def train(stock: Callable[..., Any], call: BoundArguments) -> Any:
+def train(stock: Callable[..., Any], model: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Replaces the method."""
-    run = _Run(call.arguments["self"], reads_file=call.arguments.get("corpus_iterable") is None)
-    call.arguments["callbacks"] = (
-        _Callback("on_epoch_end", run.end_epoch),
-        *call.arguments.get("callbacks", ()),
-        _Callback("on_epoch_begin", run.begin_epoch),
-    )
+    run, arguments = _Run(model), list(args)
+    if len(arguments) > _CALLBACKS:
+        arguments[_CALLBACKS] = run.enclose(arguments[_CALLBACKS])
+    else:
+        kwargs["callbacks"] = run.enclose(kwargs.get("callbacks", ()))
     try:
-        return stock(*call.args, **call.kwargs)
+        return stock(model, *arguments, **kwargs)
     finally:
-        run.end_epoch()
+        run.close_epoch()
 
 
 def read_guarded(
     stock: Callable[..., Any], model: Any, data_iterable: Any, *rest: Any, **named: Any
 ) -> Any:
     """Replaces `_train_epoch`, which hands the sentences to a reader thread."""
-    # Two threads may train one model, and each is to get the errors of its own sentences.
-    for epoch in _epochs.copy():
-        if epoch.model is model and epoch.caller is threading.current_thread():
-            data_iterable = epoch.read(data_iterable)
+    if group := current_group():
+        data_iterable = group.read(data_iterable)
     return stock(model, data_iterable, *rest, **named)
 
 
@@ -142,7 +145,7 @@ def read_guarded(
 def train_batch_sg(
     stock: Callable[..., int], model: Any, sentences: Any, alpha: Any, _work: Any, compute_loss: Any
 ) -> int:
-    if epoch := _epoch_of(model, reads_file=False):
+    if epoch := _epoch_of(model):
         return epoch.train_batch(sentences, alpha, compute_loss, skip_gram=True)
     return stock(model, sentences, alpha, _work, compute_loss)
 
@@ -156,7 +159,7 @@ def train_batch_cbow(
     _neu1: Any,
     compute_loss: Any,
 ) -> int:
-    if epoch := _epoch_of(model, reads_file=False):
+    if epoch := _epoch_of(model):
         return epoch.train_batch(sentences, alpha, compute_loss, skip_gram=False)
     return stock(model, sentences, alpha, _work, _neu1, compute_loss)
 
@@ -178,22 +181,30 @@ def train_epoch(
 ) -> Counts:
     """Replaces `train_epoch_sg` and `train_epoch_cbow`."""
     totals = _expected_examples, _expected_words
-    epoch = _epoch_of(model, reads_file=True)
-    if not epoch or not (file := epoch.file):
+    epoch = _epoch_of(model)
+    if not epoch:
         scratch = _work, _neu1
         return stock(
             model, corpus_file, offset, _cython_vocab, _cur_epoch, *totals, *scratch, compute_loss
         )
 
     def work() -> tuple[Counts, float]:
+        if current_group() is not epoch and len(_epochs_of(model)) > 1:
+            # The share could belong to either epoch.
+            raise ValueError("lanekit cannot train this model: another thread is training it")
         start = os.fsdecode(corpus_file), offset
-        return file.train_share(skip_gram, start, _cur_epoch, totals, bool(compute_loss))
+        return epoch.file.train_share(skip_gram, start, _cur_epoch, totals, bool(compute_loss))
 
     return epoch.run(work, (0, 0, 0))
 
 
-def _epoch_of(model: Any, reads_file: bool) -> _Epoch | None:
-    for epoch in _epochs.copy():
-        if epoch.model is model and bool(epoch.file) == reads_file:
-            return epoch
-    return None
+def _epoch_of(model: Any) -> _Epoch | None:
+    """This thread's epoch. A thread that a subclass has made itself gets any of the model's."""
+    group = current_group()
+    if isinstance(group, _Epoch) and group.model is model:
+        return group
+    return next(iter(_epochs_of(model)), None)
+
+
+def _epochs_of(model: Any) -> list[_Epoch]:
+    return [epoch for epoch in _epochs.copy() if epoch.model is model]

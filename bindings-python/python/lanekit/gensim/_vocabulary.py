@@ -3,7 +3,6 @@
 import importlib
 import os
 from collections.abc import Callable, Iterator
-from inspect import BoundArguments
 from typing import Any
 
 _MARK = "\ufeff"
@@ -24,8 +23,16 @@ class _UnmarkedSentences:
                 yield words
 
 
-def scan_vocab(stock: Callable[..., Any], call: BoundArguments) -> Any:
+def scan_vocab(
+    stock: Callable[..., Any],
+    model: Any,
+    /,
+    corpus_iterable: Any = None,
+    corpus_file: Any = None,
+    *args: Any,
+    **kwargs: Any,
+) -> Any:
     """Replaces the method."""
-    if file := call.arguments.pop("corpus_file", None):
-        call.arguments["corpus_iterable"] = _UnmarkedSentences(file)
-    return stock(*call.args, **call.kwargs)
+    if corpus_file:
+        corpus_iterable, corpus_file = _UnmarkedSentences(corpus_file), None
+    return stock(model, corpus_iterable, corpus_file, *args, **kwargs)
