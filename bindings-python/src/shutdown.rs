@@ -4,7 +4,8 @@
 //! glibc unwinds the thread's stack for that, and aborts the process when it meets Rust's frames.
 //! Any Python code or numpy copy that a call runs may ask for the GIL. So each call holds a
 //! [`ShutdownGuard`], which puts such a thread to sleep until the process ends, as Python 3.14
-//! does.
+//! does. PyO3 does the same, but only where it asks for the GIL itself: its other bindings declare
+//! that they never unwind, so no destructor can be relied on to stop the thread there.
 
 use pyo3::prelude::*;
 
@@ -12,7 +13,7 @@ use pyo3::prelude::*;
 pub struct ShutdownGuard {
     /// Other C libraries end a thread without unwinding its stack.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    _handler: glibc::CleanupHandler,
+    _call: Option<glibc::Call>,
 }
 
 impl ShutdownGuard {
@@ -20,7 +21,7 @@ impl ShutdownGuard {
     pub fn new() -> Self {
         Self {
             #[cfg(all(target_os = "linux", target_env = "gnu"))]
-            _handler: glibc::CleanupHandler::push(),
+            _call: glibc::Call::begin(),
         }
     }
 }
@@ -33,6 +34,7 @@ pub fn guarded<'py, T: FromPyObjectOwned<'py>>(argument: &Bound<'py, PyAny>) -> 
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod glibc {
+    use std::cell::{Cell, UnsafeCell};
     use std::ffi::{c_int, c_void};
     use std::time::Duration;
     use std::{ptr, thread};
@@ -49,29 +51,52 @@ mod glibc {
         fn _pthread_cleanup_pop(buffer: *mut Buffer, execute: c_int);
     }
 
-    /// A handler that `pthread_exit` runs before it unwinds any frame.
+    /// A thread's cleanup handler, which `pthread_exit` runs before it unwinds any frame.
     ///
-    /// glibc runs a handler once the unwinding has passed the address of its buffer. A buffer on
-    /// the heap counts as passed from the start; one on the stack would come too late.
-    pub struct CleanupHandler(*mut Buffer);
+    /// The calls of a thread share one. glibc's handlers must be popped in reverse order, but calls
+    /// that switch between greenlets end in any order.
+    #[derive(Default)]
+    struct Handler {
+        buffer: UnsafeCell<Buffer>,
+        /// The calls under way. The handler is pushed while there are any.
+        calls: Cell<usize>,
+    }
 
-    impl CleanupHandler {
+    thread_local! {
+        /// glibc runs a handler once the unwinding has passed the address of its buffer. It
+        /// measures addresses from the top of the thread's stack, with wrap-around, so any address
+        /// outside that stack counts as passed from the start. Hence the box: one on the stack
+        /// would come too late, and thread-local storage can lie at the stack's top.
+        static HANDLER: Box<Handler> = Box::default();
+    }
+
+    /// Keeps its thread's handler pushed.
+    pub struct Call(*const Handler);
+
+    impl Call {
+        /// `None` if the thread is already destroying its thread-locals.
         #[inline]
-        pub fn push() -> Self {
-            let buffer = Box::into_raw(Box::default());
-            // SAFETY: the buffer stays in place until `drop` has unlinked it.
-            unsafe { _pthread_cleanup_push(buffer, sleep_forever, ptr::null_mut()) };
-            Self(buffer)
+        pub fn begin() -> Option<Self> {
+            let begin = |handler: &Handler| {
+                if handler.calls.replace(handler.calls.get() + 1) == 0 {
+                    let buffer = handler.buffer.get();
+                    // SAFETY: the buffer is not linked yet, and stays until the thread ends.
+                    unsafe { _pthread_cleanup_push(buffer, sleep_forever, ptr::null_mut()) };
+                }
+                Self(handler)
+            };
+            HANDLER.try_with(|handler| begin(handler)).ok()
         }
     }
 
-    impl Drop for CleanupHandler {
+    impl Drop for Call {
         #[inline]
         fn drop(&mut self) {
-            // SAFETY: guards are locals, so this is the thread's latest handler. `push` boxed it.
-            unsafe {
-                _pthread_cleanup_pop(self.0, 0);
-                drop(Box::from_raw(self.0));
+            // SAFETY: a call is a local of the thread whose handler this is.
+            let handler = unsafe { &*self.0 };
+            if handler.calls.replace(handler.calls.get() - 1) == 1 {
+                // SAFETY: `begin` pushed it, and code that the calls ran has popped its own.
+                unsafe { _pthread_cleanup_pop(handler.buffer.get(), 0) };
             }
         }
     }
