@@ -87,15 +87,13 @@ impl FileEpoch {
         let progress = if *workers == 1 { &own } else { &self.progress[usize::from(skip_gram)] };
         let mut state = generator.draw(py, |bits| model.first_state(bits))?;
         let (mut sentences, mut tally) = (0, Tally::new(compute_loss));
-        let words = py
-            .detach(|| {
-                self.read_share(&path, offset, total_words, lexicon, |batch| {
-                    sentences += batch.sentences();
-                    let alpha = self.next_alpha(epoch, progress, extent, batch);
-                    model.train(skip_gram, batch, alpha, &mut state, &mut tally)
-                })
+        let words = py.detach(|| {
+            self.read_share(&path, offset, total_words, lexicon, |batch| {
+                sentences += batch.sentences();
+                let alpha = self.next_alpha(epoch, progress, extent, batch);
+                model.train(skip_gram, batch, alpha, &mut state, &mut tally)
             })
-            .inspect_err(|_| self.stop())?;
+        })?;
         Ok(((sentences, tally.kept, words), tally.loss.unwrap_or_default()))
     }
 
