@@ -46,6 +46,50 @@ def test_read_only_arrays_with_zero_strides(offer):
         lanekit.add(X, X, out=offer(x))
 
 
+class Readable(Old):
+    """Has no item assignment, as TensorFlow's tensors."""
+
+    def __getitem__(self, index):
+        return self.array[index]
+
+
+class Assignable(Readable):
+    def __setitem__(self, index, values):
+        self.array[index] = values
+
+
+class Frozen(Readable):
+    """Refuses item assignment, as JAX's arrays do."""
+
+    def __setitem__(self, index, values):
+        raise TypeError("immutable")
+
+
+def buffer(kind, array):
+    """An old producer that is also a `bytes` or a `bytearray`."""
+    offered = type("Buffer", (kind,), {})(array.tobytes())
+    offered.__dlpack__ = Old(array).__dlpack__
+    return offered
+
+
+@pytest.mark.parametrize("write", WRITERS.values(), ids=WRITERS)
+@pytest.mark.parametrize("offer", [Readable, Frozen, lambda x: buffer(bytes, x)])
+def test_an_immutable_array_from_before_dlpack_1_is_no_output(offer, write):
+    out = X.copy()
+    with pytest.raises(ValueError, match=r"`out.*` is read-only"):
+        write(X, offer(out))
+    assert np.array_equal(lanekit.add(offer(out), 0), X)
+
+
+@pytest.mark.parametrize("shape", [(), (0,), (4, 6)])
+@pytest.mark.parametrize("offer", [Old, Assignable, lambda x: buffer(bytearray, x)])
+def test_a_mutable_array_from_before_dlpack_1_is_written(offer, shape):
+    out = np.ones(shape, np.float32)
+    offered = offer(out)
+    assert lanekit.add(offered, 2, out=offered) is offered
+    assert (out == 3).all()
+
+
 def test_a_copy_is_no_output():
     with pytest.raises(ValueError, match="`out` is read-only"):
         lanekit.add(X, X, out=New(X.copy(), flags=2))

@@ -6,7 +6,7 @@ use numpy::{PY_ARRAY_API, PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMet
 use pyo3::prelude::*;
 
 use super::Tensor;
-use super::ndarray::address;
+use super::ndarray::{address, copy_into};
 
 impl<'py> Tensor<'py> {
     /// This view if it is aligned, and else a copy.
@@ -62,12 +62,7 @@ impl<'py> Misaligned<'py> {
 
     /// Takes the elements of the copy that `of` left in the view.
     pub(super) fn write_back(&self, copy: &Tensor) -> PyResult<()> {
-        let (py, from) = (self.array.py(), copy.owner.cast::<PyUntypedArray>()?.as_array_ptr());
-        // SAFETY: both arrays are alive.
-        match unsafe { PY_ARRAY_API.PyArray_CopyInto(py, self.array.as_array_ptr(), from) } {
-            0 => Ok(()),
-            _ => Err(PyErr::fetch(py)),
-        }
+        copy_into(&self.array, copy.owner.cast()?)
     }
 
     /// Whether both have the same elements in the same places.

@@ -110,8 +110,9 @@ impl<'py> Output<'py> {
         {
             return Self::given(name, &only);
         } else {
-            Tensor::from_dlpack(name, object)?
-                .ok_or_else(|| wrong_type(name, object, "be a numpy array or offer DLPack"))?
+            let view = Tensor::from_dlpack(name, object)?
+                .ok_or_else(|| wrong_type(name, object, "be a numpy array or offer DLPack"))?;
+            Tensor { writable: view.is_mutable(object)?, ..view }
         };
         if !tensor.writable {
             return Err(PyValueError::new_err(format!(

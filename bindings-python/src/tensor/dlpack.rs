@@ -98,6 +98,11 @@ fn open(name: &str, capsule: &Bound<PyAny>) -> PyResult<(LkTensor, u64)> {
     }
 }
 
+/// Whether a capsule that [`open`] has accepted is from before DLPack 1.
+pub(super) fn is_unversioned(capsule: &Bound<PyAny>) -> bool {
+    capsule.cast::<PyCapsule>().is_ok_and(|capsule| capsule.is_valid_checked(Some(c"dltensor")))
+}
+
 /// The shape and strides, unless the descriptor breaks DLPack's rules.
 fn axes(raw: &LkTensor) -> Option<(Extents, Extents)> {
     let ndim = (0..=MOST_AXES).contains(&raw.ndim).then_some(raw.ndim as usize)?;

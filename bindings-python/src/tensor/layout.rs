@@ -1,8 +1,8 @@
 //! Other views of the same elements: broadcast, permuted, and with axes fused.
 
 use std::cmp::Reverse;
-use std::fmt;
 use std::ops::Range;
+use std::{array, fmt};
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -10,10 +10,23 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Tensor;
 
+/// The most axes that need no allocation.
+const INLINE_AXES: usize = 5;
+
 /// An extent or a stride for each axis.
-pub type Extents = SmallVec<[i64; 5]>;
+pub type Extents = SmallVec<[i64; INLINE_AXES]>;
 /// Numbers of axes.
-pub type Axes = SmallVec<[usize; 5]>;
+pub type Axes = SmallVec<[usize; INLINE_AXES]>;
+
+/// The converted values. Unlike `collect`, it checks the capacity only once.
+#[inline(always)]
+pub(super) fn extents<T: Copy>(values: &[T], convert: impl Fn(T) -> i64) -> Extents {
+    if values.len() > INLINE_AXES {
+        return Extents::from_vec(values.iter().map(|&value| convert(value)).collect());
+    }
+    let inline = array::from_fn(|axis| values.get(axis).map_or(0, |&value| convert(value)));
+    Extents::from_buf_and_len(inline, values.len())
+}
 
 /// Prints as a Python tuple does.
 pub struct Tuple<'a>(pub &'a [i64]);

@@ -7,6 +7,7 @@ mod dlpack;
 mod dtype;
 mod layout;
 mod masks;
+mod mutability;
 mod ndarray;
 mod staging;
 

@@ -9,6 +9,7 @@ use numpy::{PY_ARRAY_API, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use smallvec::SmallVec;
 
+use super::layout::extents;
 use super::masks::require_unmasked;
 use super::{Dtype, Extents, Tensor};
 
@@ -19,23 +20,39 @@ impl<'py> Tensor<'py> {
         array: &Bound<'py, PyUntypedArray>,
     ) -> PyResult<Self> {
         let dtype = Dtype::from_numpy(name, &array.dtype())?;
-        if !array.is_exact_instance_of::<PyUntypedArray>() {
-            require_unmasked(name, array)?;
+        require_unmasked(name, array)?;
+        // An address or a stride that is no multiple of the size leaves a low bit set.
+        let axes = array.shape().iter().zip(array.strides());
+        let bits =
+            axes.fold(
+                address(array).addr(),
+                |bits, (&extent, &bytes)| {
+                    if extent > 1 { bits | bytes as usize } else { bits }
+                },
+            );
+        if bits & (dtype.size() as usize - 1) == 0 {
+            Ok(Self::view(name, array, dtype))
+        } else {
+            Self::view(name, array, dtype).copy_of(array)
         }
+    }
+
+    /// Inlined, so that the view is built where it is returned.
+    #[inline(always)]
+    fn view(name: &'static str, array: &Bound<'py, PyUntypedArray>, dtype: Dtype) -> Self {
         let shift = dtype.size().ilog2();
-        let (mut shape, mut strides) = (Extents::new(), Extents::new());
-        let mut whole_strides = true;
-        for (&extent, &bytes) in array.shape().iter().zip(array.strides()) {
-            whole_strides &= extent <= 1 || bytes.trailing_zeros() >= shift;
-            shape.push(extent as i64);
-            strides.push(bytes as i64 >> shift);
-        }
         // SAFETY: the array is alive, and this thread holds the GIL.
         let fields = unsafe { &*npyffi::_PyArray_GET_ITEM_DATA(array.as_array_ptr()) };
-        let (data, writable) = (fields.data.cast(), fields.flags & NPY_ARRAY_WRITEABLE != 0);
-        let owner = array.clone().into_any();
-        let view = Self { name, owner, data, dtype, shape, strides, writable, from_pytorch: false };
-        if whole_strides && view.is_aligned() { Ok(view) } else { view.copy_of(array) }
+        Self {
+            name,
+            owner: array.clone().into_any(),
+            data: fields.data.cast(),
+            dtype,
+            shape: extents(array.shape(), |extent| extent as i64),
+            strides: extents(array.strides(), |bytes| bytes as i64 >> shift),
+            writable: fields.flags & NPY_ARRAY_WRITEABLE != 0,
+            from_pytorch: false,
+        }
     }
 
     /// A view of a new numpy array, whose elements are not set. `strides` leave no gaps.
@@ -65,12 +82,7 @@ impl<'py> Tensor<'py> {
     /// Copies the elements of `source`, which has the same shape, and converts them as numpy does.
     /// To numpy a bfloat16 is its bits.
     pub fn assign(&self, source: &Self) -> PyResult<()> {
-        let (py, to, from) = (self.py(), self.as_numpy()?, source.as_numpy()?);
-        // SAFETY: both arrays end here, before the views that keep their memory alive.
-        match unsafe { PY_ARRAY_API.PyArray_CopyInto(py, to.as_array_ptr(), from.as_array_ptr()) } {
-            0 => Ok(()),
-            _ => Err(PyErr::fetch(py)),
-        }
+        copy_into(&self.as_numpy()?, &source.as_numpy()?)
     }
 
     /// An array that borrows this view's memory, or has its own if `data` is null.
@@ -96,6 +108,16 @@ impl<'py> Tensor<'py> {
             );
             Ok(Bound::from_owned_ptr_or_err(py, array)?.cast_into_unchecked())
         }
+    }
+}
+
+/// `to[...] = from`.
+pub(super) fn copy_into(to: &Bound<PyUntypedArray>, from: &Bound<PyUntypedArray>) -> PyResult<()> {
+    let py = to.py();
+    // SAFETY: both arrays are alive, and the callers hold the owners of any borrowed memory.
+    match unsafe { PY_ARRAY_API.PyArray_CopyInto(py, to.as_array_ptr(), from.as_array_ptr()) } {
+        0 => Ok(()),
+        _ => Err(PyErr::fetch(py)),
     }
 }
 
