@@ -60,7 +60,7 @@ pub use word2vec::{
 #[cfg(feature = "bindings")]
 #[doc(hidden)]
 pub mod bindings {
-    pub use crate::isa::bytes_at_most;
+    pub use crate::runtime::text::{for_each_space, is_space};
     pub use crate::word2vec::{Lexicon, Numbers};
 }
 

@@ -96,8 +96,33 @@ impl<'a> TextFile<'a> {
     }
 }
 
-fn is_space(byte: &u8) -> bool {
+/// Whether it is ASCII white space, the vertical tab included.
+#[inline]
+pub fn is_space(byte: &u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+/// Calls `visit` with the index and the value of each ASCII space, up to its first error. Spaces
+/// are found 64 bytes at a time, as a loop over bytes would mispredict the end of every word.
+#[inline(always)]
+pub fn for_each_space<E>(
+    text: &[u8],
+    mut visit: impl FnMut(usize, u8) -> std::result::Result<(), E>,
+) -> std::result::Result<(), E> {
+    let (blocks, rest) = text.as_chunks();
+    let mut last = [u8::MAX; 64];
+    last[..rest.len()].copy_from_slice(rest);
+    for (index, block) in blocks.iter().chain([&last]).enumerate() {
+        let mut candidates = bytes_at_most(block, b' ');
+        while candidates != 0 {
+            let place = candidates.trailing_zeros() as usize;
+            candidates &= candidates - 1;
+            if is_space(&block[place]) {
+                visit(64 * index + place, block[place])?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// The bytes that the last character lacks.
@@ -134,30 +159,18 @@ struct Cursor {
 }
 
 impl Cursor {
-    /// Visits the tokens up to the last space of `text`. Spaces are found 64 bytes at a time, as a
-    /// loop over bytes would mispredict the end of every word.
+    /// Visits the tokens up to the last space of `text`.
     fn split(
         &mut self,
         text: &str,
         visit: &mut impl FnMut(Token, u64) -> Result<()>,
     ) -> Result<()> {
-        let (blocks, rest) = text.as_bytes().as_chunks();
-        let mut last = [u8::MAX; 64];
-        last[..rest.len()].copy_from_slice(rest);
         let (ascii, mut start) = (text.is_ascii(), 0);
-        for (index, block) in blocks.iter().chain([&last]).enumerate() {
-            let mut candidates = bytes_at_most(block, b' ');
-            while candidates != 0 {
-                let place = candidates.trailing_zeros() as usize;
-                candidates &= candidates - 1;
-                if is_space(&block[place]) {
-                    let end = 64 * index + place;
-                    self.piece(&text[start..end], ascii, block[place], visit)?;
-                    start = end + 1;
-                }
-            }
-        }
-        Ok(())
+        for_each_space(text.as_bytes(), |end, space| {
+            self.piece(&text[start..end], ascii, space, visit)?;
+            start = end + 1;
+            Ok(())
+        })
     }
 
     /// Visits what lies before an ASCII space, and the line end if that is one.

@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::{ControlFlow, Range};
 use std::path::Path;
 
-use lanekit::bindings::bytes_at_most;
+use lanekit::bindings::{for_each_space, is_space};
 
 use super::batch::Batch;
 use super::lexicon::{Lexicon, Tokens};
@@ -54,7 +54,7 @@ impl CorpusFile {
         if distance as u64 == BLOCK_BYTES - 1 {
             distance = 0;
             for byte in ahead()?.bytes() {
-                if is_space(byte?) {
+                if is_space(&byte?) {
                     break;
                 }
                 distance += 1;
@@ -102,8 +102,7 @@ impl CorpusFile {
     }
 }
 
-/// Calls `visit` with each space, and the bytes since the one before. Spaces are found 64 bytes at
-/// a time, as a loop over bytes would mispredict the end of every word.
+/// Calls `visit` with each space, and the bytes since the one before.
 fn split<B>(
     mut text: impl Read,
     mut visit: impl FnMut(&[u8], u8) -> ControlFlow<B>,
@@ -115,26 +114,16 @@ fn split<B>(
         if text.by_ref().take(BLOCK_BYTES).read_to_end(&mut buffer)? == 0 {
             return Ok(ControlFlow::Continue(()));
         }
-        let (groups, rest) = buffer[unfinished..].as_chunks();
-        let mut last = [u8::MAX; 64];
-        last[..rest.len()].copy_from_slice(rest);
-        for (index, group) in groups.iter().chain([&last]).enumerate() {
-            let mut candidates = bytes_at_most(group, b' ');
-            while candidates != 0 {
-                let end = unfinished + 64 * index + candidates.trailing_zeros() as usize;
-                candidates &= candidates - 1;
-                if is_space(buffer[end]) {
-                    if let flow @ ControlFlow::Break(_) = visit(&buffer[start..end], buffer[end]) {
-                        return Ok(flow);
-                    }
-                    start = end + 1;
-                }
-            }
+        let bytes = &buffer[..];
+        let scan = for_each_space(&bytes[unfinished..], |index, space| {
+            let end = unfinished + index;
+            let flow = visit(&bytes[start..end], space);
+            start = end + 1;
+            flow.break_value().map_or(Ok(()), Err)
+        });
+        if let Err(value) = scan {
+            return Ok(ControlFlow::Break(value));
         }
         buffer.drain(..start);
     }
-}
-
-fn is_space(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t'..=b'\r')
 }
