@@ -42,7 +42,7 @@ pub fn divide_backward<'py>(
     let da = Gradient::new("out[0]", out_a, needed[0], &[&a, &b, &dc], accumulate)?;
     let mut db = Gradient::new("out[1]", out_b, needed[1], &[&b, &a, &dc], accumulate)?;
     if let (Some(da), Some(db)) = (&da, &mut db) {
-        db.output.share_copy_with(&da.output);
+        db.output.reconcile_with(&da.output)?;
     }
     let targets = [&da, &db].map(|gradient| gradient.as_ref().map(|it| &it.output.tensor));
 

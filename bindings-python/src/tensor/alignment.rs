@@ -36,7 +36,7 @@ impl<'py> Tensor<'py> {
 
 /// A misaligned `out`, in whose place a call writes an aligned copy.
 pub struct Misaligned<'py> {
-    array: Bound<'py, PyUntypedArray>,
+    pub(super) array: Bound<'py, PyUntypedArray>,
     /// Keeps the memory of `array` alive.
     _owner: Bound<'py, PyAny>,
 }

@@ -9,14 +9,17 @@ mod layout;
 mod masks;
 mod mutability;
 mod ndarray;
+mod output;
+mod overlap;
 mod staging;
 
 use std::ffi::c_void;
 
-pub use arguments::{Operand, Output};
+pub use arguments::Operand;
 pub use call::{call, call_with};
 pub use dtype::Dtype;
 pub use layout::{Axes, Extents, Tuple, broadcast, count, row_major};
+pub use output::Output;
 use pyo3::prelude::*;
 
 /// A view of memory on the CPU, which it keeps alive.
