@@ -68,6 +68,33 @@ def test_array_functions(call):
     assert run_python(PROGRAM.format(setup="", call=call)) == "done"
 
 
+GREENLETS = """
+import ctypes, os, threading, time
+import greenlet, numpy as np, lanekit
+
+class Switching:
+    def __array__(self, dtype=None, copy=None):
+        greenlet.getcurrent().parent.switch()
+        return np.ones(2)
+
+def work():
+    calls = [greenlet.greenlet(lambda: lanekit.softmax(Switching())) for _ in range(2)]
+    for call in calls * 2:
+        call.switch()
+    ctypes.CDLL(None).pthread_exit(None)
+
+thread = threading.Thread(target=work, daemon=True)
+thread.start()
+while os.path.exists(f"/proc/self/task/{thread.native_id}"):
+    time.sleep(0.01)
+print("done")
+"""
+
+
+def test_calls_that_end_out_of_order_leave_no_handler_behind():
+    assert run_python(GREENLETS) == "done"
+
+
 @pytest.mark.parametrize(
     "call",
     [

@@ -225,3 +225,22 @@ def test_each_of_two_threads_gets_its_own_error():
         good, bad = (pool.submit(train, model, corpus) for corpus in (LEE, [[["list"]]]))
     assert good.result()[1] == LEE_WORDS
     assert isinstance(bad.exception(), TypeError)
+
+
+def test_threads_of_a_subclass_that_could_serve_either_of_two_calls(lee):
+    together = threading.Barrier(2, timeout=20)
+
+    def epoch(model, path, **_):
+        together.wait()
+        with ThreadPoolExecutor(1) as own:
+            arguments = path, 0, 0, None, (None, None), 0, None, LEE_WORDS
+            counts = own.submit(model._do_train_epoch, *arguments).result()
+        together.wait()
+        return counts
+
+    model = overriding(untrained(), _train_epoch_corpusfile=epoch)
+    with only_lanekit(), ThreadPoolExecutor(2) as pool:
+        calls = [pool.submit(model.train, None, lee, None, LEE_WORDS, 1) for _ in range(2)]
+    for call in calls:
+        with pytest.raises(ValueError, match="another thread is training it"):
+            call.result()

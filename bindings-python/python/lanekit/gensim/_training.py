@@ -188,10 +188,13 @@ def train_epoch(
             model, corpus_file, offset, _cython_vocab, _cur_epoch, *totals, *scratch, compute_loss
         )
 
+    if current_group() is not epoch and len(rivals := _epochs_of(model)) > 1:
+        # The share could belong to any of these, so none may pass for complete.
+        for rival in rivals:
+            rival.fail(ValueError("lanekit cannot train this model: another thread is training it"))
+        return 0, 0, 0
+
     def work() -> tuple[Counts, float]:
-        if current_group() is not epoch and len(_epochs_of(model)) > 1:
-            # The share could belong to either epoch.
-            raise ValueError("lanekit cannot train this model: another thread is training it")
         start = os.fsdecode(corpus_file), offset
         return epoch.file.train_share(skip_gram, start, _cur_epoch, totals, bool(compute_loss))
 
