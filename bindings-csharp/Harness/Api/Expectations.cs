@@ -88,8 +88,12 @@ static class Expectations
         }
 
         FormatException failure = new();
-        Listener<T> thrower = new(_ => throw failure);
+        Listener<T> thrower = new(_ => ThrowFromHandler(failure));
         Check(CheckThrows<FormatException>(() => call(thrower, default)) == failure);
-        Check(failure.StackTrace!.Contains("Listener"));
+        Check(failure.StackTrace!.Contains(nameof(ThrowFromHandler)));
     }
+
+    /// <summary>A frame that stays in a stack trace when the JIT inlines its callers.</summary>
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void ThrowFromHandler(Exception failure) => throw failure;
 }
