@@ -14,8 +14,7 @@
 //! outputs may then be partly written, and every handle stays usable.
 //!
 //! Options. A struct of options starts with its size, from that of its first release up to 4096
-//! bytes. Fields that an older header lacks are taken as 0, which keeps the old behaviour. Those of
-//! a newer header must be 0.
+//! bytes. Fields that an older header lacks take their defaults. Those of a newer header must be 0.
 //!
 //! Environment, read on first use. `LANEKIT_ISA` is a ceiling on `lk_isa`. `LANEKIT_NUM_THREADS` is
 //! the first value of `lk_set_num_threads`. `LANEKIT_VERBOSE=1` prints a line on stderr for each

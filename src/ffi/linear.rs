@@ -98,14 +98,18 @@ unsafe impl options::Options for LkLinearOptions {
     const FIRST_SIZE: usize = offset_of!(Self, params) + size_of::<*const f32>();
 }
 
-const DEFAULTS: LkLinearOptions = LkLinearOptions {
-    struct_size: size_of::<LkLinearOptions>(),
-    layout: LK_OUTPUTS_BY_INPUTS,
-    storage: LK_STORE_F32,
-    activation: LK_IDENTITY,
-    reserved: 0,
-    params: ptr::null(),
-};
+impl Default for LkLinearOptions {
+    fn default() -> Self {
+        Self {
+            struct_size: size_of::<Self>(),
+            layout: LK_OUTPUTS_BY_INPUTS,
+            storage: LK_STORE_F32,
+            activation: LK_IDENTITY,
+            reserved: 0,
+            params: ptr::null(),
+        }
+    }
+}
 
 /// Fills `options` with the defaults. `size` is `sizeof *options`.
 ///
@@ -116,7 +120,7 @@ pub unsafe extern "C" fn lk_linear_options_init(
     options: *mut LkLinearOptions,
     size: usize,
 ) -> LkStatus {
-    let defaults = LkLinearOptions { struct_size: size, ..DEFAULTS };
+    let defaults = LkLinearOptions { struct_size: size, ..Default::default() };
     // SAFETY: the caller vouches for the bytes.
     with_status("lk_linear_options_init", || unsafe { options::init(options, size, defaults) })
 }
@@ -141,7 +145,7 @@ pub unsafe extern "C" fn lk_linear_new(
         require!(outputs >= 1, "outputs", outputs, "be at least 1");
         sizes([("inputs", inputs), ("outputs", outputs)])?;
         let LkLinearOptions { layout, storage, activation, reserved, params, .. } =
-            options::read(options)?.unwrap_or(DEFAULTS);
+            options::read(options)?;
         require!(matches!(layout.0, 0 | 1), "options->layout", layout.0, "be 0 or 1");
         require!(matches!(storage.0, 0 | 1), "options->storage", storage.0, "be 0 or 1");
         require!(reserved == 0, "options->reserved", reserved, "be 0");

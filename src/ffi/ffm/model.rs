@@ -24,7 +24,7 @@ pub unsafe extern "C" fn lk_ffm_new(
 ) -> LkStatus {
     // SAFETY: the caller vouches for both pointers.
     with_status("lk_ffm_new", || unsafe {
-        let options = options::read(options)?.as_ref().map(FfmOptions::from).unwrap_or_default();
+        let options = FfmOptions::from(&options::read(options)?);
         create("model", model, || Ffm::new(options).map(LkFfm))
     })
 }

@@ -97,6 +97,12 @@ impl LkFfmOptions {
     }
 }
 
+impl Default for LkFfmOptions {
+    fn default() -> Self {
+        Self::of(&FfmOptions::default(), size_of::<Self>())
+    }
+}
+
 impl From<&LkFfmOptions> for FfmOptions {
     fn from(options: &LkFfmOptions) -> Self {
         Self {

@@ -1,10 +1,8 @@
 //! Options structs that can grow. Each starts with its own size as the caller's header gave it.
 //!
-//! A later release adds fields at the end, for which zero means the old behaviour. So a struct from
-//! an older header is filled up with zeros, and one from a newer header is accepted as long as the
-//! fields that this release does not know are zero.
-
-use std::mem::MaybeUninit;
+//! A later release adds fields at the end. Those that a struct from an older header lacks take
+//! their defaults. One from a newer header is accepted as long as the fields that this release does
+//! not know are zero.
 
 use super::arguments::{checked, reference, slice};
 use crate::runtime::{Result, require};
@@ -16,7 +14,7 @@ const MAX_SIZE: usize = 4096;
 ///
 /// # Safety
 /// It starts with a `usize`, and any bytes are a valid value.
-pub unsafe trait Options: Copy {
+pub unsafe trait Options: Copy + Default {
     /// Its size in its first release.
     const FIRST_SIZE: usize;
 }
@@ -42,13 +40,14 @@ pub unsafe fn init<T: Options>(options: *mut T, size: usize, defaults: T) -> Res
     Ok(())
 }
 
-/// The caller's options, or `None` for NULL.
+/// The caller's options, with the default for each field that they lack. NULL lacks them all.
 ///
 /// # Safety
 /// `options` is NULL or points to as many bytes as its first field says.
-pub unsafe fn read<T: Options>(options: *const T) -> Result<Option<T>> {
+pub unsafe fn read<T: Options>(options: *const T) -> Result<T> {
+    let mut copy = T::default();
     if options.is_null() {
-        return Ok(None);
+        return Ok(copy);
     }
     // SAFETY: the caller vouches for the size, and then for that many bytes. Any make a `T`.
     unsafe {
@@ -61,10 +60,9 @@ pub unsafe fn read<T: Options>(options: *const T) -> Result<Option<T>> {
             size,
             "be {known} if later fields are set, as this release does not know them"
         );
-        let mut copy = MaybeUninit::<T>::zeroed();
-        copy.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(bytes, known);
-        Ok(Some(copy.assume_init()))
+        (&raw mut copy).cast::<u8>().copy_from_nonoverlapping(bytes, known);
     }
+    Ok(copy)
 }
 
 #[cfg(test)]
@@ -72,8 +70,16 @@ mod tests {
     use super::*;
 
     /// A size, a field of the first release, and a later one.
-    type Grown = [usize; 3];
+    #[repr(C)]
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    struct Grown(usize, usize, usize);
     const WORD: usize = size_of::<usize>();
+
+    impl Default for Grown {
+        fn default() -> Self {
+            Self(3 * WORD, 1, 7)
+        }
+    }
 
     // SAFETY: it is all `usize`.
     unsafe impl Options for Grown {
@@ -81,14 +87,21 @@ mod tests {
     }
 
     #[test]
-    fn an_older_struct_is_neither_read_nor_written_past_its_end() {
-        let mut older: Grown = [9; 3];
-        // SAFETY: the array is longer than the size that it is given.
+    fn an_older_struct_is_not_written_past_its_end() {
+        let mut older = Grown(9, 9, 9);
+        // SAFETY: the struct is longer than the size that it is given.
+        unsafe { init(&mut older, 2 * WORD, Grown(2 * WORD, 5, 6)) }.unwrap();
+        assert_eq!(older, Grown(2 * WORD, 5, 9));
+    }
+
+    #[test]
+    fn a_field_that_a_struct_lacks_takes_its_default() {
+        // SAFETY: no struct is shorter than the size that it holds.
         unsafe {
-            init(&mut older, 2 * WORD, [2 * WORD, 5, 6]).unwrap();
-            assert_eq!(older, [2 * WORD, 5, 9]);
-            assert_eq!(read(&older).unwrap(), Some([2 * WORD, 5, 0]));
-            assert!(read(&[WORD, 5, 9]).is_err());
+            assert_eq!(read(&Grown(2 * WORD, 5, 9)).unwrap(), Grown(2 * WORD, 5, 7));
+            assert_eq!(read(&Grown(3 * WORD, 5, 0)).unwrap(), Grown(3 * WORD, 5, 0));
+            assert_eq!(read::<Grown>(std::ptr::null()).unwrap(), Grown::default());
+            assert!(read(&Grown(WORD, 5, 9)).is_err());
         }
     }
 }

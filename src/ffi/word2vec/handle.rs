@@ -68,7 +68,7 @@ unsafe fn new(
 ) -> Result<()> {
     // SAFETY: the caller vouches for both pointers, and for the function in the options.
     unsafe {
-        let options = options::read(options)?.unwrap_or_default();
+        let options = options::read(options)?;
         let LkWord2VecOptions { progress, progress_context, .. } = options;
         create("model", model, || {
             let observer = observer(progress, progress_context);
