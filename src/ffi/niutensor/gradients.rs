@@ -6,10 +6,15 @@ use super::pairing::axis_of_vector;
 use crate::elementwise::divide_backward;
 use crate::ffi::lanekit::{LkStatus, LkTensor};
 use crate::ffi::support::arguments::unless_null;
-use crate::ffi::support::descriptor::Descriptor;
+use crate::ffi::support::descriptor::{Descriptor, require_shape};
 use crate::ffi::support::with_status;
-use crate::runtime::{Result, trace};
+use crate::runtime::{Result, require, trace};
 use crate::tensor::Layout;
+
+/// The most terms of `db` that inputs may stand for by repeating their elements, as a power of 2.
+/// Every other call's time is bounded by the memory of its output. This one could take a day over a
+/// few bytes.
+const REPEATED_TERM_BITS: u32 = 36;
 
 /// For c = a / b and its gradient `dc`: `da += dc / b` and `db -= dc * a / b^2`. All five have one
 /// shape. A NULL `da` or `db` is skipped. The two may be the same view, which then gets both terms,
@@ -35,7 +40,8 @@ pub unsafe extern "C" fn nts_DivBackward(
 
 /// `nts_DivBackward` for `nts_DivDim`. `dc` and `da` have the shape of `a`, and `db` that of `b`.
 /// Each element of `db` gets the sum of its terms, within 128 u times the magnitudes of them all
-/// and of the old value, however many there are.
+/// and of the old value, however many there are. More than 2^36 terms in all are refused unless `a`,
+/// `dc` or `da` spans that many elements in memory.
 ///
 /// # Safety
 /// As for `nts_Div`.
@@ -77,5 +83,13 @@ unsafe fn backward(
     let inputs = [dc.input(in_dc)?, a.input(in_a)?, b.input(in_b)?];
     let da = da.map(|da| da.output(in_da)).transpose()?;
     let db = db.map(|db| db.output(in_db)).transpose()?;
+    if db.is_some() && da.is_none() {
+        let span = inputs[0].memory.len().max(inputs[1].memory.len()) / a.dtype.size();
+        require_shape!(
+            a.count <= span || a.count as u64 <= 1 << REPEATED_TERM_BITS,
+            a,
+            "have at most 2^{REPEATED_TERM_BITS} elements if both `a` and `dc` repeat theirs"
+        );
+    }
     trace(function, move || format!("{a} with {b}"), || divide_backward(inputs, da, db, axis))
 }

@@ -8,6 +8,7 @@
 #include <lanekit/ffm.h>
 #include <lanekit/hpt.h>
 #include <lanekit/linear.h>
+#include <lanekit/niutensor.h>
 #include <lanekit/simd.h>
 #include <lanekit/word2vec.h>
 
@@ -69,6 +70,40 @@ static void arrays(void) {
     INVALID(hpt_softmax(&t, &t, 0), "distinct");
     shape[0] = 0, shape[1] = shape[2] = INT64_MAX;
     TAKEN(hpt_softmax(&t, &t, 1));
+}
+
+/* Without `da`, no output bounds the work of a sum over inputs that repeat their elements. */
+static void repeated_terms(void) {
+    static float x[1 << 19] = {6};
+    float divisor = 2, gradient = 0;
+    int64_t shape[] = {1, 1 << 18, (1 << 18) + 1};
+    int64_t nowhere[] = {0, 0, 0}, down[] = {0, 1, 0}, across[] = {0, 0, 1}, both[] = {0, 1, 1};
+    LkTensor a = {x, {LK_DEVICE_CPU, 0}, 3, {LK_DTYPE_FLOAT, 32, 1}, shape}, dc = a;
+    LkTensor b = {&divisor, {LK_DEVICE_CPU, 0}, 0, {LK_DTYPE_FLOAT, 32, 1}}, db = b;
+    db.data = &gradient;
+    int64_t *strides[][2] = {{down, across}, {both, both}, {nowhere, nowhere}};
+    for (int i = 0; i < 3; i++) {
+        a.strides = strides[i][0], dc.strides = strides[i][1];
+        INVALID(nts_DivDimBackward(&a, &b, &dc, NULL, &db, 0), "2^36");
+    }
+    TAKEN(nts_DivDimBackward(&a, &b, &dc, NULL, NULL, 0));
+    shape[1] = shape[2] = 16;
+    TAKEN(nts_DivDimBackward(&a, &b, &dc, NULL, &db, 0));
+    CHECK(gradient == -9 * 16 * 16);
+}
+
+/* An array without elements takes no time, however long its other axes are. */
+static void empty_arrays(void) {
+    float x[1] = {1};
+    for (int empty = 0; empty < 3; empty++) {
+        int64_t n[] = {1 << 23, 1 << 23, 1 << 23};
+        n[empty] = 0;
+        LkTensor t = {x, {LK_DEVICE_CPU, 0}, 3, {LK_DTYPE_FLOAT, 32, 1}, n};
+        TAKEN(hpt_log_softmax(&t, &t, 1));
+        TAKEN(nts_Div(&t, &t, &t, 1, 1));
+        TAKEN(nts_DivBackward(&t, &t, &t, &t, NULL));
+        TAKEN(SimdSynetSoftmax32f(x, n[0], n[1], n[2], x));
+    }
 }
 
 static void paths(void) {
@@ -162,6 +197,8 @@ static void *try_each_limit(void *unused) {
     CHECK(setrlimit(RLIMIT_CPU, &(struct rlimit){2, 2}) == 0);
     cap_memory(48 << 20);
     arrays();
+    repeated_terms();
+    empty_arrays();
     paths();
     factorization_machine();
     corpora();
