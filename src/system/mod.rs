@@ -3,12 +3,14 @@
 
 pub mod files;
 pub mod machine;
+mod thread_exit;
 
 use std::ffi::CStr;
 use std::fmt;
 use std::io::{Cursor, Write};
 
 use arrayvec::ArrayString;
+pub use thread_exit::ExitHook;
 
 /// Asks for huge pages if the memory is large, which saves misses of the TLB. That costs no memory
 /// provided that all of it will be written.

@@ -152,6 +152,24 @@ fn loading_leaves_no_trace_and_unloading_does_no_harm() {
 }
 
 #[test]
+fn a_plug_in_with_the_static_library_can_be_closed() {
+    let host = Host::unlinked("closing", |cc| cc);
+    let plug_in = host.path().with_file_name("plug_in.so");
+    run(host::compiler()
+        .args(["-shared", "-fPIC", "-o"])
+        .args([&plug_in, &host::source("plug_in"), &in_project("tests/hosts/table/host.c")])
+        .args([shared_library().with_extension("a").as_os_str(), "-lm".as_ref(), "-ldl".as_ref()]));
+    for work in ["refuse", "multiply", "train", "train_on_workers"] {
+        assert_eq!(host.run_as(host.command().arg(&plug_in).arg(work)), "");
+    }
+}
+
+#[test]
+fn a_thread_that_ends_leaves_no_memory() {
+    Host::with_heap("thread_exit").run_silently();
+}
+
+#[test]
 fn children_compute_after_fork() {
     let host = Host::new("forking");
     host.run_silently();

@@ -4,20 +4,24 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::ffi::{CString, c_char};
 use std::io::Write;
+use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::ffi::lanekit::*;
 use crate::runtime::{Error, Result};
+use crate::system::ExitHook;
 
 thread_local! {
     static STATUS: Cell<LkStatus> = const { Cell::new(LK_OK) };
-    static MESSAGE: RefCell<Option<CString>> = const { RefCell::new(None) };
-    /// Stands in for the message while there is none, or the heap has had no room. Even reading
-    /// `MESSAGE` allocates, the first time.
-    static SHORT_MESSAGE: RefCell<Option<[u8; 128]>> = const { RefCell::new(Some([0; _])) };
+    static MESSAGE: RefCell<ManuallyDrop<Option<CString>>> =
+        const { RefCell::new(ManuallyDrop::new(None)) };
+    /// Stands in for the message if the heap has had no room.
+    static SHORT_MESSAGE: RefCell<Option<[u8; 128]>> = const { RefCell::new(None) };
     #[cfg(feature = "internals")]
     static LISTENER: Cell<Option<fn(&str)>> = const { Cell::new(None) };
 }
+
+static FREE_MESSAGE: ExitHook = ExitHook::new(|| set_message(None));
 
 /// Has this thread's later calls tell `listener` their names, unless they take a short way.
 #[cfg(feature = "internals")]
@@ -79,9 +83,13 @@ fn record_shortage(function: &str, error: Error) -> LkStatus {
 fn record(status: LkStatus, message: String) -> LkStatus {
     STATUS.set(status);
     SHORT_MESSAGE.set(None);
-    // The slot is gone only while the thread exits.
-    let _ = MESSAGE.try_with(|slot| slot.replace(CString::new(message.replace('\0', " ")).ok()));
+    set_message(CString::new(message.replace('\0', " ")).ok());
+    FREE_MESSAGE.arm();
     status
+}
+
+fn set_message(message: Option<CString>) {
+    MESSAGE.with_borrow_mut(|slot| **slot = message);
 }
 
 /// The text of this thread's latest refusal, valid until the next one.
@@ -89,8 +97,7 @@ pub fn last_error() -> *const c_char {
     if let Some(text) = SHORT_MESSAGE.with_borrow(|text| Some(text.as_ref()?.as_ptr())) {
         return text.cast();
     }
-    let message = MESSAGE.try_with(|slot| slot.borrow().as_ref().map(|message| message.as_ptr()));
-    message.ok().flatten().unwrap_or(c"".as_ptr())
+    MESSAGE.with_borrow(|message| message.as_deref().unwrap_or(c"").as_ptr())
 }
 
 /// The status of this thread's latest refusal, which is then cleared.
