@@ -5,10 +5,10 @@
 //! in two halves, between which its slot is prefetched.
 
 use std::ffi::CStr;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, RandomState};
 
 use bytemuck::Zeroable;
-use foldhash::fast::RandomState;
+use foldhash::fast::FixedState;
 
 use crate::isa::prefetch;
 use crate::runtime::{Result, TryGrow, excerpt, grown, require, try_zeroed};
@@ -35,7 +35,7 @@ pub struct Lexicon {
     ends: Vec<usize>,
     /// A power of two of them, at most 3/4 in use, and probed in order.
     slots: Vec<Slot>,
-    hasher: RandomState,
+    hasher: FixedState,
 }
 
 /// A search that has begun.
@@ -47,8 +47,9 @@ pub enum Search {
 
 impl Default for Lexicon {
     fn default() -> Self {
-        let (slots, hasher) = (vec![Slot::zeroed()], RandomState::default());
-        Self { text: String::new(), ends: vec![], slots, hasher }
+        // foldhash's own random seed takes a lock, which a child of `fork` could find held.
+        let hasher = FixedState::with_seed(RandomState::new().hash_one(0));
+        Self { text: String::new(), ends: vec![], slots: vec![Slot::zeroed()], hasher }
     }
 }
 
