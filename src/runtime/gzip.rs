@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 
 use flate2::Compression;
-use flate2::bufread::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
 
 use super::{Error, Result, replace_file, require_room};
@@ -18,7 +18,8 @@ const ROOM: usize = 1 << 20;
 /// The content of a file or a pipe, inflated if it is gzip.
 pub enum Content {
     Plain(BufReader<File>),
-    Gzip(Box<MultiGzDecoder<BufReader<File>>>),
+    /// The decoder of the current member. Joined files have several, and after the last is none.
+    Gzip(Option<Box<GzDecoder<BufReader<File>>>>),
 }
 
 impl Content {
@@ -28,7 +29,7 @@ impl Content {
         if !file.fill_buf().map_err(unreadable)?.starts_with(&MAGIC) {
             return Ok(Self::Plain(file));
         }
-        require_room(ROOM).map(|()| Self::Gzip(MultiGzDecoder::new(file).into()))
+        require_room(ROOM).map(|()| Self::Gzip(Some(GzDecoder::new(file).into())))
     }
 
     /// The number of bytes, if it is known before they are read.
@@ -51,9 +52,32 @@ impl Content {
 
 impl Read for Content {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        match self {
-            Self::Plain(file) => file.read(bytes),
-            Self::Gzip(file) => file.read(bytes),
+        loop {
+            let member = match self {
+                Self::Plain(file) => return file.read(bytes),
+                Self::Gzip(None) => return Ok(0),
+                Self::Gzip(Some(member)) => member,
+            };
+            let read = member.read(bytes)?;
+            if read > 0 || bytes.is_empty() {
+                return Ok(read);
+            }
+            let goes_on = skip_padding(member.get_mut())?;
+            if let Self::Gzip(member) = self {
+                let ended = member.take().filter(|_| goes_on);
+                *member = ended.map(|ended| GzDecoder::new(ended.into_inner()).into());
+            }
+        }
+    }
+}
+
+/// Passes the zeros that fill the last block of a tape or a disk, and tells whether more follows.
+fn skip_padding(file: &mut impl BufRead) -> io::Result<bool> {
+    loop {
+        let ahead = file.fill_buf()?;
+        match ahead.iter().take_while(|&&byte| byte == 0).count() {
+            0 => return Ok(!ahead.is_empty()),
+            zeros => file.consume(zeros),
         }
     }
 }

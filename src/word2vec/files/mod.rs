@@ -1,8 +1,15 @@
 //! The vector files that word2vec has always written.
 
+mod binary;
+mod entry;
+mod input;
+mod lines;
 mod load;
+mod reader;
+mod readings;
 mod save;
-mod words;
+mod split;
+mod text;
 
 pub use load::load;
 pub use save::save;

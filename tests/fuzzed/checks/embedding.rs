@@ -66,10 +66,10 @@ impl Embedding {
     fn check_saving(&self, format: LkWord2VecFormat) {
         let (file, words) = (File::new(b"old"), self.words());
         let status = unsafe { lk_word2vec_save(self.ptr, file.ptr(), format) };
-        let unclear_start = words[0].starts_with('\u{feff}') || ends_like_a_number(words[0]);
-        if words.iter().any(|word| word.contains([' ', '\n', '\r']))
-            || (format == LK_WORD2VEC_HEADERLESS && unclear_start)
-        {
+        let unclear_start = words[0].contains(['\u{feff}', '\t']);
+        let may_be_refused = words.iter().any(|word| word.contains([' ', '\n', '\r']))
+            || (format == LK_WORD2VEC_HEADERLESS && unclear_start);
+        if may_be_refused && status != LK_OK {
             let message = refusal(status, LK_INVALID_ARGUMENT);
             assert!(message.contains("the word \""), "{message}");
             assert_eq!(file.content(), b"old");
@@ -80,11 +80,6 @@ impl Embedding {
             assert!(same_floats(loaded.vectors(), self.vectors()));
         }
     }
-}
-
-/// Whether a word could be a shorter one, a tab and a number.
-pub fn ends_like_a_number(word: &str) -> bool {
-    word.split('\t').skip(1).last().is_some_and(|end| end.parse::<f32>().is_ok())
 }
 
 /// NaN unless both are finite, and else 0 if either is all zeros.

@@ -138,7 +138,7 @@ static void corpora(void) {
     INVALID(lk_word2vec_new_from_sentences(&options, supply, &word, &model), "65535");
     repeated(' ', 65535);
     TAKEN(lk_word2vec_new_from_sentences(&options, supply, &word, &model));
-    INVALID(lk_word2vec_save(model, "file", LK_WORD2VEC_TEXT), "holds a space");
+    TAKEN(lk_word2vec_save(model, "file", LK_WORD2VEC_TEXT));
 }
 
 static void vector_files(void) {

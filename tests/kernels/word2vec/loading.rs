@@ -47,7 +47,7 @@ fn status_of(content: impl AsRef<[u8]>, format: LkWord2VecFormat) -> LkStatus {
 }
 
 #[track_caller]
-fn assert_malformed(content: impl AsRef<[u8]>, format: LkWord2VecFormat, words: &str) {
+pub fn assert_malformed(content: impl AsRef<[u8]>, format: LkWord2VecFormat, words: &str) {
     let status = status_of(&content, format);
     assert_eq!(status, LK_MALFORMED_FILE, "{} as {format:?}", content.as_ref().escape_ascii());
     assert_status(status, LK_MALFORMED_FILE, words);
@@ -153,49 +153,15 @@ fn a_bad_line_is_refused_by_its_number() {
 }
 
 #[test]
-fn words_may_hold_spaces() {
-    let words =
-        ["new york", " ", ". . .", "at name@domain.com", "to infinity", "the", "a\tb", "", "a\rb"];
-    let values = floats(1, 25 * words.len());
-    let want = (words.map(String::from).into(), bits(&values));
-    let line = |(word, vector): (&&str, &[f32])| {
-        format!("{word}{}\n", String::from_iter(vector.iter().map(|x| format!(" {x}"))))
-    };
-    let lines = String::from_iter(words.iter().zip(values.chunks(25)).map(line));
-    assert_eq!(Embedding::load(format!("9 25\n{lines}"), TEXT).content(), want);
-    assert_eq!(Embedding::load(lines, HEADERLESS).content(), want);
-    assert_eq!(Embedding::load(binary_file(&words, &values), BINARY).content(), want);
-}
-
-#[test]
-fn a_space_that_starts_a_binary_word_is_refused_where_vectors_are_too_short_to_be_sure() {
-    for word in [" ", " a"] {
-        assert_malformed(
-            binary_file(&["a", word, "c"], &VALUES),
-            BINARY,
-            "word 2: the word may be",
-        );
-    }
-}
-
-#[test]
-fn floats_that_look_like_the_rest_of_a_word_stay_floats() {
-    for (first, size) in [(*b"abc ", 25), (*b"a bq", 2)] {
-        let mut values = vec![0.3; 3 * size];
-        values[size] = f32::from_le_bytes(first);
-        assert_eq!(Embedding::of(&WORDS, &values).content(), (clean().0, bits(&values)));
-    }
-}
-
-#[test]
-fn a_letter_that_was_cut_is_replaced() {
+fn a_letter_that_was_cut_is_spelt_out_and_so_loses_no_word() {
     let long = "a".repeat(98);
-    let whole = ["東京", &format!("{long}é"), "a東"];
+    let whole = ["東京", "東西", &format!("{long}é"), "a東"];
     let cut = whole.map(|word| &word.as_bytes()[..word.len() - 1]);
-    let want = (["東", &long, "a"].map(|word| format!("{word}\u{fffd}")).into(), bits(&[1.0; 3]));
+    let words = [r"東\xe4\xba", r"東\xe8\xa5", &format!(r"{long}\xc3"), r"a\xe6\x9d"];
+    let want = (words.map(String::from).into(), bits(&[1.0; 4]));
     let lines = cut.map(|word| [word, b" 1\n"].concat()).concat();
     assert_eq!(Embedding::load(lines, HEADERLESS).content(), want);
-    assert_eq!(Embedding::load(binary_file(&cut, &[1.0; 3]), BINARY).content(), want);
+    assert_eq!(Embedding::load(binary_file(&cut, &[1.0; 4]), BINARY).content(), want);
 }
 
 #[test]
@@ -216,6 +182,16 @@ fn gzip_is_read_and_written() {
         std::fs::write(&path, plain).unwrap();
         let loaded = Embedding::accepted(Embedding::try_load(c_path(&path).as_ptr(), format));
         assert_eq!(loaded.content(), clean());
+    }
+}
+
+#[test]
+fn gzip_may_be_padded_with_zeros_but_with_nothing_else() {
+    let plain = clean_file(TEXT);
+    for zeros in [1, 512, 100_000].map(|len| vec![0; len]) {
+        let file = [gzipped(&plain[..7]), zeros.clone(), gzipped(&plain[7..]), zeros].concat();
+        assert_eq!(Embedding::load(&file, TEXT).content(), clean());
+        assert_malformed([&file[..], b"x"].concat(), TEXT, "gzip data is cut or damaged");
     }
 }
 

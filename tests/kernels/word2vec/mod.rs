@@ -23,6 +23,7 @@ mod sampler;
 mod saving;
 mod sentences;
 mod shared_negatives;
+mod spaced_words;
 mod steps;
 mod tables;
 mod training;

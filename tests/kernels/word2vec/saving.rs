@@ -14,8 +14,8 @@ use tempfile::tempdir;
 use super::callbacks::{Reply, Source};
 use super::owned::{Embedding, FORMATS, binary_file, numbered_words, quick};
 use crate::support::{
-    TextFile, assert_invalid, assert_ok, assert_same_bits, assert_status, c_path, in_fast_mode,
-    last_error,
+    TextFile, assert_invalid, assert_ok, assert_same_bits, assert_status, c_path, floats,
+    in_fast_mode, last_error,
 };
 
 const SMALL: &str = "2 1\na 0.5\nb -1.25\n";
@@ -116,6 +116,28 @@ fn awkward_words_come_back() {
     }
 }
 
+#[test]
+fn words_with_spaces_come_back() {
+    let words = ["route 66", "new york", " ", ". . .", "the", "a\rb", "a cat", "top 10 songs"];
+    // Entries of the larger size are longer than one read.
+    for size in [25, 20_000] {
+        let model = Embedding::of(&words, &floats(1, size * words.len()));
+        for format in FORMATS {
+            let again = Embedding::load(model.saved(format), format);
+            assert_eq!(again.words(), words);
+            assert!(again.content() == model.content(), "{format:?}");
+        }
+    }
+}
+
+#[test]
+fn a_binary_file_that_would_be_misread_is_not_written() {
+    // The plain reading has the words "a" and "==c", and a tame float for each.
+    let value = f32::from_le_bytes(*b"====");
+    let model = Embedding::load(format!("a b {value:?}\nc 0.5"), LK_WORD2VEC_HEADERLESS);
+    assert_invalid(model.save(TextFile::new("").path(), LK_WORD2VEC_BINARY), "\"a b\"");
+}
+
 /// A reader could take these for a gap and for a byte-order mark.
 #[test]
 fn no_word_is_lost_in_silence() {
@@ -138,9 +160,12 @@ fn a_word_that_would_corrupt_the_file_is_refused_by_name() {
     let directory = tempdir().unwrap();
     let [old, new] = ["old", "new"].map(|name| directory.path().join(name));
     fs::write(&old, "as it was").unwrap();
-    for word in ["new york", "new\nyork", "new\ryork", " york", "york\n"] {
-        let model = Source::of([Reply::Words(vec![word.into(), "a".into()])]).model(&quick());
-        for format in FORMATS {
+    let text = [LK_WORD2VEC_TEXT, LK_WORD2VEC_HEADERLESS];
+    let cases = ["new\nyork", " york", "york ", "york\n", "york 2.0"].map(|word| (word, &text[..]));
+    for (word, formats) in cases.into_iter().chain([("\nyork", &FORMATS[..])]) {
+        let words = ["a b", word, "c d"].map(Vec::from);
+        let model = Source::of([Reply::Words(words.into())]).model(&quick());
+        for &format in formats {
             assert_invalid(model.save(&old, format), "york");
             assert_invalid(model.save(&new, format), "york");
         }
@@ -241,7 +266,7 @@ fn a_pipe_is_written_directly() {
     let fifo = directory.path().join("fifo");
     assert_eq!(unsafe { libc::mkfifo(c_path(&fifo).as_ptr(), 0o600) }, 0);
     let reader = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(&fifo).unwrap();
-    assert_invalid(starting_with("new york").save(&fifo, LK_WORD2VEC_TEXT), "new york");
+    assert_invalid(starting_with("new\nyork").save(&fifo, LK_WORD2VEC_TEXT), "york");
     assert_ok(small().save(&fifo, LK_WORD2VEC_TEXT));
     assert_eq!(read_to_string(reader).unwrap(), SMALL);
     assert!(fs::metadata(fifo).unwrap().file_type().is_fifo());

@@ -1,0 +1,89 @@
+//! The lines of a text file, and the header of a binary one.
+
+use std::fmt::Display;
+
+use super::entry::escape_cut_letter;
+use super::input::Input;
+use crate::runtime::text::{decode, without_mark};
+use crate::runtime::{Error, Result, TryGrow};
+use crate::word2vec::options::MAX_SIZE;
+
+/// Room for the longest word and the longest vector, at many more digits than a float has.
+const MAX_LINE_BYTES: usize = 128 * MAX_SIZE;
+
+pub struct Lines<'a> {
+    pub input: Input<'a>,
+    /// The latest line, and its number from 1.
+    bytes: Vec<u8>,
+    number: u64,
+    /// Until a line ends in LF. In such a file, a CR may be part of a word.
+    cr_ends_lines: bool,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(input: Input<'a>) -> Self {
+        Self { input, bytes: vec![], number: 0, cr_ends_lines: true }
+    }
+
+    /// Reads the next line that is not blank, unless the file ends.
+    pub fn advance(&mut self) -> Result<bool> {
+        while let len @ 1.. = self.next_len()? {
+            self.number += 1;
+            if len > MAX_LINE_BYTES {
+                return Err(self.fault(format_args!("the line has over {MAX_LINE_BYTES} bytes")));
+            }
+            self.bytes.clear();
+            self.bytes.make_room(len)?;
+            self.bytes.extend_from_slice(self.input.ahead(len)?);
+            self.input.consume(len);
+            if let Some(gap) = self.bytes.iter().position(|byte| matches!(byte, b' ' | b'\t')) {
+                escape_cut_letter(&mut self.bytes, gap)?;
+            }
+            if !self.line()?.is_empty() {
+                self.cr_ends_lines &= !self.bytes.ends_with(b"\n");
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The bytes of the next line with its end, as far as they are of interest.
+    fn next_len(&mut self) -> Result<usize> {
+        if !self.cr_ends_lines {
+            return self.input.distance(b'\n', MAX_LINE_BYTES + 1);
+        }
+        let mut len = 0;
+        while len <= MAX_LINE_BYTES {
+            match self.input.ahead(len + 2)?[len..] {
+                [] => break,
+                [b'\r', b'\n'] => return Ok(len + 2),
+                [b'\r' | b'\n', ..] => return Ok(len + 1),
+                _ => len += 1,
+            }
+        }
+        Ok(len)
+    }
+
+    /// The latest line, without the white space at its end.
+    pub fn line(&self) -> Result<&str> {
+        match (decode(&self.bytes), self.number) {
+            ((line, None), 1) => Ok(without_mark(line.trim_ascii_end())),
+            ((line, None), _) => Ok(line.trim_ascii_end()),
+            ((_, Some(problem)), 1) => Err(self.fault(problem)),
+            _ => Err(self.fault("the text is not UTF-8, or the file has another format")),
+        }
+    }
+
+    /// The size of a vector that the latest line gives, if it is a possible one.
+    pub fn checked_size(&self, size: u64) -> Result<usize> {
+        if (1..=MAX_SIZE as u64).contains(&size) {
+            return Ok(size as usize);
+        }
+        Err(self
+            .fault(format_args!("the size of a vector is {size}; it must lie in 1 to {MAX_SIZE}")))
+    }
+
+    pub fn fault(&self, problem: impl Display) -> Error {
+        Error::malformed_line(self.input.path, self.number, problem)
+    }
+}
