@@ -6,10 +6,10 @@
 
 use std::fmt::Display;
 
-use super::entry::{Entry, escape_cut_letter};
+use super::entry::{Entry, mended_text};
 use super::input::Input;
 use super::readings::{DECISIVE, NEXT_WORD_BYTES, Sequel, count_wild, possible_rest, readings};
-use crate::runtime::text::{MAX_WORD_BYTES, decode};
+use crate::runtime::text::MAX_WORD_BYTES;
 use crate::runtime::{Error, Result, TryGrow, excerpt};
 
 pub struct BinaryReader<'a> {
@@ -19,6 +19,7 @@ pub struct BinaryReader<'a> {
     size: usize,
     /// The entries that have been begun.
     count: u64,
+    /// The bytes of the latest word, with the space after it.
     word: Vec<u8>,
     /// Whether a word so far certainly holds a space.
     has_spaces: bool,
@@ -52,31 +53,32 @@ impl<'a> BinaryReader<'a> {
             self.input.consume(1);
             follows_line_feed = true;
         }
-        let len = self.input.distance(b' ', MAX_WORD_BYTES + 1)?;
+        let mut len = self.input.distance(b' ', MAX_WORD_BYTES + 1)?;
         if len == 0 {
             return self.standing_doubt().map_or(Ok(false), Err);
         }
         self.count += 1;
         self.word.clear();
-        self.extend_word(len, entry)?;
-
+        let sequel = match (self.count, follows_line_feed) {
+            (count, _) if count >= self.promised => Sequel::End,
+            (1, _) => Sequel::Unknown,
+            (_, true) => Sequel::LineFeed,
+            (_, false) => Sequel::Word,
+        };
         let vector_len = self.size * size_of::<f32>();
-        let vector = self.input.ahead(vector_len)?;
-        if vector.len() < vector_len {
-            let word = excerpt(&entry.word);
-            return Err(self.fault(format_args!("the file ends within the vector of {word:?}")));
-        }
-        let wild = count_wild(vector);
-        match possible_rest(vector, wild).len() {
-            0 => self.wild_vectors += u64::from(wild > 0),
-            rest_len => {
-                let sequel = match (self.count, follows_line_feed) {
-                    (count, _) if count >= self.promised => Sequel::End,
-                    (1, _) => Sequel::Unknown,
-                    (_, true) => Sequel::LineFeed,
-                    (_, false) => Sequel::Word,
-                };
-                self.choose_reading(entry, wild, rest_len, sequel, is_known(&entry.word))?;
+        while len > 0 {
+            self.extend_word(len, entry)?;
+            let vector = self.input.ahead(vector_len)?;
+            if vector.len() < vector_len {
+                let word = excerpt(&entry.word);
+                return Err(self.fault(format_args!("the file ends within the vector of {word:?}")));
+            }
+            let wild = count_wild(vector);
+            len = possible_rest(vector, wild).len();
+            if len > 0 {
+                len = self.rest_of_word(&entry.word, wild, len, sequel, is_known(&entry.word))?;
+            } else {
+                self.wild_vectors += u64::from(wild > 0);
             }
         }
 
@@ -97,12 +99,8 @@ impl<'a> BinaryReader<'a> {
         if !has_space && len <= MAX_WORD_BYTES {
             return Err(self.fault("the file ends within the word"));
         }
-        let without_space = |word: &[u8]| word.len() - usize::from(has_space);
-        if !self.word.is_ascii() {
-            let end = without_space(&self.word);
-            escape_cut_letter(&mut self.word, end)?;
-        }
-        match decode(&self.word[..without_space(&self.word)]) {
+        let word = &self.word[..self.word.len() - usize::from(has_space)];
+        match mended_text(word, || word.len(), &mut Vec::new())? {
             (word, None) => entry.set_word(word).map_err(|problem| self.fault(problem)),
             _ => Err(self.fault(
                 "the text is not UTF-8, an earlier word holds a space, or the file has another \
@@ -111,17 +109,17 @@ impl<'a> BinaryReader<'a> {
         }
     }
 
-    /// Extends the word beyond its first space, notes a doubt, refuses the file, or does nothing.
-    /// The plain reading has `wild` wild floats, and its word may be a duplicate.
+    /// How many of the next `rest_len` bytes belong to `word`, with their space. That is 0 if the
+    /// plain reading stands, which has `wild` wild floats.
     #[cold]
-    fn choose_reading(
+    fn rest_of_word(
         &mut self,
-        entry: &mut Entry,
+        word: &str,
         wild: usize,
         rest_len: usize,
         sequel: Sequel,
         is_duplicate: bool,
-    ) -> Result<()> {
+    ) -> Result<usize> {
         let vector_len = self.size * size_of::<f32>();
         let bytes = self.input.ahead(rest_len + vector_len + NEXT_WORD_BYTES)?;
         let readings = readings(bytes, rest_len, vector_len, sequel);
@@ -136,7 +134,7 @@ impl<'a> BinaryReader<'a> {
         let longer = readings.iter().find(|it| it.shift > 0);
         let Some(longer) = longer.filter(|_| !(is_clear && readings[0].shift == 0)) else {
             self.wild_vectors += u64::from(wild > 0);
-            return Ok(());
+            return Ok(0);
         };
 
         // Fewer wild floats are proof enough among tame vectors, if a space is to be expected.
@@ -144,19 +142,19 @@ impl<'a> BinaryReader<'a> {
         let is_expected = is_tame_so_far && (self.has_spaces || is_duplicate);
         if is_clear && (!plain_fits || is_expected || wild >= longer.wild + DECISIVE) {
             self.has_spaces = true;
-            return self.extend_word(longer.shift, entry);
+            return Ok(longer.shift);
         }
 
         // An empty word or a duplicate is so rare that an equally good reading counts against it.
-        let is_odd = is_duplicate || entry.word.is_empty();
+        let is_odd = is_duplicate || word.is_empty();
         let is_suspect = longer.wild <= most_wild && longer.wild < wild + usize::from(is_odd);
         if !plain_fits || self.doubt.is_none() || (is_suspect && self.suspects == 0) {
             let rest = String::from_utf8_lossy(&bytes[..longer.shift - 1]);
-            let whole = format!("{} {}", excerpt(&entry.word), excerpt(&rest));
+            let whole = format!("{} {}", excerpt(word), excerpt(&rest));
             let refusal = self.fault(format_args!(
                 "the word may be {:?} or {whole:?}, as a binary file does not mark a space within \
                  a word; save the vectors as text",
-                excerpt(&entry.word)
+                excerpt(word)
             ));
             if !plain_fits {
                 return Err(refusal);
@@ -165,7 +163,7 @@ impl<'a> BinaryReader<'a> {
         }
         self.suspects += u64::from(is_suspect);
         self.wild_vectors += u64::from(wild > 0 && !is_suspect);
-        Ok(())
+        Ok(0)
     }
 
     /// The doubt, unless the file has dispelled it. In a file without other spaces, only suspects

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::runtime::text::MAX_WORD_BYTES;
+use crate::runtime::text::{MAX_WORD_BYTES, decode};
 use crate::runtime::{Result, TryGrow, grown};
 
 pub struct Entry {
@@ -27,15 +27,26 @@ impl Entry {
     }
 }
 
-/// If the word `bytes[..end]` was cut within a letter, spells out what is left of that, as in
+/// The text of `bytes`, which start with a word of `word_len` bytes, or what is wrong with it.
+///
+/// If the word was cut within a letter, what is left of that is spelt out in `spare`, as in
 /// `\xe4\xba`. Unlike U+FFFD, this keeps two words apart that differ only there.
-pub fn escape_cut_letter(bytes: &mut Vec<u8>, end: usize) -> Result<()> {
-    if let Some(letter) = cut_letter(&bytes[..end]) {
-        let escaped = bytes[letter.clone()].escape_ascii().to_string();
-        bytes.make_room(escaped.len())?;
-        bytes.splice(letter, escaped.bytes());
-    }
-    Ok(())
+#[inline]
+pub fn mended_text<'a>(
+    bytes: &'a [u8],
+    word_len: impl FnOnce() -> usize,
+    spare: &'a mut Vec<u8>,
+) -> Result<(&'a str, Option<&'static str>)> {
+    let decoded = decode(bytes);
+    let Some(letter) = decoded.1.and_then(|_| cut_letter(&bytes[..word_len()])) else {
+        return Ok(decoded);
+    };
+    spare.clear();
+    spare.make_room(bytes.len() + r"\xff".len() * letter.len())?;
+    spare.extend_from_slice(&bytes[..letter.start]);
+    spare.extend(bytes[letter.clone()].escape_ascii());
+    spare.extend_from_slice(&bytes[letter.end..]);
+    Ok(decode(spare))
 }
 
 /// word2vec.c cuts a long word at any byte. A short word of ASCII and one other byte is more likely

@@ -2,10 +2,10 @@
 
 use std::fmt::Display;
 
-use super::entry::escape_cut_letter;
+use super::entry::mended_text;
 use super::input::Input;
-use crate::runtime::text::{decode, without_mark};
-use crate::runtime::{Error, Result, TryGrow};
+use crate::runtime::text::without_mark;
+use crate::runtime::{Error, Result, grown};
 use crate::word2vec::options::MAX_SIZE;
 
 /// Room for the longest word and the longest vector, at many more digits than a float has.
@@ -13,8 +13,8 @@ const MAX_LINE_BYTES: usize = 128 * MAX_SIZE;
 
 pub struct Lines<'a> {
     pub input: Input<'a>,
-    /// The latest line, and its number from 1.
-    bytes: Vec<u8>,
+    /// The latest line without the white space at its end, and its number from 1.
+    pub line: String,
     number: u64,
     /// Until a line ends in LF. In such a file, a CR may be part of a word.
     cr_ends_lines: bool,
@@ -22,7 +22,7 @@ pub struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(input: Input<'a>) -> Self {
-        Self { input, bytes: vec![], number: 0, cr_ends_lines: true }
+        Self { input, line: String::new(), number: 0, cr_ends_lines: true }
     }
 
     /// Reads the next line that is not blank, unless the file ends.
@@ -32,15 +32,24 @@ impl<'a> Lines<'a> {
             if len > MAX_LINE_BYTES {
                 return Err(self.fault(format_args!("the line has over {MAX_LINE_BYTES} bytes")));
             }
-            self.bytes.clear();
-            self.bytes.make_room(len)?;
-            self.bytes.extend_from_slice(self.input.ahead(len)?);
-            self.input.consume(len);
-            if let Some(gap) = self.bytes.iter().position(|byte| matches!(byte, b' ' | b'\t')) {
-                escape_cut_letter(&mut self.bytes, gap)?;
+            let (bytes, mut spare) = (self.input.ahead(len)?, Vec::new());
+            let first_gap = || bytes.iter().position(|byte| b" \t".contains(byte)).unwrap_or(0);
+            let line = match (mended_text(bytes, first_gap, &mut spare)?, self.number) {
+                ((line, None), 1) => without_mark(line.trim_ascii_end()),
+                ((line, None), _) => line.trim_ascii_end(),
+                ((_, Some(problem)), 1) => return Err(self.fault(problem)),
+                _ => {
+                    return Err(self.fault("the text is not UTF-8, or the file has another format"));
+                }
+            };
+            self.line.clear();
+            if line.len() > self.line.capacity() {
+                grown::<u8>(self.line.try_reserve(line.len()), line.len())?;
             }
-            if !self.line()?.is_empty() {
-                self.cr_ends_lines &= !self.bytes.ends_with(b"\n");
+            self.line.push_str(line);
+            self.cr_ends_lines &= line.is_empty() || !bytes.ends_with(b"\n");
+            self.input.consume(len);
+            if !self.line.is_empty() {
                 return Ok(true);
             }
         }
@@ -62,16 +71,6 @@ impl<'a> Lines<'a> {
             }
         }
         Ok(len)
-    }
-
-    /// The latest line, without the white space at its end.
-    pub fn line(&self) -> Result<&str> {
-        match (decode(&self.bytes), self.number) {
-            ((line, None), 1) => Ok(without_mark(line.trim_ascii_end())),
-            ((line, None), _) => Ok(line.trim_ascii_end()),
-            ((_, Some(problem)), 1) => Err(self.fault(problem)),
-            _ => Err(self.fault("the text is not UTF-8, or the file has another format")),
-        }
     }
 
     /// The size of a vector that the latest line gives, if it is a possible one.

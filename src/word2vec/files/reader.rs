@@ -80,7 +80,7 @@ fn header(lines: &mut Lines) -> Result<(u64, usize)> {
     if !lines.advance()? {
         return Err(Error::malformed(lines.input.path, "there is no word"));
     }
-    let line = lines.line()?;
+    let line = &lines.line;
     let numbers: Vec<_> = line.split_ascii_whitespace().take(3).map(str::parse::<u64>).collect();
     let &[Ok(words), Ok(size)] = &numbers[..] else {
         return Err(lines.fault(format_args!(

@@ -64,7 +64,8 @@ pub struct Reading {
 pub fn count_wild(vector: &[u8]) -> usize {
     let magnitudes = vector.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes).abs());
     // Without branches and with a narrow sum, the loop is vectorised.
-    magnitudes.map(|x| u32::from(!((x == 0.0) | (1e-9..1e4).contains(&x)))).sum::<u32>() as usize
+    let is_wild = |x: f32| !((x == 0.0) | ((x >= 1e-9) & (x < 1e4)));
+    magnitudes.map(is_wild).map(u32::from).fold(0, u32::wrapping_add) as usize
 }
 
 /// The bytes at the start of the plain reading's vector that may be the rest of the word, with the

@@ -4,14 +4,15 @@
 /// The white space between the items of a line.
 const GAPS: [char; 2] = [' ', '\t'];
 
-/// A word, and the numbers after it.
+/// A word, and the numbers after it with the gap before them.
 pub type Split<'a> = (&'a str, &'a str);
 
 /// Splits a line at its first space, as is right for nearly every line.
 pub fn at_space(line: &str) -> Option<Split<'_>> {
     // Before the numbers of the word " " come two spaces.
     let indent = line.len() - line.trim_start_matches(' ').len();
-    if indent > 0 { Some((&line[..indent - 1], &line[indent..])) } else { line.split_once(' ') }
+    let end = if indent > 0 { indent - 1 } else { line.find(' ')? };
+    Some(after_word(line, end))
 }
 
 /// Splits a line before the first number after its first item. So a word may hold spaces, but a
@@ -26,7 +27,17 @@ pub fn at_number(line: &str) -> Split<'_> {
         .filter(|_| !line.starts_with(GAPS))
         .or_else(|| gaps().next())
         .unwrap_or(line.len());
-    (line[..end].trim_end_matches(GAPS), &line[end..])
+    after_word(line, line[..end].trim_end_matches(GAPS).len())
+}
+
+/// Splits a line at `end`, or at a tab if only a space and digits come before that, and no integers
+/// after it. So "route 66" stays whole even where a number is missing.
+fn after_word(line: &str, end: usize) -> Split<'_> {
+    let digits = line[end..].strip_prefix(' ').unwrap_or_default();
+    let rest = digits.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    let goes_on =
+        rest.len() < digits.len() && rest.starts_with('\t') && !items(rest).any(is_integer);
+    line.split_at(if goes_on { line.len() - rest.len() } else { end })
 }
 
 /// Splits a line before its last `size` items, if the numbers before those are plainly part of the
@@ -39,7 +50,6 @@ pub fn at_size(line: &str, size: usize) -> Option<Split<'_>> {
     // Two joined lines have a whole vector between the first word and the second.
     let inner_items = later_items().take(later_items().count().saturating_sub(1));
     let may_be_joined = inner_items.filter(|item| looks_like_a_number(item)).count() >= size;
-    let is_integer = |item: &str| item.parse::<i64>().is_ok();
     let is_set_apart = starts_with_a_tab(numbers)
         || !(later_items().any(looks_like_a_float) || items(numbers).any(is_integer));
     (is_set_apart && !may_be_joined && !word.contains('\t') && !line.starts_with(GAPS))
@@ -68,15 +78,13 @@ fn last_numbers(line: &str) -> &str {
     // A word may hold tabs, but not right before a number.
     let may_be_word = |word: &str| !word.rsplit_once('\t').is_some_and(|(_, end)| is_number(end));
     match at_space(line) {
-        Some((word, numbers)) if may_be_word(word) && items(numbers).all(is_number) => {
-            &line[word.len()..]
-        }
+        Some((word, numbers)) if may_be_word(word) && items(numbers).all(is_number) => numbers,
         _ => {
             let mut word = line;
             while let Some((rest, _)) = without_last_item(word).filter(|it| is_number(it.1)) {
                 word = rest;
             }
-            &line[word.len()..]
+            after_word(line, word.len()).1
         }
     }
 }
@@ -92,6 +100,10 @@ fn without_last_item(text: &str) -> Option<(&str, &str)> {
 
 fn starts_with_a_tab(numbers: &str) -> bool {
     numbers.trim_start_matches(' ').starts_with('\t')
+}
+
+fn is_integer(item: &str) -> bool {
+    item.parse::<i64>().is_ok()
 }
 
 /// A number that is misspelt counts too, so that it is refused and does not join the word.

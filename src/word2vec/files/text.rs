@@ -3,7 +3,6 @@
 use super::entry::Entry;
 use super::lines::Lines;
 use super::split::{self, Split};
-use crate::runtime::text::decode;
 use crate::runtime::{Result, TryGrow, excerpt};
 
 /// How far a file without a header is searched for a line that gives the size of a vector.
@@ -25,7 +24,7 @@ impl TextReader<'_> {
             Some(size) => size,
             None => self.first_size()?,
         };
-        let line = self.lines.line()?;
+        let line = &self.lines.line;
         let mut fits = |&(_, numbers): &Split| {
             self.parse(numbers, &mut entry.vector).is_ok() && entry.vector.len() == size
         };
@@ -48,9 +47,6 @@ impl TextReader<'_> {
 
     #[cold]
     fn first_size(&mut self) -> Result<usize> {
-        let (line, mut first) = (self.lines.line()?, Vec::new());
-        first.make_room(line.len())?;
-        first.extend_from_slice(line.as_bytes());
         let ahead = self.lines.input.ahead(LOOKAHEAD_BYTES)?;
         let mut others = ahead.split(|byte| matches!(byte, b'\n' | b'\r'));
         if ahead.len() == LOOKAHEAD_BYTES {
@@ -58,7 +54,7 @@ impl TextReader<'_> {
             others.next_back();
         }
         let others = others.filter_map(|line| str::from_utf8(line.trim_ascii_end()).ok());
-        Ok(split::vector_size(decode(&first).0, others))
+        Ok(split::vector_size(&self.lines.line, others))
     }
 
     fn parse(&self, numbers: &str, vector: &mut Vec<f32>) -> Result<()> {

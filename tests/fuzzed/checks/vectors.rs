@@ -129,7 +129,19 @@ fn is_like_a_float(item: &str) -> bool {
 /// The first space, or the last of an indent.
 fn first_space(line: &str) -> Option<usize> {
     let indent = line.find(|letter| letter != ' ')?;
-    if indent > 0 { Some(indent - 1) } else { line.find(' ') }
+    Some(extended(line, if indent > 0 { indent - 1 } else { line.find(' ')? }))
+}
+
+/// `end`, or the tab after a space and digits there, if no integer follows.
+fn extended(line: &str, end: usize) -> usize {
+    let Some((part, numbers)) = line[end..].split_once('\t') else { return end };
+    let is_digits = |it: &str| !it.is_empty() && it.bytes().all(|byte| byte.is_ascii_digit());
+    let has_integer = numbers.split_ascii_whitespace().any(|it| it.parse::<i64>().is_ok());
+    if part.strip_prefix(' ').is_some_and(is_digits) && !has_integer {
+        end + part.len()
+    } else {
+        end
+    }
 }
 
 /// Where each run of gaps starts.
@@ -164,7 +176,7 @@ fn first_size(first: &str, rest: &[u8]) -> usize {
         });
         let item = |&gap: &usize| line[gap..].split(GAPS).find(|it| !it.is_empty()).unwrap();
         let run = || gaps(line).into_iter().rev().take_while(|gap| is_number(item(gap))).last();
-        let numbers = &line[usual.or_else(run).unwrap_or(line.len())..];
+        let numbers = &line[usual.or_else(|| Some(extended(line, run()?))).unwrap_or(line.len())..];
         let items = Vec::from_iter(numbers.split_ascii_whitespace());
         let has_float = items.first().is_some_and(|it| is_like_a_float(it));
         (items.len(), is_after_a_tab(numbers) || (has_float && !numbers.contains('\t')))
@@ -200,7 +212,11 @@ fn text_entry(line: &str, size: usize) -> Option<Entry> {
         .find(|&at| is_like_a_number(items[at]) && !items[0].is_empty())
         .unwrap_or(1);
     let before_a_number = items[..in_word].join(" ").trim_end_matches(' ').len();
-    let ends = [first_space(line), Some(before_a_number), end_of_numbered_word(line, size)];
+    let ends = [
+        first_space(line),
+        Some(extended(line, before_a_number)),
+        end_of_numbered_word(line, size),
+    ];
     ends.into_iter().flatten().find_map(entry)
 }
 

@@ -71,6 +71,13 @@ fn a_tab_sets_any_number_in_a_word_apart() {
 }
 
 #[test]
+fn a_number_before_a_tab_does_not_stand_in_for_a_missing_one() {
+    assert_malformed("1 2\nroute 66\t\t0.25", TEXT, "line 2: \"route 66\" has 1 numbers");
+    let model = Embedding::load("route 66\t0.5\nroute 67\t0.25", HEADERLESS);
+    assert_eq!(model.content(), content(&["route 66", "route 67"], &[0.5, 0.25]));
+}
+
+#[test]
 fn a_number_that_may_be_one_too_many_joins_no_word() {
     let lines = [
         "web 2.0 0.5 0.25",
