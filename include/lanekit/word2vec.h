@@ -352,8 +352,8 @@ extern "C" {
  * name that ends in `.gz` is compressed.
  *
  * An old file, also one behind a symbolic link, is replaced only when the new one is complete, and
- * passes on who may use it. A device, a pipe and /dev/stdout are appended to. A word with a
- * space, LF or CR is refused by name, before anything is written.
+ * passes on who may use it. A device, a pipe and /dev/stdout are appended to. A word whose
+ * spaces or line ends would not be read back is refused by name, before anything is written.
  *
  * # Safety
  * `model` is a live model, and `path` is a C string.
@@ -366,16 +366,15 @@ LkStatus lk_word2vec_save(const struct LkWord2Vec *model,
  * Reads a vector file, which may be a pipe, and stores the model in `*model`. That answers queries
  * and can be saved, but not trained.
  *
- * It may be compressed by gzip. In text, a word may hold spaces unless a number follows one. In
- * binary such a word is known by its wild floats, which `docs/word2vec.md` has the limits of. A
- * letter that a word was cut within becomes U+FFFD. Of two equal words the first wins. Text may
- * have a byte-order mark, any line ending, tabs, trailing white space and blank lines; binary may
- * have LF between words.
+ * It may be compressed by gzip. A word may hold spaces, within the limits in `docs/word2vec.md`.
+ * The bytes of a letter that a word was cut within are spelt out, as in `\xe4\xba`. Of two equal
+ * words the first wins. Text may have a byte-order mark, any line ending, tabs, trailing white
+ * space and blank lines; binary may have LF between words.
  *
  * Other faults are `LK_MALFORMED_FILE`, with the line, or in binary the word, counted from 1:
- * fewer or more words than the header says, a wrong count of numbers, text that is not UTF-8, a
- * word above 65535 bytes, a line above 8 MiB, and a size outside 1 to 65536. A header that
- * promises more than the file's length allows is refused at once.
+ * fewer or more words than the header says, a wrong count of numbers, a word whose end is in
+ * doubt, text that is not UTF-8, a word above 65535 bytes, a line above 8 MiB, and a size outside
+ * 1 to 65536. A header that promises more than the file's length allows is refused at once.
  *
  * # Safety
  * `path` is a C string, and `model` is writable.
