@@ -64,7 +64,7 @@ pub struct Reading {
 pub fn count_wild(vector: &[u8]) -> usize {
     let magnitudes = vector.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes).abs());
     // Without branches and with a narrow sum, the loop is vectorised.
-    let is_wild = |x: f32| !((x == 0.0) | ((x >= 1e-9) & (x < 1e4)));
+    let is_wild = |x: f32| !((x == 0.0) | (1e-9..1e4).contains(&x));
     magnitudes.map(is_wild).map(u32::from).fold(0, u32::wrapping_add) as usize
 }
 
@@ -72,8 +72,8 @@ pub fn count_wild(vector: &[u8]) -> usize {
 /// space after it. Nearly always there are none. The vector has `wild` wild floats.
 #[inline]
 pub fn possible_rest(vector: &[u8], wild: usize) -> &[u8] {
-    // A vector of zeros is UTF-8 from end to end.
-    if vector[0] == 0 {
+    // Zeros are UTF-8 from end to end, and a short vector is searched faster than it is decoded.
+    if vector[0] == 0 || (vector.len() <= 32 && vector.iter().all(|&byte| byte != b' ')) {
         return &[];
     }
     let text = vector.utf8_chunks().next().map_or("", |chunk| chunk.valid()).as_bytes();
