@@ -7,41 +7,22 @@
 use std::array::from_fn;
 use std::iter::zip;
 
-use super::columns::for_each_vector;
-use super::formula::{Formula, LogSoftmaxGradient, Softmax};
+use super::columns::{BLOCK, for_each_vector};
+use super::formula::Formula;
+use super::narrow;
 use super::stage::{Buffers, Direct, Operands, Row, STAGED};
 use super::upcoming::Upcoming;
 use crate::isa::{Isa, Vector, dispatch};
 use crate::math::Exponential;
 use crate::vector::CompensatedSum;
-use crate::view::{
-    AnyMatrixMut, Chunk, Matrix, MatrixMut, Read, Span, SpanMut, blocks, for_each_chunk,
-};
+use crate::view::{Chunk, MatrixMut, Read, Span, SpanMut, blocks, for_each_chunk};
 
 /// The scratch that each lane needs.
 const SCRATCH_PER_LANE: usize = 4;
-/// Fewer lanes than this leave a good part of their last vector empty.
-pub const FEW: usize = 128;
-/// The rows whose terms are added plainly.
-pub const BLOCK: usize = 8;
-/// The most rows that [`fold`] joins.
-const MAX_FOLD: usize = 16;
-
-/// A formula whose terms are its second input as it is.
-type Given = LogSoftmaxGradient;
-
-/// How many rows of a gapless output are joined into one, so that it fills whole vectors. That
-/// serves every pass but the additions, and so changes no bit.
-pub fn fold<W: Exponential>(output: AnyMatrixMut) -> usize {
-    let (len, count) = (output.rows(), output.cols());
-    let fold = MAX_FOLD >> count.trailing_zeros().min(MAX_FOLD.ilog2());
-    let fits = count < FEW && len >= 4 * fold && len * count <= Buffers::<W>::CAPACITY;
-    if fits && output.as_one_row().is_some() { fold } else { 1 }
-}
 
 /// The scratch for up to `count` lanes.
 pub fn scratch_len(count: usize, fold: usize) -> usize {
-    SCRATCH_PER_LANE * count * fold + if fold > 1 { STAGED } else { 0 }
+    SCRATCH_PER_LANE * count * fold + if fold > 1 { narrow::GROUP * count } else { 0 }
 }
 
 /// Each column is a lane. With a `fold`, the buffers leave no gaps.
@@ -62,10 +43,13 @@ pub fn run<F: Formula, W: Exponential>(
                 parts.iter().for_each(|part| state.raise_maxima(part));
                 share_maxima(state.maxima, count);
             }
-            if F::FORWARD && fold > 1 {
-                add_folded_terms::<F, W>(state, lanes, fold, spare);
+            if fold > 1 {
+                let upcoming = upcoming::<F, W>(lanes, narrow::GROUP);
+                let sums =
+                    [&mut *state.totals, state.excesses].map(|sums| sums[..count].as_mut().into());
+                narrow::add_terms::<F, W>(lanes, fold, state.maxima, sums, spare, upcoming);
             } else {
-                state.add_terms::<F>(lanes, upcoming::<F, W>(lanes, 0));
+                state.add_terms::<F>(lanes, upcoming::<F, W>(lanes, BLOCK));
             }
             state.summarise::<F>(count);
             parts.iter().for_each(|part| state.finish::<F>(part, true));
@@ -85,38 +69,18 @@ pub fn run<F: Formula, W: Exponential>(
     }
 }
 
-/// The sums of a forward formula. The exponentials take most of its time, so they are computed on
-/// joined rows, and then added up row by row while they are in L1.
-fn add_folded_terms<F: Formula, W: Exponential>(
-    state: &mut State<W>,
-    lanes: &Direct<W>,
-    fold: usize,
-    spare: &mut [W],
-) {
-    let (len, count, spare) = (lanes.output.rows(), lanes.output.cols(), SpanMut::from(spare));
-    for rows in blocks(0..len, STAGED / count / MAX_FOLD * MAX_FOLD) {
-        let (upcoming, mut block) = (upcoming::<F, W>(lanes, rows.start), lanes.row_block(rows));
-        if !F::KEEPS_TERMS {
-            block.output = Matrix::dense(spare, block.output.rows(), count);
-        }
-        block.folded(fold).iter().for_each(|part| state.store_exponentials(part, upcoming));
-        let terms = Direct { inputs: [block.output.read_only(); 2], ..block };
-        state.add_terms::<Given>(&terms, [Upcoming::IDLE; 2]);
-    }
-}
-
-/// What to prefetch while adding the terms of a plane from `first_row` on, if it is small and has
-/// no gaps. A gradient asks for its next block. A forward formula asks for the output's, and for the
+/// What to prefetch while adding the terms of a plane, if that is small and has no gaps. A gradient
+/// asks for what lies `lead` rows ahead. A forward formula asks for that of the output, and for the
 /// next plane, which most likely follows this one.
-fn upcoming<F: Formula, W: Exponential>(plane: &Direct<W>, first_row: usize) -> [Upcoming; 2] {
+fn upcoming<F: Formula, W: Exponential>(plane: &Direct<W>, lead: usize) -> [Upcoming; 2] {
     let small = plane.output.rows() * plane.output.cols() <= Buffers::<W>::CAPACITY;
     if !small || plane.unbuffered().output.as_one_row().is_none() {
         [Upcoming::IDLE; 2]
     } else if F::FORWARD {
-        let output = Upcoming::at(plane.output.read_only().into(), first_row + BLOCK, 0);
-        [plane.further_down(plane.output.rows())[0].down(first_row), output]
+        let output = Upcoming::at(plane.output.read_only().into(), lead, 0);
+        [plane.further_down(plane.output.rows())[0], output]
     } else {
-        plane.further_down(first_row + BLOCK)
+        plane.further_down(lead)
     }
 }
 
@@ -163,11 +127,6 @@ impl<'a, W: Exponential> State<'a, W> {
     }
 
     #[inline(never)]
-    fn store_exponentials(&self, lanes: &Direct<W>, upcoming: [Upcoming; 2]) {
-        dispatch!(|isa| store_exponentials(isa, self.maxima[..].into(), *lanes, upcoming));
-    }
-
-    #[inline(never)]
     fn add_terms<F: Formula>(&mut self, lanes: &Direct<W>, upcoming: [Upcoming; 2]) {
         dispatch!(|isa| add_terms::<F, W, _>(isa, self, *lanes, upcoming));
     }
@@ -197,25 +156,6 @@ fn raise_maxima<W: Exponential, I: Isa>(isa: I, maxima: SpanMut<W>, lanes: Direc
                 max = max.max(input.row(row).load(isa, chunk));
             }
             maxima.store(chunk, max);
-        });
-    }
-}
-
-/// Writes the terms of a forward formula to the output, whose rows have no gaps.
-#[inline(always)]
-fn store_exponentials<W: Exponential, I: Isa>(
-    isa: I,
-    maxima: Span<Read, W>,
-    lanes: Direct<W>,
-    upcoming: [Upcoming; 2],
-) {
-    let (cols, lanes) = (lanes.output.cols(), lanes.checked::<Softmax>());
-    let maxima = maxima.slice(0..cols);
-    for row in 0..lanes.output.rows() {
-        let operands = lanes.row(row);
-        for_each_vector!(isa, cols, |zero, chunk| {
-            upcoming.iter().for_each(|stream| stream.prefetch::<2>(row * cols + chunk.start()));
-            term::<Softmax, W, _>(operands, load_like(zero, maxima, chunk), chunk);
         });
     }
 }

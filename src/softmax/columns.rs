@@ -4,6 +4,9 @@ use crate::isa::{Isa, Vector};
 use crate::math::Exponential;
 use crate::view::Chunk;
 
+/// The rows whose terms are added plainly, where a lane is summed from top to bottom.
+pub const BLOCK: usize = 8;
+
 /// `for_each_vector!(isa, len, |zero, chunk| body)` is `for_each_chunk!` with sixteen lanes, and
 /// with single registers after those. `zero` has the type of vector. No lane meets another, so that
 /// type changes no bit.

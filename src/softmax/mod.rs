@@ -13,6 +13,7 @@ mod contiguous;
 mod formula;
 mod integers;
 mod long;
+mod narrow;
 mod route;
 mod short;
 mod stage;

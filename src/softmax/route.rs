@@ -3,7 +3,7 @@
 use super::formula::Formula;
 use super::short::Order;
 use super::stage::{Buffers, Direct, Operands, STAGED};
-use super::{across, along, integers, long, short};
+use super::{across, along, integers, long, narrow, short};
 use crate::math::Exponential;
 use crate::runtime::{Result, scratch};
 use crate::tensor::{Layout, Loop, Plan};
@@ -79,7 +79,7 @@ impl Route {
     #[inline]
     pub fn take_lanes(self, plan: &mut Plan<3>, lanes: [Axis; 3]) -> (Loop<3>, usize) {
         match self {
-            Self::Across => (plan.take_innermost(0), across::FEW),
+            Self::Across => (plan.take_innermost(0), narrow::FEW),
             Self::Short(_) => (plan.take_long(0, LINE_OF_LANES), LINE_OF_LANES),
             // Several lanes at once also serve to read a strided input by whole cache lines.
             Self::Along | Self::Long => {
@@ -150,7 +150,7 @@ impl Route {
 struct Staging {
     /// The lanes that go together.
     group: usize,
-    /// See [`across::fold`].
+    /// See [`narrow::fold`].
     fold: usize,
     /// Whether the output stands in for the buffer of a lone input, as it has room for any lanes.
     lent: bool,
@@ -163,7 +163,7 @@ impl Staging {
         let sideways = matches!(route, Route::Across | Route::Short(_));
         let turned = if sideways { lanes.transposed() } else { *lanes };
         let direct = turned.direct::<W>().is_some();
-        let fold = if route == Route::Across { across::fold::<W>(turned.output) } else { 1 };
+        let fold = if route == Route::Across { narrow::fold::<W>(turned.output) } else { 1 };
         let transposed = !sideways && lanes.inputs.iter().any(|input| input.is_transposed());
 
         // The lanes whose buffers fill about half of L2, in whole cache lines of them.

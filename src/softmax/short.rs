@@ -1,7 +1,6 @@
 //! Short lanes that lie side by side, whose maxima and sums need no scratch.
 
-use super::across;
-use super::columns::for_each_vector;
+use super::columns::{BLOCK, for_each_vector};
 use super::formula::Formula;
 use super::stage::{Direct, Operands};
 use super::upcoming::Upcoming;
@@ -29,7 +28,7 @@ pub fn run<F: Formula, W: Exponential>(lanes: &Direct<W>, order: Order) {
 fn compute<F: Formula, W: Exponential, I: Isa>(isa: I, lanes: Direct<W>, order: Order) {
     let len = lanes.output.rows();
     // Along a lane, element r goes to sum r mod 16. Across lanes, each block of rows has a sum.
-    let shift = if order == Order::Along { 0 } else { across::BLOCK.ilog2() };
+    let shift = if order == Order::Along { 0 } else { BLOCK.ilog2() };
     // The next lanes and these results, each taken for one run of memory, as they mostly are.
     let Operands { inputs, output } = lanes.unbuffered().transposed();
     let upcoming = inputs.map(|input| Upcoming::at(input, input.rows(), 0));
@@ -59,7 +58,7 @@ fn compute<F: Formula, W: Exponential, I: Isa>(isa: I, lanes: Direct<W>, order: 
         }
         let summary = F::summary(match order {
             Order::Along => tree_sum(&sums),
-            Order::Across => sum_in_order(&sums[..len.div_ceil(across::BLOCK)]),
+            Order::Across => sum_in_order(&sums[..len.div_ceil(BLOCK)]),
         });
         for row in 0..len {
             lanes.output.row(row).store(chunk, F::result_at(lanes.row(row), max, summary, chunk));
