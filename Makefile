@@ -81,6 +81,7 @@ test:
 	awk -f tests/check-demo.awk $(DEMO)/report.txt
 ifeq ($(shell uname -sm),Linux x86_64)
 	scripts/check-inlining "$(RELEASE)/liblanekit.so"
+	scripts/check-spills "$(RELEASE)/liblanekit.so"
 	@mkdir -p $(DEMO)/prefix
 	ln -sfn "$(RELEASE)" $(DEMO)/prefix/lib && ln -sfn "$(CURDIR)/include" $(DEMO)/prefix/include
 	LANEKIT_TEST_PREFIX="$(abspath $(DEMO)/prefix)" \

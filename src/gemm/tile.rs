@@ -137,9 +137,7 @@ impl<T: Element> Strip<'_, '_, T> {
                     finish.store(isa, sums, top + row, Chunk::at(panel * PANEL, PANEL));
                 }
             } else {
-                for (sum, saved) in sums.as_flattened().iter().zip(&mut *saved) {
-                    sum.write(saved);
-                }
+                save(sums.as_flattened(), saved);
                 let block = [row..row + ROWS, first..first + PANELS];
                 self.sums.put(isa, block, saved);
             }
@@ -153,27 +151,68 @@ impl<T: Element> Strip<'_, '_, T> {
 fn sum_chains<V: Vector, T: Element, const ROWS: usize, const PANELS: usize>(
     isa: V::Isa,
     a: Matrix,
-    b: [&[PanelRow<T>]; PANELS],
+    mut b: [&[PanelRow<T>]; PANELS],
     earlier: &mut [PanelRow],
-    (mut ahead, step): (*const u8, isize),
+    mut ahead: (*const u8, isize),
 ) -> [[V; ROWS]; PANELS] {
-    let mut start = 0;
+    // Hiding how the rows are related gives each a register, instead of arithmetic for each k.
+    let mut rows: [Span; ROWS] = from_fn(|row| a.row(row).opaque());
+    let mut left = a.cols();
     loop {
-        let (chain, mut sums) =
-            (start..a.cols().min(start + CHAIN), [[V::zero(isa); ROWS]; PANELS]);
-        let b = from_fn(|panel| &b[panel][chain.clone()]);
-        accumulate(isa, a.col_block(chain.clone()), b, &mut sums, (ahead, step));
-        if start > 0 {
+        let mut sums = sum_chain(isa, rows, b, left.min(CHAIN), &mut ahead);
+        if left < a.cols() {
             add_saved(sums.as_flattened_mut(), earlier);
         }
-        if chain.end == a.cols() {
+        if left <= CHAIN {
             return sums;
         }
-        for (sum, earlier) in sums.as_flattened().iter().zip(&mut *earlier) {
-            sum.write(earlier);
+        save(sums.as_flattened(), earlier);
+        rows = from_fn(|row| rows[row].slice(CHAIN..left));
+        b = from_fn(|panel| &b[panel][CHAIN..left]);
+        left -= CHAIN;
+    }
+}
+
+/// The product over the first `depth` steps of k: the loop where the time goes.
+#[inline(always)]
+fn sum_chain<V: Vector, T: Element, const ROWS: usize, const PANELS: usize>(
+    isa: V::Isa,
+    a: [Span; ROWS],
+    b: [&[PanelRow<T>]; PANELS],
+    depth: usize,
+    (ahead, step): &mut (*const u8, isize),
+) -> [[V; ROWS]; PANELS] {
+    let mut sums = [[V::zero(isa); ROWS]; PANELS];
+    // The end of a chain is predicted if it has few enough turns, which saves a tall tile about 1%.
+    // A low one loses as much by longer turns, and under several panels they are long anyway.
+    let is_tall = ROWS > 4 && PANELS == 1 && <V::Isa as Isa>::F32::LANES >= 8;
+    let rounds = if is_tall { 2 } else { 1 };
+    for_each_chunk!(rounds * ROUND, depth, |steps| {
+        for (index, k) in steps.elements().enumerate() {
+            if index % ROUND == 0 {
+                isa::prefetch::<2>(*ahead);
+                *ahead = ahead.wrapping_offset(*step);
+            }
+            for (sums, b) in sums.iter_mut().zip(b) {
+                let b: V = Span::from(&k.of(b)[..]).load(isa, Chunk::at(0, PANEL));
+                for (sum, row) in sums.iter_mut().zip(a) {
+                    *sum = row.broadcast::<V>(isa, k).mul_add(b, *sum);
+                    // Widening B takes the last register, so the steps must not be interleaved.
+                    if size_of::<T>() < size_of::<f32>() {
+                        *sum = sum.in_order();
+                    }
+                }
+            }
+            isa::end_step();
         }
-        (start, ahead) =
-            (chain.end, ahead.wrapping_offset(step.wrapping_mul((CHAIN / ROUND) as isize)));
+    });
+    sums
+}
+
+#[inline(always)]
+fn save<V: Vector>(sums: &[V], saved: &mut [PanelRow]) {
+    for (sum, saved) in sums.iter().zip(saved) {
+        sum.write(saved);
     }
 }
 
@@ -182,31 +221,4 @@ fn add_saved<V: Vector>(sums: &mut [V], saved: &[PanelRow]) {
     for (sum, saved) in sums.iter_mut().zip(saved) {
         *sum = *sum + V::read(sum.isa(), saved);
     }
-}
-
-/// `sums += a b`: the loop where the time goes.
-#[inline(always)]
-fn accumulate<V: Vector, T: Element, const ROWS: usize, const PANELS: usize>(
-    isa: V::Isa,
-    a: Matrix,
-    b: [&[PanelRow<T>]; PANELS],
-    sums: &mut [[V; ROWS]; PANELS],
-    (ahead, step): (*const u8, isize),
-) {
-    // Hiding how the rows are related gives each a register, instead of arithmetic for each k.
-    let rows: [Span; ROWS] = from_fn(|row| a.row(row).opaque());
-    for_each_chunk!(ROUND, a.cols(), |round| {
-        isa::prefetch::<2>(
-            ahead.wrapping_offset(step.wrapping_mul((round.start() / ROUND) as isize)),
-        );
-        for k in round.elements() {
-            for (sums, b) in sums.iter_mut().zip(b) {
-                let b: V = Span::from(&k.of(b)[..]).load(isa, Chunk::at(0, PANEL));
-                for (sum, row) in sums.iter_mut().zip(rows) {
-                    *sum = row.broadcast::<V>(isa, k).mul_add(b, *sum);
-                }
-            }
-            isa::end_step();
-        }
-    });
 }
