@@ -176,7 +176,7 @@ public sealed unsafe partial class Word2VecModel : IDisposable
     /// <param name="path">The file.</param>
     /// <param name="format">Its layout.</param>
     /// <exception cref="LanekitException">
-    /// The file cannot be written, or a word has a space or a line break.
+    /// The file cannot be written, or a word would not be read back as it is.
     /// </exception>
     public void Save(string path, Word2VecFormat format = Word2VecFormat.Text)
     {
