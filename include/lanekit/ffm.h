@@ -190,10 +190,16 @@ void lk_ffm_data_free(struct LkFfmData *data);
  * Fits the model afresh to at least one example. `validation` is NULL, or the examples for early
  * stopping. `progress` is NULL, or is called with `context`.
  *
+ * If the losses of a fit to 200 or more examples leave it in doubt whether it beats the best
+ * constant, held-out examples decide how far it is shrunk towards that. This may take a few further
+ * fits before the last report, during which `progress` hears the same counts again.
+ *
  * A model above `memory_limit` is refused at once, as `LK_INVALID_ARGUMENT`. A fit that diverges
- * has that status too: a response overflows, or the `loss` of the epoch that is kept is above
- * 3 ln 2. With one worker, the same examples and options give the same model on one machine. After
- * a refusal or a cancellation the model is as it was.
+ * has that status too: a response overflows, the `loss` of the epoch that is kept is above 3 ln 2,
+ * or both the first epoch and the held-out examples have twice the constant's loss.
+ *
+ * With one worker, the same examples and options give the same model on one machine. After a
+ * refusal or a cancellation the model is as it was.
  *
  * # Safety
  * The examples are true to `LkFfmExamples`, and nothing else uses `model` meanwhile.

@@ -422,8 +422,9 @@ void lk_word2vec_free(struct LkWord2Vec *model);
  * changes, and then once per epoch. So a pipe is refused. Words outside the vocabulary drop out,
  * and a file without any other is `LK_MALFORMED_FILE`.
  *
- * An epoch that leaves a weight at 1000 or more, or NaN, has diverged. That ends the call with
- * `LK_INVALID_ARGUMENT`, and takes a new model with a lower `alpha`.
+ * A run has diverged if an epoch leaves a weight at 1000 or NaN, or if its last leaves 16 times an
+ * untrained model's loss on a sample of the corpus. That ends the call with `LK_INVALID_ARGUMENT`,
+ * and takes a new model with a lower `alpha`.
  *
  * A second call goes on from the first. With one worker, the same corpus and options give the same
  * vectors on one machine.
