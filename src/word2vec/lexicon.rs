@@ -175,11 +175,6 @@ impl Lexicon {
         let start = number.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
         &self.text[start..self.ends[number as usize]]
     }
-
-    /// All words, in the order of their numbers.
-    pub fn words(&self) -> impl Iterator<Item = &str> {
-        (0..self.count() as u32).map(|number| self.word(number))
-    }
 }
 
 #[cfg(test)]
@@ -201,6 +196,6 @@ mod tests {
             assert_eq!(lexicon.insert(word).unwrap(), number);
         }
         assert!((0..).zip(&words).all(|(number, word)| lexicon.insert(word).unwrap() == number));
-        assert!(lexicon.words().eq(&words));
+        assert!((0..lexicon.count() as u32).map(|number| lexicon.word(number)).eq(&words));
     }
 }
