@@ -4,6 +4,7 @@
 //! address, so packing A would only add a pass.
 
 use std::array::from_fn;
+use std::convert::identity;
 use std::hint::black_box;
 use std::ops::Range;
 
@@ -12,7 +13,7 @@ use super::panels::Panels;
 use super::sums::Sums;
 use super::{CHAIN, PANEL, PanelRow};
 use crate::isa::{self, Isa, Vector, outline};
-use crate::view::{Chunk, Element, Matrix, Span, for_each_chunk};
+use crate::view::{Chunk, Element, Matrix, Span};
 
 /// The most rows of a tile on any back end.
 pub const MAX_ROWS: usize = 6;
@@ -151,62 +152,76 @@ impl<T: Element> Strip<'_, '_, T> {
 fn sum_chains<V: Vector, T: Element, const ROWS: usize, const PANELS: usize>(
     isa: V::Isa,
     a: Matrix,
-    mut b: [&[PanelRow<T>]; PANELS],
+    b: [&[PanelRow<T>]; PANELS],
     earlier: &mut [PanelRow],
     mut ahead: (*const u8, isize),
 ) -> [[V; ROWS]; PANELS] {
     // Hiding how the rows are related gives each a register, instead of arithmetic for each k.
-    let mut rows: [Span; ROWS] = from_fn(|row| a.row(row).opaque());
-    let mut left = a.cols();
+    let rows: [Span; ROWS] = from_fn(|row| a.row(row).opaque());
+    let mut start = 0;
     loop {
-        let mut sums = sum_chain(isa, rows, b, left.min(CHAIN), &mut ahead);
-        if left < a.cols() {
+        let chain = start..a.cols().min(start + CHAIN);
+        let mut sums = sum_chain(
+            isa,
+            from_fn(|row| rows[row].slice(chain.clone())),
+            from_fn(|panel| &b[panel][chain.clone()]),
+            &mut ahead,
+        );
+        if start > 0 {
             add_saved(sums.as_flattened_mut(), earlier);
         }
-        if left <= CHAIN {
+        if chain.end == a.cols() {
             return sums;
         }
         save(sums.as_flattened(), earlier);
-        rows = from_fn(|row| rows[row].slice(CHAIN..left));
-        b = from_fn(|panel| &b[panel][CHAIN..left]);
-        left -= CHAIN;
+        start = chain.end;
     }
 }
 
-/// The product over the first `depth` steps of k: the loop where the time goes.
+/// `a b` as one chain: the loop where the time goes.
 #[inline(always)]
 fn sum_chain<V: Vector, T: Element, const ROWS: usize, const PANELS: usize>(
     isa: V::Isa,
     a: [Span; ROWS],
     b: [&[PanelRow<T>]; PANELS],
-    depth: usize,
     (ahead, step): &mut (*const u8, isize),
 ) -> [[V; ROWS]; PANELS] {
     let mut sums = [[V::zero(isa); ROWS]; PANELS];
-    // The end of a chain is predicted if it has few enough turns, which saves a tall tile about 1%.
-    // A low one loses as much by longer turns, and under several panels they are long anyway.
-    let is_tall = ROWS > 4 && PANELS == 1 && <V::Isa as Isa>::F32::LANES >= 8;
-    let rounds = if is_tall { 2 } else { 1 };
-    for_each_chunk!(rounds * ROUND, depth, |steps| {
-        for (index, k) in steps.elements().enumerate() {
-            if index % ROUND == 0 {
-                isa::prefetch::<2>(*ahead);
-                *ahead = ahead.wrapping_offset(*step);
-            }
-            for (sums, b) in sums.iter_mut().zip(b) {
-                let b: V = Span::from(&k.of(b)[..]).load(isa, Chunk::at(0, PANEL));
-                for (sum, row) in sums.iter_mut().zip(a) {
-                    *sum = row.broadcast::<V>(isa, k).mul_add(b, *sum);
-                    // Widening B takes the last register, so the steps must not be interleaved.
-                    if size_of::<T>() < size_of::<f32>() {
-                        *sum = sum.in_order();
+    let mut round = identity(
+        #[inline(always)]
+        |steps: Chunk| {
+            isa::prefetch::<2>(*ahead);
+            *ahead = ahead.wrapping_offset(*step);
+            for k in steps.elements() {
+                for (sums, b) in sums.iter_mut().zip(b) {
+                    let b: V = Span::from(&k.of(b)[..]).load(isa, Chunk::at(0, PANEL));
+                    for (sum, row) in sums.iter_mut().zip(a) {
+                        *sum = row.broadcast::<V>(isa, k).mul_add(b, *sum);
                     }
                 }
+                isa::end_step();
             }
-            isa::end_step();
+        },
+    );
+    let (mut rounds, rest) = Chunk::split(ROUND, a[0].len());
+    while let Some(steps) = rounds.next() {
+        round(steps);
+        // The way out between two rounds keeps the compiler from interleaving them, which spills.
+        if const { takes_two_rounds::<V::Isa>(ROWS, PANELS) } {
+            let Some(steps) = rounds.next() else { break };
+            round(steps);
         }
-    });
+    }
+    if let Some(steps) = rest {
+        round(steps);
+    }
     sums
+}
+
+/// Whether a turn of the loop takes two rounds. A chain then has few enough turns for its end to be
+/// predicted, which saves a tall tile about 1%. Other tiles gain nothing.
+const fn takes_two_rounds<I: Isa>(rows: usize, panels: usize) -> bool {
+    rows > 4 && panels == 1 && I::F32::LANES >= 8
 }
 
 #[inline(always)]
