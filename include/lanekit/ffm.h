@@ -191,8 +191,8 @@ void lk_ffm_data_free(struct LkFfmData *data);
  * stopping. `progress` is NULL, or is called with `context`.
  *
  * If the losses of a fit to 200 or more examples leave it in doubt whether it beats the best
- * constant, held-out examples decide how far it is shrunk towards that. This may take a few further
- * fits before the last report, during which `progress` hears the same counts again.
+ * constant, held-out examples decide how far it is shrunk towards that. This may take a few
+ * further fits before the last report, during which `progress` hears the same counts again.
  *
  * A model above `memory_limit` is refused at once, as `LK_INVALID_ARGUMENT`. A fit that diverges
  * has that status too: a response overflows, the `loss` of the epoch that is kept is above 3 ln 2,
@@ -243,9 +243,9 @@ void lk_ffm_free(struct LkFfm *model);
 
 /**
  * Writes the probability of label 1 for each example. An entry whose feature did not occur in
- * fitting, or whose field is greater than any that did, adds nothing. A large batch takes up to
- * `lk_get_num_threads` threads, which changes no bit, and many threads may predict with one model
- * at once.
+ * fitting, or whose field is greater than any that did, adds no term. The former still counts in
+ * the norm, unless the model comes from format 1. A large batch takes up to `lk_get_num_threads`
+ * threads, which changes no bit, and many threads may predict with one model at once.
  *
  * Without `normalize`, a response may overflow. That is `LK_INVALID_ARGUMENT`, and the message
  * names the first such example. Each of them gets NaN, and the others their probabilities.

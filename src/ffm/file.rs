@@ -2,7 +2,8 @@
 //!
 //! Row i of the tensors `linear` (F32, k) and `latent` (F32, k x fields x `latent_dim`) belongs to
 //! `features[i]` (U32, k), and `intercept` (F32) is one number. The metadata holds the format, its
-//! version and the settings. Version 1 has no intercept, which is to say 0.
+//! version and the settings. Version 1 has no intercept, which is to say 0, and no
+//! `unseen_in_norm`, which is to say false.
 //!
 //! Tensors pass straight between the file and the model, so neither way needs memory for a second
 //! copy.
@@ -63,11 +64,12 @@ saved_settings! {
 
 pub fn save(path: &Path, options: &FfmOptions, fitted: &Fitted) -> Result<()> {
     require_headroom()?;
-    let Fitted { shape, features, weights, epochs } = fitted;
+    let Fitted { shape, features, weights, epochs, unseen_in_norm } = fitted;
     let facts = [
         ("format", FORMAT.to_owned()),
         ("format_version", VERSION.to_string()),
         ("epochs_fitted", epochs.to_string()),
+        ("unseen_in_norm", unseen_in_norm.to_string()),
     ];
     let texts = write_settings(options).chain(facts).map(|(key, text)| (key.to_owned(), text));
     let mut end = 0;
@@ -102,6 +104,7 @@ pub fn load(path: &Path) -> Result<(FfmOptions, Fitted)> {
     if !(1..=options.epochs).contains(&epochs) {
         return Err(malformed(Error::invalid("epochs_fitted", epochs, "be from 1 to `epochs`")));
     }
+    let unseen_in_norm = header.text("unseen_in_norm").is_some() && header.get("unseen_in_norm")?;
     let [count, fields] = header.sizes(options.latent_dim)?;
     let shape = Shape::padded(fields, options.latent_dim);
     shape.validate().map_err(malformed)?;
@@ -127,7 +130,7 @@ pub fn load(path: &Path) -> Result<(FfmOptions, Fitted)> {
         }
         features.add(feature)?;
     }
-    Ok((options, Fitted { shape, features, weights, epochs }))
+    Ok((options, Fitted { shape, features, weights, epochs, unseen_in_norm }))
 }
 
 const TRUNCATED: &str = "the file is truncated";

@@ -24,7 +24,7 @@ pub struct Learner<'a> {
     pub weights: Store,
     /// Each weight's sum of squared gradients.
     squares: Store,
-    /// The examples that an epoch takes.
+    /// The examples that an epoch takes, all of which have a weight.
     order: Vec<usize>,
     random: fastrand::Rng,
     shape: Shape,
@@ -75,7 +75,7 @@ impl<'a> Learner<'a> {
         self.squares.linear.fill(1.0);
         self.squares.latent.fill(1.0);
         self.order.clear();
-        self.order.extend((0..self.data.examples.count()).filter(|&example| takes(example)));
+        self.order.extend(self.data.present().filter(|&example| takes(example)));
     }
 
     /// Takes a step on each example. `report` hears how many are done, and of their loss.
@@ -87,6 +87,22 @@ impl<'a> Learner<'a> {
         let (pass, order) = (Pass::new(options, shape, data), &self.order);
         let stores = [self.weights.view_mut(), self.squares.view_mut()];
         run(workers, &pass, order.len(), |batch| pass.learn(&order[batch], stores), report)
+    }
+
+    /// The loss of some weights on `data`, whose features have the rows that `row_of` gives.
+    pub fn loss(
+        &self,
+        weights: &Store,
+        data: FfmLabelled,
+        row_of: impl Fn(u32) -> Option<u32> + Sync,
+        reporter: &mut Reporter,
+    ) -> Result<Loss> {
+        let work = |pass: &Pass, batch: Range<usize>| {
+            let mut loss = Loss::default();
+            let add = |example, response| _ = loss.add(&data, example, response);
+            pass.respond(weights, batch, &row_of, add).map(|()| loss)
+        };
+        self.measure(data, work, reporter)
     }
 
     /// Adds up what `work` finds in batches that cover `data`.
@@ -111,8 +127,8 @@ impl<'a> Learner<'a> {
 pub trait Total: Copy + Default + AddAssign + Send {}
 impl<T: Copy + Default + AddAssign + Send> Total for T {}
 
-/// Has the workers call `work` with batches that cover `0..count`, and adds up its results. `report`
-/// hears how many examples are done, and of their total.
+/// Has the workers call `work` with batches that cover `0..count`, and adds up its results.
+/// `report` hears how many examples are done, and of their total.
 fn run<Sum: Total>(
     workers: usize,
     pass: &Pass,

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::census::Census;
 use super::store::Fitted;
-use super::workspace::{KNOWN, Workspace};
+use super::workspace::{KNOWN, Norm, Workspace};
 use super::{FfmData, FfmExamples, FfmLabelled, FfmOptions, FfmProgress, file, forward, trainer};
 use crate::runtime::{Error, Result, crew, explained, pool, require};
 use crate::view::SpanMut;
@@ -130,12 +130,13 @@ impl Ffm {
     }
 
     /// Writes the probability of label 1 for each example. An entry whose feature or field lies
-    /// outside what was fitted adds nothing. A large batch takes up to
+    /// outside what was fitted adds no term. A large batch takes up to
     /// [`num_threads`](crate::num_threads) threads, which changes no bit.
     ///
     /// An example whose response overflows gets NaN, and the first such is named in an error.
     pub fn predict(&self, examples: FfmExamples, probabilities: &mut [f32]) -> Result<()> {
-        let Fitted { shape, features, weights, .. } = self.fitted()?;
+        let Fitted { shape, features, weights, unseen_in_norm, .. } = self.fitted()?;
+        let norm = Norm::new(self.options.normalize, *unseen_in_norm);
         examples.validate()?;
         let (count, len) = (examples.count(), probabilities.len());
         require!(len == count, "probabilities.len()", len, "be {count}, one per example");
@@ -147,8 +148,7 @@ impl Ffm {
             Workspace::with(*shape, longest, |workspace| {
                 for example in batch {
                     let (entries, row_of) = (examples.entries(example), |id| features.row(id));
-                    let (entries, sums) =
-                        workspace.prepare(entries, self.options.normalize, row_of);
+                    let (entries, sums) = workspace.prepare(entries, norm, row_of);
                     let response = weights.intercept
                         + forward(*shape, entries, weights.view(), sums).expect(KNOWN);
                     let probability = 1.0 / (1.0 + (-response).exp());

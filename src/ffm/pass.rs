@@ -4,7 +4,7 @@ use std::ops::{AddAssign, Sub};
 
 use super::store::{Store, StoreMut};
 use super::update::update_intercept;
-use super::workspace::{KNOWN, Workspace};
+use super::workspace::{KNOWN, Norm, Workspace};
 use super::{FfmLabelled, FfmOptions, Shape, Step, forward, update};
 use crate::isa::float_mode::FloatMode;
 use crate::runtime::{Error, Result};
@@ -108,6 +108,7 @@ impl<'a> Pass<'a> {
     #[inline(never)] // The compiler could otherwise move arithmetic past the change of mode.
     fn step(&self, order: &[usize], [weights, squares]: [StoreMut; 2]) -> Result<Loss> {
         let Self { options, shape, ref data, longest } = *self;
+        let norm = Norm::new(options.normalize, true);
         let StoreMut { intercept, parameters } = weights;
         let FfmOptions { lambda_linear, lambda_latent, learning_rate, .. } = *options;
         Workspace::with(shape, longest, |workspace| {
@@ -117,17 +118,15 @@ impl<'a> Pass<'a> {
                     data.prefetch(next, after_next);
                 }
                 let weight = data.weight(example);
-                if weight > 0.0 {
-                    let entries = data.examples.entries(example);
-                    let (entries, sums) = workspace.prepare(entries, options.normalize, Some);
-                    let terms = forward(shape, entries, parameters.read_only(), sums).expect(KNOWN);
-                    let response = unless_overflowed(example, intercept.get(0) + terms)?;
-                    let slope = loss.add(data, example, response);
-                    let step = Step { lambda_linear, lambda_latent, learning_rate, weight, slope };
-                    update(shape, entries, step, sums.read_only(), parameters, squares.parameters)
-                        .expect(KNOWN);
-                    update_intercept(step, intercept, squares.intercept);
-                }
+                let entries = data.examples.entries(example);
+                let (entries, sums) = workspace.prepare(entries, norm, Some);
+                let terms = forward(shape, entries, parameters.read_only(), sums).expect(KNOWN);
+                let response = unless_overflowed(example, intercept.get(0) + terms)?;
+                let slope = loss.add(data, example, response);
+                let step = Step { lambda_linear, lambda_latent, learning_rate, weight, slope };
+                update(shape, entries, step, sums.read_only(), parameters, squares.parameters)
+                    .expect(KNOWN);
+                update_intercept(step, intercept, squares.intercept);
             }
             Ok(loss)
         })
@@ -142,10 +141,11 @@ impl<'a> Pass<'a> {
         mut take: impl FnMut(usize, f32),
     ) -> Result<()> {
         let Self { options, shape, ref data, longest } = *self;
+        let norm = Norm::new(options.normalize, true);
         Workspace::with(shape, longest, |workspace| {
             for example in examples.filter(|&example| data.weight(example) > 0.0) {
                 let entries = data.examples.entries(example);
-                let (entries, sums) = workspace.prepare(entries, options.normalize, &row_of);
+                let (entries, sums) = workspace.prepare(entries, norm, &row_of);
                 let terms = forward(shape, entries, weights.view(), sums).expect(KNOWN);
                 take(example, unless_overflowed(example, weights.intercept + terms)?);
             }

@@ -17,8 +17,8 @@ use crate::runtime::{Result, try_zeroed};
 
 /// Fewer examples cannot tell signal from noise, and are taken at their word.
 const MIN_EXAMPLES: usize = 200;
-/// What later epochs seem to gain beyond the first may all be learnt by heart. On new examples that
-/// then costs up to this share of it, as measured on columns of ids that tell nothing.
+/// Later epochs may lower the loss only by learning examples by heart. Each such nat costs new
+/// examples up to this many, as measured on columns of ids that tell nothing.
 const OVERFITTING: f64 = 0.8;
 /// A loss of this many times the constant's is more than overfitting.
 const DIVERGED: f64 = 2.0;
@@ -37,8 +37,9 @@ const FACTORS: [f64; 18] = {
 };
 /// The place of the factor 1.
 const UNSHRUNK: usize = 13;
+const _: () = assert!((FACTORS[UNSHRUNK] - 1.0).abs() < 1e-9);
 
-/// The losses of the first epoch, which are honest: each example is predicted before it is learnt.
+/// The losses of the first epoch, in which each example is predicted before it is learnt.
 #[derive(Clone, Copy, Default)]
 pub struct FirstEpoch {
     /// Of its first batches, up to half of it.
@@ -56,12 +57,19 @@ pub struct Shrinkage {
 }
 
 impl Shrinkage {
-    /// `None` if the fit is sure to beat the constant. `last` is the loss of its last epoch.
-    pub fn unless_cleared(learner: &Learner, first: FirstEpoch, last: Loss) -> Option<Self> {
+    /// `None` if the fit's losses show that it beats the constant. `last` is that of its last
+    /// epoch, and `others` are those of its final weights, on any examples.
+    pub fn unless_cleared(
+        learner: &Learner,
+        first: FirstEpoch,
+        last: Loss,
+        others: [Option<Loss>; 2],
+    ) -> Option<Self> {
         let constant = learner.constant;
         let gain = |loss: Loss| loss.mean_of_constant(constant) - loss.mean();
         let (real, seeming) = (gain(first.whole - first.early), gain(last));
-        let cleared = real > OVERFITTING * (seeming - real).max(0.0);
+        let cleared = real > OVERFITTING * (seeming - real).max(0.0)
+            && others.into_iter().flatten().all(|loss| gain(loss) > 0.0);
         let too_few = learner.data.present().nth(MIN_EXAMPLES - 1).is_none();
         (!cleared && !too_few).then_some(Self { constant, first, losses: Default::default() })
     }
@@ -149,7 +157,8 @@ impl Shrinkage {
         for (factor, loss) in zip(FACTORS, self.losses) {
             // Before any evidence, it is as likely as not that there is nothing to learn.
             let prior = if factor == 0.0 { (FACTORS.len() - 1) as f64 } else { 1.0 };
-            // The likelihood counts half, as folds reuse each other's labels.
+            // The likelihood counts half, as the examples also have a say in the weights: those of
+            // a fold in the other folds, and a validation set in the best epoch.
             let posterior = prior * ((least - loss) / 2.0).exp();
             (sum, total) = (sum + posterior * function(factor), total + posterior);
         }

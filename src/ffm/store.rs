@@ -12,6 +12,8 @@ pub struct Fitted {
     pub weights: Store,
     /// The passes that made these weights.
     pub epochs: u32,
+    /// Whether a feature that the model lacks counts in the norm of an example.
+    pub unseen_in_norm: bool,
 }
 
 /// Owned [`Parameters`], and the intercept.

@@ -1,11 +1,10 @@
 //! The epochs of fitting, early stopping, and the checks of the result.
 
 use std::mem;
-use std::ops::Range;
 
 use super::census::Census;
 use super::learner::Learner;
-use super::pass::{Loss, Pass, diverged};
+use super::pass::{Loss, diverged};
 use super::progress::{Observer, Reporter};
 use super::shrinkage::{FirstEpoch, Shrinkage};
 use super::start::relative_weights;
@@ -41,9 +40,10 @@ pub fn fit(
         options.keeps_best(validation.is_some()).then(new_store).transpose()?.map(Best::new);
     let mut reporter = Reporter::new(observer, options.epochs, count);
     let (mut epoch, mut first, mut kept_loss) = (0, FirstEpoch::default(), Loss::default());
+    let present = data.present().count();
     let last_validation_loss = loop {
         let loss = learner.epoch(|done, loss| {
-            if epoch == 0 && 2 * done <= count {
+            if epoch == 0 && 2 * done <= present {
                 first.early = loss;
             }
             reporter.advance(epoch, done, loss.mean());
@@ -55,8 +55,9 @@ pub fn fit(
         }
         epoch += 1;
 
-        let validate = |data| validation_loss(&learner, data, row_of, &mut reporter);
-        let validation_loss = validation.map(validate).transpose()?;
+        let validate = |data| learner.loss(&learner.weights, data, row_of, &mut reporter);
+        let validation_loss =
+            validation.map(validate).transpose().map_err(|error| error.within("validation"))?;
         let since_kept = match (&mut best, validation_loss) {
             (Some(best), Some(loss)) => best.epochs_since(&learner.weights, epoch, loss),
             _ => 0,
@@ -65,15 +66,20 @@ pub fn fit(
             kept_loss = loss;
         }
         if epoch == options.epochs || since_kept >= options.patience.max(1) {
-            break validation_loss;
+            break validation_loss.map(Loss::mean);
         }
-        reporter.end_epoch(validation_loss)?;
+        reporter.end_epoch(validation_loss.map(Loss::mean))?;
     };
 
+    let best_loss = best.as_ref().and_then(|best| best.loss);
     // The weights that are kept, unless they are the learner's.
     let (mut kept, epochs) = best.map_or((None, epoch), |best| (Some(best.weights), best.epochs));
-    require_convergence(kept.as_ref().unwrap_or(&learner.weights), kept_loss)?;
-    if let Some(mut shrinkage) = Shrinkage::unless_cleared(&learner, first, kept_loss) {
+    let weights = kept.as_ref().unwrap_or(&learner.weights);
+    require_convergence(weights, kept_loss)?;
+    // On sorted examples the running loss is low merely because the model follows the latest ones.
+    let final_loss = (!options.shuffle).then(|| learner.loss(weights, data, Some, &mut reporter));
+    let others = [best_loss, final_loss.transpose()?];
+    if let Some(mut shrinkage) = Shrinkage::unless_cleared(&learner, first, kept_loss, others) {
         if let (Some(weights), Some(data)) = (&kept, validation) {
             shrinkage.weigh(&learner, weights, data, |_| true, row_of, &mut reporter)?;
         } else if let Some(Ok(spare)) = census.has_room_for_a_copy().then(new_store) {
@@ -88,7 +94,7 @@ pub fn fit(
     }
     reporter.end_epoch(last_validation_loss)?;
     let weights = kept.unwrap_or(learner.weights);
-    Ok(Fitted { shape, features: census.features, weights, epochs })
+    Ok(Fitted { shape, features: census.features, weights, epochs, unseen_in_norm: true })
 }
 
 /// `loss` is that of the epoch that made the weights.
@@ -119,43 +125,25 @@ fn rows_of_entries(census: &mut Census, data: FfmLabelled) -> Result<(Vec<usize>
     Ok((own_offsets, rows))
 }
 
-/// The mean loss of the learner's weights on a validation set.
-fn validation_loss(
-    learner: &Learner,
-    data: FfmLabelled,
-    row_of: impl Fn(u32) -> Option<u32> + Sync,
-    reporter: &mut Reporter,
-) -> Result<f64> {
-    let work = |pass: &Pass, batch: Range<usize>| {
-        let mut loss = Loss::default();
-        let add = |example, response| _ = loss.add(&data, example, response);
-        pass.respond(&learner.weights, batch, &row_of, add).map(|()| loss)
-    };
-    learner
-        .measure(data, work, reporter)
-        .map(Loss::mean)
-        .map_err(|error| error.within("validation"))
-}
-
 /// The weights with the lowest loss on the validation set so far.
 struct Best {
     weights: Store,
     epochs: u32,
-    loss: f64,
+    loss: Option<Loss>,
 }
 
 impl Best {
     fn new(weights: Store) -> Self {
-        Self { weights, epochs: 0, loss: f64::INFINITY }
+        Self { weights, epochs: 0, loss: None }
     }
 
     /// Takes note of the weights after `epochs` epochs, and returns how long ago the best were.
-    fn epochs_since(&mut self, weights: &Store, epochs: u32, loss: f64) -> u32 {
-        if loss < self.loss {
+    fn epochs_since(&mut self, weights: &Store, epochs: u32, loss: Loss) -> u32 {
+        if self.loss.is_none_or(|best| loss.mean() < best.mean()) {
             self.weights.intercept = weights.intercept;
             self.weights.linear.copy_from_slice(&weights.linear);
             self.weights.latent.copy_from_slice(&weights.latent);
-            (self.epochs, self.loss) = (epochs, loss);
+            (self.epochs, self.loss) = (epochs, Some(loss));
         }
         epochs - self.epochs
     }

@@ -7,6 +7,27 @@ use crate::view::SpanMut;
 /// Why no kernel refuses a prepared example.
 pub const KNOWN: &str = "a prepared example holds only what the model knows";
 
+/// The values by whose L2 norm an example is divided.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Norm {
+    None,
+    /// Those in the model's fields, as in fitting. Were unseen features left out, the others would
+    /// be larger than they ever were there.
+    All,
+    /// Only those of the model's features, which a model of format 1 asks for.
+    Seen,
+}
+
+impl Norm {
+    pub fn new(normalize: bool, unseen_in_norm: bool) -> Self {
+        match (normalize, unseen_in_norm) {
+            (false, _) => Self::None,
+            (true, true) => Self::All,
+            (true, false) => Self::Seen,
+        }
+    }
+}
+
 /// Scratch for one example at a time.
 pub struct Workspace<'a> {
     shape: Shape,
@@ -37,19 +58,22 @@ impl Workspace<'_> {
     pub fn prepare(
         &mut self,
         entries: Entries,
-        normalize: bool,
+        norm: Norm,
         row_of: impl Fn(u32) -> Option<u32>,
     ) -> (Entries<'_>, SpanMut<'_>) {
         let (mut len, mut squared_norm) = (0, 0.0);
-        for (field, feature, x) in entries.iter() {
-            if let Some(row) = row_of(feature as u32).filter(|_| field < self.shape.fields) {
+        for (field, feature, x) in entries.iter().filter(|entry| entry.0 < self.shape.fields) {
+            let row = row_of(feature as u32);
+            if let Some(row) = row {
                 (self.fields[len], self.features[len], self.values[len]) = (field as u32, row, x);
-                squared_norm += f64::from(x) * f64::from(x);
                 len += 1;
+            }
+            if row.is_some() || norm == Norm::All {
+                squared_norm += f64::from(x) * f64::from(x);
             }
         }
         let values = &mut self.values[..len];
-        if normalize && squared_norm > 0.0 {
+        if norm != Norm::None && squared_norm > 0.0 {
             let factor = squared_norm.sqrt().recip();
             values.iter_mut().for_each(|x| *x = (f64::from(*x) * factor) as f32);
         }

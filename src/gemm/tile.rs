@@ -187,6 +187,7 @@ fn sum_chain<V: Vector, T: Element, const ROWS: usize, const PANELS: usize>(
     (ahead, step): &mut (*const u8, isize),
 ) -> [[V; ROWS]; PANELS] {
     let mut sums = [[V::zero(isa); ROWS]; PANELS];
+    // A closure can be marked for inlining only where it is an argument.
     let mut round = identity(
         #[inline(always)]
         |steps: Chunk| {

@@ -42,8 +42,8 @@ pub type LkFfmProgressFn =
 /// stopping. `progress` is NULL, or is called with `context`.
 ///
 /// If the losses of a fit to 200 or more examples leave it in doubt whether it beats the best
-/// constant, held-out examples decide how far it is shrunk towards that. This may take a few further
-/// fits before the last report, during which `progress` hears the same counts again.
+/// constant, held-out examples decide how far it is shrunk towards that. This may take a few
+/// further fits before the last report, during which `progress` hears the same counts again.
 ///
 /// A model above `memory_limit` is refused at once, as `LK_INVALID_ARGUMENT`. A fit that diverges
 /// has that status too: a response overflows, the `loss` of the epoch that is kept is above 3 ln 2,

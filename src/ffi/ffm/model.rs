@@ -40,9 +40,9 @@ pub unsafe extern "C" fn lk_ffm_free(model: *mut LkFfm) {
 }
 
 /// Writes the probability of label 1 for each example. An entry whose feature did not occur in
-/// fitting, or whose field is greater than any that did, adds nothing. A large batch takes up to
-/// `lk_get_num_threads` threads, which changes no bit, and many threads may predict with one model
-/// at once.
+/// fitting, or whose field is greater than any that did, adds no term. The former still counts in
+/// the norm, unless the model comes from format 1. A large batch takes up to `lk_get_num_threads`
+/// threads, which changes no bit, and many threads may predict with one model at once.
 ///
 /// Without `normalize`, a response may overflow. That is `LK_INVALID_ARGUMENT`, and the message
 /// names the first such example. Each of them gets NaN, and the others their probabilities.

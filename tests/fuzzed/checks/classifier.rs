@@ -90,6 +90,7 @@ pub struct Naive {
     latent: Vec<f32>,
     epochs: u32,
     normalize: bool,
+    unseen_in_norm: bool,
     /// The most epochs, the rate, the penalties, `shuffle`, the seed and the patience.
     training: (u32, f32, [f32; 2], bool, u64, u32),
 }
@@ -127,6 +128,9 @@ impl Naive {
             latent: floats("latent", &[count, fields, dim])?,
             epochs: setting(metadata, "epochs_fitted")?,
             normalize: setting(metadata, "normalize")?,
+            unseen_in_norm: metadata
+                .get("unseen_in_norm")
+                .map_or(Some(false), |it| it.parse().ok())?,
             training: (
                 setting(metadata, "epochs")?,
                 rate("learning_rate").filter(|&rate| rate > 0.0)?,
@@ -154,7 +158,11 @@ impl Naive {
             (field < self.fields).then_some((row, field, f64::from(entry.value)))
         };
         let entries = Vec::from_iter(example.iter().filter_map(known));
-        let norm = entries.iter().map(|(_, _, x)| x * x).sum::<f64>().sqrt();
+        let counts = |entry: &&Entry| {
+            known(entry).is_some() || (self.unseen_in_norm && (entry.field as usize) < self.fields)
+        };
+        let norm =
+            example.iter().filter(counts).map(|it| f64::from(it.value).powi(2)).sum::<f64>().sqrt();
         let scale = if self.normalize && norm > 0.0 { 1.0 / norm } else { 1.0 };
         let vector =
             |row, field| &self.latent[(row * self.fields + field) * self.dim..][..self.dim];

@@ -9,7 +9,8 @@ use super::call::Entry;
 use super::examples::Examples;
 use super::owned::{Machine, assert_same_options, defaults};
 use super::reference::{Reference, assert_close};
-use crate::support::each_backend;
+use super::saved::Saved;
+use crate::support::{each_backend, lock_settings};
 
 const VERSION_1: &[u8] = include_bytes!("../../vectors/ffm-model-v1.safetensors");
 const VERSION_2: &[u8] = include_bytes!("../../vectors/ffm-model-v2.safetensors");
@@ -45,6 +46,20 @@ fn a_model_of_version_1_predicts_what_it_did() {
     ];
     assert_predicts(VERSION_1, &recorded);
     assert_predicts(&Machine::load(VERSION_1).saved(), &recorded);
+}
+
+/// The stored model does not normalise, so this makes it do so.
+#[test]
+fn a_model_of_version_1_leaves_unseen_features_out_of_the_norm_even_when_saved_again() {
+    let mut saved = Saved::parse(VERSION_1);
+    saved.set("normalize", "true");
+    let seen = vec![(0, 70_000, 1.0), (1, 0, 0.5)];
+    let rows = [(0.0, seen.clone()), (0.0, [seen, vec![(0, 8, 3.0)]].concat())];
+    let (machine, _settings) = (Machine::load(saved.bytes()), lock_settings());
+    for machine in [Machine::load(machine.saved()), machine] {
+        let got = machine.predict(&Examples::new(&rows));
+        assert_eq!(got[0], got[1]);
+    }
 }
 
 #[track_caller]

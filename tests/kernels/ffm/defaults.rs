@@ -86,6 +86,43 @@ fn training_beats_the_constant_beside_ids_that_tell_nothing() {
     assert!(gain > 0.005, "{gain}");
 }
 
+/// The ids are unseen in prediction, but take their share of the norm as they did in fitting.
+#[test]
+fn training_finds_a_signal_beside_ids_that_never_recur() {
+    let mut rng = Rng::with_seed(1);
+    let rows = Vec::from_iter((0..8000).map(|row| {
+        let kind = rng.i32(0..2);
+        let ids = (1..9).map(|field| (field, 2 + 9 * row + field, 1.0));
+        let label = rng.f64() < [0.2, 0.8][kind as usize];
+        (f32::from(label), ids.chain([(0, kind, 1.0)]).collect())
+    }));
+    let _settings = lock_settings();
+    // No model gains more than 0.193.
+    let gain = gain(defaults(), &rows, 5000);
+    assert!(gain > 0.16, "{gain}");
+}
+
+#[test]
+fn training_on_rows_sorted_by_label_without_shuffling_matches_the_constant() {
+    let (mut rows, _settings) = (clicks(5, 500.0, 15_000, -1.0, 0.0), lock_settings());
+    rows[..10_000].sort_by_key(|row| row.0 > 0.0);
+    let gain = gain(LkFfmOptions { shuffle: 0, ..defaults() }, &rows, 10_000);
+    assert!(gain > -2e-3, "{gain}");
+}
+
+/// The examples alone cannot show that their labels are noise.
+#[test]
+fn training_on_repeated_rows_heeds_the_validation_set() {
+    let (rows, _settings) = (clicks(8, 5000.0, 11_000, -1.0, 0.0), lock_settings());
+    let training =
+        Examples::new(&Vec::from_iter(rows[..1000].iter().cycle().take(20_000).cloned()));
+    let [validation, held_out] = [1000..6000, 6000..11_000].map(|part| Examples::new(&rows[part]));
+    let machine = Machine::new(null());
+    assert_ok(machine.fit_with(&training, Some(&validation), None));
+    let constant = held_out.loss(&vec![base_rate(&rows[..1000]); held_out.count]);
+    assert_close(&[held_out.loss(&machine.predict(&held_out))], &[constant], 1e-3);
+}
+
 #[test]
 fn training_gives_the_same_model_without_room_for_a_copy() {
     let (examples, _settings) =
@@ -168,7 +205,8 @@ fn training_starts_at_the_constant_for_any_fields_dimension_and_scale() {
         rows.iter_mut().flat_map(|row| &mut row.1).for_each(|entry| entry.2 = scale);
         let still =
             LkFfmOptions { latent_dim, normalize, epochs: 1, learning_rate: 1e-30, ..defaults() };
-        assert_close(&[gain(still, &rows, 300)], &[0.0], 0.005);
+        // So few examples that the model is not shrunk.
+        assert_close(&[gain(still, &rows, 199)], &[0.0], 0.005);
     }
 }
 

@@ -88,9 +88,10 @@ fn weights_of_1_change_nothing_and_an_example_of_weight_0_is_absent() {
     more.insert(5, (0.0, more[2].1.clone()));
     let more = Examples::new(&more).weighted((0..10).map(|i| f32::from(i % 5 != 0)));
     each_backend(|_| {
+        let options = LkFfmOptions { shuffle: 1, ..unusual() };
         let [plain, ones, zeros] =
             [&Examples::small(), &Examples::small().weighted([1.0; 8]), &more].map(|examples| {
-                let (machine, listener) = (Machine::new(&unusual()), Listener::new(|_| 0));
+                let (machine, listener) = (Machine::new(&options), Listener::new(|_| 0));
                 assert_ok(machine.fit_with(examples, Some(examples), Some(&listener)));
                 (machine.saved(), epoch_losses(&listener))
             });

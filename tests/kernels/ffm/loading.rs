@@ -115,7 +115,9 @@ fn a_missing_or_bad_setting_is_refused_by_name() {
     let assert_refused =
         |key: &str, file: Vec<u8>| assert_unloadable(&file, LK_MALFORMED_FILE, &format!("`{key}`"));
     for key in Saved::parse(&clean()).metadata.keys() {
-        assert_refused(key, edited(|saved| _ = saved.metadata.remove(key)));
+        if key != "unseen_in_norm" {
+            assert_refused(key, edited(|saved| _ = saved.metadata.remove(key)));
+        }
         for text in ["", "many", "-1", "NaN", "inf"] {
             assert_refused(key, edited(|saved| saved.set(key, text)));
         }

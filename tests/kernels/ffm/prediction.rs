@@ -73,7 +73,7 @@ fn a_response_that_overflows_is_refused_and_the_other_examples_are_predicted() {
 }
 
 #[test]
-fn unseen_features_and_fields_add_nothing() {
+fn unseen_features_and_fields_add_no_term() {
     let seen = vec![(0, 0, 0.5), (1, 4, 2.0)];
     let training = Examples::new(&[(1.0, seen.clone()), (0.0, vec![(0, 1, 1.0), (1, 3, 1.0)])]);
     each_backend(|_| {
@@ -86,7 +86,15 @@ fn unseen_features_and_fields_add_nothing() {
             for unseen in [(1, 2, 3.0), (1, 5, 3.0), (0, -1, 3.0), (2, 0, 3.0), (-1, 0, 3.0)] {
                 assert_eq!(predict(vec![unseen]), bare);
                 let (with, without) = (vec![seen[0], unseen, seen[1]], seen.clone());
-                assert_eq!(predict(with), predict(without), "{unseen:?}, normalize {normalize}");
+                if normalize == 0 || !(0..2).contains(&unseen.0) {
+                    assert_eq!(predict(with), predict(without), "{unseen:?}");
+                } else {
+                    // It still counts in the norm.
+                    let want = Reference::of(&machine.saved())
+                        .predict(&Examples::new(&[(0.0, with.clone())]));
+                    assert_close(&[predict(with.clone())], &want, 1e-6);
+                    assert_ne!(predict(with), predict(without), "{unseen:?}");
+                }
             }
         }
     });

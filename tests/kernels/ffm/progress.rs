@@ -53,14 +53,18 @@ fn reports_follow_the_training_and_count_each_example_once() {
             (Machine::new(&LkFfmOptions { workers, epochs: 2, ..still }), Listener::new(|_| 0));
         examples.count = COUNT;
         assert_ok(machine.fit_with(&examples, Some(&validation), Some(&listener)));
-        // A fit to a few examples has the same vectors, and is not shrunk.
+        // A fit to a few examples has the same vectors, and is not shrunk. Its odds differ from
+        // the first model's by the ratio of their constants' odds.
         examples.count = 100;
         let few = Machine::fitted(&still, &examples);
         examples.count = COUNT;
-        let [right, wrong] = [&machine, &few].map(|it| Reference::of(&it.saved()).intercept.exp());
+        let [of_all, of_few] =
+            [&machine, &few].map(|it| Reference::of(&it.saved()).intercept.exp());
         let predict = |examples| {
-            let odds =
-                few.predict(examples).into_iter().map(|p| f64::from(p / (1.0 - p)) * right / wrong);
+            let odds = few
+                .predict(examples)
+                .into_iter()
+                .map(|p| f64::from(p / (1.0 - p)) * of_all / of_few);
             Vec::from_iter(odds.map(|odds| odds / (1.0 + odds)))
         };
         let (reports, probabilities) = (listener.take(), predict(&examples));

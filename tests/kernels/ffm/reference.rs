@@ -15,6 +15,7 @@ pub struct Reference {
     intercept_square: f64,
     features: Vec<u32>,
     normalize: bool,
+    unseen_in_norm: bool,
 }
 
 fn stored(values: &[Bounded]) -> Array<f32> {
@@ -39,6 +40,7 @@ impl Reference {
             intercept_square: 1.0,
             features: saved.array("features"),
             normalize: saved.metadata["normalize"].parse().unwrap(),
+            unseen_in_norm: saved.metadata.get("unseen_in_norm").is_some_and(|it| it == "true"),
         }
     }
 
@@ -93,7 +95,11 @@ impl Reference {
             ))
         });
         let mut entries = Vec::from_iter(known);
-        let norm = entries.iter().map(|entry| f64::from(entry.2).powi(2)).sum::<f64>().sqrt();
+        let counted = (examples.offsets[index]..examples.offsets[index + 1]).filter(|&at| {
+            examples.fields[at] < self.weights.fields as u32
+                && (self.unseen_in_norm || self.features.contains(&examples.features[at]))
+        });
+        let norm = counted.map(|at| f64::from(examples.values[at]).powi(2)).sum::<f64>().sqrt();
         if self.normalize && norm > 0.0 {
             entries.iter_mut().for_each(|entry| entry.2 = (f64::from(entry.2) / norm) as f32);
         }

@@ -58,6 +58,7 @@ fn the_file_has_the_documented_tensors_and_metadata() {
         ("seed", "18446744073709551614"),
         ("patience", "2"),
         ("epochs_fitted", "6"),
+        ("unseen_in_norm", "true"),
     ];
     assert_eq!(
         saved.metadata,

@@ -178,7 +178,10 @@ fn vocabulary(case: &Case) {
     let corpus = TextFile::new(String::from_iter(lines));
     let go_on = &mut |_: &_| ControlFlow::Continue(());
     let vocabulary = Vocabulary::read(&mut corpus.path(), case.int("min_count"), go_on).unwrap();
-    let order = Vec::from_iter(vocabulary.lexicon.words().map(|text| text.parse().unwrap()));
+    let order = Vec::from_iter(
+        (0..vocabulary.lexicon.count() as u32)
+            .map(|it| vocabulary.lexicon.word(it).parse().unwrap()),
+    );
     let tree = HuffmanTree::new(vocabulary.counts()).unwrap();
     for (name, got) in [
         ("order", order),
