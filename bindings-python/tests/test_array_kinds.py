@@ -1,6 +1,7 @@
 """What passes for an array: numpy's, DLPack's and PyTorch's, and the faults of each."""
 
 import sys
+from collections import UserList, deque
 from types import SimpleNamespace
 
 import numpy as np
@@ -58,6 +59,16 @@ class Assignable(Readable):
         self.array[index] = values
 
 
+class ByRow(Readable):
+    def __setitem__(self, index, values):
+        self.array[int(index)] = values
+
+
+class ByElement(Readable):
+    def __setitem__(self, index, value):
+        self.array.flat[np.ravel_multi_index(index, self.array.shape)] = value
+
+
 class Frozen(Readable):
     """Refuses item assignment, as JAX's arrays do."""
 
@@ -88,6 +99,13 @@ def test_a_mutable_array_from_before_dlpack_1_is_written(offer, shape):
     offered = offer(out)
     assert lanekit.add(offered, 2, out=offered) is offered
     assert (out == 3).all()
+
+
+@pytest.mark.parametrize("offer", [ByRow, ByElement])
+def test_a_mutable_array_that_takes_no_slice_is_written(offer):
+    out = X.copy()
+    lanekit.add(offer(out), 2, out=offer(out))
+    assert np.array_equal(out, X + 2)
 
 
 def test_a_copy_is_no_output():
@@ -169,12 +187,21 @@ class Lazy:
 @pytest.mark.parametrize("write", WRITERS.values(), ids=WRITERS)
 def test_masked_elements_are_refused(write):
     out = X.copy()
-    for masked in MASKED, list(MASKED), Lazy():
+    for masked in MASKED, list(MASKED), deque(MASKED), UserList(MASKED), Lazy():
         with pytest.raises(ValueError, match="has masked elements"):
             write(masked, out)
     with pytest.raises(ValueError, match=r"`out.*` has masked elements"):
         write(X, np.ma.array(out, mask=MASKED.mask))
     assert np.array_equal(out, X)
+
+
+def test_sequences_of_any_kind_are_searched_for_masks():
+    with pytest.raises(ValueError, match="`x` has masked elements"):
+        lanekit.softmax([deque(MASKED)])
+    for plain in deque(X), memoryview(X.copy()), [memoryview(X.copy())]:
+        assert np.array_equal(lanekit.softmax(plain).reshape(X.shape), lanekit.softmax(X))
+    with pytest.raises(TypeError, match="`x`"):
+        lanekit.softmax(deque(["text"]))
 
 
 def test_masked_weights_and_numbers_are_refused():

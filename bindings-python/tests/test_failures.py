@@ -121,7 +121,8 @@ def test_threads_that_a_subclass_makes_itself():
             train(model, [[["list"]]])
 
 
-def test_an_error_does_not_wait_for_a_blocked_iterator():
+@pytest.mark.parametrize("read_by_override", [False, True])
+def test_an_error_does_not_wait_for_a_blocked_iterator(read_by_override):
     blocked, release, readers = threading.Event(), threading.Event(), []
 
     class Stream:
@@ -137,8 +138,15 @@ def test_an_error_does_not_wait_for_a_blocked_iterator():
         blocked.wait()
         raise OSError("mine")
 
+    def producer(model, sentences, jobs, **_):
+        for sentence in sentences:
+            if sentence is LEE[0]:
+                jobs.put(([sentence], model.alpha))
+
+    methods = {"_job_producer": producer} if read_by_override else {}
+    model = overriding(untrained(), _do_train_job=job, **methods)
     with pytest.raises(OSError, match="mine"):
-        overriding(untrained(), _do_train_job=job).train(Stream(), total_examples=300, epochs=1)
+        model.train(Stream(), total_examples=300, epochs=1)
     release.set()
     readers[0].join()
     assert len(readers) == 1

@@ -1,7 +1,8 @@
-"""Subclasses of `Word2Vec` that call gensim's kernels themselves."""
+"""Subclasses of `Word2Vec` that call gensim's kernels themselves, or look at the corpus."""
 
 import inspect
 import os
+import pickle
 import threading
 
 import numpy as np
@@ -119,6 +120,35 @@ def test_a_file_for_each_worker(tmp_path):
     with only_lanekit():
         counts = model.train(corpus_file=shards[0], total_words=3 * LEE_WORDS, epochs=1)
     assert counts[1] == 3 * LEE_WORDS
+
+
+def test_the_job_producer_gets_the_corpus_itself():
+    class Reversing(Word2Vec):
+        def _job_producer(self, data_iterator, job_queue, **named):
+            seen.append(data_iterator)
+            super()._job_producer(data_iterator=data_iterator[::-1], job_queue=job_queue, **named)
+
+    seen = []
+    assert_follows(*both(lambda: Reversing(LEE, workers=1, epochs=1)))
+    assert [corpus is LEE for corpus in seen] == [True, True]
+
+
+def test_the_scan_of_a_file_gets_a_line_sentence(lee):
+    class Limiting(Word2Vec):
+        def _scan_vocab(self, sentences, *rest):
+            assert isinstance(sentences, word2vec.LineSentence)
+            assert (sentences.source, sentences.max_sentence_length) == (lee, 10_000)
+            sentences.limit = 50
+            return super()._scan_vocab(pickle.loads(pickle.dumps(sentences)), *rest)
+
+    def work():
+        model = Limiting()
+        model.build_vocab(corpus_file=lee)
+        return model.corpus_count, model.wv.index_to_key
+
+    ours, stock = both(work)
+    assert ours == stock
+    assert ours[0] == 50
 
 
 def test_a_negative_offset(lee):

@@ -28,7 +28,7 @@ from support import (
 
 
 def functions():
-    methods = Word2Vec.train, Word2Vec.score, Word2Vec.scan_vocab, Word2Vec._train_epoch
+    methods = Word2Vec.train, Word2Vec.score, Word2Vec.scan_vocab, Word2Vec._job_producer
     return [*methods, *(getattr(word2vec, name) for name in [*KERNELS, "threading", "Queue"])]
 
 

@@ -156,9 +156,10 @@ class Scorer:
 
 @final
 class FileEpoch:
-    def __new__(cls, model: Any, trainer: Trainer) -> Self: ...
+    def __new__(cls) -> Self: ...
     def train_share(
         self,
+        trainer: Trainer,
         skip_gram: bool,
         start: tuple[str, float],
         epoch: int,

@@ -3,7 +3,7 @@
 
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
-use pyo3::types::{PyMemoryView, PySlice, PyTuple};
+use pyo3::types::{PyInt, PyMemoryView, PySlice, PyTuple};
 
 use super::Tensor;
 use super::dlpack::is_unversioned;
@@ -22,13 +22,20 @@ impl<'py> Tensor<'py> {
             // A bare handle to memory, whose owner has no other way to let it be written.
             return Ok(true);
         }
-        // `object[:0] = object[:0]` changes nothing, and an immutable array refuses it.
-        let index = match self.ndim() {
-            0 => PyTuple::empty(py).into_any(),
-            _ => PySlice::new(py, 0, 0, 1).into_any(),
-        };
-        let assignment = object.get_item(&index).and_then(|part| object.set_item(&index, part));
-        Ok(unless_refused(py, assignment)?.is_some())
+        // `object[i] = object[i]` changes nothing, and an immutable array refuses it. A mutable one
+        // may take only one kind of index: a slice, an integer, or an integer for each axis.
+        let indices = [
+            PySlice::new(py, 0, 0, 1).into_any(),
+            PyInt::new(py, 0).into_any(),
+            PyTuple::new(py, vec![0; self.ndim()])?.into_any(),
+        ];
+        for index in indices {
+            let assignment = object.get_item(&index).and_then(|part| object.set_item(&index, part));
+            if unless_refused(py, assignment)?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 

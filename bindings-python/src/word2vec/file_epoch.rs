@@ -10,7 +10,6 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::attributes::attribute;
 use super::batch::Batch;
 use super::corpus_file::CorpusFile;
 use super::lexicon::Lexicon;
@@ -20,10 +19,8 @@ use crate::shutdown::ShutdownGuard;
 
 /// One pass over a file, which the model's workers share.
 #[pyclass(frozen, module = "lanekit._native")]
+#[derive(Default)]
 pub struct FileEpoch {
-    trainer: Py<Trainer>,
-    alphas: [f64; 2],
-    epochs: f64,
     /// The file of the first worker to start.
     first_path: OnceLock<PathBuf>,
     /// Whether a subclass has given some worker another file or offset than gensim would.
@@ -40,21 +37,22 @@ enum Extent {
     Words(f64),
 }
 
+impl Extent {
+    /// Counts a batch as progress, and returns the fraction of the epoch that came before it.
+    fn advance(self, progress: &AtomicU64, batch: &Batch) -> f64 {
+        let (step, end) = match self {
+            Self::Sentences(end) => (batch.sentences(), end),
+            Self::Words(end) => (batch.tokens().len(), end),
+        };
+        (progress.fetch_add(step as u64, Relaxed) as f64 / end).min(1.0)
+    }
+}
+
 #[pymethods]
 impl FileEpoch {
     #[new]
-    fn new(model: &Bound<PyAny>, trainer: Py<Trainer>) -> PyResult<Self> {
-        let _guard = ShutdownGuard::new();
-        let number = |name| attribute(model, name)?.extract::<f64>();
-        Ok(Self {
-            trainer,
-            alphas: [number("alpha")?, number("min_alpha")?],
-            epochs: number("epochs")?,
-            first_path: OnceLock::new(),
-            redirected: false.into(),
-            progress: Default::default(),
-            stopped: false.into(),
-        })
+    fn new() -> Self {
+        Self::default()
     }
 
     /// Trains on one worker's share. `start` is a file and an offset in it, and `totals` are the
@@ -62,7 +60,7 @@ impl FileEpoch {
     /// and then the loss.
     fn train_share(
         &self,
-        py: Python,
+        trainer: &Bound<Trainer>,
         skip_gram: bool,
         start: (PathBuf, f64),
         epoch: u32,
@@ -75,7 +73,8 @@ impl FileEpoch {
             let text = format!("`offset` is {offset}; it must be at least 0");
             return Err(PyValueError::new_err(text));
         }
-        let Trainer { model, generator, words, workers } = self.trainer.get();
+        let py = trainer.py();
+        let Trainer { model, generator, words, workers, schedule } = trainer.get();
         let lexicon = words.lexicon(py)?;
         model.refresh_paths(py, None)?;
         let extent = match total_examples {
@@ -88,9 +87,9 @@ impl FileEpoch {
         let mut state = generator.draw(py, |bits| model.first_state(bits))?;
         let (mut sentences, mut tally) = (0, Tally::new(compute_loss));
         let words = py.detach(|| {
-            self.read_share(&path, offset, total_words, lexicon, |batch| {
+            self.read_share(&path, offset, total_words, *workers, lexicon, |batch| {
                 sentences += batch.sentences();
-                let alpha = self.next_alpha(epoch, progress, extent, batch);
+                let alpha = schedule.alpha(epoch, extent.advance(progress, batch));
                 model.train(skip_gram, batch, alpha, &mut state, &mut tally)
             })
         })?;
@@ -115,6 +114,7 @@ impl FileEpoch {
         path: &Path,
         offset: f64,
         total_words: f64,
+        workers: usize,
         lexicon: &Lexicon,
         mut visit: impl FnMut(&Batch) -> PyResult<()>,
     ) -> PyResult<usize> {
@@ -137,7 +137,6 @@ impl FileEpoch {
             });
             flow.map_err(unreadable)?.break_value().unwrap_or(Ok(())).map(|()| words)
         };
-        let workers = self.trainer.get().workers;
         if workers == 1 {
             return read(offset as u64..u64::MAX, 0, f64::INFINITY);
         }
@@ -156,16 +155,5 @@ impl FileEpoch {
         } else {
             Ok(words)
         }
-    }
-
-    /// The learning rate for a batch, which then counts as progress.
-    fn next_alpha(&self, epoch: u32, progress: &AtomicU64, extent: Extent, batch: &Batch) -> f32 {
-        let (step, end) = match extent {
-            Extent::Sentences(end) => (batch.sentences(), end),
-            Extent::Words(end) => (batch.tokens().len(), end),
-        };
-        let done = (progress.fetch_add(step as u64, Relaxed) as f64 / end).min(1.0);
-        let [first, last] = self.alphas;
-        (first - (first - last) * (f64::from(epoch) + done) / self.epochs).max(last) as f32
     }
 }

@@ -9,6 +9,7 @@ mod lexicon;
 mod model;
 mod paths;
 mod pinned;
+mod schedule;
 mod scorer;
 mod trainer;
 mod words;

@@ -24,7 +24,7 @@ pub struct Paths<'py> {
     points: Bound<'py, PyList>,
 }
 
-/// The tables, for one epoch or one call of `score`.
+/// The tables, for one `Trainer` or `Scorer`.
 pub struct PathTables {
     /// Word w owns `offsets[w]..offsets[w + 1]` of the next two.
     pub offsets: *const u64,

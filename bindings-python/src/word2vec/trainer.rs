@@ -6,6 +6,7 @@ use super::attributes::integer;
 use super::generator::Generator;
 use super::model::{Model, Tally};
 use super::paths::Paths;
+use super::schedule::Schedule;
 use super::words::Words;
 use crate::shutdown::ShutdownGuard;
 
@@ -16,6 +17,8 @@ pub struct Trainer {
     pub(super) words: Words,
     pub(super) generator: Generator,
     pub(super) workers: usize,
+    /// For a `corpus_file`. With a batch, gensim passes the rate.
+    pub(super) schedule: Schedule,
 }
 
 #[pymethods]
@@ -28,6 +31,7 @@ impl Trainer {
             words: Words::of(model)?,
             generator: Generator::of(model)?,
             workers: integer(model, "workers", 1)? as usize,
+            schedule: Schedule::of(model)?,
         })
     }
 

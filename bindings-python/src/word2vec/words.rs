@@ -12,7 +12,7 @@ use super::attributes::attribute;
 use super::batch::{Batch, UNKNOWN};
 use super::lexicon::{Lexicon, Spelt};
 
-/// A model's words for one epoch, in which they do not change.
+/// A model's words for a time in which they do not change, an epoch at most.
 ///
 /// Lookups hold the GIL, and so bound the speed of several workers. They start in the model's dict,
 /// and move to a native table once they have cost about as much as building that does.

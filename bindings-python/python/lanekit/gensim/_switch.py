@@ -90,13 +90,13 @@ def _install(models: ModuleType) -> None:
     _replace(module, "threading", _threads.Threading(module.threading))
     _replace(module, "Queue", functools.partial(_threads.new_queue, module.Queue))
     # Like the kernels, this serves a call that is under way even after `disable`.
-    train_epoch = models.Word2Vec._train_epoch
+    job_producer = models.Word2Vec._job_producer
 
-    @functools.wraps(train_epoch)
+    @functools.wraps(job_producer)
     def guarded(self: object, *args: Any, **kwargs: Any) -> Any:
-        return _training.read_guarded(train_epoch, self, *args, **kwargs)
+        return _training.read_guarded(job_producer, self, *args, **kwargs)
 
-    _replace(models.Word2Vec, "_train_epoch", guarded)
+    _replace(models.Word2Vec, "_job_producer", guarded)
     # These inherit from Word2Vec, but have kernels of their own.
     others = (models.Doc2Vec, models.FastText)
     for name, method in METHODS.items():

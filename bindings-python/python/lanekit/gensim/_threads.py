@@ -34,12 +34,14 @@ def current_group() -> "ThreadGroup | None":
 class ThreadGroup:
     """The threads that gensim makes for this thread, from now until `close`."""
 
-    def __init__(self) -> None:
+    def __init__(self, reader: Callable[..., object] | None = None) -> None:
+        """`reader` is the function whose thread iterates over the user's corpus."""
         self.cancelled = False
         self._errors: list[BaseException] = []
         self._threads: list[threading.Thread] = []
         self._caller = threading.current_thread()
-        self._reader: threading.Thread | None = None
+        self._reader = reader
+        self._reading: set[threading.Thread] = set()
         self._outer, _local.group = current_group(), self
 
     def cancel(self) -> None:
@@ -55,7 +57,7 @@ class ThreadGroup:
         self.cancel()
         for thread in self._threads:
             if thread.is_alive():
-                thread.join(_READER_SECONDS if thread is self._reader else None)
+                thread.join(_READER_SECONDS if thread in self._reading else None)
 
     def raise_if_failed(self) -> None:
         if self._errors:
@@ -70,7 +72,7 @@ class ThreadGroup:
 
     def read(self, sentences: Iterable[T]) -> Iterator[T]:
         """The sentences, until the group is cancelled."""
-        self._reader = threading.current_thread()
+        self._reading.add(threading.current_thread())
         self.check()
         for sentence in sentences:
             yield sentence
@@ -91,6 +93,8 @@ class ThreadGroup:
 
         thread = threading.Thread(target=run, **options)
         self._threads.append(thread)
+        if target == self._reader:
+            self._reading.add(thread)
         return thread
 
 

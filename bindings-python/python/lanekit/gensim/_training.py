@@ -1,8 +1,8 @@
 """`Word2Vec.train` through lanekit.
 
 gensim keeps its loops, threads, logging and callbacks. Two more callbacks enclose each epoch, on
-the caller's thread: one checks the model and pins its arrays, and the other waits for the workers
-and raises their error. The user's callbacks run outside them, and so may change the model freely.
+the caller's thread: one sets up what the workers share, and the other waits for the workers and
+raises their error. The user's callbacks run outside them.
 """
 
 import logging
@@ -11,10 +11,9 @@ import threading
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from lanekit._native import VERSION, FileEpoch, Trainer, isa
-from lanekit.gensim._errors import checking_model
-from lanekit.gensim._paths import paths_of
+from lanekit._native import VERSION, FileEpoch, isa
 from lanekit.gensim._threads import ThreadGroup, current_group
+from lanekit.gensim._trainers import Trainers
 
 T = TypeVar("T")
 # Sentences, kept words and raw words.
@@ -34,19 +33,17 @@ class _Epoch(ThreadGroup):
 
     def __init__(self, model: Any) -> None:
         self.model = model
-        with checking_model("train"):
-            self.trainer = Trainer(model, paths_of(model) if model.hs else None)
-            self.file = FileEpoch(model, self.trainer)
-        super().__init__()
+        self.trainers = Trainers(model)
+        self.file = FileEpoch()
+        super().__init__(reader=model._job_producer)
 
     def cancel(self) -> None:
         super().cancel()
         self.file.stop()
 
     def train_batch(self, sentences: Any, alpha: Any, compute_loss: Any, *, skip_gram: bool) -> int:
-        return self.run(
-            lambda: self.trainer.train_batch(skip_gram, sentences, alpha, bool(compute_loss)), 0
-        )
+        arguments = skip_gram, sentences, alpha, bool(compute_loss)
+        return self.run(lambda: self.trainers.current().train_batch(*arguments), 0)
 
     def run(self, work: Callable[[], tuple[T, float]], nothing: T) -> T:
         """Does a worker's work, adds its loss to the model's, and returns its counts."""
@@ -131,12 +128,12 @@ def train(stock: Callable[..., Any], model: Any, /, *args: Any, **kwargs: Any) -
 
 
 def read_guarded(
-    stock: Callable[..., Any], model: Any, data_iterable: Any, *rest: Any, **named: Any
+    stock: Callable[..., Any], model: Any, data_iterator: Any, *rest: Any, **named: Any
 ) -> Any:
-    """Replaces `_train_epoch`, which hands the sentences to a reader thread."""
+    """Replaces `_job_producer`. A subclass's override runs first, and sees the corpus itself."""
     if group := current_group():
-        data_iterable = group.read(data_iterable)
-    return stock(model, data_iterable, *rest, **named)
+        data_iterator = group.read(data_iterator)
+    return stock(model, data_iterator, *rest, **named)
 
 
 # These have the parameters of gensim's functions, which a subclass may pass by name.
@@ -195,8 +192,10 @@ def train_epoch(
         return 0, 0, 0
 
     def work() -> tuple[Counts, float]:
-        start = os.fsdecode(corpus_file), offset
-        return epoch.file.train_share(skip_gram, start, _cur_epoch, totals, bool(compute_loss))
+        trainer, start = epoch.trainers.current(), (os.fsdecode(corpus_file), offset)
+        return epoch.file.train_share(
+            trainer, skip_gram, start, _cur_epoch, totals, bool(compute_loss)
+        )
 
     return epoch.run(work, (0, 0, 0))
 

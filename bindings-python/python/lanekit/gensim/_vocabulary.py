@@ -1,26 +1,8 @@
 """Keeps the byte-order mark of a `corpus_file` out of the vocabulary."""
 
-import importlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
-
-_MARK = "\ufeff"
-
-
-class _UnmarkedSentences:
-    """gensim's sentences of a file, less any mark at their start. Joined files have several."""
-
-    def __init__(self, file: Any) -> None:
-        reader = importlib.import_module("gensim.models.word2vec").LineSentence
-        self._sentences = reader(os.fsdecode(file) if isinstance(file, bytes) else file)
-
-    def __iter__(self) -> Iterator[list[str]]:
-        for words in self._sentences:
-            while words and words[0].startswith(_MARK):
-                words[:1] = words[0].lstrip(_MARK).split()
-            if words:
-                yield words
 
 
 def scan_vocab(
@@ -34,5 +16,9 @@ def scan_vocab(
 ) -> Any:
     """Replaces the method."""
     if corpus_file:
-        corpus_iterable, corpus_file = _UnmarkedSentences(corpus_file), None
+        # This imports gensim, which `import lanekit` must not need.
+        from lanekit.gensim._sentences import UnmarkedSentences
+
+        source = os.fsdecode(corpus_file) if isinstance(corpus_file, bytes) else corpus_file
+        corpus_iterable, corpus_file = UnmarkedSentences(source), None
     return stock(model, corpus_iterable, corpus_file, *args, **kwargs)
