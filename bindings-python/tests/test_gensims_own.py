@@ -7,8 +7,8 @@ from support import run_python
 CODE = """
 import pytest, lanekit
 from unittest import mock
-from lanekit.gensim import _training
-_training.Trainer = spy = mock.Mock(wraps=_training.Trainer)
+from lanekit.gensim import _trainers
+_trainers.Trainer = spy = mock.Mock(wraps=_trainers.Trainer)
 lanekit.gensim.enable()
 pytest.main(["-q", "--tb=no", "-p", "no:cacheprovider", "--pyargs", "gensim.test.test_word2vec"])
 assert spy.call_count > 100, "lanekit trained too few epochs"

@@ -41,10 +41,10 @@ def other_thread(action):
 def test_long_calls_release_it(call, tmp_path):
     model, path = untrained(sg=1, window=20, **HS), write(tmp_path / "lee", LEE)
     trainer, scorer = Trainer(model, paths_of(model)), Scorer(model, paths_of(model))
-    file = FileEpoch(model, trainer)
+    file = FileEpoch()
     work = {
         "batch": lambda: trainer.train_batch(True, LEE, 0.025, False),
-        "file": lambda: file.train_share(True, (path, 0), 0, (None, LEE_WORDS), False),
+        "file": lambda: file.train_share(trainer, True, (path, 0), 0, (None, LEE_WORDS), False),
         "score": lambda: scorer.score(True, SENTENCE),
     }[call]
     turns = []
