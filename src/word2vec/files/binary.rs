@@ -1,16 +1,21 @@
 //! The entries of a binary file.
 //!
-//! A word ends at its first space unless the evidence is against that. Where the evidence falls
-//! short, the first space stands for the time being, and the rest of the file settles whether that
-//! was right or the file is refused.
+//! A word ends at its first space wherever that plain reading is valid, whatever the floats are.
+//! [`BinaryReader::rest_of_word`] has the few exceptions.
 
 use std::fmt::Display;
 
 use super::entry::{Entry, mended_text};
 use super::input::Input;
-use super::readings::{DECISIVE, NEXT_WORD_BYTES, Sequel, count_wild, possible_rest, readings};
+use super::readings::{Sequel, count_wild, is_garbled, possible_rest, readings, wild_ahead};
 use crate::runtime::text::MAX_WORD_BYTES;
 use crate::runtime::{Error, Result, TryGrow, excerpt};
+
+/// A wrong reading of this many floats is never tame by chance. A right one may have an outlier
+/// among them.
+const LONG_VECTOR: usize = 16;
+/// How far the file is in view after an entry that has several readings.
+const LOOKAHEAD_BYTES: usize = 1 << 16;
 
 pub struct BinaryReader<'a> {
     input: Input<'a>,
@@ -21,13 +26,11 @@ pub struct BinaryReader<'a> {
     count: u64,
     /// The bytes of the latest word, with the space after it.
     word: Vec<u8>,
-    /// Whether a word so far certainly holds a space.
+    /// Whether a word so far holds a space, and whether a vector so far has a wild float.
     has_spaces: bool,
-    /// The vectors with a wild float that no longer word would explain.
-    wild_vectors: u64,
-    /// The entries that read better with a longer word, though not decisively.
-    suspects: u64,
-    /// The refusal for the first of them, or else for the first entry with two readings as good.
+    has_wild: bool,
+    /// The refusal for the first word that may be longer than it was read. It is due as soon as the
+    /// file proves to have words with spaces.
     doubt: Option<Error>,
 }
 
@@ -40,8 +43,7 @@ impl<'a> BinaryReader<'a> {
             count: 0,
             word: vec![],
             has_spaces: false,
-            wild_vectors: 0,
-            suspects: 0,
+            has_wild: false,
             doubt: None,
         }
     }
@@ -55,7 +57,7 @@ impl<'a> BinaryReader<'a> {
         }
         let mut len = self.input.distance(b' ', MAX_WORD_BYTES + 1)?;
         if len == 0 {
-            return self.standing_doubt().map_or(Ok(false), Err);
+            return Ok(false);
         }
         self.count += 1;
         self.word.clear();
@@ -76,10 +78,9 @@ impl<'a> BinaryReader<'a> {
             let wild = count_wild(vector);
             len = possible_rest(vector, wild).len();
             if len > 0 {
-                len = self.rest_of_word(&entry.word, wild, len, sequel, is_known(&entry.word))?;
-            } else {
-                self.wild_vectors += u64::from(wild > 0);
+                len = self.rest_of_word(&entry.word, len, sequel, is_known(&entry.word))?;
             }
+            self.has_wild |= len == 0 && wild > 0;
         }
 
         entry.vector.clear();
@@ -110,45 +111,47 @@ impl<'a> BinaryReader<'a> {
     }
 
     /// How many of the next `rest_len` bytes belong to `word`, with their space. That is 0 if the
-    /// plain reading stands, which has `wild` wild floats.
+    /// plain reading stands.
     #[cold]
     fn rest_of_word(
         &mut self,
         word: &str,
-        wild: usize,
         rest_len: usize,
         sequel: Sequel,
         is_duplicate: bool,
     ) -> Result<usize> {
         let vector_len = self.size * size_of::<f32>();
-        let bytes = self.input.ahead(rest_len + vector_len + NEXT_WORD_BYTES)?;
+        let bytes = self.input.ahead(rest_len + vector_len + LOOKAHEAD_BYTES)?;
         let readings = readings(bytes, rest_len, vector_len, sequel);
-        // A long vector is tame in spite of an outlier.
-        let most_wild = self.size / 16;
-        let plain_fits = readings.iter().any(|it| it.shift == 0);
-        let is_clear = match readings[..] {
-            [best, second, ..] => best.wild <= most_wild && best.wild < second.wild,
-            [only] => only.wild <= most_wild,
-            [] => false,
-        };
-        let longer = readings.iter().find(|it| it.shift > 0);
-        let Some(longer) = longer.filter(|_| !(is_clear && readings[0].shift == 0)) else {
-            self.wild_vectors += u64::from(wild > 0);
+        let Some(longer) = readings.iter().find(|it| it.shift > 0) else { return Ok(0) };
+        let plain = readings.iter().find(|it| it.shift == 0);
+        // The word " ", whose plain reading is the empty word.
+        let blank = readings.iter().find(|it| it.shift == 1 && word.is_empty());
+        if blank.is_none() && plain.is_some_and(|plain| plain.wild < longer.wild) {
             return Ok(0);
-        };
-
-        // Fewer wild floats are proof enough among tame vectors, if a space is to be expected.
-        let is_tame_so_far = 16 * self.wild_vectors < self.count;
-        let is_expected = is_tame_so_far && (self.has_spaces || is_duplicate);
-        if is_clear && (!plain_fits || is_expected || wild >= longer.wild + DECISIVE) {
-            self.has_spaces = true;
-            return Ok(longer.shift);
         }
 
-        // An empty word or a duplicate is so rare that an equally good reading counts against it.
-        let is_odd = is_duplicate || word.is_empty();
-        let is_suspect = longer.wild <= most_wild && longer.wild < wild + usize::from(is_odd);
-        if !plain_fits || self.doubt.is_none() || (is_suspect && self.suspects == 0) {
+        let (vector, later) = bytes.split_at(vector_len);
+        let wild_ahead = wild_ahead(later, vector_len);
+        let is_among_tame = !self.has_wild && wild_ahead.is_none_or(|wild| wild == 0);
+        let is_long = self.size >= LONG_VECTOR;
+        // Magnitudes decide only in a long vector or among tame ones, and only for a clear winner.
+        let best = readings[0];
+        let is_clear = (is_long || is_among_tame || plain.is_none())
+            && best.wild <= self.size / LONG_VECTOR
+            && readings.get(1).is_none_or(|second| best.wild < second.wild);
+        // Whether something other than the floats speaks against the plain reading.
+        let is_suspect = plain.is_none() || self.has_spaces || is_duplicate || blank.is_some();
+        // The floats alone do so if they are garbled, or if the only wild ones spell the word's rest.
+        let is_aligned = best.shift.is_multiple_of(size_of::<f32>());
+        let is_overwhelming =
+            is_long && (is_garbled(vector) || (is_among_tame && is_aligned && best.wild == 0));
+
+        if is_clear && (is_suspect || wild_ahead.is_none() || is_overwhelming) {
+            self.has_spaces |= best.shift > 0;
+            return self.doubt.take_if(|_| self.has_spaces).map_or(Ok(best.shift), Err);
+        }
+        if is_suspect || self.doubt.is_none() {
             let rest = String::from_utf8_lossy(&bytes[..longer.shift - 1]);
             let whole = format!("{} {}", excerpt(word), excerpt(&rest));
             let refusal = self.fault(format_args!(
@@ -156,22 +159,12 @@ impl<'a> BinaryReader<'a> {
                  a word; save the vectors as text",
                 excerpt(word)
             ));
-            if !plain_fits {
+            if is_suspect {
                 return Err(refusal);
             }
             self.doubt = Some(refusal);
         }
-        self.suspects += u64::from(is_suspect);
-        self.wild_vectors += u64::from(wild > 0 && !is_suspect);
         Ok(0)
-    }
-
-    /// The doubt, unless the file has dispelled it. In a file without other spaces, only suspects
-    /// count, and many wild vectors show that those arose by chance. That chance falls as the size
-    /// of a vector grows, so it then takes more of them.
-    fn standing_doubt(&mut self) -> Option<Error> {
-        let stands = self.has_spaces || self.wild_vectors < self.suspects * self.size as u64;
-        self.doubt.take().filter(|_| stands)
     }
 
     /// A fault at the latest word.

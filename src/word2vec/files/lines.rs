@@ -16,7 +16,7 @@ pub struct Lines<'a> {
     /// The latest line without the white space at its end, and its number from 1.
     pub line: String,
     number: u64,
-    /// Until a line ends in LF. In such a file, a CR may be part of a word.
+    /// Whether the lines so far end in a lone CR. In other files, a CR may be part of a word.
     cr_ends_lines: bool,
 }
 
@@ -27,6 +27,9 @@ impl<'a> Lines<'a> {
 
     /// Reads the next line that is not blank, unless the file ends.
     pub fn advance(&mut self) -> Result<bool> {
+        if self.number == 0 {
+            self.cr_ends_lines = self.first_line_ends_in_cr()?;
+        }
         while let len @ 1.. = self.next_len()? {
             self.number += 1;
             if len > MAX_LINE_BYTES {
@@ -51,6 +54,22 @@ impl<'a> Lines<'a> {
             self.input.consume(len);
             if !self.line.is_empty() {
                 return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether a lone CR ends the first line that has a number. A CR before that number may be part
+    /// of the word.
+    fn first_line_ends_in_cr(&mut self) -> Result<bool> {
+        let mut has_number = false;
+        for at in 0..MAX_LINE_BYTES {
+            match self.input.ahead(at + 2)?[at..] {
+                [] => break,
+                [b' ' | b'\t', next] => has_number |= !next.is_ascii_whitespace(),
+                [b'\n', ..] | [b'\r', b'\n'] if has_number => break,
+                [b'\r', ..] if has_number => return Ok(true),
+                _ => {}
             }
         }
         Ok(false)

@@ -17,9 +17,12 @@ use arrayvec::ArrayVec;
 /// How many spaces are tried besides the first. The right one is among the last in the text.
 const MAX_LONGER: usize = 8;
 /// How much is looked at of the word after a vector.
-pub const NEXT_WORD_BYTES: usize = 256;
-/// Random bits give a tame float once in six times, so chance does not turn this many tame.
-pub const DECISIVE: usize = 10;
+const NEXT_WORD_BYTES: usize = 256;
+/// So many different wild floats do not all turn tame by chance, as random bits are tame only once
+/// in six times.
+const MANY_WILD: usize = 8;
+/// How many entries [`wild_ahead`] looks at.
+const ENTRIES_AHEAD: usize = 64;
 
 /// What a file has after a vector.
 #[derive(Clone, Copy)]
@@ -35,8 +38,7 @@ pub enum Sequel {
 }
 
 impl Sequel {
-    /// Whether it can start with these bytes, which are fewer than [`NEXT_WORD_BYTES`] only at the
-    /// file's end.
+    /// Whether it can start with these bytes.
     fn admits(self, bytes: &[u8]) -> bool {
         let line_feeds = bytes.iter().take_while(|&&byte| byte == b'\n').count();
         let word = bytes[line_feeds..].split(|&byte| byte == b' ').next().unwrap_or_default();
@@ -68,6 +70,33 @@ pub fn count_wild(vector: &[u8]) -> usize {
     magnitudes.map(is_wild).map(u32::from).fold(0, u32::wrapping_add) as usize
 }
 
+/// Whether a vector has many wild floats. Equal ones count once, as they turn tame together.
+pub fn is_garbled(vector: &[u8]) -> bool {
+    let mut seen = ArrayVec::<_, MANY_WILD>::new();
+    vector.chunks(size_of::<f32>()).filter(|float| count_wild(float) > 0).any(|float| {
+        if !seen.contains(&float) {
+            seen.push(float);
+        }
+        seen.is_full()
+    })
+}
+
+/// The wild floats in the plain reading of the entries that start `bytes`, or `None` if it meets
+/// a word that is not a line of text.
+pub fn wild_ahead(mut bytes: &[u8], vector_len: usize) -> Option<usize> {
+    let mut wild = 0;
+    for _ in 0..ENTRIES_AHEAD {
+        let Some(space) = bytes.iter().position(|&byte| byte == b' ') else { break };
+        let Some((vector, later)) = bytes[space + 1..].split_at_checked(vector_len) else { break };
+        if !Sequel::Unknown.admits(&bytes[..space]) {
+            return None;
+        }
+        wild += count_wild(vector);
+        bytes = later;
+    }
+    Some(wild)
+}
+
 /// The bytes at the start of the plain reading's vector that may be the rest of the word, with the
 /// space after it. Nearly always there are none. The vector has `wild` wild floats.
 #[inline]
@@ -78,7 +107,7 @@ pub fn possible_rest(vector: &[u8], wild: usize) -> &[u8] {
     }
     let text = vector.utf8_chunks().next().map_or("", |chunk| chunk.valid()).as_bytes();
     let mut len = text.iter().position(|&byte| byte == 0).unwrap_or(text.len());
-    if wild >= DECISIVE {
+    if wild >= MANY_WILD {
         // So many wild floats may also come of a word that is not UTF-8.
         len += vector[len..].iter().take_while(|byte| !byte.is_ascii_control()).count();
     }

@@ -12,7 +12,7 @@ pub fn at_space(line: &str) -> Option<Split<'_>> {
     // Before the numbers of the word " " come two spaces.
     let indent = line.len() - line.trim_start_matches(' ').len();
     let end = if indent > 0 { indent - 1 } else { line.find(' ')? };
-    Some(after_word(line, end))
+    Some(line.split_at(end))
 }
 
 /// Splits a line before the first number after its first item. So a word may hold spaces, but a
@@ -27,17 +27,7 @@ pub fn at_number(line: &str) -> Split<'_> {
         .filter(|_| !line.starts_with(GAPS))
         .or_else(|| gaps().next())
         .unwrap_or(line.len());
-    after_word(line, line[..end].trim_end_matches(GAPS).len())
-}
-
-/// Splits a line at `end`, or at a tab if only a space and digits come before that, and no integers
-/// after it. So "route 66" stays whole even where a number is missing.
-fn after_word(line: &str, end: usize) -> Split<'_> {
-    let digits = line[end..].strip_prefix(' ').unwrap_or_default();
-    let rest = digits.trim_start_matches(|letter: char| letter.is_ascii_digit());
-    let goes_on =
-        rest.len() < digits.len() && rest.starts_with('\t') && !items(rest).any(is_integer);
-    line.split_at(if goes_on { line.len() - rest.len() } else { end })
+    line.split_at(line[..end].trim_end_matches(GAPS).len())
 }
 
 /// Splits a line before its last `size` items, if the numbers before those are plainly part of the
@@ -84,7 +74,7 @@ fn last_numbers(line: &str) -> &str {
             while let Some((rest, _)) = without_last_item(word).filter(|it| is_number(it.1)) {
                 word = rest;
             }
-            after_word(line, word.len()).1
+            &line[word.len()..]
         }
     }
 }

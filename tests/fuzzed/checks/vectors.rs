@@ -24,13 +24,15 @@ pub fn check(input: &[u8]) -> Outcome {
         let mut has_choice = false;
         match parse(&bytes, format, &mut has_choice) {
             // Which reading wins is tested in `spaced_words.rs`. Here it must be one of them.
-            plain if has_choice && !plain.as_deref().is_ok_and(is_ordinary) => match model {
-                Ok(model) => {
-                    assert_found_in(&bytes, &model);
-                    outcome = Outcome::Accepted;
+            plain if has_choice && !plain.as_deref().is_ok_and(|it| must_stand(it, &bytes)) => {
+                match model {
+                    Ok(model) => {
+                        assert_found_in(&bytes, &model);
+                        outcome = Outcome::Accepted;
+                    }
+                    Err(status) => file.assert_refused(status, LK_MALFORMED_FILE, Place::Anywhere),
                 }
-                Err(status) => file.assert_refused(status, LK_MALFORMED_FILE, Place::Anywhere),
-            },
+            }
             Ok(mut entries) => {
                 let mut seen = HashSet::new();
                 entries.retain(|(word, _)| seen.insert(word.clone()));
@@ -47,13 +49,19 @@ pub fn check(input: &[u8]) -> Outcome {
     outcome
 }
 
-/// Whether nothing about the entries hints at a word with a space.
-fn is_ordinary(entries: &[Entry]) -> bool {
-    let mut seen = HashSet::new();
-    entries.iter().all(|(word, vector)| {
-        let is_tame = vector.iter().all(|x| *x == 0.0 || (1e-9..1e4).contains(&x.abs()));
-        is_tame && !word.is_empty() && !word.contains('\n') && seen.insert(word)
-    })
+/// Whether the plain reading must stand: its words are ordinary, and its vectors are either tame,
+/// or short and laid out as lanekit saves them.
+fn must_stand(entries: &[Entry], file: &[u8]) -> bool {
+    let (size, mut seen) = (entries[0].1.len(), HashSet::new());
+    let mut saved = format!("{} {size}\n", entries.len()).into_bytes();
+    for (word, vector) in entries {
+        if word.is_empty() || word.contains('\n') || !seen.insert(word) {
+            return false;
+        }
+        saved.extend(word.bytes().chain([b' ']).chain(vector.iter().flat_map(|x| x.to_le_bytes())));
+    }
+    let is_tame = |x: &f32| *x == 0.0 || (1e-9..1e4).contains(&x.abs());
+    entries.iter().flat_map(|it| &it.1).all(is_tame) || (size < 16 && saved == file)
 }
 
 /// Asserts that a binary file has each word before its vector, and in the model's order.
@@ -74,7 +82,7 @@ fn parse(
     format: LkWord2VecFormat,
     has_choice: &mut bool,
 ) -> Result<Vec<Entry>, Place> {
-    let mut lines = Lines { rest: bytes, number: 0, cr_ends_lines: true };
+    let mut lines = Lines { rest: bytes, number: 0, cr_ends_lines: first_line_ends_in_cr(bytes) };
     let (mut promised, mut size) = (None, None);
     if format != LK_WORD2VEC_HEADERLESS {
         let header = lines.next()?.ok_or(Place::Anywhere)?;
@@ -129,19 +137,7 @@ fn is_like_a_float(item: &str) -> bool {
 /// The first space, or the last of an indent.
 fn first_space(line: &str) -> Option<usize> {
     let indent = line.find(|letter| letter != ' ')?;
-    Some(extended(line, if indent > 0 { indent - 1 } else { line.find(' ')? }))
-}
-
-/// `end`, or the tab after a space and digits there, if no integer follows.
-fn extended(line: &str, end: usize) -> usize {
-    let Some((part, numbers)) = line[end..].split_once('\t') else { return end };
-    let is_digits = |it: &str| !it.is_empty() && it.bytes().all(|byte| byte.is_ascii_digit());
-    let has_integer = numbers.split_ascii_whitespace().any(|it| it.parse::<i64>().is_ok());
-    if part.strip_prefix(' ').is_some_and(is_digits) && !has_integer {
-        end + part.len()
-    } else {
-        end
-    }
+    if indent > 0 { Some(indent - 1) } else { line.find(' ') }
 }
 
 /// Where each run of gaps starts.
@@ -176,7 +172,7 @@ fn first_size(first: &str, rest: &[u8]) -> usize {
         });
         let item = |&gap: &usize| line[gap..].split(GAPS).find(|it| !it.is_empty()).unwrap();
         let run = || gaps(line).into_iter().rev().take_while(|gap| is_number(item(gap))).last();
-        let numbers = &line[usual.or_else(|| Some(extended(line, run()?))).unwrap_or(line.len())..];
+        let numbers = &line[usual.or_else(run).unwrap_or(line.len())..];
         let items = Vec::from_iter(numbers.split_ascii_whitespace());
         let has_float = items.first().is_some_and(|it| is_like_a_float(it));
         (items.len(), is_after_a_tab(numbers) || (has_float && !numbers.contains('\t')))
@@ -212,11 +208,7 @@ fn text_entry(line: &str, size: usize) -> Option<Entry> {
         .find(|&at| is_like_a_number(items[at]) && !items[0].is_empty())
         .unwrap_or(1);
     let before_a_number = items[..in_word].join(" ").trim_end_matches(' ').len();
-    let ends = [
-        first_space(line),
-        Some(extended(line, before_a_number)),
-        end_of_numbered_word(line, size),
-    ];
+    let ends = [first_space(line), Some(before_a_number), end_of_numbered_word(line, size)];
     ends.into_iter().flatten().find_map(entry)
 }
 
@@ -235,6 +227,14 @@ fn mended(bytes: &[u8], end: usize) -> Option<String> {
     let start = cut.map_or(end, |fault| fault.valid_up_to());
     let escapes = String::from_iter(bytes[start..end].iter().map(|byte| format!("\\x{byte:x}")));
     Some([decoded(&bytes[..start])?, &escapes, decoded(&bytes[end..])?].concat())
+}
+
+/// The first line ends only after its first number.
+fn first_line_ends_in_cr(bytes: &[u8]) -> bool {
+    let starts_number = |it: &[u8]| b" \t".contains(&it[0]) && !it[1].is_ascii_whitespace();
+    let rest = &bytes[bytes.windows(2).position(starts_number).unwrap_or(bytes.len())..];
+    let end = rest.iter().position(|byte| b"\r\n".contains(byte));
+    end.is_some_and(|end| rest[end] == b'\r' && rest.get(end + 1) != Some(&b'\n'))
 }
 
 struct Lines<'a> {

@@ -71,10 +71,21 @@ fn a_tab_sets_any_number_in_a_word_apart() {
 }
 
 #[test]
-fn a_number_before_a_tab_does_not_stand_in_for_a_missing_one() {
-    assert_malformed("1 2\nroute 66\t\t0.25", TEXT, "line 2: \"route 66\" has 1 numbers");
-    let model = Embedding::load("route 66\t0.5\nroute 67\t0.25", HEADERLESS);
-    assert_eq!(model.content(), content(&["route 66", "route 67"], &[0.5, 0.25]));
+fn the_first_space_ends_a_word_wherever_the_numbers_then_fit() {
+    for (second, value) in [("0.1", 0.1), ("1", 1.0)] {
+        let lines = format!("a 0\t0.5\t0.25\nb {second}\t0.2\t0.3\n");
+        let want = content(&["a", "b"], &[0.0, 0.5, 0.25, value, 0.2, 0.3]);
+        assert_eq!(Embedding::load(format!("2 3\n{lines}"), TEXT).content(), want);
+        assert_eq!(Embedding::load(lines, HEADERLESS).content(), want);
+    }
+}
+
+#[test]
+fn the_first_word_may_hold_a_cr() {
+    for (word, end) in ["\r", "a\rb", "a\r"].into_iter().flat_map(|it| [(it, "\n"), (it, "\r\n")]) {
+        let model = Embedding::load(format!("{word} 0.5 0.25{end}b 0.1 0.2{end}"), HEADERLESS);
+        assert_eq!(model.content(), content(&[word, "b"], &[0.5, 0.25, 0.1, 0.2]));
+    }
 }
 
 #[test]
@@ -110,41 +121,59 @@ fn a_first_line_keeps_its_whole_numbers_unless_another_line_is_clearly_shorter()
 }
 
 #[test]
-fn a_binary_word_with_a_space_is_read_or_refused_at_every_size() {
+fn a_binary_word_with_a_space_is_read_before_a_long_vector() {
     let spaced = [" ", " a", "a b", "a b c", "new york", "a cat", "of the year", "東 京"];
-    for size in (1..=20).chain([50, 300]) {
-        for (seed, word) in (0..48).zip(spaced.iter().cycle()) {
-            let mut words = vec!["a", "the", "2024", "of"];
-            words.insert(1 + seed as usize / 8 % 4, word);
-            let values = floats(100 * size as u64 + seed, size * words.len());
-            let without = is_read(&binary_file(&words, &values), &words, &values);
-            let with = is_read(&with_line_feeds(&words, &values), &words, &values);
-            assert!(size < 12 || with, "{words:?} of size {size}");
-            // Only a rest that is as long as whole floats can leave a doubt.
-            assert!(size < 12 || without || *word == "東 京", "{words:?} of size {size}");
+    for size in [16, 17, 20, 50, 300] {
+        for (seed, word) in (0..400).zip(spaced.iter().cycle()) {
+            let mut words = vec!["one", "the", "2024", "two"];
+            words.insert(seed as usize / 8 % 5, word);
+            let values = floats(1000 * size as u64 + seed, size * words.len());
+            for file in [binary_file(&words, &values), with_line_feeds(&words, &values)] {
+                assert!(is_read(&file, &words, &values), "{words:?} of size {size}");
+            }
         }
+    }
+}
+
+#[test]
+fn a_space_and_the_empty_word_are_never_taken_for_each_other() {
+    for (size, seed) in (1..=20).flat_map(|size| (0..40).map(move |seed| (size, seed))) {
+        let mut values = floats(100 * size as u64 + seed, 3 * size);
+        let words = ["a", " ", "the"];
+        assert!(is_read(&binary_file(&words, &values), &words, &values) || size < 8);
+        // The vector of the empty word starts with the byte of a space.
+        values[size] = f32::from_bits(values[size].to_bits() & !0xff | 0x20);
+        let words = ["a", "", "the"];
+        assert!(is_read(&binary_file(&words, &values), &words, &values));
     }
 }
 
 /// The last float can also be read as the start of the next word.
 #[test]
-fn the_rest_of_the_file_settles_a_doubt() {
-    let values = |size: usize| vec![f32::from_le_bytes(*b"kkk="); 3 * size];
-    for size in [1, 300] {
-        let (values, doubtful) = (values(size), ["the", "a cat", "of"]);
-        let file = binary_file(&doubtful, &values);
-        assert_malformed(file, BINARY, "word 2: the word may be \"a\" or \"a cat\"");
-        for words in [["a", "a cat", "of"], ["the", "of", "a cat"]] {
-            assert!(is_read(&binary_file(&words, &values), &words, &values));
-        }
-        assert!(is_read(&with_line_feeds(&doubtful, &values), &doubtful, &values));
+fn a_valid_plain_reading_of_short_vectors_stands_unless_a_word_speaks_against_it() {
+    let [text, tame] = [*b"cat ", *b"kkk="].map(f32::from_le_bytes);
+    let file = binary_file(&["the", "a cat", "of"], &[tame; 3]);
+    assert!(is_read(&file, &["the", "a", "kkk=of"], &[tame, text, tame]));
+    for words in [["a", "a cat", "of"], ["the", "of", "a cat"], ["a", "a cat", "the dog"]] {
+        assert!(is_read(&binary_file(&words, &[tame; 3]), &words, &[tame; 3]));
     }
-    let diverged = [1e30, f32::from_le_bytes(*b"cat "), f32::NAN];
-    assert!(is_read(
-        &binary_file(&["the", "a", "2024th"], &diverged),
-        &["the", "a", "2024th"],
-        &diverged
-    ));
+    let file = binary_file(&["the", "a cat", "of", "the dog"], &[tame; 4]);
+    assert_malformed(file, BINARY, "word 2: the word may be \"a\" or \"a cat\"");
+}
+
+#[test]
+fn a_long_vector_that_chance_makes_tame_when_shifted_stays_as_it_is() {
+    let words = ["a", "b", "2024th", "c"];
+    // Equal floats all turn tame together.
+    let mut values = vec![0.3; 4 * 16];
+    values[16..32].fill(f32::from_le_bytes(*b"= kk"));
+    assert!(is_read(&binary_file(&words, &values), &words, &values));
+    // A tiny float may spell a word, where the vectors before or after it have tiny floats too.
+    for other in [5, 60] {
+        let mut values = vec![0.3; 4 * 16];
+        (values[16], values[other]) = (f32::from_le_bytes(*b"cat "), 1e-12);
+        assert!(is_read(&binary_file(&words, &values), &words, &values));
+    }
 }
 
 #[test]
@@ -159,7 +188,8 @@ fn floats_that_look_like_the_rest_of_a_word_stay_floats() {
 
 #[test]
 fn binary_files_without_such_words_load_whatever_their_floats() {
-    let kinds: [fn(&mut Rng) -> f32; 3] = [
+    let kinds: [fn(&mut Rng) -> f32; 4] = [
+        |rng| rng.f32().powi(12),
         |rng| rng.f32() - 0.5,
         |rng| (rng.f32() - 0.5) * 10f32.powi(rng.i32(0..45)),
         |rng| f32::from_bits(rng.u32(..)),
@@ -173,6 +203,19 @@ fn binary_files_without_such_words_load_whatever_their_floats() {
         let values = Vec::from_iter((0..size * words.len()).map(|_| kind(&mut rng)));
         assert!(is_read(&binary_file(&words, &values), &words, &values), "{size}");
         assert!(is_read(&with_line_feeds(&words, &values), &words, &values), "{size}");
+    }
+}
+
+/// A small file has too few other vectors to show that wild floats are usual in it.
+#[test]
+fn small_binary_files_of_wild_floats_load() {
+    let (words, mut rng) = (["a", "2024th", "1999th", "1066th"], Rng::with_seed(1));
+    for size in (1..=4).cycle().take(2000) {
+        let mut values = floats(rng.u64(..), size * words.len());
+        let mut bytes = [(); 4].map(|()| rng.u8(b'!'..=b'~'));
+        bytes[rng.usize(..4)] = b' ';
+        values[size * rng.usize(..words.len())] = f32::from_le_bytes(bytes);
+        assert!(is_read(&binary_file(&words, &values), &words, &values), "{values:?}");
     }
 }
 
