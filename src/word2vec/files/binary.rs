@@ -121,7 +121,8 @@ impl<'a> BinaryReader<'a> {
         is_duplicate: bool,
     ) -> Result<usize> {
         let vector_len = self.size * size_of::<f32>();
-        let bytes = self.input.ahead(rest_len + vector_len + LOOKAHEAD_BYTES)?;
+        let view_len = rest_len + vector_len + LOOKAHEAD_BYTES;
+        let bytes = self.input.ahead(view_len)?;
         let readings = readings(bytes, rest_len, vector_len, sequel);
         let Some(longer) = readings.iter().find(|it| it.shift > 0) else { return Ok(0) };
         let plain = readings.iter().find(|it| it.shift == 0);
@@ -132,7 +133,7 @@ impl<'a> BinaryReader<'a> {
         }
 
         let (vector, later) = bytes.split_at(vector_len);
-        let wild_ahead = wild_ahead(later, vector_len);
+        let wild_ahead = wild_ahead(later, vector_len, bytes.len() < view_len);
         let is_among_tame = !self.has_wild && wild_ahead.is_none_or(|wild| wild == 0);
         let is_long = self.size >= LONG_VECTOR;
         // Magnitudes decide only in a long vector or among tame ones, and only for a clear winner.
@@ -142,7 +143,7 @@ impl<'a> BinaryReader<'a> {
             && readings.get(1).is_none_or(|second| best.wild < second.wild);
         // Whether something other than the floats speaks against the plain reading.
         let is_suspect = plain.is_none() || self.has_spaces || is_duplicate || blank.is_some();
-        // The floats alone do so if they are garbled, or if the only wild ones spell the word's rest.
+        // The floats alone do so if they are garbled, or if the only wild ones spell the rest.
         let is_aligned = best.shift.is_multiple_of(size_of::<f32>());
         let is_overwhelming =
             is_long && (is_garbled(vector) || (is_among_tame && is_aligned && best.wild == 0));

@@ -82,13 +82,17 @@ pub fn is_garbled(vector: &[u8]) -> bool {
 }
 
 /// The wild floats in the plain reading of the entries that start `bytes`, or `None` if it meets
-/// a word that is not a line of text.
-pub fn wild_ahead(mut bytes: &[u8], vector_len: usize) -> Option<usize> {
+/// a word that is not a line of text, or the file's end within an entry.
+pub fn wild_ahead(mut bytes: &[u8], vector_len: usize, ends_file: bool) -> Option<usize> {
     let mut wild = 0;
     for _ in 0..ENTRIES_AHEAD {
-        let Some(space) = bytes.iter().position(|&byte| byte == b' ') else { break };
-        let Some((vector, later)) = bytes[space + 1..].split_at_checked(vector_len) else { break };
-        if !Sequel::Unknown.admits(&bytes[..space]) {
+        let word_len = bytes.iter().take_while(|&&byte| byte != b' ').count();
+        let Some((vector, later)) =
+            bytes.get(word_len + 1..).and_then(|rest| rest.split_at_checked(vector_len))
+        else {
+            return (!ends_file || Sequel::End.admits(bytes)).then_some(wild);
+        };
+        if !Sequel::Unknown.admits(&bytes[..word_len]) {
             return None;
         }
         wild += count_wild(vector);

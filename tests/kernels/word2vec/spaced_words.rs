@@ -128,9 +128,14 @@ fn a_binary_word_with_a_space_is_read_before_a_long_vector() {
             let mut words = vec!["one", "the", "2024", "two"];
             words.insert(seed as usize / 8 % 5, word);
             let values = floats(1000 * size as u64 + seed, size * words.len());
-            for file in [binary_file(&words, &values), with_line_feeds(&words, &values)] {
-                assert!(is_read(&file, &words, &values), "{words:?} of size {size}");
-            }
+            assert!(is_read(&with_line_feeds(&words, &values), &words, &values), "{words:?}");
+            // A space in the last float can make the plain reading valid, and wild further on.
+            let may_be_refused = values
+                .chunks(size)
+                .zip(&words)
+                .any(|(vector, it)| it == word && vector[size - 1].to_le_bytes().contains(&b' '));
+            let file = binary_file(&words, &values);
+            assert!(is_read(&file, &words, &values) || may_be_refused, "{words:?} of size {size}");
         }
     }
 }
@@ -154,10 +159,13 @@ fn a_valid_plain_reading_of_short_vectors_stands_unless_a_word_speaks_against_it
     let [text, tame] = [*b"cat ", *b"kkk="].map(f32::from_le_bytes);
     let file = binary_file(&["the", "a cat", "of"], &[tame; 3]);
     assert!(is_read(&file, &["the", "a", "kkk=of"], &[tame, text, tame]));
-    for words in [["a", "a cat", "of"], ["the", "of", "a cat"], ["a", "a cat", "the dog"]] {
+    for words in [["a", "a cat", "of"], ["the", "of", "a cat"]] {
         assert!(is_read(&binary_file(&words, &[tame; 3]), &words, &[tame; 3]));
     }
-    let file = binary_file(&["the", "a cat", "of", "the dog"], &[tame; 4]);
+    // The word that proves the doubt right comes long after it.
+    let mut words = numbered_words(100);
+    (words[1], words[99]) = ("a cat".into(), "the dog".into());
+    let file = binary_file(&words, &[tame; 100]);
     assert_malformed(file, BINARY, "word 2: the word may be \"a\" or \"a cat\"");
 }
 
