@@ -98,7 +98,12 @@ static class Word2VecTrainingTests
         using var model = Word2VecModel.Create([[], sentence, ["", "last"]], Short);
         Check(Enumerable.Range(0, model.WordCount).Select(model.GetWord).ToHashSet()
             .SetEquals([.. words, "", "last"]));
-        CheckThrows(InvalidArgument, () => model.Save(TemporaryPath("vectors")), "語");
+        model.Save(TemporaryPath("vectors"));
+        using var loaded = Word2VecModel.Load(TemporaryPath("vectors"));
+        Check(words.All(loaded.Contains) && Vectors(loaded).SequenceEqual(Vectors(model)));
+
+        using var broken = Word2VecModel.Create([["語\n", "last"]], Short);
+        CheckThrows(InvalidArgument, () => broken.Save(TemporaryPath("vectors")), "語");
     }
 
     static void Interruptions()
