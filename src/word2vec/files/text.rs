@@ -24,6 +24,9 @@ impl TextReader<'_> {
             Some(size) => size,
             None => self.first_size()?,
         };
+        // With room for the vector, a lack of memory cannot pass for a split that does not fit.
+        entry.vector.clear();
+        entry.vector.make_room(size)?;
         let line = &self.lines.line;
         let mut fits = |&(_, numbers): &Split| {
             self.parse(numbers, &mut entry.vector).is_ok() && entry.vector.len() == size
