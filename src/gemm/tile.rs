@@ -200,7 +200,7 @@ fn sum_chain<V: Vector, T: Element, const ROWS: usize, const PANELS: usize>(
                         *sum = row.broadcast::<V>(isa, k).mul_add(b, *sum);
                     }
                 }
-                isa::end_step();
+                isa::end_step_of(sums.as_flattened_mut());
             }
         },
     );

@@ -118,6 +118,18 @@ pub fn end_step() {
     }
 }
 
+/// [`end_step`], once `sums` are computed. For aarch64 the compiler would else put some of them off
+/// until later steps, and spill.
+#[inline(always)]
+pub fn end_step_of<V: Vector>(sums: &mut [V]) {
+    if cfg!(target_arch = "aarch64") {
+        for sum in sums {
+            *sum = sum.in_order();
+        }
+    }
+    end_step();
+}
+
 /// Orders what [`Isa::stream_bytes`] has written before all later stores.
 #[inline(always)]
 pub fn end_streaming() {

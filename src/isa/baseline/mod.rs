@@ -48,6 +48,12 @@ impl Vector for f32x4 {
         Baseline
     }
 
+    #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+    #[inline(always)]
+    fn in_order(self) -> Self {
+        extras::in_order(self)
+    }
+
     #[inline(always)]
     fn splat(_: Baseline, value: f32) -> Self {
         Self::from_array([value; 4])

@@ -51,6 +51,15 @@ pub fn to_f16(lanes: f32x4) -> [u16; 4] {
     cast(halves)
 }
 
+/// Passes the lanes through an empty piece of assembly, which the compiler may not reorder.
+#[inline(always)]
+pub fn in_order(lanes: f32x4) -> f32x4 {
+    let mut lanes: float32x4_t = cast(lanes);
+    // SAFETY: there is no instruction.
+    unsafe { asm!("/* {:v} */", inout(vreg) lanes, options(nomem, nostack, preserves_flags)) };
+    cast(lanes)
+}
+
 /// Adds to each of the `sums` the two `terms` that lie in its place.
 #[inline(always)]
 pub fn add_pairs(sums: i32x4, terms: i16x8) -> i32x4 {
