@@ -7,6 +7,7 @@ use super::update::update_intercept;
 use super::workspace::{KNOWN, Norm, Workspace};
 use super::{FfmLabelled, FfmOptions, Shape, Step, forward, update};
 use crate::isa::float_mode::FloatMode;
+use crate::math::log_loss;
 use crate::runtime::{Error, Result};
 
 /// A weighted sum of log-losses.
@@ -39,14 +40,6 @@ impl Loss {
             Self { sum: weight * f64::from(loss), weight, ones: weight * f64::from(sign.max(0.0)) };
         sign * slope
     }
-}
-
-/// The log-loss of a response times its label's sign, and its derivative.
-#[inline]
-pub fn log_loss(margin: f32) -> (f32, f32) {
-    // Neither formula overflows or cancels, as `small` is at most 1.
-    let small = (-margin.abs()).exp();
-    ((-margin).max(0.0) + small.ln_1p(), if margin > 0.0 { -small } else { -1.0 } / (1.0 + small))
 }
 
 impl AddAssign for Loss {

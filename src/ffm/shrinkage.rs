@@ -10,9 +10,10 @@ use std::ops::{AddAssign, Range};
 
 use super::FfmLabelled;
 use super::learner::Learner;
-use super::pass::{Loss, Pass, diverged, log_loss};
+use super::pass::{Loss, Pass, diverged};
 use super::progress::Reporter;
 use super::store::Store;
+use crate::math::log_loss;
 use crate::runtime::{Result, try_zeroed};
 
 /// Fewer examples cannot tell signal from noise, and are taken at their word.

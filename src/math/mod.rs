@@ -11,11 +11,13 @@ mod erf;
 mod exp;
 mod gaussian;
 mod log;
+mod loss;
 mod tanh;
 
 pub use exp::{exp, exp_m1_nonpositive, exp_nonpositive, one_plus_exp2};
 pub use gaussian::{GAUSSIAN_TAIL_END, gaussian_tail};
 pub use log::log_1p_of_fraction;
+pub use loss::log_loss;
 pub use tanh::tanh;
 
 use crate::isa::{Real, Vector};

@@ -12,6 +12,7 @@ use super::negatives::{Contrast, Single};
 use super::windows::with_windows;
 use super::{Cuts, Lookahead, Random, Sentences, Targets};
 use crate::isa::{Isa, dispatch_narrow};
+use crate::math::log_loss;
 use crate::runtime::{Result, TryGrow, require};
 use crate::vector;
 use crate::view::{MatrixMut, Span, SpanMut};
@@ -111,7 +112,7 @@ impl Mean {
         for (&row, &bit) in zip(targets.rows, targets.bits) {
             let product = vector::dot(isa, input, outputs.row(row as usize).read_only());
             let margin = if bit == 0 { product } else { -product };
-            self.sum += f64::from((-margin).max(0.0) + (-margin.abs()).exp().ln_1p());
+            self.sum += f64::from(log_loss(margin).0);
             self.count += 1;
         }
     }
