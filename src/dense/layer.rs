@@ -2,7 +2,7 @@
 
 use super::activation::Slopes;
 use super::{Activation, Function};
-use crate::gemm::{self, Epilogue, Input, Nonlinearity, Operand, Output, Packed, Storage};
+use crate::gemm::{self, Epilogue, Format, Input, Nonlinearity, Operand, Output, Packed};
 use crate::runtime::{AlignedBuffer, Result, try_zeroed};
 use crate::view::{self, Matrix, MatrixMut};
 
@@ -58,10 +58,8 @@ pub struct Layer {
 }
 
 impl Layer {
-    pub fn new(weights: Matrix, storage: Storage, parameters: Parameters) -> Result<Self> {
-        let mut packed = Packed::zeroed(weights.rows(), weights.cols(), storage)?;
-        packed.assign(weights);
-        Ok(Self { weights: packed, parameters })
+    pub fn new(weights: Matrix, storage: Format, parameters: Parameters) -> Result<Self> {
+        Ok(Self { weights: Packed::new(weights, storage)?, parameters })
     }
 
     /// The numbers of inputs and outputs.

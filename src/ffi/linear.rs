@@ -13,7 +13,7 @@ use super::support::arguments::{
 };
 use super::support::{options, or_neutral, with_status};
 use crate::dense::{Layer, Parameters};
-use crate::gemm::Storage;
+use crate::gemm::Format;
 use crate::runtime::{require, trace};
 
 /// A layer.
@@ -154,7 +154,7 @@ pub unsafe extern "C" fn lk_linear_new(
             LK_INPUTS_BY_OUTPUTS => matrix("weights", weights, inputs, outputs)?,
             _ => matrix("weights", weights, outputs, inputs)?.transposed(),
         };
-        let storage = if storage == LK_STORE_BF16 { Storage::Bf16 } else { Storage::F32 };
+        let storage = if storage == LK_STORE_BF16 { Format::BF16 } else { Format::F32 };
         let bias = unless_null(bias, || slice("bias", bias, outputs))?;
         let kind = Kind::new("options->activation", activation.0, LK_SOFTPLUS.0)?;
         let use_defaults = params.is_null() && activation != LK_PRELU;

@@ -1,27 +1,48 @@
-//! The loops around the kernels, which keep their operands in the caches.
+//! The loops around the kernels, which cut a product into blocks that stay in the caches.
 //!
-//! From the outside in: slabs of C, blocks of K, bands of A's rows. A band stays in L2 while a
-//! kernel takes it along the slab. A slab is as large as the scratch allows: it needs room for a
-//! packed block of a plain B, and for the running sums if K has several blocks.
+//! ```text
+//!             A                     B                      C
+//!      +------+------+       +------+------+        +------+------+
+//!      | band |      |       |block |      |        |######|      |
+//!      +------+      |   x   +------+      |   =    +------+      |
+//!      |      |      |       |      |      |        | slab |      |
+//!      +------+------+       +------+------+        +------+------+
+//!       depth                 width
+//!
+//! for each slab of C                   as large as the scratch memory allows
+//!   for each block of K                the depth: at most 1,536
+//!     pack the block of B              unless it is packed already
+//!     for each band of A's rows        fills half of L2
+//!       for each strip of B's panels   in `tile`
+//!         for each tile of the band    the sums stay in registers
+//! ```
+//!
+//! In BLIS's terms the width is NC, the depth is KC and the height of a band is MC. Unlike BLIS,
+//! these loops read A in place.
+//!
+//! The scratch memory holds up to three things: the slab's partial sums if K has several blocks, a
+//! packed block of B if B is not packed already, and a band of A if that must be converted to
+//! `f32`.
 
 use std::ops::Range;
 
-use super::lookahead::Upcoming;
 use super::panels::Panels;
+use super::prefetch::NextBlock;
 use super::sums::Sums;
-use super::{Epilogue, Input, Operand, PANEL, Storage, dots, tile};
+use super::{Epilogue, Input, Operand, PANEL, Packed, dots, tile};
 use crate::isa::{cpu, dispatch};
 use crate::runtime::{Result, scratch};
-use crate::view::{Bf16, Matrix, blocks, even_blocks};
+use crate::view::{Matrix, blocks, even_blocks};
 
-/// The longest block of K. Running K whole is faster up to here, although a panel outgrows L1. It
-/// is part of the order of the additions, so it must not depend on the machine.
+/// The longest block of K. Up to here one long block is faster than several short ones, even though
+/// a panel outgrows L1. The blocks decide the order of the additions, so this must not depend on
+/// the machine.
 const MAX_DEPTH: usize = 1536;
-/// The most running sums.
+/// The most partial sums that are carried from one block of K to the next.
 const MAX_CARRIED: usize = 64 << 10;
 
-/// Computes a block of C, whose columns start on a panel. Those before `chained` are summed as
-/// chains.
+/// Computes the given rows and columns of C. The first column is the start of a panel. The columns
+/// before `chained` are summed as chains, and the others as dots.
 pub fn multiply(
     a: Input,
     b: Operand,
@@ -30,8 +51,12 @@ pub fn multiply(
     chained: usize,
 ) -> Result<()> {
     let (k, plain) = (a.cols(), b.plain());
-    let depths = even_blocks(0..k, MAX_DEPTH);
-    let (depth, carries) = (k.div_ceil(depths.len()), depths.len() > 1);
+    let even = even_blocks(0..k, MAX_DEPTH);
+    // A block of K must not end within one of the weight format's blocks.
+    let mask = b.block_depth() - 1;
+    let aligned = move |index: usize| k.min((index + mask) & !mask);
+    let (depth, carries) = (aligned(k.div_ceil(even.len())), even.len() > 1);
+    let depths = even.map(move |depth| aligned(depth.start)..aligned(depth.end));
 
     let band_rows = band_rows(depth).min(rows.len());
     let slab_cols = match plain {
@@ -56,7 +81,7 @@ pub fn multiply(
             while let Some((depth, cols)) = blocks_of_b.next() {
                 let block = Block::of(b, depth.clone(), cols.clone(), chained, b_buffer);
                 let next = plain.zip(blocks_of_b.peek().cloned());
-                let upcoming = next.map(|(b, (depth, cols))| b.block(depth, cols).upcoming());
+                let next = next.map(|(b, (depth, cols))| b.block(depth, cols).as_next_block());
                 for band in even_blocks(rows.clone(), band_rows) {
                     let mut sums = Sums {
                         epilogue,
@@ -68,64 +93,70 @@ pub fn multiply(
                         resume: depth.start > 0,
                         finish: depth.end == k,
                     };
-                    let upcoming = upcoming.filter(|_| band.end == rows.end);
-                    block.multiply(
-                        a.block(band, depth.clone()).staged(a_buffer),
-                        upcoming,
-                        &mut sums,
-                    );
+                    // Only the last band prefetches the next block of B, just before it is needed.
+                    let next = next.filter(|_| band.end == rows.end);
+                    block.multiply(a.block(band, depth.clone()).staged(a_buffer), next, &mut sums);
                 }
             }
         }
     })
 }
 
-/// The rows of A that fill half of L2, in whole tiles.
+/// The height of a band: the rows of A that fill half of L2, rounded up to whole tiles.
 fn band_rows(depth: usize) -> usize {
-    /// Short rows gain nothing from more, and each has a line of C in use.
+    /// Taller bands gain nothing when the rows are short, and each row keeps a cache line of C in
+    /// use.
     const MOST: usize = 32 * tile::MAX_ROWS;
     rows_in(cpu::cache_bytes(2) / 2, depth).clamp(1, MOST).next_multiple_of(tile::MAX_ROWS)
 }
 
-/// The columns of a plain B that are packed together, for that many `rows` of A.
+/// How many columns of an unpacked B to pack at a time, when A has that many `rows`. `carries` says
+/// whether K has several blocks.
 fn packed_cols(rows: usize, depth: usize, carries: bool) -> usize {
     let l2 = cpu::cache_bytes(2);
     let (bytes, most) = match (rows <= rows_in(4 * l2, depth), carries) {
-        // They share L2 with a band, and with the columns that are prefetched meanwhile.
+        // A is small. The block shares L2 with a band of A, and with the next block as it arrives.
         (true, _) => (l2 / 4, 16 * PANEL),
-        // All of A is read for each block, which costs more than packing into L3 does.
+        // A is large, and all of it is read for each block. That costs more than a wide block in L3
+        // does.
         (false, false) => (4 * l2, 32 * PANEL),
-        // More columns would leave running sums for too few rows to repay the packing.
+        // The scratch for partial sums is limited. A wider block would leave room for too few rows
+        // to repay the packing.
         (false, true) => (4 * l2, 8 * PANEL),
     };
     1 << rows_in(bytes, depth).clamp(2 * PANEL, most).ilog2()
 }
 
+/// How many rows of `len` floats fit in `bytes`.
 fn rows_in(bytes: usize, len: usize) -> usize {
     bytes / (size_of::<f32>() * len.max(1))
 }
 
-/// The rows from one packed panel to the next. An odd number keeps the panels, which are written
-/// side by side, in different cache sets.
+/// The distance from one packed panel to the next, in panel rows. Panels are written at the same
+/// time, and an odd distance keeps them in different cache sets.
 fn padded(depth: usize) -> usize {
     depth | 1
 }
 
 /// A block of B as the kernels read it.
 struct Block<'a> {
+    /// The columns that are summed as chains.
     chains: Option<Chains<'a>>,
-    /// A row for each of the columns that follow.
+    /// The leftover columns, transposed: each is a contiguous row.
     dots: Option<Matrix<'a>>,
+    /// The number of panels that `chains` takes.
+    panels: usize,
 }
 
-#[derive(Clone, Copy)]
 enum Chains<'a> {
-    F32(Panels<'a, f32>),
-    Bf16(Panels<'a, Bf16>),
+    /// These rows and columns of packed weights, in any format.
+    Packed(&'a Packed, [Range<usize>; 2]),
+    /// Panels that were packed into scratch memory for this call.
+    Scratch(Panels<'a, f32>),
 }
 
 impl<'a> Block<'a> {
-    /// The columns of `b` before `chained` are summed as chains.
+    /// The rows `depth` and columns `cols` of `b`, which are packed into `buffer` if need be.
     fn of(
         b: Operand<'a>,
         depth: Range<usize>,
@@ -134,47 +165,38 @@ impl<'a> Block<'a> {
         buffer: &'a mut [f32],
     ) -> Self {
         let border = chained.clamp(cols.start, cols.end);
-        let [wide, thin] = [cols.start..border, border..cols.end]
+        let panels = (border - cols.start).div_ceil(PANEL);
+        let [in_panels, leftover] = [cols.start..border, border..cols.end]
             .map(|cols| Some(cols).filter(|cols| !cols.is_empty()));
         match b {
             Operand::Packed(b) => Self {
-                chains: wide.map(|cols| match b.storage() {
-                    Storage::F32 => Chains::F32(b.panels().block(depth.clone(), cols)),
-                    Storage::Bf16 => Chains::Bf16(b.panels().block(depth.clone(), cols)),
-                }),
-                dots: thin.map(|cols| b.columns(depth, cols)),
+                chains: in_panels.map(|cols| Chains::Packed(b, [depth.clone(), cols])),
+                dots: leftover.map(|cols| b.leftover(depth, cols)),
+                panels,
             },
             Operand::Plain(b) => {
                 let stride = padded(depth.len());
-                let panels_len = stride * (border - cols.start).next_multiple_of(PANEL);
-                let (panels, rest) = buffer.split_at_mut(panels_len);
-                let chains =
-                    wide.map(|cols| Chains::F32(b.block(depth.clone(), cols).pack(panels, stride)));
+                let (buffer, rest) = buffer.split_at_mut(stride * panels * PANEL);
+                let packed =
+                    in_panels.map(|cols| b.block(depth.clone(), cols).pack(buffer, stride));
                 Self {
-                    chains,
-                    dots: thin.map(|cols| b.block(depth, cols).transposed().staged(rest)),
+                    chains: packed.map(Chains::Scratch),
+                    dots: leftover.map(|cols| b.block(depth, cols).transposed().staged(rest)),
+                    panels,
                 }
             }
         }
     }
 
-    fn multiply(&self, a: Matrix, upcoming: Option<Upcoming>, sums: &mut Sums) {
-        let mut panels = 0;
-        if let Some(chains) = self.chains {
-            let sums = &mut *sums;
-            panels = match chains {
-                Chains::F32(b) => {
-                    dispatch!(|isa| tile::multiply(isa, a, b, upcoming, sums));
-                    b.count()
-                }
-                Chains::Bf16(b) => {
-                    dispatch!(|isa| tile::multiply(isa, a, b, upcoming, sums));
-                    b.count()
-                }
-            };
+    /// Multiplies a band of A by the block, and prefetches `next` meanwhile.
+    fn multiply(&self, a: Matrix, next: Option<NextBlock>, sums: &mut Sums) {
+        match &self.chains {
+            Some(Chains::Packed(b, block)) => b.multiply(&a, block, sums),
+            Some(Chains::Scratch(b)) => tile::multiply(a, *b, next, sums),
+            None => {}
         }
         if let Some(b) = self.dots {
-            let sums = &mut sums.after(panels);
+            let sums = &mut sums.after(self.panels);
             dispatch!(|isa| dots::multiply(isa, a, b, sums));
         }
     }

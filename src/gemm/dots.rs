@@ -1,28 +1,30 @@
-//! The product as dot products of rows, which serves matrix-vector products and thin parts of B.
+//! The product as dot products of A's rows with B's columns, which must be contiguous.
 //!
-//! Each block of K is summed over sixteen lanes, and the blocks' sums are added in order.
+//! It serves the leftover columns of any B, and a few rows of A times a transposed B that is used
+//! once. K is cut into blocks of [`DOT_DEPTH`]. Each block is summed over sixteen lanes, and the
+//! blocks' sums are added in order.
 
 use std::array::from_fn;
 
 use super::sums::Sums;
-use super::{PANEL, PanelRow, matvec};
+use super::{DOT_DEPTH, PANEL, PanelRow, matvec};
 use crate::isa::{Isa, Vector, outline};
 use crate::view::{Chunk, Matrix, Span, blocks};
 
 /// The most rows of A in a tile.
 const MAX_ROWS: usize = 6;
-/// The length of a block. Those of a tile's rows of A stay in L1 while the rows of B pass by.
-pub const DEPTH: usize = 1024;
 
-/// How many columns of a `k` by `n` B are left to chains. Dots serve the rest better than a
-/// part-filled panel would, but each ends in a sum across lanes, which only a long K repays.
+/// How many columns of a `k` by `n` B go into panels and are summed as chains.
+///
+/// The columns after the last whole panel would leave part of a panel empty, and dot products waste
+/// no lanes on them. But each dot product ends in a sum across lanes, which only a long K repays.
 #[inline(always)]
 pub fn chained_columns(k: usize, n: usize) -> usize {
     let rest = n % PANEL;
     if k >= 3 * rest * rest { n - rest } else { n }
 }
 
-/// Whether this kernel beats packing a transposed B that is used once.
+/// Whether this kernel is faster than packing, for a transposed B that is used once.
 #[inline(always)]
 pub fn beats_packing([m, _, k]: [usize; 3]) -> bool {
     m <= (k / 32 + 3).min(15)
@@ -35,8 +37,8 @@ pub fn multiply<I: Isa>(isa: I, a: Matrix, b: Matrix, sums: &mut Sums) {
     for (panel, cols) in blocks(0..b.rows(), PANEL).enumerate() {
         let mut row = 0;
         while row < a.rows() {
-            // Three by two loads least for each multiply-add, but would leave one of four rows
-            // over.
+            // A tile of three rows by two columns needs the fewest loads for each multiply-add. But
+            // four remaining rows go together, as three would leave a single one.
             let height = match (a.rows() - row, cols.len()) {
                 (6.., 1) => 6,
                 (left @ 4, _) | (left, 1) => left.min(4),
@@ -65,15 +67,15 @@ pub fn multiply<I: Isa>(isa: I, a: Matrix, b: Matrix, sums: &mut Sums) {
     }
 }
 
-/// Adds row i of `a` times row j of `b` to `dots[i][j]`, in tiles of `A` by `B` rows, which make
-/// `N`.
+/// Adds the dot product of row i of `a` and row j of `b` to `dots[i][j]`. A tile takes `A` rows of
+/// `a` and `B` rows of `b`, and `N` is `A` times `B`.
 #[inline(always)]
 fn in_tiles<I: Isa, const A: usize, const B: usize, const N: usize>(
     isa: I,
     [a, b]: [Matrix; 2],
     dots: &mut [PanelRow; MAX_ROWS],
 ) {
-    for depth in blocks(0..a.cols(), DEPTH) {
+    for depth in blocks(0..a.cols(), DOT_DEPTH) {
         let (a, b) = (rows_from::<A>(a.col_block(depth.clone()), 0), b.col_block(depth));
         for first in (0..b.rows().div_ceil(B)).map(|tile| tile * B) {
             let b = rows_from::<B>(b, first);
@@ -85,24 +87,26 @@ fn in_tiles<I: Isa, const A: usize, const B: usize, const N: usize>(
     }
 }
 
-/// `N` rows from `first` on. Past the end it repeats the last, so one kernel serves every edge.
+/// `N` rows from `first` on. Past the end it repeats the last row, so that a tile at the edge needs
+/// no code of its own.
 #[inline(always)]
 fn rows_from<const N: usize>(matrix: Matrix<'_>, first: usize) -> [Span<'_>; N] {
     from_fn(|index| matrix.row((first + index).min(matrix.rows() - 1)))
 }
 
-/// Adds the product of two single rows to `dot`. It takes four blocks at once where it can.
+/// Adds the dot product of two single rows to `dot`. It works on four blocks of K at once where it
+/// can, so that their additions overlap.
 #[inline(always)]
 fn single<I: Isa>(isa: I, factors: [Matrix; 2], dot: &mut f32) {
     let (rows, len) = (factors.map(|matrix| matrix.row(0)), factors[0].cols());
     let block = |start: usize, len: usize| rows.map(|row| row.slice(start..start + len));
-    let whole = len - len % (4 * DEPTH);
-    for start in (0..whole).step_by(4 * DEPTH) {
-        for product in products::<I, 4>(isa, from_fn(|n| block(start + n * DEPTH, DEPTH))) {
+    let whole = len - len % (4 * DOT_DEPTH);
+    for start in (0..whole).step_by(4 * DOT_DEPTH) {
+        for product in products::<I, 4>(isa, from_fn(|n| block(start + n * DOT_DEPTH, DOT_DEPTH))) {
             *dot += product;
         }
     }
-    for depth in blocks(whole..len, DEPTH) {
+    for depth in blocks(whole..len, DOT_DEPTH) {
         *dot += products::<I, 1>(isa, [block(depth.start, depth.len())])[0];
     }
 }

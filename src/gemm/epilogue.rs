@@ -1,4 +1,7 @@
-//! What happens to finished sums on their way into C.
+//! The epilogue: the scaling, bias, activation and addend that turn finished sums into C.
+//!
+//! The linear steps are applied while the sums are still in registers. For an activation, a 16-bit
+//! output or a part-filled panel, the tile first goes to a small buffer in L1.
 
 use std::ops::Range;
 
@@ -23,7 +26,7 @@ impl Output<'_> {
         }
     }
 
-    /// Asks the cache for the element at `col`, which may lie past the end, in each of the rows.
+    /// Prefetches column `col` of each of the rows. The column may lie past the end.
     #[inline(always)]
     pub(super) fn prefetch(self, rows: Range<usize>, col: usize) {
         match self {
@@ -35,22 +38,25 @@ impl Output<'_> {
 
 /// A function of each element, which may depend on the element's column.
 pub trait Nonlinearity: Sync {
-    /// Replaces the values of the columns `cols`, which lie panel after panel, `height` rows each.
+    /// Applies the function in place. `values` holds the columns `cols` of C, one panel after
+    /// another, and each panel has `height` rows.
     fn apply(&self, values: &mut [PanelRow], height: usize, cols: Range<usize>);
 }
 
 /// `output` = nonlinearity(`alpha` A B + `bias`) + `beta` `addend`.
 ///
-/// An absent operand is an empty view. With an `Option`, the compiler moves the checks of its
-/// content ahead of the test for `None`, and valgrind reports them in the host's process.
+/// An absent bias or addend is an empty view, not an `Option`. The compiler would move checks of an
+/// `Option`'s content ahead of the test for `None`, and valgrind would report those reads of
+/// uninitialised memory in the host's process.
 pub struct Epilogue<'a> {
     pub output: Output<'a>,
     pub alpha: f32,
-    /// A value for each column, or none.
+    /// A value for each column, or empty.
     pub bias: Span<'a>,
     pub nonlinearity: Option<&'a dyn Nonlinearity>,
     pub beta: f32,
-    /// The very view of the output, or one with no element in common with it, or without rows.
+    /// Either the same view as the output, or one that shares no element with it. It has no rows if
+    /// there is no addend.
     pub addend: Matrix<'a>,
 }
 
@@ -63,14 +69,14 @@ impl<'a> Epilogue<'a> {
         Self { output, alpha: 1.0, bias, nonlinearity: None, beta: 0.0, addend }
     }
 
-    /// The same, and then plus `beta` times `addend`. With a `beta` of 0 that is not read.
+    /// The same epilogue, plus `beta` times `addend`. If `beta` is 0, the addend is not read.
     #[inline(always)]
     pub fn adding(self, beta: f32, addend: Matrix<'a>) -> Self {
         if beta == 0.0 { self } else { Self { beta, addend, ..self } }
     }
 
-    /// The way to finish `cols` from registers, if C has them all and they need no more than two
-    /// multiply-adds.
+    /// The steps that finish `cols` straight from registers. `None` if there is a nonlinearity, if
+    /// C is not `f32`, or if the columns reach past its end.
     #[inline(always)]
     pub(super) fn direct(&self, cols: Range<usize>) -> Option<Finish<'a, f32>> {
         match self.output {
@@ -81,7 +87,8 @@ impl<'a> Epilogue<'a> {
         }
     }
 
-    /// Finishes `rows` under whole panels, which may overhang C. `sums` goes panel by panel.
+    /// Finishes a block of rows and columns from `sums`, which holds one panel after another. The
+    /// columns are whole panels, so they may reach past the end of C.
     #[inline(always)]
     pub(super) fn store<I: Isa>(&self, isa: I, sums: &mut [PanelRow], block: [Range<usize>; 2]) {
         match self.output {
@@ -112,6 +119,7 @@ impl<'a> Epilogue<'a> {
                 }
             });
             nonlinearity.apply(sums, height, cols.clone());
+            // Alpha and the bias have been applied, so only the addend is left.
             (finish.alpha, finish.bias) = (1.0, finish.bias.slice(0..0));
         }
         for_each_chunk!(PANEL, cols.len(), |columns| {
@@ -170,7 +178,8 @@ impl<T: Element> Finish<'_, T> {
         }
     }
 
-    /// Alpha and the bias. Adding -0 leaves every float as it is, the sign of a zero included.
+    /// Alpha and the bias. An absent bias is -0, as adding that changes no float, not even the sign
+    /// of a zero.
     #[inline(always)]
     fn affine<V: Vector>(&self, isa: V::Isa, columns: Chunk) -> [V; 2] {
         let bias = match self.bias.len() {

@@ -1,9 +1,9 @@
-//! A factor of the product, in any of the types that are converted block by block.
+//! A factor of the product. Types other than `f32` are converted one block at a time.
 
 use std::ops::Range;
 
-use super::lookahead::Upcoming;
-use super::panels::Panels;
+use super::panels::{self, Panels};
+use super::prefetch::NextBlock;
 use crate::view::{self, Bf16, Matrix, Read, RoundedToBf16};
 
 /// A matrix that is only read.
@@ -11,10 +11,12 @@ use crate::view::{self, Bf16, Matrix, Read, RoundedToBf16};
 pub enum Input<'a> {
     F32(Matrix<'a>),
     Bf16(Matrix<'a, Read, Bf16>),
+    /// `f32` in memory, of which each element is rounded to bf16 as it is read.
     Rounded(Matrix<'a, Read, RoundedToBf16>),
 }
 
-/// Evaluates the body with the matrix of any type. After `same`, it wraps the result likewise.
+/// Evaluates the body with the matrix, whatever its type. With `same` before the body, the result
+/// is a matrix of that type and becomes an `Input` again.
 macro_rules! with_matrix {
     ($input:expr, |$matrix:ident| same $body:expr) => {
         match $input {
@@ -72,12 +74,16 @@ impl<'a> Input<'a> {
         })
     }
 
+    /// Where this block of B lies, so that the tiles can prefetch it.
     #[inline(always)]
-    pub(super) fn upcoming(self) -> Upcoming {
-        with_matrix!(self, |matrix| Upcoming::of(matrix))
+    pub(super) fn as_next_block(self) -> NextBlock {
+        with_matrix!(self, |matrix| NextBlock::of(matrix))
     }
 
+    /// Packs the matrix as `f32` panels into `buffer`, with `stride` rows from one to the next.
     pub(super) fn pack(self, buffer: &mut [f32], stride: usize) -> Panels<'_, f32> {
-        with_matrix!(self, |matrix| Panels::pack(matrix, buffer, stride))
+        let rows = buffer.as_chunks_mut().0;
+        with_matrix!(self, |matrix| panels::pack_floats(matrix, rows, stride));
+        Panels::over(rows, [self.rows(), self.cols()], stride)
     }
 }

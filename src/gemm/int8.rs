@@ -1,6 +1,16 @@
 //! The product of unsigned bytes and signed bytes, as dot products of rows in `i32`.
 //!
-//! Integer sums are the same in any order, so each back end uses its own width.
+//! Nothing is packed. B is given transposed, so the rows of both operands run along K. One step
+//! loads a register from each row of a tile, and each `i32` lane adds the products of four bytes:
+//!
+//! ```text
+//! row of A   | a0 a1 a2 a3 | a4 a5 a6 a7 | ...     u8
+//! row of B   | b0 b1 b2 b3 | b4 b5 b6 b7 | ...     i8
+//! sums       |   lane 0    |   lane 1    | ...     i32, one register for each element of C
+//! ```
+//!
+//! A tile is 2 or 4 rows of A by 4 rows of B. At the end of K, the lanes of each register are added
+//! up. Integer sums are the same in any order, so each back end uses its own register width.
 
 use std::array::from_fn;
 use std::ops::Range;
@@ -47,7 +57,8 @@ struct Product<'a> {
     c: MatrixMut<'a, i32>,
 }
 
-/// A row, and a copy of what follows its last whole register, padded with zeros.
+/// A row of an operand. `tail` is a copy of the bytes after its last whole register, padded with
+/// zeros.
 #[derive(Clone, Copy)]
 struct Row<'a> {
     bytes: &'a [u8],
@@ -69,10 +80,11 @@ impl<'a> Row<'a> {
 impl Product<'_> {
     #[inline(always)]
     fn run<V: Integers>(self, zero: V, [rows, cols]: [Range<usize>; 2], how: Summation) {
-        // Looking at an operand costs about as much as multiplying it by two rows of the other.
-        let worth_a_look = V::PREFERS_EXACT && rows.len().min(cols.len()) >= 8;
+        // Where exact sums are faster, use them if no pair can saturate. Scanning an operand for
+        // its greatest element costs about as much as multiplying it by two rows of the other.
+        let worth_a_scan = V::PREFERS_EXACT && rows.len().min(cols.len()) >= 8;
         match how {
-            Summation::SaturatedPairs if !worth_a_look || self.may_saturate(&rows, &cols) => {
+            Summation::SaturatedPairs if !worth_a_scan || self.may_saturate(&rows, &cols) => {
                 self.in_blocks::<V, true>(zero, rows, cols);
             }
             _ => self.in_blocks::<V, false>(zero, rows, cols),
@@ -92,7 +104,8 @@ impl Product<'_> {
         2 * i32::from(unsigned) * i32::from(signed) > i16::MAX.into()
     }
 
-    /// A band of A stays in L2, and a block of B in L1 while the band passes by.
+    /// The cache blocking. A band of A's rows stays in L2, and a block of B's rows stays in L1
+    /// while each tile of the band is multiplied by it.
     #[inline(always)]
     fn in_blocks<V: Integers, const SATURATE: bool>(
         self,
@@ -162,6 +175,7 @@ fn tiles<V: Integers, const ROWS: usize, const SATURATE: bool>(
     }
 }
 
+/// Adds the products of one register of each row to a tile's sums.
 #[inline(always)]
 fn step<V: Integers, const ROWS: usize, const SATURATE: bool>(
     sums: &mut [[V; WIDTH]; ROWS],

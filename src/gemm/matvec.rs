@@ -1,10 +1,10 @@
 //! A matrix times one vector, on the calling thread.
 //!
-//! Reading the matrix is what takes the time. So each kernel works on rows from several distant
-//! parts of it at once: they make long streams, which the CPU's prefetcher follows.
+//! Reading the matrix is what takes the time. So each kernel cuts the matrix into four or six
+//! parts, and works on one row of each at once. That makes several long streams, which the CPU's
+//! prefetcher follows. On Zen 3 it reads from L3 12 to 15% faster than adjacent rows do.
 
-use super::PANEL;
-use super::dots::DEPTH;
+use super::{DOT_DEPTH, PANEL};
 use crate::isa::{Isa, Vector};
 use crate::view::{Matrix, MatrixMut, Span, SpanMut, blocks, for_each_chunk};
 
@@ -13,7 +13,7 @@ use crate::view::{Matrix, MatrixMut, Span, SpanMut, blocks, for_each_chunk};
 pub fn add_row_dots<I: Isa>(isa: I, matrix: Matrix, x: Span, y: SpanMut) {
     let (matrix, y) = (matrix.row_block(0..y.len()), Matrix::dense(y, y.len(), 1));
     let quarter = y.rows() / 4;
-    for depth in blocks(0..x.len(), DEPTH) {
+    for depth in blocks(0..x.len(), DOT_DEPTH) {
         let (matrix, x) = (matrix.col_block(depth.clone()), x.slice(depth));
         for row in 0..quarter {
             add_dots::<I, 4>(isa, matrix, [row, quarter], x, y);
@@ -24,6 +24,7 @@ pub fn add_row_dots<I: Isa>(isa: I, matrix: Matrix, x: Span, y: SpanMut) {
     }
 }
 
+/// [`add_row_dots`] for `N` rows that lie `step` apart.
 #[inline(always)]
 fn add_dots<I: Isa, const N: usize>(
     isa: I,
@@ -45,7 +46,8 @@ fn add_dots<I: Isa, const N: usize>(
     }
 }
 
-/// Adds to `y` each row k times `x[k]`. The order of the rows depends on their number alone.
+/// Adds row k times `x[k]` to `y`, for every k. The order in which the rows are added depends only
+/// on how many there are.
 #[inline(always)]
 pub fn add_scaled_rows<I: Isa>(isa: I, matrix: Matrix, x: Span, y: SpanMut) {
     let (matrix, x) = (matrix.block(0..x.len(), 0..y.len()), Matrix::dense(x, x.len(), 1));
@@ -58,6 +60,7 @@ pub fn add_scaled_rows<I: Isa>(isa: I, matrix: Matrix, x: Span, y: SpanMut) {
     }
 }
 
+/// [`add_scaled_rows`] for `N` rows that lie `step` apart.
 #[inline(always)]
 fn add_scaled<I: Isa, const N: usize>(
     isa: I,
@@ -101,11 +104,14 @@ pub fn listed_row_dots<I: Isa>(
     for row in 0..part {
         listed_dots::<I, ROWS>(isa, matrix, [row, part], columns.clone(), x, y);
     }
+    // The last rows are taken together with some that are done already, which get the same values
+    // again.
     if last % ROWS > 0 {
         listed_dots::<I, ROWS>(isa, matrix, [last, 1], columns, x, y);
     }
 }
 
+/// [`listed_row_dots`] for `N` rows that lie `step` apart.
 #[inline(always)]
 fn listed_dots<I: Isa, const N: usize>(
     isa: I,

@@ -1,22 +1,36 @@
 //! The matrix product C = epilogue(A B), for A of M by K and B of K by N.
 //!
-//! A column of C is summed in one of two orders. For a [`Packed`] B, K and N alone decide which.
+//! An element of C is summed in one of two orders. Neither depends on tile shapes, cache sizes or
+//! threads. For a [`Packed`] B, K and N alone decide which order a column has.
 //!
-//! - *Chains* ([`tile`], [`stream`]): for each element, chains of up to [`CHAIN`] multiply-adds,
-//!   and then the sum of those. They follow from K alone, so tile shapes, cache sizes and threads
-//!   change no bit.
-//! - *Dots* ([`dots`]): dot products over sixteen lanes. They need no packing, and waste no lanes
-//!   on the few columns of a narrow B, or those after the last whole panel of a wide one.
+//! - *Chains*: K is cut into runs of up to [`CHAIN`] consecutive multiply-adds, and the runs' sums
+//!   are added. That keeps the rounding error near OpenBLAS's at any K.
+//! - *Dots*: dot products over sixteen lanes, in blocks of [`DOT_DEPTH`]. They need no packing, and
+//!   waste no lanes when there are too few columns to fill a panel.
+//!
+//! | Kernel | Order | Serves |
+//! |---|---|---|
+//! | [`tile`] | Chains | B in [`panels`], in any weight [`format`](mod@format) |
+//! | [`dots`] | Dots | The leftover columns; a few rows of A with a transposed B that is used once
+//! |
+//! | [`stream`] | Chains | A few rows of A with a row-major B that is used once |
+//! | [`matvec`] | Dots, or its own | A single row of A in `dots` and `stream`; matrix times vector
+//! |
+//!
+//! [`split`] shares C among the threads, and [`blocked`] cuts each share into blocks for the
+//! caches.
 
 mod blocked;
 mod dots;
 mod epilogue;
+mod float_formats;
+mod format;
 mod input;
 pub mod int8;
-mod lookahead;
 pub mod matvec;
 mod packed;
 mod panels;
+mod prefetch;
 mod split;
 mod stream;
 mod sums;
@@ -24,7 +38,7 @@ mod tile;
 
 pub use epilogue::{Epilogue, Nonlinearity, Output};
 pub use input::Input;
-pub use packed::{Packed, Storage};
+pub use packed::{Format, Packed};
 
 use crate::isa::dispatch;
 use crate::runtime::{Result, scratch};
@@ -34,8 +48,13 @@ use sums::Sums;
 /// The columns in a panel of B, on every back end.
 pub const PANEL: usize = 16;
 
-/// The most multiply-adds into one sum. Its rounding error grows with the root of their number.
+/// The most multiply-adds in one chain. A chain's rounding error grows with the square root of its
+/// length.
 const CHAIN: usize = 384;
+
+/// The length of the blocks that a dot product is cut into. One block of a few rows of A stays in
+/// L1 while it meets each column of B.
+const DOT_DEPTH: usize = 1024;
 
 /// One row of a panel, or the sums for one row of C under a panel.
 pub type PanelRow<T = f32> = [T; PANEL];
@@ -55,6 +74,15 @@ impl<'a> Operand<'a> {
         match self {
             Self::Packed(_) => None,
             Self::Plain(b) => Some(b),
+        }
+    }
+
+    /// The number of B's rows that are stored together, which is a power of two.
+    #[inline(always)]
+    fn block_depth(self) -> usize {
+        match self {
+            Self::Packed(b) => b.block_depth(),
+            Self::Plain(_) => 1,
         }
     }
 }
@@ -87,7 +115,8 @@ pub fn multiply(a: Input, b: Operand, epilogue: &Epilogue) -> Result<()> {
     )
 }
 
-/// How a product is computed. It is chosen before the work is split.
+/// How a product is computed. It is chosen before the work is split, so that the number of threads
+/// cannot change it.
 #[derive(Clone, Copy)]
 enum Route<'a> {
     /// Dots of the rows of A and of the transpose of B, both in place.
@@ -104,7 +133,7 @@ impl<'a> Route<'a> {
         let (m, k) = (a.rows(), a.cols());
         match (a.in_place(), b) {
             (Some(a), Operand::Packed(b)) if b.chained() == 0 => {
-                Self::Dots(a, b.columns(0..k, 0..n))
+                Self::Dots(a, b.leftover(0..k, 0..n))
             }
             (_, Operand::Packed(b)) => Self::Blocked { chained: b.chained() },
             (a, Operand::Plain(b)) => {

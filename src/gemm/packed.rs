@@ -1,62 +1,122 @@
-//! A copy of B for repeated use.
+//! A copy of B for repeated use, in a weight format that is chosen at run time.
+//!
+//! One buffer holds the panels, and then the *leftover columns*: those after the last whole panel.
+//! Each of them is a contiguous row of `f32`, whatever the format, and is summed as dots. For N =
+//! 35:
+//!
+//! ```text
+//! |  panel 0         |  panel 1          | column 32 | column 33 | column 34 |
+//! |  columns 0 to 15 |  columns 16 to 31 | K floats  | K floats  | K floats  |
+//! ```
+//!
+//! If K is too short for dots to pay, those columns go into one more panel instead. The layout
+//! depends only on K and N, so a row of C has the same bits whatever other rows are computed with
+//! it.
 
+use std::fmt;
 use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
+use super::format::WeightFormat;
 use super::panels::Panels;
-use super::{PANEL, dots};
-use crate::runtime::{AlignedBuffer, Error, Result};
-use crate::view::{self, Bf16, Element, Matrix};
+use super::sums::Sums;
+use super::{CHAIN, PANEL, dots, tile};
+use crate::runtime::{AlignedBuffer, Result};
+use crate::view::{Matrix, MatrixMut};
 
-/// The type that B is rounded to.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Storage {
-    F32,
-    Bf16,
+/// A [`WeightFormat`] as a value, such as [`Format::F32`].
+#[derive(Clone, Copy)]
+pub struct Format(&'static Functions);
+
+/// A format's constants, and the code that is compiled for it.
+struct Functions {
+    name: &'static str,
+    /// The size of a block, in floats of the buffer.
+    block_len: usize,
+    block_depth: usize,
+    pack: fn(Matrix, &mut [f32]),
+    pack_leftover: fn(Matrix, MatrixMut),
+    multiply: fn(&Matrix, &Packed, &[Range<usize>; 2], &mut Sums),
 }
 
-/// Panels, and then a row of `f32` for each column that is summed as dots. The layout follows from
-/// K and N alone, so a row of C has the same bits whatever other rows are computed with it.
+impl Format {
+    pub(super) const fn of<F: WeightFormat>() -> Self {
+        assert!(size_of::<F::Block>().is_multiple_of(size_of::<f32>()));
+        assert!(F::BLOCK_DEPTH.is_power_of_two() && CHAIN.is_multiple_of(F::BLOCK_DEPTH));
+        Self(
+            &const {
+                Functions {
+                    name: F::NAME,
+                    block_len: size_of::<F::Block>() / size_of::<f32>(),
+                    block_depth: F::BLOCK_DEPTH,
+                    pack: |b, buffer| F::pack(b, cast_slice_mut(buffer)),
+                    pack_leftover: F::pack_leftover,
+                    multiply: |a, b, [depth, cols], sums| {
+                        let b = b.panels::<F>().block(depth.clone(), cols.clone());
+                        tile::multiply(*a, b, None, sums);
+                    },
+                }
+            },
+        )
+    }
+}
+
+impl PartialEq for Format {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        // A constant may have several addresses, so only equal ones are conclusive.
+        std::ptr::eq(self.0, other.0) || self.0.name == other.0.name
+    }
+}
+
+impl Eq for Format {}
+
+impl fmt::Debug for Format {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.0.name)
+    }
+}
+
+/// A packed B of K by N.
 pub struct Packed {
     buffer: AlignedBuffer,
-    storage: Storage,
+    format: Format,
     k: usize,
     n: usize,
-    /// The columns in panels.
+    /// The number of columns in panels.
     chained: usize,
     /// The floats of the buffer that the panels take.
     panels_len: usize,
 }
 
 impl Packed {
+    /// A copy of `b`, which may have any strides.
+    pub fn new(b: Matrix, format: Format) -> Result<Self> {
+        let mut packed = Self::zeroed(b.rows(), b.cols(), format)?;
+        packed.assign(b);
+        Ok(packed)
+    }
+
     /// A `k` by `n` matrix of zeros.
-    pub fn zeroed(k: usize, n: usize, storage: Storage) -> Result<Self> {
+    pub fn zeroed(k: usize, n: usize, format: Format) -> Result<Self> {
         let chained = dots::chained_columns(k, n);
-        let row_len = if storage == Storage::F32 { PANEL } else { PANEL / 2 };
-        let panels_width = chained.div_ceil(PANEL).saturating_mul(row_len);
-        let len = panels_width.saturating_add(n - chained).checked_mul(k);
-        let buffer = AlignedBuffer::zeroed(len.ok_or(Error::out_of_memory::<f32>(usize::MAX))?)?;
+        let blocks = chained.div_ceil(PANEL).saturating_mul(k.div_ceil(format.0.block_depth));
+        let panels_len = blocks.saturating_mul(format.0.block_len);
+        // A length that has saturated is refused like any other that is too large.
+        let buffer =
+            AlignedBuffer::zeroed(panels_len.saturating_add(k.saturating_mul(n - chained)))?;
         buffer.prefer_huge_pages();
-        Ok(Self { buffer, storage, k, n, chained, panels_len: panels_width * k })
+        Ok(Self { buffer, format, k, n, chained, panels_len })
     }
 
     /// Replaces the contents by `b`, which has the same shape.
     pub fn assign(&mut self, b: Matrix) {
         assert_eq!([b.rows(), b.cols()], self.shape());
-        let (wide, thin) = (b.col_block(0..self.chained), b.col_block(self.chained..self.n));
         let (panels, rows) = self.buffer.split_at_mut(self.panels_len);
-        let rows = Matrix::dense(rows, thin.cols(), self.k);
-        match self.storage {
-            Storage::F32 => {
-                Panels::pack(wide, panels, self.k);
-                view::copy(thin.transposed(), rows);
-            }
-            Storage::Bf16 => {
-                Panels::<Bf16>::pack(wide, cast_slice_mut(panels), self.k);
-                view::copy(thin.transposed().rounded_to_bf16(), rows);
-            }
-        }
+        let rows = Matrix::dense(rows, self.n - self.chained, self.k);
+        (self.format.0.pack)(b.col_block(0..self.chained), panels);
+        (self.format.0.pack_leftover)(b.col_block(self.chained..self.n), rows);
     }
 
     /// K and N.
@@ -69,26 +129,34 @@ impl Packed {
         size_of_val(&*self.buffer)
     }
 
+    /// The format's [`WeightFormat::BLOCK_DEPTH`].
     #[inline(always)]
-    pub(super) fn storage(&self) -> Storage {
-        self.storage
+    pub(super) fn block_depth(&self) -> usize {
+        self.format.0.block_depth
     }
 
-    /// The number of columns that are summed as chains, which come first.
+    /// The number of columns that are summed as chains. They come first.
     #[inline(always)]
     pub(super) fn chained(&self) -> usize {
         self.chained
     }
 
-    /// The panels, given the type of the storage.
+    /// Multiplies a band of A by a block of rows and columns, which lie in the panels.
     #[inline(always)]
-    pub(super) fn panels<T: Element>(&self) -> Panels<'_, T> {
-        Panels::over(cast_slice(&self.buffer[..self.panels_len]), [self.k, self.chained], self.k)
+    pub(super) fn multiply(&self, a: &Matrix, block: &[Range<usize>; 2], sums: &mut Sums) {
+        (self.format.0.multiply)(a, self, block, sums);
     }
 
-    /// A row for each of `cols`, which lie after the chained ones.
+    /// The panels. `F` is the format that they were packed in.
     #[inline(always)]
-    pub(super) fn columns(&self, depth: Range<usize>, cols: Range<usize>) -> Matrix<'_> {
+    fn panels<F: WeightFormat>(&self) -> Panels<'_, F> {
+        let blocks = cast_slice(&self.buffer[..self.panels_len]);
+        Panels::over(blocks, [self.k, self.chained], self.k.div_ceil(F::BLOCK_DEPTH))
+    }
+
+    /// The rows `depth` of the leftover columns `cols`, transposed.
+    #[inline(always)]
+    pub(super) fn leftover(&self, depth: Range<usize>, cols: Range<usize>) -> Matrix<'_> {
         let rows = Matrix::dense(&self.buffer[self.panels_len..], self.n - self.chained, self.k);
         rows.block(cols.start - self.chained..cols.end - self.chained, depth)
     }

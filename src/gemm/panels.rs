@@ -1,66 +1,50 @@
-//! The layout of B that the tiles read: panels of sixteen columns, one after the other.
+//! The layout of B that the tiles read: panels of sixteen columns, one after another.
+//!
+//! A panel holds its rows without gaps, so a tile reads it straight through. The last panel is
+//! padded with zeros.
+//!
+//! ```text
+//!        B, K by 40                     in memory
+//!      0       16      32  40
+//!      +-------+-------+---+            panel 0:  k=0: B[0][0..16]   k=1: B[1][0..16]   ...
+//!      |       |       |   :
+//!    K |   0   |   1   | 2 : zeros      panel 1:  k=0: B[0][16..32]  k=1: B[1][16..32]  ...
+//!      |       |       |   :
+//!      +-------+-------+---+            panel 2:  k=0: B[0][32..40] and 8 zeros         ...
+//! ```
 
 use std::array::from_fn;
 use std::ops::Range;
 
+use super::format::WeightFormat;
 use super::{PANEL, PanelRow};
 use crate::isa::{Isa, dispatch};
 use crate::view::{self, Chunk, Element, Matrix, MatrixMut, Read, SpanMut};
 
-/// Part of B as panels, each a run of [`PanelRow`]s. The last panel is padded with zeros.
+/// Part of B as panels in the format `F`.
 #[derive(Clone, Copy)]
-pub struct Panels<'a, T> {
-    rows: &'a [PanelRow<T>],
-    /// The distance from one panel to the next, in rows.
+pub struct Panels<'a, F: WeightFormat> {
+    blocks: &'a [F::Block],
+    /// The distance from one panel to the next, in the format's blocks.
     stride: usize,
+    /// The number of B's rows.
     depth: usize,
     count: usize,
 }
 
-impl<'a, T: Element> Panels<'a, T> {
-    /// The panels at the start of `buffer` for a B of `depth` by `width`, with `stride` rows from
-    /// one to the next.
+impl<'a, F: WeightFormat> Panels<'a, F> {
+    /// The panels of a B of `depth` by `width`, which start `stride` blocks apart.
     #[inline(always)]
-    pub fn over(buffer: &'a [T], [depth, width]: [usize; 2], stride: usize) -> Self {
-        Self { rows: buffer.as_chunks().0, stride, depth, count: width.div_ceil(PANEL) }
+    pub fn over(blocks: &'a [F::Block], [depth, width]: [usize; 2], stride: usize) -> Self {
+        Self { blocks, stride, depth, count: width.div_ceil(PANEL) }
     }
 
-    /// Packs `b` into the start of `buffer`, as [`Self::over`] expects it.
-    pub fn pack<S: Element>(b: Matrix<Read, S>, buffer: &'a mut [T], stride: usize) -> Self {
-        let (rows, mut first) = (buffer.as_chunks_mut().0, 0);
-        while first < b.cols() {
-            let (b, rows) = (b.col_block(first..b.cols()), &mut rows[first / PANEL * stride..]);
-            let width = b.cols().min(PANEL);
-            first += if !b.has_contiguous_rows() {
-                let panel = rows[..b.rows()].as_flattened_mut();
-                if width < PANEL {
-                    panel.fill(T::zeroed());
-                }
-                let target = Matrix::with_stride(panel.into(), b.rows(), width, PANEL);
-                view::copy(b.col_block(0..width), target);
-                width
-            } else if b.cols() >= 2 * PANEL {
-                // Longer runs of each row are read faster, above all at a stride of a power of two.
-                dispatch!(|isa| pack_rows::<_, S, T, 2>(
-                    isa,
-                    b.col_block(0..2 * PANEL),
-                    rows,
-                    stride
-                ));
-                2 * PANEL
-            } else {
-                dispatch!(|isa| pack_rows::<_, S, T, 1>(isa, b.col_block(0..width), rows, stride));
-                width
-            };
-        }
-        Self::over(buffer, [b.rows(), b.cols()], stride)
-    }
-
-    /// The rows `depth` of the panels that hold `cols`, which start on a panel.
+    /// The rows `depth` of the panels that hold `cols`. The rows start on one of the format's
+    /// blocks, and the columns on a panel.
     #[inline(always)]
     pub fn block(self, depth: Range<usize>, cols: Range<usize>) -> Self {
-        let rows = &self.rows[cols.start / PANEL * self.stride + depth.start..];
-        Self { rows, depth: depth.len(), count: cols.len().div_ceil(PANEL), ..self }
+        let start = cols.start / PANEL * self.stride + depth.start / F::BLOCK_DEPTH;
+        Self::over(&self.blocks[start..], [depth.len(), cols.len()], self.stride)
     }
 
     #[inline(always)]
@@ -74,14 +58,50 @@ impl<'a, T: Element> Panels<'a, T> {
     }
 
     #[inline(always)]
-    pub fn panel(self, index: usize) -> &'a [PanelRow<T>] {
-        &self.rows[index * self.stride..][..self.depth]
+    pub fn panel(self, index: usize) -> &'a [F::Block] {
+        &self.blocks[index * self.stride..][blocks_of::<F>(0..self.depth)]
     }
 
-    /// Where panel `index` starts, or would if there were one.
+    /// Where panel `index` starts, or would start if there were one.
     #[inline(always)]
-    pub fn address(self, index: usize) -> *const T {
-        self.rows.as_ptr().wrapping_add(index * self.stride).cast()
+    pub fn address(self, index: usize) -> *const u8 {
+        self.blocks.as_ptr().wrapping_add(index * self.stride).cast()
+    }
+}
+
+/// The indices of a panel's blocks that hold `rows`.
+#[inline(always)]
+pub fn blocks_of<F: WeightFormat>(rows: Range<usize>) -> Range<usize> {
+    rows.start / F::BLOCK_DEPTH..rows.end.div_ceil(F::BLOCK_DEPTH)
+}
+
+/// Packs `b` into panels of floats of type `T`, which start `stride` rows apart.
+pub fn pack_floats<S: Element, T: Element>(
+    b: Matrix<Read, S>,
+    panels: &mut [PanelRow<T>],
+    stride: usize,
+) {
+    let mut first = 0;
+    while first < b.cols() {
+        let (b, rows) = (b.col_block(first..b.cols()), &mut panels[first / PANEL * stride..]);
+        let width = b.cols().min(PANEL);
+        first += if !b.has_contiguous_rows() {
+            let panel = rows[..b.rows()].as_flattened_mut();
+            if width < PANEL {
+                panel.fill(T::zeroed());
+            }
+            let target = Matrix::with_stride(panel.into(), b.rows(), width, PANEL);
+            view::copy(b.col_block(0..width), target);
+            width
+        } else if b.cols() >= 2 * PANEL {
+            // Two panels at once read longer runs of each row. That is faster, above all when the
+            // rows lie a power of two apart.
+            dispatch!(|isa| pack_rows::<_, S, T, 2>(isa, b.col_block(0..2 * PANEL), rows, stride));
+            2 * PANEL
+        } else {
+            dispatch!(|isa| pack_rows::<_, S, T, 1>(isa, b.col_block(0..width), rows, stride));
+            width
+        };
     }
 }
 

@@ -7,7 +7,7 @@ use crate::runtime::{Result, pool};
 
 /// The multiply-adds that are worth waking a thread for: about 100 microseconds.
 const THREAD_WORK: usize = 5_000_000;
-/// Those in the smallest part.
+/// The fewest multiply-adds that a thread takes at once.
 const PART_WORK: usize = 1_000_000;
 /// Reading an operand takes about as long as multiplying it by this many rows or columns.
 const READING: usize = 4;
@@ -30,6 +30,7 @@ pub fn run(
     }
 }
 
+/// Cuts C into ranges of rows or of columns, which the threads take in turn.
 fn share(
     threads: usize,
     [m, n, _]: [usize; 3],
@@ -43,7 +44,7 @@ fn share(
     let by_rows = m > n || (panels < 4 * threads && tiles > panels);
     let least = |units: usize| units.div_ceil(work.div_ceil(PART_WORK).max(1));
     if by_rows {
-        // It takes many rows to repay packing B once more.
+        // Each part packs all of B again, which only a part of many rows repays.
         let least = least(tiles).max(if packs { 32 } else { 2 });
         pool::share(threads, tiles, least, &|tiles| {
             part(tiles.start * tile::MAX_ROWS..m.min(tiles.end * tile::MAX_ROWS), 0..n)

@@ -1,6 +1,7 @@
-//! Chains for a few rows of A and a row-major B that is used once, which packing would not repay.
+//! The kernel for a few rows of A and a row-major B that is used once, where packing would not pay.
 //!
-//! B is read where it is, a few rows at a time from left to right, while the sums stay in L1.
+//! B is read in place. Each *sweep* goes along a few of its rows from left to right, and adds their
+//! products to the sums, which stay in L1. The sums are chains.
 
 use std::array::from_fn;
 
@@ -10,19 +11,21 @@ use crate::view::{Chunk, Matrix, MatrixMut, blocks, even_blocks, for_each_chunk}
 
 /// The most rows of A.
 const MAX_ROWS: usize = 10;
-/// The floats of scratch: half for the totals, and half for the sums of a later chain.
+/// The floats of scratch: half for the totals, and half for the sums of the chain that is under
+/// way.
 pub const SCRATCH: usize = 2 * (4096 + MAX_ROWS * PANEL);
-/// The rows of B in one sweep. More than L1 has ways would evict each other if the distance between
-/// them is a power of two.
+/// The rows of B in one sweep. Rows that lie a power of two apart share a set of L1, so more rows
+/// than a set has ways would evict each other.
 const DEPTH: usize = 8;
 
-/// Whether this kernel beats packing. A sweep needs some length to repay its start.
+/// Whether this kernel is faster than packing. Each sweep has a start-up cost, which only a wide B
+/// repays.
 #[inline(always)]
 pub fn beats_packing([m, n, _]: [usize; 3]) -> bool {
     n >= 2 * PANEL && m <= MAX_ROWS.min(n / PANEL)
 }
 
-/// Computes the block of C that starts at `corner`.
+/// Computes the block of C whose first row and column are `top` and `left`.
 #[inline(always)]
 pub fn multiply<I: Isa>(
     isa: I,
@@ -31,7 +34,7 @@ pub fn multiply<I: Isa>(
     [top, left]: [usize; 2],
     scratch: &mut [f32],
 ) {
-    // One more panel between the rows of sums spreads them over the sets of L1.
+    // The rows of sums are padded by one panel, which spreads them over the sets of L1.
     let stride = scratch.len() / 2 / a.rows() / PANEL * PANEL;
     for cols in blocks(0..b.cols(), stride - PANEL) {
         let both = Matrix::dense(&mut *scratch, 2 * a.rows(), stride)
@@ -41,6 +44,8 @@ pub fn multiply<I: Isa>(
             totals.row(row).clear(isa);
         }
         for depth in blocks(0..a.cols(), CHAIN) {
+            // The first chain goes straight to the totals. A later one starts from zero, and is
+            // then added to them.
             let sums = if depth.start == 0 { totals } else { later };
             for row in (0..a.rows()).filter(|_| depth.start > 0) {
                 later.row(row).clear(isa);
@@ -79,7 +84,8 @@ fn sweep_all<I: Isa>(isa: I, a: Matrix, b: Matrix, sums: MatrixMut) {
         for rows in tiles.clone() {
             let a = a.block(rows.clone(), depth.clone());
             let sweep = &Sweep { a, b: b.row_block(depth.clone()), sums: sums.row_block(rows) };
-            // Few rows take wider vectors, for enough sums to hide a multiply-add's latency.
+            // Fewer rows take wider vectors, so that there are enough independent sums to hide the
+            // latency of a multiply-add.
             match a.rows() {
                 2 => outline!(isa, sweep.run::<Pair<Pair<I::F32>>, 2>(isa)),
                 3 => outline!(isa, sweep.run::<I::F32x16, 3>(isa)),
@@ -115,7 +121,7 @@ impl Sweep<'_> {
     fn steps<V: Vector, const ROWS: usize, const STEPS: usize>(self, isa: V::Isa, k: usize) {
         let (b, saved) =
             (self.b.row_block(k..k + STEPS), self.sums.block(0..ROWS, 0..self.b.cols()));
-        // A copy on the stack spares the registers that the rows of A would take.
+        // Copying A's values to the stack frees the registers that would point to its rows.
         let a: [[f32; ROWS]; STEPS] = from_fn(|step| from_fn(|row| self.a.get(row, k + step)));
         let a = std::hint::black_box(&a);
         for_each_chunk!(V::LANES, b.cols(), |cols| {

@@ -1,4 +1,5 @@
-//! Where a kernel's sums come from and go to, for one block of K.
+//! The destination of a kernel's sums: scratch memory if more blocks of K follow, and else the
+//! epilogue.
 
 use std::ops::Range;
 
@@ -6,22 +7,24 @@ use super::epilogue::Finish;
 use super::{Epilogue, PANEL, PanelRow};
 use crate::isa::Isa;
 
-/// The sums of a block of C. Rows and panels count from its corner.
+/// The sums of a block of C, for one block of K. Rows and panels are counted from the block's
+/// corner.
 pub struct Sums<'a> {
     pub epilogue: &'a Epilogue<'a>,
     /// The block's first row and column in C.
     pub corner: [usize; 2],
     pub rows: usize,
-    /// The running sums between blocks of K, panel after panel. Empty if K is one block.
+    /// The partial sums that are carried between blocks of K, one panel after another. It is empty
+    /// if K is one block.
     pub carried: &'a mut [PanelRow],
-    /// Whether earlier blocks of K have left their sums.
+    /// Whether earlier blocks of K have left sums in `carried`.
     pub resume: bool,
     /// Whether this is the last block of K.
     pub finish: bool,
 }
 
 impl<'a> Sums<'a> {
-    /// For a kernel that runs the whole of K.
+    /// For a kernel that sums over all of K at once.
     #[inline(always)]
     pub fn whole(epilogue: &'a Epilogue, corner: [usize; 2]) -> Self {
         Self { epilogue, corner, rows: 0, carried: &mut [], resume: false, finish: true }
@@ -37,13 +40,15 @@ impl<'a> Sums<'a> {
         }
     }
 
-    /// The running sums under `panel`, from `row` down, unless they start from zero.
+    /// The sums that earlier blocks of K have left for `panel`, from `row` down. `None` in the
+    /// first block.
     #[inline(always)]
     pub fn resumed(&self, panel: usize, row: usize) -> Option<&[PanelRow]> {
         self.resume.then(|| &self.carried[panel * self.rows + row..])
     }
 
-    /// The way to finish `panels` from registers, if there is one. Its rows are those of C.
+    /// The steps that finish `panels` straight from registers, if that is possible. They count rows
+    /// from the top of C, not from the block's corner.
     #[inline(always)]
     pub fn direct(&self, panels: Range<usize>) -> Option<Finish<'a, f32>> {
         let left = self.corner[1];
@@ -52,7 +57,7 @@ impl<'a> Sums<'a> {
             .filter(|_| self.finish)
     }
 
-    /// Takes the sums of `rows` under `panels`, one panel after another.
+    /// Finishes or carries the sums of `rows` and `panels`. `sums` holds one panel after another.
     #[inline(always)]
     pub fn put<I: Isa>(
         &mut self,

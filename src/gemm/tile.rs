@@ -1,25 +1,48 @@
-//! The main kernel: a few rows of A times a few panels of B, with the sums in registers.
+//! The micro-kernel: a few rows of A times a few panels of B, with the sums in registers.
 //!
-//! A is read in place. A tile takes one float at a time from each row, which costs the same at any
-//! address, so packing A would only add a pass.
+//! For each k, a tile loads one row of each panel, broadcasts one float from each row of A, and
+//! adds their products to its sums:
+//!
+//! ```text
+//!                                 panel of B
+//!                               +------------+
+//!                             k |############|  loaded
+//!                               |            |
+//!                   k           +------------+
+//!             +-----+-+-----+   +------------+
+//!   6 rows    |     |#|     |   |   6 x 16   |  += A[row][k] * B[k][0..16]
+//!   of A      |     |#|     |   |    sums    |
+//!             +-----+-+-----+   +------------+
+//!                broadcast
+//! ```
+//!
+//! The tallest tile is 3 x 16 on SSE2, 6 x 16 on AVX2 and NEON, and 6 x 64 on AVX-512.
+//!
+//! A is read in place. Broadcasting a float costs the same at any address, so packing or padding A
+//! would only add a pass.
+//!
+//! A tile needs nearly every register, and an edit that looks harmless can make the compiler keep a
+//! sum on the stack, which halves the speed. After any change here, run `scripts/check-spills` on a
+//! release build.
 
 use std::array::from_fn;
 use std::convert::identity;
 use std::hint::black_box;
 use std::ops::Range;
 
-use super::lookahead::{Lookahead, ROUND, Upcoming};
-use super::panels::Panels;
+use super::format::WeightFormat;
+use super::panels::{Panels, blocks_of};
+use super::prefetch::{NextBlock, PrefetchCursor, ROUND};
 use super::sums::Sums;
 use super::{CHAIN, PANEL, PanelRow};
-use crate::isa::{self, Isa, Vector, outline};
-use crate::view::{Chunk, Element, Matrix, Span};
+use crate::isa::{self, Isa, Vector, dispatch, outline};
+use crate::view::{Chunk, Matrix, Span};
 
 /// The most rows of a tile on any back end.
 pub const MAX_ROWS: usize = 6;
 
-/// The rows of sums that fit in three quarters of the registers: 3 on SSE2, 6 on AVX2 and NEON, and
-/// 24 on AVX-512.
+/// How many rows of sixteen sums fit in three quarters of the registers: 3 on SSE2, 6 on AVX2 and
+/// NEON, and 24 on AVX-512.
 const fn capacity<I: Isa>() -> usize {
     I::REGISTERS * 3 / 4 * I::F32::LANES / PANEL
 }
@@ -29,37 +52,49 @@ pub const fn max_rows<I: Isa>() -> usize {
     if capacity::<I>() < MAX_ROWS { capacity::<I>() } else { MAX_ROWS }
 }
 
-/// Whether a tile leaves registers for its operands. Below AVX-512, several rows under several
-/// panels need those that the last sums would take.
+/// Whether a tile of this shape leaves enough registers for its operands. Below AVX-512, a tile
+/// with several rows and several panels needs more of them, so it gets a third fewer sums.
 const fn fits<I: Isa>(rows: usize, panels: usize) -> bool {
     let crowded = rows > 1 && panels > 1 && I::F32::LANES < PANEL;
     rows * panels <= if crowded { capacity::<I>() * 2 / 3 } else { capacity::<I>() }
 }
 
-/// Multiplies a band of A, which stays in L2, by each panel in turn. Meanwhile it prefetches what
-/// is `upcoming`, or else the next panels.
-#[inline(always)]
-pub fn multiply<I: Isa, T: Element>(
-    isa: I,
+/// Multiplies a band of A, which stays in L2, by each panel in turn. Meanwhile it prefetches the
+/// `next` block of B if there is one, and else the panels that follow.
+#[inline]
+pub fn multiply<F: WeightFormat>(
     a: Matrix,
-    b: Panels<T>,
-    upcoming: Option<Upcoming>,
+    b: Panels<F>,
+    next: Option<NextBlock>,
     sums: &mut Sums,
 ) {
-    // Rows are split evenly, as a low tile has too few sums to hide the latency of a multiply-add.
+    dispatch!(|isa| in_strips(isa, a, b, next, sums));
+}
+
+#[inline(always)]
+fn in_strips<I: Isa, F: WeightFormat>(
+    isa: I,
+    a: Matrix,
+    b: Panels<F>,
+    next: Option<NextBlock>,
+    sums: &mut Sums,
+) {
+    // A tile of few rows has too few sums to hide the latency of a multiply-add. So the rows are
+    // split evenly: the first `tall_rows` go into tiles of `height`, and the rest into tiles of one
+    // row less.
     let tiles = a.rows().div_ceil(max_rows::<I>());
     let height = a.rows().div_ceil(tiles);
     let tall_rows = (a.rows() - (height - 1) * tiles) * height;
     let mut first = 0;
     while first < b.count() {
-        // For the same reason, few rows take several panels at once. One row is bound by memory,
-        // which serves more streams faster.
+        // For the same reason, a tile of few rows takes several panels. A single row is bound by
+        // memory, which is faster with more streams, so it takes up to six.
         let usable = |&panels: &usize| first + panels <= b.count() && fits::<I>(height, panels);
         let widths = if height == 1 { &[6, 4, 2][..] } else { &[4, 2] };
         let panels = widths.iter().copied().find(usable).unwrap_or(1);
-        let ahead = match upcoming {
-            Some(upcoming) => upcoming.panel(first),
-            None => Lookahead::of_panels(b, first + panels, panels, tiles),
+        let ahead = match next {
+            Some(next) => next.panel(first),
+            None => PrefetchCursor::over_panels(b, first + panels, panels, tiles),
         };
         let mut strip = Strip { a, b, first, sums, ahead };
         strip.run(isa, 0..tall_rows, height, panels);
@@ -70,17 +105,17 @@ pub fn multiply<I: Isa, T: Element>(
     }
 }
 
-/// The tiles under the same panels.
-struct Strip<'a, 'b, T> {
+/// A column of tiles, which all use the same panels.
+struct Strip<'a, 'b, F: WeightFormat> {
     a: Matrix<'a>,
-    b: Panels<'a, T>,
+    b: Panels<'a, F>,
     /// The first of the panels.
     first: usize,
     sums: &'a mut Sums<'b>,
-    ahead: Lookahead,
+    ahead: PrefetchCursor,
 }
 
-impl<T: Element> Strip<'_, '_, T> {
+impl<F: WeightFormat> Strip<'_, '_, F> {
     /// Computes `rows` in tiles of `height` rows and that many `panels`.
     #[inline(always)]
     fn run<I: Isa>(&mut self, isa: I, rows: Range<usize>, height: usize, panels: usize) {
@@ -96,7 +131,7 @@ impl<T: Element> Strip<'_, '_, T> {
 
     #[inline(always)]
     fn run_rows<I: Isa, const ROWS: usize>(&mut self, isa: I, rows: Range<usize>, panels: usize) {
-        // The constants keep shapes that the back end never uses out of the library.
+        // The constant guards keep tile shapes that this back end never uses from being compiled.
         match panels {
             1 if const { fits::<I>(ROWS, 1) } => outline!(isa, self.tiles::<I, ROWS, 1>(isa, rows)),
             2 if const { fits::<I>(ROWS, 2) } => outline!(isa, self.tiles::<I, ROWS, 2>(isa, rows)),
@@ -115,18 +150,25 @@ impl<T: Element> Strip<'_, '_, T> {
         rows: Range<usize>,
     ) {
         let (a, first, [top, left]) = (self.a, self.first, self.sums.corner);
-        let b: [_; PANELS] = from_fn(|panel| &self.b.panel(first + panel)[..a.cols()]);
+        let depth = blocks_of::<F>(0..a.cols()).end;
+        let b: [_; PANELS] = from_fn(|panel| &self.b.panel(first + panel)[..depth]);
         let direct = self.sums.direct(first..first + PANELS);
         let output = self.sums.epilogue.output;
         let (mut row, mut saved) = (rows.start, [[[0.0; PANEL]; ROWS]; PANELS]);
-        // Left to itself, the compiler would copy this for each tile.
+        // Without `black_box`, the compiler would copy this array for each tile.
         let saved = black_box(&mut saved).as_flattened_mut();
         while row < rows.end {
-            // The last element lies in a line that the panel before has not used.
+            // Prefetch this tile's part of C. The strip before has used the cache line of its first
+            // column, but not that of its last.
             output.prefetch(top + row..top + row + ROWS, left + (first + PANELS) * PANEL - 1);
 
-            let mut sums: [[I::F32x16; ROWS]; PANELS] =
-                sum_chains(isa, a.row_block(row..row + ROWS), b, saved, self.ahead.next_tile());
+            let mut sums = sum_chains::<I::F32x16, F, ROWS, PANELS>(
+                isa,
+                a.row_block(row..row + ROWS),
+                b,
+                saved,
+                self.ahead.next_tile(),
+            );
             for (panel, sums) in sums.iter_mut().enumerate() {
                 if let Some(resumed) = self.sums.resumed(first + panel, row) {
                     add_saved(sums, &resumed[..ROWS]);
@@ -147,24 +189,26 @@ impl<T: Element> Strip<'_, '_, T> {
     }
 }
 
-/// `a b`, chain by chain. While one runs, the total of those before it waits in `earlier`.
+/// The product of `a` and `b`, one chain at a time. `earlier` holds the total of the finished
+/// chains while the next one has the registers.
 #[inline(always)]
-fn sum_chains<V: Vector, T: Element, const ROWS: usize, const PANELS: usize>(
+fn sum_chains<V: Vector, F: WeightFormat, const ROWS: usize, const PANELS: usize>(
     isa: V::Isa,
     a: Matrix,
-    b: [&[PanelRow<T>]; PANELS],
+    b: [&[F::Block]; PANELS],
     earlier: &mut [PanelRow],
     mut ahead: (*const u8, isize),
 ) -> [[V; ROWS]; PANELS] {
-    // Hiding how the rows are related gives each a register, instead of arithmetic for each k.
+    // `opaque` makes the compiler keep a pointer to each row in a register. Otherwise it would
+    // compute each from the stride, for every k.
     let rows: [Span; ROWS] = from_fn(|row| a.row(row).opaque());
     let mut start = 0;
     loop {
         let chain = start..a.cols().min(start + CHAIN);
-        let mut sums = sum_chain(
+        let mut sums = sum_chain::<V, F, ROWS, PANELS>(
             isa,
             from_fn(|row| rows[row].slice(chain.clone())),
-            from_fn(|panel| &b[panel][chain.clone()]),
+            from_fn(|panel| &b[panel][blocks_of::<F>(chain.clone())]),
             &mut ahead,
         );
         if start > 0 {
@@ -178,16 +222,17 @@ fn sum_chains<V: Vector, T: Element, const ROWS: usize, const PANELS: usize>(
     }
 }
 
-/// `a b` as one chain: the loop where the time goes.
+/// The product of `a` and `b` as one chain. This is the inner loop, where the time goes.
 #[inline(always)]
-fn sum_chain<V: Vector, T: Element, const ROWS: usize, const PANELS: usize>(
+fn sum_chain<V: Vector, F: WeightFormat, const ROWS: usize, const PANELS: usize>(
     isa: V::Isa,
     a: [Span; ROWS],
-    b: [&[PanelRow<T>]; PANELS],
+    b: [&[F::Block]; PANELS],
     (ahead, step): &mut (*const u8, isize),
 ) -> [[V; ROWS]; PANELS] {
     let mut sums = [[V::zero(isa); ROWS]; PANELS];
-    // A closure can be marked for inlining only where it is an argument.
+    // `identity` is here because Rust allows `#[inline(always)]` on a closure only where that is an
+    // argument.
     let mut round = identity(
         #[inline(always)]
         |steps: Chunk| {
@@ -195,7 +240,7 @@ fn sum_chain<V: Vector, T: Element, const ROWS: usize, const PANELS: usize>(
             *ahead = ahead.wrapping_offset(*step);
             for k in steps.elements() {
                 for (sums, b) in sums.iter_mut().zip(b) {
-                    let b: V = Span::from(&k.of(b)[..]).load(isa, Chunk::at(0, PANEL));
+                    let b: V = F::load(isa, b, k);
                     for (sum, row) in sums.iter_mut().zip(a) {
                         *sum = row.broadcast::<V>(isa, k).mul_add(b, *sum);
                     }
@@ -207,7 +252,8 @@ fn sum_chain<V: Vector, T: Element, const ROWS: usize, const PANELS: usize>(
     let (mut rounds, rest) = Chunk::split(ROUND, a[0].len());
     while let Some(steps) = rounds.next() {
         round(steps);
-        // The way out between two rounds keeps the compiler from interleaving them, which spills.
+        // The exit between the two rounds keeps the compiler from interleaving them, which would
+        // spill sums to the stack.
         if const { takes_two_rounds::<V::Isa>(ROWS, PANELS) } {
             let Some(steps) = rounds.next() else { break };
             round(steps);
@@ -219,8 +265,8 @@ fn sum_chain<V: Vector, T: Element, const ROWS: usize, const PANELS: usize>(
     sums
 }
 
-/// Whether a turn of the loop takes two rounds. A chain then has few enough turns for its end to be
-/// predicted, which saves a tall tile about 1%. Other tiles gain nothing.
+/// Whether the inner loop is unrolled to two rounds. A chain then has so few iterations that the
+/// CPU predicts its end, which saves a tall tile about 1%. Other tiles gain nothing.
 const fn takes_two_rounds<I: Isa>(rows: usize, panels: usize) -> bool {
     rows > 4 && panels == 1 && I::F32::LANES >= 8
 }

@@ -9,7 +9,7 @@ use crate::ffi::support::activation::Kind;
 use crate::ffi::support::arguments::{
     self, elements, matrix, reference, reference_mut, slice, unless_null,
 };
-use crate::gemm::{Input, Operand, Output, Packed, Storage};
+use crate::gemm::{Format, Input, Operand, Output, Packed};
 use crate::runtime::{Error, Result, require, trace};
 
 /// How the elements of an array are read or written.
@@ -24,7 +24,7 @@ pub(super) enum Type {
 /// What an `Init` function is given.
 pub(super) struct Settings {
     /// Which family of functions the context belongs to.
-    pub storage: Storage,
+    pub storage: Format,
     /// M, N and K, with the names that the caller knows them by.
     pub sizes: [(&'static str, usize); 3],
     /// Those of A, B and C.
@@ -64,10 +64,10 @@ impl Context {
     /// # Safety
     /// `context` came from an `Init` function, and nothing changes it meanwhile.
     #[inline(always)]
-    pub unsafe fn get<'a>(context: *const c_void, storage: Storage) -> Result<&'a Self> {
+    pub unsafe fn get<'a>(context: *const c_void, storage: Format) -> Result<&'a Self> {
         // SAFETY: the caller vouches for the context.
         let context = unsafe { reference("context", context.cast::<Self>()) }?;
-        let name = |storage| if storage == Storage::F32 { "32f" } else { "16b" };
+        let name = |storage| if storage == Format::F32 { "32f" } else { "16b" };
         require!(
             context.settings.storage == storage,
             "context",
@@ -80,7 +80,7 @@ impl Context {
 
     /// # Safety
     /// `context` came from an `Init` function, and nothing else uses it meanwhile.
-    pub unsafe fn get_mut<'a>(context: *mut c_void, storage: Storage) -> Result<&'a mut Self> {
+    pub unsafe fn get_mut<'a>(context: *mut c_void, storage: Format) -> Result<&'a mut Self> {
         // SAFETY: the caller vouches for the context.
         unsafe {
             Self::get(context, storage).and_then(|_| reference_mut("context", context.cast()))

@@ -11,7 +11,7 @@ use super::{
     SimdTensorData32f, SimdTensorDataType,
 };
 use crate::ffi::support::or_neutral;
-use crate::gemm::Storage;
+use crate::gemm::Format;
 use crate::isa;
 use crate::runtime::{Error, Result, explained};
 
@@ -63,7 +63,7 @@ fn init(
     activation: SimdConvolutionActivationType,
 ) -> *mut c_void {
     or_neutral(function, ptr::null_mut(), || {
-        let (storage, sizes) = (Storage::Bf16, [("M", m), ("N", n), ("K", k)]);
+        let (storage, sizes) = (Format::BF16, [("M", m), ("N", n), ("K", k)]);
         let types = [element("typeA", a)?, element("typeB", b)?, element("typeC", c)?];
         Context::create(Settings {
             storage,
@@ -103,7 +103,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct16bSetParams(
 ) {
     // SAFETY: the caller vouches for the context and the arrays.
     or_neutral("SimdSynetInnerProduct16bSetParams", (), || unsafe {
-        Context::get_mut(context, Storage::Bf16)?.set_params(weight, bias, ptr::null())
+        Context::get_mut(context, Format::BF16)?.set_params(weight, bias, ptr::null())
     });
 }
 
@@ -122,7 +122,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct16bSetParamsV7(
 ) {
     // SAFETY: the caller vouches for the context and the arrays.
     or_neutral(exported_name("SimdSynetInnerProduct16bSetParamsV7"), (), || unsafe {
-        Context::get_mut(context, Storage::Bf16)?.set_params(weight, bias, params)
+        Context::get_mut(context, Format::BF16)?.set_params(weight, bias, params)
     });
 }
 
@@ -142,7 +142,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct16bForward(
     const NAME: &str = "SimdSynetInnerProduct16bForward";
     let (_, arrays) = (buf, [("A", A), ("B", B), ("C", C.cast_const())]);
     // SAFETY: the caller vouches for the context and the arrays.
-    or_neutral(NAME, (), || unsafe { Context::get(context, Storage::Bf16)?.forward(NAME, arrays) });
+    or_neutral(NAME, (), || unsafe { Context::get(context, Format::BF16)?.forward(NAME, arrays) });
 }
 
 /// The bytes that the context holds, which are at least 2 x `N` x `K` with constant weights.
@@ -155,7 +155,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct16bInternalBufferSize(
 ) -> usize {
     // SAFETY: the caller vouches for the context.
     or_neutral("SimdSynetInnerProduct16bInternalBufferSize", 0, || unsafe {
-        Context::get(context, Storage::Bf16).map(Context::bytes)
+        Context::get(context, Format::BF16).map(Context::bytes)
     })
 }
 
@@ -169,7 +169,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct16bExternalBufferSize(
 ) -> usize {
     // SAFETY: the caller vouches for the context.
     or_neutral("SimdSynetInnerProduct16bExternalBufferSize", 0, || unsafe {
-        Context::get(context, Storage::Bf16).map(|_| 0)
+        Context::get(context, Format::BF16).map(|_| 0)
     })
 }
 
@@ -181,6 +181,6 @@ pub unsafe extern "C" fn SimdSynetInnerProduct16bExternalBufferSize(
 pub unsafe extern "C" fn SimdSynetInnerProduct16bInfo(context: *const c_void) -> *const c_char {
     // SAFETY: the caller vouches for the context.
     or_neutral("SimdSynetInnerProduct16bInfo", ptr::null(), || unsafe {
-        Context::get(context, Storage::Bf16).map(|_| isa::level().name().as_ptr())
+        Context::get(context, Format::BF16).map(|_| isa::level().name().as_ptr())
     })
 }

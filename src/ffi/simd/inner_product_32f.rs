@@ -9,7 +9,7 @@ use super::mismatch::Mismatch;
 use super::{SimdBool, SimdConvolutionActivationType, SimdTrue};
 use crate::ffi::support::arguments::{matrix, output, sizes, span, unless_null};
 use crate::ffi::support::or_neutral;
-use crate::gemm::{self, Epilogue, Input, Operand, Output, Storage};
+use crate::gemm::{self, Epilogue, Format, Input, Operand, Output};
 use crate::runtime::{require, trace};
 
 /// Makes a context for `dst = activation(src W + bias)`, where `src` is `batch` x `input` and `dst`
@@ -61,7 +61,7 @@ fn init(
     activation: SimdConvolutionActivationType,
     mismatch: Mismatch,
 ) -> *mut c_void {
-    let (storage, types, takes_bias) = (Storage::F32, [Type::F32; 3], SimdTrue);
+    let (storage, types, takes_bias) = (Format::F32, [Type::F32; 3], SimdTrue);
     let settings =
         Settings { storage, sizes, types, transposed, constant, takes_bias, activation, mismatch };
     or_neutral(function, ptr::null_mut(), || Context::create(settings))
@@ -84,7 +84,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct32fSetParams(
 ) {
     // SAFETY: the caller vouches for the context and the arrays.
     or_neutral("SimdSynetInnerProduct32fSetParams", (), || unsafe {
-        let context = Context::get_mut(context, Storage::F32)?;
+        let context = Context::get_mut(context, Format::F32)?;
         let internal = unless_null(internal, || output("internal", internal))?;
         let done =
             context.mismatch().check().and_then(|()| context.set_params(weight, bias, params));
@@ -111,7 +111,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct32fForward(
     const NAME: &str = "SimdSynetInnerProduct32fForward";
     // SAFETY: the caller vouches for the context and the arrays.
     or_neutral(NAME, (), || unsafe {
-        let context = Context::get(context, Storage::F32)?;
+        let context = Context::get(context, Format::F32)?;
         require!(
             context.has_constant_weights(),
             "context",
@@ -141,7 +141,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct32fForwardV7(
     const NAME: &str = exported_name("SimdSynetInnerProduct32fForwardV7");
     let (_, arrays) = (buf, [("A", A.cast()), ("B", B.cast()), ("C", C.cast_const().cast())]);
     // SAFETY: the caller vouches for the context and the arrays.
-    or_neutral(NAME, (), || unsafe { Context::get(context, Storage::F32)?.forward(NAME, arrays) });
+    or_neutral(NAME, (), || unsafe { Context::get(context, Format::F32)?.forward(NAME, arrays) });
 }
 
 /// The floats that the context holds: constant weights with padding of at most 16 for each input,
@@ -155,7 +155,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct32fInternalBufferSize(
 ) -> usize {
     // SAFETY: the caller vouches for the context.
     or_neutral("SimdSynetInnerProduct32fInternalBufferSize", 0, || unsafe {
-        Ok(Context::get(context, Storage::F32)?.bytes() / size_of::<f32>())
+        Ok(Context::get(context, Format::F32)?.bytes() / size_of::<f32>())
     })
 }
 
@@ -173,7 +173,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct32fExternalBufferSize(
 ) -> usize {
     // SAFETY: the caller vouches for the context.
     or_neutral("SimdSynetInnerProduct32fExternalBufferSize", 0, || unsafe {
-        let mismatch = Context::get(context, Storage::F32)?.mismatch();
+        let mismatch = Context::get(context, Format::F32)?.mismatch();
         mismatch.note_simd_7_call();
         mismatch.check().map(|()| 0).map_err(|error| mismatch.explain(error))
     })
