@@ -1,8 +1,9 @@
-//! Bytes of text, on the baseline back end: reading text is never bound by its width.
+//! A search through bytes of text. It uses the baseline back end, as wider vectors would not read
+//! text any faster.
 
 use wide::u8x16;
 
-/// A bit for each byte that is at most `limit`, the first byte's lowest.
+/// A mask with bit i set if byte i is at most `limit`.
 #[inline(always)]
 pub fn bytes_at_most(bytes: &[u8; 64], limit: u8) -> u64 {
     bytes.as_chunks().0.iter().rev().fold(0, |mask, &sixteen| {

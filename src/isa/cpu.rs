@@ -21,7 +21,7 @@ pub fn cache_bytes(level: usize) -> usize {
     }
 }
 
-/// Whether so many bytes are known not to fit the last cache.
+/// Whether that many bytes are known to exceed the last-level cache.
 pub fn exceeds_caches(bytes: usize) -> bool {
     bytes > reported_cache_bytes(3)
 }
@@ -34,13 +34,14 @@ fn reported_cache_bytes(level: usize) -> usize {
     known.load(Relaxed)
 }
 
-/// Makes these the results of [`cache_bytes`]. 0 stands for the machine's own.
+/// Overrides the results of [`cache_bytes`]. A 0 restores the machine's own size.
 #[cfg(feature = "internals")]
 pub fn force_cache_bytes(bytes: [usize; 3]) {
     CACHE_BYTES.iter().zip(bytes).for_each(|(known, bytes)| known.store(bytes, Relaxed));
 }
 
-/// A kernel's first call comes here, perhaps with the heap exhausted, so this allocates nothing.
+/// Reads a cache's size from `/sys`. It allocates nothing, as a kernel's first call may come here
+/// with the heap exhausted.
 #[cold]
 fn read_cache_bytes(level: usize) -> Option<usize> {
     let read = |index: usize, name: &str| {

@@ -10,21 +10,30 @@ impl FloatMode {
         Self(register::read())
     }
 
-    /// Makes this the mode of the calling thread.
-    pub fn install(self) {
+    /// Makes this the mode of the calling thread, until something else changes it.
+    ///
+    /// # Safety
+    /// Rust assumes the default mode: the compiler evaluates constants in it, and may move
+    /// arithmetic across this call. So no code that runs on this thread afterwards may depend on
+    /// the mode for its memory safety. This crate's own code does not.
+    pub unsafe fn install(self) {
         register::write(self.0);
     }
 
-    /// Calls `work` in this mode, and restores the thread's own even if it panics.
+    /// Calls `work` in this mode, and restores the thread's own mode afterwards, even after a
+    /// panic.
     pub fn scope<R>(self, work: impl FnOnce() -> R) -> R {
         struct Restore(FloatMode);
         impl Drop for Restore {
             fn drop(&mut self) {
-                self.0.install();
+                // SAFETY: this is the mode that the thread had before.
+                unsafe { self.0.install() };
             }
         }
         let _restore = Restore(Self::current());
-        self.install();
+        // SAFETY: the mode lasts only for `work`. This type is private to the crate, so that is the
+        // crate's own code, whose bounds checks are all on integers.
+        unsafe { self.install() };
         work()
     }
 
@@ -80,7 +89,7 @@ mod register {
     }
 }
 
-/// Other architectures stay in the mode that they have.
+/// On other architectures the mode cannot be changed.
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod register {
     pub const FLUSH: u64 = 0;

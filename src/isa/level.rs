@@ -70,8 +70,8 @@ impl Level {
     }
 }
 
-/// A [`Level`] that the CPU supports, or 0 before the first use. A plain atomic, as a lock that is
-/// held during `fork` would stay held in the child.
+/// A [`Level`] that the CPU supports, or 0 before the first use. It is a plain atomic because a
+/// lock that is held during `fork` would stay held in the child.
 static LEVEL: AtomicU8 = AtomicU8::new(0);
 
 /// The back end in use.
@@ -132,7 +132,7 @@ pub fn backend() -> Backend {
         // SAFETY: the level in use never exceeds `Level::best`.
         Level::Avx512 => Backend::Avx512(unsafe { Avx512::new_unchecked() }),
         #[cfg(target_arch = "x86_64")]
-        // SAFETY: likewise.
+        // SAFETY: the level in use never exceeds `Level::best`.
         Level::Avx2 => Backend::Avx2(unsafe { Avx2::new_unchecked() }),
         _ => Backend::Baseline(Baseline),
     }

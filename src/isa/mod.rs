@@ -6,6 +6,8 @@
 //! Only code that is inlined into [`Isa::enter`] gets the back end's target features. A function or
 //! closure that handles vectors and is not inlined still gives the right answer, about a hundred
 //! times slower. So each is either `#[inline(always)]` or calls `enter` itself.
+//!
+//! `scripts/check-inlining` finds such a function in a release build, by its calls to intrinsics.
 
 mod baseline;
 mod bytes;
@@ -13,7 +15,6 @@ pub mod cpu;
 pub mod float_mode;
 mod level;
 mod pair;
-mod real;
 mod traits;
 mod versions;
 #[cfg(target_arch = "x86_64")]
@@ -25,8 +26,7 @@ pub use level::{Backend, Narrow, backend, level, level_if_chosen, vnni};
 #[cfg(feature = "internals")]
 pub use level::{Level, force_level};
 pub use pair::Pair;
-pub use real::Real;
-pub use traits::{Integers, Isa, Register, Vector};
+pub use traits::{Integers, Isa, Real, Register, Vector};
 pub(crate) use versions::jump;
 
 /// Evaluates the body with the token of the back end in use, under that back end's features.
@@ -42,7 +42,7 @@ macro_rules! dispatch {
     };
 }
 
-/// Evaluates the body in a function of its own, under the features of the given token.
+/// Evaluates the body in a function of its own, which is compiled with the features of the token.
 macro_rules! outline {
     ($isa:expr, $body:expr) => {
         $crate::isa::Isa::enter(
@@ -53,8 +53,11 @@ macro_rules! outline {
     };
 }
 
-/// [`dispatch!`] to registers of at most eight lanes, for short rows at any address. There nearly
-/// every 64-byte access would straddle two cache lines, and AVX-512 measures slower than AVX2.
+/// [`dispatch!`] that uses AVX2 in place of AVX-512.
+///
+/// It is for short rows that start at any address. There nearly every 64-byte access would straddle
+/// two cache lines: on Zen 4, word2vec's steps take a fifth longer with AVX-512. Cold loops use it
+/// too, to keep the library small.
 macro_rules! dispatch_narrow {
     (|$isa:ident| $body:expr) => {
         match $crate::isa::backend().narrow() {
@@ -65,7 +68,8 @@ macro_rules! dispatch_narrow {
     };
 }
 
-/// [`dispatch!`] with a register of zeros for a token, of the best [`Integers`] that there are.
+/// [`dispatch!`] for integer kernels. The body gets a register of zeros, of the best [`Integers`]
+/// type that the CPU has, and that register serves as its token.
 macro_rules! dispatch_integers {
     (|$zero:ident| $body:expr) => {
         match $crate::isa::vnni() {
@@ -84,14 +88,16 @@ macro_rules! dispatch_integers {
 
 pub(crate) use {dispatch, dispatch_integers, dispatch_narrow, outline};
 
-/// Has the compiler lay out the calling branch away from the straight path. A jump that is taken
-/// costs two cycles, which only the shortest calls notice.
+/// Marks the calling branch as unlikely, so that the compiler lets the other branch fall through. A
+/// taken jump costs two cycles, which only the shortest calls notice.
 #[cold]
 #[inline(always)]
 pub fn out_of_line() {}
 
-/// The same pointer, of whose origin the compiler knows nothing. A loop then steps from it, rather
-/// than from many values that are derived before the loop and do not fit the registers.
+/// Returns the pointer unchanged, but hides from the compiler how it was computed.
+///
+/// A loop then advances this one pointer. Otherwise the compiler may derive many addresses ahead of
+/// the loop, more than the registers can hold.
 #[inline(always)]
 #[allow(clippy::pointers_in_nomem_asm_block, unused_mut, reason = "the block is empty")]
 pub fn opaque<T>(mut pointer: *mut T) -> *mut T {
@@ -107,8 +113,8 @@ pub fn opaque<T>(mut pointer: *mut T) -> *mut T {
     pointer
 }
 
-/// Keeps the steps of an unrolled loop apart. For aarch64 the compiler would else load the operands
-/// of later steps early, in pairs, and spill sums to make room for them.
+/// Keeps the compiler from moving loads across the end of one step of an unrolled loop. On aarch64
+/// it would otherwise load the operands of later steps early, and spill sums to make room for them.
 #[inline(always)]
 pub fn end_step() {
     #[cfg(target_arch = "aarch64")]
@@ -118,8 +124,8 @@ pub fn end_step() {
     }
 }
 
-/// [`end_step`], once `sums` are computed. For aarch64 the compiler would else put some of them off
-/// until later steps, and spill.
+/// [`end_step`] that also has `sums` computed by this point. On aarch64 the compiler would
+/// otherwise delay some of them until later steps, and spill.
 #[inline(always)]
 pub fn end_step_of<V: Vector>(sums: &mut [V]) {
     if cfg!(target_arch = "aarch64") {
@@ -130,7 +136,8 @@ pub fn end_step_of<V: Vector>(sums: &mut [V]) {
     end_step();
 }
 
-/// Orders what [`Isa::stream_bytes`] has written before all later stores.
+/// The store fence that must follow [`Isa::stream_bytes`]. It orders those stores before all later
+/// ones.
 #[inline(always)]
 pub fn end_streaming() {
     #[cfg(target_arch = "x86_64")]
@@ -143,8 +150,8 @@ pub fn end_streaming() {
 /// The floats in a cache line.
 pub const LINE: usize = 16;
 
-/// Asks for the cache line at `address` in cache `LEVEL`, 1 or 2. The address may be anywhere, as a
-/// prefetch never faults.
+/// Prefetches the cache line at `address` into cache `LEVEL`, 1 or 2. The address may be anywhere,
+/// as a prefetch never faults.
 #[inline(always)]
 pub fn prefetch<const LEVEL: u8>(address: *const impl Sized) {
     #[cfg(target_arch = "x86_64")]

@@ -33,7 +33,8 @@ macro_rules! bit_operations {
     )*};
 }
 
-impl<T: Real, V: Vector<T>> Vector<T> for Pair<V> {
+// SAFETY: the halves have `V::LANES` lanes each, and together access exactly `len` floats.
+unsafe impl<T: Real, V: Vector<T>> Vector<T> for Pair<V> {
     type Isa = V::Isa;
     type Mask = [V::Mask; 2];
     const LANES: usize = 2 * V::LANES;
@@ -64,7 +65,7 @@ impl<T: Real, V: Vector<T>> Vector<T> for Pair<V> {
 
     #[inline(always)]
     unsafe fn store(self, target: *mut T, len: usize) {
-        // SAFETY: as in `load`.
+        // SAFETY: the halves split the caller's `len` floats, and neither part is empty.
         unsafe {
             if len > V::LANES {
                 self.0.store(target, V::LANES);

@@ -1,10 +1,14 @@
 //! What a kernel may ask of a back end. The traits hold only what some kernel uses.
 
+#![allow(unsafe_op_in_unsafe_fn, reason = "the unsafe functions pass their own duty on")]
+
 use std::ops::{Add, Div, Mul, Sub};
 
-use super::{Real, out_of_line};
+use bytemuck::Pod;
 
-/// A zero-sized proof that the CPU runs one instruction set.
+use super::out_of_line;
+
+/// A *token*: a zero-sized value that proves that the CPU runs one instruction set.
 pub trait Isa: Copy + Send + Sync {
     /// The widest register.
     type F32: Register<Isa = Self>;
@@ -12,7 +16,7 @@ pub trait Isa: Copy + Send + Sync {
     type F32x16: Vector<Isa = Self>;
     /// The widest register, as `f64`.
     type F64: Vector<f64, Isa = Self>;
-    /// Sixteen lanes of those.
+    /// Sixteen lanes of `f64`.
     type F64x16: Vector<f64, Isa = Self>;
     /// The number of architectural vector registers.
     const REGISTERS: usize;
@@ -22,7 +26,7 @@ pub trait Isa: Copy + Send + Sync {
     /// Calls `kernel` from a function that is compiled with this instruction set.
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R;
 
-    /// The widest register, as integers that are 0.
+    /// The widest register of integers, with 0 in every lane.
     fn integers(self) -> impl Integers<Isa = Self>;
 
     /// [`Vector::mul_add`] on single floats.
@@ -31,15 +35,14 @@ pub trait Isa: Copy + Send + Sync {
         a.mul_add(factor, addend)
     }
 
-    /// Reads `len` bytes into the start of `lanes`, which holds zeros and is about to become whole
-    /// registers.
+    /// Copies `len` bytes to the start of `lanes`. That is a buffer of zeros, which the caller then
+    /// reads as whole registers.
     ///
     /// # Safety
-    /// That many bytes at `source` are readable, and `lanes` has as many.
+    /// `len` bytes at `source` are readable, and `lanes` has at least as many.
     #[inline(always)]
     unsafe fn load_bytes(self, source: *const u8, len: usize, lanes: &mut [u8]) {
-        // SAFETY: the caller vouches for both.
-        unsafe { copy_bytes(source, lanes.as_mut_ptr(), len, lanes.len()) }
+        copy_bytes(source, lanes.as_mut_ptr(), len, lanes.len())
     }
 
     /// [`Self::load_bytes`] from a slice.
@@ -50,49 +53,79 @@ pub trait Isa: Copy + Send + Sync {
         unsafe { self.load_bytes(source.as_ptr(), source.len(), lanes) }
     }
 
-    /// Writes the first `len` bytes of `lanes`, which whole registers have just filled.
+    /// Copies the first `len` bytes of `lanes`, a buffer that the caller has just filled from whole
+    /// registers.
     ///
     /// # Safety
-    /// That many bytes at `target` are writable, and `lanes` has as many.
+    /// `len` bytes at `target` are writable, and `lanes` has at least as many.
     #[inline(always)]
     unsafe fn store_bytes(self, lanes: &[u8], target: *mut u8, len: usize) {
-        // SAFETY: the caller vouches for both.
-        unsafe { copy_bytes(lanes.as_ptr(), target, len, lanes.len()) }
+        copy_bytes(lanes.as_ptr(), target, len, lanes.len())
     }
 
-    /// Writes `pieces` straight to memory, without first reading their cache lines.
+    /// Writes `pieces` with non-temporal stores, which bypass the caches and so need not read the
+    /// old content first.
     ///
     /// # Safety
-    /// As many pieces at `target` are writable and aligned to their size. This thread calls
-    /// [`end_streaming`](super::end_streaming) before anything else uses them.
+    /// `target` is aligned to 32 bytes, and writable for all the pieces. This thread calls
+    /// [`end_streaming`](super::end_streaming) before anything else uses that memory.
     #[inline(always)]
     unsafe fn stream_bytes(self, pieces: &[[u8; 32]], target: *mut [u8; 32]) {
-        // SAFETY: the caller vouches for the target.
-        unsafe { target.copy_from_nonoverlapping(pieces.as_ptr(), pieces.len()) }
+        target.copy_from_nonoverlapping(pieces.as_ptr(), pieces.len())
     }
 }
 
-/// Copies `len` bytes, which are mostly as many as the constant `usual`.
+/// Copies `len` bytes. When `len` equals the constant `usual`, the copy compiles to a few moves.
 ///
 /// # Safety
 /// As for [`std::ptr::copy_nonoverlapping`].
 #[inline(always)]
 unsafe fn copy_bytes(source: *const u8, target: *mut u8, len: usize, usual: usize) {
-    // SAFETY: the caller's duty is the same.
-    unsafe {
-        if len == usual {
-            source.copy_to_nonoverlapping(target, usual);
-        } else {
-            out_of_line();
-            source.copy_to_nonoverlapping(target, len);
-        }
+    if len == usual {
+        source.copy_to_nonoverlapping(target, usual);
+    } else {
+        out_of_line();
+        source.copy_to_nonoverlapping(target, len);
     }
+}
+
+/// The types that arithmetic is done in: `f32` and `f64`.
+pub trait Real:
+    Pod + Send + Sync + PartialOrd + From<f32> + Add<Output = Self> + Sub<Output = Self>
+{
+    /// The unsigned integer of the same size.
+    type Bits: Pod;
+    /// The widest register.
+    type Widest<I: Isa>: Vector<Self, Isa = I>;
+    /// Sixteen lanes on every back end, for results whose bits must not depend on the CPU.
+    type X16<I: Isa>: Vector<Self, Isa = I>;
+    /// Every bit but the sign.
+    const MAGNITUDE: Self::Bits;
+}
+
+impl Real for f32 {
+    type Bits = u32;
+    type Widest<I: Isa> = I::F32;
+    type X16<I: Isa> = I::F32x16;
+    const MAGNITUDE: u32 = u32::MAX >> 1;
+}
+
+impl Real for f64 {
+    type Bits = u64;
+    type Widest<I: Isa> = I::F64;
+    type X16<I: Isa> = I::F64x16;
+    const MAGNITUDE: u64 = u64::MAX >> 1;
 }
 
 /// Lanes of floats. A value can only be made from a token, so its methods are safe.
 ///
 /// Every operation gives the same bits on every back end with a fused multiply-add.
-pub trait Vector<T: Real = f32>:
+///
+/// # Safety
+/// The views check their bounds against [`Self::LANES`], and then call [`Self::load`] and
+/// [`Self::store`]. So `LANES` is the true number of lanes, and for any `len` in `1..=LANES` those
+/// two methods access exactly `len` floats.
+pub unsafe trait Vector<T: Real = f32>:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
 {
     /// The token that this type needs.
@@ -129,7 +162,7 @@ pub trait Vector<T: Real = f32>:
 
     /// The lanes where `self < other`. A NaN compares false.
     fn lt(self, other: Self) -> Self::Mask;
-    /// The lanes below `len`, which may exceed `LANES`.
+    /// The mask of the first `len` lanes. `len` may exceed `LANES`.
     fn first(isa: Self::Isa, len: usize) -> Self::Mask;
     /// `yes` in the lanes of `mask` and `no` in the others.
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
@@ -143,15 +176,18 @@ pub trait Vector<T: Real = f32>:
     /// Shifts each lane's bits right, filling with zeros.
     fn bits_shr(self, count: u32) -> Self;
 
-    /// The sum of the lanes, by one fixed tree: the upper half onto the lower until one is left.
+    /// The sum of the lanes, by one fixed tree: the upper half is added to the lower half, again
+    /// and again until one lane is left.
     fn sum(self) -> T;
     /// The greatest lane. Unspecified if one is NaN.
     fn greatest(self) -> T;
 
-    /// `self`, computed in program order with the other values that pass through here.
+    /// Returns `self`, and makes the compiler compute all values that pass through here in program
+    /// order.
     ///
-    /// To save registers, the compiler would finish one register's chain of dependent steps before
-    /// it starts on the next, and the CPU does not look far enough ahead to overlap long chains.
+    /// That keeps independent chains of operations interleaved. To save registers, the compiler
+    /// would otherwise finish one chain before it starts the next, and the CPU does not look far
+    /// enough ahead to overlap long chains.
     #[inline(always)]
     fn in_order(self) -> Self {
         self
@@ -178,14 +214,14 @@ pub trait Vector<T: Real = f32>:
     /// The first `LANES` floats of `source`.
     #[inline(always)]
     fn read(isa: Self::Isa, source: &[T]) -> Self {
-        // SAFETY: the slice has been checked.
+        // SAFETY: slicing has checked that there are `LANES` floats.
         unsafe { Self::load(isa, source[..Self::LANES].as_ptr(), Self::LANES) }
     }
 
     /// Writes the first `LANES` floats of `target`.
     #[inline(always)]
     fn write(self, target: &mut [T]) {
-        // SAFETY: the slice has been checked.
+        // SAFETY: slicing has checked that there are `LANES` floats.
         unsafe { self.store(target[..Self::LANES].as_mut_ptr(), Self::LANES) }
     }
 
@@ -195,8 +231,9 @@ pub trait Vector<T: Real = f32>:
         self.bits_and(T::MAGNITUDE)
     }
 
-    /// `value` where `self` is finite, NaN where that is NaN, and either where it is infinite. The
-    /// NaN is quiet, so it stays one without its low bits.
+    /// `value` in the lanes where `self` is finite, and NaN where `self` is NaN. Where `self` is
+    /// infinite, it is either `value` or `self`. The NaN is quiet, so it stays a NaN if its low
+    /// bits are cut off.
     #[inline(always)]
     fn unless_nan(self, value: Self) -> Self {
         Self::select(self.abs().lt(self.constant(f32::INFINITY.into())), value, self + self)
@@ -215,8 +252,12 @@ pub trait Vector<T: Real = f32>:
     }
 }
 
-/// A vector of `f32` in one machine register, which is a row of *quads*: groups of four lanes.
-pub trait Register: Vector {
+/// A vector of `f32` in one machine register. Its lanes form *quads*: groups of four, or 128 bits.
+///
+/// # Safety
+/// `LANES` is 4, 8 or 16, and the unsafe methods access only the floats that they name. The views
+/// check their bounds for exactly those.
+pub unsafe trait Register: Vector {
     /// Every second float from `source` on. Those in between are not read.
     ///
     /// # Safety
@@ -225,8 +266,7 @@ pub trait Register: Vector {
     unsafe fn load_alternate(isa: Self::Isa, source: *const f32) -> Self {
         let mut lanes = [0.0; 16];
         for (index, lane) in lanes[..Self::LANES].iter_mut().enumerate() {
-            // SAFETY: the caller vouches for it.
-            *lane = unsafe { source.add(2 * index).read() };
+            *lane = source.add(2 * index).read();
         }
         Self::read(isa, &lanes)
     }
@@ -274,7 +314,8 @@ pub trait Register: Vector {
 
 /// A register of `i32` lanes, each of which can also be read as four bytes. Sums wrap.
 pub trait Integers: Copy {
-    /// The back end that this type belongs to. It may need more, which a value proves.
+    /// The back end that this type belongs to. The type may need further CPU features, and a value
+    /// of it proves those.
     type Isa: Isa;
     /// The number of bytes.
     const BYTES: usize;
@@ -290,8 +331,8 @@ pub trait Integers: Copy {
     /// Adds to each lane the four products of its bytes in `unsigned` and `signed`.
     fn add_products(self, unsigned: Self, signed: Self) -> Self;
 
-    /// Likewise, but the first two products and the last two are each added within the range of an
-    /// `i16`, saturating.
+    /// [`Self::add_products`] in pairs: the sum of the first two products and that of the last two
+    /// each saturate at the range of an `i16`.
     fn add_saturated_pairs(self, unsigned: Self, signed: Self) -> Self;
 
     /// The sum of the lanes of each register.

@@ -1,11 +1,17 @@
-//! Dispatch for calls of a few nanoseconds, where [`dispatch!`](super::dispatch) would show.
+//! Dispatch for calls of a few nanoseconds.
+//!
+//! [`dispatch!`](super::dispatch) and the usual checks of arguments cost about 3 ns, which is as
+//! long as such a call takes in all.
 
 /// `jump!(|isa, x: X, ...| -> R { body })` compiles the body once for each back end, as a function
-/// of the named variables, and calls the one in use. In a C function with the same arguments that
-/// is one indirect jump: they stay in their registers, and nothing is pushed.
+/// of the named variables, and calls the version for the back end in use. In a C function with the
+/// same arguments, that is one indirect jump: they stay in their registers, and nothing is pushed.
 ///
-/// The body is an unsafe context, so the macro is unsafe to use. It must not panic, which would
-/// abort.
+/// The body must not panic, which would abort the process.
+///
+/// # Safety
+/// The body is an unsafe context, so the macro must be used in one too. Its user meets the duties
+/// of whatever the body calls.
 macro_rules! jump {
     (|$isa:ident, $($argument:ident: $type:ty),*| $(-> $result:ty)? $body:block) => {{
         /// Indexed by the level.
@@ -13,38 +19,33 @@ macro_rules! jump {
             [first_use, baseline, avx2, avx512];
 
         #[cold]
+        #[allow(unsafe_op_in_unsafe_fn)]
         unsafe extern "C" fn first_use($($argument: $type),*) $(-> $result)? {
-            // SAFETY: as for the call below.
-            unsafe { VERSIONS[$crate::isa::level() as usize]($($argument),*) }
+            VERSIONS[$crate::isa::level() as usize]($($argument),*)
         }
 
+        #[allow(unsafe_op_in_unsafe_fn)]
         unsafe extern "C" fn baseline($($argument: $type),*) $(-> $result)? {
-            // SAFETY: the macro's user vouches for the body.
-            unsafe {
-                let $isa = $crate::isa::Baseline;
-                $body
-            }
+            let $isa = $crate::isa::Baseline;
+            $body
         }
 
-        // The level in use never exceeds what the CPU supports, which proves these tokens.
         #[cfg(target_arch = "x86_64")]
         $crate::isa::x86::with_avx2! {
+            #[allow(unsafe_op_in_unsafe_fn)]
             unsafe extern "C" fn avx2($($argument: $type),*) $(-> $result)? {
-                // SAFETY: the macro's user vouches for the body.
-                unsafe {
-                    let $isa = $crate::isa::x86::Avx2::new_unchecked();
-                    $body
-                }
+                // SAFETY: the level in use never exceeds what the CPU supports.
+                let $isa = unsafe { $crate::isa::x86::Avx2::new_unchecked() };
+                $body
             }
         }
         #[cfg(target_arch = "x86_64")]
         $crate::isa::x86::with_avx512! {
+            #[allow(unsafe_op_in_unsafe_fn)]
             unsafe extern "C" fn avx512($($argument: $type),*) $(-> $result)? {
-                // SAFETY: the macro's user vouches for the body.
-                unsafe {
-                    let $isa = $crate::isa::x86::Avx512::new_unchecked();
-                    $body
-                }
+                // SAFETY: the level in use never exceeds what the CPU supports.
+                let $isa = unsafe { $crate::isa::x86::Avx512::new_unchecked() };
+                $body
             }
         }
         #[cfg(not(target_arch = "x86_64"))]

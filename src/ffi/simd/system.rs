@@ -128,5 +128,6 @@ pub extern "C" fn SimdGetFastMode() -> SimdBool {
 /// too.
 #[unsafe(no_mangle)]
 pub extern "C" fn SimdSetFastMode(value: SimdBool) {
-    FloatMode::current().with_flushing(value != SimdFalse).install();
+    // SAFETY: the host asks for this mode on its own thread, and only flushing changes.
+    unsafe { FloatMode::current().with_flushing(value != SimdFalse).install() };
 }

@@ -6,7 +6,8 @@ use wide::{f64x2, u64x2};
 use super::Baseline;
 use crate::isa::Vector;
 
-impl Vector<f64> for f64x2 {
+// SAFETY: the type has two lanes, and no access goes past `len`.
+unsafe impl Vector<f64> for f64x2 {
     type Isa = Baseline;
     type Mask = Self;
     const LANES: usize = 2;

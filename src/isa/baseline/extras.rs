@@ -41,7 +41,7 @@ pub fn to_f16(lanes: f32x4) -> [u16; 4] {
     upper_halves(cast(half << 16 | (bits ^ magnitude)))
 }
 
-/// Adds to each of the `sums` the two `terms` that lie in its place.
+/// Adds `terms[2 i]` and `terms[2 i + 1]` to `sums[i]`.
 #[inline(always)]
 pub fn add_pairs(sums: i32x4, terms: i16x8) -> i32x4 {
     sums + terms.dot(i16x8::ONE)

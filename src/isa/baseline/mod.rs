@@ -30,7 +30,7 @@ impl Isa for Baseline {
         i32x4::ZERO
     }
 
-    /// Without the instruction, a fused one would be a slow call.
+    /// This CPU may have no fused multiply-add, and the library function for one is slow.
     #[cfg(not(any(target_arch = "aarch64", target_feature = "fma")))]
     #[inline(always)]
     fn mul_add(self, a: f32, factor: f32, addend: f32) -> f32 {
@@ -38,7 +38,8 @@ impl Isa for Baseline {
     }
 }
 
-impl Vector for f32x4 {
+// SAFETY: the type has four lanes, and no access goes past `len`.
+unsafe impl Vector for f32x4 {
     type Isa = Baseline;
     type Mask = Self;
     const LANES: usize = 4;
@@ -150,7 +151,8 @@ impl Vector for f32x4 {
     }
 }
 
-impl Register for f32x4 {
+// SAFETY: the register is one quad.
+unsafe impl Register for f32x4 {
     #[inline(always)]
     fn read_upper_halves(_: Baseline, source: &[u16]) -> Self {
         extras::from_upper_halves(source[..4].try_into().unwrap())

@@ -14,12 +14,12 @@ pub fn from_upper_halves(halves: [u16; 4]) -> f32x4 {
 
 #[inline(always)]
 pub fn upper_halves(lanes: f32x4) -> [u16; 4] {
-    // SAFETY: as above.
+    // SAFETY: the library is compiled for NEON.
     cast(unsafe { vshrn_n_u32::<16>(cast(lanes)) })
 }
 
-// The intrinsics of these two ask for half-precision arithmetic, which the instructions do not
-// need.
+// The next two functions use assembly because their intrinsics require the half-precision
+// extension, although the instructions do not.
 
 #[inline(always)]
 pub fn from_f16(halves: [u16; 4]) -> f32x4 {
@@ -39,7 +39,7 @@ pub fn from_f16(halves: [u16; 4]) -> f32x4 {
 #[inline(always)]
 pub fn to_f16(lanes: f32x4) -> [u16; 4] {
     let halves: uint16x4_t;
-    // SAFETY: as above.
+    // SAFETY: the instruction is part of NEON, and uses only these registers.
     unsafe {
         asm!(
             "fcvtn {:v}.4h, {:v}.4s",
@@ -60,7 +60,7 @@ pub fn in_order(lanes: f32x4) -> f32x4 {
     cast(lanes)
 }
 
-/// Adds to each of the `sums` the two `terms` that lie in its place.
+/// Adds `terms[2 i]` and `terms[2 i + 1]` to `sums[i]`.
 #[inline(always)]
 pub fn add_pairs(sums: i32x4, terms: i16x8) -> i32x4 {
     // SAFETY: the library is compiled for NEON.

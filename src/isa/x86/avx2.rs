@@ -1,5 +1,7 @@
 //! The AVX2 back end, which also needs FMA, F16C and POPCNT.
 
+#![allow(unsafe_op_in_unsafe_fn, reason = "the traits state the duty of each unsafe method")]
+
 use std::arch::x86_64::*;
 
 use bytemuck::{cast, cast_slice, pod_read_unaligned};
@@ -7,37 +9,8 @@ use wide::f32x4;
 
 use super::double::YmmF64;
 use super::integers::YmmI32;
+use super::tokens::{Avx2, with_avx2};
 use crate::isa::{Integers, Isa, Pair, Register, Vector};
-
-cpufeatures::new!(features, "avx2", "fma", "f16c", "popcnt");
-
-/// Compiles a function with the features of this back end.
-macro_rules! with_avx2 {
-    ($function:item) => {
-        #[target_feature(enable = "avx2,fma,f16c,popcnt")]
-        $function
-    };
-}
-
-pub(crate) use with_avx2;
-
-/// The token of AVX2 and its companions.
-#[derive(Clone, Copy)]
-pub struct Avx2(());
-
-impl Avx2 {
-    /// Whether the CPU and the operating system support this back end.
-    pub fn is_supported() -> bool {
-        features::get()
-    }
-
-    /// # Safety
-    /// [`Self::is_supported`] holds.
-    #[inline(always)]
-    pub unsafe fn new_unchecked() -> Self {
-        Self(())
-    }
-}
 
 impl Isa for Avx2 {
     type F32 = Ymm;
@@ -67,8 +40,7 @@ impl Isa for Avx2 {
     #[inline(always)]
     unsafe fn stream_bytes(self, pieces: &[[u8; 32]], target: *mut [u8; 32]) {
         for (index, &piece) in pieces.iter().enumerate() {
-            // SAFETY: the caller vouches for the target and for the fence.
-            unsafe { _mm256_stream_si256(target.add(index).cast(), cast(piece)) };
+            _mm256_stream_si256(target.add(index).cast(), cast(piece));
         }
     }
 }
@@ -90,14 +62,16 @@ impl Ymm {
 operators!(Ymm: Add::add = _mm256_add_ps, Sub::sub = _mm256_sub_ps);
 operators!(Ymm: Mul::mul = _mm256_mul_ps, Div::div = _mm256_div_ps);
 
-impl Vector for Ymm {
+// SAFETY: the type has eight lanes, and no access goes past `len`.
+unsafe impl Vector for Ymm {
     type Isa = Avx2;
     type Mask = Self;
     const LANES: usize = 8;
 
     #[inline(always)]
     fn isa(self) -> Avx2 {
-        Avx2(())
+        // SAFETY: `self` proves the features.
+        unsafe { Avx2::new_unchecked() }
     }
 
     #[inline(always)]
@@ -112,7 +86,8 @@ impl Vector for Ymm {
         Self(unsafe {
             match len {
                 8 => _mm256_loadu_ps(source),
-                // The commonest tail, and unlike a masked load it can take a recent store's data.
+                // This is the commonest tail. Unlike a masked load, a plain one can be forwarded
+                // the data of a recent store.
                 4 => _mm256_zextps128_ps256(_mm_loadu_ps(source)),
                 _ => _mm256_maskload_ps(source, _mm256_castps_si256(Self::first(isa, len).0)),
             }
@@ -190,10 +165,11 @@ impl Vector for Ymm {
     }
 }
 
-impl Register for Ymm {
+// SAFETY: the register is two quads, and each method accesses only what it names.
+unsafe impl Register for Ymm {
     #[inline(always)]
     unsafe fn load_alternate(_: Avx2, source: *const f32) -> Self {
-        // SAFETY: the mask names the caller's floats alone.
+        // SAFETY: the mask selects only the even floats, which are readable.
         Self(unsafe {
             let mask = _mm256_set1_epi64x(0xFFFF_FFFF);
             let lower = _mm256_maskload_ps(source, mask);
@@ -260,14 +236,12 @@ impl Register for Ymm {
 
     #[inline(always)]
     unsafe fn load_quads(_: Avx2, source: *const f32, stride: isize) -> Self {
-        // SAFETY: the caller vouches for both quads.
-        Self(unsafe { _mm256_loadu2_m128(source.offset(stride), source) })
+        Self(_mm256_loadu2_m128(source.offset(stride), source))
     }
 
     #[inline(always)]
     unsafe fn store_quads(self, target: *mut f32, stride: isize) {
-        // SAFETY: the caller vouches for both quads.
-        unsafe { _mm256_storeu2_m128(target.offset(stride), target, self.0) }
+        _mm256_storeu2_m128(target.offset(stride), target, self.0)
     }
 
     #[inline(always)]

@@ -1,51 +1,17 @@
 //! The AVX-512 back end, on the subsets that every CPU since Skylake-X has.
 
+#![allow(unsafe_op_in_unsafe_fn, reason = "the traits state the duty of each unsafe method")]
+
 use std::arch::x86_64::*;
 use std::array::from_fn;
 
 use bytemuck::{cast, cast_slice, pod_read_unaligned};
 
-use super::avx2::{Avx2, Ymm};
+use super::avx2::Ymm;
 use super::double::ZmmF64;
 use super::integers::ZmmI32;
+use super::tokens::{Avx512, with_avx512};
 use crate::isa::{Integers, Isa, Pair, Register, Vector};
-
-cpufeatures::new!(features, "avx512f", "avx512vl", "avx512bw", "avx512dq");
-
-/// Compiles a function with the features of this back end.
-macro_rules! with_avx512 {
-    ($function:item) => {
-        #[target_feature(enable = "avx2,fma,f16c,popcnt,avx512f,avx512vl,avx512bw,avx512dq")]
-        $function
-    };
-}
-
-pub(crate) use with_avx512;
-
-/// The token of AVX-512 F, VL, BW and DQ, and of everything in [`Avx2`].
-#[derive(Clone, Copy)]
-pub struct Avx512(());
-
-impl Avx512 {
-    /// Whether the CPU and the operating system support this back end.
-    pub fn is_supported() -> bool {
-        Avx2::is_supported() && features::get()
-    }
-
-    /// # Safety
-    /// [`Self::is_supported`] holds.
-    #[inline(always)]
-    pub unsafe fn new_unchecked() -> Self {
-        Self(())
-    }
-
-    /// The token of the back end below.
-    #[inline(always)]
-    pub fn avx2(self) -> Avx2 {
-        // SAFETY: this back end's features include that one's.
-        unsafe { Avx2::new_unchecked() }
-    }
-}
 
 impl Isa for Avx512 {
     type F32 = Zmm;
@@ -77,7 +43,7 @@ impl Isa for Avx512 {
         debug_assert!(lanes.len().is_multiple_of(32));
         for (index, piece) in lanes.as_chunks_mut::<32>().0.iter_mut().enumerate() {
             let (source, mask) = (source.wrapping_add(32 * index), bytes_below(len, index));
-            // SAFETY: the masks name `len` bytes.
+            // SAFETY: the masks select only the first `len` bytes.
             *piece = cast(unsafe { _mm256_maskz_loadu_epi8(mask, source.cast()) });
         }
     }
@@ -87,19 +53,18 @@ impl Isa for Avx512 {
         debug_assert!(lanes.len().is_multiple_of(32));
         for (index, &piece) in lanes.as_chunks::<32>().0.iter().enumerate() {
             let (target, mask) = (target.wrapping_add(32 * index), bytes_below(len, index));
-            // SAFETY: the masks name `len` bytes.
+            // SAFETY: the masks select only the first `len` bytes.
             unsafe { _mm256_mask_storeu_epi8(target.cast(), mask, cast(piece)) };
         }
     }
 
     #[inline(always)]
     unsafe fn stream_bytes(self, pieces: &[[u8; 32]], target: *mut [u8; 32]) {
-        // SAFETY: the caller's duty is the same.
-        unsafe { self.avx2().stream_bytes(pieces, target) }
+        self.avx2().stream_bytes(pieces, target)
     }
 }
 
-/// Which of `len` bytes lie in piece `index` of 32.
+/// The mask of the bytes in the 32-byte piece `index` that are among the first `len` of all pieces.
 #[inline(always)]
 fn bytes_below(len: usize, index: usize) -> __mmask32 {
     ((1u64 << len.saturating_sub(32 * index).min(32)) - 1) as __mmask32
@@ -120,14 +85,16 @@ impl Zmm {
 operators!(Zmm: Add::add = _mm512_add_ps, Sub::sub = _mm512_sub_ps);
 operators!(Zmm: Mul::mul = _mm512_mul_ps, Div::div = _mm512_div_ps);
 
-impl Vector for Zmm {
+// SAFETY: the type has sixteen lanes, and no access goes past `len`.
+unsafe impl Vector for Zmm {
     type Isa = Avx512;
     type Mask = __mmask16;
     const LANES: usize = 16;
 
     #[inline(always)]
     fn isa(self) -> Avx512 {
-        Avx512(())
+        // SAFETY: `self` proves the features.
+        unsafe { Avx512::new_unchecked() }
     }
 
     #[inline(always)]
@@ -138,8 +105,9 @@ impl Vector for Zmm {
 
     #[inline(always)]
     unsafe fn load(isa: Avx512, source: *const f32, len: usize) -> Self {
-        // A masked access waits for any recent store to its 64 bytes, even to lanes that it leaves
-        // out. So the commonest tails, which often follow each other, take plain ones.
+        // A masked load waits for any recent store to its 64 bytes, even one to lanes that the mask
+        // leaves out. So the commonest tails, which often lie next to each other, use plain loads
+        // and stores.
         // SAFETY: each arm reads `len` floats. A constant full mask compiles to a plain load.
         Self(unsafe {
             match len {
@@ -152,7 +120,7 @@ impl Vector for Zmm {
 
     #[inline(always)]
     unsafe fn store(self, target: *mut f32, len: usize) {
-        // SAFETY: as in `load`.
+        // SAFETY: each arm writes `len` floats.
         unsafe {
             match len {
                 4 => _mm_storeu_ps(target, _mm512_castps512_ps128(self.0)),
@@ -213,11 +181,12 @@ impl Vector for Zmm {
     }
 }
 
-impl Register for Zmm {
+// SAFETY: the register is four quads, and each method accesses only what it names.
+unsafe impl Register for Zmm {
     #[inline(always)]
     unsafe fn load_alternate(_: Avx512, source: *const f32) -> Self {
         let picks: [u32; 16] = from_fn(|lane| 2 * lane as u32);
-        // SAFETY: the masks name the caller's floats alone.
+        // SAFETY: the masks select only the even floats, which are readable.
         Self(unsafe {
             let lower = _mm512_maskz_loadu_ps(0x5555, source);
             let upper = _mm512_maskz_loadu_ps(0x5555, source.add(16));
@@ -228,7 +197,8 @@ impl Register for Zmm {
     #[inline(always)]
     fn read_upper_halves(_: Avx512, source: &[u16]) -> Self {
         let halves = pod_read_unaligned(cast_slice(&source[..16]));
-        // One permutation of words would do, but it takes the ports of the multiply-adds.
+        // One permutation of words could do this, but it would compete with the multiply-adds for
+        // their execution ports.
         // SAFETY: the token proves the features.
         Self(cast(unsafe { _mm512_cvtepu16_epi32(halves) })).bits_shl(16)
     }
@@ -269,22 +239,16 @@ impl Register for Zmm {
 
     #[inline(always)]
     unsafe fn load_quads(isa: Avx512, source: *const f32, stride: isize) -> Self {
-        // SAFETY: the caller vouches for all four quads.
-        unsafe {
-            let lower = Ymm::load_quads(isa.avx2(), source, stride);
-            let upper = Ymm::load_quads(isa.avx2(), source.offset(2 * stride), stride);
-            Self(_mm512_insertf32x8::<1>(_mm512_castps256_ps512(lower.0), upper.0))
-        }
+        let lower = Ymm::load_quads(isa.avx2(), source, stride);
+        let upper = Ymm::load_quads(isa.avx2(), source.offset(2 * stride), stride);
+        Self(_mm512_insertf32x8::<1>(_mm512_castps256_ps512(lower.0), upper.0))
     }
 
     #[inline(always)]
     unsafe fn store_quads(self, target: *mut f32, stride: isize) {
         let [lower, upper] = self.halves();
-        // SAFETY: the caller vouches for all four quads.
-        unsafe {
-            lower.store_quads(target, stride);
-            upper.store_quads(target.offset(2 * stride), stride);
-        }
+        lower.store_quads(target, stride);
+        upper.store_quads(target.offset(2 * stride), stride);
     }
 
     #[inline(always)]

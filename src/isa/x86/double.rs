@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 use wide::f64x2;
 
-use super::{Avx2, Avx512};
+use super::tokens::{Avx2, Avx512};
 use crate::isa::Vector;
 
 /// Four lanes.
@@ -23,7 +23,8 @@ impl YmmF64 {
 operators!(YmmF64: Add::add = _mm256_add_pd, Sub::sub = _mm256_sub_pd);
 operators!(YmmF64: Mul::mul = _mm256_mul_pd, Div::div = _mm256_div_pd);
 
-impl Vector<f64> for YmmF64 {
+// SAFETY: the type has four lanes, and no access goes past `len`.
+unsafe impl Vector<f64> for YmmF64 {
     type Isa = Avx2;
     type Mask = Self;
     const LANES: usize = 4;
@@ -134,7 +135,8 @@ impl ZmmF64 {
 operators!(ZmmF64: Add::add = _mm512_add_pd, Sub::sub = _mm512_sub_pd);
 operators!(ZmmF64: Mul::mul = _mm512_mul_pd, Div::div = _mm512_div_pd);
 
-impl Vector<f64> for ZmmF64 {
+// SAFETY: the type has eight lanes, and no access goes past `len`.
+unsafe impl Vector<f64> for ZmmF64 {
     type Isa = Avx512;
     type Mask = __mmask8;
     const LANES: usize = 8;
@@ -159,7 +161,7 @@ impl Vector<f64> for ZmmF64 {
 
     #[inline(always)]
     unsafe fn store(self, target: *mut f64, len: usize) {
-        // SAFETY: nor does a masked store.
+        // SAFETY: a masked store does not touch its other lanes.
         unsafe { _mm512_mask_storeu_pd(target, Self::first(self.isa(), len), self.0) }
     }
 

@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::{cast, pod_read_unaligned};
 
-use super::{Avx2, Avx512, with_avx512};
+use super::tokens::{Avx2, Avx512, with_avx512};
 use crate::isa::Integers;
 
 cpufeatures::new!(vnni, "avx512vnni");

@@ -86,9 +86,8 @@ mod avx2;
 mod avx512;
 mod double;
 mod integers;
+mod tokens;
 
-pub use avx2::Avx2;
-pub(crate) use avx2::with_avx2;
-pub use avx512::Avx512;
-pub(crate) use avx512::with_avx512;
 pub use integers::Vnni;
+pub use tokens::{Avx2, Avx512};
+pub(crate) use tokens::{with_avx2, with_avx512};
