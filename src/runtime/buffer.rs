@@ -16,8 +16,8 @@ pub struct AlignedBuffer {
 impl AlignedBuffer {
     /// `len` zeros.
     pub fn zeroed(len: usize) -> Result<Self> {
-        // Aligning by hand keeps `calloc`, which an over-aligned allocation would trade for a
-        // `memset` of every page.
+        // The buffer is aligned by hand so that it can come from `calloc`, which leaves fresh pages
+        // untouched. A zeroed allocation with a large alignment would write to every page.
         let storage: Vec<f32> = try_zeroed(len.saturating_add(LINE - 1))?;
         let start = storage.as_ptr().align_offset(LINE * size_of::<f32>());
         Ok(Self { storage, used: start..start + len })
@@ -38,7 +38,7 @@ impl AlignedBuffer {
 impl TryFrom<Vec<f32>> for AlignedBuffer {
     type Error = Error;
 
-    /// Moves the floats within their own allocation.
+    /// Aligns the floats by moving them within their own allocation.
     fn try_from(mut storage: Vec<f32>) -> Result<Self> {
         let len = storage.len();
         grown::<f32>(storage.try_reserve_exact(LINE - 1), len)?;

@@ -47,9 +47,9 @@ pub fn run<Job: Send>(
     let mode = FloatMode::current();
     thread::scope(|scope| {
         let start = |index| {
-            let spawn = |builder: thread::Builder, arrival: threads::Arrival| {
+            let spawn = |builder: thread::Builder, handshake: threads::Handshake| {
                 builder.spawn_scoped(scope, || {
-                    arrival.report();
+                    handshake.complete();
                     mode.scope(drain)
                 })
             };

@@ -1,11 +1,15 @@
-//! Lets a test share out calls that are too small for it, and see that they were.
+//! A hook for tests. It makes calls use threads even when they are too small for that, and counts
+//! the threads that took part.
 
 use std::cell::Cell;
 use std::collections::HashSet;
 use std::sync::Mutex;
 use std::thread;
 
-use super::{Result, pool};
+use super::Result;
+
+/// Work that is called with the number of a task, or with the start of a part.
+type Task<'a> = &'a (dyn Fn(usize) -> Result<()> + Sync);
 
 thread_local! {
     /// While this thread forces sharing: the most threads that have computed parts of one call.
@@ -18,14 +22,16 @@ pub(super) fn is_sharing() -> bool {
     cfg!(feature = "internals") && BUSIEST.get().is_some()
 }
 
-/// Deals the parts to the tasks in turn. Left to choose on one CPU, the first would take them all.
+/// Has `run` start `tasks` tasks, and assigns the parts to them round-robin. If they could choose,
+/// on a single CPU the first task would take all the parts.
 pub(super) fn deal(
     parts: impl Iterator<Item = usize> + Clone + Sync,
     tasks: usize,
-    compute: &(dyn Fn(usize) -> Result<()> + Sync),
+    run: fn(usize, Task) -> Result<()>,
+    compute: Task,
 ) -> Result<()> {
     let threads = Mutex::new(HashSet::new());
-    pool::run(tasks, &|task| {
+    run(tasks, &|task| {
         parts.clone().skip(task).step_by(tasks).try_for_each(|part| {
             threads.lock().unwrap().insert(thread::current().id());
             compute(part)
@@ -35,8 +41,8 @@ pub(super) fn deal(
     Ok(())
 }
 
-/// Runs `calls` with each shared among all the threads, whatever its size. Also returns the most
-/// threads that computed parts of one.
+/// Runs `calls`, of which each uses all the threads whatever its size. It also returns the greatest
+/// number of threads that took part in one call.
 #[cfg(feature = "internals")]
 pub fn force_sharing<R>(calls: impl FnOnce() -> R) -> (R, usize) {
     BUSIEST.set(Some(1));

@@ -3,8 +3,8 @@
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-/// A value that is made on first use and never freed. Unlike a `OnceLock`, it has no state in which
-/// `fork` could leave it stuck.
+/// A value that is made on first use and never freed. A `OnceLock` would hang in the child if
+/// `fork` came during its initialisation, and this cannot.
 pub struct Leaked<T>(AtomicPtr<T>);
 
 impl<T: Sync> Leaked<T> {
@@ -12,7 +12,8 @@ impl<T: Sync> Leaked<T> {
         Self(AtomicPtr::new(ptr::null_mut()))
     }
 
-    /// The value, from `make` if there is none. A thread that loses the race leaks its own.
+    /// The value, which `make` creates if there is none yet. If two threads race, the loser's value
+    /// is leaked.
     pub fn get_or_try<E>(&self, make: impl FnOnce() -> Result<T, E>) -> Result<&'static T, E> {
         let mut value = self.0.load(Ordering::Acquire);
         if value.is_null() {
@@ -24,7 +25,7 @@ impl<T: Sync> Leaked<T> {
         Ok(unsafe { &*value })
     }
 
-    /// Has the next use make a new value.
+    /// Leaks the value, so that the next use makes a new one.
     pub fn forget(&self) {
         self.0.store(ptr::null_mut(), Ordering::Release);
     }

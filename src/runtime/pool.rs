@@ -11,15 +11,17 @@ use super::{Leaked, Result, forced, num_threads, require_headroom, require_room,
 use crate::isa::float_mode::FloatMode;
 use crate::system;
 
-/// The largest pool that a call has needed. A smaller one stops when its last call returns.
+/// The largest pool that any call has needed. A smaller pool that it has replaced stops when the
+/// last call on that one returns.
 type Slot = Mutex<Option<Arc<ThreadPool>>>;
 
-/// A forked child has none of the workers and may have inherited the lock from a thread that it
-/// lacks too, so it forgets the whole slot.
+/// A forked child has none of the workers, and may inherit the lock while another thread holds it.
+/// So the child forgets the whole slot, and makes a new one.
 static SLOT: Leaked<Slot> = Leaked::none();
 
-/// Calls `task(0)` to `task(tasks - 1)`, at once where threads can be had and in turn otherwise.
-/// The caller takes a share, and every task runs in the caller's floating-point mode.
+/// Calls `task(0)` to `task(tasks - 1)`: in parallel if threads can be started, and else one after
+/// another. The caller runs the first task, and every task runs in the caller's floating-point
+/// mode.
 pub fn run(tasks: usize, task: &(dyn Fn(usize) -> Result<()> + Sync)) -> Result<()> {
     let Some(pool) = (tasks > 1).then(|| pool_of(tasks - 1)).flatten() else {
         return (0..tasks).try_for_each(task);
@@ -35,7 +37,7 @@ pub fn run(tasks: usize, task: &(dyn Fn(usize) -> Result<()> + Sync)) -> Result<
     results.into_iter().fold(own, Result::and)
 }
 
-/// The threads for `work`, if `worth` of it repays waking one.
+/// How many threads to use for `work`, if `worth` units of it repay waking one thread.
 #[inline]
 pub fn threads_for(work: usize, worth: usize) -> usize {
     if forced::is_sharing() {
@@ -44,9 +46,10 @@ pub fn threads_for(work: usize, worth: usize) -> usize {
     if work < 2 * worth { 1 } else { (work / worth).min(num_threads()) }
 }
 
-/// Has `threads` threads call `work` with ranges that cover `0..len`. Each takes the next range
-/// when it is free, and the ranges shrink to `least`, so the threads finish together even if one
-/// starts late or has a slower core.
+/// Has `threads` threads call `work` with ranges that cover `0..len`.
+///
+/// Each thread takes the next range when it is free. The ranges get shorter towards the end, down
+/// to `least`, so the threads finish together even if one starts late or has a slower core.
 pub fn share(
     threads: usize,
     len: usize,
@@ -62,7 +65,7 @@ pub fn share(
     let take = |start| (start < len).then(|| end_of(start));
     if forced::is_sharing() {
         let starts = successors(Some(0), |&start| take(start).filter(|&next| next < len));
-        return forced::deal(starts, tasks, &|start| work(start..end_of(start)));
+        return forced::deal(starts, tasks, run, &|start| work(start..end_of(start)));
     }
     let next = AtomicUsize::new(0);
     run(tasks, &|_| {
@@ -73,18 +76,19 @@ pub fn share(
     })
 }
 
-/// A pool of at least `workers` threads, or failing that whatever pool there is.
+/// A pool of at least `workers` threads. If that cannot be started, it is the existing pool, if
+/// any.
 fn pool_of(workers: usize) -> Option<Arc<ThreadPool>> {
-    /// More than it takes to hand a task over.
+    /// An upper bound on what rayon allocates to hand one task to a worker.
     const TASK_BYTES: usize = 4 << 10;
     require_room(workers * TASK_BYTES).ok()?;
     let mut pool = slot()?.lock().unwrap_or_else(PoisonError::into_inner);
     if pool.as_ref().is_none_or(|pool| pool.current_num_threads() < workers) {
         let builder = ThreadPoolBuilder::new().num_threads(workers).spawn_handler(|worker| {
             let index = worker.index();
-            threads::start(format_args!("lanekit-{index}"), |builder, arrival| {
+            threads::start(format_args!("lanekit-{index}"), |builder, handshake| {
                 let work = || {
-                    arrival.report();
+                    handshake.complete();
                     worker.run();
                 };
                 builder.spawn(work).map(drop)
@@ -99,16 +103,19 @@ fn pool_of(workers: usize) -> Option<Arc<ThreadPool>> {
     pool.clone()
 }
 
-/// Registering the handlers more than once is harmless.
+/// The slot, made on first use. That also registers the `fork` handlers, which is harmless to do
+/// more than once.
 fn slot() -> Option<&'static Slot> {
-    /// rayon's first worker sets this up under a lock, which a child must not inherit held.
-    extern "C" fn settle() {
+    /// Initialises crossbeam's collector before a `fork`. rayon's first worker would do that under
+    /// a lock, which the child must not inherit while it is held.
+    extern "C" fn initialise_collector() {
         crossbeam_epoch::default_collector();
     }
     extern "C" fn forget_slot() {
         SLOT.forget();
     }
-    SLOT.get_or_try(|| system::watch_forks(settle, forget_slot).then(Slot::default).ok_or(())).ok()
+    let make = || system::watch_forks(initialise_collector, forget_slot).then(Slot::default);
+    SLOT.get_or_try(|| make().ok_or(())).ok()
 }
 
 #[cfg(test)]

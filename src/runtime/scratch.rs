@@ -8,7 +8,8 @@ use bytemuck::Pod;
 use super::{AlignedBuffer, Result};
 use crate::system::ExitHook;
 
-/// The buffers that are not in use. The outermost use takes the first.
+/// A stack of the buffers that are not in use. The outermost call of [`with`] takes the first, and
+/// a nested call the second.
 type Slots = [Option<AlignedBuffer>; 2];
 
 thread_local! {
@@ -17,7 +18,7 @@ thread_local! {
 
 static FREE_SLOTS: ExitHook = ExitHook::new(|| drop(replace([None, None])));
 
-/// Calls `work` with `len` values of unspecified value that start on a cache line.
+/// Calls `work` with `len` elements that start on a cache line. Their values are unspecified.
 ///
 /// The buffer leaves its slot for the call, so a nested use gets a buffer of its own.
 #[inline]

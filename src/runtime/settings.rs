@@ -38,7 +38,8 @@ fn resolve(threads: usize) -> usize {
 fn threads_from_environment() -> usize {
     let text = variable(c"LANEKIT_NUM_THREADS");
     let asked = if text.is_empty() { Ok(1) } else { text.parse() };
-    // The quotas are read from files, which a later call may have the memory for.
+    // Counting the usable CPUs reads files, which allocates. If memory is short, use one thread for
+    // now and let a later call try again.
     if asked == Ok(0) && require_headroom().is_err() {
         return 1;
     }
