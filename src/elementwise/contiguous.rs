@@ -23,7 +23,7 @@ pub fn try_flat<T: Stored + Typed>(
     let suited = is_small(c.len()) && a.is_same_or_apart(c) && b.is_same_or_apart(c);
     // Only the commonest type repays a copy of the kernel that starts 10 ns sooner.
     if suited && T::DTYPE == Dtype::F32 {
-        dispatch!(|isa| Row { operation, outputs: [c], inputs, repeats: false }.compute(isa, false));
+        dispatch!(|isa| Row { operation, outputs: [c], inputs, repeats: false }.compute(isa, None));
     } else if suited {
         compute(operation, a, Matrix::dense(b, 1, c.len()), c);
     }

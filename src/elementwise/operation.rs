@@ -1,4 +1,4 @@
-//! What becomes of the elements that meet.
+//! The arithmetic of each element-wise operation.
 
 use crate::isa::{Real, Vector};
 
@@ -22,7 +22,7 @@ pub trait Operation<const OUTPUTS: usize = 1, const INPUTS: usize = 2>: Copy + S
 macro_rules! accumulating {
     ($(#[$doc:meta] $name:ident: $operator:tt)*) => {$(
         #[$doc]
-        /// With an `alpha` of zero it is one IEEE operation, and c has no effect.
+        /// With an `alpha` of zero it is one IEEE operation, and the old c is not read.
         #[derive(Clone, Copy)]
         pub struct $name {
             pub alpha: f32,
@@ -77,8 +77,8 @@ impl Operation for Prelu {
     }
 }
 
-/// The gradient of a / b by a, and less that by b. It forms neither b² nor dc a, which could leave
-/// the range where the result does not.
+/// For c = a / b, the gradient of a, and the negated gradient of b. It forms neither b² nor dc a,
+/// as those could overflow or underflow where the result does not.
 #[inline(always)]
 pub(super) fn quotient_gradients<W: Real, V: Vector<W>>([dc, a, b]: [V; 3]) -> [V; 2] {
     let by_a = dc / b;
@@ -97,12 +97,13 @@ impl Operation<2, 3> for BothGradients {
 
     #[inline(always)]
     fn apply<W: Real, V: Vector<W>>(self, inputs: [V; 3], old: Option<[V; 2]>) -> [V; 2] {
-        let ([by_a, against_b], [da, db]) = (quotient_gradients(inputs), old.unwrap());
-        [da + by_a, db - against_b]
+        let ([by_a, minus_by_b], [da, db]) = (quotient_gradients(inputs), old.unwrap());
+        [da + by_a, db - minus_by_b]
     }
 }
 
-/// Adds the gradient of a / b by b to the one output, and if `with_a` that by a too.
+/// Adds the gradient of b to the one output. With `with_a` it adds the gradient of a too, for a
+/// call in which both gradients are the same array.
 #[derive(Clone, Copy)]
 pub(super) struct DivisorGradient {
     pub with_a: bool,
@@ -116,7 +117,7 @@ impl Operation<1, 3> for DivisorGradient {
 
     #[inline(always)]
     fn apply<W: Real, V: Vector<W>>(self, inputs: [V; 3], old: Option<[V; 1]>) -> [V; 1] {
-        let ([by_a, against_b], [old]) = (quotient_gradients(inputs), old.unwrap());
-        [if self.with_a { old + by_a } else { old } - against_b]
+        let ([by_a, minus_by_b], [old]) = (quotient_gradients(inputs), old.unwrap());
+        [if self.with_a { old + by_a } else { old } - minus_by_b]
     }
 }

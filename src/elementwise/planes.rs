@@ -1,7 +1,9 @@
-//! From strided planes to the contiguous rows that vectors need.
+//! Turns strided tensors into the contiguous rows that the kernel takes.
 //!
-//! Long contiguous rows are used in place. Anything else goes block by block, and an operand whose
-//! block is not contiguous passes through a buffer in L1. So short rows fill whole vectors too.
+//! A *plane* is the matrix that two of a plan's loops span. If its rows are long and contiguous,
+//! the kernel uses them in place. Any other plane is cut into blocks, and an operand whose block is
+//! not contiguous is copied to a buffer in L1. That also joins short rows, so that they fill whole
+//! vectors.
 
 use std::array::from_fn;
 use std::mem;
@@ -15,7 +17,7 @@ use crate::view::{AnyMatrix, AnyMatrixMut, Axis, SpanMut, blocks};
 
 /// The elements in a block.
 const BLOCK: usize = 4096;
-/// The rows of a block that use whole cache lines of a transposed operand.
+/// A block with this many rows uses whole cache lines of a transposed operand.
 const LINE_OF_ROWS: usize = 16;
 /// Rows up to this long are joined into blocks.
 const SHORT_ROW: usize = 32;
@@ -23,10 +25,10 @@ const SHORT_ROW: usize = 32;
 pub const THREAD_WORK: usize = 500_000;
 /// About the fewest elements that a thread takes at once.
 const PART_WORK: usize = 32_768;
-/// An output of fewer bytes is not worth asking the size of the caches for.
+/// A smaller output is never streamed, which spares looking up the size of the caches.
 const LEAST_STREAMED: usize = 16 << 10;
 
-/// An operation on one type, compiled.
+/// The row kernel for one operation and one element type.
 #[derive(Clone, Copy)]
 pub struct Kernel<'a, const OUTPUTS: usize, const INPUTS: usize> {
     pub compute: &'a (dyn Fn(&Rows<OUTPUTS, INPUTS>) + Sync),
@@ -35,12 +37,12 @@ pub struct Kernel<'a, const OUTPUTS: usize, const INPUTS: usize> {
 
 /// How a plane reaches the kernel.
 #[derive(Clone, Copy)]
-enum Way {
-    /// As it is.
+enum Route {
+    /// In place.
     Rows,
-    /// Likewise, but each row of the last input repeats this many elements.
+    /// In place, and each row of the last input is a repetition of this many elements.
     Repeating(usize),
-    /// In blocks of at most this width.
+    /// Through buffers, in blocks of at most this width.
     Blocks(usize),
 }
 
@@ -54,7 +56,7 @@ pub fn apply<const OUTPUTS: usize, const INPUTS: usize, const N: usize>(
     let layout =
         |n: usize| if n < OUTPUTS { outputs[n].layout } else { inputs[n - OUTPUTS].layout };
     let mut plan = Plan::<N>::new(from_fn(layout));
-    let (rows, cols, way) = take_plane(&mut plan);
+    let (rows, cols, route) = take_plane(&mut plan);
 
     // Threads share the rows of a plane if there are many, and else its columns.
     let by_rows = rows.extent >= cols.extent.min(16 * LINE_OF_ROWS);
@@ -66,17 +68,18 @@ pub fn apply<const OUTPUTS: usize, const INPUTS: usize, const N: usize>(
         if threads == 1 { 1 } else { PART_WORK.div_ceil(unit.min(shared.extent) * other.extent) };
 
     let streamed = is_streamed(outputs[0], &inputs);
-    let words = if matches!(way, Way::Blocks(_)) { N * BLOCK } else { 0 };
+    let words = if matches!(route, Route::Blocks(_)) { N * BLOCK } else { 0 };
     pool::share(threads, plan.steps() * units, least, &|range| {
         scratch::with(words, |scratch: &mut [u64]| {
-            let mut stage = Stage { memory: SpanMut::from(scratch).bytes(), held: [None; INPUTS] };
+            let mut buffers =
+                Buffers { memory: SpanMut::from(scratch).bytes(), held: [None; INPUTS] };
             plan.for_each_part(units, range, &mut |origins, units| {
                 let own = units.start * unit..shared.extent.min(units.end * unit);
                 let part = Loop { extent: own.len(), ..shared };
                 let (rows, cols) = if by_rows { (part, cols) } else { (rows, part) };
                 let origin = |n: usize| shared.axis(n).advance(origins[n], own.start);
-                let cols = |n: usize| match way {
-                    Way::Repeating(period) if n == N - 1 => Axis { extent: period, stride: 1 },
+                let cols = |n: usize| match route {
+                    Route::Repeating(period) if n == N - 1 => Axis { extent: period, stride: 1 },
                     _ => cols.axis(n),
                 };
                 let plane = Rows {
@@ -87,8 +90,8 @@ pub fn apply<const OUTPUTS: usize, const INPUTS: usize, const N: usize>(
                     }),
                     streamed,
                 };
-                match way {
-                    Way::Blocks(width) => stage.by_blocks(kernel, &plane, width),
+                match route {
+                    Route::Blocks(width) => buffers.by_blocks(kernel, &plane, width),
                     _ => (kernel.compute)(&plane),
                 }
             });
@@ -96,8 +99,8 @@ pub fn apply<const OUTPUTS: usize, const INPUTS: usize, const N: usize>(
     })
 }
 
-/// Whether the output is best written past the caches, which saves reading it: it would not stay
-/// there beside the inputs, and is not there already as one of them.
+/// Whether to write the output with non-temporal stores, which saves reading it first. That pays if
+/// the operands together exceed the caches, and the output is not read anyway as one of the inputs.
 fn is_streamed(output: TensorMut, inputs: &[Tensor]) -> bool {
     let written = output.layout.count() * output.dtype.size();
     let read = inputs.iter().map(|input| input.memory.len().min(written));
@@ -106,41 +109,44 @@ fn is_streamed(output: TensorMut, inputs: &[Tensor]) -> bool {
         && !inputs.iter().any(|input| input.memory.overlaps(output.memory))
 }
 
-/// The loops over the rows and the columns of a plane, and the way to compute it.
+/// Takes the loops over the rows and the columns of a plane out of the plan, and chooses the
+/// plane's route.
 #[inline]
-fn take_plane<const N: usize>(plan: &mut Plan<N>) -> (Loop<N>, Loop<N>, Way) {
+fn take_plane<const N: usize>(plan: &mut Plan<N>) -> (Loop<N>, Loop<N>, Route) {
     let cols = plan.take_innermost(0);
-    let leaping = (1..N).find(|&tensor| cols.strides[tensor].unsigned_abs() > 1);
-    let rows = plan.take_long(leaping.unwrap_or(0), (4 * SHORT_ROW).div_ceil(cols.extent));
+    let strided = (1..N).find(|&tensor| cols.strides[tensor].unsigned_abs() > 1);
+    let rows = plan.take_long(strided.unwrap_or(0), (4 * SHORT_ROW).div_ceil(cols.extent));
     let last = N - 1;
     let contiguous = cols.strides[..last].iter().all(|&stride| stride == 1);
     let long = contiguous && (cols.extent > SHORT_ROW || rows.extent == 1);
     let gapless =
         contiguous && rows.strides[..last].iter().all(|&stride| stride == cols.extent as isize);
     match [rows.strides[last], cols.strides[last]] {
-        [_, 1] if long => (rows, cols, Way::Rows),
-        [_, 0] if long => (rows, cols, Way::Repeating(1)),
+        [_, 1] if long => (rows, cols, Route::Rows),
+        [_, 0] if long => (rows, cols, Route::Repeating(1)),
+        // The last input is one short row that all rows share. Join the rows, and repeat it.
         [0, 1] if gapless && LANES.is_multiple_of(cols.extent) => {
             let mut joined = Loop { extent: rows.extent * cols.extent, ..cols };
             joined.strides[last] = 0;
-            (plan.take_innermost(0), joined, Way::Repeating(cols.extent))
+            (plan.take_innermost(0), joined, Route::Repeating(cols.extent))
         }
-        _ if leaping.is_some_and(|tensor| rows.strides[tensor] == 1) => {
-            (rows, cols, Way::Blocks(BLOCK / rows.extent.min(LINE_OF_ROWS).next_power_of_two()))
+        // An input is transposed. Make the blocks tall enough to use its whole cache lines.
+        _ if strided.is_some_and(|tensor| rows.strides[tensor] == 1) => {
+            (rows, cols, Route::Blocks(BLOCK / rows.extent.min(LINE_OF_ROWS).next_power_of_two()))
         }
-        _ => (rows, cols, Way::Blocks(BLOCK)),
+        _ => (rows, cols, Route::Blocks(BLOCK)),
     }
 }
 
 /// A buffer for each operand.
-struct Stage<'a, const INPUTS: usize> {
+struct Buffers<'a, const INPUTS: usize> {
     memory: SpanMut<'a, u8>,
-    /// The address and the shape of the block that each input's buffer holds. An input that repeats
-    /// is thus copied once.
+    /// The address and the shape of the block that each input's buffer holds. A broadcast input
+    /// asks for the same block again and again, and is copied only once.
     held: [Option<[usize; 3]>; INPUTS],
 }
 
-impl<'a, const INPUTS: usize> Stage<'a, INPUTS> {
+impl<'a, const INPUTS: usize> Buffers<'a, INPUTS> {
     fn by_blocks<const OUTPUTS: usize>(
         &mut self,
         kernel: Kernel<OUTPUTS, INPUTS>,
@@ -152,7 +158,9 @@ impl<'a, const INPUTS: usize> Stage<'a, INPUTS> {
         let height = BLOCK / width.min(all_cols);
         let height = if height >= LANES { height / LANES * LANES } else { height };
         let (bands, strips) = (|| blocks(0..all_rows, height), || blocks(0..all_cols, width));
-        // Along the rows is the way of the output's memory. But a row that repeats is best kept.
+        // With a transposed input, finish each band of rows first, which follows the output's
+        // memory. Otherwise go down each strip of columns, so that a broadcast row stays in its
+        // buffer.
         if plane.inputs.iter().any(|input| input.is_transposed()) {
             bands().for_each(|rows| {
                 strips().for_each(|cols| self.one_block(kernel, plane, [rows.clone(), cols]))
@@ -206,7 +214,8 @@ impl<'a, const INPUTS: usize> Stage<'a, INPUTS> {
     }
 }
 
-/// The block as the kernel takes it, if it lies that way: in long rows, or with short ones joined.
+/// The block in a form that the kernel takes, if it needs no copy: long contiguous rows, or short
+/// rows without gaps, which are joined into one.
 #[inline]
 fn as_rows<Access: Copy>(block: AnyMatrix<Access>) -> Option<AnyMatrix<Access>> {
     if block.cols() <= SHORT_ROW {

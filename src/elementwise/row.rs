@@ -1,27 +1,30 @@
-//! The vector kernel, on contiguous elements.
+//! The element-wise kernel, on contiguous rows.
+//!
+//! It converts 16-bit floats in registers, because a pass through a buffer would take as long as
+//! the arithmetic.
 
 use std::ops::Range;
 
 use super::Operation;
-use crate::isa::{Isa, Real, Vector, dispatch, end_streaming};
-use crate::view::{AnyMatrix, AnyMatrixMut, Chunk, Read, Span, SpanMut, Stored, blocks};
+use crate::isa::{Isa, Real, Vector, dispatch};
+use crate::view::{AnyMatrix, AnyMatrixMut, Chunk, Read, Span, SpanMut, Stored, Streaming, blocks};
 
 /// How many bytes ahead an output is prefetched. The hardware is slow to do that for stores.
-const LEAD: usize = 512;
+const PREFETCH_BYTES: usize = 512;
 /// The fewest elements that repay aligning the output.
 const LONG: usize = 256;
-/// The lanes of a vector. A last input can repeat with any period that divides this.
+/// The lanes of a vector. The last input can repeat with any period that divides this.
 pub const LANES: usize = 16;
-/// What idle lanes hold, so that they raise no floating-point exception.
-const IDLE: f32 = 1.0;
+/// The value of the lanes past the end of a row. It raises no floating-point exception.
+const PADDING: f32 = 1.0;
 
-/// Planes of one shape with contiguous rows. Only the last input may have shorter rows, which then
-/// repeat.
+/// Matrices of one shape, with contiguous rows. Only the last input may have shorter rows, each of
+/// which is then repeated to the full length.
 #[derive(Clone, Copy)]
 pub struct Rows<'a, const OUTPUTS: usize, const INPUTS: usize> {
     pub outputs: [AnyMatrixMut<'a>; OUTPUTS],
     pub inputs: [AnyMatrix<'a>; INPUTS],
-    /// Whether the outputs would not stay in any cache, and so are best written past them.
+    /// Whether to use non-temporal stores, because the outputs would not stay in any cache.
     pub streamed: bool,
 }
 
@@ -33,35 +36,36 @@ pub fn compute<T: Stored, const OUTPUTS: usize, const INPUTS: usize>(
 ) {
     let outputs = rows.outputs.map(AnyMatrix::typed::<T>);
     let inputs = rows.inputs.map(AnyMatrix::typed::<T>);
-    let (len, last, streamed) = (outputs[0].cols(), inputs[INPUTS - 1], rows.streamed);
-    dispatch!(|isa| for row in 0..last.rows() {
-        let mut spans = ([outputs[0].row(row); OUTPUTS], [inputs[0].row(row); INPUTS]);
-        for (span, output) in spans.0.iter_mut().zip(&outputs) {
-            *span = output.row(row).slice(0..len);
-        }
-        for (span, input) in spans.1.iter_mut().zip(&inputs[..INPUTS - 1]) {
-            *span = input.row(row).slice(0..len);
-        }
-        let (period, repeats) = (last.row(row), last.cols() != len);
-        let lanes;
-        spans.1[INPUTS - 1] = if repeats {
-            lanes = repeated(period);
-            Span::from(&lanes[..])
-        } else {
-            period
-        };
-        Row { operation, outputs: spans.0, inputs: spans.1, repeats }.compute(isa, streamed);
+    let (len, last) = (outputs[0].cols(), inputs[INPUTS - 1]);
+    Streaming::scope(rows.streamed, |streaming| {
+        dispatch!(|isa| for row in 0..last.rows() {
+            let mut spans = ([outputs[0].row(row); OUTPUTS], [inputs[0].row(row); INPUTS]);
+            for (span, output) in spans.0.iter_mut().zip(&outputs) {
+                *span = output.row(row).slice(0..len);
+            }
+            for (span, input) in spans.1.iter_mut().zip(&inputs[..INPUTS - 1]) {
+                *span = input.row(row).slice(0..len);
+            }
+            let (period, repeats) = (last.row(row), last.cols() != len);
+            let lanes;
+            spans.1[INPUTS - 1] = if repeats {
+                lanes = repeated(period);
+                Span::from(&lanes[..])
+            } else {
+                period
+            };
+            Row { operation, outputs: spans.0, inputs: spans.1, repeats }.compute(isa, streaming);
+        })
     });
-    if streamed {
-        end_streaming();
-    }
 }
 
-/// A short row, again and again, so that a vector can start anywhere in its period.
+/// Repeats a short row over the length of two vectors, so that one vector can be loaded from any
+/// place in its period.
 #[inline(always)]
 fn repeated<T: Stored>(period: Span<Read, T>) -> [T; 2 * LANES] {
     let mut lanes = [period.get(0); 2 * LANES];
-    // Each constant length compiles to one broadcast. `array::from_fn` would stay out of line.
+    // With a constant length, each case compiles to one broadcast. `array::from_fn` would not be
+    // inlined.
     for len in [2, 4, 8, LANES] {
         if period.len() == len {
             for (index, lane) in lanes.iter_mut().enumerate() {
@@ -72,22 +76,23 @@ fn repeated<T: Stored>(period: Span<Read, T>) -> [T; 2 * LANES] {
     lanes
 }
 
-/// Equally long spans.
+/// One row of each operand. All are equally long.
 #[derive(Clone, Copy)]
 pub struct Row<'a, O, T, const OUTPUTS: usize, const INPUTS: usize> {
     pub operation: O,
     pub outputs: [SpanMut<'a, T>; OUTPUTS],
     pub inputs: [Span<'a, Read, T>; INPUTS],
-    /// Whether the last input is instead the same vector twice, which serves the whole row.
+    /// Whether the last input is instead the result of [`repeated`], which serves the whole row.
     pub repeats: bool,
 }
 
-/// What happens to the outputs.
+/// How the outputs are accessed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Access {
+enum Access<'scope> {
     Overwrite,
+    /// They are read, and then written.
     Update,
-    Stream,
+    Stream(Streaming<'scope>),
 }
 
 impl<O, T, const OUTPUTS: usize, const INPUTS: usize> Row<'_, O, T, OUTPUTS, INPUTS>
@@ -95,26 +100,32 @@ where
     O: Operation<OUTPUTS, INPUTS>,
     T: Stored,
 {
+    /// Computes the row. With `streaming`, a long output that is not read bypasses the caches.
     #[inline(always)]
-    pub fn compute<I: Isa>(self, isa: I, streamed: bool) {
-        // Stores that straddle cache lines take twice as long, so a long row starts with a short
-        // part.
+    pub fn compute<I: Isa>(self, isa: I, streaming: Option<Streaming>) {
+        // Stores that straddle cache lines take twice as long. So a long row is cut into a short
+        // head, whole aligned vectors, and a short tail.
         let len = self.outputs[0].len();
         let head = if len >= LONG { self.outputs[0].before_aligned(LANES) } else { 0 };
         let whole = head..len - (len - head) % LANES;
 
-        // The head and the tail share their code.
+        // The first pass of this loop computes the head and the whole vectors, and the second the
+        // tail. That way the head and the tail share their code.
         let mut part = 0..head;
         loop {
             self.by_registers(isa, part.clone());
             if part.end == len {
                 return;
             }
-            // Left to itself, the compiler keeps these tests inside the longer loops.
+            // Each call has a constant `Access`. The compiler would otherwise test it inside the
+            // loop over vectors.
             if self.operation.reads_outputs() {
                 self.by_vectors(isa, whole.clone(), Access::Update);
-            } else if I::STREAMS && streamed && len >= LONG {
-                self.by_vectors(isa, whole.clone(), Access::Stream);
+            } else if I::STREAMS
+                && let Some(streaming) = streaming
+                && len >= LONG
+            {
+                self.by_vectors(isa, whole.clone(), Access::Stream(streaming));
             } else {
                 self.by_vectors(isa, whole.clone(), Access::Overwrite);
             }
@@ -122,10 +133,11 @@ where
         }
     }
 
+    /// Computes a range of whole vectors.
     #[inline(always)]
     fn by_vectors<I: Isa>(mut self, isa: I, range: Range<usize>, access: Access) {
-        // Spans of the loop's own length leave no check in it. `range.len()` or iterators over the
-        // spans would hide that from the compiler.
+        // Slicing every span to the loop's own length lets the compiler drop the bounds checks. It
+        // does not see that through `range.len()`, or through iterators over the spans.
         let (len, last) = (range.end - range.start, self.inputs[INPUTS - 1]);
         for index in 0..OUTPUTS {
             self.outputs[index] = self.outputs[index].slice(range.clone());
@@ -148,7 +160,8 @@ where
         }
     }
 
-    /// Less than a vector. Code for a part of several registers would be most of the kernel's.
+    /// Computes less than a vector, one register at a time. The code for a partial vector of
+    /// several registers would be larger than the rest of the kernel.
     #[inline(always)]
     fn by_registers<I: Isa>(self, isa: I, range: Range<usize>) {
         let access =
@@ -156,29 +169,30 @@ where
         for piece in blocks(range, <T::Work as Real>::Widest::<I>::LANES) {
             let start = if self.repeats { piece.start % LANES } else { piece.start };
             let last: <T::Work as Real>::Widest<I> =
-                self.inputs[INPUTS - 1].load_or(isa, Chunk::at(start, piece.len()), IDLE);
+                self.inputs[INPUTS - 1].load_or(isa, Chunk::at(start, piece.len()), PADDING);
             self.step(Chunk::at(piece.start, piece.len()), last, access);
         }
     }
 
+    /// Computes one chunk. `last` holds the last input's elements.
     #[inline(always)]
     fn step<V: Vector<T::Work>>(self, chunk: Chunk, last: V, access: Access) {
         let (mut new, mut old) = ([last; INPUTS], [last; OUTPUTS]);
         for (new, input) in new.iter_mut().zip(&self.inputs[..INPUTS - 1]) {
-            *new = input.load_or(last.isa(), chunk, IDLE);
+            *new = input.load_or(last.isa(), chunk, PADDING);
         }
         for (old, output) in old.iter_mut().zip(self.outputs) {
-            if access != Access::Stream {
-                output.prefetch(chunk.start() + LEAD / size_of::<T>());
+            if !matches!(access, Access::Stream(_)) {
+                output.prefetch(chunk.start() + PREFETCH_BYTES / size_of::<T>());
             }
             if access == Access::Update {
-                *old = output.load_or(last.isa(), chunk, IDLE);
+                *old = output.load_or(last.isa(), chunk, PADDING);
             }
         }
         let results = self.operation.apply(new, (access == Access::Update).then_some(old));
         for (result, output) in results.into_iter().zip(self.outputs) {
             match access {
-                Access::Stream => output.stream(chunk, result),
+                Access::Stream(streaming) => streaming.store(output, chunk, result),
                 _ => output.store(chunk, result),
             }
         }

@@ -1,7 +1,8 @@
-//! The gradient of a divisor that is a vector: for each of its elements, a sum over all other axes.
+//! The gradient of a divisor that is a vector, broadcast along one axis. For each of its elements,
+//! that is a sum over all other axes.
 //!
-//! The vector is taken in strips, whose sums stay in scratch and which threads share. The order of
-//! one element's additions follows the layouts alone.
+//! The vector is cut into strips, which the threads share, and a strip's sums stay in scratch
+//! memory. The order of an element's additions depends only on the operands' layouts.
 
 use std::ops::Range;
 
@@ -15,10 +16,12 @@ use crate::view::{AnyMatrix, Axis, Dtype, Matrix, Read, SpanMut, Working, blocks
 
 /// The most elements of the vector in a strip.
 const STRIP: usize = 256;
-/// The rows of a block. With [`STRIP`] columns, no vector lane adds more than 16 terms plainly.
+/// The rows of a block. A block is at most [`STRIP`] wide, so in either direction a SIMD lane adds
+/// at most 16 terms without compensation.
 const HEIGHT: usize = 16;
 
-/// `db` is apart from the inputs, and `dc` and `a` have one shape.
+/// For c = a / b, adds the gradient of b to `db`. The inputs are dc, a and b, of which dc and a
+/// have the same shape. `db` overlaps none of them.
 pub fn add(inputs: [Tensor; 3], db: TensorMut, axis: usize) -> Result<()> {
     let len = db.layout.count();
     let add_strip = if db.dtype == Dtype::F64 { add_strip::<f64> } else { add_strip::<f32> };
@@ -38,7 +41,9 @@ fn add_strip<W: Working>(
     let others = [dc, a].map(|tensor| tensor.layout.without_axis(axis));
     let mut plan = Plan::new(others.each_ref());
     let summed = plan.take_long(0, HEIGHT);
-    // Vectors run across the strip if that is the way of memory, and the strip can fill them.
+    // Each SIMD lane works on a different element of b if those are closer together in memory than
+    // the terms of one sum, or if the sums are short. There must be enough elements to fill a
+    // vector.
     let across = along[0].extent >= HEIGHT
         && (summed.extent < HEIGHT
             || along[0].stride.unsigned_abs() < summed.strides[0].unsigned_abs());
@@ -74,7 +79,7 @@ fn add_strip<W: Working>(
             }
         });
 
-        // The old gradient takes the place of the divisors.
+        // The divisors are no longer needed, so their memory takes the old gradient.
         for_each_run(db, strip.clone(), |run, cols| {
             run.read_only().copy_to(divisors.block(0..1, cols))
         });
@@ -83,8 +88,8 @@ fn add_strip<W: Working>(
     })
 }
 
-/// Visits the elements at the positions `range` in row-major order, as rows, each with its place in
-/// that range.
+/// Visits the tensor's elements `range`, counted in row-major order. Each call gets a run of them
+/// as a matrix of one row, and the run's indices within `range`.
 fn for_each_run<Access: Copy>(
     tensor: Tensor<Access>,
     range: Range<usize>,
@@ -99,7 +104,7 @@ fn for_each_run<Access: Copy>(
     });
 }
 
-/// The block in the working type with contiguous rows, in `buffer` if need be.
+/// The block as contiguous rows of the working type. It is copied to `buffer` if necessary.
 fn direct<'a, W: Working>(block: AnyMatrix<'a>, buffer: SpanMut<'a, W>) -> Matrix<'a, Read, W> {
     block.direct().unwrap_or_else(|| {
         let buffer = Matrix::dense(buffer, block.rows(), block.cols());
@@ -108,7 +113,7 @@ fn direct<'a, W: Working>(block: AnyMatrix<'a>, buffer: SpanMut<'a, W>) -> Matri
     })
 }
 
-/// What is known for some elements of the vector.
+/// The divisors and the compensated sums of some elements of the vector.
 #[derive(Clone, Copy)]
 struct Sums<'a, W> {
     divisors: SpanMut<'a, W>,
@@ -126,8 +131,8 @@ impl<W: Working> Sums<'_, W> {
         Self { divisors, totals, excesses, partial }
     }
 
-    /// Adds the terms of a block of dc and a. Each of its columns belongs to one element if
-    /// `across`, and else each of its rows.
+    /// Adds the terms of a block of dc and a. If `across`, each column of the block belongs to one
+    /// element of the vector, and otherwise each row does.
     fn add(&self, block: &[Matrix<Read, W>; 2], across: bool) {
         dispatch!(|isa| self.add_on(isa, *block, across));
     }
@@ -136,7 +141,7 @@ impl<W: Working> Sums<'_, W> {
     fn add_on<I: Isa>(self, isa: I, [dc, a]: [Matrix<Read, W>; 2], across: bool) {
         let zero = W::X16::<I>::zero(isa);
         if across {
-            // Row by row, as the lines of a column may all fall into one set of the cache.
+            // Go row by row, because the cache lines of a column may all fall into one set.
             self.partial.clear(isa);
             for row in 0..dc.rows() {
                 for_each_chunk!(16, dc.cols(), |chunk| {
@@ -151,7 +156,7 @@ impl<W: Working> Sums<'_, W> {
                 let (b, mut sum) = (zero.constant(self.divisors.get(row)), zero);
                 for_each_chunk!(16, dc.cols(), |chunk| {
                     let inputs = [dc.row(row).load(isa, chunk), a.row(row).load(isa, chunk), b];
-                    // With a divisor of 0, an idle lane's term would be NaN.
+                    // Mask the lanes past the end. With a divisor of 0, their terms would be NaN.
                     let filled = W::X16::<I>::first(isa, chunk.len());
                     sum = sum + Vector::select(filled, quotient_gradients(inputs)[1], zero);
                 });

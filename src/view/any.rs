@@ -1,6 +1,6 @@
-//! A matrix whose element type is known only at run time, so that one body of code serves them all.
+//! A matrix whose element type is known only at run time, so that one body of code serves all
+//! types.
 
-use std::marker::PhantomData;
 use std::ops::Range;
 
 use bytemuck::Pod;
@@ -10,8 +10,11 @@ use super::{Axis, Dtype, Matrix, Read, Span, Typed, Write};
 /// A [`Matrix`] of any [`Dtype`].
 #[derive(Clone, Copy)]
 pub struct AnyMatrix<'a, Access = Read> {
-    /// Its strides count elements, so it is good for shapes and never for access.
-    shape: Matrix<'a, Access, u8>,
+    /// The origin, extents and strides. Its own elements have no size, so it accesses no memory.
+    ///
+    /// The unsafe code here keeps one invariant: with elements of `dtype`, this is a valid matrix,
+    /// and its origin is aligned for them.
+    shape: Matrix<'a, Access, ()>,
     dtype: Dtype,
 }
 
@@ -27,13 +30,16 @@ impl<'a, Access: Copy> AnyMatrix<'a, Access> {
         origin: usize,
         [rows, cols]: [Axis; 2],
     ) -> Self {
-        let shift = dtype.size().trailing_zeros();
-        assert!(memory.address().addr().trailing_zeros() >= shift);
-        let shape = Matrix::within(memory.slice(0..memory.len() >> shift), origin, rows, cols);
-        Self {
-            shape: Matrix { origin: memory.start.wrapping_add(origin << shift), ..shape },
-            dtype,
-        }
+        let (start, shift) = (memory.address(), dtype.size().trailing_zeros());
+        assert!(start.addr().trailing_zeros() >= shift);
+        // SAFETY: elements without a size are valid anywhere. The span has one for each element of
+        // `dtype` in the memory, so `Matrix::within` checks the bounds that the invariant needs.
+        let shape = unsafe {
+            let elements = Span::<Access, ()>::from_raw(start.cast(), memory.len() >> shift);
+            let address = start.wrapping_add(origin << shift).cast_mut();
+            Matrix::within(elements, origin, rows, cols).with_origin(address.cast())
+        };
+        Self { shape, dtype }
     }
 
     #[inline(always)]
@@ -51,7 +57,7 @@ impl<'a, Access: Copy> AnyMatrix<'a, Access> {
         self.shape.cols()
     }
 
-    /// Whether neighbours in memory lie in one column, rather than in one row.
+    /// Whether the elements of a column lie closer together in memory than those of a row.
     #[inline(always)]
     pub fn is_transposed(self) -> bool {
         let [down, along] =
@@ -71,8 +77,9 @@ impl<'a, Access: Copy> AnyMatrix<'a, Access> {
 
     #[inline(always)]
     pub fn block(self, rows: Range<usize>, cols: Range<usize>) -> Self {
-        let origin = self.address(rows.start, cols.start);
-        Self { shape: Matrix { origin, ..self.shape.block(rows, cols) }, ..self }
+        let origin = self.address(rows.start, cols.start).cast();
+        // SAFETY: `block` checks the ranges, and `origin` is where their first element is.
+        Self { shape: unsafe { self.shape.block(rows, cols).with_origin(origin) }, ..self }
     }
 
     #[inline(always)]
@@ -83,8 +90,14 @@ impl<'a, Access: Copy> AnyMatrix<'a, Access> {
     /// Where an element is, or would be if the matrix reached that far.
     #[inline(always)]
     pub fn address(self, row: usize, col: usize) -> *mut u8 {
-        let elements = self.shape.address(row, col).addr().wrapping_sub(self.shape.origin.addr());
-        self.shape.origin.wrapping_add(elements.wrapping_mul(self.dtype.size()))
+        let down = self.shape.row_stride().wrapping_mul(row as isize);
+        let elements = down.wrapping_add(self.shape.col_stride().wrapping_mul(col as isize));
+        self.origin().wrapping_offset(elements.wrapping_mul(self.dtype.size() as isize))
+    }
+
+    #[inline(always)]
+    fn origin(self) -> *mut u8 {
+        self.shape.address(0, 0).cast()
     }
 
     /// The bytes from one column to the next.
@@ -100,12 +113,13 @@ impl<'a, Access: Copy> AnyMatrix<'a, Access> {
         Some(Self { shape: Matrix::dense(all, 1, all.len()), ..self })
     }
 
-    /// The elements as any type of their size.
+    /// The matrix with elements of type `T`, which may be any type of their size.
     #[inline(always)]
     pub fn typed<T: Pod>(self) -> Matrix<'a, Access, T> {
         assert!(size_of::<T>() == self.dtype.size());
-        let Matrix { origin, rows, cols, .. } = self.shape;
-        Matrix { origin: origin.cast(), rows, cols, access: PhantomData }
+        // SAFETY: by the invariant, these are valid elements of that size. They are aligned for any
+        // such type, and any bits are a valid `T`.
+        unsafe { self.shape.with_origin(self.origin().cast()) }
     }
 
     /// The matrix, if a kernel can take it as it is: of type `T`, and with contiguous rows.
@@ -115,10 +129,12 @@ impl<'a, Access: Copy> AnyMatrix<'a, Access> {
     }
 }
 
-impl<'a, Access, T: Typed> From<Matrix<'a, Access, T>> for AnyMatrix<'a, Access> {
+impl<'a, Access: Copy, T: Typed> From<Matrix<'a, Access, T>> for AnyMatrix<'a, Access> {
     #[inline(always)]
-    fn from(Matrix { origin, rows, cols, .. }: Matrix<'a, Access, T>) -> Self {
-        let shape = Matrix { origin: origin.cast(), rows, cols, access: PhantomData };
+    fn from(matrix: Matrix<'a, Access, T>) -> Self {
+        // SAFETY: elements without a size are valid anywhere. The invariant holds because
+        // `T::DTYPE` has the size and alignment of `T`.
+        let shape = unsafe { matrix.with_origin(matrix.address(0, 0).cast()) };
         Self { shape, dtype: T::DTYPE }
     }
 }

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use crate::isa::out_of_line;
 
-/// The elements of a span that one vector holds. Never empty.
+/// The elements of a span that one vector holds. It is never empty.
+///
+/// Unsafe code relies on these fields, so only this file makes chunks.
 #[derive(Clone, Copy)]
 pub struct Chunk {
-    pub(super) start: usize,
-    pub(super) len: usize,
-    /// At least `start + len`. Views check this instead, as it stays the same throughout a loop,
-    /// so that the compiler moves the check out.
-    pub(super) bound: usize,
+    start: usize,
+    len: usize,
+    bound: usize,
 }
 
 impl Chunk {
@@ -23,8 +23,8 @@ impl Chunk {
         Self { start, len, bound }
     }
 
-    /// Element `index` of `0..len`. A loop that uses it in several views of that length checks it
-    /// only here.
+    /// Element `index` of `0..len`. The index is checked here, so that views of that length need
+    /// not check it again.
     #[inline(always)]
     pub fn one_of(index: usize, len: usize) -> Self {
         assert!(index < len);
@@ -51,8 +51,8 @@ impl Chunk {
         })
     }
 
-    /// The parts of `size` that start `step` apart, and what lies from the next start on. `size` is
-    /// at least `step`.
+    /// Windows of `size` elements that start `step` apart, and the elements from where the next
+    /// window would start. `size` is at least `step`.
     #[inline(always)]
     pub fn windows(self, size: usize, step: usize) -> (impl Iterator<Item = Self>, Option<Self>) {
         assert!(size >= step);
@@ -62,7 +62,8 @@ impl Chunk {
         (whole, (done < self.len).then(|| from(done, self.len - done)))
     }
 
-    /// The same chunk where each element stands for `factor` smaller ones, at least 1.
+    /// The same memory, counted in elements that are `factor` times smaller. `factor` is at least
+    /// 1.
     #[inline(always)]
     pub fn scaled(self, factor: usize) -> Self {
         let bound = self.bound.checked_mul(factor).filter(|_| factor > 0).unwrap();
@@ -76,7 +77,8 @@ impl Chunk {
         Self { start: self.start + offset, len, ..self }
     }
 
-    /// The part of `size`, a power of two, if the chunk is cut into falling powers of two.
+    /// Cuts the chunk into falling powers of two, and returns the part of `size` elements if there
+    /// is one. A chunk of 7 has parts of 4, 2 and 1; one of 5 has no part of 2.
     #[inline(always)]
     pub fn binary_part(self, size: usize) -> Option<Self> {
         assert!(size.is_power_of_two());
@@ -84,7 +86,7 @@ impl Chunk {
         (self.len & size != 0).then_some(Self { start, len: size, ..self })
     }
 
-    /// The same chunk of a span that starts `offset` elements earlier.
+    /// The same elements, as a chunk of a span that starts `offset` elements earlier.
     #[inline(always)]
     pub fn moved_by(self, offset: usize) -> Self {
         let bound = self.bound.wrapping_add(offset);
@@ -135,6 +137,14 @@ impl Chunk {
     pub fn start(self) -> usize {
         self.start
     }
+
+    /// An index that is at least `start + len`. Views check their length against this and not
+    /// against the chunk's end. It is the same for every chunk of a loop, so the compiler moves the
+    /// check out of the loop.
+    #[inline(always)]
+    pub(super) fn bound(self) -> usize {
+        self.bound
+    }
 }
 
 /// `for_each_chunk!(lanes, len, |chunk| body)` runs the body on each chunk of `0..len`.
@@ -155,8 +165,8 @@ macro_rules! for_each_chunk {
 
 pub(crate) use for_each_chunk;
 
-/// Visits the chunks of a range that is shorter than `N` whole ones, in straight code. That takes
-/// one jump, where each turn of a loop would take one.
+/// Visits the chunks of a range that is shorter than `N` whole chunks, in unrolled code. That takes
+/// one jump in all, where a loop would take one for each chunk.
 #[inline(always)]
 pub fn for_few_chunks<const N: usize>(
     lanes: usize,

@@ -1,4 +1,4 @@
-//! The way between a tensor's own type and layout, and those that a kernel works in.
+//! Copies between matrices whose element types are known only at run time.
 
 use bytemuck::Pod;
 
@@ -10,9 +10,10 @@ use crate::isa::dispatch_narrow;
 const TILE: usize = 8;
 
 impl AnyMatrix<'_> {
-    /// Copies the elements to `target`, which has the same shape and does not overlap them. Either
-    /// the types are the same, or one is `f32` and the other a type of at most 16 bits. Only a
-    /// float can be narrowed to.
+    /// Copies the elements to `target`, which has the same shape and does not overlap them.
+    ///
+    /// There are three cases: the types are the same; a type of at most 16 bits is widened to
+    /// `f32`; or `f32` is rounded to a 16-bit float.
     pub fn copy_to(self, target: AnyMatrixMut) {
         use Dtype as D;
         match (self.dtype(), target.dtype()) {
@@ -31,7 +32,7 @@ impl AnyMatrix<'_> {
             (same, _) => match same.size() {
                 1 => map::<u8, u8>(self.typed(), target.typed(), |bits| bits),
                 2 => map::<u16, u16>(self.typed(), target.typed(), |bits| bits),
-                // Vectors move any bits unchanged.
+                // Loading and storing as `f32` changes no bit, so this serves integers too.
                 4 => copy::<f32, f32>(self.typed(), target.typed()),
                 _ => map::<u64, u64>(self.typed(), target.typed(), |bits| bits),
             },

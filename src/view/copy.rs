@@ -1,5 +1,8 @@
 //! The one kernel that changes a layout or a type: it packs, transposes, gathers, scatters and
 //! converts.
+//!
+//! The other kernels take only contiguous rows. An operand in any other form is copied to a buffer
+//! here, so their code is not multiplied by the number of layouts and types.
 
 use std::ops::Range;
 
@@ -11,18 +14,20 @@ use crate::isa::{Isa, LINE, Register, Vector, dispatch, dispatch_narrow, outline
 /// The CPU's prefetcher does not follow rows that lie more elements apart than this.
 const FAR: usize = 128;
 /// How many such rows ahead a transposition prefetches.
-const LEAD: usize = 32;
+const PREFETCH_ROWS: usize = 32;
 
 /// Copies `source` to `target`, which has the same shape and does not overlap it.
 pub fn copy<S: Element, T: Element>(source: Matrix<Read, S>, target: MatrixMut<T>) {
     let (source, target) = oriented(source, target);
     let (rows, cols) = (target.rows(), target.cols());
-    let crossed = source.row_stride() == 1 && source.col_stride() != 1 && target.col_stride() == 1;
-    if !crossed || rows.min(cols) < 4 || rows.max(cols) < 8 {
+    let transposes =
+        source.row_stride() == 1 && source.col_stride() != 1 && target.col_stride() == 1;
+    if !transposes || rows.min(cols) < 4 || rows.max(cols) < 8 {
         return dispatch!(|isa| copy_by_rows(isa, source, target));
     }
     let source = source.transposed();
-    // Sixteen far rows at once could outnumber the ways of a set of L1.
+    // AVX-512 would read sixteen rows at once. If they lie far apart they may share a set of L1,
+    // which has fewer ways than that.
     if rows.max(cols) < 16 || source.row_stride().unsigned_abs() > FAR {
         dispatch_narrow!(|isa| transpose(isa, source, target));
     } else {
@@ -30,8 +35,10 @@ pub fn copy<S: Element, T: Element>(source: Matrix<Read, S>, target: MatrixMut<T
     }
 }
 
-/// The same elements in rows that follow the target's memory, unless that way is shorter than a
-/// quad, and in one row where neither side has gaps.
+/// Both matrices, turned so that a loop along their rows is fastest.
+///
+/// If neither has gaps, they become a single row. Otherwise the rows follow the target's memory.
+/// But if one side is shorter than four elements, they run along the longer side.
 #[inline(always)]
 pub(super) fn oriented<'a, 'b, S: Pod, T: Pod>(
     source: Matrix<'a, Read, S>,
@@ -87,7 +94,7 @@ fn copy_by_rows<I: Isa, S: Element, T: Element>(
     }
 }
 
-/// Both sides have contiguous rows, and room for a tile one way or the other.
+/// Both matrices have contiguous rows, and are large enough for a tile of one of the two shapes.
 #[inline(never)]
 fn transpose<I: Isa, S: Element, T: Element>(
     isa: I,
@@ -104,14 +111,15 @@ fn transpose<I: Isa, S: Element, T: Element>(
     );
 }
 
-/// The starts of tiles of `size` that cover `0..len`. The last moves back to fit, which copies some
-/// elements twice but needs no tail.
+/// The starts of tiles of `size` that cover `0..len`. The last tile is moved back to fit. That
+/// copies some elements twice, but needs no code for a tail.
 #[inline(always)]
 fn tile_starts(len: usize, size: usize) -> impl Iterator<Item = usize> {
     (0..len.div_ceil(size)).map(move |index| (index * size).min(len - size))
 }
 
-/// Transposes tiles of `LANES` by 4. Loading quads does the shuffles that would cross them.
+/// Transposes tiles of `LANES` by 4. Each quad is loaded from a different row, so no shuffle has to
+/// cross quads.
 #[inline(always)]
 fn transpose_into_vectors<V: Register, S: Element, T: Element>(
     isa: V::Isa,
@@ -120,7 +128,7 @@ fn transpose_into_vectors<V: Register, S: Element, T: Element>(
 ) {
     for row in tile_starts(source.rows(), V::LANES) {
         if source.row_stride().unsigned_abs() > FAR {
-            fetch_rows(source, row + LEAD..row + LEAD + V::LANES);
+            prefetch_rows(source, row + PREFETCH_ROWS..row + PREFETCH_ROWS + V::LANES);
         }
         let rows = row..row + V::LANES;
         let (source, target) = (source.row_block(rows.clone()), target.col_block(rows));
@@ -137,9 +145,9 @@ fn transpose_into_vectors<V: Register, S: Element, T: Element>(
     }
 }
 
-/// Asks for the start of some rows, which may lie outside the matrix.
+/// Prefetches the start of some rows, which may lie outside the matrix.
 #[inline(always)]
-fn fetch_rows<S: Element>(source: Matrix<Read, S>, rows: Range<usize>) {
+fn prefetch_rows<S: Element>(source: Matrix<Read, S>, rows: Range<usize>) {
     let per_line = LINE * size_of::<f32>() / size_of::<S>();
     for row in rows {
         for line in 0..source.cols().div_ceil(per_line).min(4) {

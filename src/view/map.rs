@@ -3,8 +3,8 @@
 use super::{Element, Read, Span, SpanMut, for_each_chunk};
 use crate::isa::{Isa, Pair, Vector};
 
-/// Four registers. The steps of an approximation depend on each other, so it takes that many at
-/// once to keep the arithmetic units busy.
+/// Four registers. Each step of an approximation waits for the one before, so it takes four
+/// independent registers to keep the arithmetic units busy.
 type Four<I> = Pair<Pair<<I as Isa>::F32>>;
 
 /// `output[i] = function(input[i])`. `output` may be the very span of `input`.

@@ -9,12 +9,15 @@ use super::{Axis, Chunk, Element, Read, RoundedToBf16, Span, SpanMut, Write};
 use crate::isa::{self, Register, Vector};
 
 /// Rows and columns of elements that other views may alias. The gaps are never touched.
+///
+/// Every element within the extents is valid as for [`Span::from_raw`]. Unsafe code relies on that,
+/// so the fields are private to this file.
 #[derive(Clone, Copy)]
 pub struct Matrix<'a, Access = Read, T = f32> {
-    pub(super) origin: *mut T,
-    pub(super) rows: Axis,
-    pub(super) cols: Axis,
-    pub(super) access: PhantomData<Span<'a, Access, T>>,
+    origin: *mut T,
+    rows: Axis,
+    cols: Axis,
+    access: PhantomData<Span<'a, Access, T>>,
 }
 
 /// A [`Matrix`] that can be written.
@@ -35,7 +38,17 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
             Some(origin.checked_add_signed(down.checked_add(right)?)? < span.len())
         };
         assert!(rows.extent == 0 || cols.extent == 0 || inside() == Some(true));
-        Self { origin: span.start.wrapping_add(origin), rows, cols, access: PhantomData }
+        let origin = span.address().cast_mut().wrapping_add(origin);
+        Self { origin, rows, cols, access: PhantomData }
+    }
+
+    /// A matrix of the same extents and strides at another address, with elements of any type.
+    ///
+    /// # Safety
+    /// Every element of the new matrix is valid as for [`Span::from_raw`].
+    #[inline(always)]
+    pub(super) unsafe fn with_origin<U>(self, origin: *mut U) -> Matrix<'a, Access, U> {
+        Matrix { origin, rows: self.rows, cols: self.cols, access: PhantomData }
     }
 
     /// Contiguous rows that start `stride` elements apart.
@@ -52,7 +65,7 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
         assert!(rows.checked_mul(cols).is_some_and(|len| len <= span.len()));
         let rows = Axis { extent: rows, stride: cols as isize };
         Self {
-            origin: span.start,
+            origin: span.address().cast_mut(),
             rows,
             cols: Axis { extent: cols, stride: 1 },
             access: PhantomData,
@@ -90,7 +103,7 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
         Matrix { origin: self.origin, rows: self.rows, cols: self.cols, access: PhantomData }
     }
 
-    /// The same matrix, with nothing left that the compiler knows about its address.
+    /// The same matrix, with its address hidden from the compiler by [`isa::opaque`].
     #[inline(always)]
     pub fn opaque(self) -> Self {
         Self { origin: isa::opaque(self.origin), ..self }
@@ -126,9 +139,9 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
     /// The chunk's rows.
     #[inline(always)]
     pub fn rows_at(self, chunk: Chunk) -> Self {
-        assert!(chunk.bound <= self.rows());
-        let rows = Axis { extent: chunk.len, ..self.rows };
-        Self { origin: self.address(chunk.start, 0), rows, ..self }
+        assert!(chunk.bound() <= self.rows());
+        let rows = Axis { extent: chunk.len(), ..self.rows };
+        Self { origin: self.address(chunk.start(), 0), rows, ..self }
     }
 
     /// The chunk's columns.
@@ -176,8 +189,8 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
         self.origin == other.origin && (self.rows() <= 1 || self.rows == other.rows)
     }
 
-    /// Whether two matrices with contiguous, rising rows may share an element. It tells apart
-    /// different columns of one array.
+    /// Whether two matrices may share an element. Both have contiguous rows at rising addresses.
+    /// Different columns of one array are recognised as not overlapping.
     #[inline(always)]
     pub fn may_overlap<Other: Copy>(self, other: Matrix<Other, T>) -> bool {
         let end = self.address(self.rows().saturating_sub(1), self.cols());
@@ -207,17 +220,18 @@ impl<Access: Copy, T: Element> Matrix<'_, Access, T> {
     #[inline(always)]
     pub fn gather<V: Register>(self, isa: V::Isa, row: usize, cols: Chunk) -> V {
         let mut lanes = [T::zeroed(); 16];
-        assert!(row < self.rows() && cols.bound <= self.cols() && V::LANES <= lanes.len());
+        assert!(row < self.rows() && cols.bound() <= self.cols() && V::LANES <= lanes.len());
         if T::IS_F32 && self.col_stride() == 2 && cols.len() == V::LANES {
             // SAFETY: the chunk ends within its bound.
-            return unsafe { V::load_alternate(isa, self.address(row, cols.start).cast()) };
+            return unsafe { V::load_alternate(isa, self.address(row, cols.start()).cast()) };
         }
         for (lane, col) in lanes.iter_mut().zip(cols.elements()) {
             // SAFETY: the chunk ends within its bound.
             *lane = unsafe {
-                let address = self.address(row, col.start);
-                // The compiler would insert 16 bits straight into a stale register, and wait for
-                // that.
+                let address = self.address(row, col.start());
+                // The volatile read forces a load of its own. The compiler would otherwise insert
+                // the 16 bits straight into a vector register, which waits for that register's old
+                // value.
                 if size_of::<T>() == 2 { address.read_volatile() } else { address.read() }
             };
         }
@@ -230,8 +244,8 @@ impl<Access: Copy, T: Element> Matrix<'_, Access, T> {
         self.quads_from(isa, [row, col], step, false)
     }
 
-    /// A vector of the elements from (`row`, `col`) on, which go on at the start of the next row.
-    /// If they do, each row must supply one quad.
+    /// A vector of the elements from (`row`, `col`) on. If the row ends first, the vector continues
+    /// at the start of the next row; each row must then supply exactly one quad.
     #[inline(always)]
     pub fn load_wrapped<V: Register>(self, isa: V::Isa, row: usize, col: usize) -> V {
         if V::LANES <= self.cols().saturating_sub(col) {
@@ -240,7 +254,8 @@ impl<Access: Copy, T: Element> Matrix<'_, Access, T> {
         self.quads_from(isa, [row, col], 1, true)
     }
 
-    /// A quad of every `step`-th row. With `wraps`, all but the first begin their rows.
+    /// One quad from every `step`-th row, starting `at` a row and column. With `wraps`, all quads
+    /// but the first come from the start of their rows.
     #[inline(always)]
     fn quads_from<V: Register>(self, isa: V::Isa, at: [usize; 2], step: u8, wraps: bool) -> V {
         let ([row, col], mut quads) = (at, [[T::zeroed(); 4]; 4]);
@@ -260,6 +275,7 @@ impl<Access: Copy, T: Element> Matrix<'_, Access, T> {
         Span::from(quads.as_flattened()).load(isa, Chunk::at(0, V::LANES))
     }
 
+    /// Checks that a register's quads lie within the matrix, and returns the distance between them.
     #[inline(always)]
     fn quad_stride<V: Register>(self, row: usize, step: u8, col: usize) -> isize {
         assert!(row < self.rows().saturating_sub((V::LANES / 4 - 1) * usize::from(step)));
@@ -272,7 +288,8 @@ impl<'a> Matrix<'a> {
     /// The same memory, rounded as it is read.
     #[inline(always)]
     pub fn rounded_to_bf16(self) -> Matrix<'a, Read, RoundedToBf16> {
-        Matrix { origin: self.origin.cast(), rows: self.rows, cols: self.cols, access: PhantomData }
+        // SAFETY: the new type is a transparent wrapper of `f32`.
+        unsafe { self.with_origin(self.origin.cast()) }
     }
 }
 
@@ -290,11 +307,11 @@ impl<T: Element> MatrixMut<'_, T> {
     #[inline(always)]
     pub fn scatter<V: Vector>(self, row: usize, cols: Chunk, value: V) {
         let mut lanes = [T::zeroed(); 16];
-        assert!(row < self.rows() && cols.bound <= self.cols());
+        assert!(row < self.rows() && cols.bound() <= self.cols());
         SpanMut::from(&mut lanes[..]).store(Chunk::at(0, V::LANES), value);
         for (lane, col) in lanes.into_iter().zip(cols.elements()) {
             // SAFETY: the chunk ends within its bound.
-            unsafe { self.address(row, col.start).write(lane) };
+            unsafe { self.address(row, col.start()).write(lane) };
         }
     }
 

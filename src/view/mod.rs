@@ -8,6 +8,7 @@
 //! another thread; whoever sends it keeps the threads' elements apart, unless the contract accepts
 //! lost updates.
 
+#[allow(unsafe_code)]
 mod any;
 mod axis;
 #[allow(unsafe_code)]
@@ -16,11 +17,14 @@ mod convert;
 mod copy;
 mod dtype;
 mod element;
+mod load_store;
 mod map;
 #[allow(unsafe_code)]
 mod matrix;
 #[allow(unsafe_code)]
 mod span;
+#[allow(unsafe_code)]
+mod streaming;
 
 pub use any::{AnyMatrix, AnyMatrixMut};
 pub use axis::Axis;
@@ -33,6 +37,7 @@ pub use element::{Bf16, Element, F16, RoundedToBf16, Stored, Working};
 pub(crate) use map::{dispatch_map, map};
 pub use matrix::{Matrix, MatrixMut};
 pub use span::{Span, SpanMut};
+pub use streaming::Streaming;
 
 /// Marks a view that only reads.
 #[derive(Clone, Copy)]

@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
-use super::{Chunk, Read, Stored, Write};
+use super::{Chunk, Read, Write};
 use crate::isa::{self, Isa, LINE, Real, Vector};
 
 /// Consecutive elements that other views may alias.
 #[derive(Clone, Copy)]
 pub struct Span<'a, Access = Read, T = f32> {
-    pub(super) start: *mut T,
+    start: *mut T,
     len: usize,
     access: PhantomData<(&'a [T], Access)>,
 }
@@ -26,8 +26,9 @@ unsafe impl<Access, T: Pod> Sync for Span<'_, Access, T> {}
 
 impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
     /// # Safety
-    /// For `'a`, each of the `len` elements at `start` that is used through this span is aligned,
-    /// allows the access, and is not behind a Rust reference that the access would break.
+    /// Throughout `'a`, each of the `len` elements at `start` that is used through this span is
+    /// aligned and readable, and writable if `Access` is [`Write`]. No `&mut` reference to it is in
+    /// use, nor, if the span writes it, any `&` reference.
     #[inline(always)]
     pub unsafe fn from_raw(start: *const T, len: usize) -> Self {
         Self { start: start.cast_mut(), len, access: PhantomData }
@@ -57,7 +58,8 @@ impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
         self.start == other.start && self.len == other.len
     }
 
-    /// Whether writing an element of `output` changes none of this span but the one at that index.
+    /// Whether this span is the same as `output` or does not overlap it. Either way, writing an
+    /// element of `output` changes no element of this span at another index.
     #[inline(always)]
     pub fn is_same_or_apart(self, output: SpanMut<T>) -> bool {
         !self.overlaps(output) || self.coincides(output)
@@ -87,7 +89,7 @@ impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
         Span { start: self.start.cast(), len: self.len, access: PhantomData }
     }
 
-    /// The same span, with nothing left that the compiler knows about its address.
+    /// The same span, with its address hidden from the compiler by [`isa::opaque`].
     #[inline(always)]
     pub fn opaque(self) -> Self {
         Self { start: isa::opaque(self.start), ..self }
@@ -100,19 +102,19 @@ impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
         unsafe { self.start.add(index).read() }
     }
 
-    /// How many elements, fewer than `lanes`, come before the first that is aligned to `lanes`.
+    /// How many elements come before the first one whose address is aligned to `lanes` elements.
     #[inline(always)]
     pub fn before_aligned(self, lanes: usize) -> usize {
         (self.start.addr() / size_of::<T>()).wrapping_neg() % lanes
     }
 
-    /// Asks the cache for the element at `index`, which may lie anywhere.
+    /// Prefetches the element at `index`, which may lie outside the span.
     #[inline(always)]
     pub fn prefetch(self, index: usize) {
         isa::prefetch::<1>(self.start.wrapping_add(index));
     }
 
-    /// Asks the cache for the first and the last element, which is all of a short span.
+    /// Prefetches the first and the last element, which covers all of a short span.
     #[inline(always)]
     pub fn prefetch_ends(self) {
         self.prefetch(0);
@@ -120,63 +122,46 @@ impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
     }
 }
 
-/// The two ways from memory to registers, from which each [`Stored`] type makes its own.
+/// The loads from which each [`Stored`](super::Stored) type builds its own: of floats as they are,
+/// and of bytes that are still to be converted.
 impl<T: Pod> Span<'_, Read, T> {
     #[inline(always)]
     pub(super) fn load_lanes<V: Vector<T>>(self, isa: V::Isa, chunk: Chunk) -> V
     where
         T: Real,
     {
-        assert!(chunk.bound <= self.len && chunk.len <= V::LANES);
+        assert!(chunk.bound() <= self.len && chunk.len() <= V::LANES);
         // SAFETY: a chunk is not empty and ends within its bound.
-        unsafe { V::load(isa, self.start.add(chunk.start), chunk.len) }
+        unsafe { V::load(isa, self.start.add(chunk.start()), chunk.len()) }
     }
 
     #[inline(always)]
     pub(super) fn load_bytes(self, isa: impl Isa, chunk: Chunk, lanes: &mut [u8]) {
-        assert!(chunk.bound <= self.len && chunk.len <= lanes.len() / size_of::<T>());
-        let bytes = chunk.len * size_of::<T>();
+        assert!(chunk.bound() <= self.len && chunk.len() <= lanes.len() / size_of::<T>());
+        let bytes = chunk.len() * size_of::<T>();
         // SAFETY: a chunk ends within its bound, and `lanes` has room for it.
-        unsafe { isa.load_bytes(self.start.add(chunk.start).cast(), bytes, lanes) }
+        unsafe { isa.load_bytes(self.start.add(chunk.start()).cast(), bytes, lanes) }
     }
 }
 
-/// The two ways back.
+/// The matching stores.
 impl<T: Pod> SpanMut<'_, T> {
     #[inline(always)]
     pub(super) fn store_lanes<V: Vector<T>>(self, chunk: Chunk, value: V)
     where
         T: Real,
     {
-        assert!(chunk.bound <= self.len && chunk.len <= V::LANES);
+        assert!(chunk.bound() <= self.len && chunk.len() <= V::LANES);
         // SAFETY: a chunk is not empty and ends within its bound.
-        unsafe { value.store(self.start.add(chunk.start), chunk.len) }
+        unsafe { value.store(self.start.add(chunk.start()), chunk.len()) }
     }
 
     #[inline(always)]
     pub(super) fn store_bytes(self, isa: impl Isa, chunk: Chunk, lanes: &[u8]) {
-        assert!(chunk.bound <= self.len && chunk.len <= lanes.len() / size_of::<T>());
-        let bytes = chunk.len * size_of::<T>();
+        assert!(chunk.bound() <= self.len && chunk.len() <= lanes.len() / size_of::<T>());
+        let bytes = chunk.len() * size_of::<T>();
         // SAFETY: a chunk ends within its bound, and `lanes` fills it.
-        unsafe { isa.store_bytes(lanes, self.start.add(chunk.start).cast(), bytes) }
-    }
-}
-
-impl<Access: Copy, T: Stored> Span<'_, Access, T> {
-    /// The chunk's elements in the first lanes, and zeros in the rest.
-    #[inline(always)]
-    pub fn load<V: Vector<T::Work>>(self, isa: V::Isa, chunk: Chunk) -> V {
-        T::load(isa, self.read_only(), chunk)
-    }
-
-    /// The chunk's elements in the first lanes, and `fill` in the rest.
-    #[inline(always)]
-    pub fn load_or<V: Vector<T::Work>>(self, isa: V::Isa, chunk: Chunk, fill: f32) -> V {
-        let loaded = self.load(isa, chunk);
-        if chunk.len == V::LANES {
-            return loaded;
-        }
-        V::select(V::first(isa, chunk.len), loaded, V::splat(isa, fill.into()))
+        unsafe { isa.store_bytes(lanes, self.start.add(chunk.start()).cast(), bytes) }
     }
 }
 
@@ -184,18 +169,18 @@ impl<Access: Copy> Span<'_, Access> {
     /// The chunk's first element in every lane.
     #[inline(always)]
     pub fn broadcast<V: Vector>(self, isa: V::Isa, chunk: Chunk) -> V {
-        assert!(chunk.bound <= self.len);
+        assert!(chunk.bound() <= self.len);
         // SAFETY: a chunk starts below its bound.
-        V::splat(isa, unsafe { self.start.add(chunk.start).read() })
+        V::splat(isa, unsafe { self.start.add(chunk.start()).read() })
     }
 
-    /// Asks the cache for every element.
+    /// Prefetches every element.
     #[inline(always)]
     pub fn prefetch_all(self) {
         for line in 0..self.len.div_ceil(LINE) {
             self.prefetch(line * LINE);
         }
-        // The span need not start on a line, and then may end in one more.
+        // A span that starts within a cache line may reach into one more.
         self.prefetch(self.len.wrapping_sub(1));
     }
 }
@@ -214,39 +199,6 @@ impl<T: Pod> SpanMut<'_, T> {
         assert!(index <= self.len && values.len() <= self.len - index);
         // SAFETY: the range is in bounds, and a span that writes aliases no reference.
         unsafe { self.start.add(index).copy_from_nonoverlapping(values.as_ptr(), values.len()) }
-    }
-}
-
-impl<T: Stored> SpanMut<'_, T> {
-    /// Writes the first lanes to the chunk's elements, and nothing else.
-    #[inline(always)]
-    pub fn store<V: Vector<T::Work>>(self, chunk: Chunk, value: V) {
-        T::store(self, chunk, value);
-    }
-
-    /// [`Self::store`] of sixteen lanes past the caches, to a chunk that is aligned to its size.
-    /// [`isa::end_streaming`] follows the last of these, before any other use of the elements.
-    #[inline(always)]
-    pub fn stream<V: Vector<T::Work>>(self, chunk: Chunk, value: V) {
-        let (mut lanes, target) = ([T::zeroed(); 16], self.start.wrapping_add(chunk.start));
-        assert!(chunk.bound <= self.len && chunk.len == lanes.len());
-        assert!(target.addr().is_multiple_of(size_of_val(&lanes)));
-        SpanMut::from(&mut lanes[..]).store(Chunk::at(0, chunk.len), value);
-        // SAFETY: the chunk is aligned, and ends within its bound. Without the fence another thread
-        // could read old elements, as after any race on a view.
-        unsafe { value.isa().stream_bytes(bytemuck::cast_slice(&lanes), target.cast()) }
-    }
-
-    /// Writes zeros to every element.
-    #[inline(always)]
-    pub fn clear<I: Isa>(self, isa: I) {
-        self.fill(<T::Work as Real>::Widest::<I>::zero(isa));
-    }
-
-    /// Writes `value`, which is the same in all lanes, to every element.
-    #[inline(always)]
-    pub fn fill<V: Vector<T::Work>>(self, value: V) {
-        super::for_each_chunk!(V::LANES, self.len, |chunk| self.store(chunk, value));
     }
 }
 
