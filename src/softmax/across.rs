@@ -1,91 +1,101 @@
-//! Vectors across neighbouring lanes. The three passes go through memory row by row, with each
-//! lane's maximum and sum in scratch, so no stride makes them miss the cache.
+//! The kernel for many rows that lie side by side in memory. Each SIMD lane works on a different
+//! row.
 //!
-//! A lane's terms are added in order, plainly within each [`BLOCK`] of rows and with compensation
-//! across the blocks. So neither its length nor its neighbours change the order.
+//! It takes a transposed plane, as [`super::columns`] draws it. Each of the three passes goes
+//! through memory in order, and keeps every row's maximum and sum in scratch. So no stride makes it
+//! miss the cache.
+//!
+//! A row's terms are added in order: plainly within each [`BLOCK`] of positions, and with
+//! compensation from block to block. Neither the row's length nor its neighbours change that order.
 
 use std::array::from_fn;
 use std::iter::zip;
 
 use super::columns::{BLOCK, for_each_vector};
-use super::formula::Formula;
+use super::formula::{Formula, Spans};
 use super::narrow;
-use super::stage::{Buffers, Direct, Operands, Row, STAGED};
-use super::upcoming::Upcoming;
+use super::prefetch::Prefetcher;
+use super::stage::{Buffers, Direct, Operands, STAGED};
 use crate::isa::{Isa, Vector, dispatch};
 use crate::math::Exponential;
 use crate::vector::CompensatedSum;
 use crate::view::{Chunk, MatrixMut, Read, Span, SpanMut, blocks, for_each_chunk};
 
-/// The scratch that each lane needs.
-const SCRATCH_PER_LANE: usize = 4;
+/// The values of scratch that each row needs: one for each field of [`State`].
+const SCRATCH_PER_ROW: usize = 4;
 
-/// The scratch for up to `count` lanes.
+/// The values of scratch for up to `count` rows.
 pub fn scratch_len(count: usize, fold: usize) -> usize {
-    SCRATCH_PER_LANE * count * fold + if fold > 1 { narrow::GROUP * count } else { 0 }
+    SCRATCH_PER_ROW * count * fold + if fold > 1 { narrow::GROUP * count } else { 0 }
 }
 
-/// Each column is a lane. With a `fold`, the buffers leave no gaps.
+/// Computes a transposed plane. If `fold` is more than 1, `buffers` must close any gaps in the
+/// inputs; see [`narrow::fold`].
 pub fn run<F: Formula, W: Exponential>(
-    lanes: &Operands,
+    plane: &Operands,
     fold: usize,
     buffers: Buffers<W>,
     scratch: &mut [W],
 ) {
-    let (len, count) = (lanes.output.rows(), lanes.output.cols());
-    let at_once = lanes.direct::<W>().is_some() || len * count <= Buffers::<W>::CAPACITY;
-    let (state, spare) = scratch.split_at_mut(SCRATCH_PER_LANE * count * fold);
+    let (len, count) = (plane.output.rows(), plane.output.cols());
+    let at_once = plane.direct::<W>().is_some() || len * count <= Buffers::<W>::CAPACITY;
+    let (state, spare) = scratch.split_at_mut(SCRATCH_PER_ROW * count * fold);
     let state = &mut State::new(state);
     if at_once {
-        return buffers.compute(lanes, |lanes| {
-            let parts: &[_] = if fold == 1 { &[*lanes] } else { &lanes.folded(fold) };
+        return buffers.compute(plane, |plane| {
+            let parts: &[_] = if fold == 1 { &[*plane] } else { &plane.folded(fold) };
             if F::FORWARD {
                 parts.iter().for_each(|part| state.raise_maxima(part));
-                share_maxima(state.maxima, count);
+                merge_maxima(state.maxima, count);
             }
             if fold > 1 {
-                let upcoming = upcoming::<F, W>(lanes, narrow::GROUP);
+                let ahead = prefetchers::<F, W>(plane, narrow::GROUP);
                 let sums =
                     [&mut *state.totals, state.excesses].map(|sums| sums[..count].as_mut().into());
-                narrow::add_terms::<F, W>(lanes, fold, state.maxima, sums, spare, upcoming);
+                narrow::add_terms::<F, W>(plane, fold, state.maxima, sums, spare, ahead);
             } else {
-                state.add_terms::<F>(lanes, upcoming::<F, W>(lanes, BLOCK));
+                state.add_terms::<F>(plane, prefetchers::<F, W>(plane, BLOCK));
             }
             state.summarise::<F>(count);
             parts.iter().for_each(|part| state.finish::<F>(part, true));
         });
     }
-    // Each pass converts its blocks anew.
+    // The plane does not fit the buffers, so each pass converts it again, block by block.
     let height = STAGED.div_ceil(count).next_multiple_of(BLOCK);
-    let each_block = || blocks(0..len, height).map(|rows| lanes.row_block(rows));
+    let each_block = || blocks(0..len, height).map(|positions| plane.row_block(positions));
     if F::FORWARD {
         each_block().for_each(|block| state.raise_maxima(&buffers.open(&block)));
     }
-    each_block().for_each(|block| state.add_terms::<F>(&buffers.open(&block), [Upcoming::IDLE; 2]));
+    each_block()
+        .for_each(|block| state.add_terms::<F>(&buffers.open(&block), [Prefetcher::NONE; 2]));
     state.summarise::<F>(count);
-    let kept = lanes.output.direct::<W>().is_some();
+    let kept = plane.output.direct::<W>().is_some();
     for block in each_block() {
         buffers.compute(&block, |block| state.finish::<F>(block, kept));
     }
 }
 
-/// What to prefetch while adding the terms of a plane, if that is small and has no gaps. A gradient
-/// asks for what lies `lead` rows ahead. A forward formula asks for that of the output, and for the
-/// next plane, which most likely follows this one.
-fn upcoming<F: Formula, W: Exponential>(plane: &Direct<W>, lead: usize) -> [Upcoming; 2] {
+/// What to prefetch while the terms are added. That is nothing unless the plane is small and has no
+/// gaps.
+///
+/// A gradient prefetches its inputs `distance` positions ahead. A forward formula has read its
+/// input already. It prefetches the output that far ahead, and the memory after the input, which is
+/// most likely the next plane.
+fn prefetchers<F: Formula, W: Exponential>(plane: &Direct<W>, distance: usize) -> [Prefetcher; 2] {
     let small = plane.output.rows() * plane.output.cols() <= Buffers::<W>::CAPACITY;
     if !small || plane.unbuffered().output.as_one_row().is_none() {
-        [Upcoming::IDLE; 2]
+        [Prefetcher::NONE; 2]
     } else if F::FORWARD {
-        let output = Upcoming::at(plane.output.read_only().into(), lead, 0);
-        [plane.further_down(plane.output.rows())[0], output]
+        let output = Prefetcher::at(plane.output.read_only().into(), distance, 0);
+        [plane.prefetchers_below(plane.output.rows())[0], output]
     } else {
-        plane.further_down(lead)
+        plane.prefetchers_below(distance)
     }
 }
 
-/// Joined rows have several maxima for each of `count` lanes. Gives all of them the greatest.
-fn share_maxima<W: Exponential>(maxima: &mut [W], count: usize) {
+/// In a folded plane, each of the `count` rows has several partial maxima. This replaces each of
+/// them by the row's maximum.
+fn merge_maxima<W: Exponential>(maxima: &mut [W], count: usize) {
     let (first, others) = maxima.split_at_mut(count);
     for other in others.chunks_exact(count) {
         zip(&mut *first, other)
@@ -100,20 +110,21 @@ fn repeat_first<W: Copy>(values: &mut [W], count: usize) {
     others.chunks_exact_mut(count).for_each(|other| other.copy_from_slice(first));
 }
 
-/// What is known of each lane so far.
+/// The running values of each row.
 struct State<'a, W> {
     maxima: &'a mut [W],
-    /// The sums, and at last their summaries.
+    /// The sums of the terms. [`Self::summarise`] replaces them by their summaries.
     totals: &'a mut [W],
+    /// The rounding errors of the totals, as in [`CompensatedSum`].
     excesses: &'a mut [W],
-    /// The sums of a block that is under way.
+    /// The sums of the block that is under way.
     subtotals: &'a mut [W],
 }
 
 impl<'a, W: Exponential> State<'a, W> {
     fn new(scratch: &'a mut [W]) -> Self {
-        let mut rows = scratch.chunks_exact_mut(scratch.len() / SCRATCH_PER_LANE);
-        let [maxima, totals, excesses, subtotals] = from_fn(|_| rows.next().unwrap_or_default());
+        let mut parts = scratch.chunks_exact_mut(scratch.len() / SCRATCH_PER_ROW);
+        let [maxima, totals, excesses, subtotals] = from_fn(|_| parts.next().unwrap_or_default());
         maxima.fill(f32::NEG_INFINITY.into());
         totals.fill(W::zeroed());
         excesses.fill(W::zeroed());
@@ -122,16 +133,16 @@ impl<'a, W: Exponential> State<'a, W> {
     }
 
     #[inline(never)]
-    fn raise_maxima(&mut self, lanes: &Direct<W>) {
-        dispatch!(|isa| raise_maxima(isa, self.maxima.into(), *lanes));
+    fn raise_maxima(&mut self, plane: &Direct<W>) {
+        dispatch!(|isa| raise_maxima(isa, self.maxima.into(), *plane));
     }
 
     #[inline(never)]
-    fn add_terms<F: Formula>(&mut self, lanes: &Direct<W>, upcoming: [Upcoming; 2]) {
-        dispatch!(|isa| add_terms::<F, W, _>(isa, self, *lanes, upcoming));
+    fn add_terms<F: Formula>(&mut self, plane: &Direct<W>, ahead: [Prefetcher; 2]) {
+        dispatch!(|isa| add_terms::<F, W, _>(isa, self, *plane, ahead));
     }
 
-    /// Turns the totals of `count` lanes into their summaries, for each of the joined rows.
+    /// Turns the totals of `count` rows into their summaries, and repeats those for a folded plane.
     #[inline(never)]
     fn summarise<F: Formula>(&mut self, count: usize) {
         let [totals, excesses] = [&mut self.totals[..count], &mut self.excesses[..count]];
@@ -139,21 +150,22 @@ impl<'a, W: Exponential> State<'a, W> {
         repeat_first(self.totals, count);
     }
 
-    /// `kept` says whether the output still holds what [`Self::add_terms`] left there.
+    /// Writes the results. `kept` says whether the output still holds the terms that
+    /// [`Self::add_terms`] stored there.
     #[inline(never)]
-    fn finish<F: Formula>(&self, lanes: &Direct<W>, kept: bool) {
-        dispatch!(|isa| finish::<F, W, _>(isa, self, *lanes, kept));
+    fn finish<F: Formula>(&self, plane: &Direct<W>, kept: bool) {
+        dispatch!(|isa| finish::<F, W, _>(isa, self, *plane, kept));
     }
 }
 
 #[inline(always)]
-fn raise_maxima<W: Exponential, I: Isa>(isa: I, maxima: SpanMut<W>, lanes: Direct<W>) {
-    for rows in blocks(0..lanes.output.rows(), BLOCK) {
-        let input = lanes.inputs[0].row_block(rows);
+fn raise_maxima<W: Exponential, I: Isa>(isa: I, maxima: SpanMut<W>, plane: Direct<W>) {
+    for positions in blocks(0..plane.output.rows(), BLOCK) {
+        let input = plane.inputs[0].row_block(positions);
         for_each_vector!(isa, input.cols(), |zero, chunk| {
             let mut max = load_like(zero, maxima.read_only(), chunk);
-            for row in 0..input.rows() {
-                max = max.max(input.row(row).load(isa, chunk));
+            for position in 0..input.rows() {
+                max = max.max(input.row(position).load(isa, chunk));
             }
             maxima.store(chunk, max);
         });
@@ -164,58 +176,63 @@ fn raise_maxima<W: Exponential, I: Isa>(isa: I, maxima: SpanMut<W>, lanes: Direc
 fn add_terms<F: Formula, W: Exponential, I: Isa>(
     isa: I,
     state: &mut State<W>,
-    lanes: Direct<W>,
-    upcoming: [Upcoming; 2],
+    plane: Direct<W>,
+    ahead: [Prefetcher; 2],
 ) {
-    let cols = lanes.output.cols();
-    let maxima = Span::from(&state.maxima[..cols]);
+    let count = plane.output.cols();
+    let maxima = Span::from(&state.maxima[..count]);
     let [totals, excesses, subtotals] = [&mut *state.totals, state.excesses, state.subtotals]
-        .map(|row| SpanMut::from(&mut row[..cols]));
-    // Going down a block saves visits to scratch. But where its stores crowd into few sets of L1,
-    // that takes twice as long as going row by row.
-    let crowded = F::KEEPS_TERMS && cols.is_multiple_of(16) && is_crowded(lanes.output);
-    for (index, rows) in blocks(0..lanes.output.rows(), BLOCK).enumerate() {
-        let lanes = lanes.row_block(rows);
-        if crowded {
-            for row in 0..lanes.output.rows() {
-                for chunk in Chunk::split_range(16, 0..cols) {
-                    let term =
-                        term::<F, W, W::X16<I>>(lanes.row(row), maxima.load(isa, chunk), chunk);
+        .map(|values| SpanMut::from(&mut values[..count]));
+    // Usually each vector goes down a whole block, which saves accesses to scratch. But if its
+    // stores would all fall into the same few sets of L1, it is twice as fast to finish one
+    // position at a time.
+    let conflicts = F::KEEPS_TERMS && count.is_multiple_of(16) && has_set_conflicts(plane.output);
+    for (index, positions) in blocks(0..plane.output.rows(), BLOCK).enumerate() {
+        let block = plane.row_block(positions);
+        if conflicts {
+            for position in 0..block.output.rows() {
+                for chunk in Chunk::split_range(16, 0..count) {
+                    let term = term::<F, W, W::X16<I>>(
+                        block.spans(position),
+                        maxima.load(isa, chunk),
+                        chunk,
+                    );
                     subtotals.store(chunk, term + subtotals.load(isa, chunk));
                 }
             }
-            for chunk in Chunk::split_range(W::Widest::<I>::LANES, 0..cols) {
+            for chunk in Chunk::split_range(W::Widest::<I>::LANES, 0..count) {
                 let block_sum: W::Widest<I> = subtotals.load(isa, chunk);
                 CompensatedSum::add_to(totals, excesses, chunk, block_sum);
                 subtotals.store(chunk, W::Widest::<I>::zero(isa));
             }
             continue;
         }
-        for_each_vector!(isa, cols, |zero, chunk| {
+        for_each_vector!(isa, count, |zero, chunk| {
             let (max, mut block_sum) = (load_like(zero, maxima, chunk), zero);
-            for row in 0..lanes.output.rows() {
-                // The prefetches go in the order of memory.
-                let done = (index * cols + chunk.start()) * BLOCK + row * chunk.len();
-                upcoming.iter().for_each(|stream| stream.prefetch::<2>(done));
-                block_sum = block_sum + term::<F, W, _>(lanes.row(row), max, chunk);
+            for position in 0..block.output.rows() {
+                // Prefetch in the order of memory, by the number of elements that are done.
+                let done = (index * count + chunk.start()) * BLOCK + position * chunk.len();
+                ahead.iter().for_each(|stream| stream.prefetch::<2>(done));
+                block_sum = block_sum + term::<F, W, _>(block.spans(position), max, chunk);
             }
             CompensatedSum::add_to(totals, excesses, chunk, block_sum);
         });
     }
 }
 
-/// Whether the rows lie a multiple of half a way of L1 apart.
+/// Whether consecutive positions lie a multiple of 2 KiB apart. That is half a way of L1, so they
+/// share at most two of its sets.
 #[inline(always)]
-fn is_crowded<W: Exponential>(matrix: MatrixMut<W>) -> bool {
+fn has_set_conflicts<W: Exponential>(matrix: MatrixMut<W>) -> bool {
     (matrix.row_stride().unsigned_abs() * size_of::<W>()).is_multiple_of(2048)
 }
 
-/// The terms at a chunk, which it also stores if the formula keeps them.
+/// Returns the terms of a chunk, and stores them in the output if the formula keeps them.
 #[inline(always)]
-fn term<F: Formula, W: Exponential, V: Vector<W>>(row: Row<W>, max: V, chunk: Chunk) -> V {
-    let term = F::term(F::operands(row.0, max, chunk, 0.0));
+fn term<F: Formula, W: Exponential, V: Vector<W>>(spans: Spans<W>, max: V, chunk: Chunk) -> V {
+    let term = F::term(F::operands(spans.0, max, chunk, 0.0));
     if F::KEEPS_TERMS {
-        row.1.store(chunk, term);
+        spans.1.store(chunk, term);
     }
     term
 }
@@ -233,18 +250,18 @@ fn summarise<F: Formula, W: Exponential, I: Isa>(isa: I, totals: SpanMut<W>, exc
 fn finish<F: Formula, W: Exponential, I: Isa>(
     isa: I,
     state: &State<W>,
-    lanes: Direct<W>,
+    plane: Direct<W>,
     kept: bool,
 ) {
-    let cols = lanes.output.cols();
-    let [maxima, summaries] = [&state.maxima[..cols], &state.totals[..cols]].map(Span::from);
-    let lanes = lanes.checked::<F>();
-    for row @ (inputs, output) in (0..lanes.output.rows()).map(|row| lanes.row(row)) {
-        for_each_vector!(isa, cols, |zero, chunk| {
+    let count = plane.output.cols();
+    let [maxima, summaries] = [&state.maxima[..count], &state.totals[..count]].map(Span::from);
+    let plane = plane.checked::<F>();
+    for spans @ (inputs, output) in (0..plane.output.rows()).map(|position| plane.spans(position)) {
+        for_each_vector!(isa, count, |zero, chunk| {
             let (max, summary) =
                 (load_like(zero, maxima, chunk), load_like(zero, summaries, chunk));
             let result = if kept || !F::KEEPS_TERMS {
-                F::result_at(row, max, summary, chunk)
+                F::result_at(spans, max, summary, chunk)
             } else {
                 F::result(F::operands(inputs, max, chunk, 0.0), summary)
             };
@@ -253,6 +270,7 @@ fn finish<F: Formula, W: Exponential, I: Isa>(
     }
 }
 
+/// Loads a vector of the same type as `model`.
 #[inline(always)]
 fn load_like<W: Exponential, V: Vector<W>>(model: V, span: Span<Read, W>, chunk: Chunk) -> V {
     span.load(model.isa(), chunk)

@@ -1,80 +1,83 @@
-//! Vectors along contiguous lanes, in three passes: maximum, sum of terms, results.
+//! The kernel for contiguous rows. Its vectors run along a row, in three passes: the maximum, the
+//! sum of the terms, and the results.
 //!
-//! The maximum may skip a NaN, which still spoils its lane through the sum.
+//! The maximum may skip a NaN. The NaN still reaches every result of its row, through the sum.
 
-use super::formula::Formula;
-use super::stage::{Direct, Row};
-use super::upcoming::Upcoming;
+use super::formula::{Formula, Spans};
+use super::prefetch::Prefetcher;
+use super::stage::Direct;
 use crate::isa::{Isa, Pair, Vector, dispatch};
 use crate::math::Exponential;
 use crate::vector::CompensatedSum;
 use crate::view::{Chunk, Read, Span, Working, blocks, for_each_chunk};
 
-/// The elements whose terms are added plainly: 16 for each of the 16 vector lanes.
+/// The elements whose terms are added without compensation: 16 terms in each of 16 SIMD lanes.
 pub const BLOCK: usize = 256;
-/// The most lanes that go through a pass together.
+/// The most rows that go through a pass together.
 const GROUP: usize = 8;
 /// The elements that a group may hold and still stay in L1.
 const GROUP_ELEMENTS: usize = 2048;
 
-/// Some of the passes over a piece of one lane, and what they need or find.
+/// Which passes to run over a piece of one row, and the values that go in and come out.
 #[derive(Clone, Copy)]
 pub struct Passes<W> {
     pub maximum: bool,
     pub terms: bool,
     pub results: bool,
-    /// The lane's maximum, unless that pass runs, which gives the piece's.
+    /// The row's maximum. If that pass runs, it is replaced by the piece's maximum.
     pub max: W,
-    /// Likewise its sum of terms.
+    /// The row's sum of terms. If that pass runs, it is replaced by the piece's sum.
     pub sum: W,
 }
 
-/// Each row is a lane.
+/// Computes each row of the plane.
 #[inline]
-pub fn run<F: Formula, W: Exponential>(lanes: &Direct<W>) {
-    let len = lanes.output.cols();
+pub fn run<F: Formula, W: Exponential>(plane: &Direct<W>) {
+    let len = plane.output.cols();
     let group = if len <= GROUP_ELEMENTS / GROUP { GROUP } else { (GROUP_ELEMENTS / len).max(1) };
-    let upcoming = &lanes.further_down(if F::FORWARD { group } else { 1 });
+    let ahead = &plane.prefetchers_below(if F::FORWARD { group } else { 1 });
     let (max, sum) = (W::zeroed(), W::zeroed());
     let all = Passes { maximum: true, terms: true, results: true, max, sum };
-    run_passes::<F, W>(lanes, group, upcoming, &mut { all });
+    run_passes::<F, W>(plane, group, ahead, &mut { all });
 }
 
-/// With more than one row, all passes run. `group` rows go through each together.
+/// Runs the chosen passes, on `group` rows at a time. If the plane has more than one row, all
+/// passes must be chosen.
 #[inline(never)]
 pub fn run_passes<F: Formula, W: Exponential>(
-    lanes: &Direct<W>,
+    plane: &Direct<W>,
     group: usize,
-    upcoming: &[Upcoming; 2],
+    ahead: &[Prefetcher; 2],
     passes: &mut Passes<W>,
 ) {
     dispatch!(|isa| if F::FORWARD {
-        in_groups::<F, W, _>(isa, lanes.checked::<F>(), group, upcoming[0], passes)
+        in_groups::<F, W, _>(isa, plane.checked::<F>(), group, ahead[0], passes)
     } else {
-        staggered::<F, W, _>(isa, lanes.checked::<F>(), *upcoming, passes)
+        staggered::<F, W, _>(isa, plane.checked::<F>(), *ahead, passes)
     });
 }
 
-/// Each pass ends in a long chain of dependent steps, which the group's next lane hides.
+/// The forward formulas. Each pass ends in a long chain of dependent steps. Running it on several
+/// rows in a row lets the CPU overlap those chains.
 #[inline(always)]
 fn in_groups<F: Formula, W: Exponential, I: Isa>(
     isa: I,
-    lanes: Direct<W>,
+    plane: Direct<W>,
     group: usize,
-    upcoming: Upcoming,
+    ahead: Prefetcher,
     passes: &mut Passes<W>,
 ) {
-    for rows in blocks(0..lanes.output.rows(), group) {
+    for rows in blocks(0..plane.output.rows(), group) {
         let (mut maxima, mut summaries) = ([passes.max; GROUP], [W::from(1.0); 16]);
         for (row, max) in rows.clone().zip(&mut maxima).filter(|_| passes.maximum) {
-            *max = maximum(isa, lanes.inputs[0].row(row));
+            *max = maximum(isa, plane.inputs[0].row(row));
         }
         summaries[0] = passes.sum;
         for ((row, max), sum) in
             rows.clone().zip(maxima).zip(&mut summaries).filter(|_| passes.terms)
         {
-            let prefetch = |chunk: Chunk| upcoming.down(row).prefetch::<1>(chunk.start());
-            *sum = add_terms::<F, W, I>(isa, lanes.row(row), max, prefetch);
+            let prefetch = |chunk: Chunk| ahead.down(row).prefetch::<1>(chunk.start());
+            *sum = add_terms::<F, W, I>(isa, plane.spans(row), max, prefetch);
         }
         if !passes.results {
             (passes.max, passes.sum) = (maxima[0], summaries[0]);
@@ -86,41 +89,41 @@ fn in_groups<F: Formula, W: Exponential, I: Isa>(
         }
         for ((row, max), summary) in rows.zip(maxima).zip(summaries) {
             let [max, summary] = [W::X16::<I>::splat(isa, max), W::X16::<I>::splat(isa, summary)];
-            finish::<F, W, I>(lanes.row(row), max, summary, [upcoming; 2]);
+            finish::<F, W, I>(plane.spans(row), max, summary, [ahead; 2]);
         }
     }
 }
 
-/// A gradient sums each lane while it finishes the one before. Its passes have little arithmetic,
-/// and this way memory is read and written at once, as by a copy.
+/// The gradients. This sums each row while it writes the results of the row before. The passes have
+/// little arithmetic, and this way they read and write memory at the same time, as a copy does.
 #[inline(always)]
 fn staggered<F: Formula, W: Exponential, I: Isa>(
     isa: I,
-    lanes: Direct<W>,
-    upcoming: [Upcoming; 2],
+    plane: Direct<W>,
+    ahead: [Prefetcher; 2],
     passes: &mut Passes<W>,
 ) {
-    let (zero, last, mut sum) = (W::X16::<I>::zero(isa), lanes.output.rows() - 1, passes.sum);
+    let (zero, last, mut sum) = (W::X16::<I>::zero(isa), plane.output.rows() - 1, passes.sum);
     if passes.terms {
-        sum = add_terms::<F, W, I>(isa, lanes.row(0), W::zeroed(), |_| {});
+        sum = add_terms::<F, W, I>(isa, plane.spans(0), W::zeroed(), |_| {});
     }
     if !passes.results {
         passes.sum = sum;
         return;
     }
     for row in 0..last {
-        let (before, summary) = (lanes.row(row), F::summary(zero.constant(sum)));
-        let upcoming = upcoming.map(|input| input.down(row));
+        let (before, summary) = (plane.spans(row), F::summary(zero.constant(sum)));
+        let ahead = ahead.map(|input| input.down(row));
         sum = add_terms::<F, W, I>(
             isa,
-            lanes.row(row + 1),
+            plane.spans(row + 1),
             W::zeroed(),
             #[inline(always)]
-            |chunk| finish_chunk::<F, W, I>(before, zero, summary, upcoming, chunk),
+            |chunk| finish_chunk::<F, W, I>(before, zero, summary, ahead, chunk),
         );
     }
-    let upcoming = upcoming.map(|input| input.down(last));
-    finish::<F, W, I>(lanes.row(last), zero, F::summary(zero.constant(sum)), upcoming);
+    let ahead = ahead.map(|input| input.down(last));
+    finish::<F, W, I>(plane.spans(last), zero, F::summary(zero.constant(sum)), ahead);
 }
 
 /// The greatest element.
@@ -133,12 +136,12 @@ fn maximum<W: Working, I: Isa>(isa: I, input: Span<Read, W>) -> W {
     max.greatest()
 }
 
-/// The sum of the terms, which it also stores if the formula keeps them. Each chunk of them goes
-/// with a call of `meanwhile`.
+/// Returns the sum of the terms, and stores them in the output if the formula keeps them. It calls
+/// `meanwhile` once for each chunk.
 #[inline(always)]
 fn add_terms<F: Formula, W: Exponential, I: Isa>(
     isa: I,
-    ([first, second], output): Row<W>,
+    ([first, second], output): Spans<W>,
     max: W,
     meanwhile: impl Fn(Chunk),
 ) -> W {
@@ -169,28 +172,28 @@ fn add_terms<F: Formula, W: Exponential, I: Isa>(
 /// Writes the results, after [`add_terms`] on the same row.
 #[inline(always)]
 fn finish<F: Formula, W: Exponential, I: Isa>(
-    ([first, second], output): Row<W>,
+    ([first, second], output): Spans<W>,
     max: W::X16<I>,
     summary: W::X16<I>,
-    upcoming: [Upcoming; 2],
+    ahead: [Prefetcher; 2],
 ) {
     let inputs = [first.slice(0..output.len()), second.slice(0..output.len())];
     for_each_chunk!(16, output.len(), |chunk| {
-        finish_chunk::<F, W, I>((inputs, output), max, summary, upcoming, chunk);
+        finish_chunk::<F, W, I>((inputs, output), max, summary, ahead, chunk);
     });
 }
 
 #[inline(always)]
 fn finish_chunk<F: Formula, W: Exponential, I: Isa>(
-    row @ (_, output): Row<W>,
+    row @ (_, output): Spans<W>,
     max: W::X16<I>,
     summary: W::X16<I>,
-    upcoming: [Upcoming; 2],
+    ahead: [Prefetcher; 2],
     chunk: Chunk,
 ) {
     if F::SLOW_RESULTS {
-        upcoming[0].prefetch::<1>(chunk.start());
-        upcoming[1].prefetch::<1>(chunk.start());
+        ahead[0].prefetch::<1>(chunk.start());
+        ahead[1].prefetch::<1>(chunk.start());
     }
     output.store(chunk, F::result_at(row, max, summary, chunk));
 }

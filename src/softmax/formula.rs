@@ -1,21 +1,39 @@
-//! The four functions, in the one form that the kernels take: a term for each element, a summary of
-//! the lane's sum of terms, and a result for each element.
+//! Softmax, log-softmax and their gradients, in the one form that all the kernels compute:
+//!
+//! 1. Each element gives a *term*.
+//! 2. The sum of a row's terms gives the row's *summary*.
+//! 3. Each element and the summary give a *result*.
+//!
+//! | Formula | Term | Summary of the sum S | Result |
+//! |---|---|---|---|
+//! | [`Softmax`] | exp(d) | 1 / S | exp(d) / S |
+//! | [`LogSoftmax`] | exp(d) | ln S | d - ln S |
+//! | [`SoftmaxGradient`] | y dy | S | y (dy - S) |
+//! | [`LogSoftmaxGradient`] | dy | S | dy - exp(y) S |
+//!
+//! Here d is the input minus its row's maximum, y is the forward result, and dy is the gradient of
+//! y.
 
-use super::stage::Row;
 use crate::isa::Vector;
 use crate::math::Exponential;
-use crate::view::{Chunk, Read, Span, Working};
+use crate::view::{Chunk, Read, Span, SpanMut, Working};
 
-/// A function of a lane. Its operands are x less the lane's maximum, twice, or else y and dy.
+/// Equally long spans of the two inputs and the output.
+pub type Spans<'a, W> = ([Span<'a, Read, W>; 2], SpanMut<'a, W>);
+
+/// A function of a row. Its two operands are y and dy for a gradient; for a forward formula, both
+/// are d.
 pub trait Formula {
-    /// Whether there is one input, which is taken relative to its maximum.
+    /// Whether this is a forward formula, which has one input and subtracts the row's maximum from
+    /// it.
     const FORWARD: bool;
-    /// An input whose term is 0.
+    /// An input whose term is 0. It fills the lanes past the end of a row.
     const FILL: f32 = if Self::FORWARD { f32::NEG_INFINITY } else { 0.0 };
-    /// Whether a result is its term times the summary, so that the output can hold the term
-    /// meanwhile.
+    /// Whether a result is its term times the summary. The kernels then keep the terms in the
+    /// output, and need not compute them twice.
     const KEEPS_TERMS: bool = false;
-    /// Whether the results, rather than the terms, take long enough to hide prefetches behind.
+    /// Whether the results take more arithmetic than the terms. The kernels prefetch during the
+    /// slower of the two passes.
     const SLOW_RESULTS: bool = false;
 
     fn term<W: Exponential, V: Vector<W>>(operands: [V; 2]) -> V;
@@ -30,10 +48,10 @@ pub trait Formula {
         Self::term(operands) * summary
     }
 
-    /// [`Self::result`] at a chunk, from the terms in the output if they were kept.
+    /// The results of a chunk. If the formula keeps its terms, they are read from the output.
     #[inline(always)]
     fn result_at<W: Exponential, V: Vector<W>>(
-        (inputs, output): Row<W>,
+        (inputs, output): Spans<W>,
         max: V,
         summary: V,
         chunk: Chunk,
@@ -44,7 +62,7 @@ pub trait Formula {
         Self::result(Self::operands(inputs, max, chunk, 0.0), summary)
     }
 
-    /// The operands at a chunk. Past its end they are those of inputs that hold `fill`.
+    /// The operands of a chunk. In the lanes past its end, the inputs count as `fill`.
     #[inline(always)]
     fn operands<W: Working, V: Vector<W>>(
         [first, second]: [Span<Read, W>; 2],
@@ -61,7 +79,7 @@ pub trait Formula {
     }
 }
 
-/// exp(d) / S.
+/// exp(d) divided by the sum of exp(d).
 pub enum Softmax {}
 
 impl Formula for Softmax {
@@ -79,7 +97,7 @@ impl Formula for Softmax {
     }
 }
 
-/// d - ln S.
+/// d minus the logarithm of the sum of exp(d).
 pub enum LogSoftmax {}
 
 impl Formula for LogSoftmax {

@@ -1,12 +1,14 @@
-//! Integers that are too wide for the working type. They lose nothing if the lane's maximum is
-//! subtracted first, and softmax does not notice.
+//! Integer inputs that have more bits than the working type can hold exactly.
+//!
+//! Softmax does not change if a constant is subtracted from a row. So the row's maximum is
+//! subtracted first, in integers. The differences that matter are then small, and convert exactly.
 
 use bytemuck::Pod;
 
 use crate::isa::dispatch_narrow;
 use crate::view::{AnyMatrix, AnyMatrixMut, Dtype, Matrix, MatrixMut, Read, blocks};
 
-/// The neighbouring lanes whose maxima are found together.
+/// How many rows have their maxima found together, if the rows lie side by side.
 const STRIP: usize = 256;
 
 /// Whether [`centre`] is needed.
@@ -14,7 +16,7 @@ pub fn are_wide(dtype: Dtype) -> bool {
     matches!(dtype, Dtype::I32 | Dtype::U32 | Dtype::I64 | Dtype::U64)
 }
 
-/// Writes each element less the greatest of its row, as the float of the same size.
+/// Writes each element minus the maximum of its row, as a float of the same size.
 pub fn centre(input: AnyMatrix, output: AnyMatrixMut) {
     macro_rules! as_types {
         ($integer:ty, $float:ty) => {
@@ -40,23 +42,23 @@ fn run<T: Pod + Ord, W: Pod>(
     let len = input.cols();
     dispatch_narrow!(|_isa| {
         if !side_by_side {
-            for lane in 0..input.rows() {
-                let max = (0..len).fold(input.get(lane, 0), |max, at| max.max(input.get(lane, at)));
-                (0..len).for_each(|at| output.set(lane, at, difference(input.get(lane, at), max)));
+            for row in 0..input.rows() {
+                let max = (0..len).fold(input.get(row, 0), |max, at| max.max(input.get(row, at)));
+                (0..len).for_each(|at| output.set(row, at, difference(input.get(row, at), max)));
             }
             return;
         }
-        for lanes in blocks(0..input.rows(), STRIP) {
-            let (input, output) = (input.row_block(lanes.clone()), output.row_block(lanes));
+        for rows in blocks(0..input.rows(), STRIP) {
+            let (input, output) = (input.row_block(rows.clone()), output.row_block(rows));
             let maxima = &mut [T::zeroed(); STRIP][..input.rows()];
             for at in 0..len {
-                for (lane, max) in maxima.iter_mut().enumerate() {
-                    *max = if at == 0 { input.get(lane, 0) } else { input.get(lane, at).max(*max) };
+                for (row, max) in maxima.iter_mut().enumerate() {
+                    *max = if at == 0 { input.get(row, 0) } else { input.get(row, at).max(*max) };
                 }
             }
             for at in 0..len {
-                for (lane, &max) in maxima.iter().enumerate() {
-                    output.set(lane, at, difference(input.get(lane, at), max));
+                for (row, &max) in maxima.iter().enumerate() {
+                    output.set(row, at, difference(input.get(row, at), max));
                 }
             }
         }

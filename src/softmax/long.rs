@@ -1,5 +1,8 @@
-//! One long lane, in pieces that threads can share and that a buffer can hold. Their length is
-//! fixed and their results combine in order, so neither the threads nor padding change a bit.
+//! The kernel for one long row. It cuts the row into pieces, which threads can share and a buffer
+//! can hold.
+//!
+//! The pieces have a fixed length and their sums are added in order, so neither the number of
+//! threads nor padding at the row's end changes a bit.
 
 use super::along::{self, Passes};
 use super::formula::Formula;
@@ -10,20 +13,21 @@ use crate::runtime::{Result, pool, scratch};
 use crate::vector::CompensatedSum;
 use crate::view::{SpanMut, blocks};
 
-/// The elements of a piece, which stays in L2. A longer lane is *long*.
+/// The elements of a piece, which fits in L2. A row of more elements is *long*.
 pub const PIECE: usize = 128 * along::BLOCK;
 /// The pieces that threads share at a time.
 const ROUND: usize = 256;
 /// How many elements ahead the input is prefetched.
-const AHEAD: usize = 512;
+const PREFETCH_DISTANCE: usize = 512;
 
-/// One row is the lane.
-pub fn run<F: Formula, W: Exponential>(lane: &Operands, threads: usize) -> Result<()> {
-    let len = lane.output.cols();
+/// Computes a plane of one row.
+pub fn run<F: Formula, W: Exponential>(row: &Operands, threads: usize) -> Result<()> {
+    let len = row.output.cols();
     let buffer_len =
-        if lane.direct::<W>().is_some() { 0 } else { Buffers::<W>::len(PIECE, F::FORWARD) };
+        if row.direct::<W>().is_some() { 0 } else { Buffers::<W>::len(PIECE, F::FORWARD) };
 
-    // `piece` gives a number for each piece, and `fold` takes those into the lane's.
+    // One pass over the row. `piece` computes a number for each piece, and `fold` combines those in
+    // order.
     let pass = |piece: Piece<W>, start: W, fold: fn(Running<W>, W) -> Running<W>| -> Result<W> {
         let (mut results, mut running) = ([W::zeroed(); ROUND], CompensatedSum::zero(Baseline));
         running.total = single(start);
@@ -37,7 +41,7 @@ pub fn run<F: Formula, W: Exponential>(lane: &Operands, threads: usize) -> Resul
                         let first = round.start + index * PIECE;
                         slots.set(
                             index,
-                            piece(buffers, lane.block(0..1, first..len.min(first + PIECE))),
+                            piece(buffers, row.block(0..1, first..len.min(first + PIECE))),
                         );
                     }
                 })
@@ -52,35 +56,39 @@ pub fn run<F: Formula, W: Exponential>(lane: &Operands, threads: usize) -> Resul
     if F::FORWARD {
         let maximum = Passes { maximum: true, ..known };
         known.max = pass(
-            &|buffers, it| on::<F, W>(&buffers.open(&it), maximum).max,
+            &|buffers, it| run_on::<F, W>(&buffers.open(&it), maximum).max,
             f32::NEG_INFINITY.into(),
             greater,
         )?;
     }
     let terms = Passes { terms: true, ..known };
-    known.sum = pass(&|buffers, it| on::<F, W>(&buffers.open(&it), terms).sum, sum, plus)?;
-    let lost = F::KEEPS_TERMS && lane.output.direct::<W>().is_none();
+    known.sum = pass(&|buffers, it| run_on::<F, W>(&buffers.open(&it), terms).sum, sum, plus)?;
+    // If the output goes through a buffer, the terms that were kept there are gone, and must be
+    // computed again.
+    let lost = F::KEEPS_TERMS && row.output.direct::<W>().is_none();
     let write: Piece<W> = &|buffers, piece| {
         buffers.compute(&piece, |piece| {
             if lost {
-                on::<F, W>(piece, terms);
+                run_on::<F, W>(piece, terms);
             }
-            on::<F, W>(piece, Passes { results: true, ..known });
+            run_on::<F, W>(piece, Passes { results: true, ..known });
         });
         known.sum
     };
     pass(write, sum, |ignored, _| ignored).map(drop)
 }
 
+/// One pass over one piece, which gives that piece's maximum or sum.
 type Piece<'p, W> = &'p (dyn for<'a> Fn(Buffers<'a, W>, Operands<'a>) -> W + Sync);
 
+/// Runs `passes` on a piece, and returns them with the values that they found.
 #[inline(never)]
-fn on<F: Formula, W: Exponential>(piece: &Direct<W>, mut passes: Passes<W>) -> Passes<W> {
-    along::run_passes::<F, W>(piece, 1, &piece.further_on(AHEAD), &mut passes);
+fn run_on<F: Formula, W: Exponential>(piece: &Direct<W>, mut passes: Passes<W>) -> Passes<W> {
+    along::run_passes::<F, W>(piece, 1, &piece.prefetchers_along(PREFETCH_DISTANCE), &mut passes);
     passes
 }
 
-/// Single numbers take the smallest vector, in all its lanes.
+/// A number in every lane of the smallest vector, as [`CompensatedSum`] works only on vectors.
 fn single<W: Exponential>(value: W) -> W::Widest<Baseline> {
     Vector::splat(Baseline, value)
 }

@@ -14,11 +14,11 @@ mod formula;
 mod integers;
 mod long;
 mod narrow;
+mod prefetch;
 mod route;
 mod short;
 mod stage;
 mod tiny;
-mod upcoming;
 
 pub use contiguous::try_contiguous;
 pub use formula::{Formula, LogSoftmax, LogSoftmaxGradient, Softmax, SoftmaxGradient};
@@ -76,7 +76,7 @@ fn share(
     let starts = layouts.map(|layout| layout.without_axis(axis));
     let route = Route::choose(lanes[0], &starts[0]);
     let mut plan = Plan::new(starts.each_ref());
-    let (rows, together) = route.take_lanes(&mut plan, lanes);
+    let (rows, together) = route.take_rows(&mut plan, lanes);
 
     let units = rows.extent.div_ceil(together);
     let threads = pool::threads_for(output.layout.count(), THREAD_WORK);

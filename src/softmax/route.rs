@@ -1,4 +1,14 @@
-//! The routes from a plane of lanes to a kernel. Here each row of a matrix is a lane.
+//! The choice of a kernel for a plane of rows, and of the buffers that lead to it.
+//!
+//! | Route | When | How |
+//! |---|---|---|
+//! | `Across` | 8 or more rows side by side in the output | A different row in each SIMD lane |
+//! | `Short` | 8 or more rows of up to 56 elements, or a small plane | Likewise, without scratch |
+//! | `Along` | Other rows of up to 32,768 elements | Three passes along each row, in cache |
+//! | `Long` | Longer rows | Each pass in pieces, which threads can share |
+//!
+//! In this file each row of a matrix is a row of the softmax. The plane is transposed only as it
+//! goes to `Across` or `Short`.
 
 use super::formula::Formula;
 use super::short::Order;
@@ -9,28 +19,31 @@ use crate::runtime::{Result, scratch};
 use crate::tensor::{Layout, Loop, Plan};
 use crate::view::{Axis, blocks};
 
-/// Fewer lanes side by side would leave vectors part empty.
-const ENOUGH: usize = 8;
-/// The lanes that one sweep across takes. Their scratch stays in L1.
+/// The fewest rows that are worth a SIMD lane each. Fewer would leave the vectors partly empty.
+const MIN_ACROSS: usize = 8;
+/// The most rows that [`across`] takes at once. Their scratch stays in L1.
 const STRIP: usize = 1024;
-/// The lanes that use whole cache lines of a transposed input.
-const LINE_OF_LANES: usize = 16;
+/// This many rows of a transposed input use whole cache lines of it.
+const LINE_OF_ROWS: usize = 16;
 
-/// Whether `count` neighbouring lanes of `len` elements would take longer to set up for a sweep
-/// across than to compute.
+/// Whether `count` neighbouring rows of `len` elements take less time to compute than [`across`]
+/// takes to set up.
 #[inline(always)]
 pub fn is_small(len: usize, count: usize) -> bool {
     len <= short::MAX_LEN && len * count <= 96
 }
 
-/// The order of additions for a lane with this stride, if it has neighbours. The stride is how many
-/// of those there can be. The lane's length has no say, so that padding changes no bit.
+/// The order of additions for a row whose elements lie `stride` apart, if other rows lie between
+/// them. The stride is the most rows that there can be side by side.
+///
+/// The order does not depend on the row's length, so that padding a row changes no bit.
 #[inline(always)]
 pub fn order(stride: usize) -> Order {
-    if stride >= ENOUGH { Order::Across } else { Order::Along }
+    if stride >= MIN_ACROSS { Order::Across } else { Order::Along }
 }
 
-/// A formula's kernel for each route. The code around them is then the same for all formulas.
+/// A formula's kernel for each route. Calling them through pointers lets all formulas share the
+/// code around them.
 struct Kernels<W> {
     forward: bool,
     across: fn(&Operands, usize, Buffers<W>, &mut [W]),
@@ -39,63 +52,65 @@ struct Kernels<W> {
     long: fn(&Operands, usize) -> Result<()>,
 }
 
-/// How a plane of lanes is computed.
+/// How a plane of rows is computed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Route {
-    /// The output's lanes lie side by side.
+    /// The output's rows lie side by side.
     Across,
-    /// The lanes are short, so they are laid side by side in a buffer.
+    /// The rows are short. They are transposed into a buffer unless they lie side by side already.
     Short(Order),
-    /// The lanes are contiguous, or are made so in a buffer.
+    /// The rows are contiguous, or are made so in a buffer.
     Along,
-    /// The same, but piece by piece.
+    /// As `Along`, but piece by piece.
     Long,
 }
 
 impl Route {
-    /// The route for an output with this `lane` and these `other` axes.
+    /// The route for an output whose rows lie along the axis `row`, and which has these `other`
+    /// axes.
     #[inline]
-    pub fn choose(lane: Axis, other: &Layout) -> Self {
+    pub fn choose(row: Axis, other: &Layout) -> Self {
         let neighbours = other.runs().find(|run| run.stride.unsigned_abs() == 1);
-        match neighbours.filter(|_| order(lane.stride.unsigned_abs()) == Order::Across) {
-            Some(run) if is_small(lane.extent, run.extent) => Self::Short(Order::Across),
+        match neighbours.filter(|_| order(row.stride.unsigned_abs()) == Order::Across) {
+            Some(run) if is_small(row.extent, run.extent) => Self::Short(Order::Across),
             Some(_) => Self::Across,
-            None => Self::for_rows(other.count(), lane.extent),
+            None => Self::for_rows(other.count(), row.extent),
         }
     }
 
-    /// The route for `lanes` lanes of `len` elements that do not lie side by side.
+    /// The route for `count` rows of `len` elements that do not lie side by side.
     #[inline(always)]
-    pub fn for_rows(lanes: usize, len: usize) -> Self {
+    pub fn for_rows(count: usize, len: usize) -> Self {
         match len {
-            ..=short::MAX_LEN if lanes >= ENOUGH => Self::Short(Order::Along),
+            ..=short::MAX_LEN if count >= MIN_ACROSS => Self::Short(Order::Along),
             ..=long::PIECE => Self::Along,
             _ => Self::Long,
         }
     }
 
-    /// Takes the loop over lanes that this route runs itself from a plan for the output and the
-    /// inputs. It also says how many of those lanes should stay with one thread.
+    /// Takes the loop over a plane's rows out of the plan, and also returns how many of those rows
+    /// should stay with one thread. The plan and `along` describe the output and the two inputs;
+    /// `along` is the axis that each one's rows lie on.
     #[inline]
-    pub fn take_lanes(self, plan: &mut Plan<3>, lanes: [Axis; 3]) -> (Loop<3>, usize) {
+    pub fn take_rows(self, plan: &mut Plan<3>, along: [Axis; 3]) -> (Loop<3>, usize) {
         match self {
             Self::Across => (plan.take_innermost(0), narrow::FEW),
-            Self::Short(_) => (plan.take_long(0, LINE_OF_LANES), LINE_OF_LANES),
-            // Several lanes at once also serve to read a strided input by whole cache lines.
+            Self::Short(_) => (plan.take_long(0, LINE_OF_ROWS), LINE_OF_ROWS),
+            // Taking several rows at once also lets a strided input be read by whole cache lines.
             Self::Along | Self::Long => {
-                let strided = (1..3).find(|&input| lanes[input].stride != 1);
+                let strided = (1..3).find(|&input| along[input].stride != 1);
                 let taken =
-                    plan.take_long(strided.unwrap_or(0), along::BLOCK.div_ceil(lanes[0].extent));
+                    plan.take_long(strided.unwrap_or(0), along::BLOCK.div_ceil(along[0].extent));
                 let transposed = strided.is_some_and(|input| taken.strides[input] == 1);
-                (taken, if transposed { 4 * LINE_OF_LANES } else { 1 })
+                (taken, if transposed { 4 * LINE_OF_ROWS } else { 1 })
             }
         }
     }
 
-    /// Computes the lanes. `threads` share each one, if it is long.
-    pub fn run<F: Formula, W: Exponential>(self, lanes: &Operands, threads: usize) -> Result<()> {
-        if let (Self::Along, Some(lanes)) = (self, &lanes.direct::<W>()) {
-            along::run::<F, W>(lanes);
+    /// Computes the plane. On the `Long` route, `threads` threads share each row.
+    pub fn run<F: Formula, W: Exponential>(self, plane: &Operands, threads: usize) -> Result<()> {
+        if let (Self::Along, Some(plane)) = (self, &plane.direct::<W>()) {
+            along::run::<F, W>(plane);
             return Ok(());
         }
         let kernels = Kernels::<W> {
@@ -105,39 +120,40 @@ impl Route {
             along: along::run::<F, W>,
             long: long::run::<F, W>,
         };
-        self.run_staged(&kernels, lanes, threads)
+        self.run_staged(&kernels, plane, threads)
     }
 
+    /// Computes the plane in groups of rows, each of which passes through the buffers if necessary.
     #[inline(never)]
     fn run_staged<W: Exponential>(
         self,
         kernels: &Kernels<W>,
-        lanes: &Operands,
+        plane: &Operands,
         threads: usize,
     ) -> Result<()> {
-        let Staging { group, fold, lent, buffer_len } =
-            Staging::choose::<W>(self, lanes, kernels.forward);
+        let Staging { group, fold, via_output, buffer_len } =
+            Staging::choose::<W>(self, plane, kernels.forward);
         let state_len = if self == Self::Across { across::scratch_len(group, fold) } else { 0 };
         scratch::with(buffer_len + state_len, |scratch| {
             let (buffers, state) = scratch.split_at_mut(buffer_len);
             let buffers = Buffers::<W>::new(buffers, kernels.forward, fold > 1);
-            for rows in blocks(0..lanes.output.rows(), group) {
-                let mut lanes = lanes.row_block(rows);
-                if integers::are_wide(lanes.inputs[0].dtype()) {
-                    integers::centre(lanes.inputs[0], lanes.output);
-                    lanes = Operands::in_place(lanes.output);
-                } else if lent {
-                    lanes.inputs[0].copy_to(lanes.output);
-                    lanes = Operands::in_place(lanes.output);
+            for rows in blocks(0..plane.output.rows(), group) {
+                let mut plane = plane.row_block(rows);
+                if integers::are_wide(plane.inputs[0].dtype()) {
+                    integers::centre(plane.inputs[0], plane.output);
+                    plane = Operands::in_place(plane.output);
+                } else if via_output {
+                    plane.inputs[0].copy_to(plane.output);
+                    plane = Operands::in_place(plane.output);
                 }
                 match self {
-                    Self::Across => (kernels.across)(&lanes.transposed(), fold, buffers, state),
+                    Self::Across => (kernels.across)(&plane.transposed(), fold, buffers, state),
                     Self::Short(order) => {
-                        buffers.compute(&lanes.transposed(), |lanes| (kernels.short)(lanes, order));
+                        buffers.compute(&plane.transposed(), |plane| (kernels.short)(plane, order));
                     }
-                    Self::Along => buffers.compute(&lanes, kernels.along),
-                    Self::Long => (0..lanes.output.rows()).try_for_each(|row| {
-                        (kernels.long)(&lanes.row_block(row..row + 1), threads)
+                    Self::Along => buffers.compute(&plane, kernels.along),
+                    Self::Long => (0..plane.output.rows()).try_for_each(|row| {
+                        (kernels.long)(&plane.row_block(row..row + 1), threads)
                     })?,
                 }
             }
@@ -146,45 +162,48 @@ impl Route {
     }
 }
 
-/// How the lanes of a plane pass through the buffers.
+/// How the rows of a plane pass through the buffers.
 struct Staging {
-    /// The lanes that go together.
+    /// The number of rows that go through together.
     group: usize,
     /// See [`narrow::fold`].
     fold: usize,
-    /// Whether the output stands in for the buffer of a lone input, as it has room for any lanes.
-    lent: bool,
+    /// Whether a forward formula's input is copied to the output and computed in place there.
+    /// Unlike a buffer, the output has room for any number of rows.
+    via_output: bool,
     buffer_len: usize,
 }
 
 impl Staging {
-    fn choose<W: Exponential>(route: Route, lanes: &Operands, forward: bool) -> Self {
-        let (count, len) = (lanes.output.rows(), lanes.output.cols());
+    fn choose<W: Exponential>(route: Route, plane: &Operands, forward: bool) -> Self {
+        let (count, len) = (plane.output.rows(), plane.output.cols());
         let sideways = matches!(route, Route::Across | Route::Short(_));
-        let turned = if sideways { lanes.transposed() } else { *lanes };
+        let turned = if sideways { plane.transposed() } else { *plane };
         let direct = turned.direct::<W>().is_some();
         let fold = if route == Route::Across { narrow::fold::<W>(turned.output) } else { 1 };
-        let transposed = !sideways && lanes.inputs.iter().any(|input| input.is_transposed());
+        let transposed = !sideways && plane.inputs.iter().any(|input| input.is_transposed());
 
-        // The lanes whose buffers fill about half of L2, in whole cache lines of them.
+        // `room` is how many rows have buffers that fill about half of L2, rounded down to whole
+        // cache lines of a transposed input. The buffers are `cramped` if a transposition needs
+        // such a line of rows and it does not fit.
         let fitting = Buffers::<W>::CAPACITY / len;
-        let room = fitting / if forward { 2 } else { 4 } / LINE_OF_LANES * LINE_OF_LANES;
+        let room = fitting / if forward { 2 } else { 4 } / LINE_OF_ROWS * LINE_OF_ROWS;
         let cramped = (route == Route::Across || transposed) && room == 0 && fold == 1;
-        let lent = cramped && forward && !direct && turned.output.direct::<W>().is_some();
+        let via_output = cramped && forward && !direct && turned.output.direct::<W>().is_some();
         let group = count.min(match route {
             Route::Across if fold > 1 => count,
-            Route::Across if !direct && room >= 2 * LINE_OF_LANES => room.min(STRIP),
+            Route::Across if !direct && room >= 2 * LINE_OF_ROWS => room.min(STRIP),
             Route::Across => STRIP,
-            // A power of two would crowd the transposed rows into few sets of the cache.
-            Route::Short(_) => ((STAGED / len / LINE_OF_LANES) | 1) * LINE_OF_LANES,
-            _ if lent => LINE_OF_LANES,
-            _ if cramped => fitting.clamp(1, LINE_OF_LANES),
-            _ if transposed => room.min(4 * LINE_OF_LANES),
+            // An odd number of cache lines keeps the positions in different sets of the cache.
+            Route::Short(_) => ((STAGED / len / LINE_OF_ROWS) | 1) * LINE_OF_ROWS,
+            _ if via_output => LINE_OF_ROWS,
+            _ if cramped => fitting.clamp(1, LINE_OF_ROWS),
+            _ if transposed => room.min(4 * LINE_OF_ROWS),
             _ => (STAGED / len).max(1),
         });
-        // Long lanes have buffers of their own, on each thread.
-        let buffered = (!direct || fold > 1) && !lent && route != Route::Long;
+        // The `Long` route has buffers of its own, on each thread.
+        let buffered = (!direct || fold > 1) && !via_output && route != Route::Long;
         let buffer_len = if buffered { Buffers::<W>::len(group * len, forward) } else { 0 };
-        Self { group, fold, lent, buffer_len }
+        Self { group, fold, via_output, buffer_len }
     }
 }

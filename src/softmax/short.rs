@@ -1,67 +1,70 @@
-//! Short lanes that lie side by side, whose maxima and sums need no scratch.
+//! The kernel for short rows that lie side by side. Each SIMD lane works on a different row, and
+//! the maxima and sums need no scratch.
+//!
+//! It takes a transposed plane, as [`super::columns`] draws it.
 
 use super::columns::{BLOCK, for_each_vector};
 use super::formula::Formula;
+use super::prefetch::Prefetcher;
 use super::stage::{Direct, Operands};
-use super::upcoming::Upcoming;
 use crate::isa::{Isa, Real, Vector, dispatch};
 use crate::math::Exponential;
 use crate::vector::CompensatedSum;
 
-/// The longest lane that gains from this kernel.
+/// The longest row for which this kernel is the faster one.
 pub const MAX_LEN: usize = 56;
 
-/// The kernel whose order of additions to follow, and so whose bits to give.
+/// The kernel whose order of additions to follow, so as to give the same bits as it does.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Order {
     Along,
     Across,
 }
 
-/// Each column is a lane.
+/// Computes a transposed plane.
 #[inline(never)]
-pub fn run<F: Formula, W: Exponential>(lanes: &Direct<W>, order: Order) {
-    dispatch!(|isa| compute::<F, W, _>(isa, *lanes, order));
+pub fn run<F: Formula, W: Exponential>(plane: &Direct<W>, order: Order) {
+    dispatch!(|isa| compute::<F, W, _>(isa, *plane, order));
 }
 
 #[inline(always)]
-fn compute<F: Formula, W: Exponential, I: Isa>(isa: I, lanes: Direct<W>, order: Order) {
-    let len = lanes.output.rows();
-    // Along a lane, element r goes to sum r mod 16. Across lanes, each block of rows has a sum.
+fn compute<F: Formula, W: Exponential, I: Isa>(isa: I, plane: Direct<W>, order: Order) {
+    let len = plane.output.rows();
+    // `Along` adds position p to sum p mod 16. `Across` has one sum for each block of positions.
     let shift = if order == Order::Along { 0 } else { BLOCK.ilog2() };
-    // The next lanes and these results, each taken for one run of memory, as they mostly are.
-    let Operands { inputs, output } = lanes.unbuffered().transposed();
-    let upcoming = inputs.map(|input| Upcoming::at(input, input.rows(), 0));
-    let target = Upcoming::at(output.read_only(), 0, 0);
-    let lanes = lanes.checked::<F>();
-    for_each_vector!(isa, lanes.output.cols(), |zero, chunk| {
+    // Prefetch the next rows of the inputs, and these rows of the output. This assumes that each is
+    // one run of memory, as it usually is.
+    let Operands { inputs, output } = plane.unbuffered().transposed();
+    let ahead = inputs.map(|input| Prefetcher::at(input, input.rows(), 0));
+    let target = Prefetcher::at(output.read_only(), 0, 0);
+    let plane = plane.checked::<F>();
+    for_each_vector!(isa, plane.output.cols(), |zero, chunk| {
         let mut max = zero.constant(f32::NEG_INFINITY.into());
         if F::FORWARD {
-            for row in 0..len {
-                max = max.max(lanes.inputs[0].row(row).load(isa, chunk));
+            for position in 0..len {
+                max = max.max(plane.inputs[0].row(position).load(isa, chunk));
             }
         }
         let mut sums = [zero; 16];
-        for row in 0..len {
-            let ahead = chunk.start() * len + 16 * row;
-            upcoming[..if F::FORWARD { 1 } else { 2 }]
-                .iter()
-                .for_each(|it| it.prefetch::<1>(ahead));
-            target.prefetch::<1>(ahead);
-            let (inputs, output) = lanes.row(row);
+        for position in 0..len {
+            let done = chunk.start() * len + 16 * position;
+            ahead[..if F::FORWARD { 1 } else { 2 }].iter().for_each(|it| it.prefetch::<1>(done));
+            target.prefetch::<1>(done);
+            let (inputs, output) = plane.spans(position);
             let term = F::term(F::operands(inputs, max, chunk, 0.0));
             if F::KEEPS_TERMS {
                 output.store(chunk, term);
             }
-            let sum = &mut sums[(row >> shift) % 16];
+            let sum = &mut sums[(position >> shift) % 16];
             *sum = *sum + term;
         }
         let summary = F::summary(match order {
             Order::Along => tree_sum(&sums),
             Order::Across => sum_in_order(&sums[..len.div_ceil(BLOCK)]),
         });
-        for row in 0..len {
-            lanes.output.row(row).store(chunk, F::result_at(lanes.row(row), max, summary, chunk));
+        for position in 0..len {
+            let output = plane.output.row(position);
+            output.store(chunk, F::result_at(plane.spans(position), max, summary, chunk));
         }
     });
 }
@@ -76,7 +79,7 @@ fn sum_in_order<W: Exponential, V: Vector<W>>(terms: &[V]) -> V {
     sum.value()
 }
 
-/// The order of [`Vector::sum`], with a vector in place of each lane.
+/// Adds sixteen vectors in the order in which [`Vector::sum`] adds sixteen lanes.
 #[inline(always)]
 fn tree_sum<W: Real, V: Vector<W>>(terms: &[V; 16]) -> V {
     let mut quad = [terms[0]; 4];

@@ -1,19 +1,24 @@
-//! From operands of any type and layout to the contiguous rows of floats that the kernels take.
+//! Staging: operands of any type and layout are copied to the contiguous floats that the kernels
+//! take.
+//!
+//! A plane may be transposed by the time it gets here. So in this file, rows and columns are those
+//! of the matrices, whichever of them the softmax runs over.
 
 use std::ops::Range;
 
-use super::formula::Formula;
-use super::upcoming::Upcoming;
-use crate::view::{AnyMatrix, AnyMatrixMut, Matrix, MatrixMut, Read, Span, SpanMut, Working};
+use super::formula::{Formula, Spans};
+use super::prefetch::Prefetcher;
+use crate::view::{AnyMatrix, AnyMatrixMut, Matrix, MatrixMut, Read, SpanMut, Working};
 
-/// The bytes of the buffer for one input. The first also stands in for the output.
+/// The bytes of one input's buffer. The first input's buffer also takes the results, if the output
+/// needs a buffer.
 const BUFFER_BYTES: usize = 512 << 10;
-/// About how many elements are copied before a kernel takes them, where it can take a part. They
-/// stay in L1.
+/// About how many elements are copied at a time, for a kernel that can work on part of a plane.
+/// They stay in L1.
 pub const STAGED: usize = 4096;
 
-/// Planes of the same shape. A forward formula has its one input twice. The output is the very view
-/// of an input, or apart from it.
+/// A *plane*: a matrix of each operand, all of the same shape. A forward formula has its one input
+/// twice. The output is either the same view as an input, or does not overlap it.
 #[derive(Clone, Copy)]
 pub struct Operands<'a> {
     pub inputs: [AnyMatrix<'a>; 2],
@@ -56,20 +61,19 @@ impl<'a> Operands<'a> {
 pub struct Direct<'a, W> {
     pub inputs: [Matrix<'a, Read, W>; 2],
     pub output: MatrixMut<'a, W>,
-    /// The operands themselves, if an input here is a copy.
+    /// The caller's operands, if an input here is a copy in a buffer.
     pub origins: Option<&'a Operands<'a>>,
 }
 
-/// One row of each operand.
-pub type Row<'a, W> = ([Span<'a, Read, W>; 2], SpanMut<'a, W>);
-
 impl<'a, W: Working> Direct<'a, W> {
+    /// One row of each matrix.
     #[inline(always)]
-    pub fn row(self, row: usize) -> Row<'a, W> {
+    pub fn spans(self, row: usize) -> Spans<'a, W> {
         ([self.inputs[0].row(row), self.inputs[1].row(row)], self.output.row(row))
     }
 
-    /// The same, with one shape for all, which lets the compiler drop checks from each row.
+    /// The same operands, after one check that all have the output's shape. The compiler can then
+    /// drop the checks for each row.
     #[inline(always)]
     pub fn checked<F: Formula>(&self) -> Self {
         let Self { inputs: [first, second], output, .. } = *self;
@@ -77,32 +81,35 @@ impl<'a, W: Working> Direct<'a, W> {
         Self { inputs: [first, second], output, origins: None }.row_block(0..output.rows())
     }
 
-    /// What follows each input's first row by `lead` rows, or by the whole block if that is a copy.
+    /// Prefetchers for the inputs that start `distance` rows down. If the inputs are copies, they
+    /// start below the block that was copied.
     #[inline(always)]
-    pub fn further_down(&self, lead: usize) -> [Upcoming; 2] {
+    pub fn prefetchers_below(&self, distance: usize) -> [Prefetcher; 2] {
         match self.origins {
-            Some(origins) => origins.inputs.map(|input| Upcoming::at(input, input.rows(), 0)),
-            None => self.inputs.map(|input| Upcoming::at(input.into(), lead, 0)),
+            Some(origins) => origins.inputs.map(|input| Prefetcher::at(input, input.rows(), 0)),
+            None => self.inputs.map(|input| Prefetcher::at(input.into(), distance, 0)),
         }
     }
 
-    /// The same along the first row.
+    /// Prefetchers for the inputs that start `distance` elements along the first row. If the inputs
+    /// are copies, they start after the block that was copied.
     #[inline(always)]
-    pub fn further_on(&self, lead: usize) -> [Upcoming; 2] {
+    pub fn prefetchers_along(&self, distance: usize) -> [Prefetcher; 2] {
         match self.origins {
-            Some(origins) => origins.inputs.map(|input| Upcoming::at(input, 0, input.cols())),
-            None => self.inputs.map(|input| Upcoming::at(input.into(), 0, lead)),
+            Some(origins) => origins.inputs.map(|input| Prefetcher::at(input, 0, input.cols())),
+            None => self.inputs.map(|input| Prefetcher::at(input.into(), 0, distance)),
         }
     }
 
-    /// The inputs and the output where the caller has them.
+    /// The inputs and the output in the caller's memory, and not in buffers.
     #[inline(always)]
     pub fn unbuffered(&self) -> Operands<'a> {
         let own = || Operands { inputs: self.inputs.map(Into::into), output: self.output.into() };
         self.origins.copied().unwrap_or_else(own)
     }
 
-    /// Gapless operands with each `fold` rows joined into one, and the remaining rows as another.
+    /// Joins every `fold` rows into one, which needs operands without gaps. The rows that are left
+    /// over are joined into the second result.
     pub fn folded(self, fold: usize) -> [Self; 2] {
         let (rows, cols) = (self.output.rows() / fold, self.output.cols() * fold);
         let [first, second] = self.inputs.map(|input| input.flatten().expect("there are no gaps"));
@@ -130,7 +137,7 @@ impl<'a, W: Working> Direct<'a, W> {
 pub struct Buffers<'a, W> {
     memory: SpanMut<'a, W>,
     /// Whether the second input is the first, as in a forward formula.
-    lone: bool,
+    one_input: bool,
     /// Whether an input is also copied to close the gaps between its rows.
     gapless: bool,
 }
@@ -139,22 +146,24 @@ impl<'a, W: Working> Buffers<'a, W> {
     /// The most elements of a block.
     pub const CAPACITY: usize = BUFFER_BYTES / size_of::<W>();
 
-    /// The scratch for blocks of up to `elements`.
-    pub fn len(elements: usize, lone: bool) -> usize {
+    /// The values of scratch for blocks of up to `elements`.
+    pub fn len(elements: usize, one_input: bool) -> usize {
         let elements = elements.min(Self::CAPACITY);
-        (elements + elements / 16) * if lone { 1 } else { 2 }
+        (elements + elements / 16) * if one_input { 1 } else { 2 }
     }
 
-    /// Rows that lay a large power of two apart would crowd into few sets of the cache.
+    /// The distance between a buffer's rows. A multiple of a large power of two is padded, because
+    /// such rows would share a few sets of the cache.
     fn stride(cols: usize) -> usize {
         if cols.is_multiple_of(256) { cols + 16 } else { cols }
     }
 
-    pub fn new(scratch: &'a mut [W], lone: bool, gapless: bool) -> Self {
-        Self { memory: scratch.into(), lone, gapless }
+    pub fn new(scratch: &'a mut [W], one_input: bool, gapless: bool) -> Self {
+        Self { memory: scratch.into(), one_input, gapless }
     }
 
-    /// The block as a kernel takes it. An input that is not direct is copied to its buffer.
+    /// The block in the form that a kernel takes. An input of another type or layout is copied to
+    /// its buffer.
     pub fn open(self, block: &'a Operands<'a>) -> Direct<'a, W> {
         let (rows, cols) = (block.output.rows(), block.output.cols());
         let stride = Self::stride(cols);
@@ -172,13 +181,14 @@ impl<'a, W: Working> Buffers<'a, W> {
             })
         };
         let first = input(0);
-        let inputs = [first, if self.lone { first } else { input(1) }];
+        let inputs = [first, if self.one_input { first } else { input(1) }];
         let copied = block.inputs.iter().any(|&input| as_it_is(input).is_none());
         let output = block.output.direct().unwrap_or_else(|| buffer(0));
         Direct { inputs, output, origins: copied.then_some(block) }
     }
 
-    /// Has `kernel` compute the block, and brings the results to its output.
+    /// Has `kernel` compute the block, and copies the results to the output if they are in a
+    /// buffer.
     #[inline]
     pub fn compute(self, block: &'a Operands<'a>, kernel: impl FnOnce(&Direct<W>)) {
         let direct = self.open(block);

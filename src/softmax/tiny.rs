@@ -1,5 +1,5 @@
-//! A few lanes that each fit one vector, and so never leave the registers. It gives the bits of
-//! [`super::along`].
+//! The kernel for a few rows that each fit in one vector, and so stay in registers. It gives the
+//! same bits as [`super::along`].
 
 use super::formula::Formula;
 use crate::isa::{Isa, Vector, dispatch};
@@ -8,32 +8,32 @@ use crate::view::{Chunk, Read, Span, SpanMut};
 
 pub const MAX_LEN: usize = 16;
 
-/// The lanes of `len` elements follow each other without gaps.
+/// Computes rows of `len` elements, which follow each other without gaps.
 #[inline(always)]
 pub fn run<F: Formula, W: Exponential>(inputs: [Span<Read, W>; 2], output: SpanMut<W>, len: usize) {
     dispatch!(|isa| {
         let mut start = 0;
         while start < output.len() {
-            one_lane::<F, W, _>(isa, inputs, output, Chunk::at(start, len));
+            one_row::<F, W, _>(isa, inputs, output, Chunk::at(start, len));
             start += len;
         }
     });
 }
 
 #[inline(always)]
-fn one_lane<F: Formula, W: Exponential, I: Isa>(
+fn one_row<F: Formula, W: Exponential, I: Isa>(
     isa: I,
     inputs: [Span<Read, W>; 2],
     output: SpanMut<W>,
-    lane: Chunk,
+    row: Chunk,
 ) {
     let zero = W::X16::<I>::zero(isa);
-    let first: W::X16<I> = inputs[0].load_or(isa, lane, F::FILL);
+    let first: W::X16<I> = inputs[0].load_or(isa, row, F::FILL);
     let operands = match F::FORWARD {
         true => [first - zero.constant(first.greatest()); 2],
-        false => [first, inputs[1].load(isa, lane)],
+        false => [first, inputs[1].load(isa, row)],
     };
     let term = F::term(operands);
     let summary = F::summary(zero.constant((zero + term).sum()));
-    output.store(lane, if F::KEEPS_TERMS { term * summary } else { F::result(operands, summary) });
+    output.store(row, if F::KEEPS_TERMS { term * summary } else { F::result(operands, summary) });
 }
