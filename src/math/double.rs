@@ -1,5 +1,5 @@
-//! The exponential and the logarithm in `f64`, each within 4 units in the last place. They follow
-//! those in `f32`, with Taylor series for polynomials.
+//! The exponential and the logarithm in `f64`, each within 4 units in the last place. The method is
+//! that of the `f32` versions, but the polynomials are Taylor series.
 
 use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
 
@@ -45,7 +45,7 @@ impl Exponential for f64 {
 
     #[inline(always)]
     fn exp_nonpositive<V: Vector<f64>>(x: V) -> V {
-        // From here down n is -1023, whose biased exponent is that of zero.
+        // At -709 and below, n is -1023. Its biased exponent is 0, so the result is 0.
         let (power, n) = reduce(x.constant(-709.0).max(x));
         power * power_of_two(n)
     }

@@ -21,6 +21,6 @@ pub fn erf<V: Vector>(x: V) -> V {
     let x = x.clamp(-LIMIT, LIMIT);
     let square = x * x;
     let ratio = x * polynomial(square, NUMERATOR) / polynomial(square, DENOMINATOR);
-    // Beyond the limit the clamped `x` itself is ±1 after the last clamp, and a NaN stays one.
+    // Beyond the limit, select `x` itself. The last clamp turns it into ±1, and keeps a NaN.
     V::select(x.abs().lt(x.constant(LIMIT)), ratio, x).clamp(-1.0, 1.0)
 }

@@ -33,10 +33,11 @@ pub fn exp<V: Vector>(x: V) -> V {
     power * lower.bits_shl(FRACTION_BITS) * upper.bits_shl(FRACTION_BITS)
 }
 
-/// e^x for x <= 0, in two thirds of the operations, for an `x` that is itself a rounded difference.
+/// e^x for x <= 0, in two thirds of the operations of [`exp`].
 ///
-/// Its relative error grows in proportion to |x|, as the rounding of that difference makes it do
-/// anyway. Results below 2^-126.5 become 0.
+/// Its relative error grows in proportion to |x|. So it is meant for an `x` that is a rounded
+/// difference, as in softmax, which brings an error of that size anyway. Results below 2^-126.5
+/// become 0.
 #[inline(always)]
 pub fn exp_nonpositive<V: Vector>(x: V) -> V {
     let (r, power_of_two) = reduce_nonpositive(x);
@@ -50,31 +51,32 @@ pub fn exp_m1_nonpositive<V: Vector>(x: V) -> V {
     (polynomial(r, REDUCED) * r).mul_add(power_of_two, power_of_two - x.constant(1.0))
 }
 
-/// r and 2^n, with ln 2 in one part.
+/// r and 2^n, where x = r + n ln 2. It uses a single float for ln 2, where [`exp`] uses two.
 #[inline(always)]
 fn reduce_nonpositive<V: Vector>(x: V) -> (V, V) {
-    // From here down n is -127, whose biased exponent is that of zero.
+    // At -88 and below, n is -127. Its biased exponent is 0, so 2^n becomes 0.
     let x = x.constant(-88.0).max(x);
     let rounder = x.constant(BIASED_ROUNDER);
     let biased = x.mul_add(x.constant(LOG2_E), rounder);
     ((biased - rounder).mul_add(x.constant(-consts::LN_2), x), biased.bits_shl(FRACTION_BITS))
 }
 
-/// 1 + 2^x, which is infinite from x = 127.5.
+/// 1 + 2^x. It is infinite for x >= 127.5.
 #[inline(always)]
 pub fn one_plus_exp2<V: Vector>(x: V) -> V {
     let (fraction, power_of_two) = exp2_factors(x.clamp(-127.0, 128.0));
     fraction.mul_add(power_of_two, x.constant(1.0))
 }
 
-/// 2^x as 2^r and 2^n, for the x of [`split_exponent`].
+/// The factors 2^r and 2^n of 2^x, with x, r and n as in [`split_exponent`].
 #[inline(always)]
 pub(super) fn exp2_factors<V: Vector>(x: V) -> (V, V) {
     let (r, power_of_two) = split_exponent(x);
     (polynomial(r, REDUCED_BASE_2).mul_add(r, x.constant(1.0)), power_of_two)
 }
 
-/// r and 2^n, where x = n + r lies from -127 to 128. At those two ends 2^n is 0 and infinity.
+/// r and 2^n, where x = n + r and n is the nearest integer. x lies from -127 to 128; at those two
+/// ends 2^n is 0 and infinity.
 #[inline(always)]
 pub(super) fn split_exponent<V: Vector>(x: V) -> (V, V) {
     let rounder = x.constant(BIASED_ROUNDER);

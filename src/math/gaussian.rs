@@ -5,7 +5,7 @@ use super::exp::exp2_factors;
 use super::polynomial;
 use crate::isa::Vector;
 
-/// Here [`gaussian_tail`] is exactly 0, and its range ends.
+/// The greatest argument of [`gaussian_tail`]. The result there is exactly 0.
 pub const GAUSSIAN_TAIL_END: f32 = 14.0;
 
 /// log2 of the tail. The fit minimises the absolute error of the tail times max(t, 0.3).
@@ -19,7 +19,8 @@ const EXPONENT: [f32; 7] = [
     2.798_110_5e-5,
 ];
 
-/// The probability that a standard normal variable exceeds `t`, for `t` from 0.
+/// The probability that a standard normal variable exceeds `t`, for `t` from 0 to
+/// [`GAUSSIAN_TAIL_END`].
 #[inline(always)]
 pub fn gaussian_tail<V: Vector>(t: V) -> V {
     let (fraction, power_of_two) = exp2_factors(polynomial(t, EXPONENT));

@@ -44,7 +44,7 @@ pub fn log<V: Vector>(x: V) -> V {
     V::select(x.lt(x.constant(f32::INFINITY)), real, x)
 }
 
-/// ln(1 + f) for f from 0 to 1, without the rounding of that sum.
+/// ln(1 + f) for f from 0 to 1. It never forms 1 + f, which would lose the low bits of a small f.
 #[inline(always)]
 pub fn log_1p_of_fraction<V: Vector>(f: V) -> V {
     /// (ln(1 + f) - f) / f².

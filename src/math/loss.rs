@@ -2,7 +2,8 @@
 //!
 //! Unlike the functions on vectors it calls the system's maths library, whose last bits may vary.
 
-/// The log-loss of a response times its label's sign, and its derivative.
+/// The log-loss and its derivative. `margin` is the model's response times the label, which is 1 or
+/// -1.
 #[inline]
 pub fn log_loss(margin: f32) -> (f32, f32) {
     // Neither formula overflows or cancels, as `small` is at most 1.

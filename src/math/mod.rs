@@ -1,10 +1,14 @@
 //! Elementary functions on vectors.
 //!
-//! They use only operations that round alike on every back end with a fused multiply-add. Each
-//! [`Elementary`] states its error as a constant, in units in the last place of the exact result,
-//! which holds on every back end. The others are parts of activations, whose bounds cover them.
+//! They use only operations that round alike on every back end with a fused multiply-add. NaN gives
+//! NaN.
+//!
+//! Each [`Elementary`] function states its largest error as a constant, in units in the last place
+//! of the exact result. That bound holds on every back end. The other functions are parts of
+//! activations, and the activations' own bounds cover them.
+//!
 //! Coefficients are minimax fits of the relative error on the stated interval, unless their comment
-//! says otherwise. NaN gives NaN.
+//! says otherwise.
 
 mod double;
 mod erf;
@@ -30,7 +34,7 @@ const FRACTION_BITS: u32 = 23;
 /// ln 2 in two parts. The first has 9 bits, so its product with any exponent is exact.
 const LN_2: [f32; 2] = [0.693_359_4, -2.121_944_4e-4];
 
-/// The polynomial with these coefficients, the constant one first.
+/// Evaluates a polynomial by Horner's rule. The constant coefficient comes first.
 #[inline(always)]
 fn polynomial<W: Real, V: Vector<W>, const N: usize>(x: V, coefficients: [W; N]) -> V {
     let mut sum = x.constant(coefficients[N - 1]);
@@ -92,7 +96,7 @@ impl Elementary {
         }
     }
 
-    /// Replaces each value by its image.
+    /// Replaces each value by the function's result for it.
     pub fn apply(self, values: &mut [f32]) {
         let values = SpanMut::from(values);
         match self {

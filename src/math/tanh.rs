@@ -1,8 +1,11 @@
 //! The hyperbolic tangent, as (2^t - 1) / (2^t + 1) with t = 2 x / ln 2.
 //!
-//! With t = n + r, 2^r is u / (u - 2 r) for a u that takes only two multiply-adds. That division
-//! merges with the one that is needed anyway, which leaves ((2^n - 1) u + 2 r) / ((2^n + 1) u - 2
-//! r).
+//! Write t = n + r, with n an integer. Then 2^r is u / (u - 2 r), for a u that takes only two
+//! multiply-adds. This division merges with the one in the formula, so a single one is left:
+//!
+//! ```text
+//! tanh x = ((2^n - 1) u + 2 r) / ((2^n + 1) u - 2 r)
+//! ```
 
 use std::f32::consts::LOG2_E;
 

@@ -1,4 +1,4 @@
-//! Files without a name, and who may use a file.
+//! Unnamed temporary files, and copying a file's permissions.
 
 use std::fs::File;
 use std::io;
@@ -52,13 +52,14 @@ pub fn copy_access(old: &File, new: &File) -> io::Result<()> {
     let metadata = old.metadata()?;
     let mut mode = metadata.mode();
     if fchown(new, None, Some(metadata.gid())).is_err() {
-        // The new group must not gain what was meant for the old one.
+        // The file keeps another group, which must get no more access than everyone else has.
         mode &= !0o070 | (mode & 0o007) << 3;
     }
     #[cfg(target_os = "linux")]
     copy_acl(old, new);
     new.set_permissions(Permissions::from_mode(mode))?;
-    // This comes last, as a process may be able to give a file away and not to change it then.
+    // This comes last, because a process that has given a file away may no longer be allowed to
+    // change it.
     let _ = fchown(new, Some(metadata.uid()), None);
     Ok(())
 }
@@ -79,7 +80,7 @@ fn copy_acl(old: &File, new: &File) {
     unsafe {
         match usize::try_from(libc::fgetxattr(old, name, value, MOST_BYTES)) {
             Ok(len) => libc::fsetxattr(new, name, value, len, 0),
-            // The new file may have inherited one from its folder.
+            // The old file has no ACL, so remove any that the new one inherited from its folder.
             Err(_) => libc::fremovexattr(new, name),
         }
     };

@@ -1,5 +1,5 @@
-//! What the standard library does not offer of the operating system. Each function does without
-//! where the system lacks it.
+//! Services of the operating system that the standard library lacks. Where a system does not have
+//! one, its function does nothing or uses a simpler way.
 
 pub mod files;
 pub mod machine;
@@ -28,7 +28,8 @@ pub fn prefer_huge_pages(bytes: &[u8]) {
     }
 }
 
-/// Has `before` called ahead of each `fork`, and `in_child` after it. Says whether they will be.
+/// Registers `before` to be called ahead of each `fork`, and `in_child` in the child. Returns
+/// whether that succeeded.
 #[cfg_attr(not(unix), allow(unused_variables))]
 pub fn watch_forks(before: extern "C" fn(), in_child: extern "C" fn()) -> bool {
     #[cfg(unix)]
@@ -38,7 +39,8 @@ pub fn watch_forks(before: extern "C" fn(), in_child: extern "C" fn()) -> bool {
     true
 }
 
-/// Calls `start`, whose new threads will take none of the signals that are meant for the host.
+/// Calls `start` with signals blocked. The threads that it starts inherit that mask, so they take
+/// none of the signals that are meant for the host.
 #[cfg(unix)]
 pub fn without_signals<R>(start: impl FnOnce() -> R) -> R {
     use libc::{SIG_BLOCK, SIG_SETMASK, SIGBUS, SIGFPE, SIGILL, SIGPROF, SIGSEGV, SIGSYS, SIGTRAP};
@@ -46,7 +48,7 @@ pub fn without_signals<R>(start: impl FnOnce() -> R) -> R {
     let own = unsafe {
         let [mut blocked, mut own] = std::mem::zeroed::<[libc::sigset_t; 2]>();
         libc::sigfillset(&mut blocked);
-        // These concern the very thread that gets them.
+        // These are sent to the thread that caused them, so they must stay unblocked.
         for signal in [SIGBUS, SIGFPE, SIGILL, SIGPROF, SIGSEGV, SIGSYS, SIGTRAP] {
             libc::sigdelset(&mut blocked, signal);
         }
@@ -78,8 +80,9 @@ pub fn print_line(text: fmt::Arguments) {
     let _ = std::io::stderr().write_all(&line.get_ref()[..len]);
 }
 
-/// The start of an environment variable, trimmed and in ASCII, or nothing if it is not set. It
-/// allocates nothing, as any first call may ask.
+/// The first 32 bytes of an environment variable, trimmed, and with `?` for any byte that is not
+/// ASCII. It is empty if the variable is not set. On Unix it allocates nothing, as a kernel's first
+/// call may come here with the heap exhausted.
 pub fn variable(name: &CStr) -> ArrayString<32> {
     #[cfg(unix)]
     // SAFETY: the value is NULL or a C string, which the host may not change while others read.

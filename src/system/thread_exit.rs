@@ -7,8 +7,9 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 /// Frees what a thread has kept in a thread-local that has no destructor.
 ///
-/// On Linux this is the destructor of a `pthread_key`. glibc runs those of thread-locals before
-/// those of keys, so it would miss one that a call from a host's key destructor had set up.
+/// On Linux this is the destructor of a `pthread_key`. A thread-local's own destructor would not
+/// do: glibc runs those before the destructors of keys, so memory would leak if one of the host's
+/// key destructors called this library.
 pub struct ExitHook {
     free: fn(),
     #[cfg(target_os = "linux")]
@@ -23,7 +24,8 @@ impl ExitHook {
         Self { free, key: AtomicU32::new(Self::NO_KEY) }
     }
 
-    /// Has the hook called once when this thread ends. Says whether it will be.
+    /// Arranges for the hook to be called once when this thread ends. Returns whether that
+    /// succeeded.
     #[inline(never)]
     pub fn arm(&'static self) -> bool {
         let hook = std::ptr::from_ref(self).cast();
@@ -61,7 +63,8 @@ impl ExitHook {
         Self { free }
     }
 
-    /// Has the hook called once when this thread ends. Says whether it will be.
+    /// Arranges for the hook to be called once when this thread ends. Returns whether that
+    /// succeeded.
     pub fn arm(&'static self) -> bool {
         struct Armed(&'static ExitHook);
         impl Drop for Armed {
@@ -79,15 +82,16 @@ impl ExitHook {
     }
 }
 
-/// The loader calls this. It lies beside [`ExitHook::arm`], so that a linker which takes that from
-/// the static library takes this too.
+/// The dynamic loader calls this. It is in the same module as [`ExitHook::arm`], so that a linker
+/// which takes `arm` from the static library takes this too.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[used]
 #[unsafe(link_section = ".init_array")]
 static ON_LOAD: extern "C" fn() = stay_loaded;
 
-/// Keeps `dlclose` from unmapping a plug-in that contains this code. The workers need it, and so do
-/// the destructors of keys: the hooks' and one of the standard library's.
+/// Keeps `dlclose` from unmapping the shared object that contains this code. The pool's workers
+/// still run it, and so do the destructors of keys: those of the hooks, and one of the standard
+/// library's.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 extern "C" fn stay_loaded() {
     use libc::{RTLD_LAZY, RTLD_NODELETE, RTLD_NOLOAD};

@@ -6,7 +6,8 @@ use crate::view::Span;
 
 /// 1 - a·b / (‖a‖ ‖b‖), for any finite elements. NaN if either vector is zero.
 pub fn cosine_distance(a: Span, b: Span) -> f32 {
-    // Within this range no product has overflowed, and what has underflowed does not count.
+    // If both squared norms lie in this range, no product has overflowed, and any that has
+    // underflowed is too small to matter. Otherwise the sums are redone in `f64`.
     let is_safe = |square: &f64| (1e-20..1e37).contains(square);
     let mut products = dispatch!(|isa| products(isa, a, b));
     if !products[1..].iter().all(is_safe) {

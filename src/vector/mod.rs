@@ -1,9 +1,12 @@
 //! Operations on one or two vectors, shared by ML.NET's routines, BLAS level 1, and word2vec's
 //! scores and queries.
 //!
-//! The functions here take contiguous spans and inline into their caller's kernel; [`strided`]
-//! offers them for any stride. An output may be the very span of an input. Sums follow the element
-//! index, never the address.
+//! The functions here take contiguous spans, and are inlined into their caller's kernel.
+//! [`strided`] offers some of them for any stride. An output may be the same span as an input. The
+//! order of a sum depends on the elements' indices, never on their addresses.
+//!
+//! `elementwise` can add and multiply arrays too. These loops serve calls of a few nanoseconds,
+//! which cannot afford its choice of types and layouts.
 
 mod cosine;
 mod double;

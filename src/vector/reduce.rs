@@ -1,4 +1,4 @@
-//! From vectors to one number.
+//! Reductions of one or two vectors to a number.
 
 use std::ops::Range;
 
@@ -90,7 +90,7 @@ fn deviations<I: Isa>(isa: I, x: Span, centre: Option<f32>, chunk: Chunk) -> I::
     }
 }
 
-/// How partial results come together. Zero is neutral.
+/// How a reduction combines its partial results. Zero is the neutral element.
 trait Total {
     fn merge<V: Register>(a: V, b: V) -> V;
     fn finish<V: Register>(lanes: V) -> f32;
@@ -110,7 +110,8 @@ impl Total for Sum {
     }
 }
 
-/// Magnitudes are ordered as their bits are, which also keeps a NaN.
+/// The maximum of magnitudes. It compares their bits as integers, which gives the same order and
+/// makes a NaN the greatest.
 enum Greatest {}
 
 impl Total for Greatest {
@@ -125,7 +126,8 @@ impl Total for Greatest {
     }
 }
 
-/// The total of what `step` adds for each chunk of `x`. It adds zeros in the lanes past a chunk.
+/// Reduces `x`. `step` combines one chunk with a register of partial results, and must leave the
+/// lanes past the chunk's end unchanged.
 #[inline(always)]
 fn reduce<I: Isa, T: Total>(isa: I, x: Span, step: impl Fn(Chunk, I::F32) -> I::F32) -> f32 {
     let (lanes, zero) = (I::F32::LANES, I::F32::zero(isa));
@@ -146,7 +148,8 @@ fn reduce<I: Isa, T: Total>(isa: I, x: Span, step: impl Fn(Chunk, I::F32) -> I::
     finish::<I, T>(T::merge(T::merge(a, c), T::merge(b, d)), rest, step)
 }
 
-/// Adds what is left after the blocks of four registers, and then the lanes.
+/// Takes in the elements that are left after the blocks of four registers, and then combines the
+/// lanes.
 #[inline(always)]
 fn finish<I: Isa, T: Total>(
     mut total: I::F32,
@@ -162,10 +165,11 @@ fn finish<I: Isa, T: Total>(
     T::finish(total)
 }
 
-/// [`reduce`] with aligned loads of `x`, and yet the same bits at any address.
+/// [`reduce`] with aligned loads of `x`. It still gives the same bits at any address.
 ///
-/// Element i belongs to lane i mod N of N lanes. Starting at an aligned element only rotates those
-/// lanes, and a tree that folds the upper half onto the lower pairs the same ones in any rotation.
+/// With N lanes in all, element i goes to lane i mod N. Starting the loop at an aligned element
+/// only rotates the lanes. The final tree adds lanes that are N / 2 apart, then N / 4, and so on,
+/// and those are the same pairs in any rotation.
 #[inline(always)]
 fn reduce_long<I: Isa, T: Total>(isa: I, x: Span, step: impl Fn(Chunk, I::F32) -> I::F32) -> f32 {
     const REGISTERS: usize = 8;
@@ -185,6 +189,7 @@ fn reduce_long<I: Isa, T: Total>(isa: I, x: Span, step: impl Fn(Chunk, I::F32) -
     let [a, b, c, d, e, f, g, h] = totals;
     let even = T::merge(T::merge(a, e), T::merge(c, g));
     let odd = T::merge(T::merge(b, f), T::merge(d, h));
-    // A sum that underflowed to -0 would keep that sign only where no lane was padded.
+    // Adding 0 turns -0 into 0. Otherwise the sign of a sum that underflowed would depend on
+    // whether any lane was padded, and so on the address.
     T::finish(T::merge(even, odd)) + 0.0
 }

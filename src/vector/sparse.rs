@@ -1,7 +1,8 @@
-//! A sparse vector meets a dense one.
+//! Operations between a sparse vector and a dense one.
 //!
-//! Entries take effect one after another, as an index may repeat. Each needs loads and stores of
-//! its own, which bound the speed, so the loops are scalar and take four entries at a time.
+//! The entries are applied in order, because an index may repeat. Each entry needs its own loads
+//! and stores, and those limit the speed. So wide vectors would not help, and the loops take four
+//! entries at a time.
 
 use super::update::shrunk;
 use crate::isa::{Baseline, Isa, Register, Vector, out_of_line};
@@ -18,7 +19,7 @@ pub fn any_negative<I: Isa>(isa: I, indices: &[u32]) -> bool {
         return !indices.is_empty()
             && bits.load::<I::F32>(isa, Chunk::at(0, bits.len())).any_sign();
     };
-    // Vectors may overlap, which changes no maximum.
+    // The first and the last vector may overlap, which does not change the maximum.
     let mut most = bits.load::<I::F32>(isa, Chunk::at(0, lanes));
     most = most.bits_max(bits.load(isa, Chunk::at(last, lanes)));
     if last > lanes {
@@ -55,7 +56,7 @@ macro_rules! for_each_group {
     };
 }
 
-/// Reads the indices in pairs, as loads are what the loops are short of.
+/// Reads the indices two at a time, because the number of loads limits the loops' speed.
 #[inline(always)]
 fn read<const N: usize>(indices: &[u32]) -> [usize; N] {
     let mut group = [indices[0] as usize; N];
@@ -127,11 +128,12 @@ pub fn clear(indices: &[u32], y: SpanMut) {
     });
 }
 
-/// [`clear`] on rows of `cols` elements with `gap` more between them, which the indices skip. They
-/// and `cols` are below 2^31.
+/// [`clear`] on a matrix whose rows have `cols` elements and then a `gap` of padding. The indices
+/// do not count the padding. They and `cols` are below 2^31.
 #[inline(always)]
 pub fn clear_in_rows(indices: &[u32], cols: usize, gap: usize, y: SpanMut) {
-    // With this many bits, a product is an exact division (Granlund and Montgomery, 1994).
+    // Divide by `cols` through a multiplication. With this shift the result is exact (Granlund and
+    // Montgomery, 1994).
     let shift = 31 + cols.next_power_of_two().trailing_zeros();
     let reciprocal = (1u64 << shift).div_ceil(cols as u64);
     for_each_group!(indices, |_, group| for index in group {

@@ -1,7 +1,7 @@
 //! The vector operations on matrices of one row, with any stride.
 //!
-//! Elements act in order of their index, which matters where a stride is 0. Vectors that are all
-//! contiguous take the vector kernels.
+//! The elements are processed in the order of their indices, which matters where a stride is 0. If
+//! all operands are contiguous, the SIMD kernels do the work.
 
 use crate::isa::dispatch;
 use crate::view::{self, Matrix, MatrixMut};

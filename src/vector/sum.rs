@@ -3,8 +3,8 @@
 use crate::isa::Vector;
 use crate::view::{Chunk, SpanMut, Working, blocks, for_each_chunk};
 
-/// `N` sums over `0..len`, to which `add` adds the terms of one chunk. Each lane adds at most
-/// sixteen terms before it is emptied into an `f64`.
+/// Computes `N` sums over `0..len`. `add` adds the terms of one chunk to a vector for each sum.
+/// After at most sixteen terms in each lane, the vectors are added to totals in `f64`.
 #[inline(always)]
 pub fn sums<V: Vector, const N: usize>(
     isa: V::Isa,
@@ -24,8 +24,8 @@ pub fn sums<V: Vector, const N: usize>(
     totals
 }
 
-/// Kahan's compensated sum, in each lane. The kernels feed it the plain sums of short blocks, so
-/// that its extra additions cost nothing.
+/// Kahan's compensated sum, in each lane. The kernels add short blocks without compensation and
+/// pass only the blocks' sums here, so its extra additions cost next to nothing.
 #[derive(Clone, Copy)]
 pub struct CompensatedSum<V> {
     pub total: V,
@@ -49,12 +49,13 @@ impl<V> CompensatedSum<V> {
     {
         let term = term - self.excess;
         let total = self.total + term;
-        // An infinite total has no excess, and so stays infinite.
+        // An infinite total gets an excess of 0. The formula would give NaN, and spoil the total.
         let finite = total.abs().lt(total.constant(f32::INFINITY.into()));
         Self { total, excess: V::select(finite, (total - self.total) - term, V::zero(term.isa())) }
     }
 
-    /// The sum so far. Further terms of 0 would change no bit of it, though they might of `total`.
+    /// The sum so far. Adding further zeros changes no bit of this value, although it may change
+    /// `total`.
     #[inline(always)]
     pub fn value<W: Working>(self) -> V
     where

@@ -5,7 +5,8 @@ use std::ops::Range;
 use crate::isa::{Isa, Vector, out_of_line};
 use crate::view::{Chunk, Span, SpanMut, for_few_chunks};
 
-/// Stores `value` of each chunk of `y`. A lane's result is the same wherever the chunks are cut.
+/// Stores `value(chunk)` to each chunk of `y`. An element's result must not depend on where the
+/// chunks are cut.
 #[inline(always)]
 fn assign<I: Isa>(_: I, y: SpanMut, value: impl Fn(Chunk) -> I::F32) {
     let (lanes, len) = (I::F32::LANES, y.len());
@@ -13,7 +14,8 @@ fn assign<I: Isa>(_: I, y: SpanMut, value: impl Fn(Chunk) -> I::F32) {
         return assign_few::<I, 8>(y, 0..len, &value);
     }
     out_of_line();
-    // Stores that straddle cache lines take twice as long.
+    // Stores that straddle cache lines take twice as long, so the main loop starts at an aligned
+    // element.
     let head = y.before_aligned(lanes);
     assign_few::<I, 4>(y, 0..head, &value);
     for block in Chunk::split_range(4 * lanes, head..len) {
@@ -31,8 +33,9 @@ fn assign<I: Isa>(_: I, y: SpanMut, value: impl Fn(Chunk) -> I::F32) {
     assign_few::<I, 4>(y, tail..len, &value);
 }
 
-/// [`assign`] on fewer than `QUADS` quads, in quads and single elements. A masked load would have
-/// to wait until an earlier store to its elements has reached the cache.
+/// [`assign`] for fewer than `QUADS` groups of four elements. It uses whole groups and then single
+/// elements, because a masked load would wait until an earlier store to its elements has reached
+/// the cache.
 #[inline(always)]
 fn assign_few<I: Isa, const QUADS: usize>(
     y: SpanMut,
@@ -127,7 +130,7 @@ pub fn shift_and_scale<I: Isa>(isa: I, offset: f32, factor: f32, y: SpanMut) {
     );
 }
 
-/// `y[i] += factor * x[i]`, and then `z[i]` is `y[i]` [`shrunk`].
+/// `y[i] += factor * x[i]`, and then `z[i] = shrunk(y[i], threshold)`. See [`shrunk`].
 #[inline(always)]
 pub fn add_scaled_and_shrink<I: Isa>(
     isa: I,
