@@ -29,33 +29,44 @@ pub struct Rows<'a, const OUTPUTS: usize, const INPUTS: usize> {
 }
 
 /// Computes the outputs, whose elements are `T`.
-#[inline(never)]
+#[inline]
 pub fn compute<T: Stored, const OUTPUTS: usize, const INPUTS: usize>(
     operation: impl Operation<OUTPUTS, INPUTS>,
     rows: &Rows<OUTPUTS, INPUTS>,
 ) {
+    if rows.streamed {
+        Streaming::scope(|it| compute_rows::<T, OUTPUTS, INPUTS>(operation, rows, Some(it)));
+    } else {
+        compute_rows::<T, OUTPUTS, INPUTS>(operation, rows, None);
+    }
+}
+
+#[inline(never)]
+fn compute_rows<T: Stored, const OUTPUTS: usize, const INPUTS: usize>(
+    operation: impl Operation<OUTPUTS, INPUTS>,
+    rows: &Rows<OUTPUTS, INPUTS>,
+    streaming: Option<Streaming>,
+) {
     let outputs = rows.outputs.map(AnyMatrix::typed::<T>);
     let inputs = rows.inputs.map(AnyMatrix::typed::<T>);
     let (len, last) = (outputs[0].cols(), inputs[INPUTS - 1]);
-    Streaming::scope(rows.streamed, |streaming| {
-        dispatch!(|isa| for row in 0..last.rows() {
-            let mut spans = ([outputs[0].row(row); OUTPUTS], [inputs[0].row(row); INPUTS]);
-            for (span, output) in spans.0.iter_mut().zip(&outputs) {
-                *span = output.row(row).slice(0..len);
-            }
-            for (span, input) in spans.1.iter_mut().zip(&inputs[..INPUTS - 1]) {
-                *span = input.row(row).slice(0..len);
-            }
-            let (period, repeats) = (last.row(row), last.cols() != len);
-            let lanes;
-            spans.1[INPUTS - 1] = if repeats {
-                lanes = repeated(period);
-                Span::from(&lanes[..])
-            } else {
-                period
-            };
-            Row { operation, outputs: spans.0, inputs: spans.1, repeats }.compute(isa, streaming);
-        })
+    dispatch!(|isa| for row in 0..last.rows() {
+        let mut spans = ([outputs[0].row(row); OUTPUTS], [inputs[0].row(row); INPUTS]);
+        for (span, output) in spans.0.iter_mut().zip(&outputs) {
+            *span = output.row(row).slice(0..len);
+        }
+        for (span, input) in spans.1.iter_mut().zip(&inputs[..INPUTS - 1]) {
+            *span = input.row(row).slice(0..len);
+        }
+        let (period, repeats) = (last.row(row), last.cols() != len);
+        let lanes;
+        spans.1[INPUTS - 1] = if repeats {
+            lanes = repeated(period);
+            Span::from(&lanes[..])
+        } else {
+            period
+        };
+        Row { operation, outputs: spans.0, inputs: spans.1, repeats }.compute(isa, streaming);
     });
 }
 

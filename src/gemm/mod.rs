@@ -11,11 +11,9 @@
 //! | Kernel | Order | Serves |
 //! |---|---|---|
 //! | [`tile`] | Chains | B in [`panels`], in any weight [`format`](mod@format) |
-//! | [`dots`] | Dots | The leftover columns; a few rows of A with a transposed B that is used once
-//! |
+//! | [`dots`] | Dots | Leftover columns; a few rows of A with a transposed B that is used once |
 //! | [`stream`] | Chains | A few rows of A with a row-major B that is used once |
-//! | [`matvec`] | Dots, or its own | A single row of A in `dots` and `stream`; matrix times vector
-//! |
+//! | [`matvec`] | Dots, or its own | One row of A in `dots` and `stream`; matrix times vector |
 //!
 //! [`split`] shares C among the threads, and [`blocked`] cuts each share into blocks for the
 //! caches.

@@ -13,9 +13,9 @@ use crate::isa::{self, Isa, Vector};
 pub struct Streaming<'scope>(PhantomData<(&'scope (), *const ())>);
 
 impl Streaming<'_> {
-    /// Calls `work`, with the permission if it is `wanted`. The fence follows, even after a panic.
+    /// Calls `work` with the permission, and then runs the fence, even after a panic.
     #[inline(always)]
-    pub fn scope<R>(wanted: bool, work: impl FnOnce(Option<Streaming<'_>>) -> R) -> R {
+    pub fn scope<R>(work: impl FnOnce(Streaming<'_>) -> R) -> R {
         struct Fence;
         impl Drop for Fence {
             #[inline(always)]
@@ -23,8 +23,8 @@ impl Streaming<'_> {
                 isa::end_streaming();
             }
         }
-        let _fence = if wanted { Some(Fence) } else { None };
-        work(wanted.then_some(Streaming(PhantomData)))
+        let _fence = Fence;
+        work(Streaming(PhantomData))
     }
 
     /// Writes sixteen lanes to a chunk of `target` that is aligned to its own size. The elements
