@@ -61,7 +61,28 @@ pub use word2vec::{
 #[doc(hidden)]
 pub mod bindings {
     pub use crate::runtime::text::{for_each_space, is_space};
-    pub use crate::word2vec::{Lexicon, Numbers};
+
+    /// word2vec's operations on arrays that the caller owns.
+    pub mod word2vec {
+        pub use crate::runtime::trace;
+        use crate::view::{Matrix, MatrixMut, Span};
+        pub use crate::word2vec::corpus::{Lexicon, Lookups};
+        pub use crate::word2vec::kernel::{
+            Architecture, CheckedBatch, Model, Names, NegativeSampling, Random, ReducedWindows,
+            Sentences, Subsampled, Tree, score,
+        };
+
+        /// A row-major matrix of weights, which several threads may train without locks.
+        ///
+        /// # Safety
+        /// For `'a`, `start` points to `rows * cols` aligned floats that no Rust reference covers.
+        /// They are writable, unless the matrix is only passed to [`score`].
+        #[allow(unsafe_code)]
+        pub unsafe fn weights<'a>(start: *mut f32, rows: usize, cols: usize) -> MatrixMut<'a> {
+            // SAFETY: the span covers exactly those floats.
+            Matrix::dense(unsafe { Span::from_raw(start, rows * cols) }, rows, cols)
+        }
+    }
 }
 
 /// Unstable hooks for this project's tests and benchmarks.
@@ -73,5 +94,6 @@ pub mod internals {
     pub use crate::isa::cpu::force_cache_bytes;
     pub use crate::isa::{Level, force_level, level, vnni};
     pub use crate::runtime::{HEADROOM, force_num_threads, force_sharing};
-    pub use crate::word2vec::{HuffmanTree, Vocabulary};
+    pub use crate::word2vec::corpus::Vocabulary;
+    pub use crate::word2vec::train::HuffmanTree;
 }

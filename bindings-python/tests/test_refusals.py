@@ -3,6 +3,7 @@
 import copy
 import itertools
 import operator
+import re
 
 import numpy as np
 import pytest
@@ -172,8 +173,11 @@ def test_a_write_that_spoils_a_path(model):
 
 def test_a_number_beyond_the_vocabulary(model):
     model.wv.key_to_index["the"] = len(model.wv)
-    with pytest.raises(ValueError, match="must be below `vocab_len`"):
+    words = len(model.wv)
+    message = f"`wv.key_to_index[word]` is {words}; it must be below the number of trainable words"
+    with pytest.raises(ValueError, match=re.escape(message)) as raised:
         train(model, FEW)
+    assert "w2v_" not in str(raised.value)
 
 
 def test_scores_are_refused_alike(model):

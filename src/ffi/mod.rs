@@ -6,6 +6,7 @@
 
 // The originals fix the names and the signatures.
 #![allow(non_snake_case, non_upper_case_globals, clippy::too_many_arguments)]
+#![allow(unsafe_op_in_unsafe_fn, clippy::undocumented_unsafe_blocks)]
 
 // The unit tests call no export, and leaving most out spares them a minute of compiling.
 #[cfg(not(test))]

@@ -1,6 +1,6 @@
 //! Examples in compressed rows.
 
-use super::{Entries, Shape};
+use super::layout::{Entries, Shape};
 use crate::isa::prefetch;
 use crate::runtime::{Result, require, require_rising};
 use crate::view::Span;
@@ -52,12 +52,12 @@ impl<'a> FfmExamples<'a> {
         let available = self.fields.len().min(self.features.len()).min(self.values.len());
         require!(
             last <= available,
-            format!("offsets[{}]", self.count()),
+            format_args!("offsets[{}]", self.count()),
             last,
             "be at most the entries, {available}"
         );
         for (entry, value) in (first..).zip(&self.values[first..last]) {
-            require!(value.is_finite(), format!("values[{entry}]"), value, "be finite");
+            require!(value.is_finite(), format_args!("values[{entry}]"), value, "be finite");
         }
         Ok(())
     }
@@ -86,7 +86,7 @@ impl FfmLabelled<'_> {
     }
 
     /// The examples that count. One without weight is as good as absent.
-    pub(super) fn present(&self) -> impl Iterator<Item = usize> {
+    pub(super) fn with_weight(&self) -> impl Iterator<Item = usize> {
         (0..self.examples.count()).filter(|&example| self.weight(example) > 0.0)
     }
 
@@ -109,14 +109,14 @@ impl FfmLabelled<'_> {
         require!(count >= 1, "count", count, "be at least 1");
         require!(len == count, "labels.len()", len, "be {count}, one per example");
         for (index, &label) in self.labels.iter().enumerate() {
-            require!(is_label(label), format!("labels[{index}]"), label, "be 0, 1 or -1");
+            require!(is_label(label), format_args!("labels[{index}]"), label, "be 0, 1 or -1");
         }
         let Some(weights) = self.weights else { return Ok(()) };
         let len = weights.len();
         require!(len == count, "weights.len()", len, "be {count}, one per example");
         for (index, &weight) in weights.iter().enumerate() {
             let valid = weight >= 0.0 && weight.is_finite();
-            require!(valid, format!("weights[{index}]"), weight, "be finite and at least 0");
+            require!(valid, format_args!("weights[{index}]"), weight, "be finite and at least 0");
         }
         require!(weights.iter().any(|&w| w > 0.0), "weights", "0 throughout", "have one above 0");
         Ok(())

@@ -17,9 +17,10 @@ use std::str::FromStr;
 use bytemuck::{bytes_of, bytes_of_mut, cast_slice, cast_slice_mut};
 use safetensors::tensor::{Dtype, Metadata, TensorInfo};
 
-use super::census::Features;
+use super::feature_index::FeatureIndex;
+use super::layout::Shape;
+use super::options::FfmOptions;
 use super::store::{Fitted, Store};
-use super::{FfmOptions, Shape};
 use crate::runtime::{Error, Result, replace_file, require_headroom, require_room, try_zeroed};
 
 const FORMAT: &str = "lanekit-ffm";
@@ -123,7 +124,7 @@ pub fn load(path: &Path) -> Result<(FfmOptions, Fitted)> {
     if !weights.is_finite() {
         return Err(Error::malformed(path, "a weight is not finite"));
     }
-    let mut features = Features::default();
+    let mut features = FeatureIndex::default();
     for feature in by_row {
         if features.row(feature).is_some() {
             return Err(Error::malformed(path, format_args!("feature {feature} has two rows")));
@@ -170,7 +171,7 @@ impl<'a> Reader<'a> {
     /// The header, if it is that of a model which this release reads.
     fn header(&mut self) -> Result<Header<'a>> {
         let path = self.path;
-        let foreign = |why: &dyn std::fmt::Display| {
+        let not_a_model = |why: &dyn std::fmt::Display| {
             let why = why.to_string();
             Error::malformed(path, format!("this is no FFM model in safetensors form: {why:.200}"))
         };
@@ -178,18 +179,20 @@ impl<'a> Reader<'a> {
         self.fill(&mut len)?;
         let len = u64::from_le_bytes(len);
         if len > MAX_HEADER_BYTES {
-            return Err(foreign(&format_args!("its header would have {len} bytes")));
+            return Err(not_a_model(&format_args!("its header would have {len} bytes")));
         }
         let mut json = try_zeroed(len as usize)?;
         self.fill(&mut json)?;
         if depth(&json) > MAX_DEPTH {
-            return Err(foreign(&format_args!("its header nests more than {MAX_DEPTH} deep")));
+            return Err(not_a_model(&format_args!("its header nests more than {MAX_DEPTH} deep")));
         }
         require_room(PARSED_BYTES * json.len())?;
-        let metadata = serde_json::from_slice(&json).map_err(|error| foreign(&error))?;
+        let metadata = serde_json::from_slice(&json).map_err(|error| not_a_model(&error))?;
         let header = Header { path, metadata };
         if header.text("format") != Some(FORMAT) {
-            return Err(foreign(&format_args!("the `format` in its metadata is not `{FORMAT}`")));
+            return Err(not_a_model(&format_args!(
+                "the `format` in its metadata is not `{FORMAT}`"
+            )));
         }
         let version = header.get::<std::num::NonZeroU32>("format_version")?;
         if version.get() > VERSION {

@@ -3,9 +3,9 @@
 use std::convert::identity;
 use std::ops::Range;
 
-use super::facing::{dispatch_shape, for_each_facing, is_shifted};
+use super::layout::{Entries, OutOfRange, Parameters, Shape};
+use super::paired_blocks::{dispatch_shape, for_each_pair, is_shifted};
 use super::rows::Rows;
-use super::{Entries, OutOfRange, Parameters, Shape};
 use crate::isa::{Isa, LINE, Vector, prefetch};
 use crate::view::{Chunk, Matrix, MatrixMut, Read, Span, SpanMut, for_each_chunk, for_few_chunks};
 
@@ -46,7 +46,7 @@ fn add_up_fields<I: Isa>(
         if field != written {
             break;
         }
-        let (x, ahead) = (I::F32::splat(isa, x), rows.ahead_of(field, feature));
+        let (x, ahead) = (I::F32::splat(isa, x), rows.prefetch_address(field, feature));
         assign(
             isa,
             sums.row(written),
@@ -59,7 +59,7 @@ fn add_up_fields<I: Isa>(
     }
     let mut pairs = I::F32::zero(isa);
     for (index, (field, feature, x)) in entries.iter().enumerate().skip(written) {
-        let (row, ahead) = (rows.of(feature), rows.ahead_of(index, feature));
+        let (row, ahead) = (rows.of(feature), rows.prefetch_address(index, feature));
         let (sum, x) = (sums.row(field), I::F32::splat(isa, x));
         if field >= written {
             if field > written {
@@ -153,18 +153,18 @@ fn pairs_across_fields<I: Isa, const DIM: usize>(isa: I, shape: Shape, sums: Mat
         let (row, own) =
             (sums.row(field).opaque(), Chunk::one_of(field, shape.fields).scaled(shape.dim));
         // Two sums take turns, which halves the chain of dependent additions.
-        let mut turns = (I::F32::zero(isa), I::F32::zero(isa));
-        for_each_facing::<I::F32, DIM>(
+        let mut chains = (I::F32::zero(isa), I::F32::zero(isa));
+        for_each_pair::<I::F32, DIM>(
             isa,
             sums.cols_at(own).opaque(),
             field,
             false,
             #[inline(always)]
-            |chunk, facing| {
-                turns = (turns.1, facing.mul_add(row.load(isa, chunk), turns.0).in_order());
+            |chunk, paired| {
+                chains = (chains.1, paired.mul_add(row.load(isa, chunk), chains.0).in_order());
             },
         );
-        total = total + (turns.0 + turns.1);
+        total = total + (chains.0 + chains.1);
     }
     total
 }

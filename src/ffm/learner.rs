@@ -3,12 +3,14 @@
 use std::ops::{AddAssign, Range};
 use std::sync::{Mutex, PoisonError};
 
+use super::examples::FfmLabelled;
+use super::init::{init_latent, log_odds};
+use super::layout::Shape;
+use super::options::FfmOptions;
 use super::pass::{Loss, Pass};
 use super::progress::Reporter;
-use super::start::{draw_vectors, log_odds};
 use super::store::Store;
-use super::{FfmLabelled, FfmOptions, Shape};
-use crate::runtime::{Result, crew, try_zeroed};
+use crate::runtime::{Result, try_zeroed, workers};
 use crate::view::blocks;
 
 /// The floats that the kernels pass over in one batch, which takes a few milliseconds.
@@ -48,34 +50,34 @@ impl<'a> Learner<'a> {
             order: try_zeroed(data.examples.count())?,
             random: fastrand::Rng::with_seed(options.seed),
             shape,
-            workers: crew::size(options.workers)?,
+            workers: workers::count(options.workers)?,
         };
         learner.restart(|_| true);
         Ok(learner)
     }
 
-    /// Fits afresh to the examples that `takes` picks, without advancing the reports.
+    /// Fits afresh to the examples that `includes` picks, without advancing the reports.
     pub fn refit(
         &mut self,
-        takes: impl Fn(usize) -> bool,
+        includes: impl Fn(usize) -> bool,
         epochs: u32,
         reporter: &mut Reporter,
     ) -> Result<()> {
-        self.restart(takes);
+        self.restart(includes);
         (0..epochs).try_for_each(|_| self.epoch(|_, _| reporter.report()).map(drop))
     }
 
-    /// Forgets what has been learnt. From now on, epochs take the examples that `takes` picks.
-    fn restart(&mut self, takes: impl Fn(usize) -> bool) {
+    /// Forgets what has been learnt. From now on, epochs take the examples that `includes` picks.
+    fn restart(&mut self, includes: impl Fn(usize) -> bool) {
         self.random.seed(self.options.seed);
         self.weights.intercept = self.constant;
         self.weights.linear.fill(0.0);
-        draw_vectors(&mut self.weights, self.options, &self.data, &mut self.random);
+        init_latent(&mut self.weights, self.options, &self.data, &mut self.random);
         self.squares.intercept = 1.0;
         self.squares.linear.fill(1.0);
         self.squares.latent.fill(1.0);
         self.order.clear();
-        self.order.extend(self.data.present().filter(|&example| takes(example)));
+        self.order.extend(self.data.with_weight().filter(|&example| includes(example)));
     }
 
     /// Takes a step on each example. `report` hears how many are done, and of their loss.
@@ -100,7 +102,7 @@ impl<'a> Learner<'a> {
         let work = |pass: &Pass, batch: Range<usize>| {
             let mut loss = Loss::default();
             let add = |example, response| _ = loss.add(&data, example, response);
-            pass.respond(weights, batch, &row_of, add).map(|()| loss)
+            pass.for_each_response(weights, batch, &row_of, add).map(|()| loss)
         };
         self.measure(data, work, reporter)
     }
@@ -151,7 +153,7 @@ fn run<Sum: Total>(
         let (done, sum) = *totals();
         report(done, sum)
     };
-    crew::run(
+    workers::run(
         workers.min(count),
         work,
         |submit| blocks(0..count, batch).try_for_each(submit),

@@ -3,8 +3,7 @@
 use std::mem;
 use std::path::Path;
 
-use super::examples::is_label;
-use super::{FfmExamples, FfmLabelled};
+use super::examples::{FfmExamples, FfmLabelled, is_label};
 use crate::runtime::text::{TextFile, Token};
 use crate::runtime::{Error, Result, TryGrow, try_copy};
 
@@ -25,12 +24,12 @@ impl FfmData {
         Self::read_with(path, None, |_, _| Ok(()), || Ok(()))
     }
 
-    /// Also calls `admit` with each entry's field and feature, and `count` after each example.
+    /// Also calls `add_entry` with each entry's field and feature, and `count` after each example.
     /// Unless `labelled` says whether the lines have labels, the first decides.
     pub(super) fn read_with(
         path: &Path,
         mut labelled: Option<bool>,
-        mut admit: impl FnMut(u32, u32) -> Result<()>,
+        mut add_entry: impl FnMut(u32, u32) -> Result<()>,
         mut count: impl FnMut() -> Result<()>,
     ) -> Result<Self> {
         let mut data = Self {
@@ -55,7 +54,7 @@ impl FfmData {
                 Token::Word(word) => {
                     let (field, feature, value) =
                         entry(word).map_err(|rule| malformed(word, rule))?;
-                    admit(field, feature).map_err(|error| {
+                    add_entry(field, feature).map_err(|error| {
                         error.within(format_args!("{}, line {line}: `{word:.60}`", path.display()))
                     })?;
                     data.fields.try_push(field)?;

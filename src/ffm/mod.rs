@@ -5,20 +5,21 @@
 //! which row f is the sum of x V[j] over the entries of field f. A whole model adds an intercept to
 //! the kernels' response.
 
-mod census;
 mod examples;
-mod facing;
+mod feature_index;
 mod file;
 mod forward;
+mod init;
+mod layout;
 mod learner;
 mod libffm;
 mod model;
 mod options;
+mod paired_blocks;
 mod pass;
 mod progress;
 mod rows;
 mod shrinkage;
-mod start;
 mod store;
 mod trainer;
 mod update;
@@ -26,87 +27,9 @@ mod workspace;
 
 pub use examples::{FfmExamples, FfmLabelled};
 pub use forward::forward;
+pub use layout::{Entries, Parameters, Shape};
 pub use libffm::FfmData;
 pub use model::Ffm;
 pub use options::FfmOptions;
 pub use progress::FfmProgress;
 pub use update::{Step, update};
-
-use crate::runtime::{Result, require};
-use crate::view::{Matrix, Read, Span};
-
-/// The number of fields, and of floats in a block.
-#[derive(Clone, Copy)]
-pub struct Shape {
-    pub fields: usize,
-    pub dim: usize,
-}
-
-impl Shape {
-    /// The shape of a model's weights, whose vectors are padded with zeros to whole quads.
-    fn padded(fields: usize, latent_dim: u32) -> Self {
-        Self { fields, dim: (latent_dim as usize).div_ceil(4).saturating_mul(4) }
-    }
-
-    /// Refuses a Q above 64 MiB. Each example rewrites all of it, and one stray field asks for it.
-    fn validate(self) -> Result<()> {
-        let len = (self.fields as u128).pow(2).saturating_mul(self.dim as u128);
-        let Self { fields, dim } = self;
-        require!(
-            len <= 1 << 24,
-            "fields x fields x latent_dim",
-            format!("{fields} x {fields} x {dim}"),
-            "be at most 2^24; number the fields from 0 without gaps"
-        );
-        Ok(())
-    }
-
-    /// The floats in a row of V or Q.
-    #[inline(always)]
-    pub fn row_len(self) -> usize {
-        self.fields * self.dim
-    }
-}
-
-/// A value for each parameter: the parameters themselves, or their sums of squared gradients.
-/// Several threads may update one set without locks.
-#[derive(Clone, Copy)]
-pub struct Parameters<'a, Access = Read> {
-    /// One per feature.
-    pub linear: Span<'a, Access>,
-    /// A row per feature, without gaps.
-    pub latent: Span<'a, Access>,
-}
-
-impl<'a, Access: Copy> Parameters<'a, Access> {
-    #[inline(always)]
-    fn rows(self, shape: Shape) -> Matrix<'a, Access> {
-        Matrix::dense(self.latent, self.linear.len(), shape.row_len())
-    }
-
-    #[inline(always)]
-    pub fn read_only(self) -> Parameters<'a> {
-        Parameters { linear: self.linear.read_only(), latent: self.latent.read_only() }
-    }
-}
-
-/// The entries of one example, in any order. The three slices are equally long.
-#[derive(Clone, Copy)]
-pub struct Entries<'a> {
-    pub fields: &'a [u32],
-    pub features: &'a [u32],
-    pub values: &'a [f32],
-}
-
-impl Entries<'_> {
-    /// Each entry's field, feature and value.
-    #[inline(always)]
-    fn iter(self) -> impl Iterator<Item = (usize, usize, f32)> {
-        let entries = self.fields.iter().zip(self.features).zip(self.values);
-        entries.map(|((&field, &feature), &value)| (field as usize, feature as usize, value))
-    }
-}
-
-/// A field or a feature lies outside the parameters. The kernel has written nothing.
-#[derive(Debug)]
-pub struct OutOfRange;

@@ -4,11 +4,16 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::Instant;
 
-use super::census::Census;
+use super::examples::{FfmExamples, FfmLabelled};
+use super::feature_index::IndexBuilder;
+use super::forward::forward;
+use super::libffm::FfmData;
+use super::options::FfmOptions;
+use super::progress::FfmProgress;
 use super::store::Fitted;
-use super::workspace::{KNOWN, Norm, Workspace};
-use super::{FfmData, FfmExamples, FfmLabelled, FfmOptions, FfmProgress, file, forward, trainer};
-use crate::runtime::{Error, Result, crew, explained, pool, require};
+use super::workspace::{IN_RANGE, Norm, Workspace};
+use super::{file, trainer};
+use crate::runtime::{Error, Result, explained, pool, require, workers};
 use crate::view::SpanMut;
 
 /// The floats of a forward pass that are worth waking a thread for: about 100 microseconds.
@@ -115,15 +120,15 @@ impl Ffm {
             if examples % READ_BATCH != 0 {
                 return Ok(());
             }
-            crew::proceed(observer(&FfmProgress::reading(examples, start)))
+            workers::check_cancelled(observer(&FfmProgress::reading(examples, start)))
         };
-        let mut census = Census::new(&self.options, validation.is_some())?;
-        let admit = |field, feature| census.admit(field, feature).map(drop);
-        let data = FfmData::read_with(path, Some(true), admit, &mut count_example)?;
-        if census.features.by_row().is_empty() {
+        let mut builder = IndexBuilder::new(&self.options, validation.is_some())?;
+        let add_entry = |field, feature| builder.add_entry(field, feature).map(drop);
+        let data = FfmData::read_with(path, Some(true), add_entry, &mut count_example)?;
+        if builder.features.by_row().is_empty() {
             return Err(Error::malformed(path, "the file holds labels alone, and no entry"));
         }
-        drop(census);
+        drop(builder);
         let read = |path| FfmData::read_with(path, Some(true), |_, _| Ok(()), &mut count_example);
         let validation = validation.map(read).transpose()?;
         self.fit(data.labelled(), validation.as_ref().map(FfmData::labelled), observer)
@@ -150,7 +155,7 @@ impl Ffm {
                     let (entries, row_of) = (examples.entries(example), |id| features.row(id));
                     let (entries, sums) = workspace.prepare(entries, norm, row_of);
                     let response = weights.intercept
-                        + forward(*shape, entries, weights.view(), sums).expect(KNOWN);
+                        + forward(*shape, entries, weights.view(), sums).expect(IN_RANGE);
                     let probability = 1.0 / (1.0 + (-response).exp());
                     results.set(example, if response.is_finite() { probability } else { f32::NAN });
                 }

@@ -1,6 +1,6 @@
 //! The settings of a model.
 
-use crate::runtime::{Result, crew, require};
+use crate::runtime::{Result, require, workers};
 
 /// The settings of an [`Ffm`](super::Ffm). The defaults are ML.NET's, where it has the setting.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,6 +65,6 @@ impl FfmOptions {
         for (name, lambda) in ["lambda_linear", "lambda_latent"].into_iter().zip(penalties) {
             require!(lambda >= 0.0 && lambda.is_finite(), name, lambda, "be finite and at least 0");
         }
-        crew::size(self.workers).map(drop)
+        workers::count(self.workers).map(drop)
     }
 }

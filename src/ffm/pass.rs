@@ -2,10 +2,13 @@
 
 use std::ops::{AddAssign, Sub};
 
+use super::examples::FfmLabelled;
+use super::forward::forward;
+use super::layout::Shape;
+use super::options::FfmOptions;
 use super::store::{Store, StoreMut};
-use super::update::update_intercept;
-use super::workspace::{KNOWN, Norm, Workspace};
-use super::{FfmLabelled, FfmOptions, Shape, Step, forward, update};
+use super::update::{Step, update, update_intercept};
+use super::workspace::{IN_RANGE, Norm, Workspace};
 use crate::isa::float_mode::FloatMode;
 use crate::math::log_loss;
 use crate::runtime::{Error, Result};
@@ -113,12 +116,12 @@ impl<'a> Pass<'a> {
                 let weight = data.weight(example);
                 let entries = data.examples.entries(example);
                 let (entries, sums) = workspace.prepare(entries, norm, Some);
-                let terms = forward(shape, entries, parameters.read_only(), sums).expect(KNOWN);
+                let terms = forward(shape, entries, parameters.read_only(), sums).expect(IN_RANGE);
                 let response = unless_overflowed(example, intercept.get(0) + terms)?;
                 let slope = loss.add(data, example, response);
                 let step = Step { lambda_linear, lambda_latent, learning_rate, weight, slope };
                 update(shape, entries, step, sums.read_only(), parameters, squares.parameters)
-                    .expect(KNOWN);
+                    .expect(IN_RANGE);
                 update_intercept(step, intercept, squares.intercept);
             }
             Ok(loss)
@@ -126,7 +129,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Calls `take` with each of `examples` that has a weight, and with the model's response to it.
-    pub fn respond(
+    pub fn for_each_response(
         &self,
         weights: &Store,
         examples: impl Iterator<Item = usize>,
@@ -139,7 +142,7 @@ impl<'a> Pass<'a> {
             for example in examples.filter(|&example| data.weight(example) > 0.0) {
                 let entries = data.examples.entries(example);
                 let (entries, sums) = workspace.prepare(entries, norm, &row_of);
-                let terms = forward(shape, entries, weights.view(), sums).expect(KNOWN);
+                let terms = forward(shape, entries, weights.view(), sums).expect(IN_RANGE);
                 take(example, unless_overflowed(example, weights.intercept + terms)?);
             }
             Ok(())

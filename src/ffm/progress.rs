@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use crate::runtime::{Result, crew};
+use crate::runtime::{Result, workers};
 
 /// How far fitting has come.
 #[derive(Clone, Copy, Debug)]
@@ -76,6 +76,9 @@ impl<'a> Reporter<'a> {
     }
 
     fn send(&mut self, progress: FfmProgress) -> Result<()> {
-        crew::proceed((self.observer)(&FfmProgress { elapsed: self.start.elapsed(), ..progress }))
+        workers::check_cancelled((self.observer)(&FfmProgress {
+            elapsed: self.start.elapsed(),
+            ..progress
+        }))
     }
 }

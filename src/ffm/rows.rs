@@ -1,6 +1,6 @@
 //! The latent rows of an example's features, fetched ahead of their use.
 
-use super::{Entries, OutOfRange, Parameters, Shape};
+use super::layout::{Entries, OutOfRange, Parameters, Shape};
 use crate::isa::{LINE, prefetch};
 use crate::view::{Matrix, Span};
 
@@ -56,7 +56,7 @@ impl<'a, Access: Copy> Rows<'a, Access> {
     /// Where the row is that entry `index`, of `feature`, is to fetch line by line. The last
     /// entries name their own, which spares the loops a branch.
     #[inline(always)]
-    pub fn ahead_of(self, index: usize, feature: usize) -> *const f32 {
+    pub fn prefetch_address(self, index: usize, feature: usize) -> *const f32 {
         self.latent.address(self.later.get(index).map_or(feature, |&later| later as usize), 0)
     }
 }

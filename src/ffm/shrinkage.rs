@@ -8,7 +8,7 @@ use std::f64::consts::SQRT_2;
 use std::iter::zip;
 use std::ops::{AddAssign, Range};
 
-use super::FfmLabelled;
+use super::examples::FfmLabelled;
 use super::learner::Learner;
 use super::pass::{Loss, Pass, diverged};
 use super::progress::Reporter;
@@ -60,7 +60,7 @@ pub struct Shrinkage {
 impl Shrinkage {
     /// `None` if the fit's losses show that it beats the constant. `last` is that of its last
     /// epoch, and `others` are those of its final weights, on any examples.
-    pub fn unless_cleared(
+    pub fn if_needed(
         learner: &Learner,
         first: FirstEpoch,
         last: Loss,
@@ -68,40 +68,49 @@ impl Shrinkage {
     ) -> Option<Self> {
         let constant = learner.constant;
         let gain = |loss: Loss| loss.mean_of_constant(constant) - loss.mean();
-        let (real, seeming) = (gain(first.whole - first.early), gain(last));
-        let cleared = real > OVERFITTING * (seeming - real).max(0.0)
+        let (first_gain, last_gain) = (gain(first.whole - first.early), gain(last));
+        let beats_constant = first_gain > OVERFITTING * (last_gain - first_gain).max(0.0)
             && others.into_iter().flatten().all(|loss| gain(loss) > 0.0);
-        let too_few = learner.data.present().nth(MIN_EXAMPLES - 1).is_none();
-        (!cleared && !too_few).then_some(Self { constant, first, losses: Default::default() })
+        let too_few = learner.data.with_weight().nth(MIN_EXAMPLES - 1).is_none();
+        (!beats_constant && !too_few).then_some(Self {
+            constant,
+            first,
+            losses: Default::default(),
+        })
     }
 
     /// Adds the evidence of some examples that `weights` were not fitted to.
-    pub fn weigh(
+    pub fn add_held_out(
         &mut self,
         learner: &Learner,
         weights: &Store,
         data: FfmLabelled,
-        takes: impl Fn(usize) -> bool + Sync,
+        includes: impl Fn(usize) -> bool + Sync,
         row_of: impl Fn(u32) -> Option<u32> + Sync,
         reporter: &mut Reporter,
     ) -> Result<()> {
         let origin = f64::from(self.constant);
         let work = |pass: &Pass, batch: Range<usize>| {
-            let mut tally = Tally::default();
-            pass.respond(weights, batch.filter(|&it| takes(it)), &row_of, |example, response| {
-                let (sign, weight) = (data.sign(example), f64::from(data.weight(example)));
-                let losses = FACTORS.map(|factor| {
-                    let shrunk = origin + factor * (f64::from(response) - origin);
-                    weight * f64::from(log_loss(sign * shrunk as f32).0)
-                });
-                tally += Tally { losses, weight, squared_weight: weight * weight };
-            })?;
-            Ok(tally)
+            let mut sums = LossSums::default();
+            pass.for_each_response(
+                weights,
+                batch.filter(|&it| includes(it)),
+                &row_of,
+                |example, response| {
+                    let (sign, weight) = (data.sign(example), f64::from(data.weight(example)));
+                    let losses = FACTORS.map(|factor| {
+                        let shrunk = origin + factor * (f64::from(response) - origin);
+                        weight * f64::from(log_loss(sign * shrunk as f32).0)
+                    });
+                    sums += LossSums { losses, weight, squared_weight: weight * weight };
+                },
+            )?;
+            Ok(sums)
         };
-        let tally = learner.measure(data, work, reporter)?;
+        let sums = learner.measure(data, work, reporter)?;
         // Examples of uneven weights tell as much as (Σ w)² / Σ w² of equal ones.
-        let worth = if tally.weight > 0.0 { tally.weight / tally.squared_weight } else { 0.0 };
-        zip(&mut self.losses, tally.losses).for_each(|(total, loss)| *total += worth * loss);
+        let scale = if sums.weight > 0.0 { sums.weight / sums.squared_weight } else { 0.0 };
+        zip(&mut self.losses, sums.losses).for_each(|(total, loss)| *total += scale * loss);
         Ok(())
     }
 
@@ -116,14 +125,14 @@ impl Shrinkage {
         let data = learner.data;
         let mut folds: Vec<u8> = try_zeroed(data.examples.count())?;
         let mut random = fastrand::Rng::with_seed(!learner.options.seed);
-        data.present().for_each(|example| folds[example] = random.u8(..FOLDS));
+        data.with_weight().for_each(|example| folds[example] = random.u8(..FOLDS));
         for fold in 0..FOLDS {
-            if self.is_settled() {
+            if self.is_factor_known() {
                 break;
             }
             learner.refit(|example| folds[example] != fold, epochs, reporter)?;
             let held_out = |example: usize| folds[example] == fold;
-            self.weigh(learner, &learner.weights, data, held_out, Some, reporter)?;
+            self.add_held_out(learner, &learner.weights, data, held_out, Some, reporter)?;
         }
         Ok(())
     }
@@ -146,7 +155,7 @@ impl Shrinkage {
     }
 
     /// Whether the factor is known to within 0.1.
-    fn is_settled(&self) -> bool {
+    fn is_factor_known(&self) -> bool {
         let mean = self.expected(|factor| factor.min(1.0));
         self.expected(|factor| (factor.min(1.0) - mean).powi(2)) < 0.01
     }
@@ -169,13 +178,13 @@ impl Shrinkage {
 
 /// The weighted losses of some examples at each of [`FACTORS`], and the sums of their weights.
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct LossSums {
     losses: [f64; FACTORS.len()],
     weight: f64,
     squared_weight: f64,
 }
 
-impl AddAssign for Tally {
+impl AddAssign for LossSums {
     fn add_assign(&mut self, other: Self) {
         zip(&mut self.losses, other.losses).for_each(|(total, loss)| *total += loss);
         self.weight += other.weight;

@@ -1,14 +1,14 @@
 //! The memory of a model.
 
-use super::census::Features;
-use super::{Parameters, Shape};
+use super::feature_index::FeatureIndex;
+use super::layout::{Parameters, Shape};
 use crate::runtime::{AlignedBuffer, Result};
 use crate::view::{SpanMut, Write};
 
 /// What fitting learns.
 pub struct Fitted {
     pub shape: Shape,
-    pub features: Features,
+    pub features: FeatureIndex,
     pub weights: Store,
     /// The passes that made these weights.
     pub epochs: u32,

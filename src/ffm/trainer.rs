@@ -2,14 +2,15 @@
 
 use std::mem;
 
-use super::census::Census;
+use super::examples::{FfmExamples, FfmLabelled};
+use super::feature_index::IndexBuilder;
+use super::init::relative_weights;
 use super::learner::Learner;
+use super::options::FfmOptions;
 use super::pass::{Loss, diverged};
 use super::progress::{Observer, Reporter};
 use super::shrinkage::{FirstEpoch, Shrinkage};
-use super::start::relative_weights;
 use super::store::{Fitted, Store};
-use super::{FfmExamples, FfmLabelled, FfmOptions};
 use crate::runtime::{Result, try_copy, try_zeroed};
 
 /// Three times the log-loss of tossing a coin. A model that is so far off on the very examples that
@@ -23,16 +24,16 @@ pub fn fit(
     validation: Option<FfmLabelled>,
     observer: Observer,
 ) -> Result<Fitted> {
-    let mut census = Census::new(options, validation.is_some())?;
+    let mut builder = IndexBuilder::new(options, validation.is_some())?;
     let relative = data.weights.map(relative_weights).transpose()?;
     let data = FfmLabelled { weights: relative.as_deref(), ..data };
-    let (offsets, rows) = rows_of_entries(&mut census, data)?;
+    let (offsets, rows) = rows_of_entries(&mut builder, data)?;
     let FfmExamples { offsets: all, fields, values, .. } = data.examples;
     let (fields, values) = (&fields[all[0]..], &values[all[0]..]);
     let examples = FfmExamples { offsets: &offsets, fields, features: &rows, values };
     let data = FfmLabelled { examples, ..data };
 
-    let (features, shape, count) = (&census.features, census.shape, data.examples.count());
+    let (features, shape, count) = (&builder.features, builder.shape, data.examples.count());
     let row_of = |feature| features.row(feature);
     let new_store = || Store::zeroed(features.by_row().len(), shape);
     let mut learner = Learner::new(options, data, [new_store()?, new_store()?], shape)?;
@@ -40,10 +41,10 @@ pub fn fit(
         options.keeps_best(validation.is_some()).then(new_store).transpose()?.map(Best::new);
     let mut reporter = Reporter::new(observer, options.epochs, count);
     let (mut epoch, mut first, mut kept_loss) = (0, FirstEpoch::default(), Loss::default());
-    let present = data.present().count();
+    let epoch_len = data.with_weight().count();
     let last_validation_loss = loop {
         let loss = learner.epoch(|done, loss| {
-            if epoch == 0 && 2 * done <= present {
+            if epoch == 0 && 2 * done <= epoch_len {
                 first.early = loss;
             }
             reporter.advance(epoch, done, loss.mean());
@@ -79,10 +80,10 @@ pub fn fit(
     // On sorted examples the running loss is low merely because the model follows the latest ones.
     let final_loss = (!options.shuffle).then(|| learner.loss(weights, data, Some, &mut reporter));
     let others = [best_loss, final_loss.transpose()?];
-    if let Some(mut shrinkage) = Shrinkage::unless_cleared(&learner, first, kept_loss, others) {
+    if let Some(mut shrinkage) = Shrinkage::if_needed(&learner, first, kept_loss, others) {
         if let (Some(weights), Some(data)) = (&kept, validation) {
-            shrinkage.weigh(&learner, weights, data, |_| true, row_of, &mut reporter)?;
-        } else if let Some(Ok(spare)) = census.has_room_for_a_copy().then(new_store) {
+            shrinkage.add_held_out(&learner, weights, data, |_| true, row_of, &mut reporter)?;
+        } else if let Some(Ok(spare)) = builder.has_room_for_a_copy().then(new_store) {
             kept = Some(mem::replace(&mut learner.weights, spare));
         }
         shrinkage.cross_validate(&mut learner, epochs, &mut reporter)?;
@@ -94,7 +95,7 @@ pub fn fit(
     }
     reporter.end_epoch(last_validation_loss)?;
     let weights = kept.unwrap_or(learner.weights);
-    Ok(Fitted { shape, features: census.features, weights, epochs, unseen_in_norm: true })
+    Ok(Fitted { shape, features: builder.features, weights, epochs, unseen_in_norm: true })
 }
 
 /// `loss` is that of the epoch that made the weights.
@@ -110,15 +111,18 @@ fn require_convergence(weights: &Store, loss: Loss) -> Result<()> {
 
 /// The row of each entry's feature, and offsets into those. They start at 0, so a late part of a
 /// large set pays nothing for the entries before it.
-fn rows_of_entries(census: &mut Census, data: FfmLabelled) -> Result<(Vec<usize>, Vec<u32>)> {
+fn rows_of_entries(
+    builder: &mut IndexBuilder,
+    data: FfmLabelled,
+) -> Result<(Vec<usize>, Vec<u32>)> {
     let FfmExamples { offsets, fields, features, .. } = data.examples;
     let (first, count, mut own_offsets) = (offsets[0], data.examples.count(), try_copy(offsets)?);
     own_offsets.iter_mut().for_each(|offset| *offset -= first);
     let mut rows = try_zeroed(own_offsets[count])?;
-    for example in data.present() {
+    for example in data.with_weight() {
         for entry in offsets[example]..offsets[example + 1] {
-            rows[entry - first] = census
-                .admit(fields[entry], features[entry])
+            rows[entry - first] = builder
+                .add_entry(fields[entry], features[entry])
                 .map_err(|error| error.within(format_args!("example {example}, entry {entry}")))?;
         }
     }

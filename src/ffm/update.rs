@@ -1,8 +1,8 @@
 //! One AdaGrad step on one example.
 
-use super::facing::{dispatch_shape, for_each_facing, is_shifted};
+use super::layout::{Entries, OutOfRange, Parameters, Shape};
+use super::paired_blocks::{dispatch_shape, for_each_pair, is_shifted};
 use super::rows::Rows;
-use super::{Entries, OutOfRange, Parameters, Shape};
 use crate::isa::{Isa, LINE, Register, Vector, prefetch};
 use crate::view::{Chunk, Matrix, Span, SpanMut, Write};
 
@@ -40,7 +40,7 @@ pub fn update(
             if shape.dim > 0 {
                 let column = sums.cols_at(Chunk::one_of(field, shape.fields).scaled(shape.dim));
                 let row = [latent.row(feature), fetched.of(feature)];
-                let ahead = fetched.ahead_of(index, feature);
+                let ahead = fetched.prefetch_address(index, feature);
                 update_row::<_, DIM>(isa, step, (field, x), column, row, ahead);
             }
         }
@@ -65,8 +65,8 @@ fn update_linear<I: Isa>(
     feature: usize,
     [weights, squares]: [SpanMut; 2],
 ) {
-    let (weight, pull) = (weights.get(feature), step.weight * step.slope * x);
-    let gradient = isa.mul_add(step.weight * step.lambda_linear, weight, pull);
+    let (weight, loss_gradient) = (weights.get(feature), step.weight * step.slope * x);
+    let gradient = isa.mul_add(step.weight * step.lambda_linear, weight, loss_gradient);
     let square = isa.mul_add(gradient, gradient, squares.get(feature));
     squares.set(feature, square);
     weights.set(feature, weight - step.learning_rate * gradient / square.sqrt());
@@ -84,16 +84,16 @@ fn update_row<I: Isa, const DIM: usize>(
     ahead: *const f32,
 ) {
     let decay = I::F32::splat(isa, step.weight * step.lambda_latent);
-    let pull = decay.constant(step.weight * step.slope * x);
-    let descent = decay.constant(-step.learning_rate);
+    let loss_gradient = decay.constant(step.weight * step.slope * x);
+    let minus_rate = decay.constant(-step.learning_rate);
     let (own, dim) = (field * column.cols(), column.cols());
-    for_each_facing::<I::F32, DIM>(
+    for_each_pair::<I::F32, DIM>(
         isa,
         column,
         column.rows(),
         is_shifted(weights),
         #[inline(always)]
-        |chunk, mut facing| {
+        |chunk, mut paired| {
             prefetch::<1>(ahead.wrapping_add(chunk.start()));
             let weight: I::F32 = weights.load(isa, chunk);
             // How far the chunk's last lane lies past the start of the entry's own block.
@@ -101,17 +101,19 @@ fn update_row<I: Isa, const DIM: usize>(
             if reach < dim + chunk.len() - 1 {
                 // The entry does not face itself. The product is rounded as in the forward pass, so
                 // that nothing at all is left of an entry that is alone in its field.
-                let without_entry = facing - weight.constant(x) * weight;
-                facing = match DIM {
+                let without_entry = paired - weight.constant(x) * weight;
+                paired = match DIM {
                     0 => without_entry,
-                    _ => in_block::<_, DIM>(reach + LINE + 1 - chunk.len(), without_entry, facing),
+                    _ => in_block::<_, DIM>(reach + LINE + 1 - chunk.len(), without_entry, paired),
                 };
             }
-            let gradient = pull.mul_add(facing, decay * weight);
+            let gradient = loss_gradient.mul_add(paired, decay * weight);
             let square = gradient.mul_add(gradient, squares.load_or(isa, chunk, 1.0));
             squares.store(chunk, square);
-            weights
-                .store(chunk, (descent * gradient).mul_add(square.recip_sqrt_estimate(), weight));
+            weights.store(
+                chunk,
+                (minus_rate * gradient).mul_add(square.recip_sqrt_estimate(), weight),
+            );
         },
     );
 }

@@ -1,11 +1,11 @@
 //! From a caller's example to the kernels' arguments.
 
-use super::{Entries, Shape};
+use super::layout::{Entries, Shape};
 use crate::runtime::{Result, scratch};
 use crate::view::SpanMut;
 
 /// Why no kernel refuses a prepared example.
-pub const KNOWN: &str = "a prepared example holds only what the model knows";
+pub const IN_RANGE: &str = "a prepared example holds only what the model knows";
 
 /// The values by whose L2 norm an example is divided.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,7 +1,6 @@
 //! What every kernel needs from the process: errors, memory, threads, files and tracing.
 
 mod buffer;
-pub mod crew;
 mod error;
 mod forced;
 pub mod gzip;
@@ -15,6 +14,7 @@ mod settings;
 pub mod text;
 mod threads;
 mod trace;
+pub mod workers;
 
 pub use buffer::AlignedBuffer;
 pub(crate) use error::require;

@@ -82,9 +82,9 @@ fn pool_of(workers: usize) -> Option<Arc<ThreadPool>> {
     if pool.as_ref().is_none_or(|pool| pool.current_num_threads() < workers) {
         let builder = ThreadPoolBuilder::new().num_threads(workers).spawn_handler(|worker| {
             let index = worker.index();
-            threads::start(format_args!("lanekit-{index}"), |builder, arrival| {
+            threads::start(format_args!("lanekit-{index}"), |builder, handshake| {
                 let work = || {
-                    arrival.report();
+                    handshake.complete();
                     worker.run();
                 };
                 builder.spawn(work).map(drop)

@@ -12,26 +12,26 @@ use crate::system;
 /// aligns one.
 const ROOM: usize = (2 + 128) << 20;
 
-/// What a new thread first reports to.
-pub struct Arrival(Arc<Barrier>);
+/// The start-up handshake between a new thread and the one that starts it.
+pub struct Handshake(Arc<Barrier>);
 
-impl Arrival {
-    /// Takes the thread's arena, and lets its starter go on.
-    pub fn report(self) {
+impl Handshake {
+    /// Allocates once, so that glibc reserves this thread's arena, and then lets the starter go on.
+    pub fn complete(self) {
         black_box(Box::new(0u8));
         self.0.wait();
     }
 }
 
 /// Has `spawn` start one thread, unless that might find no memory for itself and abort. It waits
-/// for the thread's [`Arrival`], so that the next one does not count on the same room.
+/// for the thread's [`Handshake`], so that the next one does not count on the same room.
 pub fn start<T>(
     name: std::fmt::Arguments,
-    spawn: impl FnOnce(Builder, Arrival) -> io::Result<T>,
+    spawn: impl FnOnce(Builder, Handshake) -> io::Result<T>,
 ) -> io::Result<T> {
     require_room(ROOM).map_err(|_| io::ErrorKind::OutOfMemory)?;
-    let (builder, arrived) = (Builder::new().name(name.to_string()), Arc::new(Barrier::new(2)));
-    let thread = system::without_signals(|| spawn(builder, Arrival(arrived.clone())))?;
-    arrived.wait();
+    let (builder, barrier) = (Builder::new().name(name.to_string()), Arc::new(Barrier::new(2)));
+    let thread = system::without_signals(|| spawn(builder, Handshake(barrier.clone())))?;
+    barrier.wait();
     Ok(thread)
 }

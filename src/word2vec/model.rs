@@ -4,11 +4,10 @@ use std::ffi::CStr;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use super::files::{self, Word2VecFormat};
-use super::neighbours::{self, Neighbour, Query, Space};
-use super::trainer::Trainer;
-use super::vocabulary::Vocabulary;
-use super::{Corpus, Lexicon, Word2VecOptions, Word2VecProgress};
+use super::corpus::{Corpus, Lexicon, Vocabulary};
+use super::progress::Word2VecProgress;
+use super::train::{Trainer, Word2VecOptions};
+use super::vectors::{self, Neighbour, Query, VectorSpace, Word2VecFormat, inverse_norm};
 use crate::runtime::{AlignedBuffer, Error, Result, require, try_copy, try_zeroed};
 use crate::view::Matrix;
 
@@ -52,7 +51,7 @@ impl Word2Vec {
 
     /// Reads a vector file. The model answers queries and can be saved, but not trained.
     pub fn load(path: &Path, format: Word2VecFormat) -> Result<Self> {
-        let (lexicon, vectors) = files::load(path, format)?;
+        let (lexicon, vectors) = vectors::load(path, format)?;
         Self::assemble(lexicon, vectors.try_into()?, None)
     }
 
@@ -69,7 +68,7 @@ impl Word2Vec {
 
     /// Writes a vector file. An old one is replaced only when the new one is complete.
     pub fn save(&self, path: &Path, format: Word2VecFormat) -> Result<()> {
-        files::save(path, format, &self.lexicon, &self.vectors)
+        vectors::save(path, format, &self.lexicon, &self.vectors)
     }
 
     /// Trains on a corpus, which is read once to be checked and then once per epoch. A second call
@@ -99,6 +98,18 @@ impl Word2Vec {
     /// The loss of each epoch that the latest training has finished.
     pub fn losses(&self) -> &[f64] {
         self.trainer.as_ref().map_or(&[], |trainer| &trainer.losses)
+    }
+
+    /// One of the [`Self::losses`].
+    pub(crate) fn loss(&self, epoch: u32) -> Result<f64> {
+        let finished = self.losses().len();
+        require!(
+            (epoch as usize) < finished,
+            "epoch",
+            epoch,
+            "be below the number of finished epochs, {finished}"
+        );
+        Ok(self.losses()[epoch as usize])
     }
 
     /// The number of words.
@@ -159,14 +170,19 @@ impl Word2Vec {
             }
             Query::Vector(vector) => {
                 let len = vector.len();
-                require!(len == size, "vector", format!("of {len} floats"), "have {size}");
+                require!(len == size, "vector", format_args!("of {len} floats"), "have {size}");
                 for (index, &value) in vector.iter().enumerate() {
-                    require!(value.is_finite(), format!("vector[{index}]"), value, "be finite");
+                    require!(
+                        value.is_finite(),
+                        format_args!("vector[{index}]"),
+                        value,
+                        "be finite"
+                    );
                 }
             }
         }
         let vectors = Matrix::dense(self.vectors(), self.word_count(), size);
-        Space { vectors, inverse_norms: &self.inverse_norms }.nearest(query, count, deliver)
+        VectorSpace { vectors, inverse_norms: &self.inverse_norms }.nearest(query, count, deliver)
     }
 
     fn check_word(&self, name: &str, word: u32) -> Result<()> {
@@ -178,7 +194,7 @@ impl Word2Vec {
     fn refresh_norms(&mut self) {
         let size = self.vector_size();
         for (inverse, vector) in self.inverse_norms.iter_mut().zip(self.vectors.chunks(size)) {
-            *inverse = neighbours::inverse_norm(vector);
+            *inverse = inverse_norm(vector);
         }
     }
 }

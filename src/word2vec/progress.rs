@@ -1,11 +1,7 @@
 //! Reports to the caller, who may cancel.
 
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
-
-use super::corpus::{BATCH_WORDS, Corpus, checked_word};
-use crate::runtime::text::Token;
-use crate::runtime::{Result, crew};
+use std::time::Duration;
 
 /// How far a call has come.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,24 +25,3 @@ pub struct Word2VecProgress {
 
 /// Hears of progress on the calling thread, and breaks to cancel.
 pub type Observer<'a> = &'a mut dyn FnMut(&Word2VecProgress) -> ControlFlow<()>;
-
-/// A pass that counts: calls `visit` with each word of the corpus, and returns their number.
-pub fn count_words(
-    corpus: &mut dyn Corpus,
-    observer: Observer,
-    mut visit: impl FnMut(&str) -> Result<()>,
-) -> Result<u64> {
-    let (start, mut words_done) = (Instant::now(), 0u64);
-    corpus.read(&mut |token| {
-        let Token::Word(word) = token else { return Ok(()) };
-        visit(checked_word(word)?)?;
-        words_done += 1;
-        if words_done.is_multiple_of(BATCH_WORDS as u64) {
-            let elapsed = start.elapsed();
-            let progress = Word2VecProgress { words_done, elapsed, ..Default::default() };
-            crew::proceed(observer(&progress))?;
-        }
-        Ok(())
-    })?;
-    Ok(words_done)
-}

@@ -1,5 +1,7 @@
 //! Sentences as the library takes them.
 
+use lanekit::bindings::word2vec::Sentences;
+
 /// The token of a word that the model does not have.
 pub const UNKNOWN: i32 = -1;
 
@@ -27,8 +29,13 @@ impl Batch {
         &self.tokens
     }
 
-    pub fn offsets(&self) -> &[u64] {
-        &self.offsets
+    pub fn view(&self) -> Sentences<'_> {
+        Sentences { tokens: &self.tokens, offsets: &self.offsets }
+    }
+
+    /// The tokens and the offsets.
+    pub fn into_parts(self) -> (Vec<i32>, Vec<u64>) {
+        (self.tokens, self.offsets)
     }
 
     pub fn sentences(&self) -> usize {

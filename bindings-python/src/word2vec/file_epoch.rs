@@ -13,7 +13,7 @@ use pyo3::prelude::*;
 use super::batch::Batch;
 use super::corpus_file::CorpusFile;
 use super::lexicon::Lexicon;
-use super::model::Tally;
+use super::model::Totals;
 use super::trainer::Trainer;
 use crate::shutdown::ShutdownGuard;
 
@@ -85,15 +85,15 @@ impl FileEpoch {
         let own = AtomicU64::new(0);
         let progress = if *workers == 1 { &own } else { &self.progress[usize::from(skip_gram)] };
         let mut state = generator.draw(py, |bits| model.first_state(bits))?;
-        let (mut sentences, mut tally) = (0, Tally::new(compute_loss));
+        let (mut sentences, mut done) = (0, Totals::new(compute_loss));
         let words = py.detach(|| {
             self.read_share(&path, offset, total_words, *workers, lexicon, |batch| {
                 sentences += batch.sentences();
                 let alpha = schedule.alpha(epoch, extent.advance(progress, batch));
-                model.train(skip_gram, batch, alpha, &mut state, &mut tally)
+                model.train(skip_gram, batch, alpha, &mut state, &mut done)
             })
         })?;
-        Ok(((sentences, tally.kept, words), tally.loss.unwrap_or_default()))
+        Ok(((sentences, done.kept, words), done.loss.unwrap_or_default()))
     }
 
     /// Makes all workers return soon.

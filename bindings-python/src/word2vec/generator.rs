@@ -5,6 +5,7 @@
 
 use std::ffi::c_void;
 
+use lanekit::bindings::word2vec::Random;
 use pyo3::exceptions::PyValueError;
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -22,8 +23,9 @@ pub struct BitGenerator {
 
 impl BitGenerator {
     /// A state for the library's generator, as gensim draws it.
-    pub fn state(&self) -> u64 {
-        self.integers(1 << 24, 2).into_iter().fold(0, |state, half| state << 24 | u64::from(half))
+    pub fn state(&self) -> Random {
+        let halves = self.integers(1 << 24, 2);
+        Random(u64::from(halves[0]) << 24 | u64::from(halves[1]))
     }
 
     /// `randint(0, bound, count)`, for a bound of at least 1.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lanekit::bindings::{self, Numbers};
+use lanekit::bindings::word2vec::{self, Lookups};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList, PyString};
@@ -12,7 +12,7 @@ use crate::error::exception;
 
 /// The keys of a model that are strings or bytes.
 pub struct Lexicon {
-    words: bindings::Lexicon,
+    words: word2vec::Lexicon,
     /// The model's token for each number of `words`. They differ once a key has been left out.
     tokens: Vec<i32>,
     /// The tokens of the keys that `words` cannot hold: those with a NUL, or that are not UTF-8.
@@ -23,10 +23,10 @@ pub struct Lexicon {
 
 impl Lexicon {
     pub fn new(numbers: &Bound<PyDict>) -> PyResult<Self> {
-        let (mut words, mut tokens, mut strings) = (bindings::Lexicon::default(), Vec::new(), 0);
+        let (mut words, mut tokens, mut strings) = (word2vec::Lexicon::default(), Vec::new(), 0);
         let mut binary = HashMap::new();
         for (key, token) in numbers {
-            let Some(bytes) = spelling(&key) else { continue };
+            let Some(bytes) = key_bytes(&key) else { continue };
             match as_text(bytes) {
                 Some(word) => {
                     if words.insert(word).map_err(exception)? as usize == tokens.len() {
@@ -46,7 +46,7 @@ impl Lexicon {
 
     /// The text of a list of lists of strings. For anything else it is `None`, and nothing has been
     /// consumed.
-    pub fn spell(&self, sentences: &Bound<PyAny>) -> Option<Spelt<'_>> {
+    pub fn join(&self, sentences: &Bound<PyAny>) -> Option<JoinedWords<'_>> {
         let sentences = sentences.cast_exact::<PyList>().ok().filter(|_| self.complete)?;
         let py = sentences.py();
         let (mut text, mut offsets, mut words) = (String::new(), vec![0], 0);
@@ -63,19 +63,19 @@ impl Lexicon {
         }
         // A word with a NUL in it would come apart.
         let intact = text.bytes().filter(|&byte| byte == 0).count() == words;
-        intact.then_some(Spelt { lexicon: self, text, offsets })
+        intact.then_some(JoinedWords { lexicon: self, text, offsets })
     }
 }
 
 /// Sentences whose words can be looked up without the GIL.
-pub struct Spelt<'a> {
+pub struct JoinedWords<'a> {
     lexicon: &'a Lexicon,
     /// Each word, and a NUL after it.
     text: String,
     offsets: Vec<u64>,
 }
 
-impl Spelt<'_> {
+impl JoinedWords<'_> {
     pub fn look_up(self) -> Batch {
         let mut tokens = Tokens::new(self.lexicon);
         self.text.split_terminator('\0').for_each(|word| tokens.push(word.as_bytes()));
@@ -86,14 +86,14 @@ impl Spelt<'_> {
 /// The model's tokens for a run of words.
 pub struct Tokens<'a> {
     lexicon: &'a Lexicon,
-    numbers: Numbers<'a>,
+    numbers: Lookups<'a>,
     /// The places and tokens of the words that are in `Lexicon::binary`.
     binary: Vec<(usize, i32)>,
 }
 
 impl<'a> Tokens<'a> {
     pub fn new(lexicon: &'a Lexicon) -> Self {
-        Self { lexicon, numbers: Numbers::new(&lexicon.words), binary: Vec::new() }
+        Self { lexicon, numbers: Lookups::new(&lexicon.words), binary: Vec::new() }
     }
 
     pub fn count(&self) -> usize {
@@ -113,7 +113,7 @@ impl<'a> Tokens<'a> {
     /// Returns the tokens, and starts a new run.
     pub fn take(&mut self) -> Vec<i32> {
         let token = |number| self.lexicon.tokens.get(number as usize).copied().unwrap_or(UNKNOWN);
-        let mut tokens = Vec::from_iter(self.numbers.all().drain(..).map(token));
+        let mut tokens = Vec::from_iter(self.numbers.finish().drain(..).map(token));
         for (place, token) in self.binary.drain(..) {
             tokens[place] = token;
         }
@@ -122,7 +122,7 @@ impl<'a> Tokens<'a> {
 }
 
 /// How a key would appear in a file, if it can. gensim matches keys of bytes too.
-fn spelling<'a>(key: &'a Bound<PyAny>) -> Option<&'a [u8]> {
+fn key_bytes<'a>(key: &'a Bound<PyAny>) -> Option<&'a [u8]> {
     match key.cast::<PyString>() {
         Ok(key) => key.to_str().ok().map(str::as_bytes),
         Err(_) => Some(key.cast::<PyBytes>().ok()?.as_bytes()),

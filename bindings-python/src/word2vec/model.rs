@@ -1,10 +1,8 @@
 //! A gensim model in the form that the library takes.
 
-use std::ptr::{null, null_mut};
-
-use lanekit::ffi::word2vec::{
-    W2vModel, w2v_count_kept, w2v_score_sentence_cbow, w2v_score_sentence_sg, w2v_train_batch_cbow,
-    w2v_train_batch_sg,
+use lanekit::bindings::word2vec::{
+    self, Architecture, CheckedBatch, Names, NegativeSampling, Random, ReducedWindows, Subsampled,
+    Tree, trace,
 };
 use pyo3::prelude::*;
 
@@ -13,38 +11,66 @@ use super::batch::Batch;
 use super::generator::BitGenerator;
 use super::paths::{PathTables, Paths};
 use super::pinned::{Access, Element, Pinned};
-use crate::error::last_refusal;
+use crate::error::exception;
+
+/// What gensim calls the things that the library may refuse.
+const NAMES: Names = Names {
+    word_count: "the number of trainable words",
+    token: "wv.key_to_index[word]",
+    token_hint: "",
+    has_tree: "hs",
+    path_offset: "code",
+    path_node: "point",
+    cumulative: "cum_table[]",
+    cumulative_len: "len(cum_table)",
+    locks_len: "len(wv.vectors_lockf)",
+};
+
+/// The same for a model with more words than rows of output weights.
+const NAMES_AFTER_ADD_VECTOR: Names = Names {
+    token_hint: "; the words that `add_vector` has appended have no output weights, and so must \
+                 not occur in the text",
+    ..NAMES
+};
 
 /// A model's settings as they were when it was made, and its arrays, which it shares with Python.
 pub struct Model {
-    raw: W2vModel,
-    paths: Option<PathTables>,
-    /// The words beyond `raw.vocab_len`.
-    appended: usize,
-    arrays: Pinned,
+    /// The words that have both input and output weights.
+    words: usize,
+    size: usize,
+    window: u32,
+    shrink_windows: bool,
+    cbow_mean: bool,
+    inputs: Pinned<f32>,
+    /// A model for scoring has none, and so the library refuses to train it.
+    locks: Option<Pinned<f32>>,
+    thresholds: Option<Pinned<u32>>,
+    /// For hierarchical softmax: `syn1`, and the words' paths.
+    tree: Option<(Pinned<f32>, PathTables)>,
+    /// For negative sampling: `syn1neg`, `cum_table`, and the draws for each step.
+    negative: Option<(Pinned<f32>, Pinned<u32>, usize)>,
+    names: &'static Names,
 }
 
-// SAFETY: `arrays` and `paths` keep the pointers valid on any thread.
-unsafe impl Send for Model {}
-// SAFETY: the library lets threads train the same matrices without locks.
-unsafe impl Sync for Model {}
-
-/// What training did.
-pub struct Tally {
+/// What training has done so far.
+pub struct Totals {
     pub kept: u64,
     /// `None` if it is not wanted.
     pub loss: Option<f64>,
 }
 
-impl Tally {
+impl Totals {
     pub fn new(compute_loss: bool) -> Self {
         Self { kept: 0, loss: compute_loss.then_some(0.0) }
     }
+}
 
-    /// The kept words and the loss.
-    pub fn totals(&self) -> (u64, f64) {
-        (self.kept, self.loss.unwrap_or_default())
-    }
+/// The kept words of a batch, and by how much the window of each is reduced.
+pub struct Reduced {
+    kept: Subsampled,
+    reductions: Vec<u32>,
+    /// The number of tokens before subsampling.
+    tokens: usize,
 }
 
 impl Model {
@@ -56,27 +82,23 @@ impl Model {
     /// Takes what `train` needs. `paths` is for hierarchical softmax.
     pub fn for_training(model: &Bound<PyAny>, paths: Option<Paths>) -> PyResult<Self> {
         let mut this = Self::new(model, paths, Access::Write)?;
-        let (words, size) = (this.raw.vocab_len as usize, this.raw.size as usize);
-        this.raw.shrink_windows = flag(model, "shrink_windows")?.into();
-        this.raw.words_lockf_len =
-            attribute(model, "wv.vectors_lockf")?.len()?.max(1).try_into()?;
-        let locks = this.raw.words_lockf_len as usize;
-        this.raw.words_lockf = this.pin(model, "wv.vectors_lockf", &[locks], Access::Read)?;
-        this.raw.negative = integer(model, "negative", 0)?;
-        if this.raw.negative > 0 {
-            this.raw.syn1neg = this.pin(model, "syn1neg", &[words, size], Access::Write)?;
-            this.raw.cum_table = this.pin(model, "cum_table", &[words], Access::Read)?;
-            this.raw.cum_table_len = words as u64;
+        let Self { words, size, .. } = this;
+        this.shrink_windows = flag(model, "shrink_windows")?;
+        let locks = attribute(model, "wv.vectors_lockf")?.len()?.max(1);
+        this.locks = Some(pin(model, "wv.vectors_lockf", &[locks], Access::Read)?);
+        let draws = integer(model, "negative", 0)? as usize;
+        if draws > 0 {
+            let outputs = pin(model, "syn1neg", &[words, size], Access::Write)?;
+            this.negative =
+                Some((outputs, pin(model, "cum_table", &[words], Access::Read)?, draws));
         }
-        // With None, gensim keeps every word, but still draws a number for each.
+        // If `sample` is None, gensim keeps every word, but still draws a number for each.
         if attribute(model, "sample")?.ne(0)? {
             let table = attribute(model, "wv.expandos")?.call_method1("get", ("sample_int",))?;
-            this.raw.sample = 1;
-            this.raw.sample_int =
-                this.arrays.address("sample_int", &table, &[words], Access::Read)?;
+            this.thresholds = Some(Pinned::new("sample_int", &table, &[words], Access::Read)?);
         }
-        // An empty batch meets the library's own checks now, rather than in a worker.
-        this.train(false, &Batch::default(), 0.0, &mut 0, &mut Tally::new(false))?;
+        // Each batch is checked too, but that happens in a worker.
+        this.view(false).validate(this.names).map_err(exception)?;
         Ok(this)
     }
 
@@ -86,133 +108,150 @@ impl Model {
         let outputs = attribute(model, if paths.is_some() { "syn1" } else { "syn1neg" })?;
         let rows = outputs.getattr("shape").and_then(|shape| shape.extract::<(usize, usize)>());
         let words = rows.map_or(all_words, |(rows, _)| rows.min(all_words));
-        let raw = W2vModel {
-            hs: paths.is_some().into(),
-            negative: 0,
-            sample: 0,
-            cbow_mean: flag(model, "cbow_mean")?.into(),
-            window: integer(model, "window", 1)?,
-            shrink_windows: 0,
-            workers: 1,
-            size: integer(model, "wv.vector_size", 1)?,
-            vocab_len: words.try_into()?,
-            words_lockf_len: 0,
-            syn0: null_mut(),
-            syn1: null_mut(),
-            syn1neg: null_mut(),
-            words_lockf: null_mut(),
-            cum_table: null_mut(),
-            cum_table_len: 0,
-            sample_int: null(),
-            code_offsets: null(),
-            codes: null(),
-            points: null(),
-            next_random: 0,
-            running_training_loss: 0.0,
+        let (cbow_mean, window) = (flag(model, "cbow_mean")?, integer(model, "window", 1)? as u32);
+        let size = integer(model, "wv.vector_size", 1)? as usize;
+        let tree = |paths| {
+            let outputs = pin(model, "syn1", &[words, size], access)?;
+            PyResult::Ok((outputs, PathTables::new(paths, words)?))
         };
-        let mut this =
-            Self { raw, paths: None, appended: all_words - words, arrays: Pinned::default() };
-        let shape = [words, raw.size as usize];
-        this.raw.syn0 = this.pin(model, "wv.vectors", &shape, access)?;
-        if let Some(paths) = paths {
-            this.raw.syn1 = this.pin(model, "syn1", &shape, access)?;
-            let paths = this.paths.insert(PathTables::new(paths, words)?);
-            this.raw.code_offsets = paths.offsets;
-            this.raw.codes = paths.bits;
-            this.raw.points = paths.nodes;
+        Ok(Self {
+            words,
+            size,
+            window,
+            shrink_windows: false,
+            cbow_mean,
+            inputs: pin(model, "wv.vectors", &[words, size], access)?,
+            locks: None,
+            thresholds: None,
+            tree: paths.map(tree).transpose()?,
+            negative: None,
+            names: if words < all_words { &NAMES_AFTER_ADD_VECTOR } else { &NAMES },
+        })
+    }
+
+    /// The library's view of the model.
+    fn view(&self, skip_gram: bool) -> word2vec::Model<'_> {
+        // SAFETY: each matrix was pinned with this shape, and stays so while `self` is borrowed.
+        // It is writable unless the model is for scoring, in which case nothing can train it.
+        let matrix = |array: &Pinned<f32>| unsafe {
+            word2vec::weights(array.address(), self.words, self.size)
+        };
+        word2vec::Model {
+            architecture: if skip_gram {
+                Architecture::SkipGram { shared: false }
+            } else {
+                Architecture::Cbow { mean: self.cbow_mean }
+            },
+            window: self.window,
+            inputs: matrix(&self.inputs),
+            locks: self.locks.as_ref().map_or(&[], Pinned::as_slice),
+            thresholds: self.thresholds.as_ref().map(Pinned::as_slice),
+            tree: self.tree.as_ref().map(|(outputs, paths)| Tree {
+                outputs: matrix(outputs),
+                offsets: paths.offsets.as_slice(),
+                nodes: paths.nodes.as_slice(),
+                bits: paths.bits.as_slice(),
+            }),
+            negative: self.negative.as_ref().map(|(outputs, cumulative, draws)| NegativeSampling {
+                draws: *draws,
+                cumulative: cumulative.as_slice(),
+                outputs: matrix(outputs),
+            }),
         }
-        Ok(this)
     }
 
-    fn pin<T: Element>(
-        &mut self,
-        model: &Bound<PyAny>,
-        name: &str,
-        shape: &[usize],
-        access: Access,
-    ) -> PyResult<*mut T> {
-        self.arrays.address(name, &attribute(model, name)?, shape, access)
-    }
-
-    /// Takes in any writes to the Huffman paths of these tokens, or of all words for `None`.
+    /// Copies the Huffman paths of these tokens anew, or those of all words for `None`.
     pub fn refresh_paths(&self, py: Python, tokens: Option<&[i32]>) -> PyResult<()> {
-        self.paths.as_ref().map_or(Ok(()), |paths| paths.refresh(py, tokens))
+        self.tree.as_ref().map_or(Ok(()), |(_, paths)| paths.refresh(py, tokens))
     }
 
     /// A state for the library's generator. gensim draws one only for a model that samples.
-    pub fn first_state(&self, bits: &BitGenerator) -> u64 {
-        if self.raw.sample == 0 && self.raw.negative == 0 {
-            return 0;
-        }
-        bits.state()
+    pub fn first_state(&self, bits: &BitGenerator) -> Random {
+        if self.thresholds.is_none() && self.negative.is_none() { Random(0) } else { bits.state() }
     }
 
-    /// The window, if each word's is cut by a random amount.
-    pub fn shrinking_window(&self) -> Option<u32> {
-        (self.raw.shrink_windows != 0).then_some(self.raw.window as u32)
+    /// Whether each word's window is reduced by a random amount.
+    pub fn shrinks_windows(&self) -> bool {
+        self.shrink_windows
     }
 
-    /// The words of the batch that `train` would keep from this state.
-    pub fn count_kept(&self, batch: &Batch, state: u64) -> PyResult<usize> {
-        let tokens = batch.tokens();
-        // SAFETY: the constructors checked each array against the model's extents.
-        let kept =
-            unsafe { w2v_count_kept(&self.raw, tokens.as_ptr(), tokens.len() as u64, state) };
-        kept.try_into().map_err(|_| self.refusal())
-    }
-
-    /// Trains on the batch, and adds to `tally`. The windows' cuts are drawn from `state`.
+    /// Trains on the batch, and adds to `totals`. Reduced windows are drawn from `state`.
     pub fn train(
         &self,
         skip_gram: bool,
         batch: &Batch,
         alpha: f32,
-        state: &mut u64,
-        tally: &mut Tally,
+        state: &mut Random,
+        totals: &mut Totals,
     ) -> PyResult<()> {
-        // SAFETY: there are no cuts.
-        unsafe { self.train_with_cuts(skip_gram, batch, None, alpha, state, tally) }
+        let reduced =
+            if self.shrink_windows { ReducedWindows::Drawn } else { ReducedWindows::None };
+        self.run_batch(skip_gram, batch.tokens().len(), totals, |model, loss| {
+            CheckedBatch::new(model, batch.view(), self.names)?.train(reduced, alpha, state, loss)
+        })
     }
 
-    /// `train`, with the caller's cuts if it has any.
-    ///
-    /// # Safety
-    /// `cuts` has `count_kept` entries.
-    pub unsafe fn train_with_cuts(
+    /// Subsamples the batch with draws from `state`, and then reduces the window of each kept word
+    /// by a draw from numpy's generator, as gensim does.
+    pub fn reduce(
+        &self,
+        batch: Batch,
+        state: &mut Random,
+        bits: &BitGenerator,
+    ) -> PyResult<Reduced> {
+        let (len, (tokens, offsets)) = (batch.tokens().len(), batch.into_parts());
+        let kept = Subsampled::new(self.view(false), tokens, offsets, state, self.names);
+        let kept = kept.map_err(exception)?;
+        Ok(Reduced { reductions: bits.integers(self.window, kept.count()), kept, tokens: len })
+    }
+
+    /// `train` on the result of `reduce`, with the state that it has left.
+    pub fn train_reduced(
         &self,
         skip_gram: bool,
-        batch: &Batch,
-        cuts: Option<&[u32]>,
+        batch: &Reduced,
         alpha: f32,
-        state: &mut u64,
-        tally: &mut Tally,
+        state: &mut Random,
+        totals: &mut Totals,
     ) -> PyResult<()> {
-        let train = if skip_gram { w2v_train_batch_sg } else { w2v_train_batch_cbow };
-        let (tokens, offsets) = (batch.tokens().as_ptr(), batch.offsets().as_ptr());
-        let (sentences, cuts) = (batch.sentences() as u64, cuts.map_or(null(), <[u32]>::as_ptr));
-        let loss = tally.loss.as_mut().map_or(null_mut(), |loss| loss);
-        // SAFETY: the constructors checked the arrays, a `Batch` keeps its offsets within its
-        // tokens, and the caller vouches for the cuts.
-        let kept =
-            unsafe { train(&self.raw, tokens, offsets, sentences, cuts, alpha, state, loss) };
-        tally.kept += u64::try_from(kept).map_err(|_| self.refusal())?;
+        self.run_batch(skip_gram, batch.tokens, totals, |model, loss| {
+            batch.kept.train(model, &batch.reductions, alpha, state, loss, self.names)
+        })
+    }
+
+    /// Calls `train` with the model and the loss, and adds the words that it has kept to `totals`.
+    fn run_batch(
+        &self,
+        skip_gram: bool,
+        tokens: usize,
+        totals: &mut Totals,
+        train: impl FnOnce(word2vec::Model, Option<&mut f64>) -> lanekit::Result<usize>,
+    ) -> PyResult<()> {
+        let function = if skip_gram { "train_batch_sg" } else { "train_batch_cbow" };
+        let work = || train(self.view(skip_gram), totals.loss.as_mut());
+        totals.kept += trace(function, || self.shape(tokens), work).map_err(exception)? as u64;
         Ok(())
     }
 
     /// The log-likelihood of a sentence.
     pub fn score(&self, skip_gram: bool, tokens: &[i32]) -> PyResult<f64> {
-        let score = if skip_gram { w2v_score_sentence_sg } else { w2v_score_sentence_cbow };
-        // SAFETY: the constructors checked each array against the model's extents.
-        let score = unsafe { score(&self.raw, tokens.as_ptr(), tokens.len() as u64) };
-        if score.is_nan() { Err(self.refusal()) } else { Ok(score) }
+        let function = if skip_gram { "score_sentence_sg" } else { "score_sentence_cbow" };
+        let work = || word2vec::score(self.view(skip_gram), tokens, self.names);
+        trace(function, || self.shape(tokens.len()), work).map_err(exception)
     }
 
-    fn refusal(&self) -> PyErr {
-        let count = self.appended;
-        let hint = format!(
-            "; the last {count} words have no output weights, as after `add_vector`, and so must \
-             not occur in the text"
-        );
-        last_refusal(if count > 0 { &hint } else { "" })
+    /// The size of a call, for `LANEKIT_VERBOSE`.
+    fn shape(&self, tokens: usize) -> String {
+        format!("tokens={tokens} size={}", self.size)
     }
+}
+
+/// The array that is the model's attribute `name`.
+fn pin<T: Element>(
+    model: &Bound<PyAny>,
+    name: &str,
+    shape: &[usize],
+    access: Access,
+) -> PyResult<Pinned<T>> {
+    Pinned::new(name, &attribute(model, name)?, shape, access)
 }

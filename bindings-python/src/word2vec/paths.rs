@@ -27,32 +27,29 @@ pub struct Paths<'py> {
 /// The tables, for one `Trainer` or `Scorer`.
 pub struct PathTables {
     /// Word w owns `offsets[w]..offsets[w + 1]` of the next two.
-    pub offsets: *const u64,
-    pub bits: *mut u8,
-    pub nodes: *mut u32,
+    pub offsets: Pinned<u64>,
+    pub bits: Pinned<u8>,
+    pub nodes: Pinned<u32>,
     words: usize,
     codes: Py<PyList>,
     points: Py<PyList>,
     tokens_seen: AtomicUsize,
     all_fresh: AtomicBool,
-    _arrays: Pinned,
 }
 
 impl PathTables {
     pub fn new(paths: Paths, words: usize) -> PyResult<Self> {
-        let mut arrays = Pinned::default();
-        let offsets = arrays.address("offsets", &paths.offsets, &[words + 1], Access::Read)?;
+        let offsets = Pinned::new("offsets", &paths.offsets, &[words + 1], Access::Read)?;
         let shape = [paths.offsets.get_item(words)?.extract()?];
         Ok(Self {
             offsets,
-            bits: arrays.address("code", &paths.bits, &shape, Access::Write)?,
-            nodes: arrays.address("point", &paths.nodes, &shape, Access::Write)?,
+            bits: Pinned::new("code", &paths.bits, &shape, Access::Write)?,
+            nodes: Pinned::new("point", &paths.nodes, &shape, Access::Write)?,
             words,
             codes: paths.codes.unbind(),
             points: paths.points.unbind(),
             tokens_seen: 0.into(),
             all_fresh: false.into(),
-            _arrays: arrays,
         })
     }
 
@@ -74,14 +71,14 @@ impl PathTables {
 
     /// `word` is below `self.words`.
     fn copy_path(&self, py: Python, word: usize) -> PyResult<()> {
-        // SAFETY: `new` checked that there is an offset for each word, and one more.
-        let [start, end] = [word, word + 1].map(|at| unsafe { *self.offsets.add(at) } as usize);
+        let [start, end] = [word, word + 1].map(|at| self.offsets.as_slice()[at] as usize);
+        assert!(start <= end && end <= self.nodes.as_slice().len());
         let (code, point) =
             (self.codes.bind(py).get_item(word)?, self.points.bind(py).get_item(word)?);
-        // SAFETY: `_paths.py` makes offsets that rise to the length of both tables.
+        // SAFETY: both tables are writable and equally long, and the range lies within them.
         unsafe {
-            copy(&code, "code", 1 << u8::BITS, self.bits.add(start), end - start)?;
-            copy(&point, "point", self.words, self.nodes.add(start), end - start)
+            copy(&code, "code", 1 << u8::BITS, self.bits.address().add(start), end - start)?;
+            copy(&point, "point", self.words, self.nodes.address().add(start), end - start)
         }
     }
 }
@@ -110,8 +107,8 @@ where
         )));
     }
     for (index, &value) in values.iter().enumerate() {
-        // SAFETY: the caller vouches for the room. Workers may be reading the table, so only a
-        // value that has changed is written.
+        // SAFETY: `index` is below `len`. Workers may be reading the table, so only a value that
+        // has changed is written.
         unsafe {
             if part.add(index).read() != value {
                 part.add(index).write(value);

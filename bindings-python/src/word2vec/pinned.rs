@@ -1,11 +1,13 @@
-//! Addresses of numpy arrays, given out only after the checks that make them safe to use.
+//! numpy arrays that have been checked, and may then be used without the GIL.
+
+use std::marker::PhantomData;
 
 use pyo3::buffer::PyUntypedBuffer;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-/// An element type.
+/// An element type, of which any bits are a valid value.
 pub trait Element {
     /// numpy's name.
     const NAME: &str;
@@ -34,20 +36,22 @@ pub enum Access {
     Write,
 }
 
-/// Keeps arrays alive and in place, so that their addresses may be used without the GIL.
-#[derive(Default)]
-pub struct Pinned(Vec<PyUntypedBuffer>);
+/// A row-major numpy array of `T`. Holding its buffer keeps it alive and in place.
+pub struct Pinned<T> {
+    buffer: PyUntypedBuffer,
+    /// The elements of the shape that was asked for.
+    len: usize,
+    element: PhantomData<T>,
+}
 
-impl Pinned {
-    /// The address of a row-major array of `T` with this shape, or more rows. It is valid while
-    /// `self` lives.
-    pub fn address<T: Element>(
-        &mut self,
+impl<T: Element> Pinned<T> {
+    /// Takes an array that has this shape, or more rows. Messages call it `name`.
+    pub fn new(
         name: &str,
         array: &Bound<PyAny>,
         shape: &[usize],
         access: Access,
-    ) -> PyResult<*mut T> {
+    ) -> PyResult<Self> {
         let py = array.py();
         let refuse = |fault: &str, rule: &str| {
             Err(PyValueError::new_err(format!("`{name}` {fault}; it must {rule}")))
@@ -73,7 +77,21 @@ impl Pinned {
         if access == Access::Write && buffer.readonly() {
             return refuse("is read-only", "be writable");
         }
-        self.0.push(buffer);
-        Ok(address)
+        Ok(Self { buffer, len: shape.iter().product(), element: PhantomData })
+    }
+
+    /// Where the elements are, for as long as `self` lives.
+    pub fn address(&self) -> *mut T {
+        if self.len == 0 { std::ptr::dangling_mut() } else { self.buffer.buf_ptr().cast() }
+    }
+
+    /// The elements of a table.
+    ///
+    /// As with any numpy routine that releases the GIL, a Python thread that writes to the array
+    /// meanwhile makes a race. So no length or address may depend on two reads being equal. The
+    /// library checks each index that it takes from a table, at the place where it uses it.
+    pub fn as_slice(&self) -> &[T] {
+        // SAFETY: `new` checked the type, the alignment and the length, and any bits are a `T`.
+        unsafe { std::slice::from_raw_parts(self.address(), self.len) }
     }
 }

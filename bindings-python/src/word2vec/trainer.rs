@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 
 use super::attributes::integer;
 use super::generator::Generator;
-use super::model::{Model, Tally};
+use super::model::{Model, Totals};
 use super::paths::Paths;
 use super::schedule::Schedule;
 use super::words::Words;
@@ -48,26 +48,23 @@ impl Trainer {
         let _guard = ShutdownGuard::new();
         let (model, read) = (&self.model, self.words.read(sentences)?);
         model.refresh_paths(py, read.tokens())?;
-        let mut tally = Tally::new(compute_loss);
+        let mut totals = Totals::new(compute_loss);
         if self.workers > 1 {
-            // No such run can be repeated. So the cuts need not be numpy's, which wait for the
-            // lookups, and those need not hold the GIL.
+            // A run on several workers cannot be repeated anyway. So the library draws the reduced
+            // windows in place of numpy, and then the lookups need not hold the GIL.
             let mut state = self.generator.draw(py, |bits| bits.state())?;
-            py.detach(|| model.train(skip_gram, &read.batch(), alpha, &mut state, &mut tally))?;
-            return Ok(tally.totals());
+            py.detach(|| model.train(skip_gram, &read.batch(), alpha, &mut state, &mut totals))?;
+        } else if model.shrinks_windows() {
+            let batch = read.batch();
+            let (batch, mut state) = self.generator.draw(py, |bits| {
+                let mut state = model.first_state(bits);
+                model.reduce(batch, &mut state, bits).map(|batch| (batch, state))
+            })??;
+            py.detach(|| model.train_reduced(skip_gram, &batch, alpha, &mut state, &mut totals))?;
+        } else {
+            let mut state = self.generator.draw(py, |bits| model.first_state(bits))?;
+            py.detach(|| model.train(skip_gram, &read.batch(), alpha, &mut state, &mut totals))?;
         }
-        let batch = read.batch();
-        let (mut state, cuts) = self.generator.draw(py, |bits| {
-            let state = model.first_state(bits);
-            let cuts =
-                |window| PyResult::Ok(bits.integers(window, model.count_kept(&batch, state)?));
-            (state, model.shrinking_window().map(cuts).transpose())
-        })?;
-        let cuts = cuts?;
-        // SAFETY: there is a cut for each word that this state keeps.
-        py.detach(|| unsafe {
-            model.train_with_cuts(skip_gram, &batch, cuts.as_deref(), alpha, &mut state, &mut tally)
-        })?;
-        Ok(tally.totals())
+        Ok((totals.kept, totals.loss.unwrap_or_default()))
     }
 }

@@ -10,7 +10,7 @@ use pyo3::types::PyDict;
 
 use super::attributes::attribute;
 use super::batch::{Batch, UNKNOWN};
-use super::lexicon::{Lexicon, Spelt};
+use super::lexicon::{JoinedWords, Lexicon};
 
 /// A model's words for a time in which they do not change, an epoch at most.
 ///
@@ -24,23 +24,23 @@ pub struct Words {
 
 /// Sentences that no longer need the GIL.
 pub enum Read<'a> {
-    Done(Batch),
-    Spelt(Spelt<'a>),
+    LookedUp(Batch),
+    Joined(JoinedWords<'a>),
 }
 
 impl Read<'_> {
     /// The tokens, if the words have been looked up.
     pub fn tokens(&self) -> Option<&[i32]> {
         match self {
-            Self::Done(batch) => Some(batch.tokens()),
-            Self::Spelt(_) => None,
+            Self::LookedUp(batch) => Some(batch.tokens()),
+            Self::Joined(_) => None,
         }
     }
 
     pub fn batch(self) -> Batch {
         match self {
-            Self::Done(batch) => batch,
-            Self::Spelt(spelt) => spelt.look_up(),
+            Self::LookedUp(batch) => batch,
+            Self::Joined(joined) => joined.look_up(),
         }
     }
 }
@@ -61,16 +61,16 @@ impl Words {
     pub fn read(&self, sentences: &Bound<PyAny>) -> PyResult<Read<'_>> {
         let py = sentences.py();
         if self.looked_up.load(Relaxed) > self.numbers.bind(py).len()
-            && let Some(spelt) = self.lexicon(py)?.spell(sentences)
+            && let Some(joined) = self.lexicon(py)?.join(sentences)
         {
-            return Ok(Read::Spelt(spelt));
+            return Ok(Read::Joined(joined));
         }
         let mut batch = Batch::default();
         for sentence in sentences.try_iter()? {
             batch.push(self.tokens(&sentence?)?.into_iter());
         }
         self.looked_up.fetch_add(batch.tokens().len(), Relaxed);
-        Ok(Read::Done(batch))
+        Ok(Read::LookedUp(batch))
     }
 
     /// The tokens of an iterable of any hashable words.

@@ -39,32 +39,26 @@ impl LkFfmExamples {
     /// The arrays are as long as the offsets say.
     pub(super) unsafe fn view(&self) -> Result<FfmExamples<'_>> {
         sizes([("examples->count", self.count)])?;
-        // SAFETY: the caller vouches for the arrays.
-        unsafe {
-            let offsets = arguments::offsets("examples->offsets", self.offsets, self.count)?;
-            let entries = offsets.last().copied().unwrap_or(0);
-            Ok(FfmExamples {
-                offsets,
-                fields: slice("examples->fields", self.fields, entries)?,
-                features: slice("examples->features", self.features, entries)?,
-                values: slice("examples->values", self.values, entries)?,
-            })
-        }
+        let offsets = arguments::offsets("examples->offsets", self.offsets, self.count)?;
+        let entries = offsets.last().copied().unwrap_or(0);
+        Ok(FfmExamples {
+            offsets,
+            fields: slice("examples->fields", self.fields, entries)?,
+            features: slice("examples->features", self.features, entries)?,
+            values: slice("examples->values", self.values, entries)?,
+        })
     }
 
     /// # Safety
     /// The arrays are as long as the offsets and the count say.
     pub(super) unsafe fn labelled(&self) -> Result<FfmLabelled<'_>> {
-        // SAFETY: the caller vouches for the arrays.
-        unsafe {
-            Ok(FfmLabelled {
-                examples: self.view()?,
-                labels: slice("examples->labels", self.labels, self.count)?,
-                weights: unless_null(self.weights, || {
-                    slice("examples->weights", self.weights, self.count)
-                })?,
-            })
-        }
+        Ok(FfmLabelled {
+            examples: self.view()?,
+            labels: slice("examples->labels", self.labels, self.count)?,
+            weights: unless_null(self.weights, || {
+                slice("examples->weights", self.weights, self.count)
+            })?,
+        })
     }
 }
 
@@ -84,8 +78,7 @@ pub unsafe extern "C" fn lk_ffm_data_read(
     data: *mut *mut LkFfmData,
     examples: *mut LkFfmExamples,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for all three pointers.
-    with_status("lk_ffm_data_read", || unsafe {
+    with_status("lk_ffm_data_read", || {
         let (path, examples) =
             (arguments::path("path", path)?, arguments::output("examples", examples)?);
         create("data", data, || FfmData::read(path).map(LkFfmData))?;
@@ -109,6 +102,5 @@ pub unsafe extern "C" fn lk_ffm_data_read(
 /// `data` came from `lk_ffm_data_read`, and neither it nor its arrays are used again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_ffm_data_free(data: *mut LkFfmData) {
-    // SAFETY: the caller hands the data back.
-    unsafe { destroy(data) }
+    destroy(data)
 }

@@ -3,7 +3,8 @@
 use std::ffi::{c_char, c_void};
 use std::ops::ControlFlow;
 
-use super::{LkFfm, LkFfmExamples};
+use super::examples::LkFfmExamples;
+use super::handle::LkFfm;
 use crate::ffi::lanekit::LkStatus;
 use crate::ffi::support::arguments::{self, reference, reference_mut, unless_null};
 use crate::ffi::support::progress::report;
@@ -63,8 +64,7 @@ pub unsafe extern "C" fn lk_ffm_fit(
     context: *mut c_void,
 ) -> LkStatus {
     const NAME: &str = "lk_ffm_fit";
-    // SAFETY: the caller vouches for the model, the examples and the function.
-    with_status(NAME, || unsafe {
+    with_status(NAME, || {
         let model = reference_mut("model", model)?;
         let data = reference("examples", examples)?.labelled()?;
         let validation = unless_null(validation, || {
@@ -91,8 +91,7 @@ pub unsafe extern "C" fn lk_ffm_fit_file(
     context: *mut c_void,
 ) -> LkStatus {
     const NAME: &str = "lk_ffm_fit_file";
-    // SAFETY: the caller vouches for the model, the paths and the function.
-    with_status(NAME, || unsafe {
+    with_status(NAME, || {
         let (model, path) = (reference_mut("model", model)?, arguments::path("path", path)?);
         let validation =
             unless_null(validation_path, || arguments::path("validation_path", validation_path))?;
@@ -117,7 +116,6 @@ unsafe fn observer(
             epoch: progress.epoch,
             epoch_done: progress.epoch_done.into(),
         };
-        // SAFETY: the caller vouches for the function.
-        unsafe { report(function, context, &progress) }
+        report(function, context, &progress)
     }
 }

@@ -3,10 +3,12 @@
 
 mod examples;
 mod fit;
+mod handle;
 mod model;
 mod options;
 
 pub use examples::*;
 pub use fit::*;
+pub use handle::*;
 pub use model::*;
 pub use options::*;

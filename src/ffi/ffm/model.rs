@@ -2,15 +2,14 @@
 
 use std::ffi::c_char;
 
-use super::{LkFfmExamples, LkFfmOptions};
+use super::examples::LkFfmExamples;
+use super::handle::LkFfm;
+use super::options::LkFfmOptions;
 use crate::ffi::lanekit::LkStatus;
 use crate::ffi::support::arguments::{self, create, destroy, reference, sizes, slice_mut};
 use crate::ffi::support::{options, or_neutral, with_status};
 use crate::ffm::{Ffm, FfmOptions};
 use crate::runtime::trace;
-
-/// A model.
-pub struct LkFfm(pub(super) Ffm);
 
 /// Makes a model that has yet to be fitted, and stores it in `*model`. NULL `options` are the
 /// defaults.
@@ -22,8 +21,7 @@ pub unsafe extern "C" fn lk_ffm_new(
     options: *const LkFfmOptions,
     model: *mut *mut LkFfm,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for both pointers.
-    with_status("lk_ffm_new", || unsafe {
+    with_status("lk_ffm_new", || {
         let options = FfmOptions::from(&options::read(options)?);
         create("model", model, || Ffm::new(options).map(LkFfm))
     })
@@ -35,8 +33,7 @@ pub unsafe extern "C" fn lk_ffm_new(
 /// `model` came from `lk_ffm_new` or `lk_ffm_load`, and is not used again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_ffm_free(model: *mut LkFfm) {
-    // SAFETY: the caller hands the model back.
-    unsafe { destroy(model) }
+    destroy(model)
 }
 
 /// Writes the probability of label 1 for each example. An entry whose feature did not occur in
@@ -57,8 +54,7 @@ pub unsafe extern "C" fn lk_ffm_predict(
     probabilities: *mut f32,
 ) -> LkStatus {
     const NAME: &str = "lk_ffm_predict";
-    // SAFETY: the caller vouches for the model, the examples and the output.
-    with_status(NAME, || unsafe {
+    with_status(NAME, || {
         let (model, examples) = (reference("model", model)?, reference("examples", examples)?);
         sizes([("examples->count", examples.count)])?;
         let probabilities = slice_mut("probabilities", probabilities, examples.count)?;
@@ -73,10 +69,7 @@ pub unsafe extern "C" fn lk_ffm_predict(
 /// `model` is a live model.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_ffm_field_count(model: *const LkFfm) -> usize {
-    // SAFETY: the caller vouches for the model.
-    or_neutral("lk_ffm_field_count", 0, || unsafe {
-        Ok(reference("model", model)?.0.field_count())
-    })
+    or_neutral("lk_ffm_field_count", 0, || Ok(reference("model", model)?.0.field_count()))
 }
 
 /// The number of distinct features of fitting, or 0 before fitting.
@@ -85,10 +78,7 @@ pub unsafe extern "C" fn lk_ffm_field_count(model: *const LkFfm) -> usize {
 /// `model` is a live model.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_ffm_feature_count(model: *const LkFfm) -> usize {
-    // SAFETY: the caller vouches for the model.
-    or_neutral("lk_ffm_feature_count", 0, || unsafe {
-        Ok(reference("model", model)?.0.feature_count())
-    })
+    or_neutral("lk_ffm_feature_count", 0, || Ok(reference("model", model)?.0.feature_count()))
 }
 
 /// The epochs that made the weights, or 0 before fitting. Early stopping can make them fewer than
@@ -98,10 +88,7 @@ pub unsafe extern "C" fn lk_ffm_feature_count(model: *const LkFfm) -> usize {
 /// `model` is a live model.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_ffm_epoch_count(model: *const LkFfm) -> u32 {
-    // SAFETY: the caller vouches for the model.
-    or_neutral("lk_ffm_epoch_count", 0, || unsafe {
-        Ok(reference("model", model)?.0.epoch_count())
-    })
+    or_neutral("lk_ffm_epoch_count", 0, || Ok(reference("model", model)?.0.epoch_count()))
 }
 
 /// Writes a fitted model as safetensors, with its settings but for `workers` and `memory_limit`.
@@ -112,10 +99,7 @@ pub unsafe extern "C" fn lk_ffm_epoch_count(model: *const LkFfm) -> u32 {
 /// `model` is a live model, and `path` is a C string.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_ffm_save(model: *const LkFfm, path: *const c_char) -> LkStatus {
-    // SAFETY: the caller vouches for both pointers.
-    with_status("lk_ffm_save", || unsafe {
-        reference("model", model)?.0.save(arguments::path("path", path)?)
-    })
+    with_status("lk_ffm_save", || reference("model", model)?.0.save(arguments::path("path", path)?))
 }
 
 /// Reads a saved model into `*model`. On the machine that saved it, it predicts the same bits.
@@ -127,8 +111,7 @@ pub unsafe extern "C" fn lk_ffm_save(model: *const LkFfm, path: *const c_char) -
 /// `path` is a C string, and `model` is writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_ffm_load(path: *const c_char, model: *mut *mut LkFfm) -> LkStatus {
-    // SAFETY: the caller vouches for both pointers.
-    with_status("lk_ffm_load", || unsafe {
+    with_status("lk_ffm_load", || {
         create("model", model, || Ffm::load(arguments::path("path", path)?).map(LkFfm))
     })
 }

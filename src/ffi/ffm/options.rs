@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use super::LkFfm;
+use super::handle::LkFfm;
 use crate::ffi::lanekit::LkStatus;
 use crate::ffi::support::arguments::reference;
 use crate::ffi::support::{options, with_status};
@@ -56,8 +56,7 @@ unsafe impl options::Options for LkFfmOptions {
 /// `options` points to `size` writable bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_ffm_options_init(options: *mut LkFfmOptions, size: usize) -> LkStatus {
-    // SAFETY: the caller vouches for the bytes.
-    with_status("lk_ffm_options_init", || unsafe {
+    with_status("lk_ffm_options_init", || {
         options::init(options, size, LkFfmOptions::of(&FfmOptions::default(), size))
     })
 }
@@ -72,8 +71,7 @@ pub unsafe extern "C" fn lk_ffm_get_options(
     options: *mut LkFfmOptions,
     size: usize,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for the model and the bytes.
-    with_status("lk_ffm_get_options", || unsafe {
+    with_status("lk_ffm_get_options", || {
         options::init(options, size, LkFfmOptions::of(reference("model", model)?.0.options(), size))
     })
 }

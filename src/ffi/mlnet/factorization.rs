@@ -35,8 +35,7 @@ pub unsafe extern "C" fn CalculateIntermediateVariablesNative(
     latentSum: *mut f32,
     response: *mut f32,
 ) {
-    // SAFETY: the caller vouches for every array.
-    or_neutral("CalculateIntermediateVariablesNative", (), || unsafe {
+    or_neutral("CalculateIntermediateVariablesNative", (), || {
         let example = Example::read(
             fieldCount,
             latentDim,
@@ -50,7 +49,7 @@ pub unsafe extern "C" fn CalculateIntermediateVariablesNative(
         let sums = span("latentSum", latentSum, example.sums_len)?;
         let response = output("response", response)?;
         let result = ffm::forward(example.shape, example.entries, weights, sums);
-        response.write(result.or_else(|_| example.refuse())?);
+        response.write(result.or_else(|_| example.refuse_index())?);
         Ok(())
     });
 }
@@ -89,8 +88,7 @@ pub unsafe extern "C" fn CalculateGradientAndUpdateNative(
     linearAccum: *mut f32,
     latentAccum: *mut f32,
 ) {
-    // SAFETY: the caller vouches for every array.
-    or_neutral("CalculateGradientAndUpdateNative", (), || unsafe {
+    or_neutral("CalculateGradientAndUpdateNative", (), || {
         let example = Example::read(
             fieldCount,
             latentDim,
@@ -112,15 +110,15 @@ pub unsafe extern "C" fn CalculateGradientAndUpdateNative(
             slope,
         };
         ffm::update(example.shape, example.entries, step, sums, weights, squares)
-            .or_else(|_| example.refuse())
+            .or_else(|_| example.refuse_index())
     });
 }
 
-/// The arguments that both functions share, checked.
+/// The arguments that both functions share.
 struct Example<'a> {
     shape: Shape,
     entries: Entries<'a>,
-    /// How many features the arrays count as having. Their true number is not passed.
+    /// The caller does not pass the number of features, so the views take the most that is possible.
     features: usize,
     sums_len: usize,
 }
@@ -140,16 +138,14 @@ impl<'a> Example<'a> {
         let dim = at_least(0, "latentDim", latent_dim)?;
         let shape = Shape { fields: at_least(0, "fieldCount", field_count)?, dim };
         let count = at_least(0, "count", count)?;
-        // SAFETY: the caller vouches for the arrays.
-        let entries = unsafe {
-            Entries {
-                fields: slice("fieldIndices", fields.cast(), count)?,
-                features: slice("featureIndices", features.cast(), count)?,
-                values: slice("featureValues", values, count)?,
-            }
+        let entries = Entries {
+            fields: slice("fieldIndices", fields.cast(), count)?,
+            features: slice("featureIndices", features.cast(), count)?,
+            values: slice("featureValues", values, count)?,
         };
         let sums_len = elements("latentSum", [shape.fields, shape.fields, dim])?;
-        // Any `int` that is not negative, unless its row would lie beyond the longest array.
+        // A feature may be any `int` that is not negative, as long as its row lies within the
+        // longest possible array.
         let features = match shape.row_len().max(1) {
             _ if count == 0 => 0,
             len if len <= MAX_ELEMENTS / ANY => ANY,
@@ -160,7 +156,7 @@ impl<'a> Example<'a> {
 
     /// Names the index that a kernel has found to be out of range.
     #[inline(always)]
-    fn refuse<T>(self) -> Result<T> {
+    fn refuse_index<T>(self) -> Result<T> {
         let Self { shape, entries, features, .. } = self;
         let error = out_of_range("fieldIndices", entries.fields, shape.fields);
         Err(error.or_else(|| out_of_range("featureIndices", entries.features, features)).unwrap())
@@ -174,11 +170,8 @@ impl<'a> Example<'a> {
         (linear_name, linear): (&str, *const f32),
         (latent_name, latent): (&str, *const f32),
     ) -> Result<Parameters<'a, Access>> {
-        // SAFETY: the caller vouches for the arrays.
-        unsafe {
-            let linear = span(linear_name, linear, self.features)?;
-            let len = self.features * self.shape.row_len();
-            Ok(Parameters { linear, latent: span(latent_name, latent, len)? })
-        }
+        let linear = span(linear_name, linear, self.features)?;
+        let len = self.features * self.shape.row_len();
+        Ok(Parameters { linear, latent: span(latent_name, latent, len)? })
     }
 }

@@ -2,14 +2,15 @@
 
 use std::ffi::c_ulonglong;
 
-use super::model::{W2vModel, check_paths};
+use super::model::{NAMES, W2vModel};
 use crate::ffi::support::arguments::{
     offsets, reference, reference_mut, sizes, slice, unless_null,
 };
 use crate::ffi::support::or_neutral;
-use crate::runtime::{Result, require, require_rising, trace};
-use crate::word2vec::batch::{self, Architecture};
-use crate::word2vec::{self, Cuts, Random, Sentences, count_kept};
+use crate::runtime::{Result, trace};
+use crate::word2vec::kernel::{
+    self, Architecture, CheckedBatch, Random, ReducedWindows, Sentences,
+};
 
 const SKIP_GRAM: Architecture = Architecture::SkipGram { shared: false };
 
@@ -26,12 +27,11 @@ pub unsafe extern "C" fn w2v_count_kept(
     n_tokens: c_ulonglong,
     next_random: c_ulonglong,
 ) -> i64 {
-    // SAFETY: the caller vouches for the model and the tokens.
-    or_neutral("w2v_count_kept", -1, || unsafe {
+    or_neutral("w2v_count_kept", -1, || {
         sizes([("n_tokens", n_tokens as usize)])?;
         let (m, tokens) = (reference("m", m)?, slice("tokens", tokens, n_tokens as usize)?);
-        m.check_tokens(tokens, 0)?;
-        Ok(count_kept(tokens, m.thresholds()?, Random(next_random)) as i64)
+        let (words, random) = (m.vocab_len as usize, Random(next_random));
+        Ok(kernel::count_kept(tokens, words, m.thresholds()?, random, &NAMES)? as i64)
     })
 }
 
@@ -63,8 +63,7 @@ pub unsafe extern "C" fn w2v_train_batch_sg(
 ) -> i64 {
     let batch =
         Batch { m, tokens, offsets, n_sentences, reduced_windows, alpha, next_random, loss };
-    // SAFETY: the caller vouches for the model and the batch.
-    unsafe { batch.train("w2v_train_batch_sg", |_| SKIP_GRAM) }
+    batch.train("w2v_train_batch_sg", |_| SKIP_GRAM)
 }
 
 /// `w2v_train_batch_sg` for CBOW: each kept word takes the step of hierarchical softmax and then
@@ -85,8 +84,7 @@ pub unsafe extern "C" fn w2v_train_batch_cbow(
 ) -> i64 {
     let batch =
         Batch { m, tokens, offsets, n_sentences, reduced_windows, alpha, next_random, loss };
-    // SAFETY: the caller vouches for the model and the batch.
-    unsafe { batch.train("w2v_train_batch_cbow", W2vModel::cbow) }
+    batch.train("w2v_train_batch_cbow", W2vModel::cbow)
 }
 
 /// The log-likelihood of a sentence under skip-gram, or NaN if refused. It needs `hs`, and writes
@@ -101,8 +99,7 @@ pub unsafe extern "C" fn w2v_score_sentence_sg(
     tokens: *const i32,
     n_tokens: c_ulonglong,
 ) -> f64 {
-    // SAFETY: the caller vouches for the model and the tokens.
-    unsafe { score("w2v_score_sentence_sg", m, tokens, n_tokens, |_| SKIP_GRAM) }
+    score("w2v_score_sentence_sg", m, tokens, n_tokens, |_| SKIP_GRAM)
 }
 
 /// `w2v_score_sentence_sg` for CBOW.
@@ -115,8 +112,7 @@ pub unsafe extern "C" fn w2v_score_sentence_cbow(
     tokens: *const i32,
     n_tokens: c_ulonglong,
 ) -> f64 {
-    // SAFETY: the caller vouches for the model and the tokens.
-    unsafe { score("w2v_score_sentence_cbow", m, tokens, n_tokens, W2vModel::cbow) }
+    score("w2v_score_sentence_cbow", m, tokens, n_tokens, W2vModel::cbow)
 }
 
 /// The arguments of a training call.
@@ -135,51 +131,34 @@ impl Batch {
     /// # Safety
     /// As for `w2v_train_batch_sg`.
     unsafe fn train(&self, function: &str, architecture: fn(&W2vModel) -> Architecture) -> i64 {
-        // SAFETY: the caller vouches for the model and the batch. A `Random` is its state.
-        or_neutral(function, -1, || unsafe {
+        or_neutral(function, -1, || {
             let m = reference("m", self.m)?;
-            let (model, sentences) = (m.for_training(architecture(m))?, self.sentences(m)?);
-            if let Some(tree) = model.tree {
-                check_paths(tree, sentences.all())?;
-            }
+            let (model, sentences) = (m.for_training(architecture(m))?, self.sentences()?);
+            let batch = CheckedBatch::new(model, sentences, &NAMES)?;
+            // SAFETY: `Random` is a transparent wrapper of a `u64`.
             let random = reference_mut("next_random", self.next_random.cast::<Random>())?;
             let loss = unless_null(self.loss, || reference_mut("loss", self.loss))?;
-            let cuts = if m.shrink_windows == 0 {
-                Cuts::None
+            let reduced = if m.shrink_windows == 0 {
+                ReducedWindows::None
             } else if self.reduced_windows.is_null() {
-                Cuts::Drawn
+                ReducedWindows::Drawn
             } else {
-                let count = count_kept(sentences.all(), model.thresholds, *random);
-                let cuts = slice("reduced_windows", self.reduced_windows, count)?;
-                for (index, &cut) in cuts.iter().enumerate() {
-                    require!(
-                        cut < model.window,
-                        format!("reduced_windows[{index}]"),
-                        cut,
-                        "be below `window`, {}",
-                        model.window
-                    );
-                }
-                Cuts::Given(cuts)
+                let count = batch.count_kept(*random);
+                ReducedWindows::Given(slice("reduced_windows", self.reduced_windows, count)?)
             };
             let shape = || format!("tokens={} size={}", sentences.all().len(), m.size);
-            let work = || batch::train(model, sentences, cuts, self.alpha, random, loss);
+            let work = || batch.train(reduced, self.alpha, random, loss);
             trace(function, shape, work).map(|count| count as i64)
         })
     }
 
     /// # Safety
     /// As for `w2v_train_batch_sg`.
-    unsafe fn sentences(&self, m: &W2vModel) -> Result<Sentences<'_>> {
+    unsafe fn sentences(&self) -> Result<Sentences<'_>> {
         sizes([("n_sentences", self.n_sentences as usize)])?;
-        // SAFETY: the caller vouches for the offsets.
-        let offsets = unsafe { offsets("offsets", self.offsets, self.n_sentences as usize) }?;
-        let [first, end] = require_rising(offsets)?.map(|offset| offset as usize);
-        // SAFETY: the caller vouches for the tokens up to the last offset.
-        let tokens = unsafe { slice("tokens", self.tokens, end) }?;
-        let sentences = Sentences { tokens, offsets };
-        m.check_tokens(sentences.all(), first)?;
-        Ok(sentences)
+        let offsets = offsets("offsets", self.offsets, self.n_sentences as usize)?;
+        let len = offsets.last().map_or(0, |&end| end as usize);
+        Ok(Sentences { tokens: slice("tokens", self.tokens, len)?, offsets })
     }
 }
 
@@ -192,15 +171,11 @@ unsafe fn score(
     n_tokens: u64,
     architecture: fn(&W2vModel) -> Architecture,
 ) -> f64 {
-    // SAFETY: the caller vouches for the model and the tokens.
-    or_neutral(function, f64::NAN, || unsafe {
+    or_neutral(function, f64::NAN, || {
         sizes([("n_tokens", n_tokens as usize)])?;
         let (m, tokens) = (reference("m", m)?, slice("tokens", tokens, n_tokens as usize)?);
-        require!(m.hs != 0, "hs", m.hs, "be set for a score");
-        m.check_tokens(tokens, 0)?;
-        let (model, tree) = (m.without_objectives(architecture(m))?, m.tree()?);
-        check_paths(tree, tokens)?;
+        let model = m.for_scoring(architecture(m))?;
         let shape = || format!("tokens={n_tokens} size={}", m.size);
-        trace(function, shape, || word2vec::score(model, tree, tokens))
+        trace(function, shape, || kernel::score(model, tokens, &NAMES))
     })
 }

@@ -5,8 +5,8 @@ use std::ffi::c_int;
 use crate::ffi::support::arguments::{reference, span};
 use crate::ffi::support::or_neutral;
 use crate::runtime::Result;
-use crate::vector::strided;
-use crate::view::{Axis, Matrix};
+use crate::vector::blas;
+use crate::view::Matrix;
 
 /// `Y = X`, for vectors of `*N` elements. These rules hold for all the BLAS functions:
 ///
@@ -23,10 +23,9 @@ pub unsafe extern "C" fn w2v_scopy(
     Y: *mut f32,
     incY: *const c_int,
 ) {
-    // SAFETY: the caller vouches for the vectors.
-    or_neutral("w2v_scopy", (), || unsafe {
+    or_neutral("w2v_scopy", (), || {
         let (x, y) = vectors(N, X, incX, Y, incY)?;
-        strided::copy(x, y);
+        blas::copy(x, y);
         Ok(())
     });
 }
@@ -44,8 +43,7 @@ pub unsafe extern "C" fn w2v_saxpy(
     Y: *mut f32,
     incY: *const c_int,
 ) {
-    // SAFETY: the caller vouches for the vectors.
-    unsafe { axpy("w2v_saxpy", N, alpha, X, incX, Y, incY) }
+    axpy("w2v_saxpy", N, alpha, X, incX, Y, incY)
 }
 
 /// The dot product of X and Y.
@@ -60,8 +58,7 @@ pub unsafe extern "C" fn w2v_sdot(
     Y: *const f32,
     incY: *const c_int,
 ) -> f32 {
-    // SAFETY: the caller vouches for the vectors.
-    unsafe { dot("w2v_sdot", N, X, incX, Y, incY) }
+    dot("w2v_sdot", N, X, incX, Y, incY)
 }
 
 /// The dot product of X and Y, with products and sum in double precision.
@@ -76,8 +73,7 @@ pub unsafe extern "C" fn w2v_dsdot(
     Y: *const f32,
     incY: *const c_int,
 ) -> f64 {
-    // SAFETY: the caller vouches for the vectors.
-    unsafe { dot_f64("w2v_dsdot", N, X, incX, Y, incY) }
+    dot_f64("w2v_dsdot", N, X, incX, Y, incY)
 }
 
 /// The Euclidean norm of X, in double precision. No floats make it overflow or underflow.
@@ -86,8 +82,7 @@ pub unsafe extern "C" fn w2v_dsdot(
 /// As for `w2v_scopy`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn w2v_snrm2(N: *const c_int, X: *const f32, incX: *const c_int) -> f64 {
-    // SAFETY: the caller vouches for the vector.
-    unsafe { dot_f64("w2v_snrm2", N, X, incX, X, incX) }.sqrt()
+    or_neutral("w2v_snrm2", f64::NAN, || vector(["X", "incX"], length(N)?, X, incX).map(blas::norm))
 }
 
 /// `X *= alpha`. X is written despite its `const`. With `*incX` <= 0 it does nothing.
@@ -101,11 +96,10 @@ pub unsafe extern "C" fn w2v_sscal(
     X: *const f32,
     incX: *const c_int,
 ) {
-    // SAFETY: the caller vouches for the vector.
-    or_neutral("w2v_sscal", (), || unsafe {
+    or_neutral("w2v_sscal", (), || {
         let len = length(N)?;
-        if len > 0 && *reference("incX", incX)? > 0 {
-            strided::scale(*reference("alpha", alpha)?, vector(["X", "incX"], len, X, incX)?);
+        if len > 0 {
+            blas::scale(*reference("alpha", alpha)?, vector(["X", "incX"], len, X, incX)?);
         }
         Ok(())
     });
@@ -123,8 +117,7 @@ pub unsafe extern "C" fn our_dot(
     Y: *const f32,
     incY: *const c_int,
 ) -> f32 {
-    // SAFETY: the caller vouches for the vectors.
-    unsafe { dot("our_dot", N, X, incX, Y, incY) }
+    dot("our_dot", N, X, incX, Y, incY)
 }
 
 /// The same as `w2v_sdot`.
@@ -139,8 +132,7 @@ pub unsafe extern "C" fn our_dot_float(
     Y: *const f32,
     incY: *const c_int,
 ) -> f32 {
-    // SAFETY: the caller vouches for the vectors.
-    unsafe { dot("our_dot_float", N, X, incX, Y, incY) }
+    dot("our_dot_float", N, X, incX, Y, incY)
 }
 
 /// `w2v_dsdot`, rounded to a float.
@@ -155,8 +147,7 @@ pub unsafe extern "C" fn our_dot_double(
     Y: *const f32,
     incY: *const c_int,
 ) -> f32 {
-    // SAFETY: the caller vouches for the vectors.
-    unsafe { dot_f64("our_dot_double", N, X, incX, Y, incY) as f32 }
+    dot_f64("our_dot_double", N, X, incX, Y, incY) as f32
 }
 
 /// `w2v_sdot` with both increments taken as 1, whatever they are.
@@ -172,8 +163,7 @@ pub unsafe extern "C" fn our_dot_noblas(
     incY: *const c_int,
 ) -> f32 {
     let _ = (incX, incY);
-    // SAFETY: the caller vouches for the vectors.
-    unsafe { dot("our_dot_noblas", N, X, &1, Y, &1) }
+    dot("our_dot_noblas", N, X, &1, Y, &1)
 }
 
 /// The same as `w2v_saxpy`.
@@ -189,8 +179,7 @@ pub unsafe extern "C" fn our_saxpy(
     Y: *mut f32,
     incY: *const c_int,
 ) {
-    // SAFETY: the caller vouches for the vectors.
-    unsafe { axpy("our_saxpy", N, alpha, X, incX, Y, incY) }
+    axpy("our_saxpy", N, alpha, X, incX, Y, incY)
 }
 
 /// The same as `w2v_saxpy`. gensim calls it with positive increments only.
@@ -206,8 +195,7 @@ pub unsafe extern "C" fn our_saxpy_noblas(
     Y: *mut f32,
     incY: *const c_int,
 ) {
-    // SAFETY: the caller vouches for the vectors.
-    unsafe { axpy("our_saxpy_noblas", N, alpha, X, incX, Y, incY) }
+    axpy("our_saxpy_noblas", N, alpha, X, incX, Y, incY)
 }
 
 /// # Safety
@@ -221,10 +209,7 @@ unsafe fn dot(
     Y: *const f32,
     incY: *const c_int,
 ) -> f32 {
-    // SAFETY: the caller vouches for the vectors.
-    or_neutral(function, f32::NAN, || unsafe {
-        vectors(N, X, incX, Y, incY).map(|(x, y)| strided::dot(x, y))
-    })
+    or_neutral(function, f32::NAN, || vectors(N, X, incX, Y, incY).map(|(x, y)| blas::dot(x, y)))
 }
 
 /// # Safety
@@ -237,9 +222,8 @@ unsafe fn dot_f64(
     Y: *const f32,
     incY: *const c_int,
 ) -> f64 {
-    // SAFETY: the caller vouches for the vectors.
-    or_neutral(function, f64::NAN, || unsafe {
-        vectors(N, X, incX, Y, incY).map(|(x, y)| strided::dot_f64(x, y))
+    or_neutral(function, f64::NAN, || {
+        vectors(N, X, incX, Y, incY).map(|(x, y)| blas::dot_f64(x, y))
     })
 }
 
@@ -255,11 +239,10 @@ unsafe fn axpy(
     Y: *mut f32,
     incY: *const c_int,
 ) {
-    // SAFETY: the caller vouches for the vectors.
-    or_neutral(function, (), || unsafe {
+    or_neutral(function, (), || {
         let (x, y) = vectors(N, X, incX, Y, incY)?;
-        if y.cols() > 0 && *reference("alpha", alpha)? != 0.0 {
-            strided::add_scaled(*alpha, x, y);
+        if y.cols() > 0 {
+            blas::axpy(*reference("alpha", alpha)?, x, y);
         }
         Ok(())
     });
@@ -269,8 +252,7 @@ unsafe fn axpy(
 /// `N` is readable.
 #[inline(always)]
 unsafe fn length(N: *const c_int) -> Result<usize> {
-    // SAFETY: the caller vouches for it.
-    Ok((*unsafe { reference("N", N) }?).max(0) as usize)
+    Ok((*reference("N", N)?).max(0) as usize)
 }
 
 /// # Safety
@@ -283,11 +265,8 @@ unsafe fn vectors<'a, Access: Copy>(
     Y: *const f32,
     incY: *const c_int,
 ) -> Result<(Matrix<'a>, Matrix<'a, Access>)> {
-    // SAFETY: the caller vouches for the vectors.
-    unsafe {
-        let len = length(N)?;
-        Ok((vector(["X", "incX"], len, X, incX)?, vector(["Y", "incY"], len, Y, incY)?))
-    }
+    let len = length(N)?;
+    Ok((vector(["X", "incX"], len, X, incX)?, vector(["Y", "incY"], len, Y, incY)?))
 }
 
 /// A BLAS vector as a matrix of one row.
@@ -301,12 +280,8 @@ unsafe fn vector<'a, Access: Copy>(
     start: *const f32,
     increment: *const c_int,
 ) -> Result<Matrix<'a, Access>> {
-    // SAFETY: the caller vouches for the elements, and a matrix touches no gap.
-    unsafe {
-        let stride = if len == 0 { 1 } else { *reference(increment_name, increment)? as isize };
-        let last = len.saturating_sub(1).saturating_mul(stride.unsigned_abs());
-        let memory = span(name, start, last.saturating_add(len.min(1)))?;
-        let origin = if stride < 0 { last } else { 0 };
-        Ok(Matrix::within(memory, origin, Axis::UNIT, Axis { extent: len, stride }))
-    }
+    let increment = if len == 0 { 1 } else { *reference(increment_name, increment)? as isize };
+    // SAFETY: the span includes the gaps between the elements, but the matrix never touches those.
+    let memory = span(name, start, blas::extent(len, increment))?;
+    Ok(blas::vector(memory, len, increment))
 }

@@ -8,7 +8,8 @@ use crate::ffi::support::arguments::{sizes, slice, text};
 use crate::ffi::support::progress::report;
 use crate::runtime::text::Token;
 use crate::runtime::{Error, Result};
-use crate::word2vec::{Corpus, Word2VecProgress, checked_word};
+use crate::word2vec::corpus::checked_word;
+use crate::word2vec::{Corpus, Word2VecProgress};
 
 /// How far a call has come. Later releases may add fields at the end.
 #[repr(C)]
@@ -73,18 +74,17 @@ pub(super) unsafe fn observer(
             epoch: progress.epoch,
             epoch_done: progress.epoch_done.into(),
         };
-        // SAFETY: the caller vouches for the function.
-        unsafe { report(function, context, &progress) }
+        report(function, context, &progress)
     }
 }
 
 /// A caller's sentences.
-pub(super) struct Supplied {
+pub(super) struct CallbackCorpus {
     next: LkWord2VecSentenceFn,
     context: *mut c_void,
 }
 
-impl Supplied {
+impl CallbackCorpus {
     /// # Safety
     /// `next` is true to [`LkWord2VecSentenceFn`] while the result lives.
     pub unsafe fn new(next: LkWord2VecSentenceFn, context: *mut c_void) -> Self {
@@ -92,12 +92,12 @@ impl Supplied {
     }
 }
 
-impl Corpus for Supplied {
+impl Corpus for CallbackCorpus {
     fn read(&mut self, visit: &mut dyn FnMut(Token) -> Result<()>) -> Result<()> {
         let next = self.next.ok_or_else(|| Error::invalid("next", "NULL", "be a function"))?;
         for index in 0.. {
             let (mut words, mut count) = (ptr::null(), 0);
-            // SAFETY: `new` was promised a true function.
+            // SAFETY: the caller of `new` promised a function that is true to its type.
             match unsafe { next(self.context, index, &mut words, &mut count) } {
                 0 => break,
                 1 => {}
@@ -105,7 +105,8 @@ impl Corpus for Supplied {
             }
             let named = |error: Error| error.within(format_args!("sentence {index}"));
             sizes([("count", count)]).map_err(named)?;
-            // SAFETY: the function vouches for the array and its strings until its next call.
+            // SAFETY: the array and its strings last until the next call of `next`, and no word
+            // is kept beyond `visit`.
             unsafe {
                 for &word in slice("words", words, count).map_err(named)? {
                     visit(Token::Word(text("word", word).and_then(checked_word).map_err(named)?))?;

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_int, c_ulonglong};
 
-use super::W2vModel;
+use super::model::W2vModel;
 use crate::ffi::support::arguments::{output, reference};
 use crate::ffi::support::or_neutral;
 
@@ -56,8 +56,8 @@ pub unsafe extern "C" fn init_w2v_config(
     work: *mut f32,
     neu1: *mut f32,
 ) -> c_int {
-    // SAFETY: the caller vouches for both structs. `c` may be uninitialised, so it is only written.
-    or_neutral("init_w2v_config", -1, || unsafe {
+    // SAFETY: `c` may be uninitialised, so it is only written, and never through a reference.
+    or_neutral("init_w2v_config", -1, || {
         let (c, m) = (output("c", c)?.as_mut_ptr(), reference("m", m)?);
         ((*c).hs, (*c).negative, (*c).sample) = (m.hs, m.negative, (m.sample != 0).into());
         ((*c).compute_loss, (*c).size, (*c).window) =

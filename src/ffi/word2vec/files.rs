@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::ptr;
 
-use super::LkWord2Vec;
+use super::handle::LkWord2Vec;
 use crate::ffi::lanekit::LkStatus;
 use crate::ffi::support::arguments::{self, create, reference};
 use crate::ffi::support::with_status;
@@ -46,8 +46,7 @@ pub unsafe extern "C" fn lk_word2vec_save(
     path: *const c_char,
     format: LkWord2VecFormat,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for both pointers.
-    with_status("lk_word2vec_save", || unsafe {
+    with_status("lk_word2vec_save", || {
         reference("model", model)?.inner.save(arguments::path("path", path)?, known(format)?)
     })
 }
@@ -73,8 +72,7 @@ pub unsafe extern "C" fn lk_word2vec_load(
     format: LkWord2VecFormat,
     model: *mut *mut LkWord2Vec,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for both pointers.
-    with_status("lk_word2vec_load", || unsafe {
+    with_status("lk_word2vec_load", || {
         create("model", model, || {
             let inner = Word2Vec::load(arguments::path("path", path)?, known(format)?)?;
             Ok(LkWord2Vec { inner, progress: None, progress_context: ptr::null_mut() })

@@ -2,12 +2,12 @@
 
 use std::ffi::{c_char, c_void};
 
-use super::callbacks::{Supplied, observer};
-use super::{LkWord2VecOptions, LkWord2VecProgressFn, LkWord2VecSentenceFn};
+use super::callbacks::{CallbackCorpus, LkWord2VecProgressFn, LkWord2VecSentenceFn, observer};
+use super::options::LkWord2VecOptions;
 use crate::ffi::lanekit::LkStatus;
 use crate::ffi::support::arguments::{self, create, destroy, output, reference, reference_mut};
 use crate::ffi::support::{options, or_neutral, with_status};
-use crate::runtime::{Result, require, trace};
+use crate::runtime::{Result, trace};
 use crate::word2vec::{Corpus, Word2Vec};
 
 /// Word vectors and what it takes to train them. Words are numbered from 0 by falling count.
@@ -36,10 +36,7 @@ pub unsafe extern "C" fn lk_word2vec_new(
     corpus: *const c_char,
     model: *mut *mut LkWord2Vec,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for all three pointers.
-    with_status("lk_word2vec_new", || unsafe {
-        new(options, arguments::path("corpus", corpus)?, model)
-    })
+    with_status("lk_word2vec_new", || new(options, arguments::path("corpus", corpus)?, model))
 }
 
 /// `lk_word2vec_new` on one pass over the sentences that `next` supplies.
@@ -53,9 +50,8 @@ pub unsafe extern "C" fn lk_word2vec_new_from_sentences(
     context: *mut c_void,
     model: *mut *mut LkWord2Vec,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for the function and both pointers.
-    with_status("lk_word2vec_new_from_sentences", || unsafe {
-        new(options, Supplied::new(next, context), model)
+    with_status("lk_word2vec_new_from_sentences", || {
+        new(options, CallbackCorpus::new(next, context), model)
     })
 }
 
@@ -66,16 +62,13 @@ unsafe fn new(
     corpus: impl Corpus,
     model: *mut *mut LkWord2Vec,
 ) -> Result<()> {
-    // SAFETY: the caller vouches for both pointers, and for the function in the options.
-    unsafe {
-        let options = options::read(options)?;
-        let LkWord2VecOptions { progress, progress_context, .. } = options;
-        create("model", model, || {
-            let observer = observer(progress, progress_context);
-            let inner = Word2Vec::new_with_progress(options.try_into()?, corpus, observer)?;
-            Ok(LkWord2Vec { inner, progress, progress_context })
-        })
-    }
+    let options = options::read(options)?;
+    let LkWord2VecOptions { progress, progress_context, .. } = options;
+    create("model", model, || {
+        let observer = observer(progress, progress_context);
+        let inner = Word2Vec::new_with_progress(options.try_into()?, corpus, observer)?;
+        Ok(LkWord2Vec { inner, progress, progress_context })
+    })
 }
 
 /// Frees a model, and ignores NULL.
@@ -84,8 +77,7 @@ unsafe fn new(
 /// `model` is a live model, and is not used again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_word2vec_free(model: *mut LkWord2Vec) {
-    // SAFETY: the caller hands the model back.
-    unsafe { destroy(model) }
+    destroy(model)
 }
 
 /// Trains on the file `corpus`, which is streamed: once to be checked and counted before a weight
@@ -107,8 +99,7 @@ pub unsafe extern "C" fn lk_word2vec_train(
     corpus: *const c_char,
 ) -> LkStatus {
     const NAME: &str = "lk_word2vec_train";
-    // SAFETY: the caller vouches for both pointers.
-    with_status(NAME, || unsafe { train(NAME, model, arguments::path("corpus", corpus)?) })
+    with_status(NAME, || train(NAME, model, arguments::path("corpus", corpus)?))
 }
 
 /// `lk_word2vec_train` on the sentences that `next` supplies. They give the same vectors as a file
@@ -123,17 +114,15 @@ pub unsafe extern "C" fn lk_word2vec_train_on_sentences(
     context: *mut c_void,
 ) -> LkStatus {
     const NAME: &str = "lk_word2vec_train_on_sentences";
-    // SAFETY: the caller vouches for the model and the function.
-    with_status(NAME, || unsafe { train(NAME, model, Supplied::new(next, context)) })
+    with_status(NAME, || train(NAME, model, CallbackCorpus::new(next, context)))
 }
 
 /// # Safety
 /// As for `lk_word2vec_train`.
 unsafe fn train(function: &str, model: *mut LkWord2Vec, corpus: impl Corpus) -> Result<()> {
-    // SAFETY: the caller vouches for the model.
-    let model = unsafe { reference_mut("model", model) }?;
-    // SAFETY: whoever made the model vouched for the function.
-    let observer = unsafe { observer(model.progress, model.progress_context) };
+    let model = reference_mut("model", model)?;
+    // SAFETY: the options promised that the function lasts until the model's last training.
+    let observer = observer(model.progress, model.progress_context);
     let (words, size) = (model.inner.word_count(), model.inner.vector_size());
     let shape = || format!("words={words} size={size}");
     trace(function, shape, || model.inner.train_with_progress(corpus, observer))
@@ -146,8 +135,7 @@ unsafe fn train(function: &str, model: *mut LkWord2Vec, corpus: impl Corpus) -> 
 /// `model` is a live model.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_word2vec_epoch_count(model: *const LkWord2Vec) -> u32 {
-    // SAFETY: the caller vouches for the model.
-    or_neutral("lk_word2vec_epoch_count", 0, || unsafe {
+    or_neutral("lk_word2vec_epoch_count", 0, || {
         Ok(reference("model", model)?.inner.losses().len() as u32)
     })
 }
@@ -163,17 +151,9 @@ pub unsafe extern "C" fn lk_word2vec_loss(
     epoch: u32,
     loss: *mut f64,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for both pointers.
-    with_status("lk_word2vec_loss", || unsafe {
-        let losses = reference("model", model)?.inner.losses();
-        let finished = losses.len();
-        require!(
-            (epoch as usize) < finished,
-            "epoch",
-            epoch,
-            "be below the number of finished epochs, {finished}"
-        );
-        output("loss", loss)?.write(losses[epoch as usize]);
+    with_status("lk_word2vec_loss", || {
+        let value = reference("model", model)?.inner.loss(epoch)?;
+        output("loss", loss)?.write(value);
         Ok(())
     })
 }

@@ -2,10 +2,22 @@
 
 use std::ffi::{c_int, c_ulonglong};
 
-use super::steps;
-use crate::ffi::support::arguments::{at_least, matrix, slice};
-use crate::runtime::{Result, require};
-use crate::word2vec::batch::{Architecture, Model, Tree};
+use crate::ffi::support::arguments::{at_least, matrix, sizes, slice};
+use crate::runtime::Result;
+use crate::word2vec::kernel::{Architecture, Model, Names, NegativeSampling, Tree};
+
+/// What `word2vec.h` calls the arguments of a batch.
+pub(super) const NAMES: Names = Names {
+    word_count: "`vocab_len`",
+    token: "tokens[]",
+    token_hint: "",
+    has_tree: "hs",
+    path_offset: "code_offsets[]",
+    path_node: "points[]",
+    cumulative: "cum_table[]",
+    cumulative_len: "cum_table_len",
+    locks_len: "words_lockf_len",
+};
 
 /// A model in the caller's memory. Pointers that its settings leave unused may be NULL.
 #[repr(C)]
@@ -57,113 +69,61 @@ pub struct W2vModel {
     pub running_training_loss: f64,
 }
 
-/// Each unsafe method needs the model to be true to its documentation.
+/// # Safety
+/// For each unsafe method, the arrays that it takes are as the fields' documentation says.
 impl W2vModel {
     pub(super) fn cbow(&self) -> Architecture {
         Architecture::Cbow { mean: self.cbow_mean != 0 }
     }
 
-    pub(super) fn check_tokens(&self, tokens: &[i32], first_index: usize) -> Result<()> {
-        let words = i64::from(self.vocab_len);
-        for (index, &token) in (first_index..).zip(tokens) {
-            require!(
-                i64::from(token) < words,
-                format!("tokens[{index}]"),
-                token,
-                "be below `vocab_len`, {words}"
-            );
-        }
-        Ok(())
-    }
-
     pub(super) unsafe fn thresholds(&self) -> Result<Option<&[u32]>> {
-        // SAFETY: the caller vouches for the model.
-        let thresholds =
-            || unsafe { slice("sample_int", self.sample_int, self.vocab_len as usize) };
+        let thresholds = || slice("sample_int", self.sample_int, self.vocab_len as usize);
         (self.sample != 0).then(thresholds).transpose()
     }
 
-    pub(super) unsafe fn tree(&self) -> Result<Tree<'_>> {
-        let words = self.vocab_len as usize;
-        // SAFETY: the caller vouches for the model.
-        unsafe {
-            let offsets = slice("code_offsets", self.code_offsets, words + 1)?;
-            Ok(Tree {
-                outputs: matrix("syn1", self.syn1, words, at_least(1, "size", self.size)?)?,
-                offsets,
-                nodes: slice("points", self.points, offsets[words] as usize)?,
-                bits: slice("codes", self.codes, offsets[words] as usize)?,
-            })
-        }
-    }
-
-    pub(super) unsafe fn without_objectives(
-        &self,
-        architecture: Architecture,
-    ) -> Result<Model<'_>> {
-        let (window, size) =
-            (at_least(1, "window", self.window)? as u32, at_least(1, "size", self.size)?);
-        // SAFETY: the caller vouches for the model.
-        let inputs = unsafe { matrix("syn0", self.syn0, self.vocab_len as usize, size) }?;
+    /// The parts that a score reads. The other pointers may be anything.
+    pub(super) unsafe fn for_scoring(&self, architecture: Architecture) -> Result<Model<'_>> {
+        let (window, size) = (at_least(1, "window", self.window)?, at_least(1, "size", self.size)?);
         Ok(Model {
             architecture,
-            window,
-            inputs,
-            locks: &[1.0],
+            window: window as u32,
+            inputs: matrix("syn0", self.syn0, self.vocab_len as usize, size)?,
+            locks: &[],
             thresholds: None,
-            tree: None,
-            noise: None,
+            tree: (self.hs != 0).then(|| self.tree(size)).transpose()?,
+            negative: None,
         })
     }
 
     pub(super) unsafe fn for_training(&self, architecture: Architecture) -> Result<Model<'_>> {
-        // SAFETY: the caller vouches for the model.
-        unsafe {
-            let model = self.without_objectives(architecture)?;
-            let (words, size) = (model.inputs.rows(), model.inputs.cols());
-            let noise = || {
-                let len = self.cum_table_len;
-                require!(
-                    len <= words as u64,
-                    "cum_table_len",
-                    len,
-                    "be at most `vocab_len`, {words}"
-                );
-                steps::noise(
-                    self.negative,
-                    self.cum_table,
-                    self.cum_table_len,
-                    self.syn1neg,
-                    words,
-                    size,
-                )
-            };
-            Ok(Model {
-                locks: steps::locks(self.words_lockf, "words_lockf_len", self.words_lockf_len)?,
-                thresholds: self.thresholds()?,
-                tree: (self.hs != 0).then(|| self.tree()).transpose()?,
-                noise: (self.negative != 0).then(noise).transpose()?,
-                ..model
-            })
-        }
+        let model = self.for_scoring(architecture)?;
+        let negative = || self.negative_sampling(model.inputs.cols());
+        Ok(Model {
+            locks: slice("words_lockf", self.words_lockf, self.words_lockf_len as usize)?,
+            thresholds: self.thresholds()?,
+            negative: (self.negative != 0).then(negative).transpose()?,
+            ..model
+        })
     }
-}
 
-/// Checks the paths that the tokens use. All V would cost more than a short batch does.
-pub(super) fn check_paths(tree: Tree, tokens: &[i32]) -> Result<()> {
-    let (words, last) = (tree.outputs.rows(), tree.nodes.len() as u64);
-    for word in tokens.iter().filter_map(|&token| usize::try_from(token).ok()) {
-        let (start, end) = (tree.offsets[word], tree.offsets[word + 1]);
-        let name = move || format!("code_offsets[{}]", word + 1);
-        require!((start..=last).contains(&end), name(), end, "lie in {start} to {last}");
-        for (index, &node) in (start..).zip(&tree.nodes[start as usize..end as usize]) {
-            require!(
-                (node as usize) < words,
-                format!("points[{index}]"),
-                node,
-                "be below `vocab_len`, {words}"
-            );
-        }
+    unsafe fn tree(&self, size: usize) -> Result<Tree<'_>> {
+        let words = self.vocab_len as usize;
+        let offsets = slice("code_offsets", self.code_offsets, words + 1)?;
+        Ok(Tree {
+            outputs: matrix("syn1", self.syn1, words, size)?,
+            offsets,
+            nodes: slice("points", self.points, offsets[words] as usize)?,
+            bits: slice("codes", self.codes, offsets[words] as usize)?,
+        })
     }
-    Ok(())
+
+    unsafe fn negative_sampling(&self, size: usize) -> Result<NegativeSampling<'_>> {
+        let (draws, len) = (at_least(0, "negative", self.negative)?, self.cum_table_len as usize);
+        sizes([("cum_table_len", len)])?;
+        Ok(NegativeSampling {
+            draws,
+            cumulative: slice("cum_table", self.cum_table, len)?,
+            outputs: matrix("syn1neg", self.syn1neg, self.vocab_len as usize, size)?,
+        })
+    }
 }

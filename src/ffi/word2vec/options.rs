@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::mem::offset_of;
 use std::ptr;
 
-use super::LkWord2VecProgressFn;
+use super::callbacks::LkWord2VecProgressFn;
 use crate::ffi::lanekit::LkStatus;
 use crate::ffi::support::{options, with_status};
 use crate::runtime::{Error, Result, require};
@@ -78,8 +78,7 @@ pub unsafe extern "C" fn lk_word2vec_options_init(
     size: usize,
 ) -> LkStatus {
     let defaults = LkWord2VecOptions { struct_size: size, ..Default::default() };
-    // SAFETY: the caller vouches for the bytes.
-    with_status("lk_word2vec_options_init", || unsafe { options::init(options, size, defaults) })
+    with_status("lk_word2vec_options_init", || options::init(options, size, defaults))
 }
 
 impl Default for LkWord2VecOptions {
@@ -115,7 +114,7 @@ impl TryFrom<LkWord2VecOptions> for Word2VecOptions {
 
     fn try_from(options: LkWord2VecOptions) -> Result<Self> {
         let reserved = options.reserved;
-        require!(reserved == [0; 3], "options->reserved", format!("{reserved:?}"), "be 0");
+        require!(reserved == [0; 3], "options->reserved", format_args!("{reserved:?}"), "be 0");
         Ok(Self {
             vector_size: options.vector_size,
             window: options.window,

@@ -3,12 +3,12 @@
 use std::ffi::c_char;
 use std::ptr;
 
-use super::LkWord2Vec;
+use super::handle::LkWord2Vec;
 use crate::ffi::lanekit::LkStatus;
 use crate::ffi::support::arguments::{self, output, reference, sizes, slice, slice_mut};
 use crate::ffi::support::{or_neutral, with_status};
 use crate::runtime::{Error, Result, excerpt};
-use crate::word2vec::Query;
+use crate::word2vec::vectors::Query;
 
 /// A word near another.
 #[repr(C)]
@@ -26,10 +26,7 @@ pub struct LkWord2VecNeighbour {
 /// `model` is a live model.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_word2vec_word_count(model: *const LkWord2Vec) -> usize {
-    // SAFETY: the caller vouches for the model.
-    or_neutral("lk_word2vec_word_count", 0, || unsafe {
-        Ok(reference("model", model)?.inner.word_count())
-    })
+    or_neutral("lk_word2vec_word_count", 0, || Ok(reference("model", model)?.inner.word_count()))
 }
 
 /// The floats in a vector, or 0 if refused.
@@ -38,10 +35,7 @@ pub unsafe extern "C" fn lk_word2vec_word_count(model: *const LkWord2Vec) -> usi
 /// `model` is a live model.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_word2vec_vector_size(model: *const LkWord2Vec) -> usize {
-    // SAFETY: the caller vouches for the model.
-    or_neutral("lk_word2vec_vector_size", 0, || unsafe {
-        Ok(reference("model", model)?.inner.vector_size())
-    })
+    or_neutral("lk_word2vec_vector_size", 0, || Ok(reference("model", model)?.inner.vector_size()))
 }
 
 /// All vectors, a row per word, or NULL if refused. The model owns them, and training changes them.
@@ -50,8 +44,7 @@ pub unsafe extern "C" fn lk_word2vec_vector_size(model: *const LkWord2Vec) -> us
 /// `model` is a live model.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_word2vec_vectors(model: *const LkWord2Vec) -> *const f32 {
-    // SAFETY: the caller vouches for the model.
-    or_neutral("lk_word2vec_vectors", ptr::null(), || unsafe {
+    or_neutral("lk_word2vec_vectors", ptr::null(), || {
         Ok(reference("model", model)?.inner.vectors().as_ptr())
     })
 }
@@ -62,8 +55,7 @@ pub unsafe extern "C" fn lk_word2vec_vectors(model: *const LkWord2Vec) -> *const
 /// `model` is a live model.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_word2vec_word(model: *const LkWord2Vec, word: u32) -> *const c_char {
-    // SAFETY: the caller vouches for the model.
-    or_neutral("lk_word2vec_word", ptr::null(), || unsafe {
+    or_neutral("lk_word2vec_word", ptr::null(), || {
         Ok(reference("model", model)?.inner.word(word)?.as_ptr())
     })
 }
@@ -78,8 +70,7 @@ pub unsafe extern "C" fn lk_word2vec_find(
     text: *const c_char,
     word: *mut u32,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for all three pointers.
-    with_status("lk_word2vec_find", || unsafe {
+    with_status("lk_word2vec_find", || {
         let (model, text) = (reference("model", model)?, arguments::text("text", text)?);
         let unknown =
             || Error::invalid("text", format_args!("{:?}", excerpt(text)), "be in the vocabulary");
@@ -102,8 +93,7 @@ pub unsafe extern "C" fn lk_word2vec_nearest(
     capacity: usize,
     found: *mut usize,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for all three pointers.
-    with_status("lk_word2vec_nearest", || unsafe {
+    with_status("lk_word2vec_nearest", || {
         answer(model, neighbours, capacity, found, |_| Ok(Query::Word(word)))
     })
 }
@@ -123,8 +113,7 @@ pub unsafe extern "C" fn lk_word2vec_analogy(
     capacity: usize,
     found: *mut usize,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for all three pointers.
-    with_status("lk_word2vec_analogy", || unsafe {
+    with_status("lk_word2vec_analogy", || {
         answer(model, neighbours, capacity, found, |_| Ok(Query::Analogy([a, b, c])))
     })
 }
@@ -141,8 +130,7 @@ pub unsafe extern "C" fn lk_word2vec_nearest_to_vector(
     capacity: usize,
     found: *mut usize,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for all four pointers.
-    with_status("lk_word2vec_nearest_to_vector", || unsafe {
+    with_status("lk_word2vec_nearest_to_vector", || {
         answer(model, neighbours, capacity, found, |size| {
             slice("vector", vector, size).map(Query::Vector)
         })
@@ -159,14 +147,11 @@ unsafe fn answer<'a>(
     query: impl FnOnce(usize) -> Result<Query<'a>>,
 ) -> Result<()> {
     sizes([("capacity", capacity)])?;
-    // SAFETY: the caller vouches for all three pointers.
-    let (model, neighbours, found) = unsafe {
-        (
-            reference("model", model)?,
-            slice_mut("neighbours", neighbours, capacity)?,
-            output("found", found)?,
-        )
-    };
+    let (model, neighbours, found) = (
+        reference("model", model)?,
+        slice_mut("neighbours", neighbours, capacity)?,
+        output("found", found)?,
+    );
     model.inner.search(query(model.inner.vector_size())?, capacity, |nearest| {
         found.write(nearest.len());
         for (slot, near) in neighbours.iter_mut().zip(nearest) {

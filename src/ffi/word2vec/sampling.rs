@@ -4,7 +4,7 @@ use std::ffi::c_ulonglong;
 
 use crate::ffi::support::arguments::{reference_mut, sizes, slice};
 use crate::ffi::support::or_neutral;
-use crate::word2vec::{Random, SIGMOID};
+use crate::word2vec::kernel::{Random, SIGMOID, lower_bound};
 
 /// The static table S of 1000 floats, where `S[p]` is the sigmoid of `12 p / 1000 - 6`.
 #[unsafe(no_mangle)]
@@ -20,8 +20,8 @@ pub extern "C" fn w2v_exp_table() -> *const f32 {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn random_int32(next_random: *mut c_ulonglong) -> c_ulonglong {
     or_neutral("random_int32", 0, || {
-        // SAFETY: the caller vouches for the state, which is all that a `Random` is.
-        Ok(unsafe { reference_mut("next_random", next_random.cast::<Random>()) }?.draw())
+        // SAFETY: `Random` is a transparent wrapper of a `u64`.
+        Ok(reference_mut("next_random", next_random.cast::<Random>())?.draw())
     })
 }
 
@@ -42,8 +42,7 @@ pub unsafe extern "C" fn bisect_left(
             return Ok(lo);
         }
         sizes([("hi", hi as usize)])?;
-        // SAFETY: the caller vouches for the array.
-        let candidates = &unsafe { slice("a", a, hi as usize) }?[lo as usize..];
-        Ok(lo + candidates.partition_point(|&entry| u64::from(entry) < x) as u64)
+        let candidates = &slice("a", a, hi as usize)?[lo as usize..];
+        Ok(lo + lower_bound(candidates, x) as u64)
     })
 }

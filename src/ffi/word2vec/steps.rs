@@ -6,10 +6,14 @@ use crate::ffi::support::arguments::{
     at_least, matrix, reference, reference_mut, sizes, slice, span,
 };
 use crate::ffi::support::or_neutral;
-use crate::runtime::{Result, require};
+use crate::runtime::Result;
 use crate::view::MatrixMut;
-use crate::word2vec::step::{self, Input, Learner, Objective};
-use crate::word2vec::{Context, Lesson, Lookahead, Noise, Random, Targets};
+use crate::word2vec::kernel::{
+    Context, Input, Names, NegativeSampling, Objective, Random, SingleStep, Targets,
+};
+
+/// The steps have a shorter name for one argument than the batches have.
+const NAMES: Names = Names { locks_len: "lockf_len", ..super::model::NAMES };
 
 /// One skip-gram step with hierarchical softmax. The input is row `word2_index` of `syn0`, and the
 /// path has `codelen` nodes. `*loss` is touched only if `compute_loss` is 1.
@@ -32,12 +36,12 @@ pub unsafe extern "C" fn w2v_fast_sentence_sg_hs(
     compute_loss: c_int,
     loss: *mut f32,
 ) {
-    let shared = Shared { syn0, size, alpha, work, words_lockf, lockf_len, compute_loss, loss };
-    // SAFETY: the caller vouches for every array.
-    or_neutral("w2v_fast_sentence_sg_hs", (), || unsafe {
+    let common =
+        CommonArguments { syn0, size, alpha, work, words_lockf, lockf_len, compute_loss, loss };
+    or_neutral("w2v_fast_sentence_sg_hs", (), || {
         let objective =
-            shared.tree(word_point, word_code, at_least(0, "codelen", codelen)?, syn1)?;
-        shared.step(Input::Word(word2_index), objective)
+            common.tree(word_point, word_code, at_least(0, "codelen", codelen)?, syn1)?;
+        common.step(Input::Word(word2_index), objective)
     });
 }
 
@@ -65,18 +69,18 @@ pub unsafe extern "C" fn w2v_fast_sentence_sg_neg(
     compute_loss: c_int,
     loss: *mut f32,
 ) -> c_ulonglong {
-    let shared = Shared { syn0, size, alpha, work, words_lockf, lockf_len, compute_loss, loss };
-    // SAFETY: the caller vouches for every array.
-    or_neutral("w2v_fast_sentence_sg_neg", next_random, || unsafe {
-        let noise = noise(
+    let common =
+        CommonArguments { syn0, size, alpha, work, words_lockf, lockf_len, compute_loss, loss };
+    or_neutral("w2v_fast_sentence_sg_neg", next_random, || {
+        let sampling = negative_sampling(
             negative,
             cum_table,
             cum_table_len,
             syn1neg,
             word_index as usize + 1,
-            shared.size()?,
+            common.size()?,
         )?;
-        shared.step_with_noise(Input::Word(word2_index), word_index, noise, next_random)
+        common.negative_step(Input::Word(word2_index), word_index, sampling, next_random)
     })
 }
 
@@ -108,12 +112,12 @@ pub unsafe extern "C" fn w2v_fast_sentence_cbow_hs(
     compute_loss: c_int,
     loss: *mut f32,
 ) {
-    let shared = Shared { syn0, size, alpha, work, words_lockf, lockf_len, compute_loss, loss };
-    // SAFETY: the caller vouches for every array.
-    or_neutral("w2v_fast_sentence_cbow_hs", (), || unsafe {
+    let common =
+        CommonArguments { syn0, size, alpha, work, words_lockf, lockf_len, compute_loss, loss };
+    or_neutral("w2v_fast_sentence_cbow_hs", (), || {
         let codelen = at_least(0, "codelens[i]", element("codelens", codelens, i)?)?;
-        let objective = shared.tree(word_point, word_code, codelen, syn1)?;
-        shared.step(shared.context(indexes, [i, j, k], cbow_mean, neu1)?, objective)
+        let objective = common.tree(word_point, word_code, codelen, syn1)?;
+        common.step(common.context(indexes, [i, j, k], cbow_mean, neu1)?, objective)
     });
 }
 
@@ -146,24 +150,30 @@ pub unsafe extern "C" fn w2v_fast_sentence_cbow_neg(
     loss: *mut f32,
 ) -> c_ulonglong {
     let _ = codelens;
-    let shared = Shared { syn0, size, alpha, work, words_lockf, lockf_len, compute_loss, loss };
-    // SAFETY: the caller vouches for every array.
-    or_neutral("w2v_fast_sentence_cbow_neg", next_random, || unsafe {
+    let common =
+        CommonArguments { syn0, size, alpha, work, words_lockf, lockf_len, compute_loss, loss };
+    or_neutral("w2v_fast_sentence_cbow_neg", next_random, || {
         let word = element("indexes", indexes, i)?;
-        let noise =
-            noise(negative, cum_table, cum_table_len, syn1neg, word as usize + 1, shared.size()?)?;
-        shared.step_with_noise(
-            shared.context(indexes, [i, j, k], cbow_mean, neu1)?,
+        let sampling = negative_sampling(
+            negative,
+            cum_table,
+            cum_table_len,
+            syn1neg,
+            word as usize + 1,
+            common.size()?,
+        )?;
+        common.negative_step(
+            common.context(indexes, [i, j, k], cbow_mean, neu1)?,
             word,
-            noise,
+            sampling,
             next_random,
         )
     })
 }
 
-/// The arguments that all four steps take. The safety of its methods is that of the steps.
+/// The arguments that all four steps take.
 #[derive(Clone, Copy)]
-struct Shared {
+struct CommonArguments {
     syn0: *mut f32,
     size: c_int,
     alpha: f32,
@@ -174,13 +184,15 @@ struct Shared {
     loss: *mut f32,
 }
 
-impl Shared {
+/// # Safety
+/// For each unsafe method, the arrays have the sizes stated, and the matrices have every row named.
+impl CommonArguments {
     #[inline(always)]
     fn size(self) -> Result<usize> {
         at_least(1, "size", self.size)
     }
 
-    /// A matrix with just enough rows for those named.
+    /// The steps are not told the size of a matrix, so its view ends with the last row named.
     #[inline(always)]
     unsafe fn rows<'a>(
         self,
@@ -189,8 +201,7 @@ impl Shared {
         named: impl Iterator<Item = u32>,
     ) -> Result<MatrixMut<'a>> {
         let rows = named.max().map_or(0, |last| last as usize + 1);
-        // SAFETY: the caller vouches for the rows that it names.
-        unsafe { matrix(name, start, rows, self.size()?) }
+        matrix(name, start, rows, self.size()?)
     }
 
     #[inline(always)]
@@ -201,14 +212,11 @@ impl Shared {
         len: usize,
         syn1: *mut f32,
     ) -> Result<Objective<'a>> {
-        // SAFETY: the caller vouches for the path and its rows.
-        unsafe {
-            let path = Targets {
-                rows: slice("word_point", point, len)?,
-                bits: slice("word_code", code, len)?,
-            };
-            Ok(Objective::Tree(self.rows("syn1", syn1, path.rows.iter().copied())?, path))
-        }
+        let path = Targets {
+            rows: slice("word_point", point, len)?,
+            bits: slice("word_code", code, len)?,
+        };
+        Ok(Objective::Tree(self.rows("syn1", syn1, path.rows.iter().copied())?, path))
     }
 
     #[inline(always)]
@@ -221,55 +229,34 @@ impl Shared {
     ) -> Result<Input<'a>> {
         let (i, j) = (at_least(0, "i", i)?, at_least(0, "j", j)?);
         let k = at_least(0, "k", k)?;
-        // SAFETY: the caller vouches for the indexes and the scratch.
-        let (words, hidden) =
-            unsafe { (slice("indexes", indexes, k)?, span("neu1", neu1, self.size()?)?) };
-        let before = words.get(j..i.min(k)).unwrap_or_default();
-        let after = words.get(j.max(i + 1)..).unwrap_or_default();
-        Ok(Input::Context(Context { before, after, mean: mean != 0 }, hidden))
+        let (words, hidden) = (slice("indexes", indexes, k)?, span("neu1", neu1, self.size()?)?);
+        Ok(Input::Context(Context::around(words, j, i, mean != 0), hidden))
     }
 
     #[inline(always)]
-    unsafe fn step_with_noise(
+    unsafe fn negative_step(
         self,
         input: Input,
         word: u32,
-        noise: Noise,
+        sampling: NegativeSampling,
         state: u64,
     ) -> Result<u64> {
         let mut random = Random(state);
-        // SAFETY: the caller vouches for the arrays.
-        unsafe { self.step(input, Objective::Noise(word, noise, &mut random)) }?;
+        self.step(input, Objective::Negative(word, sampling, &mut random))?;
         Ok(random.0)
     }
 
     #[inline(always)]
     unsafe fn step(self, input: Input, objective: Objective) -> Result<()> {
-        // SAFETY: the caller vouches for the arrays.
-        unsafe {
-            let loss =
-                if self.compute_loss == 1 { Some(reference_mut("loss", self.loss)?) } else { None };
-            let work = span("work", self.work, self.size()?)?;
-            let lookahead = Lookahead::new(self.work);
-            let mut learner = Learner {
-                inputs: match input {
-                    Input::Word(word) => self.rows("syn0", self.syn0, [word].into_iter())?,
-                    Input::Context(context, _) => self.rows("syn0", self.syn0, context.words())?,
-                },
-                locks: locks(self.words_lockf, "lockf_len", self.lockf_len)?,
-                lesson: Lesson {
-                    alpha: self.alpha,
-                    loss: loss.as_deref().map(|&loss| loss.into()),
-                    work,
-                    lookahead,
-                },
-            };
-            step::single(&mut learner, input, objective);
-            if let Some((loss, total)) = loss.zip(learner.lesson.loss) {
-                *loss = total as f32;
-            }
-        }
-        Ok(())
+        let loss =
+            (self.compute_loss == 1).then(|| reference_mut("loss", self.loss)).transpose()?;
+        let work = span("work", self.work, self.size()?)?;
+        let inputs = match input {
+            Input::Word(word) => self.rows("syn0", self.syn0, [word].into_iter())?,
+            Input::Context(context, _) => self.rows("syn0", self.syn0, context.words())?,
+        };
+        let locks = slice("words_lockf", self.words_lockf, self.lockf_len as usize)?;
+        SingleStep { inputs, locks, alpha: self.alpha, work, loss }.train(input, objective, &NAMES)
     }
 }
 
@@ -278,49 +265,26 @@ impl Shared {
 #[inline(always)]
 unsafe fn element<T: Copy>(name: &str, array: *const T, i: c_int) -> Result<T> {
     let index = at_least(0, "i", i)?;
-    // SAFETY: the caller vouches for the element, and NULL stays NULL.
-    unsafe {
-        reference(name, if array.is_null() { array } else { array.wrapping_add(index) }).copied()
-    }
+    reference(name, if array.is_null() { array } else { array.wrapping_add(index) }).copied()
 }
 
-/// # Safety
-/// `locks` has `len` floats.
-#[inline(always)]
-pub(super) unsafe fn locks<'a>(locks: *const f32, len_name: &str, len: u32) -> Result<&'a [f32]> {
-    require!(len >= 1, len_name, len, "be at least 1");
-    // SAFETY: the caller vouches for the floats.
-    unsafe { slice("words_lockf", locks, len as usize) }
-}
-
-/// The noise of a model with at least `words` words.
+/// The negative sampling of a model with at least `words` words. Without draws, no table is needed.
 ///
 /// # Safety
 /// The table has `len` entries, and `syn1neg` a row for each of them and for each word.
 #[inline(always)]
-pub(super) unsafe fn noise<'a>(
+unsafe fn negative_sampling<'a>(
     negative: c_int,
     table: *const u32,
     len: u64,
     syn1neg: *mut f32,
     words: usize,
     size: usize,
-) -> Result<Noise<'a>> {
+) -> Result<NegativeSampling<'a>> {
     let draws = at_least(0, "negative", negative)?;
     let len = if draws == 0 { 0 } else { len as usize };
     sizes([("cum_table_len", len)])?;
-    // SAFETY: the caller vouches for the table.
-    let cumulative = unsafe { slice("cum_table", table, len) }?;
-    if draws > 0 {
-        require!(len >= 1, "cum_table_len", len, "be at least 1");
-        require!(
-            cumulative.last() != Some(&0),
-            format!("cum_table[{}]", len - 1),
-            0,
-            "be at least 1"
-        );
-    }
-    // SAFETY: the caller vouches for the rows.
-    let outputs = unsafe { matrix("syn1neg", syn1neg, words.max(cumulative.len()), size) }?;
-    Ok(Noise { draws, cumulative, outputs })
+    let cumulative = slice("cum_table", table, len)?;
+    let outputs = matrix("syn1neg", syn1neg, words.max(cumulative.len()), size)?;
+    Ok(NegativeSampling { draws, cumulative, outputs })
 }

@@ -1,0 +1,6 @@
+//! The handle of a model.
+
+use crate::ffm::Ffm;
+
+/// A model.
+pub struct LkFfm(pub(super) Ffm);

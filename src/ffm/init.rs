@@ -1,0 +1,64 @@
+//! The model from which fitting starts: a constant, with a little noise to break the symmetry.
+
+use super::examples::FfmLabelled;
+use super::options::FfmOptions;
+use super::store::Store;
+use crate::runtime::{Result, try_copy};
+
+/// The standard deviation of the first responses around the intercept. Less would delay the
+/// learning of pairs, whose gradients are each other's vectors, and more would cost loss.
+const NOISE: f64 = 0.07;
+
+/// The weights of the examples, scaled so that those above 0 have a mean of 1.
+pub fn relative_weights(weights: &[f32]) -> Result<Vec<f32>> {
+    let total: f64 = weights.iter().copied().map(f64::from).sum();
+    let mean = total / weights.iter().filter(|&&weight| weight > 0.0).count() as f64;
+    let mut relative = try_copy(weights)?;
+    relative.iter_mut().for_each(|weight| *weight = (f64::from(*weight) / mean) as f32);
+    Ok(relative)
+}
+
+/// The log-odds of label 1, which is the response of the best constant. The weights are relative.
+pub fn log_odds(data: &FfmLabelled) -> f32 {
+    let mut by_label = [0.0; 2];
+    for example in data.with_weight() {
+        by_label[usize::from(data.sign(example) > 0.0)] += f64::from(data.weight(example));
+    }
+    // A label that never occurs counts as half an example, which keeps the odds finite.
+    let [zeros, ones] = by_label.map(|sum| if sum > 0.0 { sum } else { 0.5 });
+    (ones / zeros).ln() as f32
+}
+
+/// Draws each latent weight uniformly around 0, so that the pairs of an example cancel on average.
+pub fn init_latent(
+    weights: &mut Store,
+    options: &FfmOptions,
+    data: &FfmLabelled,
+    random: &mut fastrand::Rng,
+) {
+    // With weights up to r, a pair adds d (r² / 3)² x² y² to the variance of a response.
+    let pairs = if options.normalize { NORMALIZED_PAIRS } else { typical_pairs(data) };
+    let radius = (3.0 * NOISE / (f64::from(options.latent_dim) * pairs).sqrt()).sqrt() as f32;
+    for vector in weights.vectors_mut(options.latent_dim) {
+        vector.fill_with(|| radius * (2.0 * random.f32() - 1.0));
+    }
+}
+
+/// The most that the sum of [`typical_pairs`] can be for an example of norm 1.
+const NORMALIZED_PAIRS: f64 = 0.5;
+
+/// The sum of x² y² over the pairs of an example's values, and at least that of a normalised one.
+/// It is the geometric mean over the examples, so that an outlier does not shrink every vector.
+fn typical_pairs(data: &FfmLabelled) -> f64 {
+    let (mut logarithms, mut count) = (0.0, 0u64);
+    for example in data.with_weight() {
+        let (mut pairs, mut earlier) = (0.0, 0.0);
+        for square in data.examples.entries(example).values.iter().map(|&x| f64::from(x).powi(2)) {
+            pairs += earlier * square;
+            earlier += square;
+        }
+        logarithms += NORMALIZED_PAIRS.max(pairs).ln();
+        count += 1;
+    }
+    (logarithms / count as f64).exp()
+}

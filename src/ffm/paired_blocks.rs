@@ -1,0 +1,108 @@
+//! A row of blocks meets a column of Q: the walk that both kernels share.
+
+use crate::isa::Register;
+use crate::view::{Chunk, Matrix, SpanMut, for_each_chunk};
+
+/// Calls `visit` with each chunk of the first `blocks` blocks of a row, and with what faces it:
+/// block g meets row g of `column`.
+///
+/// `DIM` is the length of a block, a multiple of 4, or 0 if only `column` knows it. With `shifted`,
+/// the first quad goes alone. That aligns the vectors of eight lanes in a row which starts in the
+/// middle of one.
+#[inline(always)]
+pub fn for_each_pair<V: Register, const DIM: usize>(
+    isa: V::Isa,
+    column: Matrix,
+    blocks: usize,
+    shifted: bool,
+    mut visit: impl FnMut(Chunk, V),
+) {
+    if blocks == 0 {
+        return;
+    }
+    let all = Chunk::at(0, column.rows());
+    // Which vectors straddle blocks must be known.
+    if DIM == 0 {
+        for block in all.part(0, blocks).elements() {
+            in_block(isa, column, block, 0, &mut visit);
+        }
+    } else if V::LANES == 8 && shifted {
+        visit(Chunk::at(0, 4), column.row(0).load(isa, Chunk::at(0, 4)));
+        across_blocks::<V, DIM, 1>(isa, column, all.part(0, blocks), visit);
+    } else {
+        across_blocks::<V, DIM, 0>(isa, column, all.part(0, blocks), visit);
+    }
+}
+
+/// From quad `SHIFT` on, in whole vectors. A round of as many blocks as a vector has quads takes as
+/// many vectors as a block has quads.
+#[inline(always)]
+fn across_blocks<V: Register, const DIM: usize, const SHIFT: usize>(
+    isa: V::Isa,
+    column: Matrix,
+    blocks: Chunk,
+    mut visit: impl FnMut(Chunk, V),
+) {
+    let (rounds, rest) = blocks.windows(V::LANES / 4 + SHIFT, V::LANES / 4);
+    for round in rounds {
+        let (paired, floats) = (column.rows_at(round), round.scaled(DIM));
+        for vector in 0..DIM / 4 {
+            let start = 4 * SHIFT + vector * V::LANES;
+            visit(floats.part(start, V::LANES), paired.load_wrapped(isa, start / DIM, start % DIM));
+        }
+    }
+    let Some(rest) = rest else { return };
+    in_block(isa, column, rest.part(0, 1), 4 * SHIFT, &mut visit);
+    for index in 1..V::LANES / 4 + SHIFT - 1 {
+        if index < rest.len() {
+            in_block(isa, column, rest.part(index, 1), 0, &mut visit);
+        }
+    }
+}
+
+/// One block, from its float `skipped` on.
+#[inline(always)]
+fn in_block<V: Register>(
+    isa: V::Isa,
+    column: Matrix,
+    block: Chunk,
+    skipped: usize,
+    visit: &mut impl FnMut(Chunk, V),
+) {
+    let (paired, floats) = (column.rows_at(block).row(0), block.scaled(column.cols()));
+    for_each_chunk!(V::LANES, column.cols() - skipped, |chunk| {
+        let chunk = chunk.moved_by(skipped);
+        visit(floats.part(chunk.start(), chunk.len()), paired.load(isa, chunk));
+    });
+}
+
+/// Whether a row starts in the middle of an aligned vector of eight lanes, as arrays from .NET do
+/// half the time, and is long enough to repay a separate first quad.
+#[inline(always)]
+pub fn is_shifted(row: SpanMut) -> bool {
+    row.len() >= 64 && row.before_aligned(8) == 4
+}
+
+/// `dispatch_shape!(shape, |isa, DIM| body)` is `dispatch_narrow!`, with the body compiled once
+/// more for each common block length. There `DIM` and `shape.dim` are that constant, so the loops
+/// over a block unroll. Elsewhere `DIM` is 0.
+macro_rules! dispatch_shape {
+    ($shape:ident, |$isa:ident, $DIM:ident| $body:expr) => {
+        dispatch_shape!($shape, $isa, $DIM, $body, [4, 8, 12, 16, 20, 32])
+    };
+    ($shape:ident, $isa:ident, $DIM:ident, $body:expr, [$($dim:literal),*]) => {
+        match $shape.dim {
+            $($dim => $crate::isa::dispatch_narrow!(|$isa| {
+                const $DIM: usize = $dim;
+                let $shape = Shape { dim: $DIM, ..$shape };
+                $body
+            }),)*
+            _ => $crate::isa::dispatch_narrow!(|$isa| {
+                const $DIM: usize = 0;
+                $body
+            }),
+        }
+    };
+}
+
+pub(super) use dispatch_shape;

@@ -1,0 +1,206 @@
+//! Words and their numbers.
+//!
+//! Training sweeps the caches, so a search costs what it misses, and a general hash map misses
+//! three times in a row. Here a slot holds all but the longest words themselves, and a search comes
+//! in two halves, between which its slot is prefetched.
+
+use std::ffi::CStr;
+use std::hash::{BuildHasher, RandomState};
+
+use bytemuck::Zeroable;
+use foldhash::fast::FixedState;
+
+use crate::isa::prefetch;
+use crate::runtime::{Result, TryGrow, excerpt, grown, require, try_zeroed};
+
+/// The most bytes of a word that is its own key.
+const MAX_INLINE_BYTES: usize = size_of::<Key>() - 1;
+
+/// A short word's bytes and length, or a longer word's hash.
+type Key = [u32; 7];
+
+/// Half of a cache line.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(align(32))]
+struct Slot {
+    key: Key,
+    /// 1 more than the word's number, and 0 in a free slot.
+    number_plus_one: u32,
+}
+
+/// Distinct words, numbered from 0 in the order of their arrival.
+pub struct Lexicon {
+    /// All words, each with a NUL after it for C.
+    text: String,
+    ends: Vec<usize>,
+    /// A power of two of them, at most 3/4 in use, and probed in order.
+    slots: Vec<Slot>,
+    hasher: FixedState,
+}
+
+/// A search that has begun.
+#[derive(Clone, Copy)]
+pub enum Search {
+    Pending(Key, usize),
+    Done(Option<u32>),
+}
+
+impl Default for Lexicon {
+    fn default() -> Self {
+        // foldhash's own random seed takes a lock, which a child of `fork` could find held.
+        let hasher = FixedState::with_seed(RandomState::new().hash_one(0));
+        Self { text: String::new(), ends: vec![], slots: vec![Slot::zeroed()], hasher }
+    }
+}
+
+impl Lexicon {
+    /// The number of words, which fits an `i32`.
+    pub fn count(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// A word's number.
+    #[inline]
+    pub fn find(&self, word: &str) -> Option<u32> {
+        self.finish(self.begin(word.as_bytes()))
+    }
+
+    /// The half of a search that needs the word's text.
+    #[inline(always)]
+    pub(super) fn begin(&self, word: &[u8]) -> Search {
+        let key = self.key(word);
+        let home = self.home(key);
+        if word.len() > MAX_INLINE_BYTES {
+            let matches = |number| self.word(number).as_bytes() == word;
+            return Search::Done(self.probe(key, home, matches).ok());
+        }
+        prefetch::<1>(&self.slots[home]);
+        Search::Pending(key, home)
+    }
+
+    /// The word's number. No word has been inserted since the search began.
+    #[inline(always)]
+    pub(super) fn finish(&self, search: Search) -> Option<u32> {
+        match search {
+            Search::Pending(key, home) => self.probe(key, home, |_| true).ok(),
+            Search::Done(number) => number,
+        }
+    }
+
+    /// Reads a short word in pieces that may overlap, as a copy would mispredict its length.
+    #[inline(always)]
+    fn key(&self, bytes: &[u8]) -> Key {
+        let (len, mut key) = (bytes.len(), Key::default());
+        match len {
+            0 => {}
+            1..4 => key[0] = u32::from_le_bytes([bytes[0], bytes[len / 2], bytes[len - 1], 0]),
+            4..=MAX_INLINE_BYTES => {
+                for (index, piece) in key.iter_mut().enumerate() {
+                    *piece = bytemuck::pod_read_unaligned(&bytes[(4 * index).min(len - 4)..][..4]);
+                }
+                key[6] = u32::from_le(key[6]) >> 8;
+            }
+            _ => [key[0], key[1]] = bytemuck::cast(self.hasher.hash_one(bytes)),
+        }
+        key[6] |= (len.min(MAX_INLINE_BYTES + 1) as u32) << 24;
+        key
+    }
+
+    #[inline(always)]
+    fn home(&self, [a, b, c, d, e, f, g]: Key) -> usize {
+        self.hasher.hash_one((a, b, c, d, e, f, g)) as usize & (self.slots.len() - 1)
+    }
+
+    /// The number that has this key and `matches`, or else the first free slot from `at` on.
+    #[inline(always)]
+    fn probe(
+        &self,
+        key: Key,
+        mut at: usize,
+        matches: impl Fn(u32) -> bool,
+    ) -> std::result::Result<u32, usize> {
+        while let Some(number) = self.slots[at].number_plus_one.checked_sub(1) {
+            if self.slots[at].key == key && matches(number) {
+                return Ok(number);
+            }
+            at = (at + 1) & (self.slots.len() - 1);
+        }
+        Err(at)
+    }
+
+    /// A word's number, which is the next one if the word is new.
+    #[inline]
+    pub fn insert(&mut self, word: &str) -> Result<u32> {
+        self.find(word).map_or_else(|| self.append(word), Ok)
+    }
+
+    fn append(&mut self, word: &str) -> Result<u32> {
+        let number = self.count() as u32;
+        require!(!word.contains('\0'), "word", format_args!("{:?}", excerpt(word)), "hold no NUL");
+        require!(
+            number < i32::MAX as u32,
+            "word",
+            format_args!("{:?}", excerpt(word)),
+            "be among the first {number} words"
+        );
+        if self.count() >= self.slots.len() / 4 * 3 {
+            // In the order of their numbers, so that frequent words stay in their home slots.
+            self.slots = try_zeroed(4.max(2 * self.slots.len()))?;
+            (0..number).for_each(|number| self.place(number));
+        }
+        let end = self.text.len() + word.len() + 1;
+        if end > self.text.capacity() {
+            grown::<u8>(self.text.try_reserve(word.len() + 1), end)?;
+        }
+        self.ends.try_push(end)?;
+        self.text.extend([word, "\0"]);
+        self.place(number);
+        Ok(number)
+    }
+
+    fn place(&mut self, number: u32) {
+        let key = self.key(self.word(number).as_bytes());
+        if let Err(free) = self.probe(key, self.home(key), |_| false) {
+            self.slots[free] = Slot { key, number_plus_one: number + 1 };
+        }
+    }
+
+    /// The word with a number below [`Self::count`].
+    pub fn word(&self, number: u32) -> &str {
+        let word = self.with_nul(number);
+        &word[..word.len() - 1]
+    }
+
+    /// [`Self::word`] for C.
+    pub fn c_word(&self, number: u32) -> &CStr {
+        CStr::from_bytes_with_nul(self.with_nul(number).as_bytes()).expect("a word holds no NUL")
+    }
+
+    fn with_nul(&self, number: u32) -> &str {
+        let start = number.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
+        &self.text[start..self.ends[number as usize]]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_that_differ_in_length_or_in_any_byte_are_told_apart() {
+        let mut words = Vec::new();
+        for len in 0..=2 * MAX_INLINE_BYTES {
+            words.push("a".repeat(len));
+            words.extend(
+                (0..len).map(|at| format!("{}b{}", "a".repeat(at), "a".repeat(len - 1 - at))),
+            );
+        }
+        let mut lexicon = Lexicon::default();
+        for (number, word) in (0..).zip(&words) {
+            assert_eq!(lexicon.find(word), None);
+            assert_eq!(lexicon.insert(word).unwrap(), number);
+        }
+        assert!((0..).zip(&words).all(|(number, word)| lexicon.insert(word).unwrap() == number));
+        assert!((0..lexicon.count() as u32).map(|number| lexicon.word(number)).eq(&words));
+    }
+}

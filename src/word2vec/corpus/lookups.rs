@@ -1,0 +1,41 @@
+//! Looks up many words at once, so that their cache misses overlap.
+
+use arrayvec::ArrayVec;
+
+use super::lexicon::{Lexicon, Search};
+
+/// The numbers of words, -1 for unknown ones. The latest searches wait for their cache misses.
+pub struct Lookups<'a> {
+    lexicon: &'a Lexicon,
+    found: Vec<i32>,
+    pending: ArrayVec<Search, 128>,
+}
+
+impl<'a> Lookups<'a> {
+    /// Without any word.
+    pub fn new(lexicon: &'a Lexicon) -> Self {
+        Self { lexicon, found: vec![], pending: ArrayVec::new() }
+    }
+
+    /// How many there are.
+    pub fn count(&self) -> usize {
+        self.found.len() + self.pending.len()
+    }
+
+    /// Appends the number of a word, which may be any bytes.
+    #[inline]
+    pub fn push(&mut self, word: &[u8]) {
+        if self.pending.is_full() {
+            self.finish();
+        }
+        self.pending.push(self.lexicon.begin(word));
+    }
+
+    /// Finishes the searches.
+    pub fn finish(&mut self) -> &mut Vec<i32> {
+        let number = |&search| self.lexicon.finish(search).map_or(-1, |number| number as i32);
+        self.found.extend(self.pending.iter().map(number));
+        self.pending.clear();
+        &mut self.found
+    }
+}

@@ -1,0 +1,65 @@
+//! The exact log-loss of a model on some sentences.
+
+use std::iter::zip;
+
+use super::model::Model;
+use super::negatives::{StepNegatives, TargetLists};
+use super::prefetch::PrefetchQueue;
+use super::random::Random;
+use super::targets::Targets;
+use super::windows::{ReducedWindows, Sentences, with_windows};
+use crate::isa::{Isa, dispatch_narrow};
+use crate::math::log_loss;
+use crate::runtime::Result;
+use crate::vector;
+use crate::view::{MatrixMut, Span};
+
+/// The mean log-loss over all targets of the sentences, which is ln 2 before any training. Unlike
+/// the loss that training reports, it includes the products beyond the sigmoid's table.
+pub fn mean_log_loss(model: Model, sentences: Sentences) -> Result<f64> {
+    with_windows(
+        model,
+        sentences,
+        ReducedWindows::Drawn,
+        &mut Random(1),
+        |windows, [hidden, _], random| {
+            let (mut mean, queue) = (Mean::default(), &mut PrefetchQueue::new(hidden.address()));
+            dispatch_narrow!(|isa| {
+                for (position, &word) in windows.words.iter().enumerate() {
+                    for input in windows.inputs(position, model.architecture, hidden) {
+                        let input = input.vector(isa, model.inputs, queue);
+                        if let Some(tree) = model.tree {
+                            mean.add(isa, input, tree.outputs, tree.path(word));
+                        }
+                        if let Some(negative) = model.negative {
+                            let mut negatives = StepNegatives::new(negative, random);
+                            let mut lists = TargetLists::new(word, negative.draws);
+                            while let Some((targets, _)) = lists.next(isa, &mut negatives, queue) {
+                                mean.add(isa, input, negative.outputs, targets);
+                            }
+                        }
+                    }
+                }
+                mean.sum / mean.count.max(1) as f64
+            })
+        },
+    )
+}
+
+#[derive(Default)]
+struct Mean {
+    sum: f64,
+    count: usize,
+}
+
+impl Mean {
+    #[inline(always)]
+    fn add<I: Isa>(&mut self, isa: I, input: Span, outputs: MatrixMut, targets: Targets) {
+        for (&row, &bit) in zip(targets.rows, targets.bits) {
+            let product = vector::dot(isa, input, outputs.row(row as usize).read_only());
+            let margin = if bit == 0 { product } else { -product };
+            self.sum += f64::from(log_loss(margin).0);
+            self.count += 1;
+        }
+    }
+}

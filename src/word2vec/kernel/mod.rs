@@ -1,0 +1,51 @@
+//! Training and scoring on word numbers, with weights that the caller owns.
+//!
+//! From the inside out:
+//!
+//! - [`learn`] trains one input vector against a list of output rows, its *targets*.
+//! - A [`step`] forms that input from a word or from a whole context, and lists the targets of
+//!   hierarchical softmax or of negative sampling.
+//! - A [`batch`] takes the steps for some sentences.
+//! - The [`operations`] check a caller's arguments and then do one of those.
+//!
+//! Several threads may train the same rows without locks, so weights are views and not slices.
+//!
+//! A step reads and writes six or more rows at random places of a matrix that is far larger than
+//! the L2 cache. Its speed therefore depends on memory more than on arithmetic, which is what
+//! [`prefetch`], [`negatives`] and [`sampler`] are about.
+
+mod batch;
+mod context;
+mod learn;
+mod loss;
+mod model;
+mod negatives;
+mod operations;
+mod prefetch;
+mod random;
+mod sampler;
+mod score;
+mod shared;
+mod sigmoid;
+mod step;
+#[cfg(feature = "bindings")]
+mod subsampled;
+mod targets;
+mod validate;
+mod windows;
+
+pub use batch::train_unchecked;
+pub use context::Context;
+pub use loss::mean_log_loss;
+pub use model::{Architecture, Model, Tree};
+pub use negatives::NegativeSampling;
+pub use operations::{CheckedBatch, SingleStep, count_kept, score};
+pub use random::Random;
+pub use sampler::lower_bound;
+pub use sigmoid::SIGMOID;
+pub use step::{Input, Objective};
+#[cfg(feature = "bindings")]
+pub use subsampled::Subsampled;
+pub use targets::Targets;
+pub use validate::Names;
+pub use windows::{ReducedWindows, Sentences};

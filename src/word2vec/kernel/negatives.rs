@@ -1,0 +1,148 @@
+//! The targets of negative sampling. Samples do not depend on the weights, so they are known ahead
+//! of their use, and their rows can be on their way to the cache.
+
+use super::prefetch::PrefetchQueue;
+use super::random::Random;
+use super::sampler::Sampler;
+use super::targets::Targets;
+use crate::isa::{Isa, outline};
+use crate::view::MatrixMut;
+
+/// The most samples in one list of targets.
+const MAX_SAMPLES: usize = 15;
+/// How many samples before its use a row is announced.
+const LEAD: usize = 16;
+/// The samples that a batch holds ready.
+const BLOCK: usize = 128;
+
+/// The settings and weights of negative sampling.
+#[derive(Clone, Copy)]
+pub struct NegativeSampling<'a> {
+    /// The draws for each step.
+    pub draws: usize,
+    /// The words' cumulative weights. Unless `draws` is 0, there are some, and the last is not 0.
+    pub cumulative: &'a [u32],
+    /// The output vectors, a row per word.
+    pub outputs: MatrixMut<'a>,
+}
+
+/// The samples that follow from a random state.
+pub trait Negatives {
+    /// The next `count` samples, at most [`MAX_SAMPLES`]. The rows of as many later ones join the queue.
+    fn take<I: Isa>(&mut self, isa: I, count: usize, queue: &mut PrefetchQueue) -> &[u32];
+}
+
+/// The negatives of a batch, which are drawn in blocks, and so beyond its end.
+pub struct BatchNegatives<'a> {
+    sampler: Sampler<'a>,
+    outputs: MatrixMut<'a>,
+    random: Random,
+    /// Those from `next` on are still to come.
+    samples: [u32; BLOCK],
+    next: usize,
+}
+
+impl<'a> BatchNegatives<'a> {
+    /// The noise has draws.
+    pub fn new(
+        NegativeSampling { cumulative, outputs, .. }: NegativeSampling<'a>,
+        random: Random,
+    ) -> Self {
+        Self { sampler: Sampler::new(cumulative), outputs, random, samples: [0; _], next: BLOCK }
+    }
+
+    #[inline(always)]
+    fn refill<I: Isa>(&mut self, isa: I) {
+        outline!(isa, {
+            self.samples.copy_within(self.next.., 0);
+            self.sampler.fill(&mut self.samples[BLOCK - self.next..], &mut self.random);
+            self.next = 0;
+        });
+    }
+}
+
+impl Negatives for BatchNegatives<'_> {
+    #[inline(always)]
+    fn take<I: Isa>(&mut self, isa: I, count: usize, queue: &mut PrefetchQueue) -> &[u32] {
+        if self.next > BLOCK - LEAD - MAX_SAMPLES {
+            self.refill(isa);
+        }
+        let samples = &self.samples[self.next..];
+        self.next += count;
+        queue.push(self.outputs, &samples[LEAD..][..count]);
+        &samples[..count]
+    }
+}
+
+/// The negatives of a single step. A caller in a loop hands the random state on to its next call,
+/// so this one announces rows for those that follow.
+pub struct StepNegatives<'a> {
+    sampler: Sampler<'a>,
+    outputs: MatrixMut<'a>,
+    random: &'a mut Random,
+    later: Random,
+    samples: [u32; MAX_SAMPLES],
+}
+
+impl<'a> StepNegatives<'a> {
+    /// `random` advances by the samples that are taken.
+    #[inline(always)]
+    pub fn new(
+        NegativeSampling { cumulative, outputs, .. }: NegativeSampling<'a>,
+        random: &'a mut Random,
+    ) -> Self {
+        let mut later = *random;
+        later.skip(LEAD as u64);
+        Self { sampler: Sampler::new(cumulative), outputs, random, later, samples: [0; _] }
+    }
+}
+
+impl Negatives for StepNegatives<'_> {
+    #[inline(always)]
+    fn take<I: Isa>(&mut self, _: I, count: usize, queue: &mut PrefetchQueue) -> &[u32] {
+        let samples = &mut self.samples[..count];
+        self.sampler.fill(samples, &mut self.later);
+        queue.push(self.outputs, samples);
+        for sample in &mut *samples {
+            *sample = self.sampler.sample(self.random);
+        }
+        samples
+    }
+}
+
+/// A word, and then those of its negatives that differ from it, as one list or several.
+pub struct TargetLists {
+    /// The word comes first.
+    rows: [u32; 1 + MAX_SAMPLES],
+    begun: bool,
+    draws_left: usize,
+}
+
+impl TargetLists {
+    #[inline(always)]
+    pub fn new(word: u32, draws: usize) -> Self {
+        Self { rows: [word; _], begun: false, draws_left: draws }
+    }
+
+    /// The next list, and whether it is the last.
+    #[inline(always)]
+    pub fn next<I: Isa>(
+        &mut self,
+        isa: I,
+        negatives: &mut impl Negatives,
+        queue: &mut PrefetchQueue,
+    ) -> Option<(Targets<'_>, bool)> {
+        static BITS: [u8; 1 + MAX_SAMPLES] = [0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1];
+        if self.begun && self.draws_left == 0 {
+            return None;
+        }
+        let (word, count) = (self.rows[0], self.draws_left.min(MAX_SAMPLES));
+        let mut list = usize::from(self.begun)..1;
+        for &sample in negatives.take(isa, count, queue) {
+            self.rows[list.end] = sample;
+            list.end += usize::from(sample != word);
+        }
+        (self.begun, self.draws_left) = (true, self.draws_left - count);
+        Some((Targets { rows: &self.rows[list.clone()], bits: &BITS[list] }, self.draws_left == 0))
+    }
+}

@@ -1,0 +1,52 @@
+//! The log-likelihood of a sentence.
+
+use super::model::{Model, Tree};
+use super::prefetch::PrefetchQueue;
+use super::random::Random;
+use super::sigmoid::Predictions;
+use super::step::Input;
+use super::windows::{ReducedWindows, Sentences, with_windows};
+use crate::isa::{Isa, Vector, dispatch_narrow};
+use crate::runtime::Result;
+use crate::vector;
+use crate::view::MatrixMut;
+
+/// The log-likelihood under hierarchical softmax, with whole windows and all words.
+pub fn score_unchecked(model: Model, tree: Tree, sentence: Sentences) -> Result<f64> {
+    let model = Model { thresholds: None, ..model };
+    with_windows(
+        model,
+        sentence,
+        ReducedWindows::None,
+        &mut Random(0),
+        |windows, [hidden, _], _| {
+            let (mut total, queue) = (0.0, &mut PrefetchQueue::new(hidden.address()));
+            dispatch_narrow!(|isa| {
+                for (position, &word) in windows.words.iter().enumerate() {
+                    for input in windows.inputs(position, model.architecture, hidden) {
+                        total += predict(isa, model.inputs, input, tree, word, queue);
+                    }
+                }
+                total
+            })
+        },
+    )
+}
+
+#[inline(always)]
+fn predict<'a, I: Isa>(
+    isa: I,
+    inputs: MatrixMut<'a>,
+    input: Input<'a>,
+    tree: Tree,
+    word: u32,
+    queue: &mut PrefetchQueue,
+) -> f64 {
+    let (input, path, mut sum) = (input.vector(isa, inputs, queue), tree.path(word), 0.0);
+    for (&row, &bit) in path.rows.iter().zip(path.bits) {
+        let product = vector::dot(isa, input, tree.outputs.row(row as usize).read_only());
+        sum += Predictions::<I, 1> { products: Vector::splat(isa, product), bits: &[bit] }
+            .log_likelihood();
+    }
+    sum
+}

@@ -1,0 +1,129 @@
+//! From sentences to kept words and their contexts. A token is a word's number, or negative for an
+//! unknown word.
+
+use super::context::Context;
+use super::model::{Architecture, Model};
+use super::random::Random;
+use super::step::Input;
+use crate::isa::LINE;
+use crate::runtime::{Result, scratch};
+use crate::view::SpanMut;
+
+/// What is cut from the window of each kept word.
+#[derive(Clone, Copy)]
+pub enum ReducedWindows<'a> {
+    None,
+    Drawn,
+    /// One for each kept word, each less than the window.
+    Given(&'a [u32]),
+}
+
+/// Sentence s is `tokens[offsets[s]..offsets[s + 1]]`.
+#[derive(Clone, Copy)]
+pub struct Sentences<'a> {
+    /// Words' numbers, negative for unknown words.
+    pub tokens: &'a [i32],
+    /// One more than there are sentences.
+    pub offsets: &'a [u64],
+}
+
+impl<'a> Sentences<'a> {
+    /// The tokens of all sentences.
+    pub fn all(self) -> &'a [i32] {
+        match self.offsets {
+            &[first, .., last] => &self.tokens[first as usize..last as usize],
+            _ => &[],
+        }
+    }
+}
+
+/// How many of `tokens` are known and survive subsampling.
+pub fn count_kept(tokens: &[i32], thresholds: Option<&[u32]>, mut random: Random) -> usize {
+    tokens.iter().map(|&token| usize::from(keeps(token, thresholds, &mut random))).sum()
+}
+
+/// The answer is random, so callers count with it rather than branch on it.
+#[inline(always)]
+pub fn keeps(token: i32, thresholds: Option<&[u32]>, random: &mut Random) -> bool {
+    token >= 0 && thresholds.is_none_or(|all| random.draw() <= all[token as usize].into())
+}
+
+/// The kept words of a batch, and how far the context of each reaches to the left and to the right.
+#[derive(Clone, Copy)]
+pub struct Windows<'a> {
+    pub words: &'a [u32],
+    reaches: &'a [[u32; 2]],
+}
+
+impl<'a> Windows<'a> {
+    /// The inputs that predict the word at `position`: each word of its context, or the whole of
+    /// it.
+    #[inline(always)]
+    pub fn inputs(
+        self,
+        position: usize,
+        architecture: Architecture,
+        hidden: SpanMut<'a>,
+    ) -> impl Iterator<Item = Input<'a>> {
+        let context = self.context(position, architecture == Architecture::Cbow { mean: true });
+        let (Context { before, after, .. }, whole) =
+            (context, matches!(architecture, Architecture::Cbow { .. }));
+        (0..if whole { 1 } else { context.len() }).map(move |index| match index {
+            _ if whole => Input::Context(context, hidden),
+            index if index < before.len() => Input::Word(before[index]),
+            index => Input::Word(after[index - before.len()]),
+        })
+    }
+
+    #[inline(always)]
+    pub fn context(self, position: usize, mean: bool) -> Context<'a> {
+        let [left, right] = self.reaches[position].map(|reach| reach as usize);
+        let (before, after) =
+            (&self.words[position - left..position], &self.words[position + 1..][..right]);
+        Context { before, after, mean }
+    }
+
+    /// The number of pairs of a word and one of its context.
+    pub fn pairs(self) -> usize {
+        self.reaches.as_flattened().iter().map(|&reach| reach as usize).sum()
+    }
+}
+
+/// Subsamples all sentences, then cuts all windows, and calls `work` with two rows of scratch.
+pub fn with_windows<R>(
+    model: Model,
+    sentences: Sentences,
+    reduced: ReducedWindows,
+    random: &mut Random,
+    work: impl FnOnce(Windows, [SpanMut; 2], &mut Random) -> R,
+) -> Result<R> {
+    let (size, tokens) = (model.inputs.cols(), sentences.all().len());
+    let row_room = size.next_multiple_of(LINE);
+    scratch::with(2 * row_room + 3 * tokens, |scratch| {
+        let (rows, rest) = scratch.split_at_mut(2 * row_room);
+        let (words, reaches) = bytemuck::cast_slice_mut::<f32, u32>(rest).split_at_mut(tokens);
+        let (reaches, mut len) = (reaches.as_chunks_mut().0, 0);
+        for &[start, end] in sentences.offsets.array_windows() {
+            let first = len;
+            for &token in &sentences.tokens[start as usize..end as usize] {
+                words[len] = token as u32;
+                len += usize::from(keeps(token, model.thresholds, random));
+            }
+            for (position, reach) in (first..len).zip(&mut reaches[first..len]) {
+                let room = [position - first, len - 1 - position];
+                *reach = room.map(|room| room.min(model.window as usize) as u32);
+            }
+        }
+        for (position, reach) in reaches[..len].iter_mut().enumerate() {
+            let reduction = match reduced {
+                ReducedWindows::None => 0,
+                ReducedWindows::Drawn => (random.draw() % u64::from(model.window)) as u32,
+                ReducedWindows::Given(reduced) => reduced[position],
+            };
+            *reach = reach.map(|room| room.min(model.window - reduction));
+        }
+        let (first_row, second_row) = rows.split_at_mut(row_room);
+        let rows = [first_row, second_row].map(|row| SpanMut::from(&mut row[..size]));
+        work(Windows { words: &words[..len], reaches: &reaches[..len] }, rows, random)
+    })
+}

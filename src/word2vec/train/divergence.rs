@@ -1,0 +1,76 @@
+//! Whether a run has diverged.
+//!
+//! The running loss cannot tell. As in gensim, it leaves out each product beyond the sigmoid's
+//! table, and so even falls once the steps overshoot. So the true loss is taken on a sample.
+
+use std::f64::consts::LN_2;
+use std::ops::Range;
+
+use crate::runtime::{Result, TryGrow, require};
+use crate::view::{MatrixMut, SpanMut};
+use crate::word2vec::kernel::{Model, Sentences, mean_log_loss};
+
+/// The sample has about this many pieces, each of up to [`PIECE`] words.
+const PIECES: u64 = 64;
+const PIECE: u64 = 32;
+
+/// The mean loss of a run that has diverged, in that of an untrained model. Sound runs end below 1,
+/// or at a few where items repeat many times in a row, and ruined ones in the tens or thousands.
+const DIVERGED: f64 = 16.0;
+
+/// Refuses a model whose weights have grown wild, or that fails on the sample, which may be empty.
+pub fn require_convergence(model: Model, sample: &Sample, epoch: u32, alpha: f32) -> Result<()> {
+    require!(
+        is_bounded(model) && mean_log_loss(model, sample.sentences())? < DIVERGED * LN_2,
+        "alpha",
+        alpha,
+        "be lower, in a new model: the vectors have diverged by epoch {epoch}, counted from 0"
+    );
+    Ok(())
+}
+
+/// Pieces of text from all over the corpus.
+#[derive(Default)]
+pub struct Sample {
+    tokens: Vec<i32>,
+    offsets: Vec<u64>,
+}
+
+impl Sample {
+    /// Takes its share of a batch, which holds the words at `places` among all `words`.
+    pub fn extend(&mut self, batch: Sentences, places: Range<u64>, words: u64) -> Result<()> {
+        let spacing = (words / PIECES).max(PIECE);
+        for place in (places.start.next_multiple_of(spacing)..places.end).step_by(spacing as usize)
+        {
+            let start = batch.offsets[0] + place - places.start;
+            let next = batch.offsets.partition_point(|&offset| offset <= start);
+            // A piece lies within a sentence, and starts earlier if that ends too soon.
+            let end = batch.offsets[next].min(start + PIECE);
+            let start = batch.offsets[next - 1].max(end.saturating_sub(PIECE));
+            if self.offsets.is_empty() {
+                self.offsets.try_push(0)?;
+            }
+            self.tokens.make_room(PIECE as usize)?;
+            self.tokens.extend_from_slice(&batch.tokens[start as usize..end as usize]);
+            self.offsets.try_push(self.tokens.len() as u64)?;
+        }
+        Ok(())
+    }
+
+    fn sentences(&self) -> Sentences<'_> {
+        Sentences { tokens: &self.tokens, offsets: &self.offsets }
+    }
+}
+
+/// Sound vectors have elements of a few units, as learning stops where a dot product passes 6.
+/// Steps that overshoot make them grow without bound.
+fn is_bounded(model: Model) -> bool {
+    const MOST: f32 = 1000.0;
+    // Without an early exit, the loop over a row is vectorised.
+    let is_small =
+        |row: SpanMut| (0..row.len()).fold(true, |all, at| all & (row.get(at).abs() < MOST));
+    let matrices =
+        [Some(model.inputs), model.tree.map(|it| it.outputs), model.negative.map(|it| it.outputs)];
+    let is_sound = |matrix: MatrixMut| (0..matrix.rows()).all(|row| is_small(matrix.row(row)));
+    matrices.into_iter().flatten().all(is_sound)
+}

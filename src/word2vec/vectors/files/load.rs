@@ -1,0 +1,50 @@
+//! Loading a vector file. Memory grows with what the file holds, never with what it promises.
+
+use std::path::Path;
+
+use super::entry::Entry;
+use super::format::Word2VecFormat;
+use super::input::Input;
+use super::reader::Reader;
+use crate::isa::LINE;
+use crate::runtime::gzip::Content;
+use crate::runtime::{Error, Result, grown, require_headroom};
+use crate::word2vec::corpus::Lexicon;
+
+/// The words, of which there is at least one, and a row of floats for each.
+pub fn load(path: &Path, format: Word2VecFormat) -> Result<(Lexicon, Vec<f32>)> {
+    require_headroom()?;
+    let mut content = Content::open(path)?;
+    let len = content.len();
+    let mut reader = Reader::new(Input::new(path, &mut content), len, format)?;
+    let (mut lexicon, mut vectors, mut entry) = (Lexicon::default(), Vec::new(), Entry::new()?);
+    while reader.next(&mut entry, |word| lexicon.find(word).is_some())? {
+        // Of two equal words, the first wins.
+        if lexicon.find(&entry.word).is_none() {
+            make_room(&mut vectors, entry.vector.len(), reader.promised, len.is_some())?;
+            vectors.extend_from_slice(&entry.vector);
+            lexicon.insert(&entry.word)?;
+        }
+    }
+    if vectors.is_empty() {
+        return Err(Error::malformed(path, "there is no word"));
+    }
+    Ok((lexicon, vectors))
+}
+
+/// Makes room for one more vector, and for aligning them all. A promise that the file's length has
+/// borne out gets its room at once, and anything else grows by an eighth.
+fn make_room(
+    vectors: &mut Vec<f32>,
+    size: usize,
+    promised: Option<u64>,
+    has_length: bool,
+) -> Result<()> {
+    if vectors.capacity() - vectors.len() >= size {
+        return Ok(());
+    }
+    let (held, most) = (vectors.len() / size, promised.map_or(usize::MAX, |it| it as usize));
+    let words = if promised.is_some() && has_length { most } else { most.min(held + 1 + held / 8) };
+    let len = words * size + LINE;
+    grown::<f32>(vectors.try_reserve_exact(len - vectors.len()), len)
+}

@@ -1,0 +1,136 @@
+//! The nearest words by cosine similarity.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::gemm::{self, Epilogue, Input, Operand, Output};
+use crate::isa::dispatch;
+use crate::runtime::{Result, scratch};
+use crate::vector;
+use crate::view::{Matrix, blocks};
+
+/// The words whose similarities are computed at once.
+const BLOCK: usize = 1024;
+
+/// A word near another.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct Neighbour {
+    /// The word's number.
+    pub word: u32,
+    /// The cosine of the angle between the two vectors.
+    pub similarity: f32,
+}
+
+/// What neighbours are near to. The words that it names are none of them.
+#[derive(Clone, Copy)]
+pub enum Query<'a> {
+    Word(u32),
+    /// b - a + c, with each of the three scaled to length 1.
+    Analogy([u32; 3]),
+    Vector(&'a [f32]),
+}
+
+/// 1 / length, or 0 for a vector of zeros.
+pub fn inverse_norm(vector: &[f32]) -> f64 {
+    let norm = dispatch!(|isa| vector::dot_f64(isa, vector.into(), vector.into())).sqrt();
+    if norm > 0.0 { 1.0 / norm } else { 0.0 }
+}
+
+/// A vector per word, and its [`inverse_norm`].
+#[derive(Clone, Copy)]
+pub struct VectorSpace<'a> {
+    pub vectors: Matrix<'a>,
+    pub inverse_norms: &'a [f64],
+}
+
+impl VectorSpace<'_> {
+    /// Hands `deliver` the `count` words that are most similar to a valid query, the best first,
+    /// without those whose vectors are not finite. Of two that tie, the lower number comes first.
+    pub fn nearest<R>(
+        self,
+        query: Query,
+        count: usize,
+        deliver: impl FnOnce(&[Neighbour]) -> Result<R>,
+    ) -> Result<R> {
+        let (size, count) = (self.vectors.cols(), count.min(self.vectors.rows()));
+        scratch::with(size + 2 * (2 * count + BLOCK), |scratch| {
+            let (unit, best) = scratch.split_at_mut(size);
+            let named: &[u32] = match &query {
+                Query::Word(word) => {
+                    self.add_up(&[(1.0, *word)], unit);
+                    std::slice::from_ref(word)
+                }
+                Query::Analogy(words @ [a, b, c]) => {
+                    self.add_up(&[(1.0, *b), (-1.0, *a), (1.0, *c)], unit);
+                    words
+                }
+                Query::Vector(vector) => {
+                    unit.copy_from_slice(vector);
+                    &[]
+                }
+            };
+            let scale = inverse_norm(unit);
+            unit.iter_mut().for_each(|x| *x = (f64::from(*x) * scale) as f32);
+            deliver(self.select(unit, named, count, bytemuck::cast_slice_mut(best))?)
+        })?
+    }
+
+    /// A weighted sum of some words' unit vectors.
+    fn add_up(self, terms: &[(f64, u32)], sum: &mut [f32]) {
+        for (col, component) in sum.iter_mut().enumerate() {
+            let term = |&(weight, word): &(f64, u32)| {
+                weight
+                    * self.inverse_norms[word as usize]
+                    * f64::from(self.vectors.get(word as usize, col))
+            };
+            *component = terms.iter().map(term).sum::<f64>() as f32;
+        }
+    }
+
+    /// The nearest to a unit vector, found in `best`, which has room for twice as many and a block.
+    fn select<'b>(
+        self,
+        unit: &[f32],
+        excluded: &[u32],
+        count: usize,
+        best: &'b mut [Neighbour],
+    ) -> Result<&'b [Neighbour]> {
+        let query = Input::F32(Matrix::dense(unit, 1, unit.len()));
+        let better_first = |a: &Neighbour, b: &Neighbour| {
+            b.similarity.total_cmp(&a.similarity).then(a.word.cmp(&b.word))
+        };
+        let (mut products, mut len, mut threshold) = ([0.0; BLOCK], 0, f32::NEG_INFINITY);
+        for words in blocks(0..self.vectors.rows(), BLOCK) {
+            let output = Output::F32(Matrix::dense(&mut products[..], 1, words.len()));
+            let others = Input::F32(self.vectors.row_block(words.clone()).transposed());
+            gemm::multiply(query, Operand::Plain(others), &Epilogue::plain(output))?;
+            for (word, &product) in words.zip(&products) {
+                let (similarity, word) = (self.similarity(unit, word, product), word as u32);
+                if similarity > threshold && similarity.is_finite() && !excluded.contains(&word) {
+                    best[len] = Neighbour { word, similarity };
+                    len += 1;
+                }
+            }
+            if len > 2 * count {
+                threshold = best[..len].select_nth_unstable_by(count, better_first).1.similarity;
+                len = count;
+            }
+        }
+        best[..len].sort_unstable_by(better_first);
+        Ok(&best[..len.min(count)])
+    }
+
+    /// The cosine between a unit vector and a word's, given their product in floats.
+    #[inline]
+    fn similarity(self, unit: &[f32], word: usize, product: f32) -> f32 {
+        let inverse = self.inverse_norms[word];
+        // At the ends of their range, floats would overflow or lose their digits.
+        let product = if (1e-30..1e30).contains(&inverse) {
+            product.into()
+        } else {
+            dispatch!(|isa| vector::dot_f64(isa, unit.into(), self.vectors.row(word)))
+        };
+        // Adding 0 turns -0 into 0, so that the two tie.
+        (product * inverse) as f32 + 0.0
+    }
+}
