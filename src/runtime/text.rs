@@ -1,14 +1,20 @@
 //! Text files as a stream of words and line ends, in constant memory.
+//!
+//! A corpus may be one line of many gigabytes, so `BufRead::lines` will not do. The file is read in
+//! blocks, and each is decoded up to its last space.
 
 use std::io::Read;
 use std::path::Path;
 
 use super::gzip::Content;
-use super::{Error, Result, TryGrow};
+use super::{Error, Result, TryGrow, cold};
 use crate::isa::bytes_at_most;
 
 /// The most bytes in a word.
 pub const MAX_WORD_BYTES: usize = 65_535;
+
+/// The bytes that are held at once: the longest word, and any character after it.
+const BLOCK_BYTES: usize = MAX_WORD_BYTES + char::MAX_LEN_UTF8;
 
 /// A piece of a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,55 +50,36 @@ impl<'a> TextFile<'a> {
 
     /// Calls `visit` with each token and its line number, counted from 1.
     pub fn tokens(&self, mut visit: impl FnMut(Token, u64) -> Result<()>) -> Result<()> {
+        // The spare byte lets `read_to_end` see the end of a block without growing the buffer.
         let mut buffer = Vec::new();
-        buffer.make_room(MAX_WORD_BYTES + char::MAX_LEN_UTF8)?;
-        let unreadable = |error| Content::failure(self.path, error);
+        buffer.make_room(BLOCK_BYTES + 1)?;
+        // The added line feed ends the last word and the last line.
         let mut file = Content::open(self.path)?.chain(&b"\n"[..]);
-        let mut read = |buffer: &mut Vec<u8>, len: usize| {
-            let read = file.by_ref().take(len as u64).read_to_end(buffer).map_err(unreadable);
+        let mut cursor = Cursor { path: self.path, line: 1, has_words: false, after_cr: false };
+        loop {
+            // The buffer starts with whatever followed the last space of the previous block.
+            let mut block = file.by_ref().take((BLOCK_BYTES - buffer.len()) as u64);
+            if block.read_to_end(&mut buffer).map_err(|e| Content::failure(self.path, e))? == 0 {
+                return Ok(());
+            }
             if self.commas {
                 buffer.iter_mut().for_each(|byte| *byte = if *byte == b',' { b' ' } else { *byte });
             }
-            read
-        };
-        let mut cursor = Cursor { line: 1, has_words: false, after_cr: false };
-        loop {
-            // The buffer starts with the unfinished word of the last round.
-            let room = MAX_WORD_BYTES + 1 - buffer.len();
-            if read(&mut buffer, room)? == 0 {
-                return Ok(());
-            }
-            if !buffer.iter().any(is_space) {
-                // A wide space may follow the longest word.
-                let missing = missing_bytes(&buffer);
-                read(&mut buffer, missing)?;
-            }
-            let last =
-                buffer.iter().rposition(is_space).or_else(|| Self::narrow_a_space(&mut buffer));
-            let finished = last.map_or(0, |last| last + 1);
-            let (text, fault) = decode(&buffer[..finished]);
-            cursor.split(text, &mut visit)?;
-            if let Some(problem) = fault {
+            // A block that is cut at an ASCII space ends with a whole character. One without any
+            // such space may end within a character, which the next read then completes.
+            let last_space = buffer.iter().rposition(is_space);
+            let (text, problem) = decode(&buffer[..last_space.map_or(buffer.len(), |at| at + 1)]);
+            let may_go_on = last_space.is_none() && buffer.len() - text.len() < char::MAX_LEN_UTF8;
+
+            let unfinished = without_mark(text.rsplit(char::is_whitespace).next().unwrap_or(text));
+            let finished = text.len() - unfinished.len();
+            cursor.split(&text[..finished], &mut visit)?;
+            if let Some(problem) = problem.filter(|_| !may_go_on) {
                 return Err(Error::malformed_line(self.path, cursor.line, problem));
             }
+            cursor.check_length(unfinished)?;
             buffer.drain(..finished);
-            if buffer.len() > MAX_WORD_BYTES {
-                let problem =
-                    format!("more than {MAX_WORD_BYTES} bytes without a space or line end");
-                return Err(Error::malformed_line(self.path, cursor.line, &problem));
-            }
         }
-    }
-
-    /// Overwrites the wide space or the byte-order mark before the last word, and returns its last
-    /// byte.
-    #[cold]
-    fn narrow_a_space(bytes: &mut [u8]) -> Option<usize> {
-        let text = decode(bytes).0;
-        let end = text.len() - without_mark(text.rsplit(char::is_whitespace).next()?).len();
-        let (start, _) = text[..end].char_indices().next_back()?;
-        bytes[start..end].fill(b' ');
-        Some(end - 1)
     }
 }
 
@@ -102,8 +89,8 @@ pub fn is_space(byte: &u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
-/// Calls `visit` with the index and the value of each ASCII space, up to its first error. Spaces
-/// are found 64 bytes at a time, as a loop over bytes would mispredict the end of every word.
+/// Calls `visit` with the index and the value of each ASCII space, until it fails. Spaces are found
+/// 64 bytes at a time, as a loop over bytes would mispredict the end of every word.
 #[inline(always)]
 pub fn for_each_space<E>(
     text: &[u8],
@@ -125,17 +112,9 @@ pub fn for_each_space<E>(
     Ok(())
 }
 
-/// The bytes that the last character lacks.
-fn missing_bytes(bytes: &[u8]) -> usize {
-    // A character's first byte tells its length, and the others start with a single one.
-    let lengths = bytes.iter().rev().map(|byte| byte.leading_ones() as usize);
-    let first = (1..char::MAX_LEN_UTF8).zip(lengths).find(|&(_, len)| len != 1);
-    first.map_or(0, |(found, len)| len.min(char::MAX_LEN_UTF8).saturating_sub(found))
-}
-
-/// The text up to the first fault, and that fault.
+/// The text up to the first byte that is NUL or not UTF-8, and what is wrong there.
 pub fn decode(bytes: &[u8]) -> (&str, Option<&'static str>) {
-    let (text, fault) = match str::from_utf8(bytes) {
+    let (text, problem) = match str::from_utf8(bytes) {
         Ok(text) => (text, None),
         Err(_) => (
             bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()),
@@ -147,19 +126,22 @@ pub fn decode(bytes: &[u8]) -> (&str, Option<&'static str>) {
             text,
             Some("the text is not UTF-8: it holds a NUL byte, as UTF-16 and binary files do"),
         ),
-        None => (text, fault),
+        None => (text, problem),
     }
 }
 
-/// What one buffer of text has to know of those before it.
-struct Cursor {
+/// The place in a file, which is carried from one block to the next.
+struct Cursor<'a> {
+    path: &'a Path,
     line: u64,
+    /// Whether this line has had a word.
     has_words: bool,
+    /// Whether the latest byte was CR, so that an LF now belongs to the same line end.
     after_cr: bool,
 }
 
-impl Cursor {
-    /// Visits the tokens up to the last space of `text`.
+impl Cursor<'_> {
+    /// Visits the tokens of `text`, which does not end within a word.
     fn split(
         &mut self,
         text: &str,
@@ -170,10 +152,25 @@ impl Cursor {
             self.piece(&text[start..end], ascii, space, visit)?;
             start = end + 1;
             Ok(())
-        })
+        })?;
+        // What is left ends in white space that is not ASCII, or in a byte-order mark.
+        if start < text.len() { self.piece(&text[start..], false, b' ', visit) } else { Ok(()) }
     }
 
-    /// Visits what lies before an ASCII space, and the line end if that is one.
+    #[inline(always)]
+    fn check_length(&self, word: &str) -> Result<()> {
+        if word.len() <= MAX_WORD_BYTES {
+            return Ok(());
+        }
+        Err(cold(|| {
+            let problem =
+                format_args!("more than {MAX_WORD_BYTES} bytes without a space or line end");
+            Error::malformed_line(self.path, self.line, problem)
+        }))
+    }
+
+    /// Visits the words between two ASCII spaces, and a line end if the second, `space`, is one.
+    /// `ascii` says that the whole block is ASCII, which saves looking at each piece.
     #[inline(always)]
     fn piece(
         &mut self,
@@ -183,6 +180,7 @@ impl Cursor {
         visit: &mut impl FnMut(Token, u64) -> Result<()>,
     ) -> Result<()> {
         let mut word = |word: &str| {
+            self.check_length(word)?;
             self.has_words |= !word.is_empty();
             if word.is_empty() { Ok(()) } else { visit(Token::Word(word), self.line) }
         };
@@ -218,6 +216,23 @@ mod tests {
             Ok(())
         })?;
         Ok(text.lines().map(str::to_owned).collect())
+    }
+
+    #[test]
+    fn any_byte_may_be_the_last_of_a_block() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let tail = "\u{3000}\u{feff}東😀\u{a0}é\r\u{feff}\nb\r\nc";
+        for len in BLOCK_BYTES - tail.len() - 1..=MAX_WORD_BYTES {
+            let (long, mut tokens) = ("x".repeat(len), Vec::new());
+            std::fs::write(&file, format!("{long}{tail}")).unwrap();
+            let read = TextFile::whole(file.path()).tokens(|token, line| {
+                let word = if let Token::Word(word) = token { word } else { "end" };
+                tokens.push(format!("{line}:{}", if word == long { "long" } else { word }));
+                Ok(())
+            });
+            read.unwrap();
+            assert_eq!(tokens.join(" "), "1:long 1:東😀 1:é 1:end 3:b 3:end 4:c 4:end", "{len}");
+        }
     }
 
     #[test]
