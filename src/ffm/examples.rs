@@ -85,13 +85,13 @@ impl FfmLabelled<'_> {
         self.weights.map_or(1.0, |weights| weights[example])
     }
 
-    /// The examples that count. One without weight is as good as absent.
+    /// The examples whose weight is above 0. The others are treated as absent.
     pub(super) fn with_weight(&self) -> impl Iterator<Item = usize> {
         (0..self.examples.count()).filter(|&example| self.weight(example) > 0.0)
     }
 
-    /// In a shuffled order every example would miss the cache twice: for its offsets, and then for
-    /// its entries.
+    /// Prefetches the entries of the next example, and the offsets and label of the one after it.
+    /// In a shuffled order, each example would otherwise miss the cache twice in a row.
     #[inline]
     pub(super) fn prefetch(&self, next: usize, after_next: usize) {
         prefetch::<1>(&self.examples.offsets[after_next]);

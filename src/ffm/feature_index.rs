@@ -1,4 +1,4 @@
-//! Which features a model knows, and whether it fits the memory limit.
+//! Gives each feature a row of weights, and keeps the model within its memory limit.
 
 use std::collections::HashMap;
 
@@ -8,8 +8,8 @@ use super::layout::Shape;
 use super::options::FfmOptions;
 use crate::runtime::{Error, Result, TryGrow, grown, workers};
 
-/// The features that have weights, each with its row. So their numbers may be sparse, as hashes
-/// are.
+/// The row of each feature that has weights. Only features that occur get one, so their numbers may
+/// be sparse, as hashes are.
 #[derive(Default)]
 pub struct FeatureIndex {
     rows: HashMap<u32, u32, FixedState>,
@@ -17,7 +17,7 @@ pub struct FeatureIndex {
 }
 
 impl FeatureIndex {
-    /// About what one feature takes here.
+    /// Roughly the bytes that the index takes for one feature.
     const BYTES: u128 = 24;
 
     #[inline]
@@ -42,7 +42,8 @@ impl FeatureIndex {
     }
 }
 
-/// The size of a model, as it grows with the entries that it is to be fitted to.
+/// Builds the index and the shape of a model from the entries that it will be fitted to. It refuses
+/// the first entry that takes the model past the memory limit.
 pub struct IndexBuilder {
     pub features: FeatureIndex,
     pub shape: Shape,
@@ -66,7 +67,7 @@ impl IndexBuilder {
         builder.check().map(|()| builder)
     }
 
-    /// Makes room for an entry, and returns its feature's row.
+    /// Grows the model to include an entry, and returns the row of its feature.
     #[inline]
     pub fn add_entry(&mut self, field: u32, feature: u32) -> Result<u32> {
         match self.features.row(feature) {
@@ -84,7 +85,7 @@ impl IndexBuilder {
         self.bytes(1) <= self.memory_limit.into()
     }
 
-    /// What fitting takes, with `extra` copies of the weights beyond those that it needs.
+    /// The bytes that fitting takes, with `extra` copies of the weights beyond those that it needs.
     fn bytes(&self, extra: u128) -> u128 {
         let sizes = [self.shape.fields, self.shape.dim, self.features.by_row.len()];
         let [m, d, k] = sizes.map(|size| size as u128);

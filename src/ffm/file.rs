@@ -27,9 +27,9 @@ const FORMAT: &str = "lanekit-ffm";
 const VERSION: u32 = 2;
 /// Far above any real header, so that another kind of file is refused at once.
 const MAX_HEADER_BYTES: u64 = 1 << 20;
-/// A model's has three levels. The JSON parser takes stack for each.
+/// A real header is nested three deep.
 const MAX_DEPTH: i64 = 8;
-/// More than the JSON parser takes for a byte of its text. It cannot report a failed allocation.
+/// More memory than the JSON parser takes for each byte of text. It aborts if an allocation fails.
 const PARSED_BYTES: usize = 128;
 
 const _: () = assert!(cfg!(target_endian = "little"), "safetensors are little-endian");
@@ -57,7 +57,7 @@ macro_rules! saved_settings {
     };
 }
 
-// The number of workers and the memory limit belong to the machine.
+// `workers` and `memory_limit` are not saved, as they describe the machine and not the model.
 saved_settings! {
     latent_dim, epochs, learning_rate, lambda_linear, lambda_latent, normalize, shuffle, seed,
     patience
@@ -173,7 +173,10 @@ impl<'a> Reader<'a> {
         let path = self.path;
         let not_a_model = |why: &dyn std::fmt::Display| {
             let why = why.to_string();
-            Error::malformed(path, format!("this is no FFM model in safetensors form: {why:.200}"))
+            Error::malformed(
+                path,
+                format_args!("this is no FFM model in safetensors form: {why:.200}"),
+            )
         };
         let mut len = [0; 8];
         self.fill(&mut len)?;
@@ -202,7 +205,7 @@ impl<'a> Reader<'a> {
                 path.display()
             )));
         }
-        // Known before anything is allocated.
+        // Refuse a truncated file now, before its tensors are allocated.
         let promised = (8 + len).saturating_add(header.metadata.data_len() as u64);
         if let Some(len) = self.len.filter(|&len| len < promised) {
             let problem = format_args!("{TRUNCATED}: it has {len} of {promised} bytes");
@@ -212,7 +215,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// How deep the brackets of a JSON text nest.
+/// How deep the brackets of a JSON text nest. The parser recurses for each level, and its own limit
+/// of 128 levels cannot be lowered to what a small stack allows.
 fn depth(json: &[u8]) -> i64 {
     let (mut bytes, mut quoted, mut depth, mut deepest) = (json.iter(), false, 0, 0);
     while let Some(byte) = bytes.next() {
@@ -240,9 +244,10 @@ impl Header<'_> {
     }
 
     fn get<T: FromStr<Err: std::fmt::Display>>(&self, key: &str) -> Result<T> {
-        let fault = |problem| Error::malformed(self.path, format!("the metadata {problem}"));
-        let text = self.text(key).ok_or_else(|| fault(format!("lacks `{key}`")))?;
-        text.parse().map_err(|error| fault(format!("gives `{key}` as `{text:.60}`: {error}")))
+        let malformed =
+            |problem| Error::malformed(self.path, format_args!("the metadata {problem}"));
+        let text = self.text(key).ok_or_else(|| malformed(format!("lacks `{key}`")))?;
+        text.parse().map_err(|error| malformed(format!("gives `{key}` as `{text:.60}`: {error}")))
     }
 
     /// The numbers of features and of fields, if the tensors are exactly those of a model.

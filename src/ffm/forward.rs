@@ -30,7 +30,8 @@ pub fn forward(
     })
 }
 
-/// Fills `sums`, and returns the term of the pairs within a field, still in lanes.
+/// Fills `sums` with Q. It returns the term of the pairs within each field, as a vector whose lanes
+/// have yet to be added up.
 #[inline(always)]
 fn add_up_fields<I: Isa>(
     isa: I,
@@ -39,7 +40,8 @@ fn add_up_fields<I: Isa>(
     rows: Rows<Read>,
     sums: MatrixMut,
 ) -> I::F32 {
-    // Rows below this one are written. Entries in field order thus never clear a row first.
+    // The rows of Q before this one hold their sums so far. The first entry of a field overwrites
+    // its row, so entries that come in field order never need a row cleared first.
     let mut written = 0;
     // Most examples have one entry for each field in turn, and need no more than this loop.
     for (field, feature, x) in entries.iter() {
@@ -75,7 +77,9 @@ fn add_up_fields<I: Isa>(
                 |v, _| x * v,
             );
         } else {
-            // Pairing with the sum of the earlier entries needs no subtraction that could cancel.
+            // Pair the entry with the sum of the earlier ones in its field. The usual formula, the
+            // square of the sum minus the sum of the squares, could lose its digits in the
+            // subtraction.
             let own = field * shape.dim..(field + 1) * shape.dim;
             let (block, earlier) = (row.slice(own.clone()), sum.slice(own));
             for_each_chunk!(I::F32::LANES, shape.dim, |chunk| {
@@ -102,7 +106,7 @@ fn clear<I: Isa>(isa: I, sums: MatrixMut, fields: Range<usize>) {
     }
 }
 
-/// `sum = combine(row, sum)`, and meanwhile fetches `ahead`.
+/// `sum = combine(row, sum)`. Meanwhile it prefetches the row at `ahead`.
 #[inline(always)]
 fn assign<I: Isa>(
     isa: I,
@@ -141,7 +145,7 @@ fn assign<I: Isa>(
     }
 }
 
-/// The sum of <Q[f, g], Q[g, f]> over g < f, still in lanes.
+/// The sum of `<Q[f, g], Q[g, f]>` over g < f, as a vector whose lanes have yet to be added up.
 #[inline(always)]
 fn pairs_across_fields<I: Isa, const DIM: usize>(isa: I, shape: Shape, sums: Matrix) -> I::F32 {
     let mut total = I::F32::zero(isa);
@@ -152,7 +156,7 @@ fn pairs_across_fields<I: Isa, const DIM: usize>(isa: I, shape: Shape, sums: Mat
     for field in (1..shape.fields).rev() {
         let (row, own) =
             (sums.row(field).opaque(), Chunk::one_of(field, shape.fields).scaled(shape.dim));
-        // Two sums take turns, which halves the chain of dependent additions.
+        // Alternate between two sums, which halves the chain of dependent additions.
         let mut chains = (I::F32::zero(isa), I::F32::zero(isa));
         for_each_pair::<I::F32, DIM>(
             isa,

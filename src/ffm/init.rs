@@ -5,8 +5,9 @@ use super::options::FfmOptions;
 use super::store::Store;
 use crate::runtime::{Result, try_copy};
 
-/// The standard deviation of the first responses around the intercept. Less would delay the
-/// learning of pairs, whose gradients are each other's vectors, and more would cost loss.
+/// The standard deviation of the first responses around the intercept. The gradient of a latent
+/// vector is another latent vector, so with less noise the pairs would be slow to start learning.
+/// More noise would raise the loss.
 const NOISE: f64 = 0.07;
 
 /// The weights of the examples, scaled so that those above 0 have a mean of 1.
@@ -47,8 +48,9 @@ pub fn init_latent(
 /// The most that the sum of [`typical_pairs`] can be for an example of norm 1.
 const NORMALIZED_PAIRS: f64 = 0.5;
 
-/// The sum of x² y² over the pairs of an example's values, and at least that of a normalised one.
-/// It is the geometric mean over the examples, so that an outlier does not shrink every vector.
+/// The sum of x² y² over all pairs of values x and y in a typical example, and at least
+/// [`NORMALIZED_PAIRS`]. It is the geometric mean over the examples, so that one outlier does not
+/// make every vector tiny.
 fn typical_pairs(data: &FfmLabelled) -> f64 {
     let (mut logarithms, mut count) = (0.0, 0u64);
     for example in data.with_weight() {

@@ -1,4 +1,19 @@
-//! LAYOUT
+//! How the weights and an example lie in memory.
+//!
+//! With m fields and d latent dimensions, feature j has a linear weight `w[j]` and a row `V[j]` of
+//! m *blocks* of d floats. Block g is the vector that j uses in a pair with an entry of field g.
+//!
+//! ```text
+//!            w         V: for field 0   for field 1         for field m - 1
+//! feature 0  | w0 |     |   d floats   |   d floats   | ... |   d floats   |
+//! feature 1  | w1 |     |   d floats   |   d floats   | ... |   d floats   |
+//! ```
+//!
+//! For each example, the forward pass computes the *sums* Q, which have m rows of the same form.
+//! Row f is the sum of `x V[j]` over the example's entries (f, j, x) in field f. The pairs between
+//! two fields then take one dot product, however many entries those have.
+//!
+//! A *quad* is four floats. A model of lanekit's own pads d with zeros to whole quads.
 
 use crate::runtime::{Result, require};
 use crate::view::{Matrix, Read, Span};
@@ -16,7 +31,8 @@ impl Shape {
         Self { fields, dim: (latent_dim as usize).div_ceil(4).saturating_mul(4) }
     }
 
-    /// Refuses a Q above 64 MiB. Each example rewrites all of it, and one stray field asks for it.
+    /// Refuses a Q above 64 MiB. Each example rewrites all of Q, and a single entry with a huge
+    /// field number would make it that large.
     pub(super) fn validate(self) -> Result<()> {
         let len = (self.fields as u128).pow(2).saturating_mul(self.dim as u128);
         let Self { fields, dim } = self;

@@ -1,4 +1,5 @@
-//! A model while it is fitted, and its passes, which the workers share in batches.
+//! A model while it is being fitted. Each pass over the examples is cut into batches for the
+//! workers.
 
 use std::ops::{AddAssign, Range};
 use std::sync::{Mutex, PoisonError};
@@ -19,14 +20,14 @@ const BATCH_WORK: usize = 1 << 23;
 /// Weights, and what AdaGrad needs to improve them.
 pub struct Learner<'a> {
     pub options: &'a FfmOptions,
-    /// The examples, whose features are rows already.
+    /// The examples, in which each feature has been replaced by its row.
     pub data: FfmLabelled<'a>,
     /// The response of the best constant, from which fitting starts.
     pub constant: f32,
     pub weights: Store,
     /// Each weight's sum of squared gradients.
     squares: Store,
-    /// The examples that an epoch takes, all of which have a weight.
+    /// The examples of an epoch, in order. None has a weight of 0.
     order: Vec<usize>,
     random: fastrand::Rng,
     shape: Shape,
@@ -56,7 +57,8 @@ impl<'a> Learner<'a> {
         Ok(learner)
     }
 
-    /// Fits afresh to the examples that `includes` picks, without advancing the reports.
+    /// Fits afresh to the examples that `includes` picks. Meanwhile the caller gets the latest
+    /// report again, so that it can still cancel.
     pub fn refit(
         &mut self,
         includes: impl Fn(usize) -> bool,
@@ -80,7 +82,8 @@ impl<'a> Learner<'a> {
         self.order.extend(self.data.with_weight().filter(|&example| includes(example)));
     }
 
-    /// Takes a step on each example. `report` hears how many are done, and of their loss.
+    /// Takes a step on each example. `report` is called with the number that are done, and their
+    /// loss.
     pub fn epoch(&mut self, report: impl FnMut(usize, Loss) -> Result<()>) -> Result<Loss> {
         let Self { options, data, shape, workers, .. } = *self;
         if options.shuffle {
@@ -125,12 +128,12 @@ impl<'a> Learner<'a> {
     }
 }
 
-/// What batches add up to.
+/// A result that can be added up over batches.
 pub trait Total: Copy + Default + AddAssign + Send {}
 impl<T: Copy + Default + AddAssign + Send> Total for T {}
 
-/// Has the workers call `work` with batches that cover `0..count`, and adds up its results.
-/// `report` hears how many examples are done, and of their total.
+/// Calls `work` on the workers, with batches that cover `0..count`, and adds up its results.
+/// `report` is called with the number of examples that are done, and their total.
 fn run<Sum: Total>(
     workers: usize,
     pass: &Pass,

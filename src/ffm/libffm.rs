@@ -24,8 +24,9 @@ impl FfmData {
         Self::read_with(path, None, |_, _| Ok(()), || Ok(()))
     }
 
-    /// Also calls `add_entry` with each entry's field and feature, and `count` after each example.
-    /// Unless `labelled` says whether the lines have labels, the first decides.
+    /// [`Self::read`], which also calls `add_entry` with each entry's field and feature, and
+    /// `count` after each example. `labelled` says whether the lines have labels. If it is `None`,
+    /// the first line decides.
     pub(super) fn read_with(
         path: &Path,
         mut labelled: Option<bool>,

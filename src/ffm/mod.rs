@@ -1,9 +1,7 @@
 //! The field-aware factorization machine (Juan et al., 2016).
 //!
-//! With m fields and d latent dimensions, each feature j has a weight w[j] and a row V[j] of m
-//! *blocks* of d floats: the vector that it shows to each field. The kernels also keep sums Q, in
-//! which row f is the sum of x V[j] over the entries of field f. A whole model adds an intercept to
-//! the kernels' response.
+//! [`layout`] draws the weights and names their parts. [`forward()`] and [`update()`] are the two
+//! kernels. [`Ffm`] is a whole model over them, which adds an intercept to their response.
 
 mod examples;
 mod feature_index;

@@ -86,9 +86,9 @@ impl Ffm {
         self.fitted.as_ref().map_or(0, |fitted| fitted.epochs)
     }
 
-    /// Fits the model afresh. `observer` hears of progress on the calling thread, and breaks to
-    /// cancel. With one worker, the same examples and options give the same model on one machine.
-    /// After an error the model is as it was.
+    /// Fits the model afresh. `observer` gets progress reports on the calling thread, and returns
+    /// `Break` to cancel. With one worker, the same examples and options give the same model on one
+    /// machine. After an error the model is as it was.
     pub fn fit(
         &mut self,
         data: FfmLabelled,

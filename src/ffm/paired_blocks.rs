@@ -1,14 +1,32 @@
-//! A row of blocks meets a column of Q: the walk that both kernels share.
+//! The loop that both kernels share: it pairs the blocks of a row with those of a column of Q.
+//!
+//! Block g of a row in field f is paired with `Q[g, f]`. The row is contiguous, but the blocks of
+//! the column lie a whole row of Q apart:
+//!
+//! ```text
+//!                                               Q           column f
+//!                                               row 0   | .. |  A'  | .. |
+//! a row in field f   |  A  |  B  |  C  |        row 1   | .. |  B'  | .. |
+//!                                               row 2   | .. |  C'  | .. |
+//! ```
+//!
+//! Where the block length is a constant, a SIMD vector may span two blocks. The row is then read
+//! and written in whole, aligned vectors even if d is 20, and only the column is gathered in quads:
+//!
+//! ```text
+//! row, d = 20   | A0  A1  | A2  A3  | A4  B0  | B1  B2  | B3  B4  |    A0 is A's first quad
+//! column        | A0' A1' | A2' A3' | A4' B0' | B1' B2' | B3' B4' |    a vector has two quads
+//! ```
 
 use crate::isa::Register;
 use crate::view::{Chunk, Matrix, SpanMut, for_each_chunk};
 
-/// Calls `visit` with each chunk of the first `blocks` blocks of a row, and with what faces it:
-/// block g meets row g of `column`.
+/// Calls `visit` with each chunk of the first `blocks` blocks of a row, and with the floats that
+/// are paired with it. Block g is paired with row g of `column`.
 ///
-/// `DIM` is the length of a block, a multiple of 4, or 0 if only `column` knows it. With `shifted`,
-/// the first quad goes alone. That aligns the vectors of eight lanes in a row which starts in the
-/// middle of one.
+/// `DIM` is the length of a block, which is a multiple of 4, or 0 if that length is not a constant.
+/// With `shifted`, the first quad is visited alone, so that the later vectors are aligned. See
+/// [`is_shifted`].
 #[inline(always)]
 pub fn for_each_pair<V: Register, const DIM: usize>(
     isa: V::Isa,
@@ -21,7 +39,7 @@ pub fn for_each_pair<V: Register, const DIM: usize>(
         return;
     }
     let all = Chunk::at(0, column.rows());
-    // Which vectors straddle blocks must be known.
+    // A vector can span two blocks only if the compiler knows where they meet.
     if DIM == 0 {
         for block in all.part(0, blocks).elements() {
             in_block(isa, column, block, 0, &mut visit);
@@ -34,8 +52,8 @@ pub fn for_each_pair<V: Register, const DIM: usize>(
     }
 }
 
-/// From quad `SHIFT` on, in whole vectors. A round of as many blocks as a vector has quads takes as
-/// many vectors as a block has quads.
+/// Visits the blocks in whole vectors, from quad `SHIFT` on. The pattern repeats after `LANES / 4`
+/// blocks, which are `DIM / 4` vectors. The blocks after the last such round are taken one by one.
 #[inline(always)]
 fn across_blocks<V: Register, const DIM: usize, const SHIFT: usize>(
     isa: V::Isa,
@@ -60,7 +78,7 @@ fn across_blocks<V: Register, const DIM: usize, const SHIFT: usize>(
     }
 }
 
-/// One block, from its float `skipped` on.
+/// Visits one block, without its first `skipped` floats.
 #[inline(always)]
 fn in_block<V: Register>(
     isa: V::Isa,
@@ -76,8 +94,8 @@ fn in_block<V: Register>(
     });
 }
 
-/// Whether a row starts in the middle of an aligned vector of eight lanes, as arrays from .NET do
-/// half the time, and is long enough to repay a separate first quad.
+/// Whether a row starts 16 bytes past a 32-byte boundary, as arrays from .NET do half the time, and
+/// is long enough that taking its first quad alone pays off.
 #[inline(always)]
 pub fn is_shifted(row: SpanMut) -> bool {
     row.len() >= 64 && row.before_aligned(8) == 4

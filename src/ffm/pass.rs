@@ -1,4 +1,5 @@
-//! The work on one batch of a pass over labelled examples, which is all that a worker does.
+//! What a worker does with one batch of labelled examples: train on them, or compute their
+//! responses.
 
 use std::ops::{AddAssign, Sub};
 
@@ -28,7 +29,7 @@ impl Loss {
         self.sum / self.weight
     }
 
-    /// The mean loss of one response to all the same examples.
+    /// The mean loss that the same examples would have if all got this response.
     pub fn mean_of_constant(self, response: f32) -> f64 {
         let [if_one, if_zero] = [response, -response].map(|margin| f64::from(log_loss(margin).0));
         (self.ones * if_one + (self.weight - self.ones) * if_zero) / self.weight
@@ -79,7 +80,7 @@ fn unless_overflowed(example: usize, response: f32) -> Result<f32> {
     Err(diverged(format_args!("the response to example {example}, counted from 0, overflows")))
 }
 
-/// Examples, and the model that they meet.
+/// The examples of a pass, with the settings and the shape of the model.
 pub struct Pass<'a> {
     options: &'a FfmOptions,
     pub shape: Shape,
@@ -93,11 +94,11 @@ impl<'a> Pass<'a> {
         Self { options, shape, data, longest: data.examples.longest() }
     }
 
-    /// Takes a step on each example of `order`, whose features are rows already. The stores are the
-    /// weights, and their sums of squared gradients.
+    /// Takes a step on each example of `order`, whose features have been replaced by their rows.
+    /// The stores are the weights, and their sums of squared gradients.
     pub fn learn(&self, order: &[usize], stores: [StoreMut; 2]) -> Result<Loss> {
-        // The penalty makes idle weights decay, and on many CPUs a subnormal takes 100 times as
-        // long.
+        // Flush subnormals to zero. The penalty makes unused weights decay towards 0, and on many
+        // CPUs arithmetic on a subnormal takes 100 times as long.
         FloatMode::current().with_flushing(true).scope(|| self.step(order, stores))
     }
 

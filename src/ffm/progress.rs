@@ -39,7 +39,7 @@ impl FfmProgress {
     }
 }
 
-/// Hears of progress on the calling thread, and breaks to cancel.
+/// The caller's progress function. It runs on the calling thread, and returns `Break` to cancel.
 pub type Observer<'a> = &'a mut dyn FnMut(&FfmProgress) -> ControlFlow<()>;
 
 /// The reports of one fit.
@@ -65,7 +65,8 @@ impl<'a> Reporter<'a> {
         self.latest = FfmProgress { examples_done, epoch, loss, ..self.latest };
     }
 
-    /// Reports the latest state. Work that it does not count repeats that, so as to be cancelled.
+    /// Reports the latest state. Validation and cross-validation do not advance the state, but
+    /// still call this so that they can be cancelled.
     pub fn report(&mut self) -> Result<()> {
         self.send(self.latest)
     }

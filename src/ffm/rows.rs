@@ -1,24 +1,29 @@
-//! The latent rows of an example's features, fetched ahead of their use.
+//! Prefetches the latent rows of an example's features.
+//!
+//! It takes two stages. First a kernel prefetches both ends of every row. In a large model each row
+//! is on pages of its own, so this makes the TLB misses overlap, which saves a sixth of the time at
+//! 200 MB. Then, while the kernel's loops work on one row, they prefetch a later one line by line.
 
 use super::layout::{Entries, OutOfRange, Parameters, Shape};
 use crate::isa::{LINE, prefetch};
 use crate::view::{Matrix, Span};
 
-/// About this many floats are on their way, which hides a miss.
+/// How far ahead the loops prefetch, in floats. 2 KB is enough to hide a cache miss.
 const IN_FLIGHT: usize = 512;
 
+/// The latent rows, and which of them each entry prefetches.
 #[derive(Clone, Copy)]
 pub struct Rows<'a, Access> {
     latent: Matrix<'a, Access>,
-    /// The features of the entries whose rows have yet to be asked for.
+    /// Entry i prefetches the row of the feature `later[i]`.
     later: &'a [u32],
 }
 
 impl<'a, Access: Copy> Rows<'a, Access> {
-    /// Asks for the linear parameters, for both ends of each row, and for all of the first rows. In
-    /// a large model each row is on pages of its own, and so the misses of the TLB overlap.
+    /// Prefetches each entry's linear parameter and both ends of its row, and the first rows in
+    /// full.
     ///
-    /// Meanwhile it checks the indices, which costs nothing while the first row is on its way.
+    /// It also checks the indices, which costs nothing while the CPU waits for the first row.
     #[inline(always)]
     pub fn fetch(
         shape: Shape,
@@ -53,8 +58,8 @@ impl<'a, Access: Copy> Rows<'a, Access> {
         self.latent.row(feature)
     }
 
-    /// Where the row is that entry `index`, of `feature`, is to fetch line by line. The last
-    /// entries name their own, which spares the loops a branch.
+    /// The row that entry `index`, whose own feature is `feature`, should prefetch. The last
+    /// entries have no later row and get their own, so that the loops need no branch.
     #[inline(always)]
     pub fn prefetch_address(self, index: usize, feature: usize) -> *const f32 {
         self.latent.address(self.later.get(index).map_or(feature, |&later| later as usize), 0)

@@ -1,8 +1,12 @@
-//! How far to trust what a fit has learnt.
+//! Shrinks a model that has overfitted.
 //!
 //! Where the labels hold little signal, the weights mostly learn noise, and the model would predict
-//! worse than a constant. So its responses are shrunk towards the constant's, by a factor that
-//! examples from outside the fit choose. That keeps the order of the predictions.
+//! worse than a constant. So its responses are moved towards the constant's, by a factor that is
+//! chosen on held-out examples. That keeps the order of the predictions.
+//!
+//! Shrinking comes after the fit, so AdaGrad's steps and the meaning of the penalties stay as they
+//! are in ML.NET and libffm. Cross-validation takes further fits, so it is done only if the losses
+//! of the fit itself leave a doubt.
 
 use std::f64::consts::SQRT_2;
 use std::iter::zip;
@@ -16,12 +20,12 @@ use super::store::Store;
 use crate::math::log_loss;
 use crate::runtime::{Result, try_zeroed};
 
-/// Fewer examples cannot tell signal from noise, and are taken at their word.
+/// With fewer examples, signal cannot be told from noise, and the model is never shrunk.
 const MIN_EXAMPLES: usize = 200;
-/// Later epochs may lower the loss only by learning examples by heart. Each such nat costs new
-/// examples up to this many, as measured on columns of ids that tell nothing.
+/// The loss that later epochs gain may come only from memorising examples. Each nat of such a gain
+/// costs up to this many nats on new examples, as measured on ids that are unrelated to the labels.
 const OVERFITTING: f64 = 0.8;
-/// A loss of this many times the constant's is more than overfitting.
+/// A loss of this many times the constant's means divergence, and not just overfitting.
 const DIVERGED: f64 = 2.0;
 const FOLDS: u8 = 5;
 
@@ -36,19 +40,19 @@ const FACTORS: [f64; 18] = {
     }
     factors
 };
-/// The place of the factor 1.
+/// The index of the factor 1.
 const UNSHRUNK: usize = 13;
 const _: () = assert!((FACTORS[UNSHRUNK] - 1.0).abs() < 1e-9);
 
 /// The losses of the first epoch, in which each example is predicted before it is learnt.
 #[derive(Clone, Copy, Default)]
 pub struct FirstEpoch {
-    /// Of its first batches, up to half of it.
+    /// The loss of its first batches, up to half of the epoch.
     pub early: Loss,
     pub whole: Loss,
 }
 
-/// The evidence on a fit that is in doubt.
+/// The held-out losses of a fit that may have overfitted.
 pub struct Shrinkage {
     /// The response towards which the others are shrunk.
     constant: f32,
@@ -58,8 +62,9 @@ pub struct Shrinkage {
 }
 
 impl Shrinkage {
-    /// `None` if the fit's losses show that it beats the constant. `last` is that of its last
-    /// epoch, and `others` are those of its final weights, on any examples.
+    /// `None` if the fit's own losses show that it beats the constant. `last` is the loss of its
+    /// last epoch. `others` are losses of its final weights, on whichever examples they were
+    /// measured.
     pub fn if_needed(
         learner: &Learner,
         first: FirstEpoch,
@@ -68,6 +73,8 @@ impl Shrinkage {
     ) -> Option<Self> {
         let constant = learner.constant;
         let gain = |loss: Loss| loss.mean_of_constant(constant) - loss.mean();
+        // In the first epoch each example is new to the model, so the gain in its later part is
+        // real.
         let (first_gain, last_gain) = (gain(first.whole - first.early), gain(last));
         let beats_constant = first_gain > OVERFITTING * (last_gain - first_gain).max(0.0)
             && others.into_iter().flatten().all(|loss| gain(loss) > 0.0);
@@ -79,7 +86,8 @@ impl Shrinkage {
         })
     }
 
-    /// Adds the evidence of some examples that `weights` were not fitted to.
+    /// Adds the losses at each factor for the examples that `includes` picks. `weights` must not
+    /// have been fitted to those.
     pub fn add_held_out(
         &mut self,
         learner: &Learner,
@@ -92,30 +100,27 @@ impl Shrinkage {
         let origin = f64::from(self.constant);
         let work = |pass: &Pass, batch: Range<usize>| {
             let mut sums = LossSums::default();
-            pass.for_each_response(
-                weights,
-                batch.filter(|&it| includes(it)),
-                &row_of,
-                |example, response| {
-                    let (sign, weight) = (data.sign(example), f64::from(data.weight(example)));
-                    let losses = FACTORS.map(|factor| {
-                        let shrunk = origin + factor * (f64::from(response) - origin);
-                        weight * f64::from(log_loss(sign * shrunk as f32).0)
-                    });
-                    sums += LossSums { losses, weight, squared_weight: weight * weight };
-                },
-            )?;
+            let examples = batch.filter(|&example| includes(example));
+            pass.for_each_response(weights, examples, &row_of, |example, response| {
+                let (sign, weight) = (data.sign(example), f64::from(data.weight(example)));
+                let losses = FACTORS.map(|factor| {
+                    let shrunk = origin + factor * (f64::from(response) - origin);
+                    weight * f64::from(log_loss(sign * shrunk as f32).0)
+                });
+                sums += LossSums { losses, weight, squared_weight: weight * weight };
+            })?;
             Ok(sums)
         };
         let sums = learner.measure(data, work, reporter)?;
-        // Examples of uneven weights tell as much as (Σ w)² / Σ w² of equal ones.
+        // Scale the losses to the effective sample size, (Σ w)² / Σ w².
         let scale = if sums.weight > 0.0 { sums.weight / sums.squared_weight } else { 0.0 };
         zip(&mut self.losses, sums.losses).for_each(|(total, loss)| *total += scale * loss);
         Ok(())
     }
 
-    /// Fits `epochs` epochs without one fold of the examples at a time, and weighs that fold, until
-    /// the factor is clear. It overwrites the learner's weights.
+    /// Leaves out one fold of the examples at a time, fits `epochs` epochs to the rest, and adds
+    /// the losses of that fold. It stops once the factor is known. It overwrites the learner's
+    /// weights.
     pub fn cross_validate(
         &mut self,
         learner: &mut Learner,
@@ -140,7 +145,8 @@ impl Shrinkage {
     /// Shrinks the weights, or refuses them if they have diverged.
     pub fn apply(&self, weights: &mut Store) -> Result<()> {
         let excess = self.losses[UNSHRUNK] / self.losses[0];
-        // A long fit can overfit as badly, but its first epoch is sound.
+        // Overfitting in a long fit can raise the held-out loss as much, but then the first epoch's
+        // loss is normal.
         let first = self.first.whole;
         if excess > DIVERGED && first.mean() > DIVERGED * first.mean_of_constant(self.constant) {
             return Err(diverged(format_args!(
@@ -167,8 +173,9 @@ impl Shrinkage {
         for (factor, loss) in zip(FACTORS, self.losses) {
             // Before any evidence, it is as likely as not that there is nothing to learn.
             let prior = if factor == 0.0 { (FACTORS.len() - 1) as f64 } else { 1.0 };
-            // The likelihood counts half, as the examples also have a say in the weights: those of
-            // a fold in the other folds, and a validation set in the best epoch.
+            // The log-likelihood is halved, as the held-out examples are not fully independent of
+            // the weights. Those of a fold train the other folds, and a validation set picks the
+            // best epoch.
             let posterior = prior * ((least - loss) / 2.0).exp();
             (sum, total) = (sum + posterior * function(factor), total + posterior);
         }

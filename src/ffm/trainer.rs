@@ -98,7 +98,7 @@ pub fn fit(
     Ok(Fitted { shape, features: builder.features, weights, epochs, unseen_in_norm: true })
 }
 
-/// `loss` is that of the epoch that made the weights.
+/// Refuses weights that have diverged. `loss` is that of the epoch that made them.
 fn require_convergence(weights: &Store, loss: Loss) -> Result<()> {
     if !weights.is_finite() {
         Err(diverged("a weight of the model overflows"))
@@ -109,8 +109,9 @@ fn require_convergence(weights: &Store, loss: Loss) -> Result<()> {
     }
 }
 
-/// The row of each entry's feature, and offsets into those. They start at 0, so a late part of a
-/// large set pays nothing for the entries before it.
+/// Builds the feature index, and returns new offsets and the row of each entry's feature. The new
+/// offsets start at 0, so that a slice from late in a large set needs no memory for the entries
+/// before it.
 fn rows_of_entries(
     builder: &mut IndexBuilder,
     data: FfmLabelled,
@@ -141,7 +142,8 @@ impl Best {
         Self { weights, epochs: 0, loss: None }
     }
 
-    /// Takes note of the weights after `epochs` epochs, and returns how long ago the best were.
+    /// Keeps these weights if their loss is the lowest so far, and returns the number of epochs
+    /// since the best.
     fn epochs_since(&mut self, weights: &Store, epochs: u32, loss: Loss) -> u32 {
         if self.loss.is_none_or(|best| loss.mean() < best.mean()) {
             self.weights.intercept = weights.intercept;

@@ -1,4 +1,7 @@
 //! One AdaGrad step on one example.
+//!
+//! Other workers may read the weights at any moment. So each weight is stored once, with its final
+//! value, and never with one that would be corrected afterwards.
 
 use super::layout::{Entries, OutOfRange, Parameters, Shape};
 use super::paired_blocks::{dispatch_shape, for_each_pair, is_shifted};
@@ -48,7 +51,8 @@ pub fn update(
     })
 }
 
-/// The step of a weight that every example has with the value 1, and that has no penalty.
+/// Updates the intercept. It is like a linear weight without a penalty, whose feature has the value
+/// 1 in every example.
 #[inline]
 pub fn update_intercept(step: Step, intercept: SpanMut, squares: SpanMut) {
     let gradient = step.weight * step.slope;
@@ -72,8 +76,8 @@ fn update_linear<I: Isa>(
     weights.set(feature, weight - step.learning_rate * gradient / square.sqrt());
 }
 
-/// Updates the latent row of one entry, which faces its field's `column` of Q. Meanwhile the row at
-/// `ahead` is fetched.
+/// Updates the latent row of one entry, whose blocks are paired with its field's `column` of Q.
+/// Meanwhile it prefetches the row at `ahead`.
 #[inline(always)]
 fn update_row<I: Isa, const DIM: usize>(
     isa: I,
@@ -96,11 +100,13 @@ fn update_row<I: Isa, const DIM: usize>(
         |chunk, mut paired| {
             prefetch::<1>(ahead.wrapping_add(chunk.start()));
             let weight: I::F32 = weights.load(isa, chunk);
-            // How far the chunk's last lane lies past the start of the entry's own block.
+            // How far the chunk's last lane lies past the start of the block for the entry's own
+            // field. One comparison then tells whether the chunk overlaps that block.
             let reach = (chunk.start() + chunk.len() - 1).wrapping_sub(own);
             if reach < dim + chunk.len() - 1 {
-                // The entry does not face itself. The product is rounded as in the forward pass, so
-                // that nothing at all is left of an entry that is alone in its field.
+                // An entry forms no pair with itself, so take its share out of Q. The product is
+                // rounded as in the forward pass, so exactly 0 is left if the entry is alone in its
+                // field.
                 let without_entry = paired - weight.constant(x) * weight;
                 paired = match DIM {
                     0 => without_entry,
@@ -118,8 +124,8 @@ fn update_row<I: Isa, const DIM: usize>(
     );
 }
 
-/// `inside` in the lanes that lie within a block, and `outside` in the others. The first lane lies
-/// `place` floats past a point that is one line before the block.
+/// `inside` in the lanes that lie within a block, and `outside` in the others. `place` is the
+/// offset of the first lane from the block's start, plus `LINE` so that it is never negative.
 #[inline(always)]
 fn in_block<V: Vector, const DIM: usize>(place: usize, inside: V, outside: V) -> V {
     let marks: &[f32] = const {

@@ -1,20 +1,22 @@
-//! From a caller's example to the kernels' arguments.
+//! Turns a caller's example into the kernels' arguments: it looks up the rows, and normalises the
+//! values.
 
 use super::layout::{Entries, Shape};
 use crate::runtime::{Result, scratch};
 use crate::view::SpanMut;
 
-/// Why no kernel refuses a prepared example.
+/// The message for `expect` on a kernel's result, which cannot fail for a prepared example.
 pub const IN_RANGE: &str = "a prepared example holds only what the model knows";
 
 /// The values by whose L2 norm an example is divided.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Norm {
     None,
-    /// Those in the model's fields, as in fitting. Were unseen features left out, the others would
-    /// be larger than they ever were there.
+    /// All values in the model's fields, as in fitting. If those of unseen features were left out,
+    /// the others would come out larger than they ever were in fitting.
     All,
-    /// Only those of the model's features, which a model of format 1 asks for.
+    /// Only the values of features that the model has. Models of format 1 were saved with this
+    /// rule.
     Seen,
 }
 

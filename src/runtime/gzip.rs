@@ -12,13 +12,14 @@ use super::{Error, Result, replace_file, require_room};
 
 /// What every gzip file starts with, and no UTF-8 text does.
 const MAGIC: [u8; 2] = [0x1F, 0x8B];
-/// More than either direction allocates. Neither can report a failure.
+/// More memory than the encoder or the decoder allocates. Both abort if an allocation fails.
 const ROOM: usize = 1 << 20;
 
 /// The content of a file or a pipe, inflated if it is gzip.
 pub enum Content {
     Plain(BufReader<File>),
-    /// The decoder of the current member. Joined files have several, and after the last is none.
+    /// The decoder of the current member, or `None` after the last. Joined gzip files have several
+    /// members. `MultiGzDecoder` reads those too, but it refuses zeros after a member.
     Gzip(Option<Box<GzDecoder<BufReader<File>>>>),
 }
 
@@ -38,7 +39,8 @@ impl Content {
         file.get_ref().metadata().ok().filter(|file| file.is_file()).map(|file| file.len())
     }
 
-    /// The error for a read that has failed. One that is not the system's is the inflater's.
+    /// The error for a read that has failed. If it has no code from the system, it came from the
+    /// decoder.
     #[cold]
     pub fn failure(path: &Path, error: io::Error) -> Error {
         match error.raw_os_error() {
@@ -71,7 +73,8 @@ impl Read for Content {
     }
 }
 
-/// Passes the zeros that fill the last block of a tape or a disk, and tells whether more follows.
+/// Skips the zeros with which tapes and disks fill their last block, and returns whether more
+/// follows.
 fn skip_padding(file: &mut impl BufRead) -> io::Result<bool> {
     loop {
         let ahead = file.fill_buf()?;

@@ -1,4 +1,7 @@
 //! Saving a file without risking the old one.
+//!
+//! `tempfile` picks a free name and does the rename. The code here adds what it lacks: following
+//! links, passing on who may use the file, and a new file that has no name while it is written.
 
 use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, Write};
@@ -22,7 +25,8 @@ pub fn replace_file(
 }
 
 fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
-    // Opening also refuses a write-protected file, which a rename would not, and a loop of links.
+    // Opening the old file refuses one that is write-protected, which a rename would not. It also
+    // refuses a loop of links, so the recursion below ends.
     let old = match File::options().append(true).open(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         outcome => Some(outcome?),
@@ -30,7 +34,8 @@ fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Resul
     let target = std::path::absolute(path)?;
     let folder = target.parent().unwrap_or(&target).canonicalize()?;
     match old {
-        // A link in /proc, where /dev/stdout leads, stands for a file that is open already.
+        // A link in /proc, such as the target of /dev/stdout, stands for a file that is open
+        // already.
         Some(old) if !old.metadata()?.is_file() || folder.starts_with("/proc") => {
             return fill(&old);
         }
@@ -42,7 +47,8 @@ fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Resul
         fill(new)?;
         new.sync_all()
     };
-    // Only a file with a name can replace another. One that gets it last leaves nothing to a kill.
+    // A rename needs a file with a name. Where the system allows it, the new file gets that name
+    // only once it is complete, so that a killed process leaves nothing behind.
     let names = tempfile::Builder::new();
     let name = if let Some(new) = files::create_unnamed(&folder) {
         complete(&new)?;

@@ -1,5 +1,7 @@
-//! Threads for a long stream of jobs. They are not the pool's, because a short call on another
-//! thread would have to wait for them.
+//! Worker threads for a long stream of jobs, such as the batches of a training.
+//!
+//! They are started for one call, and are separate from the pool. Otherwise a short call on another
+//! thread would have to wait for the training to end.
 
 use std::ops::ControlFlow;
 use std::sync::mpsc::{TrySendError, sync_channel};
@@ -9,30 +11,33 @@ use std::{iter, panic, thread};
 use super::{Error, Result, num_threads, require, require_headroom, threads};
 use crate::isa::float_mode::FloatMode;
 
-/// The jobs that may wait, so that no thread runs dry while the caller does one: for each thread,
-/// and in all.
+/// How many jobs may wait in the queue: for each of the other workers, and in all. The queue keeps
+/// those workers busy while the caller does a job itself.
 const BACKLOG: usize = 3;
 const MAX_BACKLOG: usize = 128;
 
 const MAX_WORKERS: u32 = 1024;
 
-/// The threads that the setting `workers` asks for, in which 0 stands for [`num_threads`].
+/// The number of threads for the setting `workers`, in which 0 stands for [`num_threads`].
 pub fn count(workers: u32) -> Result<usize> {
     require!(workers <= MAX_WORKERS, "workers", workers, "be at most {MAX_WORKERS}");
     Ok(if workers == 0 { num_threads() } else { workers as usize })
 }
 
-/// Fails if that is the answer of the caller's progress function.
+/// Returns [`Error::Cancelled`] if the caller's progress function has answered `Break`.
 pub fn check_cancelled(answer: ControlFlow<()>) -> Result<()> {
     answer.continue_value().ok_or(Error::Cancelled)
 }
 
-/// Has `workers` threads call `work` with the jobs that `produce` hands in, and waits for them.
+/// Calls `work` on `workers` threads with the jobs that `produce` submits, and waits until all are
+/// done.
 ///
-/// The caller is one of the workers: it alone runs `produce`, and does a job itself whenever enough
-/// are waiting. So one worker does the jobs in order, and a thread that cannot start is not missed.
-/// It calls `check` after each job that it hands in or does. If that or `produce` fails, the
-/// waiting jobs are dropped.
+/// The calling thread is one of the workers. It alone runs `produce`, and it does a job itself
+/// whenever the queue is full. So a single worker does the jobs in order, and all jobs get done
+/// even if no other thread can start.
+///
+/// The calling thread runs `check` after each job that it submits or does. If `check` or `produce`
+/// fails, the jobs in the queue are dropped.
 pub fn run<Job: Send>(
     workers: usize,
     work: impl Fn(Job) -> Result<()> + Sync,
@@ -63,6 +68,7 @@ pub fn run<Job: Send>(
             check()
         });
         drop(sender);
+        // Help with the jobs that are left, or drop them after an error.
         let help = |job| work(job).and_then(|()| check());
         let own = produced.and_then(|()| iter::from_fn(next).try_for_each(help));
         iter::from_fn(next).for_each(drop);

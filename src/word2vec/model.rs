@@ -27,7 +27,7 @@ pub struct Word2Vec {
     lexicon: Lexicon,
     vectors: AlignedBuffer,
     inverse_norms: Vec<f64>,
-    /// A model from a vector file has none.
+    /// `None` if the model was loaded from a vector file.
     trainer: Option<Trainer>,
 }
 
@@ -153,7 +153,8 @@ impl Word2Vec {
         self.search(Query::Vector(vector), count, try_copy)
     }
 
-    /// Checks the query, and hands `deliver` up to `count` neighbours.
+    /// Checks the query, and calls `deliver` with up to `count` neighbours, which lie in scratch
+    /// memory.
     pub(crate) fn search<R>(
         &self,
         query: Query,

@@ -23,5 +23,5 @@ pub struct Word2VecProgress {
     pub epoch_done: bool,
 }
 
-/// Hears of progress on the calling thread, and breaks to cancel.
+/// The caller's progress function. It runs on the calling thread, and returns `Break` to cancel.
 pub type Observer<'a> = &'a mut dyn FnMut(&Word2VecProgress) -> ControlFlow<()>;

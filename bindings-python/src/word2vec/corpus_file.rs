@@ -79,7 +79,8 @@ impl CorpusFile {
     ) -> io::Result<ControlFlow<B>> {
         let (mut tokens, mut offsets, mut sentence_len) = (Tokens::new(lexicon), vec![0], 0);
         let flow = split(self.part(bytes)?, |mut word, space| {
-            // A model knows the marked word only if gensim built its vocabulary without lanekit.
+            // Drop a byte-order mark, unless the model has the word with its mark. That happens if
+            // gensim built the vocabulary without lanekit.
             if sentence_len == 0 && word.starts_with(BYTE_ORDER_MARK) && !lexicon.has(word) {
                 while let Some(rest) = word.strip_prefix(BYTE_ORDER_MARK) {
                     word = rest;

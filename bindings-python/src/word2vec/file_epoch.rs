@@ -30,7 +30,7 @@ pub struct FileEpoch {
     stopped: AtomicBool,
 }
 
-/// What `progress` counts, and its expected end.
+/// Whether progress is counted in sentences or in words, and how many the epoch should have.
 #[derive(Clone, Copy)]
 enum Extent {
     Sentences(f64),

@@ -13,7 +13,8 @@ use crate::error::exception;
 /// The keys of a model that are strings or bytes.
 pub struct Lexicon {
     words: word2vec::Lexicon,
-    /// The model's token for each number of `words`. They differ once a key has been left out.
+    /// The model's token for each word of `words`. A token differs from the word's number there
+    /// once a key has been left out.
     tokens: Vec<i32>,
     /// The tokens of the keys that `words` cannot hold: those with a NUL, or that are not UTF-8.
     binary: HashMap<Vec<u8>, i32>,
@@ -44,8 +45,8 @@ impl Lexicon {
         as_text(word).map_or(self.binary.contains_key(word), |word| self.words.find(word).is_some())
     }
 
-    /// The text of a list of lists of strings. For anything else it is `None`, and nothing has been
-    /// consumed.
+    /// Copies the text out of a list of lists of strings. For anything else it returns `None`, and
+    /// has consumed no iterator.
     pub fn join(&self, sentences: &Bound<PyAny>) -> Option<JoinedWords<'_>> {
         let sentences = sentences.cast_exact::<PyList>().ok().filter(|_| self.complete)?;
         let py = sentences.py();
@@ -53,7 +54,8 @@ impl Lexicon {
         for sentence in sentences {
             let len = sentence.cast_exact::<PyList>().ok()?.len();
             if len > 0 {
-                // Asking each word for its UTF-8 would leave a copy in any that is not ASCII.
+                // Join the words first. Asking each for its UTF-8 would make Python cache a copy in
+                // every word that is not ASCII.
                 let joined =
                     intern!(py, "\0").call_method1(intern!(py, "join"), (sentence,)).ok()?;
                 text.extend([joined.cast::<PyString>().ok()?.to_str().ok()?, "\0"]);
@@ -61,13 +63,14 @@ impl Lexicon {
             words += len;
             offsets.push(words as u64);
         }
-        // A word with a NUL in it would come apart.
+        // A word that holds a NUL would be split in two.
         let intact = text.bytes().filter(|&byte| byte == 0).count() == words;
         intact.then_some(JoinedWords { lexicon: self, text, offsets })
     }
 }
 
-/// Sentences whose words can be looked up without the GIL.
+/// The words of some sentences, joined into one string, so that they can be looked up without the
+/// GIL.
 pub struct JoinedWords<'a> {
     lexicon: &'a Lexicon,
     /// Each word, and a NUL after it.

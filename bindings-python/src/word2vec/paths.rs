@@ -1,8 +1,8 @@
 //! Keeps the flat tables of Huffman paths equal to the words' own `code` and `point` arrays.
 //!
-//! The tables outlive a call, and a program may write into a word's array at any time between two.
-//! Reading every word's arrays takes longer than a short call does, so a call reads those of its
-//! own words, until that has cost as much as reading them all.
+//! The tables outlive a call, and a program may write into a word's array between any two calls.
+//! Copying every word's arrays takes longer than a short call does. So a call copies only those of
+//! its own words, until that has cost as much as copying them all would.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};

@@ -12,10 +12,11 @@ use super::attributes::attribute;
 use super::batch::{Batch, UNKNOWN};
 use super::lexicon::{JoinedWords, Lexicon};
 
-/// A model's words for a time in which they do not change, an epoch at most.
+/// A model's words, for a time in which they do not change. That is an epoch at most.
 ///
-/// Lookups hold the GIL, and so bound the speed of several workers. They start in the model's dict,
-/// and move to a native table once they have cost about as much as building that does.
+/// A lookup in the model's dict holds the GIL, which limits the speed of several workers. A native
+/// table does not, but takes time to build. So lookups start in the dict, and move to a table once
+/// they have cost about as much as building it does.
 pub struct Words {
     numbers: Py<PyDict>,
     looked_up: AtomicUsize,
@@ -57,7 +58,7 @@ impl Words {
         self.lexicon.get_or_try_init(py, || Lexicon::new(self.numbers.bind(py)))
     }
 
-    /// Takes from an iterable of sentences all that needs the GIL.
+    /// Does the part of reading an iterable of sentences that needs the GIL.
     pub fn read(&self, sentences: &Bound<PyAny>) -> PyResult<Read<'_>> {
         let py = sentences.py();
         if self.looked_up.load(Relaxed) > self.numbers.bind(py).len()

@@ -118,7 +118,7 @@ pub unsafe extern "C" fn CalculateGradientAndUpdateNative(
 struct Example<'a> {
     shape: Shape,
     entries: Entries<'a>,
-    /// The caller does not pass the number of features, so the views take the most that is possible.
+    /// The caller does not pass the number of features, so this is the most there could be.
     features: usize,
     sums_len: usize,
 }

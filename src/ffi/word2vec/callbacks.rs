@@ -78,7 +78,7 @@ pub(super) unsafe fn observer(
     }
 }
 
-/// A caller's sentences.
+/// The corpus that a caller's function supplies.
 pub(super) struct CallbackCorpus {
     next: LkWord2VecSentenceFn,
     context: *mut c_void,

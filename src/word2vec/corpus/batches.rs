@@ -17,7 +17,8 @@ pub fn for_each_batch(
     lexicon: &Lexicon,
     mut visit: impl FnMut(Sentences) -> Result<()>,
 ) -> Result<()> {
-    // The batch's sentences, and after them the start of the next one.
+    // `words` holds the batch's whole sentences, which end at `finished`, and then the start of the
+    // next sentence.
     let (mut words, mut offsets, mut finished) = (Lookups::new(lexicon), try_copy(&[0])?, 0);
     words.finish().make_room(BATCH_WORDS)?;
     offsets.make_room(BATCH_WORDS)?;

@@ -8,7 +8,7 @@ use crate::runtime::text::Token;
 use crate::runtime::{Result, workers};
 use crate::word2vec::progress::{Observer, Word2VecProgress};
 
-/// A pass that counts: calls `visit` with each word of the corpus, and returns their number.
+/// Calls `visit` with each word of the corpus, and returns how many there were.
 pub fn count_words(
     corpus: &mut dyn Corpus,
     observer: Observer,

@@ -1,8 +1,19 @@
-//! Words and their numbers.
+//! A hash table from words to their numbers.
 //!
-//! Training sweeps the caches, so a search costs what it misses, and a general hash map misses
-//! three times in a row. Here a slot holds all but the longest words themselves, and a search comes
-//! in two halves, between which its slot is prefetched.
+//! Training evicts this table from the caches, so the time of a lookup is that of its cache misses.
+//! A general hash map has three in a row, which would take a third of CBOW's time. Here a word of
+//! up to 27 bytes lies in its slot, so there is only one. A lookup also comes in two halves, and
+//! the slot is prefetched between them.
+//!
+//! ```text
+//! byte          0          8                     27    28           32
+//! short word    | the word, in pieces of 4 bytes | len | number + 1 |
+//! long word     | its hash | zeros               | 28  | number + 1 |
+//! free slot     | zeros                                | 0          |
+//!               \________________ Key _________________/
+//! ```
+//!
+//! A long word whose key matches is then compared with its text.
 
 use std::ffi::CStr;
 use std::hash::{BuildHasher, RandomState};
@@ -13,7 +24,7 @@ use foldhash::fast::FixedState;
 use crate::isa::prefetch;
 use crate::runtime::{Result, TryGrow, excerpt, grown, require, try_zeroed};
 
-/// The most bytes of a word that is its own key.
+/// The longest word that is stored in its key.
 const MAX_INLINE_BYTES: usize = size_of::<Key>() - 1;
 
 /// A short word's bytes and length, or a longer word's hash.
@@ -28,20 +39,23 @@ struct Slot {
     number_plus_one: u32,
 }
 
-/// Distinct words, numbered from 0 in the order of their arrival.
+/// Distinct words, numbered from 0 in the order in which they were inserted.
 pub struct Lexicon {
     /// All words, each with a NUL after it for C.
     text: String,
+    /// Where each word's NUL ends in `text`.
     ends: Vec<usize>,
-    /// A power of two of them, at most 3/4 in use, and probed in order.
+    /// Their number is a power of two, and at most 3/4 are in use. Collisions probe linearly.
     slots: Vec<Slot>,
     hasher: FixedState,
 }
 
-/// A search that has begun.
+/// A lookup between its two halves.
 #[derive(Clone, Copy)]
 pub enum Search {
+    /// A short word's key, and its home slot, which is being prefetched.
     Pending(Key, usize),
+    /// The result for a long word, which needed its text and so could not wait.
     Done(Option<u32>),
 }
 
@@ -65,7 +79,7 @@ impl Lexicon {
         self.finish(self.begin(word.as_bytes()))
     }
 
-    /// The half of a search that needs the word's text.
+    /// The first half of a lookup. The second no longer needs the word's text.
     #[inline(always)]
     pub(super) fn begin(&self, word: &[u8]) -> Search {
         let key = self.key(word);
@@ -78,7 +92,7 @@ impl Lexicon {
         Search::Pending(key, home)
     }
 
-    /// The word's number. No word has been inserted since the search began.
+    /// The second half, which gives the word's number. No word may be inserted between the two.
     #[inline(always)]
     pub(super) fn finish(&self, search: Search) -> Option<u32> {
         match search {
@@ -87,7 +101,8 @@ impl Lexicon {
         }
     }
 
-    /// Reads a short word in pieces that may overlap, as a copy would mispredict its length.
+    /// A short word is read in pieces of four bytes, which overlap at its end. A plain copy would
+    /// branch on the length, and mispredict it.
     #[inline(always)]
     fn key(&self, bytes: &[u8]) -> Key {
         let (len, mut key) = (bytes.len(), Key::default());
@@ -98,6 +113,7 @@ impl Lexicon {
                 for (index, piece) in key.iter_mut().enumerate() {
                     *piece = bytemuck::pod_read_unaligned(&bytes[(4 * index).min(len - 4)..][..4]);
                 }
+                // Make room for the length. The byte that is dropped is in the piece before too.
                 key[6] = u32::from_le(key[6]) >> 8;
             }
             _ => [key[0], key[1]] = bytemuck::cast(self.hasher.hash_one(bytes)),
@@ -106,12 +122,14 @@ impl Lexicon {
         key
     }
 
+    /// The slot at which probing starts.
     #[inline(always)]
     fn home(&self, [a, b, c, d, e, f, g]: Key) -> usize {
         self.hasher.hash_one((a, b, c, d, e, f, g)) as usize & (self.slots.len() - 1)
     }
 
-    /// The number that has this key and `matches`, or else the first free slot from `at` on.
+    /// Probes from slot `at`. It returns the first number that has this key and that `matches`
+    /// accepts, or else the index of the first free slot as an error.
     #[inline(always)]
     fn probe(
         &self,
@@ -144,7 +162,8 @@ impl Lexicon {
             "be among the first {number} words"
         );
         if self.count() >= self.slots.len() / 4 * 3 {
-            // In the order of their numbers, so that frequent words stay in their home slots.
+            // Put the words back in order of their numbers, so that frequent ones get their home
+            // slots.
             self.slots = try_zeroed(4.max(2 * self.slots.len()))?;
             (0..number).for_each(|number| self.place(number));
         }

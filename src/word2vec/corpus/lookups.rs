@@ -4,7 +4,8 @@ use arrayvec::ArrayVec;
 
 use super::lexicon::{Lexicon, Search};
 
-/// The numbers of words, -1 for unknown ones. The latest searches wait for their cache misses.
+/// The numbers of a run of words, with -1 for unknown ones. The latest lookups stay pending while
+/// their slots are prefetched.
 pub struct Lookups<'a> {
     lexicon: &'a Lexicon,
     found: Vec<i32>,
@@ -12,12 +13,12 @@ pub struct Lookups<'a> {
 }
 
 impl<'a> Lookups<'a> {
-    /// Without any word.
+    /// An empty run.
     pub fn new(lexicon: &'a Lexicon) -> Self {
         Self { lexicon, found: vec![], pending: ArrayVec::new() }
     }
 
-    /// How many there are.
+    /// The number of words, pending ones included.
     pub fn count(&self) -> usize {
         self.found.len() + self.pending.len()
     }
@@ -31,7 +32,7 @@ impl<'a> Lookups<'a> {
         self.pending.push(self.lexicon.begin(word));
     }
 
-    /// Finishes the searches.
+    /// Finishes the pending lookups, and returns all numbers.
     pub fn finish(&mut self) -> &mut Vec<i32> {
         let number = |&search| self.lexicon.finish(search).map_or(-1, |number| number as i32);
         self.found.extend(self.pending.iter().map(number));

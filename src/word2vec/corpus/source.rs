@@ -38,7 +38,7 @@ impl Corpus for &Path {
     }
 }
 
-/// The word, unless it is too long for a vector file to be read back.
+/// Refuses a word that is too long to be read back from a vector file.
 #[inline]
 pub fn checked_word(word: &str) -> Result<&str> {
     let len = word.len();
@@ -51,7 +51,7 @@ pub fn checked_word(word: &str) -> Result<&str> {
     Ok(word)
 }
 
-/// A fault of the corpus as a whole.
+/// The error for a problem with the corpus as a whole.
 pub fn corpus_error(corpus: &dyn Corpus, problem: &str) -> Error {
     match corpus.path() {
         Some(path) => Error::malformed(path, problem),

@@ -55,8 +55,8 @@ impl Vocabulary {
         &self.counts
     }
 
-    /// For subsampling: the greatest draw that keeps each word. A `sample` below 1 is a share of
-    /// the corpus, and from 1 on it is the count above which words are thinned.
+    /// For subsampling: each word is kept if a random draw is at most its threshold. A `sample`
+    /// below 1 is a share of the corpus. From 1 on, it is the count above which words are thinned.
     pub fn keep_thresholds(&self, sample: f64) -> Result<Vec<u32>> {
         let total = self.counts.iter().sum::<u64>() as f64;
         let target = match sample {

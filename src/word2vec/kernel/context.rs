@@ -1,5 +1,5 @@
-//! CBOW's two passes over the rows of a context: their sum before a step, and their correction
-//! after it.
+//! CBOW's two passes over the rows of a context. One adds them up before a step, and the other
+//! applies the gradient to them afterwards.
 
 use arrayvec::ArrayVec;
 
@@ -60,6 +60,7 @@ impl<'a> Context<'a> {
         let mut rows = ArrayVec::<SpanMut, ROWS>::new();
         for word in self.words() {
             if rows.is_full() {
+                // The sum so far becomes the first row of the next pass.
                 sum(isa, &rows, 1.0, hidden, queue);
                 rows.clear();
                 rows.push(hidden);
@@ -69,7 +70,8 @@ impl<'a> Context<'a> {
         sum(isa, &rows, if self.mean { self.reciprocal() } else { 1.0 }, hidden, queue);
     }
 
-    /// Adds `gradient` times `factor(word)` to each word's row, unless that factor is 0.
+    /// Adds `gradient` times `factor(word)` to each word's row. A row whose factor is 0 is not
+    /// written.
     #[inline(always)]
     pub fn update<I: Isa>(
         self,
@@ -120,7 +122,7 @@ fn sum<I: Isa>(isa: I, rows: &[SpanMut], factor: f32, output: SpanMut, queue: &m
     with_len!(isa, rows.len(), [0 1 2 3 4 5 6 7 8 9 10], pass(isa, rows, factor, output, queue));
 }
 
-/// A row that comes twice gets both shares.
+/// Adds `addend`, times a row's factor, to each row. A row that is listed twice gets it twice.
 #[inline(always)]
 fn add_to_each<I: Isa>(isa: I, addend: Span, rows: &[(SpanMut, f32)], queue: &mut PrefetchQueue) {
     #[inline(always)]

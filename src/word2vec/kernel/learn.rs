@@ -1,9 +1,14 @@
-//! The kernel: one input vector against a list of output rows.
+//! The innermost kernel: it trains one input vector against a list of output rows, its targets.
 //!
-//! Distinct rows do not affect each other, so a group of them takes two passes over the input
-//! instead of three for each row: all dot products, then all updates, the input's too. A row that
-//! comes twice starts a new group, and so sees its first update. The two passes prefetch as many
-//! rows as they use.
+//! For each target, word2vec takes a dot product, adds to the input's gradient, and updates the
+//! target's row. That would be three passes over the input for each row. But distinct rows do not
+//! affect each other, so a group of them takes only two passes in all:
+//!
+//! 1. The dot products of the input with all rows.
+//! 2. The updates of all rows, and the input's gradient.
+//!
+//! A row that is listed twice starts a new group, so that it sees its own first update. The two
+//! passes together prefetch as many rows as they use.
 
 // Indices keep these arrays in registers, where iterators over them often do not.
 #![allow(clippy::needless_range_loop)]
@@ -18,8 +23,8 @@ use super::targets::{Repeat, Targets, with_len};
 use crate::isa::{Isa, Register, Vector};
 use crate::view::{MatrixMut, Span, SpanMut, for_each_chunk};
 
-/// The most rows of a group: a word and the default five negatives. With more, the update runs out
-/// of registers, of both kinds.
+/// The most rows of a group: a word and the default five negatives. With eight, the update runs out
+/// of both vector and address registers.
 pub const GROUP: usize = 6;
 
 /// What the steps of one call share.
@@ -32,8 +37,8 @@ pub struct StepState<'a> {
     pub queue: PrefetchQueue,
 }
 
-/// An input, and where its error e goes: `to = from + factor * e`. Each of those two may be the
-/// input itself, or the scratch.
+/// An input vector, and where its gradient g goes: `to = from + factor * g`. Each of `from` and
+/// `to` is either the input's own row or the scratch row.
 pub struct InputAndGradient<'a> {
     pub vector: Span<'a>,
     pub from: Span<'a>,
@@ -42,7 +47,9 @@ pub struct InputAndGradient<'a> {
 }
 
 impl<'a> StepState<'a> {
-    /// Updates the targets' rows in order. The error reaches its place with a step's `last` list.
+    /// Updates the targets' rows in order. A step may take several lists of targets, and `last`
+    /// marks its final one. The input's gradient builds up in scratch, and is applied with the last
+    /// group of that list.
     #[inline(always)]
     pub fn learn<I: Isa>(
         &mut self,
@@ -57,17 +64,17 @@ impl<'a> StepState<'a> {
             GROUP,
             #[inline(always)]
             |rest, len| {
-                // Later groups need the input as it was, so the sum so far waits in the scratch.
+                // Later groups need the input unchanged, so earlier ones write to the scratch row.
                 input.to = if last && len == rest.rows.len() { destination } else { self.work };
-                let (state, current) = (&mut *self, &*input);
-                with_len!(isa, len, [0 1 2 3 4 5 6], learn_group(isa, state, current, outputs, rest))?;
+                let (state, view) = (&mut *self, &*input);
+                with_len!(isa, len, [0 1 2 3 4 5 6], learn_group(isa, state, view, outputs, rest))?;
                 (input.from, input.to) = (self.work.read_only(), destination);
                 Ok(())
             },
         );
     }
 
-    /// How far each prediction is from its label. It also counts towards the loss.
+    /// Each target's label minus its prediction. It also adds the predictions to the loss.
     #[inline(always)]
     pub fn errors<I: Isa, const N: usize>(
         &mut self,
@@ -80,6 +87,7 @@ impl<'a> StepState<'a> {
     }
 }
 
+/// Both passes over the first N targets, unless a row is among them twice.
 #[inline(always)]
 fn learn_group<I: Isa, const N: usize>(
     isa: I,
@@ -95,8 +103,8 @@ fn learn_group<I: Isa, const N: usize>(
         update(isa, state, input, len, rows, errors);
         return Ok(());
     }
-    // A row whose product is out of range drops out: it keeps its bits, and a NaN in it spreads no
-    // further.
+    // Skip each row whose product lies outside the sigmoid's table. It keeps its bits, and a NaN in
+    // it does not spread to the input.
     let mut rest = ArrayVec::<_, GROUP>::new();
     for (&row, error) in targets.rows.iter().zip(&errors) {
         if error.is_in_range() {
@@ -107,7 +115,8 @@ fn learn_group<I: Isa, const N: usize>(
     Ok(())
 }
 
-/// For each input, its products with the rows, in the first lanes. All have `len` elements.
+/// The first pass. For each input it returns a vector whose first N lanes are the dot products with
+/// the rows. All spans have `len` elements. Meanwhile it prefetches `prefetch_count` rows.
 #[inline(always)]
 pub fn dot_products<I: Isa, const M: usize, const N: usize>(
     isa: I,
@@ -138,7 +147,7 @@ pub fn dot_products<I: Isa, const M: usize, const N: usize>(
     for (products, sums) in products.iter_mut().zip(&sums) {
         let mut lanes = [0.0; 16];
         for quad in 0..N.div_ceil(4) {
-            // Repeating registers fills a short quad at no cost.
+            // `Register::sums` takes four registers. Repeating some to make up four costs nothing.
             let (first, len) = (4 * quad, (N - 4 * quad).min(4));
             let four =
                 [sums[first], sums[first + 1 % len], sums[first + 2 % len], sums[first + 3 % len]];
@@ -149,6 +158,7 @@ pub fn dot_products<I: Isa, const M: usize, const N: usize>(
     products
 }
 
+/// [`update`] on the rows that are left of a group, whose number is not a constant.
 #[inline(always)]
 fn update_rest<I: Isa>(
     isa: I,
@@ -170,6 +180,8 @@ fn update_rest<I: Isa>(
     with_len!(isa, rest.len(), [0 1 2 3 4 5], exactly(isa, state, input, rest));
 }
 
+/// The second pass. With s for alpha times a row's error, the input's gradient grows by s times the
+/// row, and the row by s times the input.
 #[inline(always)]
 fn update<I: Isa, const N: usize>(
     isa: I,

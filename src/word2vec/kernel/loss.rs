@@ -31,11 +31,11 @@ pub fn mean_log_loss(model: Model, sentences: Sentences) -> Result<f64> {
                         if let Some(tree) = model.tree {
                             mean.add(isa, input, tree.outputs, tree.path(word));
                         }
-                        if let Some(negative) = model.negative {
-                            let mut negatives = StepNegatives::new(negative, random);
-                            let mut lists = TargetLists::new(word, negative.draws);
+                        if let Some(sampling) = model.negative {
+                            let mut negatives = StepNegatives::new(sampling, random);
+                            let mut lists = TargetLists::new(word, sampling.draws);
                             while let Some((targets, _)) = lists.next(isa, &mut negatives, queue) {
-                                mean.add(isa, input, negative.outputs, targets);
+                                mean.add(isa, input, sampling.outputs, targets);
                             }
                         }
                     }

@@ -4,13 +4,19 @@ use super::negatives::NegativeSampling;
 use super::targets::Targets;
 use crate::view::MatrixMut;
 
-/// How a word and its context meet.
+/// What predicts a word.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Architecture {
-    /// With one set of negatives for each window, or else for each word of it.
-    SkipGram { shared: bool },
-    /// With the mean of the context, or else its sum.
-    Cbow { mean: bool },
+    /// Each word of the context does, one after another.
+    SkipGram {
+        /// Whether a whole window shares one set of negatives, or each pair draws its own.
+        shared: bool,
+    },
+    /// The whole context does, at once.
+    Cbow {
+        /// Whether the input is the mean of the context's rows, or their sum.
+        mean: bool,
+    },
 }
 
 /// The weights and paths of hierarchical softmax.
@@ -18,9 +24,11 @@ pub enum Architecture {
 pub struct Tree<'a> {
     /// A row per node.
     pub outputs: MatrixMut<'a>,
-    /// Word w owns `offsets[w]..offsets[w + 1]` of `nodes` and `bits`.
+    /// The path of word w is `offsets[w]..offsets[w + 1]` of `nodes` and `bits`.
     pub offsets: &'a [u64],
+    /// The nodes of each path, from the root down.
     pub nodes: &'a [u32],
+    /// The branch that is taken at each node.
     pub bits: &'a [u8],
 }
 
@@ -35,15 +43,20 @@ impl<'a> Tree<'a> {
 /// A model's settings and weights.
 #[derive(Clone, Copy)]
 pub struct Model<'a> {
+    /// Skip-gram or CBOW.
     pub architecture: Architecture,
     /// The most context words on either side. At least 1.
     pub window: u32,
+    /// The input vectors, a row per word.
     pub inputs: MatrixMut<'a>,
-    /// See [`Learner::locks`].
+    /// The update of word w's input row is multiplied by `locks[w % locks.len()]`. A factor of 0
+    /// freezes the row, which then keeps its bits. There is at least one.
     pub locks: &'a [f32],
-    /// For subsampling: the greatest draw that keeps each word.
+    /// For subsampling: word w is kept if a random draw is at most `thresholds[w]`.
     pub thresholds: Option<&'a [u32]>,
+    /// Hierarchical softmax, if it is trained.
     pub tree: Option<Tree<'a>>,
+    /// Negative sampling, if it is trained.
     pub negative: Option<NegativeSampling<'a>>,
 }
 

@@ -1,5 +1,7 @@
-//! The targets of negative sampling. Samples do not depend on the weights, so they are known ahead
-//! of their use, and their rows can be on their way to the cache.
+//! The targets of negative sampling.
+//!
+//! Which words are drawn does not depend on the weights. So they are drawn ahead of their use, and
+//! their rows are prefetched meanwhile.
 
 use super::prefetch::PrefetchQueue;
 use super::random::Random;
@@ -10,40 +12,42 @@ use crate::view::MatrixMut;
 
 /// The most samples in one list of targets.
 const MAX_SAMPLES: usize = 15;
-/// How many samples before its use a row is announced.
+/// How many samples before its use a row joins the prefetch queue.
 const LEAD: usize = 16;
-/// The samples that a batch holds ready.
+/// How many samples a batch draws at once.
 const BLOCK: usize = 128;
 
 /// The settings and weights of negative sampling.
 #[derive(Clone, Copy)]
 pub struct NegativeSampling<'a> {
-    /// The draws for each step.
+    /// The negatives that are drawn for each step.
     pub draws: usize,
-    /// The words' cumulative weights. Unless `draws` is 0, there are some, and the last is not 0.
+    /// The running sums of the words' weights. Unless `draws` is 0, there is at least one, and the
+    /// last is not 0.
     pub cumulative: &'a [u32],
     /// The output vectors, a row per word.
     pub outputs: MatrixMut<'a>,
 }
 
-/// The samples that follow from a random state.
+/// A source of negative samples.
 pub trait Negatives {
-    /// The next `count` samples, at most [`MAX_SAMPLES`]. The rows of as many later ones join the queue.
+    /// The next `count` samples, at most [`MAX_SAMPLES`]. It also queues the rows of the `count`
+    /// samples that come [`LEAD`] places later.
     fn take<I: Isa>(&mut self, isa: I, count: usize, queue: &mut PrefetchQueue) -> &[u32];
 }
 
-/// The negatives of a batch, which are drawn in blocks, and so beyond its end.
+/// The negatives of a batch. They are drawn a block at a time, so more are drawn than are used.
 pub struct BatchNegatives<'a> {
     sampler: Sampler<'a>,
     outputs: MatrixMut<'a>,
     random: Random,
-    /// Those from `next` on are still to come.
+    /// The samples from index `next` on have not been taken yet.
     samples: [u32; BLOCK],
     next: usize,
 }
 
 impl<'a> BatchNegatives<'a> {
-    /// The noise has draws.
+    /// The samples that follow from the state `random`. The table is not empty.
     pub fn new(
         NegativeSampling { cumulative, outputs, .. }: NegativeSampling<'a>,
         random: Random,
@@ -74,12 +78,13 @@ impl Negatives for BatchNegatives<'_> {
     }
 }
 
-/// The negatives of a single step. A caller in a loop hands the random state on to its next call,
-/// so this one announces rows for those that follow.
+/// The negatives of a single step. A caller in a loop usually passes the random state on to its
+/// next call, so the rows of those later calls can be prefetched now.
 pub struct StepNegatives<'a> {
     sampler: Sampler<'a>,
     outputs: MatrixMut<'a>,
     random: &'a mut Random,
+    /// The state [`LEAD`] draws after `random`.
     later: Random,
     samples: [u32; MAX_SAMPLES],
 }
@@ -110,9 +115,10 @@ impl Negatives for StepNegatives<'_> {
     }
 }
 
-/// A word, and then those of its negatives that differ from it, as one list or several.
+/// The targets of one step: the word with label 1, and then its negatives with label 0. A negative
+/// that equals the word is left out. More than [`MAX_SAMPLES`] negatives come in several lists.
 pub struct TargetLists {
-    /// The word comes first.
+    /// The word, and then the negatives of the current list.
     rows: [u32; 1 + MAX_SAMPLES],
     begun: bool,
     draws_left: usize,
@@ -137,6 +143,7 @@ impl TargetLists {
             return None;
         }
         let (word, count) = (self.rows[0], self.draws_left.min(MAX_SAMPLES));
+        // Only the first list includes the word.
         let mut list = usize::from(self.begun)..1;
         for &sample in negatives.take(isa, count, queue) {
             self.rows[list.end] = sample;

@@ -95,8 +95,8 @@ impl<'a> SingleStep<'a> {
     pub fn train(self, input: Input<'a>, objective: Objective, names: &Names) -> Result<()> {
         let Self { inputs, locks, alpha, work, loss } = self;
         validate::locks(locks, names)?;
-        if let Objective::Negative(_, negative, _) = &objective {
-            validate::negative_sampling(negative, names)?;
+        if let Objective::Negative(_, sampling, _) = &objective {
+            validate::negative_sampling(sampling, names)?;
         }
         let (so_far, queue) = (loss.as_deref().copied(), PrefetchQueue::new(work.address()));
         let state = StepState { alpha, loss: so_far.map(f64::from), work, queue };

@@ -1,8 +1,21 @@
-//! Rows that later steps will need, fetched while the present one computes.
+//! A queue of the rows that later steps will need, which are prefetched while this step computes.
 //!
-//! A step on a large model waits for memory. Prefetching whole rows at once fills the CPU's miss
-//! buffers and then stalls, so that fetching and computing take turns. Instead, each pass over some
-//! rows takes a few *riders* from this queue, and asks for a chunk of each as it goes.
+//! A step on a large model mostly waits for memory. Prefetching a whole row at once fills the CPU's
+//! miss buffers and stalls it, so that fetching and computing take turns. On Zen 3 that is 30 to
+//! 50% slower, and prefetching line by line through one row after another is 20% slower. Instead,
+//! each pass takes two or three rows from the queue. Whenever it computes a chunk of its own rows,
+//! it prefetches the same chunk of those.
+//!
+//! ```text
+//!                      taken               pushed
+//!                        v                   v
+//! ring    | old | old |  A  |  B  |  C  |  D  |     |     |     each holds a row's address
+//!                      \_________/
+//!                        take(2)
+//!
+//! the pass computes    | chunk 0 | chunk 1 | chunk 2 | ...      of its own rows
+//! and prefetches       | A0  B0  | A1  B1  | A2  B2  | ...
+//! ```
 
 use crate::isa::prefetch;
 use crate::view::{Chunk, MatrixMut};
@@ -10,20 +23,24 @@ use crate::view::{Chunk, MatrixMut};
 const CAPACITY: usize = 32;
 const MAX_PREFETCHED_ROWS: usize = 6;
 
-/// A queue of rows of one length. It is only a hint: when it overflows, it forgets.
+/// A ring of the addresses of rows, which all have one length. A prefetch is only a hint, so a full
+/// ring just overwrites its oldest rows.
 pub struct PrefetchQueue {
     ring: [*const f32; CAPACITY],
+    /// The rows that have been pushed and taken so far. Row n is at `ring[n % CAPACITY]`.
     pushed: usize,
     taken: usize,
 }
 
 impl PrefetchQueue {
-    /// Until a row is pushed, `scratch_row` rides. It should be in the cache.
+    /// Until the first row is pushed, passes prefetch `scratch_row`, so that their loops need no
+    /// branch. It should be in the cache already.
     #[inline(always)]
     pub fn new(scratch_row: *const f32) -> Self {
         Self { ring: [scratch_row; CAPACITY], pushed: 1, taken: 1 }
     }
 
+    /// Appends some rows of a matrix.
     #[inline(always)]
     pub fn push(&mut self, matrix: MatrixMut, rows: &[u32]) {
         let mut pushed = self.pushed;
@@ -34,8 +51,8 @@ impl PrefetchQueue {
         self.pushed = pushed;
     }
 
-    /// The `count` oldest rows. The latest one stands in for any that are missing, which costs less
-    /// than a branch in the pass would.
+    /// Removes the `count` oldest rows. If there are too few, the newest is repeated, as a useless
+    /// prefetch costs less than a branch in the pass would.
     #[inline(always)]
     pub fn take(&mut self, count: usize) -> PrefetchedRows {
         let Self { taken, pushed, .. } = *self;
@@ -48,7 +65,7 @@ impl PrefetchQueue {
     }
 }
 
-/// The rows that ride with one pass.
+/// The rows that one pass prefetches.
 #[derive(Clone, Copy)]
 pub struct PrefetchedRows {
     rows: [*const f32; MAX_PREFETCHED_ROWS],
@@ -56,13 +73,14 @@ pub struct PrefetchedRows {
 }
 
 impl PrefetchedRows {
-    /// Asks for the start of a chunk of each row.
+    /// Prefetches the start of this chunk in each row.
     #[inline(always)]
     pub fn prefetch_chunk(&self, chunk: Chunk) {
         self.prefetch_element(chunk.start());
     }
 
-    /// Asks for the last of `len` elements, which may lie in a line that no chunk starts in.
+    /// Prefetches the last of each row's `len` elements, which may lie in a cache line in which no
+    /// chunk starts.
     #[inline(always)]
     pub fn prefetch_last(&self, len: usize) {
         self.prefetch_element(len.wrapping_sub(1));

@@ -10,7 +10,8 @@ const MASK: u64 = (1 << 48) - 1;
 pub struct Random(pub u64);
 
 impl Random {
-    /// The upper bits of the state before it advances: below 2^32, unless it was seeded above 2^48.
+    /// Returns the upper bits of the state, and then advances it. The result is below 2^32, unless
+    /// the seed was above 2^48.
     #[inline(always)]
     pub fn draw(&mut self) -> u64 {
         let value = self.0 >> 16;
@@ -18,7 +19,7 @@ impl Random {
         value
     }
 
-    /// Advances as that many draws would, by squaring the step.
+    /// Advances the state by that many draws, in logarithmic time.
     #[inline(always)]
     pub fn skip(&mut self, mut draws: u64) {
         let (mut factor, mut addend) = (FACTOR, ADDEND);

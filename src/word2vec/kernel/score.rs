@@ -11,7 +11,8 @@ use crate::runtime::Result;
 use crate::vector;
 use crate::view::MatrixMut;
 
-/// The log-likelihood under hierarchical softmax, with whole windows and all words.
+/// The log-likelihood of a valid sentence under hierarchical softmax. No word is subsampled, and no
+/// window is reduced.
 pub fn score_unchecked(model: Model, tree: Tree, sentence: Sentences) -> Result<f64> {
     let model = Model { thresholds: None, ..model };
     with_windows(

@@ -18,15 +18,16 @@ use crate::view::{MatrixMut, SpanMut, for_each_chunk};
 
 /// The most context words of one product: a whole window of the default size.
 const INPUTS: usize = 10;
-/// The most that the learning rates of one product add up to. Its updates do not see each other, so
-/// more would overshoot.
+/// The limit on alpha times the context words of one product. The updates within a product do not
+/// see each other, so more would overshoot.
 const TOTAL_ALPHA: f32 = 0.25;
 
-/// Just inside the sigmoid's table. gensim ignores a product beyond it, even a wrong one, and a
-/// model that repeated words have pushed there would never come back.
+/// Products are clamped to this, which is just inside the sigmoid's table. gensim ignores a product
+/// beyond the table even if the prediction is wrong, so a model that repeated words have pushed
+/// there would never recover.
 const EDGE: f32 = 5.99;
 
-/// Learns the targets from each word of the context. No input row is frozen.
+/// Trains each word of the context against the targets. It takes no lock factors.
 #[inline(always)]
 pub fn learn<I: Isa>(
     isa: I,
@@ -59,6 +60,7 @@ fn product<I: Isa, const N: usize>(
     targets: Targets,
 ) -> Result<(), Repeat> {
     let ((rows, bits), len) = (targets.group::<N>(outputs)?, outputs.cols());
+    // X O', two rows of X at a time.
     let mut products = ArrayVec::<I::F32x16, INPUTS>::new();
     let (pairs, odd) = inputs.as_chunks();
     for &[first, second] in pairs {
@@ -72,6 +74,7 @@ fn product<I: Isa, const N: usize>(
         products.push(last);
     }
 
+    // G.
     let mut gradients = [[0.0; N]; INPUTS];
     for (gradients, &products) in gradients.iter_mut().zip(&products) {
         let products = products.clamp(-EDGE, EDGE);
@@ -81,6 +84,7 @@ fn product<I: Isa, const N: usize>(
         }
     }
 
+    // Both updates, in one pass.
     let prefetched = state.queue.take(N);
     for_each_chunk!(I::F32::LANES, len, |chunk| {
         let mut old = [I::F32::zero(isa); N];

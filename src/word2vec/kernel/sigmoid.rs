@@ -7,10 +7,11 @@ use crate::isa::{Isa, Vector};
 
 /// The tables cover the open interval from minus this to this.
 const LIMIT: f32 = 6.0;
-/// The slots per unit: 83 rather than 1000 / 12, as in gensim. Trained vectors depend on it.
+/// gensim rounds 1000 / 12 down to 83. Trained vectors depend on that.
 const SLOTS_PER_UNIT: f32 = 83.0;
 /// The length of the derived tables, whose entries past those of [`SIGMOID`] are 0.
 const SLOTS: usize = 1024;
+/// The slot of a product that lies outside the interval, or is NaN.
 const OUT_OF_RANGE: usize = SLOTS - 1;
 
 /// The sigmoid at 1000 points from -6 on.
@@ -25,7 +26,7 @@ pub static SIGMOID: [f32; 1000] = {
     table
 };
 
-/// The label less the sigmoid: for each slot, that of label 1 and that of label 0.
+/// The label minus the sigmoid. Each slot has two entries: for label 1, and then for label 0.
 static ERRORS: [f32; 2 * SLOTS] = {
     let (mut table, mut slot) = ([0.0; 2 * SLOTS], 0);
     while slot < SIGMOID.len() {
@@ -51,18 +52,18 @@ pub struct Predictions<'a, I: Isa, const N: usize> {
     pub bits: &'a [u8; N],
 }
 
-/// A target's label less its prediction, as a place in the table.
+/// A target's label minus its prediction, as an index into [`ERRORS`].
 #[derive(Clone, Copy)]
 pub struct PredictionError(usize);
 
 impl PredictionError {
-    /// Whether the product was within the table's range, which NaN is not.
+    /// Whether the product was within the table's range. NaN is not.
     #[inline(always)]
     pub fn is_in_range(self) -> bool {
         self.0 < 2 * OUT_OF_RANGE
     }
 
-    /// 0 unless it counts.
+    /// The error, or 0 if the product was out of range.
     #[inline(always)]
     pub fn value(self) -> f32 {
         ERRORS[self.0 % ERRORS.len()]
@@ -95,7 +96,7 @@ impl<I: Isa, const N: usize> Predictions<'_, I, N> {
     }
 }
 
-/// Numbers whose low bits are the lanes' slots.
+/// For each lane, a number whose low bits are its slot.
 #[inline(always)]
 fn slots<V: Vector>(products: V) -> [u32; 16] {
     let mut lanes = [0.0; 16];
@@ -103,16 +104,19 @@ fn slots<V: Vector>(products: V) -> [u32; 16] {
     bytemuck::cast(lanes)
 }
 
-/// 2^23 + floor(83 (x + 6)), whose low bits are the slot, exactly as doubles would give it.
+/// 2^23 + floor(83 (x + 6)), which as a float has the slot in its low bits. gensim computes the
+/// slot in doubles, and this gives exactly the same one.
 #[inline(always)]
 fn slot<V: Vector>(x: V) -> V {
     const BIAS: f32 = (1 << 23) as f32;
-    /// In double, 6 absorbs a number down to -2^-51.
+    /// In doubles, x + 6 rounds to 6 for an x as low as -2^-51, so such an x is not rounded down.
     const ABSORBED: f32 = -SLOTS_PER_UNIT / (1u64 << 51) as f32;
     let (per_unit, origin) =
         (x.constant(SLOTS_PER_UNIT), x.constant(BIAS + SLOTS_PER_UNIT * LIMIT));
     let nearest = x.mul_add(per_unit, origin);
-    // Half of the digits at a time multiply exactly, so the excess has the right sign without FMA.
+    // Adding the bias rounded to the nearest integer. To get the floor, see whether that rounded
+    // up. Each half of x's digits multiplies exactly, so `excess` has the right sign even without
+    // FMA.
     let upper = x.bits_and(!0xFFF);
     let excess = (x - upper).mul_add(per_unit, upper.mul_add(per_unit, origin - nearest));
     let floor = V::select(excess.lt(x.constant(ABSORBED)), nearest - x.constant(1.0), nearest);

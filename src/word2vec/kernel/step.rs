@@ -1,4 +1,4 @@
-//! One step of skip-gram or CBOW, under either objective.
+//! One step of skip-gram or CBOW, with hierarchical softmax or negative sampling.
 
 use super::context::Context;
 use super::learn::{InputAndGradient, StepState};
@@ -20,6 +20,7 @@ pub enum Input<'a> {
 }
 
 impl<'a> Input<'a> {
+    /// The input vector: the word's row, or the sum or mean of the context's rows.
     #[inline(always)]
     pub(super) fn vector<I: Isa>(
         self,
@@ -41,20 +42,19 @@ impl<'a> Input<'a> {
 pub enum Objective<'a> {
     /// Hierarchical softmax: a word's path, with a row of the matrix per node.
     Tree(MatrixMut<'a>, Targets<'a>),
-    /// A word, against samples of noise.
+    /// Negative sampling: a word, against negatives that are drawn with this state.
     Negative(u32, NegativeSampling<'a>, &'a mut Random),
 }
 
 /// The input vectors, and what all steps on them share.
 pub struct Learner<'a> {
     pub inputs: MatrixMut<'a>,
-    /// Factors of the input rows' updates, repeated over the words. Not empty. A row whose factor
-    /// is 0 is frozen, and keeps its bits.
+    /// See [`Model::locks`](super::model::Model::locks).
     pub locks: &'a [f32],
     pub state: StepState<'a>,
 }
 
-/// Takes one step on its own.
+/// Takes one step outside any batch. Its arguments are valid.
 pub fn single_unchecked<'a>(learner: &mut Learner<'a>, input: Input<'a>, objective: Objective) {
     dispatch_narrow!(|isa| {
         if let Input::Word(word) = input {
@@ -62,14 +62,14 @@ pub fn single_unchecked<'a>(learner: &mut Learner<'a>, input: Input<'a>, objecti
         }
         match objective {
             Objective::Tree(outputs, path) => learner.tree_step(isa, input, &outputs, path),
-            Objective::Negative(word, negative, random) => {
-                negative.outputs.row(word as usize).prefetch_all();
+            Objective::Negative(word, sampling, random) => {
+                sampling.outputs.row(word as usize).prefetch_all();
                 learner.negative_step(
                     isa,
                     input,
-                    &negative,
+                    &sampling,
                     word,
-                    &mut StepNegatives::new(negative, random),
+                    &mut StepNegatives::new(sampling, random),
                 );
             }
         }
@@ -97,14 +97,14 @@ impl<'a> Learner<'a> {
         &mut self,
         isa: I,
         input: Input<'a>,
-        negative: &NegativeSampling,
+        sampling: &NegativeSampling,
         word: u32,
         negatives: &mut impl Negatives,
     ) {
         let (mut prepared, mut lists) =
-            (self.prepare(isa, input), TargetLists::new(word, negative.draws));
+            (self.prepare(isa, input), TargetLists::new(word, sampling.draws));
         while let Some((list, last)) = lists.next(isa, negatives, &mut self.state.queue) {
-            self.state.learn(isa, &mut prepared, &negative.outputs, list, last);
+            self.state.learn(isa, &mut prepared, &sampling.outputs, list, last);
         }
         self.update_context(isa, input);
     }
@@ -115,17 +115,18 @@ impl<'a> Learner<'a> {
         &mut self,
         isa: I,
         context: Context,
-        negative: &NegativeSampling,
+        sampling: &NegativeSampling,
         word: u32,
         negatives: &mut impl Negatives,
     ) {
-        let mut lists = TargetLists::new(word, negative.draws);
+        let mut lists = TargetLists::new(word, sampling.draws);
         while let Some((list, _)) = lists.next(isa, negatives, &mut self.state.queue) {
-            shared::learn(isa, &mut self.state, &self.inputs, context, &negative.outputs, list);
+            shared::learn(isa, &mut self.state, &self.inputs, context, &sampling.outputs, list);
         }
     }
 
-    /// A word's row is corrected in place. A context's correction is gathered in the scratch.
+    /// Forms the input vector, and chooses where its gradient goes. A single word's goes straight
+    /// into its row. A context's is collected in the scratch row, for [`Self::update_context`].
     #[inline(always)]
     fn prepare<I: Isa>(&mut self, isa: I, input: Input<'a>) -> InputAndGradient<'a> {
         let StepState { work, ref mut queue, .. } = self.state;
@@ -133,19 +134,20 @@ impl<'a> Learner<'a> {
         match input {
             Input::Word(word) => {
                 let factor = lock_factor(self.locks, word);
+                // A frozen row must keep its bits, so its update is written to the scratch row.
                 let to = if factor == 0.0 { work } else { self.inputs.row(word as usize) };
                 InputAndGradient { vector, from: vector, factor, to }
             }
             Input::Context(context, _) => {
                 work.clear(isa);
-                // The reverse of the true gradient's scaling, as in gensim.
+                // The true gradient would be divided for the mean. gensim divides it for the sum.
                 let factor = if context.mean { 1.0 } else { context.reciprocal() };
                 InputAndGradient { vector, from: work.read_only(), factor, to: work }
             }
         }
     }
 
-    /// Adds a context's correction to its rows.
+    /// Adds the gradient of a context to each of its rows.
     #[inline(always)]
     fn update_context<I: Isa>(&mut self, isa: I, input: Input) {
         let Input::Context(context, _) = input else { return };

@@ -2,27 +2,28 @@
 
 use crate::view::{MatrixMut, SpanMut};
 
-/// Output rows, each with a bit: 0 if its logistic unit should fire, and 1 if not. That is how a
-/// word's path through the Huffman tree is stored, from the root down.
+/// Output rows, each with a bit that is 1 minus its label. That is how a word's path through the
+/// Huffman tree is stored, so a path is a list of targets as it is.
 #[derive(Clone, Copy)]
 pub struct Targets<'a> {
     pub rows: &'a [u32],
     pub bits: &'a [u8],
 }
 
-/// A group has a row twice; this many rows come before the second time.
+/// A group holds some row twice. This many distinct rows come before its second occurrence.
 pub struct Repeat(usize);
 
 impl<'a> Targets<'a> {
-    /// Calls `learn(rest, len)` to learn the first `len` of the targets that are left, at least
-    /// once. A group with a repeat is tried again without it.
+    /// Goes through the targets in groups of up to `most`. It calls `learn(rest, len)` for the
+    /// first `len` of the targets that are left, and does so once even if there are none. If
+    /// `learn` finds a [`Repeat`], it is called again with only the rows before that.
     #[inline(always)]
     pub fn in_groups(
         mut self,
         most: usize,
         mut learn: impl FnMut(Self, usize) -> Result<(), Repeat>,
     ) {
-        // A short group takes nearly as long as a full one, so the last two are alike.
+        // A short group takes nearly as long as a full one, so the last two share the rest evenly.
         let group_len = |left: usize| if left <= most { left } else { most.min(left.div_ceil(2)) };
         let mut len = group_len(self.rows.len());
         loop {
@@ -37,7 +38,8 @@ impl<'a> Targets<'a> {
         }
     }
 
-    /// The rows and bits of the first N targets. Repeats are sought here, where N is a constant.
+    /// The rows and bits of the first N targets. Repeats are looked for here because N is a
+    /// constant, so that the comparisons unroll.
     #[inline(always)]
     pub fn group<'m, const N: usize>(
         self,
@@ -62,8 +64,8 @@ impl<'a> Targets<'a> {
     }
 }
 
-/// `with_len!(isa, len, [0 1 ...], kernel(arguments))` calls `kernel::<I, N>` in a function of its
-/// own, with `len`, which is among those listed, as a constant.
+/// `with_len!(isa, len, [0 1 ...], kernel(arguments))` calls `kernel::<I, N>` with the constant N
+/// that equals `len`, which must be among those listed. The call is kept out of line.
 macro_rules! with_len {
     ($isa:expr, $len:expr, [$($n:literal)*], $kernel:ident $arguments:tt) => {
         $crate::isa::outline!($isa, match $len {

@@ -48,8 +48,8 @@ impl Model<'_> {
     pub fn validate(&self, names: &Names) -> Result<()> {
         window(self.window)?;
         locks(self.locks, names)?;
-        let Some(negative) = &self.negative else { return Ok(()) };
-        let (len, words) = (negative.cumulative.len(), self.word_count());
+        let Some(sampling) = &self.negative else { return Ok(()) };
+        let (len, words) = (sampling.cumulative.len(), self.word_count());
         require!(
             len <= words,
             names.cumulative_len,
@@ -57,7 +57,7 @@ impl Model<'_> {
             "be at most {}, {words}",
             names.word_count
         );
-        negative_sampling(negative, names)
+        negative_sampling(sampling, names)
     }
 }
 
@@ -74,9 +74,9 @@ pub fn locks(locks: &[f32], names: &Names) -> Result<()> {
 
 /// Refuses a table from which nothing can be drawn, unless no draw is asked for.
 #[inline(always)]
-pub fn negative_sampling(negative: &NegativeSampling, names: &Names) -> Result<()> {
-    let (table, len) = (negative.cumulative, negative.cumulative.len());
-    if negative.draws > 0 {
+pub fn negative_sampling(sampling: &NegativeSampling, names: &Names) -> Result<()> {
+    let (table, len) = (sampling.cumulative, sampling.cumulative.len());
+    if sampling.draws > 0 {
         require!(len >= 1, names.cumulative_len, len, "be at least 1");
         require!(table[len - 1] != 0, Element(names.cumulative, len - 1), 0, "be at least 1");
     }

@@ -1,5 +1,6 @@
-//! From sentences to kept words and their contexts. A token is a word's number, or negative for an
-//! unknown word.
+//! Subsamples sentences, and finds the context of each word that is kept.
+//!
+//! A token is a word's number, or negative for an unknown word.
 
 use super::context::Context;
 use super::model::{Architecture, Model};
@@ -9,12 +10,14 @@ use crate::isa::LINE;
 use crate::runtime::{Result, scratch};
 use crate::view::SpanMut;
 
-/// What is cut from the window of each kept word.
+/// By how much the window of each kept word is narrowed on both sides.
 #[derive(Clone, Copy)]
 pub enum ReducedWindows<'a> {
+    /// Not at all.
     None,
+    /// By a random amount, from 0 to one less than the window.
     Drawn,
-    /// One for each kept word, each less than the window.
+    /// By these amounts. There is one for each kept word, and each is less than the window.
     Given(&'a [u32]),
 }
 
@@ -42,7 +45,8 @@ pub fn count_kept(tokens: &[i32], thresholds: Option<&[u32]>, mut random: Random
     tokens.iter().map(|&token| usize::from(keeps(token, thresholds, &mut random))).sum()
 }
 
-/// The answer is random, so callers count with it rather than branch on it.
+/// Whether a token is known and survives subsampling. The CPU cannot predict the answer, so callers
+/// add it to a count and do not branch on it.
 #[inline(always)]
 pub fn keeps(token: i32, thresholds: Option<&[u32]>, random: &mut Random) -> bool {
     token >= 0 && thresholds.is_none_or(|all| random.draw() <= all[token as usize].into())
@@ -56,8 +60,8 @@ pub struct Windows<'a> {
 }
 
 impl<'a> Windows<'a> {
-    /// The inputs that predict the word at `position`: each word of its context, or the whole of
-    /// it.
+    /// The inputs that predict the word at `position`. Skip-gram has one for each word of the
+    /// context. CBOW has a single one, which it forms in `hidden`.
     #[inline(always)]
     pub fn inputs(
         self,
@@ -89,7 +93,9 @@ impl<'a> Windows<'a> {
     }
 }
 
-/// Subsamples all sentences, then cuts all windows, and calls `work` with two rows of scratch.
+/// Calls `work` with the windows of the sentences, and with two rows of scratch.
+///
+/// To follow gensim's random stream, all words are subsampled before any window is reduced.
 pub fn with_windows<R>(
     model: Model,
     sentences: Sentences,
@@ -103,6 +109,7 @@ pub fn with_windows<R>(
         let (rows, rest) = scratch.split_at_mut(2 * row_room);
         let (words, reaches) = bytemuck::cast_slice_mut::<f32, u32>(rest).split_at_mut(tokens);
         let (reaches, mut len) = (reaches.as_chunks_mut().0, 0);
+        // Pack the kept words, and limit each window to its sentence.
         for &[start, end] in sentences.offsets.array_windows() {
             let first = len;
             for &token in &sentences.tokens[start as usize..end as usize] {
@@ -114,6 +121,7 @@ pub fn with_windows<R>(
                 *reach = room.map(|room| room.min(model.window as usize) as u32);
             }
         }
+        // Then reduce the windows.
         for (position, reach) in reaches[..len].iter_mut().enumerate() {
             let reduction = match reduced {
                 ReducedWindows::None => 0,

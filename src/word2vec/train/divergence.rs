@@ -1,7 +1,8 @@
-//! Whether a run has diverged.
+//! Detects a run that has diverged.
 //!
-//! The running loss cannot tell. As in gensim, it leaves out each product beyond the sigmoid's
-//! table, and so even falls once the steps overshoot. So the true loss is taken on a sample.
+//! The running loss does not show it. As in gensim, that loss leaves out each product beyond the
+//! sigmoid's table, so it even falls once the steps overshoot. Instead, the exact loss is measured
+//! on a sample of the corpus.
 
 use std::f64::consts::LN_2;
 use std::ops::Range;
@@ -14,11 +15,12 @@ use crate::word2vec::kernel::{Model, Sentences, mean_log_loss};
 const PIECES: u64 = 64;
 const PIECE: u64 = 32;
 
-/// The mean loss of a run that has diverged, in that of an untrained model. Sound runs end below 1,
-/// or at a few where items repeat many times in a row, and ruined ones in the tens or thousands.
+/// A run has diverged if its mean loss is this many times that of an untrained model. Good runs end
+/// below 1, or at a few where items repeat many times in a row. Ruined ones end in the tens or
+/// thousands.
 const DIVERGED: f64 = 16.0;
 
-/// Refuses a model whose weights have grown wild, or that fails on the sample, which may be empty.
+/// Refuses a model whose weights are huge, or whose loss on the sample is. The sample may be empty.
 pub fn require_convergence(model: Model, sample: &Sample, epoch: u32, alpha: f32) -> Result<()> {
     require!(
         is_bounded(model) && mean_log_loss(model, sample.sentences())? < DIVERGED * LN_2,
@@ -37,7 +39,8 @@ pub struct Sample {
 }
 
 impl Sample {
-    /// Takes its share of a batch, which holds the words at `places` among all `words`.
+    /// Adds the pieces that start in this batch. The corpus has `words` words, of which the batch
+    /// holds those at `places`.
     pub fn extend(&mut self, batch: Sentences, places: Range<u64>, words: u64) -> Result<()> {
         let spacing = (words / PIECES).max(PIECE);
         for place in (places.start.next_multiple_of(spacing)..places.end).step_by(spacing as usize)
@@ -62,8 +65,8 @@ impl Sample {
     }
 }
 
-/// Sound vectors have elements of a few units, as learning stops where a dot product passes 6.
-/// Steps that overshoot make them grow without bound.
+/// Whether all weights are of a sensible size. Good vectors have elements of a few units, as
+/// learning stops where a dot product passes 6. Steps that overshoot make them grow without bound.
 fn is_bounded(model: Model) -> bool {
     const MOST: f32 = 1000.0;
     // Without an early exit, the loop over a row is vectorised.

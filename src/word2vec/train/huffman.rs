@@ -49,8 +49,9 @@ struct Item {
     id: usize,
 }
 
-/// A binary min-heap on weight alone. Which of two equal items leaves first depends on its exact
-/// moves, so the standard library's cannot stand in.
+/// A binary min-heap that compares only weights. Which of two equal items comes out first depends
+/// on the heap's exact moves, and the tree must match gensim's. So the standard library's heap will
+/// not do.
 struct Heap(Vec<Item>);
 
 impl Heap {
@@ -69,13 +70,14 @@ impl Heap {
         lightest
     }
 
-    /// Follows two removals, so it never allocates.
+    /// It is only called after two removals, so it never allocates.
     fn insert(&mut self, item: Item) {
         self.0.push(item);
         self.sift_up(self.0.len() - 1, 0);
     }
 
-    /// Swaps down to a leaf, with the right child on a tie, and then rises.
+    /// Moves an item all the way down to a leaf, taking the right child on a tie, and then back up
+    /// to its place.
     fn sift_down(&mut self, start: usize) {
         let mut at = start;
         while let Some(left) = self.0.get(2 * at + 1) {

@@ -25,11 +25,12 @@ pub struct Trainer {
     options: Word2VecOptions,
     weights: Weights,
     seeds: fastrand::Rng,
-    /// Of the epochs that the latest call has finished.
+    /// The loss of each epoch that the latest call has finished.
     pub losses: Vec<f64>,
 }
 
-/// The tables in use, and the output vectors of each objective in use.
+/// The subsampling thresholds, and the table and the output vectors of each objective. What the
+/// options switch off is `None`.
 struct Weights {
     thresholds: Option<Vec<u32>>,
     tree: Option<(HuffmanTree, AlignedBuffer)>,
@@ -116,7 +117,8 @@ impl Trainer {
                     let alpha = options.alpha_at(epoch, read as f64 / words as f64);
                     let (tokens, offsets) =
                         (try_copy(sentences.all())?, try_copy(sentences.offsets)?);
-                    // A high loss in an earlier epoch may yet fall with the rate.
+                    // Only the last epoch is sampled. A high loss in an earlier one may still fall
+                    // as the learning rate does.
                     if epoch + 1 == options.epochs {
                         sample.extend(sentences, read..read + tokens.len() as u64, words)?;
                     }
@@ -139,11 +141,11 @@ impl Trainer {
     }
 }
 
-/// Counts the words, and so also finds any fault of the corpus before a weight changes.
+/// Counts the words of the corpus. Reading all of it also finds any error before a weight changes.
 fn check_and_count(corpus: &mut dyn Corpus, lexicon: &Lexicon, observer: Observer) -> Result<u64> {
     if let Some(path) = corpus.path() {
         let kind = path.metadata().map_err(|error| Error::reading(path, error))?.file_type();
-        // A folder gets the system's own message below.
+        // A folder passes here, and gets the system's own error when it is read.
         let rereadable = kind.is_file() || kind.is_dir();
         require!(
             rereadable,
@@ -160,7 +162,8 @@ fn check_and_count(corpus: &mut dyn Corpus, lexicon: &Lexicon, observer: Observe
     if any_known { Ok(words) } else { Err(corpus_error(corpus, "no word is in the vocabulary")) }
 }
 
-/// Output rows start on cache lines, so that no vector straddles two and no two rows share one.
+/// Output rows start on cache lines. Then no SIMD access straddles two lines, and no two rows share
+/// one.
 fn output_stride(size: usize) -> usize {
     size.next_multiple_of(LINE)
 }

@@ -21,7 +21,7 @@ pub struct Neighbour {
     pub similarity: f32,
 }
 
-/// What neighbours are near to. The words that it names are none of them.
+/// What to find the neighbours of. The words that a query names are left out of its answer.
 #[derive(Clone, Copy)]
 pub enum Query<'a> {
     Word(u32),
@@ -44,8 +44,9 @@ pub struct VectorSpace<'a> {
 }
 
 impl VectorSpace<'_> {
-    /// Hands `deliver` the `count` words that are most similar to a valid query, the best first,
-    /// without those whose vectors are not finite. Of two that tie, the lower number comes first.
+    /// Calls `deliver` with the `count` words that are most similar to a valid query, the best
+    /// first. Words whose vectors are not finite are left out. Of two that tie, the lower number
+    /// comes first.
     pub fn nearest<R>(
         self,
         query: Query,
@@ -87,7 +88,8 @@ impl VectorSpace<'_> {
         }
     }
 
-    /// The nearest to a unit vector, found in `best`, which has room for twice as many and a block.
+    /// The `count` words that are nearest to a unit vector. Candidates collect in `best`, which has
+    /// room for `2 * count + BLOCK`.
     fn select<'b>(
         self,
         unit: &[f32],
@@ -111,6 +113,7 @@ impl VectorSpace<'_> {
                     len += 1;
                 }
             }
+            // Keep the best `count`. A later word must beat the first one that is dropped.
             if len > 2 * count {
                 threshold = best[..len].select_nth_unstable_by(count, better_first).1.similarity;
                 len = count;
@@ -124,7 +127,7 @@ impl VectorSpace<'_> {
     #[inline]
     fn similarity(self, unit: &[f32], word: usize, product: f32) -> f32 {
         let inverse = self.inverse_norms[word];
-        // At the ends of their range, floats would overflow or lose their digits.
+        // With a huge or tiny vector, the product in floats may have overflowed or lost its digits.
         let product = if (1e-30..1e30).contains(&inverse) {
             product.into()
         } else {

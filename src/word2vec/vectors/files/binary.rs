@@ -1,176 +1,196 @@
 //! The entries of a binary file.
 //!
-//! A word ends at its first space wherever that plain reading is valid, whatever the floats are.
-//! [`BinaryReader::rest_of_word`] has the few exceptions.
+//! ```text
+//! | word | space | 4 x size bytes of floats | perhaps LF | word | space | ...
+//! ```
+//!
+//! Nothing says how long a word is, and it may hold spaces. So at each space the reader asks
+//! whether the bytes after it could be more of the word. Nearly always they cannot, and otherwise
+//! [`word_end`](super::word_end) decides.
 
 use std::fmt::Display;
 
 use super::entry::{Entry, decode_with_cut_letter};
 use super::input::Input;
-use super::readings::{Sequel, count_wild, is_garbled, possible_rest, readings, wild_ahead};
+use super::readings::{AfterVector, count_outliers, possible_rest};
+use super::word_end::{Ambiguity, History, WordEnd};
 use crate::runtime::text::MAX_WORD_BYTES;
 use crate::runtime::{Error, Result, TryGrow, excerpt};
 
-/// A wrong reading of this many floats is never tame by chance. A right one may have an outlier
-/// among them.
-const LONG_VECTOR: usize = 16;
-/// How far the file is in view after an entry that has several readings.
+/// How much of the later entries is looked at to decide where a word ends.
 const PEEK_BYTES: usize = 1 << 16;
+
+/// Which entry is being read.
+#[derive(Clone, Copy)]
+pub struct Position {
+    /// Counted from 1.
+    pub number: u64,
+    /// Whether the header promises no entry after it.
+    pub is_last: bool,
+}
 
 pub struct BinaryReader<'a> {
     input: Input<'a>,
-    /// The words that the header promises, and the floats in a vector.
-    promised: u64,
+    /// The floats in a vector.
     size: usize,
-    /// The entries that have been begun.
-    count: u64,
-    /// The bytes of the latest word, with the space after it.
+    /// The bytes of the current word, with the space after it.
     word: Vec<u8>,
-    /// Whether a word so far holds a space, and whether a vector so far has a wild float.
-    has_spaces: bool,
-    has_wild: bool,
-    /// The refusal for the first word that may be longer than it was read. It is due as soon as the
-    /// file proves to have words with spaces.
-    doubt: Option<Error>,
+    history: History,
+    /// The error for the first word whose end was [`WordEnd::Doubtful`]. It is returned as soon as
+    /// a later word turns out to hold a space.
+    deferred: Option<Error>,
 }
 
 impl<'a> BinaryReader<'a> {
-    pub fn new(input: Input<'a>, promised: u64, size: usize) -> Self {
-        Self {
-            input,
-            promised,
-            size,
-            count: 0,
-            word: vec![],
-            has_spaces: false,
-            has_wild: false,
-            doubt: None,
-        }
+    pub fn new(input: Input<'a>, size: usize) -> Self {
+        Self { input, size, word: vec![], history: History::default(), deferred: None }
     }
 
-    /// Reads the next entry, unless the file ends. `is_known` tells the words before it.
-    pub fn next(&mut self, entry: &mut Entry, is_known: impl Fn(&str) -> bool) -> Result<bool> {
-        let mut follows_line_feed = false;
-        while self.input.peek(1)? == b"\n" {
-            self.input.consume(1);
-            follows_line_feed = true;
-        }
-        let mut len = self.input.distance(b' ', MAX_WORD_BYTES + 1)?;
-        if len == 0 {
+    /// Reads the next entry, or returns false at the end of the file. `is_known` says whether an
+    /// earlier entry has a word.
+    pub fn next(
+        &mut self,
+        entry: &mut Entry,
+        position: Position,
+        is_known: impl Fn(&str) -> bool,
+    ) -> Result<bool> {
+        // A writer puts a line feed after every vector or after none.
+        let after_vector = match (self.skip_line_feeds()?, position) {
+            (_, Position { is_last: true, .. }) => AfterVector::End,
+            (_, Position { number: 1, .. }) => AfterVector::LineFeedOrWord,
+            (true, _) => AfterVector::LineFeed,
+            (false, _) => AfterVector::Word,
+        };
+        if self.input.peek(1)?.is_empty() {
             return Ok(false);
         }
-        self.count += 1;
-        self.word.clear();
-        let sequel = match (self.count, follows_line_feed) {
-            (count, _) if count >= self.promised => Sequel::End,
-            (1, _) => Sequel::Unknown,
-            (_, true) => Sequel::LineFeed,
-            (_, false) => Sequel::Word,
-        };
-        let vector_len = self.size * size_of::<f32>();
-        while len > 0 {
-            self.extend_word(len, entry)?;
-            let vector = self.input.peek(vector_len)?;
-            if vector.len() < vector_len {
-                let word = excerpt(&entry.word);
-                return Err(self.fault(format_args!("the file ends within the vector of {word:?}")));
-            }
-            let wild = count_wild(vector);
-            len = possible_rest(vector, wild).len();
-            if len > 0 {
-                len = self.rest_of_word(&entry.word, len, sequel, is_known(&entry.word))?;
-            }
-            self.has_wild |= len == 0 && wild > 0;
-        }
-
-        entry.vector.clear();
-        entry.vector.make_room(self.size)?;
-        let floats = self.input.peek(vector_len)?.as_chunks().0;
-        entry.vector.extend(floats.iter().map(|&bytes| f32::from_le_bytes(bytes)));
-        self.input.consume(vector_len);
+        self.read_word(entry, position.number, after_vector, is_known)?;
+        self.read_vector(&mut entry.vector)?;
         Ok(true)
     }
 
-    /// Adds the next `len` bytes to the word, of which the last is to be the space that ends it.
-    fn extend_word(&mut self, len: usize, entry: &mut Entry) -> Result<()> {
+    /// Returns whether there were any.
+    fn skip_line_feeds(&mut self) -> Result<bool> {
+        let mut any = false;
+        while self.input.peek(1)? == b"\n" {
+            self.input.consume(1);
+            any = true;
+        }
+        Ok(any)
+    }
+
+    /// Reads the word of entry `number` with its space, and checks that a whole vector follows.
+    fn read_word(
+        &mut self,
+        entry: &mut Entry,
+        number: u64,
+        after_vector: AfterVector,
+        is_known: impl Fn(&str) -> bool,
+    ) -> Result<()> {
+        let vector_len = self.vector_len();
+        let mut len = self.input.distance(b' ', MAX_WORD_BYTES + 1)?;
+        self.word.clear();
+        loop {
+            self.extend_word(entry, number, len)?;
+            let vector = self.input.peek(vector_len)?;
+            if vector.len() < vector_len {
+                let word = excerpt(&entry.word);
+                let problem = format_args!("the file ends within the vector of {word:?}");
+                return Err(self.error(number, problem));
+            }
+            let outliers = count_outliers(vector);
+            len = possible_rest(vector, outliers).len();
+            if len > 0 {
+                let word = &entry.word;
+                len = self.rest_of_word(word, is_known(word), number, len, after_vector)?;
+            }
+            if len == 0 {
+                self.history.has_outliers |= outliers > 0;
+                return Ok(());
+            }
+        }
+    }
+
+    /// Adds the next `len` bytes to the word. The last of them should be a space.
+    fn extend_word(&mut self, entry: &mut Entry, number: u64, len: usize) -> Result<()> {
         self.word.make_room(len)?;
         self.word.extend_from_slice(self.input.peek(len)?);
         self.input.consume(len);
         let has_space = self.word.ends_with(b" ");
         if !has_space && len <= MAX_WORD_BYTES {
-            return Err(self.fault("the file ends within the word"));
+            return Err(self.error(number, "the file ends within the word"));
         }
         let word = &self.word[..self.word.len() - usize::from(has_space)];
         match decode_with_cut_letter(word, || word.len(), &mut Vec::new())? {
-            (word, None) => entry.set_word(word).map_err(|problem| self.fault(problem)),
-            _ => Err(self.fault(
+            (word, None) => entry.set_word(word).map_err(|problem| self.error(number, problem)),
+            _ => Err(self.error(
+                number,
                 "the text is not UTF-8, an earlier word holds a space, or the file has another \
                  format",
             )),
         }
     }
 
-    /// How many of the next `rest_len` bytes belong to `word`, with their space. That is 0 if the
-    /// plain reading stands.
+    /// How many of the next `rest_len` bytes belong to `word`, with the space after them. It is 0
+    /// if the word is complete.
     #[cold]
     fn rest_of_word(
         &mut self,
         word: &str,
-        rest_len: usize,
-        sequel: Sequel,
         is_duplicate: bool,
+        number: u64,
+        rest_len: usize,
+        after_vector: AfterVector,
     ) -> Result<usize> {
-        let vector_len = self.size * size_of::<f32>();
-        let view_len = rest_len + vector_len + PEEK_BYTES;
-        let bytes = self.input.peek(view_len)?;
-        let readings = readings(bytes, rest_len, vector_len, sequel);
-        let Some(longer) = readings.iter().find(|it| it.shift > 0) else { return Ok(0) };
-        let plain = readings.iter().find(|it| it.shift == 0);
-        // The word " ", whose plain reading is the empty word.
-        let blank = readings.iter().find(|it| it.shift == 1 && word.is_empty());
-        if blank.is_none() && plain.is_some_and(|plain| plain.wild < longer.wild) {
-            return Ok(0);
-        }
-
-        let (vector, later) = bytes.split_at(vector_len);
-        let wild_ahead = wild_ahead(later, vector_len, bytes.len() < view_len);
-        let is_among_tame = !self.has_wild && wild_ahead.is_none_or(|wild| wild == 0);
-        let is_long = self.size >= LONG_VECTOR;
-        // Magnitudes decide only in a long vector or among tame ones, and only for a clear winner.
-        let best = readings[0];
-        let is_clear = (is_long || is_among_tame || plain.is_none())
-            && best.wild <= self.size / LONG_VECTOR
-            && readings.get(1).is_none_or(|second| best.wild < second.wild);
-        // Whether something other than the floats speaks against the plain reading.
-        let is_suspect = plain.is_none() || self.has_spaces || is_duplicate || blank.is_some();
-        // The floats alone do so if they are garbled, or if the only wild ones spell the rest.
-        let is_aligned = best.shift.is_multiple_of(size_of::<f32>());
-        let is_overwhelming =
-            is_long && (is_garbled(vector) || (is_among_tame && is_aligned && best.wild == 0));
-
-        if is_clear && (is_suspect || wild_ahead.is_none() || is_overwhelming) {
-            self.has_spaces |= best.shift > 0;
-            return self.doubt.take_if(|_| self.has_spaces).map_or(Ok(best.shift), Err);
-        }
-        if is_suspect || self.doubt.is_none() {
-            let rest = String::from_utf8_lossy(&bytes[..longer.shift - 1]);
-            let whole = format!("{} {}", excerpt(word), excerpt(&rest));
-            let refusal = self.fault(format_args!(
-                "the word may be {:?} or {whole:?}, as a binary file does not mark a space within \
-                 a word; save the vectors as text",
-                excerpt(word)
-            ));
-            if is_suspect {
-                return Err(refusal);
+        let (size, peek_len) = (self.size, rest_len + self.vector_len() + PEEK_BYTES);
+        let bytes = self.input.peek(peek_len)?;
+        let ends_file = bytes.len() < peek_len;
+        let ambiguity =
+            Ambiguity { word, is_duplicate, bytes, ends_file, rest_len, size, after_vector };
+        match ambiguity.resolve(self.history) {
+            WordEnd::Certain(0) => Ok(0),
+            WordEnd::Certain(len) => {
+                self.history.has_spaces = true;
+                self.deferred.take().map_or(Ok(len), Err)
             }
-            self.doubt = Some(refusal);
+            WordEnd::Doubtful(len) => {
+                if self.deferred.is_none() {
+                    self.deferred = Some(self.two_readings(word, number, len)?);
+                }
+                Ok(0)
+            }
+            WordEnd::Undecidable(len) => Err(self.two_readings(word, number, len)?),
         }
-        Ok(0)
     }
 
-    /// A fault at the latest word.
-    pub fn fault(&self, problem: impl Display) -> Error {
-        let (path, count) = (self.input.path.display(), self.count);
-        Error::Malformed(format!("{path}, word {}: {problem}", count.max(1)))
+    /// The error for a word that may or may not go on for `len` bytes.
+    fn two_readings(&mut self, word: &str, number: u64, len: usize) -> Result<Error> {
+        let (word, rest) = (excerpt(word), String::from_utf8_lossy(self.input.peek(len - 1)?));
+        let longer = format!("{word} {}", excerpt(&rest));
+        let problem = format_args!(
+            "the word may be {word:?} or {longer:?}, as a binary file does not mark a space within \
+             a word; save the vectors as text"
+        );
+        Ok(self.error(number, problem))
+    }
+
+    fn read_vector(&mut self, vector: &mut Vec<f32>) -> Result<()> {
+        let len = self.vector_len();
+        vector.clear();
+        vector.make_room(self.size)?;
+        let floats = self.input.peek(len)?.as_chunks().0;
+        vector.extend(floats.iter().map(|&bytes| f32::from_le_bytes(bytes)));
+        self.input.consume(len);
+        Ok(())
+    }
+
+    /// The bytes of a vector.
+    fn vector_len(&self) -> usize {
+        self.size * size_of::<f32>()
+    }
+
+    /// The error for a problem in entry `number`.
+    pub fn error(&self, number: u64, problem: impl Display) -> Error {
+        Error::Malformed(format!("{}, word {number}: {problem}", self.input.path.display()))
     }
 }

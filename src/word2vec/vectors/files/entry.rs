@@ -1,4 +1,4 @@
-//! A word with its vector, and what holds for a word in any format.
+//! A word with its vector, and the rules for a word that all formats share.
 
 use std::ops::Range;
 
@@ -27,10 +27,12 @@ impl Entry {
     }
 }
 
-/// The text of `bytes`, which start with a word of `word_len` bytes, or what is wrong with it.
+/// Like [`decode`], for bytes that start with a word of `word_len` bytes which may have been cut in
+/// the middle of a letter.
 ///
-/// If the word was cut within a letter, what is left of that is spelt out in `spare`, as in
-/// `\xe4\xba`. Unlike U+FFFD, this keeps two words apart that differ only there.
+/// The bytes that are left of such a letter are written as escapes, such as `\xe4\xba`, and the
+/// text is then built in `spare`. Unlike U+FFFD, escapes keep two words apart that differ only
+/// there.
 #[inline]
 pub fn decode_with_cut_letter<'a>(
     bytes: &'a [u8],
@@ -49,11 +51,12 @@ pub fn decode_with_cut_letter<'a>(
     Ok(decode(spare))
 }
 
-/// word2vec.c cuts a long word at any byte. A short word of ASCII and one other byte is more likely
-/// to be Latin-1, and is left to be refused.
+/// Where the incomplete letter at the end of a word is, if there is one. word2vec.c cuts a long
+/// word at any byte. But a short ASCII word with one other byte at its end is more likely Latin-1,
+/// so that does not count, and is refused later.
 fn cut_letter(word: &[u8]) -> Option<Range<usize>> {
     const LONG_WORD: usize = 48;
-    let fault = str::from_utf8(word).err().filter(|fault| fault.error_len().is_none())?;
+    let error = str::from_utf8(word).err().filter(|error| error.error_len().is_none())?;
     let may_be_latin_1 = word.len() < LONG_WORD && word[..word.len() - 1].is_ascii();
-    (!may_be_latin_1).then_some(fault.valid_up_to()..word.len())
+    (!may_be_latin_1).then_some(error.valid_up_to()..word.len())
 }

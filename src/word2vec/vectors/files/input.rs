@@ -1,4 +1,4 @@
-//! The bytes of a vector file, with a view as far ahead as a reader asks for.
+//! A buffered reader that can look any distance ahead, which `BufReader` cannot.
 
 use std::io::{BufRead, ErrorKind, Read};
 use std::path::Path;
@@ -24,7 +24,7 @@ impl<'a> Input<'a> {
         Self { path, source, buffer: vec![], start: 0, end: 0, at_end: false }
     }
 
-    /// The next `len` bytes, or fewer if the file ends.
+    /// The next `len` bytes, or fewer if the file ends. They are not consumed.
     #[inline]
     pub fn peek(&mut self, len: usize) -> Result<&[u8]> {
         if self.end - self.start < len && !self.at_end {
@@ -33,12 +33,13 @@ impl<'a> Input<'a> {
         Ok(&self.buffer[self.start..self.end.min(self.start + len)])
     }
 
-    /// Passes bytes that have been seen.
+    /// Moves past `len` bytes that have been peeked at.
     pub fn consume(&mut self, len: usize) {
         self.start += len;
     }
 
-    /// The number of bytes up to and with the next `end`, or up to the file's end, or else `most`.
+    /// The number of bytes up to and including the next byte `end`. The search also stops at the
+    /// end of the file, and after `most` bytes.
     #[inline]
     pub fn distance(&mut self, end: u8, most: usize) -> Result<usize> {
         let mut len = 0;

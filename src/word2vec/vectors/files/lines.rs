@@ -33,16 +33,16 @@ impl<'a> Lines<'a> {
         while let len @ 1.. = self.next_len()? {
             self.number += 1;
             if len > MAX_LINE_BYTES {
-                return Err(self.fault(format_args!("the line has over {MAX_LINE_BYTES} bytes")));
+                return Err(self.error(format_args!("the line has over {MAX_LINE_BYTES} bytes")));
             }
             let (bytes, mut spare) = (self.input.peek(len)?, Vec::new());
             let first_gap = || bytes.iter().position(|byte| b" \t".contains(byte)).unwrap_or(0);
             let line = match (decode_with_cut_letter(bytes, first_gap, &mut spare)?, self.number) {
                 ((line, None), 1) => without_mark(line.trim_ascii_end()),
                 ((line, None), _) => line.trim_ascii_end(),
-                ((_, Some(problem)), 1) => return Err(self.fault(problem)),
+                ((_, Some(problem)), 1) => return Err(self.error(problem)),
                 _ => {
-                    return Err(self.fault("the text is not UTF-8, or the file has another format"));
+                    return Err(self.error("the text is not UTF-8, or the file has another format"));
                 }
             };
             self.line.clear();
@@ -75,7 +75,7 @@ impl<'a> Lines<'a> {
         Ok(false)
     }
 
-    /// The bytes of the next line with its end, as far as they are of interest.
+    /// The length of the next line with its line end. Counting stops just past [`MAX_LINE_BYTES`].
     fn next_len(&mut self) -> Result<usize> {
         if !self.cr_ends_lines {
             return self.input.distance(b'\n', MAX_LINE_BYTES + 1);
@@ -92,16 +92,16 @@ impl<'a> Lines<'a> {
         Ok(len)
     }
 
-    /// The size of a vector that the latest line gives, if it is a possible one.
+    /// Refuses a vector size that is out of range, as an error in the latest line.
     pub fn checked_size(&self, size: u64) -> Result<usize> {
         if (1..=MAX_SIZE as u64).contains(&size) {
             return Ok(size as usize);
         }
         Err(self
-            .fault(format_args!("the size of a vector is {size}; it must lie in 1 to {MAX_SIZE}")))
+            .error(format_args!("the size of a vector is {size}; it must lie in 1 to {MAX_SIZE}")))
     }
 
-    pub fn fault(&self, problem: impl Display) -> Error {
+    pub fn error(&self, problem: impl Display) -> Error {
         Error::malformed_line(self.input.path, self.number, problem)
     }
 }

@@ -1,4 +1,4 @@
-//! Loading a vector file. Memory grows with what the file holds, never with what it promises.
+//! Loading a vector file. A header cannot make it allocate more than the file's length justifies.
 
 use std::path::Path;
 
@@ -32,8 +32,9 @@ pub fn load(path: &Path, format: Word2VecFormat) -> Result<(Lexicon, Vec<f32>)> 
     Ok((lexicon, vectors))
 }
 
-/// Makes room for one more vector, and for aligning them all. A promise that the file's length has
-/// borne out gets its room at once, and anything else grows by an eighth.
+/// Makes room for one more vector, and for aligning them all later. If the header's count has been
+/// checked against the file's length, all the room is taken at once. Otherwise it grows by an
+/// eighth.
 fn make_room(
     vectors: &mut Vec<f32>,
     size: usize,

@@ -1,4 +1,9 @@
-//! The vector files that word2vec has always written.
+//! Vector files in word2vec's text and binary formats.
+//!
+//! ```text
+//! load, save -> reader -+-> text   -> split, lines       all read through `input`
+//!                       +-> binary -> word_end -> readings
+//! ```
 
 mod binary;
 mod entry;
@@ -11,6 +16,7 @@ mod readings;
 mod save;
 mod split;
 mod text;
+mod word_end;
 
 pub use format::{MAX_SIZE, Word2VecFormat};
 pub use load::load;

@@ -1,8 +1,8 @@
-//! The entries of a vector file in any format, held to what its header promises.
+//! Reads the entries of a vector file in any format, and checks their number against the header.
 
 use std::fmt::Display;
 
-use super::binary::BinaryReader;
+use super::binary::{BinaryReader, Position};
 use super::entry::Entry;
 use super::format::Word2VecFormat;
 use super::input::Input;
@@ -12,8 +12,9 @@ use crate::runtime::{Error, Result, excerpt};
 
 pub struct Reader<'a> {
     body: Body<'a>,
-    /// The words that the header promises, and those that have been read.
+    /// The entries that the header promises, if there is a header.
     pub promised: Option<u64>,
+    /// The entries that have been read.
     count: u64,
 }
 
@@ -23,7 +24,7 @@ enum Body<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// Reads the header. `len` is the file's bytes, if that is known.
+    /// Reads the header. `len` is the length of the file in bytes, if that is known.
     pub fn new(input: Input<'a>, len: Option<u64>, format: Word2VecFormat) -> Result<Self> {
         let mut lines = Lines::new(input);
         if format == Word2VecFormat::Headerless {
@@ -34,43 +35,47 @@ impl<'a> Reader<'a> {
         let is_binary = format == Word2VecFormat::Binary;
         let least = if is_binary { 4 * size + 1 } else { 2 * size };
         if let Some(len) = len.filter(|&len| len < words.saturating_mul(least as u64)) {
-            return Err(lines.fault(format_args!(
+            return Err(lines.error(format_args!(
                 "the header promises {words} words of size {size}, which is more than the file's \
                  {len} bytes can hold"
             )));
         }
         let body = if is_binary {
-            Body::Binary(BinaryReader::new(lines.input, words, size))
+            Body::Binary(BinaryReader::new(lines.input, size))
         } else {
             Body::Text(TextReader { lines, size: Some(size) })
         };
         Ok(Self { body, promised: Some(words), count: 0 })
     }
 
-    /// Reads the next entry, unless the file ends. `is_known` tells the words before it.
+    /// Reads the next entry, or returns false at the end of the file. `is_known` says whether an
+    /// earlier entry has a word.
     pub fn next(&mut self, entry: &mut Entry, is_known: impl Fn(&str) -> bool) -> Result<bool> {
         let (found, hint) = match &mut self.body {
             Body::Text(text) => (text.next(entry)?, ""),
             Body::Binary(binary) => {
-                (binary.next(entry, is_known)?, ", or an earlier word holds a space")
+                let number = self.count + 1;
+                let is_last = self.promised.is_some_and(|promised| number >= promised);
+                let found = binary.next(entry, Position { number, is_last }, is_known)?;
+                (found, ", or an earlier word holds a space")
             }
         };
         self.count += u64::from(found);
         match (self.count, self.promised) {
             (count, Some(promised)) if count > promised => {
-                Err(self.fault(format_args!("the header promises only {promised} words{hint}")))
+                Err(self.error(format_args!("the header promises only {promised} words{hint}")))
             }
-            (count, Some(promised)) if count < promised && !found => Err(self.fault(format_args!(
+            (count, Some(promised)) if count < promised && !found => Err(self.error(format_args!(
                 "the file ends after {count} words, but its header promises {promised}"
             ))),
             _ => Ok(found),
         }
     }
 
-    fn fault(&self, problem: impl Display) -> Error {
+    fn error(&self, problem: impl Display) -> Error {
         match &self.body {
-            Body::Text(text) => text.lines.fault(problem),
-            Body::Binary(binary) => binary.fault(problem),
+            Body::Text(text) => text.lines.error(problem),
+            Body::Binary(binary) => binary.error(self.count.max(1), problem),
         }
     }
 }
@@ -83,7 +88,7 @@ fn header(lines: &mut Lines) -> Result<(u64, usize)> {
     let line = &lines.line;
     let numbers: Vec<_> = line.split_ascii_whitespace().take(3).map(str::parse::<u64>).collect();
     let &[Ok(words), Ok(size)] = &numbers[..] else {
-        return Err(lines.fault(format_args!(
+        return Err(lines.error(format_args!(
             "{:?} is not a header: the number of words and the size of a vector",
             excerpt(line)
         )));

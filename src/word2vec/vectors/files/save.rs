@@ -55,7 +55,7 @@ impl Model<'_> {
         word.contains([' ', '\n', '\r']) || (starts_file && word.contains(['\t', '\u{feff}']))
     }
 
-    /// Refuses a model with an awkward word that would not be read back as it is.
+    /// Refuses a model if a word with a separator in it would not be read back as it is.
     fn require_round_trip(&self, path: &Path) -> Result<()> {
         let with_separator = || self.numbers().filter(|&number| self.has_separator(number));
         let Some(first) = with_separator().next() else { return Ok(()) };
@@ -68,9 +68,10 @@ impl Model<'_> {
         )))
     }
 
-    /// Reads the file as it would be written, and returns the entry at which that goes wrong.
+    /// Runs the reader over the bytes that would be written, and returns the first entry that it
+    /// gets wrong.
     fn first_failure(&self, path: &Path) -> Result<Option<u32>> {
-        /// More than the header, and than any float with its space.
+        /// An upper bound on the bytes of the header, and on those of a float with its space.
         const ITEM_BYTES: usize = 32;
         let mut preview = Preview { model: self, next: 0, pending: Cursor::default() };
         preview.pending.get_mut().make_room(MAX_WORD_BYTES + ITEM_BYTES * (self.size + 1))?;

@@ -15,9 +15,9 @@ pub fn at_space(line: &str) -> Option<Split<'_>> {
     Some(line.split_at(end))
 }
 
-/// Splits a line before the first number after its first item. So a word may hold spaces, but a
-/// line with too many numbers, or two lines joined, is not mistaken for one that does. Nor is an
-/// indented line.
+/// Splits a line before the first number after its first item, so that a word may hold spaces. A
+/// line with too many numbers, or two lines joined, then has the wrong count and is refused. An
+/// indented line is split at its first gap.
 pub fn at_number(line: &str) -> Split<'_> {
     let starts_number =
         |&gap: &usize| line[gap + 1..].split(GAPS).next().is_some_and(looks_like_a_number);
@@ -30,9 +30,9 @@ pub fn at_number(line: &str) -> Split<'_> {
     line.split_at(line[..end].trim_end_matches(GAPS).len())
 }
 
-/// Splits a line before its last `size` items, if the numbers before those are plainly part of the
-/// word, as in "route 66". Either a tab sets the word apart, or its numbers are not spelt as floats
-/// while all of the vector's are.
+/// Splits a line before its last `size` items, if any numbers before those are clearly part of the
+/// word, as in "route 66". That is so if a tab follows the word. It is also so if the word's
+/// numbers are not written as floats, while all of the vector's are.
 pub fn at_size(line: &str, size: usize) -> Option<Split<'_>> {
     let word = (0..size).try_fold(line, |rest, _| Some(without_last_item(rest)?.0))?;
     let numbers = &line[word.len()..];
@@ -48,8 +48,8 @@ pub fn at_size(line: &str, size: usize) -> Option<Split<'_>> {
 
 /// The size of a vector in a file without a header, from its first line and some that follow.
 ///
-/// That is all the numbers at the end of the first line, unless its word may end in one. Then the
-/// first line whose word cannot do so decides.
+/// Usually it is the count of numbers at the end of the first line. But the first of those may
+/// belong to the word, as in "route 66". Then the first line without that doubt decides.
 pub fn vector_size<'a>(first: &str, others: impl Iterator<Item = &'a str>) -> usize {
     let clear_size = |line: &str| {
         let numbers = last_numbers(line);
@@ -96,8 +96,9 @@ fn is_integer(item: &str) -> bool {
     item.parse::<i64>().is_ok()
 }
 
-/// A number that is misspelt counts too, so that it is refused and does not join the word.
-/// "Infinity" is also a word, so only the spellings that programs write count.
+/// Whether an item was meant as a number. A malformed one counts too, so that it is refused and
+/// does not become part of the word. "Infinity" is also an English word, so of the special values
+/// only the spellings that programs write count.
 fn looks_like_a_number(item: &str) -> bool {
     let bare = item.trim_matches(|letter: char| !letter.is_alphanumeric());
     matches!(bare, "inf" | "nan" | "NaN")

@@ -15,7 +15,7 @@ pub struct TextReader<'a> {
 }
 
 impl TextReader<'_> {
-    /// Reads the next entry, unless the file ends.
+    /// Reads the next entry, or returns false at the end of the file.
     pub fn next(&mut self, entry: &mut Entry) -> Result<bool> {
         if !self.lines.advance()? {
             return Ok(false);
@@ -24,21 +24,22 @@ impl TextReader<'_> {
             Some(size) => size,
             None => self.first_size()?,
         };
-        // With room for the vector, a lack of memory cannot pass for a split that does not fit.
+        // Allocate first. Otherwise running out of memory in `parse` would look like a wrong split.
         entry.vector.clear();
         entry.vector.make_room(size)?;
         let line = &self.lines.line;
         let mut fits = |&(_, numbers): &Split| {
             self.parse(numbers, &mut entry.vector).is_ok() && entry.vector.len() == size
         };
+        // Take the first way to split the line that gives a vector of the right size.
         let found = (split::at_space(line).filter(&mut fits))
             .or_else(|| Some(split::at_number(line)).filter(&mut fits))
             .or_else(|| split::at_size(line, size).filter(&mut fits));
         let (word, numbers) = found.unwrap_or_else(|| split::at_number(line));
-        entry.set_word(word).map_err(|problem| self.lines.fault(problem))?;
+        entry.set_word(word).map_err(|problem| self.lines.error(problem))?;
         if found.is_none() {
             self.parse(numbers, &mut entry.vector)?;
-            return Err(self.lines.fault(format_args!(
+            return Err(self.lines.error(format_args!(
                 "{:?} has {} numbers, but the size of a vector is {size}",
                 excerpt(word),
                 entry.vector.len()
@@ -53,7 +54,7 @@ impl TextReader<'_> {
         let ahead = self.lines.input.peek(PEEK_BYTES)?;
         let mut others = ahead.split(|byte| matches!(byte, b'\n' | b'\r'));
         if ahead.len() == PEEK_BYTES {
-            // The last line in view may go on.
+            // The last of these lines may be incomplete.
             others.next_back();
         }
         let others = others.filter_map(|line| str::from_utf8(line.trim_ascii_end()).ok());
@@ -67,7 +68,7 @@ impl TextReader<'_> {
             let fits = |value: &f32| value.is_finite() || !number.contains(char::is_numeric);
             let not_one = || {
                 self.lines
-                    .fault(format!("{:?} is not a number that a float holds", excerpt(number)))
+                    .error(format_args!("{:?} is not a number that a float holds", excerpt(number)))
             };
             vector.try_push(number.parse().ok().filter(fits).ok_or_else(not_one)?)
         })
