@@ -17,18 +17,19 @@ use std::str::FromStr;
 use bytemuck::{bytes_of, bytes_of_mut, cast_slice, cast_slice_mut};
 use safetensors::tensor::{Dtype, Metadata, TensorInfo};
 
-use super::census::Features;
+use super::feature_index::FeatureIndex;
+use super::layout::Shape;
+use super::options::FfmOptions;
 use super::store::{Fitted, Store};
-use super::{FfmOptions, Shape};
 use crate::runtime::{Error, Result, replace_file, require_headroom, require_room, try_zeroed};
 
 const FORMAT: &str = "lanekit-ffm";
 const VERSION: u32 = 2;
 /// Far above any real header, so that another kind of file is refused at once.
 const MAX_HEADER_BYTES: u64 = 1 << 20;
-/// A model's has three levels. The JSON parser takes stack for each.
+/// A real header is nested three deep.
 const MAX_DEPTH: i64 = 8;
-/// More than the JSON parser takes for a byte of its text. It cannot report a failed allocation.
+/// More memory than the JSON parser takes for each byte of text. It aborts if an allocation fails.
 const PARSED_BYTES: usize = 128;
 
 const _: () = assert!(cfg!(target_endian = "little"), "safetensors are little-endian");
@@ -56,7 +57,7 @@ macro_rules! saved_settings {
     };
 }
 
-// The number of workers and the memory limit belong to the machine.
+// `workers` and `memory_limit` are not saved, as they describe the machine and not the model.
 saved_settings! {
     latent_dim, epochs, learning_rate, lambda_linear, lambda_latent, normalize, shuffle, seed,
     patience
@@ -123,7 +124,7 @@ pub fn load(path: &Path) -> Result<(FfmOptions, Fitted)> {
     if !weights.is_finite() {
         return Err(Error::malformed(path, "a weight is not finite"));
     }
-    let mut features = Features::default();
+    let mut features = FeatureIndex::default();
     for feature in by_row {
         if features.row(feature).is_some() {
             return Err(Error::malformed(path, format_args!("feature {feature} has two rows")));
@@ -170,26 +171,31 @@ impl<'a> Reader<'a> {
     /// The header, if it is that of a model which this release reads.
     fn header(&mut self) -> Result<Header<'a>> {
         let path = self.path;
-        let foreign = |why: &dyn std::fmt::Display| {
+        let not_a_model = |why: &dyn std::fmt::Display| {
             let why = why.to_string();
-            Error::malformed(path, format!("this is no FFM model in safetensors form: {why:.200}"))
+            Error::malformed(
+                path,
+                format_args!("this is no FFM model in safetensors form: {why:.200}"),
+            )
         };
         let mut len = [0; 8];
         self.fill(&mut len)?;
         let len = u64::from_le_bytes(len);
         if len > MAX_HEADER_BYTES {
-            return Err(foreign(&format_args!("its header would have {len} bytes")));
+            return Err(not_a_model(&format_args!("its header would have {len} bytes")));
         }
         let mut json = try_zeroed(len as usize)?;
         self.fill(&mut json)?;
         if depth(&json) > MAX_DEPTH {
-            return Err(foreign(&format_args!("its header nests more than {MAX_DEPTH} deep")));
+            return Err(not_a_model(&format_args!("its header nests more than {MAX_DEPTH} deep")));
         }
         require_room(PARSED_BYTES * json.len())?;
-        let metadata = serde_json::from_slice(&json).map_err(|error| foreign(&error))?;
+        let metadata = serde_json::from_slice(&json).map_err(|error| not_a_model(&error))?;
         let header = Header { path, metadata };
         if header.text("format") != Some(FORMAT) {
-            return Err(foreign(&format_args!("the `format` in its metadata is not `{FORMAT}`")));
+            return Err(not_a_model(&format_args!(
+                "the `format` in its metadata is not `{FORMAT}`"
+            )));
         }
         let version = header.get::<std::num::NonZeroU32>("format_version")?;
         if version.get() > VERSION {
@@ -199,7 +205,7 @@ impl<'a> Reader<'a> {
                 path.display()
             )));
         }
-        // Known before anything is allocated.
+        // Refuse a truncated file now, before its tensors are allocated.
         let promised = (8 + len).saturating_add(header.metadata.data_len() as u64);
         if let Some(len) = self.len.filter(|&len| len < promised) {
             let problem = format_args!("{TRUNCATED}: it has {len} of {promised} bytes");
@@ -209,7 +215,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// How deep the brackets of a JSON text nest.
+/// How deep the brackets of a JSON text nest. The parser recurses for each level, and its own limit
+/// of 128 levels cannot be lowered to what a small stack allows.
 fn depth(json: &[u8]) -> i64 {
     let (mut bytes, mut quoted, mut depth, mut deepest) = (json.iter(), false, 0, 0);
     while let Some(byte) = bytes.next() {
@@ -237,9 +244,10 @@ impl Header<'_> {
     }
 
     fn get<T: FromStr<Err: std::fmt::Display>>(&self, key: &str) -> Result<T> {
-        let fault = |problem| Error::malformed(self.path, format!("the metadata {problem}"));
-        let text = self.text(key).ok_or_else(|| fault(format!("lacks `{key}`")))?;
-        text.parse().map_err(|error| fault(format!("gives `{key}` as `{text:.60}`: {error}")))
+        let malformed =
+            |problem| Error::malformed(self.path, format_args!("the metadata {problem}"));
+        let text = self.text(key).ok_or_else(|| malformed(format!("lacks `{key}`")))?;
+        text.parse().map_err(|error| malformed(format!("gives `{key}` as `{text:.60}`: {error}")))
     }
 
     /// The numbers of features and of fields, if the tensors are exactly those of a model.

@@ -1,14 +1,17 @@
-//! A model while it is fitted, and its passes, which the workers share in batches.
+//! A model while it is being fitted. Each pass over the examples is cut into batches for the
+//! workers.
 
 use std::ops::{AddAssign, Range};
 use std::sync::{Mutex, PoisonError};
 
+use super::examples::FfmLabelled;
+use super::init::{init_latent, log_odds};
+use super::layout::Shape;
+use super::options::FfmOptions;
 use super::pass::{Loss, Pass};
 use super::progress::Reporter;
-use super::start::{draw_vectors, log_odds};
 use super::store::Store;
-use super::{FfmLabelled, FfmOptions, Shape};
-use crate::runtime::{Result, crew, try_zeroed};
+use crate::runtime::{Result, try_zeroed, workers};
 use crate::view::blocks;
 
 /// The floats that the kernels pass over in one batch, which takes a few milliseconds.
@@ -17,14 +20,14 @@ const BATCH_WORK: usize = 1 << 23;
 /// Weights, and what AdaGrad needs to improve them.
 pub struct Learner<'a> {
     pub options: &'a FfmOptions,
-    /// The examples, whose features are rows already.
+    /// The examples, in which each feature has been replaced by its row.
     pub data: FfmLabelled<'a>,
     /// The response of the best constant, from which fitting starts.
     pub constant: f32,
     pub weights: Store,
     /// Each weight's sum of squared gradients.
     squares: Store,
-    /// The examples that an epoch takes, all of which have a weight.
+    /// The examples of an epoch, in order. None has a weight of 0.
     order: Vec<usize>,
     random: fastrand::Rng,
     shape: Shape,
@@ -48,37 +51,39 @@ impl<'a> Learner<'a> {
             order: try_zeroed(data.examples.count())?,
             random: fastrand::Rng::with_seed(options.seed),
             shape,
-            workers: crew::size(options.workers)?,
+            workers: workers::count(options.workers)?,
         };
         learner.restart(|_| true);
         Ok(learner)
     }
 
-    /// Fits afresh to the examples that `takes` picks, without advancing the reports.
+    /// Fits afresh to the examples that `includes` picks. Meanwhile the caller gets the latest
+    /// report again, so that it can still cancel.
     pub fn refit(
         &mut self,
-        takes: impl Fn(usize) -> bool,
+        includes: impl Fn(usize) -> bool,
         epochs: u32,
         reporter: &mut Reporter,
     ) -> Result<()> {
-        self.restart(takes);
+        self.restart(includes);
         (0..epochs).try_for_each(|_| self.epoch(|_, _| reporter.report()).map(drop))
     }
 
-    /// Forgets what has been learnt. From now on, epochs take the examples that `takes` picks.
-    fn restart(&mut self, takes: impl Fn(usize) -> bool) {
+    /// Forgets what has been learnt. From now on, epochs take the examples that `includes` picks.
+    fn restart(&mut self, includes: impl Fn(usize) -> bool) {
         self.random.seed(self.options.seed);
         self.weights.intercept = self.constant;
         self.weights.linear.fill(0.0);
-        draw_vectors(&mut self.weights, self.options, &self.data, &mut self.random);
+        init_latent(&mut self.weights, self.options, &self.data, &mut self.random);
         self.squares.intercept = 1.0;
         self.squares.linear.fill(1.0);
         self.squares.latent.fill(1.0);
         self.order.clear();
-        self.order.extend(self.data.present().filter(|&example| takes(example)));
+        self.order.extend(self.data.with_weight().filter(|&example| includes(example)));
     }
 
-    /// Takes a step on each example. `report` hears how many are done, and of their loss.
+    /// Takes a step on each example. `report` is called with the number that are done, and their
+    /// loss.
     pub fn epoch(&mut self, report: impl FnMut(usize, Loss) -> Result<()>) -> Result<Loss> {
         let Self { options, data, shape, workers, .. } = *self;
         if options.shuffle {
@@ -100,7 +105,7 @@ impl<'a> Learner<'a> {
         let work = |pass: &Pass, batch: Range<usize>| {
             let mut loss = Loss::default();
             let add = |example, response| _ = loss.add(&data, example, response);
-            pass.respond(weights, batch, &row_of, add).map(|()| loss)
+            pass.for_each_response(weights, batch, &row_of, add).map(|()| loss)
         };
         self.measure(data, work, reporter)
     }
@@ -123,12 +128,12 @@ impl<'a> Learner<'a> {
     }
 }
 
-/// What batches add up to.
+/// A result that can be added up over batches.
 pub trait Total: Copy + Default + AddAssign + Send {}
 impl<T: Copy + Default + AddAssign + Send> Total for T {}
 
-/// Has the workers call `work` with batches that cover `0..count`, and adds up its results.
-/// `report` hears how many examples are done, and of their total.
+/// Calls `work` on the workers, with batches that cover `0..count`, and adds up its results.
+/// `report` is called with the number of examples that are done, and their total.
 fn run<Sum: Total>(
     workers: usize,
     pass: &Pass,
@@ -151,7 +156,7 @@ fn run<Sum: Total>(
         let (done, sum) = *totals();
         report(done, sum)
     };
-    crew::run(
+    workers::run(
         workers.min(count),
         work,
         |submit| blocks(0..count, batch).try_for_each(submit),

@@ -1,11 +1,15 @@
-//! The work on one batch of a pass over labelled examples, which is all that a worker does.
+//! What a worker does with one batch of labelled examples: train on them, or compute their
+//! responses.
 
 use std::ops::{AddAssign, Sub};
 
+use super::examples::FfmLabelled;
+use super::forward::forward;
+use super::layout::Shape;
+use super::options::FfmOptions;
 use super::store::{Store, StoreMut};
-use super::update::update_intercept;
-use super::workspace::{KNOWN, Norm, Workspace};
-use super::{FfmLabelled, FfmOptions, Shape, Step, forward, update};
+use super::update::{Step, update, update_intercept};
+use super::workspace::{IN_RANGE, Norm, Workspace};
 use crate::isa::float_mode::FloatMode;
 use crate::math::log_loss;
 use crate::runtime::{Error, Result};
@@ -25,7 +29,7 @@ impl Loss {
         self.sum / self.weight
     }
 
-    /// The mean loss of one response to all the same examples.
+    /// The mean loss that the same examples would have if all got this response.
     pub fn mean_of_constant(self, response: f32) -> f64 {
         let [if_one, if_zero] = [response, -response].map(|margin| f64::from(log_loss(margin).0));
         (self.ones * if_one + (self.weight - self.ones) * if_zero) / self.weight
@@ -76,7 +80,7 @@ fn unless_overflowed(example: usize, response: f32) -> Result<f32> {
     Err(diverged(format_args!("the response to example {example}, counted from 0, overflows")))
 }
 
-/// Examples, and the model that they meet.
+/// The examples of a pass, with the settings and the shape of the model.
 pub struct Pass<'a> {
     options: &'a FfmOptions,
     pub shape: Shape,
@@ -90,11 +94,11 @@ impl<'a> Pass<'a> {
         Self { options, shape, data, longest: data.examples.longest() }
     }
 
-    /// Takes a step on each example of `order`, whose features are rows already. The stores are the
-    /// weights, and their sums of squared gradients.
+    /// Takes a step on each example of `order`, whose features have been replaced by their rows.
+    /// The stores are the weights, and their sums of squared gradients.
     pub fn learn(&self, order: &[usize], stores: [StoreMut; 2]) -> Result<Loss> {
-        // The penalty makes idle weights decay, and on many CPUs a subnormal takes 100 times as
-        // long.
+        // Flush subnormals to zero. The penalty makes unused weights decay towards 0, and on many
+        // CPUs arithmetic on a subnormal takes 100 times as long.
         FloatMode::current().with_flushing(true).scope(|| self.step(order, stores))
     }
 
@@ -113,12 +117,12 @@ impl<'a> Pass<'a> {
                 let weight = data.weight(example);
                 let entries = data.examples.entries(example);
                 let (entries, sums) = workspace.prepare(entries, norm, Some);
-                let terms = forward(shape, entries, parameters.read_only(), sums).expect(KNOWN);
+                let terms = forward(shape, entries, parameters.read_only(), sums).expect(IN_RANGE);
                 let response = unless_overflowed(example, intercept.get(0) + terms)?;
                 let slope = loss.add(data, example, response);
                 let step = Step { lambda_linear, lambda_latent, learning_rate, weight, slope };
                 update(shape, entries, step, sums.read_only(), parameters, squares.parameters)
-                    .expect(KNOWN);
+                    .expect(IN_RANGE);
                 update_intercept(step, intercept, squares.intercept);
             }
             Ok(loss)
@@ -126,7 +130,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Calls `take` with each of `examples` that has a weight, and with the model's response to it.
-    pub fn respond(
+    pub fn for_each_response(
         &self,
         weights: &Store,
         examples: impl Iterator<Item = usize>,
@@ -139,7 +143,7 @@ impl<'a> Pass<'a> {
             for example in examples.filter(|&example| data.weight(example) > 0.0) {
                 let entries = data.examples.entries(example);
                 let (entries, sums) = workspace.prepare(entries, norm, &row_of);
-                let terms = forward(shape, entries, weights.view(), sums).expect(KNOWN);
+                let terms = forward(shape, entries, weights.view(), sums).expect(IN_RANGE);
                 take(example, unless_overflowed(example, weights.intercept + terms)?);
             }
             Ok(())

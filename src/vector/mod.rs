@@ -2,17 +2,17 @@
 //! scores and queries.
 //!
 //! The functions here take contiguous spans, and are inlined into their caller's kernel.
-//! [`strided`] offers some of them for any stride. An output may be the same span as an input. The
+//! [`blas`] offers some of them for any stride. An output may be the same span as an input. The
 //! order of a sum depends on the elements' indices, never on their addresses.
 //!
 //! `elementwise` can add and multiply arrays too. These loops serve calls of a few nanoseconds,
 //! which cannot afford its choice of types and layouts.
 
+pub mod blas;
 mod cosine;
 mod double;
 mod reduce;
 pub mod sparse;
-pub mod strided;
 mod sum;
 mod update;
 
