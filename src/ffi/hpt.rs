@@ -63,6 +63,8 @@ pub unsafe extern "C" fn hpt_log_softmax(
 ///
 /// # Safety
 /// As for `hpt_softmax`.
+/// - Reads `y`, `dy`: tensors.
+/// - Writes `dx`: a tensor.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hpt_softmax_backward(
     y: *const LkTensor,
@@ -80,6 +82,8 @@ pub unsafe extern "C" fn hpt_softmax_backward(
 ///
 /// # Safety
 /// As for `hpt_softmax`.
+/// - Reads `y`, `dy`: tensors.
+/// - Writes `dx`: a tensor.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hpt_log_softmax_backward(
     y: *const LkTensor,

@@ -8,7 +8,7 @@ use crate::vector;
 /// `dst[i] += a`.
 ///
 /// # Safety
-/// `dst` has `c` floats.
+/// - Updates `dst`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn AddScalarU(a: f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
@@ -18,7 +18,7 @@ pub unsafe extern "C" fn AddScalarU(a: f32, dst: *mut f32, c: c_int) {
 /// `dst[i] *= a`, with no shortcut for an `a` of 0.
 ///
 /// # Safety
-/// `dst` has `c` floats.
+/// - Updates `dst`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn Scale(a: f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
@@ -30,7 +30,8 @@ pub unsafe extern "C" fn Scale(a: f32, dst: *mut f32, c: c_int) {
 /// `dst[i] = a src[i]`.
 ///
 /// # Safety
-/// Each array has `c` floats.
+/// - Reads `src`: `c` floats.
+/// - Writes `dst`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ScaleSrcU(a: f32, src: *const f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
@@ -42,7 +43,7 @@ pub unsafe extern "C" fn ScaleSrcU(a: f32, src: *const f32, dst: *mut f32, c: c_
 /// `dst[i] = a (dst[i] + b)`.
 ///
 /// # Safety
-/// `dst` has `c` floats.
+/// - Updates `dst`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ScaleAddU(a: f32, b: f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
@@ -56,7 +57,8 @@ pub unsafe extern "C" fn ScaleAddU(a: f32, b: f32, dst: *mut f32, c: c_int) {
 /// `dst[i] += a src[i]`.
 ///
 /// # Safety
-/// Each array has `c` floats.
+/// - Reads `src`: `c` floats.
+/// - Updates `dst`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn AddScaleU(a: f32, src: *const f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
@@ -70,7 +72,8 @@ pub unsafe extern "C" fn AddScaleU(a: f32, src: *const f32, dst: *mut f32, c: c_
 /// `dst[i] = base[i] + a src[i]`.
 ///
 /// # Safety
-/// Each array has `c` floats.
+/// - Reads `src`, `base`: `c` floats.
+/// - Writes `dst`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn AddScaleCopyU(
     a: f32,
@@ -90,7 +93,8 @@ pub unsafe extern "C" fn AddScaleCopyU(
 /// `dst[i] += src[i]`.
 ///
 /// # Safety
-/// Each array has `c` floats.
+/// - Reads `src`: `c` floats.
+/// - Updates `dst`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn AddU(src: *const f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
@@ -100,7 +104,8 @@ pub unsafe extern "C" fn AddU(src: *const f32, dst: *mut f32, c: c_int) {
 /// `dst[i] = x[i] y[i]`.
 ///
 /// # Safety
-/// Each array has `c` floats.
+/// - Reads `x`, `y`: `c` floats.
+/// - Writes `dst`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn MulElementWiseU(x: *const f32, y: *const f32, dst: *mut f32, c: c_int) {
     // SAFETY: the caller vouches for the arrays.
@@ -113,7 +118,9 @@ pub unsafe extern "C" fn MulElementWiseU(x: *const f32, y: *const f32, dst: *mut
 /// is not negative. It is 0 where it would pass 0, and for a NaN.
 ///
 /// # Safety
-/// Each array has `c` floats.
+/// - Reads `src`: `c` floats.
+/// - Updates `v`: `c` floats.
+/// - Writes `w`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SdcaL1UpdateU(
     primalUpdate: f32,

@@ -12,7 +12,9 @@ use crate::view::SpanMut;
 /// `dst[r]` is the sum over k of `mat[r ccol + k] src[k]`.
 ///
 /// # Safety
-/// `mat` has `crow` x `ccol` floats, `src` has `ccol`, and `dst` has `crow`.
+/// - Reads `mat`: `crow` x `ccol` floats.
+/// - Reads `src`: `ccol` floats.
+/// - Writes `dst`: `crow` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn MatMul(
     mat: *const f32,
@@ -38,7 +40,9 @@ pub unsafe extern "C" fn MatMul(
 /// `dst[r]` is the sum over k of `mat[k crow + r] src[k]`.
 ///
 /// # Safety
-/// As for `MatMul`.
+/// - Reads `mat`: `ccol` x `crow` floats.
+/// - Reads `src`: `ccol` floats.
+/// - Writes `dst`: `crow` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn MatMulTran(
     mat: *const f32,

@@ -8,7 +8,7 @@ use crate::vector;
 /// The sum of `src[i]`.
 ///
 /// # Safety
-/// `src` has `c` floats.
+/// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn Sum(src: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.
@@ -18,7 +18,7 @@ pub unsafe extern "C" fn Sum(src: *const f32, c: c_int) -> f32 {
 /// The sum of `src[i]` squared.
 ///
 /// # Safety
-/// `src` has `c` floats.
+/// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SumSqU(src: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.
@@ -30,7 +30,7 @@ pub unsafe extern "C" fn SumSqU(src: *const f32, c: c_int) -> f32 {
 /// The sum of `src[i] - mean` squared.
 ///
 /// # Safety
-/// `src` has `c` floats.
+/// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SumSqDiffU(mean: f32, src: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.
@@ -44,7 +44,7 @@ pub unsafe extern "C" fn SumSqDiffU(mean: f32, src: *const f32, c: c_int) -> f32
 /// The sum of `abs(src[i])`.
 ///
 /// # Safety
-/// `src` has `c` floats.
+/// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SumAbsU(src: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.
@@ -58,7 +58,7 @@ pub unsafe extern "C" fn SumAbsU(src: *const f32, c: c_int) -> f32 {
 /// The sum of `abs(src[i] - mean)`.
 ///
 /// # Safety
-/// `src` has `c` floats.
+/// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SumAbsDiffU(mean: f32, src: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.
@@ -72,7 +72,7 @@ pub unsafe extern "C" fn SumAbsDiffU(mean: f32, src: *const f32, c: c_int) -> f3
 /// The greatest `abs(src[i])`, or NaN if any is NaN.
 ///
 /// # Safety
-/// `src` has `c` floats.
+/// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn MaxAbsU(src: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.
@@ -86,7 +86,7 @@ pub unsafe extern "C" fn MaxAbsU(src: *const f32, c: c_int) -> f32 {
 /// The greatest `abs(src[i] - mean)`, or NaN if any is NaN.
 ///
 /// # Safety
-/// `src` has `c` floats.
+/// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn MaxAbsDiffU(mean: f32, src: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.
@@ -100,7 +100,7 @@ pub unsafe extern "C" fn MaxAbsDiffU(mean: f32, src: *const f32, c: c_int) -> f3
 /// The sum of `x[i] y[i]`.
 ///
 /// # Safety
-/// Each array has `c` floats.
+/// - Reads `x`, `y`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn DotU(x: *const f32, y: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.
@@ -110,7 +110,7 @@ pub unsafe extern "C" fn DotU(x: *const f32, y: *const f32, c: c_int) -> f32 {
 /// The sum of `x[i] - y[i]` squared.
 ///
 /// # Safety
-/// Each array has `c` floats.
+/// - Reads `x`, `y`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn Dist2(x: *const f32, y: *const f32, c: c_int) -> f32 {
     // SAFETY: the caller vouches for the arrays.

@@ -25,6 +25,8 @@ const REPEATED_TERM_BITS: u32 = 36;
 ///
 /// # Safety
 /// As for `nts_Div`.
+/// - Reads `a`, `b`, `dc`: tensors.
+/// - Updates `da`, `db`: tensors, or NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nts_DivBackward(
     a: *const LkTensor,

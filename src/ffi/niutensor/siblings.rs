@@ -60,6 +60,8 @@ pub unsafe extern "C" fn nts_MultiplyDim(
 ///
 /// # Safety
 /// As for `nts_Div`.
+/// - Reads `a`, `b`: tensors.
+/// - Writes `c`: a tensor.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nts_Sum(
     a: *const LkTensor,
@@ -75,6 +77,8 @@ pub unsafe extern "C" fn nts_Sum(
 ///
 /// # Safety
 /// As for `nts_Div`.
+/// - Updates `a`: a tensor.
+/// - Reads `b`: a tensor.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nts_SumMe(a: *const LkTensor, b: *const LkTensor, beta: f32) -> LkStatus {
     // SAFETY: the caller vouches for the descriptors.
@@ -101,6 +105,8 @@ pub unsafe extern "C" fn nts_SumDim(
 ///
 /// # Safety
 /// As for `nts_Div`.
+/// - Reads `a`, `b`: tensors.
+/// - Writes `c`: a tensor.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nts_Sub(
     a: *const LkTensor,
@@ -116,6 +122,8 @@ pub unsafe extern "C" fn nts_Sub(
 ///
 /// # Safety
 /// As for `nts_Div`.
+/// - Updates `a`: a tensor.
+/// - Reads `b`: a tensor.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nts_SubMe(a: *const LkTensor, b: *const LkTensor, beta: f32) -> LkStatus {
     // SAFETY: the caller vouches for the descriptors.

@@ -8,7 +8,8 @@ use crate::view::{Bf16, Element, F16, Matrix, copy};
 /// fast mode too, and overflows to infinity. NaN stays NaN.
 ///
 /// # Safety
-/// Both arrays have `size` elements.
+/// - Reads `src`: `size` floats.
+/// - Writes `dst`: `size` bfloat16s.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdFloat32ToBFloat16(src: *const f32, size: usize, dst: *mut u16) {
     // SAFETY: the caller vouches for the arrays.
@@ -18,7 +19,8 @@ pub unsafe extern "C" fn SimdFloat32ToBFloat16(src: *const f32, size: usize, dst
 /// Widens bfloat16, exactly.
 ///
 /// # Safety
-/// Both arrays have `size` elements.
+/// - Reads `src`: `size` bfloat16s.
+/// - Writes `dst`: `size` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdBFloat16ToFloat32(src: *const u16, size: usize, dst: *mut f32) {
     // SAFETY: the caller vouches for the arrays.
@@ -28,7 +30,8 @@ pub unsafe extern "C" fn SimdBFloat16ToFloat32(src: *const u16, size: usize, dst
 /// Rounds to the nearest IEEE binary16, by the rules of `SimdFloat32ToBFloat16`.
 ///
 /// # Safety
-/// Both arrays have `size` elements.
+/// - Reads `src`: `size` floats.
+/// - Writes `dst`: `size` float16s.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdFloat32ToFloat16(src: *const f32, size: usize, dst: *mut u16) {
     // SAFETY: the caller vouches for the arrays.
@@ -38,7 +41,8 @@ pub unsafe extern "C" fn SimdFloat32ToFloat16(src: *const f32, size: usize, dst:
 /// Widens IEEE binary16, exactly.
 ///
 /// # Safety
-/// Both arrays have `size` elements.
+/// - Reads `src`: `size` float16s.
+/// - Writes `dst`: `size` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdFloat16ToFloat32(src: *const u16, size: usize, dst: *mut f32) {
     // SAFETY: the caller vouches for the arrays.

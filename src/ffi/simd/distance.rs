@@ -8,7 +8,8 @@ use crate::vector::cosine_distance;
 /// either vector is zero or empty.
 ///
 /// # Safety
-/// `a` and `b` have `size` floats.
+/// - Reads `a`, `b`: `size` floats.
+/// - Writes `distance`: one float.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdCosineDistance32f(
     a: *const f32,

@@ -8,7 +8,9 @@ use crate::runtime::{Result, trace};
 /// x if x > 0, else `slope` x, for each x of `src`.
 ///
 /// # Safety
-/// Both arrays have `size` floats.
+/// - Reads `src`: `size` floats.
+/// - Reads `slope`: one float.
+/// - Writes `dst`: `size` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetRelu32f(
     src: *const f32,
@@ -27,7 +29,9 @@ pub unsafe extern "C" fn SimdSynetRelu32f(
 /// x if x >= 0, else `alpha` (exp(x) - 1). See `LK_ELU_MAX_ERROR`.
 ///
 /// # Safety
-/// Both arrays have `size` floats.
+/// - Reads `src`: `size` floats.
+/// - Reads `alpha`: one float.
+/// - Writes `dst`: `size` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetElu32f(
     src: *const f32,
@@ -46,7 +50,8 @@ pub unsafe extern "C" fn SimdSynetElu32f(
 /// x (1 + erf(x / sqrt(2))) / 2. See `LK_GELU_MAX_ERROR`.
 ///
 /// # Safety
-/// Both arrays have `size` floats.
+/// - Reads `src`: `size` floats.
+/// - Writes `dst`: `size` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetGelu32f(src: *const f32, size: usize, dst: *mut f32) {
     // SAFETY: the caller vouches for the pointers.
@@ -56,7 +61,9 @@ pub unsafe extern "C" fn SimdSynetGelu32f(src: *const f32, size: usize, dst: *mu
 /// x if x > `threshold`, else x tanh(ln(1 + exp(x))). See `LK_MISH_MAX_ERROR`.
 ///
 /// # Safety
-/// Both arrays have `size` floats.
+/// - Reads `src`: `size` floats.
+/// - Reads `threshold`: one float.
+/// - Writes `dst`: `size` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetMish32f(
     src: *const f32,
@@ -75,7 +82,9 @@ pub unsafe extern "C" fn SimdSynetMish32f(
 /// x / (1 + exp(-`slope` x)). See `LK_SWISH_MAX_ERROR`.
 ///
 /// # Safety
-/// Both arrays have `size` floats.
+/// - Reads `src`: `size` floats.
+/// - Reads `slope`: one float.
+/// - Writes `dst`: `size` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetSwish32f(
     src: *const f32,
@@ -94,7 +103,9 @@ pub unsafe extern "C" fn SimdSynetSwish32f(
 /// 1 / (1 + exp(-`slope` x)). See `LK_SIGMOID_MAX_ERROR`.
 ///
 /// # Safety
-/// Both arrays have `size` floats.
+/// - Reads `src`: `size` floats.
+/// - Reads `slope`: one float.
+/// - Writes `dst`: `size` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetSigmoid32f(
     src: *const f32,
@@ -113,7 +124,9 @@ pub unsafe extern "C" fn SimdSynetSigmoid32f(
 /// tanh(`slope` x). See `LK_TANH_MAX_ERROR`.
 ///
 /// # Safety
-/// Both arrays have `size` floats.
+/// - Reads `src`: `size` floats.
+/// - Reads `slope`: one float.
+/// - Writes `dst`: `size` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetTanh32f(
     src: *const f32,
@@ -132,7 +145,9 @@ pub unsafe extern "C" fn SimdSynetTanh32f(
 /// max(min(x, `shift`) + `shift`, 0) `scale` x.
 ///
 /// # Safety
-/// Both arrays have `size` floats.
+/// - Reads `src`: `size` floats.
+/// - Reads `shift`, `scale`: one float.
+/// - Writes `dst`: `size` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetHswish32f(
     src: *const f32,
@@ -155,7 +170,9 @@ pub unsafe extern "C" fn SimdSynetHswish32f(
 /// max(0, min(`scale` x + `shift`, 1)).
 ///
 /// # Safety
-/// Both arrays have `size` floats.
+/// - Reads `src`: `size` floats.
+/// - Reads `scale`, `shift`: one float.
+/// - Writes `dst`: `size` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetHardSigmoid32f(
     src: *const f32,
@@ -178,7 +195,9 @@ pub unsafe extern "C" fn SimdSynetHardSigmoid32f(
 /// min(max(x, `lower`), `upper`).
 ///
 /// # Safety
-/// Both arrays have `size` floats.
+/// - Reads `src`: `size` floats.
+/// - Reads `lower`, `upper`: one float.
+/// - Writes `dst`: `size` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetRestrictRange32f(
     src: *const f32,
@@ -199,7 +218,9 @@ pub unsafe extern "C" fn SimdSynetRestrictRange32f(
 /// compared with x itself. See `LK_SOFTPLUS_MAX_ERROR`.
 ///
 /// # Safety
-/// Both arrays have `size` floats.
+/// - Reads `src`: `size` floats.
+/// - Reads `beta`, `threshold`: one float.
+/// - Writes `dst`: `size` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetSoftplus32f(
     src: *const f32,

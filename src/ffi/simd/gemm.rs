@@ -13,7 +13,11 @@ use crate::view::Matrix;
 /// `beta C`, and an empty C does nothing.
 ///
 /// # Safety
-/// The matrices have the sizes stated, and C overlaps neither A nor B.
+/// C overlaps neither A nor B.
+/// - Reads `alpha`, `beta`: one float.
+/// - Reads `A`: `M` x `K` floats, in rows `lda` apart.
+/// - Reads `B`: `K` x `N` floats, in rows `ldb` apart.
+/// - Updates `C`: `M` x `N` floats, in rows `ldc` apart.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdGemm32fNN(
     M: usize,
@@ -45,7 +49,11 @@ pub unsafe extern "C" fn SimdGemm32fNN(
 /// `SimdGemm32fNN` with B stored transposed, as `N` x `K`.
 ///
 /// # Safety
-/// As for `SimdGemm32fNN`.
+/// C overlaps neither A nor B.
+/// - Reads `alpha`, `beta`: one float.
+/// - Reads `A`: `M` x `K` floats, in rows `lda` apart.
+/// - Reads `B`: `N` x `K` floats, in rows `ldb` apart.
+/// - Updates `C`: `M` x `N` floats, in rows `ldc` apart.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdGemm32fNT(
     M: usize,

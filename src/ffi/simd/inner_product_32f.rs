@@ -183,7 +183,10 @@ pub unsafe extern "C" fn SimdSynetInnerProduct32fExternalBufferSize(
 /// j below `count` and k below `size`. `bias` may be NULL.
 ///
 /// # Safety
-/// The arrays have the sizes that the formula reads.
+/// - Reads `src`: `size` floats.
+/// - Reads `weight`: `count` x `size` floats.
+/// - Reads `bias`: `count` floats, or NULL.
+/// - Writes `dst`: `count` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetInnerProductLayerForward(
     src: *const f32,

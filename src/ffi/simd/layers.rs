@@ -13,7 +13,9 @@ use crate::view::Span;
 /// x if x > 0, else x times the `slope` of its channel.
 ///
 /// # Safety
-/// `slope` has `channels` floats, and the others `channels` x `spatial`.
+/// - Reads `src`: `channels` x `spatial` floats.
+/// - Reads `slope`: `channels` floats.
+/// - Writes `dst`: `channels` x `spatial` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetPreluLayerForward(
     src: *const f32,
@@ -33,7 +35,8 @@ pub unsafe extern "C" fn SimdSynetPreluLayerForward(
 /// Adds the `bias` of its channel to each element of `dst`.
 ///
 /// # Safety
-/// `bias` has `channels` floats, and `dst` has `channels` x `spatial`.
+/// - Reads `bias`: `channels` floats.
+/// - Updates `dst`: `channels` x `spatial` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetAddBias(
     bias: *const f32,

@@ -13,8 +13,11 @@ use crate::view::{Bf16, Element, blocks};
 /// 1e15 in magnitude. `buf` is ignored.
 ///
 /// # Safety
-/// `scale` and `shift` have `channels` floats, and `src` and `dst` have `batch` x `channels` x
-/// `spatial`.
+/// - Reads `src`: `batch` x `channels` x `spatial` floats.
+/// - Reads `scale`, `shift`: `channels` floats.
+/// - Reads `eps`: one float.
+/// - Ignores `buf`.
+/// - Writes `dst`: `batch` x `channels` x `spatial` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetNormalizeLayerForwardV2(
     src: *const f32,
@@ -38,7 +41,11 @@ pub unsafe extern "C" fn SimdSynetNormalizeLayerForwardV2(
 /// once.
 ///
 /// # Safety
-/// As for that function.
+/// - Reads `src`: `batch` x `channels` x `spatial` bfloat16s.
+/// - Reads `scale`, `shift`: `channels` floats.
+/// - Reads `eps`: one float.
+/// - Ignores `buf`.
+/// - Writes `dst`: `batch` x `channels` x `spatial` bfloat16s.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetNormalizeLayerForward16bV2(
     src: *const u16,

@@ -12,7 +12,8 @@ use crate::view::{Bf16, Typed};
 /// but negative infinity becomes all NaN, and affects no other lane.
 ///
 /// # Safety
-/// Both arrays have the size stated.
+/// - Reads `src`: `outer` x `count` x `inner` floats.
+/// - Writes `dst`: `outer` x `count` x `inner` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetSoftmaxLayerForward(
     src: *const f32,
@@ -28,7 +29,8 @@ pub unsafe extern "C" fn SimdSynetSoftmaxLayerForward(
 /// Simd 7's name for `SimdSynetSoftmaxLayerForward`.
 ///
 /// # Safety
-/// Both arrays have the size stated.
+/// - Reads `src`: `outer` x `count` x `inner` floats.
+/// - Writes `dst`: `outer` x `count` x `inner` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetSoftmax32f(
     src: *const f32,
@@ -44,7 +46,8 @@ pub unsafe extern "C" fn SimdSynetSoftmax32f(
 /// `SimdSynetSoftmax32f` on bfloat16. It computes in f32, and rounds once.
 ///
 /// # Safety
-/// Both arrays have the size stated.
+/// - Reads `src`: `outer` x `count` x `inner` bfloat16s.
+/// - Writes `dst`: `outer` x `count` x `inner` bfloat16s.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetSoftmax16b(
     src: *const u16,
