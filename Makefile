@@ -155,8 +155,9 @@ lint:
 	ruff format --check
 	mypy
 
+# Everything that follows from src/ffi/: the headers, the C# declarations and the tests' tables.
 headers:
-	UPDATE_HEADERS=1 $(CARGO) test --locked --test headers headers_match_the_source
+	UPDATE_HEADERS=1 $(CARGO) test --locked --test headers generated_files_match
 	UPDATE_HEADERS=1 $(CARGO) test --locked --test abi the_headers_keep
 
 bench:

@@ -19,7 +19,8 @@ fn files(path: PathBuf) -> Vec<PathBuf> {
 
 /// The language and the text of each fenced block.
 fn blocks() -> Vec<(String, String)> {
-    let pages = files(in_project("docs")).into_iter().chain([in_project("README.md")]);
+    let pages =
+        ["docs", "README.md", "CONTRIBUTING.md"].map(in_project).into_iter().flat_map(files);
     let pages = pages.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
     let manual: String = pages.map(|path| fs::read_to_string(path).unwrap()).collect();
     let fenced = manual.split("```").skip(1).step_by(2).map(|it| it.split_once('\n').unwrap());

@@ -26,6 +26,9 @@ sealed unsafe class Case(string name, string function, Dictionary<string, Field>
 
     public nuint Size(string key) => checked((nuint)Long(key));
 
+    public double Double(string key) =>
+        fields[key] is { IsFloat: true } field ? field.FloatAt(field.Recorded, 0) : Long(key);
+
     public float Float(string key) => (float)Double(key);
 
     public SimdConvolutionActivationType Activation =>
@@ -90,7 +93,4 @@ sealed unsafe class Case(string name, string function, Dictionary<string, Field>
             }
         }
     }
-
-    double Double(string key) =>
-        fields[key] is { IsFloat: true } field ? field.FloatAt(field.Recorded, 0) : Long(key);
 }

@@ -1,9 +1,8 @@
-// The tests of the Lanekit library: its declarations against the headers, each family's exports
-// with aligned and with misaligned buffers, and the API above them. Build and run it with
-// `cargo test --test harness`; tests/harness/main.rs describes its input and its report.
+// The tests of the Lanekit library: each family's exports with aligned and with misaligned
+// buffers, and the API above them. Build and run it with `cargo test --test harness`;
+// tests/harness/main.rs describes its input and its report.
 
 using Lanekit.Harness.Api;
-using Lanekit.Harness.Declarations;
 using Lanekit.Harness.Families;
 
 if (args is not [string path])
@@ -16,8 +15,8 @@ Action[] families =
 [
     Library.Test, Linear.Test, SimdSupport.Test, SimdProducts.Test, SimdInnerProduct32f.Test,
     SimdInnerProduct16b.Test, SimdConversions.Test, SimdActivations.Test, SimdLayers.Test,
-    SimdReductions.Test, MlNet.Test, MlNetVectors.Test, Ffm.Test, Word2VecKernels.Test,
-    Word2Vec.Test, NiuTensor.Test, Hpt.Test,
+    SimdReductions.Test, MlNet.Test, Ffm.Test, Word2VecKernels.Test, Word2Vec.Test, NiuTensor.Test,
+    Hpt.Test, Generated.Test,
 ];
 
 Action[] api =
@@ -26,12 +25,12 @@ Action[] api =
     BFloat16Tests.Test, TensorViewTests.Test, LaneTests.Test,
     ElementWiseTests.Test, ReduceTests.Test, FfmKernelsTests.Test, FfmExamplesTests.Test,
     FfmModelTests.Test, Word2VecTrainingTests.Test, Word2VecQueryTests.Test, LifetimeTests.Test,
+    NativeMethodsTests.Test,
 ];
 
-string stage = "the declarations";
+string stage = "the cases";
 try
 {
-    HeaderTests.Test();
     LoadCases(path);
     foreach (Action test in families)
     {

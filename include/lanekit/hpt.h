@@ -56,6 +56,8 @@ LkStatus hpt_log_softmax(const LkTensor *in, const LkTensor *out, int64_t axis);
  *
  * # Safety
  * As for `hpt_softmax`.
+ * - Reads `y`, `dy`: tensors.
+ * - Writes `dx`: a tensor.
  */
 LkStatus hpt_softmax_backward(const LkTensor *y,
                               const LkTensor *dy,
@@ -69,6 +71,8 @@ LkStatus hpt_softmax_backward(const LkTensor *y,
  *
  * # Safety
  * As for `hpt_softmax`.
+ * - Reads `y`, `dy`: tensors.
+ * - Writes `dx`: a tensor.
  */
 LkStatus hpt_log_softmax_backward(const LkTensor *y,
                                   const LkTensor *dy,

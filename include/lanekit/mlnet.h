@@ -39,7 +39,7 @@ extern "C" {
  * `dst[i] += a`.
  *
  * # Safety
- * `dst` has `c` floats.
+ * - Updates `dst`: `c` floats.
  */
 void AddScalarU(float a, float *dst, int c);
 
@@ -47,7 +47,7 @@ void AddScalarU(float a, float *dst, int c);
  * `dst[i] *= a`, with no shortcut for an `a` of 0.
  *
  * # Safety
- * `dst` has `c` floats.
+ * - Updates `dst`: `c` floats.
  */
 void Scale(float a, float *dst, int c);
 
@@ -55,7 +55,8 @@ void Scale(float a, float *dst, int c);
  * `dst[i] = a src[i]`.
  *
  * # Safety
- * Each array has `c` floats.
+ * - Reads `src`: `c` floats.
+ * - Writes `dst`: `c` floats.
  */
 void ScaleSrcU(float a, const float *src, float *dst, int c);
 
@@ -63,7 +64,7 @@ void ScaleSrcU(float a, const float *src, float *dst, int c);
  * `dst[i] = a (dst[i] + b)`.
  *
  * # Safety
- * `dst` has `c` floats.
+ * - Updates `dst`: `c` floats.
  */
 void ScaleAddU(float a, float b, float *dst, int c);
 
@@ -71,7 +72,8 @@ void ScaleAddU(float a, float b, float *dst, int c);
  * `dst[i] += a src[i]`.
  *
  * # Safety
- * Each array has `c` floats.
+ * - Reads `src`: `c` floats.
+ * - Updates `dst`: `c` floats.
  */
 void AddScaleU(float a, const float *src, float *dst, int c);
 
@@ -79,7 +81,8 @@ void AddScaleU(float a, const float *src, float *dst, int c);
  * `dst[i] = base[i] + a src[i]`.
  *
  * # Safety
- * Each array has `c` floats.
+ * - Reads `src`, `base`: `c` floats.
+ * - Writes `dst`: `c` floats.
  */
 void AddScaleCopyU(float a, const float *src, const float *base, float *dst, int c);
 
@@ -87,7 +90,8 @@ void AddScaleCopyU(float a, const float *src, const float *base, float *dst, int
  * `dst[i] += src[i]`.
  *
  * # Safety
- * Each array has `c` floats.
+ * - Reads `src`: `c` floats.
+ * - Updates `dst`: `c` floats.
  */
 void AddU(const float *src, float *dst, int c);
 
@@ -95,7 +99,8 @@ void AddU(const float *src, float *dst, int c);
  * `dst[i] = x[i] y[i]`.
  *
  * # Safety
- * Each array has `c` floats.
+ * - Reads `x`, `y`: `c` floats.
+ * - Writes `dst`: `c` floats.
  */
 void MulElementWiseU(const float *x, const float *y, float *dst, int c);
 
@@ -104,7 +109,9 @@ void MulElementWiseU(const float *x, const float *y, float *dst, int c);
  * is not negative. It is 0 where it would pass 0, and for a NaN.
  *
  * # Safety
- * Each array has `c` floats.
+ * - Reads `src`: `c` floats.
+ * - Updates `v`: `c` floats.
+ * - Writes `w`: `c` floats.
  */
 void SdcaL1UpdateU(float primalUpdate,
                    const float *src,
@@ -174,7 +181,9 @@ void CalculateGradientAndUpdateNative(float lambdaLinear,
  * `dst[r]` is the sum over k of `mat[r ccol + k] src[k]`.
  *
  * # Safety
- * `mat` has `crow` x `ccol` floats, `src` has `ccol`, and `dst` has `crow`.
+ * - Reads `mat`: `crow` x `ccol` floats.
+ * - Reads `src`: `ccol` floats.
+ * - Writes `dst`: `crow` floats.
  */
 void MatMul(const float *mat, const float *src, float *dst, int crow, int ccol);
 
@@ -182,7 +191,9 @@ void MatMul(const float *mat, const float *src, float *dst, int crow, int ccol);
  * `dst[r]` is the sum over k of `mat[k crow + r] src[k]`.
  *
  * # Safety
- * As for `MatMul`.
+ * - Reads `mat`: `ccol` x `crow` floats.
+ * - Reads `src`: `ccol` floats.
+ * - Writes `dst`: `crow` floats.
  */
 void MatMulTran(const float *mat, const float *src, float *dst, int crow, int ccol);
 
@@ -207,7 +218,7 @@ void MatMulP(const float *mat,
  * The sum of `src[i]`.
  *
  * # Safety
- * `src` has `c` floats.
+ * - Reads `src`: `c` floats.
  */
 float Sum(const float *src, int c);
 
@@ -215,7 +226,7 @@ float Sum(const float *src, int c);
  * The sum of `src[i]` squared.
  *
  * # Safety
- * `src` has `c` floats.
+ * - Reads `src`: `c` floats.
  */
 float SumSqU(const float *src, int c);
 
@@ -223,7 +234,7 @@ float SumSqU(const float *src, int c);
  * The sum of `src[i] - mean` squared.
  *
  * # Safety
- * `src` has `c` floats.
+ * - Reads `src`: `c` floats.
  */
 float SumSqDiffU(float mean, const float *src, int c);
 
@@ -231,7 +242,7 @@ float SumSqDiffU(float mean, const float *src, int c);
  * The sum of `abs(src[i])`.
  *
  * # Safety
- * `src` has `c` floats.
+ * - Reads `src`: `c` floats.
  */
 float SumAbsU(const float *src, int c);
 
@@ -239,7 +250,7 @@ float SumAbsU(const float *src, int c);
  * The sum of `abs(src[i] - mean)`.
  *
  * # Safety
- * `src` has `c` floats.
+ * - Reads `src`: `c` floats.
  */
 float SumAbsDiffU(float mean, const float *src, int c);
 
@@ -247,7 +258,7 @@ float SumAbsDiffU(float mean, const float *src, int c);
  * The greatest `abs(src[i])`, or NaN if any is NaN.
  *
  * # Safety
- * `src` has `c` floats.
+ * - Reads `src`: `c` floats.
  */
 float MaxAbsU(const float *src, int c);
 
@@ -255,7 +266,7 @@ float MaxAbsU(const float *src, int c);
  * The greatest `abs(src[i] - mean)`, or NaN if any is NaN.
  *
  * # Safety
- * `src` has `c` floats.
+ * - Reads `src`: `c` floats.
  */
 float MaxAbsDiffU(float mean, const float *src, int c);
 
@@ -263,7 +274,7 @@ float MaxAbsDiffU(float mean, const float *src, int c);
  * The sum of `x[i] y[i]`.
  *
  * # Safety
- * Each array has `c` floats.
+ * - Reads `x`, `y`: `c` floats.
  */
 float DotU(const float *x, const float *y, int c);
 
@@ -271,7 +282,7 @@ float DotU(const float *x, const float *y, int c);
  * The sum of `x[i] - y[i]` squared.
  *
  * # Safety
- * Each array has `c` floats.
+ * - Reads `x`, `y`: `c` floats.
  */
 float Dist2(const float *x, const float *y, int c);
 

@@ -106,6 +106,8 @@ LkStatus nts_DivAuto(const LkTensor *a,
  *
  * # Safety
  * As for `nts_Div`.
+ * - Reads `a`, `b`, `dc`: tensors.
+ * - Updates `da`, `db`: tensors, or NULL.
  */
 LkStatus nts_DivBackward(const LkTensor *a,
                          const LkTensor *b,
@@ -166,6 +168,8 @@ LkStatus nts_MultiplyDim(const LkTensor *a,
  *
  * # Safety
  * As for `nts_Div`.
+ * - Reads `a`, `b`: tensors.
+ * - Writes `c`: a tensor.
  */
 LkStatus nts_Sum(const LkTensor *a, const LkTensor *b, const LkTensor *c, float beta);
 
@@ -174,6 +178,8 @@ LkStatus nts_Sum(const LkTensor *a, const LkTensor *b, const LkTensor *c, float 
  *
  * # Safety
  * As for `nts_Div`.
+ * - Updates `a`: a tensor.
+ * - Reads `b`: a tensor.
  */
 LkStatus nts_SumMe(const LkTensor *a, const LkTensor *b, float beta);
 
@@ -190,6 +196,8 @@ LkStatus nts_SumDim(const LkTensor *a, const LkTensor *b, const LkTensor *c, int
  *
  * # Safety
  * As for `nts_Div`.
+ * - Reads `a`, `b`: tensors.
+ * - Writes `c`: a tensor.
  */
 LkStatus nts_Sub(const LkTensor *a, const LkTensor *b, const LkTensor *c, float beta);
 
@@ -198,6 +206,8 @@ LkStatus nts_Sub(const LkTensor *a, const LkTensor *b, const LkTensor *c, float 
  *
  * # Safety
  * As for `nts_Div`.
+ * - Updates `a`: a tensor.
+ * - Reads `b`: a tensor.
  */
 LkStatus nts_SubMe(const LkTensor *a, const LkTensor *b, float beta);
 

@@ -454,7 +454,8 @@ void SimdRelease(void *context);
  * fast mode too, and overflows to infinity. NaN stays NaN.
  *
  * # Safety
- * Both arrays have `size` elements.
+ * - Reads `src`: `size` floats.
+ * - Writes `dst`: `size` bfloat16s.
  */
 void SimdFloat32ToBFloat16(const float *src, size_t size, uint16_t *dst);
 
@@ -462,7 +463,8 @@ void SimdFloat32ToBFloat16(const float *src, size_t size, uint16_t *dst);
  * Widens bfloat16, exactly.
  *
  * # Safety
- * Both arrays have `size` elements.
+ * - Reads `src`: `size` bfloat16s.
+ * - Writes `dst`: `size` floats.
  */
 void SimdBFloat16ToFloat32(const uint16_t *src, size_t size, float *dst);
 
@@ -470,7 +472,8 @@ void SimdBFloat16ToFloat32(const uint16_t *src, size_t size, float *dst);
  * Rounds to the nearest IEEE binary16, by the rules of `SimdFloat32ToBFloat16`.
  *
  * # Safety
- * Both arrays have `size` elements.
+ * - Reads `src`: `size` floats.
+ * - Writes `dst`: `size` float16s.
  */
 void SimdFloat32ToFloat16(const float *src, size_t size, uint16_t *dst);
 
@@ -478,7 +481,8 @@ void SimdFloat32ToFloat16(const float *src, size_t size, uint16_t *dst);
  * Widens IEEE binary16, exactly.
  *
  * # Safety
- * Both arrays have `size` elements.
+ * - Reads `src`: `size` float16s.
+ * - Writes `dst`: `size` floats.
  */
 void SimdFloat16ToFloat32(const uint16_t *src, size_t size, float *dst);
 
@@ -487,7 +491,8 @@ void SimdFloat16ToFloat32(const uint16_t *src, size_t size, float *dst);
  * either vector is zero or empty.
  *
  * # Safety
- * `a` and `b` have `size` floats.
+ * - Reads `a`, `b`: `size` floats.
+ * - Writes `distance`: one float.
  */
 void SimdCosineDistance32f(const float *a, const float *b, size_t size, float *distance);
 
@@ -495,7 +500,9 @@ void SimdCosineDistance32f(const float *a, const float *b, size_t size, float *d
  * x if x > 0, else `slope` x, for each x of `src`.
  *
  * # Safety
- * Both arrays have `size` floats.
+ * - Reads `src`: `size` floats.
+ * - Reads `slope`: one float.
+ * - Writes `dst`: `size` floats.
  */
 void SimdSynetRelu32f(const float *src, size_t size, const float *slope, float *dst);
 
@@ -503,7 +510,9 @@ void SimdSynetRelu32f(const float *src, size_t size, const float *slope, float *
  * x if x >= 0, else `alpha` (exp(x) - 1). See `LK_ELU_MAX_ERROR`.
  *
  * # Safety
- * Both arrays have `size` floats.
+ * - Reads `src`: `size` floats.
+ * - Reads `alpha`: one float.
+ * - Writes `dst`: `size` floats.
  */
 void SimdSynetElu32f(const float *src, size_t size, const float *alpha, float *dst);
 
@@ -511,7 +520,8 @@ void SimdSynetElu32f(const float *src, size_t size, const float *alpha, float *d
  * x (1 + erf(x / sqrt(2))) / 2. See `LK_GELU_MAX_ERROR`.
  *
  * # Safety
- * Both arrays have `size` floats.
+ * - Reads `src`: `size` floats.
+ * - Writes `dst`: `size` floats.
  */
 void SimdSynetGelu32f(const float *src, size_t size, float *dst);
 
@@ -519,7 +529,9 @@ void SimdSynetGelu32f(const float *src, size_t size, float *dst);
  * x if x > `threshold`, else x tanh(ln(1 + exp(x))). See `LK_MISH_MAX_ERROR`.
  *
  * # Safety
- * Both arrays have `size` floats.
+ * - Reads `src`: `size` floats.
+ * - Reads `threshold`: one float.
+ * - Writes `dst`: `size` floats.
  */
 void SimdSynetMish32f(const float *src, size_t size, const float *threshold, float *dst);
 
@@ -527,7 +539,9 @@ void SimdSynetMish32f(const float *src, size_t size, const float *threshold, flo
  * x / (1 + exp(-`slope` x)). See `LK_SWISH_MAX_ERROR`.
  *
  * # Safety
- * Both arrays have `size` floats.
+ * - Reads `src`: `size` floats.
+ * - Reads `slope`: one float.
+ * - Writes `dst`: `size` floats.
  */
 void SimdSynetSwish32f(const float *src, size_t size, const float *slope, float *dst);
 
@@ -535,7 +549,9 @@ void SimdSynetSwish32f(const float *src, size_t size, const float *slope, float 
  * 1 / (1 + exp(-`slope` x)). See `LK_SIGMOID_MAX_ERROR`.
  *
  * # Safety
- * Both arrays have `size` floats.
+ * - Reads `src`: `size` floats.
+ * - Reads `slope`: one float.
+ * - Writes `dst`: `size` floats.
  */
 void SimdSynetSigmoid32f(const float *src, size_t size, const float *slope, float *dst);
 
@@ -543,7 +559,9 @@ void SimdSynetSigmoid32f(const float *src, size_t size, const float *slope, floa
  * tanh(`slope` x). See `LK_TANH_MAX_ERROR`.
  *
  * # Safety
- * Both arrays have `size` floats.
+ * - Reads `src`: `size` floats.
+ * - Reads `slope`: one float.
+ * - Writes `dst`: `size` floats.
  */
 void SimdSynetTanh32f(const float *src, size_t size, const float *slope, float *dst);
 
@@ -551,7 +569,9 @@ void SimdSynetTanh32f(const float *src, size_t size, const float *slope, float *
  * max(min(x, `shift`) + `shift`, 0) `scale` x.
  *
  * # Safety
- * Both arrays have `size` floats.
+ * - Reads `src`: `size` floats.
+ * - Reads `shift`, `scale`: one float.
+ * - Writes `dst`: `size` floats.
  */
 void SimdSynetHswish32f(const float *src,
                         size_t size,
@@ -563,7 +583,9 @@ void SimdSynetHswish32f(const float *src,
  * max(0, min(`scale` x + `shift`, 1)).
  *
  * # Safety
- * Both arrays have `size` floats.
+ * - Reads `src`: `size` floats.
+ * - Reads `scale`, `shift`: one float.
+ * - Writes `dst`: `size` floats.
  */
 void SimdSynetHardSigmoid32f(const float *src,
                              size_t size,
@@ -575,7 +597,9 @@ void SimdSynetHardSigmoid32f(const float *src,
  * min(max(x, `lower`), `upper`).
  *
  * # Safety
- * Both arrays have `size` floats.
+ * - Reads `src`: `size` floats.
+ * - Reads `lower`, `upper`: one float.
+ * - Writes `dst`: `size` floats.
  */
 void SimdSynetRestrictRange32f(const float *src,
                                size_t size,
@@ -588,7 +612,9 @@ void SimdSynetRestrictRange32f(const float *src,
  * compared with x itself. See `LK_SOFTPLUS_MAX_ERROR`.
  *
  * # Safety
- * Both arrays have `size` floats.
+ * - Reads `src`: `size` floats.
+ * - Reads `beta`, `threshold`: one float.
+ * - Writes `dst`: `size` floats.
  */
 void SimdSynetSoftplus32f(const float *src,
                           size_t size,
@@ -604,7 +630,11 @@ void SimdSynetSoftplus32f(const float *src,
  * `beta C`, and an empty C does nothing.
  *
  * # Safety
- * The matrices have the sizes stated, and C overlaps neither A nor B.
+ * C overlaps neither A nor B.
+ * - Reads `alpha`, `beta`: one float.
+ * - Reads `A`: `M` x `K` floats, in rows `lda` apart.
+ * - Reads `B`: `K` x `N` floats, in rows `ldb` apart.
+ * - Updates `C`: `M` x `N` floats, in rows `ldc` apart.
  */
 void SimdGemm32fNN(size_t M,
                    size_t N,
@@ -622,7 +652,11 @@ void SimdGemm32fNN(size_t M,
  * `SimdGemm32fNN` with B stored transposed, as `N` x `K`.
  *
  * # Safety
- * As for `SimdGemm32fNN`.
+ * C overlaps neither A nor B.
+ * - Reads `alpha`, `beta`: one float.
+ * - Reads `A`: `M` x `K` floats, in rows `lda` apart.
+ * - Reads `B`: `N` x `K` floats, in rows `ldb` apart.
+ * - Updates `C`: `M` x `N` floats, in rows `ldc` apart.
  */
 void SimdGemm32fNT(size_t M,
                    size_t N,
@@ -816,7 +850,10 @@ size_t SimdSynetInnerProduct32fExternalBufferSize(const void *context);
  * j below `count` and k below `size`. `bias` may be NULL.
  *
  * # Safety
- * The arrays have the sizes that the formula reads.
+ * - Reads `src`: `size` floats.
+ * - Reads `weight`: `count` x `size` floats.
+ * - Reads `bias`: `count` floats, or NULL.
+ * - Writes `dst`: `count` floats.
  */
 void SimdSynetInnerProductLayerForward(const float *src,
                                        const float *weight,
@@ -848,7 +885,9 @@ void SimdSynetInnerProduct8i(size_t M,
  * x if x > 0, else x times the `slope` of its channel.
  *
  * # Safety
- * `slope` has `channels` floats, and the others `channels` x `spatial`.
+ * - Reads `src`: `channels` x `spatial` floats.
+ * - Reads `slope`: `channels` floats.
+ * - Writes `dst`: `channels` x `spatial` floats.
  */
 void SimdSynetPreluLayerForward(const float *src,
                                 const float *slope,
@@ -861,7 +900,8 @@ void SimdSynetPreluLayerForward(const float *src,
  * Adds the `bias` of its channel to each element of `dst`.
  *
  * # Safety
- * `bias` has `channels` floats, and `dst` has `channels` x `spatial`.
+ * - Reads `bias`: `channels` floats.
+ * - Updates `dst`: `channels` x `spatial` floats.
  */
 void SimdSynetAddBias(const float *bias,
                       size_t channels,
@@ -915,8 +955,11 @@ size_t SimdAlignment(void);
  * 1e15 in magnitude. `buf` is ignored.
  *
  * # Safety
- * `scale` and `shift` have `channels` floats, and `src` and `dst` have `batch` x `channels` x
- * `spatial`.
+ * - Reads `src`: `batch` x `channels` x `spatial` floats.
+ * - Reads `scale`, `shift`: `channels` floats.
+ * - Reads `eps`: one float.
+ * - Ignores `buf`.
+ * - Writes `dst`: `batch` x `channels` x `spatial` floats.
  */
 void SimdSynetNormalizeLayerForwardV2(const float *src,
                                       size_t batch,
@@ -934,7 +977,11 @@ void SimdSynetNormalizeLayerForwardV2(const float *src,
  * once.
  *
  * # Safety
- * As for that function.
+ * - Reads `src`: `batch` x `channels` x `spatial` bfloat16s.
+ * - Reads `scale`, `shift`: `channels` floats.
+ * - Reads `eps`: one float.
+ * - Ignores `buf`.
+ * - Writes `dst`: `batch` x `channels` x `spatial` bfloat16s.
  */
 void SimdSynetNormalizeLayerForward16bV2(const uint16_t *src,
                                          size_t batch,
@@ -953,7 +1000,8 @@ void SimdSynetNormalizeLayerForward16bV2(const uint16_t *src,
  * but negative infinity becomes all NaN, and affects no other lane.
  *
  * # Safety
- * Both arrays have the size stated.
+ * - Reads `src`: `outer` x `count` x `inner` floats.
+ * - Writes `dst`: `outer` x `count` x `inner` floats.
  */
 void SimdSynetSoftmaxLayerForward(const float *src,
                                   size_t outer,
@@ -965,7 +1013,8 @@ void SimdSynetSoftmaxLayerForward(const float *src,
  * Simd 7's name for `SimdSynetSoftmaxLayerForward`.
  *
  * # Safety
- * Both arrays have the size stated.
+ * - Reads `src`: `outer` x `count` x `inner` floats.
+ * - Writes `dst`: `outer` x `count` x `inner` floats.
  */
 void SimdSynetSoftmax32f(const float *src, size_t outer, size_t count, size_t inner, float *dst);
 
@@ -973,7 +1022,8 @@ void SimdSynetSoftmax32f(const float *src, size_t outer, size_t count, size_t in
  * `SimdSynetSoftmax32f` on bfloat16. It computes in f32, and rounds once.
  *
  * # Safety
- * Both arrays have the size stated.
+ * - Reads `src`: `outer` x `count` x `inner` bfloat16s.
+ * - Writes `dst`: `outer` x `count` x `inner` bfloat16s.
  */
 void SimdSynetSoftmax16b(const uint16_t *src,
                          size_t outer,

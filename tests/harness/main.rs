@@ -4,18 +4,21 @@
 //! It does everything twice: with its buffers on a 64-byte boundary, and one element past one. It
 //! stops at the first failed check, and prints what [`report`] describes. It may write in `TMPDIR`.
 //!
-//! The C# harness is also the test suite of the .NET library: it checks the declarations against
-//! the headers, and then the API above them.
+//! The C# harness is also the test suite of the .NET library.
 //!
-//! To add an export, declare it in `bindings-csharp/Lanekit/Native/`, and call it in its family's
-//! file of each harness, in `c/families/` and in `bindings-csharp/Harness/Families/`. Its recorded
-//! cases are handed over from then on, and the tests fail until both harnesses replay them.
+//! `make headers` writes the calls of exports that take only scalars, arrays and tensors. Any other
+//! export needs a call in its family's file of each harness, in `c/families/` and in
+//! `bindings-csharp/Harness/Families/`. The tests fail until both harnesses have called it, and
+//! have replayed its recorded cases.
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/seeded/mod.rs"]
+mod seeded;
 
 mod c;
 mod case;
+mod computed;
 mod csharp;
 mod recorded;
 mod report;
@@ -31,13 +34,15 @@ use report::Report;
 fn exercise(harness: &mut Command, levels: impl IntoIterator<Item = Level>) {
     let exports = exports();
     let folder = tempfile::tempdir().unwrap();
-    let cases = recorded::cases(&exports, folder.path());
+    let recorded = recorded::cases(&exports, folder.path());
     let file = folder.path().join("cases");
-    fs::write(&file, cases.iter().map(ToString::to_string).collect::<String>()).unwrap();
-    harness.arg(file).current_dir(in_project("tests/harness/data"));
+    harness.arg(&file).current_dir(in_project("tests/harness/data"));
     harness.env("TMPDIR", folder.path()).env_remove("LANEKIT_NUM_THREADS");
 
     for level in levels {
+        let computed = computed::cases(level);
+        let cases = Vec::from_iter(recorded.iter().chain(&computed));
+        fs::write(&file, cases.iter().map(ToString::to_string).collect::<String>()).unwrap();
         let isa = level.name().to_str().unwrap();
         let report = Report(run(harness.env("LANEKIT_ISA", isa)));
         report.assert_lists("isa", [isa]);

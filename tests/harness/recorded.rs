@@ -19,6 +19,7 @@ pub fn cases(exports: &BTreeSet<String>, folder: &Path) -> Vec<Case> {
     cases.extend(load("word2vec").into_iter().map(|recorded| word2vec(recorded, folder)));
     cases.retain(|case| exports.contains(&case.function));
     for padded in [false, true] {
+        cases.extend(load("niutensor").into_iter().filter_map(|it| axis_of_division(it, padded)));
         cases.extend(load("niutensor").into_iter().map(|recorded| niutensor(recorded, padded)));
         cases.extend(load("hpt").into_iter().map(|recorded| hpt(recorded, padded)));
     }
@@ -37,7 +38,16 @@ fn simd(mut recorded: vectors::Case) -> Case {
         halves.for_each(|tensor| tensor.dtype = Dtype::BF16);
     }
     let mut case = flatten(recorded);
-    case.expect("out", if case.fields.contains_key("A") { "C" } else { "dst" });
+    let output = match &*case.function {
+        "SimdCosineDistance32f" => "distance",
+        _ if case.fields.contains_key("A") => "C",
+        _ => "dst",
+    };
+    case.expect("out", output);
+    if case.function.contains("Normalize") {
+        // Simd's scratch, which lanekit must leave alone.
+        case.fields.insert("buf".into(), field(Dtype::F32, &[7f32; 64]));
+    }
     case
 }
 
@@ -59,6 +69,13 @@ fn word2vec(recorded: vectors::Case, folder: &Path) -> Case {
     if case.function == "sigmoid_table" {
         case.function = "w2v_exp_table".into();
     }
+    if case.fields.contains_key("incx") {
+        // The cases of BLAS spell its parameters in lower case.
+        for name in ["N", "X", "X_out", "incX", "Y", "Y_out", "incY"] {
+            case.rename(&name.to_lowercase(), name);
+        }
+        case.expect("out", "return");
+    }
     case.expect("out", "result");
     case.expect("kept", "result");
     case
@@ -79,9 +96,18 @@ fn vocabulary(recorded: vectors::Case, folder: &Path) -> Case {
 }
 
 fn niutensor(recorded: vectors::Case, padded: bool) -> Case {
-    let mut case = flatten(recorded);
-    case.expect("index", "index");
-    with_tensors(case, &["a", "b", "c", "dc", "da", "db"], padded)
+    with_tensors(flatten(recorded), &["a", "b", "c", "dc", "da", "db"], padded)
+}
+
+/// A case of `nts_DivAuto` also records what `nts_GetDivDimIndex` returns for its operands.
+fn axis_of_division(recorded: vectors::Case, padded: bool) -> Option<Case> {
+    (recorded.text("fn") == "nts_DivAuto").then(|| {
+        let mut case = Case { function: "nts_GetDivDimIndex".into(), ..flatten(recorded) };
+        case.name += "/index";
+        case.fields.retain(|key, _| ["a", "b", "index"].contains(&key.as_str()));
+        case.expect("index", "return");
+        with_tensors(case, &["a", "b"], padded)
+    })
 }
 
 fn hpt(mut recorded: vectors::Case, padded: bool) -> Case {

@@ -1,8 +1,9 @@
 //! Small C programs that put the library through what a host process may do to it. Each is a file
 //! in `c/`, which says what it checks, and runs as a process of its own in an empty folder.
 //!
-//! Most go through every export, by the table in `table/`. To add an export, write its probe in
-//! `table/exports/`; [`the_table_has_every_export`] fails until then.
+//! Most go through every export, by the table in `table/`. `make headers` writes the probe of an
+//! export whose documentation states its extents. Any other needs one in `table/exports/`, and
+//! [`the_table_has_every_export`] fails until then.
 
 #![cfg(all(target_os = "linux", target_env = "gnu", target_pointer_width = "64"))]
 

@@ -1,28 +1,25 @@
 namespace Lanekit.Harness.Families;
 
-/// <summary>mlnet.h: the factorization machine.</summary>
+/// <summary>mlnet.h</summary>
 static unsafe class MlNet
 {
     public static void Test()
     {
-        Replay(nameof(CalculateIntermediateVariablesNative), Forward);
-        Replay(nameof(CalculateGradientAndUpdateNative), Update);
-        Refusal();
+        VectorRefusals();
+        FfmRefusal();
     }
 
-    static void Forward(Case c) => Call(CalculateIntermediateVariablesNative)(
-        c.Int("fieldCount"), c.Int("latentDim"), c.Int("count"), c.Array<int>("fieldIndices"),
-        c.Array<int>("featureIndices"), c.Floats("featureValues"), c.Floats("linearWeights"),
-        c.Floats("latentWeights"), c.Floats("latentSum"), out *c.Floats("response"));
+    static void VectorRefusals()
+    {
+        float* ones = Place(1f, 1f), dst = Blank<float>(1);
+        Check(float.IsNaN(Call(Sum)(ones, -1)));
+        CheckRefused(InvalidArgument, "`c`");
+        Call(AddSU)(ones, Place(0, -1), dst, 2);
+        CheckRefused(InvalidArgument, "`idx[1]`");
+        Check(IsBlank(dst, 1));
+    }
 
-    static void Update(Case c) => Call(CalculateGradientAndUpdateNative)(
-        c.Float("lambdaLinear"), c.Float("lambdaLatent"), c.Float("learningRate"),
-        c.Int("fieldCount"), c.Int("latentDim"), c.Float("weight"), c.Int("count"),
-        c.Array<int>("fieldIndices"), c.Array<int>("featureIndices"), c.Floats("featureValues"),
-        c.Floats("latentSum"), c.Float("slope"), c.Floats("linearWeights"),
-        c.Floats("latentWeights"), c.Floats("linearAccum"), c.Floats("latentAccum"));
-
-    static void Refusal()
+    static void FfmRefusal()
     {
         float* ones = Place(1f, 1f), sum = Blank<float>(1), response = Blank<float>(1);
         Call(CalculateIntermediateVariablesNative)(

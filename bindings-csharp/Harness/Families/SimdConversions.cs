@@ -3,24 +3,11 @@ namespace Lanekit.Harness.Families;
 /// <summary>simd.h: conversions between f32 and the two 16-bit floats.</summary>
 static unsafe class SimdConversions
 {
-    delegate void Narrowing(float* src, nuint size, ushort* dst);
-    delegate void Widening(ushort* src, nuint size, float* dst);
-
     public static void Test()
     {
-        Replay(nameof(SimdFloat32ToBFloat16), c => Narrow(c, SimdFloat32ToBFloat16));
-        Replay(nameof(SimdBFloat16ToFloat32), c => Widen(c, SimdBFloat16ToFloat32));
-        Replay(nameof(SimdFloat32ToFloat16), c => Narrow(c, SimdFloat32ToFloat16));
-        Replay(nameof(SimdFloat16ToFloat32), c => Widen(c, SimdFloat16ToFloat32));
         BFloat16Edges();
         Float16Edges();
     }
-
-    static void Narrow(Case c, Narrowing function) =>
-        Call(function)(c.Floats("src"), c.Size("size"), c.Array<ushort>("dst"));
-
-    static void Widen(Case c, Widening function) =>
-        Call(function)(c.Array<ushort>("src"), c.Size("size"), c.Floats("dst"));
 
     /// <summary>
     /// Two ties, a signed zero, an overflow, and a NaN whose payload lies in the bits that go.

@@ -5,20 +5,10 @@ static unsafe class SimdLayers
 {
     public static void Test()
     {
-        Replay(nameof(SimdSynetPreluLayerForward), Prelu);
-        Replay(nameof(SimdSynetAddBias), AddBias);
         Replay(nameof(SimdSynetEltwiseLayerForward), Eltwise);
         EltwiseIntoSecondSource();
         Refusal();
     }
-
-    static void Prelu(Case c) => Call(SimdSynetPreluLayerForward)(
-        c.Floats("src"), c.Floats("slope"), c.Size("channels"), c.Size("spatial"), c.Floats("dst"),
-        (SimdTensorFormatType)c.Int("format"));
-
-    static void AddBias(Case c) => Call(SimdSynetAddBias)(
-        c.Floats("bias"), c.Size("channels"), c.Size("spatial"), c.Floats("dst"),
-        (SimdTensorFormatType)c.Int("format"));
 
     static void Eltwise(Case c)
     {

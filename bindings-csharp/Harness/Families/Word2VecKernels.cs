@@ -3,11 +3,6 @@ namespace Lanekit.Harness.Families;
 /// <summary>word2vec.h: gensim's kernels.</summary>
 static unsafe class Word2VecKernels
 {
-    delegate float DotFunction(in int n, float* x, in int incX, float* y, in int incY);
-
-    delegate void AxpyFunction(
-        in int n, in float alpha, float* x, in int incX, float* y, in int incY);
-
     delegate long BatchFunction(
         in W2vModel m, int* tokens, ulong* offsets, ulong sentences, uint* reducedWindows,
         float alpha, ulong* nextRandom, double* loss);
@@ -16,7 +11,7 @@ static unsafe class Word2VecKernels
 
     public static void Test()
     {
-        Blas();
+        Dsdot();
         Tables();
         Replay(nameof(w2v_fast_sentence_sg_hs), SkipGramHs);
         Replay(nameof(w2v_fast_sentence_sg_neg), SkipGramNeg);
@@ -30,27 +25,8 @@ static unsafe class Word2VecKernels
         Refusal();
     }
 
-    static void Blas()
+    static void Dsdot()
     {
-        DotFunction[] dots = [w2v_sdot, our_dot, our_dot_float, our_dot_double, our_dot_noblas];
-        foreach (DotFunction dot in dots)
-        {
-            Replay(dot.Method.Name, c => c.SetReal("result",
-                Call(dot)(c.Int("n"), c.Floats("x"), c.Int("incx"), c.Floats("y"), c.Int("incy"))));
-        }
-        foreach (AxpyFunction axpy in new AxpyFunction[] { w2v_saxpy, our_saxpy, our_saxpy_noblas })
-        {
-            Replay(axpy.Method.Name, c => Call(axpy)(
-                c.Int("n"), c.Float("alpha"), c.Floats("x"), c.Int("incx"), c.Floats("y"),
-                c.Int("incy")));
-        }
-        Replay(nameof(w2v_scopy), c => Call(w2v_scopy)(
-            c.Int("n"), c.Floats("x"), c.Int("incx"), c.Floats("y"), c.Int("incy")));
-        Replay(nameof(w2v_snrm2), c => c.SetReal("result",
-            Call(w2v_snrm2)(c.Int("n"), c.Floats("x"), c.Int("incx"))));
-        Replay(nameof(w2v_sscal), c => Call(w2v_sscal)(
-            c.Int("n"), c.Float("alpha"), c.Floats("x"), c.Int("incx")));
-
         // Neither the first product nor the sum fits a float.
         float* x = Place<float>(4097, 777, 2, 777, 3), y = Place<float>(2, 5, 4097);
         Check(Call(w2v_dsdot)(3, x, 2, y, -1) == 4097 * 4097 + 2 * 5 + 3 * 2);

@@ -1,81 +1,156 @@
-// The functions of ffm.h.
+// Generated: edit src/ffi/ and run `make headers`.
 
 namespace Lanekit.Native;
 
 public static unsafe partial class NativeMethods
 {
-    /// <summary>
-    /// Reads a libffm file into <c>*data</c>, and describes it in <c>*examples</c>, whose arrays
-    /// <c>*data</c> owns.
-    /// </summary>
+    /// <summary>Reads a libffm file into <c>*data</c>, and describes it in <c>*examples</c>, whose
+    /// arrays <c>*data</c> owns.</summary>
+    /// <remarks>
+    /// <para>Each line is <c>label field:feature:value ...</c>. A label is 1, or else 0 or -1,
+    /// which become 0. A file to predict may have no label on any line, and <c>labels</c> is then
+    /// NULL. gzip, commas, blank lines, tabs, any line ending and a byte-order mark are accepted.
+    /// Anything else that does not fit, and a file without examples, is <c>LK_MALFORMED_FILE</c>,
+    /// with the line in the message. An entry has at most 65535 bytes; only memory limits a line or
+    /// the file.</para>
+    /// <para>Safety: <c>path</c> is a C string, and <c>data</c> and <c>examples</c> are
+    /// writable.</para>
+    /// </remarks>
     [LibraryImport(LibraryName, StringMarshalling = StringMarshalling.Utf8)]
     public static partial LanekitStatus lk_ffm_data_read(
         string path, out LkFfmData* data, out LkFfmExamples examples);
 
     /// <summary>Frees the examples of a file, and ignores NULL.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>data</c> came from <c>lk_ffm_data_read</c>, and neither it nor its arrays
+    /// are used again.</para>
+    /// </remarks>
     [LibraryImport(LibraryName)]
     public static partial void lk_ffm_data_free(LkFfmData* data);
 
-    /// <summary>Fits the model afresh to at least one example.</summary>
+    /// <summary>Fits the model afresh to at least one example. <c>validation</c> is NULL, or the
+    /// examples for early stopping. <c>progress</c> is NULL, or is called with
+    /// <c>context</c>.</summary>
+    /// <remarks>
+    /// <para>If the losses of a fit to 200 or more examples leave it in doubt whether it beats the
+    /// best constant, held-out examples decide how far it is shrunk towards that. This may take a
+    /// few further fits before the last report, during which <c>progress</c> hears the same counts
+    /// again.</para>
+    /// <para>A model above <c>memory_limit</c> is refused at once, as <c>LK_INVALID_ARGUMENT</c>. A
+    /// fit that diverges has that status too: a response overflows, the <c>loss</c> of the epoch
+    /// that is kept is above 3 ln 2, or both the first epoch and the held-out examples have twice
+    /// the constant's loss.</para>
+    /// <para>With one worker, the same examples and options give the same model on one machine.
+    /// After a refusal or a cancellation the model is as it was.</para>
+    /// <para>Safety: The examples are true to <c>LkFfmExamples</c>, and nothing else uses
+    /// <c>model</c> meanwhile.</para>
+    /// </remarks>
     [LibraryImport(LibraryName)]
     public static partial LanekitStatus lk_ffm_fit(
         LkFfm* model, in LkFfmExamples examples, LkFfmExamples* validation,
         delegate* unmanaged<void*, LkFfmProgress*, int> progress, void* context);
 
-    /// <summary>
-    /// <c>lk_ffm_fit</c> on libffm files, which are read into memory as by <c>lk_ffm_data_read</c>.
-    /// </summary>
+    /// <summary><c>lk_ffm_fit</c> on libffm files, which are read into memory as by
+    /// <c>lk_ffm_data_read</c>. <c>validation_path</c> may be NULL. An entry that takes the model
+    /// past <c>memory_limit</c> is refused as soon as it is read, with its line. <c>progress</c>
+    /// also hears of every 10000 examples that are read.</summary>
+    /// <remarks>
+    /// <para>Safety: The paths are C strings, and nothing else uses <c>model</c> meanwhile.</para>
+    /// </remarks>
     [LibraryImport(LibraryName, StringMarshalling = StringMarshalling.Utf8)]
     public static partial LanekitStatus lk_ffm_fit_file(
         LkFfm* model, string path, string? validation_path,
         delegate* unmanaged<void*, LkFfmProgress*, int> progress, void* context);
 
-    /// <summary>Makes a model that has yet to be fitted, and stores it in <c>*model</c>.</summary>
+    /// <summary>Makes a model that has yet to be fitted, and stores it in <c>*model</c>. NULL
+    /// <c>options</c> are the defaults.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>options</c> came from <c>lk_ffm_options_init</c>, and <c>model</c> is
+    /// writable.</para>
+    /// </remarks>
     [LibraryImport(LibraryName)]
     public static partial LanekitStatus lk_ffm_new(LkFfmOptions* options, out LkFfm* model);
 
     /// <summary>Frees a model, and ignores NULL.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>model</c> came from <c>lk_ffm_new</c> or <c>lk_ffm_load</c>, and is not
+    /// used again.</para>
+    /// </remarks>
     [LibraryImport(LibraryName)]
     public static partial void lk_ffm_free(LkFfm* model);
 
-    /// <summary>
-    /// Writes the probability of label 1 for each example; without <c>normalize</c>, values so
-    /// large that the response overflows can give NaN.
-    /// </summary>
+    /// <summary>Writes the probability of label 1 for each example. An entry whose feature did not
+    /// occur in fitting, or whose field is greater than any that did, adds no term. The former
+    /// still counts in the norm, unless the model comes from format 1. A large batch takes up to
+    /// <c>lk_get_num_threads</c> threads, which changes no bit, and many threads may predict with
+    /// one model at once.</summary>
+    /// <remarks>
+    /// <para>Without <c>normalize</c>, a response may overflow. That is <c>LK_INVALID_ARGUMENT</c>,
+    /// and the message names the first such example. Each of them gets NaN, and the others their
+    /// probabilities.</para>
+    /// <para>Safety: <c>examples</c> is true to <c>LkFfmExamples</c>, and <c>probabilities</c> has
+    /// room for <c>examples-&gt;count</c> floats.</para>
+    /// </remarks>
     [LibraryImport(LibraryName)]
     public static partial LanekitStatus lk_ffm_predict(
         LkFfm* model, in LkFfmExamples examples, float* probabilities);
 
     /// <summary>One more than the greatest field of fitting, or 0 before fitting.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>model</c> is a live model.</para>
+    /// </remarks>
     [LibraryImport(LibraryName)]
     public static partial nuint lk_ffm_field_count(LkFfm* model);
 
     /// <summary>The number of distinct features of fitting, or 0 before fitting.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>model</c> is a live model.</para>
+    /// </remarks>
     [LibraryImport(LibraryName)]
     public static partial nuint lk_ffm_feature_count(LkFfm* model);
 
-    /// <summary>The epochs that made the weights, or 0 before fitting.</summary>
+    /// <summary>The epochs that made the weights, or 0 before fitting. Early stopping can make them
+    /// fewer than were asked for.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>model</c> is a live model.</para>
+    /// </remarks>
     [LibraryImport(LibraryName)]
     public static partial uint lk_ffm_epoch_count(LkFfm* model);
 
-    /// <summary>
-    /// Writes a fitted model as safetensors, with its settings but for <c>workers</c> and
-    /// <c>memory_limit</c>.
-    /// </summary>
+    /// <summary>Writes a fitted model as safetensors, with its settings but for <c>workers</c> and
+    /// <c>memory_limit</c>. The same model gives the same bytes. An old file, also one behind a
+    /// symbolic link, is replaced only when the new one is complete, and passes on who may use
+    /// it.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>model</c> is a live model, and <c>path</c> is a C string.</para>
+    /// </remarks>
     [LibraryImport(LibraryName, StringMarshalling = StringMarshalling.Utf8)]
     public static partial LanekitStatus lk_ffm_save(LkFfm* model, string path);
 
-    /// <summary>Reads a saved model into <c>*model</c>.</summary>
+    /// <summary>Reads a saved model into <c>*model</c>. On the machine that saved it, it predicts
+    /// the same bits. A file that is truncated, or is no such model, is <c>LK_MALFORMED_FILE</c>,
+    /// and one in a later format is <c>LK_UNSUPPORTED</c>. A header has at most 1 MiB and eight
+    /// levels, and one that promises more than the file's length is refused at once.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>path</c> is a C string, and <c>model</c> is writable.</para>
+    /// </remarks>
     [LibraryImport(LibraryName, StringMarshalling = StringMarshalling.Utf8)]
     public static partial LanekitStatus lk_ffm_load(string path, out LkFfm* model);
 
-    /// <summary>
-    /// Fills <c>options</c> with the defaults, which are ML.NET's where it has the setting.
-    /// </summary>
+    /// <summary>Fills <c>options</c> with the defaults, which are ML.NET's where it has the
+    /// setting. <c>size</c> is <c>sizeof *options</c>.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>options</c> points to <c>size</c> writable bytes.</para>
+    /// </remarks>
     [LibraryImport(LibraryName)]
     public static partial LanekitStatus lk_ffm_options_init(LkFfmOptions* options, nuint size);
 
-    /// <summary>Fills <c>options</c> with the settings of a model.</summary>
+    /// <summary>Fills <c>options</c> with the settings of a model. <c>size</c> is <c>sizeof
+    /// *options</c>.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>model</c> is a live model, and <c>options</c> points to <c>size</c>
+    /// writable bytes.</para>
+    /// </remarks>
     [LibraryImport(LibraryName)]
     public static partial LanekitStatus lk_ffm_get_options(
         LkFfm* model, LkFfmOptions* options, nuint size);

@@ -1,8 +1,10 @@
+// Generated: edit src/ffi/ and run `make headers`.
+
 namespace Lanekit.Native;
 
 /// <summary>
 /// Every export of the native library, under its C name and with no check of its own. The headers
-/// in <c>include/lanekit/</c> hold each function's whole contract.
+/// in <c>include/lanekit/</c> begin with the rules that their functions share.
 /// </summary>
 /// <remarks>
 /// A pointer to one value that may not be null is an <c>in</c>, <c>ref</c> or <c>out</c> parameter,

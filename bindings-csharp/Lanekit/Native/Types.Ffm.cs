@@ -1,46 +1,48 @@
-// The types of ffm.h.
+// Generated: edit src/ffi/ and run `make headers`.
 
 namespace Lanekit.Native;
 
-/// <summary>A factorization machine, which is known only by its address.</summary>
+/// <summary>A model.</summary>
 public readonly struct LkFfm;
 
-/// <summary>The examples of a file, which are known only by its address.</summary>
+/// <summary>The examples of a file.</summary>
 public readonly struct LkFfmData;
 
-/// <summary>Sparse examples.</summary>
+/// <summary>Sparse examples. Example i owns the entries from <c>offsets[i]</c> up to <c>offsets[i +
+/// 1]</c>, in any order. To take a part, advance <c>offsets</c>, <c>labels</c> and <c>weights</c>,
+/// and lower <c>count</c>.</summary>
 public unsafe struct LkFfmExamples
 {
     /// <summary>The number of examples.</summary>
     public nuint Count;
 
-    /// <summary><c>count + 1</c> offsets that never fall.</summary>
+    /// <summary><c>count + 1</c> offsets that never fall. The first need not be 0.</summary>
     public nuint* Offsets;
 
-    /// <summary>Each entry's field, numbered from 0.</summary>
+    /// <summary>Each entry's field, numbered from 0. The model grows with the greatest.</summary>
     public uint* Fields;
 
-    /// <summary>Each entry's feature.</summary>
+    /// <summary>Each entry's feature. Any numbers will do, such as hashes.</summary>
     public uint* Features;
 
     /// <summary>Each entry's value, which is finite.</summary>
     public float* Values;
 
-    /// <summary>Each example's label: 1, or else 0 or -1.</summary>
+    /// <summary>Each example's label: 1, or else 0 or -1. Only fitting reads them.</summary>
     public float* Labels;
 
-    /// <summary>
-    /// NULL, or each example's weight in the loss, which is finite and at least 0.
-    /// </summary>
+    /// <summary>NULL, or each example's weight in the loss, which is finite and at least 0. Only
+    /// their ratios count, and an example of weight 0 is as if absent. Only fitting reads
+    /// them.</summary>
     public float* Weights;
 }
 
-/// <summary>How far fitting has come.</summary>
-public struct LkFfmProgress
+/// <summary>How far fitting has come. Losses are weighted means of the log-loss, in nats. Later
+/// releases may add fields at the end.</summary>
+public unsafe struct LkFfmProgress
 {
-    /// <summary>
-    /// The examples that are done, over all epochs, or those that have been read from files.
-    /// </summary>
+    /// <summary>The examples that are done, over all epochs, or those that have been read from
+    /// files.</summary>
     public ulong ExamplesDone;
 
     /// <summary>The examples of all epochs, or 0 while files are read.</summary>
@@ -49,12 +51,12 @@ public struct LkFfmProgress
     /// <summary>The time that <c>examples_done</c> took.</summary>
     public double Seconds;
 
-    /// <summary>The loss of this epoch's examples so far, each taken before its step.</summary>
+    /// <summary>The loss of this epoch's examples so far, each taken before its step. NaN before
+    /// any.</summary>
     public double Loss;
 
-    /// <summary>
-    /// The loss on the validation set, if there is one, in an epoch's last report.
-    /// </summary>
+    /// <summary>The loss on the validation set, if there is one, in an epoch's last report.
+    /// Otherwise NaN.</summary>
     public double ValidationLoss;
 
     /// <summary>The epoch, from 0.</summary>
@@ -64,45 +66,51 @@ public struct LkFfmProgress
     public byte EpochDone;
 }
 
-/// <summary>The settings of a model.</summary>
-public struct LkFfmOptions
+/// <summary>The settings of a model. Fill them with <c>lk_ffm_options_init</c>, and then change
+/// what you need.</summary>
+public unsafe struct LkFfmOptions
 {
     /// <summary>The size of this struct, so that later releases can add fields.</summary>
     public nuint StructSize;
 
-    /// <summary>Seeds the initial weights and the order of the examples.</summary>
+    /// <summary>Seeds the initial weights and the order of the examples. Default 1.</summary>
     public ulong Seed;
 
-    /// <summary>The most bytes that fitting may take for the model.</summary>
+    /// <summary>The most bytes that fitting may take for the model. With k distinct features, m
+    /// fields and d for <c>latent_dim</c>, that is about 8 k m d, or 12 k m d with early stopping,
+    /// and 4 m m d for each worker. Whatever the limit, m m d is at most 2^24. Default 8
+    /// GiB.</summary>
     public ulong MemoryLimit;
 
-    /// <summary>The length of each latent vector, at least 1.</summary>
+    /// <summary>The length of each latent vector, at least 1. It costs as much as the next multiple
+    /// of 4. Default 20.</summary>
     public uint LatentDim;
 
-    /// <summary>The most passes over the examples, at least 1.</summary>
+    /// <summary>The most passes over the examples, at least 1. Default 5.</summary>
     public uint Epochs;
 
-    /// <summary>AdaGrad's learning rate, above 0.</summary>
+    /// <summary>AdaGrad's learning rate, above 0. Default 0.1.</summary>
     public float LearningRate;
 
-    /// <summary>The L2 penalty on the linear weights, at least 0.</summary>
+    /// <summary>The L2 penalty on the linear weights, at least 0. Default 0.0001.</summary>
     public float LambdaLinear;
 
-    /// <summary>The L2 penalty on the latent weights, at least 0.</summary>
+    /// <summary>The L2 penalty on the latent weights, at least 0. Default 0.0001.</summary>
     public float LambdaLatent;
 
-    /// <summary>Unless 0, each example is divided by its L2 norm.</summary>
+    /// <summary>Unless 0, each example is divided by its L2 norm. Default 1.</summary>
     public ushort Normalize;
 
-    /// <summary>Unless 0, each pass takes the examples in a new random order.</summary>
+    /// <summary>Unless 0, each pass takes the examples in a new random order. Default 1.</summary>
     public ushort Shuffle;
 
-    /// <summary>The threads that fit without locks, the caller's included, at most 1024.</summary>
+    /// <summary>The threads that fit without locks, the caller's included, at most 1024. They end
+    /// with the call, and only one gives a repeatable model. Default 0: what
+    /// <c>lk_get_num_threads</c> then says.</summary>
     public uint Workers;
 
-    /// <summary>
-    /// With a validation set, fitting stops after this many epochs in a row without a new lowest
-    /// loss on it, and the model keeps the weights of its best epoch, also if all epochs ran.
-    /// </summary>
+    /// <summary>With a validation set, fitting stops after this many epochs in a row without a new
+    /// lowest loss on it, and the model keeps the weights of its best epoch, also if all epochs
+    /// ran. With 0 that loss is only reported. Default 1.</summary>
     public uint Patience;
 }

@@ -1,11 +1,12 @@
-// The types of linear.h.
+// Generated: edit src/ffi/ and run `make headers`.
 
 namespace Lanekit.Native;
 
-/// <summary>A dense layer, which is known only by its address.</summary>
+/// <summary>A layer.</summary>
 public readonly struct LkLinear;
 
-/// <summary>The settings of a layer.</summary>
+/// <summary>The settings of a layer. Fill them with <c>lk_linear_options_init</c>, and then change
+/// what you need.</summary>
 public unsafe struct LkLinearOptions
 {
     /// <summary>The size of this struct, so that later releases can add fields.</summary>

@@ -1,8 +1,9 @@
-// The types of simd.h and simd7.h.
+// Generated: edit src/ffi/ and run `make headers`.
 
 namespace Lanekit.Native;
 
-/// <summary>The type of a tensor's elements.</summary>
+/// <summary>The type of a tensor's elements. Only <c>SimdTensorData32f</c> and
+/// <c>SimdTensorData16b</c> are taken.</summary>
 public enum SimdTensorDataType
 {
     /// <summary>None.</summary>
@@ -39,10 +40,10 @@ public enum SimdTensorDataType
 /// <summary>A function of each output x, with the parameters p0, p1 and so on.</summary>
 public enum SimdConvolutionActivationType
 {
-    /// <summary>x.</summary>
+    /// <summary>x. No parameter.</summary>
     SimdConvolutionActivationIdentity = 0,
 
-    /// <summary>max(x, 0).</summary>
+    /// <summary>max(x, 0). No parameter.</summary>
     SimdConvolutionActivationRelu = 1,
 
     /// <summary>x if x &gt; 0, else p0 x.</summary>
@@ -69,7 +70,7 @@ public enum SimdConvolutionActivationType
     /// <summary>x / (1 + exp(-p0 x)).</summary>
     SimdConvolutionActivationSwish = 9,
 
-    /// <summary>x (1 + erf(x / sqrt(2))) / 2.</summary>
+    /// <summary>x (1 + erf(x / sqrt(2))) / 2. No parameter.</summary>
     SimdConvolutionActivationGelu = 10,
 }
 
@@ -98,9 +99,8 @@ public enum SimdSynetCompatibilityType
     /// <summary>Pairs of products saturate.</summary>
     SimdSynetCompatibility8iOverflow = 4,
 
-    /// <summary>
-    /// The caller promises inputs up to 180 and weights from -90 to 90, so no pair saturates.
-    /// </summary>
+    /// <summary>The caller promises inputs up to 180 and weights from -90 to 90, so no pair
+    /// saturates.</summary>
     SimdSynetCompatibility8iNarrowed = 8,
 
     /// <summary>The bits that choose among those three.</summary>
@@ -156,7 +156,7 @@ public enum SimdSynetEltwiseOperationType
     /// <summary>Their maximum, which is unspecified if one is NaN.</summary>
     SimdSynetEltwiseOperationMax = 2,
 
-    /// <summary>Their minimum, which is unspecified if one is NaN.</summary>
+    /// <summary>Their minimum, likewise.</summary>
     SimdSynetEltwiseOperationMin = 3,
 }
 
@@ -194,19 +194,19 @@ public enum SimdCpuInfoType
     /// <summary>1 if the CPU has SSE4.1, and else 0.</summary>
     SimdCpuInfoSse41 = 7,
 
-    /// <summary>1 if the CPU has AVX2, and else 0.</summary>
+    /// <summary>Likewise for AVX2.</summary>
     SimdCpuInfoAvx2 = 8,
 
-    /// <summary>1 if the CPU has AVX-512 BW, and else 0.</summary>
+    /// <summary>Likewise for AVX-512 BW.</summary>
     SimdCpuInfoAvx512bw = 9,
 
-    /// <summary>1 if the CPU has AVX-512 VNNI, and else 0.</summary>
+    /// <summary>Likewise for AVX-512 VNNI.</summary>
     SimdCpuInfoAvx512vnni = 10,
 
-    /// <summary>1 if the CPU has AMX-BF16, and else 0.</summary>
+    /// <summary>Likewise for AMX-BF16.</summary>
     SimdCpuInfoAmxBf16 = 11,
 
-    /// <summary>1 if the CPU has NEON, and else 0.</summary>
+    /// <summary>Likewise for NEON.</summary>
     SimdCpuInfoNeon = 12,
 
     /// <summary>The calling core's frequency in hertz; 0 if unknown.</summary>
@@ -215,12 +215,12 @@ public enum SimdCpuInfoType
     /// <summary>Named by Simd 7; it reads 0.</summary>
     SimdCpuInfoSve = 14,
 
-    /// <summary>Named by Simd 7; it reads 0.</summary>
+    /// <summary>Likewise.</summary>
     SimdCpuInfoSveSize = 15,
 
-    /// <summary>Named by Simd 7; it reads 0.</summary>
+    /// <summary>Likewise.</summary>
     SimdCpuInfoSve2 = 16,
 
-    /// <summary>Named by Simd 7; it reads 0.</summary>
+    /// <summary>Likewise.</summary>
     SimdCpuInfoHvx = 17,
 }

@@ -1,19 +1,21 @@
-// The types of word2vec.h.
+// Generated: edit src/ffi/ and run `make headers`.
 
 namespace Lanekit.Native;
 
-/// <summary>A word2vec model, which is known only by its address.</summary>
+/// <summary>Word vectors and what it takes to train them. Words are numbered from 0 by falling
+/// count. There are fewer than 2^31 distinct ones, rare ones included. Functions that take a
+/// <c>const</c> model may run on many threads at once.</summary>
 public readonly struct LkWord2Vec;
 
-/// <summary>How far a call has come.</summary>
-public struct LkWord2VecProgress
+/// <summary>How far a call has come. Later releases may add fields at the end.</summary>
+public unsafe struct LkWord2VecProgress
 {
-    /// <summary>
-    /// The words that are done, known or not: over all epochs, or in a pass that only counts.
-    /// </summary>
+    /// <summary>The words that are done, known or not: over all epochs, or in a pass that only
+    /// counts.</summary>
     public ulong WordsDone;
 
-    /// <summary>The words of all epochs.</summary>
+    /// <summary>The words of all epochs. It is 0 in a pass that only counts: that which builds the
+    /// vocabulary, and the first of each training.</summary>
     public ulong WordsTotal;
 
     /// <summary>The time that <c>words_done</c> took.</summary>
@@ -28,76 +30,80 @@ public struct LkWord2VecProgress
     /// <summary>The epoch, from 0.</summary>
     public uint Epoch;
 
-    /// <summary>
-    /// 1 in the last report of each epoch, when all its words are done and <c>loss</c> is final.
-    /// </summary>
+    /// <summary>1 in the last report of each epoch, when all its words are done and <c>loss</c> is
+    /// final.</summary>
     public byte EpochDone;
 }
 
-/// <summary>The settings of a model.</summary>
+/// <summary>The settings of a model. Fill them with <c>lk_word2vec_options_init</c>, and then
+/// change what you need.</summary>
 public unsafe struct LkWord2VecOptions
 {
     /// <summary>The size of this struct, so that later releases can add fields.</summary>
     public nuint StructSize;
 
-    /// <summary>Seeds the initial vectors and every draw.</summary>
+    /// <summary>Seeds the initial vectors and every draw. Default 1.</summary>
     public ulong Seed;
 
-    /// <summary>
-    /// Words above this share of the corpus are thinned; from 1 on it is a count, and 0 keeps all.
-    /// </summary>
+    /// <summary>Words above this share of the corpus are thinned; from 1 on it is a count, and 0
+    /// keeps all. Default 0.001.</summary>
     public double Sample;
 
-    /// <summary>Negative samples follow the counts to this power, from -10 to 10.</summary>
+    /// <summary>Negative samples follow the counts to this power, from -10 to 10. Default
+    /// 0.75.</summary>
     public double NsExponent;
 
-    /// <summary>The learning rate at the start, above 0.</summary>
+    /// <summary>The learning rate at the start, above 0. Default 0.025.</summary>
     public float Alpha;
 
-    /// <summary>The learning rate at the end, from 0 to <c>alpha</c>.</summary>
+    /// <summary>The learning rate at the end, from 0 to <c>alpha</c>. Default 0.0001.</summary>
     public float MinAlpha;
 
-    /// <summary>The floats in a vector, from 1 to 65536.</summary>
+    /// <summary>The floats in a vector, from 1 to 65536. Default 100.</summary>
     public uint VectorSize;
 
-    /// <summary>The most context words on either side, at least 1.</summary>
+    /// <summary>The most context words on either side, at least 1. Default 5.</summary>
     public uint Window;
 
-    /// <summary>Rarer words are left out.</summary>
+    /// <summary>Rarer words are left out. Default 5.</summary>
     public uint MinCount;
 
-    /// <summary>The passes over the corpus in one call that trains, at least 1.</summary>
+    /// <summary>The passes over the corpus in one call that trains, at least 1. Default
+    /// 5.</summary>
     public uint Epochs;
 
-    /// <summary>The negative samples per step, at most 1000.</summary>
+    /// <summary>The negative samples per step, at most 1000. It may be 0 only with
+    /// <c>hierarchical_softmax</c>. Default 5.</summary>
     public uint Negative;
 
-    /// <summary>Unless 0, hierarchical softmax is trained.</summary>
+    /// <summary>Unless 0, hierarchical softmax is trained. Default 0.</summary>
     public byte HierarchicalSoftmax;
 
-    /// <summary>0 for CBOW, and else skip-gram.</summary>
+    /// <summary>0 for CBOW, and else skip-gram. Default 0.</summary>
     public byte SkipGram;
 
-    /// <summary>Unless 0, CBOW takes the mean of the context rather than its sum.</summary>
+    /// <summary>Unless 0, CBOW takes the mean of the context rather than its sum. Default
+    /// 1.</summary>
     public byte CbowMean;
 
-    /// <summary>Unless 0, each word's window is shortened at random.</summary>
+    /// <summary>Unless 0, each word's window is shortened at random. Default 1.</summary>
     public byte ShrinkWindows;
 
-    /// <summary>
-    /// NULL, or a function that hears of progress while the model is made and while it trains.
-    /// </summary>
+    /// <summary>NULL, or a function that hears of progress while the model is made and while it
+    /// trains. The model keeps it and its context, which must last until its last training. Default
+    /// NULL.</summary>
     public delegate* unmanaged<void*, LkWord2VecProgress*, int> Progress;
 
-    /// <summary>What <c>progress</c> is called with.</summary>
+    /// <summary>What <c>progress</c> is called with. Default NULL.</summary>
     public void* ProgressContext;
 
-    /// <summary>
-    /// The threads that train without locks, the caller's included, at most 1024.
-    /// </summary>
+    /// <summary>The threads that train without locks, the caller's included, at most 1024. They end
+    /// with the call, and only one gives repeatable vectors. Default 0: what
+    /// <c>lk_get_num_threads</c> then says.</summary>
     public uint Workers;
 
-    /// <summary>Unless 0, skip-gram draws one set of negatives for a whole window.</summary>
+    /// <summary>Unless 0, skip-gram draws one set of negatives for a whole window. That is faster,
+    /// but leaves gensim's algorithm. CBOW has one set per window anyway. Default 0.</summary>
     public byte ShareNegatives;
 
     /// <summary>Must be 0.</summary>
@@ -105,7 +111,7 @@ public unsafe struct LkWord2VecOptions
 }
 
 /// <summary>A word near another.</summary>
-public struct LkWord2VecNeighbour
+public unsafe struct LkWord2VecNeighbour
 {
     /// <summary>The word's number.</summary>
     public uint Word;
@@ -114,7 +120,8 @@ public struct LkWord2VecNeighbour
     public float Similarity;
 }
 
-/// <summary>A model in the caller's memory.</summary>
+/// <summary>A model in the caller's memory. Pointers that its settings leave unused may be
+/// NULL.</summary>
 public unsafe struct W2vModel
 {
     /// <summary>Unless 0, hierarchical softmax is trained.</summary>
@@ -150,18 +157,19 @@ public unsafe struct W2vModel
     /// <summary>The input vectors: V rows.</summary>
     public float* Syn0;
 
-    /// <summary>
-    /// With <c>hs</c>, a row for each node that <c>points</c> names, which is below V.
-    /// </summary>
+    /// <summary>With <c>hs</c>, a row for each node that <c>points</c> names, which is below
+    /// V.</summary>
     public float* Syn1;
 
     /// <summary>With <c>negative</c>, the output vectors: V rows.</summary>
     public float* Syn1Neg;
 
-    /// <summary>Factors of the input rows' updates, repeated over the words.</summary>
+    /// <summary>Factors of the input rows' updates, repeated over the words. 0 freezes a
+    /// row.</summary>
     public float* WordsLockf;
 
-    /// <summary>With <c>negative</c>, the words' cumulative weights.</summary>
+    /// <summary>With <c>negative</c>, the words' cumulative weights. They never fall, and the last
+    /// is not 0.</summary>
     public uint* CumTable;
 
     /// <summary>The entries in <c>cum_table</c>; at most V.</summary>
@@ -170,7 +178,8 @@ public unsafe struct W2vModel
     /// <summary>With <c>sample</c>, the greatest draw that keeps each word: V entries.</summary>
     public uint* SampleInt;
 
-    /// <summary>With <c>hs</c>, V + 1 offsets.</summary>
+    /// <summary>With <c>hs</c>, V + 1 offsets. Word w owns <c>codes</c> and <c>points</c> from
+    /// entry w up to entry w + 1.</summary>
     public ulong* CodeOffsets;
 
     /// <summary>With <c>hs</c>, the bit taken at each node of each path.</summary>
@@ -186,89 +195,90 @@ public unsafe struct W2vModel
     public double RunningTrainingLoss;
 }
 
-/// <summary>gensim's working state for a batch, with its layout.</summary>
+/// <summary>gensim's working state for a batch, with its layout. Only <c>init_w2v_config</c> uses
+/// it.</summary>
 public unsafe struct Word2VecConfig
 {
-    /// <summary>gensim's <c>hs</c>.</summary>
+    /// <summary><c>hs</c> in C.</summary>
     public int Hs;
 
-    /// <summary>gensim's <c>negative</c>.</summary>
+    /// <summary><c>negative</c> in C.</summary>
     public int Negative;
 
-    /// <summary>gensim's <c>sample</c>.</summary>
+    /// <summary><c>sample</c> in C.</summary>
     public int Sample;
 
-    /// <summary>gensim's <c>compute_loss</c>.</summary>
+    /// <summary><c>compute_loss</c> in C.</summary>
     public int ComputeLoss;
 
-    /// <summary>gensim's <c>size</c>.</summary>
+    /// <summary><c>size</c> in C.</summary>
     public int Size;
 
-    /// <summary>gensim's <c>window</c>.</summary>
+    /// <summary><c>window</c> in C.</summary>
     public int Window;
 
-    /// <summary>gensim's <c>cbow_mean</c>.</summary>
+    /// <summary><c>cbow_mean</c> in C.</summary>
     public int CbowMean;
 
-    /// <summary>gensim's <c>workers</c>.</summary>
+    /// <summary><c>workers</c> in C.</summary>
     public int Workers;
 
-    /// <summary>gensim's <c>running_training_loss</c>.</summary>
+    /// <summary><c>running_training_loss</c> in C.</summary>
     public float RunningTrainingLoss;
 
-    /// <summary>gensim's <c>alpha</c>.</summary>
+    /// <summary><c>alpha</c> in C.</summary>
     public float Alpha;
 
-    /// <summary>gensim's <c>syn0</c>.</summary>
+    /// <summary><c>syn0</c> in C.</summary>
     public float* Syn0;
 
-    /// <summary>gensim's <c>words_lockf</c>.</summary>
+    /// <summary><c>words_lockf</c> in C.</summary>
     public float* WordsLockf;
 
-    /// <summary>gensim's <c>words_lockf_len</c>.</summary>
+    /// <summary><c>words_lockf_len</c> in C.</summary>
     public uint WordsLockfLen;
 
-    /// <summary>gensim's <c>work</c>.</summary>
+    /// <summary><c>work</c> in C.</summary>
     public float* Work;
 
-    /// <summary>gensim's <c>neu1</c>.</summary>
+    /// <summary><c>neu1</c> in C.</summary>
     public float* Neu1;
 
-    /// <summary>gensim's <c>codelens</c>.</summary>
+    /// <summary><c>codelens</c> in C.</summary>
     public fixed int Codelens[10000];
 
-    /// <summary>gensim's <c>indexes</c>.</summary>
+    /// <summary><c>indexes</c> in C.</summary>
     public fixed uint Indexes[10000];
 
-    /// <summary>gensim's <c>reduced_windows</c>.</summary>
+    /// <summary><c>reduced_windows</c> in C.</summary>
     public fixed uint ReducedWindows[10000];
 
-    /// <summary>gensim's <c>sentence_idx</c>.</summary>
+    /// <summary><c>sentence_idx</c> in C.</summary>
     public fixed int SentenceIdx[10001];
 
-    /// <summary>gensim's <c>syn1</c>.</summary>
+    /// <summary><c>syn1</c> in C.</summary>
     public float* Syn1;
 
-    /// <summary>gensim's <c>points</c>.</summary>
+    /// <summary><c>points</c> in C.</summary>
     public Word2VecConfigPointers Points;
 
-    /// <summary>gensim's <c>codes</c>.</summary>
+    /// <summary><c>codes</c> in C.</summary>
     public Word2VecConfigPointers Codes;
 
-    /// <summary>gensim's <c>syn1neg</c>.</summary>
+    /// <summary><c>syn1neg</c> in C.</summary>
     public float* Syn1Neg;
 
-    /// <summary>gensim's <c>cum_table</c>.</summary>
+    /// <summary><c>cum_table</c> in C.</summary>
     public uint* CumTable;
 
-    /// <summary>gensim's <c>cum_table_len</c>.</summary>
+    /// <summary><c>cum_table_len</c> in C.</summary>
     public ulong CumTableLen;
 
-    /// <summary>gensim's <c>next_random</c>.</summary>
+    /// <summary><c>next_random</c> in C.</summary>
     public ulong NextRandom;
 }
 
-/// <summary>A pointer for each word of a <see cref="Word2VecConfig"/>.</summary>
+/// <summary>An array of pointers in <see cref="Word2VecConfig"/>.</summary>
 [InlineArray(10000)]
 public struct Word2VecConfigPointers
 {

@@ -135,10 +135,6 @@ double real(const Case *c, const char *key) {
     return field->kind == 'F' ? float_at(field, field->recorded, 0) : integer(c, key);
 }
 
-const float *real_pointer(const Case *c, const char *key) {
-    return PLACE(float, real(c, key));
-}
-
 void set_integer(const Case *c, const char *key, int64_t value) {
     *(int64_t *)scalar(c, key, "I")->buffer = value;
 }

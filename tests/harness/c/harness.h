@@ -81,9 +81,6 @@ LkDataType data_type(const Case *c, const char *key);
 int64_t integer(const Case *c, const char *key);
 double real(const Case *c, const char *key);
 
-/* A buffer with a scalar as a float, for functions that take it by pointer. */
-const float *real_pointer(const Case *c, const char *key);
-
 /* Stores a result in a field of one element, as that field's type. */
 void set_integer(const Case *c, const char *key, int64_t value);
 void set_real(const Case *c, const char *key, double value);

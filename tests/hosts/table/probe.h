@@ -48,6 +48,9 @@ size_t extent(size_t least, size_t large);
 unsigned choice(unsigned count);
 uint32_t workers(void);
 
+/* One of three or more extents of an array. While another is large, it is only `beside_large`. */
+size_t factor(size_t beside_large);
+
 /* A number below `count` that follows from the topic and the trial's sizes and variant. Unlike a
  * choice it adds no variants, and may be taken at any time. */
 unsigned any(const char *topic, unsigned count);

@@ -1,9 +1,9 @@
 /* The table of exports, as a host sees it.
  *
- * Each export has a probe, which makes one valid call with every array between guard pages. A trial
- * says at what sizes, in which variant, where the arrays lie and which argument is spoilt. Every
- * trial fails if the call writes an input, a gap or the bytes around an array, or writes anything
- * although it refuses an argument. Only one thread runs trials at a time. */
+ * Each export has one or more probes. A probe makes one valid call with every array between guard
+ * pages. A trial says at what sizes, in which variant, where the arrays lie and which argument is
+ * spoilt. Every trial fails if the call writes an input, a gap or the bytes around an array, or
+ * writes anything although it refuses an argument. Only one thread runs trials at a time. */
 
 #ifndef TABLE_H
 #define TABLE_H

@@ -111,6 +111,12 @@ size_t extent(size_t least, size_t large) {
     return length == LARGE ? large : length < least ? least : length;
 }
 
+size_t factor(size_t beside_large) {
+    bool other_is_large = current->length == LARGE && current->extents != current->swept;
+    size_t length = extent(0, 20000);
+    return other_is_large ? beside_large : length;
+}
+
 unsigned choice(unsigned count) {
     unsigned chosen = current->variant / current->variants % count;
     current->variants *= count;

@@ -4,23 +4,6 @@
 
 #include "harness.h"
 
-#define FORWARD(f) \
-    static void replay_##f(const Case *c) { \
-        CHECK(CALL(f)(tensor(c, "in"), tensor(c, "out"), integer(c, "axis")) == LK_OK); \
-    }
-
-#define BACKWARD(f) \
-    static void replay_##f(const Case *c) { \
-        CHECK(CALL(f)(tensor(c, "y"), tensor(c, "dy"), tensor(c, "dx"), integer(c, "axis")) == \
-              LK_OK); \
-    }
-
-#define FUNCTIONS(FORWARD, BACKWARD) \
-    FORWARD(hpt_softmax) FORWARD(hpt_log_softmax) \
-    BACKWARD(hpt_softmax_backward) BACKWARD(hpt_log_softmax_backward)
-
-FUNCTIONS(FORWARD, BACKWARD)
-
 static void check_axis_refused(LkStatus status) {
     CHECK(status == LK_INVALID_ARGUMENT);
     check_refused(LK_INVALID_ARGUMENT, "`axis`");
@@ -38,7 +21,5 @@ static void refusals(void) {
 }
 
 void test_hpt(void) {
-#define REPLAY(f) replay(#f, replay_##f);
-    FUNCTIONS(REPLAY, REPLAY)
     refusals();
 }

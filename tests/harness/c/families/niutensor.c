@@ -4,42 +4,6 @@
 
 #include "harness.h"
 
-#define AB tensor(c, "a"), tensor(c, "b")
-#define ABC AB, tensor(c, "c")
-#define GRADIENTS AB, tensor(c, "dc"), tensor(c, "da"), tensor(c, "db")
-#define ALPHA real(c, "alpha")
-#define BETA real(c, "beta")
-#define LEADING_DIM integer(c, "leadingDim")
-#define N integer(c, "n")
-
-/* Each function whose cases need one call, and its arguments. */
-#define FUNCTIONS(X) \
-    X(nts_Div, ABC, ALPHA, LEADING_DIM) \
-    X(nts_DivMe, AB, ALPHA, LEADING_DIM) \
-    X(nts_DivDim, ABC, N, ALPHA) \
-    X(nts_DivBackward, GRADIENTS) \
-    X(nts_DivDimBackward, GRADIENTS, N) \
-    X(nts_Multiply, ABC, ALPHA, LEADING_DIM) \
-    X(nts_MultiplyMe, AB, ALPHA, LEADING_DIM) \
-    X(nts_MultiplyDim, ABC, N, ALPHA) \
-    X(nts_Sum, ABC, BETA) \
-    X(nts_SumMe, AB, BETA) \
-    X(nts_SumDim, ABC, N, BETA) \
-    X(nts_Sub, ABC, BETA) \
-    X(nts_SubMe, AB, BETA) \
-    X(nts_SubDim, ABC, N, BETA)
-
-#define DEFINE(f, ...) \
-    static void replay_##f(const Case *c) { \
-        CHECK(CALL(f)(__VA_ARGS__) == LK_OK); \
-    }
-FUNCTIONS(DEFINE)
-
-static void divide_auto(const Case *c) {
-    set_integer(c, "index", CALL(nts_GetDivDimIndex)(AB));
-    CHECK(CALL(nts_DivAuto)(ABC, ALPHA, LEADING_DIM) == LK_OK);
-}
-
 static void one_gradient(void) {
     LkTensor *a = vector(PLACE(float, 8, 16), 2), *b = vector(PLACE(float, 2, 4), 2);
     LkTensor *sum = vector(PLACE(float, 1, 2), 2);
@@ -72,9 +36,6 @@ static void refusal(void) {
 }
 
 void test_niutensor(void) {
-#define REPLAY(f, ...) replay(#f, replay_##f);
-    FUNCTIONS(REPLAY)
-    replay("nts_DivAuto", divide_auto);
     one_gradient();
     other_types();
     refusal();

@@ -6,22 +6,6 @@
 
 #include "harness.h"
 
-static void to_bfloat16(const Case *c) {
-    CALL(SimdFloat32ToBFloat16)(array(c, "src"), integer(c, "size"), array(c, "dst"));
-}
-
-static void from_bfloat16(const Case *c) {
-    CALL(SimdBFloat16ToFloat32)(array(c, "src"), integer(c, "size"), array(c, "dst"));
-}
-
-static void to_float16(const Case *c) {
-    CALL(SimdFloat32ToFloat16)(array(c, "src"), integer(c, "size"), array(c, "dst"));
-}
-
-static void from_float16(const Case *c) {
-    CALL(SimdFloat16ToFloat32)(array(c, "src"), integer(c, "size"), array(c, "dst"));
-}
-
 /* Two ties, a signed zero, an overflow, and a NaN whose payload lies in the bits that go. */
 static void bfloat16_edges(void) {
     void *src = PLACE(uint32_t, 0x3F808000, 0x3F818000, 0x80000000, 0x7F7FFFFF, 0x7F800001);
@@ -44,10 +28,6 @@ static void float16_edges(void) {
 }
 
 void test_simd_conversions(void) {
-    replay("SimdFloat32ToBFloat16", to_bfloat16);
-    replay("SimdBFloat16ToFloat32", from_bfloat16);
-    replay("SimdFloat32ToFloat16", to_float16);
-    replay("SimdFloat16ToFloat32", from_float16);
     bfloat16_edges();
     float16_edges();
 }

@@ -4,16 +4,6 @@
 
 #include "harness.h"
 
-static void prelu(const Case *c) {
-    CALL(SimdSynetPreluLayerForward)(array(c, "src"), array(c, "slope"), integer(c, "channels"),
-                                     integer(c, "spatial"), array(c, "dst"), integer(c, "format"));
-}
-
-static void add_bias(const Case *c) {
-    CALL(SimdSynetAddBias)(array(c, "bias"), integer(c, "channels"), integer(c, "spatial"),
-                           array(c, "dst"), integer(c, "format"));
-}
-
 static void eltwise(const Case *c) {
     size_t count = integer(c, "count"), size = integer(c, "size");
     const float *rows = array(c, "src"), **sources = blank(count, sizeof *sources);
@@ -43,8 +33,6 @@ static void refusal(void) {
 }
 
 void test_simd_layers(void) {
-    replay("SimdSynetPreluLayerForward", prelu);
-    replay("SimdSynetAddBias", add_bias);
     replay("SimdSynetEltwiseLayerForward", eltwise);
     eltwise_into_second_source();
     refusal();

@@ -4,28 +4,6 @@
 
 #include "harness.h"
 
-static void gemm(const Case *c, __typeof__(SimdGemm32fNN) *function) {
-    float alpha = real(c, "alpha"), beta = real(c, "beta");
-    function(integer(c, "M"), integer(c, "N"), integer(c, "K"), &alpha, array(c, "A"),
-             integer(c, "lda"), array(c, "B"), integer(c, "ldb"), &beta, array(c, "C"),
-             integer(c, "ldc"));
-}
-
-static void gemm_nn(const Case *c) { gemm(c, CALL(SimdGemm32fNN)); }
-static void gemm_nt(const Case *c) { gemm(c, CALL(SimdGemm32fNT)); }
-
-static void layer(const Case *c) {
-    CALL(SimdSynetInnerProductLayerForward)(array(c, "src"), array(c, "weight"), array(c, "bias"),
-                                            integer(c, "count"), integer(c, "size"),
-                                            array(c, "dst"));
-}
-
-static void product_8i(const Case *c) {
-    CALL(SimdSynetInnerProduct8i)(integer(c, "M"), integer(c, "N"), integer(c, "K"),
-                                  array(c, "src"), array(c, "weight"), array(c, "dst"),
-                                  integer(c, "compatibility"));
-}
-
 /* Three products of 255 and 127, of which the first two overflow 16 bits together. */
 static int32_t large_sum(SimdSynetCompatibilityType compatibility) {
     int32_t *sum = blank(1, sizeof *sum);
@@ -49,10 +27,6 @@ static void refusal(void) {
 }
 
 void test_simd_products(void) {
-    replay("SimdGemm32fNN", gemm_nn);
-    replay("SimdGemm32fNT", gemm_nt);
-    replay("SimdSynetInnerProductLayerForward", layer);
-    replay("SimdSynetInnerProduct8i", product_8i);
     saturation();
     refusal();
 }

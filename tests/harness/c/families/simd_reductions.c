@@ -6,39 +6,6 @@
 
 #include "harness.h"
 
-static void softmax(const Case *c, __typeof__(SimdSynetSoftmax32f) *function) {
-    function(array(c, "src"), integer(c, "outer"), integer(c, "count"), integer(c, "inner"),
-             array(c, "dst"));
-}
-
-static void softmax_v6(const Case *c) { softmax(c, CALL(SimdSynetSoftmaxLayerForward)); }
-static void softmax_32f(const Case *c) { softmax(c, CALL(SimdSynetSoftmax32f)); }
-
-static void softmax_16b(const Case *c) {
-    CALL(SimdSynetSoftmax16b)(array(c, "src"), integer(c, "outer"), integer(c, "count"),
-                              integer(c, "inner"), array(c, "dst"));
-}
-
-static void normalize_32f(const Case *c) {
-    SimdTensorFormatType format = integer(c, "format");
-    float *buf = blank(format == SimdTensorFormatNchw ? integer(c, "spatial") : 0, sizeof *buf);
-    CALL(SimdSynetNormalizeLayerForwardV2)(
-        array(c, "src"), integer(c, "batch"), integer(c, "channels"), integer(c, "spatial"),
-        array(c, "scale"), array(c, "shift"), real_pointer(c, "eps"), format, buf, array(c, "dst"));
-}
-
-static void normalize_16b(const Case *c) {
-    float *buf = blank(integer(c, "channels"), sizeof *buf);
-    CALL(SimdSynetNormalizeLayerForward16bV2)(
-        array(c, "src"), integer(c, "batch"), integer(c, "channels"), integer(c, "spatial"),
-        array(c, "scale"), array(c, "shift"), real_pointer(c, "eps"), integer(c, "format"), buf,
-        array(c, "dst"));
-}
-
-static void cosine(const Case *c) {
-    CALL(SimdCosineDistance32f)(array(c, "a"), array(c, "b"), integer(c, "size"), array(c, "dst"));
-}
-
 static void masked_logits(void) {
     float *x = PLACE(float, 7, -INFINITY, -INFINITY, -INFINITY);
     CALL(SimdSynetSoftmax32f)(x, 2, 2, 1, x);
@@ -61,12 +28,6 @@ static void refusal(void) {
 }
 
 void test_simd_reductions(void) {
-    replay("SimdSynetSoftmaxLayerForward", softmax_v6);
-    replay("SimdSynetSoftmax32f", softmax_32f);
-    replay("SimdSynetSoftmax16b", softmax_16b);
-    replay("SimdSynetNormalizeLayerForwardV2", normalize_32f);
-    replay("SimdSynetNormalizeLayerForward16bV2", normalize_16b);
-    replay("SimdCosineDistance32f", cosine);
     masked_logits();
     zero_vector();
     refusal();

@@ -4,41 +4,6 @@
 
 #include "harness.h"
 
-/* BLAS takes its scalars by pointer. */
-#define INT(key) (&(int){integer(c, key)})
-#define FLOAT(key) (&(float){real(c, key)})
-
-static void dot(const Case *c, __typeof__(w2v_sdot) *function) {
-    set_real(c, "result",
-             function(INT("n"), array(c, "x"), INT("incx"), array(c, "y"), INT("incy")));
-}
-
-static void sdot(const Case *c) { dot(c, CALL(w2v_sdot)); }
-static void dot_default(const Case *c) { dot(c, CALL(our_dot)); }
-static void dot_float(const Case *c) { dot(c, CALL(our_dot_float)); }
-static void dot_double(const Case *c) { dot(c, CALL(our_dot_double)); }
-static void dot_noblas(const Case *c) { dot(c, CALL(our_dot_noblas)); }
-
-static void axpy(const Case *c, __typeof__(w2v_saxpy) *function) {
-    function(INT("n"), FLOAT("alpha"), array(c, "x"), INT("incx"), array(c, "y"), INT("incy"));
-}
-
-static void saxpy(const Case *c) { axpy(c, CALL(w2v_saxpy)); }
-static void axpy_default(const Case *c) { axpy(c, CALL(our_saxpy)); }
-static void axpy_noblas(const Case *c) { axpy(c, CALL(our_saxpy_noblas)); }
-
-static void scopy(const Case *c) {
-    CALL(w2v_scopy)(INT("n"), array(c, "x"), INT("incx"), array(c, "y"), INT("incy"));
-}
-
-static void snrm2(const Case *c) {
-    set_real(c, "result", CALL(w2v_snrm2)(INT("n"), array(c, "x"), INT("incx")));
-}
-
-static void sscal(const Case *c) {
-    CALL(w2v_sscal)(INT("n"), FLOAT("alpha"), array(c, "x"), INT("incx"));
-}
-
 /* Neither the first product nor the sum fits a float. */
 static void dsdot(void) {
     const float *x = PLACE(float, 4097, 777, 2, 777, 3), *y = PLACE(float, 2, 5, 4097);
@@ -211,19 +176,7 @@ static void layout(void) {
 }
 
 void test_word2vec_kernels(void) {
-    replay("w2v_sdot", sdot);
-    replay("our_dot", dot_default);
-    replay("our_dot_float", dot_float);
-    replay("our_dot_double", dot_double);
-    replay("our_dot_noblas", dot_noblas);
-    replay("w2v_saxpy", saxpy);
-    replay("our_saxpy", axpy_default);
-    replay("our_saxpy_noblas", axpy_noblas);
-    replay("w2v_scopy", scopy);
-    replay("w2v_snrm2", snrm2);
-    replay("w2v_sscal", sscal);
     dsdot();
-
     replay("w2v_exp_table", exp_table);
     replay("random_int32", draws);
     replay("bisect_left", bisect);

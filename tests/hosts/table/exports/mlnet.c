@@ -1,4 +1,4 @@
-/* mlnet.h */
+/* mlnet.h: the routines that take indices. */
 
 #include <lanekit/mlnet.h>
 
@@ -13,32 +13,6 @@ enum { LONG = 100000 };
         VOID(__VA_ARGS__, count("c", n)); \
     }
 
-UPDATE(AddScalarU, 0.5f, updated("dst", n))
-UPDATE(Scale, 0.5f, updated("dst", n))
-UPDATE(ScaleSrcU, 0.5f, input("src", n), output("dst", n))
-UPDATE(ScaleAddU, 0.5f, 2, updated("dst", n))
-UPDATE(AddScaleU, 0.5f, input("src", n), updated("dst", n))
-UPDATE(AddScaleCopyU, 0.5f, input("src", n), input("base", n), output("dst", n))
-UPDATE(AddU, input("src", n), updated("dst", n))
-UPDATE(MulElementWiseU, input("x", n), input("y", n), output("dst", n))
-UPDATE(SdcaL1UpdateU, 0.5f, input("src", n), 0.25f, updated("v", n), output("w", n))
-
-#define REDUCTION(name, ...) \
-    EXPORT(name, HOT) { \
-        size_t n = extent(0, LONG); \
-        NUMBER(NAN, __VA_ARGS__, count("c", n)); \
-    }
-
-REDUCTION(Sum, input("src", n))
-REDUCTION(SumSqU, input("src", n))
-REDUCTION(SumSqDiffU, 0.5f, input("src", n))
-REDUCTION(SumAbsU, input("src", n))
-REDUCTION(SumAbsDiffU, 0.5f, input("src", n))
-REDUCTION(MaxAbsU, input("src", n))
-REDUCTION(MaxAbsDiffU, 0.5f, input("src", n))
-REDUCTION(DotU, input("x", n), input("y", n))
-REDUCTION(Dist2, input("x", n), input("y", n))
-
 /* The sparse routines index arrays of this length. */
 enum { DENSE = 23 };
 #define IDX indices("idx", n, 0, DENSE, true)
@@ -46,7 +20,11 @@ enum { DENSE = 23 };
 UPDATE(AddScaleSU, 0.5f, input("src", n), IDX, updated("dst", DENSE))
 UPDATE(AddSU, input("src", n), IDX, updated("dst", DENSE))
 UPDATE(SdcaL1UpdateSU, 0.5f, input("src", n), IDX, 0.25f, updated("v", DENSE), updated("w", DENSE))
-REDUCTION(DotSU, input("dense", DENSE), input("src", n), IDX)
+
+EXPORT(DotSU, HOT) {
+    size_t n = extent(0, LONG);
+    NUMBER(NAN, input("dense", DENSE), input("src", n), IDX, count("c", n));
+}
 
 EXPORT(ZeroItemsU, HOT) {
     size_t n = extent(0, LONG);
@@ -58,15 +36,6 @@ EXPORT(ZeroMatrixItemsCore, HOT) {
     VOID(matrix("dst", UPDATED, rows, cols, stride), 0, count("ccol", cols),
          count("cfltRow", stride), indices("idx", n, 0, rows * cols, true), count("cidx", n));
 }
-
-static void product(__typeof__(MatMul) *function) {
-    size_t rows = extent(0, 20000), cols = extent(0, 20000);
-    VOID(input("mat", rows * cols), input("src", cols), output("dst", rows), count("crow", rows),
-         count("ccol", cols));
-}
-
-EXPORT(MatMul, HOT) { product(function); }
-EXPORT(MatMulTran, HOT) { product(function); }
 
 EXPORT(MatMulP, HOT) {
     size_t rows = extent(0, 20000), cols = extent(1, 20000), listed = extent(0, 20000);

@@ -17,25 +17,20 @@ static Sizes any_sizes(size_t least) {
 
 #define M_N_K(s) size("M", s.m), size("N", s.n), size("K", s.k)
 
+/* With a `beta` of 0, C is not read. The generated probes take other factors. */
 static void gemm(__typeof__(SimdGemm32fNN) *function, bool transposed) {
     Sizes s = any_sizes(0);
     size_t rows = transposed ? s.n : s.k, cols = transposed ? s.k : s.n;
-    bool gaps = choice(2), adds = choice(2);
+    bool gaps = choice(2);
     size_t lda = gaps ? padded(s.k, s.m) : s.k, ldb = gaps ? padded(cols, rows) : cols;
     size_t ldc = gaps ? padded(s.n, s.m) : s.n;
     VOID(M_N_K(s), input("alpha", 1), matrix("A", IN, s.m, s.k, lda), size("lda", lda),
-         matrix("B", IN, rows, cols, ldb), size("ldb", ldb), ONE("beta", IN, float, adds),
-         matrix("C", adds ? UPDATED : OUT, s.m, s.n, ldc), size("ldc", ldc));
+         matrix("B", IN, rows, cols, ldb), size("ldb", ldb), ONE("beta", IN, float, 0),
+         matrix("C", OUT, s.m, s.n, ldc), size("ldc", ldc));
 }
 
 EXPORT(SimdGemm32fNN, HOT) { gemm(function, false); }
 EXPORT(SimdGemm32fNT, HOT) { gemm(function, true); }
-
-EXPORT(SimdSynetInnerProductLayerForward, HOT) {
-    size_t n = extent(0, LONG), k = extent(0, LONG);
-    VOID(input("src", k), input("weight", n * k), array("bias", IN | OPTIONAL, F32, n),
-         size("count", n), size("size", k), output("dst", n));
-}
 
 EXPORT(SimdSynetInnerProduct8i, HOT) {
     Sizes s = any_sizes(0);
