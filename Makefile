@@ -80,6 +80,7 @@ test:
 	$(MAKE) --no-print-directory demo > $(DEMO)/report.txt
 	awk -f tests/check-demo.awk $(DEMO)/report.txt
 ifeq ($(shell uname -sm),Linux x86_64)
+	scripts/check-footprint "$(RELEASE)/liblanekit.so"
 	scripts/check-inlining "$(RELEASE)/liblanekit.so"
 	scripts/check-spills "$(RELEASE)/liblanekit.so"
 	@mkdir -p $(DEMO)/prefix
@@ -169,7 +170,7 @@ clean:
 	$(CARGO) clean
 
 # A library that is up to date needs no cargo, which `sudo make install` might not find.
-$(BUILT)/liblanekit.so: Cargo.toml Cargo.lock build.rs $(shell find src -name '*.rs')
+$(BUILT)/liblanekit.so: Cargo.toml Cargo.lock $(wildcard bindings-c/*) $(shell find src -name '*.rs')
 	$(MAKE) --no-print-directory library
 
 $(EXAMPLES): $(DEMO)/%: examples-c/%.c examples-c/example.h $(HEADERS) | library

@@ -208,7 +208,7 @@ fn namesakes_in_the_host_change_no_result() {
 fn a_build_without_simds_names_lives_beside_them() {
     let target = concat!(env!("CARGO_TARGET_TMPDIR"), "/without-simd");
     run(Command::new(env!("CARGO"))
-        .args(["rustc", "--locked", "--lib", "--crate-type=cdylib", "--target-dir", target])
+        .args(["build", "--locked", "--package=lanekit-c", "--target-dir", target])
         .args(["--no-default-features", "--features=hpt", "--config=profile.dev.opt-level=0"])
         .current_dir(in_project("")));
     let (lanekit, mock) = (format!("{target}/liblanekit.so.0"), format!("{target}/libSimd.so"));
