@@ -1,28 +1,47 @@
-"""Times lanekit beside its peers. Fails if a result is wrong or a floor is missed."""
+"""Times lanekit beside its peers. Fails if a result is wrong or a floor is missed.
+
+Whole groups of this checkout's library, measured three times or more, also replace their rows in
+docs/performance-rows.md.
+"""
 
 import argparse
 import os
 import sys
-from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
+from time import monotonic
+from typing import NamedTuple
 
-from compare import chart, report
-from compare.families import FAMILIES
-from compare.figures import Block
+from compare import baseline, chart, manual, report
+from compare.families import FAMILIES, SLOW
 from compare.measuring import Plan
 from compare.native import ROOT, Libraries
+from compare.report import Table
 from compare.results import Verdict, judge
 from compare.sweep.command import sweep
 from compare.word2vec.quality import quality
-from compare.workload import Survey
+from compare.workload import Group, Survey
 
-RELEASE = ROOT / "target/release/liblanekit.so"
-OUTPUT = ROOT / "target/compare"
+TARGET = Path(os.environ.get("CARGO_TARGET_DIR") or ROOT / "target")
+RELEASE = TARGET / "release/liblanekit.so"
+OUTPUT = TARGET / "compare"
 
 GROUPS = [name for family in FAMILIES.values() for name in family.groups]
 
+RUNS = 3
+
 LEAST_WORDS = 100_000
 """Fewer teach word2vec too little for its checks to tell from chance."""
+
+
+class Selection(NamedTuple):
+    """A group, and the labels of those of its rows that are to be measured."""
+
+    family: str
+    group: Group | Survey
+    twin: Group | Survey | None
+    """The same group on the baseline, if there is one."""
+    labels: list[str]
 
 
 def parse_options() -> argparse.Namespace:
@@ -34,7 +53,18 @@ def parse_options() -> argparse.Namespace:
     either("--sweep", metavar="PLOT", type=Path, help="look for cliffs, and draw a .svg or .png")
     either("--quality", action="store_true", help="score word2vec's vectors, with a seed per run")
     add("--rows", metavar="TEXT", default="", help="only rows or curves whose label contains this")
-    add("--runs", metavar="N", type=int, default=3, help="times to measure each (default: 3)")
+    add("--runs", metavar="N", type=int, default=RUNS, help="times to measure each (default: 3)")
+    add(
+        "--quick",
+        action="store_true",
+        help="leave out the dictionaries, and repeat only what misses its floor in one short run",
+    )
+    add(
+        "--baseline",
+        metavar="PATH",
+        type=Path,
+        help="another build of the C library, to time in place of the peers",
+    )
     add(
         "--library",
         metavar="PATH",
@@ -51,8 +81,9 @@ def parse_options() -> argparse.Namespace:
     )
     add("--words", metavar="N", type=int, help="a trial without verdicts: train on N words only")
     options = parser.parse_args()
-    if options.words is not None and (options.sweep or options.quality):
-        parser.error("--words goes with neither --sweep nor --quality")
+    for name in "words", "quick", "baseline":
+        if getattr(options, name) and (options.sweep or options.quality):
+            parser.error(f"--{name} goes with neither --sweep nor --quality")
     if options.words is not None and options.words < LEAST_WORDS:
         parser.error(f"--words must be at least {LEAST_WORDS}")
     if options.runs < 1:
@@ -64,47 +95,71 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def compare(libraries: Libraries, options: argparse.Namespace) -> None:
-    groups = [
-        (family.title, make(libraries))
-        for family in (family for name, family in FAMILIES.items() if name in options.family)
-        for name, make in family.groups.items()
-        if name in options.group
-    ]
-    selection = [
-        (family, group, chosen)
-        for family, group in groups
-        if (chosen := [label for label in group.labels if options.rows in label])
-    ]
+def select(
+    libraries: Libraries, other: Libraries | None, options: argparse.Namespace
+) -> list[Selection]:
+    selection = []
+    for key, family in FAMILIES.items():
+        for name, make in family.groups.items():
+            left_out = options.quick and name in SLOW
+            if key not in options.family or name not in options.group or left_out:
+                continue
+            group, twin = make(libraries), make(other) if other else None
+            if isinstance(group, Group) and isinstance(twin, Group):
+                group = baseline.against(group, twin)
+            if options.words:
+                group = group.trial(f"a trial on {options.words:,} words")
+            if labels := [label for label in group.labels if options.rows in label]:
+                selection.append(Selection(family.title, group, twin, labels))
     if not selection:
-        sys.exit(f"compare: no row's label contains {options.rows!r}")
+        sys.exit("compare: these options leave no row to time")
+    return selection
+
+
+def belongs_in_manual(options: argparse.Namespace) -> bool:
+    in_part = options.rows or options.words or options.quick or options.runs < RUNS
+    return not in_part and not options.baseline and options.library.resolve() == RELEASE.resolve()
+
+
+def compare(libraries: Libraries, options: argparse.Namespace) -> None:
+    other = (
+        replace(libraries, lanekit=baseline.load(options.baseline)) if options.baseline else None
+    )
+    selection = select(libraries, other, options)
     options.output.mkdir(parents=True, exist_ok=True)
 
-    plan = Plan(libraries, options.runs, options.words)
-    caption = report.caption(libraries, options.runs)
-    blocks: list[Block] = []
-    surveys: list[tuple[Survey, Mapping[str, float]]] = []
+    plan = Plan(libraries, options.runs, options.words, options.quick)
+    machine, runs = report.machine(libraries), f"{options.runs}; each figure is their median"
+    if options.quick:
+        runs = f"a short one; where that missed a floor, {runs}"
+    peers = f"- Baseline: {options.baseline}" if other else report.peers(libraries)
+    caption = f"# lanekit beside its peers\n\n- {machine}\n{peers}\n- Runs: {runs}\n"
+    tables: list[Table] = []
     verdicts: list[Verdict] = []
-    for number, (family, group, chosen) in enumerate(selection, 1):
-        print(f"[{number}/{len(selection)}] {family}: {group.title}", file=sys.stderr)
-        if options.words:
-            group = group.trial(f"a trial on {options.words:,} words")
+    exceeded, start = False, monotonic()
+    for number, (family, group, twin, labels) in enumerate(selection, 1):
+        progress = f"{number}/{len(selection)}, at {monotonic() - start:.0f} s"
+        print(f"[{progress}] {family}: {group.title}", file=sys.stderr)
         if isinstance(group, Survey):
-            surveys.append((group, plan.survey(group, chosen)))
+            figures = plan.survey(group, labels)
+            before = plan.survey(twin, labels) if isinstance(twin, Survey) else {}
+            tables.append(report.ceilings(family, group, figures, before))
+            exceeded |= any(group.exceeded(*it) for it in figures.items())
         else:
-            results = plan.measure([row for row in group.rows if row.label in chosen])
-            blocks.append(Block.of(family, group, results))
+            results = plan.measure(group, labels)
+            tables.append(report.comparison(family, group, results))
             verdicts += filter(None, (judge(target, results) for target in group.targets))
         # A run takes long, so one that is cut short leaves what it has.
-        tables = report.comparison(blocks), report.floors(verdicts), report.ceilings(surveys)
-        text = f"# lanekit beside its peers\n\n{caption}\n{''.join(tables)}"
+        sections = (report.section(table.heading, table.records) for table in tables)
+        text = "".join([caption, *sections, report.floors(verdicts)])
         (options.output / "report.md").write_text(text, encoding="utf-8")
-        chart.draw(blocks, report.machine(libraries), options.output / "chart.svg")
+        if belongs_in_manual(options):
+            manual.update(libraries, tables[-1], f"{machine}; the median of {options.runs} runs.")
 
+    chart.draw(tables, machine, options.output / "chart.svg")
     print(text)
-    print(f"compare: the report and its chart are in {options.output}", file=sys.stderr)
-    exceeded = (survey.exceeded(*it) for survey, figures in surveys for it in figures.items())
-    if any(exceeded) or any(verdict.missed for verdict in verdicts):
+    print(f"compare: the report is in {options.output}", file=sys.stderr)
+    if exceeded or any(verdict.missed for verdict in verdicts):
         sys.exit("compare: a floor or a ceiling is missed")
 
 

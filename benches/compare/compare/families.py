@@ -103,3 +103,6 @@ FAMILIES = {
         {"loading": loading.group, "short-calls": short_calls.group, "scratch": scratch.group},
     ),
 }
+
+SLOW = "word2vec-training", "word2vec-workers", "word2vec-memory"
+"""The groups that train on the dictionaries. A quick run leaves them out."""

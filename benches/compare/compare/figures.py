@@ -1,12 +1,12 @@
-"""What the table and the chart both show: the figures of each row, reduced over the runs."""
+"""The figures of a row, reduced over the runs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
 from typing import Self
 
-from compare.results import Results, Run, median_ratio
-from compare.workload import AnyRow, Group, Role, Rule, Target
+from compare.results import Run, median_ratio
+from compare.workload import AnyRow, Role, Rule, Target
 
 
 @dataclass(frozen=True)
@@ -49,18 +49,3 @@ class Line:
             error=error(subject),
             peer_error=error(peers[0]),
         )
-
-
-@dataclass(frozen=True)
-class Block:
-    """The measured rows of one group."""
-
-    family: str
-    title: str
-    against_itself: bool
-    lines: Sequence[Line]
-
-    @classmethod
-    def of(cls, family: str, group: Group, results: Results) -> Self:
-        lines = [Line.of(row, runs, group.targets) for row, runs in results.items()]
-        return cls(family, group.title, group.against_itself, lines)

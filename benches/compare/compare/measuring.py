@@ -9,9 +9,9 @@ from statistics import median
 
 from compare.checks import CheckError
 from compare.native import SUBJECT, Libraries
-from compare.results import Results, Run, Time
+from compare.results import Results, Run, Time, rows_at_fault
 from compare.timing import race
-from compare.workload import AnyRow, Contest, LongRow, Role, Row, Survey
+from compare.workload import BRISK, AnyRow, Contest, Group, LongRow, Pace, Role, Row, Survey
 
 
 @contextmanager
@@ -30,32 +30,46 @@ class Plan:
     libraries: Libraries
     runs: int
     words: int | None
+    quick: bool
+    """Whether to look once and briefly, and to make the runs only where that look misses a mark."""
 
-    def measure(self, rows: Sequence[AnyRow]) -> Results:
-        """Goes through the rows once per run, so that one disturbance spoils one run of a row."""
-        passes = [dict(self._run_rows(rows)) for _ in range(self.runs)]
-        return {row: [done[row] for done in passes] for row in rows}
+    def measure(self, group: Group, labels: Sequence[str]) -> Results:
+        """The runs of each of the group's rows that has one of the labels."""
+        rows = [row for row in group.rows if row.label in labels]
+        if not self.quick:
+            return self._repeat(rows)
+        results = {row: [run] for row, run in self._run_rows(rows, BRISK)}
+        suspects = {row for target in group.targets for row in rows_at_fault(target, results)}
+        results |= self._repeat([row for row in rows if row in suspects])
+        return {row: results[row] for row in rows}
 
     def survey(self, survey: Survey, labels: Sequence[str]) -> dict[str, float]:
         """The median of the runs, for each label."""
         with checked(survey.title, self.libraries):
-            runs = [survey.measure(self.words) for _ in range(self.runs)]
+            runs = [survey.measure(self.words)]
+            if not self.quick or any(survey.exceeded(label, runs[0][label]) for label in labels):
+                runs += (survey.measure(self.words) for _ in range(self.runs - 1))
         return {label: median(run[label] for run in runs) for label in labels}
 
-    def _run_rows(self, rows: Sequence[AnyRow]) -> Iterator[tuple[AnyRow, Run]]:
+    def _repeat(self, rows: Sequence[AnyRow]) -> dict[AnyRow, list[Run]]:
+        """Goes through the rows once per run, so that one disturbance spoils one run of a row."""
+        passes = [dict(self._run_rows(rows, None)) for _ in range(self.runs)]
+        return {row: [done[row] for done in passes] for row in rows}
+
+    def _run_rows(self, rows: Sequence[AnyRow], pace: Pace | None) -> Iterator[tuple[AnyRow, Run]]:
         contests: dict[Contest, list[LongRow]] = defaultdict(list)
         for row in rows:
             if isinstance(row, LongRow):
                 contests[row.contest].append(row)
             else:
-                yield row, self._run_row(row)
+                yield row, self._run_row(row, pace or row.pace)
         for contest, entered in contests.items():
             yield from self._run_contest(contest, entered)
 
-    def _run_row(self, row: Row) -> Run:
+    def _run_row(self, row: Row, pace: Pace) -> Run:
         """Prepares, checks and times a row, on data of its own."""
         with checked(row.label, self.libraries), row.prepare() as contenders:
-            times = zip(contenders, race(contenders, row.pace), strict=True)
+            times = zip(contenders, race(contenders, pace), strict=True)
         return Run([Time(who.name, who.role, seconds, who.error) for who, seconds in times])
 
     def _run_contest(self, contest: Contest, rows: list[LongRow]) -> Iterator[tuple[AnyRow, Run]]:

@@ -1,22 +1,38 @@
 """Writes the report, in Markdown."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
 from threadpoolctl import threadpool_info
 
 from compare import torch_peer
-from compare.figures import Block, Line
+from compare.figures import Line
 from compare.native import Libraries
-from compare.results import Verdict
-from compare.workload import Role, Survey
+from compare.results import Results, Verdict
+from compare.workload import Group, Role, Survey
 
 PEER_PACKAGES = ("numpy", "onnxruntime", "gensim")
 UNITS = {"ns": 1e-9, "µs": 1e-6, "ms": 1e-3}
 
 Record = Mapping[str, str]
 """The cells of a table's row, by their columns' names."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """The figures of one group."""
+
+    family: str
+    title: str
+    records: Sequence[Record]
+    charted: bool
+    """Whether its ratios are to other libraries."""
+
+    @property
+    def heading(self) -> str:
+        return f"{self.family}: {self.title}"
 
 
 def machine(libraries: Libraries) -> str:
@@ -27,9 +43,9 @@ def machine(libraries: Libraries) -> str:
     )
 
 
-def caption(libraries: Libraries, runs: int) -> str:
-    """Says what is compared, and on what."""
-    peers = [
+def peers(libraries: Libraries) -> str:
+    """A list of the peers and their versions."""
+    packages = [
         *(f"{package} {version(package)}" for package in PEER_PACKAGES),
         f"{torch_peer.NAME} {torch_peer.version()}",
         f"ML.NET's native library from {libraries.cpumath.parent.name}",
@@ -40,38 +56,29 @@ def caption(libraries: Libraries, runs: int) -> str:
         for pool in threadpool_info()
         if pool["internal_api"] == "openblas"
     )
-    return "\n".join(
-        [
-            f"- {machine(libraries)}",
-            f"- Peers: {', '.join(peers)}",
-            f"- OpenBLAS: {', '.join(openblas)}",
-            f"- Runs: {runs}; each figure is their median",
-        ]
-    )
+    return f"- Peers: {', '.join(packages)}\n- OpenBLAS: {', '.join(openblas)}"
 
 
-def comparison(blocks: Sequence[Block]) -> str:
-    """The one table of all that was timed beside a peer."""
-
-    def records() -> Iterator[Record]:
-        for block in blocks:
-            yield {"Work": f"**{block.family}: {block.title}**"}
-            yield from map(_record, block.lines)
-
-    return section("Every row", list(records()))
+def comparison(family: str, group: Group, results: Results) -> Table:
+    """What was timed beside a peer."""
+    records = [line_record(Line.of(row, runs, group.targets)) for row, runs in results.items()]
+    return Table(family, group.title, records, not group.against_itself)
 
 
-def ceilings(surveys: Sequence[tuple[Survey, Mapping[str, float]]]) -> str:
-    """Lists the figures of lanekit alone, with a verdict for each that has a ceiling."""
+def ceilings(
+    family: str, survey: Survey, figures: Mapping[str, float], baseline: Mapping[str, float]
+) -> Table:
+    """The figures of lanekit alone, with a verdict for each that has a ceiling."""
     records = []
-    for survey, figures in surveys:
-        records.append({"Work": f"**{survey.title}**"})
-        for label, figure in figures.items():
-            records.append({"Work": label, "lanekit": f"{figure:.1f}"})
-            if label in survey.ceilings:
-                verdict = outcome(survey.exceeded(label, figure))
-                records[-1] |= {"Ceiling": str(survey.ceilings[label]), "Verdict": verdict}
-    return section("Ceilings", records)
+    for label, figure in figures.items():
+        record = {"Work": label, "lanekit": f"{figure:.1f}"}
+        if label in baseline:
+            record["Baseline"] = f"{baseline[label]:.1f}"
+        if label in survey.ceilings:
+            verdict = outcome(survey.exceeded(label, figure))
+            record |= {"Ceiling": str(survey.ceilings[label]), "Verdict": verdict}
+        records.append(record)
+    return Table(family, survey.title, records, charted=False)
 
 
 def floors(verdicts: Sequence[Verdict]) -> str:
@@ -95,7 +102,7 @@ def outcome(missed: bool, complete: bool = True) -> str:
     return "**missed**" if missed else "met" if complete else "partial"
 
 
-def _record(line: Line) -> Record:
+def line_record(line: Line) -> Record:
     """A floor on a share is a percentage, as the share is."""
     floors = (
         (f"{target.floor:.0%}" if target.against is Role.LIMIT else str(target.floor))
@@ -125,11 +132,13 @@ def _error(error: float | None) -> str:
     return "" if error is None else f"{error:.1e}".replace("e-0", "e-") if error else "0"
 
 
-def section(title: str, records: Sequence[Record]) -> str:
-    """A heading and a table, with the first column to the left. Empty without records."""
+def section(title: str, records: Sequence[Record], remark: str = "") -> str:
+    """A heading and a table, without empty columns. Empty without records."""
     if not records:
         return ""
     names = list(dict.fromkeys(name for record in records for name in record))
+    names = [name for name in names if any(record.get(name) for record in records)]
     rule = ["---", *["---:"] * (len(names) - 1)]
     rows = [names, rule, *([record.get(name, "") for name in names] for record in records)]
-    return "\n".join(["", f"## {title}", "", *(f"| {' | '.join(row)} |" for row in rows), ""])
+    table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return "".join(f"\n{part}\n" for part in (f"## {title}", remark, table) if part)

@@ -64,16 +64,20 @@ class Verdict:
 
 
 def judge(target: Target, results: Results) -> Verdict | None:
-    """Judges a target on the median of the runs. None if none of its rows was timed."""
-    timed = [results[row] for row in target.rows if row in results]
-    if not timed:
+    """Judges a target on each row's median. None if none of its rows was timed."""
+    ratios = [median_ratio(results[row], target.against) for row in target.rows if row in results]
+    if not ratios:
         return None
-    match target.rule:
-        case Rule.EACH:
-            ratio = min(median_ratio(runs, target.against) for runs in timed)
-        case Rule.GEOMETRIC_MEAN:
-            ratio = median(
-                geometric_mean(run.ratio(target.against) for run in runs)
-                for runs in zip(*timed, strict=True)
-            )
-    return Verdict(target, ratio, len(timed))
+    ratio = min(ratios) if target.rule is Rule.EACH else geometric_mean(ratios)
+    return Verdict(target, ratio, len(ratios))
+
+
+def rows_at_fault(target: Target, results: Results) -> list[AnyRow]:
+    """The rows that make a target miss its floor. For a mean, that is all of them."""
+    verdict = judge(target, results)
+    if not verdict or not verdict.missed:
+        return []
+    if target.rule is Rule.GEOMETRIC_MEAN:
+        return list(target.rows)
+    timed = (row for row in target.rows if row in results)
+    return [row for row in timed if median_ratio(results[row], target.against) < target.floor]

@@ -50,6 +50,9 @@ class Pace:
 
 ROW_PACE = Pace(turn_seconds=25e-3, seconds=1.0, rotations=8)
 
+BRISK = Pace(turn_seconds=12e-3, seconds=0.25, rotations=4)
+"""For a quick run, and for the groups that repeat some workloads in another function or type."""
+
 
 @dataclass(frozen=True)
 class Row:
@@ -76,6 +79,8 @@ class LongRow:
     contest: Contest
     subject: str
     peer: str
+    through_package: bool = False
+    """Whether it times the Python package, which carries a library of its own."""
 
 
 AnyRow = Row | LongRow
@@ -91,7 +96,11 @@ class Rule(Enum):
 
 @dataclass(frozen=True)
 class Target:
-    """The least ratio of another contender's time to lanekit's that some rows must reach."""
+    """The least ratio of another contender's time to lanekit's that some rows must reach.
+
+    A floor guards against regressions on a Zen 3 with AVX2. It lies about a tenth under the figure
+    in docs/performance-rows.md, and further where memory or a second core makes that figure vary.
+    """
 
     name: str
     rows: Sequence[AnyRow]
@@ -107,6 +116,11 @@ def each(prefix: str, floors: Mapping[SomeRow, float]) -> list[Target]:
     ]
 
 
+def each_and_mean(name: str, rows: Sequence[AnyRow], least: float, mean: float) -> list[Target]:
+    """For rows whose ratios lie far apart, where a floor under the lowest guards only that one."""
+    return [Target(name, rows, Rule.EACH, least), Target(name, rows, Rule.GEOMETRIC_MEAN, mean)]
+
+
 @dataclass(frozen=True)
 class Group:
     """Rows that belong together, and the targets set on them."""
@@ -119,8 +133,9 @@ class Group:
 
     @classmethod
     def of_targets(cls, title: str, targets: Sequence[Target]) -> Self:
-        """A group in which each row has one target."""
-        return cls(title, [row for target in targets for row in target.rows], targets)
+        """A group in which each row has a target."""
+        rows = dict.fromkeys(row for target in targets for row in target.rows)
+        return cls(title, list(rows), targets)
 
     @property
     def labels(self) -> list[str]:

@@ -12,7 +12,7 @@ from compare import activations, arrays, onnx_peer
 from compare.arrays import Doubles, Floats, Shape
 from compare.checks import check_output
 from compare.native import Libraries, pointer
-from compare.workload import Contender, Group, Role, Row, Rule, Target
+from compare.workload import Contender, Group, Role, Row, each_and_mean
 
 SHAPE = (128, 1536)
 EPSILON = 1e-5
@@ -42,8 +42,8 @@ def group(libraries: Libraries) -> Group:
         for label, activation in ACTIVATIONS.items()
     ]
     rows.append(Row("Layer normalisation", partial(prepare_normalisation, libraries)))
-    target = Target("Activations and layer normalisation", rows, Rule.EACH, 1.1)
-    return Group(f"Activations and layer normalisation, {arrays.label(SHAPE)}", rows, [target])
+    targets = each_and_mean("Activations and layer normalisation", rows, 1.0, 1.5)
+    return Group(f"Activations and layer normalisation, {arrays.label(SHAPE)}", rows, targets)
 
 
 @contextmanager

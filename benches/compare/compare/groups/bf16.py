@@ -17,16 +17,19 @@ SUBJECTS = {"InnerProduct16b": subjects.inner_product_16b, "lk_linear": subjects
 
 
 def group(libraries: Libraries) -> Group:
-    judged, shown = (
+    single, batch = (
         [
             Row(f"{name} {arrays.label(size)}", partial(prepare, libraries, subject, size))
             for name, subject in SUBJECTS.items()
         ]
         for size in (BOUND_BY_BANDWIDTH, BOUND_BY_ARITHMETIC)
     )
-    target = Target(f"bf16 weights, {arrays.label(BOUND_BY_BANDWIDTH)}", judged, Rule.EACH, 1.6)
+    targets = [
+        Target(f"bf16 weights, {arrays.label(BOUND_BY_BANDWIDTH)}", single, Rule.EACH, 1.25),
+        Target(f"bf16 weights, {arrays.label(BOUND_BY_ARITHMETIC)}", batch, Rule.EACH, 0.92),
+    ]
     return Group(
-        "Inner product with bf16 weights, MxNxK", judged + shown, [target], against_itself=True
+        "Inner product with bf16 weights, MxNxK", single + batch, targets, against_itself=True
     )
 
 

@@ -13,7 +13,7 @@ from compare.arrays import Array, Doubles, Floats
 from compare.checks import check_training
 from compare.native import Libraries, Library, pointer
 from compare.training import Steps, trainers
-from compare.workload import Contender, Group, Row, Rule, Target
+from compare.workload import Contender, Group, Row, each_and_mean
 
 SHAPES = ((8, 4), (22, 8), (39, 4), (39, 16), (39, 20))
 """Fields and latent dimension. An example has one entry in each field."""
@@ -57,8 +57,7 @@ def group(libraries: Libraries) -> Group:
         for size in MODEL_MEGABYTES
         for shape in SHAPES
     ]
-    targets = [Target("FFM", rows, Rule.EACH, 2.0), Target("FFM", rows, Rule.GEOMETRIC_MEAN, 2.5)]
-    return Group("FFM step, fields x latent", rows, targets)
+    return Group("FFM step, fields x latent", rows, each_and_mean("FFM", rows, 1.7, 2.3))
 
 
 @contextmanager

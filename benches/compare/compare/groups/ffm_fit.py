@@ -16,14 +16,16 @@ from compare.workload import Contender, Group, LongRow, Pace, Role, each
 PEER = "ML.NET"
 SHUFFLED, IN_ORDER = "fit shuffled", "fit in-order"
 
-DEFAULTS = "ML.NET's Fit on lanekit"
 WORK = {
-    DEFAULTS: (SHUFFLED, SHUFFLED),
-    "lk_ffm from C#, one worker": ("fit-directly 1", SHUFFLED),
-    "lk_ffm from C#, two workers": ("fit-directly 2", SHUFFLED),
-    "ML.NET's Fit on lanekit, neither side shuffling": (IN_ORDER, IN_ORDER),
+    "ML.NET's Fit on lanekit": (SHUFFLED, SHUFFLED, 1.35),
+    "lk_ffm from C#, one worker": ("fit-directly 1", SHUFFLED, 3.7),
+    "lk_ffm from C#, two workers": ("fit-directly 2", SHUFFLED, 1.6),
+    "ML.NET's Fit on lanekit, neither side shuffling": (IN_ORDER, IN_ORDER, 1.5),
 }
-"""What each row asks of lanekit, and of the peer. ML.NET's cache is slow to read out of order."""
+"""What each row asks of lanekit and of the peer, and its floor.
+
+ML.NET's cache is slow to read out of order.
+"""
 
 EXAMPLES = 32_561 * 5
 """Adult's training rows, in the five passes that both trainers make by default."""
@@ -43,12 +45,11 @@ def group(libraries: Libraries) -> Group:
         request: partial(contest, libraries.lanekit.path, request)
         for request in (SHUFFLED, IN_ORDER)
     }
-    rows = {
-        label: LongRow(label, contests[peer], subject, PEER)
-        for label, (subject, peer) in WORK.items()
+    floors = {
+        LongRow(label, contests[peer], subject, PEER): floor
+        for label, (subject, peer, floor) in WORK.items()
     }
-    title = "FFM fit on Adult, per example"
-    return Group(title, list(rows.values()), each("Adult", {rows[DEFAULTS]: 1.4}))
+    return Group("FFM fit on Adult, per example", list(floors), each("Adult", floors))
 
 
 def contest(

@@ -22,7 +22,7 @@ def group(libraries: Libraries) -> Group:
         Row(f"{name} {arrays.label(SIZE)}", partial(prepare, libraries, subject))
         for name, subject in SUBJECTS.items()
     ]
-    target = Target("Fused GELU", rows, Rule.EACH, 1.12)
+    target = Target("Fused GELU", rows, Rule.EACH, 0.95)
     return Group("Inner product with bias and GELU, MxNxK", rows, [target])
 
 

@@ -11,6 +11,7 @@ from compare.native import Libraries
 from compare.workload import Contender, Group, Row, Rule, Target
 
 TRANSPOSED = {"NN": False, "NT": True}
+FLOOR_AT_FOUR = {"NN": 1.75, "NT": 2.25}
 
 
 def group(libraries: Libraries) -> Group:
@@ -21,12 +22,14 @@ def group(libraries: Libraries) -> Group:
         by_size = {
             size: Row(f"{form} {arrays.label(size)}", partial(in_form, size)) for size in NINE_SIZES
         }
+        one = [row for (m, _, _), row in by_size.items() if m == 1]
         from_four = [row for (m, _, _), row in by_size.items() if m >= 4]
         four = [row for (m, _, _), row in by_size.items() if m == 4]
         rows += by_size.values()
         targets += [
-            Target(f"Gemm32f{form}, M of 4 or more", from_four, Rule.EACH, 0.97),
-            Target(f"Gemm32f{form}, M of 4", four, Rule.EACH, 1.5),
+            Target(f"Gemm32f{form}, M of 1", one, Rule.EACH, 0.8),
+            Target(f"Gemm32f{form}, M of 4 or more", from_four, Rule.EACH, 0.92),
+            Target(f"Gemm32f{form}, M of 4", four, Rule.EACH, FLOOR_AT_FOUR[form]),
         ]
     return Group("Matrix product, MxNxK", rows, targets)
 

@@ -12,7 +12,7 @@ from compare.checks import check_output
 from compare.layers import subjects
 from compare.layers.layer import Layer
 from compare.native import Libraries, pointer
-from compare.workload import Contender, Group, Row, Rule, Target
+from compare.workload import Contender, Group, Row, each
 
 SIZE = (128, 1536, 384)
 
@@ -36,8 +36,8 @@ def group(libraries: Libraries) -> Group:
         Row(f"{mode.name} {arrays.label(SIZE)}", partial(prepare, libraries, mode))
         for mode in (NARROWED, PRECISE)
     )
-    target = Target(f"int8, {NARROWED.name}", [narrowed], Rule.EACH, 1.3)
-    return Group("Inner product in int8, MxNxK", [narrowed, precise], [target], against_itself=True)
+    targets = each("int8", {narrowed: 1.55, precise: 0.97})
+    return Group("Inner product in int8, MxNxK", [narrowed, precise], targets, against_itself=True)
 
 
 @contextmanager

@@ -36,7 +36,7 @@ def group(libraries: Libraries) -> Group:
         work = Work("MatMulP", listed, lengths, columns * LISTED_PERCENT // 100, columns, matrix)
         part.append(row(libraries, work, f"{size}, {LISTED_PERCENT}% of the columns"))
     targets = [
-        Target("MatMul and MatMulTran", whole, Rule.EACH, 1.4),
-        Target("MatMulP", part, Rule.EACH, 1.1),
+        Target("MatMul and MatMulTran", whole, Rule.EACH, 1.35),
+        Target("MatMulP", part, Rule.EACH, 0.95),
     ]
     return Group("Matrix times vector, outputs x inputs", whole + part, targets)

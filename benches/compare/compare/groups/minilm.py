@@ -24,7 +24,7 @@ from compare import arrays, bert, onnx_peer
 from compare.arrays import Floats
 from compare.checks import CheckError, check_output
 from compare.native import ROOT, SUBJECT, Libraries, pointer
-from compare.workload import Contender, Group, Role, Row, Rule, Target
+from compare.workload import Contender, Group, Role, Row, each_and_mean
 
 EXAMPLE = ROOT / "examples-c/embed"
 ONNX_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -41,7 +41,7 @@ BOUND = 1e-5
 
 def group(libraries: Libraries) -> Group:
     rows = [Row(f"{length} tokens", partial(prepare, libraries, length)) for length in LENGTHS]
-    return Group("MiniLM, one sentence", rows, [Target("MiniLM", rows, Rule.EACH, 1.1)])
+    return Group("MiniLM, one sentence", rows, each_and_mean("MiniLM", rows, 1.0, 1.1))
 
 
 @contextmanager

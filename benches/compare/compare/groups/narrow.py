@@ -8,15 +8,15 @@ from compare import arrays
 from compare.layers import peers, subjects
 from compare.layers.layer import Layer, Size
 from compare.native import Libraries
-from compare.workload import Contender, Group, Row, Rule, Target
+from compare.workload import Contender, Group, Row, each_and_mean
 
 SIZES = tuple((m, n, 4096) for m in (1, 128) for n in (1, 10))
 
 
 def group(libraries: Libraries) -> Group:
     rows = [Row(arrays.label(size), partial(prepare, libraries, size)) for size in SIZES]
-    target = Target("Narrow layers", rows, Rule.EACH, 1.0)
-    return Group("Narrow layers with bias, MxNxK", rows, [target])
+    targets = each_and_mean("Narrow layers", rows, 0.72, 0.95)
+    return Group("Narrow layers with bias, MxNxK", rows, targets)
 
 
 @contextmanager

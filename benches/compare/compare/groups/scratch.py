@@ -16,7 +16,7 @@ CEILING = 2
 LONG = 1 << 19
 
 WORKS: dict[str, tuple[Work, Kind]] = {
-    "f16 softmax, one lane of 2,097,152": (Softmax((4 * LONG,), 0), np.float16),
+    "f16 softmax, one row of 2,097,152": (Softmax((4 * LONG,), 0), np.float16),
     "Softmax 524288x4, first axis": (Softmax((LONG, 4), 0), np.float32),
     "Softmax 4x524288, first axis": (Softmax((4, LONG), 0), np.float32),
     "Gradient of softmax 4x524288 transposed, last axis": (

@@ -16,11 +16,11 @@ CEILING = 100
 CALLS = 2000
 MEMCPY = "memcpy, 16"
 
-LANE, VECTORS = Softmax((16,), 0), Arithmetic((16,), (16,))
+ROW, VECTORS = Softmax((16,), 0), Arithmetic((16,), (16,))
 WORKS: dict[str, Work] = {
-    "Softmax, 16": LANE,
-    "Log-softmax, 16": replace(LANE, function=Function.LOG),
-    "Gradient of softmax, 16": replace(LANE, function=Function.GRADIENT),
+    "Softmax, 16": ROW,
+    "Log-softmax, 16": replace(ROW, function=Function.LOG),
+    "Gradient of softmax, 16": replace(ROW, function=Function.GRADIENT),
     "Softmax 4x4, first axis": Softmax((4, 4), 0),
     "Div, 16": VECTORS,
     "Sum, 16": replace(VECTORS, operation="Sum"),

@@ -48,14 +48,16 @@ ROUTINES: dict[str, tuple[str, Formula]] = {
 
 
 def group(libraries: Libraries) -> Group:
-    """The floor is for the routines on a sparse vector. The two `Zero` ones have none."""
-    rows, judged = [], []
+    rows = []
     for count, slots in SIZES:
         matrix = {"rows": slots // COLUMNS, "columns": COLUMNS, "stride": STRIDE}
         for routine, (names, formula) in ROUTINES.items():
             lengths = {"x": count} | dict.fromkeys(names.split(), matrix["rows"] * STRIDE)
             work = Work(routine, formula, lengths, count, slots, matrix)
             rows.append(row(libraries, work, f"{count} entries of {slots}"))
-            if routine.endswith("SU"):
-                judged.append(rows[-1])
-    return Group("Sparse routines", rows, [Target("Sparse", judged, Rule.EACH, 0.95)])
+    zeroing = [it for it in rows if it.label.startswith("Zero")]
+    targets = [
+        Target("Sparse arithmetic", [it for it in rows if it not in zeroing], Rule.EACH, 0.85),
+        Target("Zeroing listed items", zeroing, Rule.EACH, 0.55),
+    ]
+    return Group("Sparse routines", rows, targets)

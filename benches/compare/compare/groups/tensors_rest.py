@@ -9,7 +9,7 @@ from compare.tensors.arithmetic import SQUARE, Arithmetic, DivGradients
 from compare.tensors.problem import Work
 from compare.tensors.rows import against_peers, brisk
 from compare.tensors.softmax import Softmax
-from compare.workload import Group
+from compare.workload import Group, each_and_mean
 
 DIV = Arithmetic(SQUARE, SQUARE)
 
@@ -31,9 +31,11 @@ SOFTMAX = {
 def arithmetic_group(libraries: Libraries) -> Group:
     rows = [against_peers(libraries, label, work) for label, work in ARITHMETIC.items()]
     rows.append(against_peers(libraries, "f64 Div 1024x1024", DIV, np.float64))
-    return Group("Other arithmetic", list(map(brisk, rows)), [])
+    title = "Other arithmetic"
+    return Group.of_targets(title, each_and_mean(title, list(map(brisk, rows)), 0.85, 1.55))
 
 
 def softmax_group(libraries: Libraries) -> Group:
     rows = (against_peers(libraries, label, work, np.float64) for label, work in SOFTMAX.items())
-    return Group("Softmax in f64", list(map(brisk, rows)), [])
+    title = "Softmax in f64"
+    return Group.of_targets(title, each_and_mean(title, list(map(brisk, rows)), 2.15, 3.5))

@@ -22,21 +22,24 @@ SIZE = (512, 768, 768)
 
 def inner_product_group(libraries: Libraries) -> Group:
     row = Row(arrays.label(SIZE), partial(prepare, libraries))
-    target = Target("Inner product on two threads", [row], Rule.EACH, 1.8)
+    target = Target("Inner product on two threads", [row], Rule.EACH, 1.7)
     return Group(f"{target.name}, MxNxK", [row], [target], against_itself=True)
 
 
 def softmax_group(libraries: Libraries) -> Group:
-    judged = Row("64x32000", partial(prepare_tensors, libraries, softmax.VOCABULARY))
-    lane = softmax.Softmax((2_048_000,), 0)
-    rows = [judged, Row("One lane of 2,048,000", partial(prepare_tensors, libraries, lane))]
-    target = Target("Softmax 64x32000 on two threads", [judged], Rule.EACH, 1.6)
-    return Group("Softmax on two threads", rows, [target], against_itself=True)
+    works = {
+        "64x32000": softmax.VOCABULARY,
+        "One row of 2,048,000": softmax.Softmax((2_048_000,), 0),
+    }
+    rows = [Row(label, partial(prepare_tensors, libraries, work)) for label, work in works.items()]
+    target = Target("Softmax on two threads", rows, Rule.EACH, 1.4)
+    return Group(target.name, rows, [target], against_itself=True)
 
 
 def division_group(libraries: Libraries) -> Group:
     row = Row("4096x4096", partial(prepare_tensors, libraries, arithmetic.LARGE))
-    return Group("Division on two threads", [row], [], against_itself=True)
+    target = Target("Division on two threads", [row], Rule.EACH, 1.05)
+    return Group(target.name, [row], [target], against_itself=True)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import numpy as np
 from compare.arrays import Doubles
 from compare.native import Libraries
 from compare.routines import CONSTANT, FACTOR, Formula, Operands, Work, row, shrink
-from compare.workload import Group, Row, Rule, Target
+from compare.workload import Group, Row, Rule, Target, each_and_mean
 
 SHORT, MIDDLE, LONG = (16,), (100, 1000), (100_000,)
 
@@ -61,14 +61,18 @@ def group(libraries: Libraries) -> Group:
     short, middle, long = (rows_at(libraries, sizes, main=True) for sizes in (SHORT, MIDDLE, LONG))
     targets = [
         Target("Dense vectors, 16 elements", short, Rule.EACH, 0.95),
-        Target("Dense vectors, 100 and 1000 elements", middle, Rule.EACH, 1.8),
-        Target("Dense vectors, 100 and 1000 elements", middle, Rule.GEOMETRIC_MEAN, 3.0),
-        Target("Dense vectors, 100,000 elements", long, Rule.EACH, 1.5),
+        *each_and_mean("Dense vectors, 100 and 1000 elements", middle, 2.0, 3.2),
+        # AddScaleU's 800 kB exceed L2, and a process takes either about 9 or about 12 µs.
+        Target("Dense vectors, 100,000 elements", long, Rule.EACH, 1.1),
     ]
     return Group("Dense vector routines", short + middle + long, targets)
 
 
 def rest_group(libraries: Libraries) -> Group:
     short, middle = (rows_at(libraries, sizes, main=False) for sizes in (SHORT, MIDDLE))
-    target = Target("Other dense vectors, 16 elements", short, Rule.EACH, 0.95)
-    return Group("The other dense vector routines", short + middle, [target])
+    targets = [
+        # One cycle is a tenth of such a call.
+        *each_and_mean("Other dense vectors, 16 elements", short, 0.8, 1.12),
+        *each_and_mean("Other dense vectors, 100 and 1000 elements", middle, 1.15, 2.4),
+    ]
+    return Group("The other dense vector routines", short + middle, targets)

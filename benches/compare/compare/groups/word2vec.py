@@ -49,7 +49,7 @@ SKIP_GRAM = Mode("Skip-gram", "w2v_fast_sentence_sg_neg", "skip_gram_steps", 1)
 # gensim's default window reaches 1 to 5 words to either side: 6 contexts on average.
 CBOW = Mode("CBOW", "w2v_fast_sentence_cbow_neg", "cbow_steps", 6)
 
-FLOORS = {(SKIP_GRAM, 100): 2.0, (SKIP_GRAM, 300): 2.0, (CBOW, 100): 2.0, (CBOW, 300): 1.6}
+FLOORS = {(SKIP_GRAM, 100): 3.4, (SKIP_GRAM, 300): 2.45, (CBOW, 100): 2.55, (CBOW, 300): 2.0}
 
 
 class Job(Structure):

@@ -1,6 +1,6 @@
 """Whole word2vec training against stock gensim, on a large corpus and on a small one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,54 +19,71 @@ SIZES = 100, 300
 
 
 class Mode(NamedTuple):
-    """A way to train, with its floor at each of `SIZES`."""
+    """A way to train."""
 
     label: str
     settings: Settings
-    floors: tuple[float, float]
     subject: str = THROUGH_GENSIM
 
 
-ONE_WORKER = (
-    Mode("Skip-gram, negative sampling", Settings(sg=True), (4.0, 2.7)),
-    Mode("CBOW, negative sampling", Settings(sg=False), (2.8, 2.0)),
-    Mode("Skip-gram, hierarchical softmax", Settings(sg=True, hs=True), (2.7, 2.1)),
-    Mode("CBOW, hierarchical softmax", Settings(sg=False, hs=True), (2.7, 2.1)),
+SKIP_GRAM = Mode("Skip-gram, negative sampling", Settings(sg=True))
+CBOW = Mode("CBOW, negative sampling", Settings(sg=False))
+SKIP_GRAM_HS = Mode("Skip-gram, hierarchical softmax", Settings(sg=True, hs=True))
+CBOW_HS = Mode("CBOW, hierarchical softmax", Settings(sg=False, hs=True))
+THREE_WORKERS = Mode("CBOW, three workers", Settings(sg=False, workers=3))
+FROM_A_LIST = Mode(
+    "CBOW, three workers, from a list", Settings(sg=False, workers=3, in_memory=True)
 )
-OTHERS = (
-    Mode("CBOW, three workers", Settings(sg=False, workers=3), (2.3, 1.8)),
-    Mode(
-        "CBOW, three workers, from a list",
-        Settings(sg=False, workers=3, in_memory=True),
-        (2.3, 1.8),
-    ),
-    Mode("Skip-gram, shared negatives, from C", Settings(sg=True), (7.0, 5.0), trainer.NAME),
-)
+FROM_C = Mode("Skip-gram, shared negatives, from C", Settings(sg=True), trainer.NAME)
 
-SMALL_SHARE = 0.75
-"""The share of each floor that remains where gensim does not wait for memory."""
+Floors = Mapping[Mode, Sequence[float]]
+"""The floor of each mode at each of `SIZES`. A mode may have none."""
+
+LARGE_FLOORS: Floors = {
+    SKIP_GRAM: (4.2, 3.0),
+    CBOW: (2.85, 2.2),
+    SKIP_GRAM_HS: (2.7, 2.0),
+    CBOW_HS: (2.65, 2.15),
+    THREE_WORKERS: (1.8, 1.6),
+    FROM_A_LIST: (2.1, 1.65),
+    FROM_C: (9.0, 6.3),
+}
+SMALL_FLOORS: Floors = {
+    SKIP_GRAM: (2.9, 2.15),
+    CBOW: (2.15, 1.7),
+    SKIP_GRAM_HS: (2.4, 1.85),
+    CBOW_HS: (1.95, 1.65),
+    FROM_C: (),
+}
 
 
 def group(libraries: Libraries) -> Group:
-    floors = rows(libraries, DICTIONARY, ONE_WORKER + OTHERS, 1)
-    title = "Training on the dictionaries, per word"
-    return Group(title, list(floors), each("Training", floors))
+    rows, floors = rows_and_floors(libraries, DICTIONARY, LARGE_FLOORS)
+    return Group("Training on the dictionaries, per word", rows, each("Training", floors))
 
 
 def small_group(libraries: Libraries) -> Group:
-    floors = rows(libraries, LEE, ONE_WORKER, SMALL_SHARE)
-    title = "Training on a small corpus, per word"
-    return Group(title, list(floors), each("Small corpus", floors))
+    rows, floors = rows_and_floors(libraries, LEE, SMALL_FLOORS)
+    return Group("Training on a small corpus, per word", rows, each("Small corpus", floors))
 
 
-def rows(
-    libraries: Libraries, corpus: Corpus, modes: Sequence[Mode], share: float
-) -> dict[LongRow, float]:
+def rows_and_floors(
+    libraries: Libraries, corpus: Corpus, modes: Floors
+) -> tuple[list[LongRow], dict[LongRow, float]]:
     """Equal settings make equal contests, so stock gensim trains once for all rows with them."""
-    floors = {}
-    for mode in modes:
-        for size, floor in zip(SIZES, mode.floors, strict=True):
-            contest = Pass(libraries.lanekit, corpus, mode.settings, size)
-            row = LongRow(f"{mode.label}, size {size}", contest, mode.subject, STOCK)
-            floors[row] = round(share * floor, 3)
-    return floors
+    rows: list[LongRow] = []
+    floors: dict[LongRow, float] = {}
+    for mode, own_floors in modes.items():
+        own = [
+            LongRow(
+                f"{mode.label}, size {size}",
+                Pass(libraries.lanekit, corpus, mode.settings, size),
+                mode.subject,
+                STOCK,
+                through_package=mode.subject == THROUGH_GENSIM,
+            )
+            for size in SIZES
+        ]
+        rows += own
+        floors.update(zip(own, own_floors, strict=False))
+    return rows, floors

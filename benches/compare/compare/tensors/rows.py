@@ -10,10 +10,7 @@ import numpy as np
 from compare.arrays import Kind
 from compare.native import Libraries
 from compare.tensors.problem import Work
-from compare.workload import Contender, Group, Pace, Role, Row, Rule, Target
-
-BRISK = Pace(turn_seconds=12e-3, seconds=0.25, rotations=4)
-"""For the groups that repeat the workloads in another function or type."""
+from compare.workload import BRISK, Contender, Group, Role, Row, Rule, Target
 
 
 def with_floors(

@@ -48,6 +48,6 @@ def _digest_sources() -> str:
     digest = hashlib.sha256()
     for path in sorted(path for pattern in SOURCES for path in ROOT.glob(pattern)):
         name = path.relative_to(ROOT)
-        if path.suffix in (".rs", ".py", ".toml", ".lock") and "target" not in name.parts:
+        if path.suffix in (".rs", ".py", ".toml", ".lock"):
             digest.update(bytes(name) + path.read_bytes())
     return digest.hexdigest()
