@@ -13,13 +13,14 @@ WORDS = dog coffee guitar rain doctor red happy walk \
 	dog:dogs:mouse
 
 # What `make test-cross` runs. `scripts/test-cross` describes each.
-ROUTES = qemu64 sandybridge skylake icelake aarch64 windows macos
+ROUTES = qemu64 sandybridge skylake icelake aarch64 aarch64-large windows macos
 
 AARCH64 := aarch64-unknown-linux-gnu
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 BUILT := $(TARGET_DIR)/release
 RELEASE := $(abspath $(BUILT))
 SIMD7 := $(TARGET_DIR)/simd7
+LINT := $(TARGET_DIR)/lint
 DEMO := $(TARGET_DIR)/demo
 EXAMPLES := $(DEMO)/digits $(DEMO)/ffm $(DEMO)/word2vec
 DIGITS := examples-c/data/digits.csv
@@ -29,9 +30,9 @@ PROJECT_TEXT := README.md $(HEADERS) $(wildcard docs/*.md src/*/*.rs)
 BUILD_EXAMPLE = $(CC) -std=c99 -Wall -Wextra $(CFLAGS) -Iinclude $(filter %.c,$^) -o $@ \
 	$(LDFLAGS) -L"$(RELEASE)" -Wl,-rpath,"$(RELEASE)" -llanekit -lm
 
-.PHONY: library simd7 install uninstall demo demo-embed demo-word2vec test test-embed test-mlnet \
-	test-nuget test-python test-simd7 test-install test-cross test-asan fuzz lint headers nuget \
-	dist model-loops bench compare clean
+.PHONY: library simd7 install uninstall demo demo-embed demo-word2vec test test-all test-slow \
+	test-embed test-mlnet test-nuget test-python test-simd7 test-install test-cross test-asan fuzz \
+	lint headers nuget dist model-loops bench compare clean
 .DELETE_ON_ERROR:
 
 # Programs look for the library under its SONAME, which cargo does not create.
@@ -90,6 +91,14 @@ ifeq ($(shell uname -sm),Linux x86_64)
 		$(CARGO) test --locked --test abi --test hosts --
 endif
 
+# Every check but `test-asan` and `fuzz`: those of .ci/run, and those of `test-slow`.
+test-all:
+	scripts/run-checks all
+
+# What .ci/run leaves out: installing, ML.NET, the transformer, and the other emulated CPUs.
+test-slow:
+	scripts/run-checks slow
+
 # Apart from `test`, because it fetches models.
 test-embed: $(DEMO)/embed $(DEMO)/minilm.weights
 	$(EMBED)/python $(EMBED)/check.py $^
@@ -144,17 +153,16 @@ model-loops: library
 	scripts/model-loops "$(RELEASE)/liblanekit.so" \
 		"$(TARGET_DIR)/cross/$(AARCH64)/release/liblanekit.so" $(ARGS)
 
-# Needs the Python packages of .ci/requirements.txt.
-lint:
+lint: $(LINT)/installed
 	$(CARGO) fmt --all --check
 	$(CARGO) fmt --manifest-path fuzz/Cargo.toml --check
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
 	$(CARGO) clippy --locked -- -D warnings
 	$(CARGO) clippy --locked --no-default-features -- -D warnings
 	$(CARGO) clippy --locked --no-default-features --features simd7-abi -- -D warnings
-	ruff check
-	ruff format --check
-	mypy
+	$(LINT)/bin/ruff check
+	$(LINT)/bin/ruff format --check
+	$(LINT)/bin/mypy
 
 headers:
 	UPDATE_HEADERS=1 $(CARGO) test --locked --test headers headers_match_the_source
@@ -163,8 +171,9 @@ headers:
 bench:
 	$(CARGO) bench --locked --bench kernels -- $(ARGS)
 
+# Beside the peers. ARGS=--quick takes under five minutes, and ARGS=--help lists the options.
 compare: library
-	benches/compare/run --library "$(RELEASE)/liblanekit.so" $(ARGS)
+	benches/compare/run $(ARGS)
 
 clean:
 	$(CARGO) clean
@@ -172,6 +181,11 @@ clean:
 # A library that is up to date needs no cargo, which `sudo make install` might not find.
 $(BUILT)/liblanekit.so: Cargo.toml Cargo.lock $(wildcard bindings-c/*) $(shell find src -name '*.rs')
 	$(MAKE) --no-print-directory library
+
+$(LINT)/installed: .ci/requirements.txt benches/compare/requirements.txt $(EMBED)/requirements.txt
+	python3 -m venv $(LINT)
+	$(LINT)/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
 
 $(EXAMPLES): $(DEMO)/%: examples-c/%.c examples-c/example.h $(HEADERS) | library
 	@mkdir -p $(DEMO)
