@@ -45,7 +45,7 @@ macro_rules! dispatch {
 /// Evaluates the body in a function of its own, under the features of the given token.
 macro_rules! outline {
     ($isa:expr, $body:expr) => {
-        $crate::isa::Isa::enter(
+        $crate::isa::enter_outlined(
             $isa,
             #[inline(always)]
             move || $body,
@@ -168,4 +168,12 @@ pub fn prefetch<const LEVEL: u8>(address: *const impl Sized) {
     }
     #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     let _ = address;
+}
+
+/// [`Isa::enter`], for [`outline!`]. rustc does not keep a function with target features out of a
+/// caller that has them too, and link-time optimisation would inline it. This function has none, so
+/// it stays between the two.
+#[inline(never)]
+pub(crate) fn enter_outlined<I: Isa, R>(isa: I, kernel: impl FnOnce() -> R) -> R {
+    isa.enter(kernel)
 }
