@@ -1,14 +1,26 @@
-//! CPU kernels for machine learning behind a C ABI, with run-time choice of SIMD.
+//! CPU kernels for machine learning, with run-time choice of SIMD.
 //!
-//! [`ffi`] holds every exported function, and can be called from Rust too. The whole-job models,
-//! [`Ffm`] and [`Word2Vec`], also have a safe interface.
+//! | Work | Start at |
+//! |---|---|
+//! | Softmax, its logarithm and their gradients | [`softmax()`] |
+//! | Element-wise arithmetic and its gradients | [`divide`], [`Arithmetic`], [`divide_backward`] |
+//! | A dense layer | [`Linear`] |
+//! | exp, log, tanh and erf | [`Elementary`] |
+//! | Training and using models | [`Ffm`], [`Word2Vec`] |
+//!
+//! The first three take a [`TensorView`] of each input, and a [`TensorViewMut`] of the output:
 //!
 //! ```
-//! let mut values = [0.0, 1.0];
-//! lanekit::Elementary::Exp.apply(&mut values);
-//! assert_eq!(values[0], 1.0);
-//! assert!((values[1] - std::f32::consts::E).abs() < 1e-6);
+//! use lanekit::{TensorView, TensorViewMut};
+//!
+//! let (logits, mut probabilities) = ([1.0f32, 1.0, 0.0, 0.0], [0.0f32; 4]);
+//! let x = TensorView::new(&logits, &[2, 2])?;
+//! lanekit::softmax(x, TensorViewMut::new(&mut probabilities, &[2, 2])?, &[-1])?;
+//! assert_eq!(probabilities, [0.5; 4]);
+//! # Ok::<(), lanekit::Error>(())
 //! ```
+//!
+//! [`ffi`] is the C ABI over the same operations.
 
 #![deny(unsafe_code)]
 // A build without some original's names leaves the kernels behind them unused.
@@ -48,23 +60,40 @@ mod isa;
 #[allow(unsafe_code)]
 mod system;
 
+pub use dense::{Activation, Function, Linear, LinearOptions, WeightLayout};
+pub use elementwise::{Arithmetic, Gradient, add, divide, divide_backward, multiply, subtract};
 pub use ffm::{Ffm, FfmData, FfmExamples, FfmLabelled, FfmOptions, FfmProgress};
+pub use gemm::Format as WeightStorage;
 pub use math::Elementary;
 pub use runtime::text::Token;
-pub use runtime::{Error, Result, num_threads, set_num_threads};
+pub use runtime::{Error, Refusal, Result, num_threads, set_num_threads};
+pub use softmax::{log_softmax, log_softmax_backward, softmax, softmax_backward, softmax_types};
+pub use tensor::{TensorView, TensorViewMut};
+pub use view::{Bf16, Dtype, F16, Typed};
 pub use word2vec::{
     Corpus, Neighbour, Word2Vec, Word2VecFormat, Word2VecOptions, Word2VecProgress,
 };
+
+/// Runs the samples of the manual's page as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct Manual;
+
+/// The back end in use: "avx512", "avx2", "sse2", "neon" or "portable".
+pub fn isa() -> &'static str {
+    isa::level().name().to_str().expect("the names are ASCII")
+}
 
 /// Unstable parts for this project's Python package.
 #[cfg(feature = "bindings")]
 #[doc(hidden)]
 pub mod bindings {
+    pub use crate::dense::ActivationKind;
     pub use crate::runtime::text::{for_each_space, is_space};
+    pub use crate::runtime::{Notation, trace};
 
     /// word2vec's operations on arrays that the caller owns.
     pub mod word2vec {
-        pub use crate::runtime::trace;
         use crate::view::{Matrix, MatrixMut, Span};
         pub use crate::word2vec::corpus::{Lexicon, Lookups};
         pub use crate::word2vec::kernel::{
@@ -80,7 +109,7 @@ pub mod bindings {
         #[allow(unsafe_code)]
         pub unsafe fn weights<'a>(start: *mut f32, rows: usize, cols: usize) -> MatrixMut<'a> {
             // SAFETY: the span covers exactly those floats.
-            Matrix::dense(unsafe { Span::from_raw(start, rows * cols) }, rows, cols)
+            Matrix::dense(unsafe { Span::from_raw_mut(start, rows * cols) }, rows, cols)
         }
     }
 }

@@ -22,7 +22,7 @@ Action[] families =
 Action[] api =
 [
     RuntimeTests.Test, AlignedFloatBufferTests.Test, LinearLayerTests.Test, SoftmaxTests.Test,
-    BFloat16Tests.Test, TensorViewTests.Test, LaneTests.Test,
+    BFloat16Tests.Test, TensorViewTests.Test, SoftmaxAxisTests.Test,
     ElementWiseTests.Test, ReduceTests.Test, FfmKernelsTests.Test, FfmExamplesTests.Test,
     FfmModelTests.Test, Word2VecTrainingTests.Test, Word2VecQueryTests.Test, LifetimeTests.Test,
     NativeMethodsTests.Test,

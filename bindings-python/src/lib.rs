@@ -3,6 +3,7 @@
 mod error;
 mod kernels;
 mod shutdown;
+mod spelling;
 mod tensor;
 mod word2vec;
 
@@ -11,12 +12,10 @@ use pyo3::prelude::*;
 // Word lookup and the draws from numpy's generator are designed around the GIL.
 #[pymodule(gil_used = true)]
 mod _native {
-    use std::ffi::CStr;
-
-    use lanekit::ffi::lanekit::{lk_get_num_threads, lk_isa, lk_set_num_threads};
+    use lanekit::Error;
     use pyo3::prelude::*;
 
-    use crate::error::check;
+    use crate::error::exception;
     #[pymodule_export]
     use crate::kernels::{
         arithmetic::{add, divide, multiply, subtract},
@@ -32,22 +31,22 @@ mod _native {
 
     /// The back end in use: "avx512", "avx2", "sse2", "neon" or "portable".
     #[pyfunction]
-    fn isa() -> String {
-        // SAFETY: `lk_isa` returns a static string.
-        unsafe { CStr::from_ptr(lk_isa()) }.to_string_lossy().into_owned()
+    fn isa() -> &'static str {
+        lanekit::isa()
     }
 
     /// The most threads that one call uses, the caller's included.
     #[pyfunction]
-    fn get_num_threads() -> i32 {
-        lk_get_num_threads()
+    fn get_num_threads() -> usize {
+        lanekit::num_threads()
     }
 
     /// Sets `get_num_threads()` for the whole process, to at most the machine's logical CPUs.
     /// 0 asks for every CPU that the process may use. No result depends on the number.
     #[pyfunction]
     fn set_num_threads(threads: i32) -> PyResult<()> {
-        check(lk_set_num_threads(threads))
+        let refusal = |_| exception(Error::invalid("threads", threads, "be at least 0"));
+        threads.try_into().map(lanekit::set_num_threads).map_err(refusal)
     }
 
     /// Lets a missing or broken numpy fail the import, as a later use of its C API would panic.

@@ -111,13 +111,13 @@ def test_refusals(functions):
     ours, _ = functions
     x, out = sample((2, 3)), np.ones((2, 3), np.float32)
     for arguments, error, text in [
-        ((x, x.T), ValueError, r"`a` has shape \(2, 3\) and `b` has shape \(3, 2\)"),
-        ((x, x[:, 0], out), ValueError, r"`b` has shape \(2,\); it must broadcast to \(2, 3\)"),
-        ((x, x, out[0]), ValueError, r"`a` has shape \(2, 3\); it must broadcast to \(3,\)"),
-        ((x, wide(x), out), TypeError, "nts_.*dtype"),
-        ((wide(x), 2, out), TypeError, "nts_.*dtype"),
-        ((np.arange(3), 2), TypeError, "nts_.*dtype"),
-        ((x, 1j), TypeError, "`b` has dtype complex128"),
+        ((x, x.T), ValueError, r"`a.shape` is \(2, 3\) and `b.shape` is \(3, 2\)"),
+        ((x, x[:, 0], out), ValueError, r"`b.shape` is \(2,\); it must broadcast to `out.shape`, \(2, 3\)"),
+        ((x, x, out[0]), ValueError, r"`a.shape` is \(2, 3\); it must broadcast to `out.shape`, \(3,\)"),
+        ((x, wide(x), out), TypeError, "^`b.dtype` is float64; it must be float32, as `a.dtype`"),
+        ((wide(x), 2, out), TypeError, "^`out.dtype` is float32; it must be float64"),
+        ((np.arange(3), 2), TypeError, "^`a.dtype` is int64; it must be float32 or float64"),
+        ((x, 1j), TypeError, "`b.dtype` is complex128"),
         ((x, 10**400), OverflowError, "too large"),
     ]:
         with pytest.raises(error, match=text):

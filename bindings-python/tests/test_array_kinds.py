@@ -147,10 +147,10 @@ def test_pinned_memory_is_the_cpus():
     ("x", "error", "text"),
     [
         (None, TypeError, "`x` is of type NoneType"),
-        ("text", TypeError, "`x` has dtype <U4"),
-        (X.astype(np.complex64), TypeError, "`x` has dtype complex64"),
+        ("text", TypeError, "`x.dtype` is <U4"),
+        (X.astype(np.complex64), TypeError, "`x.dtype` is complex64"),
         (X.astype(X.dtype.newbyteorder()), TypeError, "byte order"),
-        (np.zeros((1,) * 33), ValueError, "hpt_softmax: .*ndim` is 33"),
+        (np.zeros((1,) * 33), ValueError, "^`x.ndim` is 33"),
         (np.broadcast_to(X[0, 0], 2**59), MemoryError, "allocate"),
         (SimpleNamespace(__dlpack__=lambda **_: 3), BufferError, "not an unused capsule"),
         (New(X, version=(2, 0)), BufferError, r"version 2\.0"),

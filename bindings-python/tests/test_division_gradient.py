@@ -1,6 +1,5 @@
 """The gradients of a division, against numpy in float64."""
 
-import ml_dtypes
 import numpy as np
 import pytest
 
@@ -21,10 +20,7 @@ def assert_gradients(found, a, b, dc, old=0):
     for gradient, terms, shape in zip(
         found, [g / y, -g * x / y**2], [x.shape, y.shape], strict=True
     ):
-        # The terms of a summed da are rounded to the arrays' type.
-        rounded = gradient is found[0] and gradient.size < terms.size and gradient.itemsize == 2
-        units = 128 + rounded * 2**23 * float(ml_dtypes.finfo(gradient.dtype).eps)
-        assert_close(gradient, old + summed(terms, shape), old + summed(abs(terms), shape), units)
+        assert_close(gradient, old + summed(terms, shape), old + summed(abs(terms), shape), 128)
 
 
 def operands(a_shape=FULL, b_shape=FULL, dtype=np.float32):
@@ -95,10 +91,10 @@ def test_a_refusal_leaves_out_alone():
     a, b, dc = operands((2, 3), (3,))
     da, db = np.ones_like(a), np.ones_like(b)
     for inputs, out, error, text in [
-        ((a, b, dc.T), (da, db), ValueError, r"`dc` has shape \(3, 2\)"),
-        ((a, b, wide(dc)), (da, db), TypeError, "nts_DivBackward: `dc"),
-        ((a, b, dc), (da, wide(db)), TypeError, "nts_DivBackward: `db"),
-        ((a, b, dc), (da, da), ValueError, r"`out\[1\]` has shape \(2, 3\); it must have \(3,\)"),
+        ((a, b, dc.T), (da, db), ValueError, r"`dc.shape` is \(3, 2\)"),
+        ((a, b, wide(dc)), (da, db), TypeError, "^`dc.dtype` is float64"),
+        ((a, b, dc), (da, wide(db)), TypeError, r"^`out\[1\].dtype` is float64"),
+        ((a, b, dc), (da, da), ValueError, r"`out\[1\].shape` is \(2, 3\); it must equal `b.shape`"),
         ((a, 2, dc), (da, db), ValueError, r"`out\[1\]` must be None"),
         ((a, b, dc), da, TypeError, "`out` must be a tuple"),
     ]:

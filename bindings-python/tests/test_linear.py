@@ -114,12 +114,12 @@ def test_many_threads_share_a_layer(layer):
 @pytest.mark.parametrize(
     ("options", "text"),
     [
-        ({"weight": BIAS}, r"`weight` has shape \(21,\); it must have two axes"),
-        ({"weight": WEIGHT[:, :0]}, "lk_linear_new: `inputs` is 0"),
-        ({"bias": BIAS[:7]}, r"`bias` has shape \(7,\); it must have \(21,\)"),
+        ({"weight": BIAS}, r"`weight.shape` is \(21,\); it must have two axes"),
+        ({"weight": WEIGHT[:, :0]}, r"^`weight.shape\[1\]` is 0"),
+        ({"bias": BIAS[:7]}, r"`bias.shape` is \(7,\); it must be \(21,\)"),
         ({"activation": "ReLU"}, "`activation` is 'ReLU'; it must be one of 'identity', 'relu'"),
-        ({"activation": "clamp", "params": 1}, r"`params` has shape \(\); it must have \(2,\)"),
-        ({"activation": "relu", "params": [1]}, r"`params` has shape \(1,\); it must have \(0,\)"),
+        ({"activation": "clamp", "params": 1}, r"`params.shape` is \(\); it must be \(2,\)"),
+        ({"activation": "relu", "params": [1]}, r"`params.shape` is \(1,\); it must be \(0,\)"),
         ({"activation": "prelu"}, "`params` is None"),
         ({"layout": "C"}, "`layout` is 'C'"),
         ({"storage": "int8"}, "`storage` is 'int8'"),
@@ -133,13 +133,13 @@ def test_bad_options(options, text):
 def test_bad_calls(layer):
     x, out = sample((5, 7)), np.ones((5, 21), np.float32)
     for options, error, text in [
-        ({"x": x.T}, ValueError, r"`x` has shape \(7, 5\); it must have \(7, 7\)"),
+        ({"x": x.T}, ValueError, r"`x.shape` is \(7, 5\); it must have the layer's 7 inputs"),
         ({"x": x[0, 0]}, np.exceptions.AxisError, "`axis` is -1"),
-        ({"x": wide(x)}, TypeError, "`x` has dtype float64; it must have float32"),
-        ({"residual": x}, ValueError, "`residual` has shape"),
-        ({"residual": wide(out)}, TypeError, "`residual` has dtype float64"),
-        ({"out": out[:4]}, ValueError, r"`out` has shape \(4, 21\); it must have \(5, 21\)"),
-        ({"out": out.astype(np.float16)}, TypeError, "`out` has dtype float16"),
+        ({"x": wide(x)}, TypeError, "`x.dtype` is float64; it must be float32"),
+        ({"residual": x}, ValueError, "`residual.shape` is"),
+        ({"residual": wide(out)}, TypeError, "`residual.dtype` is float64"),
+        ({"out": out[:4]}, ValueError, r"`out.shape` is \(4, 21\); it must equal `x.shape`"),
+        ({"out": out.astype(np.float16)}, TypeError, "`out.dtype` is float16"),
     ]:
         with pytest.raises(error, match=text):
             layer(**({"x": x, "out": out} | options))

@@ -2,8 +2,8 @@
  * hpt: softmax over one axis of a strided tensor, its logarithm, and their gradients.
  *
  * The tensors of a call have one shape, each with strides of its own, and the output may be the
- * very view of an input. `axis` lies in [-ndim, ndim), or is 0 or -1 if there is no axis. A lane
- * is the elements that differ only on that axis; no lane affects another. Within one, write d for
+ * very view of an input. `axis` lies in [-ndim, ndim), or is 0 or -1 if there is no axis. A row
+ * is the elements that differ only on that axis; no row affects another. Within one, write d for
  * x - max x, and S for the sum of exp(d).
  *
  * | `in`                   | `out`       | Computed in |
@@ -34,7 +34,7 @@ extern "C" {
 /**
  * y = exp(d) / S, within (64 + 2 |d|) u y. A result below twice the least normal number may be 0.
  *
- * Negative infinity gives exactly 0. A lane with a NaN, with positive infinity, or with nothing
+ * Negative infinity gives exactly 0. A row with a NaN, with positive infinity, or with nothing
  * but negative infinity becomes all NaN.
  *
  * # Safety
@@ -43,7 +43,7 @@ extern "C" {
 LkStatus hpt_softmax(const LkTensor *in, const LkTensor *out, int64_t axis);
 
 /**
- * y = d - ln S, within (64 + 4 |y|) u. Negative infinity stays, and the same lanes become NaN.
+ * y = d - ln S, within (64 + 4 |y|) u. Negative infinity stays, and the same rows become NaN.
  *
  * # Safety
  * As for `hpt_softmax`.

@@ -105,7 +105,7 @@
 
 /**
  * The relative error of a softmax in f32 is at most this plus 2^-23 |d|, where d is the element's
- * distance below the greatest of its lane. A result below 2^-125 may be 0.
+ * distance below the greatest of its row. A result below 2^-125 may be 0.
  */
 #define LK_SOFTMAX_MAX_ERROR 3.8e-6
 

@@ -119,7 +119,7 @@ LkStatus nts_DivBackward(const LkTensor *a,
  * `nts_DivBackward` for `nts_DivDim`. `dc` and `da` have the shape of `a`, and `db` that of `b`.
  * Each element of `db` gets the sum of its terms, within 128 u times the magnitudes of them all
  * and of the old value, however many there are. More than 2^36 terms in all are refused unless
- * `a`, `dc` or `da` spans that many elements in memory.
+ * one of the tensors spans that many elements in memory.
  *
  * # Safety
  * As for `nts_Div`.

@@ -996,8 +996,8 @@ void SimdSynetNormalizeLayerForward16bV2(const uint16_t *src,
 
 /**
  * Softmax along the middle axis of `outer` x `count` x `inner`, within `LK_SOFTMAX_MAX_ERROR`.
- * Negative infinity gives exactly 0. A lane with a NaN, with positive infinity, or with nothing
- * but negative infinity becomes all NaN, and affects no other lane.
+ * Negative infinity gives exactly 0. A row with a NaN, with positive infinity, or with nothing
+ * but negative infinity becomes all NaN, and affects no other row.
  *
  * # Safety
  * - Reads `src`: `outer` x `count` x `inner` floats.

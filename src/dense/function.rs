@@ -11,6 +11,8 @@ use crate::view::{Span, SpanMut, dispatch_map};
 
 /// A function of x. Each turns NaN into NaN.
 #[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "each variant's formula names its fields")]
+#[non_exhaustive]
 pub enum Function {
     /// max(x, 0)
     Relu,
@@ -40,7 +42,7 @@ pub enum Function {
 
 impl Function {
     /// Writes the image of each input. `output` may be the very span of `input`.
-    pub fn apply(self, input: Span, output: SpanMut) {
+    pub(crate) fn apply(self, input: Span, output: SpanMut) {
         macro_rules! map {
             (|$x:ident| $y:expr) => {
                 dispatch_map!(input, output, |$x| $y)

@@ -1,11 +1,15 @@
-//! Dense layers, and the steps that a network takes between them.
+//! Dense layers and other products, and the steps that a network takes between them.
 
 mod activation;
 mod function;
-mod layer;
+mod linear;
 mod normalise;
+mod parameters;
+pub mod product;
+mod tensors;
 
-pub use activation::Activation;
+pub use activation::{Activation, ActivationKind};
 pub use function::Function;
-pub use layer::{Layer, Parameters};
+pub use linear::{Linear, LinearOptions, WeightLayout};
 pub use normalise::{Normalisation, Placement};
+pub use parameters::Parameters;

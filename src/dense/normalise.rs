@@ -8,7 +8,7 @@ use crate::runtime::{Result, scratch};
 use crate::vector::{self, CompensatedSum};
 use crate::view::{Element, Matrix, MatrixMut, Read, Span, SpanMut, blocks, for_each_chunk};
 
-/// Where the channels of one position lie in a matrix with contiguous rows.
+/// Where the channels of one position lie in a matrix without gaps.
 #[derive(Clone, Copy, Debug)]
 pub enum Placement {
     Row,
@@ -29,7 +29,8 @@ const STRIP: usize = 512;
 const BLOCK: usize = 8;
 
 impl Normalisation<'_> {
-    /// `output` may be the very view of `input`, which is not empty.
+    /// `output` may be the very view of `input`, which is not empty. If the channels lie in columns,
+    /// it may hold several tensors, one below another.
     pub fn apply<T: Element>(
         self,
         input: Matrix<Read, T>,
@@ -38,14 +39,23 @@ impl Normalisation<'_> {
     ) -> Result<()> {
         let (input, output) = match channels {
             Placement::Row => (input, output),
-            Placement::Column if input.cols() == 1 => (input.transposed(), output.transposed()),
+            Placement::Column if input.cols() == 1 => {
+                // Each tensor has one position, so its column is a row in memory.
+                let (len, count) = (self.scale.len(), input.rows() / self.scale.len());
+                let (Some(input), Some(output)) = (input.flatten(), output.flatten()) else {
+                    unreachable!("a single column has no gaps")
+                };
+                (Matrix::dense(input, count, len), Matrix::dense(output, count, len))
+            }
             Placement::Column => {
                 return scratch::with(5 * STRIP, |scratch| {
-                    for cols in blocks(0..input.cols(), STRIP) {
-                        let statistics = Matrix::dense(&mut *scratch, 5, cols.len());
-                        let (input, output) =
-                            (input.col_block(cols.clone()), output.col_block(cols));
-                        dispatch!(|isa| self.columns(isa, input, output, statistics));
+                    for rows in blocks(0..input.rows(), self.scale.len()) {
+                        for cols in blocks(0..input.cols(), STRIP) {
+                            let statistics = Matrix::dense(&mut *scratch, 5, cols.len());
+                            let input = input.block(rows.clone(), cols.clone());
+                            let output = output.block(rows.clone(), cols);
+                            dispatch!(|isa| self.columns(isa, input, output, statistics));
+                        }
                     }
                 });
             }

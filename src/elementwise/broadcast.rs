@@ -18,6 +18,8 @@ pub enum Broadcast {
     AlongAxis(usize),
     /// `b` has one element. `a` and `c` have equally many.
     Scalar,
+    /// Each input repeats along the axes where it has one element, or which it lacks, as in numpy.
+    Stretched,
 }
 
 impl Broadcast {
@@ -27,6 +29,7 @@ impl Broadcast {
         let [c, a, b] = layouts;
         let (before, after) = match self {
             Self::Flat => return visit(layouts),
+            Self::Stretched => return visit([c, &a.broadcast_like(c), &b.broadcast_like(c)]),
             Self::Cyclic(_) if a.count() == c.count() && b.count() == c.count() => {
                 return visit(layouts);
             }

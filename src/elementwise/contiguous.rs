@@ -1,7 +1,7 @@
-//! The short ways for small contiguous tensors, where a plan would take longer than the arithmetic.
+//! The fast paths for small contiguous tensors, where a plan would take longer than the arithmetic.
 //! Each computes `c` and returns true, or touches nothing.
 
-use super::Operation;
+use super::operation::Operation;
 use super::planes::THREAD_WORK;
 use super::row::{self, LANES, Row, Rows};
 use crate::isa::dispatch;

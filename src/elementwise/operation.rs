@@ -25,7 +25,7 @@ macro_rules! accumulating {
         /// With an `alpha` of zero it is one IEEE operation, and the old c is not read.
         #[derive(Clone, Copy)]
         pub struct $name {
-            pub alpha: f32,
+            pub alpha: f64,
         }
 
         impl Operation for $name {
@@ -37,7 +37,7 @@ macro_rules! accumulating {
             #[inline(always)]
             fn apply<W: Real, V: Vector<W>>(self, [a, b]: [V; 2], old: Option<[V; 1]>) -> [V; 1] {
                 match old {
-                    Some([c]) => [c.mul_add(c.constant(self.alpha.into()), a $operator b)],
+                    Some([c]) => [c.mul_add(c.constant(W::nearest(self.alpha)), a $operator b)],
                     None => [a $operator b],
                 }
             }
@@ -56,13 +56,13 @@ accumulating! {
 /// effect.
 #[derive(Clone, Copy)]
 pub struct Add {
-    pub beta: f32,
+    pub beta: f64,
 }
 
 impl Operation for Add {
     #[inline(always)]
     fn apply<W: Real, V: Vector<W>>(self, [a, b]: [V; 2], _: Option<[V; 1]>) -> [V; 1] {
-        [if self.beta == 0.0 { a } else { b.mul_add(b.constant(self.beta.into()), a) }]
+        [if self.beta == 0.0 { a } else { b.mul_add(b.constant(W::nearest(self.beta)), a) }]
     }
 }
 

@@ -1,5 +1,5 @@
-//! The gradient of a divisor that is a vector, broadcast along one axis. For each of its elements,
-//! that is a sum over all other axes.
+//! The gradient of a dividend or a divisor that is a vector, broadcast along one axis. For each of its
+//! elements, that is a sum over all other axes.
 //!
 //! The vector is cut into strips, which the threads share, and a strip's sums stay in scratch
 //! memory. The order of an element's additions depends only on the operands' layouts.
@@ -12,36 +12,63 @@ use crate::isa::{Isa, Vector, dispatch};
 use crate::runtime::{Result, pool, scratch};
 use crate::tensor::{Layout, Plan, Tensor, TensorMut};
 use crate::vector::CompensatedSum;
-use crate::view::{AnyMatrix, Axis, Dtype, Matrix, Read, SpanMut, Working, blocks, for_each_chunk};
+use crate::view::{
+    AnyMatrix, Axis, Dtype, Matrix, Read, Shared, SpanMut, Working, blocks, for_each_chunk,
+};
 
 /// The most elements of the vector in a strip.
 const STRIP: usize = 256;
 /// The rows of a block. A block is at most [`STRIP`] wide, so in either direction a SIMD lane adds
 /// at most 16 terms without compensation.
-const HEIGHT: usize = 16;
+pub const HEIGHT: usize = 16;
 
-/// For c = a / b, adds the gradient of b to `db`. The inputs are dc, a and b, of which dc and a
-/// have the same shape. `db` overlaps none of them.
-pub fn add(inputs: [Tensor; 3], db: TensorMut, axis: usize) -> Result<()> {
-    let len = db.layout.count();
-    let add_strip = if db.dtype == Dtype::F64 { add_strip::<f64> } else { add_strip::<f32> };
+/// An input of c = a / b.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Input {
+    Dividend,
+    Divisor,
+}
+
+impl Input {
+    /// One term of this input's sum, from dc, the other input, and this one if it is the divisor. The
+    /// divisor's gradient is minus its sum.
+    #[inline(always)]
+    fn term<W: Working, V: Vector<W>>(self, inputs @ [dc, other, _]: [V; 3]) -> V {
+        match self {
+            Self::Dividend => dc / other,
+            Self::Divisor => quotient_gradients(inputs)[1],
+        }
+    }
+}
+
+/// Adds the gradient `of` the input that is a vector along `axis`. The tensors are dc, a and b, and
+/// the other input has the shape of dc. `gradient` overlaps none of them.
+pub fn add(of: Input, inputs: [Tensor; 3], gradient: TensorMut, axis: usize) -> Result<()> {
+    let len = gradient.layout.count();
+    let add_strip = if gradient.dtype == Dtype::F64 { add_strip::<f64> } else { add_strip::<f32> };
     let threads = pool::threads_for(inputs[0].layout.count(), THREAD_WORK);
+    #[allow(unsafe_code)]
+    // SAFETY: the threads take different elements of the gradient, which overlaps no input.
+    let shared = unsafe { Shared::new((&inputs, &gradient)) };
     pool::share(threads, len, HEIGHT, &|part| {
-        blocks(part, STRIP).try_for_each(|strip| add_strip(inputs, db, axis, strip))
+        let (&inputs, &gradient) = shared.get();
+        blocks(part, STRIP).try_for_each(|strip| add_strip(of, inputs, gradient, axis, strip))
     })
 }
 
 fn add_strip<W: Working>(
+    of: Input,
     [dc, a, b]: [Tensor; 3],
-    db: TensorMut,
+    gradient: TensorMut,
     axis: usize,
     strip: Range<usize>,
 ) -> Result<()> {
-    let along = [dc, a].map(|tensor| tensor.layout.axes[axis]);
-    let others = [dc, a].map(|tensor| tensor.layout.without_axis(axis));
+    let whole = [dc, if of == Input::Divisor { a } else { b }];
+    let along = whole.map(|tensor| tensor.layout.axes[axis]);
+    let others = whole.map(|tensor| tensor.layout.without_axis(axis));
     let mut plan = Plan::new(others.each_ref());
     let summed = plan.take_long(0, HEIGHT);
-    // Each SIMD lane works on a different element of b if those are closer together in memory than
+    // Each SIMD lane works on a different element of the vector if those are closer in memory than
     // the terms of one sum, or if the sums are short. There must be enough elements to fill a
     // vector.
     let across = along[0].extent >= HEIGHT
@@ -59,10 +86,12 @@ fn add_strip<W: Working>(
             partial: vectors.row(3),
         };
         let divisors = AnyMatrix::from(vectors.row_block(0..1));
-        for_each_run(b, strip.clone(), |run, cols| run.copy_to(divisors.block(0..1, cols)));
+        if of == Input::Divisor {
+            for_each_run(b, strip.clone(), |run, cols| run.copy_to(divisors.block(0..1, cols)));
+        }
 
         plan.for_each(|origins| {
-            let planes = [0, 1].map(|n| [dc, a][n].plane(origins[n], along[n], summed.axis(n)));
+            let planes = [0, 1].map(|n| whole[n].plane(origins[n], along[n], summed.axis(n)));
             let (height, width) = if across { (STRIP, HEIGHT) } else { (HEIGHT, STRIP) };
             for own in blocks(0..strip.len(), height) {
                 for terms in blocks(0..summed.extent, width) {
@@ -74,17 +103,19 @@ fn add_strip<W: Working>(
                             buffers.slice(n * HEIGHT * STRIP..buffers.len()),
                         )
                     });
-                    sums.slice(own.clone()).add(&block, across);
+                    sums.slice(own.clone()).add(of, &block, across);
                 }
             }
         });
 
         // The divisors are no longer needed, so their memory takes the old gradient.
-        for_each_run(db, strip.clone(), |run, cols| {
+        for_each_run(gradient, strip.clone(), |run, cols| {
             run.read_only().copy_to(divisors.block(0..1, cols))
         });
-        sums.subtract_from_divisors();
-        for_each_run(db, strip, |run, cols| divisors.read_only().block(0..1, cols).copy_to(run));
+        sums.apply_to_divisors(of);
+        for_each_run(gradient, strip, |run, cols| {
+            divisors.read_only().block(0..1, cols).copy_to(run)
+        });
     })
 }
 
@@ -95,7 +126,7 @@ fn for_each_run<Access: Copy>(
     range: Range<usize>,
     mut visit: impl FnMut(AnyMatrix<Access>, Range<usize>),
 ) {
-    let positions = Layout::dense(&[tensor.layout.count()]);
+    let positions = Layout::dense([tensor.layout.count()]);
     let mut plan = Plan::new([&positions, tensor.layout]);
     let run = plan.take_innermost(0);
     plan.for_each_part(run.extent, range.clone(), &mut |[position, origin], cols| {
@@ -131,14 +162,17 @@ impl<W: Working> Sums<'_, W> {
         Self { divisors, totals, excesses, partial }
     }
 
-    /// Adds the terms of a block of dc and a. If `across`, each column of the block belongs to one
-    /// element of the vector, and otherwise each row does.
-    fn add(&self, block: &[Matrix<Read, W>; 2], across: bool) {
-        dispatch!(|isa| self.add_on(isa, *block, across));
+    /// Adds the terms of a block of dc and the other input. If `across`, each column of the block
+    /// belongs to one element of the vector, and otherwise each row does.
+    fn add(&self, of: Input, block: &[Matrix<Read, W>; 2], across: bool) {
+        match of {
+            Input::Divisor => dispatch!(|isa| self.add_on(isa, Input::Divisor, *block, across)),
+            Input::Dividend => dispatch!(|isa| self.add_on(isa, Input::Dividend, *block, across)),
+        }
     }
 
     #[inline(always)]
-    fn add_on<I: Isa>(self, isa: I, [dc, a]: [Matrix<Read, W>; 2], across: bool) {
+    fn add_on<I: Isa>(self, isa: I, of: Input, [dc, other]: [Matrix<Read, W>; 2], across: bool) {
         let zero = W::X16::<I>::zero(isa);
         if across {
             // Go row by row, because the cache lines of a column may all fall into one set.
@@ -146,19 +180,19 @@ impl<W: Working> Sums<'_, W> {
             for row in 0..dc.rows() {
                 for_each_chunk!(16, dc.cols(), |chunk| {
                     let b = self.divisors.load_or(isa, chunk, 1.0);
-                    let inputs = [dc.row(row).load(isa, chunk), a.row(row).load(isa, chunk), b];
+                    let inputs = [dc.row(row).load(isa, chunk), other.row(row).load(isa, chunk), b];
                     let sum: W::X16<I> = self.partial.load(isa, chunk);
-                    self.partial.store(chunk, sum + quotient_gradients(inputs)[1]);
+                    self.partial.store(chunk, sum + of.term(inputs));
                 });
             }
         } else {
             for row in 0..dc.rows() {
                 let (b, mut sum) = (zero.constant(self.divisors.get(row)), zero);
                 for_each_chunk!(16, dc.cols(), |chunk| {
-                    let inputs = [dc.row(row).load(isa, chunk), a.row(row).load(isa, chunk), b];
+                    let inputs = [dc.row(row).load(isa, chunk), other.row(row).load(isa, chunk), b];
                     // Mask the lanes past the end. With a divisor of 0, their terms would be NaN.
                     let filled = W::X16::<I>::first(isa, chunk.len());
-                    sum = sum + Vector::select(filled, quotient_gradients(inputs)[1], zero);
+                    sum = sum + Vector::select(filled, of.term(inputs), zero);
                 });
                 self.partial.set(row, sum.sum());
             }
@@ -169,9 +203,11 @@ impl<W: Working> Sums<'_, W> {
         });
     }
 
-    fn subtract_from_divisors(self) {
+    /// Turns the old gradient, which has replaced the divisors, into the new one.
+    fn apply_to_divisors(self, of: Input) {
         for index in 0..self.totals.len() {
-            self.divisors.set(index, self.divisors.get(index) - self.totals.get(index));
+            let (old, total) = (self.divisors.get(index), self.totals.get(index));
+            self.divisors.set(index, if of == Input::Divisor { old - total } else { old + total });
         }
     }
 }

@@ -1,8 +1,8 @@
 //! hpt: softmax over one axis of a strided tensor, its logarithm, and their gradients.
 //!
 //! The tensors of a call have one shape, each with strides of its own, and the output may be the
-//! very view of an input. `axis` lies in [-ndim, ndim), or is 0 or -1 if there is no axis. A lane
-//! is the elements that differ only on that axis; no lane affects another. Within one, write d for
+//! very view of an input. `axis` lies in [-ndim, ndim), or is 0 or -1 if there is no axis. A row
+//! is the elements that differ only on that axis; no row affects another. Within one, write d for
 //! x - max x, and S for the sum of exp(d).
 //!
 //! | `in`                   | `out`       | Computed in |
@@ -19,17 +19,15 @@
 //! `lk_get_num_threads` threads, which changes no bit.
 
 use super::lanekit::{LkStatus, LkTensor};
-use super::support::contiguous::{Alike, alike_and_contiguous};
-use super::support::descriptor::Descriptor;
+use super::support::descriptor::{refuse, view};
 use super::support::with_status;
-use crate::math::Exponential;
 use crate::runtime::{Result, trace};
 use crate::softmax::{self, Formula, LogSoftmax, LogSoftmaxGradient, Softmax, SoftmaxGradient};
-use crate::tensor::{Layout, Tensor, TensorMut};
+use crate::tensor::{TensorView, TensorViewMut};
 
 /// y = exp(d) / S, within (64 + 2 |d|) u y. A result below twice the least normal number may be 0.
 ///
-/// Negative infinity gives exactly 0. A lane with a NaN, with positive infinity, or with nothing
+/// Negative infinity gives exactly 0. A row with a NaN, with positive infinity, or with nothing
 /// but negative infinity becomes all NaN.
 ///
 /// # Safety
@@ -40,11 +38,10 @@ pub unsafe extern "C" fn hpt_softmax(
     out: *const LkTensor,
     axis: i64,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for the descriptors.
-    unsafe { call::<Softmax, _>("hpt_softmax", [r#in], out, axis) }
+    forward::<Softmax>("hpt_softmax", r#in, out, axis)
 }
 
-/// y = d - ln S, within (64 + 4 |y|) u. Negative infinity stays, and the same lanes become NaN.
+/// y = d - ln S, within (64 + 4 |y|) u. Negative infinity stays, and the same rows become NaN.
 ///
 /// # Safety
 /// As for `hpt_softmax`.
@@ -54,8 +51,7 @@ pub unsafe extern "C" fn hpt_log_softmax(
     out: *const LkTensor,
     axis: i64,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for the descriptors.
-    unsafe { call::<LogSoftmax, _>("hpt_log_softmax", [r#in], out, axis) }
+    forward::<LogSoftmax>("hpt_log_softmax", r#in, out, axis)
 }
 
 /// dx = y (dy - sum of y dy), within 64 u y (|dy| + sum of |y dy|), for the output y of
@@ -72,8 +68,7 @@ pub unsafe extern "C" fn hpt_softmax_backward(
     dx: *const LkTensor,
     axis: i64,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for the descriptors.
-    unsafe { call::<SoftmaxGradient, _>("hpt_softmax_backward", [y, dy], dx, axis) }
+    backward::<SoftmaxGradient>("hpt_softmax_backward", [y, dy, dx], axis)
 }
 
 /// dx = dy - exp(y) (sum of dy), within 64 u (|dy| + exp(y) sum of |dy|), for the output y of
@@ -91,77 +86,66 @@ pub unsafe extern "C" fn hpt_log_softmax_backward(
     dx: *const LkTensor,
     axis: i64,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for the descriptors.
-    unsafe { call::<LogSoftmaxGradient, _>("hpt_log_softmax_backward", [y, dy], dx, axis) }
+    backward::<LogSoftmaxGradient>("hpt_log_softmax_backward", [y, dy, dx], axis)
 }
 
 /// # Safety
 /// As for `hpt_softmax`.
 #[inline(always)]
-unsafe fn call<F: Formula, const INPUTS: usize>(
+unsafe fn forward<F: Formula>(
     function: &str,
-    inputs: [*const LkTensor; INPUTS],
-    output: *const LkTensor,
+    x: *const LkTensor,
+    out: *const LkTensor,
     axis: i64,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for the descriptors.
-    with_status(function, || unsafe {
-        if let Some(alike) = alike_and_contiguous(inputs, output)
-            && let rank = alike.shape.len() as i64
-            && (-rank..rank).contains(&axis)
-            && let extents = alike.around(if axis < 0 { axis + rank } else { axis } as usize)
-            && (try_as::<F, f32, _>(&alike, extents) || try_as::<F, f64, _>(&alike, extents))
-        {
-            return Ok(());
-        }
-        let tensors = [inputs[0], inputs[INPUTS - 1], output];
-        apply(function, tensors, axis, F::FORWARD, softmax::apply::<F>)
-    })
+    with_status(
+        function,
+        #[inline(always)]
+        || {
+            let (Some(input), Some(output)) = (view(x), view(out)) else {
+                return refuse(&["in", "out"], [x, out]);
+            };
+            run::<F, 1>(function, [input], output, axis)
+                .map_err(|error| error.renamed(&[("x", "in")]))
+        },
+    )
 }
 
 /// # Safety
 /// As for `hpt_softmax`.
 #[inline(always)]
-unsafe fn try_as<F: Formula, W: Exponential, const INPUTS: usize>(
-    alike: &Alike<INPUTS>,
-    extents: [usize; 3],
-) -> bool {
-    // SAFETY: the caller vouches for the descriptors.
-    unsafe { alike.spans::<W>() }.is_some_and(|(inputs, output)| {
-        softmax::try_contiguous::<F, W>([inputs[0], inputs[INPUTS - 1]], output, extents)
-    })
+unsafe fn backward<F: Formula>(
+    function: &str,
+    tensors @ [y, dy, dx]: [*const LkTensor; 3],
+    axis: i64,
+) -> LkStatus {
+    with_status(
+        function,
+        #[inline(always)]
+        || {
+            let (Some(y), Some(dy), Some(dx)) = (view(y), view(dy), view(dx)) else {
+                return refuse(&["y", "dy", "dx"], tensors);
+            };
+            run::<F, 2>(function, [y, dy], dx, axis)
+                .map_err(|error| error.renamed(&[("out", "dx")]))
+        },
+    )
 }
 
 /// # Safety
-/// As for `hpt_softmax`.
-#[inline(never)]
-unsafe fn apply(
+/// The elements of `out` can be written.
+#[inline(always)]
+unsafe fn run<F: Formula, const INPUTS: usize>(
     function: &str,
-    [first, second, output]: [*const LkTensor; 3],
+    inputs: [TensorView; INPUTS],
+    out: TensorView,
     axis: i64,
-    forward: bool,
-    compute: fn([Tensor; 2], TensorMut, usize) -> Result<()>,
 ) -> Result<()> {
-    let names = if forward { ["in", "in", "out"] } else { ["y", "dy", "dx"] };
-    // SAFETY: the caller vouches for the descriptors.
-    let read = |index: usize, pointer| unsafe { Descriptor::read(names[index], pointer) };
-    let first = read(0, first)?;
-    let (second, to) = (if forward { first } else { read(1, second)? }, read(2, output)?);
-    if forward {
-        to.require_type(softmax::output_types(first.dtype), || {
-            format!(" for an input of {}", first.dtype)
-        })?;
-    } else {
-        second.require_floats_like(first)?;
-        to.require_floats_like(first)?;
-        second.require_shape_of(first)?;
-    }
-    let (mut in_first, mut in_second, mut in_output) =
-        (Layout::default(), Layout::default(), Layout::default());
-    let input = first.input(&mut in_first)?;
-    let inputs = [input, if forward { input } else { second.input(&mut in_second)? }];
-    let output = to.output(&mut in_output)?;
-    to.require_shape_of(first)?;
-    let axis = first.axis("axis", axis)?;
-    trace(function, move || format!("{first} axis={axis}"), || compute(inputs, output, axis))
+    let (shape, out) = (out.shape(), TensorViewMut::from_view(out));
+    trace(
+        function,
+        move |f| write!(f, "{shape:?} axis={axis}"),
+        #[inline(always)]
+        || softmax::apply::<F, INPUTS>(inputs, out, &[axis]),
+    )
 }

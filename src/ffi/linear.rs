@@ -7,17 +7,16 @@ use std::mem::offset_of;
 use std::ptr;
 
 use super::lanekit::LkStatus;
-use super::support::activation::Kind;
 use super::support::arguments::{
-    create, destroy, matrix, reference, sizes, slice, strided, unless_null,
+    create, destroy, elements, reference, sizes, slice, strided, unless_null,
 };
 use super::support::{options, or_neutral, with_status};
-use crate::dense::{Layer, Parameters};
+use crate::dense::{ActivationKind, Linear, LinearOptions, WeightLayout};
 use crate::gemm::Format;
-use crate::runtime::{require, trace};
+use crate::runtime::{Error, require, trace};
 
 /// A layer.
-pub struct LkLinear(Layer);
+pub struct LkLinear(Linear);
 
 /// How the caller's weights lie in memory: row-major, without gaps.
 #[repr(transparent)]
@@ -121,8 +120,7 @@ pub unsafe extern "C" fn lk_linear_options_init(
     size: usize,
 ) -> LkStatus {
     let defaults = LkLinearOptions { struct_size: size, ..Default::default() };
-    // SAFETY: the caller vouches for the bytes.
-    with_status("lk_linear_options_init", || unsafe { options::init(options, size, defaults) })
+    with_status("lk_linear_options_init", || options::init(options, size, defaults))
 }
 
 /// Makes a layer with at least one input and one output, which has its own copy of everything.
@@ -139,29 +137,32 @@ pub unsafe extern "C" fn lk_linear_new(
     options: *const LkLinearOptions,
     layer: *mut *mut LkLinear,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for the options and the arrays.
-    with_status("lk_linear_new", || unsafe {
-        require!(inputs >= 1, "inputs", inputs, "be at least 1");
-        require!(outputs >= 1, "outputs", outputs, "be at least 1");
+    with_status("lk_linear_new", || {
         sizes([("inputs", inputs), ("outputs", outputs)])?;
         let LkLinearOptions { layout, storage, activation, reserved, params, .. } =
             options::read(options)?;
-        require!(matches!(layout.0, 0 | 1), "options->layout", layout.0, "be 0 or 1");
-        require!(matches!(storage.0, 0 | 1), "options->storage", storage.0, "be 0 or 1");
-        require!(reserved == 0, "options->reserved", reserved, "be 0");
-
-        let weights = match layout {
-            LK_INPUTS_BY_OUTPUTS => matrix("weights", weights, inputs, outputs)?,
-            _ => matrix("weights", weights, outputs, inputs)?.transposed(),
+        let layout = match layout {
+            LK_OUTPUTS_BY_INPUTS => WeightLayout::OutputsByInputs,
+            LK_INPUTS_BY_OUTPUTS => WeightLayout::InputsByOutputs,
+            unknown => return Err(Error::invalid("options->layout", unknown.0, "be 0 or 1")),
         };
-        let storage = if storage == LK_STORE_BF16 { Format::BF16 } else { Format::F32 };
+        let storage = match storage {
+            LK_STORE_F32 => Format::F32,
+            LK_STORE_BF16 => Format::BF16,
+            unknown => return Err(Error::invalid("options->storage", unknown.0, "be 0 or 1")),
+        };
+        require!(reserved == 0, "options->reserved", reserved, "be 0");
+        let kind = ActivationKind::numbered("options->activation", activation.0, LK_SOFTPLUS.0)?;
+        let params = match kind.defaults {
+            Some(defaults) if params.is_null() => defaults,
+            _ => slice("options->params", params, kind.param_count(outputs))?,
+        };
+        let options = LinearOptions { layout, storage, activation: kind.with_params(params) };
+
+        let weights = slice("weights", weights, elements("weights", [inputs, outputs])?)?;
         let bias = unless_null(bias, || slice("bias", bias, outputs))?;
-        let kind = Kind::new("options->activation", activation.0, LK_SOFTPLUS.0)?;
-        let use_defaults = params.is_null() && activation != LK_PRELU;
-        let params = if use_defaults { kind.defaults().as_ptr() } else { params };
-        let activation = kind.with_params("options->params", params, outputs)?;
         create("layer", layer, || {
-            Layer::new(weights, storage, Parameters::new(bias, activation)?).map(LkLinear)
+            Linear::new(inputs, outputs, weights, bias, &options).map(LkLinear)
         })
     })
 }
@@ -172,8 +173,7 @@ pub unsafe extern "C" fn lk_linear_new(
 /// `layer` came from `lk_linear_new`, and is not used again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_linear_free(layer: *mut LkLinear) {
-    // SAFETY: the caller hands the layer back.
-    unsafe { destroy(layer) }
+    destroy(layer)
 }
 
 /// Computes `rows` rows of y, which may be none. `residual` has the shape of y, or is NULL for
@@ -200,11 +200,10 @@ pub unsafe extern "C" fn lk_linear_forward(
     y_stride: usize,
 ) -> LkStatus {
     const NAME: &str = "lk_linear_forward";
-    // SAFETY: the caller vouches for the layer and the arrays.
-    with_status(NAME, || unsafe {
+    with_status(NAME, || {
         let LkLinear(layer) = reference("layer", layer)?;
         sizes([("rows", rows)])?;
-        let [k, n] = layer.shape();
+        let (k, n) = (layer.inputs(), layer.outputs());
         let or_dense = |stride, cols| if stride == 0 { cols } else { stride };
         let x = strided(["x", "x_stride"], (x, or_dense(x_stride, k)), rows, k)?;
         let residual = unless_null(residual, || {
@@ -212,15 +211,18 @@ pub unsafe extern "C" fn lk_linear_forward(
             strided(["residual", "residual_stride"], (residual, stride), rows, n)
         })?;
         let y = strided(["y", "y_stride"], (y, or_dense(y_stride, n)), rows, n)?;
-        trace(NAME, || format!("M={rows} N={n} K={k}"), || layer.forward(x, residual, y))
+        trace(
+            NAME,
+            move |f| write!(f, "M={rows} N={n} K={k}"),
+            || layer.forward_rows(x, residual, y),
+        )
     })
 }
 
 /// # Safety
 /// `layer` came from `lk_linear_new`.
-unsafe fn query(function: &str, layer: *const LkLinear, read: fn(&Layer) -> usize) -> usize {
-    // SAFETY: the caller vouches for the layer.
-    or_neutral(function, 0, || Ok(read(&unsafe { reference("layer", layer) }?.0)))
+unsafe fn query(function: &str, layer: *const LkLinear, read: fn(&Linear) -> usize) -> usize {
+    or_neutral(function, 0, || Ok(read(&reference("layer", layer)?.0)))
 }
 
 /// The length of a row of x. 0 if refused.
@@ -229,8 +231,7 @@ unsafe fn query(function: &str, layer: *const LkLinear, read: fn(&Layer) -> usiz
 /// `layer` came from `lk_linear_new`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_linear_inputs(layer: *const LkLinear) -> usize {
-    // SAFETY: the caller vouches for the layer.
-    unsafe { query("lk_linear_inputs", layer, |layer| layer.shape()[0]) }
+    query("lk_linear_inputs", layer, Linear::inputs)
 }
 
 /// The length of a row of y. 0 if refused.
@@ -239,8 +240,7 @@ pub unsafe extern "C" fn lk_linear_inputs(layer: *const LkLinear) -> usize {
 /// `layer` came from `lk_linear_new`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_linear_outputs(layer: *const LkLinear) -> usize {
-    // SAFETY: the caller vouches for the layer.
-    unsafe { query("lk_linear_outputs", layer, |layer| layer.shape()[1]) }
+    query("lk_linear_outputs", layer, Linear::outputs)
 }
 
 /// The bytes of the layer's weights, bias and parameters, with padding of at most 16 weights per
@@ -250,6 +250,5 @@ pub unsafe extern "C" fn lk_linear_outputs(layer: *const LkLinear) -> usize {
 /// `layer` came from `lk_linear_new`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_linear_bytes(layer: *const LkLinear) -> usize {
-    // SAFETY: the caller vouches for the layer.
-    unsafe { query("lk_linear_bytes", layer, Layer::bytes) }
+    query("lk_linear_bytes", layer, Linear::bytes)
 }

@@ -1,12 +1,14 @@
 //! The C ABI, with a module per header.
 //!
-//! An entry point turns pointers into views, calls a kernel, and turns an error into a status. It
-//! holds no maths. Only these modules know the originals' names, and their documentation becomes
-//! the headers' comments.
+//! An entry point converts its pointers, calls an operation, and reports an error as a status. It
+//! holds no maths and chooses no route. Only these modules know the originals' names, and their
+//! documentation becomes the headers' comments.
 
 // The originals fix the names and the signatures.
 #![allow(non_snake_case, non_upper_case_globals, clippy::too_many_arguments)]
-#![allow(unsafe_op_in_unsafe_fn, clippy::undocumented_unsafe_blocks)]
+// What a C caller must ensure is stated once for each function, under "Safety". Its body only passes
+// that duty on, so it has no `unsafe` block of its own.
+#![allow(unsafe_op_in_unsafe_fn)]
 
 // The unit tests call no export, and leaving most out spares them a minute of compiling.
 #[cfg(not(test))]

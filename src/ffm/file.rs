@@ -199,11 +199,8 @@ impl<'a> Reader<'a> {
         }
         let version = header.get::<std::num::NonZeroU32>("format_version")?;
         if version.get() > VERSION {
-            return Err(Error::Unsupported(format!(
-                "{}: the model has format version {version}, and this release of lanekit reads up \
-                 to {VERSION}",
-                path.display()
-            )));
+            let rule = format_args!("be at most {VERSION}, the latest that this release reads");
+            return Err(Error::unsupported("format_version", version, rule).within(path.display()));
         }
         // Refuse a truncated file now, before its tensors are allocated.
         let promised = (8 + len).saturating_add(header.metadata.data_len() as u64);

@@ -12,7 +12,7 @@ use super::pass::{Loss, Pass};
 use super::progress::Reporter;
 use super::store::Store;
 use crate::runtime::{Result, try_zeroed, workers};
-use crate::view::blocks;
+use crate::view::{Shared, blocks};
 
 /// The floats that the kernels pass over in one batch, which takes a few milliseconds.
 const BATCH_WORK: usize = 1 << 23;
@@ -90,8 +90,11 @@ impl<'a> Learner<'a> {
             self.random.shuffle(&mut self.order);
         }
         let (pass, order) = (Pass::new(options, shape, data), &self.order);
-        let stores = [self.weights.view_mut(), self.squares.view_mut()];
-        run(workers, &pass, order.len(), |batch| pass.learn(&order[batch], stores), report)
+        #[allow(unsafe_code)]
+        // SAFETY: the workers race only on the weights and their sums of squares.
+        let stores =
+            unsafe { Shared::lock_free([self.weights.view_mut(), self.squares.view_mut()]) };
+        run(workers, &pass, order.len(), |batch| pass.learn(&order[batch], stores.get()), report)
     }
 
     /// The loss of some weights on `data`, whose features have the rows that `row_of` gives.

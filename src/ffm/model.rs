@@ -13,8 +13,8 @@ use super::progress::FfmProgress;
 use super::store::Fitted;
 use super::workspace::{IN_RANGE, Norm, Workspace};
 use super::{file, trainer};
-use crate::runtime::{Error, Result, explained, pool, require, workers};
-use crate::view::SpanMut;
+use crate::runtime::{Error, Result, pool, require, workers};
+use crate::view::{Shared, SpanMut};
 
 /// The floats of a forward pass that are worth waking a thread for: about 100 microseconds.
 const THREAD_WORK: usize = 1 << 20;
@@ -146,7 +146,10 @@ impl Ffm {
         let (count, len) = (examples.count(), probabilities.len());
         require!(len == count, "probabilities.len()", len, "be {count}, one per example");
 
-        let (results, longest) = (SpanMut::from(&mut *probabilities), examples.longest());
+        #[allow(unsafe_code)]
+        // SAFETY: the threads take different examples, each with its own probability.
+        let results = unsafe { Shared::new(SpanMut::from(&mut *probabilities)) };
+        let longest = examples.longest();
         let per_thread = THREAD_WORK.div_ceil(examples.mean_work(*shape));
         let threads = pool::threads_for(count, per_thread);
         pool::share(threads, count, per_thread, &|batch| {
@@ -157,18 +160,18 @@ impl Ffm {
                     let response = weights.intercept
                         + forward(*shape, entries, weights.view(), sums).expect(IN_RANGE);
                     let probability = 1.0 / (1.0 + (-response).exp());
-                    results.set(example, if response.is_finite() { probability } else { f32::NAN });
+                    results
+                        .get()
+                        .set(example, if response.is_finite() { probability } else { f32::NAN });
                 }
                 Ok(())
             })
         })?;
         probabilities.iter().position(|it| it.is_nan()).map_or(Ok(()), |example| {
-            Err(explained(|| {
-                Error::InvalidArgument(format!(
-                    "the response to example {example}, counted from 0, overflows; its values are \
-                     too large for this model"
-                ))
-            }))
+            let rule = format_args!(
+                "be smaller, as the response to example {example}, counted from 0, overflows"
+            );
+            Err(Error::invalid("values", "too large for this model", rule))
         })
     }
 

@@ -68,8 +68,9 @@ impl Sub for Loss {
 
 #[cold]
 pub fn diverged(symptom: impl std::fmt::Display) -> Error {
-    let advice = "lower `learning_rate`, or without `normalize` the values";
-    Error::InvalidArgument(format!("{symptom}; {advice}"))
+    let rule =
+        format_args!("be lower, as {symptom} (without `normalize`, smaller values may do too)");
+    Error::invalid("learning_rate", "too high for these examples", rule)
 }
 
 #[inline]

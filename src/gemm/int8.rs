@@ -20,7 +20,7 @@ use bytemuck::cast_slice;
 use super::split;
 use crate::isa::{Integers, Isa, cpu, dispatch_integers, end_step};
 use crate::runtime::Result;
-use crate::view::{Chunk, MatrixMut, blocks};
+use crate::view::{Chunk, MatrixMut, Shared, blocks};
 
 /// How the products are added.
 #[derive(Clone, Copy, Debug)]
@@ -42,8 +42,11 @@ const MAX_BYTES: usize = 64;
 
 /// `c` = `a` times the transpose of `b`, whose rows are `k` long and have no gaps. Sums wrap.
 pub fn multiply(a: &[u8], b: &[i8], k: usize, c: MatrixMut<i32>, how: Summation) -> Result<()> {
-    let product = Product { a, b: cast_slice(b), k, c };
+    #[allow(unsafe_code)]
+    // SAFETY: the parts write different elements of `c`.
+    let shared = unsafe { Shared::new(Product { a, b: cast_slice(b), k, c }) };
     split::run([c.rows(), c.cols(), k / 2], false, |rows, cols| {
+        let product = shared.get();
         dispatch_integers!(|zero| product.run(zero, [rows, cols], how));
         Ok(())
     })

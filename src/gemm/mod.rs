@@ -29,6 +29,7 @@ pub mod matvec;
 mod packed;
 mod panels;
 mod prefetch;
+mod route;
 mod split;
 mod stream;
 mod sums;
@@ -37,11 +38,7 @@ mod tile;
 pub use epilogue::{Epilogue, Nonlinearity, Output};
 pub use input::Input;
 pub use packed::{Format, Packed};
-
-use crate::isa::dispatch;
-use crate::runtime::{Result, scratch};
-use crate::view::Matrix;
-use sums::Sums;
+pub use route::multiply;
 
 /// The columns in a panel of B, on every back end.
 pub const PANEL: usize = 16;
@@ -81,69 +78,6 @@ impl<'a> Operand<'a> {
         match self {
             Self::Packed(b) => b.block_depth(),
             Self::Plain(_) => 1,
-        }
-    }
-}
-
-/// Computes the product and hands it to `epilogue`, whose output overlaps neither factor. The rows
-/// of `a` are contiguous.
-pub fn multiply(a: Input, b: Operand, epilogue: &Epilogue) -> Result<()> {
-    let ([m, n], k) = (epilogue.output.shape(), a.cols());
-    assert_eq!(a.rows(), m);
-    let route = Route::choose(a, b, n);
-    let packs = matches!(route, Route::Blocked { .. }) && b.plain().is_some();
-    split::run(
-        [m, n, k],
-        packs,
-        #[inline(always)]
-        |rows, cols| match route {
-            Route::Dots(a, b) => {
-                let sums = &mut Sums::whole(epilogue, [rows.start, cols.start]);
-                let (a, b) = (a.row_block(rows), b.row_block(cols));
-                dispatch!(|isa| dots::multiply(isa, a, b, sums));
-                Ok(())
-            }
-            Route::Stream(a, b) => scratch::with(stream::SCRATCH, |scratch| {
-                let corner = [rows.start, cols.start];
-                let factors = [a.row_block(rows), b.col_block(cols)];
-                dispatch!(|isa| stream::multiply(isa, factors, epilogue, corner, scratch));
-            }),
-            Route::Blocked { chained } => blocked::multiply(a, b, epilogue, [rows, cols], chained),
-        },
-    )
-}
-
-/// How a product is computed. It is chosen before the work is split, so that the number of threads
-/// cannot change it.
-#[derive(Clone, Copy)]
-enum Route<'a> {
-    /// Dots of the rows of A and of the transpose of B, both in place.
-    Dots(Matrix<'a>, Matrix<'a>),
-    /// Chains with A and B in place.
-    Stream(Matrix<'a>, Matrix<'a>),
-    /// Chains for that many columns and dots for the rest, block by block.
-    Blocked { chained: usize },
-}
-
-impl<'a> Route<'a> {
-    #[inline(always)]
-    fn choose(a: Input<'a>, b: Operand<'a>, n: usize) -> Self {
-        let (m, k) = (a.rows(), a.cols());
-        match (a.in_place(), b) {
-            (Some(a), Operand::Packed(b)) if b.chained() == 0 => {
-                Self::Dots(a, b.leftover(0..k, 0..n))
-            }
-            (_, Operand::Packed(b)) => Self::Blocked { chained: b.chained() },
-            (a, Operand::Plain(b)) => {
-                let chained = dots::chained_columns(k, n);
-                match (a, b.in_place(), b.transposed().in_place()) {
-                    (Some(a), _, Some(b)) if dots::beats_packing([m, n, k]) || chained == 0 => {
-                        Self::Dots(a, b)
-                    }
-                    (Some(a), Some(b), _) if stream::beats_packing([m, n, k]) => Self::Stream(a, b),
-                    _ => Self::Blocked { chained },
-                }
-            }
         }
     }
 }

@@ -25,7 +25,8 @@ use super::{CHAIN, PANEL, dots, tile};
 use crate::runtime::{AlignedBuffer, Result};
 use crate::view::{Matrix, MatrixMut};
 
-/// A [`WeightFormat`] as a value, such as [`Format::F32`].
+/// The format in which a layer keeps its weights, such as [`Self::F32`].
+// Each constant stands for one implementation of `WeightFormat`.
 #[derive(Clone, Copy)]
 pub struct Format(&'static Functions);
 
@@ -91,13 +92,6 @@ pub struct Packed {
 }
 
 impl Packed {
-    /// A copy of `b`, which may have any strides.
-    pub fn new(b: Matrix, format: Format) -> Result<Self> {
-        let mut packed = Self::zeroed(b.rows(), b.cols(), format)?;
-        packed.assign(b);
-        Ok(packed)
-    }
-
     /// A `k` by `n` matrix of zeros.
     pub fn zeroed(k: usize, n: usize, format: Format) -> Result<Self> {
         let chained = dots::chained_columns(k, n);
@@ -110,7 +104,7 @@ impl Packed {
         Ok(Self { buffer, format, k, n, chained, panels_len })
     }
 
-    /// Replaces the contents by `b`, which has the same shape.
+    /// Replaces the contents by `b`, which has the same shape and any strides.
     pub fn assign(&mut self, b: Matrix) {
         assert_eq!([b.rows(), b.cols()], self.shape());
         let (panels, rows) = self.buffer.split_at_mut(self.panels_len);

@@ -101,6 +101,9 @@ pub trait Real:
     type X16<I: Isa>: Vector<Self, Isa = I>;
     /// Every bit but the sign.
     const MAGNITUDE: Self::Bits;
+
+    /// The value of this type that is nearest to `x`.
+    fn nearest(x: f64) -> Self;
 }
 
 impl Real for f32 {
@@ -108,6 +111,11 @@ impl Real for f32 {
     type Widest<I: Isa> = I::F32;
     type X16<I: Isa> = I::F32x16;
     const MAGNITUDE: u32 = u32::MAX >> 1;
+
+    #[inline(always)]
+    fn nearest(x: f64) -> Self {
+        x as f32
+    }
 }
 
 impl Real for f64 {
@@ -115,6 +123,11 @@ impl Real for f64 {
     type Widest<I: Isa> = I::F64;
     type X16<I: Isa> = I::F64x16;
     const MAGNITUDE: u64 = u64::MAX >> 1;
+
+    #[inline(always)]
+    fn nearest(x: f64) -> Self {
+        x
+    }
 }
 
 /// Lanes of floats. A value can only be made from a token, so its methods are safe.

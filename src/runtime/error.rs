@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use super::refusal::{Notation, Refusal};
+
 /// The result of a call that can be refused.
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -12,10 +14,10 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub enum Error {
     /// An argument breaks a rule, or a call came out of order.
     #[error("{0}")]
-    InvalidArgument(String),
+    InvalidArgument(Refusal),
     /// An element type or a device that the function does not take.
     #[error("{0}")]
-    Unsupported(String),
+    Unsupported(Refusal),
     /// An allocation failed.
     #[error("cannot allocate {bytes} bytes")]
     OutOfMemory {
@@ -43,12 +45,53 @@ pub enum Error {
 impl Error {
     /// "`argument` is `value`; it must `rule`".
     #[cold]
-    pub(crate) fn invalid(
+    #[doc(hidden)]
+    pub fn invalid(
         argument: impl fmt::Display,
         value: impl fmt::Display,
         rule: impl fmt::Display,
     ) -> Self {
-        explained(|| Self::InvalidArgument(format!("`{argument}` is {value}; it must {rule}")))
+        Self::InvalidArgument(Refusal::of_text(&argument, &value, &rule))
+    }
+
+    /// [`Self::invalid`] for a shape or strides, which each language writes in its own way.
+    #[cold]
+    pub(crate) fn invalid_extents(
+        argument: &dyn fmt::Display,
+        extents: &[i64],
+        rule: &dyn fmt::Display,
+    ) -> Self {
+        Self::InvalidArgument(Refusal::of_extents(argument, extents, rule))
+    }
+
+    /// [`Self::invalid`] for a type or a device.
+    #[cold]
+    pub(crate) fn unsupported(
+        argument: impl fmt::Display,
+        value: impl fmt::Display,
+        rule: impl fmt::Display,
+    ) -> Self {
+        Self::Unsupported(Refusal::of_text(&argument, &value, &rule))
+    }
+
+    /// The same error for a caller who knows each first name of a pair as the second.
+    #[cold]
+    pub fn renamed(mut self, names: &[(&str, &str)]) -> Self {
+        if let Self::InvalidArgument(refusal) | Self::Unsupported(refusal) = &mut self {
+            refusal.rename(names);
+        }
+        self
+    }
+
+    /// The message in the notation of another language.
+    #[doc(hidden)]
+    pub fn worded(&self, notation: &Notation) -> impl fmt::Display {
+        fmt::from_fn(move |f| match self {
+            Self::InvalidArgument(refusal) | Self::Unsupported(refusal) => {
+                refusal.write(notation, f)
+            }
+            other => write!(f, "{other}"),
+        })
     }
 
     /// The failure to allocate `len` values of `T`.
@@ -65,13 +108,13 @@ impl Error {
         Self::Io { action: "write", path: path.to_owned(), source }
     }
 
-    /// Says where an invalid argument was met. Other errors stay as they are.
+    /// Says where a refused argument was met. Other errors stay as they are.
     #[cold]
-    pub(crate) fn within(self, place: impl fmt::Display) -> Self {
-        match self {
-            Self::InvalidArgument(text) => Self::InvalidArgument(format!("{place}: {text}")),
-            other => other,
+    pub(crate) fn within(mut self, place: impl fmt::Display) -> Self {
+        if let Self::InvalidArgument(refusal) | Self::Unsupported(refusal) = &mut self {
+            refusal.locate(&place);
         }
+        self
     }
 
     /// A fault of the file as a whole.
@@ -86,14 +129,17 @@ impl Error {
 }
 
 /// `require!(condition, argument, value, rule...)` returns [`Error::invalid`] unless the condition
-/// holds. The rule is a format string that completes "it must".
+/// holds. The rule is a format string that completes "it must". A name or a value that needs
+/// formatting takes `format_args!`, as `format!` aborts if the heap is full.
 macro_rules! require {
     ($condition:expr, $argument:expr, $value:expr, $($rule:tt)+) => {
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::runtime::explained(move || {
-                $crate::runtime::Error::invalid($argument, $value, format_args!($($rule)+))
-            }));
+            // The variant is chosen in line. Otherwise the compiler cannot tell the result from an
+            // `Ok`, and keeps a way back into the code that follows.
+            return Err($crate::runtime::Error::InvalidArgument($crate::runtime::cold(move || {
+                $crate::runtime::Refusal::of_text(&$argument, &$value, &format_args!($($rule)+))
+            })));
         }
     };
 }
@@ -108,19 +154,12 @@ where
     for (index, &[start, end]) in (1usize..).zip(offsets.array_windows()) {
         require!(
             start <= end,
-            format!("offsets[{index}]"),
+            format_args!("offsets[{index}]"),
             end,
             "be at least the one before it, {start}"
         );
     }
     Ok([offsets.first(), offsets.last()].map(|offset| offset.copied().unwrap_or_default()))
-}
-
-/// The error that `explain` makes, or a shortage if the heap has no room for its text.
-#[cold]
-#[inline(never)]
-pub fn explained(explain: impl FnOnce() -> Error) -> Error {
-    super::require_headroom().err().unwrap_or_else(explain)
 }
 
 /// As much of a user's text as a message shows.

@@ -8,7 +8,7 @@ use flate2::Compression;
 use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
 
-use super::{Error, Result, replace_file, require_room};
+use super::{Error, Result, replace_file, require_headroom, require_room};
 
 /// What every gzip file starts with, and no UTF-8 text does.
 const MAGIC: [u8; 2] = [0x1F, 0x8B];
@@ -25,6 +25,7 @@ pub enum Content {
 
 impl Content {
     pub fn open(path: &Path) -> Result<Self> {
+        require_headroom()?;
         let unreadable = |error| Error::reading(path, error);
         let mut file = BufReader::new(File::open(path).map_err(unreadable)?);
         if !file.fill_buf().map_err(unreadable)?.starts_with(&MAGIC) {

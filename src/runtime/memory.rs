@@ -1,8 +1,9 @@
 //! Allocations whose size follows from an argument or a file, and which may therefore fail.
 //!
-//! The standard library aborts the process if any other one fails: a handle, a message, the buffer
-//! of a file. So work that makes those begins with [`require_headroom`], and each allocation here
-//! succeeds only if it leaves that headroom.
+//! The standard library aborts the process if one of its own allocations fails, such as a thread's
+//! or the buffer of a file. So starting threads, and reading or writing a file or a corpus, begin
+//! with [`require_headroom`], and each allocation here succeeds only if it leaves that headroom.
+//! Handles and refusals need no such probe: they allocate through `fallible`.
 
 use std::collections::TryReserveError;
 use std::hint::black_box;

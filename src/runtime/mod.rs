@@ -2,12 +2,15 @@
 
 mod buffer;
 mod error;
+#[allow(unsafe_code)]
+mod fallible;
 mod forced;
 pub mod gzip;
 #[allow(unsafe_code)]
 mod leaked;
 mod memory;
 pub mod pool;
+mod refusal;
 mod replace;
 pub mod scratch;
 mod settings;
@@ -18,15 +21,17 @@ pub mod workers;
 
 pub use buffer::AlignedBuffer;
 pub(crate) use error::require;
-pub use error::{Error, Result, cold, excerpt, explained, require_rising};
+pub use error::{Error, Result, cold, excerpt, require_rising};
+pub use fallible::{try_box, try_format};
 #[cfg(feature = "internals")]
 pub use forced::force_sharing;
 pub use leaked::Leaked;
 #[cfg(feature = "internals")]
 pub use memory::HEADROOM;
 pub use memory::{TryGrow, grown, require_headroom, require_room, try_copy, try_zeroed};
+pub use refusal::{Notation, Refusal, Term};
 pub use replace::replace_file;
 #[cfg(feature = "internals")]
 pub use settings::force_num_threads;
 pub use settings::{num_threads, set_num_threads};
-pub use trace::{is_tracing, trace};
+pub use trace::trace;

@@ -1,9 +1,10 @@
 //! `LANEKIT_VERBOSE`: a line on stderr for each dense, tensor or batch call.
 
+use std::fmt::{self, Formatter};
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use std::time::Instant;
 
-use super::{cold, require_headroom};
+use super::cold;
 use crate::isa;
 use crate::system::{print_line, variable};
 
@@ -13,22 +14,23 @@ const ON: u8 = 2;
 
 static STATE: AtomicU8 = AtomicU8::new(UNREAD);
 
-/// Calls `work`, and reports it if tracing is on. Only then is `shape` evaluated.
+/// Calls `work`, and reports it if tracing is on. Only then is `shape` called, to describe it.
 #[inline(always)]
-pub fn trace<R>(function: &str, shape: impl FnOnce() -> String, work: impl FnOnce() -> R) -> R {
+pub fn trace<R>(
+    function: &str,
+    shape: impl Fn(&mut Formatter) -> fmt::Result,
+    work: impl FnOnce() -> R,
+) -> R {
     let start = is_tracing().then(Instant::now);
     let result = work();
     if let Some(start) = start {
-        let microseconds = start.elapsed().as_secs_f64() * 1e6;
-        let shape = cold(|| require_headroom().map(|()| shape()).unwrap_or_default());
-        report(function, &shape, microseconds);
+        cold(move || report(function, &fmt::from_fn(shape), start));
     }
     result
 }
 
-/// Whether tracing is on.
 #[inline(always)]
-pub fn is_tracing() -> bool {
+fn is_tracing() -> bool {
     STATE.load(Relaxed) != OFF
         && cold(|| {
             if STATE.load(Relaxed) == UNREAD {
@@ -40,7 +42,8 @@ pub fn is_tracing() -> bool {
 }
 
 #[cold]
-fn report(function: &str, shape: &str, microseconds: f64) {
+fn report(function: &str, shape: &dyn fmt::Display, start: Instant) {
+    let microseconds = start.elapsed().as_secs_f64() * 1e6;
     let isa = isa::level().name().to_string_lossy();
     print_line(format_args!("{function} {isa} {shape} {microseconds:.1} us"));
 }

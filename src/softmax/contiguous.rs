@@ -1,17 +1,18 @@
-//! The short way for contiguous tensors, which needs neither a plan nor buffers.
+//! The fast path for contiguous tensors, which needs neither a plan nor buffers.
 
 use super::formula::Formula;
+use super::planned::THREAD_WORK;
 use super::route::{self, Route};
 use super::stage::Direct;
-use super::{THREAD_WORK, along, short, tiny};
+use super::{along, short, tiny};
 use crate::math::Exponential;
 use crate::runtime::pool;
 use crate::view::{Dtype, Matrix, Read, Span, SpanMut};
 
-/// The most lanes or planes that take less time one by one than a plan and a transposition do.
+/// The most rows or planes that take less time one by one than a plan and a transposition do.
 const FEW: usize = 64;
 
-/// Computes over the middle axis and returns true, if that gives the bits of [`super::apply`] on
+/// Computes over the middle axis and returns true, if that gives the bits of [`super::planned::run`] on
 /// one thread. Else it touches nothing.
 #[inline(always)]
 pub fn try_contiguous<F: Formula, W: Exponential>(

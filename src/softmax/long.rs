@@ -11,7 +11,7 @@ use crate::isa::{Baseline, Real, Vector};
 use crate::math::Exponential;
 use crate::runtime::{Result, pool, scratch};
 use crate::vector::CompensatedSum;
-use crate::view::{SpanMut, blocks};
+use crate::view::{Shared, SpanMut, blocks};
 
 /// The elements of a piece, which fits in L2. A row of more elements is *long*.
 pub const PIECE: usize = 128 * along::BLOCK;
@@ -34,7 +34,11 @@ pub fn run<F: Formula, W: Exponential>(row: &Operands, threads: usize) -> Result
         for round in blocks(0..len, ROUND * PIECE) {
             let results = &mut results[..round.len().div_ceil(PIECE)];
             let slots = SpanMut::from(&mut *results);
+            #[allow(unsafe_code)]
+            // SAFETY: the threads take different pieces of the row, each with its own slot.
+            let shared = unsafe { Shared::new((row, slots)) };
             pool::share(threads, slots.len(), 1, &|pieces| {
+                let (row, slots) = shared.get();
                 scratch::with(buffer_len, |scratch| {
                     let buffers = Buffers::new(scratch, F::FORWARD, false);
                     for index in pieces {

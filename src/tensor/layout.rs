@@ -7,6 +7,9 @@ use crate::view::Axis;
 /// The most axes that a caller's tensor has.
 pub const MAX_RANK: usize = 32;
 
+/// Some of the axes of a tensor, by their numbers.
+pub type Order = ArrayVec<usize, MAX_RANK>;
+
 /// The offset of the first element, and the axes from the outermost in.
 #[derive(Clone, Default)]
 pub struct Layout {
@@ -18,8 +21,8 @@ pub struct Layout {
 impl Layout {
     /// Row-major order without gaps, for extents whose product fits in memory.
     #[inline]
-    pub fn dense(extents: &[usize]) -> Self {
-        let axes = extents.iter().map(|&extent| Axis { extent, stride: 1 }).collect();
+    pub fn dense(extents: impl IntoIterator<Item = usize>) -> Self {
+        let axes = extents.into_iter().map(|extent| Axis { extent, stride: 1 }).collect();
         Self { origin: 0, axes }.compacted()
     }
 
@@ -61,6 +64,29 @@ impl Layout {
     pub fn without_axis(&self, axis: usize) -> Self {
         let others = self.axes[..axis].iter().chain(&self.axes[axis + 1..]);
         Self { origin: self.origin, axes: others.copied().collect() }
+    }
+
+    /// This layout, repeated by strides of 0 to the extents of `target`, as numpy broadcasts it.
+    pub fn broadcast_like(&self, target: &Self) -> Self {
+        let new_axes = target.axes.len() - self.axes.len();
+        let axes = target.extents().enumerate().map(|(index, extent)| {
+            let own = index.checked_sub(new_axes).map(|index| self.axes[index]);
+            own.filter(|own| own.extent == extent).unwrap_or(Axis { extent, stride: 0 })
+        });
+        Self { origin: self.origin, axes: axes.collect() }
+    }
+
+    /// The layout with the axes in `order`, which may leave some out. Their index is then 0.
+    pub fn select(&self, order: &[usize]) -> Self {
+        Self { origin: self.origin, axes: order.iter().map(|&axis| self.axes[axis]).collect() }
+    }
+
+    /// The layout with one axis in place of the first `count`, if one stride steps through those.
+    pub fn merge_first(&self, count: usize) -> Option<Self> {
+        let mut runs = Runs(&self.axes[..count]);
+        let merged = runs.next().unwrap_or(Axis { extent: 1, stride: 1 });
+        let axes = [merged].into_iter().chain(self.axes[count..].iter().copied());
+        runs.next().is_none().then(|| Self { origin: self.origin, axes: axes.collect() })
     }
 
     /// This layout with every axis of stride 0 cut to one element.

@@ -1,13 +1,33 @@
-//! Strided views of any rank and type, and the planner that turns their axes into loops.
+//! Strided tensors of any rank and type.
+//!
+//! An operation takes each argument as a [`TensorView`], which is what the caller says and has not
+//! been checked. From there it goes one of two ways:
+//!
+//! ```text
+//! TensorView ──> Contiguous ──> spans, for the fast path of a small call
+//!      └───────> Operand ─────> Tensor ──> Plan ──> matrices
+//!                (checked)      (its Layout)  (loops)
+//! ```
 
+#[allow(unsafe_code)]
+mod contiguous;
 mod layout;
+#[allow(unsafe_code)]
+mod operand;
 mod overlap;
 mod plan;
+mod reshape;
+#[allow(unsafe_code)]
+mod view;
 
-pub use layout::{Layout, MAX_RANK};
+pub use contiguous::Contiguous;
+pub use layout::{Layout, MAX_RANK, Order};
+pub use operand::{Operand, count_elements};
 pub use plan::{Loop, Plan, gcd};
+pub use reshape::Reshaped;
+pub use view::{TensorView, TensorViewMut};
 
-use crate::view::{AnyMatrix, Axis, Dtype, Read, Span, Typed, Write};
+use crate::view::{AnyMatrix, Axis, Dtype, Read, Span, Write};
 
 /// Elements at the offsets of a [`Layout`], which other views may alias.
 #[derive(Clone, Copy)]
@@ -22,11 +42,6 @@ pub struct Tensor<'a, Access = Read> {
 pub type TensorMut<'a> = Tensor<'a, Write>;
 
 impl<'a, Access: Copy> Tensor<'a, Access> {
-    #[inline(always)]
-    pub fn new<T: Typed>(memory: Span<'a, Access, T>, layout: &'a Layout) -> Self {
-        Self { memory: memory.bytes(), dtype: T::DTYPE, layout }
-    }
-
     /// The plane of two axes that starts at `origin`.
     #[inline(always)]
     pub fn plane(self, origin: usize, rows: Axis, cols: Axis) -> AnyMatrix<'a, Access> {

@@ -4,13 +4,20 @@ use arrayvec::ArrayVec;
 
 use super::{Layout, MAX_RANK, Plan, Tensor, TensorMut, gcd};
 use crate::runtime::{Result, try_zeroed};
-use crate::view::SpanMut;
+use crate::view::{Span, SpanMut};
 
 /// Room for the copy that [`Tensor::apart_from`] may make. Words align every type.
 pub type Spare = Option<(Vec<u64>, Layout)>;
 
+impl<Access> Tensor<'_, Access> {
+    /// Zeroed memory for as many elements of this tensor's type as `layout` has.
+    pub(super) fn room_for(&self, layout: &Layout) -> Result<Vec<u64>> {
+        try_zeroed(layout.count().saturating_mul(self.dtype.size()).div_ceil(size_of::<u64>()))
+    }
+}
+
 impl<'a> Tensor<'a> {
-    /// This input, safe to read while `outputs` are written element by element or lane by lane. If
+    /// This input, safe to read while `outputs` are written element by element or row by row. If
     /// it may share an element with one that is not the same view, that is a copy in `spare`.
     #[inline(always)]
     pub fn apart_from(self, outputs: &[TensorMut], spare: &'a mut Spare) -> Result<Self> {
@@ -40,8 +47,7 @@ impl<'a> Tensor<'a> {
     #[cold]
     pub fn copy_to(self, spare: &'a mut Spare) -> Result<TensorMut<'a>> {
         let source = self.layout.without_repeats();
-        let words = source.count().saturating_mul(self.dtype.size()).div_ceil(size_of::<u64>());
-        let (words, layout) = spare.insert((try_zeroed(words)?, self.layout.compacted()));
+        let (words, layout) = spare.insert((self.room_for(&source)?, self.layout.compacted()));
         let copy =
             Tensor { memory: SpanMut::from(&mut words[..]).bytes(), dtype: self.dtype, layout };
         copy.viewed_as(&layout.without_repeats()).assign(self.viewed_as(&source));
@@ -58,6 +64,16 @@ impl TensorMut<'_> {
             let to = self.plane(to, rows.axis(0), cols.axis(0));
             source.plane(from, rows.axis(1), cols.axis(1)).copy_to(to);
         });
+    }
+
+    /// Sets every element to zero.
+    pub fn clear(self) {
+        if self.layout.count() * self.dtype.size() == self.memory.len() {
+            return (0..self.memory.len()).for_each(|byte| self.memory.set(byte, 0));
+        }
+        let (zero, layout) = (Span::from(&[0u64][..]).bytes(), Layout::default());
+        let layout = &layout.broadcast_like(self.layout);
+        self.assign(Tensor { memory: zero, dtype: self.dtype, layout });
     }
 }
 

@@ -35,7 +35,8 @@ impl<'a, Access: Copy> AnyMatrix<'a, Access> {
         // SAFETY: elements without a size are valid anywhere. The span has one for each element of
         // `dtype` in the memory, so `Matrix::within` checks the bounds that the invariant needs.
         let shape = unsafe {
-            let elements = Span::<Access, ()>::from_raw(start.cast(), memory.len() >> shift);
+            let elements =
+                Span::<Access, ()>::from_parts(start.cast_mut().cast(), memory.len() >> shift);
             let address = start.wrapping_add(origin << shift).cast_mut();
             Matrix::within(elements, origin, rows, cols).with_origin(address.cast())
         };

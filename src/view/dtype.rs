@@ -1,13 +1,12 @@
-//! Element types that are known only at run time.
+//! The types of elements, as values and as Rust types.
 
 use std::fmt;
 
-use bytemuck::Pod;
-
-use super::{Bf16, F16};
+use bytemuck::{Pod, Zeroable};
 
 /// The type of a tensor's elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "each is named after its type")]
 pub enum Dtype {
     /// A byte, in which anything but 0 is 1.
     Bool,
@@ -26,9 +25,45 @@ pub enum Dtype {
 }
 
 impl Dtype {
+    /// The types that arithmetic takes.
+    pub(crate) const FLOATS: &[Self] = &[Self::F32, Self::F64, Self::F16, Self::Bf16];
+
+    /// The type that DLPack describes by this code and this number of bits.
+    #[inline(always)]
+    pub fn from_dlpack(code: u8, bits: u8) -> Option<Self> {
+        let by_size = match code {
+            0 => &[Some(Self::I8), Some(Self::I16), Some(Self::I32), Some(Self::I64)],
+            1 => &[Some(Self::U8), Some(Self::U16), Some(Self::U32), Some(Self::U64)],
+            2 => &[None, Some(Self::F16), Some(Self::F32), Some(Self::F64)],
+            4 => &[None, Some(Self::Bf16), None, None],
+            6 => &[Some(Self::Bool), None, None, None],
+            _ => return None,
+        };
+        by_size[(matches!(bits, 8 | 16 | 32 | 64)).then(|| bits.ilog2() - 3)? as usize]
+    }
+
+    /// The name in Rust, such as "f32".
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bool => "bool",
+            Self::I8 => "i8",
+            Self::U8 => "u8",
+            Self::I16 => "i16",
+            Self::U16 => "u16",
+            Self::I32 => "i32",
+            Self::U32 => "u32",
+            Self::I64 => "i64",
+            Self::U64 => "u64",
+            Self::F16 => "f16",
+            Self::Bf16 => "bf16",
+            Self::F32 => "f32",
+            Self::F64 => "f64",
+        }
+    }
+
     /// The bytes of an element, which are also its alignment.
     #[inline(always)]
-    pub fn size(self) -> usize {
+    pub const fn size(self) -> usize {
         match self {
             Self::Bool | Self::I8 | Self::U8 => 1,
             Self::I16 | Self::U16 | Self::F16 | Self::Bf16 => 2,
@@ -37,6 +72,7 @@ impl Dtype {
         }
     }
 
+    /// Whether it is one of the four types of float.
     #[inline(always)]
     pub fn is_float(self) -> bool {
         matches!(self, Self::F16 | Self::Bf16 | Self::F32 | Self::F64)
@@ -45,17 +81,39 @@ impl Dtype {
 
 impl fmt::Display for Dtype {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&format!("{self:?}").to_lowercase())
+        formatter.write_str(self.name())
     }
 }
 
-/// A Rust type that has a [`Dtype`].
-pub trait Typed: Pod {
+/// The bits of a bfloat16, which are the upper half of an `f32`'s.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Bf16(pub u16);
+
+/// The bits of an IEEE binary16.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct F16(pub u16);
+
+/// A Rust type that a tensor can hold.
+///
+/// The trait is sealed, as unsafe code trusts that `DTYPE` has the size and the alignment of the
+/// type.
+pub trait Typed: Pod + sealed::Sealed {
+    /// The type, as a value.
     const DTYPE: Dtype;
+}
+
+mod sealed {
+    pub trait Sealed {}
 }
 
 macro_rules! typed {
     ($($type:ty: $dtype:ident),*) => {$(
+        const _: () = assert!(size_of::<$type>() == Dtype::$dtype.size());
+
+        impl sealed::Sealed for $type {}
+
         impl Typed for $type {
             const DTYPE: Dtype = Dtype::$dtype;
         }
@@ -63,6 +121,7 @@ macro_rules! typed {
 }
 
 typed!(F16: F16, Bf16: Bf16, f32: F32, f64: F64);
+typed!(i8: I8, u8: U8, i16: I16, u16: U16, i32: I32, u32: U32, i64: I64, u64: U64);
 
 /// `with_float!(dtype, |T| body)` evaluates the body with `T` as the Rust type of a float `dtype`.
 macro_rules! with_float {

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
-use super::{Chunk, Read, Span, SpanMut, Typed};
+use super::{Bf16, Chunk, F16, Read, Span, SpanMut, Typed};
 use crate::isa::{Isa, Real, Register, Vector};
 
 /// The most lanes of any vector.
@@ -46,36 +46,37 @@ macro_rules! working {
 working!(f32, f64);
 
 /// A float that is computed in `f32`.
-pub trait Element: Stored<Work = f32> {
+///
+/// The trait is sealed, as unsafe code reads an element as an `f32` if `IS_F32` says so.
+pub trait Element: Stored<Work = f32> + sealed::Sealed {
     /// Whether its bits are those of the lanes.
     const IS_F32: bool = false;
+}
+
+mod sealed {
+    pub trait Sealed {}
+
+    impl Sealed for f32 {}
+    impl Sealed for super::Bf16 {}
+    impl Sealed for super::F16 {}
+    impl Sealed for super::RoundedToBf16 {}
 }
 
 impl Element for f32 {
     const IS_F32: bool = true;
 }
 
-/// bfloat16: the upper half of an `f32`.
-#[repr(transparent)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Bf16(u16);
-
 impl Bf16 {
     /// The bits of an `f32` that this type has.
-    pub const BITS: u32 = 0xFFFF_0000;
+    pub(crate) const BITS: u32 = 0xFFFF_0000;
 
     /// Each lane rounded to this type, in any floating-point mode. NaN stays NaN.
     #[inline(always)]
-    pub fn round<V: Vector>(x: V) -> V {
+    pub(crate) fn round<V: Vector>(x: V) -> V {
         let rounded = x.bits_add(x.constant_bits(0x7FFF)).bits_add(x.bits_shr(16).bits_and(1));
         x.unless_nan(rounded).bits_and(Self::BITS)
     }
 }
-
-/// IEEE binary16.
-#[repr(transparent)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct F16(u16);
 
 /// Implements [`Element`] by conversions of whole registers. The arrays vanish, but for a tail.
 macro_rules! sixteen_bits {

@@ -23,11 +23,6 @@ pub struct Matrix<'a, Access = Read, T = f32> {
 /// A [`Matrix`] that can be written.
 pub type MatrixMut<'a, T = f32> = Matrix<'a, Write, T>;
 
-// SAFETY: a matrix names elements of a `Span`, which is `Send`.
-unsafe impl<Access, T: Pod> Send for Matrix<'_, Access, T> {}
-// SAFETY: likewise for `Sync`.
-unsafe impl<Access, T: Pod> Sync for Matrix<'_, Access, T> {}
-
 impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
     /// The matrix whose element (0, 0) is `span[origin]`.
     #[inline(always)]
@@ -163,7 +158,7 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
     pub fn row(self, row: usize) -> Span<'a, Access, T> {
         assert!(row < self.rows() && self.has_contiguous_rows());
         // SAFETY: the span holds exactly the elements of the row.
-        unsafe { Span::from_raw(self.address(row, 0), self.cols()) }
+        unsafe { Span::from_parts(self.address(row, 0), self.cols()) }
     }
 
     /// All elements in row-major order, if that is how they lie in memory.
@@ -171,7 +166,7 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
     pub fn flatten(self) -> Option<Span<'a, Access, T>> {
         let gapless = self.rows() <= 1 || self.rows.stride == self.cols() as isize;
         // SAFETY: without gaps, the span holds exactly the elements of the matrix.
-        let all = || unsafe { Span::from_raw(self.origin, self.rows() * self.cols()) };
+        let all = || unsafe { Span::from_parts(self.origin, self.rows() * self.cols()) };
         (gapless && self.has_contiguous_rows()).then(all)
     }
 

@@ -4,9 +4,8 @@
 //! threads without locks. A `&[f32]` beside a `&mut [f32]` would be undefined behaviour there, so
 //! kernels take these pointer-and-length types, and stay safe code.
 //!
-//! A view promises the compiler nothing about other access to its elements. It can be sent to
-//! another thread; whoever sends it keeps the threads' elements apart, unless the contract accepts
-//! lost updates.
+//! A view promises the compiler nothing about other access to its elements. Like a `Cell`, it stays
+//! on its thread, unless it is wrapped in a [`Shared`].
 
 #[allow(unsafe_code)]
 mod any;
@@ -22,6 +21,8 @@ mod map;
 #[allow(unsafe_code)]
 mod matrix;
 #[allow(unsafe_code)]
+mod shared;
+#[allow(unsafe_code)]
 mod span;
 #[allow(unsafe_code)]
 mod streaming;
@@ -32,12 +33,24 @@ pub(crate) use chunk::for_each_chunk;
 pub use chunk::{Chunk, blocks, even_blocks, for_few_chunks};
 pub use copy::copy;
 pub(crate) use dtype::with_float;
-pub use dtype::{Dtype, Typed};
-pub use element::{Bf16, Element, F16, RoundedToBf16, Stored, Working};
+pub use dtype::{Bf16, Dtype, F16, Typed};
+pub use element::{Element, RoundedToBf16, Stored, Working};
 pub(crate) use map::{dispatch_map, map};
 pub use matrix::{Matrix, MatrixMut};
+pub use shared::Shared;
 pub use span::{Span, SpanMut};
 pub use streaming::Streaming;
+
+/// The most elements of an array, with its gaps, as a power of 2. That many floats exceed the
+/// address space of a process, and no arithmetic on such sizes overflows.
+pub const ELEMENT_BITS: u32 = if usize::BITS == 64 { 46 } else { usize::BITS - 5 };
+pub const MAX_ELEMENTS: usize = 1 << ELEMENT_BITS;
+
+/// Whether an array may have `len` elements.
+#[inline(always)]
+pub fn fits(len: usize) -> bool {
+    len <= MAX_ELEMENTS
+}
 
 /// Marks a view that only reads.
 #[derive(Clone, Copy)]

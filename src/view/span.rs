@@ -19,19 +19,34 @@ pub struct Span<'a, Access = Read, T = f32> {
 /// A [`Span`] that can be written.
 pub type SpanMut<'a, T = f32> = Span<'a, Write, T>;
 
-// SAFETY: see the module's documentation; any bits that a race leaves are a valid element.
-unsafe impl<Access, T: Pod> Send for Span<'_, Access, T> {}
-// SAFETY: likewise.
-unsafe impl<Access, T: Pod> Sync for Span<'_, Access, T> {}
+impl<T: Pod> Span<'_, Read, T> {
+    /// # Safety
+    /// As for [`Self::from_parts`].
+    #[inline(always)]
+    pub unsafe fn from_raw(start: *const T, len: usize) -> Self {
+        Self { start: start.cast_mut(), len, access: PhantomData }
+    }
+}
+
+impl<T: Pod> SpanMut<'_, T> {
+    /// # Safety
+    /// As for [`Self::from_parts`].
+    #[inline(always)]
+    pub unsafe fn from_raw_mut(start: *mut T, len: usize) -> Self {
+        Self { start, len, access: PhantomData }
+    }
+}
 
 impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
+    /// For code that is generic over `Access`, and has it from another view or a pointer's type.
+    ///
     /// # Safety
     /// Throughout `'a`, each of the `len` elements at `start` that is used through this span is
     /// aligned and readable, and writable if `Access` is [`Write`]. No `&mut` reference to it is in
     /// use, nor, if the span writes it, any `&` reference.
     #[inline(always)]
-    pub unsafe fn from_raw(start: *const T, len: usize) -> Self {
-        Self { start: start.cast_mut(), len, access: PhantomData }
+    pub unsafe fn from_parts(start: *mut T, len: usize) -> Self {
+        Self { start, len, access: PhantomData }
     }
 
     #[inline(always)]
@@ -214,6 +229,6 @@ impl<'a, T: Pod> From<&'a mut [T]> for SpanMut<'a, T> {
     #[inline(always)]
     fn from(elements: &'a mut [T]) -> Self {
         // SAFETY: the span takes over the exclusive borrow.
-        unsafe { Self::from_raw(elements.as_mut_ptr(), elements.len()) }
+        unsafe { Self::from_raw_mut(elements.as_mut_ptr(), elements.len()) }
     }
 }

@@ -9,7 +9,7 @@ use crate::common::in_project;
 
 /// Each header's name and the root of its module in `src/ffi/`.
 pub const HEADERS: [(&str, &str); 9] = [
-    ("lanekit", "lanekit.rs"),
+    ("lanekit", "lanekit/mod.rs"),
     ("ffm", "ffm/mod.rs"),
     ("hpt", "hpt.rs"),
     ("linear", "linear.rs"),

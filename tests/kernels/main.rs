@@ -1,4 +1,4 @@
-//! Every kernel through the C ABI, on every back end that the CPU has.
+//! Every kernel through the C ABI and the Rust API, on every back end that the CPU has.
 //!
 //! These tests are one program and start no other, so that an emulator has to boot only once. A test
 //! that needs more than about 300 MFLOP has `large` in its name, so that an emulator can skip it.
@@ -17,6 +17,7 @@ mod linear;
 mod math;
 mod mlnet;
 mod products;
+mod rust;
 mod simd;
 mod softmax;
 mod word2vec;

@@ -7,7 +7,7 @@ public static unsafe partial class NativeMethods
     /// <summary>y = exp(d) / S, within (64 + 2 |d|) u y. A result below twice the least normal
     /// number may be 0.</summary>
     /// <remarks>
-    /// <para>Negative infinity gives exactly 0. A lane with a NaN, with positive infinity, or with
+    /// <para>Negative infinity gives exactly 0. A row with a NaN, with positive infinity, or with
     /// nothing but negative infinity becomes all NaN.</para>
     /// <para>Safety: The descriptors are true to <c>LkTensor</c>, and no other thread writes their
     /// elements meanwhile.</para>
@@ -15,7 +15,7 @@ public static unsafe partial class NativeMethods
     [LibraryImport(LibraryName)]
     public static partial LanekitStatus hpt_softmax(in LkTensor @in, in LkTensor @out, long axis);
 
-    /// <summary>y = d - ln S, within (64 + 4 |y|) u. Negative infinity stays, and the same lanes
+    /// <summary>y = d - ln S, within (64 + 4 |y|) u. Negative infinity stays, and the same rows
     /// become NaN.</summary>
     /// <remarks>
     /// <para>Safety: As for <c>hpt_softmax</c>.</para>

@@ -47,7 +47,7 @@ public static unsafe partial class NativeMethods
     public const double LK_TANH_MAX_ERROR = 4e-7;
 
     /// <summary>The relative error of a softmax in f32 is at most this plus 2^-23 |d|, where d is
-    /// the element's distance below the greatest of its lane. A result below 2^-125 may be
+    /// the element's distance below the greatest of its row. A result below 2^-125 may be
     /// 0.</summary>
     public const double LK_SOFTMAX_MAX_ERROR = 3.8e-6;
 

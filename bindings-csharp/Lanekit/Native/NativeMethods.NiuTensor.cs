@@ -83,8 +83,8 @@ public static unsafe partial class NativeMethods
     /// <summary><c>nts_DivBackward</c> for <c>nts_DivDim</c>. <c>dc</c> and <c>da</c> have the
     /// shape of <c>a</c>, and <c>db</c> that of <c>b</c>. Each element of <c>db</c> gets the sum of
     /// its terms, within 128 u times the magnitudes of them all and of the old value, however many
-    /// there are. More than 2^36 terms in all are refused unless <c>a</c>, <c>dc</c> or <c>da</c>
-    /// spans that many elements in memory.</summary>
+    /// there are. More than 2^36 terms in all are refused unless one of the tensors spans that many
+    /// elements in memory.</summary>
     /// <remarks>
     /// <para>Safety: As for <c>nts_Div</c>.</para>
     /// </remarks>

@@ -486,9 +486,9 @@ public static unsafe partial class NativeMethods
         in float eps, SimdTensorFormatType format, float* buf, ushort* dst);
 
     /// <summary>Softmax along the middle axis of <c>outer</c> x <c>count</c> x <c>inner</c>, within
-    /// <c>LK_SOFTMAX_MAX_ERROR</c>. Negative infinity gives exactly 0. A lane with a NaN, with
+    /// <c>LK_SOFTMAX_MAX_ERROR</c>. Negative infinity gives exactly 0. A row with a NaN, with
     /// positive infinity, or with nothing but negative infinity becomes all NaN, and affects no
-    /// other lane.</summary>
+    /// other row.</summary>
     /// <remarks>
     /// <para>Safety:</para>
     /// <para>- Reads <c>src</c>: <c>outer</c> x <c>count</c> x <c>inner</c> floats.</para>

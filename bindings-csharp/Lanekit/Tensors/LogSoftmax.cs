@@ -4,7 +4,7 @@ namespace Lanekit;
 /// The logarithm of <see cref="Softmax"/>, which stays finite where that rounds to 0.
 /// </summary>
 /// <remarks>
-/// Negative infinity stays. The types, the overlaps and the lanes that become NaN are as for
+/// Negative infinity stays. The types, the overlaps and the rows that become NaN are as for
 /// <see cref="Softmax"/>.
 /// </remarks>
 public static unsafe class LogSoftmax
@@ -27,13 +27,13 @@ public static unsafe class LogSoftmax
     public static void Compute<TIn, TOut>(
         ReadOnlySpan<TIn> x, ReadOnlySpan<int> shape, int axis, Span<TOut> destination)
         where TIn : unmanaged where TOut : unmanaged =>
-        Lanes.Forward(&hpt_log_softmax, x, shape, axis, destination);
+        SoftmaxCall.Forward(&hpt_log_softmax, x, shape, axis, destination);
 
     /// <inheritdoc cref="Softmax.Compute{T, U}(in ReadOnlyTensorView{T}, int, in TensorView{U})"/>
     public static void Compute<TIn, TOut>(
         in ReadOnlyTensorView<TIn> x, int axis, in TensorView<TOut> destination)
         where TIn : unmanaged where TOut : unmanaged =>
-        Lanes.Forward(&hpt_log_softmax, x, axis, destination);
+        SoftmaxCall.Forward(&hpt_log_softmax, x, axis, destination);
 
     /// <inheritdoc cref="Compute{T, U}(in ReadOnlyTensorView{T}, int, in TensorView{U})"/>
     public static void Compute<TIn, TOut>(
@@ -55,7 +55,7 @@ public static unsafe class LogSoftmax
         ReadOnlySpan<int> shape,
         int axis,
         Span<T> destination) where T : unmanaged =>
-        Lanes.Backward(&hpt_log_softmax_backward, y, gradient, shape, axis, destination);
+        SoftmaxCall.Backward(&hpt_log_softmax_backward, y, gradient, shape, axis, destination);
 
     /// <inheritdoc cref="Softmax.Backward{T}(
     ///     in ReadOnlyTensorView{T}, in ReadOnlyTensorView{T}, int, in TensorView{T})"/>
@@ -64,5 +64,5 @@ public static unsafe class LogSoftmax
         in ReadOnlyTensorView<T> gradient,
         int axis,
         in TensorView<T> destination) where T : unmanaged =>
-        Lanes.Backward(&hpt_log_softmax_backward, y, gradient, axis, destination);
+        SoftmaxCall.Backward(&hpt_log_softmax_backward, y, gradient, axis, destination);
 }

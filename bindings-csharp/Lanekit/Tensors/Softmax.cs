@@ -3,7 +3,7 @@ namespace Lanekit;
 /// <summary>Softmax: exp(x - max x) over its sum.</summary>
 /// <remarks>
 /// <para>
-/// A lane is the elements that differ only on the axis. Negative infinity gives exactly 0. A lane
+/// A row is the elements that differ only on the axis. Negative infinity gives exactly 0. A row
 /// with a NaN, with positive infinity, or with nothing but negative infinity becomes all NaN. The
 /// destination may overlap an input in any way.
 /// </para>
@@ -30,7 +30,7 @@ public static unsafe class Softmax
     /// <summary>Computes it along one axis of a row-major tensor.</summary>
     /// <param name="x">The input.</param>
     /// <param name="shape">Up to 32 extents, the outermost first.</param>
-    /// <param name="axis">The axis of the lanes. The last is also -1, and so on.</param>
+    /// <param name="axis">The axis of the rows. The last is also -1, and so on.</param>
     /// <param name="destination">Receives a tensor of the same shape.</param>
     /// <exception cref="ArgumentException">A length does not fit the shape.</exception>
     /// <exception cref="LanekitException">There is no such axis.</exception>
@@ -42,17 +42,17 @@ public static unsafe class Softmax
     public static void Compute<TIn, TOut>(
         ReadOnlySpan<TIn> x, ReadOnlySpan<int> shape, int axis, Span<TOut> destination)
         where TIn : unmanaged where TOut : unmanaged =>
-        Lanes.Forward(&hpt_softmax, x, shape, axis, destination);
+        SoftmaxCall.Forward(&hpt_softmax, x, shape, axis, destination);
 
     /// <summary>Computes it along one axis of a view.</summary>
     /// <param name="x">The input.</param>
-    /// <param name="axis">The axis of the lanes. The last is also -1, and so on.</param>
+    /// <param name="axis">The axis of the rows. The last is also -1, and so on.</param>
     /// <param name="destination">A view of the same shape, with strides of its own.</param>
     /// <exception cref="LanekitException">The shapes differ, or there is no such axis.</exception>
     public static void Compute<TIn, TOut>(
         in ReadOnlyTensorView<TIn> x, int axis, in TensorView<TOut> destination)
         where TIn : unmanaged where TOut : unmanaged =>
-        Lanes.Forward(&hpt_softmax, x, axis, destination);
+        SoftmaxCall.Forward(&hpt_softmax, x, axis, destination);
 
     /// <inheritdoc cref="Compute{T, U}(in ReadOnlyTensorView{T}, int, in TensorView{U})"/>
     public static void Compute<TIn, TOut>(
@@ -83,7 +83,7 @@ public static unsafe class Softmax
         ReadOnlySpan<int> shape,
         int axis,
         Span<T> destination) where T : unmanaged =>
-        Lanes.Backward(&hpt_softmax_backward, y, gradient, shape, axis, destination);
+        SoftmaxCall.Backward(&hpt_softmax_backward, y, gradient, shape, axis, destination);
 
     /// <summary>Computes the gradient along one axis of views.</summary>
     /// <param name="y">The output of the forward step.</param>
@@ -96,5 +96,5 @@ public static unsafe class Softmax
         in ReadOnlyTensorView<T> gradient,
         int axis,
         in TensorView<T> destination) where T : unmanaged =>
-        Lanes.Backward(&hpt_softmax_backward, y, gradient, axis, destination);
+        SoftmaxCall.Backward(&hpt_softmax_backward, y, gradient, axis, destination);
 }

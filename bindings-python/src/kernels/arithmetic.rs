@@ -1,12 +1,13 @@
 //! Element-wise arithmetic with numpy's broadcasting.
 
-use lanekit::ffi::niutensor::{nts_Div, nts_Multiply, nts_Sub, nts_Sum};
+use lanekit::{Arithmetic, Dtype};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::Object;
+use crate::error::exception;
 use crate::shutdown::{ShutdownGuard, guarded};
-use crate::tensor::{Dtype, Operand, Output, Tensor, broadcast, call};
+use crate::tensor::{Operand, Output, broadcast, call};
 
 /// a / b + out_scale * out, with numpy's broadcasting. Either input may be a number.
 ///
@@ -20,7 +21,7 @@ pub fn divide<'py>(
     out: Option<&Object<'py>>,
     #[pyo3(from_py_with = guarded)] out_scale: f64,
 ) -> PyResult<Object<'py>> {
-    Operation::Divide.apply(a, b, out, out_scale)
+    apply("divide", Arithmetic::Divide { out_scale }, a, b, out)
 }
 
 /// a * b + out_scale * out, with numpy's broadcasting. Either input may be a number.
@@ -35,7 +36,7 @@ pub fn multiply<'py>(
     out: Option<&Object<'py>>,
     #[pyo3(from_py_with = guarded)] out_scale: f64,
 ) -> PyResult<Object<'py>> {
-    Operation::Multiply.apply(a, b, out, out_scale)
+    apply("multiply", Arithmetic::Multiply { out_scale }, a, b, out)
 }
 
 /// a + b_scale * b, with numpy's broadcasting. Either input may be a number.
@@ -49,7 +50,7 @@ pub fn add<'py>(
     out: Option<&Object<'py>>,
     #[pyo3(from_py_with = guarded)] b_scale: f64,
 ) -> PyResult<Object<'py>> {
-    Operation::Add.apply(a, b, out, b_scale)
+    apply("add", Arithmetic::Add { b_scale }, a, b, out)
 }
 
 /// a - b_scale * b, with numpy's broadcasting. Either input may be a number.
@@ -63,85 +64,41 @@ pub fn subtract<'py>(
     out: Option<&Object<'py>>,
     #[pyo3(from_py_with = guarded)] b_scale: f64,
 ) -> PyResult<Object<'py>> {
-    Operation::Subtract.apply(a, b, out, b_scale)
+    apply("subtract", Arithmetic::Add { b_scale: -b_scale }, a, b, out)
 }
 
-#[derive(Clone, Copy)]
-pub enum Operation {
-    Divide,
-    Multiply,
-    Add,
-    Subtract,
-}
-
-impl Operation {
-    /// Whether the scalar scales the old output, and not the second input.
-    fn scales_output(self) -> bool {
-        matches!(self, Self::Divide | Self::Multiply)
-    }
-
-    fn apply<'py>(
-        self,
-        a: &Object<'py>,
-        b: &Object<'py>,
-        out: Option<&Object<'py>>,
-        scale: f64,
-    ) -> PyResult<Object<'py>> {
-        let _guard = ShutdownGuard::new();
-        let (py, a, b) = (a.py(), Operand::new("a", a)?, Operand::new("b", b)?);
-        let given = out.map(|out| Output::given("out", out)).transpose()?;
-        let dtype = a.dtype().or(b.dtype()).or(given.as_ref().map(|out| out.tensor.dtype()));
-        let dtype = dtype.unwrap_or(Dtype::F64);
-        let (mut a, mut b) = (a.into_tensor(py, dtype)?, b.into_tensor(py, dtype)?);
-        let out = match given {
-            Some(out) => out,
-            None if self.scales_output() && scale != 0.0 => {
-                let text = format!("`out_scale` is {scale}; it must be 0 if there is no `out`");
-                return Err(PyValueError::new_err(text));
-            }
-            None => {
-                let shape = broadcast(&a, &b)?;
-                a.broadcast_to(&shape)?;
-                b.broadcast_to(&shape)?;
-                Output::given_or_like(None, &if a.repeats() { [&b, &a] } else { [&a, &b] }, dtype)?
-            }
-        };
-        a.broadcast_to(out.tensor.shape())?;
-        b.broadcast_to(out.tensor.shape())?;
-
-        let all_f64 = [&a, &b, &out.tensor].iter().all(|tensor| tensor.dtype() == Dtype::F64);
-        if all_f64 && f64::from(scale as f32) != scale {
-            self.run_with_f64_scale([&a, &b, &out.tensor], scale)?;
-        } else {
-            self.run([&a, &b, &out.tensor], scale as f32)?;
+fn apply<'py>(
+    function: &str,
+    arithmetic: Arithmetic,
+    a: &Object<'py>,
+    b: &Object<'py>,
+    out: Option<&Object<'py>>,
+) -> PyResult<Object<'py>> {
+    let _guard = ShutdownGuard::new();
+    let (py, a, b) = (a.py(), Operand::new("a", a)?, Operand::new("b", b)?);
+    let given = out.map(|out| Output::given("out", out)).transpose()?;
+    let dtype = a.dtype().or(b.dtype()).or(given.as_ref().map(|out| out.tensor().dtype()));
+    let dtype = dtype.unwrap_or(Dtype::F64);
+    let (a, b) = (a.into_tensor(py, dtype)?, b.into_tensor(py, dtype)?);
+    let out = match (given, arithmetic) {
+        (Some(out), _) => out,
+        (None, Arithmetic::Divide { out_scale } | Arithmetic::Multiply { out_scale })
+            if out_scale != 0.0 =>
+        {
+            let text = format!("`out_scale` is {out_scale}; it must be 0 if there is no `out`");
+            return Err(PyValueError::new_err(text));
         }
-        out.finish()
-    }
-
-    /// Writes the last of three tensors of one shape.
-    pub fn run(self, tensors: [&Tensor; 3], scale: f32) -> PyResult<()> {
-        // SAFETY: `call` gives valid descriptors.
-        call(tensors, |[a, b, c]| unsafe {
-            match self {
-                Self::Divide => nts_Div(a, b, c, scale, 0),
-                Self::Multiply => nts_Multiply(a, b, c, scale, 0),
-                Self::Add => nts_Sum(a, b, c, scale),
-                Self::Subtract => nts_Sub(a, b, c, scale),
-            }
-        })
-    }
-
-    /// The library's scalar is a float32, in which 0.1 would spoil a float64 result.
-    #[cold]
-    fn run_with_f64_scale(self, [a, b, out]: [&Tensor; 3], scale: f64) -> PyResult<()> {
-        let (scaled, scale) = (out.scratch_like()?, out.constant(scale)?);
-        if self.scales_output() {
-            Self::Multiply.run([out, &scale, &scaled], 0.0)?;
-            self.run([a, b, &scaled], 1.0)?;
-            Self::Add.run([&scaled, &scaled, out], 0.0)
-        } else {
-            Self::Multiply.run([b, &scale, &scaled], 0.0)?;
-            self.run([a, &scaled, out], 1.0)
+        (None, _) => {
+            let shape = broadcast(&a, &b)?;
+            let strides = if a.fills(&shape) { &a } else { &b }.strides_for(&shape);
+            Output::new(&[&a, &b], dtype, &shape, strides)?
         }
+    };
+    let (result, views) = (out.tensor(), (a.view(), b.view(), out.view()));
+    // SAFETY: the operation has only views.
+    unsafe {
+        call(function, result, result.count(), || arithmetic.apply(views.0, views.1, views.2))
     }
+    .map_err(exception)?;
+    out.finish()
 }

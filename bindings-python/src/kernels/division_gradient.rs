@@ -1,13 +1,13 @@
 //! The gradients of a division, summed over the axes along which an input was broadcast.
 
-use lanekit::ffi::niutensor::{nts_DivBackward, nts_DivDimBackward};
+use lanekit::{Dtype, Gradient};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
 use super::Object;
-use super::arithmetic::Operation;
+use crate::error::exception;
 use crate::shutdown::ShutdownGuard;
-use crate::tensor::{Axes, Dtype, Operand, Output, Tensor, broadcast, call, call_with};
+use crate::tensor::{Operand, Output, Tensor, broadcast, call};
 
 type Pair<'py> = (Option<Object<'py>>, Option<Object<'py>>);
 
@@ -33,51 +33,35 @@ pub fn divide_backward<'py>(
     let needed = [needs_grad.0 && a.dtype().is_some(), needs_grad.1 && b.dtype().is_some()];
     let dtype = a.dtype().or(b.dtype()).or(dc.dtype()).unwrap_or(Dtype::F64);
     let (a, b) = (a.into_tensor(py, dtype)?, b.into_tensor(py, dtype)?);
-    let (dc, shape) = (dc.into_tensor(py, dtype)?, broadcast(&a, &b)?);
-    dc.repeated(&shape)?;
+    let dc = dc.into_tensor(py, dtype)?.broadcast_to(&broadcast(&a, &b)?)?;
 
     let (out_a, out_b): Pair = out.map_or(Ok((None, None)), |out| out.extract()).map_err(|_| {
         PyTypeError::new_err("`out` must be a tuple (da, db), each an array or None")
     })?;
-    let da = Gradient::new("out[0]", out_a, needed[0], &[&a, &b, &dc], accumulate)?;
-    let mut db = Gradient::new("out[1]", out_b, needed[1], &[&b, &a, &dc], accumulate)?;
+    let da = Target::new("out[0]", out_a, needed[0], &[&a, &b, &dc], accumulate)?;
+    let mut db = Target::new("out[1]", out_b, needed[1], &[&b, &a, &dc], accumulate)?;
     if let (Some(da), Some(db)) = (&da, &mut db) {
         db.output.reconcile_with(&da.output)?;
     }
-    let targets = [&da, &db].map(|gradient| gradient.as_ref().map(|it| &it.output.tensor));
 
-    // Every refusal must come before the first write, so the library judges the types now.
-    let empty = [Some(&a), Some(&b), Some(&dc), targets[0], targets[1]];
-    add_unsummed(empty.map(|tensor| tensor.map(Tensor::emptied)).each_ref().map(Option::as_ref))?;
-    if let Some(tensor) = empty.into_iter().flatten().find(|tensor| tensor.ndim() > 32) {
-        let (name, ndim) = (tensor.name(), tensor.ndim());
-        return Err(PyValueError::new_err(format!(
-            "`{name}` has {ndim} axes; it may have at most 32"
-        )));
-    }
-
-    let apart = |input: Tensor<'py>| {
-        let overlaps = targets.iter().flatten().any(|target| target.may_overlap(&input));
-        if overlaps { input.copied() } else { Ok(input) }
-    };
-    let (a, b, dc) = (apart(a)?, apart(b)?, apart(dc)?.repeated(&shape)?);
-    for Gradient { output, .. } in [&da, &db].into_iter().flatten().filter(|it| it.starts_at_zero) {
-        let zeros = output.tensor.constant(0.0)?;
-        Operation::Add.run([&zeros, &zeros, &output.tensor], 0.0)?;
-    }
-    if dc.count() > 0 {
-        add_gradients(&a, &b, &dc, targets)?;
-    }
-    let [da, db] = [da, db].map(|gradient| gradient.map(|it| it.output.finish()).transpose());
+    let [to_a, to_b] =
+        [&da, &db].map(|target| target.as_ref().map_or(Gradient::Skip, Target::gradient));
+    let views = (a.view(), b.view(), dc.view());
+    let operation = || lanekit::divide_backward(views.0, views.1, views.2, to_a, to_b);
+    // SAFETY: the operation has only views.
+    unsafe { call("divide_backward", &dc, dc.count(), operation) }
+        .map_err(|error| exception(error.renamed(&[("da", "out[0]"), ("db", "out[1]")])))?;
+    let [da, db] = [da, db].map(|target| target.map(|it| it.output.finish()).transpose());
     Ok((da?, db?))
 }
 
-struct Gradient<'py> {
+/// Where a gradient goes.
+struct Target<'py> {
     output: Output<'py>,
-    starts_at_zero: bool,
+    accumulates: bool,
 }
 
-impl<'py> Gradient<'py> {
+impl<'py> Target<'py> {
     /// The gradient of the first of `inputs`, if it is needed.
     fn new(
         name: &'static str,
@@ -98,57 +82,11 @@ impl<'py> Gradient<'py> {
                 )));
             }
         };
-        output.tensor.require_shape(input.shape())?;
-        Ok(Some(Self { output, starts_at_zero: !accumulate || given.is_none() }))
+        Ok(Some(Self { output, accumulates: accumulate && given.is_some() }))
     }
-}
 
-/// Adds to `da` and `db`, which overlap no input. `dc` has the shape of the quotient.
-fn add_gradients<'py>(
-    a: &Tensor<'py>,
-    b: &Tensor<'py>,
-    dc: &Tensor<'py>,
-    [da, db]: [Option<&Tensor<'py>>; 2],
-) -> PyResult<()> {
-    let (whole_a, whole_b) = (a.repeated(dc.shape())?, b.repeated(dc.shape())?);
-    let is_summed = |gradient: &&Tensor| gradient.count() < dc.count();
-    let unsummed = |gradient: Option<&Tensor<'py>>| {
-        gradient.filter(|it| !is_summed(it)).map(|it| it.repeated(dc.shape())).transpose()
-    };
-    let (whole_da, whole_db) = (unsummed(da)?, unsummed(db)?);
-    if whole_da.is_some() || whole_db.is_some() {
-        let [da, db] = [whole_da.as_ref(), whole_db.as_ref()];
-        add_unsummed([Some(&whole_a), Some(&whole_b), Some(dc), da, db])?;
+    fn gradient(&self) -> Gradient<'_> {
+        let view = self.output.view();
+        if self.accumulates { Gradient::AddTo(view) } else { Gradient::Write(view) }
     }
-    if let Some(db) = db.filter(is_summed) {
-        add_summed(&whole_a, b, dc, db)?;
-    }
-    if let Some(da) = da.filter(is_summed) {
-        // The library sums only a divisor's gradient. That of -1 / 1 is the plain sum of its dc.
-        let terms = dc.scratch(dc.shape())?;
-        Operation::Divide.run([dc, &whole_b, &terms], 0.0)?;
-        add_summed(&dc.constant(-1.0)?, &da.constant(1.0)?, &terms, da)?;
-    }
-    Ok(())
-}
-
-/// `nts_DivBackward` on a, b, dc, da and db.
-fn add_unsummed(tensors: [Option<&Tensor>; 5]) -> PyResult<()> {
-    let a = tensors[0].expect("only a gradient may be absent");
-    // SAFETY: `call_with` gives valid descriptors.
-    call_with(a.py(), a.count(), tensors, |[a, b, dc, da, db]| unsafe {
-        nts_DivBackward(a, b, dc, da, db)
-    })
-}
-
-/// Adds to `db` the sums of -dc a / b² over the axes along which `b` is broadcast. The library
-/// takes `b` as a vector along one axis, so its other axes are fused.
-fn add_summed<'py>(a: &Tensor<'py>, b: &Tensor, dc: &Tensor<'py>, db: &Tensor) -> PyResult<()> {
-    let axes = (dc.ndim() - b.ndim()..).zip(b.shape()).filter(|&(_, &extent)| extent != 1);
-    let axes: Axes = axes.map(|(axis, _)| axis).collect();
-    let fuse = |tensor: &Tensor<'py>| tensor.with_first(&axes).read_as(|it| it.fused(axes.len()));
-    // SAFETY: `call` gives valid descriptors, and `da` may be NULL.
-    call([&fuse(a)?, b, &fuse(dc)?, db], |[a, b, dc, db]| unsafe {
-        nts_DivDimBackward(a, b, dc, std::ptr::null(), db, 0)
-    })
 }

@@ -1,16 +1,13 @@
 //! Softmax, its logarithm and their gradients, over one axis or several.
 
-use lanekit::ffi::hpt::*;
-use lanekit::ffi::lanekit::{LkStatus, LkTensor};
-use pyo3::exceptions::PyValueError;
+use lanekit::{Result, TensorView, TensorViewMut, softmax_types};
 use pyo3::prelude::*;
 
 use super::Object;
-use super::axis::{Axis, axis_error};
+use super::axis::Axis;
+use crate::error::exception;
 use crate::shutdown::ShutdownGuard;
 use crate::tensor::{Output, Tensor, call};
-
-type Raw = *const LkTensor;
 
 /// exp(x) / sum(exp(x)) along `axis`, which may be a tuple, or None for all axes.
 ///
@@ -22,7 +19,7 @@ pub fn softmax<'py>(
     axis: Axis,
     out: Option<&Object<'py>>,
 ) -> PyResult<Object<'py>> {
-    forward(hpt_softmax, x, axis, out)
+    forward("softmax", lanekit::softmax, x, axis, out)
 }
 
 /// x - log(sum(exp(x))) along `axis`, which may be a tuple, or None for all axes.
@@ -35,7 +32,7 @@ pub fn log_softmax<'py>(
     axis: Axis,
     out: Option<&Object<'py>>,
 ) -> PyResult<Object<'py>> {
-    forward(hpt_log_softmax, x, axis, out)
+    forward("log_softmax", lanekit::log_softmax, x, axis, out)
 }
 
 /// The gradient of x, y * (dy - sum(y * dy)), from y = softmax(x, axis) and its gradient dy.
@@ -50,7 +47,7 @@ pub fn softmax_backward<'py>(
     axis: Axis,
     out: Option<&Object<'py>>,
 ) -> PyResult<Object<'py>> {
-    backward(hpt_softmax_backward, [y, dy], axis, out)
+    backward("softmax_backward", lanekit::softmax_backward, [y, dy], axis, out)
 }
 
 /// The gradient of x, dy - exp(y) * sum(dy), from y = log_softmax(x, axis) and its gradient dy.
@@ -65,27 +62,29 @@ pub fn log_softmax_backward<'py>(
     axis: Axis,
     out: Option<&Object<'py>>,
 ) -> PyResult<Object<'py>> {
-    backward(hpt_log_softmax_backward, [y, dy], axis, out)
+    backward("log_softmax_backward", lanekit::log_softmax_backward, [y, dy], axis, out)
 }
 
 fn forward<'py>(
-    kernel: unsafe extern "C" fn(Raw, Raw, i64) -> LkStatus,
+    function: &str,
+    operation: fn(TensorView, TensorViewMut, &[i64]) -> Result<()>,
     x: &Object<'py>,
     axis: Axis,
     out: Option<&Object<'py>>,
 ) -> PyResult<Object<'py>> {
     let _guard = ShutdownGuard::new();
     let x = Tensor::input("x", x)?;
-    let out = Output::given_or_like(out, &[&x], x.dtype().promoted())?;
-    along(axis, [&x], &out.tensor, |[x], out, axis| {
-        // SAFETY: `call` gives valid descriptors.
-        call([x, out], |[x, out]| unsafe { kernel(x, out, axis) })
-    })?;
+    let out = Output::given_or_like(out, &[&x], softmax_types(x.dtype())[0])?;
+    let (views, axes) = ((x.view(), out.view()), axis.of(&x));
+    // SAFETY: the operation has only views.
+    unsafe { call(function, &x, x.count(), || operation(views.0, views.1, &axes)) }
+        .map_err(exception)?;
     out.finish()
 }
 
 fn backward<'py>(
-    kernel: unsafe extern "C" fn(Raw, Raw, Raw, i64) -> LkStatus,
+    function: &str,
+    operation: fn(TensorView, TensorView, TensorViewMut, &[i64]) -> Result<()>,
     [y, dy]: [&Object<'py>; 2],
     axis: Axis,
     out: Option<&Object<'py>>,
@@ -93,40 +92,9 @@ fn backward<'py>(
     let _guard = ShutdownGuard::new();
     let (y, dy) = (Tensor::input("y", y)?, Tensor::input("dy", dy)?);
     let out = Output::given_or_like(out, &[&y, &dy], y.dtype())?;
-    along(axis, [&y, &dy], &out.tensor, |[y, dy], dx, axis| {
-        // SAFETY: `call` gives valid descriptors.
-        call([y, dy, dx], |[y, dy, dx]| unsafe { kernel(y, dy, dx, axis) })
-    })?;
+    let (views, axes) = ((y.view(), dy.view(), out.view()), axis.of(&y));
+    // SAFETY: the operation has only views.
+    unsafe { call(function, &y, y.count(), || operation(views.0, views.1, views.2, &axes)) }
+        .map_err(exception)?;
     out.finish()
-}
-
-/// Runs `kernel` along the one axis that it takes. Several are fused into one first.
-fn along<'py, const N: usize>(
-    axis: Axis,
-    inputs: [&Tensor<'py>; N],
-    out: &Tensor<'py>,
-    kernel: impl FnOnce([&Tensor<'py>; N], &Tensor<'py>, i64) -> PyResult<()>,
-) -> PyResult<()> {
-    let (py, first) = (out.py(), inputs[0]);
-    if let Axis::One(index) = axis {
-        let ndim = first.ndim().max(1) as i64;
-        return kernel(inputs, out, index).map_err(|error| {
-            let blames_axis =
-                error.is_instance_of::<PyValueError>(py) && out.shape() == first.shape();
-            if blames_axis && !(-ndim..ndim).contains(&index) {
-                axis_error(py, error.value(py))
-            } else {
-                error
-            }
-        });
-    }
-    let mut axes = axis.of(first)?;
-    first.sort_by_memory(&mut axes);
-    let fuse = |tensor: &Tensor<'py>| tensor.fused(axes.len());
-    let lanes = |tensor: &Tensor<'py>| {
-        tensor.require_shape(first.shape()).map(|()| tensor.with_first(&axes))
-    };
-    let fused = inputs.iter().map(|input| lanes(input)?.read_as(fuse));
-    let fused: Vec<_> = fused.collect::<PyResult<_>>()?;
-    lanes(out)?.write_as(fuse, |out| kernel(std::array::from_fn(|index| &fused[index]), out, 0))
 }

@@ -10,6 +10,7 @@ use pyo3::types::{PyFloat, PyInt};
 
 use super::masks::require_unmasked;
 use super::{Dtype, Tensor};
+use crate::spelling::dtype_name;
 
 impl<'py> Tensor<'py> {
     /// A view of an array, or of what `numpy.asarray` makes of anything else.
@@ -60,13 +61,16 @@ impl<'py> Operand<'py> {
             Self::Number(name, value) => (name, value),
         };
         let overflows = match dtype {
-            Dtype::BF16 => bf16::from_f64_const(value).is_infinite(),
+            Dtype::Bf16 => bf16::from_f64_const(value).is_infinite(),
             Dtype::F16 => f16::from_f64_const(value).is_infinite(),
             Dtype::F32 => (value as f32).is_infinite(),
             _ => false,
         };
         if overflows && value.is_finite() {
-            let text = format!("`{name}` is {value:e}, which overflows {dtype} and counts as inf");
+            let text = format!(
+                "`{name}` is {value:e}, which overflows {} and counts as inf",
+                dtype_name(dtype)
+            );
             py.import("warnings")?
                 .call_method1("warn", (text, py.get_type::<PyRuntimeWarning>()))?;
         }

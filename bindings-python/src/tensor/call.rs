@@ -1,58 +1,56 @@
-//! Calls of the C interface, without the GIL if they are long.
+//! Calls of the library's operations, without the GIL if they are long.
 
-use std::ptr;
-
-use lanekit::ffi::lanekit::{LK_DEVICE_CPU, LkDevice, LkStatus, LkTensor};
-use pyo3::prelude::*;
+use lanekit::bindings::trace;
+use lanekit::{Result, TensorView};
 
 use super::Tensor;
-use crate::error::check;
+use crate::spelling::Tuple;
 
 /// From this many elements a call takes microseconds. A shorter one keeps the GIL, because getting
 /// it back from a busy thread takes milliseconds.
 const LONG_CALL: i64 = 1 << 14;
 
-struct Descriptors<const N: usize>([Option<LkTensor>; N]);
+/// Lets `Python::detach` take an operation with its views. It asks for `Send` only to keep Python's
+/// objects out, and runs the operation on the calling thread.
+struct OnThisThread<F>(F);
 
-// SAFETY: they never leave the calling thread, which holds the views until the call returns.
-unsafe impl<const N: usize> Sync for Descriptors<N> {}
+// SAFETY: the value never leaves its thread.
+unsafe impl<F> Send for OnThisThread<F> {}
 
-impl<const N: usize> Descriptors<N> {
-    fn pointers(&self) -> [*const LkTensor; N] {
-        self.0.each_ref().map(|raw| raw.as_ref().map_or(ptr::null(), ptr::from_ref))
+impl<R, F: FnOnce() -> R> OnThisThread<F> {
+    fn run(self) -> R {
+        self.0()
     }
 }
 
-/// Gives `kernel` a valid descriptor of each tensor, and raises its refusal.
+/// Runs the `operation` behind a Python `function`. It takes about as long as `work` elements of a
+/// softmax, and a trace shows the shape of `tensor`.
+///
+/// # Safety
+/// `operation` uses no Python object.
 #[inline]
-pub fn call<const N: usize>(
-    tensors: [&Tensor; N],
-    kernel: impl FnOnce([*const LkTensor; N]) -> LkStatus + Send,
-) -> PyResult<()> {
-    call_with(tensors[0].py(), tensors[0].count(), tensors.map(Some), kernel)
-}
-
-/// [`call`] for as much `work` as that many elements are. An absent tensor is NULL.
-#[inline]
-pub fn call_with<const N: usize>(
-    py: Python,
+pub unsafe fn call<R: Send>(
+    function: &str,
+    tensor: &Tensor,
     work: i64,
-    tensors: [Option<&Tensor>; N],
-    kernel: impl FnOnce([*const LkTensor; N]) -> LkStatus + Send,
-) -> PyResult<()> {
-    let descriptors = Descriptors(tensors.map(|tensor| tensor.map(describe)));
-    let run = || kernel(descriptors.pointers());
-    check(if work < LONG_CALL { run() } else { py.detach(run) })
+    operation: impl FnOnce() -> Result<R>,
+) -> Result<R> {
+    let operation = OnThisThread(operation);
+    trace(
+        function,
+        |f| write!(f, "{}", Tuple(tensor.shape())),
+        || if work < LONG_CALL { operation.run() } else { tensor.py().detach(|| operation.run()) },
+    )
 }
 
-fn describe(tensor: &Tensor) -> LkTensor {
-    LkTensor {
-        data: tensor.data,
-        device: LkDevice { device_type: LK_DEVICE_CPU, device_id: 0 },
-        ndim: tensor.ndim() as i32,
-        dtype: tensor.dtype.dlpack(),
-        shape: tensor.shape.as_ptr().cast_mut(),
-        strides: tensor.strides.as_ptr().cast_mut(),
-        byte_offset: 0,
+impl Tensor<'_> {
+    /// The elements, for the library to read.
+    #[inline]
+    pub fn view(&self) -> TensorView<'_> {
+        // SAFETY: `owner` keeps the elements alive, they are aligned, and there is a stride for each
+        // axis. As for any numpy function, it is the program's duty that no other thread writes them.
+        unsafe {
+            TensorView::from_raw(self.data.cast(), self.dtype, &self.shape, Some(&self.strides))
+        }
     }
 }

@@ -6,13 +6,27 @@
 use std::ffi::c_void;
 use std::slice;
 
-use lanekit::ffi::lanekit::{LK_DEVICE_CPU, LkTensor};
 use pyo3::exceptions::{PyBufferError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyCapsule, PyDict};
 use pyo3::{ffi, intern};
 
-use super::{Dtype, Extents, Tensor, count, row_major};
+use super::{Extents, Tensor, count, dtype, row_major};
+
+/// DLPack's `DLTensor`, with the fields of its device and its type.
+#[repr(C)]
+struct Descriptor {
+    data: *mut c_void,
+    device_type: i32,
+    device_id: i32,
+    ndim: i32,
+    code: u8,
+    bits: u8,
+    lanes: u16,
+    shape: *mut i64,
+    strides: *mut i64,
+    byte_offset: u64,
+}
 
 /// DLPack's `DLManagedTensorVersioned`. The older `DLManagedTensor` starts with its tensor.
 #[repr(C)]
@@ -21,7 +35,7 @@ struct Versioned {
     manager: *mut c_void,
     deleter: *mut c_void,
     flags: u64,
-    tensor: LkTensor,
+    tensor: Descriptor,
 }
 
 const READ_ONLY: u64 = 1;
@@ -29,7 +43,7 @@ const READ_ONLY: u64 = 1;
 const IS_COPIED: u64 = 2;
 
 /// The CPU's memory, also where CUDA or ROCm has pinned it.
-const HOST_DEVICES: [i32; 3] = [LK_DEVICE_CPU, 3, 11];
+const HOST_DEVICES: [i32; 3] = [1, 3, 11];
 /// numpy's limit. The library has a lower one.
 const MOST_AXES: i32 = 64;
 
@@ -53,8 +67,8 @@ impl<'py> Tensor<'py> {
         }?;
 
         let (raw, flags) = open(name, &owner)?;
-        require_host(name, raw.device.device_type)?;
-        let dtype = Dtype::from_dlpack(name, raw.dtype)?;
+        require_host(name, raw.device_type)?;
+        let dtype = dtype::from_dlpack(name, raw.code, raw.bits, raw.lanes)?;
         let (shape, strides) = axes(&raw).ok_or_else(|| malformed(name, "has no valid shape"))?;
         if raw.data.is_null() && count(&shape) > 0 {
             return Err(malformed(name, "has no data"));
@@ -65,7 +79,7 @@ impl<'py> Tensor<'py> {
         // A view of a tensor without storage has its offset for an address.
         if from_pytorch && count(&shape) > 0 {
             let offset: usize = object.call_method0(intern!(py, "storage_offset"))?.extract()?;
-            if data.addr() == offset.wrapping_mul(dtype.size() as usize) {
+            if data.addr() == offset.wrapping_mul(dtype.size()) {
                 return Err(malformed(name, "has no data"));
             }
         }
@@ -79,7 +93,7 @@ impl<'py> Tensor<'py> {
 }
 
 /// The descriptor in a capsule, and its flags.
-fn open(name: &str, capsule: &Bound<PyAny>) -> PyResult<(LkTensor, u64)> {
+fn open(name: &str, capsule: &Bound<PyAny>) -> PyResult<(Descriptor, u64)> {
     let content = |label| capsule.cast::<PyCapsule>().ok()?.pointer_checked(Some(label)).ok();
     // SAFETY: a capsule's label says what it holds, and every version starts with its number.
     unsafe {
@@ -104,7 +118,7 @@ pub(super) fn is_unversioned(capsule: &Bound<PyAny>) -> bool {
 }
 
 /// The shape and strides, unless the descriptor breaks DLPack's rules.
-fn axes(raw: &LkTensor) -> Option<(Extents, Extents)> {
+fn axes(raw: &Descriptor) -> Option<(Extents, Extents)> {
     let ndim = (0..=MOST_AXES).contains(&raw.ndim).then_some(raw.ndim as usize)?;
     let read = |values: *mut i64| match ndim {
         0 => Some(Extents::new()),

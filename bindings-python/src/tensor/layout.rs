@@ -1,22 +1,20 @@
-//! Other views of the same elements: broadcast, permuted, and with axes fused.
+//! The shapes and strides of new arrays.
 
+use std::array;
 use std::cmp::Reverse;
-use std::ops::Range;
-use std::{array, fmt};
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Tensor;
+use crate::spelling::Tuple;
 
 /// The most axes that need no allocation.
 const INLINE_AXES: usize = 5;
 
 /// An extent or a stride for each axis.
 pub type Extents = SmallVec<[i64; INLINE_AXES]>;
-/// Numbers of axes.
-pub type Axes = SmallVec<[usize; INLINE_AXES]>;
 
 /// The converted values. Unlike `collect`, it checks the capacity only once.
 #[inline(always)]
@@ -26,16 +24,6 @@ pub(super) fn extents<T: Copy>(values: &[T], convert: impl Fn(T) -> i64) -> Exte
     }
     let inline = array::from_fn(|axis| values.get(axis).map_or(0, |&value| convert(value)));
     Extents::from_buf_and_len(inline, values.len())
-}
-
-/// Prints as a Python tuple does.
-pub struct Tuple<'a>(pub &'a [i64]);
-
-impl fmt::Display for Tuple<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let items: Vec<_> = self.0.iter().map(i64::to_string).collect();
-        write!(formatter, "({}{})", items.join(", "), if items.len() == 1 { "," } else { "" })
-    }
 }
 
 /// The number of elements. Zero strides let it pass 64 bits, which the library then refuses.
@@ -65,7 +53,7 @@ pub fn broadcast(a: &Tensor, b: &Tensor) -> PyResult<Extents> {
         if *extent == 1 {
             *extent = other;
         } else if other != 1 && other != *extent {
-            let [a, b] = [a, b].map(|x| format!("`{}` has shape {}", x.name, Tuple(&x.shape)));
+            let [a, b] = [a, b].map(|x| format!("`{}.shape` is {}", x.name, Tuple(&x.shape)));
             return Err(PyValueError::new_err(format!(
                 "{a} and {b}; they must broadcast together"
             )));
@@ -75,24 +63,19 @@ pub fn broadcast(a: &Tensor, b: &Tensor) -> PyResult<Extents> {
 }
 
 impl Tensor<'_> {
-    pub fn require_shape(&self, shape: &[i64]) -> PyResult<()> {
-        if self.shape() == shape { Ok(()) } else { Err(self.wrong_shape("have", shape)) }
-    }
-
-    #[cold]
-    fn wrong_shape(&self, verb: &str, shape: &[i64]) -> PyErr {
-        let (name, found, wanted) = (self.name, Tuple(&self.shape), Tuple(shape));
-        PyValueError::new_err(format!("`{name}` has shape {found}; it must {verb} {wanted}"))
-    }
-
     /// Repeats the elements to fill `shape`, by zero strides.
-    pub fn broadcast_to(&mut self, shape: &[i64]) -> PyResult<()> {
+    pub fn broadcast_to(mut self, shape: &[i64]) -> PyResult<Self> {
         if self.shape.iter().eq(shape) {
-            return Ok(());
+            return Ok(self);
         }
-        let refuse = || self.wrong_shape("broadcast to", shape);
+        let refuse = || {
+            let (name, found, wanted) = (self.name, Tuple(&self.shape), Tuple(shape));
+            PyValueError::new_err(format!(
+                "`{name}.shape` is {found}; it must broadcast to {wanted}"
+            ))
+        };
         let new_axes = shape.len().checked_sub(self.ndim()).ok_or_else(refuse)?;
-        let mut strides: Extents = smallvec![0; shape.len()];
+        let mut strides = Extents::from_elem(0, shape.len());
         for (axis, (&extent, &stride)) in (new_axes..).zip(self.shape.iter().zip(&self.strides)) {
             if extent == shape[axis] {
                 strides[axis] = stride;
@@ -101,13 +84,7 @@ impl Tensor<'_> {
             }
         }
         (self.shape, self.strides) = (Extents::from_slice(shape), strides);
-        Ok(())
-    }
-
-    /// A view that [`Self::broadcast_to`] has made of this one.
-    pub fn repeated(&self, shape: &[i64]) -> PyResult<Self> {
-        let mut view = self.clone();
-        view.broadcast_to(shape).map(|()| view)
+        Ok(self)
     }
 
     /// Whether a zero stride makes two elements one.
@@ -116,65 +93,22 @@ impl Tensor<'_> {
         self.shape.iter().zip(&self.strides).any(repeats) && self.count() > 0
     }
 
-    /// Sorts `axes` as they lie in memory, the outermost first.
-    pub fn sort_by_memory(&self, axes: &mut [usize]) {
-        axes.sort_by_key(|&axis| Reverse(self.strides[axis].unsigned_abs()));
-    }
-
-    /// Strides without gaps that keep the axes in their order in memory, as numpy's order "K".
-    pub fn dense_strides(&self) -> Extents {
-        if self.strides.is_sorted_by(|outer, inner| outer >= inner && *inner >= 0) || self.repeats()
-        {
-            return row_major(&self.shape);
+    /// Strides without gaps for a new array of `shape`. They keep this tensor's axes in their order
+    /// in memory, as numpy's order "K", if it has that shape and repeats no element.
+    pub fn strides_for(&self, shape: &[i64]) -> Extents {
+        let falling = self.strides.is_sorted_by(|outer, inner| outer >= inner && *inner >= 0);
+        if falling || !self.fills(shape) {
+            return row_major(shape);
         }
-        let mut order: Axes = (0..self.ndim()).collect();
-        self.sort_by_memory(&mut order);
-        dense(&self.shape, order.into_iter())
+        // Broadcasting may have put axes of one element in front.
+        let new_axes = shape.len() - self.ndim();
+        let mut order: SmallVec<[usize; INLINE_AXES]> = (new_axes..shape.len()).collect();
+        order.sort_by_key(|&axis| Reverse(self.strides[axis - new_axes].unsigned_abs()));
+        dense(shape, (0..new_axes).chain(order))
     }
 
-    /// The view with these distinct axes first, and the others after them in their order.
-    pub fn with_first(&self, axes: &[usize]) -> Self {
-        let order = axes.iter().copied().chain((0..self.ndim()).filter(|a| !axes.contains(a)));
-        let (shape, strides) = order.map(|axis| (self.shape[axis], self.strides[axis])).unzip();
-        Self { shape, strides, owner: self.owner.clone(), ..*self }
-    }
-
-    /// The view with one axis for the first `axes`, if one stride steps through them all.
-    pub fn fused(&self, axes: usize) -> Option<Self> {
-        let (mut extent, mut stride) = (1i64, 1i64);
-        for axis in (0..axes).rev().filter(|&axis| self.shape[axis] != 1) {
-            if extent == 1 {
-                stride = self.strides[axis];
-            } else if stride.checked_mul(extent) != Some(self.strides[axis]) && self.count() > 0 {
-                return None;
-            }
-            extent = extent.saturating_mul(self.shape[axis]);
-        }
-        let join = |first, all: &[i64]| [first].iter().chain(&all[axes..]).copied().collect();
-        let (shape, strides) = (join(extent, &self.shape), join(stride, &self.strides));
-        Some(Self { shape, strides, owner: self.owner.clone(), ..*self })
-    }
-
-    /// A view of the same type without elements.
-    pub fn emptied(&self) -> Self {
-        Self { shape: smallvec![0], strides: smallvec![1], owner: self.owner.clone(), ..*self }
-    }
-
-    /// Whether the address ranges intersect.
-    pub fn may_overlap(&self, other: &Self) -> bool {
-        let (own, others) = (self.addresses(), other.addresses());
-        own.start.max(others.start) < own.end.min(others.end)
-    }
-
-    fn addresses(&self) -> Range<i128> {
-        let (first, size) = (self.data as i128, i128::from(self.dtype.size()));
-        let mut range = first..first + if self.count() == 0 { 0 } else { size };
-        for (&extent, &stride) in self.shape.iter().zip(&self.strides).filter(|_| self.count() > 0)
-        {
-            let reach = (i128::from(extent - 1) * i128::from(stride)).saturating_mul(size);
-            let end = if reach < 0 { &mut range.start } else { &mut range.end };
-            *end = end.saturating_add(reach);
-        }
-        range
+    /// Whether it has an element of its own for each place of a `shape` that it broadcasts to.
+    pub fn fills(&self, shape: &[i64]) -> bool {
+        self.count() == count(shape) && !self.repeats()
     }
 }

@@ -16,11 +16,12 @@ mod staging;
 use std::ffi::c_void;
 
 pub use arguments::Operand;
-pub use call::{call, call_with};
-pub use dtype::Dtype;
-pub use layout::{Axes, Extents, Tuple, broadcast, count, row_major};
+pub use call::call;
+use lanekit::Dtype;
+pub use layout::{Extents, broadcast, count, row_major};
 pub use output::Output;
 use pyo3::prelude::*;
+pub use staging::Floats;
 
 /// A view of memory on the CPU, which it keeps alive.
 #[derive(Clone)]
@@ -54,10 +55,6 @@ impl<'py> Tensor<'py> {
 
     pub fn shape(&self) -> &[i64] {
         &self.shape
-    }
-
-    pub fn strides(&self) -> &[i64] {
-        &self.strides
     }
 
     pub fn ndim(&self) -> usize {

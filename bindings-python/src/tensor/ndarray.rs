@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::layout::extents;
 use super::masks::require_unmasked;
-use super::{Dtype, Extents, Tensor};
+use super::{Dtype, Extents, Tensor, dtype};
 
 impl<'py> Tensor<'py> {
     /// A view of the array, or of a copy if its elements are misaligned.
@@ -19,7 +19,7 @@ impl<'py> Tensor<'py> {
         name: &'static str,
         array: &Bound<'py, PyUntypedArray>,
     ) -> PyResult<Self> {
-        let dtype = Dtype::from_numpy(name, &array.dtype())?;
+        let dtype = dtype::from_numpy(name, &array.dtype())?;
         require_unmasked(name, array)?;
         // An address or a stride that is no multiple of the size leaves a low bit set.
         let axes = array.shape().iter().zip(array.strides());
@@ -30,16 +30,16 @@ impl<'py> Tensor<'py> {
                     if extent > 1 { bits | bytes as usize } else { bits }
                 },
             );
-        if bits & (dtype.size() as usize - 1) == 0 {
-            Ok(Self::view(name, array, dtype))
+        if bits & (dtype.size() - 1) == 0 {
+            Ok(Self::of(name, array, dtype))
         } else {
-            Self::view(name, array, dtype).copy_of(array)
+            Self::of(name, array, dtype).copy_of(array)
         }
     }
 
     /// Inlined, so that the view is built where it is returned.
     #[inline(always)]
-    fn view(name: &'static str, array: &Bound<'py, PyUntypedArray>, dtype: Dtype) -> Self {
+    fn of(name: &'static str, array: &Bound<'py, PyUntypedArray>, dtype: Dtype) -> Self {
         let shift = dtype.size().ilog2();
         // SAFETY: the array is alive, and this thread holds the GIL.
         let fields = unsafe { &*npyffi::_PyArray_GET_ITEM_DATA(array.as_array_ptr()) };
@@ -79,7 +79,7 @@ impl<'py> Tensor<'py> {
         Ok(tensor)
     }
 
-    /// Copies the elements of `source`, which has the same shape, and converts them as numpy does.
+    /// Copies the elements of `source`, which broadcasts to this shape, and converts them as numpy does.
     /// To numpy a bfloat16 is its bits.
     pub fn assign(&self, source: &Self) -> PyResult<()> {
         copy_into(&self.as_numpy()?, &source.as_numpy()?)
@@ -91,14 +91,14 @@ impl<'py> Tensor<'py> {
             values.iter().map(|value| value.wrapping_mul(factor) as npy_intp).collect()
         };
         let (mut shape, mut strides) =
-            (scaled(&self.shape, 1), scaled(&self.strides, self.dtype.size()));
+            (scaled(&self.shape, 1), scaled(&self.strides, self.dtype.size() as i64));
         let py = self.py();
         // SAFETY: there is an extent and a stride for each axis, and numpy takes over the dtype.
         unsafe {
             let array = PY_ARRAY_API.PyArray_NewFromDescr(
                 py,
                 npyffi::get_type_object(py, NpyTypes::PyArray_Type),
-                PY_ARRAY_API.PyArray_DescrFromType(py, self.dtype.numpy_number()),
+                PY_ARRAY_API.PyArray_DescrFromType(py, dtype::numpy_number(self.dtype)),
                 self.ndim() as c_int,
                 shape.as_mut_ptr(),
                 strides.as_mut_ptr(),

@@ -1,5 +1,6 @@
 //! What a Python caller may pass for `out`, and what it gets back.
 
+use lanekit::TensorViewMut;
 use numpy::PyUntypedArray;
 use pyo3::exceptions::{PyImportError, PyTypeError, PyValueError};
 use pyo3::intern;
@@ -10,11 +11,12 @@ use super::alignment::Misaligned;
 use super::arguments::wrong_type;
 use super::overlap::{overlaps_itself, share_memory};
 use super::{Dtype, Extents, Tensor};
+use crate::spelling::dtype_name;
 
 /// The array that a call writes and returns.
 pub struct Output<'py> {
     object: Bound<'py, PyAny>,
-    pub tensor: Tensor<'py>,
+    tensor: Tensor<'py>,
     /// The caller's array, if `tensor` is an aligned copy of it.
     misaligned: Option<Misaligned<'py>>,
     /// Whether it is a PyTorch tensor of the caller's, which autograd may have saved.
@@ -42,7 +44,7 @@ impl<'py> Output<'py> {
             )));
         }
         let misaligned = Misaligned::of(object, &mut tensor)?;
-        if misaligned.is_some() || !tensor.is_nested() {
+        if misaligned.is_some() || !tensor.view().is_nested() {
             require_distinct(&tensor, misaligned.as_ref())?;
         }
         Ok(Self { object: object.clone(), tracked: tensor.from_pytorch, tensor, misaligned })
@@ -58,7 +60,7 @@ impl<'py> Output<'py> {
         let py = inputs[0].py();
         if inputs.iter().any(|input| input.from_pytorch) {
             let (torch, options) = (py.import(intern!(py, "torch"))?, PyDict::new(py));
-            options.set_item(intern!(py, "dtype"), torch.getattr(dtype.to_string())?)?;
+            options.set_item(intern!(py, "dtype"), torch.getattr(dtype_name(dtype))?)?;
             options.set_item(intern!(py, "device"), intern!(py, "cpu"))?;
             let layout = (shape, &strides[..]);
             let object = torch.call_method(intern!(py, "empty_strided"), layout, Some(&options))?;
@@ -66,7 +68,7 @@ impl<'py> Output<'py> {
         }
         let tensor = Tensor::allocate(py, "out", dtype, shape, strides)?;
         let object = match dtype {
-            Dtype::BF16 => {
+            Dtype::Bf16 => {
                 tensor.owner.call_method1(intern!(py, "view"), (numpy_bfloat16(py)?,))?
             }
             _ => tensor.owner.clone(),
@@ -82,7 +84,9 @@ impl<'py> Output<'py> {
     ) -> PyResult<Self> {
         match out {
             Some(out) => Self::given("out", out),
-            None => Self::new(inputs, dtype, &inputs[0].shape, inputs[0].dense_strides()),
+            None => {
+                Self::new(inputs, dtype, &inputs[0].shape, inputs[0].strides_for(&inputs[0].shape))
+            }
         }
     }
 
@@ -111,6 +115,18 @@ impl<'py> Output<'py> {
             )));
         }
         Ok(())
+    }
+
+    pub fn tensor(&self) -> &Tensor<'py> {
+        &self.tensor
+    }
+
+    /// The elements, for the library to write.
+    #[inline]
+    pub fn view(&self) -> TensorViewMut<'_> {
+        // SAFETY: the array is new, or `given` has found it writable and its elements distinct. A
+        // call with two outputs has reconciled them.
+        unsafe { TensorViewMut::from_view(self.tensor.view()) }
     }
 
     /// The array to return, once the call has written `tensor`.

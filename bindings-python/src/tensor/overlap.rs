@@ -1,39 +1,40 @@
 //! Whether outputs share memory, so that one result would overwrite another. The strides settle
 //! this for ordinary views, and numpy's exact test does for the others.
 
+use std::ops::Range;
+
 use numpy::{PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PySlice, PyTuple};
 
-use super::{Axes, Tensor};
+use super::Tensor;
 
 impl Tensor<'_> {
-    /// Whether each axis steps over all that the inner axes span. No two elements then meet.
-    #[inline]
-    pub(super) fn is_nested(&self) -> bool {
-        self.nests_in(0..self.ndim()) || {
-            let mut order: Axes = (0..self.ndim()).collect();
-            self.sort_by_memory(&mut order);
-            self.nests_in(order.into_iter())
-        }
-    }
-
-    /// `order` has the outermost axis first.
-    #[inline]
-    fn nests_in(&self, order: impl DoubleEndedIterator<Item = usize>) -> bool {
-        let (shape, strides, mut span) = (self.shape(), self.strides(), 0u64);
-        order.rev().filter(|&axis| shape[axis] > 1).all(|axis| {
-            let (inner, step) = (span, strides[axis].unsigned_abs());
-            span = span.saturating_add(step.saturating_mul(shape[axis] as u64 - 1));
-            step > inner
-        })
-    }
-
     /// Whether both have the same elements in the same order. Axes of extent 1 do not count.
     pub(super) fn is_same_view(&self, other: &Self) -> bool {
         let [own, others] = [self, other]
             .map(|view| view.shape.iter().zip(&view.strides).filter(|axis| *axis.0 != 1));
         self.data == other.data && own.eq(others)
+    }
+
+    /// Whether the address ranges intersect.
+    pub(super) fn may_overlap(&self, other: &Self) -> bool {
+        let (own, others) = (self.addresses(), other.addresses());
+        own.start.max(others.start) < own.end.min(others.end)
+    }
+
+    fn addresses(&self) -> Range<i128> {
+        let (first, size) = (self.data as i128, self.dtype.size() as i128);
+        if self.count() == 0 {
+            return first..first;
+        }
+        let mut range = first..first + size;
+        for (&extent, &stride) in self.shape.iter().zip(&self.strides) {
+            let reach = (i128::from(extent - 1) * i128::from(stride)).saturating_mul(size);
+            let end = if reach < 0 { &mut range.start } else { &mut range.end };
+            *end = end.saturating_add(reach);
+        }
+        range
     }
 }
 

@@ -1,8 +1,11 @@
 //! A gensim model in the form that the library takes.
 
+use std::fmt;
+
+use lanekit::bindings::trace;
 use lanekit::bindings::word2vec::{
     self, Architecture, CheckedBatch, Names, NegativeSampling, Random, ReducedWindows, Subsampled,
-    Tree, trace,
+    Tree,
 };
 use pyo3::prelude::*;
 
@@ -229,7 +232,7 @@ impl Model {
     ) -> PyResult<()> {
         let function = if skip_gram { "train_batch_sg" } else { "train_batch_cbow" };
         let work = || train(self.view(skip_gram), totals.loss.as_mut());
-        totals.kept += trace(function, || self.shape(tokens), work).map_err(exception)? as u64;
+        totals.kept += trace(function, self.shape(tokens), work).map_err(exception)? as u64;
         Ok(())
     }
 
@@ -237,12 +240,12 @@ impl Model {
     pub fn score(&self, skip_gram: bool, tokens: &[i32]) -> PyResult<f64> {
         let function = if skip_gram { "score_sentence_sg" } else { "score_sentence_cbow" };
         let work = || word2vec::score(self.view(skip_gram), tokens, self.names);
-        trace(function, || self.shape(tokens.len()), work).map_err(exception)
+        trace(function, self.shape(tokens.len()), work).map_err(exception)
     }
 
     /// The size of a call, for `LANEKIT_VERBOSE`.
-    fn shape(&self, tokens: usize) -> String {
-        format!("tokens={tokens} size={}", self.size)
+    fn shape(&self, tokens: usize) -> impl Fn(&mut fmt::Formatter) -> fmt::Result {
+        move |f| write!(f, "tokens={tokens} size={}", self.size)
     }
 }
 

@@ -72,7 +72,7 @@ pub unsafe extern "C" fn lk_ffm_fit(
             labelled.map_err(|error| error.within("validation"))
         })?;
         let work = || model.0.fit(data, validation, observer(progress, context));
-        trace(NAME, || format!("count={}", data.examples.count()), work)
+        trace(NAME, |f| write!(f, "count={}", data.examples.count()), work)
     })
 }
 
@@ -96,7 +96,7 @@ pub unsafe extern "C" fn lk_ffm_fit_file(
         let validation =
             unless_null(validation_path, || arguments::path("validation_path", validation_path))?;
         let work = || model.0.fit_file(path, validation, observer(progress, context));
-        trace(NAME, || format!("path={}", path.display()), work)
+        trace(NAME, |f| write!(f, "path={}", path.display()), work)
     })
 }
 

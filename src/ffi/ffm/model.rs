@@ -59,7 +59,7 @@ pub unsafe extern "C" fn lk_ffm_predict(
         sizes([("examples->count", examples.count)])?;
         let probabilities = slice_mut("probabilities", probabilities, examples.count)?;
         let work = || model.0.predict(examples.view()?, probabilities);
-        trace(NAME, || format!("count={}", examples.count), work)
+        trace(NAME, |f| write!(f, "count={}", examples.count), work)
     })
 }
 

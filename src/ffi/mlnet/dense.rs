@@ -11,8 +11,7 @@ use crate::vector;
 /// - Updates `dst`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn AddScalarU(a: f32, dst: *mut f32, c: c_int) {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe { routine!("AddScalarU", [a: f32], c, [dst], |isa| { vector::shift(isa, a, dst) }) }
+    routine!("AddScalarU", [a: f32], c, [dst: mut], |isa| { vector::shift(isa, a, dst) })
 }
 
 /// `dst[i] *= a`, with no shortcut for an `a` of 0.
@@ -21,10 +20,7 @@ pub unsafe extern "C" fn AddScalarU(a: f32, dst: *mut f32, c: c_int) {
 /// - Updates `dst`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn Scale(a: f32, dst: *mut f32, c: c_int) {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        routine!("Scale", [a: f32], c, [dst], |isa| { vector::scale(isa, a, dst.read_only(), dst) })
-    }
+    routine!("Scale", [a: f32], c, [dst: mut], |isa| { vector::scale(isa, a, dst.read_only(), dst) })
 }
 
 /// `dst[i] = a src[i]`.
@@ -34,10 +30,7 @@ pub unsafe extern "C" fn Scale(a: f32, dst: *mut f32, c: c_int) {
 /// - Writes `dst`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ScaleSrcU(a: f32, src: *const f32, dst: *mut f32, c: c_int) {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        routine!("ScaleSrcU", [a: f32], c, [src, dst], |isa| { vector::scale(isa, a, src, dst) })
-    }
+    routine!("ScaleSrcU", [a: f32], c, [src: const, dst: mut], |isa| { vector::scale(isa, a, src, dst) })
 }
 
 /// `dst[i] = a (dst[i] + b)`.
@@ -46,12 +39,9 @@ pub unsafe extern "C" fn ScaleSrcU(a: f32, src: *const f32, dst: *mut f32, c: c_
 /// - Updates `dst`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ScaleAddU(a: f32, b: f32, dst: *mut f32, c: c_int) {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        routine!("ScaleAddU", [a: f32, b: f32], c, [dst], |isa| {
-            vector::shift_and_scale(isa, b, a, dst)
-        })
-    }
+    routine!("ScaleAddU", [a: f32, b: f32], c, [dst: mut], |isa| {
+        vector::shift_and_scale(isa, b, a, dst)
+    })
 }
 
 /// `dst[i] += a src[i]`.
@@ -61,12 +51,9 @@ pub unsafe extern "C" fn ScaleAddU(a: f32, b: f32, dst: *mut f32, c: c_int) {
 /// - Updates `dst`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn AddScaleU(a: f32, src: *const f32, dst: *mut f32, c: c_int) {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        routine!("AddScaleU", [a: f32], c, [src, dst], |isa| {
-            vector::add_scaled(isa, a, src, dst)
-        })
-    }
+    routine!("AddScaleU", [a: f32], c, [src: const, dst: mut], |isa| {
+        vector::add_scaled(isa, a, src, dst)
+    })
 }
 
 /// `dst[i] = base[i] + a src[i]`.
@@ -82,12 +69,9 @@ pub unsafe extern "C" fn AddScaleCopyU(
     dst: *mut f32,
     c: c_int,
 ) {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        routine!("AddScaleCopyU", [a: f32], c, [src, base, dst], |isa| {
-            vector::scaled_sum(isa, a, src, base, dst)
-        })
-    }
+    routine!("AddScaleCopyU", [a: f32], c, [src: const, base: const, dst: mut], |isa| {
+        vector::scaled_sum(isa, a, src, base, dst)
+    })
 }
 
 /// `dst[i] += src[i]`.
@@ -97,8 +81,7 @@ pub unsafe extern "C" fn AddScaleCopyU(
 /// - Updates `dst`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn AddU(src: *const f32, dst: *mut f32, c: c_int) {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe { routine!("AddU", [], c, [src, dst], |isa| { vector::add(isa, src, dst) }) }
+    routine!("AddU", [], c, [src: const, dst: mut], |isa| { vector::add(isa, src, dst) })
 }
 
 /// `dst[i] = x[i] y[i]`.
@@ -108,10 +91,7 @@ pub unsafe extern "C" fn AddU(src: *const f32, dst: *mut f32, c: c_int) {
 /// - Writes `dst`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn MulElementWiseU(x: *const f32, y: *const f32, dst: *mut f32, c: c_int) {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        routine!("MulElementWiseU", [], c, [x, y, dst], |isa| { vector::multiply(isa, x, y, dst) })
-    }
+    routine!("MulElementWiseU", [], c, [x: const, y: const, dst: mut], |isa| { vector::multiply(isa, x, y, dst) })
 }
 
 /// `v[i] += primalUpdate src[i]`, and then `w[i]` is `v[i]` moved towards 0 by `threshold`, which
@@ -130,10 +110,7 @@ pub unsafe extern "C" fn SdcaL1UpdateU(
     w: *mut f32,
     c: c_int,
 ) {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        routine!("SdcaL1UpdateU", [primalUpdate: f32, threshold: f32], c, [src, v, w], |isa| {
-            vector::add_scaled_and_shrink(isa, primalUpdate, src, threshold, v, w)
-        })
-    }
+    routine!("SdcaL1UpdateU", [primalUpdate: f32, threshold: f32], c, [src: const, v: mut, w: mut], |isa| {
+        vector::add_scaled_and_shrink(isa, primalUpdate, src, threshold, v, w)
+    })
 }

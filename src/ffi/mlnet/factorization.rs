@@ -3,10 +3,11 @@
 use std::ffi::c_int;
 
 use super::indices::{ANY, out_of_range};
-use crate::ffi::support::arguments::{MAX_ELEMENTS, at_least, elements, output, slice, span};
+use crate::ffi::support::arguments::{Pointer, at_least, elements, output, slice, span};
 use crate::ffi::support::or_neutral;
 use crate::ffm::{self, Entries, Parameters, Shape, Step};
 use crate::runtime::Result;
+use crate::view::MAX_ELEMENTS;
 
 /// The forward pass. It overwrites all of Q and `*response`:
 ///
@@ -165,11 +166,11 @@ impl<'a> Example<'a> {
     /// # Safety
     /// The arrays cover every feature named.
     #[inline(always)]
-    unsafe fn parameters<Access: Copy>(
+    unsafe fn parameters<P: Pointer<Element = f32>>(
         &self,
-        (linear_name, linear): (&str, *const f32),
-        (latent_name, latent): (&str, *const f32),
-    ) -> Result<Parameters<'a, Access>> {
+        (linear_name, linear): (&str, P),
+        (latent_name, latent): (&str, P),
+    ) -> Result<Parameters<'a, P::Access>> {
         let linear = span(linear_name, linear, self.features)?;
         let len = self.features * self.shape.row_len();
         Ok(Parameters { linear, latent: span(latent_name, latent, len)? })

@@ -2,12 +2,9 @@
 
 use std::ffi::c_int;
 
+use crate::dense::product::{self, Columns};
 use crate::ffi::support::arguments::{at_least, matrix, slice, span};
 use crate::ffi::support::or_neutral;
-use crate::gemm::matvec;
-use crate::isa::dispatch;
-use crate::runtime::require;
-use crate::view::SpanMut;
 
 /// `dst[r]` is the sum over k of `mat[r ccol + k] src[k]`.
 ///
@@ -23,16 +20,11 @@ pub unsafe extern "C" fn MatMul(
     crow: c_int,
     ccol: c_int,
 ) {
-    // SAFETY: the caller vouches for the arrays.
-    or_neutral("MatMul", (), || unsafe {
+    or_neutral("MatMul", (), || {
         let (rows, cols) = (at_least(0, "crow", crow)?, at_least(0, "ccol", ccol)?);
         let cols = if rows == 0 { 0 } else { cols };
         let (mat, src) = (matrix("mat", mat, rows, cols)?, span("src", src, cols)?);
-        let dst: SpanMut = span("dst", dst, rows)?;
-        dispatch!(|isa| {
-            dst.clear(isa);
-            matvec::add_row_dots(isa, mat, src, dst)
-        });
+        product::matrix_vector(mat, src, span("dst", dst, rows)?);
         Ok(())
     });
 }
@@ -51,16 +43,11 @@ pub unsafe extern "C" fn MatMulTran(
     crow: c_int,
     ccol: c_int,
 ) {
-    // SAFETY: the caller vouches for the arrays.
-    or_neutral("MatMulTran", (), || unsafe {
+    or_neutral("MatMulTran", (), || {
         let (rows, cols) = (at_least(0, "crow", crow)?, at_least(0, "ccol", ccol)?);
         let cols = if rows == 0 { 0 } else { cols };
         let (mat, src) = (matrix("mat", mat, cols, rows)?, span("src", src, cols)?);
-        let dst: SpanMut = span("dst", dst, rows)?;
-        dispatch!(|isa| {
-            dst.clear(isa);
-            matvec::add_scaled_rows(isa, mat, src, dst)
-        });
+        product::vector_matrix(src, mat, span("dst", dst, rows)?);
         Ok(())
     });
 }
@@ -82,30 +69,16 @@ pub unsafe extern "C" fn MatMulP(
     crow: c_int,
     ccol: c_int,
 ) {
-    // SAFETY: the caller vouches for the arrays.
-    or_neutral("MatMulP", (), || unsafe {
+    or_neutral("MatMulP", (), || {
         let (rows, cols) = (at_least(0, "crow", crow)?, at_least(0, "ccol", ccol)?);
         let first = at_least(0, "iposMin", iposMin)?;
-        let listed = if rows > 0 && iposLim > iposMin {
-            &slice("pos", pos, iposLim as usize)?[first..]
-        } else {
-            &[]
-        };
-        for (t, &position) in (first..).zip(listed) {
-            let inside = (0..i64::from(ccol)).contains(&(i64::from(position) - i64::from(posMin)));
-            require!(
-                inside,
-                format!("pos[{t}]"),
-                position,
-                "name one of {cols} columns from {posMin} on"
-            );
-        }
+        let listed = if rows > 0 && iposLim > iposMin { first..iposLim as usize } else { 0..0 };
+        let columns = Columns::new(slice("pos", pos, listed.end)?, listed.clone(), posMin, cols)
+            .map_err(|error| error.renamed(&[("positions", "pos")]))?;
+        // Without a column, nothing is read.
         let cols = if listed.is_empty() { 0 } else { cols };
-        let columns =
-            listed.iter().map(move |position| position.wrapping_sub(posMin) as u32 as usize);
         let (mat, src) = (matrix("mat", mat, rows, cols)?, span("src", src, cols)?);
-        let dst = span("dst", dst, rows)?;
-        dispatch!(|isa| matvec::listed_row_dots(isa, mat, columns, src, dst));
+        columns.matrix_vector(mat, src, span("dst", dst, rows)?);
         Ok(())
     });
 }

@@ -11,8 +11,7 @@ use crate::vector;
 /// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn Sum(src: *const f32, c: c_int) -> f32 {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe { routine!("Sum", [], c, [src], |isa| -> f32 { vector::sum(isa, src) }) }
+    routine!("Sum", [], c, [src: const], |isa| -> f32 { vector::sum(isa, src) })
 }
 
 /// The sum of `src[i]` squared.
@@ -21,10 +20,7 @@ pub unsafe extern "C" fn Sum(src: *const f32, c: c_int) -> f32 {
 /// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SumSqU(src: *const f32, c: c_int) -> f32 {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        routine!("SumSqU", [], c, [src], |isa| -> f32 { vector::sum_of_squares(isa, src, None) })
-    }
+    routine!("SumSqU", [], c, [src: const], |isa| -> f32 { vector::sum_of_squares(isa, src, None) })
 }
 
 /// The sum of `src[i] - mean` squared.
@@ -33,12 +29,9 @@ pub unsafe extern "C" fn SumSqU(src: *const f32, c: c_int) -> f32 {
 /// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SumSqDiffU(mean: f32, src: *const f32, c: c_int) -> f32 {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        routine!("SumSqDiffU", [mean: f32], c, [src], |isa| -> f32 {
-            vector::sum_of_squares(isa, src, Some(mean))
-        })
-    }
+    routine!("SumSqDiffU", [mean: f32], c, [src: const], |isa| -> f32 {
+        vector::sum_of_squares(isa, src, Some(mean))
+    })
 }
 
 /// The sum of `abs(src[i])`.
@@ -47,12 +40,9 @@ pub unsafe extern "C" fn SumSqDiffU(mean: f32, src: *const f32, c: c_int) -> f32
 /// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SumAbsU(src: *const f32, c: c_int) -> f32 {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        routine!("SumAbsU", [], c, [src], |isa| -> f32 {
-            vector::sum_of_magnitudes(isa, src, None)
-        })
-    }
+    routine!("SumAbsU", [], c, [src: const], |isa| -> f32 {
+        vector::sum_of_magnitudes(isa, src, None)
+    })
 }
 
 /// The sum of `abs(src[i] - mean)`.
@@ -61,12 +51,9 @@ pub unsafe extern "C" fn SumAbsU(src: *const f32, c: c_int) -> f32 {
 /// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SumAbsDiffU(mean: f32, src: *const f32, c: c_int) -> f32 {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        routine!("SumAbsDiffU", [mean: f32], c, [src], |isa| -> f32 {
-            vector::sum_of_magnitudes(isa, src, Some(mean))
-        })
-    }
+    routine!("SumAbsDiffU", [mean: f32], c, [src: const], |isa| -> f32 {
+        vector::sum_of_magnitudes(isa, src, Some(mean))
+    })
 }
 
 /// The greatest `abs(src[i])`, or NaN if any is NaN.
@@ -75,12 +62,9 @@ pub unsafe extern "C" fn SumAbsDiffU(mean: f32, src: *const f32, c: c_int) -> f3
 /// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn MaxAbsU(src: *const f32, c: c_int) -> f32 {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        routine!("MaxAbsU", [], c, [src], |isa| -> f32 {
-            vector::greatest_magnitude(isa, src, None)
-        })
-    }
+    routine!("MaxAbsU", [], c, [src: const], |isa| -> f32 {
+        vector::greatest_magnitude(isa, src, None)
+    })
 }
 
 /// The greatest `abs(src[i] - mean)`, or NaN if any is NaN.
@@ -89,12 +73,9 @@ pub unsafe extern "C" fn MaxAbsU(src: *const f32, c: c_int) -> f32 {
 /// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn MaxAbsDiffU(mean: f32, src: *const f32, c: c_int) -> f32 {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        routine!("MaxAbsDiffU", [mean: f32], c, [src], |isa| -> f32 {
-            vector::greatest_magnitude(isa, src, Some(mean))
-        })
-    }
+    routine!("MaxAbsDiffU", [mean: f32], c, [src: const], |isa| -> f32 {
+        vector::greatest_magnitude(isa, src, Some(mean))
+    })
 }
 
 /// The sum of `x[i] y[i]`.
@@ -103,8 +84,7 @@ pub unsafe extern "C" fn MaxAbsDiffU(mean: f32, src: *const f32, c: c_int) -> f3
 /// - Reads `x`, `y`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn DotU(x: *const f32, y: *const f32, c: c_int) -> f32 {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe { routine!("DotU", [], c, [x, y], |isa| -> f32 { vector::dot(isa, x, y) }) }
+    routine!("DotU", [], c, [x: const, y: const], |isa| -> f32 { vector::dot(isa, x, y) })
 }
 
 /// The sum of `x[i] - y[i]` squared.
@@ -113,8 +93,5 @@ pub unsafe extern "C" fn DotU(x: *const f32, y: *const f32, c: c_int) -> f32 {
 /// - Reads `x`, `y`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn Dist2(x: *const f32, y: *const f32, c: c_int) -> f32 {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        routine!("Dist2", [], c, [x, y], |isa| -> f32 { vector::squared_distance(isa, x, y) })
-    }
+    routine!("Dist2", [], c, [x: const, y: const], |isa| -> f32 { vector::squared_distance(isa, x, y) })
 }

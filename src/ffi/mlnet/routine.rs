@@ -8,27 +8,30 @@ use crate::ffi::support::arguments::{at_least, checked, slice};
 use crate::ffi::support::or_neutral;
 
 /// `routine!(name, [scalars], count, [arrays], |isa| body)` runs the body on the back end in use,
-/// with each array as a span of `count` floats. `idx => [arrays],` before the body names that many
-/// indices, which become a slice, and the arrays that they point into.
+/// with each array as a span of `count` floats. An array is written `src: const` or `dst: mut`.
+/// `idx => [arrays],` before the body names that many indices, which become a slice, and the arrays
+/// that they point into.
+///
+/// The body runs inside the panic guard. That costs nothing where the compiler proves that it cannot
+/// panic.
 ///
 /// # Safety
-/// The arrays are that long, or cover every index. The body keeps within its spans, and so cannot
-/// panic.
+/// The arrays are that long, or cover every index.
 macro_rules! routine {
     (
-        $name:literal, [$($scalar:ident: $type:ty),*], $count:ident, [$($array:ident),*],
-        $($idx:ident => [$($indexed:ident),*],)?
+        $name:literal, [$($scalar:ident: $type:ty),*], $count:ident, [$($array:ident: $access:tt),*],
+        $($idx:ident => [$($indexed:ident: $indexed_access:tt),*],)?
         |$isa:ident| $(-> $result:ty)? $body:block
     ) => {
         $crate::isa::jump!(|
             $isa,
             $($scalar: $type,)*
-            $($array: *const f32,)*
-            $($idx: *const c_int, $($indexed: *const f32,)*)?
+            $($array: *$access f32,)*
+            $($idx: *const c_int, $($indexed: *$indexed_access f32,)*)?
             $count: c_int
         | $(-> $result)? {
-            use $crate::ffi::mlnet::routine::{Names, are_usual, unusual};
-            use $crate::view::Span;
+            use $crate::ffi::mlnet::routine::{Names, Outcome, are_usual, unusual};
+            use $crate::ffi::support::arguments::Pointer;
 
             const NAMES: &Names = &Names {
                 function: $name,
@@ -36,20 +39,27 @@ macro_rules! routine {
                 arrays: &[$(stringify!($array),)* $(stringify!($idx), $(stringify!($indexed),)*)?],
                 indices: &[$(stringify!($idx))?],
             };
-            let arrays = [$($array.cast(),)* $($idx.cast(), $($indexed.cast(),)*)?];
-            if !are_usual(arrays, $count) {
-                return unusual(NAMES, arrays, $count);
-            }
-            let len = $count as usize;
-            $(let $array = Span::from_raw($array, len);)*
-            $(
-                let $idx = std::slice::from_raw_parts($idx.cast::<u32>(), len);
-                if $crate::vector::sparse::any_negative($isa, $idx) {
+            // This closure has the back end's target features, which `#[inline(always)]` would take
+            // from it.
+            let run = move || {
+                let arrays = [
+                    $($array as *const u32,)* $($idx as *const u32, $($indexed as *const u32,)*)?
+                ];
+                if !are_usual(arrays, $count) {
                     return unusual(NAMES, arrays, $count);
                 }
-                $(let $indexed = Span::from_raw($indexed, $crate::ffi::mlnet::routine::UNSTATED);)*
-            )?
-            $body
+                let len = $count as usize;
+                $(let $array = $array.span(len);)*
+                $(
+                    let $idx = std::slice::from_raw_parts($idx.cast::<u32>(), len);
+                    if $crate::vector::sparse::any_negative($isa, $idx) {
+                        return unusual(NAMES, arrays, $count);
+                    }
+                    $(let $indexed = $indexed.span($crate::ffi::mlnet::routine::UNSTATED);)*
+                )?
+                $body
+            };
+            $crate::ffi::support::catching($name, run).unwrap_or(Outcome::REFUSED)
         })
     };
 }
@@ -104,8 +114,7 @@ pub unsafe fn unusual<R: Outcome, const N: usize>(
 ) -> R {
     const { assert!(N <= 4) };
     let nth = |index: usize| arrays[index.min(N - 1)];
-    // SAFETY: the caller vouches for the indices.
-    unsafe { explain(nth(0), nth(1), nth(2), nth(3), count, names) }
+    explain(nth(0), nth(1), nth(2), nth(3), count, names)
 }
 
 #[cold]
@@ -122,8 +131,7 @@ unsafe extern "C" fn explain<R: Outcome>(
         let len = at_least(0, names.count, count)?;
         for (&name, array) in names.arrays.iter().zip([first, second, third, fourth]) {
             if names.indices.contains(&name) {
-                // SAFETY: the caller vouches for the indices.
-                let indices = unsafe { slice(name, array, len) }?;
+                let indices = slice(name, array, len)?;
                 out_of_range(name, indices, ANY).map_or(Ok(()), Err)?;
             } else {
                 checked(name, array, len)?;

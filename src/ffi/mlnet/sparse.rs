@@ -20,12 +20,9 @@ pub unsafe extern "C" fn AddScaleSU(
     dst: *mut f32,
     c: c_int,
 ) {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        routine!("AddScaleSU", [a: f32], c, [src], idx => [dst], |isa| {
-            sparse::add_scaled(a, src, idx, dst)
-        })
-    }
+    routine!("AddScaleSU", [a: f32], c, [src: const], idx => [dst: mut], |isa| {
+        sparse::add_scaled(a, src, idx, dst)
+    })
 }
 
 /// `dst[idx[i]] += src[i]`.
@@ -34,12 +31,9 @@ pub unsafe extern "C" fn AddScaleSU(
 /// `src` and `idx` have `c` elements, and `dst` covers every index.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn AddSU(src: *const f32, idx: *const c_int, dst: *mut f32, c: c_int) {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        routine!("AddSU", [], c, [src], idx => [dst], |isa| {
-            sparse::add_scaled(1.0, src, idx, dst)
-        })
-    }
+    routine!("AddSU", [], c, [src: const], idx => [dst: mut], |isa| {
+        sparse::add_scaled(1.0, src, idx, dst)
+    })
 }
 
 /// The sum of `dense[idx[i]] src[i]`.
@@ -53,12 +47,9 @@ pub unsafe extern "C" fn DotSU(
     idx: *const c_int,
     c: c_int,
 ) -> f32 {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        routine!("DotSU", [], c, [src], idx => [dense], |isa| -> f32 {
-            sparse::dot(src, idx, dense)
-        })
-    }
+    routine!("DotSU", [], c, [src: const], idx => [dense: const], |isa| -> f32 {
+        sparse::dot(src, idx, dense)
+    })
 }
 
 /// `SdcaL1UpdateU` on `v[idx[i]]` and `w[idx[i]]`.
@@ -75,13 +66,10 @@ pub unsafe extern "C" fn SdcaL1UpdateSU(
     w: *mut f32,
     c: c_int,
 ) {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        routine!(
-            "SdcaL1UpdateSU", [primalUpdate: f32, threshold: f32], c, [src], idx => [v, w],
-            |isa| { sparse::add_scaled_and_shrink(primalUpdate, src, idx, threshold, v, w) }
-        )
-    }
+    routine!(
+        "SdcaL1UpdateSU", [primalUpdate: f32, threshold: f32], c, [src: const], idx => [v: mut, w: mut],
+        |isa| { sparse::add_scaled_and_shrink(primalUpdate, src, idx, threshold, v, w) }
+    )
 }
 
 /// `dst[idx[i]] = 0`. The length `c` is not used.
@@ -91,8 +79,7 @@ pub unsafe extern "C" fn SdcaL1UpdateSU(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ZeroItemsU(dst: *mut f32, c: c_int, idx: *const c_int, cidx: c_int) {
     let _ = c;
-    // SAFETY: the caller vouches for the arrays.
-    unsafe { routine!("ZeroItemsU", [], cidx, [], idx => [dst], |isa| { sparse::clear(idx, dst) }) }
+    routine!("ZeroItemsU", [], cidx, [], idx => [dst: mut], |isa| { sparse::clear(idx, dst) })
 }
 
 /// `ZeroItemsU` on a matrix whose rows of `ccol` elements start `cfltRow` apart. An index counts
@@ -110,17 +97,14 @@ pub unsafe extern "C" fn ZeroMatrixItemsCore(
     cidx: c_int,
 ) {
     let _ = c;
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        // Only rows that are nearly all padding can take an index past the longest array.
-        if cidx > 0 && (ccol < 1 || cfltRow < ccol || cfltRow >> 15 >= ccol) {
-            return clear_in_unusual_rows(dst, ccol, cfltRow, idx, cidx);
-        }
-        routine!(
-            "ZeroMatrixItemsCore", [ccol: c_int, cfltRow: c_int], cidx, [], idx => [dst],
-            |isa| { sparse::clear_in_rows(idx, ccol as usize, (cfltRow - ccol) as usize, dst) }
-        )
+    // Only rows that are nearly all padding can take an index past the longest array.
+    if cidx > 0 && (ccol < 1 || cfltRow < ccol || cfltRow >> 15 >= ccol) {
+        return clear_in_unusual_rows(dst, ccol, cfltRow, idx, cidx);
     }
+    routine!(
+        "ZeroMatrixItemsCore", [ccol: c_int, cfltRow: c_int], cidx, [], idx => [dst: mut],
+        |isa| { sparse::clear_in_rows(idx, ccol as usize, (cfltRow - ccol) as usize, dst) }
+    )
 }
 
 /// # Safety
@@ -134,8 +118,7 @@ unsafe extern "C" fn clear_in_unusual_rows(
     idx: *const c_int,
     count: c_int,
 ) {
-    // SAFETY: the caller vouches for the arrays.
-    or_neutral("ZeroMatrixItemsCore", (), || unsafe {
+    or_neutral("ZeroMatrixItemsCore", (), || {
         let cols = at_least(1, "ccol", cols)?;
         let stride = at_least(cols, "cfltRow", stride)?;
         let indices = slice("idx", idx.cast(), count as usize)?;

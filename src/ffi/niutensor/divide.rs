@@ -2,11 +2,10 @@
 
 use std::ffi::c_int;
 
-use super::call::call;
-use super::pairing::{Pairing, vector_axis};
-use crate::elementwise::Divide;
+use super::call::{Names, call};
+use crate::elementwise::{Divide, Pairing, vector_axis};
 use crate::ffi::lanekit::{LkStatus, LkTensor};
-use crate::ffi::support::descriptor::Descriptor;
+use crate::ffi::support::descriptor::shape;
 use crate::ffi::support::or_neutral;
 
 /// Divides element by element, repeating the inputs along the axis `leadingDim`:
@@ -27,8 +26,14 @@ pub unsafe extern "C" fn nts_Div(
     alpha: f32,
     leadingDim: c_int,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for the descriptors.
-    unsafe { call("nts_Div", [a, b, c], "c", Divide { alpha }, Pairing::Cyclic(leadingDim)) }
+    call(
+        &const { Names::new("nts_Div", "c") },
+        a,
+        b,
+        c,
+        Divide { alpha: alpha.into() },
+        Pairing::Cyclic(leadingDim),
+    )
 }
 
 /// `nts_Div` with `a` as the output: `a = a / b + alpha * a`.
@@ -42,8 +47,14 @@ pub unsafe extern "C" fn nts_DivMe(
     alpha: f32,
     leadingDim: c_int,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for the descriptors.
-    unsafe { call("nts_DivMe", [a, b, a], "a", Divide { alpha }, Pairing::Cyclic(leadingDim)) }
+    call(
+        &const { Names::new("nts_DivMe", "a") },
+        a,
+        b,
+        a,
+        Divide { alpha: alpha.into() },
+        Pairing::Cyclic(leadingDim),
+    )
 }
 
 /// Divides by a vector along axis `n` of `a`, which is taken modulo `a->ndim`:
@@ -63,8 +74,14 @@ pub unsafe extern "C" fn nts_DivDim(
     n: c_int,
     alpha: f32,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for the descriptors.
-    unsafe { call("nts_DivDim", [a, b, c], "c", Divide { alpha }, Pairing::Vector(n)) }
+    call(
+        &const { Names::new("nts_DivDim", "c") },
+        a,
+        b,
+        c,
+        Divide { alpha: alpha.into() },
+        Pairing::Vector(n),
+    )
 }
 
 /// The axis of `a` along which `b` is a vector for `nts_DivDim`, or -1. It reads no element.
@@ -78,9 +95,7 @@ pub unsafe extern "C" fn nts_DivDim(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nts_GetDivDimIndex(a: *const LkTensor, b: *const LkTensor) -> c_int {
     or_neutral("nts_GetDivDimIndex", -1, || {
-        // SAFETY: the caller vouches for the descriptors.
-        let (a, b) = unsafe { (Descriptor::read("a", a)?, Descriptor::read("b", b)?) };
-        Ok(vector_axis(a, b).map_or(-1, |axis| axis as c_int))
+        Ok(vector_axis(shape("a", a)?, shape("b", b)?)?.map_or(-1, |axis| axis as c_int))
     })
 }
 
@@ -102,6 +117,12 @@ pub unsafe extern "C" fn nts_DivAuto(
     alpha: f32,
     leadingDim: c_int,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for the descriptors.
-    unsafe { call("nts_DivAuto", [a, b, c], "c", Divide { alpha }, Pairing::Auto(leadingDim)) }
+    call(
+        &const { Names::new("nts_DivAuto", "c") },
+        a,
+        b,
+        c,
+        Divide { alpha: alpha.into() },
+        Pairing::Auto(leadingDim),
+    )
 }

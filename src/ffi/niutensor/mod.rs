@@ -17,7 +17,6 @@
 mod call;
 mod divide;
 mod gradients;
-mod pairing;
 mod siblings;
 
 pub use divide::*;

@@ -2,9 +2,8 @@
 
 use std::ffi::c_int;
 
-use super::call::call;
-use super::pairing::Pairing;
-use crate::elementwise::{Add, Multiply};
+use super::call::{Names, call};
+use crate::elementwise::{Add, Multiply, Pairing};
 use crate::ffi::lanekit::{LkStatus, LkTensor};
 
 /// `c = a * b + alpha * c`, with the shapes of `nts_Div`.
@@ -19,8 +18,14 @@ pub unsafe extern "C" fn nts_Multiply(
     alpha: f32,
     leadingDim: c_int,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for the descriptors.
-    unsafe { call("nts_Multiply", [a, b, c], "c", Multiply { alpha }, Pairing::Cyclic(leadingDim)) }
+    call(
+        &const { Names::new("nts_Multiply", "c") },
+        a,
+        b,
+        c,
+        Multiply { alpha: alpha.into() },
+        Pairing::Cyclic(leadingDim),
+    )
 }
 
 /// `nts_Multiply` with `a` as the output.
@@ -34,10 +39,14 @@ pub unsafe extern "C" fn nts_MultiplyMe(
     alpha: f32,
     leadingDim: c_int,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for the descriptors.
-    unsafe {
-        call("nts_MultiplyMe", [a, b, a], "a", Multiply { alpha }, Pairing::Cyclic(leadingDim))
-    }
+    call(
+        &const { Names::new("nts_MultiplyMe", "a") },
+        a,
+        b,
+        a,
+        Multiply { alpha: alpha.into() },
+        Pairing::Cyclic(leadingDim),
+    )
 }
 
 /// `c = a * b + alpha * c`, with the shapes of `nts_DivDim`.
@@ -52,8 +61,14 @@ pub unsafe extern "C" fn nts_MultiplyDim(
     n: c_int,
     alpha: f32,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for the descriptors.
-    unsafe { call("nts_MultiplyDim", [a, b, c], "c", Multiply { alpha }, Pairing::Vector(n)) }
+    call(
+        &const { Names::new("nts_MultiplyDim", "c") },
+        a,
+        b,
+        c,
+        Multiply { alpha: alpha.into() },
+        Pairing::Vector(n),
+    )
 }
 
 /// `c = a + beta * b`. The three need only equally many elements, which pair in row-major order.
@@ -69,8 +84,7 @@ pub unsafe extern "C" fn nts_Sum(
     c: *const LkTensor,
     beta: f32,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for the descriptors.
-    unsafe { call("nts_Sum", [a, b, c], "c", Add { beta }, Pairing::Flat) }
+    call(&const { Names::new("nts_Sum", "c") }, a, b, c, Add { beta: beta.into() }, Pairing::Flat)
 }
 
 /// `nts_Sum` with `a` as the output.
@@ -81,8 +95,7 @@ pub unsafe extern "C" fn nts_Sum(
 /// - Reads `b`: a tensor.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nts_SumMe(a: *const LkTensor, b: *const LkTensor, beta: f32) -> LkStatus {
-    // SAFETY: the caller vouches for the descriptors.
-    unsafe { call("nts_SumMe", [a, b, a], "a", Add { beta }, Pairing::Flat) }
+    call(&const { Names::new("nts_SumMe", "a") }, a, b, a, Add { beta: beta.into() }, Pairing::Flat)
 }
 
 /// `c = a + beta * b`, with the shapes of `nts_DivDim`.
@@ -97,8 +110,14 @@ pub unsafe extern "C" fn nts_SumDim(
     n: c_int,
     beta: f32,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for the descriptors.
-    unsafe { call("nts_SumDim", [a, b, c], "c", Add { beta }, Pairing::Vector(n)) }
+    call(
+        &const { Names::new("nts_SumDim", "c") },
+        a,
+        b,
+        c,
+        Add { beta: beta.into() },
+        Pairing::Vector(n),
+    )
 }
 
 /// `c = a - beta * b`, with the shapes of `nts_Sum`.
@@ -114,8 +133,14 @@ pub unsafe extern "C" fn nts_Sub(
     c: *const LkTensor,
     beta: f32,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for the descriptors.
-    unsafe { call("nts_Sub", [a, b, c], "c", Add { beta: -beta }, Pairing::Flat) }
+    call(
+        &const { Names::new("nts_Sub", "c") },
+        a,
+        b,
+        c,
+        Add { beta: (-beta).into() },
+        Pairing::Flat,
+    )
 }
 
 /// `nts_Sub` with `a` as the output.
@@ -126,8 +151,14 @@ pub unsafe extern "C" fn nts_Sub(
 /// - Reads `b`: a tensor.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nts_SubMe(a: *const LkTensor, b: *const LkTensor, beta: f32) -> LkStatus {
-    // SAFETY: the caller vouches for the descriptors.
-    unsafe { call("nts_SubMe", [a, b, a], "a", Add { beta: -beta }, Pairing::Flat) }
+    call(
+        &const { Names::new("nts_SubMe", "a") },
+        a,
+        b,
+        a,
+        Add { beta: (-beta).into() },
+        Pairing::Flat,
+    )
 }
 
 /// `c = a - beta * b`, with the shapes of `nts_DivDim`.
@@ -142,6 +173,12 @@ pub unsafe extern "C" fn nts_SubDim(
     n: c_int,
     beta: f32,
 ) -> LkStatus {
-    // SAFETY: the caller vouches for the descriptors.
-    unsafe { call("nts_SubDim", [a, b, c], "c", Add { beta: -beta }, Pairing::Vector(n)) }
+    call(
+        &const { Names::new("nts_SubDim", "c") },
+        a,
+        b,
+        c,
+        Add { beta: (-beta).into() },
+        Pairing::Vector(n),
+    )
 }

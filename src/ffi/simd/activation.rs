@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use crate::ffi::support::activation::Kind;
+use crate::dense::ActivationKind;
 use crate::runtime::Result;
 
 /// A function of each output x, with the parameters p0, p1 and so on.
@@ -45,7 +45,7 @@ pub const SimdConvolutionActivationGelu: SimdConvolutionActivationType =
     SimdConvolutionActivationType(10);
 
 impl SimdConvolutionActivationType {
-    pub(super) fn kind(self) -> Result<Kind> {
-        Kind::new("activation", self.0, SimdConvolutionActivationGelu.0)
+    pub(super) fn kind(self) -> Result<ActivationKind> {
+        ActivationKind::numbered("activation", self.0, SimdConvolutionActivationGelu.0)
     }
 }

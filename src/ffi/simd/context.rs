@@ -1,16 +1,16 @@
-//! The context of an inner product. One type serves f32 and bfloat16, in v6 and v7.
+//! The context of an inner product: a layer, and what `Init` said about the arrays of later calls.
+//! One type serves f32 and bfloat16, in v6 and v7.
 
 use std::ffi::c_void;
 
 use super::mismatch::Mismatch;
 use super::{SimdBool, SimdConvolutionActivationType, SimdFalse};
-use crate::dense::Parameters;
-use crate::ffi::support::activation::Kind;
+use crate::dense::{ActivationKind, Linear, Parameters, WeightLayout};
 use crate::ffi::support::arguments::{
     self, elements, matrix, reference, reference_mut, slice, unless_null,
 };
-use crate::gemm::{Format, Input, Operand, Output, Packed};
-use crate::runtime::{Error, Result, require, trace};
+use crate::gemm::{Format, Input, Operand, Output};
+use crate::runtime::{Result, require, trace};
 
 /// How the elements of an array are read or written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,11 +39,16 @@ pub(super) struct Settings {
 /// What a context pointer points to.
 pub(super) struct Context {
     settings: Settings,
-    activation: Kind,
-    /// The weights, if they are constant.
-    weights: Option<Packed>,
-    /// None before `SetParams`.
-    parameters: Option<Parameters>,
+    activation: ActivationKind,
+    layer: Layer,
+    /// Whether `SetParams` has succeeded.
+    ready: bool,
+}
+
+enum Layer {
+    Constant(Linear),
+    /// The weights come with each call.
+    Unweighted(Parameters),
 }
 
 impl Context {
@@ -56,17 +61,18 @@ impl Context {
             elements(format_args!("{first} * {second}"), [rows, cols])?;
         }
         let activation = settings.activation.kind()?;
-        let constant = settings.constant != SimdFalse;
-        let weights = constant.then(|| Packed::zeroed(k.1, n.1, settings.storage)).transpose()?;
-        Ok(arguments::handle(Self { settings, activation, weights, parameters: None })?.cast())
+        let layer = match settings.constant {
+            SimdFalse => Layer::Unweighted(Parameters::default()),
+            _ => Layer::Constant(Linear::zeroed(k.1, n.1, settings.storage)?),
+        };
+        Ok(arguments::handle(Self { settings, activation, layer, ready: false })?.cast())
     }
 
     /// # Safety
     /// `context` came from an `Init` function, and nothing changes it meanwhile.
     #[inline(always)]
     pub unsafe fn get<'a>(context: *const c_void, storage: Format) -> Result<&'a Self> {
-        // SAFETY: the caller vouches for the context.
-        let context = unsafe { reference("context", context.cast::<Self>()) }?;
+        let context = reference("context", context.cast::<Self>())?;
         let name = |storage| if storage == Format::F32 { "32f" } else { "16b" };
         require!(
             context.settings.storage == storage,
@@ -81,10 +87,7 @@ impl Context {
     /// # Safety
     /// `context` came from an `Init` function, and nothing else uses it meanwhile.
     pub unsafe fn get_mut<'a>(context: *mut c_void, storage: Format) -> Result<&'a mut Self> {
-        // SAFETY: the caller vouches for the context.
-        unsafe {
-            Self::get(context, storage).and_then(|_| reference_mut("context", context.cast()))
-        }
+        Self::get(context, storage).and_then(|_| reference_mut("context", context.cast()))
     }
 
     pub fn mismatch(&self) -> &Mismatch {
@@ -92,13 +95,15 @@ impl Context {
     }
 
     pub fn has_constant_weights(&self) -> bool {
-        self.weights.is_some()
+        matches!(self.layer, Layer::Constant(_))
     }
 
     /// The bytes that the context's arrays take.
     pub fn bytes(&self) -> usize {
-        self.weights.as_ref().map_or(0, Packed::bytes)
-            + self.parameters.as_ref().map_or(0, Parameters::bytes)
+        match &self.layer {
+            Layer::Constant(layer) => layer.bytes(),
+            Layer::Unweighted(parameters) => parameters.bytes(),
+        }
     }
 
     /// Replaces every parameter, or on refusal none.
@@ -113,19 +118,21 @@ impl Context {
     ) -> Result<()> {
         let [_, (_, n), (_, k)] = self.settings.sizes;
         let bias = if self.settings.takes_bias == SimdFalse { std::ptr::null() } else { bias };
-        // SAFETY: the caller vouches for the arrays.
-        unsafe {
-            let bias = unless_null(bias, || slice("bias", bias, n))?;
-            let parameters =
-                Parameters::new(bias, self.activation.with_params("params", params, n)?)?;
-            if let Some(packed) = &mut self.weights {
-                packed.assign(match self.settings.transposed {
-                    SimdFalse => matrix("weight", weight, k, n)?,
-                    _ => matrix("weight", weight, n, k)?.transposed(),
-                });
+        let bias = unless_null(bias, || slice("bias", bias, n))?;
+        let params = slice("params", params, self.activation.param_count(n))?;
+        let activation = self.activation.with_params(params);
+        match &mut self.layer {
+            Layer::Constant(layer) => {
+                let layout = match self.settings.transposed {
+                    SimdFalse => WeightLayout::InputsByOutputs,
+                    _ => WeightLayout::OutputsByInputs,
+                };
+                let weights = layout.matrix(slice("weight", weight, k * n)?, [k, n]);
+                layer.assign(weights, Parameters::new(bias, activation)?);
             }
-            self.parameters = Some(parameters);
+            Layer::Unweighted(parameters) => *parameters = Parameters::new(bias, activation)?,
         }
+        self.ready = true;
         Ok(())
     }
 
@@ -134,29 +141,33 @@ impl Context {
     /// # Safety
     /// The arrays that the context uses have the sizes and types that it was made for.
     #[inline(always)]
-    pub unsafe fn forward(&self, function: &str, [a, b, c]: [(&str, *const u8); 3]) -> Result<()> {
+    pub unsafe fn forward(
+        &self,
+        function: &str,
+        [a, b]: [(&str, *const u8); 2],
+        c: (&str, *mut u8),
+    ) -> Result<()> {
         let Settings { sizes: [(_, m), (_, n), (_, k)], types, transposed, .. } = self.settings;
-        let Some(parameters) = &self.parameters else {
-            return Err(Error::invalid(
-                "context",
-                "without parameters",
-                "go through SetParams first",
-            ));
+        require!(self.ready, "context", "without parameters", "go through SetParams first");
+        let a = types[0].input(a, m, k)?;
+        let c = match types[2] {
+            Type::Bf16 => Output::Bf16(matrix(c.0, c.1.cast(), m, n)?),
+            Type::F32 | Type::Rounded => Output::F32(matrix(c.0, c.1.cast(), m, n)?),
         };
-        // SAFETY: the caller vouches for the arrays.
-        unsafe {
-            let a = types[0].input(a, m, k)?;
-            let b = match &self.weights {
-                Some(packed) => Operand::Packed(packed),
-                None if transposed == SimdFalse => Operand::Plain(types[1].input(b, k, n)?),
-                None => Operand::Plain(types[1].input(b, n, k)?.transposed()),
-            };
-            let c = match types[2] {
-                Type::Bf16 => Output::Bf16(matrix(c.0, c.1.cast(), m, n)?),
-                Type::F32 | Type::Rounded => Output::F32(matrix(c.0, c.1.cast(), m, n)?),
-            };
-            trace(function, || format!("M={m} N={n} K={k}"), || parameters.forward(a, b, None, c))
-        }
+        trace(
+            function,
+            move |f| write!(f, "M={m} N={n} K={k}"),
+            || match &self.layer {
+                Layer::Constant(layer) => layer.multiply(a, None, c),
+                Layer::Unweighted(parameters) => {
+                    let b = match transposed {
+                        SimdFalse => types[1].input(b, k, n)?,
+                        _ => types[1].input(b, n, k)?.transposed(),
+                    };
+                    parameters.forward(a, Operand::Plain(b), None, c)
+                }
+            },
+        )
     }
 }
 
@@ -170,13 +181,10 @@ impl Type {
         rows: usize,
         cols: usize,
     ) -> Result<Input<'a>> {
-        // SAFETY: the caller vouches for the array.
-        Ok(unsafe {
-            match self {
-                Self::F32 => Input::F32(matrix(name, array.cast(), rows, cols)?),
-                Self::Bf16 => Input::Bf16(matrix(name, array.cast(), rows, cols)?),
-                Self::Rounded => Input::Rounded(matrix(name, array.cast(), rows, cols)?),
-            }
+        Ok(match self {
+            Self::F32 => Input::F32(matrix(name, array.cast(), rows, cols)?),
+            Self::Bf16 => Input::Bf16(matrix(name, array.cast(), rows, cols)?),
+            Self::Rounded => Input::Rounded(matrix(name, array.cast(), rows, cols)?),
         })
     }
 }
@@ -187,6 +195,5 @@ impl Type {
 /// `context` came from an `Init` function of this header, and is not used again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdRelease(context: *mut c_void) {
-    // SAFETY: the caller hands the context back.
-    unsafe { arguments::destroy(context.cast::<Context>()) }
+    arguments::destroy(context.cast::<Context>())
 }

@@ -12,8 +12,7 @@ use crate::view::{Bf16, Element, F16, Matrix, copy};
 /// - Writes `dst`: `size` bfloat16s.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdFloat32ToBFloat16(src: *const f32, size: usize, dst: *mut u16) {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe { convert("SimdFloat32ToBFloat16", src, size, dst.cast::<Bf16>()) }
+    convert("SimdFloat32ToBFloat16", src, size, dst.cast::<Bf16>())
 }
 
 /// Widens bfloat16, exactly.
@@ -23,8 +22,7 @@ pub unsafe extern "C" fn SimdFloat32ToBFloat16(src: *const f32, size: usize, dst
 /// - Writes `dst`: `size` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdBFloat16ToFloat32(src: *const u16, size: usize, dst: *mut f32) {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe { convert("SimdBFloat16ToFloat32", src.cast::<Bf16>(), size, dst) }
+    convert("SimdBFloat16ToFloat32", src.cast::<Bf16>(), size, dst)
 }
 
 /// Rounds to the nearest IEEE binary16, by the rules of `SimdFloat32ToBFloat16`.
@@ -34,8 +32,7 @@ pub unsafe extern "C" fn SimdBFloat16ToFloat32(src: *const u16, size: usize, dst
 /// - Writes `dst`: `size` float16s.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdFloat32ToFloat16(src: *const f32, size: usize, dst: *mut u16) {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe { convert("SimdFloat32ToFloat16", src, size, dst.cast::<F16>()) }
+    convert("SimdFloat32ToFloat16", src, size, dst.cast::<F16>())
 }
 
 /// Widens IEEE binary16, exactly.
@@ -45,8 +42,7 @@ pub unsafe extern "C" fn SimdFloat32ToFloat16(src: *const f32, size: usize, dst:
 /// - Writes `dst`: `size` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdFloat16ToFloat32(src: *const u16, size: usize, dst: *mut f32) {
-    // SAFETY: the caller vouches for the arrays.
-    unsafe { convert("SimdFloat16ToFloat32", src.cast::<F16>(), size, dst) }
+    convert("SimdFloat16ToFloat32", src.cast::<F16>(), size, dst)
 }
 
 /// # Safety
@@ -54,8 +50,7 @@ pub unsafe extern "C" fn SimdFloat16ToFloat32(src: *const u16, size: usize, dst:
 unsafe fn convert<S: Element, T: Element>(function: &str, src: *const S, size: usize, dst: *mut T) {
     or_neutral(function, (), || {
         sizes([("size", size)])?;
-        // SAFETY: the caller vouches for the arrays.
-        let (src, dst) = unsafe { (span("src", src, size)?, span("dst", dst, size)?) };
+        let (src, dst) = (span("src", src, size)?, span("dst", dst, size)?);
         copy::<S, T>(Matrix::dense(src, 1, size), Matrix::dense(dst, 1, size));
         Ok(())
     });

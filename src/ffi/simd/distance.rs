@@ -17,8 +17,7 @@ pub unsafe extern "C" fn SimdCosineDistance32f(
     size: usize,
     distance: *mut f32,
 ) {
-    // SAFETY: the caller vouches for the pointers.
-    or_neutral("SimdCosineDistance32f", (), || unsafe {
+    or_neutral("SimdCosineDistance32f", (), || {
         sizes([("size", size)])?;
         let value = cosine_distance(span("a", a, size)?, span("b", b, size)?);
         output("distance", distance)?.write(value);

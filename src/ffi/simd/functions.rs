@@ -18,12 +18,9 @@ pub unsafe extern "C" fn SimdSynetRelu32f(
     slope: *const f32,
     dst: *mut f32,
 ) {
-    // SAFETY: the caller vouches for the pointers.
-    unsafe {
-        apply("SimdSynetRelu32f", src, size, dst, || {
-            Ok(Function::LeakyRelu { slope: scalar("slope", slope)? })
-        })
-    }
+    apply("SimdSynetRelu32f", src, size, dst, || {
+        Ok(Function::LeakyRelu { slope: scalar("slope", slope)? })
+    })
 }
 
 /// x if x >= 0, else `alpha` (exp(x) - 1). See `LK_ELU_MAX_ERROR`.
@@ -39,12 +36,9 @@ pub unsafe extern "C" fn SimdSynetElu32f(
     alpha: *const f32,
     dst: *mut f32,
 ) {
-    // SAFETY: the caller vouches for the pointers.
-    unsafe {
-        apply("SimdSynetElu32f", src, size, dst, || {
-            Ok(Function::Elu { alpha: scalar("alpha", alpha)? })
-        })
-    }
+    apply("SimdSynetElu32f", src, size, dst, || {
+        Ok(Function::Elu { alpha: scalar("alpha", alpha)? })
+    })
 }
 
 /// x (1 + erf(x / sqrt(2))) / 2. See `LK_GELU_MAX_ERROR`.
@@ -54,8 +48,7 @@ pub unsafe extern "C" fn SimdSynetElu32f(
 /// - Writes `dst`: `size` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetGelu32f(src: *const f32, size: usize, dst: *mut f32) {
-    // SAFETY: the caller vouches for the pointers.
-    unsafe { apply("SimdSynetGelu32f", src, size, dst, || Ok(Function::Gelu)) }
+    apply("SimdSynetGelu32f", src, size, dst, || Ok(Function::Gelu))
 }
 
 /// x if x > `threshold`, else x tanh(ln(1 + exp(x))). See `LK_MISH_MAX_ERROR`.
@@ -71,12 +64,9 @@ pub unsafe extern "C" fn SimdSynetMish32f(
     threshold: *const f32,
     dst: *mut f32,
 ) {
-    // SAFETY: the caller vouches for the pointers.
-    unsafe {
-        apply("SimdSynetMish32f", src, size, dst, || {
-            Ok(Function::Mish { threshold: scalar("threshold", threshold)? })
-        })
-    }
+    apply("SimdSynetMish32f", src, size, dst, || {
+        Ok(Function::Mish { threshold: scalar("threshold", threshold)? })
+    })
 }
 
 /// x / (1 + exp(-`slope` x)). See `LK_SWISH_MAX_ERROR`.
@@ -92,12 +82,9 @@ pub unsafe extern "C" fn SimdSynetSwish32f(
     slope: *const f32,
     dst: *mut f32,
 ) {
-    // SAFETY: the caller vouches for the pointers.
-    unsafe {
-        apply("SimdSynetSwish32f", src, size, dst, || {
-            Ok(Function::Swish { slope: scalar("slope", slope)? })
-        })
-    }
+    apply("SimdSynetSwish32f", src, size, dst, || {
+        Ok(Function::Swish { slope: scalar("slope", slope)? })
+    })
 }
 
 /// 1 / (1 + exp(-`slope` x)). See `LK_SIGMOID_MAX_ERROR`.
@@ -113,12 +100,9 @@ pub unsafe extern "C" fn SimdSynetSigmoid32f(
     slope: *const f32,
     dst: *mut f32,
 ) {
-    // SAFETY: the caller vouches for the pointers.
-    unsafe {
-        apply("SimdSynetSigmoid32f", src, size, dst, || {
-            Ok(Function::Sigmoid { slope: scalar("slope", slope)? })
-        })
-    }
+    apply("SimdSynetSigmoid32f", src, size, dst, || {
+        Ok(Function::Sigmoid { slope: scalar("slope", slope)? })
+    })
 }
 
 /// tanh(`slope` x). See `LK_TANH_MAX_ERROR`.
@@ -134,12 +118,9 @@ pub unsafe extern "C" fn SimdSynetTanh32f(
     slope: *const f32,
     dst: *mut f32,
 ) {
-    // SAFETY: the caller vouches for the pointers.
-    unsafe {
-        apply("SimdSynetTanh32f", src, size, dst, || {
-            Ok(Function::Tanh { slope: scalar("slope", slope)? })
-        })
-    }
+    apply("SimdSynetTanh32f", src, size, dst, || {
+        Ok(Function::Tanh { slope: scalar("slope", slope)? })
+    })
 }
 
 /// max(min(x, `shift`) + `shift`, 0) `scale` x.
@@ -156,15 +137,9 @@ pub unsafe extern "C" fn SimdSynetHswish32f(
     scale: *const f32,
     dst: *mut f32,
 ) {
-    // SAFETY: the caller vouches for the pointers.
-    unsafe {
-        apply("SimdSynetHswish32f", src, size, dst, || {
-            Ok(Function::HardSwish {
-                shift: scalar("shift", shift)?,
-                scale: scalar("scale", scale)?,
-            })
-        })
-    }
+    apply("SimdSynetHswish32f", src, size, dst, || {
+        Ok(Function::HardSwish { shift: scalar("shift", shift)?, scale: scalar("scale", scale)? })
+    })
 }
 
 /// max(0, min(`scale` x + `shift`, 1)).
@@ -181,15 +156,9 @@ pub unsafe extern "C" fn SimdSynetHardSigmoid32f(
     shift: *const f32,
     dst: *mut f32,
 ) {
-    // SAFETY: the caller vouches for the pointers.
-    unsafe {
-        apply("SimdSynetHardSigmoid32f", src, size, dst, || {
-            Ok(Function::HardSigmoid {
-                scale: scalar("scale", scale)?,
-                shift: scalar("shift", shift)?,
-            })
-        })
-    }
+    apply("SimdSynetHardSigmoid32f", src, size, dst, || {
+        Ok(Function::HardSigmoid { scale: scalar("scale", scale)?, shift: scalar("shift", shift)? })
+    })
 }
 
 /// min(max(x, `lower`), `upper`).
@@ -206,12 +175,9 @@ pub unsafe extern "C" fn SimdSynetRestrictRange32f(
     upper: *const f32,
     dst: *mut f32,
 ) {
-    // SAFETY: the caller vouches for the pointers.
-    unsafe {
-        apply("SimdSynetRestrictRange32f", src, size, dst, || {
-            Ok(Function::Clamp { lower: scalar("lower", lower)?, upper: scalar("upper", upper)? })
-        })
-    }
+    apply("SimdSynetRestrictRange32f", src, size, dst, || {
+        Ok(Function::Clamp { lower: scalar("lower", lower)?, upper: scalar("upper", upper)? })
+    })
 }
 
 /// x if x > `threshold`, else ln(1 + exp(`beta` x)) / `beta`. Unlike PyTorch's, the threshold is
@@ -229,15 +195,12 @@ pub unsafe extern "C" fn SimdSynetSoftplus32f(
     threshold: *const f32,
     dst: *mut f32,
 ) {
-    // SAFETY: the caller vouches for the pointers.
-    unsafe {
-        apply("SimdSynetSoftplus32f", src, size, dst, || {
-            Ok(Function::Softplus {
-                beta: scalar("beta", beta)?,
-                threshold: scalar("threshold", threshold)?,
-            })
+    apply("SimdSynetSoftplus32f", src, size, dst, || {
+        Ok(Function::Softplus {
+            beta: scalar("beta", beta)?,
+            threshold: scalar("threshold", threshold)?,
         })
-    }
+    })
 }
 
 /// # Safety
@@ -254,10 +217,9 @@ unsafe fn apply(
             return Ok(());
         }
         sizes([("size", size)])?;
-        // SAFETY: the caller vouches for the arrays.
-        let (src, dst) = unsafe { (span("src", src, size)?, span("dst", dst, size)?) };
+        let (src, dst) = (span("src", src, size)?, span("dst", dst, size)?);
         let function = function()?;
-        trace(name, || format!("size={size}"), || function.apply(src, dst));
+        trace(name, move |f| write!(f, "size={size}"), || function.apply(src, dst));
         Ok(())
     });
 }

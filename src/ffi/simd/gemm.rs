@@ -1,8 +1,8 @@
 //! The general matrix product.
 
+use crate::dense::product;
 use crate::ffi::support::arguments::{scalar, sizes, strided};
 use crate::ffi::support::or_neutral;
-use crate::gemm::{self, Epilogue, Input, Operand, Output};
 use crate::runtime::{Result, trace};
 use crate::view::Matrix;
 
@@ -32,18 +32,15 @@ pub unsafe extern "C" fn SimdGemm32fNN(
     C: *mut f32,
     ldc: usize,
 ) {
-    // SAFETY: the caller vouches for the scalars and the matrices.
-    unsafe {
-        product(
-            "SimdGemm32fNN",
-            [M, N, K],
-            alpha,
-            (A, lda),
-            || strided(["B", "ldb"], (B, ldb), K, N),
-            beta,
-            (C, ldc),
-        )
-    }
+    multiply(
+        "SimdGemm32fNN",
+        [M, N, K],
+        alpha,
+        (A, lda),
+        || strided(["B", "ldb"], (B, ldb), K, N),
+        beta,
+        (C, ldc),
+    )
 }
 
 /// `SimdGemm32fNN` with B stored transposed, as `N` x `K`.
@@ -68,38 +65,30 @@ pub unsafe extern "C" fn SimdGemm32fNT(
     C: *mut f32,
     ldc: usize,
 ) {
-    // SAFETY: the caller vouches for the scalars and the matrices.
-    unsafe {
-        let b = || strided(["B", "ldb"], (B, ldb), N, K).map(Matrix::transposed);
-        product("SimdGemm32fNT", [M, N, K], alpha, (A, lda), b, beta, (C, ldc));
-    }
+    let b = || strided(["B", "ldb"], (B, ldb), N, K).map(Matrix::transposed);
+    multiply("SimdGemm32fNT", [M, N, K], alpha, (A, lda), b, beta, (C, ldc));
 }
 
 /// # Safety
 /// As for `SimdGemm32fNN`.
-unsafe fn product<'a>(
+unsafe fn multiply<'a>(
     function: &str,
     [m, n, k]: [usize; 3],
     alpha: *const f32,
     a: (*const f32, usize),
     b: impl FnOnce() -> Result<Matrix<'a>>,
     beta: *const f32,
-    c: (*const f32, usize),
+    c: (*mut f32, usize),
 ) {
-    // SAFETY: the caller vouches for the scalars and the matrices.
-    or_neutral(function, (), || unsafe {
+    or_neutral(function, (), || {
         if m == 0 || n == 0 {
             return Ok(());
         }
         sizes([("M", m), ("N", n), ("K", k)])?;
         let (alpha, beta) = (scalar("alpha", alpha)?, scalar("beta", beta)?);
-        let (a, b, c) = (strided(["A", "lda"], a, m, k)?, b()?, strided(["C", "ldc"], c, m, n)?);
-        let epilogue = Epilogue {
-            // An empty sum stays zero even under an infinite factor.
-            alpha: if k == 0 { 0.0 } else { alpha },
-            ..Epilogue::plain(Output::F32(c)).adding(beta, Matrix::read_only(c))
-        };
-        let work = || gemm::multiply(Input::F32(a), Operand::Plain(Input::F32(b)), &epilogue);
-        trace(function, || format!("M={m} N={n} K={k}"), work)
+        let (a, b) = (strided(["A", "lda"], a, m, k)?, b()?);
+        let c = strided(["C", "ldc"], c, m, n)?;
+        let work = || product::general(alpha, a, b, beta, c);
+        trace(function, move |f| write!(f, "M={m} N={n} K={k}"), work)
     });
 }

@@ -13,7 +13,7 @@ use super::{
 use crate::ffi::support::or_neutral;
 use crate::gemm::Format;
 use crate::isa;
-use crate::runtime::{Error, Result, explained};
+use crate::runtime::{Error, Result};
 
 /// Makes a context for `C = A B + bias`, with the shapes, layouts and NULL results of
 /// `SimdSynetInnerProduct32fInitV7`. Each type is `SimdTensorData32f` or `SimdTensorData16b`. A and
@@ -82,9 +82,7 @@ fn element(name: &str, given: SimdTensorDataType) -> Result<Type> {
     match given {
         SimdTensorData32f => Ok(Type::Rounded),
         SimdTensorData16b => Ok(Type::Bf16),
-        SimdTensorDataType(other) => Err(explained(|| {
-            Error::Unsupported(format!("`{name}` is {other}; it must be 0 (32f) or 7 (16b)"))
-        })),
+        SimdTensorDataType(other) => Err(Error::unsupported(name, other, "be 0 (32f) or 7 (16b)")),
     }
 }
 
@@ -101,8 +99,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct16bSetParams(
     weight: *const f32,
     bias: *const f32,
 ) {
-    // SAFETY: the caller vouches for the context and the arrays.
-    or_neutral("SimdSynetInnerProduct16bSetParams", (), || unsafe {
+    or_neutral("SimdSynetInnerProduct16bSetParams", (), || {
         Context::get_mut(context, Format::BF16)?.set_params(weight, bias, ptr::null())
     });
 }
@@ -120,8 +117,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct16bSetParamsV7(
     bias: *const f32,
     params: *const f32,
 ) {
-    // SAFETY: the caller vouches for the context and the arrays.
-    or_neutral(exported_name("SimdSynetInnerProduct16bSetParamsV7"), (), || unsafe {
+    or_neutral(exported_name("SimdSynetInnerProduct16bSetParamsV7"), (), || {
         Context::get_mut(context, Format::BF16)?.set_params(weight, bias, params)
     });
 }
@@ -140,9 +136,8 @@ pub unsafe extern "C" fn SimdSynetInnerProduct16bForward(
     C: *mut u8,
 ) {
     const NAME: &str = "SimdSynetInnerProduct16bForward";
-    let (_, arrays) = (buf, [("A", A), ("B", B), ("C", C.cast_const())]);
-    // SAFETY: the caller vouches for the context and the arrays.
-    or_neutral(NAME, (), || unsafe { Context::get(context, Format::BF16)?.forward(NAME, arrays) });
+    let (_, inputs) = (buf, [("A", A), ("B", B)]);
+    or_neutral(NAME, (), || Context::get(context, Format::BF16)?.forward(NAME, inputs, ("C", C)));
 }
 
 /// The bytes that the context holds, which are at least 2 x `N` x `K` with constant weights.
@@ -153,8 +148,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct16bForward(
 pub unsafe extern "C" fn SimdSynetInnerProduct16bInternalBufferSize(
     context: *const c_void,
 ) -> usize {
-    // SAFETY: the caller vouches for the context.
-    or_neutral("SimdSynetInnerProduct16bInternalBufferSize", 0, || unsafe {
+    or_neutral("SimdSynetInnerProduct16bInternalBufferSize", 0, || {
         Context::get(context, Format::BF16).map(Context::bytes)
     })
 }
@@ -167,8 +161,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct16bInternalBufferSize(
 pub unsafe extern "C" fn SimdSynetInnerProduct16bExternalBufferSize(
     context: *const c_void,
 ) -> usize {
-    // SAFETY: the caller vouches for the context.
-    or_neutral("SimdSynetInnerProduct16bExternalBufferSize", 0, || unsafe {
+    or_neutral("SimdSynetInnerProduct16bExternalBufferSize", 0, || {
         Context::get(context, Format::BF16).map(|_| 0)
     })
 }
@@ -179,8 +172,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct16bExternalBufferSize(
 /// `context` came from an `Init` function of this header.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdSynetInnerProduct16bInfo(context: *const c_void) -> *const c_char {
-    // SAFETY: the caller vouches for the context.
-    or_neutral("SimdSynetInnerProduct16bInfo", ptr::null(), || unsafe {
+    or_neutral("SimdSynetInnerProduct16bInfo", ptr::null(), || {
         Context::get(context, Format::BF16).map(|_| isa::level().name().as_ptr())
     })
 }

@@ -7,9 +7,10 @@ use super::abi::exported_name;
 use super::context::{Context, Settings, Type};
 use super::mismatch::Mismatch;
 use super::{SimdBool, SimdConvolutionActivationType, SimdTrue};
+use crate::dense::product;
 use crate::ffi::support::arguments::{matrix, output, sizes, span, unless_null};
 use crate::ffi::support::or_neutral;
-use crate::gemm::{self, Epilogue, Format, Input, Operand, Output};
+use crate::gemm::Format;
 use crate::runtime::{require, trace};
 
 /// Makes a context for `dst = activation(src W + bias)`, where `src` is `batch` x `input` and `dst`
@@ -82,8 +83,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct32fSetParams(
     bias: *const f32,
     params: *const f32,
 ) {
-    // SAFETY: the caller vouches for the context and the arrays.
-    or_neutral("SimdSynetInnerProduct32fSetParams", (), || unsafe {
+    or_neutral("SimdSynetInnerProduct32fSetParams", (), || {
         let context = Context::get_mut(context, Format::F32)?;
         let internal = unless_null(internal, || output("internal", internal))?;
         let done =
@@ -109,8 +109,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct32fForward(
     dst: *mut f32,
 ) {
     const NAME: &str = "SimdSynetInnerProduct32fForward";
-    // SAFETY: the caller vouches for the context and the arrays.
-    or_neutral(NAME, (), || unsafe {
+    or_neutral(NAME, (), || {
         let context = Context::get(context, Format::F32)?;
         require!(
             context.has_constant_weights(),
@@ -118,8 +117,8 @@ pub unsafe extern "C" fn SimdSynetInnerProduct32fForward(
             "without constant weights",
             "go to {NAME}V7, which takes B"
         );
-        let arrays = [("src", src.cast()), ("B", ptr::null()), ("dst", dst.cast_const().cast())];
-        let done = context.mismatch().check().and_then(|()| context.forward(NAME, arrays));
+        let (inputs, dst) = ([("src", src.cast()), ("B", ptr::null())], ("dst", dst.cast()));
+        let done = context.mismatch().check().and_then(|()| context.forward(NAME, inputs, dst));
         done.map_err(|error| context.mismatch().explain(error))
     });
 }
@@ -139,9 +138,10 @@ pub unsafe extern "C" fn SimdSynetInnerProduct32fForwardV7(
     C: *mut f32,
 ) {
     const NAME: &str = exported_name("SimdSynetInnerProduct32fForwardV7");
-    let (_, arrays) = (buf, [("A", A.cast()), ("B", B.cast()), ("C", C.cast_const().cast())]);
-    // SAFETY: the caller vouches for the context and the arrays.
-    or_neutral(NAME, (), || unsafe { Context::get(context, Format::F32)?.forward(NAME, arrays) });
+    let (_, inputs) = (buf, [("A", A.cast()), ("B", B.cast())]);
+    or_neutral(NAME, (), || {
+        Context::get(context, Format::F32)?.forward(NAME, inputs, ("C", C.cast()))
+    });
 }
 
 /// The floats that the context holds: constant weights with padding of at most 16 for each input,
@@ -153,8 +153,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct32fForwardV7(
 pub unsafe extern "C" fn SimdSynetInnerProduct32fInternalBufferSize(
     context: *const c_void,
 ) -> usize {
-    // SAFETY: the caller vouches for the context.
-    or_neutral("SimdSynetInnerProduct32fInternalBufferSize", 0, || unsafe {
+    or_neutral("SimdSynetInnerProduct32fInternalBufferSize", 0, || {
         Ok(Context::get(context, Format::F32)?.bytes() / size_of::<f32>())
     })
 }
@@ -171,8 +170,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct32fInternalBufferSize(
 pub unsafe extern "C" fn SimdSynetInnerProduct32fExternalBufferSize(
     context: *const c_void,
 ) -> usize {
-    // SAFETY: the caller vouches for the context.
-    or_neutral("SimdSynetInnerProduct32fExternalBufferSize", 0, || unsafe {
+    or_neutral("SimdSynetInnerProduct32fExternalBufferSize", 0, || {
         let mismatch = Context::get(context, Format::F32)?.mismatch();
         mismatch.note_simd_7_call();
         mismatch.check().map(|()| 0).map_err(|error| mismatch.explain(error))
@@ -197,15 +195,12 @@ pub unsafe extern "C" fn SimdSynetInnerProductLayerForward(
     dst: *mut f32,
 ) {
     const NAME: &str = "SimdSynetInnerProductLayerForward";
-    // SAFETY: the caller vouches for the arrays.
-    or_neutral(NAME, (), || unsafe {
+    or_neutral(NAME, (), || {
         sizes([("count", count), ("size", size)])?;
-        let src = Input::F32(matrix("src", src, 1, size)?);
-        let weights = Input::F32(matrix("weight", weight, count, size)?.transposed());
+        let (src, weights) = (matrix("src", src, 1, size)?, matrix("weight", weight, count, size)?);
         let bias = span("bias", bias, if bias.is_null() { 0 } else { count })?;
-        let epilogue =
-            Epilogue { bias, ..Epilogue::plain(Output::F32(matrix("dst", dst, 1, count)?)) };
-        let work = || gemm::multiply(src, Operand::Plain(weights), &epilogue);
-        trace(NAME, || format!("M=1 N={count} K={size}"), work)
+        let dst = matrix("dst", dst, 1, count)?;
+        let work = || product::with_bias(src, weights.transposed(), bias, dst);
+        trace(NAME, move |f| write!(f, "M=1 N={count} K={size}"), work)
     });
 }

@@ -80,8 +80,7 @@ pub unsafe extern "C" fn SimdSynetInnerProduct8i(
     compatibility: SimdSynetCompatibilityType,
 ) {
     const NAME: &str = "SimdSynetInnerProduct8i";
-    // SAFETY: the caller vouches for the arrays.
-    or_neutral(NAME, (), || unsafe {
+    or_neutral(NAME, (), || {
         if M == 0 || N == 0 {
             return Ok(());
         }
@@ -93,6 +92,10 @@ pub unsafe extern "C" fn SimdSynetInnerProduct8i(
             0 => Summation::Exact,
             _ => Summation::SaturatedPairs,
         };
-        trace(NAME, || format!("M={M} N={N} K={K}"), || int8::multiply(src, weight, K, dst, how))
+        trace(
+            NAME,
+            move |f| write!(f, "M={M} N={N} K={K}"),
+            || int8::multiply(src, weight, K, dst, how),
+        )
     });
 }

@@ -3,11 +3,10 @@
 use std::ffi::c_int;
 
 use super::SimdTensorFormatType;
-use crate::elementwise::{self, Add, Broadcast, Combination, Operation, Prelu};
-use crate::ffi::support::arguments::{checked, elements, sizes, slice, span};
+use crate::elementwise::{self, Add, Combination, Operation, Pairing, Prelu};
+use crate::ffi::support::arguments::{checked, elements, sizes, slice, span, tensor, tensor_mut};
 use crate::ffi::support::or_neutral;
 use crate::runtime::{Error, require, trace};
-use crate::tensor::{Layout, Tensor};
 use crate::view::Span;
 
 /// x if x > 0, else x times the `slope` of its channel.
@@ -26,10 +25,7 @@ pub unsafe extern "C" fn SimdSynetPreluLayerForward(
     format: SimdTensorFormatType,
 ) {
     let inputs = [("src", src), ("slope", slope)];
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        per_channel("SimdSynetPreluLayerForward", Prelu, inputs, [channels, spatial], dst, format)
-    }
+    per_channel("SimdSynetPreluLayerForward", Prelu, inputs, [channels, spatial], dst, format)
 }
 
 /// Adds the `bias` of its channel to each element of `dst`.
@@ -46,10 +42,7 @@ pub unsafe extern "C" fn SimdSynetAddBias(
     format: SimdTensorFormatType,
 ) {
     let inputs = [("dst", dst.cast_const()), ("bias", bias)];
-    // SAFETY: the caller vouches for the arrays.
-    unsafe {
-        per_channel("SimdSynetAddBias", Add { beta: 1.0 }, inputs, [channels, spatial], dst, format)
-    }
+    per_channel("SimdSynetAddBias", Add { beta: 1.0 }, inputs, [channels, spatial], dst, format)
 }
 
 /// # Safety
@@ -62,19 +55,16 @@ unsafe fn per_channel(
     dst: *mut f32,
     format: SimdTensorFormatType,
 ) {
-    // SAFETY: the caller vouches for the arrays.
-    or_neutral(function, (), || unsafe {
+    or_neutral(function, (), || {
         let (extents, axis) = format.axes(channels, spatial)?;
-        let len = elements("channels * spatial", extents)?;
-        if len == 0 {
+        if elements("channels * spatial", extents)? == 0 {
             return Ok(());
         }
-        let (layout, per_channel) = (&Layout::dense(&extents), &Layout::dense(&[channels]));
-        let a = Tensor::new(span(a.0, a.1, len)?, layout);
-        let b = Tensor::new(span(b.0, b.1, channels)?, per_channel);
-        let c = Tensor::new(span("dst", dst, len)?, layout);
-        let work = || elementwise::apply(operation, a, b, c, Broadcast::AlongAxis(axis));
-        trace(function, || format!("channels={channels} spatial={spatial}"), work)
+        let (shape, per_channel) = (&extents.map(|extent| extent as i64), &[channels as i64]);
+        let (a, b) = (tensor(a.0, a.1, shape)?, tensor(b.0, b.1, per_channel)?);
+        let dst = tensor_mut("dst", dst, shape)?;
+        let work = || elementwise::apply(operation, a, b, dst, Pairing::Vector(axis as i32));
+        trace(function, move |f| write!(f, "channels={channels} spatial={spatial}"), work)
     });
 }
 
@@ -111,8 +101,7 @@ pub unsafe extern "C" fn SimdSynetEltwiseLayerForward(
     dst: *mut f32,
 ) {
     const NAME: &str = "SimdSynetEltwiseLayerForward";
-    // SAFETY: the caller vouches for the arrays, and each is checked before its span is made.
-    or_neutral(NAME, (), || unsafe {
+    or_neutral(NAME, (), || {
         if size == 0 {
             return Ok(());
         }
@@ -132,7 +121,7 @@ pub unsafe extern "C" fn SimdSynetEltwiseLayerForward(
             checked(format_args!("src[{index}]"), array, size)?;
         }
         let work = || combination.apply(count, |index| Span::from_raw(src[index], size), dst);
-        trace(NAME, || format!("count={count} size={size}"), work);
+        trace(NAME, move |f| write!(f, "count={count} size={size}"), work);
         Ok(())
     });
 }

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::{
     SimdConvolutionActivationIdentity, SimdConvolutionActivationRelu, SimdConvolutionActivationType,
 };
-use crate::runtime::{Error, Result, explained, require};
+use crate::runtime::{Error, Result, require};
 
 /// Whether a context's caller uses the signatures of Simd 7 on the functions of 6.2. By default it
 /// is known not to.
@@ -49,14 +49,10 @@ impl Mismatch {
 
     /// Adds the remedy to a refusal that a mismatch may have caused.
     #[cold]
-    pub fn explain(&self, error: Error) -> Error {
-        match error {
-            Error::InvalidArgument(text) if self.possible => explained(|| {
-                Error::InvalidArgument(format!(
-                    "{text} (a binary for Simd 7 needs the library that `make simd7` builds)"
-                ))
-            }),
-            other => other,
+    pub fn explain(&self, mut error: Error) -> Error {
+        if let (Error::InvalidArgument(refusal), true) = (&mut error, self.possible) {
+            refusal.advise("a binary for Simd 7 needs the library that `make simd7` builds");
         }
+        error
     }
 }

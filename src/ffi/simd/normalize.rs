@@ -5,7 +5,7 @@ use crate::dense::{Normalisation, Placement};
 use crate::ffi::support::arguments::{elements, matrix, scalar, span};
 use crate::ffi::support::or_neutral;
 use crate::runtime::trace;
-use crate::view::{Bf16, Element, blocks};
+use crate::view::{Bf16, Element};
 
 /// Layer normalisation across the channels at each position of each of `batch` tensors:
 /// (x - mean) / sqrt(variance + `eps`) x `scale[c]` + `shift[c]`. The variance has the divisor
@@ -33,8 +33,7 @@ pub unsafe extern "C" fn SimdSynetNormalizeLayerForwardV2(
 ) {
     const NAME: &str = "SimdSynetNormalizeLayerForwardV2";
     let _ = buf;
-    // SAFETY: the caller vouches for the pointers.
-    unsafe { normalise(NAME, src, [batch, channels, spatial], [scale, shift, eps], format, dst) }
+    normalise(NAME, src, [batch, channels, spatial], [scale, shift, eps], format, dst)
 }
 
 /// `SimdSynetNormalizeLayerForwardV2` on bfloat16, in either format. It computes in f32, and rounds
@@ -61,8 +60,7 @@ pub unsafe extern "C" fn SimdSynetNormalizeLayerForward16bV2(
 ) {
     const NAME: &str = "SimdSynetNormalizeLayerForward16bV2";
     let (_, src, dst) = (buf, src.cast::<Bf16>(), dst.cast());
-    // SAFETY: the caller vouches for the pointers.
-    unsafe { normalise(NAME, src, [batch, channels, spatial], [scale, shift, eps], format, dst) }
+    normalise(NAME, src, [batch, channels, spatial], [scale, shift, eps], format, dst)
 }
 
 /// # Safety
@@ -75,8 +73,7 @@ unsafe fn normalise<T: Element>(
     format: SimdTensorFormatType,
     dst: *mut T,
 ) {
-    // SAFETY: the caller vouches for the pointers.
-    or_neutral(function, (), || unsafe {
+    or_neutral(function, (), || {
         let ([rows, cols], axis) = format.axes(channels, spatial)?;
         if sizes.contains(&0) {
             return Ok(());
@@ -86,16 +83,12 @@ unsafe fn normalise<T: Element>(
         let (scale, shift) = (span("scale", scale, channels)?, span("shift", shift, channels)?);
         let normalisation = Normalisation { scale, shift, epsilon: scalar("eps", eps)? };
         let dst = matrix("dst", dst, batch * rows, cols)?;
-        let work = || match axis {
-            0 => blocks(0..src.rows(), rows).try_for_each(|rows| {
-                normalisation.apply(
-                    src.row_block(rows.clone()),
-                    dst.row_block(rows),
-                    Placement::Column,
-                )
-            }),
-            _ => normalisation.apply(src, dst, Placement::Row),
-        };
-        trace(function, || format!("batch={batch} channels={channels} spatial={spatial}"), work)
+        let placement = if axis == 0 { Placement::Column } else { Placement::Row };
+        let work = || normalisation.apply(src, dst, placement);
+        trace(
+            function,
+            move |f| write!(f, "batch={batch} channels={channels} spatial={spatial}"),
+            work,
+        )
     });
 }

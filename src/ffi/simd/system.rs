@@ -3,11 +3,12 @@
 use std::ffi::{CString, c_char, c_int};
 use std::ptr;
 
-use super::{SimdBool, SimdFalse, abi};
+use super::abi::{self, IS_SIMD_7};
+use super::{SimdBool, SimdFalse};
 use crate::ffi::support::or_neutral;
 use crate::isa::cpu::{self, Extensions};
 use crate::isa::float_mode::FloatMode;
-use crate::runtime::{self, Leaked, require, require_headroom};
+use crate::runtime::{self, Leaked, Result, require, require_headroom};
 use crate::system::machine;
 
 /// What `SimdCpuDesc` describes.
@@ -86,7 +87,7 @@ pub extern "C" fn SimdCpuDesc(r#type: SimdCpuDescType) -> *const c_char {
 pub extern "C" fn SimdCpuInfo(r#type: SimdCpuInfoType) -> u64 {
     or_neutral("SimdCpuInfo", 0, || {
         let from_files = |read: fn() -> u64| require_headroom().map(|()| read());
-        Ok(match abi::cpu_info_item(r#type)? {
+        Ok(match cpu_info_item(r#type)? {
             SimdCpuInfoSockets => from_files(|| machine::sockets() as u64)?,
             SimdCpuInfoCores => from_files(|| machine::cores() as u64)?,
             SimdCpuInfoThreads => machine::logical_cpus() as u64,
@@ -103,6 +104,19 @@ pub extern "C" fn SimdCpuInfo(r#type: SimdCpuInfoType) -> u64 {
             SimdCpuInfoCurrentFrequency => from_files(machine::frequency)?,
             _ => 0,
         })
+    })
+}
+
+/// The item of `simd.h` that the caller of `SimdCpuInfo` means by a number.
+fn cpu_info_item(number: SimdCpuInfoType) -> Result<SimdCpuInfoType> {
+    const LAST: c_int = if IS_SIMD_7 { 16 } else { SimdCpuInfoHvx.0 };
+    require!((0..=LAST).contains(&number.0), "type", number.0, "lie in 0 to {LAST}");
+    Ok(match number.0 {
+        13 if IS_SIMD_7 => SimdCpuInfoSve,
+        14 if IS_SIMD_7 => SimdCpuInfoSveSize,
+        15 if IS_SIMD_7 => SimdCpuInfoHvx,
+        16 if IS_SIMD_7 => SimdCpuInfoCurrentFrequency,
+        _ => number,
     })
 }
 

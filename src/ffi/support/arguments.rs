@@ -11,18 +11,13 @@ use std::ffi::{CStr, c_char, c_int};
 use std::fmt::Display;
 use std::mem::MaybeUninit;
 use std::path::Path;
-use std::ptr::NonNull;
 
 use bytemuck::Pod;
 
 use crate::runtime::text::decode;
-use crate::runtime::{Error, Result, cold, excerpt, require, require_headroom};
-use crate::view::{Matrix, Span};
-
-/// The most elements of an array, with its gaps. That many floats exceed the address space of a
-/// process, and no arithmetic on such sizes overflows.
-pub const MAX_ELEMENTS: usize = 1 << ELEMENT_BITS;
-pub const ELEMENT_BITS: u32 = if usize::BITS == 64 { 46 } else { usize::BITS - 5 };
+use crate::runtime::{Error, Refusal, Result, cold, excerpt, require, try_box};
+use crate::tensor::{TensorView, TensorViewMut};
+use crate::view::{ELEMENT_BITS, Matrix, Read, Span, Typed, Write, fits};
 
 /// Linux's own limit.
 const MAX_PATH_BYTES: usize = 4096;
@@ -47,48 +42,42 @@ pub fn sizes<const N: usize>(sizes: [(&str, usize); N]) -> Result<()> {
 #[inline(always)]
 pub fn elements<const N: usize>(name: impl Display, sizes: [usize; N]) -> Result<usize> {
     let product = sizes.into_iter().try_fold(1, usize::checked_mul);
-    product
-        .filter(|&len| fits(len))
-        .ok_or_else(|| cold(move || too_large(name, format_args!("{sizes:?}"))))
-}
-
-/// Whether an array may have `len` elements.
-#[inline(always)]
-pub fn fits(len: usize) -> bool {
-    len <= MAX_ELEMENTS
+    product.filter(|&len| fits(len)).ok_or_else(|| {
+        Error::InvalidArgument(cold(move || too_large(name, format_args!("{sizes:?}"))))
+    })
 }
 
 #[cold]
-fn too_large(name: impl Display, size: impl Display) -> Error {
-    Error::invalid(
-        name,
-        format_args!("of size {size}"),
-        format_args!("have at most 2^{ELEMENT_BITS} elements"),
-    )
+fn too_large(name: impl Display, size: impl Display) -> Refusal {
+    let rule = format_args!("have at most 2^{ELEMENT_BITS} elements");
+    Refusal::of_text(&name, &format_args!("of size {size}"), &rule)
 }
 
 /// The pointer, if `len` elements can be there.
 #[inline(always)]
-pub fn checked<T>(name: impl Display, pointer: *const T, len: usize) -> Result<*mut T> {
+pub fn checked<T>(name: impl Display, pointer: *const T, len: usize) -> Result<*const T> {
     if len == 0 {
-        Ok(NonNull::dangling().as_ptr())
+        Ok(std::ptr::dangling())
     } else if !pointer.is_null() && pointer.is_aligned() && fits(len) {
-        Ok(pointer.cast_mut())
+        Ok(pointer)
     } else {
-        Err(unusable(name, pointer.addr(), align_of::<T>(), len))
+        Err(Error::InvalidArgument(unusable(name, pointer.addr(), align_of::<T>(), len)))
     }
 }
 
+/// [`checked`] for elements that will be written.
+#[inline(always)]
+pub fn checked_mut<T>(name: impl Display, pointer: *mut T, len: usize) -> Result<*mut T> {
+    checked(name, pointer, len).map(<*const T>::cast_mut)
+}
+
 #[cold]
-fn unusable(name: impl Display, address: usize, alignment: usize, len: usize) -> Error {
+fn unusable(name: impl Display, address: usize, alignment: usize, len: usize) -> Refusal {
     if address == 0 {
-        Error::invalid(name, "NULL", "point to data")
+        Refusal::of_text(&name, &"NULL", &"point to data")
     } else if !address.is_multiple_of(alignment) {
-        Error::invalid(
-            name,
-            format_args!("{address:#x}"),
-            format_args!("be a multiple of {alignment}"),
-        )
+        let rule = format_args!("be a multiple of {alignment}");
+        Refusal::of_text(&name, &format_args!("{address:#x}"), &rule)
     } else {
         too_large(name, len)
     }
@@ -96,39 +85,33 @@ fn unusable(name: impl Display, address: usize, alignment: usize, len: usize) ->
 
 #[inline(always)]
 pub unsafe fn reference<'a, T>(name: &str, pointer: *const T) -> Result<&'a T> {
-    // SAFETY: see the module's documentation.
-    Ok(unsafe { &*checked(name, pointer, 1)? })
+    Ok(&*checked(name, pointer, 1)?)
 }
 
 #[inline(always)]
 pub unsafe fn reference_mut<'a, T>(name: &str, pointer: *mut T) -> Result<&'a mut T> {
-    // SAFETY: see the module's documentation.
-    Ok(unsafe { &mut *checked(name, pointer, 1)? })
+    Ok(&mut *checked_mut(name, pointer, 1)?)
 }
 
 /// A place for a result, which may hold anything beforehand.
 #[inline(always)]
 pub unsafe fn output<'a, T>(name: &str, pointer: *mut T) -> Result<&'a mut MaybeUninit<T>> {
-    // SAFETY: see the module's documentation.
-    unsafe { reference_mut(name, pointer.cast()) }
+    reference_mut(name, pointer.cast())
 }
 
 #[inline(always)]
-pub unsafe fn slice<'a, T>(name: &str, pointer: *const T, len: usize) -> Result<&'a [T]> {
-    // SAFETY: see the module's documentation.
-    Ok(unsafe { std::slice::from_raw_parts(checked(name, pointer, len)?, len) })
+pub unsafe fn slice<'a, T>(name: impl Display, pointer: *const T, len: usize) -> Result<&'a [T]> {
+    Ok(std::slice::from_raw_parts(checked(name, pointer, len)?, len))
 }
 
 #[inline(always)]
 pub unsafe fn slice_mut<'a, T>(name: &str, pointer: *mut T, len: usize) -> Result<&'a mut [T]> {
-    // SAFETY: see the module's documentation.
-    Ok(unsafe { std::slice::from_raw_parts_mut(checked(name, pointer, len)?, len) })
+    Ok(std::slice::from_raw_parts_mut(checked_mut(name, pointer, len)?, len))
 }
 
 /// The `rows + 1` offsets of compressed rows. Without rows, none is needed.
 pub unsafe fn offsets<'a, T>(name: &str, pointer: *const T, rows: usize) -> Result<&'a [T]> {
-    // SAFETY: see the module's documentation.
-    unsafe { slice(name, pointer, if rows == 0 { 0 } else { rows.saturating_add(1) }) }
+    slice(name, pointer, if rows == 0 { 0 } else { rows.saturating_add(1) })
 }
 
 /// Calls `convert` unless the argument is NULL.
@@ -140,36 +123,68 @@ pub fn unless_null<T, R>(
     if pointer.is_null() { Ok(None) } else { convert().map(Some) }
 }
 
+/// A pointer from C, whose type decides whether a view of its elements can write them.
+pub trait Pointer: Copy {
+    type Element: Pod;
+    type Access: Copy;
+
+    fn address(self) -> *const Self::Element;
+
+    /// A span without any check.
+    #[inline(always)]
+    unsafe fn span<'a>(self, len: usize) -> SpanAt<'a, Self> {
+        Span::from_parts(self.address().cast_mut(), len)
+    }
+}
+
+impl<T: Pod> Pointer for *const T {
+    type Element = T;
+    type Access = Read;
+
+    #[inline(always)]
+    fn address(self) -> *const T {
+        self
+    }
+}
+
+impl<T: Pod> Pointer for *mut T {
+    type Element = T;
+    type Access = Write;
+
+    #[inline(always)]
+    fn address(self) -> *const T {
+        self
+    }
+}
+
+pub type SpanAt<'a, P> = Span<'a, <P as Pointer>::Access, <P as Pointer>::Element>;
+pub type MatrixAt<'a, P> = Matrix<'a, <P as Pointer>::Access, <P as Pointer>::Element>;
+
 #[inline(always)]
-pub unsafe fn span<'a, Access: Copy, T: Pod>(
-    name: &str,
-    pointer: *const T,
-    len: usize,
-) -> Result<Span<'a, Access, T>> {
-    // SAFETY: see the module's documentation.
-    Ok(unsafe { Span::from_raw(checked(name, pointer, len)?, len) })
+pub unsafe fn span<'a, P: Pointer>(name: &str, pointer: P, len: usize) -> Result<SpanAt<'a, P>> {
+    Ok(Span::from_parts(checked(name, pointer.address(), len)?.cast_mut(), len))
 }
 
 /// A row-major matrix without gaps.
 #[inline(always)]
-pub unsafe fn matrix<'a, Access: Copy, T: Pod>(
+pub unsafe fn matrix<'a, P: Pointer>(
     name: &str,
-    pointer: *const T,
+    pointer: P,
     rows: usize,
     cols: usize,
-) -> Result<Matrix<'a, Access, T>> {
-    // SAFETY: see the module's documentation.
-    Ok(Matrix::dense(unsafe { span(name, pointer, elements(name, [rows, cols])?) }?, rows, cols))
+) -> Result<MatrixAt<'a, P>> {
+    Ok(Matrix::dense(span(name, pointer, elements(name, [rows, cols])?)?, rows, cols))
 }
 
-/// A row-major matrix whose rows start `stride` floats apart.
+/// A row-major matrix whose rows start `stride` elements apart. The gaps need not be valid, as a
+/// matrix never touches them.
 #[inline(always)]
-pub unsafe fn strided<'a, Access: Copy>(
+pub unsafe fn strided<'a, P: Pointer>(
     [name, stride_name]: [&str; 2],
-    (pointer, stride): (*const f32, usize),
+    (pointer, stride): (P, usize),
     rows: usize,
     cols: usize,
-) -> Result<Matrix<'a, Access>> {
+) -> Result<MatrixAt<'a, P>> {
     let stride = if rows <= 1 || cols == 0 { cols } else { stride };
     elements(name, [rows, cols])?;
     require!(stride >= cols, stride_name, stride, "be at least the length of a row, {cols}");
@@ -181,21 +196,37 @@ pub unsafe fn strided<'a, Access: Copy>(
         "leave {rows} rows within 2^{ELEMENT_BITS} elements"
     );
     let len = reach.saturating_sub(stride - cols);
-    // SAFETY: see the module's documentation; a matrix touches no gap.
-    Ok(Matrix::with_stride(unsafe { span(name, pointer, len) }?, rows, cols, stride))
+    Ok(Matrix::with_stride(span(name, pointer, len)?, rows, cols, stride))
+}
+
+/// A row-major tensor, whose extents are positive and have passed [`elements`].
+#[inline(always)]
+pub unsafe fn tensor<'a, T: Typed>(
+    name: &str,
+    pointer: *const T,
+    shape: &'a [i64],
+) -> Result<TensorView<'a>> {
+    Ok(TensorView::from_raw(checked(name, pointer, 1)?.cast(), T::DTYPE, shape, None))
+}
+
+#[inline(always)]
+pub unsafe fn tensor_mut<'a, T: Typed>(
+    name: &str,
+    pointer: *mut T,
+    shape: &'a [i64],
+) -> Result<TensorViewMut<'a>> {
+    Ok(TensorViewMut::from_view(tensor(name, pointer, shape)?))
 }
 
 /// A scalar that is passed by pointer.
 #[inline(always)]
 pub unsafe fn scalar(name: &str, pointer: *const f32) -> Result<f32> {
-    // SAFETY: see the module's documentation.
-    unsafe { reference(name, pointer) }.copied()
+    reference(name, pointer).copied()
 }
 
 /// A NUL-terminated UTF-8 string.
 pub unsafe fn text<'a>(name: &str, pointer: *const c_char) -> Result<&'a str> {
-    // SAFETY: see the module's documentation.
-    let text = unsafe { CStr::from_ptr(checked(name, pointer, 1)?) };
+    let text = CStr::from_ptr(checked(name, pointer, 1)?);
     text.to_str().map_err(|_| {
         let start = excerpt(decode(text.to_bytes()).0);
         Error::invalid(name, format_args!("{start:?} and more"), "be UTF-8")
@@ -204,21 +235,19 @@ pub unsafe fn text<'a>(name: &str, pointer: *const c_char) -> Result<&'a str> {
 
 /// A NUL-terminated path: any bytes on Unix, and UTF-8 elsewhere.
 pub unsafe fn path<'a>(name: &str, pointer: *const c_char) -> Result<&'a Path> {
-    // SAFETY: see the module's documentation.
-    let bytes = unsafe { CStr::from_ptr(checked(name, pointer, 1)?) }.to_bytes();
+    let bytes = CStr::from_ptr(checked(name, pointer, 1)?).to_bytes();
     let len = bytes.len();
     require!(len > 0, name, "empty", "name a file");
     require!(
         len <= MAX_PATH_BYTES,
         name,
-        format!("{len} bytes long"),
+        format_args!("{len} bytes long"),
         "have at most {MAX_PATH_BYTES}"
     );
     #[cfg(unix)]
     return Ok(Path::new(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes)));
     #[cfg(not(unix))]
-    // SAFETY: likewise.
-    unsafe { text(name, pointer) }.map(Path::new)
+    text(name, pointer).map(Path::new)
 }
 
 /// Stores a new handle in `*target`, once `make` has succeeded.
@@ -227,21 +256,19 @@ pub unsafe fn create<T>(
     target: *mut *mut T,
     make: impl FnOnce() -> Result<T>,
 ) -> Result<()> {
-    // SAFETY: see the module's documentation.
-    let target = unsafe { output(name, target) }?;
+    let target = output(name, target)?;
     target.write(handle(make()?)?);
     Ok(())
 }
 
 /// A handle that owns `value`.
 pub fn handle<T>(value: T) -> Result<*mut T> {
-    require_headroom().map(|()| Box::into_raw(Box::new(value)))
+    try_box(value).map(Box::into_raw).ok_or(Error::out_of_memory::<T>(1))
 }
 
 /// Frees a handle that came from a `Box`, and ignores NULL.
 pub unsafe fn destroy<T>(handle: *mut T) {
     if !handle.is_null() {
-        // SAFETY: the caller hands the box back.
-        drop(unsafe { Box::from_raw(handle) });
+        drop(Box::from_raw(handle));
     }
 }

@@ -2,28 +2,32 @@
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
-use std::ffi::{CString, c_char};
+use std::ffi::c_char;
+use std::fmt;
 use std::io::Write;
 use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::ffi::lanekit::*;
-use crate::runtime::{Error, Result};
+use crate::runtime::{Error, Notation, Result, try_format};
 use crate::system::ExitHook;
 
 thread_local! {
     static STATUS: Cell<LkStatus> = const { Cell::new(LK_OK) };
-    static MESSAGE: RefCell<ManuallyDrop<Option<CString>>> =
+    /// With its NUL. An [`ExitHook`] frees it.
+    static MESSAGE: RefCell<ManuallyDrop<Option<Vec<u8>>>> =
         const { RefCell::new(ManuallyDrop::new(None)) };
     /// Stands in for the message if the heap has had no room.
-    static SHORT_MESSAGE: RefCell<Option<[u8; 128]>> = const { RefCell::new(None) };
+    static SHORT_MESSAGE: RefCell<[u8; 128]> = const { RefCell::new([0; _]) };
     #[cfg(feature = "internals")]
     static LISTENER: Cell<Option<fn(&str)>> = const { Cell::new(None) };
 }
 
+const C_NOTATION: Notation = Notation { member: "->", ..Notation::RUST };
+
 static FREE_MESSAGE: ExitHook = ExitHook::new(|| set_message(None));
 
-/// Has this thread's later calls tell `listener` their names, unless they take a short way.
+/// Has this thread's later calls tell `listener` their names.
 #[cfg(feature = "internals")]
 pub fn listen_to_calls(listener: fn(&str)) {
     LISTENER.set(Some(listener));
@@ -45,11 +49,18 @@ pub fn or_neutral<T>(function: &str, neutral: T, body: impl FnOnce() -> Result<T
 fn guard<T>(function: &str, body: impl FnOnce() -> Result<T>) -> std::result::Result<T, LkStatus> {
     #[cfg(feature = "internals")]
     LISTENER.get().inspect(|listener| listener(function));
-    match catch_unwind(AssertUnwindSafe(body)) {
-        Ok(Ok(value)) => Ok(value),
-        Ok(Err(error)) => Err(record_error(function, error)),
-        Err(panic) => Err(record_panic(function, panic)),
-    }
+    catching(
+        function,
+        #[inline(always)]
+        || body().map_err(|error| record_error(function, error)),
+    )
+    .flatten()
+}
+
+/// Runs `body`, and turns a panic into this thread's latest refusal.
+#[inline(always)]
+pub fn catching<T>(function: &str, body: impl FnOnce() -> T) -> std::result::Result<T, LkStatus> {
+    catch_unwind(AssertUnwindSafe(body)).map_err(|panic| record_panic(function, panic))
 }
 
 #[cold]
@@ -57,47 +68,48 @@ fn record_error(function: &str, error: Error) -> LkStatus {
     let status = match error {
         Error::InvalidArgument(_) => LK_INVALID_ARGUMENT,
         Error::Unsupported(_) => LK_UNSUPPORTED,
-        Error::OutOfMemory { .. } => return record_shortage(function, error),
+        Error::OutOfMemory { .. } => LK_OUT_OF_MEMORY,
         Error::Io { .. } => LK_IO_FAILED,
         Error::Malformed(_) => LK_MALFORMED_FILE,
         Error::Cancelled => LK_CANCELLED,
     };
-    record(status, format!("{function}: {error}"))
+    record(status, format_args!("{function}: {}", error.worded(&C_NOTATION)))
 }
 
 #[cold]
 fn record_panic(function: &str, panic: Box<dyn Any + Send>) -> LkStatus {
     let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-    record(LK_INTERNAL_ERROR, format!("{function}: internal error: {}", text.unwrap_or("a panic")))
+    let text = text.unwrap_or("a panic");
+    record(LK_INTERNAL_ERROR, format_args!("{function}: internal error: {text}"))
 }
 
-fn record_shortage(function: &str, error: Error) -> LkStatus {
-    let mut message = [0; 128];
-    // The last byte stays NUL.
-    let _ = write!(&mut message[..127], "{function}: {error}");
-    SHORT_MESSAGE.set(Some(message));
-    STATUS.set(LK_OUT_OF_MEMORY);
-    LK_OUT_OF_MEMORY
-}
-
-fn record(status: LkStatus, message: String) -> LkStatus {
+/// Keeps the message on the heap, or else as much of it as fits in [`SHORT_MESSAGE`].
+fn record(status: LkStatus, message: fmt::Arguments) -> LkStatus {
     STATUS.set(status);
-    SHORT_MESSAGE.set(None);
-    set_message(CString::new(message.replace('\0', " ")).ok());
-    FREE_MESSAGE.arm();
+    let mut whole = try_format(&format_args!("{message}\0")).map(String::into_bytes);
+    match whole.as_deref_mut() {
+        Some([text @ .., _]) => {
+            text.iter_mut().filter(|byte| **byte == 0).for_each(|byte| *byte = b' ');
+            FREE_MESSAGE.arm();
+        }
+        _ => SHORT_MESSAGE.with_borrow_mut(|text| {
+            *text = [0; _];
+            // The last byte stays NUL.
+            let _ = write!(&mut text[..127], "{message}");
+        }),
+    }
+    set_message(whole);
     status
 }
 
-fn set_message(message: Option<CString>) {
+fn set_message(message: Option<Vec<u8>>) {
     MESSAGE.with_borrow_mut(|slot| **slot = message);
 }
 
 /// The text of this thread's latest refusal, valid until the next one.
 pub fn last_error() -> *const c_char {
-    if let Some(text) = SHORT_MESSAGE.with_borrow(|text| Some(text.as_ref()?.as_ptr())) {
-        return text.cast();
-    }
-    MESSAGE.with_borrow(|message| message.as_deref().unwrap_or(c"").as_ptr())
+    let whole = MESSAGE.with_borrow(|message| message.as_deref().map(<[u8]>::as_ptr));
+    whole.unwrap_or_else(|| SHORT_MESSAGE.with_borrow(|text| text.as_ptr())).cast()
 }
 
 /// The status of this thread's latest refusal, which is then cleared.

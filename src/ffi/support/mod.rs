@@ -1,13 +1,11 @@
 //! What the entry points share.
 
-pub mod activation;
 pub mod arguments;
 mod boundary;
-pub mod contiguous;
 pub mod descriptor;
 pub mod options;
 pub mod progress;
 
 #[cfg(feature = "internals")]
 pub use boundary::listen_to_calls;
-pub use boundary::{last_error, or_neutral, take_status, with_status};
+pub use boundary::{catching, last_error, or_neutral, take_status, with_status};

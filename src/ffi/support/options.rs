@@ -4,7 +4,7 @@
 //! their defaults. One from a newer header is accepted as long as the fields that this release does
 //! not know are zero.
 
-use super::arguments::{checked, reference, slice};
+use super::arguments::{checked_mut, reference, slice};
 use crate::runtime::{Result, require};
 
 /// Far above any real struct, so that an uninitialised size is refused rather than followed.
@@ -31,12 +31,9 @@ fn check_size<T: Options>(name: &str, size: usize) -> Result<()> {
 /// `options` is NULL or points to `size` writable bytes.
 pub unsafe fn init<T: Options>(options: *mut T, size: usize, defaults: T) -> Result<()> {
     check_size::<T>("size", size)?;
-    let bytes = checked("options", options, 1)?.cast::<u8>();
-    // SAFETY: the caller vouches for `size` bytes.
-    unsafe {
-        bytes.write_bytes(0, size);
-        bytes.copy_from_nonoverlapping((&raw const defaults).cast(), size.min(size_of::<T>()));
-    }
+    let bytes = checked_mut("options", options, 1)?.cast::<u8>();
+    bytes.write_bytes(0, size);
+    bytes.copy_from_nonoverlapping((&raw const defaults).cast(), size.min(size_of::<T>()));
     Ok(())
 }
 
@@ -49,19 +46,16 @@ pub unsafe fn read<T: Options>(options: *const T) -> Result<T> {
     if options.is_null() {
         return Ok(copy);
     }
-    // SAFETY: the caller vouches for the size, and then for that many bytes. Any make a `T`.
-    unsafe {
-        let size = *reference("options", options.cast::<usize>())?;
-        check_size::<T>("options->struct_size", size)?;
-        let (bytes, known) = (options.cast::<u8>(), size.min(size_of::<T>()));
-        require!(
-            slice("options", bytes.add(known), size - known)?.iter().all(|&byte| byte == 0),
-            "options->struct_size",
-            size,
-            "be {known} if later fields are set, as this release does not know them"
-        );
-        (&raw mut copy).cast::<u8>().copy_from_nonoverlapping(bytes, known);
-    }
+    let size = *reference("options", options.cast::<usize>())?;
+    check_size::<T>("options->struct_size", size)?;
+    let (bytes, known) = (options.cast::<u8>(), size.min(size_of::<T>()));
+    require!(
+        slice("options", bytes.add(known), size - known)?.iter().all(|&byte| byte == 0),
+        "options->struct_size",
+        size,
+        "be {known} if later fields are set, as this release does not know them"
+    );
+    (&raw mut copy).cast::<u8>().copy_from_nonoverlapping(bytes, known);
     Ok(copy)
 }
 

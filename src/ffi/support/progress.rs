@@ -12,7 +12,6 @@ pub unsafe fn report<P>(
     context: *mut c_void,
     progress: &P,
 ) -> ControlFlow<()> {
-    // SAFETY: the caller vouches for the function.
-    let cancels = function.is_some_and(|function| unsafe { function(context, progress) } != 0);
+    let cancels = function.is_some_and(|function| { function(context, progress) } != 0);
     if cancels { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }

@@ -1,6 +1,7 @@
 //! Batches of sentences, and scores.
 
 use std::ffi::c_ulonglong;
+use std::fmt::Formatter;
 
 use super::model::{NAMES, W2vModel};
 use crate::ffi::support::arguments::{
@@ -146,7 +147,8 @@ impl Batch {
                 let count = batch.count_kept(*random);
                 ReducedWindows::Given(slice("reduced_windows", self.reduced_windows, count)?)
             };
-            let shape = || format!("tokens={} size={}", sentences.all().len(), m.size);
+            let shape =
+                |f: &mut Formatter| write!(f, "tokens={} size={}", sentences.all().len(), m.size);
             let work = || batch.train(reduced, self.alpha, random, loss);
             trace(function, shape, work).map(|count| count as i64)
         })
@@ -175,7 +177,7 @@ unsafe fn score(
         sizes([("n_tokens", n_tokens as usize)])?;
         let (m, tokens) = (reference("m", m)?, slice("tokens", tokens, n_tokens as usize)?);
         let model = m.for_scoring(architecture(m))?;
-        let shape = || format!("tokens={n_tokens} size={}", m.size);
+        let shape = |f: &mut Formatter| write!(f, "tokens={n_tokens} size={}", m.size);
         trace(function, shape, || kernel::score(model, tokens, &NAMES))
     })
 }

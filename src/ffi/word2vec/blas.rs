@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use crate::ffi::support::arguments::{reference, span};
+use crate::ffi::support::arguments::{MatrixAt, Pointer, reference, span};
 use crate::ffi::support::or_neutral;
 use crate::runtime::Result;
 use crate::vector::blas;
@@ -99,7 +99,10 @@ pub unsafe extern "C" fn w2v_sscal(
     or_neutral("w2v_sscal", (), || {
         let len = length(N)?;
         if len > 0 {
-            blas::scale(*reference("alpha", alpha)?, vector(["X", "incX"], len, X, incX)?);
+            blas::scale(
+                *reference("alpha", alpha)?,
+                vector(["X", "incX"], len, X.cast_mut(), incX)?,
+            );
         }
         Ok(())
     });
@@ -258,13 +261,13 @@ unsafe fn length(N: *const c_int) -> Result<usize> {
 /// # Safety
 /// As for `w2v_scopy`.
 #[inline(always)]
-unsafe fn vectors<'a, Access: Copy>(
+unsafe fn vectors<'a, P: Pointer<Element = f32>>(
     N: *const c_int,
     X: *const f32,
     incX: *const c_int,
-    Y: *const f32,
+    Y: P,
     incY: *const c_int,
-) -> Result<(Matrix<'a>, Matrix<'a, Access>)> {
+) -> Result<(Matrix<'a>, MatrixAt<'a, P>)> {
     let len = length(N)?;
     Ok((vector(["X", "incX"], len, X, incX)?, vector(["Y", "incY"], len, Y, incY)?))
 }
@@ -274,12 +277,12 @@ unsafe fn vectors<'a, Access: Copy>(
 /// # Safety
 /// As for `w2v_scopy`.
 #[inline(always)]
-unsafe fn vector<'a, Access: Copy>(
+unsafe fn vector<'a, P: Pointer<Element = f32>>(
     [name, increment_name]: [&str; 2],
     len: usize,
-    start: *const f32,
+    start: P,
     increment: *const c_int,
-) -> Result<Matrix<'a, Access>> {
+) -> Result<MatrixAt<'a, P>> {
     let increment = if len == 0 { 1 } else { *reference(increment_name, increment)? as isize };
     // SAFETY: the span includes the gaps between the elements, but the matrix never touches those.
     let memory = span(name, start, blas::extent(len, increment))?;

@@ -1,6 +1,7 @@
 //! Making a model, and training it.
 
 use std::ffi::{c_char, c_void};
+use std::fmt::Formatter;
 
 use super::callbacks::{CallbackCorpus, LkWord2VecProgressFn, LkWord2VecSentenceFn, observer};
 use super::options::LkWord2VecOptions;
@@ -124,7 +125,7 @@ unsafe fn train(function: &str, model: *mut LkWord2Vec, corpus: impl Corpus) -> 
     // SAFETY: the options promised that the function lasts until the model's last training.
     let observer = observer(model.progress, model.progress_context);
     let (words, size) = (model.inner.word_count(), model.inner.vector_size());
-    let shape = || format!("words={words} size={size}");
+    let shape = |f: &mut Formatter| write!(f, "words={words} size={size}");
     trace(function, shape, || model.inner.train_with_progress(corpus, observer))
 }
 

@@ -55,6 +55,6 @@ pub fn checked_word(word: &str) -> Result<&str> {
 pub fn corpus_error(corpus: &dyn Corpus, problem: &str) -> Error {
     match corpus.path() {
         Some(path) => Error::malformed(path, problem),
-        None => Error::InvalidArgument(format!("the sentences: {problem}")),
+        None => Error::invalid("sentences", "of no use", format_args!("have words, but {problem}")),
     }
 }

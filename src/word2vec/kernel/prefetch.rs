@@ -16,6 +16,9 @@
 //! the pass computes    | chunk 0 | chunk 1 | chunk 2 | ...      of its own rows
 //! and prefetches       | A0  B0  | A1  B1  | A2  B2  | ...
 //! ```
+//!
+//! The prefetch is one for reading. One for writing gains 13% with workers on cores that share no
+//! L3, but costs a single worker 5% on Zen 3 and 20% on Zen 4.
 
 use crate::isa::prefetch;
 use crate::view::{Chunk, MatrixMut};

@@ -11,7 +11,7 @@ use crate::isa::LINE;
 use crate::runtime::{
     AlignedBuffer, Error, Result, TryGrow, require, require_headroom, try_copy, workers,
 };
-use crate::view::{Matrix, MatrixMut};
+use crate::view::{Matrix, MatrixMut, Shared};
 use crate::word2vec::corpus::{
     Corpus, Lexicon, Vocabulary, corpus_error, count_words, for_each_batch,
 };
@@ -90,9 +90,12 @@ impl Trainer {
         let words_total = words.saturating_mul(options.epochs.into());
         let progress = Mutex::new(Word2VecProgress { words_total, ..Default::default() });
         let progress = || progress.lock().unwrap_or_else(PoisonError::into_inner);
+        #[allow(unsafe_code)]
+        // SAFETY: the workers race only on the weights.
+        let shared = unsafe { Shared::lock_free(model) };
         let work = |Job { tokens, offsets, alpha, mut random }| {
             let (sentences, mut loss) = (Sentences { tokens: &tokens, offsets: &offsets }, 0.0);
-            train_unchecked(model, sentences, reduced, alpha, &mut random, Some(&mut loss))?;
+            train_unchecked(shared.get(), sentences, reduced, alpha, &mut random, Some(&mut loss))?;
             let mut progress = progress();
             progress.words_done += tokens.len() as u64;
             progress.loss += loss;

@@ -13,14 +13,14 @@
 #include "table.h"
 #include "trainer.h"
 
-/* With no heap at all, a bad argument is still refused, if only for want of room to say why. */
+/* With no heap at all, a bad argument is still refused as one. */
 static void exhaust_for_faults(Trial *trial) {
     heap.cap = trial->fault ? heap.held : SIZE_MAX;
 }
 
 static bool next_fault(Trial *trial) {
     heap.cap = SIZE_MAX;
-    if (trial->spoilt && trial->status != trial->due && trial->status != LK_OUT_OF_MEMORY) {
+    if (trial->spoilt && trial->status != trial->due) {
         fail_trial(trial, "the refusal is wrong");
     }
     trial->fault = trial->spoilt ? trial->fault + 1 : 0;

@@ -192,7 +192,7 @@ fn training_can_be_cancelled_while_it_cross_validates() {
 fn training_that_diverges_on_new_examples_alone_is_refused() {
     let (rows, _settings) = (clicks(10, 500.0, 2000, -1.0, 1.0), lock_settings());
     let machine = Machine::new(&LkFfmOptions { learning_rate: 10.0, ..defaults() });
-    assert_invalid(machine.fit(&Examples::new(&rows)), "times the log-loss of a constant; lower");
+    assert_invalid(machine.fit(&Examples::new(&rows)), "times the log-loss of a constant");
 }
 
 #[test]

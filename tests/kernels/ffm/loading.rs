@@ -107,7 +107,7 @@ fn a_later_version_is_unsupported_whatever_else_it_changes() {
         saved.metadata.remove("seed");
         saved.tensors.remove("linear");
     });
-    assert_unloadable(&file, LK_UNSUPPORTED, "version 3");
+    assert_unloadable(&file, LK_UNSUPPORTED, "`format_version` is 3; it must be at most 2");
 }
 
 #[test]

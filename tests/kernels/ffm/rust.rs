@@ -41,7 +41,7 @@ fn slices_of_the_wrong_length_are_refused() {
     #[track_caller]
     fn assert_names(result: lanekit::Result<()>, name: &str) {
         assert!(
-            matches!(&result, Err(Error::InvalidArgument(text)) if text.contains(name)),
+            matches!(&result, Err(Error::InvalidArgument(it)) if it.to_string().contains(name)),
             "{result:?}"
         );
     }

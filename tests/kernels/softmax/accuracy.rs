@@ -5,11 +5,11 @@ use crate::support::tensor::Dtype::*;
 use crate::support::tensor::*;
 use crate::support::*;
 
-/// Lanes whose second element falls from the first to well below where `exp` underflows.
+/// Rows whose second element falls from the first to well below where `exp` underflows.
 fn falling(function: Function, dtype: Dtype) -> Operands {
     let step = 1.2 * dtype.smallest_normal().ln() / 2000.0;
-    let lanes = Vec::from_iter((0..2000).map(|index| vec![0.3, step * f64::from(index)]));
-    Operands::rows(function, [dtype; 2], &lanes)
+    let rows = Vec::from_iter((0..2000).map(|index| vec![0.3, step * f64::from(index)]));
+    Operands::rows(function, [dtype; 2], &rows)
 }
 
 #[test]
@@ -67,15 +67,15 @@ fn the_gradients_take_y_as_it_is_and_keep_subnormals() {
     });
 }
 
-/// Lanes of equal terms after a greater one, on which a running sum errs the same way each time.
-fn drifting(function: Function, dtype: Dtype, [lanes, len]: [usize; 2]) -> Operands {
-    let input = |first, rest| [vec![first], vec![rest; len - 1]].concat().repeat(lanes);
+/// Rows of equal terms after a greater one, on which a running sum errs the same way each time.
+fn drifting(function: Function, dtype: Dtype, [rows, len]: [usize; 2]) -> Operands {
+    let input = |first, rest| [vec![first], vec![rest; len - 1]].concat().repeat(rows);
     let values = match function {
         Function::Softmax | Function::LogSoftmax => vec![input(2.3, 0.0)],
         Function::SoftmaxBackward => vec![input(0.9, 0.003), input(0.0, 0.1)],
         Function::LogSoftmaxBackward => vec![input(-0.1, -3.0), input(0.0, 0.1)],
     };
-    Operands::new(function, [dtype; 2], &[lanes as i64, len as i64], 1, &values)
+    Operands::new(function, [dtype; 2], &[rows as i64, len as i64], 1, &values)
 }
 
 fn check_drift(dtype: Dtype, shape: [usize; 2], layouts: &[[Arrangement; 2]]) {
@@ -95,7 +95,7 @@ fn sums_do_not_drift() {
 }
 
 #[test]
-fn sums_of_large_lanes_do_not_drift() {
+fn sums_of_large_rows_do_not_drift() {
     for dtype in [F32, F64] {
         check_drift(dtype, [1, 140_009], &[Arrangement::PAIRS[0], Arrangement::PAIRS[5]]);
         check_drift(dtype, [2, 33_001], &Arrangement::PAIRS[1..3]);
@@ -105,10 +105,10 @@ fn sums_of_large_lanes_do_not_drift() {
 
 /// A sum that is rescaled at each new maximum would gather an error each time.
 #[test]
-fn a_large_rising_lane_keeps_the_bounds() {
-    let lane = Vec::from_iter((0..300_000).map(|index| 1e-5 * f64::from(index)));
+fn a_large_rising_row_keeps_the_bounds() {
+    let row = Vec::from_iter((0..300_000).map(|index| 1e-5 * f64::from(index)));
     for (function, dtype) in [(Function::Softmax, F32), (Function::LogSoftmax, F64)] {
-        let operands = Operands::rows(function, [dtype; 2], std::slice::from_ref(&lane));
+        let operands = Operands::rows(function, [dtype; 2], std::slice::from_ref(&row));
         let expected = operands.model();
         each_backend(|_| operands.expect(&expected, &Arrangement::PAIRS[..1]));
     }

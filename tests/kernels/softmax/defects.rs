@@ -39,14 +39,14 @@ fn sums_of_16_bits_do_not_stall() {
 }
 
 #[test]
-fn a_large_lane_sums_to_1_on_either_axis() {
-    let mut lanes = vec![vec![0.0; 500_009]; 2];
-    lanes.iter_mut().for_each(|lane| lane[70_000] = 2.3);
-    let operands = Operands::rows(Function::Softmax, [F32; 2], &lanes);
+fn a_large_row_sums_to_1_on_either_axis() {
+    let mut rows = vec![vec![0.0; 500_009]; 2];
+    rows.iter_mut().for_each(|row| row[70_000] = 2.3);
+    let operands = Operands::rows(Function::Softmax, [F32; 2], &rows);
     each_backend(|_| {
         for &layouts in &Arrangement::PAIRS[..2] {
-            for lane in operands.run(layouts).values().chunks(500_009) {
-                let sum = accurate_sum(lane.iter().copied());
+            for row in operands.run(layouts).values().chunks(500_009) {
+                let sum = accurate_sum(row.iter().copied());
                 assert!((sum - 1.0).abs() < 69.0 * F32.unit(), "{sum} in {layouts:?}");
             }
         }
@@ -54,6 +54,6 @@ fn a_large_lane_sums_to_1_on_either_axis() {
 }
 
 #[test]
-fn an_infinity_makes_its_whole_lane_nan() {
+fn an_infinity_makes_its_whole_row_nan() {
     check([F32; 2], &[5], &[2.5, 7.0, f64::INFINITY, -1.0, 0.5], &[f64::NAN; 5], 0.0);
 }

@@ -17,7 +17,7 @@ fn each_call(mut test: impl FnMut(Function, [Dtype; 2])) {
 }
 
 #[test]
-fn a_tensor_without_axes_is_one_lane() {
+fn a_tensor_without_axes_is_one_row() {
     each_call(|function, types| {
         for axis in [0, -1] {
             let operands =

@@ -15,14 +15,14 @@ impl Function {
         let (len, inner) = (shape[axis] as usize, count(&shape[axis + 1..]));
         let bits = Vec::from_iter(inputs.iter().map(|input| input.bits()));
         let mut results = vec![Exactly(f64::NAN); count(shape)];
-        for lane in 0..results.len() / len.max(1) {
-            let first = lane / inner * len * inner + lane % inner;
+        for row in 0..results.len() / len.max(1) {
+            let first = row / inner * len * inner + row % inner;
             let places = || (0..len).map(|index| first + index * inner);
-            let lane = |input: usize| Vec::from_iter(places().map(|at| bits[input][at]));
-            let values = |input| decode(dtype, &lane(input));
+            let row = |input: usize| Vec::from_iter(places().map(|at| bits[input][at]));
+            let values = |input| decode(dtype, &row(input));
             let expected = match self {
-                Self::Softmax => softmax(dtype, &distances(dtype, &lane(0))),
-                Self::LogSoftmax => log_softmax(dtype, &distances(dtype, &lane(0))),
+                Self::Softmax => softmax(dtype, &distances(dtype, &row(0))),
+                Self::LogSoftmax => log_softmax(dtype, &distances(dtype, &row(0))),
                 Self::SoftmaxBackward => softmax_backward(dtype, &values(0), &values(1)),
                 Self::LogSoftmaxBackward => log_softmax_backward(dtype, &values(0), &values(1)),
             };
@@ -32,19 +32,19 @@ impl Function {
     }
 }
 
-fn decode(dtype: Dtype, lane: &[u64]) -> Vec<f64> {
-    lane.iter().map(|&bits| dtype.decode(bits)).collect()
+fn decode(dtype: Dtype, row: &[u64]) -> Vec<f64> {
+    row.iter().map(|&bits| dtype.decode(bits)).collect()
 }
 
 /// For each element, d = x - max x and exp(d).
-fn distances(dtype: Dtype, lane: &[u64]) -> Vec<(f64, f64)> {
+fn distances(dtype: Dtype, row: &[u64]) -> Vec<(f64, f64)> {
     if dtype.is_float() {
-        let x = decode(dtype, lane);
+        let x = decode(dtype, row);
         let max = x.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         let exp = |x: f64| (x - max).exp() * (1.0 + rounding_error(x, -max)).abs();
         x.into_iter().map(|x| (x - max, exp(x))).collect()
     } else {
-        let x = lane.iter().map(|&bits| dtype.integer(bits));
+        let x = row.iter().map(|&bits| dtype.integer(bits));
         let max = x.clone().max().unwrap();
         x.map(|x| (x - max) as f64).map(|d| (d, d.exp())).collect()
     }
@@ -55,12 +55,12 @@ fn grain(dtype: Dtype) -> f64 {
     2.0 * dtype.unit() * dtype.smallest_normal()
 }
 
-fn softmax(dtype: Dtype, lane: &[(f64, f64)]) -> Vec<Expected> {
-    let (u, sum) = (dtype.unit(), accurate_sum(lane.iter().map(|&(_, exp)| exp)));
+fn softmax(dtype: Dtype, row: &[(f64, f64)]) -> Vec<Expected> {
+    let (u, sum) = (dtype.unit(), accurate_sum(row.iter().map(|&(_, exp)| exp)));
     let result = |&(d, exp): &(f64, f64)| {
         let y = exp / sum;
         let bound = (64.0 + 2.0 * d.abs()) * u * y;
-        if y == 0.0 || lane.len() == 1 {
+        if y == 0.0 || row.len() == 1 {
             Near(y, 0.0)
         } else if y < 2.0 * dtype.smallest_normal() {
             NearOrZero(y, bound + grain(dtype))
@@ -68,13 +68,13 @@ fn softmax(dtype: Dtype, lane: &[(f64, f64)]) -> Vec<Expected> {
             Near(y, bound)
         }
     };
-    lane.iter().map(result).collect()
+    row.iter().map(result).collect()
 }
 
-fn log_softmax(dtype: Dtype, lane: &[(f64, f64)]) -> Vec<Expected> {
-    let (u, log) = (dtype.unit(), accurate_sum(lane.iter().map(|&(_, exp)| exp)).ln());
-    let bound = |y: f64| if lane.len() == 1 { 0.0 } else { 64.0 * u + 4.0 * u * y.abs() };
-    lane.iter().map(|(d, _)| Near(d - log, bound(d - log))).collect()
+fn log_softmax(dtype: Dtype, row: &[(f64, f64)]) -> Vec<Expected> {
+    let (u, log) = (dtype.unit(), accurate_sum(row.iter().map(|&(_, exp)| exp)).ln());
+    let bound = |y: f64| if row.len() == 1 { 0.0 } else { 64.0 * u + 4.0 * u * y.abs() };
+    row.iter().map(|(d, _)| Near(d - log, bound(d - log))).collect()
 }
 
 fn softmax_backward(dtype: Dtype, y: &[f64], dy: &[f64]) -> Vec<Expected> {

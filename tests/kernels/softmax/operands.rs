@@ -50,10 +50,10 @@ impl Operands {
         Self::new(function, types, shape, axis, &values)
     }
 
-    /// `lanes` of logits as the rows of a matrix.
-    pub fn rows(function: Function, types: [Dtype; 2], lanes: &[Vec<f64>]) -> Self {
-        let shape = [lanes.len() as i64, lanes[0].len() as i64];
-        Self::new(function, types, &shape, 1, &[lanes.concat()])
+    /// A matrix with these rows of logits.
+    pub fn rows(function: Function, types: [Dtype; 2], rows: &[Vec<f64>]) -> Self {
+        let shape = [rows.len() as i64, rows[0].len() as i64];
+        Self::new(function, types, &shape, 1, &[rows.concat()])
     }
 
     /// The inputs, of which the first has the first of `layouts`, and dy the second.

@@ -53,7 +53,7 @@ fn check_threads(function: Function, types: [Dtype; 2], shape: &[i64], pair: usi
 }
 
 #[test]
-fn one_large_lane_has_the_same_bits_on_any_threads() {
+fn one_large_row_has_the_same_bits_on_any_threads() {
     for function in Function::ALL {
         check_threads(function, [F32; 2], &[1, 620_003], 0);
     }
@@ -62,7 +62,7 @@ fn one_large_lane_has_the_same_bits_on_any_threads() {
 }
 
 #[test]
-fn large_sets_of_lanes_have_the_same_bits_on_any_threads() {
+fn large_sets_of_rows_have_the_same_bits_on_any_threads() {
     check_threads(Function::Softmax, [F32; 2], &[62_003, 10], 0);
     check_threads(Function::Softmax, [F16, F32], &[19, 33_001], 0);
     check_threads(Function::Softmax, [F32; 2], &[2101, 301], 2);
@@ -110,7 +110,7 @@ fn small_tensors_have_the_same_bits_with_and_without_a_plan() {
     });
 }
 
-/// Asserts that lanes of logits on the middle axis keep their bits before `padding` times -inf.
+/// Asserts that rows of logits on the middle axis keep their bits before `padding` times -inf.
 #[track_caller]
 fn check_padding(function: Function, dtype: Dtype, shape: [usize; 3], padding: usize, pair: usize) {
     let [outer, len, inner] = shape;
@@ -142,7 +142,7 @@ fn a_large_batch_of_rows_keeps_its_bits_when_padded() {
     });
 }
 
-/// The padding takes the lanes past each length at which the kernel or its blocking changes.
+/// The padding takes the rows past each length at which the kernel or its blocking changes.
 #[test]
 fn a_large_plane_keeps_its_bits_when_padded_on_any_axis_in_any_layout() {
     each_backend(|_| {

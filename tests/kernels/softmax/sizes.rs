@@ -5,7 +5,7 @@ use crate::support::each_backend;
 use crate::support::tensor::Arrangement;
 use crate::support::tensor::Dtype::{self, *};
 
-/// Checks all four functions on each `[lanes, length]`.
+/// Checks all four functions on each `[rows, length]`.
 fn check(dtype: Dtype, shapes: impl IntoIterator<Item = [i64; 2]>) {
     for shape in shapes {
         for function in Function::ALL {
@@ -20,7 +20,7 @@ fn check(dtype: Dtype, shapes: impl IntoIterator<Item = [i64; 2]>) {
 }
 
 fn grid(counts: &[i64], lengths: &[i64]) -> Vec<[i64; 2]> {
-    counts.iter().flat_map(|&lanes| lengths.iter().map(move |&len| [lanes, len])).collect()
+    counts.iter().flat_map(|&rows| lengths.iter().map(move |&len| [rows, len])).collect()
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn lengths_around_a_block() {
 }
 
 #[test]
-fn counts_of_lanes_around_a_group() {
+fn counts_of_rows_around_a_group() {
     check(F32, grid(&[1, 2, 7, 8, 9, 15, 16, 17, 79, 80, 81], &[3, 17, 57]));
     check(F32, grid(&[1023, 1024, 1025], &[3]));
     for dtype in [F64, F16, Bf16] {
@@ -47,22 +47,22 @@ fn counts_of_lanes_around_a_group() {
     }
 }
 
-/// Side by side, these lanes put all their elements into two sets of L1.
+/// Side by side, these rows put all their elements into two sets of L1.
 #[test]
-fn large_counts_of_lanes_that_crowd_the_cache() {
+fn large_counts_of_rows_that_crowd_the_cache() {
     check(F32, [[512, 21], [512, 70]]);
     check(F64, [[256, 21]]);
 }
 
 #[test]
-fn large_counts_of_lanes() {
+fn large_counts_of_rows() {
     check(F32, [[1024, 17], [1025, 57]]);
     check(F64, [[1025, 17]]);
     check(Bf16, [[1025, 17]]);
 }
 
 #[test]
-fn large_lanes_around_a_piece() {
+fn large_rows_around_a_piece() {
     check(F32, [[1, 32_767], [1, 32_768], [2, 32_769]]);
     check(F64, [[1, 32_769]]);
     check(F16, [[1, 32_768], [1, 32_769]]);

@@ -1,4 +1,4 @@
-//! The table of special values, at each place in a lane.
+//! The table of special values, at each place in a row.
 
 use std::ops::Range;
 
@@ -11,32 +11,32 @@ const INF: f64 = f64::INFINITY;
 const NAN: f64 = f64::NAN;
 
 /// `len` ordinary logits, with `value` at `places`.
-fn lane(len: usize, places: Range<usize>, value: f64) -> Vec<f64> {
-    let mut lane = spread(places.start as u64, len);
-    lane[places].fill(value);
-    lane
+fn row(len: usize, places: Range<usize>, value: f64) -> Vec<f64> {
+    let mut row = spread(places.start as u64, len);
+    row[places].fill(value);
+    row
 }
 
-/// For each place and special value, a lane with it there, and one that it fills up to there. An
-/// ordinary lane follows each value's, to show that it is not affected.
-fn lanes(dtype: Dtype, len: usize, places: &[usize]) -> Vec<Vec<f64>> {
-    let mut lanes = Vec::new();
+/// For each place and special value, a row with it there, and one that it fills up to there. An
+/// ordinary row follows each value's, to show that it is not affected.
+fn rows(dtype: Dtype, len: usize, places: &[usize]) -> Vec<Vec<f64>> {
+    let mut rows = Vec::new();
     for &place in places {
         for value in [-INF, INF, NAN, -dtype.greatest(), dtype.greatest()] {
-            lanes.push(lane(len, place..place + 1, value));
+            rows.push(row(len, place..place + 1, value));
             if value < 0.0 {
-                lanes.push(lane(len, 0..place + 1, value));
+                rows.push(row(len, 0..place + 1, value));
             }
         }
-        lanes.push(lane(len, 0..0, 0.0));
+        rows.push(row(len, 0..0, 0.0));
     }
-    lanes
+    rows
 }
 
 fn check_forward(types: &[[Dtype; 2]], len: usize, places: &[usize]) {
     for function in Function::FORWARD {
         for &types in types {
-            let operands = Operands::rows(function, types, &lanes(types[0], len, places));
+            let operands = Operands::rows(function, types, &rows(types[0], len, places));
             each_backend(|_| operands.check());
         }
     }
@@ -66,9 +66,9 @@ fn each_row_of_the_table_has_its_stated_result() {
             (&[-max, -max], &[half; 2], &[log; 2]),
         ];
         each_backend(|_| {
-            for (lane, softmax, log_softmax) in table {
+            for (row, softmax, log_softmax) in table {
                 for (function, want) in Function::FORWARD.into_iter().zip([softmax, log_softmax]) {
-                    let operands = Operands::rows(function, types, &vec![lane.to_vec(); 17]);
+                    let operands = Operands::rows(function, types, &vec![row.to_vec(); 17]);
                     operands.expect(&want.repeat(17), &Arrangement::PAIRS);
                 }
             }
@@ -77,7 +77,7 @@ fn each_row_of_the_table_has_its_stated_result() {
 }
 
 #[test]
-fn they_hold_at_each_place_of_a_short_lane() {
+fn they_hold_at_each_place_of_a_short_row() {
     let types = Vec::from_iter(Function::Softmax.float_types());
     for len in [1, 2, 5, 16, 19] {
         check_forward(&types, len, &Vec::from_iter(0..len));
@@ -91,20 +91,20 @@ fn they_hold_at_the_edges_of_blocks() {
 }
 
 #[test]
-fn they_hold_in_each_piece_of_a_large_lane() {
+fn they_hold_in_each_piece_of_a_large_row() {
     let len = 2 * 32_768 + 5;
-    let lanes = [
-        lane(len, 0..len - 1, -INF),
-        lane(len, 1..len, -INF),
-        lane(len, 0..len, -INF),
-        lane(len, 0..40_000, f32::MIN.into()),
-        lane(len, 40_000..40_001, INF),
-        lane(len, len - 1..len, NAN),
+    let rows = [
+        row(len, 0..len - 1, -INF),
+        row(len, 1..len, -INF),
+        row(len, 0..len, -INF),
+        row(len, 0..40_000, f32::MIN.into()),
+        row(len, 40_000..40_001, INF),
+        row(len, len - 1..len, NAN),
         // A piece whose only element besides the mask is a NaN.
-        [vec![NAN], lane(len - 1, 0..40_000, -INF)].concat(),
+        [vec![NAN], row(len - 1, 0..40_000, -INF)].concat(),
     ];
     for (function, dtype) in [(Function::Softmax, Dtype::F32), (Function::LogSoftmax, Dtype::F64)] {
-        let operands = Operands::rows(function, [dtype; 2], &lanes);
+        let operands = Operands::rows(function, [dtype; 2], &rows);
         let expected = operands.model();
         each_backend(|_| operands.expect(&expected, &Arrangement::PAIRS[..2]));
     }
@@ -116,15 +116,15 @@ fn those_of_the_gradients_follow_from_the_formulas() {
         let changes = [(0, mask), (0, NAN), (0, INF), (1, INF), (1, -INF), (1, NAN), (1, 0.0)];
         for (len, step) in [(1, 1), (5, 1), (19, 1), (275, 137)] {
             let places = Vec::from_iter((0..len).step_by(step));
-            let lanes = places.len() * changes.len();
-            let mut values = function.seeded_values(lanes * len, len as i64, 1.0);
-            for lane in 0..lanes {
-                let (input, value) = changes[lane % changes.len()];
-                values[input][lane * len + places[lane / changes.len()]] = value;
+            let rows = places.len() * changes.len();
+            let mut values = function.seeded_values(rows * len, len as i64, 1.0);
+            for row in 0..rows {
+                let (input, value) = changes[row % changes.len()];
+                values[input][row * len + places[row / changes.len()]] = value;
             }
             for &types in function.types() {
                 let operands =
-                    Operands::new(function, types, &[lanes as i64, len as i64], 1, &values);
+                    Operands::new(function, types, &[rows as i64, len as i64], 1, &values);
                 each_backend(|_| operands.check());
             }
         }

@@ -17,17 +17,17 @@ fn every_pair_of_types_in_every_layout() {
     }
 }
 
-/// Lanes of neighbours at both ends of the type's range and in its middle, where the top bit
+/// Rows of neighbours at both ends of the type's range and in its middle, where the top bit
 /// changes; and one with both ends.
 fn extreme_integers(function: Function, types: [Dtype; 2], len: usize) -> Operands {
     let (low, high) = types[0].range().into_inner();
     let middle = (low + high) / 2;
     let steps = || spread(3, len).into_iter().map(|x| (8.0 * x.abs()) as i128);
-    let lanes = (steps().map(|step| low + step))
+    let rows = (steps().map(|step| low + step))
         .chain(steps().map(|step| middle - 3 + step))
         .chain(steps().map(|step| high - step))
         .chain(steps().map(|step| if step % 2 == 0 { low + step } else { high - step }));
-    let inputs = vec![lanes.map(|value| value as u64).collect()];
+    let inputs = vec![rows.map(|value| value as u64).collect()];
     Operands { function, types, shape: vec![4, len as i64], axis: 1, inputs }
 }
 
@@ -43,10 +43,10 @@ fn differences_of_integers_are_exact() {
 }
 
 #[test]
-fn differences_of_integers_are_exact_in_large_lanes() {
+fn differences_of_integers_are_exact_in_large_rows() {
     for (function, types) in [(Function::Softmax, [U32, F32]), (Function::LogSoftmax, [I64, F64])] {
         let mut operands = extreme_integers(function, types, 140_001);
-        // The last two lanes, with the greatest element at the very end.
+        // The last two rows, with the greatest element at the very end.
         operands.inputs[0].drain(..2 * 140_001);
         operands.inputs[0].iter_mut().rev().skip(1).for_each(|bits| *bits &= !8);
         operands.shape[0] = 2;
@@ -85,13 +85,13 @@ fn any_byte_but_0_is_a_true_bool() {
 #[test]
 fn results_round_once_down_to_subnormals_zero_and_minus_infinity() {
     for (dtype, step) in [(F16, 0.02), (Bf16, 0.1)] {
-        let lanes = (0..1000).map(|index| vec![0.3, -step * f64::from(index), -0.9]);
-        // The second element of this lane's logarithm is out of range.
-        let lanes =
-            Vec::from_iter(lanes.chain([vec![dtype.greatest() / 64.0, -dtype.greatest(), 0.0]]));
+        let rows = (0..1000).map(|index| vec![0.3, -step * f64::from(index), -0.9]);
+        // The second element of this row's logarithm is out of range.
+        let rows =
+            Vec::from_iter(rows.chain([vec![dtype.greatest() / 64.0, -dtype.greatest(), 0.0]]));
         each_backend(|_| {
             for function in Function::FORWARD {
-                Operands::rows(function, [dtype; 2], &lanes).check();
+                Operands::rows(function, [dtype; 2], &rows).check();
             }
         });
     }
@@ -100,11 +100,11 @@ fn results_round_once_down_to_subnormals_zero_and_minus_infinity() {
 /// From `even` on, `dtype` holds only even numbers. The logarithm of [1, x] is [0, x - 1] there.
 fn check_ties(dtype: Dtype, even: f64) {
     let x = (0..40).map(|index| -even - 2.0 * f64::from(index));
-    let lanes = Vec::from_iter(x.clone().map(|x| vec![1.0, x]));
+    let rows = Vec::from_iter(x.clone().map(|x| vec![1.0, x]));
     let want = Vec::from_iter(x.flat_map(|x| [0.0, if x % 4.0 == 0.0 { x } else { x - 2.0 }]));
     each_backend(|_| {
         for layouts in Arrangement::PAIRS {
-            let output = Operands::rows(Function::LogSoftmax, [dtype; 2], &lanes).run(layouts);
+            let output = Operands::rows(Function::LogSoftmax, [dtype; 2], &rows).run(layouts);
             assert_eq!(output.values(), want, "{output:?}");
         }
     });

@@ -24,6 +24,9 @@ fn a_word_is_taken_only_if_a_vector_file_can_hold_it() -> Result<()> {
 
     let refused = Word2Vec::new(options(), Sentence(&[&too_long[..]; 5])).err();
     let names_it = |message: &str| message.contains("65536 bytes long");
-    assert!(matches!(&refused, Some(Error::InvalidArgument(it)) if names_it(it)), "{refused:?}");
+    assert!(
+        matches!(&refused, Some(Error::InvalidArgument(it)) if names_it(&it.to_string())),
+        "{refused:?}"
+    );
     Ok(())
 }

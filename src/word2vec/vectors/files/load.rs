@@ -8,12 +8,11 @@ use super::input::Input;
 use super::reader::Reader;
 use crate::isa::LINE;
 use crate::runtime::gzip::Content;
-use crate::runtime::{Error, Result, grown, require_headroom};
+use crate::runtime::{Error, Result, grown};
 use crate::word2vec::corpus::Lexicon;
 
 /// The words, of which there is at least one, and a row of floats for each.
 pub fn load(path: &Path, format: Word2VecFormat) -> Result<(Lexicon, Vec<f32>)> {
-    require_headroom()?;
     let mut content = Content::open(path)?;
     let len = content.len();
     let mut reader = Reader::new(Input::new(path, &mut content), len, format)?;

@@ -8,12 +8,11 @@ use super::format::Word2VecFormat;
 use super::input::Input;
 use super::reader::Reader;
 use crate::runtime::text::MAX_WORD_BYTES;
-use crate::runtime::{Error, Result, TryGrow, excerpt, gzip, require_headroom};
+use crate::runtime::{Error, Result, TryGrow, excerpt, gzip};
 use crate::word2vec::corpus::Lexicon;
 
 /// Writes the words, of which there is at least one, and a row of `vectors` for each.
 pub fn save(path: &Path, format: Word2VecFormat, words: &Lexicon, vectors: &[f32]) -> Result<()> {
-    require_headroom()?;
     let model = Model { format, words, vectors, size: vectors.len() / words.count() };
     model.require_round_trip(path)?;
     gzip::save(path, |file| model.numbers().try_for_each(|number| model.write(number, file)))
@@ -61,11 +60,12 @@ impl Model<'_> {
         let Some(first) = with_separator().next() else { return Ok(()) };
         let Some(failed) = self.first_failure(path)? else { return Ok(()) };
         let cause = with_separator().take_while(|&number| number <= failed).last().unwrap_or(first);
-        Err(Error::InvalidArgument(format!(
-            "the word {:?} holds a space, a tab, a line end or a byte-order mark, and would not be \
-             read back from a file in this format",
+        let rule = format_args!(
+            "suit the word {:?}, which has a space, a tab, a line end or a byte-order mark, and \
+             would not be read back",
             excerpt(self.words.word(cause))
-        )))
+        );
+        Err(Error::invalid("format", format_args!("{:?}", self.format), rule))
     }
 
     /// Runs the reader over the bytes that would be written, and returns the first entry that it

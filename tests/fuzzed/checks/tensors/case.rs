@@ -25,7 +25,7 @@ impl Case {
         let (dtype, shape) = (choices.dtype(), choices.shape());
         let axes = shape.len().max(1);
         let axis = choices.unless_wild(|it| it.below(2 * axes) as i64 - axes as i64);
-        let axis = if function.pairing == Pairing::Lanes { axis } else { (axis as i32).into() };
+        let axis = if function.pairing == Pairing::Rows { axis } else { (axis as i32).into() };
         let scalar = choices.pick(&[0.0, 1.0, -1.0, 0.3, -7.0]);
         let mut case = Self { function, operands: vec![], axis, scalar };
         for name in function.tensors {

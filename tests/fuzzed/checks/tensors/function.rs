@@ -21,7 +21,7 @@ pub enum Formula {
 /// Which elements meet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pairing {
-    Lanes,
+    Rows,
     Equal,
     Flat,
     Cyclic,
@@ -67,10 +67,10 @@ macro_rules! functions {
 
 functions! {
     |t, axis, scalar|
-    Softmax Lanes [in out] hpt_softmax(t[0], t[1], axis).0
-    LogSoftmax Lanes [in out] hpt_log_softmax(t[0], t[1], axis).0
-    SoftmaxBackward Lanes [y dy dx] hpt_softmax_backward(t[0], t[1], t[2], axis).0
-    LogSoftmaxBackward Lanes [y dy dx] hpt_log_softmax_backward(t[0], t[1], t[2], axis).0
+    Softmax Rows [in out] hpt_softmax(t[0], t[1], axis).0
+    LogSoftmax Rows [in out] hpt_log_softmax(t[0], t[1], axis).0
+    SoftmaxBackward Rows [y dy dx] hpt_softmax_backward(t[0], t[1], t[2], axis).0
+    LogSoftmaxBackward Rows [y dy dx] hpt_log_softmax_backward(t[0], t[1], t[2], axis).0
     Div Cyclic [a b c] nts_Div(t[0], t[1], t[2], scalar, axis as _).0
     Div Cyclic [a b a] nts_DivMe(t[0], t[1], scalar, axis as _).0
     Div Vector [a b c] nts_DivDim(t[0], t[1], t[2], axis as _, scalar).0

@@ -3,7 +3,7 @@
 use super::case::Case;
 use super::operand::Operand;
 
-/// Enough for a lane that softmax takes in parts.
+/// Enough for a row that softmax takes in parts.
 const MAX_COUNT: i64 = 70_000;
 const MAX_SPAN: i64 = 4 * MAX_COUNT;
 /// A prime number of elements, after which the values repeat.

@@ -15,7 +15,7 @@ pub struct Bounded(pub f64, pub f64);
 pub fn results(case: &Case, memory: &Memory, same_view: bool) -> Vec<Vec<Bounded>> {
     let u = case.operands[0].dtype.unit();
     match case.function {
-        it if it.pairing == Pairing::Lanes => vec![lanes(case, memory, u)],
+        it if it.pairing == Pairing::Rows => vec![rows(case, memory, u)],
         it if it.formula == Formula::DivBackward => gradients(case, memory, u, same_view),
         _ => vec![arithmetic(case, memory, u)],
     }
@@ -54,7 +54,7 @@ fn magnitude(terms: &[f64]) -> f64 {
     terms.iter().map(|term| term.abs()).sum()
 }
 
-fn lanes(case: &Case, memory: &Memory, u: f64) -> Vec<Bounded> {
+fn rows(case: &Case, memory: &Memory, u: f64) -> Vec<Bounded> {
     let shape = &case.operands[0].shape;
     let inputs = [0, case.function.inputs() - 1].map(|it| memory.values(&case.operands[it]));
     let cut = Cut::new(shape, case.axis_of(shape));
@@ -62,13 +62,13 @@ fn lanes(case: &Case, memory: &Memory, u: f64) -> Vec<Bounded> {
     for first in (0..results.len()).filter(|&at| cut.split(at)[1] == 0) {
         let places = (first..).step_by(cut.inner).take(cut.extent);
         let [x, dy] = inputs.each_ref().map(|it| Vec::from_iter(places.clone().map(|at| it[at])));
-        places.zip(lane(case.function.formula, &x, &dy, u)).for_each(|(at, it)| results[at] = it);
+        places.zip(row(case.function.formula, &x, &dy, u)).for_each(|(at, it)| results[at] = it);
     }
     results
 }
 
 /// For a gradient, `x` is the header's y.
-fn lane(formula: Formula, x: &[f64], dy: &[f64], u: f64) -> Vec<Bounded> {
+fn row(formula: Formula, x: &[f64], dy: &[f64], u: f64) -> Vec<Bounded> {
     let (max, pairs) = (x.iter().copied().fold(f64::MIN, f64::max), x.iter().zip(dy));
     let terms = Vec::from_iter(pairs.clone().map(|(x, &dy)| match formula {
         Formula::SoftmaxBackward => x * dy,

@@ -12,13 +12,22 @@ const MAX_ELEMENTS: i64 = 1 << 46;
 /// A status, and how the name in its message starts.
 pub type Fault = (LkStatus, String);
 
-/// Every reason to refuse a call. Descriptors that cannot even be read hide all others.
+/// Every reason to refuse a call. A descriptor that cannot even be read hides all but the faults of
+/// the descriptors' pointers.
 pub fn faults(case: &Case) -> Vec<Fault> {
     let name = |index: usize| case.function.tensors[index];
     let named = |index| move |(status, field)| (status, format!("{}{field}", name(index)));
     let unreadable = case.present().filter_map(|(index, it)| unreadable(it).map(named(index)));
     let mut faults = Vec::from_iter(unreadable);
-    if faults.is_empty() && case.function.formula != Formula::VectorAxis {
+    if case.function.formula == Formula::VectorAxis {
+        return faults;
+    }
+    let readable = faults.is_empty();
+    for (index, operand) in case.present() {
+        let invalid = bad_pointers(operand).map(|field| (LK_INVALID_ARGUMENT, field));
+        faults.extend(invalid.map(named(index)));
+    }
+    if readable {
         for (index, operand) in case.present() {
             let invalid = unusable(operand, index >= case.function.inputs());
             let invalid = invalid.map(|field| (LK_INVALID_ARGUMENT, field));
@@ -47,15 +56,22 @@ fn unreadable(operand: &Operand) -> Option<(LkStatus, &'static str)> {
     }
 }
 
-/// The fields that keep the elements from being used.
+/// The strides that keep the elements from being used.
 fn unusable(operand: &Operand, is_output: bool) -> impl Iterator<Item = &'static str> {
-    let (has, any) = (|defect| operand.defect == Some(defect), operand.count() > 0);
+    let any = operand.count() > 0;
     let repeats = operand.axes().any(|(extent, stride)| extent > 1 && stride == 0);
     let fields = [
-        ("->strides`", has(Defect::MisalignedStrides) && !operand.shape.is_empty()),
         ("->strides`", operand.span() > MAX_ELEMENTS),
         ("->strides[", is_output && any && repeats),
         ("->strides`", is_output && operand.count() > operand.span()),
+    ];
+    fields.into_iter().filter_map(|(field, faulty)| faulty.then_some(field))
+}
+
+fn bad_pointers(operand: &Operand) -> impl Iterator<Item = &'static str> {
+    let (has, any) = (|defect| operand.defect == Some(defect), !operand.shape.contains(&0));
+    let fields = [
+        ("->strides`", has(Defect::MisalignedStrides) && !operand.shape.is_empty()),
         ("->data`", any && has(Defect::NullData)),
         ("->byte_offset`", any && operand.byte_offset > 1 << 48),
         ("->data + byte_offset`", any && !operand.start.is_multiple_of(operand.dtype.size())),
@@ -89,7 +105,7 @@ fn shapes_agree(case: &Case) -> bool {
     let all_equal = case.present().all(|(_, it)| it.shape == a.shape);
     let is_vector = a.shape.get(case.axis_of(&a.shape)) == Some(&b.count());
     match case.function.pairing {
-        Pairing::Lanes => all_equal && has_axis,
+        Pairing::Rows => all_equal && has_axis,
         Pairing::Equal => all_equal,
         Pairing::Flat => case.present().all(|(_, it)| it.count() == a.count()),
         Pairing::Cyclic => {

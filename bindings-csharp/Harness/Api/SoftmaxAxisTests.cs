@@ -1,7 +1,7 @@
 namespace Lanekit.Harness.Api;
 
 /// <summary>Softmax, log-softmax and their gradients, in each form and type.</summary>
-static class LaneTests
+static class SoftmaxAxisTests
 {
     const int Rows = 5, Columns = 7, Count = Rows * Columns;
 
@@ -93,7 +93,7 @@ static class LaneTests
         Pair((BFloat16)2, (BFloat16)3, Precision.F32);
     }
 
-    /// <summary>A lane of two, of which the second is greater by 1.</summary>
+    /// <summary>A row of two, of which the second is greater by 1.</summary>
     static void Pair<TIn, TOut>(TIn low, TIn high, Precision<TOut> type)
         where TIn : unmanaged where TOut : unmanaged
     {

@@ -7,7 +7,7 @@ using unsafe ForwardFunction = delegate*<
 namespace Lanekit;
 
 /// <summary>The calls that <see cref="Softmax"/> and <see cref="LogSoftmax"/> share.</summary>
-internal static unsafe class Lanes
+internal static unsafe class SoftmaxCall
 {
     public static void Forward<TIn, TOut>(
         ForwardFunction function,

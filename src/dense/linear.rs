@@ -1,0 +1,168 @@
+//! The dense layer: activation(x W + bias) + residual.
+
+use super::activation::Activation;
+use super::parameters::Parameters;
+use crate::gemm::{Format, Input, Operand, Output, Packed};
+use crate::runtime::{Result, require, try_zeroed};
+use crate::view::{self, Matrix, MatrixMut};
+
+/// How the weights that a layer is made from lie in memory: row-major, without gaps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WeightLayout {
+    /// A row for each output, as in PyTorch's `Linear`.
+    OutputsByInputs,
+    /// A row for each input, as in Keras and ONNX's `MatMul`.
+    InputsByOutputs,
+}
+
+impl WeightLayout {
+    /// The weights as a matrix with a row for each input.
+    pub(crate) fn matrix(self, weights: &[f32], [inputs, outputs]: [usize; 2]) -> Matrix<'_> {
+        match self {
+            Self::OutputsByInputs => Matrix::dense(weights, outputs, inputs).transposed(),
+            Self::InputsByOutputs => Matrix::dense(weights, inputs, outputs),
+        }
+    }
+}
+
+/// The settings of a [`Linear`].
+#[derive(Clone, Copy, Debug)]
+pub struct LinearOptions<'a> {
+    /// By default a row for each output.
+    pub layout: WeightLayout,
+    /// The format in which the layer keeps its weights, by default `f32`.
+    pub storage: Format,
+    /// By default none.
+    pub activation: Activation<'a>,
+}
+
+impl Default for LinearOptions<'_> {
+    fn default() -> Self {
+        Self {
+            layout: WeightLayout::OutputsByInputs,
+            storage: Format::F32,
+            activation: Activation::Identity,
+        }
+    }
+}
+
+/// A dense layer: activation(x W + bias) + residual, in `f32`.
+///
+/// It packs its own copy of the weights once, and then serves any number of rows, from many threads
+/// at once. A row has the same bits in any batch.
+///
+/// ```
+/// use lanekit::{Function, Linear, LinearOptions, TensorView, TensorViewMut};
+///
+/// let options = LinearOptions { activation: Function::Relu.into(), ..Default::default() };
+/// let layer = Linear::new(3, 2, &[1.0, 0.0, -1.0, 2.0, 2.0, 2.0], Some(&[0.5, -10.0]), &options)?;
+///
+/// let (x, mut y) = ([3.0f32, 2.0, 1.0, 1.0, 1.0, 4.0], [0.0f32; 4]);
+/// layer.forward(TensorView::new(&x, &[2, 3])?, TensorViewMut::new(&mut y, &[2, 2])?)?;
+/// assert_eq!(y, [2.5, 2.0, 0.0, 2.0]);
+/// # Ok::<(), lanekit::Error>(())
+/// ```
+pub struct Linear {
+    weights: Packed,
+    parameters: Parameters,
+}
+
+impl Linear {
+    /// A layer with at least one input and one output. `bias` has a value for each output.
+    pub fn new(
+        inputs: usize,
+        outputs: usize,
+        weights: &[f32],
+        bias: Option<&[f32]>,
+        options: &LinearOptions,
+    ) -> Result<Self> {
+        require!(inputs >= 1, "inputs", inputs, "be at least 1");
+        require!(outputs >= 1, "outputs", outputs, "be at least 1");
+        let require_len = |name: &str, floats: &[f32], len: u128| {
+            let found = floats.len();
+            require!(found as u128 == len, name, format_args!("{found} floats long"), "have {len}");
+            Ok(())
+        };
+        require_len("weights", weights, inputs as u128 * outputs as u128)?;
+        bias.map_or(Ok(()), |bias| require_len("bias", bias, outputs as u128))?;
+        if let Activation::Prelu(slopes) = options.activation {
+            require_len("options.activation", slopes, outputs as u128)?;
+        }
+        let mut layer = Self::zeroed(inputs, outputs, options.storage)?;
+        let weights = options.layout.matrix(weights, [inputs, outputs]);
+        layer.assign(weights, Parameters::new(bias, options.activation)?);
+        Ok(layer)
+    }
+
+    /// A layer that gives zeros until [`Self::assign`] fills it.
+    pub(crate) fn zeroed(inputs: usize, outputs: usize, storage: Format) -> Result<Self> {
+        let weights = Packed::zeroed(inputs, outputs, storage)?;
+        Ok(Self { weights, parameters: Parameters::default() })
+    }
+
+    /// Replaces everything. `weights` has a row per input and a column per output.
+    pub(crate) fn assign(&mut self, weights: Matrix, parameters: Parameters) {
+        self.weights.assign(weights);
+        self.parameters = parameters;
+    }
+
+    /// The length of a row of x.
+    pub fn inputs(&self) -> usize {
+        self.weights.shape()[0]
+    }
+
+    /// The length of a row of the result.
+    pub fn outputs(&self) -> usize {
+        self.weights.shape()[1]
+    }
+
+    /// The bytes of the packed weights, the bias and the activation's parameters.
+    pub fn bytes(&self) -> usize {
+        self.weights.bytes() + self.parameters.bytes()
+    }
+
+    /// The layer on matrices of any type. `output` overlaps no input, unless it is `residual`.
+    #[inline]
+    pub(crate) fn multiply(
+        &self,
+        input: Input,
+        residual: Option<Matrix>,
+        output: Output,
+    ) -> Result<()> {
+        self.parameters.forward(input, Operand::Packed(&self.weights), residual, output)
+    }
+
+    /// The layer on contiguous, rising rows, as if `input` and `residual` were read before `output`
+    /// is written.
+    pub(crate) fn forward_rows(
+        &self,
+        input: Matrix,
+        residual: Option<Matrix>,
+        output: MatrixMut,
+    ) -> Result<()> {
+        let (mut input_copy, mut residual_copy) = (Vec::new(), Vec::new());
+        let input = apart_from(output, input, &mut input_copy)?;
+        let residual = match residual {
+            Some(residual) if !residual.coincides(output) => {
+                Some(apart_from(output, residual, &mut residual_copy)?)
+            }
+            harmless => harmless,
+        };
+        self.multiply(Input::F32(input), residual, Output::F32(output))
+    }
+}
+
+/// `input`, or a copy of it in `spare` if writing `output` might change it.
+fn apart_from<'a>(
+    output: MatrixMut,
+    input: Matrix<'a>,
+    spare: &'a mut Vec<f32>,
+) -> Result<Matrix<'a>> {
+    if !input.may_overlap(output) {
+        return Ok(input);
+    }
+    *spare = try_zeroed(input.rows() * input.cols())?;
+    let copy = Matrix::dense(&mut spare[..], input.rows(), input.cols());
+    view::copy(input, copy);
+    Ok(copy.read_only())
+}

@@ -1,0 +1,75 @@
+//! The route for any strides: from checked tensors to planes of rows, which the threads share.
+
+use super::formula::Formula;
+use super::route::Route;
+use super::stage::Operands;
+use crate::runtime::{Result, pool};
+use crate::tensor::{Plan, Tensor, TensorMut};
+use crate::view::{Dtype, Shared};
+
+/// The elements that are worth waking a thread for. On Zen 4, a second one breaks even at 250,000.
+pub const THREAD_WORK: usize = 200_000;
+/// The fewest elements that a thread takes at once.
+const PART_WORK: usize = 16_384;
+
+/// Computes a formula over `axis`, as if the inputs were read before any output is written. All
+/// three have one shape. A forward formula takes its input twice, and one of the types
+/// that go with it; a gradient takes one type of float.
+pub fn run<F: Formula>([first, second]: [Tensor; 2], output: TensorMut, axis: usize) -> Result<()> {
+    if output.layout.count() == 0 {
+        return Ok(());
+    }
+    let (mut first_spare, mut second_spare) = (None, None);
+    let first = first.apart_from(&[output], &mut first_spare)?;
+    let second =
+        if F::FORWARD { first } else { second.apart_from(&[output], &mut second_spare)? };
+    let run = if output.dtype == Dtype::F64 { Route::run::<F, f64> } else { Route::run::<F, f32> };
+    share([first, second], output, axis, run)
+}
+
+/// Cuts the tensors into planes of rows, and those into the threads' shares.
+fn share(
+    inputs: [Tensor; 2],
+    output: TensorMut,
+    axis: usize,
+    run: fn(Route, &Operands, usize) -> Result<()>,
+) -> Result<()> {
+    let layouts = [output.layout, inputs[0].layout, inputs[1].layout];
+    let along = layouts.map(|layout| layout.axes[axis]);
+    let starts = layouts.map(|layout| layout.without_axis(axis));
+    let route = Route::choose(along[0], &starts[0]);
+    let mut plan = Plan::new(starts.each_ref());
+    let (rows, together) = route.take_rows(&mut plan, along);
+
+    // A unit of work is the rows that stay together.
+    let units = rows.extent.div_ceil(together);
+    let threads = pool::threads_for(output.layout.count(), THREAD_WORK);
+    // A few long rows would not share out evenly, so then the threads share each row.
+    let few = route == Route::Long && plan.steps() * units < 4 * threads;
+    let (among, within) = if few { (1, threads) } else { (threads, 1) };
+    let least = if among == 1 {
+        1
+    } else {
+        PART_WORK.div_ceil(together.min(rows.extent) * along[0].extent)
+    };
+    #[allow(unsafe_code)]
+    // SAFETY: the threads take different rows, and an input is the very view of the output or apart
+    // from it.
+    let shared = unsafe { Shared::new((&inputs, &output)) };
+    pool::share(among, plan.steps() * units, least, &|range| {
+        let (inputs, output) = shared.get();
+        let mut outcome = Ok(());
+        plan.for_each_part(units, range, &mut |origins, units| {
+            let input = |index: usize| {
+                inputs[index].plane(origins[index + 1], rows.axis(index + 1), along[index + 1])
+            };
+            let output = output.plane(origins[0], rows.axis(0), along[0]);
+            let plane = Operands { inputs: [input(0), input(1)], output };
+            let own = units.start * together..rows.extent.min(units.end * together);
+            if outcome.is_ok() {
+                outcome = run(route, &plane.row_block(own), within);
+            }
+        });
+        outcome
+    })
+}

@@ -1,0 +1,118 @@
+//! The commonest operands of a tensor call, recognised in one pass. That takes a fraction of the
+//! time of checking and planning in full, which shows up to a few thousand elements.
+
+use super::layout::MAX_RANK;
+use super::view::{TensorView, TensorViewMut};
+use crate::view::{Dtype, Read, Span, SpanMut, Typed, fits};
+
+/// Valid tensors of one type and one shape, with at least one element, that lie in row-major order
+/// without gaps.
+pub struct Contiguous<'a, const INPUTS: usize> {
+    inputs: [TensorView<'a>; INPUTS],
+    output: TensorViewMut<'a>,
+    len: usize,
+}
+
+impl<'a, const INPUTS: usize> Contiguous<'a, INPUTS> {
+    /// `None` for any other tensors, faulty ones included.
+    #[inline(always)]
+    pub fn of(inputs: [TensorView<'a>; INPUTS], output: TensorViewMut<'a>) -> Option<Self> {
+        Some(Self { inputs, output, len: common_len(inputs, output.as_input())? })
+    }
+
+    #[inline(always)]
+    pub fn dtype(&self) -> Dtype {
+        self.output.as_input().dtype()
+    }
+
+    #[inline(always)]
+    pub fn shape(&self) -> &'a [i64] {
+        self.output.as_input().shape()
+    }
+
+    /// The number of elements in each.
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.len
+    }
+
+    /// The product of the extents before `axis`, its own, and the product of those after it.
+    #[inline(always)]
+    pub fn around(&self, axis: usize) -> [usize; 3] {
+        let (mut before, mut after) = (1, 1);
+        for (index, &extent) in self.shape().iter().enumerate() {
+            if index < axis {
+                before *= extent;
+            } else if index > axis {
+                after *= extent;
+            }
+        }
+        [before as usize, self.shape()[axis] as usize, after as usize]
+    }
+
+    /// The inputs and the output, if their type is `T`.
+    #[inline(always)]
+    pub fn spans<T: Typed>(&self) -> Option<([Span<'a, Read, T>; INPUTS], SpanMut<'a, T>)> {
+        // SAFETY: the elements of each view are these `len`, and the output's can be written.
+        (self.dtype() == T::DTYPE).then(|| unsafe {
+            let inputs = self.inputs.map(|input| Span::from_raw(input.first.cast(), self.len));
+            (
+                inputs,
+                SpanMut::from_raw_mut(self.output.as_input().first.cast_mut().cast(), self.len),
+            )
+        })
+    }
+}
+
+impl<'a> TensorView<'a> {
+    /// The elements, if they are of type `T` and contiguous, and there is at least one.
+    #[inline(always)]
+    pub(crate) fn as_span<T: Typed>(self) -> Option<Span<'a, Read, T>> {
+        let len = common_len([], self).filter(|_| self.dtype() == T::DTYPE)?;
+        // SAFETY: the elements of the view are these `len`.
+        Some(unsafe { Span::from_raw(self.first.cast(), len) })
+    }
+}
+
+impl<'a> TensorViewMut<'a> {
+    /// See [`TensorView::as_span`].
+    #[inline(always)]
+    pub(crate) fn as_span<T: Typed>(self) -> Option<SpanMut<'a, T>> {
+        Contiguous::of([], self)?.spans().map(|([], span)| span)
+    }
+}
+
+/// The number of elements, if the tensors are as [`Contiguous`] describes.
+#[inline(always)]
+#[allow(clippy::needless_range_loop)]
+fn common_len<const N: usize>(others: [TensorView; N], model: TensorView) -> Option<usize> {
+    let rank = model.shape().len();
+    // Iterators over `others` would keep the views in memory.
+    for index in 0..N {
+        if others[index].shape().len() != rank || others[index].dtype() != model.dtype() {
+            return None;
+        }
+    }
+    let mut count = (rank <= MAX_RANK).then_some(1i64)?;
+    for axis in (0..rank).rev() {
+        let extent = model.shape()[axis];
+        if extent < 1 || has_gap(model, axis, count) {
+            return None;
+        }
+        for index in 0..N {
+            if others[index].shape().get(axis) != Some(&extent)
+                || has_gap(others[index], axis, count)
+            {
+                return None;
+            }
+        }
+        count = count.checked_mul(extent)?;
+    }
+    usize::try_from(count).ok().filter(|&len| fits(len))
+}
+
+/// Whether a step along `axis` lands elsewhere than just after the `inner` elements within it.
+#[inline(always)]
+fn has_gap(view: TensorView, axis: usize, inner: i64) -> bool {
+    view.strides().is_some_and(|strides| strides[axis] != inner && view.shape()[axis] != 1)
+}

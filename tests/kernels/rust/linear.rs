@@ -1,0 +1,60 @@
+//! A layer along any axis.
+
+use lanekit::{Activation, Linear, LinearOptions, WeightLayout};
+
+use super::*;
+use crate::support::each_backend;
+use crate::support::heap::assert_no_allocation_once_warm;
+
+#[test]
+fn any_axis_in_any_layout() {
+    each_backend(|_| {
+        let rng = &mut Rng::with_seed(4);
+        for _ in 0..300 {
+            let mut shape = random_shape(rng);
+            let (axis, inputs, outputs) =
+                (rng.usize(..=shape.len()), rng.usize(1..20), rng.usize(1..20));
+            let mut random = |len| Vec::from_iter((0..len).map(|_| rng.f32() - 0.5));
+            let [weights, bias, slopes] = [inputs * outputs, outputs, outputs].map(&mut random);
+            let options = LinearOptions {
+                layout: WeightLayout::InputsByOutputs,
+                activation: Activation::Prelu(&slopes),
+                ..Default::default()
+            };
+            let layer = Linear::new(inputs, outputs, &weights, Some(&bias), &options).unwrap();
+
+            shape.insert(axis, inputs as i64);
+            let x = Array::random(rng, &shape);
+            shape[axis] = outputs as i64;
+            let (mut out, part) = (Array::random(rng, &shape), part_of(rng, &shape));
+            let residual = rng.bool().then(|| Array::random(rng, &part));
+            let mut expected = out.widened();
+            for index in indices(&shape) {
+                let (output, mut input) = (index[axis] as usize, index.clone());
+                let products = (0..inputs).map(|k| {
+                    input[axis] = k as i64;
+                    x.at(&input) * f64::from(weights[k * outputs + output])
+                });
+                let sum = products.sum::<f64>() + f64::from(bias[output]);
+                expected[out.place(&index)] = sum.max(0.0)
+                    + sum.min(0.0) * f64::from(slopes[output])
+                    + residual.as_ref().map_or(0.0, |it| it.at(&index));
+            }
+            let residual_view = residual.as_ref().map(Array::view);
+            layer.forward_along(x.view(), axis as i64, residual_view, out.view_mut()).unwrap();
+            out.assert_holds(&expected, (&shape, axis, &part));
+        }
+    });
+}
+
+#[test]
+fn rows_with_gaps_are_not_copied_and_x_may_be_the_output() {
+    let _settings = crate::support::lock_settings();
+    let layer = Linear::new(2, 2, &[0.0, 1.0, 1.0, 0.0], None, &Default::default()).unwrap();
+    let (x, mut y) = ([1.0f32, 2.0, 9.0, 3.0, 4.0], [0.0f32; 4]);
+    let rows = TensorView::strided(&x, 0, &[2, 1, 2], &[3, 0, 1]).unwrap();
+    let out = TensorViewMut::new(&mut y, &[2, 1, 2]).unwrap();
+    assert_no_allocation_once_warm(|| layer.forward(rows, out).unwrap());
+    layer.forward_along(out.as_input(), -1, Some(out.as_input()), out).unwrap();
+    assert_eq!(y, [3.0, 3.0, 7.0, 7.0]);
+}
