@@ -1,3 +1,3 @@
-//! The shared and the static library. They export the functions of the crate's `ffi` module.
+//! The shared library. It exports the functions of the crate's `ffi` module.
 
 use lanekit as _;

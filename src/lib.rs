@@ -36,7 +36,8 @@
     allow(dead_code, unused_imports, unused_macros)
 )]
 
-// The layers, from the top. A module uses only those in the groups below its own.
+// The layers, from the top. A module uses only those in the groups below its own, but that a kernel
+// may use another kernel.
 #[allow(unsafe_code)]
 pub mod ffi;
 
@@ -52,6 +53,7 @@ mod tensor;
 mod vector;
 
 mod runtime;
+
 mod view;
 
 #[allow(unsafe_code)]

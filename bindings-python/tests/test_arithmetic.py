@@ -112,11 +112,20 @@ def test_refusals(functions):
     x, out = sample((2, 3)), np.ones((2, 3), np.float32)
     for arguments, error, text in [
         ((x, x.T), ValueError, r"`a.shape` is \(2, 3\) and `b.shape` is \(3, 2\)"),
-        ((x, x[:, 0], out), ValueError, r"`b.shape` is \(2,\); it must broadcast to `out.shape`, \(2, 3\)"),
-        ((x, x, out[0]), ValueError, r"`a.shape` is \(2, 3\); it must broadcast to `out.shape`, \(3,\)"),
+        (
+            (x, x[:, 0], out),
+            ValueError,
+            r"`b.shape` is \(2,\); it must broadcast to `out.shape`, \(2, 3\)",
+        ),
+        (
+            (x, x, out[0]),
+            ValueError,
+            r"`a.shape` is \(2, 3\); it must broadcast to `out.shape`, \(3,\)",
+        ),
         ((x, wide(x), out), TypeError, "^`b.dtype` is float64; it must be float32, as `a.dtype`"),
         ((wide(x), 2, out), TypeError, "^`out.dtype` is float32; it must be float64"),
         ((np.arange(3), 2), TypeError, "^`a.dtype` is int64; it must be float32 or float64"),
+        ((2, np.arange(3)), TypeError, "^`b.dtype` is int64; it must be float32 or float64"),
         ((x, 1j), TypeError, "`b.dtype` is complex128"),
         ((x, 10**400), OverflowError, "too large"),
     ]:

@@ -94,7 +94,12 @@ def test_a_refusal_leaves_out_alone():
         ((a, b, dc.T), (da, db), ValueError, r"`dc.shape` is \(3, 2\)"),
         ((a, b, wide(dc)), (da, db), TypeError, "^`dc.dtype` is float64"),
         ((a, b, dc), (da, wide(db)), TypeError, r"^`out\[1\].dtype` is float64"),
-        ((a, b, dc), (da, da), ValueError, r"`out\[1\].shape` is \(2, 3\); it must equal `b.shape`"),
+        (
+            (a, b, dc),
+            (da, da),
+            ValueError,
+            r"`out\[1\].shape` is \(2, 3\); it must equal `b.shape`",
+        ),
         ((a, 2, dc), (da, db), ValueError, r"`out\[1\]` must be None"),
         ((a, b, dc), da, TypeError, "`out` must be a tuple"),
     ]:

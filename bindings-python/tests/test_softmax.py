@@ -126,7 +126,7 @@ def test_a_refusal_leaves_out_alone(axis):
     x = sample((4, 6))
     for out, error, text in [
         (np.ones((6, 4), np.float32), ValueError, "shape"),
-        (np.ones((6, 4), np.float64).T, TypeError, "hpt_softmax: .*dtype"),
+        (np.ones((6, 4), np.float64).T, TypeError, "^`out.dtype` is float64"),
     ]:
         with pytest.raises(error, match=text):
             lanekit.softmax(x, axis, out=out)

@@ -12,6 +12,8 @@ use crate::view::{Dtype, Matrix, Read, Span, SpanMut, Stored, Typed};
 const MAX_LEN: usize = 1 << 16;
 /// The most rows, each of which costs the kernel a start. A plan would join short ones.
 const MAX_ROWS: usize = 32;
+/// The same for floats of 16 bits, whose partial vectors take longer.
+const MAX_NARROW_ROWS: usize = 12;
 
 /// Pairs the elements of equally long spans.
 #[inline(always)]
@@ -38,15 +40,15 @@ pub fn try_along_axis<T: Stored + Typed>(
     c: SpanMut<T>,
     [outer, inner]: [usize; 2],
 ) -> bool {
-    let len = b.len();
+    let (len, max_rows) = (b.len(), if size_of::<T>() == 2 { MAX_NARROW_ROWS } else { MAX_ROWS });
     if !is_small(c.len()) || !a.is_same_or_apart(c) || b.overlaps(c) {
         return false;
     }
     if inner == 1 && len.is_power_of_two() && len <= LANES {
         compute(operation, a, Matrix::dense(b, 1, len), c);
-    } else if inner == 1 && outer <= MAX_ROWS {
+    } else if inner == 1 && outer <= max_rows {
         compute(operation, a, Matrix::with_stride(b, outer, len, 0), c);
-    } else if outer * len <= MAX_ROWS {
+    } else if outer * len <= max_rows {
         for plane in (0..outer).map(|index| index * len * inner..(index + 1) * len * inner) {
             compute(operation, a.slice(plane.clone()), Matrix::dense(b, len, 1), c.slice(plane));
         }

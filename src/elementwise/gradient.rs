@@ -6,13 +6,18 @@ use super::pairing::require_vector;
 use super::planned::{run, run_flat};
 use super::vector_gradient::{self, Input};
 use crate::runtime::Result;
-use crate::tensor::{Layout, Operand, Order, Plan, Tensor, TensorMut, TensorView, TensorViewMut};
+use crate::tensor::{
+    Layout, Operand, Order, Plan, Reshaped, Tensor, TensorMut, TensorView, TensorViewMut,
+};
 use crate::view::Write;
 
 /// The most terms that a sum may have if its tensors only repeat their elements, as a power of 2.
 /// Every other call's time is bounded by the memory of its output. This one could take a day over a
 /// few bytes.
 const REPEATED_TERM_BITS: u32 = 36;
+
+/// The fewest terms that repay one start of the kernel for sums.
+const LEAST_RUN: usize = 2048;
 
 /// What becomes of one gradient.
 #[derive(Clone, Copy, Debug)]
@@ -206,6 +211,9 @@ fn add_sums(of: Input, inputs: [Tensor; 3], gradient: TensorMut) -> Result<()> {
     let outer = layouts.map(|layout| layout.select(&kept));
     let mut plan = Plan::new(outer.each_ref());
     let vector = plan.take_long(1, vector_gradient::HEIGHT);
+    if plan.steps() > 1 && inputs[0].layout.count() / plan.steps() < LEAST_RUN {
+        return add_sums_from_copies(of, inputs, gradient, kept, &summed);
+    }
 
     // The layouts of one run have the vector's axis, and then the summed ones. The gradient, and a
     // divisor that it belongs to, have only the former.
@@ -226,4 +234,22 @@ fn add_sums(of: Input, inputs: [Tensor; 3], gradient: TensorMut) -> Result<()> {
         }
     });
     outcome
+}
+
+/// [`add_sums`] with all the `kept` axes merged into one. An input whose strides do not allow that
+/// is copied.
+#[inline(never)]
+fn add_sums_from_copies(
+    of: Input,
+    [dc, a, b]: [Tensor; 3],
+    gradient: TensorMut,
+    kept: Order,
+    summed: &[usize],
+) -> Result<()> {
+    let order = Order::from_iter(kept.iter().chain(summed).copied());
+    let merged = |input| Reshaped::input(input, &order, &|layout| layout.merge_first(kept.len()));
+    let (dc, other) = (merged(dc)?, merged(if of == Input::Divisor { a } else { b })?);
+    let divisors = b.layout.select(&kept);
+    let b = if of == Input::Divisor { b.viewed_as(&divisors) } else { other.tensor() };
+    vector_gradient::add(of, [dc.tensor(), other.tensor(), b], gradient, 0)
 }

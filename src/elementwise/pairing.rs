@@ -128,7 +128,7 @@ fn repeats_to(input: &[i64], output: &[i64], axis: usize) -> bool {
 /// The axis of `a` along which `b` is a vector, judged by the shapes alone.
 ///
 /// There is one only if the shapes differ and `b` has exactly one extent that is not 1. It is the
-/// axis that faces that extent, if it is as long, and else the last axis of `a` that is.
+/// axis that broadcasting aligns with that extent, if it is as long, and else the last axis of `a` that is.
 pub fn vector_axis(a: &[i64], b: &[i64]) -> Result<Option<usize>> {
     count_elements("a", a)?;
     count_elements("b", b)?;
@@ -136,12 +136,12 @@ pub fn vector_axis(a: &[i64], b: &[i64]) -> Result<Option<usize>> {
 }
 
 fn find_vector_axis(a: &[i64], b: &[i64]) -> Option<usize> {
-    let (facing, len) = only_long_axis(a, b).filter(|_| !a.iter().eq(b))?;
-    if a[facing] == len { Some(facing) } else { a.iter().rposition(|&extent| extent == len) }
+    let (aligned, len) = only_long_axis(a, b).filter(|_| !a.iter().eq(b))?;
+    if a[aligned] == len { Some(aligned) } else { a.iter().rposition(|&extent| extent == len) }
 }
 
-/// If exactly one extent of `b` is not 1: the axis of `a` that faces it when the last axes of both
-/// are aligned, and that extent.
+/// If exactly one extent of `b` is not 1: the axis of `a` that broadcasting aligns with it,
+/// and that extent.
 #[inline(always)]
 fn only_long_axis(a: &[i64], b: &[i64]) -> Option<(usize, i64)> {
     let first = a.len().checked_sub(b.len())?;

@@ -15,19 +15,18 @@ use arrayvec::ArrayString;
 use super::fallible::{try_box, try_format};
 use crate::view::Dtype;
 
-/// An argument or a part of one, such as `x.shape[1]`. It needs no heap.
-type Name = ArrayString<44>;
-
 /// An argument that breaks a rule. It prints as "`argument` is value; it must rule".
 pub struct Refusal {
-    argument: Name,
-    /// Absent if the heap had no room, so that a bad argument is still reported as one.
+    /// The argument's name, if it is short. It is all that is left if the heap has no room, so that a
+    /// bad argument is still reported as one.
+    name: ArrayString<44>,
     details: Option<Box<Details>>,
 }
 
 struct Details {
     /// Where the argument was met, such as a file and a line. Usually empty.
     place: String,
+    argument: String,
     value: Term,
     rule: Vec<Term>,
 }
@@ -35,7 +34,8 @@ struct Details {
 /// A piece of a message. All but text are spelt differently in each language.
 pub enum Term {
     Text(String),
-    Argument(Name),
+    /// An argument or a part of one, such as `x.shape[1]`.
+    Argument(String),
     /// A shape, or strides.
     Extents(Vec<i64>),
     Dtype(Dtype),
@@ -48,7 +48,7 @@ impl Term {
     }
 
     pub fn argument(name: impl Display) -> Option<Self> {
-        Some(Self::Argument(to_name(&name)))
+        try_format(&name).map(Self::Argument)
     }
 
     pub fn extents(extents: &[i64]) -> Option<Self> {
@@ -83,12 +83,15 @@ impl Notation {
             Term::Text(text) => f.write_str(text),
             Term::Extents(extents) => (self.extents)(extents, f),
             Term::Dtype(dtype) => f.write_str((self.dtype)(*dtype)),
-            Term::Argument(name) => match split(name) {
-                (name, field) if field.starts_with('.') => {
-                    write!(f, "`{name}{}{}`", self.member, &field[1..])
-                }
-                _ => write!(f, "`{name}`"),
-            },
+            Term::Argument(name) => self.write_argument(name, f),
+        }
+    }
+
+    fn write_argument(&self, argument: &str, f: &mut Formatter) -> fmt::Result {
+        let (name, rest) = split(argument);
+        match rest.strip_prefix('.') {
+            Some(field) => write!(f, "`{name}{}{field}`", self.member),
+            None => write!(f, "`{argument}`"),
         }
     }
 }
@@ -102,13 +105,14 @@ impl Refusal {
         rule: &mut dyn Iterator<Item = Option<Term>>,
     ) -> Self {
         let details = value.and_then(|value| {
-            let mut details = Details { place: String::new(), value, rule: Vec::new() };
+            let argument = try_format(argument)?;
+            let mut details = Details { place: String::new(), argument, value, rule: Vec::new() };
             for term in rule {
                 details.add(term)?;
             }
             try_box(details)
         });
-        Self { argument: to_name(argument), details }
+        Self { name: short(argument), details }
     }
 
     /// A refusal whose value and rule are plain text.
@@ -125,7 +129,7 @@ impl Refusal {
 
     /// The argument, or the part of it that is at fault: `axis`, `x.shape` or `labels[7]`.
     pub fn argument(&self) -> &str {
-        &self.argument
+        self.details.as_ref().map_or(&self.name, |details| &details.argument)
     }
 
     /// What the argument was.
@@ -144,7 +148,7 @@ impl Refusal {
     }
 
     pub(super) fn write(&self, notation: &Notation, f: &mut Formatter) -> fmt::Result {
-        let argument = fmt::from_fn(|f| notation.write(&Term::Argument(self.argument), f));
+        let argument = fmt::from_fn(|f| notation.write_argument(self.argument(), f));
         let Some(details) = &self.details else {
             return write!(f, "{argument} is refused, and no memory is left to say why");
         };
@@ -155,16 +159,21 @@ impl Refusal {
 
     /// Replaces each first name of a pair by the second, wherever it stands.
     pub(super) fn rename(&mut self, names: &[(&str, &str)]) {
-        let rule = self.details.iter_mut().flat_map(|details| &mut details.rule);
-        let mentioned = rule.filter_map(|term| match term {
+        fn renamed<'a>(name: &'a str, names: &[(&'a str, &'a str)]) -> impl Display + use<'a> {
+            let (own, rest) = split(name);
+            let callers = names.iter().find(|pair| pair.0 == own).map_or(own, |pair| pair.1);
+            fmt::from_fn(move |f| write!(f, "{callers}{rest}"))
+        }
+        let name = self.name;
+        self.name = short(&renamed(&name, names));
+        let Some(details) = &mut self.details else { return };
+        let mentioned = details.rule.iter_mut().filter_map(|term| match term {
             Term::Argument(name) => Some(name),
             _ => None,
         });
-        for name in mentioned.chain([&mut self.argument]) {
-            let (own, rest) = split(name);
-            if let Some((_, callers)) = names.iter().find(|pair| pair.0 == own) {
-                *name = to_name(&format_args!("{callers}{rest}"));
-            }
+        for name in mentioned.chain([&mut details.argument]) {
+            let Some(new) = try_format(&renamed(name, names)) else { continue };
+            *name = new;
         }
     }
 
@@ -204,10 +213,10 @@ impl fmt::Debug for Refusal {
     }
 }
 
-fn to_name(text: &dyn Display) -> Name {
-    let mut name = Name::new();
-    let fits = write!(name, "{text}").is_ok();
-    debug_assert!(fits, "the name {text} is too long");
+/// As many pieces of `text` as fit.
+fn short<const N: usize>(text: &dyn Display) -> ArrayString<N> {
+    let mut name = ArrayString::new();
+    let _ = write!(name, "{text}");
     name
 }
 

@@ -74,16 +74,22 @@ pub fn apply<F: Formula, const INPUTS: usize>(
     out: TensorViewMut,
     axes: &[i64],
 ) -> Result<()> {
-    if let &[axis] = axes
-        && let Some(tensors) = Contiguous::of(inputs, out)
-        && let rank = tensors.shape().len() as i64
-        && (-rank..rank).contains(&axis)
-        && let extents = tensors.around(if axis < 0 { axis + rank } else { axis } as usize)
+    if let Some(tensors) = Contiguous::of(inputs, out)
+        && let Some(extents) = around(&tensors, axes)
         && (try_as::<F, f32, _>(&tensors, extents) || try_as::<F, f64, _>(&tensors, extents))
     {
         return Ok(());
     }
     check_and_run([inputs[0], inputs[INPUTS - 1]], out, axes, F::FORWARD, planned::run::<F>)
+}
+
+/// The extents before the axes, on them and after them, if they are valid and next to each other.
+#[inline(always)]
+fn around<const INPUTS: usize>(tensors: &Contiguous<INPUTS>, axes: &[i64]) -> Option<[usize; 3]> {
+    let &[axis] = axes else { return tensors.around_all(axes) };
+    let rank = tensors.shape().len();
+    let axis = if axis < 0 { axis + rank as i64 } else { axis } as usize;
+    if axis < rank { Some(tensors.around(axis)) } else { None }
 }
 
 #[inline(always)]

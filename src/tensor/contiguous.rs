@@ -13,6 +13,8 @@ pub struct Contiguous<'a, const INPUTS: usize> {
     len: usize,
 }
 
+type Spans<'a, T, const INPUTS: usize> = ([Span<'a, Read, T>; INPUTS], SpanMut<'a, T>);
+
 impl<'a, const INPUTS: usize> Contiguous<'a, INPUTS> {
     /// `None` for any other tensors, faulty ones included.
     #[inline(always)]
@@ -50,9 +52,28 @@ impl<'a, const INPUTS: usize> Contiguous<'a, INPUTS> {
         [before as usize, self.shape()[axis] as usize, after as usize]
     }
 
+    /// [`Self::around`] for several axes, if they are neighbours, which makes them one. A negative
+    /// axis counts from the end.
+    pub fn around_all(&self, axes: &[i64]) -> Option<[usize; 3]> {
+        let (shape, mut named) = (self.shape(), 0u64);
+        for &axis in axes {
+            let axis = if axis < 0 { axis + shape.len() as i64 } else { axis } as usize;
+            named |= (axis < shape.len()).then(|| 1 << axis)?;
+        }
+        let first = named.trailing_zeros() as usize;
+        if named.count_ones() as usize != axes.len()
+            || !(named.checked_shr(first as u32)? + 1).is_power_of_two()
+        {
+            return None;
+        }
+        let (before, rest) = shape.split_at(first);
+        let (own, after) = rest.split_at(axes.len());
+        Some([before, own, after].map(|extents| extents.iter().product::<i64>() as usize))
+    }
+
     /// The inputs and the output, if their type is `T`.
     #[inline(always)]
-    pub fn spans<T: Typed>(&self) -> Option<([Span<'a, Read, T>; INPUTS], SpanMut<'a, T>)> {
+    pub fn spans<T: Typed>(&self) -> Option<Spans<'a, T, INPUTS>> {
         // SAFETY: the elements of each view are these `len`, and the output's can be written.
         (self.dtype() == T::DTYPE).then(|| unsafe {
             let inputs = self.inputs.map(|input| Span::from_raw(input.first.cast(), self.len));

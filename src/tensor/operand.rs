@@ -104,6 +104,7 @@ impl<'a, Access: Copy> Operand<'a, Access> {
     #[inline(always)]
     pub fn require_floats_like(self, model: Operand) -> Result<()> {
         model.require_type(Dtype::FLOATS, None)?;
+        self.require_type(Dtype::FLOATS, None)?;
         self.require_type(&[model.dtype()], Some(model))
     }
 

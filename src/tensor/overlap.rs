@@ -4,7 +4,11 @@ use arrayvec::ArrayVec;
 
 use super::{Layout, MAX_RANK, Plan, Tensor, TensorMut, gcd};
 use crate::runtime::{Result, try_zeroed};
-use crate::view::{Span, SpanMut};
+use crate::view::{AnyMatrix, Span, SpanMut};
+
+/// See [`Tensor::assign`].
+const SHORT_ROW: usize = 16;
+const MANY_ROWS: usize = 16;
 
 /// Room for the copy that [`Tensor::apart_from`] may make. Words align every type.
 pub type Spare = Option<(Vec<u64>, Layout)>;
@@ -56,13 +60,19 @@ impl<'a> Tensor<'a> {
 }
 
 impl TensorMut<'_> {
-    /// Copies the elements of `source`, which has the same shape and type, and lies apart.
+    /// Copies the elements of `source`, in row-major order. It has as many of the same type, and lies
+    /// apart.
     pub fn assign(self, source: Tensor) {
         let mut plan = Plan::new([self.layout, source.layout]);
-        let (cols, rows) = (plan.take_innermost(0), plan.take_innermost(1));
+        let cols = plan.take_innermost(0);
+        // Short contiguous rows would leave vectors mostly empty, and it takes many of them to repay
+        // the start of a plane.
+        let short = cols.extent < SHORT_ROW && cols.strides == [1, 1];
+        let rows = plan.take_long(1, if short { MANY_ROWS } else { 1 });
+        let copy = if short { AnyMatrix::copy_bits_to } else { AnyMatrix::copy_to };
         plan.for_each(|[to, from]| {
             let to = self.plane(to, rows.axis(0), cols.axis(0));
-            source.plane(from, rows.axis(1), cols.axis(1)).copy_to(to);
+            copy(source.plane(from, rows.axis(1), cols.axis(1)), to);
         });
     }
 

@@ -8,15 +8,13 @@ use crate::runtime::Result;
 use crate::view::{Read, Span, SpanMut, Write};
 
 impl Layout {
-    /// Sorts the `first` axes as they lie in memory, the outermost first, and adds the others.
-    pub fn order_with_first(&self, mut first: Order) -> Order {
-        first.sort_unstable_by_key(|&axis| (Reverse(self.axes[axis].stride.unsigned_abs()), axis));
-        for axis in 0..self.axes.len() {
-            if !first.contains(&axis) {
-                first.push(axis);
-            }
-        }
-        first
+    /// The `first` axes and then the others, each group as it lies in memory, the outermost first.
+    pub fn order_with_first(&self, first: Order) -> Order {
+        let mut order = Order::from_iter(0..self.axes.len());
+        order.sort_unstable_by_key(|axis| {
+            (!first.contains(axis), Reverse(self.axes[*axis].stride.unsigned_abs()), *axis)
+        });
+        order
     }
 }
 

@@ -161,7 +161,11 @@ impl<'a> TensorViewMut<'a> {
     ) -> Result<Self> {
         let view = TensorView::within(std::ptr::from_mut(elements), offset, shape, strides)?;
         if !view.is_nested() && !shape.contains(&0) {
-            return Err(Error::invalid_extents(&"strides", strides, &"keep the elements distinct"));
+            return Err(Error::invalid_extents(
+                &"strides",
+                strides,
+                &"nest, so that no elements meet",
+            ));
         }
         Ok(Self(view))
     }

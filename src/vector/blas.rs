@@ -56,12 +56,15 @@ pub fn axpy(factor: f32, x: Matrix, y: MatrixMut) {
     }
 }
 
-/// `x[i] *= factor`. As in the reference BLAS, it does nothing unless the increment is positive.
+/// Whether [`scale`] is to run. The reference BLAS does nothing unless the increment is positive.
+#[inline]
+pub fn scales(increment: isize) -> bool {
+    increment > 0
+}
+
+/// `x[i] *= factor`.
 #[inline]
 pub fn scale(factor: f32, x: MatrixMut) {
-    if x.col_stride() <= 0 {
-        return;
-    }
     match x.flatten() {
         Some(x) => dispatch!(|isa| super::scale(isa, factor, x.read_only(), x)),
         None => (0..x.cols()).for_each(|i| x.set(0, i, factor * x.get(0, i))),

@@ -29,13 +29,19 @@ impl AnyMatrix<'_> {
             (D::I16, D::F32) => map::<i16, f32>(self.typed(), target.typed(), f32::from),
             (D::U16, D::F32) => map::<u16, f32>(self.typed(), target.typed(), f32::from),
             (from, to) if from != to => unreachable!("no copy leads from {from} to {to}"),
-            (same, _) => match same.size() {
-                1 => map::<u8, u8>(self.typed(), target.typed(), |bits| bits),
-                2 => map::<u16, u16>(self.typed(), target.typed(), |bits| bits),
-                // Loading and storing as `f32` changes no bit, so this serves integers too.
-                4 => copy::<f32, f32>(self.typed(), target.typed()),
-                _ => map::<u64, u64>(self.typed(), target.typed(), |bits| bits),
-            },
+            // Vectors move any bits unchanged.
+            (same, _) if same.size() == 4 => copy::<f32, f32>(self.typed(), target.typed()),
+            _ => self.copy_bits_to(target),
+        }
+    }
+
+    /// [`Self::copy_to`] for one type, in plain loops.
+    pub fn copy_bits_to(self, target: AnyMatrixMut) {
+        match self.dtype().size() {
+            1 => map::<u8, u8>(self.typed(), target.typed(), |bits| bits),
+            2 => map::<u16, u16>(self.typed(), target.typed(), |bits| bits),
+            4 => map::<u32, u32>(self.typed(), target.typed(), |bits| bits),
+            _ => map::<u64, u64>(self.typed(), target.typed(), |bits| bits),
         }
     }
 }

@@ -31,15 +31,19 @@ impl Dtype {
     /// The type that DLPack describes by this code and this number of bits.
     #[inline(always)]
     pub fn from_dlpack(code: u8, bits: u8) -> Option<Self> {
-        let by_size = match code {
-            0 => &[Some(Self::I8), Some(Self::I16), Some(Self::I32), Some(Self::I64)],
-            1 => &[Some(Self::U8), Some(Self::U16), Some(Self::U32), Some(Self::U64)],
-            2 => &[None, Some(Self::F16), Some(Self::F32), Some(Self::F64)],
-            4 => &[None, Some(Self::Bf16), None, None],
-            6 => &[Some(Self::Bool), None, None, None],
-            _ => return None,
-        };
-        by_size[(matches!(bits, 8 | 16 | 32 | 64)).then(|| bits.ilog2() - 3)? as usize]
+        use Dtype::{Bf16, Bool, F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
+        /// A row for each code, and a column for 8, 16, 32 and 64 bits.
+        static TYPES: [[Option<Dtype>; 4]; 7] = [
+            [Some(I8), Some(I16), Some(I32), Some(I64)],
+            [Some(U8), Some(U16), Some(U32), Some(U64)],
+            [None, Some(F16), Some(F32), Some(F64)],
+            [None; 4],
+            [None, Some(Bf16), None, None],
+            [None; 4],
+            [Some(Bool), None, None, None],
+        ];
+        let column = bits.trailing_zeros().wrapping_sub(3) as usize;
+        TYPES.get(usize::from(code))?.get(column)?.filter(|_| bits == 8 << column)
     }
 
     /// The name in Rust, such as "f32".

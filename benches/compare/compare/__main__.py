@@ -1,7 +1,7 @@
 """Times lanekit beside its peers. Fails if a result is wrong or a floor is missed.
 
 Whole groups of this checkout's library, measured three times or more, also replace their rows in
-docs/performance-rows.md.
+docs/performance-rows.md, unless they miss a floor.
 """
 
 import argparse
@@ -79,6 +79,7 @@ def parse_options() -> argparse.Namespace:
         default=OUTPUT,
         help="for report.md and chart.svg (default: target/compare)",
     )
+    add("--accept", action="store_true", help="replace the manual's rows even if they miss a floor")
     add("--words", metavar="N", type=int, help="a trial without verdicts: train on N words only")
     options = parser.parse_args()
     for name in "words", "quick", "baseline":
@@ -107,6 +108,8 @@ def select(
             group, twin = make(libraries), make(other) if other else None
             if isinstance(group, Group) and isinstance(twin, Group):
                 group = baseline.against(group, twin)
+            elif isinstance(group, Group):
+                group = manual.with_row_floors(family.title, group)
             if options.words:
                 group = group.trial(f"a trial on {options.words:,} words")
             if labels := [label for label in group.labels if options.rows in label]:
@@ -136,7 +139,7 @@ def compare(libraries: Libraries, options: argparse.Namespace) -> None:
     caption = f"# lanekit beside its peers\n\n- {machine}\n{peers}\n- Runs: {runs}\n"
     tables: list[Table] = []
     verdicts: list[Verdict] = []
-    exceeded, start = False, monotonic()
+    failed, start = False, monotonic()
     for number, (family, group, twin, labels) in enumerate(selection, 1):
         progress = f"{number}/{len(selection)}, at {monotonic() - start:.0f} s"
         print(f"[{progress}] {family}: {group.title}", file=sys.stderr)
@@ -144,22 +147,25 @@ def compare(libraries: Libraries, options: argparse.Namespace) -> None:
             figures = plan.survey(group, labels)
             before = plan.survey(twin, labels) if isinstance(twin, Survey) else {}
             tables.append(report.ceilings(family, group, figures, before))
-            exceeded |= any(group.exceeded(*it) for it in figures.items())
+            missed = any(group.exceeded(*it) for it in figures.items())
         else:
             results = plan.measure(group, labels)
             tables.append(report.comparison(family, group, results))
-            verdicts += filter(None, (judge(target, results) for target in group.targets))
+            own = [it for target in group.targets if (it := judge(target, results))]
+            missed = any(verdict.missed for verdict in own)
+            verdicts += own
+        failed |= missed
         # A run takes long, so one that is cut short leaves what it has.
         sections = (report.section(table.heading, table.records) for table in tables)
         text = "".join([caption, *sections, report.floors(verdicts)])
         (options.output / "report.md").write_text(text, encoding="utf-8")
-        if belongs_in_manual(options):
+        if belongs_in_manual(options) and (options.accept or not missed):
             manual.update(libraries, tables[-1], f"{machine}; the median of {options.runs} runs.")
 
     chart.draw(tables, machine, options.output / "chart.svg")
     print(text)
     print(f"compare: the report is in {options.output}", file=sys.stderr)
-    if exceeded or any(verdict.missed for verdict in verdicts):
+    if failed:
         sys.exit("compare: a floor or a ceiling is missed")
 
 

@@ -6,13 +6,16 @@ from compare import chart, report
 from compare.families import FAMILIES
 from compare.native import ROOT, Libraries
 from compare.report import Record, Table
-from compare.workload import Group
+from compare.workload import Group, Role, Row, Rule, each
 
 PAGE = ROOT / "docs/performance-rows.md"
 CHART = ROOT / "docs/chart.svg"
 
 VERDICT_COLUMNS = "Floor", "Ceiling", "Verdict"
 """These stay in the report of a run. On the page they would outlast a change of the floors."""
+
+KEPT_SHARE = 0.8
+"""How much of its ratio on the page each row has to keep. The machine alone moves one by a tenth."""
 
 HEAD = """\
 # Every row
@@ -44,6 +47,22 @@ def update(libraries: Libraries, measured: Table, remark: str) -> None:
             machines.add(remark.partition(";")[0])
     PAGE.write_text("".join(parts), encoding="utf-8")
     chart.draw(tables, "\n".join(sorted(machines)), CHART)
+
+
+def with_row_floors(family: str, group: Group) -> Group:
+    """Adds a floor for each row that lies far above the floors of its group."""
+    if group.against_itself:
+        return group
+    _, records = _read().get(f"{family}: {group.title}", ("", []))
+    ratios = {record["Work"]: float(record["Ratio"]) for record in records}
+    floors = {}
+    for row in group.rows:
+        own = (it for it in group.targets if it.rule is Rule.EACH and it.against is Role.PEER)
+        present = max((target.floor for target in own if row in target.rows), default=0)
+        floor = round(KEPT_SHARE * ratios.get(row.label, 0), 2)
+        if isinstance(row, Row) and floor > present:
+            floors[row] = floor
+    return replace(group, targets=[*group.targets, *each(group.title, floors)])
 
 
 def _without_verdicts(record: Record) -> Record:

@@ -186,6 +186,9 @@ _PROTOTYPES = {
         f"repeat_{symbol}": CFUNCTYPE(None, c_void_p, c_size_t, *types)
         for symbol, types in _ON_TENSORS.items()
     },
+    "repeat_SimdSynetSoftmax32f": CFUNCTYPE(
+        None, c_void_p, c_size_t, c_void_p, *[c_size_t] * 3, c_void_p
+    ),
     "repeat_memcpy": CFUNCTYPE(None, c_size_t, c_void_p, c_void_p, c_size_t),
     "skip_gram_steps": CFUNCTYPE(None, c_void_p, c_void_p, c_size_t, c_size_t),
     "cbow_steps": CFUNCTYPE(None, c_void_p, c_void_p, c_size_t, c_size_t),

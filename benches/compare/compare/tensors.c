@@ -19,6 +19,12 @@ LOOP(nts_Div, (a, b, c, alpha, axis), Tensor a, Tensor b, Tensor c, float alpha,
 LOOP(nts_DivDim, (a, b, c, axis, alpha), Tensor a, Tensor b, Tensor c, int axis, float alpha)
 LOOP(nts_Sum, (a, b, c, beta), Tensor a, Tensor b, Tensor c, float beta)
 
+void repeat_SimdSynetSoftmax32f(void (*entry)(const float *, size_t, size_t, size_t, float *),
+                                size_t calls, const float *x, size_t outer, size_t count,
+                                size_t inner, float *y) {
+    for (size_t call = 0; call < calls; call++) entry(x, outer, count, inner, y);
+}
+
 /* The limit of such calls. The pointer is volatile, so that every copy is made. */
 void repeat_memcpy(size_t calls, void *to, const void *from, size_t size) {
     void *(*volatile copy)(void *, const void *, size_t) = memcpy;

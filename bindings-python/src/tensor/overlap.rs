@@ -44,8 +44,9 @@ pub(super) fn share_memory(a: &Bound<PyAny>, b: &Bound<PyAny>) -> PyResult<bool>
 
 /// Whether two elements of the array share memory.
 ///
-/// Two such elements first differ on some axis. Moved alike, one lies at index 0 of that axis, the
-/// other beyond it, and both at index 0 of the axes before it.
+/// Take the first axis on which their indices differ. Shifting both by the same steps keeps them
+/// together, so assume that both have index 0 on the earlier axes, and one of them on this axis too.
+/// It is thus enough to compare, for each axis, its first slice with its other slices.
 #[cold]
 pub(super) fn overlaps_itself(array: &Bound<PyUntypedArray>) -> PyResult<bool> {
     let py = array.py();

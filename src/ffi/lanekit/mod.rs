@@ -21,7 +21,7 @@
 //! dense, tensor or batch call.
 
 mod functions;
-mod types;
+pub(super) mod types;
 
 pub use functions::*;
 pub use types::*;

@@ -8,7 +8,7 @@ use std::io::Write;
 use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::ffi::lanekit::*;
+use crate::ffi::lanekit::types::*;
 use crate::runtime::{Error, Notation, Result, try_format};
 use crate::system::ExitHook;
 

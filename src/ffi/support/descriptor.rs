@@ -11,7 +11,7 @@ use std::ptr;
 use std::slice::from_raw_parts;
 
 use super::arguments::{reference, slice};
-use crate::ffi::lanekit::{LK_DEVICE_CPU, LK_DTYPE_FLOAT, LkDataType, LkTensor};
+use crate::ffi::lanekit::{LK_DEVICE_CPU, LkDataType, LkTensor};
 use crate::isa::out_of_line;
 use crate::runtime::{Error, Result, require};
 use crate::tensor::{MAX_RANK, TensorView};
@@ -64,19 +64,11 @@ pub unsafe fn view<'a>(pointer: *const LkTensor) -> Option<TensorView<'a>> {
 
 #[inline(always)]
 fn dtype_of(raw: &LkTensor) -> Option<Dtype> {
-    const F32: LkDataType = LkDataType { code: LK_DTYPE_FLOAT, bits: 32, lanes: 1 };
-    let packed =
-        |it: LkDataType| u32::from(it.code) | u32::from(it.bits) << 8 | u32::from(it.lanes) << 16;
-    if raw.device.device_type != LK_DEVICE_CPU {
+    if raw.device.device_type != LK_DEVICE_CPU || raw.dtype.lanes != 1 {
         out_of_line();
         return None;
     }
-    // The commonest type takes one comparison.
-    if packed(raw.dtype) == packed(F32) {
-        return Some(Dtype::F32);
-    }
-    out_of_line();
-    Dtype::from_dlpack(raw.dtype.code, raw.dtype.bits).filter(|_| raw.dtype.lanes == 1)
+    Dtype::from_dlpack(raw.dtype.code, raw.dtype.bits)
 }
 
 #[inline(always)]

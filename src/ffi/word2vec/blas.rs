@@ -98,7 +98,7 @@ pub unsafe extern "C" fn w2v_sscal(
 ) {
     or_neutral("w2v_sscal", (), || {
         let len = length(N)?;
-        if len > 0 {
+        if len > 0 && blas::scales(*reference("incX", incX)? as isize) {
             blas::scale(
                 *reference("alpha", alpha)?,
                 vector(["X", "incX"], len, X.cast_mut(), incX)?,

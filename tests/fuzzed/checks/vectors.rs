@@ -49,7 +49,7 @@ pub fn check(input: &[u8]) -> Outcome {
     outcome
 }
 
-/// Whether the plain reading must stand: its words are ordinary, and its vectors are either tame,
+/// Whether the plain reading must stand: its words are ordinary, and its vectors are either moderate,
 /// or short and laid out as lanekit saves them.
 fn must_stand(entries: &[Entry], file: &[u8]) -> bool {
     let (size, mut seen) = (entries[0].1.len(), HashSet::new());
@@ -60,8 +60,8 @@ fn must_stand(entries: &[Entry], file: &[u8]) -> bool {
         }
         saved.extend(word.bytes().chain([b' ']).chain(vector.iter().flat_map(|x| x.to_le_bytes())));
     }
-    let is_tame = |x: &f32| *x == 0.0 || (1e-9..1e4).contains(&x.abs());
-    entries.iter().flat_map(|it| &it.1).all(is_tame) || (size < 16 && saved == file)
+    let is_moderate = |x: &f32| *x == 0.0 || (1e-9..1e4).contains(&x.abs());
+    entries.iter().flat_map(|it| &it.1).all(is_moderate) || (size < 16 && saved == file)
 }
 
 /// Asserts that a binary file has each word before its vector, and in the model's order.
@@ -214,14 +214,14 @@ fn text_entry(line: &str, size: usize) -> Option<Entry> {
 
 fn binary_entry(rest: &mut &[u8], size: usize, has_choice: &mut bool) -> Option<Entry> {
     let first = rest.split_off(..=rest.iter().position(|&byte| byte == b' ')?)?;
-    let (mut word, vector) = (mended(first, first.len() - 1)?, rest.split_off(..4 * size)?);
+    let (mut word, vector) = (decode_word(first, first.len() - 1)?, rest.split_off(..4 * size)?);
     *has_choice |= vector.iter().take_while(|&&byte| byte != 0).any(|&byte| byte == b' ');
     word.pop();
     Some((word, vector.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()))
 }
 
 /// The text, with escapes for a letter that is cut at `end`, unless that may be Latin-1.
-fn mended(bytes: &[u8], end: usize) -> Option<String> {
+fn decode_word(bytes: &[u8], end: usize) -> Option<String> {
     let cut = str::from_utf8(&bytes[..end]).err().filter(|fault| fault.error_len().is_none());
     let cut = cut.filter(|_| end >= 48 || !bytes[..end - 1].is_ascii());
     let start = cut.map_or(end, |fault| fault.valid_up_to());
@@ -255,7 +255,7 @@ impl Lines<'_> {
             let bytes = self.rest.split_off(..=(0..).find(|&at| ends(at)).unwrap()).unwrap();
             self.number += 1;
             let gap = bytes.iter().position(|byte| b" \t".contains(byte)).unwrap_or(0);
-            let line = mended(bytes, gap).ok_or(self.place())?;
+            let line = decode_word(bytes, gap).ok_or(self.place())?;
             let line = if self.number == 1 { without_mark(&line) } else { &line }.trim_ascii_end();
             if !line.is_empty() {
                 self.cr_ends_lines &= !bytes.ends_with(b"\n");

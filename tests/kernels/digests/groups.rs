@@ -190,8 +190,8 @@ fn eltwise_layers(placement: Placement) -> Vec<f32> {
         .collect()
 }
 
-/// Outer, middle and inner sizes, for lanes along and across memory.
-const LANES: [[usize; 3]; 6] =
+/// Outer, middle and inner sizes, for rows along and across memory.
+const ROWS: [[usize; 3]; 6] =
     [[3, 600, 1], [37, 10, 1], [2, 21, 49], [2, 3, 2], [1, 20_001, 1], [1, 1100, 5]];
 
 fn simd_softmaxes(placement: Placement) -> Vec<f32> {
@@ -199,7 +199,7 @@ fn simd_softmaxes(placement: Placement) -> Vec<f32> {
         let x = floats_around(0.0, 10.0, 1, shape.iter().product());
         Softmax::ALL.map(|softmax| softmax.run(shape, &x, placement))
     };
-    LANES.map(all).as_flattened().concat()
+    ROWS.map(all).as_flattened().concat()
 }
 
 fn normalizations(placement: Placement) -> Vec<f32> {
@@ -207,7 +207,7 @@ fn normalizations(placement: Placement) -> Vec<f32> {
         let [scale, shift] = [2, 3].map(|seed| floats(seed, call.image.channels));
         call.run(&floats_around(3.0, 2.0, 1, call.len()), [&scale, &shift], placement)
     };
-    LANES.into_iter().flat_map(Normalize::all).flat_map(run).collect()
+    ROWS.into_iter().flat_map(Normalize::all).flat_map(run).collect()
 }
 
 fn cosine_distances(placement: Placement) -> Vec<f32> {

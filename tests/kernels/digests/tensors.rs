@@ -48,7 +48,7 @@ fn pairs(placement: Placement) -> [[Arrangement; 2]; 3] {
     [0, 1, 5].map(|pair| Arrangement::PAIRS[pair].map(|layout| layout.at(placement)))
 }
 
-fn lanes(function: Function, types: [Dtype; 2], shapes: &[[i64; 2]], at: Placement) -> Vec<f32> {
+fn rows(function: Function, types: [Dtype; 2], shapes: &[[i64; 2]], at: Placement) -> Vec<f32> {
     let results = shapes.iter().flat_map(|shape| {
         let operands = Operands::seeded(function, types, shape, 1);
         pairs(at).map(|layouts| operands.run(layouts).floats())
@@ -63,16 +63,16 @@ pub fn short_lanes(functions: &[Function], output: Dtype, placement: Placement) 
         for &types in function.types().iter().filter(|types| types[1] == output) {
             let shapes = [[19, 10], [9, 70], [19, 49], [2, 3], [3, 600], [17, 300]];
             let count = if types[0] == output { shapes.len() } else { 2 };
-            results.extend(lanes(function, types, &shapes[..count], placement));
+            results.extend(rows(function, types, &shapes[..count], placement));
         }
     }
     results
 }
 
-/// Lanes of several pieces.
+/// Rows of several pieces.
 pub fn long_lanes(placement: Placement) -> Vec<f32> {
     let both = |function| {
-        [Dtype::F32, Dtype::F64].map(|it| lanes(function, [it; 2], &[[1, 70_001]], placement))
+        [Dtype::F32, Dtype::F64].map(|it| rows(function, [it; 2], &[[1, 70_001]], placement))
     };
     Function::ALL.map(both).as_flattened().concat()
 }

@@ -9,7 +9,8 @@ use crate::support::heap::{assert_no_allocation_once_warm, assert_small_scratch}
 #[test]
 fn any_broadcast_in_any_layout() {
     type Operation = fn(TensorView, TensorView, TensorViewMut) -> lanekit::Result<()>;
-    let table: [(Operation, fn([f64; 3]) -> f64); 6] = [
+    type Model = fn([f64; 3]) -> f64;
+    let table: [(Operation, Model); 6] = [
         (lanekit::divide, |[a, b, _]| a / b),
         (lanekit::multiply, |[a, b, _]| a * b),
         (lanekit::add, |[a, b, _]| a + b),

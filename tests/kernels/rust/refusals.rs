@@ -34,10 +34,10 @@ fn a_view_stays_within_its_slice() {
 }
 
 #[test]
-fn the_elements_of_an_output_are_distinct() {
+fn the_axes_of_an_output_nest() {
     let memory = &mut [0.0f32; 100];
     for strides in [[0, 1], [2, 1], [20, 10]] {
-        let message = format!("`strides` is {strides:?}; it must keep the elements distinct");
+        let message = format!("`strides` is {strides:?}; it must nest, so that no elements meet");
         assert_refused(TensorViewMut::strided(memory, 0, &[2, 3], &strides), &message);
     }
 }
@@ -52,9 +52,10 @@ fn a_refusal_has_the_argument_its_value_and_the_rule() {
     assert_eq!(refusal.argument(), "out.shape");
     assert_eq!(refusal.value().to_string(), "[3, 2]");
     assert_eq!(refusal.rule().to_string(), "equal `x.shape`, [2, 3]");
+    let long = "y".repeat(100);
     assert_eq!(
-        error.renamed(&[("x", "logits"), ("out", "y")]).to_string(),
-        "`y.shape` is [3, 2]; it must equal `logits.shape`, [2, 3]"
+        error.renamed(&[("x", "logits"), ("out", &long)]).to_string(),
+        format!("`{long}.shape` is [3, 2]; it must equal `logits.shape`, [2, 3]")
     );
     assert_eq!(results, [7.0; 6]);
 }

@@ -35,14 +35,14 @@ fn batches_follow_the_model() {
     let cases = (any::<u64>(), settings(), select(&ARCHITECTURES), lengths, flags, placements());
     each_backend(|_| {
         proptest!(seeded(120), |((seed, settings, architecture, lengths, flags, at) in &cases)| {
-            let [given_cuts, with_loss] = flags;
+            let [given_reductions, with_loss] = flags;
             let mut network = Network::random(seed, settings, at);
             withhold_unused(&mut network);
             let mut batch = network.random_batch(seed, architecture, &lengths, at);
             let counted = network.count_kept(&batch);
-            if given_cuts {
-                let cuts = (0..counted as u32).map(|p| p * p / 2 % settings.window as u32);
-                batch.reduced_windows = Array::new(cuts, at);
+            if given_reductions {
+                let reductions = (0..counted as u32).map(|p| p * p / 2 % settings.window as u32);
+                batch.reduced_windows = Array::new(reductions, at);
             }
             if !with_loss {
                 batch.loss.pass_null();

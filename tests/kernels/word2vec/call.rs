@@ -169,9 +169,11 @@ impl Network {
             Cbow => w2v_train_batch_cbow,
         };
         let (tokens, offsets) = (batch.tokens.ptr(), batch.offsets.ptr());
-        let (sentences, cuts) = (batch.offsets.len() as u64 - 1, batch.reduced_windows.ptr());
+        let (sentences, reductions) = (batch.offsets.len() as u64 - 1, batch.reduced_windows.ptr());
         let (state, loss) = (batch.next_random.ptr(), batch.loss.ptr());
-        unsafe { train(&self.raw(), tokens, offsets, sentences, cuts, batch.alpha, state, loss) }
+        unsafe {
+            train(&self.raw(), tokens, offsets, sentences, reductions, batch.alpha, state, loss)
+        }
     }
 
     /// What `w2v_count_kept` says of the batch's sentences, before any call.

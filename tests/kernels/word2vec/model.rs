@@ -101,12 +101,12 @@ impl<'a> Model<'a> {
         let keep = |ends: &[u64]| model.keep(&batch.tokens[ends[0] as usize..ends[1] as usize]);
         let sentences = Vec::from_iter(batch.offsets.windows(2).map(keep));
         let kept = sentences.concat().len();
-        let cuts = Vec::from_iter((0..kept).map(|p| match shrink_windows {
+        let reductions = Vec::from_iter((0..kept).map(|p| match shrink_windows {
             0 => 0,
             _ if batch.reduced_windows.ptr().is_null() => draw(&mut model.state) % window as u64,
             _ => batch.reduced_windows[p].into(),
         }));
-        let mut reaches = cuts.iter().map(|&cut| window as usize - cut as usize);
+        let mut reaches = reductions.iter().map(|&reduction| window as usize - reduction as usize);
         for sentence in &sentences {
             for (centre, &word) in sentence.iter().enumerate() {
                 let context = context(sentence, centre, reaches.next().unwrap());

@@ -117,7 +117,7 @@ impl Network {
         }
     }
 
-    /// A batch that draws its cuts. About one token in eight is unknown. Two tokens that no
+    /// A batch that draws its windows. About one token in eight is unknown. Two tokens that no
     /// vocabulary has come before the first sentence.
     pub fn random_batch(
         &self,

@@ -12,39 +12,52 @@ from compare.tensors.softmax import Function, Softmax
 from compare.timing import race
 from compare.workload import Contender, Role, Survey
 
-CEILING = 100
 CALLS = 2000
-MEMCPY = "memcpy, 16"
+SIMD, MEMCPY = "Softmax, 16, under Simd's name", "memcpy, 16"
 
 ROW, VECTORS = Softmax((16,), 0), Arithmetic((16,), (16,))
-WORKS: dict[str, Work] = {
-    "Softmax, 16": ROW,
-    "Log-softmax, 16": replace(ROW, function=Function.LOG),
-    "Gradient of softmax, 16": replace(ROW, function=Function.GRADIENT),
-    "Softmax 4x4, first axis": Softmax((4, 4), 0),
-    "Div, 16": VECTORS,
-    "Sum, 16": replace(VECTORS, operation="Sum"),
-    "DivDim 4x4, last axis": Arithmetic((4, 4), (4,), axis=1),
+WORKS: dict[str, tuple[Work, int]] = {
+    "Softmax, 16": (ROW, 48),
+    "Log-softmax, 16": (replace(ROW, function=Function.LOG), 62),
+    "Gradient of softmax, 16": (replace(ROW, function=Function.GRADIENT), 35),
+    "Softmax 4x4, first axis": (Softmax((4, 4), 0), 80),
+    "Div, 16": (VECTORS, 35),
+    "Sum, 16": (replace(VECTORS, operation="Sum"), 35),
+    "DivDim 4x4, last axis": (Arithmetic((4, 4), (4,), axis=1), 68),
 }
+"""Each with its ceiling."""
+
+LABELS = [*WORKS, SIMD, MEMCPY]
 
 
 def group(libraries: Libraries) -> Survey:
-    ceilings = dict.fromkeys(WORKS, CEILING)
+    ceilings = {label: ceiling for label, (_, ceiling) in WORKS.items()}
+    ceilings[SIMD] = ceilings["Softmax, 16"]
     title = "Calls on 16 elements from C, nanoseconds"
-    return Survey(title, [*WORKS, MEMCPY], ceilings, lambda _: measure(libraries))
+    return Survey(title, LABELS, ceilings, lambda _: measure(libraries))
 
 
 def measure(libraries: Libraries) -> dict[str, float]:
-    problems = [work.problem(np.float32) for work in WORKS.values()]
+    problems = [work.problem(np.float32) for work, _ in WORKS.values()]
     loops = [in_a_loop(libraries, problem) for problem in problems]
-    times = race([*loops, problems[0].memcpy(libraries)])
-    return {label: 1e9 * seconds for label, seconds in zip([*WORKS, MEMCPY], times, strict=True)}
+    times = race([*loops, under_simds_name(libraries, problems[0]), problems[0].memcpy(libraries)])
+    return {label: 1e9 * seconds for label, seconds in zip(LABELS, times, strict=True)}
 
 
 def in_a_loop(libraries: Libraries, problem: Problem) -> Contender:
     symbol = problem.symbol
     loop = partial(libraries.driver[f"repeat_{symbol}"], libraries.lanekit.address(symbol))
     arguments = *map(tensor, problem.arrays), *problem.scalars
+    call, overhead = (partial(loop, calls, *arguments) for calls in (CALLS, 0))
+    contender = Contender(symbol, Role.SUBJECT, call, overhead, CALLS)
+    problem.check([contender])
+    return contender
+
+
+def under_simds_name(libraries: Libraries, problem: Problem) -> Contender:
+    symbol, (x, y) = "SimdSynetSoftmax32f", problem.arrays
+    loop = partial(libraries.driver[f"repeat_{symbol}"], libraries.lanekit.address(symbol))
+    arguments = x.ctypes.data, 1, x.size, 1, y.ctypes.data
     call, overhead = (partial(loop, calls, *arguments) for calls in (CALLS, 0))
     contender = Contender(symbol, Role.SUBJECT, call, overhead, CALLS)
     problem.check([contender])

@@ -46,7 +46,7 @@ static const uint8_t *bits(const char *name, size_t len) {
 #define SCRATCH_ROW(name) array(name, SCRATCH, F32, s.size)
 #define LOCKS_AND_LOSS \
     array("words_lockf", IN, F32, LOCKS), spoil("lockf_len") ? 0 : LOCKS, 1, updated("loss", 1)
-#define NOISE \
+#define SAMPLING \
     count("negative", 1 + s.len), rising("cum_table", s, INT32_MAX), \
         size("cum_table_len", s.first + s.words)
 
@@ -64,7 +64,7 @@ EXPORT(w2v_fast_sentence_sg_hs, HOT) {
 EXPORT(w2v_fast_sentence_sg_neg, HOT) {
     Shape s = any_shape();
     size_t word = choice(2) ? s.first : LAST_WORD;
-    NUMBER(STATE, NOISE, rows("syn0", UPDATED, s), rows("syn1neg", UPDATED, s), SIZE, word, word,
+    NUMBER(STATE, SAMPLING, rows("syn0", UPDATED, s), rows("syn1neg", UPDATED, s), SIZE, word, word,
            0.025f, SCRATCH_ROW("work"), STATE, LOCKS_AND_LOSS);
 }
 
@@ -86,7 +86,7 @@ EXPORT(w2v_fast_sentence_cbow_hs, HOT) {
 EXPORT(w2v_fast_sentence_cbow_neg, HOT) {
     Shape s = any_shape();
     int mean = choice(2);
-    NUMBER(STATE, NOISE, nowhere(), SCRATCH_ROW("neu1"), rows("syn0", UPDATED, s),
+    NUMBER(STATE, SAMPLING, nowhere(), SCRATCH_ROW("neu1"), rows("syn0", UPDATED, s),
            rows("syn1neg", UPDATED, s), SIZE, WORDS("indexes", s.len + 1), 0.025f,
            SCRATCH_ROW("work"), WINDOW, mean, STATE, LOCKS_AND_LOSS);
 }
@@ -148,7 +148,7 @@ static void score(__typeof__(w2v_score_sentence_sg) *function) {
 EXPORT(w2v_score_sentence_sg, HOT) { score(function); }
 EXPORT(w2v_score_sentence_cbow, HOT) { score(function); }
 
-static const uint32_t *cuts(size_t len) {
+static const uint32_t *reductions(size_t len) {
     uint32_t *list = ROOM(uint32_t, len);
     for (size_t i = 0; i < len; i++) {
         list[i] = i == len - 1 && spoil("reduced_windows") ? 2 : i % 2;
@@ -156,14 +156,14 @@ static const uint32_t *cuts(size_t len) {
     return COPY("reduced_windows", IN | OPTIONAL, list, len);
 }
 
-/* With given cuts no word is thinned, so that each cut is read. */
+/* With given reductions of the windows no word is dropped, so that each is read. */
 static void train(__typeof__(w2v_train_batch_sg) *function) {
     Shape s = any_shape();
     size_t first = skipped(1);
     bool given = choice(2);
     unsigned long long offsets[] = {first, first + s.len / 3, first + s.len};
     NUMBER(-1, MODEL(for_training(s, !given)), tokens(s) - first, COPY("offsets", IN, offsets, 3),
-           size("n_sentences", 2), given ? cuts(s.len) : NULL, 0.025f,
+           size("n_sentences", 2), given ? reductions(s.len) : NULL, 0.025f,
            ONE("next_random", UPDATED, unsigned long long, STATE),
            array("loss", UPDATED | OPTIONAL, F64, 1));
 }
