@@ -200,7 +200,7 @@ def test_sequences_of_any_kind_are_searched_for_masks():
         lanekit.softmax([deque(MASKED)])
     for plain in deque(X), memoryview(X.copy()), [memoryview(X.copy())]:
         assert np.array_equal(lanekit.softmax(plain).reshape(X.shape), lanekit.softmax(X))
-    with pytest.raises(TypeError, match="`x.dtype`"):
+    with pytest.raises(TypeError, match=r"`x\.dtype`"):
         lanekit.softmax(deque(["text"]))
 
 

@@ -122,7 +122,7 @@ impl Linear {
     }
 
     /// The layer on matrices of any type. `output` overlaps no input, unless it is `residual`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn multiply(
         &self,
         input: Input,
@@ -134,6 +134,7 @@ impl Linear {
 
     /// The layer on contiguous, rising rows, as if `input` and `residual` were read before `output`
     /// is written.
+    #[inline(always)]
     pub(crate) fn forward_rows(
         &self,
         input: Matrix,

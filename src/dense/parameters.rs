@@ -26,7 +26,7 @@ impl Parameters {
 
     /// Computes a row of `output` for each row of `input`. `weights` has a row per input and a
     /// column per output. `residual` is the very view of `output`, or apart from it.
-    #[inline]
+    #[inline(always)]
     pub fn forward(
         &self,
         input: Input,

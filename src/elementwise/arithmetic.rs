@@ -87,8 +87,9 @@ pub fn apply(
     if pairing.suits_equal_shapes(a.shape().len())
         && let Some(tensors) = Contiguous::of([a, b], out)
         && tensors.dtype().is_float()
-        && with_float!(tensors.dtype(), |T| {
-            tensors.spans::<T>().is_some_and(|(inputs, out)| try_flat(operation, inputs, out))
+        && with_float!(tensors.dtype(), |T| match tensors.spans::<T>() {
+            Some((inputs, out)) => try_flat(operation, inputs, out),
+            None => false,
         })
     {
         return Ok(());
@@ -97,10 +98,11 @@ pub fn apply(
     if let Some(tensors) = Contiguous::of([a], out)
         && tensors.dtype().is_float()
         && let Some([outer, len, inner]) = around_vector(&tensors, b, pairing)
-        && with_float!(tensors.dtype(), |T| {
-            tensors.spans::<T>().zip(b.as_span()).is_some_and(|(([a], out), b)| {
-                b.len() == len && try_along_axis(operation, [a, b], out, [outer, inner])
-            })
+        && with_float!(tensors.dtype(), |T| match (tensors.spans::<T>(), b.as_span()) {
+            (Some(([a], out)), Some(b)) if b.len() == len => {
+                try_along_axis(operation, [a, b], out, [outer, inner])
+            }
+            _ => false,
         })
     {
         return Ok(());

@@ -55,10 +55,12 @@ pub fn multiply(
     // A block of K must not end within one of the weight format's blocks.
     let mask = b.block_depth() - 1;
     let aligned = move |index: usize| k.min((index + mask) & !mask);
-    let (depth, carries) = (aligned(k.div_ceil(even.len())), even.len() > 1);
+    let carries = even.len() > 1;
+    let depth = if carries { aligned(k.div_ceil(even.len())) } else { k };
     let depths = even.map(move |depth| aligned(depth.start)..aligned(depth.end));
 
-    let band_rows = band_rows(depth).min(rows.len());
+    let band_rows =
+        if rows.len() <= tile::MAX_ROWS { rows.len() } else { band_rows(depth).min(rows.len()) };
     let slab_cols = match plain {
         Some(_) => packed_cols(rows.len(), depth, carries),
         None if carries => MAX_CARRIED / band_rows / PANEL * PANEL,

@@ -21,12 +21,23 @@ pub fn trace<R>(
     shape: impl Fn(&mut Formatter) -> fmt::Result,
     work: impl FnOnce() -> R,
 ) -> R {
-    let start = is_tracing().then(Instant::now);
-    let result = work();
-    if let Some(start) = start {
-        cold(move || report(function, &fmt::from_fn(shape), start));
+    // The line is printed when this is dropped. `work` then writes its result straight to the caller,
+    // where copying it would take several nanoseconds.
+    let _timer = is_tracing().then(|| Timer { function, shape, start: Instant::now() });
+    work()
+}
+
+struct Timer<'a, Shape: Fn(&mut Formatter) -> fmt::Result> {
+    function: &'a str,
+    shape: Shape,
+    start: Instant,
+}
+
+impl<Shape: Fn(&mut Formatter) -> fmt::Result> Drop for Timer<'_, Shape> {
+    #[cold]
+    fn drop(&mut self) {
+        report(self.function, &fmt::from_fn(&self.shape), self.start);
     }
-    result
 }
 
 #[inline(always)]

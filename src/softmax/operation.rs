@@ -97,9 +97,8 @@ fn try_as<F: Formula, W: Exponential, const INPUTS: usize>(
     tensors: &Contiguous<INPUTS>,
     extents: [usize; 3],
 ) -> bool {
-    tensors.spans::<W>().is_some_and(|(inputs, output)| {
-        try_contiguous::<F, W>([inputs[0], inputs[INPUTS - 1]], output, extents)
-    })
+    let Some((inputs, output)) = tensors.spans::<W>() else { return false };
+    try_contiguous::<F, W>([inputs[0], inputs[INPUTS - 1]], output, extents)
 }
 
 /// [`planned::run`] for one formula. The code around it is then the same for all four.

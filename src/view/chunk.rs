@@ -206,8 +206,12 @@ pub fn even_blocks(
     range: Range<usize>,
     size: usize,
 ) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
-    let count = range.len().div_ceil(size).max(1);
-    let (len, longer) = (range.len() / count, range.len() % count);
+    // One block needs no division, which a small product would notice.
+    let (mut count, mut len, mut longer) = (1, range.len(), 0);
+    if len > size {
+        count = len.div_ceil(size);
+        (len, longer) = (len / count, len % count);
+    }
     let start = move |index: usize| range.start + index * len + index.min(longer);
     (0..count).map(move |index| start(index)..start(index + 1))
 }

@@ -15,7 +15,7 @@ VERDICT_COLUMNS = "Floor", "Ceiling", "Verdict"
 """These stay in the report of a run. On the page they would outlast a change of the floors."""
 
 KEPT_SHARE = 0.8
-"""How much of its ratio on the page each row has to keep. The machine alone moves one by a tenth."""
+"""How much of its ratio on the page each row has to keep. Noise alone moves one by a tenth."""
 
 HEAD = """\
 # Every row

@@ -11,7 +11,7 @@ use std::ptr;
 use std::slice::from_raw_parts;
 
 use super::arguments::{reference, slice};
-use crate::ffi::lanekit::{LK_DEVICE_CPU, LkDataType, LkTensor};
+use crate::ffi::lanekit::{LK_DEVICE_CPU, LK_DTYPE_FLOAT, LkDataType, LkTensor};
 use crate::isa::out_of_line;
 use crate::runtime::{Error, Result, require};
 use crate::tensor::{MAX_RANK, TensorView};
@@ -19,6 +19,9 @@ use crate::view::Dtype;
 
 /// The bytes of the longest array of floats.
 const MAX_BYTE_OFFSET: u64 = 1 << 48;
+
+/// The three fields of f32's `LkDataType`, as one number.
+const F32: u32 = LK_DTYPE_FLOAT as u32 | 32 << 8 | 1 << 16;
 
 /// The view of a descriptor, or its fault.
 pub unsafe fn input<'a>(name: &str, pointer: *const LkTensor) -> Result<TensorView<'a>> {
@@ -64,11 +67,16 @@ pub unsafe fn view<'a>(pointer: *const LkTensor) -> Option<TensorView<'a>> {
 
 #[inline(always)]
 fn dtype_of(raw: &LkTensor) -> Option<Dtype> {
-    if raw.device.device_type != LK_DEVICE_CPU || raw.dtype.lanes != 1 {
+    let LkDataType { code, bits, lanes } = raw.dtype;
+    if raw.device.device_type != LK_DEVICE_CPU {
         out_of_line();
         return None;
     }
-    Dtype::from_dlpack(raw.dtype.code, raw.dtype.bits)
+    // The commonest type takes one comparison.
+    if u32::from(code) | u32::from(bits) << 8 | u32::from(lanes) << 16 == F32 {
+        return Some(Dtype::F32);
+    }
+    Dtype::from_dlpack(code, bits).filter(|_| lanes == 1)
 }
 
 #[inline(always)]
