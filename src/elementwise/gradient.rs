@@ -9,7 +9,7 @@ use crate::runtime::Result;
 use crate::tensor::{
     Layout, Operand, Order, Plan, Reshaped, Tensor, TensorMut, TensorView, TensorViewMut,
 };
-use crate::view::Write;
+use crate::view::{Axis, Write};
 
 /// The most terms that a sum may have if its tensors only repeat their elements, as a power of 2.
 /// Every other call's time is bounded by the memory of its output. This one could take a day over a
@@ -211,7 +211,11 @@ fn add_sums(of: Input, inputs: [Tensor; 3], gradient: TensorMut) -> Result<()> {
     let outer = layouts.map(|layout| layout.select(&kept));
     let mut plan = Plan::new(outer.each_ref());
     let vector = plan.take_long(1, vector_gradient::HEIGHT);
-    if plan.steps() > 1 && inputs[0].layout.count() / plan.steps() < LEAST_RUN {
+    // The kernel is slow on short runs, and on those that skip a short contiguous axis.
+    let is_skipped =
+        |run: Axis| run.stride.unsigned_abs() == 1 && vector.strides[1].unsigned_abs() != 1;
+    let is_short = inputs[0].layout.count() / plan.steps() < LEAST_RUN;
+    if plan.steps() > 1 && (is_short || outer[1].runs().any(is_skipped)) {
         return add_sums_from_copies(of, inputs, gradient, kept, &summed);
     }
 

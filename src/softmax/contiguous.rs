@@ -16,25 +16,22 @@ const FEW: usize = 64;
 /// one thread. Else it touches nothing.
 #[inline(always)]
 pub fn try_contiguous<F: Formula, W: Exponential>(
-    inputs: [Span<Read, W>; 2],
+    first: Span<Read, W>,
+    second: Span<Read, W>,
     output: SpanMut<W>,
     [outer, len, inner]: [usize; 3],
 ) -> bool {
-    let plane = |start: usize, rows: usize, cols: usize| Direct {
-        inputs: inputs.map(|input| Matrix::dense(input.slice(start..output.len()), rows, cols)),
-        output: Matrix::dense(output.slice(start..output.len()), rows, cols),
-        origins: None,
-    };
     if pool::threads_for(output.len(), THREAD_WORK) > 1
-        || !inputs[0].is_same_or_apart(output)
-        || !inputs[1].is_same_or_apart(output)
+        || !first.is_same_or_apart(output)
+        || !second.is_same_or_apart(output)
     {
         return false;
     }
     if inner > 1 {
         let suited = outer <= FEW && route::is_small(len, inner);
         for index in 0..if suited { outer } else { 0 } {
-            short::run::<F, W>(&plane(index * len * inner, len, inner), route::order(inner));
+            let plane = plane(first, second, output, index * len * inner, [len, inner]);
+            short::run::<F, W>(&plane, route::order(inner));
         }
         return suited;
     }
@@ -43,9 +40,25 @@ pub fn try_contiguous<F: Formula, W: Exponential>(
         Route::Short(_) if outer > FEW => return false,
         // Only the commonest type repays a kernel of its own.
         _ if len <= tiny::MAX_LEN && W::DTYPE == Dtype::F32 => {
-            tiny::run::<F, W>(inputs, output, len);
+            tiny::run::<F, W>(first, second, output, len);
         }
-        _ => along::run::<F, W>(&plane(0, outer, len)),
+        _ => along::run::<F, W>(&plane(first, second, output, 0, [outer, len])),
     }
     true
+}
+
+/// The matrices that begin at element `start`.
+#[inline(always)]
+fn plane<'a, W: Exponential>(
+    first: Span<'a, Read, W>,
+    second: Span<'a, Read, W>,
+    output: SpanMut<'a, W>,
+    start: usize,
+    [rows, cols]: [usize; 2],
+) -> Direct<'a, W> {
+    let rest = start..output.len();
+    let first = Matrix::dense(first.slice(rest.clone()), rows, cols);
+    let second = Matrix::dense(second.slice(rest.clone()), rows, cols);
+    let output = Matrix::dense(output.slice(rest), rows, cols);
+    Direct { inputs: [first, second], output, origins: None }
 }

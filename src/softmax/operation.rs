@@ -98,7 +98,7 @@ fn try_as<F: Formula, W: Exponential, const INPUTS: usize>(
     extents: [usize; 3],
 ) -> bool {
     let Some((inputs, output)) = tensors.spans::<W>() else { return false };
-    try_contiguous::<F, W>([inputs[0], inputs[INPUTS - 1]], output, extents)
+    try_contiguous::<F, W>(inputs[0], inputs[INPUTS - 1], output, extents)
 }
 
 /// [`planned::run`] for one formula. The code around it is then the same for all four.

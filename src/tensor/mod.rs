@@ -9,6 +9,7 @@
 //!                (checked)      (its Layout)  (loops)
 //! ```
 
+mod assign;
 #[allow(unsafe_code)]
 mod contiguous;
 mod layout;

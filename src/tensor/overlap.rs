@@ -2,13 +2,9 @@
 
 use arrayvec::ArrayVec;
 
-use super::{Layout, MAX_RANK, Plan, Tensor, TensorMut, gcd};
+use super::{Layout, MAX_RANK, Tensor, TensorMut, gcd};
 use crate::runtime::{Result, try_zeroed};
-use crate::view::{AnyMatrix, Span, SpanMut};
-
-/// See [`Tensor::assign`].
-const SHORT_ROW: usize = 16;
-const MANY_ROWS: usize = 16;
+use crate::view::SpanMut;
 
 /// Room for the copy that [`Tensor::apart_from`] may make. Words align every type.
 pub type Spare = Option<(Vec<u64>, Layout)>;
@@ -56,34 +52,6 @@ impl<'a> Tensor<'a> {
             Tensor { memory: SpanMut::from(&mut words[..]).bytes(), dtype: self.dtype, layout };
         copy.viewed_as(&layout.without_repeats()).assign(self.viewed_as(&source));
         Ok(copy)
-    }
-}
-
-impl TensorMut<'_> {
-    /// Copies the elements of `source`, in row-major order. It has as many of the same type, and lies
-    /// apart.
-    pub fn assign(self, source: Tensor) {
-        let mut plan = Plan::new([self.layout, source.layout]);
-        let cols = plan.take_innermost(0);
-        // Short contiguous rows would leave vectors mostly empty, and it takes many of them to repay
-        // the start of a plane.
-        let short = cols.extent < SHORT_ROW && cols.strides == [1, 1];
-        let rows = plan.take_long(1, if short { MANY_ROWS } else { 1 });
-        let copy = if short { AnyMatrix::copy_bits_to } else { AnyMatrix::copy_to };
-        plan.for_each(|[to, from]| {
-            let to = self.plane(to, rows.axis(0), cols.axis(0));
-            copy(source.plane(from, rows.axis(1), cols.axis(1)), to);
-        });
-    }
-
-    /// Sets every element to zero.
-    pub fn clear(self) {
-        if self.layout.count() * self.dtype.size() == self.memory.len() {
-            return (0..self.memory.len()).for_each(|byte| self.memory.set(byte, 0));
-        }
-        let (zero, layout) = (Span::from(&[0u64][..]).bytes(), Layout::default());
-        let layout = &layout.broadcast_like(self.layout);
-        self.assign(Tensor { memory: zero, dtype: self.dtype, layout });
     }
 }
 

@@ -24,7 +24,8 @@ impl<const N: usize> Loop<N> {
         Axis { extent: self.extent, stride: self.strides[tensor] }
     }
 
-    fn advance(self, offsets: [usize; N], steps: usize) -> [usize; N] {
+    #[inline]
+    pub(super) fn advance(self, offsets: [usize; N], steps: usize) -> [usize; N] {
         std::array::from_fn(|tensor| self.axis(tensor).advance(offsets[tensor], steps))
     }
 }

@@ -35,15 +35,24 @@ impl AnyMatrix<'_> {
         }
     }
 
-    /// [`Self::copy_to`] for one type, in plain loops.
+    /// [`Self::copy_to`] for one type, without vectors of floats.
     pub fn copy_bits_to(self, target: AnyMatrixMut) {
         match self.dtype().size() {
-            1 => map::<u8, u8>(self.typed(), target.typed(), |bits| bits),
-            2 => map::<u16, u16>(self.typed(), target.typed(), |bits| bits),
-            4 => map::<u32, u32>(self.typed(), target.typed(), |bits| bits),
-            _ => map::<u64, u64>(self.typed(), target.typed(), |bits| bits),
+            1 => move_bits::<u8>(self.typed(), target.typed()),
+            2 => move_bits::<u16>(self.typed(), target.typed()),
+            4 => move_bits::<u32>(self.typed(), target.typed()),
+            _ => move_bits::<u64>(self.typed(), target.typed()),
         }
     }
+}
+
+fn move_bits<T: Pod>(source: Matrix<Read, T>, target: MatrixMut<T>) {
+    /// The elements of a row that repay a call of `memmove`.
+    const LONG: usize = 12;
+    if source.has_contiguous_rows() && target.has_contiguous_rows() && target.cols() >= LONG {
+        return (0..target.rows()).for_each(|row| target.row(row).copy_from(source.row(row)));
+    }
+    map(source, target, |bits| bits);
 }
 
 /// `target = function(source)`, in loops that the compiler vectorises where rows are contiguous.

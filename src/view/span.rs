@@ -208,6 +208,14 @@ impl<T: Pod> SpanMut<'_, T> {
         unsafe { self.start.add(index).write(value) }
     }
 
+    /// Copies the elements of an equally long span.
+    #[inline(always)]
+    pub fn copy_from(self, source: Span<Read, T>) {
+        assert!(source.len == self.len);
+        // SAFETY: both have that many elements, and this copy allows them to overlap.
+        unsafe { self.start.copy_from(source.start, self.len) }
+    }
+
     /// Writes `values` from `index` on.
     #[inline(always)]
     pub fn set_all(self, index: usize, values: &[T]) {

@@ -87,6 +87,29 @@ fn gradients_are_summed_over_any_axes() {
     });
 }
 
+/// Such sums are taken where they lie, one run after another.
+#[test]
+fn long_sums_between_two_remaining_axes() {
+    let _settings = crate::support::lock_settings();
+    let rng = &mut Rng::with_seed(5);
+    for _ in 0..12 {
+        let (whole, part) = ([3, 130, 17], [3, 1, 17]);
+        let [dc, other, own] = [whole, whole, part].map(|shape| Array::random(rng, &shape));
+        let [mut da, mut db] = [(); 2].map(|()| Array::random(rng, &part));
+        let (mut of_a, mut of_b) = (da.widened(), db.widened());
+        for index in indices(&whole) {
+            let [dc, other, own] = [&dc, &other, &own].map(|it| it.at(&index));
+            of_a[da.place(&index)] += dc / other;
+            of_b[db.place(&index)] -= dc * other / (own * own);
+        }
+        let (to_a, to_b) = (Gradient::AddTo(da.view_mut()), Gradient::AddTo(db.view_mut()));
+        divide_backward(own.view(), other.view(), dc.view(), to_a, Gradient::Skip).unwrap();
+        divide_backward(other.view(), own.view(), dc.view(), Gradient::Skip, to_b).unwrap();
+        da.assert_holds(&of_a, &dc.strides);
+        db.assert_holds(&of_b, &dc.strides);
+    }
+}
+
 #[test]
 fn gradients_may_replace_their_inputs() {
     let (mut a, mut b) = ([2.0f32, 4.0, 6.0, 8.0], [1.0f32, 2.0]);

@@ -80,8 +80,12 @@ fn indices(shape: &[i64]) -> Vec<Vec<i64>> {
     })
 }
 
-/// Up to four axes, on both sides of a vector's length, and now and then an empty one.
+/// Up to four axes, on both sides of a vector's length, or else many short ones. Now and then one is
+/// empty.
 fn random_shape(rng: &mut Rng) -> Vec<i64> {
+    if rng.u8(..10) == 0 {
+        return (0..7).map(|_| rng.i64(2..=3)).collect();
+    }
     loop {
         let extent =
             |rng: &mut Rng| [1, 2, 3, 4, 5, 17, 33][rng.usize(..7)] * (rng.u8(..40) > 0) as i64;
