@@ -26,6 +26,21 @@ pub fn shared_library() -> PathBuf {
     }
 }
 
+/// The static library that goes with [`shared_library`]. Beside the tests, cargo puts a hash into its
+/// name, so it is the one that was built last.
+pub fn static_library() -> PathBuf {
+    let plain = shared_library().with_extension("a");
+    if std::env::var_os("LANEKIT_TEST_PREFIX").is_some() {
+        return plain;
+    }
+    let files = plain.parent().unwrap().read_dir().unwrap().map(Result::unwrap);
+    let archives = files.filter(|file| {
+        let name = file.file_name().into_string().unwrap();
+        name.starts_with("liblanekit-") && name.ends_with(".a")
+    });
+    archives.max_by_key(|file| file.metadata().unwrap().modified().unwrap()).unwrap().path()
+}
+
 /// The folder of the headers that go with [`shared_library`].
 fn headers() -> PathBuf {
     std::env::var_os("LANEKIT_TEST_PREFIX").map_or(in_project(""), PathBuf::from).join("include")

@@ -20,7 +20,7 @@ fn linked_to_the_shared_library() {
 
 #[test]
 fn linked_to_the_static_library() {
-    let archive = shared_library().with_extension("a");
+    let archive = crate::common::static_library();
     build_and_exercise(|cc| cc.arg(archive).args(["-lpthread", "-ldl"]));
 }
 

@@ -159,7 +159,7 @@ fn a_plug_in_with_the_static_library_can_be_closed() {
     run(host::compiler()
         .args(["-shared", "-fPIC", "-o"])
         .args([&plug_in, &host::source("plug_in"), &in_project("tests/hosts/table/host.c")])
-        .args([shared_library().with_extension("a").as_os_str(), "-lm".as_ref(), "-ldl".as_ref()]));
+        .args([common::static_library().as_os_str(), "-lm".as_ref(), "-ldl".as_ref()]));
     for work in ["refuse", "multiply", "train", "train_on_workers"] {
         assert_eq!(host.run_as(host.command().arg(&plug_in).arg(work)), "");
     }
