@@ -1,7 +1,7 @@
 //! Allocations whose size follows from an argument or a file, and which may therefore fail.
 //!
 //! The standard library aborts the process if one of its own allocations fails, such as a thread's
-//! or the buffer of a file. So starting threads, and reading or writing a file or a corpus, begin
+//! or the buffer of a file. So starting threads, and reading or writing a file, begin
 //! with [`require_headroom`], and each allocation here succeeds only if it leaves that headroom.
 //! Handles and refusals need no such probe: they allocate through `fallible`.
 

@@ -80,25 +80,25 @@ pub(super) unsafe fn observer(
 
 /// The corpus that a caller's function supplies.
 pub(super) struct CallbackCorpus {
-    next: LkWord2VecSentenceFn,
+    next: unsafe extern "C" fn(*mut c_void, u64, *mut *const *const c_char, *mut usize) -> i32,
     context: *mut c_void,
 }
 
 impl CallbackCorpus {
     /// # Safety
     /// `next` is true to [`LkWord2VecSentenceFn`] while the result lives.
-    pub unsafe fn new(next: LkWord2VecSentenceFn, context: *mut c_void) -> Self {
-        Self { next, context }
+    pub unsafe fn new(next: LkWord2VecSentenceFn, context: *mut c_void) -> Result<Self> {
+        let next = next.ok_or_else(|| Error::invalid("next", "NULL", "be a function"))?;
+        Ok(Self { next, context })
     }
 }
 
 impl Corpus for CallbackCorpus {
     fn read(&mut self, visit: &mut dyn FnMut(Token) -> Result<()>) -> Result<()> {
-        let next = self.next.ok_or_else(|| Error::invalid("next", "NULL", "be a function"))?;
         for index in 0.. {
             let (mut words, mut count) = (ptr::null(), 0);
             // SAFETY: the caller of `new` promised a function that is true to its type.
-            match unsafe { next(self.context, index, &mut words, &mut count) } {
+            match unsafe { (self.next)(self.context, index, &mut words, &mut count) } {
                 0 => break,
                 1 => {}
                 _ => return Err(Error::Cancelled),

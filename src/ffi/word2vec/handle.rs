@@ -52,7 +52,7 @@ pub unsafe extern "C" fn lk_word2vec_new_from_sentences(
     model: *mut *mut LkWord2Vec,
 ) -> LkStatus {
     with_status("lk_word2vec_new_from_sentences", || {
-        new(options, CallbackCorpus::new(next, context), model)
+        new(options, CallbackCorpus::new(next, context)?, model)
     })
 }
 
@@ -115,7 +115,7 @@ pub unsafe extern "C" fn lk_word2vec_train_on_sentences(
     context: *mut c_void,
 ) -> LkStatus {
     const NAME: &str = "lk_word2vec_train_on_sentences";
-    with_status(NAME, || train(NAME, model, CallbackCorpus::new(next, context)))
+    with_status(NAME, || train(NAME, model, CallbackCorpus::new(next, context)?))
 }
 
 /// # Safety

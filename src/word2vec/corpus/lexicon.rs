@@ -15,6 +15,7 @@
 //!
 //! A long word whose key matches is then compared with its text.
 
+use std::borrow::Cow;
 use std::ffi::CStr;
 use std::hash::{BuildHasher, RandomState};
 
@@ -46,7 +47,8 @@ pub struct Lexicon {
     /// Where each word's NUL ends in `text`.
     ends: Vec<usize>,
     /// Their number is a power of two, and at most 3/4 are in use. Collisions probe linearly.
-    slots: Vec<Slot>,
+    /// An empty lexicon borrows its one slot, so that making it allocates nothing.
+    slots: Cow<'static, [Slot]>,
     hasher: FixedState,
 }
 
@@ -63,7 +65,8 @@ impl Default for Lexicon {
     fn default() -> Self {
         // foldhash's own random seed takes a lock, which a child of `fork` could find held.
         let hasher = FixedState::with_seed(RandomState::new().hash_one(0));
-        Self { text: String::new(), ends: vec![], slots: vec![Slot::zeroed()], hasher }
+        let slots = Cow::Borrowed(&[Slot { key: [0; 7], number_plus_one: 0 }][..]);
+        Self { text: String::new(), ends: vec![], slots, hasher }
     }
 }
 
@@ -164,7 +167,7 @@ impl Lexicon {
         if self.count() >= self.slots.len() / 4 * 3 {
             // Put the words back in order of their numbers, so that frequent ones get their home
             // slots.
-            self.slots = try_zeroed(4.max(2 * self.slots.len()))?;
+            self.slots = Cow::Owned(try_zeroed(4.max(2 * self.slots.len()))?);
             (0..number).for_each(|number| self.place(number));
         }
         let end = self.text.len() + word.len() + 1;
@@ -180,7 +183,7 @@ impl Lexicon {
     fn place(&mut self, number: u32) {
         let key = self.key(self.word(number).as_bytes());
         if let Err(free) = self.probe(key, self.home(key), |_| false) {
-            self.slots[free] = Slot { key, number_plus_one: number + 1 };
+            self.slots.to_mut()[free] = Slot { key, number_plus_one: number + 1 };
         }
     }
 

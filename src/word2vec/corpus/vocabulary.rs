@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::counting::count_words;
 use super::lexicon::Lexicon;
 use super::source::{Corpus, corpus_error};
-use crate::runtime::{Error, Result, TryGrow, require_headroom, try_zeroed};
+use crate::runtime::{Error, Result, TryGrow, try_zeroed};
 use crate::word2vec::progress::Observer;
 
 /// Words, numbered by falling count. Of two with the same count, the one seen later comes first.
@@ -18,7 +18,6 @@ pub struct Vocabulary {
 impl Vocabulary {
     /// The words that occur at least `min_count` times in a corpus. There is at least one.
     pub fn read(corpus: &mut dyn Corpus, min_count: u64, observer: Observer) -> Result<Self> {
-        require_headroom()?;
         let (mut seen, mut counts) = (Lexicon::default(), Vec::<u64>::new());
         count_words(corpus, observer, |word| {
             match counts.get_mut(seen.insert(word)? as usize) {

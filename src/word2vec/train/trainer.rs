@@ -79,7 +79,6 @@ impl Trainer {
         corpus: &mut dyn Corpus,
         observer: Observer,
     ) -> Result<()> {
-        require_headroom()?;
         let words = check_and_count(corpus, lexicon, observer)?;
         let Self { options, weights, seeds, losses } = self;
         let model = weights.model(options, vectors);
@@ -147,6 +146,7 @@ impl Trainer {
 /// Counts the words of the corpus. Reading all of it also finds any error before a weight changes.
 fn check_and_count(corpus: &mut dyn Corpus, lexicon: &Lexicon, observer: Observer) -> Result<u64> {
     if let Some(path) = corpus.path() {
+        require_headroom()?;
         let kind = path.metadata().map_err(|error| Error::reading(path, error))?.file_type();
         // A folder passes here, and gets the system's own error when it is read.
         let rereadable = kind.is_file() || kind.is_dir();
