@@ -53,7 +53,7 @@ SMALL_FLOORS: Floors = {
     CBOW: (2.15, 1.7),
     SKIP_GRAM_HS: (2.4, 1.85),
     CBOW_HS: (1.95, 1.65),
-    FROM_C: (),
+    FROM_C: (6.0, 4.2),
 }
 
 
