@@ -27,14 +27,14 @@ impl Linear {
         let axis = self.check(operands.0, axis, addend, operands.1.read_only())?;
 
         // The fast path for contiguous tensors.
-        let (rows, [inputs, outputs]) =
-            (operands.0.count() / self.inputs(), [self.inputs(), self.outputs()]);
         let whole_residual = residual.and_then(TensorView::as_span::<f32>);
         let whole_residual = whole_residual.filter(|span| span.len() == operands.1.count());
         if axis + 1 == x.shape().len()
             && whole_residual.is_some() == residual.is_some()
             && let (Some(x), Some(out)) = (x.as_span::<f32>(), out.as_span::<f32>())
         {
+            let (inputs, outputs) = (self.inputs(), self.outputs());
+            let rows = x.len() / inputs;
             let residual = whole_residual.map(|span| Matrix::dense(span, rows, outputs));
             let (x, out) = (Matrix::dense(x, rows, inputs), Matrix::dense(out, rows, outputs));
             return self.forward_rows(x, residual, out);

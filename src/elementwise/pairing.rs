@@ -128,7 +128,8 @@ fn repeats_to(input: &[i64], output: &[i64], axis: usize) -> bool {
 /// The axis of `a` along which `b` is a vector, judged by the shapes alone.
 ///
 /// There is one only if the shapes differ and `b` has exactly one extent that is not 1. It is the
-/// axis that broadcasting aligns with that extent, if it is as long, and else the last axis of `a` that is.
+/// axis that broadcasting aligns with that extent, if it is as long, and else the last axis of
+/// `a` that is.
 pub fn vector_axis(a: &[i64], b: &[i64]) -> Result<Option<usize>> {
     count_elements("a", a)?;
     count_elements("b", b)?;

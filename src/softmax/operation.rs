@@ -87,9 +87,7 @@ pub fn apply<F: Formula, const INPUTS: usize>(
 #[inline(always)]
 fn around<const INPUTS: usize>(tensors: &Contiguous<INPUTS>, axes: &[i64]) -> Option<[usize; 3]> {
     let &[axis] = axes else { return tensors.around_all(axes) };
-    let rank = tensors.shape().len();
-    let axis = if axis < 0 { axis + rank as i64 } else { axis } as usize;
-    if axis < rank { Some(tensors.around(axis)) } else { None }
+    Some(tensors.around(tensors.axis(axis)?))
 }
 
 #[inline(always)]

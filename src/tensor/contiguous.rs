@@ -38,6 +38,14 @@ impl<'a, const INPUTS: usize> Contiguous<'a, INPUTS> {
         self.len
     }
 
+    /// The axis that `index` names, if there is one. A negative index counts from the end.
+    #[inline(always)]
+    pub fn axis(&self, index: i64) -> Option<usize> {
+        let rank = self.shape().len();
+        let axis = if index < 0 { index + rank as i64 } else { index } as usize;
+        (axis < rank).then_some(axis)
+    }
+
     /// The product of the extents before `axis`, its own, and the product of those after it.
     #[inline(always)]
     pub fn around(&self, axis: usize) -> [usize; 3] {
@@ -56,9 +64,8 @@ impl<'a, const INPUTS: usize> Contiguous<'a, INPUTS> {
     /// axis counts from the end.
     pub fn around_all(&self, axes: &[i64]) -> Option<[usize; 3]> {
         let (shape, mut named) = (self.shape(), 0u64);
-        for &axis in axes {
-            let axis = if axis < 0 { axis + shape.len() as i64 } else { axis } as usize;
-            named |= (axis < shape.len()).then(|| 1 << axis)?;
+        for &index in axes {
+            named |= 1 << self.axis(index)?;
         }
         let first = named.trailing_zeros() as usize;
         if named.count_ones() as usize != axes.len()

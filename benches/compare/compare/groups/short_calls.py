@@ -45,19 +45,21 @@ def measure(libraries: Libraries) -> dict[str, float]:
 
 
 def in_a_loop(libraries: Libraries, problem: Problem) -> Contender:
-    symbol = problem.symbol
-    loop = partial(libraries.driver[f"repeat_{symbol}"], libraries.lanekit.address(symbol))
     arguments = *map(tensor, problem.arrays), *problem.scalars
-    call, overhead = (partial(loop, calls, *arguments) for calls in (CALLS, 0))
-    contender = Contender(symbol, Role.SUBJECT, call, overhead, CALLS)
-    problem.check([contender])
-    return contender
+    return repeated(libraries, problem, problem.symbol, arguments)
 
 
 def under_simds_name(libraries: Libraries, problem: Problem) -> Contender:
-    symbol, (x, y) = "SimdSynetSoftmax32f", problem.arrays
-    loop = partial(libraries.driver[f"repeat_{symbol}"], libraries.lanekit.address(symbol))
+    x, y = problem.arrays
     arguments = x.ctypes.data, 1, x.size, 1, y.ctypes.data
+    return repeated(libraries, problem, "SimdSynetSoftmax32f", arguments)
+
+
+def repeated(
+    libraries: Libraries, problem: Problem, symbol: str, arguments: tuple[object, ...]
+) -> Contender:
+    """A C loop of calls of `symbol`, whose result has been checked against the problem's."""
+    loop = partial(libraries.driver[f"repeat_{symbol}"], libraries.lanekit.address(symbol))
     call, overhead = (partial(loop, calls, *arguments) for calls in (CALLS, 0))
     contender = Contender(symbol, Role.SUBJECT, call, overhead, CALLS)
     problem.check([contender])
