@@ -41,7 +41,7 @@ impl FfmData {
             labels: vec![],
         };
         let mut starts_line = true;
-        TextFile::whole(path).with_commas().tokens(|token, line| {
+        crate::runtime::text::tokens(TextFile::open(path)?.with_commas(), |token, line| {
             let malformed = |word: &str, rule| {
                 Error::malformed_line(path, line, format_args!("`{word:.60}` is not {rule}"))
             };

@@ -1,6 +1,7 @@
 //! What every kernel needs from the process: errors, memory, threads, files and tracing.
 
 mod buffer;
+pub mod epochs;
 mod error;
 #[allow(unsafe_code)]
 mod fallible;
@@ -10,10 +11,13 @@ pub mod gzip;
 mod leaked;
 mod memory;
 pub mod pool;
+mod reader;
 mod refusal;
 mod replace;
 pub mod scratch;
 mod settings;
+#[allow(unsafe_code)]
+mod team;
 pub mod text;
 mod threads;
 mod trace;
@@ -29,9 +33,11 @@ pub use leaked::Leaked;
 #[cfg(feature = "internals")]
 pub use memory::HEADROOM;
 pub use memory::{TryGrow, grown, require_headroom, require_room, try_copy, try_zeroed};
+pub use reader::{Reader, Source};
 pub use refusal::{Notation, Refusal, Term};
 pub use replace::replace_file;
 #[cfg(feature = "internals")]
 pub use settings::force_num_threads;
 pub use settings::{num_threads, set_num_threads};
+pub use team::Team;
 pub use trace::trace;

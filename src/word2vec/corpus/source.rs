@@ -18,19 +18,9 @@ pub trait Corpus {
     }
 }
 
-impl Corpus for TextFile<'_> {
-    fn read(&mut self, visit: &mut dyn FnMut(Token) -> Result<()>) -> Result<()> {
-        self.tokens(|token, _| visit(token))
-    }
-
-    fn path(&self) -> Option<&Path> {
-        Some(TextFile::path(self))
-    }
-}
-
 impl Corpus for &Path {
     fn read(&mut self, visit: &mut dyn FnMut(Token) -> Result<()>) -> Result<()> {
-        TextFile::whole(self).read(visit)
+        crate::runtime::text::tokens(TextFile::open(self)?, |token, _| visit(token))
     }
 
     fn path(&self) -> Option<&Path> {
