@@ -20,7 +20,7 @@ from compare.report import Table
 from compare.results import Verdict, judge
 from compare.sweep.command import sweep
 from compare.word2vec.quality import quality
-from compare.workload import Group, Survey
+from compare.workload import AnyGroup, Group, Study, Survey
 
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR") or ROOT / "target")
 RELEASE = TARGET / "release/liblanekit.so"
@@ -38,8 +38,8 @@ class Selection(NamedTuple):
     """A group, and the labels of those of its rows that are to be measured."""
 
     family: str
-    group: Group | Survey
-    twin: Group | Survey | None
+    group: AnyGroup
+    twin: AnyGroup | None
     """The same group on the baseline, if there is one."""
     labels: list[str]
 
@@ -57,7 +57,7 @@ def parse_options() -> argparse.Namespace:
     add(
         "--quick",
         action="store_true",
-        help="leave out the dictionaries, and repeat only what misses its floor in one short run",
+        help="leave out the whole jobs, and repeat only what misses its floor in one short run",
     )
     add(
         "--baseline",
@@ -106,6 +106,8 @@ def select(
             if key not in options.family or name not in options.group or left_out:
                 continue
             group, twin = make(libraries), make(other) if other else None
+            if isinstance(twin, Study):
+                continue  # It chooses for itself what to compare with.
             if isinstance(group, Group) and isinstance(twin, Group):
                 group = baseline.against(group, twin)
             elif isinstance(group, Group):
@@ -143,7 +145,11 @@ def compare(libraries: Libraries, options: argparse.Namespace) -> None:
     for number, (family, group, twin, labels) in enumerate(selection, 1):
         progress = f"{number}/{len(selection)}, at {monotonic() - start:.0f} s"
         print(f"[{progress}] {family}: {group.title}", file=sys.stderr)
-        if isinstance(group, Survey):
+        if isinstance(group, Study):
+            findings = plan.study(group, labels)
+            tables.append(report.findings(family, group, findings))
+            missed = any(finding.missed for finding in findings)
+        elif isinstance(group, Survey):
             figures = plan.survey(group, labels)
             before = plan.survey(twin, labels) if isinstance(twin, Survey) else {}
             tables.append(report.ceilings(family, group, figures, before))

@@ -18,7 +18,7 @@ LEAST, LEAST_MEAN = 0.8, 0.93
 
 def load(path: Path) -> Lanekit:
     """Loads a copy with its own SONAME, or the MiniLM encoder would bind to the other build."""
-    copy = Path(_folder().name, "liblanekit.so.b")
+    copy = Path(_folder().name, path.name)
     copy.write_bytes(path.read_bytes().replace(b"liblanekit.so.0\0", b"liblanekit.so.b\0"))
     return Lanekit(copy)
 

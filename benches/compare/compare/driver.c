@@ -174,3 +174,22 @@ void cbow_steps(Word2vecJob *job, Cbow *step, size_t first, size_t count) {
                                 job->next_random, &lockf, 1, W2V_COMPUTE_LOSS, &loss);
     }
 }
+
+/* A chain of dense layers, each on one row */
+
+typedef int32_t LinearForward(const void *layer, size_t rows, const float *x, size_t x_stride,
+                              const float *residual, size_t residual_stride, float *y,
+                              size_t y_stride);
+
+/* Mirrored by `Call` in scaling/decoder.py. */
+typedef struct {
+    const void *layer;
+    const float *x;
+    float *y;
+} LayerCall;
+
+void forward_layers(LinearForward *forward, const LayerCall *calls, size_t count, size_t passes) {
+    for (size_t pass = 0; pass < passes; pass++)
+        for (const LayerCall *call = calls; call < calls + count; call++)
+            forward(call->layer, 1, call->x, 0, NULL, 0, call->y, 0);
+}

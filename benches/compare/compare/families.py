@@ -28,17 +28,17 @@ from compare.groups import (
     word2vec,
     word2vec_memory,
     word2vec_training,
-    word2vec_workers,
+    workers,
 )
 from compare.native import Libraries
-from compare.workload import Group, Survey
+from compare.workload import AnyGroup
 
 
 class Family(NamedTuple):
     """The groups of one original."""
 
     title: str
-    groups: Mapping[str, Callable[[Libraries], Group | Survey]]
+    groups: Mapping[str, Callable[[Libraries], AnyGroup]]
 
 
 FAMILIES = {
@@ -54,6 +54,8 @@ FAMILIES = {
             "bf16": bf16.group,
             "int8": int8.group,
             "inner-product-threads": threads.inner_product_group,
+            "decoder": workers.decoder_group,
+            "decoder-crowded": workers.decoder_crowded_group,
         },
     ),
     "softmax": Family(
@@ -82,6 +84,8 @@ FAMILIES = {
         {
             "ffm": ffm.group,
             "ffm-fit": ffm_fit.group,
+            "ffm-workers": workers.ffm_group,
+            "ffm-crowded": workers.ffm_crowded_group,
             "vectors": vectors.group,
             "vectors-rest": vectors.rest_group,
             "sparse": sparse.group,
@@ -94,7 +98,8 @@ FAMILIES = {
             "word2vec-steps": word2vec.group,
             "word2vec-small": word2vec_training.small_group,
             "word2vec-training": word2vec_training.group,
-            "word2vec-workers": word2vec_workers.group,
+            "word2vec-workers": workers.word2vec_group,
+            "word2vec-crowded": workers.word2vec_crowded_group,
             "word2vec-memory": word2vec_memory.group,
         },
     ),
@@ -104,5 +109,8 @@ FAMILIES = {
     ),
 }
 
-SLOW = "word2vec-training", "word2vec-workers", "word2vec-memory"
-"""The groups that train on the dictionaries. A quick run leaves them out."""
+SLOW = (
+    *("decoder", "decoder-crowded", "ffm-workers", "ffm-crowded"),
+    *("word2vec-training", "word2vec-workers", "word2vec-crowded", "word2vec-memory"),
+)
+"""The groups that time whole jobs or train on the dictionaries. A quick run leaves them out."""

@@ -23,7 +23,9 @@ HEAD = """\
 `make compare` writes this page: do not edit it. [Performance](performance.md) has the method.
 
 - **Ratio** is the fastest peer's time over lanekit's, so above 1 lanekit wins. Where the peer is
-  "f32", "one thread" or "one worker", it is lanekit itself, and the chart leaves the row out.
+  "f32" or "one thread", it is lanekit itself, and the chart leaves the row out.
+- **Figure** is what the heading says, unless the row names something else. The
+  [method](performance.md#method) for whole jobs explains those, and *near* and *far* cores.
 - **Limit** is lanekit's share of what the hardware allows: a loop of as many multiply-adds, all in
   registers, or a `memcpy` of as many bytes as the row's arrays hold.
 - **Error** is the Euclidean norm of the difference from the result in float64, over the norm of the

@@ -4,14 +4,26 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 from compare.checks import CheckError
 from compare.native import SUBJECT, Libraries
 from compare.results import Results, Run, Time, rows_at_fault
 from compare.timing import race
-from compare.workload import BRISK, AnyRow, Contest, Group, LongRow, Pace, Role, Row, Survey
+from compare.workload import (
+    BRISK,
+    AnyRow,
+    Contest,
+    Finding,
+    Group,
+    LongRow,
+    Pace,
+    Role,
+    Row,
+    Study,
+    Survey,
+)
 
 
 @contextmanager
@@ -50,6 +62,14 @@ class Plan:
             if not self.quick or any(survey.exceeded(label, runs[0][label]) for label in labels):
                 runs += (survey.measure(self.words) for _ in range(self.runs - 1))
         return {label: median(run[label] for run in runs) for label in labels}
+
+    def study(self, study: Study, labels: Sequence[str]) -> list[Finding]:
+        """The findings of the parts with these labels."""
+        findings: list[Finding] = []
+        for label in labels:
+            with checked(label, self.libraries):
+                findings += study.parts[label](self.runs, self.words)
+        return [it if study.judged else replace(it, floor=None, ceiling=None) for it in findings]
 
     def _repeat(self, rows: Sequence[AnyRow]) -> dict[AnyRow, list[Run]]:
         """Goes through the rows once per run, so that one disturbance spoils one run of a row."""

@@ -36,7 +36,7 @@ def running(files: Mapping[str, Path]) -> Iterator[App]:
         shutil.copytree(_built().name, folder, dirs_exist_ok=True)
         for name, source in files.items():
             shutil.copyfile(source, Path(folder, name))
-        adult = _script("scripts/fetch-mlnet", "adult")
+        adult = script("scripts/fetch-mlnet", "adult")
         command = [str(ROOT / "scripts/dotnet"), f"{folder}/MlNet.dll", "serve", adult]
         pipe = subprocess.PIPE
         with subprocess.Popen(command, bufsize=0, stdin=pipe, stdout=pipe) as process:
@@ -47,11 +47,11 @@ def running(files: Mapping[str, Path]) -> Iterator[App]:
 @cache
 def _built() -> TemporaryDirectory[str]:
     folder = TemporaryDirectory()
-    _script("bindings-csharp/MlNet/build", folder.name)
+    script("bindings-csharp/MlNet/build", folder.name)
     return folder
 
 
-def _script(path: str, argument: str) -> str:
+def script(path: str, argument: str) -> str:
     """Runs one of the project's scripts, and returns what it prints."""
     done = subprocess.run([ROOT / path, argument], stdout=subprocess.PIPE, text=True, check=False)
     if done.returncode:

@@ -2,7 +2,8 @@
 
 import ctypes
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from ctypes import (
     CDLL,
     CFUNCTYPE,
@@ -32,6 +33,7 @@ from ml_dtypes import bfloat16
 from numpy.typing import NDArray
 
 from compare.arrays import Array
+from compare.checks import CheckError
 from compare.workload import Contender, Role
 
 SUBJECT = "lanekit"
@@ -114,6 +116,39 @@ class LkWord2VecOptions(Structure):
     )
 
 
+class LkFfmOptions(Structure):
+    """The options of `lk_ffm_new`."""
+
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("seed", c_uint64),
+        ("memory_limit", c_uint64),
+        ("latent_dim", c_uint32),
+        ("epochs", c_uint32),
+        ("learning_rate", c_float),
+        ("lambda_linear", c_float),
+        ("lambda_latent", c_float),
+        ("normalize", c_uint16),
+        ("shuffle", c_uint16),
+        ("workers", c_uint32),
+        ("patience", c_uint32),
+    )
+
+
+class LkFfmExamples(Structure):
+    """Sparse examples."""
+
+    _fields_ = (
+        ("count", c_size_t),
+        ("offsets", c_void_p),
+        ("fields", c_void_p),
+        ("features", c_void_p),
+        ("values", c_void_p),
+        ("labels", POINTER(c_float)),
+        ("weights", c_void_p),
+    )
+
+
 _DEVICE_CPU = 1
 _CODE_FLOAT, _CODE_BFLOAT = 2, 4
 _Tensor = POINTER(LkTensor)
@@ -152,6 +187,15 @@ _PROTOTYPES = {
     ),
     "lk_linear_forward": CFUNCTYPE(c_int32, c_void_p, c_size_t, *_MATRIX * 3),
     "lk_linear_free": CFUNCTYPE(None, c_void_p),
+    "lk_ffm_options_init": CFUNCTYPE(c_int32, POINTER(LkFfmOptions), c_size_t),
+    "lk_ffm_new": CFUNCTYPE(c_int32, POINTER(LkFfmOptions), POINTER(c_void_p)),
+    "lk_ffm_fit_file": CFUNCTYPE(c_int32, c_void_p, c_char_p, c_char_p, c_void_p, c_void_p),
+    "lk_ffm_epoch_count": CFUNCTYPE(c_uint32, c_void_p),
+    "lk_ffm_predict": CFUNCTYPE(c_int32, c_void_p, POINTER(LkFfmExamples), c_void_p),
+    "lk_ffm_save": CFUNCTYPE(c_int32, c_void_p, c_char_p),
+    "lk_ffm_free": CFUNCTYPE(None, c_void_p),
+    "lk_ffm_data_read": CFUNCTYPE(c_int32, c_char_p, POINTER(c_void_p), POINTER(LkFfmExamples)),
+    "lk_ffm_data_free": CFUNCTYPE(None, c_void_p),
     "lk_word2vec_options_init": CFUNCTYPE(c_int32, POINTER(LkWord2VecOptions), c_size_t),
     "lk_word2vec_new": CFUNCTYPE(c_int32, POINTER(LkWord2VecOptions), c_char_p, POINTER(c_void_p)),
     "lk_word2vec_train": CFUNCTYPE(c_int32, c_void_p, c_char_p),
@@ -180,6 +224,9 @@ _PROTOTYPES = {
     # The driver
     "fma_loop": CFUNCTYPE(c_double, c_size_t),
     "blas_layer": CFUNCTYPE(None, c_void_p),
+    "forward_layers": CFUNCTYPE(None, c_void_p, c_void_p, c_size_t, c_size_t),
+    "ping_pong": CFUNCTYPE(c_double, c_void_p),
+    "plain_read": CFUNCTYPE(c_uint64, c_void_p, c_int, c_void_p, c_size_t, c_size_t),
     "ffm_steps": CFUNCTYPE(None, c_void_p, c_void_p, c_void_p, c_size_t, c_size_t),
     "repeat": CFUNCTYPE(None, c_void_p, c_void_p, c_size_t),
     **{
@@ -253,6 +300,21 @@ class Lanekit(Library):
         text: bytes = self[symbol](*arguments)
         return text.decode()
 
+    def call(self, symbol: str, *arguments: object) -> None:
+        """Calls a function that returns a status, and must succeed."""
+        if self[symbol](*arguments):
+            raise CheckError(f"{symbol} failed{self.refusal()}")
+
+    @contextmanager
+    def on_threads(self, threads: int) -> Iterator[None]:
+        """Sets the thread count for a while."""
+        before = self["lk_get_num_threads"]()
+        self.call("lk_set_num_threads", threads)
+        try:
+            yield
+        finally:
+            self.call("lk_set_num_threads", before)
+
     def refusal(self) -> str:
         """A remark on the latest refusal, to end an error message with. Empty if there is none."""
         message = self.text("lk_last_error")
@@ -273,7 +335,7 @@ class Libraries:
     def load(cls, lanekit: Path, cpumath: Path) -> Self:
         """Loads lanekit, and compiles and loads the driver."""
         sources = sorted(Path(__file__).parent.glob("*.c"))
-        flags = ["-O2", "-march=native", "-ffp-contract=fast", "-shared", "-fPIC"]
+        flags = ["-O2", "-march=native", "-ffp-contract=fast", "-pthread", "-shared", "-fPIC"]
         with TemporaryDirectory() as folder:
             driver = Path(folder, "driver.so")
             subprocess.run(["cc", *flags, *sources, "-o", driver, "-lm"], check=True)

@@ -11,10 +11,10 @@ from compare import torch_peer
 from compare.figures import Line
 from compare.native import Libraries
 from compare.results import Results, Verdict
-from compare.workload import Group, Role, Survey
+from compare.workload import Finding, Group, Role, Study, Survey
 
 PEER_PACKAGES = ("numpy", "onnxruntime", "gensim")
-UNITS = {"ns": 1e-9, "µs": 1e-6, "ms": 1e-3}
+UNITS = {"ns": 1e-9, "µs": 1e-6, "ms": 1e-3, "s": 1}
 
 Record = Mapping[str, str]
 """The cells of a table's row, by their columns' names."""
@@ -81,6 +81,27 @@ def ceilings(
     return Table(family, survey.title, records, charted=False)
 
 
+def findings(family: str, study: Study, found: Sequence[Finding]) -> Table:
+    """What a study has found, with a verdict for each figure that has a bound."""
+    records = []
+    for it in found:
+        figure = "not measured" if it.figure is None else f"{it.figure:.{it.digits}f}"
+        judged = it.figure is not None and (it.floor, it.ceiling) != (None, None)
+        records.append(
+            {
+                "Work": it.label,
+                "lanekit": it.ours,
+                "Beside": it.other,
+                "Figure": figure,
+                "Runs": str(it.runs),
+                "Floor": str(it.floor or ""),
+                "Ceiling": str(it.ceiling or ""),
+                "Verdict": outcome(it.missed) if judged else "",
+            }
+        )
+    return Table(family, study.title, records, charted=False)
+
+
 def floors(verdicts: Sequence[Verdict]) -> str:
     """Lists each target with its ratio: the lowest, where each row has to reach the floor."""
     return section(
@@ -111,8 +132,8 @@ def line_record(line: Line) -> Record:
     )
     return {
         "Work": line.label,
-        "lanekit": _time(line.seconds),
-        "Peers": ", ".join(f"{name} {_time(seconds)}" for name, seconds in line.peers.items()),
+        "lanekit": duration(line.seconds),
+        "Peers": ", ".join(f"{name} {duration(seconds)}" for name, seconds in line.peers.items()),
         "Ratio": f"{line.ratio:.2f}",
         "Floor": ", ".join(floors),
         "Limit": ", ".join(f"{share:.0%} of {name}" for name, share in line.shares.items()),
@@ -121,9 +142,9 @@ def line_record(line: Line) -> Record:
     }
 
 
-def _time(seconds: float) -> str:
+def duration(seconds: float) -> str:
     """Gives at least three significant digits, without an exponent."""
-    unit = next((unit for unit, size in UNITS.items() if seconds < 999.5 * size), "ms")
+    unit = next((unit for unit, size in UNITS.items() if seconds < 999.5 * size), "s")
     value = seconds / UNITS[unit]
     return f"{value:.0f} {unit}" if value >= 99.95 else f"{value:#.3g} {unit}"
 

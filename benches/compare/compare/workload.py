@@ -162,3 +162,50 @@ class Survey:
     def trial(self, remark: str) -> Self:
         """The same figures, marked and without ceilings."""
         return replace(self, title=f"{self.title} ({remark})", ceilings={})
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A figure, and the bound that it has to keep."""
+
+    label: str
+    figure: float | None
+    """None if the machine was never in the state that it is for."""
+    runs: int
+    ours: str = ""
+    other: str = ""
+    """With `ours`, the two measurements that the figure compares."""
+    floor: float | None = None
+    ceiling: float | None = None
+    digits: int = 2
+
+    @property
+    def missed(self) -> bool:
+        if self.figure is None:
+            return False
+        high_enough = self.floor is None or self.figure >= self.floor
+        return not (high_enough and (self.ceiling is None or self.figure <= self.ceiling))
+
+
+Part = Callable[[int, int | None], Sequence[Finding]]
+"""Makes that many runs. The second number is that of a `Contest`."""
+
+
+@dataclass(frozen=True)
+class Study:
+    """Work that is run in its own way, and whose runs give findings of several kinds."""
+
+    title: str
+    parts: Mapping[str, Part]
+    judged: bool = True
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self.parts)
+
+    def trial(self, remark: str) -> Self:
+        """The same findings, marked and without bounds."""
+        return replace(self, title=f"{self.title} ({remark})", judged=False)
+
+
+AnyGroup = Group | Survey | Study

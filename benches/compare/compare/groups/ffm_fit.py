@@ -19,7 +19,6 @@ SHUFFLED, IN_ORDER = "fit shuffled", "fit in-order"
 WORK = {
     "ML.NET's Fit on lanekit": (SHUFFLED, SHUFFLED, 1.35),
     "lk_ffm from C#, one worker": ("fit-directly 1", SHUFFLED, 3.7),
-    "lk_ffm from C#, two workers": ("fit-directly 2", SHUFFLED, 1.6),
     "ML.NET's Fit on lanekit, neither side shuffling": (IN_ORDER, IN_ORDER, 1.5),
 }
 """What each row asks of lanekit and of the peer, and its floor.

@@ -65,15 +65,12 @@ def prepare_tensors(libraries: Libraries, work: Work) -> Iterator[list[Contender
 @contextmanager
 def two_and_one(lanekit: Lanekit, subject: Contender, output: Array) -> Iterator[list[Contender]]:
     """The subject on two threads and on one, which must give the same result."""
-    threads_before = lanekit["lk_get_num_threads"]()
-    try:
+    with lanekit.on_threads(2):
         two = on_threads(lanekit, 2, subject)
         one = replace(on_threads(lanekit, 1, subject), name="one thread", role=Role.PEER)
         two.call()
         check_output([one], output, output.copy(), 0)
         yield [two, one]
-    finally:
-        lanekit["lk_set_num_threads"](threads_before)
 
 
 def on_threads(lanekit: Lanekit, threads: int, subject: Contender) -> Contender:

@@ -1,34 +1,26 @@
 """The texts to train on, each a file with a sentence per line."""
 
-import os
 import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from compare import store
 from compare.checks import CheckError
 
 BUILDER = Path(__file__).parents[2] / "dictionary_corpus.py"
 
 
-def cache_folder() -> Path:
-    return Path(os.environ["COMPARE_CACHE"])
-
-
 def dictionary() -> Path:
-    """The dictionary corpus. The first use builds it, and only a whole one enters the cache."""
-    path = cache_folder() / "dictionary.txt"
-    if not path.exists():
-        print(f"Building {path}", file=sys.stderr)
-        with TemporaryDirectory(dir=path.parent) as folder:
-            built = Path(folder, path.name)
-            command = [sys.executable, str(BUILDER), str(built)]
-            if subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode:
-                raise CheckError(f"{BUILDER.name} failed")
-            built.replace(path)
-    return path
+    """The dictionary corpus. The first use builds it."""
+
+    def build(path: Path) -> None:
+        command = [sys.executable, str(BUILDER), str(path)]
+        if subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode:
+            raise CheckError(f"{BUILDER.name} failed")
+
+    return store.file("dictionary.txt", build)
 
 
 def read_lines(path: Path, limit: int | None, copies: int = 1) -> list[bytes]:

@@ -14,17 +14,11 @@ from compare.measuring import checked
 from compare.native import SUBJECT, Lanekit, Libraries
 from compare.word2vec import corpora
 from compare.word2vec.scores import Scores, gensim_scores, score
-from compare.word2vec.trainer import Trainer
+from compare.word2vec.trainer import MODES, Trainer
 
-MODES = {
-    "Skip-gram": {"skip_gram": True},
-    "Skip-gram, shared negatives": {"skip_gram": True, "share_negatives": True},
-    "CBOW": {"skip_gram": False},
-}
-
-MOST_LOSS = 0.02
+MOST_LOSS = 0.015
 LEAST_SEEDS = 3
-"""The seed alone moves a score by up to `MOST_LOSS`, so fewer give no verdict."""
+"""The seed alone moves a score by up to 0.02, so fewer give no verdict."""
 
 
 def quality(libraries: Libraries, text: str, runs: int) -> None:
@@ -50,14 +44,18 @@ def quality(libraries: Libraries, text: str, runs: int) -> None:
             records.append({"Work": f"{label}: {test}", **cells, "Verdict": verdict})
 
     print("# The quality of lanekit's word vectors")
-    print(report.section(f"gensim's defaults, one worker, mean of seeds 1 to {runs}", records))
+    print(
+        report.section(
+            f"gensim's defaults, gensim on one worker, mean of seeds 1 to {runs}", records
+        )
+    )
     if missed:
         sys.exit("compare: a floor is missed")
 
 
 def trainer_scores(lanekit: Lanekit, corpus: Path, mode: Mapping[str, int], seed: int) -> Scores:
-    """The vectors reach gensim as a user's would, in a file."""
-    model = Trainer(lanekit, corpus, seed=seed, workers=1, **mode)
+    """The vectors reach gensim as a user's would, in a file. Any workers give the same ones."""
+    model = Trainer(lanekit, corpus, seed=seed, workers=2, **mode)
     with closing(model), TemporaryDirectory() as folder:
         model.train(corpora.write(Path(folder, "corpus"), corpora.read_lines(corpus, None)))
         model.save(path := Path(folder, "vectors"))

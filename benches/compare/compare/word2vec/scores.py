@@ -9,7 +9,7 @@ from gensim.models import KeyedVectors, Word2Vec
 from gensim.models.word2vec import LineSentence
 from gensim.test.utils import datapath
 
-from compare.word2vec.corpora import cache_folder
+from compare import store
 
 ANALOGY_WORDS = 30_000
 
@@ -37,7 +37,7 @@ def gensim_scores(corpus: Path, skip_gram: bool, seed: int) -> Scores:
     with corpus.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     key = json.dumps([version("gensim"), digest, settings, ANALOGY_WORDS])
-    path = cache_folder() / "gensim-scores" / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
+    path = store.folder() / "gensim-scores" / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
         path.write_text(json.dumps(score(Word2Vec(LineSentence(corpus), **settings).wv)))

@@ -19,6 +19,13 @@ NAME = "lanekit's trainer"
 
 BINARY_FORMAT = 1
 
+MODES = {
+    "Skip-gram": {"skip_gram": True},
+    "Skip-gram, shared negatives": {"skip_gram": True, "share_negatives": True},
+    "CBOW": {"skip_gram": False},
+}
+"""The settings of each way to train with negative sampling."""
+
 
 class Trainer:
     """A model with the vocabulary of `corpus`. `settings` are fields of `LkWord2VecOptions`."""

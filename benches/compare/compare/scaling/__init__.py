@@ -1,0 +1,1 @@
+"""Whole jobs on one worker and on several, against release 0.1.0."""

@@ -1,0 +1,92 @@
+"""The trainers' jobs, from a text file to a model, through the C interface."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from ctypes import c_void_p, sizeof
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from compare.arrays import Floats
+from compare.checks import CheckError
+from compare.native import Lanekit, Libraries, LkFfmExamples, LkFfmOptions, pointer
+from compare.scaling.examples import Examples
+from compare.scaling.job import Outcome, Runner, timed
+from compare.word2vec import corpora
+from compare.word2vec.agreement import check_same_geometry
+from compare.word2vec.trainer import Trainer
+
+
+@contextmanager
+def word2vec(mode: Mapping[str, int], _: Libraries, limit: int | None) -> Iterator[Runner]:
+    """Counts the dictionaries' words, and trains vectors of size 100 for one epoch.
+
+    Every run must agree with the first, and so both libraries with each other.
+    """
+    first: Floats | None = None
+
+    def run(lanekit: Lanekit, workers: int) -> Outcome:
+        nonlocal first
+        with ExitStack() as stack:
+            with timed() as outcome:
+                model = Trainer(
+                    lanekit, text.path, vector_size=100, epochs=1, workers=workers, **mode
+                )
+                stack.enter_context(closing(model)).train(text)
+            vectors = model.vectors().copy()
+        first = vectors if first is None else first
+        check_same_geometry(f"{lanekit.path.name} on {workers} workers", vectors, first)
+        outcome.digest = hashlib.sha256(vectors.data).hexdigest()
+        return outcome
+
+    with TemporaryDirectory() as folder:
+        lines = corpora.read_lines(corpora.dictionary(), limit)
+        text = corpora.write(Path(folder, "corpus"), lines)
+        yield run
+
+
+@contextmanager
+def ffm(
+    examples: Callable[[], Examples], settings: Mapping[str, float], _: Libraries, limit: int | None
+) -> Iterator[Runner]:
+    """Reads a libffm file, fits for five epochs and saves. `settings` are of `LkFfmOptions`."""
+    training, validation = examples()
+
+    def run(lanekit: Lanekit, workers: int) -> Outcome:
+        options, model, saved = LkFfmOptions(), c_void_p(), Path(folder, "model")
+        lanekit.call("lk_ffm_options_init", options, sizeof(options))
+        for field, value in {**settings, "epochs": 5, "workers": workers}.items():
+            setattr(options, field, value)
+        lanekit.call("lk_ffm_new", options, model)
+        try:
+            with timed() as outcome:
+                lanekit.call("lk_ffm_fit_file", model, bytes(text.path), None, None, None)
+                lanekit.call("lk_ffm_save", model, bytes(saved))
+            if (epochs := lanekit["lk_ffm_epoch_count"](model)) != options.epochs:
+                raise CheckError(f"the fit took {epochs} epochs")
+            outcome.loss = _log_loss(lanekit, model, validation)
+        finally:
+            lanekit["lk_ffm_free"](model)
+        with saved.open("rb") as file:
+            outcome.digest = hashlib.file_digest(file, "sha256").hexdigest()
+        saved.unlink()
+        return outcome
+
+    with TemporaryDirectory() as folder:
+        text = corpora.write(Path(folder, "examples"), corpora.read_lines(training, limit))
+        yield run
+
+
+def _log_loss(lanekit: Lanekit, model: c_void_p, path: Path) -> float:
+    data, examples = c_void_p(), LkFfmExamples()
+    lanekit.call("lk_ffm_data_read", bytes(path), data, examples)
+    try:
+        probabilities = np.empty(examples.count, np.float32)
+        lanekit.call("lk_ffm_predict", model, examples, pointer(probabilities))
+        positive = np.ctypeslib.as_array(examples.labels, (examples.count,)) == 1
+    finally:
+        lanekit["lk_ffm_data_free"](data)
+    exact = probabilities.astype(np.float64)
+    return float(-np.log(np.where(positive, exact, 1 - exact)).mean())
