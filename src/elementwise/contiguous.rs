@@ -60,7 +60,7 @@ pub fn try_along_axis<T: Stored + Typed>(
 
 #[inline(always)]
 fn is_small(len: usize) -> bool {
-    len <= MAX_LEN && pool::threads_for(len, THREAD_WORK) == 1
+    len <= MAX_LEN && pool::threads_for(len, THREAD_WORK).most() == 1
 }
 
 /// `a` and `c` make as many rows as `b` has.

@@ -22,6 +22,7 @@ const LINE_OF_ROWS: usize = 16;
 /// Rows up to this long are joined into blocks.
 const SHORT_ROW: usize = 32;
 /// The elements that are worth waking a thread for. On Zen 4, a second one breaks even at 430,000.
+/// One that is awake is worth no fewer: what takes the time is moving them to its core.
 pub const THREAD_WORK: usize = 500_000;
 /// About the fewest elements that a thread takes at once.
 const PART_WORK: usize = 32_768;
@@ -64,8 +65,11 @@ pub fn apply<const OUTPUTS: usize, const INPUTS: usize, const N: usize>(
         if by_rows { (rows, LINE_OF_ROWS, cols) } else { (cols, BLOCK, rows) };
     let units = shared.extent.div_ceil(unit);
     let threads = pool::threads_for(layout(0).count(), THREAD_WORK);
-    let least =
-        if threads == 1 { 1 } else { PART_WORK.div_ceil(unit.min(shared.extent) * other.extent) };
+    let least = if threads.most() == 1 {
+        1
+    } else {
+        PART_WORK.div_ceil(unit.min(shared.extent) * other.extent)
+    };
 
     let streamed = is_streamed(outputs[0], &inputs);
     let words = if matches!(route, Route::Blocks(_)) { N * BLOCK } else { 0 };

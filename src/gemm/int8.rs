@@ -17,7 +17,7 @@ use std::ops::Range;
 
 use bytemuck::cast_slice;
 
-use super::split;
+use super::split::{self, Grain};
 use crate::isa::{Integers, Isa, cpu, dispatch_integers, end_step};
 use crate::runtime::Result;
 use crate::view::{Chunk, MatrixMut, Shared, blocks};
@@ -45,11 +45,15 @@ pub fn multiply(a: &[u8], b: &[i8], k: usize, c: MatrixMut<i32>, how: Summation)
     #[allow(unsafe_code)]
     // SAFETY: the parts write different elements of `c`.
     let shared = unsafe { Shared::new(Product { a, b: cast_slice(b), k, c }) };
-    split::run([c.rows(), c.cols(), k / 2], false, |rows, cols| {
-        let product = shared.get();
-        dispatch_integers!(|zero| product.run(zero, [rows, cols], how));
-        Ok(())
-    })
+    split::run(
+        [c.rows(), c.cols(), k / 2],
+        || Grain::FINE,
+        |rows, cols| {
+            let product = shared.get();
+            dispatch_integers!(|zero| product.run(zero, [rows, cols], how));
+            Ok(())
+        },
+    )
 }
 
 #[derive(Clone, Copy)]

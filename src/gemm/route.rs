@@ -2,8 +2,9 @@
 
 use super::epilogue::Epilogue;
 use super::input::Input;
+use super::split::{self, Grain};
 use super::sums::Sums;
-use super::{Operand, blocked, dots, split, stream};
+use super::{Operand, blocked, dots, stream, tile};
 use crate::isa::dispatch;
 use crate::runtime::{Result, scratch};
 use crate::view::{Matrix, Shared};
@@ -14,14 +15,13 @@ pub fn multiply(a: Input, b: Operand, epilogue: &Epilogue) -> Result<()> {
     let ([m, n], k) = (epilogue.output.shape(), a.cols());
     assert_eq!(a.rows(), m);
     let route = Route::choose(a, b, n);
-    let packs = matches!(route, Route::Blocked { .. }) && b.plain().is_some();
     #[allow(unsafe_code)]
     // SAFETY: the parts cover different elements of C, which overlaps neither factor. Each reads
     // only its own elements of the addend.
     let shared = unsafe { Shared::new((&a, &b, &route, epilogue)) };
     split::run(
         [m, n, k],
-        packs,
+        || route.grain(b),
         #[inline(always)]
         |rows, cols| {
             let (&a, &b, &route, epilogue) = shared.get();
@@ -58,6 +58,19 @@ enum Route<'a> {
 }
 
 impl<'a> Route<'a> {
+    #[inline(always)]
+    fn grain(&self, b: Operand) -> Grain {
+        match (self, b) {
+            // Each part packs all of B again, which only many rows repay.
+            (Self::Blocked { .. }, Operand::Plain(_)) => {
+                Grain { rows: 32 * tile::MAX_ROWS, ..Grain::FINE }
+            }
+            // The hardware's prefetcher follows only long runs of B's rows.
+            (Self::Stream(..), _) => Grain { cols: 1024, ..Grain::FINE },
+            _ => Grain::FINE,
+        }
+    }
+
     #[inline(always)]
     fn choose(a: Input<'a>, b: Operand<'a>, n: usize) -> Self {
         let (m, k) = (a.rows(), a.cols());

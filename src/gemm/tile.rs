@@ -94,7 +94,7 @@ fn in_strips<I: Isa, F: WeightFormat>(
         let panels = widths.iter().copied().find(usable).unwrap_or(1);
         let ahead = match next {
             Some(next) => next.panel(first),
-            None => PrefetchCursor::over_panels(b, first + panels, panels, tiles),
+            None => PrefetchCursor::over_panels(b, first + panels, panels, [tiles, height]),
         };
         let mut strip = Strip { a, b, first, sums, ahead };
         strip.run(isa, 0..tall_rows, height, panels);

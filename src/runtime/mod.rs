@@ -5,7 +5,6 @@ pub mod epochs;
 mod error;
 #[allow(unsafe_code)]
 mod fallible;
-mod forced;
 pub mod gzip;
 #[allow(unsafe_code)]
 mod leaked;
@@ -27,12 +26,12 @@ pub use buffer::AlignedBuffer;
 pub(crate) use error::require;
 pub use error::{Error, Result, cold, excerpt, require_rising};
 pub use fallible::{try_box, try_format};
-#[cfg(feature = "internals")]
-pub use forced::force_sharing;
 pub use leaked::Leaked;
 #[cfg(feature = "internals")]
 pub use memory::HEADROOM;
 pub use memory::{TryGrow, grown, require_headroom, require_room, try_copy, try_zeroed};
+#[cfg(feature = "internals")]
+pub use pool::force_sharing;
 pub use reader::{Reader, Source};
 pub use refusal::{Notation, Refusal, Term};
 pub use replace::replace_file;

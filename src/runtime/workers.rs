@@ -8,7 +8,7 @@ use std::sync::mpsc::{TrySendError, sync_channel};
 use std::sync::{Mutex, PoisonError};
 use std::{iter, panic, thread};
 
-use super::{Error, Result, num_threads, require, require_headroom, threads};
+use super::{Error, Result, num_threads, require, require_headroom};
 use crate::isa::float_mode::FloatMode;
 
 /// How many jobs may wait in the queue: for each of the other workers, and in all. The queue keeps
@@ -52,13 +52,10 @@ pub fn run<Job: Send>(
     let mode = FloatMode::current();
     thread::scope(|scope| {
         let start = |index| {
-            let spawn = |builder: thread::Builder, handshake: threads::Handshake| {
-                builder.spawn_scoped(scope, || {
-                    handshake.complete();
-                    mode.scope(drain)
-                })
-            };
-            threads::start(format_args!("lanekit-job-{index}"), spawn).ok()
+            super::require_room(130 << 20).ok()?;
+            let builder = thread::Builder::new().name(format!("lanekit-job-{index}"));
+            crate::system::without_signals(|| builder.spawn_scoped(scope, || mode.scope(drain)))
+                .ok()
         };
         let others: Vec<_> = (1..workers).map_while(start).collect();
         let produced = produce(&mut |job| {

@@ -1,12 +1,11 @@
 //! The fast path for contiguous tensors, which needs neither a plan nor buffers.
 
 use super::formula::Formula;
-use super::planned::THREAD_WORK;
+use super::planned::threads_for;
 use super::route::{self, Route};
 use super::stage::Direct;
 use super::{along, short, tiny};
 use crate::math::Exponential;
-use crate::runtime::pool;
 use crate::view::{Dtype, Matrix, Read, Span, SpanMut};
 
 /// The most rows or planes that take less time one by one than a plan and a transposition do.
@@ -21,7 +20,7 @@ pub fn try_contiguous<F: Formula, W: Exponential>(
     output: SpanMut<W>,
     [outer, len, inner]: [usize; 3],
 ) -> bool {
-    if pool::threads_for(output.len(), THREAD_WORK) > 1
+    if threads_for(output.len()).most() > 1
         || !first.is_same_or_apart(output)
         || !second.is_same_or_apart(output)
     {

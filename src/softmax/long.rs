@@ -9,7 +9,8 @@ use super::formula::Formula;
 use super::stage::{Buffers, Direct, Operands};
 use crate::isa::{Baseline, Real, Vector};
 use crate::math::Exponential;
-use crate::runtime::{Result, pool, scratch};
+use crate::runtime::pool::{self, Threads};
+use crate::runtime::{Result, scratch};
 use crate::vector::CompensatedSum;
 use crate::view::{Shared, SpanMut, blocks};
 
@@ -21,7 +22,7 @@ const ROUND: usize = 256;
 const PREFETCH_DISTANCE: usize = 512;
 
 /// Computes a plane of one row.
-pub fn run<F: Formula, W: Exponential>(row: &Operands, threads: usize) -> Result<()> {
+pub fn run<F: Formula, W: Exponential>(row: &Operands, threads: Threads) -> Result<()> {
     let len = row.output.cols();
     let buffer_len =
         if row.direct::<W>().is_some() { 0 } else { Buffers::<W>::len(PIECE, F::FORWARD) };

@@ -3,14 +3,24 @@
 use super::formula::Formula;
 use super::route::Route;
 use super::stage::Operands;
-use crate::runtime::{Result, pool};
+use crate::runtime::Result;
+use crate::runtime::pool::{self, Threads};
 use crate::tensor::{Plan, Tensor, TensorMut};
 use crate::view::{Dtype, Shared};
 
 /// The elements that are worth waking a thread for. On Zen 4, a second one breaks even at 250,000.
-pub const THREAD_WORK: usize = 200_000;
+const THREAD_WORK: usize = 200_000;
+/// The same for a thread that is awake: about 25 microseconds. With fewer, a core that has another
+/// L3 takes far longer to fetch them than to compute them.
+const AWAKE_WORK: usize = 64_000;
 /// The fewest elements that a thread takes at once.
 const PART_WORK: usize = 16_384;
+
+/// The threads that so many elements are worth.
+#[inline(always)]
+pub fn threads_for(elements: usize) -> Threads {
+    pool::threads_for(elements, THREAD_WORK).or_if_awake(elements, AWAKE_WORK)
+}
 
 /// Computes a formula over `axis`, as if the inputs were read before any output is written. All
 /// three have one shape. A forward formula takes its input twice, and one of the types
@@ -32,7 +42,7 @@ fn share(
     inputs: [Tensor; 2],
     output: TensorMut,
     axis: usize,
-    run: fn(Route, &Operands, usize) -> Result<()>,
+    run: fn(Route, &Operands, Threads) -> Result<()>,
 ) -> Result<()> {
     let layouts = [output.layout, inputs[0].layout, inputs[1].layout];
     let along = layouts.map(|layout| layout.axes[axis]);
@@ -43,11 +53,11 @@ fn share(
 
     // A unit of work is the rows that stay together.
     let units = rows.extent.div_ceil(together);
-    let threads = pool::threads_for(output.layout.count(), THREAD_WORK);
+    let threads = threads_for(output.layout.count());
     // A few long rows would not share out evenly, so then the threads share each row.
-    let few = route == Route::Long && plan.steps() * units < 4 * threads;
-    let (among, within) = if few { (1, threads) } else { (threads, 1) };
-    let least = if among == 1 {
+    let few = route == Route::Long && plan.steps() * units < 4 * threads.most();
+    let (among, within) = if few { (Threads::ONE, threads) } else { (threads, Threads::ONE) };
+    let least = if among.most() == 1 {
         1
     } else {
         PART_WORK.div_ceil(together.min(rows.extent) * along[0].extent)

@@ -15,6 +15,7 @@ use super::short::Order;
 use super::stage::{Buffers, Direct, Operands, STAGED};
 use super::{across, along, integers, long, narrow, short};
 use crate::math::Exponential;
+use crate::runtime::pool::Threads;
 use crate::runtime::{Result, scratch};
 use crate::tensor::{Layout, Loop, Plan};
 use crate::view::{Axis, blocks};
@@ -49,7 +50,7 @@ struct Kernels<W> {
     across: fn(&Operands, usize, Buffers<W>, &mut [W]),
     short: fn(&Direct<W>, Order),
     along: fn(&Direct<W>),
-    long: fn(&Operands, usize) -> Result<()>,
+    long: fn(&Operands, Threads) -> Result<()>,
 }
 
 /// How a plane of rows is computed.
@@ -107,8 +108,8 @@ impl Route {
         }
     }
 
-    /// Computes the plane. On the `Long` route, `threads` threads share each row.
-    pub fn run<F: Formula, W: Exponential>(self, plane: &Operands, threads: usize) -> Result<()> {
+    /// Computes the plane. On the `Long` route, the `threads` share each row.
+    pub fn run<F: Formula, W: Exponential>(self, plane: &Operands, threads: Threads) -> Result<()> {
         if let (Self::Along, Some(plane)) = (self, &plane.direct::<W>()) {
             along::run::<F, W>(plane);
             return Ok(());
@@ -129,7 +130,7 @@ impl Route {
         self,
         kernels: &Kernels<W>,
         plane: &Operands,
-        threads: usize,
+        threads: Threads,
     ) -> Result<()> {
         let Staging { group, fold, via_output, buffer_len } =
             Staging::choose::<W>(self, plane, kernels.forward);

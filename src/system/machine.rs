@@ -44,13 +44,18 @@ pub fn model_name() -> String {
     proc_entry("/proc/cpuinfo", "model name", 0).unwrap_or_default()
 }
 
-/// The calling core's frequency in hertz, or 0 if unknown.
-pub fn frequency() -> u64 {
+/// The CPU that runs the calling thread, if the system tells. This takes a few nanoseconds.
+pub fn current_cpu() -> Option<usize> {
     #[cfg(target_os = "linux")]
     // SAFETY: `sched_getcpu` has no precondition.
-    let core = unsafe { libc::sched_getcpu() }.max(0) as usize;
+    return unsafe { libc::sched_getcpu() }.try_into().ok();
     #[cfg(not(target_os = "linux"))]
-    let core = 0;
+    None
+}
+
+/// The calling core's frequency in hertz, or 0 if unknown.
+pub fn frequency() -> u64 {
+    let core = current_cpu().unwrap_or(0);
     let megahertz = proc_entry("/proc/cpuinfo", "cpu MHz", core).and_then(|text| text.parse().ok());
     megahertz.map_or(0, |megahertz: f64| (megahertz * 1e6) as u64)
 }

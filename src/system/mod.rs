@@ -2,7 +2,9 @@
 //! one, its function does nothing or uses a simpler way.
 
 pub mod files;
+mod futex;
 pub mod machine;
+pub mod thread;
 mod thread_exit;
 
 use std::ffi::CStr;
@@ -10,31 +12,33 @@ use std::fmt;
 use std::io::{Cursor, Write};
 
 use arrayvec::ArrayString;
+pub use futex::Futex;
 pub use thread_exit::ExitHook;
 
-/// Asks for huge pages if the memory is large, which saves misses of the TLB. That costs no memory
-/// provided that all of it will be written.
+/// The bytes of a huge page.
+pub const HUGE_PAGE: usize = 2 << 20;
+
+/// Asks for the huge pages that lie wholly within the memory, which saves misses of the TLB. That
+/// costs no memory provided that all of it will be written.
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
 pub fn prefer_huge_pages(bytes: &[u8]) {
     #[cfg(target_os = "linux")]
     {
-        const HUGE_PAGE: usize = 2 << 20;
-        if bytes.len() >= 2 * HUGE_PAGE {
-            let bytes = &bytes[bytes.as_ptr().align_offset(HUGE_PAGE)..];
-            let len = bytes.len() / HUGE_PAGE * HUGE_PAGE;
+        let bytes = bytes.get(bytes.as_ptr().align_offset(HUGE_PAGE)..).unwrap_or_default();
+        let len = bytes.len() / HUGE_PAGE * HUGE_PAGE;
+        if len > 0 {
             // SAFETY: the range lies within the slice, and this advice changes no content.
             unsafe { libc::madvise(bytes.as_ptr().cast_mut().cast(), len, libc::MADV_HUGEPAGE) };
         }
     }
 }
 
-/// Registers `before` to be called ahead of each `fork`, and `in_child` in the child. Returns
-/// whether that succeeded.
+/// Registers `in_child` to be called in the child of each `fork`. Returns whether that succeeded.
 #[cfg_attr(not(unix), allow(unused_variables))]
-pub fn watch_forks(before: extern "C" fn(), in_child: extern "C" fn()) -> bool {
+pub fn watch_forks(in_child: extern "C" fn()) -> bool {
     #[cfg(unix)]
-    // SAFETY: both are safe functions, and the C library forgets them if their code is unloaded.
-    return unsafe { libc::pthread_atfork(Some(before), None, Some(in_child)) } == 0;
+    // SAFETY: it is a safe function, and the C library forgets it if its code is unloaded.
+    return unsafe { libc::pthread_atfork(None, None, Some(in_child)) } == 0;
     #[cfg(not(unix))]
     true
 }

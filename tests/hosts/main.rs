@@ -166,6 +166,28 @@ fn a_plug_in_with_the_static_library_can_be_closed() {
 }
 
 #[test]
+fn constructors_and_destructors_may_use_threads() {
+    // The library asks the program how many CPUs there are.
+    let host = Host::unlinked("constructing", |cc| cc.arg("-rdynamic"));
+    let plug_in = host.path().with_file_name("plug_in.so");
+    let mut cc = host::compiler();
+    cc.args(["-DPLUG_IN", "-shared", "-fPIC", "-o"])
+        .args([&plug_in, &host::source("constructing")]);
+    run(common::link_shared(&mut cc, plug_in.parent().unwrap()));
+    assert_eq!(host.run_as(host.command().arg(&plug_in)), "2 3 closed");
+}
+
+#[test]
+fn idle_workers_burn_no_core() {
+    Host::new("idling").run_silently();
+}
+
+#[test]
+fn a_run_of_single_rows_takes_threads_and_allocates_nothing() {
+    Host::with_heap("single_rows").run_silently();
+}
+
+#[test]
 fn a_thread_that_ends_leaves_no_memory() {
     Host::with_heap("thread_exit").run_silently();
 }
