@@ -33,7 +33,7 @@ FFM = [
     Job("Adult", partial(trainers.ffm, examples.adult, {}), (0.9, 1.2), rounds=3),
 ]
 
-DECODER_ROUNDS = 6
+DECODER_ROUNDS = 4
 DECODER = [
     Job(label, partial(decoder.generation, kind), (1.0, 1.6), DECODER_ROUNDS, trains=False)
     for label, kind in (("f32", np.float32), ("bf16", bfloat16))

@@ -45,11 +45,11 @@ BLOCK = [
 ]
 """Layers read what earlier ones wrote, so results have to pass from core to core."""
 
-TOKENS = 4
-"""The passes through all layers in one run."""
+TOKENS = 10
+"""The passes through all layers in one run. An idle core needs one to get up to speed."""
 
 TOLERANCE = 1e-3
-"""For the norm of the error after all passes, in which 480 layers follow each other."""
+"""For the norm of the error after all passes, in which 1,200 layers follow each other."""
 
 
 class Call(Structure):
