@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/wait.h>
 
 #include "layer.h"
 #include "table.h"
@@ -45,6 +46,21 @@ static void fork_while_the_pool_starts(void *delay) {
     fork_twice();
 }
 
+static pid_t heir;
+
+static void fork_and_return(void) {
+    CHECK((heir = fork()) >= 0);
+    alarm(120);
+}
+
+/* The child returns from the callback too, and finishes the fit without the workers. */
+static void finish_a_fit_twice(void *unused) {
+    (void)unused;
+    int status;
+    CHECK(fit(3, fork_and_return) == LK_OK);
+    CHECK(heir == 0 || (waitpid(heir, &status, 0) == heir && status == 0));
+}
+
 static void check_every_export(void *digest) {
     CHECK(run_all(SMALL) == *(uint64_t *)digest);
 }
@@ -79,6 +95,7 @@ int main(void) {
         fork_twice();
     }
     CHECK(fit(3, fork_twice) == LK_OK);
+    CHECK(in_child(finish_a_fit_twice, NULL) == 0);
     CHECK(in_child(check_every_export, &digest) == 0);
     stop = true;
     CHECK(pthread_join(caller, NULL) == 0);
