@@ -20,8 +20,7 @@ static void wait_for_a_signal(void) {
 }
 
 int main(void) {
-    CHECK(fit(3, wait_for_a_signal) == LK_OK);
-    lk_set_num_threads(3);
+    CHECK(lk_set_num_threads(3) == LK_OK && fit(3, wait_for_a_signal) == LK_OK);
     check_forward(new_layer());
     wait_for_a_signal();
 }
