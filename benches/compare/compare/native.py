@@ -190,7 +190,6 @@ _PROTOTYPES = {
     "lk_ffm_options_init": CFUNCTYPE(c_int32, POINTER(LkFfmOptions), c_size_t),
     "lk_ffm_new": CFUNCTYPE(c_int32, POINTER(LkFfmOptions), POINTER(c_void_p)),
     "lk_ffm_fit_file": CFUNCTYPE(c_int32, c_void_p, c_char_p, c_char_p, c_void_p, c_void_p),
-    "lk_ffm_epoch_count": CFUNCTYPE(c_uint32, c_void_p),
     "lk_ffm_predict": CFUNCTYPE(c_int32, c_void_p, POINTER(LkFfmExamples), c_void_p),
     "lk_ffm_save": CFUNCTYPE(c_int32, c_void_p, c_char_p),
     "lk_ffm_free": CFUNCTYPE(None, c_void_p),

@@ -15,6 +15,8 @@ class Examples(NamedTuple):
 
     training: Path
     validation: Path
+    validates: bool
+    """Whether the fit is given the second file too."""
 
 
 def clicks() -> Examples:
@@ -22,6 +24,7 @@ def clicks() -> Examples:
     return Examples(
         store.file("clicks-training.ffm", partial(_write_clicks, seed=1, rows=300_000)),
         store.file("clicks-validation.ffm", partial(_write_clicks, seed=2, rows=30_000)),
+        validates=True,
     )
 
 
@@ -30,6 +33,7 @@ def adult() -> Examples:
     return Examples(
         store.file("adult-training.ffm", partial(_write_adult, "adult.data")),
         store.file("adult-validation.ffm", partial(_write_adult, "adult.test")),
+        validates=False,
     )
 
 

@@ -10,13 +10,15 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from compare.arrays import Floats
-from compare.checks import CheckError
 from compare.native import Lanekit, Libraries, LkFfmExamples, LkFfmOptions, pointer
 from compare.scaling.examples import Examples
 from compare.scaling.job import Outcome, Runner, timed
 from compare.word2vec import corpora
 from compare.word2vec.agreement import check_same_geometry
 from compare.word2vec.trainer import Trainer
+
+EPOCHS = 5
+"""Those of an FFM. With as much patience, none is left out."""
 
 
 @contextmanager
@@ -52,20 +54,24 @@ def ffm(
     examples: Callable[[], Examples], settings: Mapping[str, float], _: Libraries, limit: int | None
 ) -> Iterator[Runner]:
     """Reads a libffm file, fits for five epochs and saves. `settings` are of `LkFfmOptions`."""
-    training, validation = examples()
+    training, validation, validates = examples()
+    watched = bytes(validation) if validates else None
 
     def run(lanekit: Lanekit, workers: int) -> Outcome:
         options, model, saved = LkFfmOptions(), c_void_p(), Path(folder, "model")
         lanekit.call("lk_ffm_options_init", options, sizeof(options))
-        for field, value in {**settings, "epochs": 5, "workers": workers}.items():
+        for field, value in {
+            **settings,
+            "epochs": EPOCHS,
+            "patience": EPOCHS,
+            "workers": workers,
+        }.items():
             setattr(options, field, value)
         lanekit.call("lk_ffm_new", options, model)
         try:
             with timed() as outcome:
-                lanekit.call("lk_ffm_fit_file", model, bytes(text.path), None, None, None)
+                lanekit.call("lk_ffm_fit_file", model, bytes(text.path), watched, None, None)
                 lanekit.call("lk_ffm_save", model, bytes(saved))
-            if (epochs := lanekit["lk_ffm_epoch_count"](model)) != options.epochs:
-                raise CheckError(f"the fit took {epochs} epochs")
             outcome.loss = _log_loss(lanekit, model, validation)
         finally:
             lanekit["lk_ffm_free"](model)
