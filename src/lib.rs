@@ -73,13 +73,23 @@ pub use softmax::{log_softmax, log_softmax_backward, softmax, softmax_backward, 
 pub use tensor::{TensorView, TensorViewMut};
 pub use view::{Bf16, Dtype, F16, Typed};
 pub use word2vec::{
-    Corpus, Neighbour, Word2Vec, Word2VecFormat, Word2VecOptions, Word2VecProgress,
+    Corpus, Neighbour, TokenStream, Word2Vec, Word2VecFormat, Word2VecOptions, Word2VecProgress,
 };
 
 /// Runs the samples of the manual's page as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rust.md")]
 struct Manual;
+
+pub(crate) fn tune(name: &str, default: usize) -> usize {
+    static ALL: std::sync::OnceLock<Vec<(String, usize)>> = std::sync::OnceLock::new();
+    let all = ALL.get_or_init(|| {
+        std::env::vars()
+            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?)))
+            .collect()
+    });
+    all.iter().find(|it| it.0 == name).map_or(default, |it| it.1)
+}
 
 /// The back end in use: "avx512", "avx2", "sse2", "neon" or "portable".
 pub fn isa() -> &'static str {
@@ -91,17 +101,20 @@ pub fn isa() -> &'static str {
 #[doc(hidden)]
 pub mod bindings {
     pub use crate::dense::ActivationKind;
+    pub use crate::runtime::epochs::{Driver, Progress, Schedule, Tally, start_workers};
     pub use crate::runtime::text::{for_each_space, is_space};
-    pub use crate::runtime::{Notation, trace};
+    pub use crate::runtime::{Notation, Source, Team, trace};
 
     /// word2vec's operations on arrays that the caller owns.
     pub mod word2vec {
         use crate::view::{Matrix, MatrixMut, Span};
-        pub use crate::word2vec::corpus::{Lexicon, Lookups};
+        pub use crate::word2vec::corpus::{Lexicon, Lookups, Numbered};
         pub use crate::word2vec::kernel::{
             Architecture, CheckedBatch, Model, Names, NegativeSampling, Random, ReducedWindows,
             Sentences, Subsampled, Tree, score,
         };
+        pub use crate::word2vec::parallel::{Batch, Rounds, mix};
+        pub use crate::word2vec::train::{Counts, Epoch, EpochSettings};
 
         /// A row-major matrix of weights, which several threads may train without locks.
         ///
@@ -125,6 +138,6 @@ pub mod internals {
     pub use crate::isa::cpu::force_cache_bytes;
     pub use crate::isa::{Level, force_level, level, vnni};
     pub use crate::runtime::{HEADROOM, force_num_threads, force_sharing};
-    pub use crate::word2vec::corpus::Vocabulary;
+    pub use crate::word2vec::corpus::{Passes, Vocabulary};
     pub use crate::word2vec::train::HuffmanTree;
 }

@@ -14,6 +14,7 @@ mod bytes;
 pub mod cpu;
 pub mod float_mode;
 mod level;
+mod narrow;
 mod pair;
 mod traits;
 mod versions;
@@ -25,6 +26,7 @@ pub use bytes::bytes_at_most;
 pub use level::{Backend, Narrow, backend, level, level_if_chosen, vnni};
 #[cfg(feature = "internals")]
 pub use level::{Level, force_level};
+pub use narrow::{AtomicLanes, NarrowIsa};
 pub use pair::Pair;
 pub use traits::{Integers, Isa, Real, Register, Vector};
 pub(crate) use versions::jump;
@@ -170,6 +172,25 @@ pub fn prefetch<const LEVEL: u8>(address: *const impl Sized) {
             "prfm pldl{level}keep, [{address}]",
             level = const LEVEL,
             address = in(reg) address.cast::<u8>(),
+            options(nostack, readonly, preserves_flags),
+        );
+    }
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    let _ = address;
+}
+
+/// [`prefetch`] for a line that is about to be written.
+#[inline(always)]
+pub fn prefetch_for_writing(address: *const impl Sized) {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    // SAFETY: the instruction accesses no memory. An x86-64 CPU that lacks it takes it as a no-op.
+    unsafe {
+        std::arch::asm!(
+            #[cfg(target_arch = "x86_64")]
+            "prefetchw [{}]",
+            #[cfg(target_arch = "aarch64")]
+            "prfm pstl1keep, [{}]",
+            in(reg) address.cast::<u8>(),
             options(nostack, readonly, preserves_flags),
         );
     }

@@ -7,7 +7,7 @@ use super::{Real, Vector};
 /// The lower and the upper lanes. It builds sixteen lanes from narrower registers, and unrolls a
 /// loop without a second copy of its body.
 #[derive(Clone, Copy)]
-pub struct Pair<V>(V, V);
+pub struct Pair<V>(pub(super) V, pub(super) V);
 
 macro_rules! operators {
     ($($operator:ident::$method:ident),*) => {$(

@@ -312,9 +312,6 @@ pub unsafe trait Register: Vector {
     /// Transposes, for each `q`, the 4x4 matrix whose rows are quad `q` of the four vectors.
     fn transpose_quads(rows: [Self; 4]) -> [Self; 4];
 
-    /// The sum of the lanes of each register, in an order that differs between back ends.
-    fn sums(registers: [Self; 4]) -> [f32; 4];
-
     /// Whether the highest bit of any lane is set.
     fn any_sign(self) -> bool;
 

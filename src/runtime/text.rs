@@ -97,7 +97,7 @@ fn last_word(text: &str) -> &str {
 }
 
 /// A part of a [`TextFile`] that ends between words. It holds whole lines, unless one is very long.
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub struct TextPiece {
     bytes: Vec<u8>,
     /// Where it starts.
@@ -112,10 +112,10 @@ impl TextPiece {
 
     /// Calls `visit` with each token and its line number, counted from 1. `path` is for messages.
     #[inline]
-    pub fn tokens(
-        &self,
+    pub fn tokens<'t>(
+        &'t self,
         path: &Path,
-        mut visit: impl FnMut(Token, u64) -> Result<()>,
+        mut visit: impl FnMut(Token<'t>, u64) -> Result<()>,
     ) -> Result<()> {
         let (text, problem) = decode(&self.bytes);
         let unfinished = problem.map_or("", |_| last_word(text));
@@ -182,7 +182,7 @@ pub fn decode(bytes: &[u8]) -> (&str, Option<&'static str>) {
 }
 
 /// A place in a file.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Hash)]
 struct Place {
     line: u64,
     /// Whether this line has had a word.
@@ -218,10 +218,10 @@ struct Cursor<'a> {
 
 impl Cursor<'_> {
     /// Visits the tokens of `text`, which does not end within a word.
-    fn split(
+    fn split<'t>(
         &mut self,
-        text: &str,
-        visit: &mut impl FnMut(Token, u64) -> Result<()>,
+        text: &'t str,
+        visit: &mut impl FnMut(Token<'t>, u64) -> Result<()>,
     ) -> Result<()> {
         let (ascii, mut start) = (text.is_ascii(), 0);
         for_each_space(text.as_bytes(), |end, space| {
@@ -252,14 +252,14 @@ impl Cursor<'_> {
     /// Visits the words between two ASCII spaces, and a line end if the second, `space`, is one.
     /// `ascii` says that the whole piece is ASCII, which saves looking at each word.
     #[inline(always)]
-    fn between_spaces(
+    fn between_spaces<'t>(
         &mut self,
-        text: &str,
+        text: &'t str,
         ascii: bool,
         space: u8,
-        visit: &mut impl FnMut(Token, u64) -> Result<()>,
+        visit: &mut impl FnMut(Token<'t>, u64) -> Result<()>,
     ) -> Result<()> {
-        let mut word = |word: &str| {
+        let mut word = |word: &'t str| {
             self.check_length(word)?;
             self.place.has_words |= !word.is_empty();
             if word.is_empty() { Ok(()) } else { visit(Token::Word(word), self.place.line) }

@@ -23,7 +23,11 @@ mod matrix;
 #[allow(unsafe_code)]
 mod shared;
 #[allow(unsafe_code)]
+mod sharing;
+#[allow(unsafe_code)]
 mod span;
+#[allow(unsafe_code)]
+mod span_table;
 #[allow(unsafe_code)]
 mod streaming;
 
@@ -38,7 +42,9 @@ pub use element::{Element, RoundedToBf16, Stored, Working};
 pub(crate) use map::{dispatch_map, map};
 pub use matrix::{Matrix, MatrixMut};
 pub use shared::Shared;
+pub use sharing::{Exclusive, LockFree, Sharing};
 pub use span::{Span, SpanMut};
+pub use span_table::SpanTable;
 pub use streaming::Streaming;
 
 /// The most elements of an array, with its gaps, as a power of 2. That many floats exceed the

@@ -161,6 +161,14 @@ impl<T: Pod> Span<'_, Read, T> {
 
 /// The matching stores.
 impl<T: Pod> SpanMut<'_, T> {
+    /// Prefetches every element, and takes its cache line from any other core that holds it.
+    #[inline(always)]
+    pub fn prefetch_for_writing(self) {
+        for index in (0..self.len).step_by(LINE).chain([self.len.wrapping_sub(1)]) {
+            isa::prefetch_for_writing(self.start.wrapping_add(index));
+        }
+    }
+
     #[inline(always)]
     pub(super) fn store_lanes<V: Vector<T>>(self, chunk: Chunk, value: V)
     where

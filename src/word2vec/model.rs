@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use super::corpus::{Corpus, Lexicon, Vocabulary};
+use super::corpus::{Corpus, Lexicon};
 use super::progress::Word2VecProgress;
 use super::train::{Trainer, Word2VecOptions};
 use super::vectors::{self, Neighbour, Query, VectorSpace, Word2VecFormat, inverse_norm};
@@ -33,20 +33,19 @@ pub struct Word2Vec {
 
 impl Word2Vec {
     /// Builds the vocabulary of a corpus, and gives each word a random vector.
-    pub fn new(options: Word2VecOptions, corpus: impl Corpus) -> Result<Self> {
+    pub fn new<'a>(options: Word2VecOptions, corpus: impl Into<Corpus<'a>>) -> Result<Self> {
         Self::new_with_progress(options, corpus, |_| ControlFlow::Continue(()))
     }
 
     /// [`Self::new`], with a report about every 10,000 words. Breaking cancels the call.
-    pub fn new_with_progress(
+    pub fn new_with_progress<'a>(
         options: Word2VecOptions,
-        mut corpus: impl Corpus,
+        corpus: impl Into<Corpus<'a>>,
         mut progress: impl FnMut(&Word2VecProgress) -> ControlFlow<()>,
     ) -> Result<Self> {
         options.validate()?;
-        let vocabulary = Vocabulary::read(&mut corpus, options.min_count.into(), &mut progress)?;
-        let (trainer, vectors) = Trainer::new(options, &vocabulary)?;
-        Self::assemble(vocabulary.lexicon, vectors, Some(trainer))
+        let (trainer, lexicon, vectors) = Trainer::new(options, corpus.into(), &mut progress)?;
+        Self::assemble(lexicon, vectors, Some(trainer))
     }
 
     /// Reads a vector file. The model answers queries and can be saved, but not trained.
@@ -71,26 +70,26 @@ impl Word2Vec {
         vectors::save(path, format, &self.lexicon, &self.vectors)
     }
 
-    /// Trains on a corpus, which is read once to be checked and then once per epoch. A second call
-    /// goes on from the first. With one worker, the same corpus and options give the same vectors
-    /// on one machine.
-    pub fn train(&mut self, corpus: impl Corpus) -> Result<()> {
+    /// Trains on a corpus, which is read once per epoch. Unless its words have been counted already,
+    /// it is first read to check and count them. A second call goes on from the first.
+    ///
+    /// The same corpus and options give the same vectors for any number of workers, but for
+    /// hierarchical softmax on several.
+    pub fn train<'a>(&mut self, corpus: impl Into<Corpus<'a>>) -> Result<()> {
         self.train_with_progress(corpus, |_| ControlFlow::Continue(()))
     }
 
     /// [`Self::train`], with a report about every 10,000 words and after each epoch. Breaking
     /// cancels the call, and the model keeps what it has learnt.
-    pub fn train_with_progress(
+    pub fn train_with_progress<'a>(
         &mut self,
-        mut corpus: impl Corpus,
+        corpus: impl Into<Corpus<'a>>,
         mut progress: impl FnMut(&Word2VecProgress) -> ControlFlow<()>,
     ) -> Result<()> {
-        let (words, size) = (self.word_count(), self.vector_size());
         let trainer = self.trainer.as_mut().ok_or_else(|| {
             Error::invalid("model", "from a vector file", "come from a corpus to be trained")
         })?;
-        let vectors = Matrix::dense(&mut self.vectors[..], words, size);
-        let outcome = trainer.train(&self.lexicon, vectors, &mut corpus, &mut progress);
+        let outcome = trainer.train(&self.lexicon, &mut self.vectors, corpus.into(), &mut progress);
         self.refresh_norms();
         outcome
     }

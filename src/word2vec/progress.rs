@@ -3,6 +3,8 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 
+use crate::runtime::epochs::Progress;
+
 /// How far a call has come.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
@@ -21,6 +23,14 @@ pub struct Word2VecProgress {
     pub epoch: u32,
     /// Whether this is the epoch's last report, in which `loss` is final.
     pub epoch_done: bool,
+}
+
+impl From<&Progress<f64>> for Word2VecProgress {
+    fn from(progress: &Progress<f64>) -> Self {
+        let Progress { done, total, elapsed, epoch, so_far, rate, epoch_done } = *progress;
+        let loss = so_far.loss;
+        Self { words_done: done, words_total: total, elapsed, loss, alpha: rate, epoch, epoch_done }
+    }
 }
 
 /// The caller's progress function. It runs on the calling thread, and returns `Break` to cancel.

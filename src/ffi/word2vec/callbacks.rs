@@ -9,7 +9,7 @@ use crate::ffi::support::progress::report;
 use crate::runtime::text::Token;
 use crate::runtime::{Error, Result};
 use crate::word2vec::corpus::checked_word;
-use crate::word2vec::{Corpus, Word2VecProgress};
+use crate::word2vec::{TokenStream, Word2VecProgress};
 
 /// How far a call has come. Later releases may add fields at the end.
 #[repr(C)]
@@ -82,6 +82,10 @@ pub(super) unsafe fn observer(
 pub(super) struct CallbackCorpus {
     next: unsafe extern "C" fn(*mut c_void, u64, *mut *const *const c_char, *mut usize) -> i32,
     context: *mut c_void,
+    /// The sentences that this pass has asked for.
+    asked: u64,
+    /// The words that are left of the latest sentence, until its end has been handed out.
+    words: Option<*const [*const c_char]>,
 }
 
 impl CallbackCorpus {
@@ -89,31 +93,39 @@ impl CallbackCorpus {
     /// `next` is true to [`LkWord2VecSentenceFn`] while the result lives.
     pub unsafe fn new(next: LkWord2VecSentenceFn, context: *mut c_void) -> Result<Self> {
         let next = next.ok_or_else(|| Error::invalid("next", "NULL", "be a function"))?;
-        Ok(Self { next, context })
+        Ok(Self { next, context, asked: 0, words: None })
     }
 }
 
-impl Corpus for CallbackCorpus {
-    fn read(&mut self, visit: &mut dyn FnMut(Token) -> Result<()>) -> Result<()> {
-        for index in 0.. {
-            let (mut words, mut count) = (ptr::null(), 0);
-            // SAFETY: the caller of `new` promised a function that is true to its type.
-            match unsafe { (self.next)(self.context, index, &mut words, &mut count) } {
-                0 => break,
-                1 => {}
-                _ => return Err(Error::Cancelled),
-            }
-            let named = |error: Error| error.within(format_args!("sentence {index}"));
-            sizes([("count", count)]).map_err(named)?;
-            // SAFETY: the array and its strings last until the next call of `next`, and no word
-            // is kept beyond `visit`.
-            unsafe {
-                for &word in slice("words", words, count).map_err(named)? {
-                    visit(Token::Word(text("word", word).and_then(checked_word).map_err(named)?))?;
+impl TokenStream for CallbackCorpus {
+    fn rewind(&mut self) {
+        (self.asked, self.words) = (0, None);
+    }
+
+    fn next(&mut self) -> Result<Option<Token<'_>>> {
+        let index = self.asked - u64::from(self.words.is_some());
+        let named = |error: Error| error.within(format_args!("sentence {index}"));
+        // SAFETY: the caller of `new` promised a function that is true to its type. The array and
+        // its strings last until the next call of that, which ends the borrow of the token.
+        unsafe {
+            let words = match self.words.take() {
+                Some(words) => &*words,
+                None => {
+                    let (mut words, mut count) = (ptr::null(), 0);
+                    match (self.next)(self.context, index, &mut words, &mut count) {
+                        0 => return Ok(None),
+                        1 => self.asked += 1,
+                        _ => return Err(Error::Cancelled),
+                    }
+                    sizes([("count", count)]).map_err(named)?;
+                    slice("words", words, count).map_err(named)?
                 }
-            }
-            visit(Token::EndOfLine)?;
+            };
+            let Some((&word, rest)) = words.split_first() else {
+                return Ok(Some(Token::EndOfLine));
+            };
+            self.words = Some(rest);
+            Ok(Some(Token::Word(text("word", word).and_then(checked_word).map_err(named)?)))
         }
-        Ok(())
     }
 }

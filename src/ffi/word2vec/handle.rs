@@ -37,7 +37,9 @@ pub unsafe extern "C" fn lk_word2vec_new(
     corpus: *const c_char,
     model: *mut *mut LkWord2Vec,
 ) -> LkStatus {
-    with_status("lk_word2vec_new", || new(options, arguments::path("corpus", corpus)?, model))
+    with_status("lk_word2vec_new", || {
+        new(options, Corpus::File(arguments::path("corpus", corpus)?), model)
+    })
 }
 
 /// `lk_word2vec_new` on one pass over the sentences that `next` supplies.
@@ -52,7 +54,7 @@ pub unsafe extern "C" fn lk_word2vec_new_from_sentences(
     model: *mut *mut LkWord2Vec,
 ) -> LkStatus {
     with_status("lk_word2vec_new_from_sentences", || {
-        new(options, CallbackCorpus::new(next, context)?, model)
+        new(options, Corpus::Tokens(&mut CallbackCorpus::new(next, context)?), model)
     })
 }
 
@@ -60,7 +62,7 @@ pub unsafe extern "C" fn lk_word2vec_new_from_sentences(
 /// As for `lk_word2vec_new`.
 unsafe fn new(
     options: *const LkWord2VecOptions,
-    corpus: impl Corpus,
+    corpus: Corpus,
     model: *mut *mut LkWord2Vec,
 ) -> Result<()> {
     let options = options::read(options)?;
@@ -100,7 +102,7 @@ pub unsafe extern "C" fn lk_word2vec_train(
     corpus: *const c_char,
 ) -> LkStatus {
     const NAME: &str = "lk_word2vec_train";
-    with_status(NAME, || train(NAME, model, arguments::path("corpus", corpus)?))
+    with_status(NAME, || train(NAME, model, Corpus::File(arguments::path("corpus", corpus)?)))
 }
 
 /// `lk_word2vec_train` on the sentences that `next` supplies. They give the same vectors as a file
@@ -115,12 +117,14 @@ pub unsafe extern "C" fn lk_word2vec_train_on_sentences(
     context: *mut c_void,
 ) -> LkStatus {
     const NAME: &str = "lk_word2vec_train_on_sentences";
-    with_status(NAME, || train(NAME, model, CallbackCorpus::new(next, context)?))
+    with_status(NAME, || {
+        train(NAME, model, Corpus::Tokens(&mut CallbackCorpus::new(next, context)?))
+    })
 }
 
 /// # Safety
 /// As for `lk_word2vec_train`.
-unsafe fn train(function: &str, model: *mut LkWord2Vec, corpus: impl Corpus) -> Result<()> {
+unsafe fn train(function: &str, model: *mut LkWord2Vec, corpus: Corpus) -> Result<()> {
     let model = reference_mut("model", model)?;
     // SAFETY: the options promised that the function lasts until the model's last training.
     let observer = observer(model.progress, model.progress_context);

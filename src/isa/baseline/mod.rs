@@ -202,12 +202,6 @@ unsafe impl Register for f32x4 {
     }
 
     #[inline(always)]
-    fn sums(registers: [Self; 4]) -> [f32; 4] {
-        let [a, b, c, d] = Self::transpose(registers);
-        ((a + b) + (c + d)).to_array()
-    }
-
-    #[inline(always)]
     fn any_sign(self) -> bool {
         self.greatest_bits() >> 31 != 0
     }

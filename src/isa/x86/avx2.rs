@@ -51,7 +51,7 @@ pub struct Ymm(pub(super) __m256);
 
 impl Ymm {
     #[inline(always)]
-    fn halves(self) -> [f32x4; 2] {
+    pub(super) fn halves(self) -> [f32x4; 2] {
         // SAFETY: `self` proves the features.
         let halves =
             unsafe { [_mm256_castps256_ps128(self.0), _mm256_extractf128_ps::<1>(self.0)] };
@@ -242,18 +242,6 @@ unsafe impl Register for Ymm {
     #[inline(always)]
     unsafe fn store_quads(self, target: *mut f32, stride: isize) {
         _mm256_storeu2_m128(target.offset(stride), target, self.0)
-    }
-
-    #[inline(always)]
-    fn sums([a, b, c, d]: [Self; 4]) -> [f32; 4] {
-        // SAFETY: the registers prove the features.
-        let all = Self(unsafe {
-            let ab = _mm256_add_ps(_mm256_unpacklo_ps(a.0, b.0), _mm256_unpackhi_ps(a.0, b.0));
-            let cd = _mm256_add_ps(_mm256_unpacklo_ps(c.0, d.0), _mm256_unpackhi_ps(c.0, d.0));
-            _mm256_add_ps(_mm256_shuffle_ps::<0x44>(ab, cd), _mm256_shuffle_ps::<0xEE>(ab, cd))
-        });
-        let [lower, upper] = all.halves();
-        (lower + upper).to_array()
     }
 
     #[inline(always)]

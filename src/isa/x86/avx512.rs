@@ -252,12 +252,6 @@ unsafe impl Register for Zmm {
     }
 
     #[inline(always)]
-    fn sums([a, b, c, d]: [Self; 4]) -> [f32; 4] {
-        let ([a, e], [b, f], [c, g], [d, h]) = (a.halves(), b.halves(), c.halves(), d.halves());
-        Ymm::sums([a + e, b + f, c + g, d + h])
-    }
-
-    #[inline(always)]
     fn any_sign(self) -> bool {
         // SAFETY: `self` proves the features.
         unsafe { _mm512_movepi32_mask(cast(self.0)) != 0 }

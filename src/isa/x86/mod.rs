@@ -86,6 +86,7 @@ mod avx2;
 mod avx512;
 mod double;
 mod integers;
+mod narrow;
 mod tokens;
 
 pub use integers::Vnni;

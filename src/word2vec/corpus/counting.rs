@@ -1,30 +1,141 @@
-//! A pass over a corpus that trains nothing and only counts.
+//! The passes over a corpus that train nothing and only count. Each goes on from a rewind.
 
+use std::mem;
+use std::path::Path;
 use std::time::Instant;
 
+use arrayvec::ArrayVec;
+
 use super::batches::BATCH_WORDS;
-use super::source::{Corpus, checked_word};
+use super::lexicon::Lexicon;
+use super::lookups::{Lookups, PENDING};
+use super::source::{MAX_PIECE_WORDS, Passes, Piece};
+use super::word_list::WordList;
+use crate::runtime::epochs::check_cancelled;
 use crate::runtime::text::Token;
-use crate::runtime::{Result, workers};
+use crate::runtime::{Reader, Result, Team, TryGrow};
 use crate::word2vec::progress::{Observer, Word2VecProgress};
 
-/// Calls `visit` with each word of the corpus, and returns how many there were.
-pub fn count_words(
-    corpus: &mut dyn Corpus,
+/// Every distinct word of a corpus, in the order in which they first occur, and each one's count.
+///
+/// The threads look the words up, which is most of the work. The calling thread counts those that
+/// they have found, and inserts the others between two waves of pieces.
+pub fn count_each_word(
+    team: &mut Team,
+    corpus: &mut Passes,
     observer: Observer,
-    mut visit: impl FnMut(&str) -> Result<()>,
-) -> Result<u64> {
-    let (start, mut words_done) = (Instant::now(), 0u64);
-    corpus.read(&mut |token| {
-        let Token::Word(word) = token else { return Ok(()) };
-        visit(checked_word(word)?)?;
-        words_done += 1;
-        if words_done.is_multiple_of(BATCH_WORDS as u64) {
-            let elapsed = start.elapsed();
-            let progress = Word2VecProgress { words_done, elapsed, ..Default::default() };
-            workers::check_cancelled(observer(&progress))?;
+) -> Result<(Lexicon, Vec<u64>)> {
+    let (mut lexicon, mut counts, mut unknown) = (Lexicon::default(), vec![], vec![]);
+    let path = corpus.path();
+    let (mut reader, mut progress) = (Reader::new(corpus), Reports::new(observer));
+    loop {
+        let parse = |piece: &Piece, words: &mut Words| words.fill(piece, path, &lexicon);
+        let take = |_: &Piece, words: &mut Words| {
+            for number in words.tokens.iter().filter_map(|&token| usize::try_from(token).ok()) {
+                counts[number] += 1;
+            }
+            unknown.try_push(mem::take(&mut words.unknown))?;
+            progress.add(words.tokens.len())
+        };
+        let goes_on = reader.advance(team, parse, take)?;
+        for words in unknown.drain(..) {
+            for word in words.iter() {
+                match counts.get_mut(lexicon.insert(word)? as usize) {
+                    Some(count) => *count += 1,
+                    None => counts.try_push(1)?,
+                }
+            }
         }
+        if !goes_on {
+            return Ok((lexicon, counts));
+        }
+    }
+}
+
+/// The number of words in a corpus, and whether `lexicon` has any of them.
+pub fn count_words(
+    team: &mut Team,
+    corpus: &mut Passes,
+    lexicon: &Lexicon,
+    observer: Observer,
+) -> Result<(u64, bool)> {
+    let path = corpus.path();
+    let (mut reader, mut progress, mut any_known) =
+        (Reader::new(corpus), Reports::new(observer), false);
+    loop {
+        let look_up = !any_known;
+        let parse = |piece: &Piece, (words, known): &mut (usize, bool)| {
+            (*words, *known) = (0, false);
+            piece.tokens(path, |token| {
+                if let Token::Word(word) = token {
+                    *words += 1;
+                    *known = *known || (look_up && lexicon.find(word).is_some());
+                }
+                Ok(())
+            })
+        };
+        let take = |_: &Piece, &mut (words, known): &mut (usize, bool)| {
+            any_known |= known;
+            progress.add(words)
+        };
+        if !reader.advance(team, parse, take)? {
+            return Ok((progress.words, any_known));
+        }
+    }
+}
+
+/// The words of a piece as numbers, and the text of those that have none yet.
+#[derive(Default)]
+struct Words {
+    tokens: Vec<i32>,
+    unknown: WordList,
+}
+
+impl Words {
+    fn fill(&mut self, piece: &Piece, path: Option<&Path>, lexicon: &Lexicon) -> Result<()> {
+        let mut lookups = Lookups::reusing(lexicon, mem::take(&mut self.tokens));
+        lookups.finish().make_room(MAX_PIECE_WORDS)?;
+        let mut pending = ArrayVec::<&str, PENDING>::new();
+        let mut finish = |lookups: &mut Lookups, pending: &mut ArrayVec<&str, PENDING>| {
+            let tokens = lookups.finish();
+            let tokens = &tokens[tokens.len() - pending.len()..];
+            let mut unknown = pending.drain(..).zip(tokens).filter(|&(_, &token)| token < 0);
+            unknown.try_for_each(|(word, _)| self.unknown.push(word))
+        };
+        piece.tokens(path, |token| {
+            let Token::Word(word) = token else { return Ok(()) };
+            lookups.push(word.as_bytes());
+            pending.push(word);
+            if pending.is_full() { finish(&mut lookups, &mut pending) } else { Ok(()) }
+        })?;
+        finish(&mut lookups, &mut pending)?;
+        self.tokens = mem::take(lookups.finish());
         Ok(())
-    })?;
-    Ok(words_done)
+    }
+}
+
+/// Reports after each [`BATCH_WORDS`].
+struct Reports<'a> {
+    observer: Observer<'a>,
+    start: Instant,
+    words: u64,
+}
+
+impl<'a> Reports<'a> {
+    fn new(observer: Observer<'a>) -> Self {
+        Self { observer, start: Instant::now(), words: 0 }
+    }
+
+    fn add(&mut self, words: usize) -> Result<()> {
+        let next = (self.words + 1).next_multiple_of(BATCH_WORDS as u64);
+        self.words += words as u64;
+        (next..=self.words).step_by(BATCH_WORDS).try_for_each(|words_done| {
+            let elapsed = self.start.elapsed();
+            check_cancelled((self.observer)(&Word2VecProgress {
+                words_done,
+                elapsed,
+                ..Default::default()
+            }))
+        })
+    }
 }

@@ -18,26 +18,41 @@
 use std::borrow::Cow;
 use std::ffi::CStr;
 use std::hash::{BuildHasher, RandomState};
+use std::hint::select_unpredictable;
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 use foldhash::fast::FixedState;
 
 use crate::isa::prefetch;
 use crate::runtime::{Result, TryGrow, excerpt, grown, require, try_zeroed};
+use crate::system;
 
 /// The longest word that is stored in its key.
-const MAX_INLINE_BYTES: usize = size_of::<Key>() - 1;
+const MAX_INLINE_BYTES: usize = 27;
 
-/// A short word's bytes and length, or a longer word's hash.
-type Key = [u32; 7];
+/// A short word's bytes and length, or a longer word's hash. The upper half of the last number is 0.
+type Key = [u64; 4];
 
-/// Half of a cache line.
-#[derive(Clone, Copy, Zeroable)]
-#[repr(align(32))]
-struct Slot {
-    key: Key,
-    /// 1 more than the word's number, and 0 in a free slot.
-    number_plus_one: u32,
+/// Half of a cache line: a key, in whose unused bits lies 1 more than the word's number.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+struct Slot([u64; 4]);
+
+impl Slot {
+    fn new([a, b, c, d]: Key, number: u32) -> Self {
+        Self([a, b, c, d | u64::from(number + 1) << 32])
+    }
+
+    /// `None` if the slot is free.
+    #[inline(always)]
+    fn number(&self) -> Option<u32> {
+        ((self.0[3] >> 32) as u32).checked_sub(1)
+    }
+
+    #[inline(always)]
+    fn has(&self, [a, b, c, d]: Key) -> bool {
+        (self.0[0] ^ a) | (self.0[1] ^ b) | (self.0[2] ^ c) | (self.0[3] ^ d) << 32 == 0
+    }
 }
 
 /// Distinct words, numbered from 0 in the order in which they were inserted.
@@ -65,7 +80,7 @@ impl Default for Lexicon {
     fn default() -> Self {
         // foldhash's own random seed takes a lock, which a child of `fork` could find held.
         let hasher = FixedState::with_seed(RandomState::new().hash_one(0));
-        let slots = Cow::Borrowed(&[Slot { key: [0; 7], number_plus_one: 0 }][..]);
+        let slots = Cow::Borrowed(&[Slot([0; 4])][..]);
         Self { text: String::new(), ends: vec![], slots, hasher }
     }
 }
@@ -108,27 +123,28 @@ impl Lexicon {
     /// branch on the length, and mispredict it.
     #[inline(always)]
     fn key(&self, bytes: &[u8]) -> Key {
-        let (len, mut key) = (bytes.len(), Key::default());
-        match len {
-            0 => {}
-            1..4 => key[0] = u32::from_le_bytes([bytes[0], bytes[len / 2], bytes[len - 1], 0]),
-            4..=MAX_INLINE_BYTES => {
-                for (index, piece) in key.iter_mut().enumerate() {
-                    *piece = bytemuck::pod_read_unaligned(&bytes[(4 * index).min(len - 4)..][..4]);
-                }
-                // Make room for the length. The byte that is dropped is in the piece before too.
-                key[6] = u32::from_le(key[6]) >> 8;
-            }
-            _ => [key[0], key[1]] = bytemuck::cast(self.hasher.hash_one(bytes)),
+        let len = bytes.len();
+        if !(1..=MAX_INLINE_BYTES).contains(&len) {
+            let hash = if len == 0 { 0 } else { self.hasher.hash_one(bytes) };
+            return [hash, 0, 0, (len.min(MAX_INLINE_BYTES + 1) as u64) << 24];
         }
-        key[6] |= (len.min(MAX_INLINE_BYTES + 1) as u32) << 24;
-        key
+        let few = u32::from_le_bytes([bytes[0], bytes[len / 2], bytes[len - 1], 0]);
+        let (few, many): (_, &[u8]) = select_unpredictable(len < 4, (few, &[0; 4]), (0, bytes));
+        let last = many.len() - 4;
+        let piece = |index: usize| {
+            u64::from(u32::from_le_bytes(bytemuck::pod_read_unaligned(
+                &many[last.min(4 * index)..][..4],
+            )))
+        };
+        let two = |index| piece(index) | piece(index + 1) << 32;
+        // The last piece makes room for the length. The byte that it drops is in the one before too.
+        [two(0) | u64::from(few), two(2), two(4), piece(6) >> 8 | (len as u64) << 24]
     }
 
     /// The slot at which probing starts.
     #[inline(always)]
-    fn home(&self, [a, b, c, d, e, f, g]: Key) -> usize {
-        self.hasher.hash_one((a, b, c, d, e, f, g)) as usize & (self.slots.len() - 1)
+    fn home(&self, [a, b, c, d]: Key) -> usize {
+        self.hasher.hash_one((a, b, c, d)) as usize & (self.slots.len() - 1)
     }
 
     /// Probes from slot `at`. It returns the first number that has this key and that `matches`
@@ -140,8 +156,8 @@ impl Lexicon {
         mut at: usize,
         matches: impl Fn(u32) -> bool,
     ) -> std::result::Result<u32, usize> {
-        while let Some(number) = self.slots[at].number_plus_one.checked_sub(1) {
-            if self.slots[at].key == key && matches(number) {
+        while let Some(number) = self.slots[at].number() {
+            if self.slots[at].has(key) && matches(number) {
                 return Ok(number);
             }
             at = (at + 1) & (self.slots.len() - 1);
@@ -168,6 +184,7 @@ impl Lexicon {
             // Put the words back in order of their numbers, so that frequent ones get their home
             // slots.
             self.slots = Cow::Owned(try_zeroed(4.max(2 * self.slots.len()))?);
+            system::prefer_huge_pages(bytemuck::cast_slice(&self.slots));
             (0..number).for_each(|number| self.place(number));
         }
         let end = self.text.len() + word.len() + 1;
@@ -183,7 +200,7 @@ impl Lexicon {
     fn place(&mut self, number: u32) {
         let key = self.key(self.word(number).as_bytes());
         if let Err(free) = self.probe(key, self.home(key), |_| false) {
-            self.slots.to_mut()[free] = Slot { key, number_plus_one: number + 1 };
+            self.slots.to_mut()[free] = Slot::new(key, number);
         }
     }
 

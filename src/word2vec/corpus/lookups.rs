@@ -4,18 +4,27 @@ use arrayvec::ArrayVec;
 
 use super::lexicon::{Lexicon, Search};
 
+/// The lookups that may be pending.
+pub const PENDING: usize = 128;
+
 /// The numbers of a run of words, with -1 for unknown ones. The latest lookups stay pending while
 /// their slots are prefetched.
 pub struct Lookups<'a> {
     lexicon: &'a Lexicon,
     found: Vec<i32>,
-    pending: ArrayVec<Search, 128>,
+    pending: ArrayVec<Search, PENDING>,
 }
 
 impl<'a> Lookups<'a> {
     /// An empty run.
     pub fn new(lexicon: &'a Lexicon) -> Self {
-        Self { lexicon, found: vec![], pending: ArrayVec::new() }
+        Self::reusing(lexicon, vec![])
+    }
+
+    /// An empty run, in the memory of an earlier one.
+    pub fn reusing(lexicon: &'a Lexicon, mut found: Vec<i32>) -> Self {
+        found.clear();
+        Self { lexicon, found, pending: ArrayVec::new() }
     }
 
     /// The number of words, pending ones included.

@@ -6,11 +6,12 @@ mod lexicon;
 mod lookups;
 mod source;
 mod vocabulary;
+mod word_list;
 
-pub use batches::for_each_batch;
+pub use batches::{BATCH_WORDS, Batcher, Numbered};
 pub use counting::count_words;
 pub use lexicon::Lexicon;
 #[cfg(feature = "bindings")]
 pub use lookups::Lookups;
-pub use source::{Corpus, checked_word, corpus_error};
+pub use source::{Corpus, Fingerprint, Passes, TokenStream, checked_word};
 pub use vocabulary::Vocabulary;

@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::counting::count_words;
+use super::counting::count_each_word;
 use super::lexicon::Lexicon;
-use super::source::{Corpus, corpus_error};
-use crate::runtime::{Error, Result, TryGrow, try_zeroed};
+use super::source::{Fingerprint, Passes};
+use crate::runtime::{Error, Result, Team, TryGrow, try_zeroed};
 use crate::word2vec::progress::Observer;
 
 /// Words, numbered by falling count. Of two with the same count, the one seen later comes first.
@@ -13,21 +13,22 @@ pub struct Vocabulary {
     /// The words.
     pub lexicon: Lexicon,
     counts: Vec<u64>,
+    /// The corpus, and the number of all its words.
+    pub(crate) corpus: (Fingerprint, u64),
 }
 
 impl Vocabulary {
     /// The words that occur at least `min_count` times in a corpus. There is at least one.
-    pub fn read(corpus: &mut dyn Corpus, min_count: u64, observer: Observer) -> Result<Self> {
-        let (mut seen, mut counts) = (Lexicon::default(), Vec::<u64>::new());
-        count_words(corpus, observer, |word| {
-            match counts.get_mut(seen.insert(word)? as usize) {
-                Some(count) => *count += 1,
-                None => counts.try_push(1)?,
-            }
-            Ok(())
-        })?;
+    pub fn read(
+        team: &mut Team,
+        corpus: &mut Passes,
+        min_count: u64,
+        observer: Observer,
+    ) -> Result<Self> {
+        let fingerprint = corpus.rewind()?;
+        let (seen, counts) = count_each_word(team, corpus, observer)?;
         let Some(&most) = counts.iter().max() else {
-            return Err(corpus_error(corpus, "there is no word"));
+            return Err(corpus.error("there is no word"));
         };
         if most < min_count {
             let name = corpus.path().map_or("the sentences".into(), |path| path.to_string_lossy());
@@ -41,7 +42,8 @@ impl Vocabulary {
             frequent.try_push(Reverse((count, first_seen)))?;
         }
         frequent.sort_unstable();
-        let mut vocabulary = Self { lexicon: Lexicon::default(), counts: vec![] };
+        let corpus = (fingerprint, counts.iter().sum());
+        let mut vocabulary = Self { lexicon: Lexicon::default(), counts: vec![], corpus };
         for Reverse((count, first_seen)) in frequent {
             vocabulary.lexicon.insert(seen.word(first_seen))?;
             vocabulary.counts.try_push(count)?;
@@ -71,10 +73,19 @@ impl Vocabulary {
 
     /// For negative sampling: the cumulative sums of count^`exponent`, scaled to end at 2^31 - 1.
     pub fn cumulative_weights(&self, exponent: f64) -> Result<Vec<u32>> {
-        let total: f64 = self.counts.iter().map(|&count| (count as f64).powf(exponent)).sum();
+        // Unlike the system's, this power has the same bits everywhere. Equal counts are neighbours,
+        // and share one call.
+        let mut latest = (0.0, 0.0);
+        let mut power = |count: f64| {
+            if count != latest.0 {
+                latest = (count, libm::pow(count, exponent));
+            }
+            latest.1
+        };
+        let total: f64 = self.counts.iter().map(|&count| power(count as f64)).sum();
         let mut sum = 0.0;
         self.table(|count| {
-            sum += count.powf(exponent);
+            sum += power(count);
             (sum / total * f64::from(i32::MAX)).round_ties_even() as u32
         })
     }

@@ -1,15 +1,19 @@
 //! Training on a batch of sentences.
 
+use arrayvec::ArrayVec;
+
+use super::input_rows::Pair;
 use super::learn::StepState;
 use super::model::{Architecture, Model};
 use super::negatives::BatchNegatives;
 use super::prefetch::PrefetchQueue;
 use super::random::Random;
+use super::shared::PAIRS;
 use super::step::Learner;
 use super::windows::{ReducedWindows, Sentences, Windows, with_windows};
-use crate::isa::{Isa, dispatch_narrow, prefetch};
+use crate::isa::{NarrowIsa, dispatch_narrow, prefetch};
 use crate::runtime::Result;
-use crate::view::{Span, SpanMut};
+use crate::view::{Exclusive, Sharing, Span, SpanMut};
 
 /// Trains a valid model on valid sentences, adds to `loss`, and returns the number of kept words.
 pub fn train_unchecked(
@@ -21,11 +25,8 @@ pub fn train_unchecked(
     loss: Option<&mut f64>,
 ) -> Result<usize> {
     with_windows(model, sentences, reduced, random, |windows, [work, hidden], random| {
-        let queue = PrefetchQueue::new(work.address());
-        let state = StepState { alpha, loss: loss.is_some().then_some(0.0), work, queue };
-        let mut learner = Learner { inputs: model.inputs, locks: model.locks, state };
-        let (learning, start) = (&mut learner, *random);
-        dispatch_narrow!(|isa| take_steps(isa, model, windows, hidden, learning, start));
+        let state = StepState::new(Exclusive, alpha, loss.is_some().then_some(0.0), work);
+        let own = train_in_order(model, windows, hidden, state, *random);
 
         // The steps drew their negatives in blocks, from a copy of the state. Advance the caller's
         // state by just the draws that they used.
@@ -35,20 +36,35 @@ pub fn train_unchecked(
         };
         let draws = model.negative.map_or(0, |sampling| sampling.draws as u64);
         random.skip(draws.wrapping_mul(steps as u64));
-        if let Some((total, own)) = loss.zip(learner.state.loss) {
+        if let Some((total, own)) = loss.zip(own) {
             *total += own;
         }
         windows.words.len()
     })
 }
 
+/// Takes the steps in the order of the text, with negatives that follow from the state `random`.
+/// It returns the loss that `state` ends with.
+pub fn train_in_order<'a>(
+    model: Model<'a>,
+    windows: Windows<'a>,
+    hidden: SpanMut<'a>,
+    state: StepState<'a, impl Sharing>,
+    random: Random,
+) -> Option<f64> {
+    let mut learner = Learner { inputs: model.input_rows(), state };
+    let learning = &mut learner;
+    dispatch_narrow!(|isa| take_steps(isa, model, windows, hidden, learning, random));
+    learner.state.loss
+}
+
 #[inline(always)]
-fn take_steps<'a, I: Isa>(
+fn take_steps<'a, I: NarrowIsa>(
     isa: I,
     model: Model,
     windows: Windows<'a>,
     hidden: SpanMut<'a>,
-    learner: &mut Learner<'a>,
+    learner: &mut Learner<'a, impl Sharing>,
     random: Random,
 ) {
     let shared = model.architecture == Architecture::SkipGram { shared: true };
@@ -65,7 +81,12 @@ fn take_steps<'a, I: Isa>(
             }
         }
         if shared && let Some((sampling, negatives)) = &mut sampling {
-            learner.shared_step(isa, windows.context(position, false), sampling, word, negatives);
+            let context = windows.context(position, false);
+            let mut all = context.words().map(|input| Pair { input, target: word });
+            for _ in 0..context.len().div_ceil(PAIRS) {
+                let pairs = ArrayVec::<_, PAIRS>::from_iter(all.by_ref().take(PAIRS));
+                learner.shared_step(isa, (&pairs, &[]), sampling, negatives);
+            }
         }
     }
 }

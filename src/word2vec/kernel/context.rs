@@ -1,12 +1,15 @@
 //! CBOW's two passes over the rows of a context. One adds them up before a step, and the other
 //! applies the gradient to them afterwards.
 
+use std::hint::select_unpredictable;
+
 use arrayvec::ArrayVec;
 
-use super::prefetch::PrefetchQueue;
+use super::learn::StepState;
+use super::prefetch::Prefetch;
 use super::targets::with_len;
-use crate::isa::{Isa, Vector};
-use crate::view::{MatrixMut, Span, SpanMut, for_each_chunk};
+use crate::isa::{NarrowIsa, Vector};
+use crate::view::{MatrixMut, Sharing, SpanMut, for_each_chunk};
 
 /// The most rows of one pass: a whole window of the default size.
 const ROWS: usize = 10;
@@ -33,7 +36,7 @@ impl<'a> Context<'a> {
 
     /// From left to right.
     #[inline(always)]
-    pub fn words(self) -> impl Iterator<Item = u32> {
+    pub fn words(self) -> impl Iterator<Item = u32> + Clone {
         self.before.iter().chain(self.after).copied()
     }
 
@@ -48,43 +51,62 @@ impl<'a> Context<'a> {
         1.0 / self.len().max(1) as f32
     }
 
+    /// What the input's gradient is multiplied by. The true gradient would be divided for the mean.
+    /// gensim divides it for the sum.
+    #[inline(always)]
+    pub fn gradient_factor(self) -> f32 {
+        if self.mean { 1.0 } else { self.reciprocal() }
+    }
+
     /// Writes the sum or the mean of the words' rows to `hidden`.
     #[inline(always)]
-    pub fn combine<I: Isa>(
+    pub fn combine<I: NarrowIsa, S: Sharing>(
         self,
         isa: I,
         inputs: MatrixMut,
         hidden: SpanMut,
-        queue: &mut PrefetchQueue,
+        state: &mut StepState<S>,
     ) {
-        let mut rows = ArrayVec::<SpanMut, ROWS>::new();
-        for word in self.words() {
-            if rows.is_full() {
-                // The sum so far becomes the first row of the next pass.
-                sum(isa, &rows, 1.0, hidden, queue);
-                rows.clear();
-                rows.push(hidden);
-            }
-            rows.push(inputs.row(word as usize));
-        }
-        sum(isa, &rows, if self.mean { self.reciprocal() } else { 1.0 }, hidden, queue);
+        let factor = if self.mean { self.reciprocal() } else { 1.0 };
+        sum(isa, self, &inputs, Sum { factor, adds: false, output: hidden }, state);
+    }
+
+    /// Adds the words' rows to `output`.
+    #[inline(always)]
+    pub fn add_to<I: NarrowIsa, S: Sharing>(
+        self,
+        isa: I,
+        matrix: &MatrixMut,
+        output: SpanMut,
+        state: &mut StepState<S>,
+    ) {
+        sum(isa, self, matrix, Sum { factor: 1.0, adds: true, output }, state);
+    }
+
+    /// One of the words, counted from the left.
+    #[inline(always)]
+    fn word(self, index: usize) -> u32 {
+        let after = (self.after, index.wrapping_sub(self.before.len()));
+        let (side, index) =
+            select_unpredictable(index < self.before.len(), (self.before, index), after);
+        side[index]
     }
 
     /// Adds `gradient` times `factor(word)` to each word's row. A row whose factor is 0 is not
     /// written.
     #[inline(always)]
-    pub fn update<I: Isa>(
+    pub fn update<I: NarrowIsa, S: Sharing>(
         self,
         isa: I,
         inputs: MatrixMut,
-        gradient: Span,
+        gradient: SpanMut,
         factor: impl Fn(u32) -> f32,
-        queue: &mut PrefetchQueue,
+        state: &mut StepState<S>,
     ) {
         let mut rows = ArrayVec::<(SpanMut, f32), ROWS>::new();
         for word in self.words() {
             if rows.is_full() {
-                add_to_each(isa, gradient, &rows, queue);
+                add_to_each(isa, gradient, &rows, state);
                 rows.clear();
             }
             let factor = factor(word);
@@ -92,57 +114,89 @@ impl<'a> Context<'a> {
                 rows.push((inputs.row(word as usize), factor));
             }
         }
-        add_to_each(isa, gradient, &rows, queue);
+        add_to_each(isa, gradient, &rows, state);
     }
 }
 
+/// `output` becomes `factor` times a sum of rows, of which it is the first if `adds` is set.
+#[derive(Clone, Copy)]
+struct Sum<'a> {
+    factor: f32,
+    adds: bool,
+    output: SpanMut<'a>,
+}
+
 #[inline(always)]
-fn sum<I: Isa>(isa: I, rows: &[SpanMut], factor: f32, output: SpanMut, queue: &mut PrefetchQueue) {
+fn sum<I: NarrowIsa, S: Sharing>(
+    isa: I,
+    context: Context,
+    matrix: &MatrixMut,
+    mut total: Sum,
+    state: &mut StepState<S>,
+) {
     #[inline(always)]
-    fn pass<I: Isa, const N: usize>(
+    fn pass<I: NarrowIsa, S: Sharing, const N: usize>(
         isa: I,
-        rows: &[SpanMut],
-        factor: f32,
-        output: SpanMut,
-        queue: &mut PrefetchQueue,
+        (context, first): (Context, usize),
+        matrix: &MatrixMut,
+        Sum { factor, adds, output }: Sum,
+        state: &mut StepState<S>,
     ) {
-        let (len, factor, prefetched) =
-            (output.len(), I::F32::splat(isa, factor), queue.take(PREFETCHED_ROWS));
-        let rows: [SpanMut; N] = std::array::from_fn(|index| rows[index].slice(0..len));
-        for_each_chunk!(I::F32::LANES, len, |chunk| {
-            let mut sum = I::F32::zero(isa);
-            for row in &rows {
-                sum = sum + row.load(isa, chunk);
+        let (len, sharing, factor) = (matrix.cols(), state.sharing, I::F32x8::splat(isa, factor));
+        let (output, prefetched) = (output.slice(0..len), state.queue.take(PREFETCHED_ROWS));
+        let mut rows = [output; N];
+        for (index, row) in rows.iter_mut().enumerate() {
+            *row = matrix.row(context.word(first + index) as usize);
+        }
+        for_each_chunk!(I::F32x8::LANES, len, |chunk| {
+            let mut sum = if adds { sharing.load(isa, output, chunk) } else { I::F32x8::zero(isa) };
+            for &row in &rows {
+                sum = sum + sharing.load(isa, row, chunk);
             }
-            output.store(chunk, sum * factor);
+            sharing.store(output, chunk, sum * factor);
             prefetched.prefetch_chunk(chunk);
         });
         prefetched.prefetch_last(len);
     }
-    with_len!(isa, rows.len(), [0 1 2 3 4 5 6 7 8 9 10], pass(isa, rows, factor, output, queue));
+    for first in (0..context.len().max(1)).step_by(ROWS) {
+        let (left, words, state) = (context.len() - first, (context, first), &mut *state);
+        let part = Sum { factor: if left > ROWS { 1.0 } else { total.factor }, ..total };
+        with_len!(isa, left.min(ROWS), [0 1 2 3 4 5 6 7 8 9 10], pass(isa, words, matrix, part, state));
+        total.adds = true;
+    }
 }
 
 /// Adds `addend`, times a row's factor, to each row. A row that is listed twice gets it twice.
 #[inline(always)]
-fn add_to_each<I: Isa>(isa: I, addend: Span, rows: &[(SpanMut, f32)], queue: &mut PrefetchQueue) {
+fn add_to_each<I: NarrowIsa, S: Sharing>(
+    isa: I,
+    addend: SpanMut,
+    rows: &[(SpanMut, f32)],
+    state: &mut StepState<S>,
+) {
     #[inline(always)]
-    fn pass<I: Isa, const N: usize>(
+    fn pass<I: NarrowIsa, S: Sharing, const N: usize>(
         isa: I,
-        addend: Span,
+        addend: SpanMut,
         rows: &[(SpanMut, f32)],
-        queue: &mut PrefetchQueue,
+        state: &mut StepState<S>,
     ) {
-        let (len, prefetched) = (addend.len(), queue.take(PREFETCHED_ROWS));
+        let (len, prefetched) = (addend.len(), state.queue.take(PREFETCHED_ROWS));
         let rows: [_; N] =
             std::array::from_fn(|index| (rows[index].0.slice(0..len), rows[index].1));
-        for_each_chunk!(I::F32::LANES, len, |chunk| {
-            let x: I::F32 = addend.load(isa, chunk);
+        let sharing = state.sharing;
+        for_each_chunk!(I::F32x8::LANES, len, |chunk| {
+            let x: I::F32x8 = sharing.load(isa, addend, chunk);
             for &(row, factor) in &rows {
-                row.store(chunk, x.constant(factor).mul_add(x, row.load(isa, chunk)));
+                sharing.store(
+                    row,
+                    chunk,
+                    x.constant(factor).mul_add(x, sharing.load(isa, row, chunk)),
+                );
             }
             prefetched.prefetch_chunk(chunk);
         });
         prefetched.prefetch_last(len);
     }
-    with_len!(isa, rows.len(), [0 1 2 3 4 5 6 7 8 9 10], pass(isa, addend, rows, queue));
+    with_len!(isa, rows.len(), [0 1 2 3 4 5 6 7 8 9 10], pass(isa, addend, rows, state));
 }

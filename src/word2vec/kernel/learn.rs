@@ -17,18 +17,20 @@ use std::array::from_fn;
 
 use arrayvec::ArrayVec;
 
-use super::prefetch::PrefetchQueue;
+use super::prefetch::{Prefetch, PrefetchQueue};
 use super::sigmoid::{PredictionError, Predictions};
 use super::targets::{Repeat, Targets, with_len};
-use crate::isa::{Isa, Register, Vector};
-use crate::view::{MatrixMut, Span, SpanMut, for_each_chunk};
+use crate::isa::{NarrowIsa, Vector};
+use crate::view::{MatrixMut, Sharing, SpanMut, for_each_chunk};
 
 /// The most rows of a group: a word and the default five negatives. With eight, the update runs out
 /// of both vector and address registers.
 pub const GROUP: usize = 6;
 
 /// What the steps of one call share.
-pub struct StepState<'a> {
+pub struct StepState<'a, S> {
+    /// Whether other threads train the same rows.
+    pub sharing: S,
     pub alpha: f32,
     /// The loss so far, if that is wanted.
     pub loss: Option<f64>,
@@ -40,18 +42,24 @@ pub struct StepState<'a> {
 /// An input vector, and where its gradient g goes: `to = from + factor * g`. Each of `from` and
 /// `to` is either the input's own row or the scratch row.
 pub struct InputAndGradient<'a> {
-    pub vector: Span<'a>,
-    pub from: Span<'a>,
+    pub vector: SpanMut<'a>,
+    pub from: SpanMut<'a>,
     pub factor: f32,
     pub to: SpanMut<'a>,
 }
 
-impl<'a> StepState<'a> {
+impl<'a, S: Sharing> StepState<'a, S> {
+    /// `loss` is where the running loss starts, and `work` is scratch for one row.
+    #[inline(always)]
+    pub fn new(sharing: S, alpha: f32, loss: Option<f64>, work: SpanMut<'a>) -> Self {
+        Self { sharing, alpha, loss, work, queue: PrefetchQueue::new(work.address()) }
+    }
+
     /// Updates the targets' rows in order. A step may take several lists of targets, and `last`
     /// marks its final one. The input's gradient builds up in scratch, and is applied with the last
     /// group of that list.
     #[inline(always)]
-    pub fn learn<I: Isa>(
+    pub fn learn<I: NarrowIsa>(
         &mut self,
         isa: I,
         input: &mut InputAndGradient<'a>,
@@ -68,7 +76,7 @@ impl<'a> StepState<'a> {
                 input.to = if last && len == rest.rows.len() { destination } else { self.work };
                 let (state, view) = (&mut *self, &*input);
                 with_len!(isa, len, [0 1 2 3 4 5 6], learn_group(isa, state, view, outputs, rest))?;
-                (input.from, input.to) = (self.work.read_only(), destination);
+                (input.from, input.to) = (self.work, destination);
                 Ok(())
             },
         );
@@ -76,7 +84,7 @@ impl<'a> StepState<'a> {
 
     /// Each target's label minus its prediction. It also adds the predictions to the loss.
     #[inline(always)]
-    pub fn errors<I: Isa, const N: usize>(
+    pub fn errors<I: NarrowIsa, const N: usize>(
         &mut self,
         predictions: Predictions<I, N>,
     ) -> [PredictionError; N] {
@@ -89,18 +97,19 @@ impl<'a> StepState<'a> {
 
 /// Both passes over the first N targets, unless a row is among them twice.
 #[inline(always)]
-fn learn_group<I: Isa, const N: usize>(
+fn learn_group<I: NarrowIsa, S: Sharing, const N: usize>(
     isa: I,
-    state: &mut StepState,
+    state: &mut StepState<S>,
     input: &InputAndGradient,
     outputs: &MatrixMut,
     targets: Targets,
 ) -> Result<(), Repeat> {
     let ((rows, bits), len) = (targets.group::<N>(outputs)?, outputs.cols());
-    let [products] = dot_products(isa, [input.vector], rows, len, &mut state.queue, N / 2);
+    let prefetched = state.queue.take(N / 2);
+    let [products] = dot_products(isa, state.sharing, [input.vector], [rows], len, prefetched);
     let errors = state.errors(Predictions::<I, N> { products, bits });
     if errors.iter().all(|error| error.is_in_range()) {
-        update(isa, state, input, len, rows, errors);
+        update_by_errors(isa, state, input, len, rows, errors);
         return Ok(());
     }
     // Skip each row whose product lies outside the sigmoid's table. It keeps its bits, and a NaN in
@@ -116,26 +125,28 @@ fn learn_group<I: Isa, const N: usize>(
 }
 
 /// The first pass. For each input it returns a vector whose first N lanes are the dot products with
-/// the rows. All spans have `len` elements. Meanwhile it prefetches `prefetch_count` rows.
+/// that input's rows. All spans have `len` elements.
+///
+/// Each product is summed over eight lanes with one fixed tree, so it has the same bits on any CPU.
 #[inline(always)]
-pub fn dot_products<I: Isa, const M: usize, const N: usize>(
+pub fn dot_products<I: NarrowIsa, S: Sharing, const M: usize, const N: usize>(
     isa: I,
-    mut inputs: [Span; M],
-    rows: [SpanMut; N],
+    sharing: S,
+    mut inputs: [SpanMut; M],
+    rows: [[SpanMut; N]; M],
     len: usize,
-    queue: &mut PrefetchQueue,
-    prefetch_count: usize,
+    prefetched: impl Prefetch,
 ) -> [I::F32x16; M] {
     inputs.iter_mut().for_each(|input| *input = input.slice(0..len));
-    let (mut sums, prefetched) = ([[I::F32::zero(isa); N]; M], queue.take(prefetch_count));
-    for_each_chunk!(I::F32::LANES, len, |chunk| {
-        let mut x = [I::F32::zero(isa); M];
+    let mut sums = [[I::F32x8::zero(isa); N]; M];
+    for_each_chunk!(I::F32x8::LANES, len, |chunk| {
+        let mut x = [I::F32x8::zero(isa); M];
         for input in 0..M {
-            x[input] = inputs[input].load(isa, chunk);
+            x[input] = sharing.load(isa, inputs[input], chunk);
         }
         for target in 0..N {
-            let weights = rows[target].load(isa, chunk);
             for input in 0..M {
+                let weights = sharing.load(isa, rows[input][target], chunk);
                 sums[input][target] = x[input].mul_add(weights, sums[input][target]);
             }
         }
@@ -147,11 +158,11 @@ pub fn dot_products<I: Isa, const M: usize, const N: usize>(
     for (products, sums) in products.iter_mut().zip(&sums) {
         let mut lanes = [0.0; 16];
         for quad in 0..N.div_ceil(4) {
-            // `Register::sums` takes four registers. Repeating some to make up four costs nothing.
+            // `sums` takes four vectors. Repeating some to make up four costs nothing.
             let (first, len) = (4 * quad, (N - 4 * quad).min(4));
             let four =
                 [sums[first], sums[first + 1 % len], sums[first + 2 % len], sums[first + 3 % len]];
-            lanes[first..first + 4].copy_from_slice(&Register::sums(four));
+            lanes[first..first + 4].copy_from_slice(&I::sums(four));
         }
         *products = Vector::read(isa, &lanes);
     }
@@ -160,53 +171,68 @@ pub fn dot_products<I: Isa, const M: usize, const N: usize>(
 
 /// [`update`] on the rows that are left of a group, whose number is not a constant.
 #[inline(always)]
-fn update_rest<I: Isa>(
+fn update_rest<I: NarrowIsa, S: Sharing>(
     isa: I,
-    state: &mut StepState,
+    state: &mut StepState<S>,
     input: &InputAndGradient,
     rest: &[(SpanMut, PredictionError)],
 ) {
     #[inline(always)]
-    fn exactly<I: Isa, const N: usize>(
+    fn exactly<I: NarrowIsa, S: Sharing, const N: usize>(
         isa: I,
-        state: &mut StepState,
+        state: &mut StepState<S>,
         input: &InputAndGradient,
         rest: &[(SpanMut, PredictionError)],
     ) {
         let len = input.vector.len();
         let rows = from_fn(|index| rest[index].0.slice(0..len));
-        update::<I, N>(isa, state, input, len, rows, from_fn(|index| rest[index].1));
+        update_by_errors::<I, S, N>(isa, state, input, len, rows, from_fn(|index| rest[index].1));
     }
     with_len!(isa, rest.len(), [0 1 2 3 4 5], exactly(isa, state, input, rest));
 }
 
-/// The second pass. With s for alpha times a row's error, the input's gradient grows by s times the
-/// row, and the row by s times the input.
+/// [`update`] with the state's rate and prefetch queue.
 #[inline(always)]
-fn update<I: Isa, const N: usize>(
+fn update_by_errors<I: NarrowIsa, S: Sharing, const N: usize>(
     isa: I,
-    state: &mut StepState,
+    state: &mut StepState<S>,
     input: &InputAndGradient,
     len: usize,
     rows: [SpanMut; N],
     errors: [PredictionError; N],
 ) {
+    let mut scales = [state.alpha; N];
+    for index in 0..N {
+        scales[index] *= errors[index].value();
+    }
+    let prefetched = state.queue.take(N.div_ceil(2));
+    update(isa, state.sharing, input, len, rows, scales, prefetched);
+}
+
+/// The second pass. With s for a row's scale, which is alpha times its error, the input's gradient
+/// grows by s times the row, and the row by s times the input.
+#[inline(always)]
+pub fn update<I: NarrowIsa, S: Sharing, const N: usize>(
+    isa: I,
+    sharing: S,
+    input: &InputAndGradient,
+    len: usize,
+    rows: [SpanMut; N],
+    scales: [f32; N],
+    prefetched: impl Prefetch,
+) {
     let (vector, from, to) =
         (input.vector.slice(0..len), input.from.slice(0..len), input.to.slice(0..len));
-    let factor = I::F32::splat(isa, input.factor);
-    let prefetched = state.queue.take(N.div_ceil(2));
-    let mut scales = [I::F32::splat(isa, state.alpha); N];
-    for (scale, error) in scales.iter_mut().zip(&errors) {
-        *scale = *scale * I::F32::splat(isa, error.value());
-    }
-    for_each_chunk!(I::F32::LANES, len, |chunk| {
-        let (x, mut gradient) = (vector.load::<I::F32>(isa, chunk), I::F32::zero(isa));
-        for (&scale, row) in scales.iter().zip(&rows) {
-            let old = row.load(isa, chunk);
+    let factor = I::F32x8::splat(isa, input.factor);
+    for_each_chunk!(I::F32x8::LANES, len, |chunk| {
+        let (x, mut gradient) = (sharing.load(isa, vector, chunk), I::F32x8::zero(isa));
+        for index in 0..N {
+            let (scale, old) =
+                (I::F32x8::splat(isa, scales[index]), sharing.load(isa, rows[index], chunk));
             gradient = scale.mul_add(old, gradient);
-            row.store(chunk, scale.mul_add(x, old));
+            sharing.store(rows[index], chunk, scale.mul_add(x, old));
         }
-        to.store(chunk, factor.mul_add(gradient, from.load(isa, chunk)));
+        sharing.store(to, chunk, factor.mul_add(gradient, sharing.load(isa, from, chunk)));
         prefetched.prefetch_chunk(chunk);
     });
     prefetched.prefetch_last(len);

@@ -2,9 +2,9 @@
 
 use std::iter::zip;
 
+use super::learn::StepState;
 use super::model::Model;
 use super::negatives::{StepNegatives, TargetLists};
-use super::prefetch::PrefetchQueue;
 use super::random::Random;
 use super::targets::Targets;
 use super::windows::{ReducedWindows, Sentences, with_windows};
@@ -12,7 +12,7 @@ use crate::isa::{Isa, dispatch_narrow};
 use crate::math::log_loss;
 use crate::runtime::Result;
 use crate::vector;
-use crate::view::{MatrixMut, Span};
+use crate::view::{Exclusive, MatrixMut, Span};
 
 /// The mean log-loss over all targets of the sentences, which is ln 2 before any training. Unlike
 /// the loss that training reports, it includes the products beyond the sigmoid's table.
@@ -23,18 +23,21 @@ pub fn mean_log_loss(model: Model, sentences: Sentences) -> Result<f64> {
         ReducedWindows::Drawn,
         &mut Random(1),
         |windows, [hidden, _], random| {
-            let (mut mean, queue) = (Mean::default(), &mut PrefetchQueue::new(hidden.address()));
+            let (mut mean, state) =
+                (Mean::default(), &mut StepState::new(Exclusive, 0.0, None, hidden));
             dispatch_narrow!(|isa| {
                 for (position, &word) in windows.words.iter().enumerate() {
                     for input in windows.inputs(position, model.architecture, hidden) {
-                        let input = input.vector(isa, model.inputs, queue);
+                        let input = input.vector(isa, model.inputs, state).read_only();
                         if let Some(tree) = model.tree {
                             mean.add(isa, input, tree.outputs, tree.path(word));
                         }
                         if let Some(sampling) = model.negative {
                             let mut negatives = StepNegatives::new(sampling, random);
                             let mut lists = TargetLists::new(word, sampling.draws);
-                            while let Some((targets, _)) = lists.next(isa, &mut negatives, queue) {
+                            while let Some((targets, _)) =
+                                lists.next(isa, &mut negatives, &mut state.queue)
+                            {
                                 mean.add(isa, input, sampling.outputs, targets);
                             }
                         }
@@ -56,7 +59,7 @@ impl Mean {
     #[inline(always)]
     fn add<I: Isa>(&mut self, isa: I, input: Span, outputs: MatrixMut, targets: Targets) {
         for (&row, &bit) in zip(targets.rows, targets.bits) {
-            let product = vector::dot(isa, input, outputs.row(row as usize).read_only());
+            let product = vector::dot_f64(isa, input, outputs.row(row as usize).read_only()) as f32;
             let margin = if bit == 0 { product } else { -product };
             self.sum += f64::from(log_loss(margin).0);
             self.count += 1;

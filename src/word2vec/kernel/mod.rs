@@ -5,10 +5,11 @@
 //! - [`learn`] trains one input vector against a list of output rows, its *targets*.
 //! - A [`step`] forms that input from a word or from a whole context, and lists the targets of
 //!   hierarchical softmax or of negative sampling.
-//! - A [`batch`] takes the steps for some sentences.
+//! - A [`batch`] takes the steps for some sentences, in the order of the text. [`pairs`] and
+//!   [`phases`] take those of one thread's share, for skip-gram and for CBOW.
 //! - The [`operations`] check a caller's arguments and then do one of those.
 //!
-//! Several threads may train the same rows without locks, so weights are views and not slices.
+//! Several threads train rows of the same matrices, so weights are views and not slices.
 //!
 //! A step reads and writes six or more rows at random places of a matrix that is far larger than
 //! the L2 cache. Its speed therefore depends on memory more than on arithmetic, which is what
@@ -16,11 +17,15 @@
 
 mod batch;
 mod context;
+mod input_rows;
 mod learn;
+mod listed;
 mod loss;
 mod model;
 mod negatives;
 mod operations;
+mod pairs;
+mod phases;
 mod prefetch;
 mod random;
 mod sampler;
@@ -34,18 +39,23 @@ mod targets;
 mod validate;
 mod windows;
 
-pub use batch::train_unchecked;
+pub use batch::train_in_order;
 pub use context::Context;
+pub use input_rows::Pair;
+pub use learn::StepState;
+pub use listed::{Step, StepShape};
 pub use loss::mean_log_loss;
 pub use model::{Architecture, Model, Tree};
-pub use negatives::NegativeSampling;
+pub use negatives::{LEAD, NegativeSampling};
 pub use operations::{CheckedBatch, SingleStep, count_kept, score};
+pub use pairs::{SHARING_PAIRS, sharing_pairs, train_pairs, train_sharing_pairs};
+pub use phases::{Gradients, apply_gradients, learn_targets};
 pub use random::Random;
 pub use sampler::lower_bound;
-pub use sigmoid::SIGMOID;
+pub use sigmoid::{LOSS_UNIT, SIGMOID};
 pub use step::{Input, Objective};
 #[cfg(feature = "bindings")]
 pub use subsampled::Subsampled;
 pub use targets::Targets;
 pub use validate::Names;
-pub use windows::{ReducedWindows, Sentences};
+pub use windows::{ReducedWindows, Sentences, Windows, find_windows, with_scratch};

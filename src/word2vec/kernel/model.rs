@@ -1,5 +1,6 @@
 //! What the kernel needs of a model: its settings, and views of its weights and tables.
 
+use super::input_rows::InputRows;
 use super::negatives::NegativeSampling;
 use super::targets::Targets;
 use crate::view::MatrixMut;
@@ -64,5 +65,11 @@ impl Model<'_> {
     /// The number of words.
     pub fn word_count(&self) -> usize {
         self.inputs.rows()
+    }
+}
+
+impl<'a> Model<'a> {
+    pub(super) fn input_rows(&self) -> InputRows<'a> {
+        InputRows { rows: self.inputs, locks: self.locks }
     }
 }

@@ -13,7 +13,7 @@ use crate::view::MatrixMut;
 /// The most samples in one list of targets.
 const MAX_SAMPLES: usize = 15;
 /// How many samples before its use a row joins the prefetch queue.
-const LEAD: usize = 16;
+pub const LEAD: usize = 16;
 /// How many samples a batch draws at once.
 const BLOCK: usize = 128;
 
@@ -75,6 +75,21 @@ impl Negatives for BatchNegatives<'_> {
         self.next += count;
         queue.push(self.outputs, &samples[LEAD..][..count]);
         &samples[..count]
+    }
+}
+
+/// Negatives that have all been drawn already.
+pub struct DrawnNegatives<'a> {
+    /// Those that are left, and then [`LEAD`] more that are only prefetched.
+    pub samples: &'a [u32],
+    pub outputs: MatrixMut<'a>,
+}
+
+impl Negatives for DrawnNegatives<'_> {
+    #[inline(always)]
+    fn take<I: Isa>(&mut self, _: I, count: usize, queue: &mut PrefetchQueue) -> &[u32] {
+        queue.push(self.outputs, &self.samples[LEAD..][..count]);
+        self.samples.split_off(..count).unwrap_or_default()
     }
 }
 

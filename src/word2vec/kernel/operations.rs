@@ -1,16 +1,16 @@
 //! The operations on a caller's own model. Each checks its arguments before it writes anything.
 
 use super::batch::train_unchecked;
+use super::input_rows::InputRows;
 use super::learn::StepState;
 use super::model::Model;
-use super::prefetch::PrefetchQueue;
 use super::random::Random;
 use super::score::score_unchecked;
 use super::step::{Input, Learner, Objective, single_unchecked};
 use super::validate::{self, Names};
 use super::windows::{self, ReducedWindows, Sentences};
 use crate::runtime::{Error, Result};
-use crate::view::{MatrixMut, SpanMut};
+use crate::view::{Exclusive, MatrixMut, SpanMut};
 
 /// How many of the tokens a batch would keep, if it started from the state `random`.
 pub fn count_kept(
@@ -98,9 +98,8 @@ impl<'a> SingleStep<'a> {
         if let Objective::Negative(_, sampling, _) = &objective {
             validate::negative_sampling(sampling, names)?;
         }
-        let (so_far, queue) = (loss.as_deref().copied(), PrefetchQueue::new(work.address()));
-        let state = StepState { alpha, loss: so_far.map(f64::from), work, queue };
-        let mut learner = Learner { inputs, locks, state };
+        let state = StepState::new(Exclusive, alpha, loss.as_deref().copied().map(f64::from), work);
+        let mut learner = Learner { inputs: InputRows { rows: inputs, locks }, state };
         single_unchecked(&mut learner, input, objective);
         if let Some((loss, total)) = loss.zip(learner.state.loss) {
             *loss = total as f32;

@@ -20,7 +20,7 @@
 //! The prefetch is one for reading. One for writing gains 13% with workers on cores that share no
 //! L3, but costs a single worker 5% on Zen 3 and 20% on Zen 4.
 
-use crate::isa::prefetch;
+use crate::isa::{LINE, prefetch};
 use crate::view::{Chunk, MatrixMut};
 
 const CAPACITY: usize = 32;
@@ -54,6 +54,17 @@ impl PrefetchQueue {
         self.pushed = pushed;
     }
 
+    /// Prefetches the oldest rows at once if the passes have fallen behind. Rows have `len` elements.
+    #[inline(always)]
+    pub fn catch_up(&mut self, len: usize) {
+        const MAX_BACKLOG: usize = 8;
+        while self.pushed - self.taken > MAX_BACKLOG {
+            let row = self.take(1);
+            (0..len).step_by(LINE).for_each(|index| row.prefetch_element(index));
+            row.prefetch_last(len);
+        }
+    }
+
     /// Removes the `count` oldest rows. If there are too few, the newest is repeated, as a useless
     /// prefetch costs less than a branch in the pass would.
     #[inline(always)]
@@ -75,23 +86,39 @@ pub struct PrefetchedRows {
     count: usize,
 }
 
-impl PrefetchedRows {
+/// Rows that a pass prefetches, a chunk at a time.
+pub trait Prefetch: Copy {
+    /// Prefetches this element of each row.
+    fn prefetch_element(&self, index: usize);
+
     /// Prefetches the start of this chunk in each row.
     #[inline(always)]
-    pub fn prefetch_chunk(&self, chunk: Chunk) {
+    fn prefetch_chunk(&self, chunk: Chunk) {
         self.prefetch_element(chunk.start());
     }
 
     /// Prefetches the last of each row's `len` elements, which may lie in a cache line in which no
     /// chunk starts.
     #[inline(always)]
-    pub fn prefetch_last(&self, len: usize) {
+    fn prefetch_last(&self, len: usize) {
         self.prefetch_element(len.wrapping_sub(1));
     }
+}
 
+impl Prefetch for PrefetchedRows {
     #[inline(always)]
     fn prefetch_element(&self, index: usize) {
         for row in &self.rows[..self.count] {
+            prefetch::<2>(row.wrapping_add(index));
+        }
+    }
+}
+
+/// The addresses of rows that are known without a queue.
+impl<const N: usize> Prefetch for [*const f32; N] {
+    #[inline(always)]
+    fn prefetch_element(&self, index: usize) {
+        for row in self {
             prefetch::<2>(row.wrapping_add(index));
         }
     }

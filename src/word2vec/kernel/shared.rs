@@ -1,180 +1,254 @@
-//! Skip-gram with one set of negatives for a whole window (Ji et al., 2016).
+//! Skip-gram with one set of negatives for several pairs (Ji et al., 2016).
 //!
-//! With the context's rows as X and the targets' rows as O, a step is three small matrix products,
-//! all from the old values: G = alpha (labels - sigmoid(X O')), X += G O and O += G' X. Each row of
-//! O is fetched and written once for the window, rather than once for each of its words.
+//! With the inputs' rows as X and the negatives' rows as O, a step is three small matrix products,
+//! all from the old values: G = -alpha sigmoid(X O'), X += G O and O += G' X. Each row of O is
+//! fetched and written once, rather than once for each pair. A pair's own target is one more column
+//! of G, whose row differs from pair to pair.
 //!
-//! A long context, many targets or a repeated target take several such steps in turn. A repeated
-//! context word gets the update of each occurrence, and O sees the earlier ones.
+//! Every update is added to what its row holds by then, so a row that comes twice gets both.
+
+// Indices keep these arrays in registers, where iterators over them often do not.
+#![allow(clippy::needless_range_loop)]
 
 use arrayvec::ArrayVec;
 
-use super::context::Context;
-use super::learn::{GROUP, StepState, dot_products};
+use super::input_rows::{InputRows, Pair};
+use super::learn::{GROUP, InputAndGradient, StepState, dot_products};
+use super::listed::ignoring;
+use super::prefetch::Prefetch;
 use super::sigmoid::Predictions;
-use super::targets::{Repeat, Targets, with_len};
-use crate::isa::{Isa, Vector};
-use crate::view::{MatrixMut, SpanMut, for_each_chunk};
+use super::targets::with_len;
+use crate::isa::{NarrowIsa, Vector};
+use crate::view::{MatrixMut, Sharing, SpanTable, for_each_chunk};
 
-/// The most context words of one product: a whole window of the default size.
-const INPUTS: usize = 10;
-/// The limit on alpha times the context words of one product. The updates within a product do not
-/// see each other, so more would overshoot.
-const TOTAL_ALPHA: f32 = 0.25;
+/// The most pairs of one step: a whole window of the default size.
+pub const PAIRS: usize = 10;
+/// The most negatives of one step.
+pub const NEGATIVES: usize = GROUP - 1;
 
 /// Products are clamped to this, which is just inside the sigmoid's table. gensim ignores a product
 /// beyond the table even if the prediction is wrong, so a model that repeated words have pushed
 /// there would never recover.
 const EDGE: f32 = 5.99;
 
-/// Trains each word of the context against the targets. It takes no lock factors.
+/// The most pairs of one step at this learning rate. The updates within a step do not see each
+/// other, so more would overshoot.
 #[inline(always)]
-pub fn learn<I: Isa>(
-    isa: I,
-    state: &mut StepState,
-    inputs: &MatrixMut,
-    context: Context,
-    outputs: &MatrixMut,
-    targets: Targets,
-) {
-    let mut rows = ArrayVec::<SpanMut, INPUTS>::new();
-    let most = ((TOTAL_ALPHA / state.alpha) as usize).clamp(1, INPUTS);
-    for (index, word) in (1..).zip(context.words()) {
-        rows.push(inputs.row(word as usize));
-        if rows.len() == most || index == context.len() {
-            targets.in_groups(GROUP, |rest, len| {
-                let (state, rows) = (&mut *state, &rows[..]);
-                with_len!(isa, len, [0 1 2 3 4 5 6], product(isa, state, rows, outputs, rest))
-            });
-            rows.clear();
-        }
-    }
+pub fn most_pairs(alpha: f32) -> usize {
+    ((0.25 / alpha) as usize).clamp(1, PAIRS)
 }
 
+/// The pairs of one step, and what they share.
+#[derive(Clone, Copy)]
+pub struct Group<'a> {
+    /// At most [`PAIRS`].
+    pub pairs: &'a [Pair],
+    /// At most [`NEGATIVES`], and at least one. Each pair leaves out one that is its own target.
+    pub negatives: &'a [u32],
+    /// Whether the inputs are trained towards their targets too.
+    pub with_targets: bool,
+    /// The pairs of a later step, whose rows are prefetched.
+    pub later: &'a [Pair],
+}
+
+/// Takes a step.
 #[inline(always)]
-fn product<I: Isa, const N: usize>(
+pub fn learn<I: NarrowIsa, S: Sharing>(
     isa: I,
-    state: &mut StepState,
-    inputs: &[SpanMut],
+    state: &mut StepState<S>,
+    inputs: &InputRows,
     outputs: &MatrixMut,
-    targets: Targets,
-) -> Result<(), Repeat> {
-    let ((rows, bits), len) = (targets.group::<N>(outputs)?, outputs.cols());
+    group: &Group,
+) {
+    with_len!(isa, 1 + group.negatives.len(), [2 3 4 5 6], step(isa, state, inputs, outputs, group));
+}
+
+/// Of the N columns of G, the first is for the target and the others for the negatives.
+#[inline(always)]
+fn step<I: NarrowIsa, S: Sharing, const N: usize>(
+    isa: I,
+    state: &mut StepState<S>,
+    &inputs: &InputRows,
+    &outputs: &MatrixMut,
+    &Group { pairs, negatives, with_targets, later }: &Group,
+) {
+    let (len, sharing, negatives) = (outputs.cols(), state.sharing, &negatives[..N - 1]);
+    assert!(inputs.rows.cols() == len && outputs.has_contiguous_rows());
+    let mut shared = [outputs.row(negatives[0] as usize); N];
+    for column in 2..N {
+        shared[column] = outputs.row(negatives[column - 1] as usize);
+    }
+    let input_of = |pair: Pair| inputs.rows.row(pair.input as usize);
+    let rows_of = |pair: Pair| {
+        let mut rows = shared;
+        rows[0] = outputs.row(pair.target as usize);
+        rows
+    };
+    let later = |index: usize| later.get(index).copied().unwrap_or_default();
+    let later_input = |index| inputs.rows.address(later(index).input as usize, 0).cast_const();
+
     // X O', two rows of X at a time.
-    let mut products = ArrayVec::<I::F32x16, INPUTS>::new();
-    let (pairs, odd) = inputs.as_chunks();
-    for &[first, second] in pairs {
-        let pair = [first.read_only(), second.read_only()];
-        let [first, second] = dot_products(isa, pair, rows, len, &mut state.queue, 1);
+    let mut products = ArrayVec::<I::F32x16, PAIRS>::new();
+    let (twos, odd) = pairs.as_chunks();
+    for &[first, second] in twos {
+        let (vectors, rows) =
+            ([input_of(first), input_of(second)], [rows_of(first), rows_of(second)]);
+        let prefetched = [later_input(products.len()), later_input(products.len() + 1)];
+        let [first, second] = dot_products(isa, sharing, vectors, rows, len, prefetched);
         products.push(first);
         products.push(second);
     }
     if let &[last] = odd {
-        let [last] = dot_products(isa, [last.read_only()], rows, len, &mut state.queue, 1);
+        let prefetched = [later_input(products.len())];
+        let [last] = dot_products(isa, sharing, [input_of(last)], [rows_of(last)], len, prefetched);
         products.push(last);
     }
 
     // G.
-    let mut gradients = [[0.0; N]; INPUTS];
-    for (gradients, &products) in gradients.iter_mut().zip(&products) {
-        let products = products.clamp(-EDGE, EDGE);
-        let errors = state.errors(Predictions::<I, N> { products, bits });
-        for (gradient, error) in gradients.iter_mut().zip(&errors) {
-            *gradient = error.value() * state.alpha;
+    let bits = &const { labels::<N>() };
+    let mut updates = SpanTable::<Update<N>, 3, PAIRS>::new(len);
+    for (index, (&Pair { input, target }, &products)) in pairs.iter().zip(&products).enumerate() {
+        let mut ignored = u16::from(!with_targets);
+        for column in 1..N {
+            ignored |= u16::from(negatives[column - 1] == target) << column;
         }
+        let products = products.clamp(-EDGE, EDGE) + ignoring(isa, ignored);
+        let errors = state.errors(Predictions::<I, N> { products, bits });
+        let mut gradients = [state.alpha; N];
+        for column in 0..N {
+            gradients[column] *= errors[column].value();
+        }
+        let InputAndGradient { vector: input, to, factor, .. } = inputs.of(input, state.work);
+        let later = outputs.address(later(index).target as usize, 0);
+        let rows = [input, to, outputs.row(target as usize)];
+        updates.push(rows, Update { factor, gradients, later });
     }
 
     // Both updates, in one pass.
     let prefetched = state.queue.take(N);
-    for_each_chunk!(I::F32::LANES, len, |chunk| {
-        let mut old = [I::F32::zero(isa); N];
-        for (old, row) in old.iter_mut().zip(&rows) {
-            *old = row.load(isa, chunk);
+    for_each_chunk!(I::F32x8::LANES, len, |chunk| {
+        let (mut old, mut change) = ([I::F32x8::zero(isa); N], [I::F32x8::zero(isa); N]);
+        for column in 1..N {
+            old[column] = sharing.load(isa, shared[column], chunk);
         }
-        let mut new = old;
-        for (input, gradients) in inputs.iter().zip(&gradients) {
-            let x: I::F32 = input.load(isa, chunk);
-            let mut moved = x;
-            for target in 0..N {
-                let gradient = x.constant(gradients[target]);
-                moved = gradient.mul_add(old[target], moved);
-                new[target] = gradient.mul_add(x, new[target]);
-            }
-            input.store(chunk, moved);
-        }
-        for (&new, row) in new.iter().zip(&rows) {
-            row.store(chunk, new);
+        updates.for_each(
+            len,
+            #[inline(always)]
+            |[input, to, target], Update { factor, gradients, later }| {
+                [*later].prefetch_chunk(chunk);
+                let x: I::F32x8 = sharing.load(isa, input, chunk);
+                let (own, gradient) = (sharing.load(isa, target, chunk), x.constant(gradients[0]));
+                sharing.store(target, chunk, gradient.mul_add(x, own));
+                let mut moved = gradient * own;
+                for column in 1..N {
+                    let gradient = x.constant(gradients[column]);
+                    moved = gradient.mul_add(old[column], moved);
+                    change[column] = gradient.mul_add(x, change[column]);
+                }
+                sharing.store(to, chunk, x.constant(*factor).mul_add(moved, x));
+            },
+        );
+        for column in 1..N {
+            let now: I::F32x8 = sharing.load(isa, shared[column], chunk);
+            sharing.store(shared[column], chunk, now + change[column]);
         }
         prefetched.prefetch_chunk(chunk);
     });
     prefetched.prefetch_last(len);
-    Ok(())
+}
+
+/// One pair's row of G.
+struct Update<const N: usize> {
+    /// The input's lock factor.
+    factor: f32,
+    gradients: [f32; N],
+    /// The target's row of a later pair.
+    later: *const f32,
+}
+
+/// For each column, 1 minus its label.
+const fn labels<const N: usize>() -> [u8; N] {
+    let mut bits = [1; N];
+    bits[0] = 0;
+    bits
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::isa::{Baseline, dispatch_narrow};
-    use crate::view::Matrix;
-    use crate::word2vec::kernel::prefetch::PrefetchQueue;
+    use crate::view::{Exclusive, LockFree, Matrix, SpanMut};
     use crate::word2vec::kernel::sigmoid::SIGMOID;
 
     const WORDS: usize = 12;
     const ALPHA: f32 = 0.025;
+    const FACTOR: f32 = 0.5;
+
+    #[derive(Clone, Copy, Debug)]
+    struct Case<'a> {
+        size: usize,
+        pairs: &'a [(u32, u32)],
+        negatives: &'a [u32],
+        with_targets: bool,
+    }
 
     /// The three products in doubles, and the loss. Values are eighths, so the dots are exact.
-    fn model(x: &[f32], o: &[f32], context: &[u32], targets: &[u32]) -> ([Vec<f64>; 2], f64) {
-        let size = x.len() / WORDS;
-        let row = |word: &u32| *word as usize * size..(*word as usize + 1) * size;
+    fn model(x: &[f32], o: &[f32], case: Case) -> ([Vec<f64>; 2], f64) {
+        let row = |word: u32| word as usize * case.size..(word as usize + 1) * case.size;
         let sigmoid = |f: f64| f64::from(SIGMOID[(83.0 * (f + 6.0)) as usize]);
         let [old_x, old_o] = [x, o].map(|m| Vec::from_iter(m.iter().map(|&v| f64::from(v))));
         let (mut x, mut o, mut loss) = (old_x.clone(), old_o.clone(), 0.0);
-        for word in context {
-            for (index, target) in targets.iter().enumerate() {
-                let pairs = row(word).zip(row(target));
-                let f: f64 = pairs.clone().map(|(i, j)| old_x[i] * old_o[j]).sum();
+        for &(input, target) in case.pairs {
+            let negatives = case.negatives.iter().copied().filter(|&word| word != target);
+            for word in case.with_targets.then_some(target).into_iter().chain(negatives) {
+                let places = row(input).zip(row(word));
+                let f: f64 = places.clone().map(|(i, j)| old_x[i] * old_o[j]).sum();
                 let f = f.clamp(-5.99, 5.99);
-                let g = (f64::from(index == 0) - sigmoid(f)) * f64::from(ALPHA);
-                loss -= sigmoid(if index == 0 { f } else { -f }).ln();
-                for (i, j) in pairs {
-                    (x[i], o[j]) = (x[i] + g * old_o[j], o[j] + g * old_x[i]);
+                let g = (f64::from(word == target) - sigmoid(f)) * f64::from(ALPHA);
+                loss -= sigmoid(if word == target { f } else { -f }).ln();
+                for (i, j) in places {
+                    x[i] += f64::from(FACTOR) * g * old_o[j];
+                    o[j] += g * old_x[i];
                 }
             }
         }
         ([x, o], loss)
     }
 
-    fn check<I: Isa>(isa: I, size: usize, words: &[u32], rows: &[u32]) {
+    fn check<I: NarrowIsa>(isa: I, sharing: impl Sharing, case: Case) {
+        let Case { size, pairs, negatives, with_targets } = case;
         let mut random = fastrand::Rng::with_seed(size as u64);
         let mut matrix =
             || Vec::from_iter((0..WORDS * size).map(|_| f32::from(random.i8(-8..=8)) / 8.0));
         let (mut x, mut o) = (matrix(), matrix());
-        let (want, want_loss) = model(&x, &o, words, rows);
+        let (want, want_loss) = model(&x, &o, case);
 
         let [inputs, outputs] = [&mut x, &mut o].map(|m| Matrix::dense(&mut m[..], WORDS, size));
-        let (before, after) = words.split_at(words.len() / 2);
-        let (work, queue) = (SpanMut::from(&mut [][..]), PrefetchQueue::new(&0.0));
-        let mut state = StepState { alpha: ALPHA, loss: Some(0.0), work, queue };
-        let targets = Targets { rows, bits: &[0, 1, 1, 1, 1, 1][..rows.len()] };
-        learn(isa, &mut state, &inputs, Context { before, after, mean: false }, &outputs, targets);
+        let pairs = &Vec::from_iter(pairs.iter().map(|&(input, target)| Pair { input, target }));
+        let inputs = InputRows { rows: inputs, locks: &[FACTOR] };
+        let mut state = StepState::new(sharing, ALPHA, Some(0.0), SpanMut::from(&mut [][..]));
+        let group = Group { pairs, negatives, with_targets, later: pairs };
+        learn(isa, &mut state, &inputs, &outputs, &group);
 
-        let case = format!("size {size}, {words:?} against {rows:?}");
-        assert!((state.loss.unwrap() - want_loss).abs() <= 1e-6 * want_loss, "{case}");
+        assert!((state.loss.unwrap() - want_loss).abs() <= 1e-6 * want_loss, "{case:?}");
         for (got, want) in x.iter().chain(&o).zip(want.concat()) {
-            assert!((f64::from(*got) - want).abs() < 2e-6, "{case}: {got} for {want}");
+            assert!((f64::from(*got) - want).abs() < 2e-6, "{case:?}: {got} for {want}");
         }
     }
 
     #[test]
     fn a_step_is_three_products_of_the_old_values() {
-        let (words, rows) = ([3, 0, 11, 5, 7, 1, 9, 2, 8, 4], [6, 2, 11, 0, 9, 4]);
+        // A negative comes twice, and some are targets too.
+        let pairs = Vec::from_iter([3, 0, 11, 5, 7, 1, 9, 2, 8, 4].into_iter().zip(1..));
+        let negatives = [11, 2, 11, 0, 9];
         for size in (1..=35).chain([100, 300]) {
-            for (words, rows) in (0..=INPUTS)
-                .flat_map(|m| (1..=GROUP).map(move |n| (m, n)))
-                .map(|(m, n)| (&words[..m], &rows[..n]))
-            {
-                check(Baseline, size, words, rows);
-                dispatch_narrow!(|isa| check(isa, size, words, rows));
+            for (m, n) in (0..=PAIRS).flat_map(|m| (1..=NEGATIVES).map(move |n| (m, n))) {
+                let (pairs, negatives) = (&pairs[..m], &negatives[..n]);
+                let case = Case { size, pairs, negatives, with_targets: (size + m) % 3 > 0 };
+                check(Baseline, Exclusive, case);
+                check(Baseline, LockFree, case);
+                dispatch_narrow!(|isa| check(isa, Exclusive, case));
+                dispatch_narrow!(|isa| check(isa, LockFree, case));
             }
         }
     }

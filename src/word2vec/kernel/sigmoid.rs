@@ -36,10 +36,14 @@ static ERRORS: [f32; 2 * SLOTS] = {
     table
 };
 
-static LOG_SIGMOID: [f32; SLOTS] = {
-    let (mut table, mut slot) = ([0.0; SLOTS], 0);
+/// Each float -ln(sigmoid) of the table is a whole number of these.
+pub const LOSS_UNIT: f64 = 1.0 / (1u64 << 32) as f64;
+
+/// Minus the sigmoid's logarithm, in [`LOSS_UNIT`]s. Adding integers leaves the vector units free.
+static LOSSES: [i64; SLOTS] = {
+    let (mut table, mut slot) = ([0; SLOTS], 0);
     while slot < SIGMOID.len() {
-        table[slot] = ln(SIGMOID[slot] as f64) as f32;
+        table[slot] = (-ln(SIGMOID[slot] as f64) as f32 as f64 / LOSS_UNIT) as i64;
         slot += 1;
     }
     table
@@ -86,13 +90,13 @@ impl<I: Isa, const N: usize> Predictions<'_, I, N> {
     pub fn log_likelihood(self) -> f64 {
         let (if_label_1, if_label_0) =
             (slots(self.products), slots(self.products * self.products.constant(-1.0)));
-        let mut sum = 0.0;
+        let mut sum = 0;
         for index in 0..N {
             let slot =
                 select_unpredictable(self.bits[index] == 0, if_label_1[index], if_label_0[index]);
-            sum += f64::from(LOG_SIGMOID[slot as usize % SLOTS]);
+            sum -= LOSSES[slot as usize % SLOTS];
         }
-        sum
+        sum as f64 * LOSS_UNIT
     }
 }
 
@@ -157,7 +161,8 @@ mod tests {
             let e = (6.0 * (2.0 * f64::from(slot as f32 / 1000.0) - 1.0)).exp() as f32;
             let sigmoid = (f64::from(e) / (f64::from(e) + 1.0)) as f32;
             assert_eq!(SIGMOID[slot], sigmoid, "slot {slot}");
-            assert_eq!(LOG_SIGMOID[slot], f64::from(sigmoid).ln() as f32, "slot {slot}");
+            let loss = f64::from(-f64::from(sigmoid).ln() as f32);
+            assert_eq!(LOSSES[slot] as f64 * LOSS_UNIT, loss, "slot {slot}");
         }
     }
 }

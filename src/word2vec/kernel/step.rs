@@ -1,14 +1,14 @@
 //! One step of skip-gram or CBOW, with hierarchical softmax or negative sampling.
 
 use super::context::Context;
+use super::input_rows::{InputRows, Pair};
 use super::learn::{InputAndGradient, StepState};
 use super::negatives::{NegativeSampling, Negatives, StepNegatives, TargetLists};
-use super::prefetch::PrefetchQueue;
 use super::random::Random;
 use super::shared;
 use super::targets::Targets;
-use crate::isa::{Isa, dispatch_narrow};
-use crate::view::{MatrixMut, Span, SpanMut};
+use crate::isa::{NarrowIsa, dispatch_narrow};
+use crate::view::{Exclusive, MatrixMut, Sharing, SpanMut, blocks};
 
 /// What a step predicts from.
 #[derive(Clone, Copy)]
@@ -22,17 +22,17 @@ pub enum Input<'a> {
 impl<'a> Input<'a> {
     /// The input vector: the word's row, or the sum or mean of the context's rows.
     #[inline(always)]
-    pub(super) fn vector<I: Isa>(
+    pub(super) fn vector<I: NarrowIsa, S: Sharing>(
         self,
         isa: I,
         inputs: MatrixMut<'a>,
-        queue: &mut PrefetchQueue,
-    ) -> Span<'a> {
+        state: &mut StepState<S>,
+    ) -> SpanMut<'a> {
         match self {
-            Self::Word(word) => inputs.row(word as usize).read_only(),
+            Self::Word(word) => inputs.row(word as usize),
             Self::Context(context, hidden) => {
-                context.combine(isa, inputs, hidden, queue);
-                hidden.read_only()
+                context.combine(isa, inputs, hidden, state);
+                hidden
             }
         }
     }
@@ -47,18 +47,20 @@ pub enum Objective<'a> {
 }
 
 /// The input vectors, and what all steps on them share.
-pub struct Learner<'a> {
-    pub inputs: MatrixMut<'a>,
-    /// See [`Model::locks`](super::model::Model::locks).
-    pub locks: &'a [f32],
-    pub state: StepState<'a>,
+pub struct Learner<'a, S> {
+    pub inputs: InputRows<'a>,
+    pub state: StepState<'a, S>,
 }
 
 /// Takes one step outside any batch. Its arguments are valid.
-pub fn single_unchecked<'a>(learner: &mut Learner<'a>, input: Input<'a>, objective: Objective) {
+pub fn single_unchecked<'a>(
+    learner: &mut Learner<'a, Exclusive>,
+    input: Input<'a>,
+    objective: Objective,
+) {
     dispatch_narrow!(|isa| {
         if let Input::Word(word) = input {
-            learner.inputs.row(word as usize).prefetch_all();
+            learner.inputs.rows.row(word as usize).prefetch_all();
         }
         match objective {
             Objective::Tree(outputs, path) => learner.tree_step(isa, input, &outputs, path),
@@ -76,10 +78,10 @@ pub fn single_unchecked<'a>(learner: &mut Learner<'a>, input: Input<'a>, objecti
     });
 }
 
-impl<'a> Learner<'a> {
+impl<'a, S: Sharing> Learner<'a, S> {
     /// A step of hierarchical softmax.
     #[inline(always)]
-    pub fn tree_step<I: Isa>(
+    pub fn tree_step<I: NarrowIsa>(
         &mut self,
         isa: I,
         input: Input<'a>,
@@ -93,7 +95,7 @@ impl<'a> Learner<'a> {
 
     /// A step of negative sampling.
     #[inline(always)]
-    pub fn negative_step<I: Isa>(
+    pub fn negative_step<I: NarrowIsa>(
         &mut self,
         isa: I,
         input: Input<'a>,
@@ -109,57 +111,47 @@ impl<'a> Learner<'a> {
         self.update_context(isa, input);
     }
 
-    /// The skip-gram steps of a whole context, with the same negatives.
+    /// The skip-gram steps of some pairs, with the same negatives. The rows of the `later` pairs are
+    /// prefetched.
     #[inline(always)]
-    pub fn shared_step<I: Isa>(
+    pub fn shared_step<I: NarrowIsa>(
         &mut self,
         isa: I,
-        context: Context,
+        (all, later): (&[Pair], &[Pair]),
         sampling: &NegativeSampling,
-        word: u32,
         negatives: &mut impl Negatives,
     ) {
-        let mut lists = TargetLists::new(word, sampling.draws);
-        while let Some((list, _)) = lists.next(isa, negatives, &mut self.state.queue) {
-            shared::learn(isa, &mut self.state, &self.inputs, context, &sampling.outputs, list);
+        for draws in blocks(0..sampling.draws, shared::NEGATIVES) {
+            let negatives = negatives.take(isa, draws.len(), &mut self.state.queue);
+            for pairs in all.chunks(shared::most_pairs(self.state.alpha)) {
+                // The pairs' own targets are learnt along with the first negatives.
+                let group =
+                    shared::Group { pairs, negatives, with_targets: draws.start == 0, later };
+                shared::learn(isa, &mut self.state, &self.inputs, &sampling.outputs, &group);
+            }
         }
     }
 
     /// Forms the input vector, and chooses where its gradient goes. A single word's goes straight
     /// into its row. A context's is collected in the scratch row, for [`Self::update_context`].
     #[inline(always)]
-    fn prepare<I: Isa>(&mut self, isa: I, input: Input<'a>) -> InputAndGradient<'a> {
-        let StepState { work, ref mut queue, .. } = self.state;
-        let vector = input.vector(isa, self.inputs, queue);
+    fn prepare<I: NarrowIsa>(&mut self, isa: I, input: Input<'a>) -> InputAndGradient<'a> {
+        let (vector, work) =
+            (input.vector(isa, self.inputs.rows, &mut self.state), self.state.work);
         match input {
-            Input::Word(word) => {
-                let factor = lock_factor(self.locks, word);
-                // A frozen row must keep its bits, so its update is written to the scratch row.
-                let to = if factor == 0.0 { work } else { self.inputs.row(word as usize) };
-                InputAndGradient { vector, from: vector, factor, to }
-            }
+            Input::Word(word) => self.inputs.of(word, work),
             Input::Context(context, _) => {
                 work.clear(isa);
-                // The true gradient would be divided for the mean. gensim divides it for the sum.
-                let factor = if context.mean { 1.0 } else { context.reciprocal() };
-                InputAndGradient { vector, from: work.read_only(), factor, to: work }
+                InputAndGradient { vector, from: work, factor: context.gradient_factor(), to: work }
             }
         }
     }
 
     /// Adds the gradient of a context to each of its rows.
     #[inline(always)]
-    fn update_context<I: Isa>(&mut self, isa: I, input: Input) {
+    fn update_context<I: NarrowIsa>(&mut self, isa: I, input: Input) {
         let Input::Context(context, _) = input else { return };
-        let Self { inputs, locks, state: StepState { work, queue, .. } } = self;
-        context.update(isa, *inputs, work.read_only(), |word| lock_factor(locks, word), queue);
-    }
-}
-
-#[inline(always)]
-fn lock_factor(locks: &[f32], word: u32) -> f32 {
-    match locks {
-        &[only] => only,
-        locks => locks[word as usize % locks.len()],
+        let Self { inputs, state } = self;
+        context.update(isa, inputs.rows, state.work, |word| inputs.lock_factor(word), state);
     }
 }

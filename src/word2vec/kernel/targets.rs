@@ -64,12 +64,12 @@ impl<'a> Targets<'a> {
     }
 }
 
-/// `with_len!(isa, len, [0 1 ...], kernel(arguments))` calls `kernel::<I, N>` with the constant N
+/// `with_len!(isa, len, [0 1 ...], kernel(arguments))` calls `kernel::<I, _, N>` with the constant N
 /// that equals `len`, which must be among those listed. The call is kept out of line.
 macro_rules! with_len {
     ($isa:expr, $len:expr, [$($n:literal)*], $kernel:ident $arguments:tt) => {
         $crate::isa::outline!($isa, match $len {
-            $($n => $kernel::<I, $n> $arguments,)*
+            $($n => $kernel::<I, _, $n> $arguments,)*
             _ => unreachable!(),
         })
     };

@@ -2,6 +2,8 @@
 //!
 //! A token is a word's number, or negative for an unknown word.
 
+use std::ops::Range;
+
 use super::context::Context;
 use super::model::{Architecture, Model};
 use super::random::Random;
@@ -56,7 +58,7 @@ pub fn keeps(token: i32, thresholds: Option<&[u32]>, random: &mut Random) -> boo
 #[derive(Clone, Copy)]
 pub struct Windows<'a> {
     pub words: &'a [u32],
-    reaches: &'a [[u32; 2]],
+    pub reaches: &'a [[u32; 2]],
 }
 
 impl<'a> Windows<'a> {
@@ -89,13 +91,16 @@ impl<'a> Windows<'a> {
 
     /// The number of pairs of a word and one of its context.
     pub fn pairs(self) -> usize {
-        self.reaches.as_flattened().iter().map(|&reach| reach as usize).sum()
+        self.pairs_at(0..self.words.len())
+    }
+
+    /// The number of pairs of a word at one of `positions` and one of its context.
+    pub fn pairs_at(self, positions: Range<usize>) -> usize {
+        self.reaches[positions].as_flattened().iter().map(|&reach| reach as usize).sum()
     }
 }
 
 /// Calls `work` with the windows of the sentences, and with two rows of scratch.
-///
-/// To follow gensim's random stream, all words are subsampled before any window is reduced.
 pub fn with_windows<R>(
     model: Model,
     sentences: Sentences,
@@ -103,35 +108,64 @@ pub fn with_windows<R>(
     random: &mut Random,
     work: impl FnOnce(Windows, [SpanMut; 2], &mut Random) -> R,
 ) -> Result<R> {
-    let (size, tokens) = (model.inputs.cols(), sentences.all().len());
-    let row_room = size.next_multiple_of(LINE);
-    scratch::with(2 * row_room + 3 * tokens, |scratch| {
-        let (rows, rest) = scratch.split_at_mut(2 * row_room);
-        let (words, reaches) = bytemuck::cast_slice_mut::<f32, u32>(rest).split_at_mut(tokens);
-        let (reaches, mut len) = (reaches.as_chunks_mut().0, 0);
-        // Pack the kept words, and limit each window to its sentence.
-        for &[start, end] in sentences.offsets.array_windows() {
-            let first = len;
-            for &token in &sentences.tokens[start as usize..end as usize] {
-                words[len] = token as u32;
-                len += usize::from(keeps(token, model.thresholds, random));
-            }
-            for (position, reach) in (first..len).zip(&mut reaches[first..len]) {
-                let room = [position - first, len - 1 - position];
-                *reach = room.map(|room| room.min(model.window as usize) as u32);
-            }
-        }
-        // Then reduce the windows.
-        for (position, reach) in reaches[..len].iter_mut().enumerate() {
-            let reduction = match reduced {
-                ReducedWindows::None => 0,
-                ReducedWindows::Drawn => (random.draw() % u64::from(model.window)) as u32,
-                ReducedWindows::Given(reduced) => reduced[position],
-            };
-            *reach = reach.map(|room| room.min(model.window - reduction));
-        }
-        let (first_row, second_row) = rows.split_at_mut(row_room);
-        let rows = [first_row, second_row].map(|row| SpanMut::from(&mut row[..size]));
+    let tokens = sentences.all().len();
+    with_scratch(model, 3 * tokens, |rows, scratch| {
+        let (words, reaches) = scratch.split_at_mut(tokens);
+        let reaches = reaches.as_chunks_mut().0;
+        let len = find_windows(model, sentences, reduced, random, words, reaches);
         work(Windows { words: &words[..len], reaches: &reaches[..len] }, rows, random)
     })
+}
+
+/// Calls `work` with scratch for N rows, and for `len` numbers.
+#[inline(always)]
+pub fn with_scratch<const N: usize, R>(
+    model: Model,
+    len: usize,
+    work: impl FnOnce([SpanMut; N], &mut [u32]) -> R,
+) -> Result<R> {
+    let size = model.inputs.cols();
+    let row_room = size.next_multiple_of(LINE);
+    scratch::with(N * row_room + len, |scratch| {
+        let (rows, rest) = scratch.split_at_mut(N * row_room);
+        let rows = SpanMut::from(rows);
+        let rows = std::array::from_fn(|row| rows.slice(row * row_room..row * row_room + size));
+        work(rows, bytemuck::cast_slice_mut(rest))
+    })
+}
+
+/// Writes the parts of some [`Windows`], and returns their length. Both have room for all tokens.
+///
+/// To follow gensim's random stream, all words are subsampled before any window is reduced.
+pub fn find_windows(
+    model: Model,
+    sentences: Sentences,
+    reduced: ReducedWindows,
+    random: &mut Random,
+    words: &mut [u32],
+    reaches: &mut [[u32; 2]],
+) -> usize {
+    let mut len = 0;
+    // Pack the kept words, and limit each window to its sentence.
+    for &[start, end] in sentences.offsets.array_windows() {
+        let first = len;
+        for &token in &sentences.tokens[start as usize..end as usize] {
+            words[len] = token as u32;
+            len += usize::from(keeps(token, model.thresholds, random));
+        }
+        for (position, reach) in (first..len).zip(&mut reaches[first..len]) {
+            let room = [position - first, len - 1 - position];
+            *reach = room.map(|room| room.min(model.window as usize) as u32);
+        }
+    }
+    // Then reduce the windows.
+    for (position, reach) in reaches[..len].iter_mut().enumerate() {
+        let reduction = match reduced {
+            ReducedWindows::None => 0,
+            ReducedWindows::Drawn => (random.draw() % u64::from(model.window)) as u32,
+            ReducedWindows::Given(reduced) => reduced[position],
+        };
+        *reach = reach.map(|room| room.min(model.window - reduction));
+    }
+    len
 }

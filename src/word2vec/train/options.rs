@@ -1,6 +1,7 @@
 //! The settings of a model.
 
-use crate::runtime::{Result, require, workers};
+use crate::runtime::epochs::check_workers;
+use crate::runtime::{Result, require};
 use crate::word2vec::vectors::MAX_SIZE;
 
 const MAX_NEGATIVE: u32 = 1000;
@@ -37,10 +38,10 @@ pub struct Word2VecOptions {
     pub ns_exponent: f64,
     /// Seeds the initial vectors and every draw.
     pub seed: u64,
-    /// The threads that train, at most 1024; 0 means [`num_threads`](crate::num_threads). Only one
-    /// gives repeatable vectors.
+    /// The threads that train, at most 1024; 0 means [`num_threads`](crate::num_threads). Their number
+    /// changes no bit, unless `hierarchical_softmax` is set.
     pub workers: u32,
-    /// Whether skip-gram draws one set of negatives for a whole window, which is faster.
+    /// Whether skip-gram draws one set of negatives for several pairs of words, which is faster.
     pub share_negatives: bool,
 }
 
@@ -76,7 +77,7 @@ impl Word2VecOptions {
             size,
             "lie in 1 to {MAX_SIZE}"
         );
-        workers::count(self.workers)?;
+        check_workers(self.workers)?;
         require!(self.window >= 1, "window", self.window, "be at least 1");
         require!(
             self.negative <= MAX_NEGATIVE,
@@ -96,12 +97,5 @@ impl Word2VecOptions {
         require!(sample >= 0.0 && sample.is_finite(), "sample", sample, "be finite and at least 0");
         require!(exponent.abs() <= 10.0, "ns_exponent", exponent, "lie in -10 to 10");
         Ok(())
-    }
-
-    /// The learning rate once a share of an epoch is done.
-    pub(super) fn alpha_at(&self, epoch: u32, share: f64) -> f32 {
-        let (first, last) = (f64::from(self.alpha), f64::from(self.min_alpha));
-        let done = (f64::from(epoch) + share.min(1.0)) / f64::from(self.epochs);
-        last.max(first - (first - last) * done) as f32
     }
 }

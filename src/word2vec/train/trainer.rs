@@ -1,203 +1,170 @@
-//! The epochs of training. The calling thread streams the corpus in batches, and gives each its
-//! learning rate and its random state; workers train on them without locks.
+//! The epochs of a training.
+//!
+//! The learning rate falls with the share of the words that is done, so their number has to be known
+//! at the start. Usually the corpus is the one whose words the vocabulary has just counted. Any other
+//! is counted first, which also finds its errors before a weight changes.
 
-use std::sync::{Mutex, PoisonError};
-use std::time::Instant;
+use std::path::Path;
 
 use super::divergence::{Sample, require_convergence};
-use super::huffman::HuffmanTree;
+use super::epoch::{Epoch, EpochSettings};
 use super::options::Word2VecOptions;
-use crate::isa::LINE;
-use crate::runtime::{
-    AlignedBuffer, Error, Result, TryGrow, require, require_headroom, try_copy, workers,
-};
-use crate::view::{Matrix, MatrixMut, Shared};
+use super::weights::{Weights, randomise, zeros};
+use crate::runtime::epochs::{Driver, Progress, Schedule, start_workers};
+use crate::runtime::{AlignedBuffer, Error, Result, Team, TryGrow, require, require_headroom};
+use crate::view::Matrix;
 use crate::word2vec::corpus::{
-    Corpus, Lexicon, Vocabulary, corpus_error, count_words, for_each_batch,
+    Corpus, Fingerprint, Lexicon, Numbered, Passes, Vocabulary, count_words,
 };
-use crate::word2vec::kernel::{
-    Architecture, Model, NegativeSampling, Random, ReducedWindows, Sentences, Tree, train_unchecked,
-};
+use crate::word2vec::kernel::Sentences;
+use crate::word2vec::parallel::{Rounds, mix};
 use crate::word2vec::progress::{Observer, Word2VecProgress};
 
 /// What training needs besides the words and their vectors.
 pub struct Trainer {
     options: Word2VecOptions,
     weights: Weights,
-    seeds: fastrand::Rng,
+    /// The latest corpus that was counted, and its number of words.
+    counted: (Fingerprint, u64),
+    /// The epochs that have begun since the weights got their first values.
+    epochs_begun: u64,
     /// The loss of each epoch that the latest call has finished.
     pub losses: Vec<f64>,
 }
 
-/// The subsampling thresholds, and the table and the output vectors of each objective. What the
-/// options switch off is `None`.
-struct Weights {
-    thresholds: Option<Vec<u32>>,
-    tree: Option<(HuffmanTree, AlignedBuffer)>,
-    negative: Option<(Vec<u32>, AlignedBuffer)>,
+/// What one call of [`Trainer::train`] works with.
+struct Call<'a, 'c, 'o> {
+    team: Team,
+    lexicon: &'a Lexicon,
+    vectors: &'a mut [f32],
+    corpus: Passes<'c>,
+    observer: Observer<'o>,
 }
 
-/// A batch on its way to a worker.
-struct Job {
-    tokens: Vec<i32>,
-    offsets: Vec<u64>,
-    alpha: f32,
-    random: Random,
+/// How [`Trainer::run_epochs`] has ended.
+#[derive(PartialEq)]
+enum Ending {
+    Trained,
+    /// The corpus is not the one that was counted, and the model is as new again.
+    Miscounted,
 }
 
 impl Trainer {
-    /// A trainer for the vocabulary, and a random vector for each word.
-    pub fn new(options: Word2VecOptions, vocabulary: &Vocabulary) -> Result<(Self, AlignedBuffer)> {
-        let (counts, size) = (vocabulary.counts(), options.vector_size as usize);
-        let matrix = |stride| -> Result<_> {
-            let matrix = AlignedBuffer::zeroed(counts.len().saturating_mul(stride))?;
-            matrix.prefer_huge_pages();
-            Ok(matrix)
-        };
-        let outputs = || matrix(output_stride(size));
-        let mut weights = Weights { thresholds: None, tree: None, negative: None };
-        if options.sample > 0.0 {
-            weights.thresholds = Some(vocabulary.keep_thresholds(options.sample)?);
-        }
-        if options.hierarchical_softmax {
-            weights.tree = Some((HuffmanTree::new(counts)?, outputs()?));
-        }
-        if options.negative > 0 {
-            weights.negative =
-                Some((vocabulary.cumulative_weights(options.ns_exponent)?, outputs()?));
-        }
-        let (mut vectors, mut seeds) = (matrix(size)?, fastrand::Rng::with_seed(options.seed));
-        vectors.fill_with(|| (2.0 * seeds.f32() - 1.0) / size as f32);
-        Ok((Self { options, weights, seeds, losses: vec![] }, vectors))
+    /// Counts the words of a corpus. It returns a trainer for them, the words, and a random vector
+    /// for each.
+    pub fn new(
+        options: Word2VecOptions,
+        corpus: Corpus,
+        observer: Observer,
+    ) -> Result<(Self, Lexicon, AlignedBuffer)> {
+        let team = &mut start_workers(options.workers)?;
+        let vocabulary =
+            Vocabulary::read(team, &mut Passes::new(corpus), options.min_count.into(), observer)?;
+        let weights = Weights::new(&options, &vocabulary)?;
+        let mut vectors = zeros(vocabulary.lexicon.count(), options.vector_size as usize)?;
+        randomise(team, &mut vectors, &options)?;
+        let Vocabulary { lexicon, corpus: counted, .. } = vocabulary;
+        Ok((Self { options, weights, counted, epochs_begun: 0, losses: vec![] }, lexicon, vectors))
     }
 
-    /// Trains for all epochs. The learning rate falls with the share of the words that is read.
+    /// Trains for all epochs.
     pub fn train(
         &mut self,
         lexicon: &Lexicon,
-        vectors: MatrixMut,
-        corpus: &mut dyn Corpus,
+        vectors: &mut [f32],
+        corpus: Corpus,
         observer: Observer,
     ) -> Result<()> {
-        let words = check_and_count(corpus, lexicon, observer)?;
-        let Self { options, weights, seeds, losses } = self;
-        let model = weights.model(options, vectors);
-        let reduced =
-            if options.shrink_windows { ReducedWindows::Drawn } else { ReducedWindows::None };
-        let workers = workers::count(options.workers)?;
+        let corpus = Passes::new(corpus);
+        corpus.path().map(require_rereadable).transpose()?;
+        let team = start_workers(self.options.workers)?;
+        let call = &mut Call { team, lexicon, vectors, corpus, observer };
+        let looks_counted = call.corpus.rewind()? == self.counted.0;
+        // A caller's sentences may start like the counted ones and yet go on otherwise. So they are
+        // taken on trust only by a new model, which can go back to its first weights.
+        let on_trust = looks_counted && self.epochs_begun == 0;
+        if on_trust && self.run_epochs(call, true)? == Ending::Trained {
+            return Ok(());
+        }
+        if on_trust || !looks_counted || call.corpus.path().is_none() {
+            self.count(call)?;
+        }
+        self.run_epochs(call, false).map(drop)
+    }
 
-        let words_total = words.saturating_mul(options.epochs.into());
-        let progress = Mutex::new(Word2VecProgress { words_total, ..Default::default() });
-        let progress = || progress.lock().unwrap_or_else(PoisonError::into_inner);
-        #[allow(unsafe_code)]
-        // SAFETY: the workers race only on the weights.
-        let shared = unsafe { Shared::lock_free(model) };
-        let work = |Job { tokens, offsets, alpha, mut random }| {
-            let (sentences, mut loss) = (Sentences { tokens: &tokens, offsets: &offsets }, 0.0);
-            train_unchecked(shared.get(), sentences, reduced, alpha, &mut random, Some(&mut loss))?;
-            let mut progress = progress();
-            progress.words_done += tokens.len() as u64;
-            progress.loss += loss;
-            Ok(())
-        };
+    fn count(&mut self, Call { team, lexicon, corpus, observer, .. }: &mut Call) -> Result<()> {
+        let fingerprint = corpus.rewind()?;
+        let (words, any_known) = count_words(team, corpus, lexicon, observer)?;
+        if !any_known {
+            return Err(corpus.error("no word is in the vocabulary"));
+        }
+        self.counted = (fingerprint, words);
+        Ok(())
+    }
+
+    fn run_epochs(&mut self, call: &mut Call, on_trust: bool) -> Result<Ending> {
+        let Self { options, weights, counted: (_, words), epochs_begun, losses } = self;
+        let (Call { team, lexicon, vectors, corpus, observer }, words) = (call, *words);
+        let (first_rate, last_rate) = (options.alpha.into(), options.min_alpha.into());
+        let schedule = Schedule { epochs: options.epochs, items: words, first_rate, last_rate };
+        let mut observer = |progress: &Progress<f64>| observer(&Word2VecProgress::from(progress));
+        let mut driver = Driver::new(team, schedule, &mut observer);
+        let (path, size) = (corpus.path(), options.vector_size as usize);
+        let parse = |piece: &_, numbered: &mut Numbered| numbered.fill(piece, path, lexicon);
 
         losses.clear();
-        let start = Instant::now();
         for epoch in 0..options.epochs {
-            let mut report = |epoch_done| {
-                let (done, elapsed) = (*progress(), start.elapsed());
-                workers::check_cancelled(observer(&Word2VecProgress {
-                    elapsed,
-                    epoch,
-                    epoch_done,
-                    ..done
-                }))
+            let inputs = Matrix::dense(&mut vectors[..], lexicon.count(), size);
+            let model = weights.model(options, inputs);
+            let rounds = Rounds::new(model, words.saturating_mul(options.epochs.into()), true);
+            *epochs_begun += 1;
+            let settings = EpochSettings {
+                shrink_windows: options.shrink_windows,
+                counts_sentences: false,
+                seed: mix(options.seed, *epochs_begun),
             };
-            let (mut read, mut sample) = (0, Sample::default());
-            let produce = |submit: &mut dyn FnMut(Job) -> Result<()>| {
-                for_each_batch(corpus, lexicon, |sentences| {
-                    let alpha = options.alpha_at(epoch, read as f64 / words as f64);
-                    let (tokens, offsets) =
-                        (try_copy(sentences.all())?, try_copy(sentences.offsets)?);
-                    // Only the last epoch is sampled. A high loss in an earlier one may still fall
-                    // as the learning rate does.
-                    if epoch + 1 == options.epochs {
-                        sample.extend(sentences, read..read + tokens.len() as u64, words)?;
-                    }
-                    read += tokens.len() as u64;
-                    progress().alpha = alpha;
-                    submit(Job { tokens, offsets, alpha, random: Random(seeds.u64(..1 << 48)) })
-                })
+            let (on_trust, mut sample) = (on_trust && epoch == 0, Sample::default());
+            // Only the last epoch is sampled. A high loss in an earlier one may still fall as the
+            // learning rate does.
+            let mut inspect = |batch: Sentences, before| match epoch + 1 == options.epochs {
+                true => sample.extend(batch, before, words),
+                false => Ok(()),
             };
-            progress().loss = 0.0;
-            workers::run(workers, work, produce, || report(false))?;
-            if read == 0 {
-                let problem = format!("no word is left for epoch {epoch}; each pass starts anew");
-                return Err(corpus_error(corpus, &problem));
+            corpus.rewind()?;
+            let mut pass = Epoch::new(&mut *corpus, &parse, rounds, settings);
+            let outcome = driver.run_epoch(epoch, |team, rate| {
+                let round = pass.next_round(team, model, rate, &mut inspect)?;
+                Ok(round.filter(|_| !on_trust || pass.counts.words <= words))
+            });
+            let read = pass.counts.words;
+            drop(pass);
+
+            let cancelled = matches!(outcome, Err(Error::Cancelled));
+            if on_trust && !cancelled && (outcome.is_err() || read != words) {
+                *epochs_begun = 0;
+                weights.forget();
+                randomise(driver.team, vectors, options)?;
+                return outcome.map(|_| Ending::Miscounted);
             }
-            require_convergence(model, &sample, epoch, options.alpha)?;
-            losses.try_push(progress().loss)?;
-            report(true)?;
+            let loss = outcome?.loss;
+            if read == 0 {
+                let problem =
+                    format_args!("no word is left for epoch {epoch}; each pass starts anew");
+                return Err(corpus.error(problem));
+            }
+            require_convergence(driver.team, model, &sample, epoch, options.alpha)?;
+            losses.try_push(loss)?;
+            driver.end_epoch()?;
         }
-        Ok(())
+        Ok(Ending::Trained)
     }
 }
 
-/// Counts the words of the corpus. Reading all of it also finds any error before a weight changes.
-fn check_and_count(corpus: &mut dyn Corpus, lexicon: &Lexicon, observer: Observer) -> Result<u64> {
-    if let Some(path) = corpus.path() {
-        require_headroom()?;
-        let kind = path.metadata().map_err(|error| Error::reading(path, error))?.file_type();
-        // A folder passes here, and gets the system's own error when it is read.
-        let rereadable = kind.is_file() || kind.is_dir();
-        require!(
-            rereadable,
-            "corpus",
-            path.display(),
-            "be a regular file, to be read several times"
-        );
-    }
-    let mut any_known = false;
-    let words = count_words(corpus, observer, |word| {
-        any_known = any_known || lexicon.find(word).is_some();
-        Ok(())
-    })?;
-    if any_known { Ok(words) } else { Err(corpus_error(corpus, "no word is in the vocabulary")) }
-}
-
-/// Output rows start on cache lines. Then no SIMD access straddles two lines, and no two rows share
-/// one.
-fn output_stride(size: usize) -> usize {
-    size.next_multiple_of(LINE)
-}
-
-impl Weights {
-    fn model<'a>(&'a mut self, options: &Word2VecOptions, inputs: MatrixMut<'a>) -> Model<'a> {
-        let (words, size) = (inputs.rows(), inputs.cols());
-        let matrix = |outputs: &'a mut AlignedBuffer| {
-            Matrix::with_stride(outputs[..].as_mut().into(), words, size, output_stride(size))
-        };
-        Model {
-            architecture: if options.skip_gram {
-                Architecture::SkipGram { shared: options.share_negatives }
-            } else {
-                Architecture::Cbow { mean: options.cbow_mean }
-            },
-            window: options.window,
-            inputs,
-            locks: &[1.0],
-            thresholds: self.thresholds.as_deref(),
-            tree: self.tree.as_mut().map(|(HuffmanTree { offsets, nodes, bits }, outputs)| Tree {
-                outputs: matrix(outputs),
-                offsets,
-                nodes,
-                bits,
-            }),
-            negative: self.negative.as_mut().map(|(cumulative, outputs)| NegativeSampling {
-                draws: options.negative as usize,
-                cumulative,
-                outputs: matrix(outputs),
-            }),
-        }
-    }
+fn require_rereadable(path: &Path) -> Result<()> {
+    require_headroom()?;
+    let kind = path.metadata().map_err(|error| Error::reading(path, error))?.file_type();
+    // A folder passes here, and gets the system's own error when it is read.
+    let rereadable = kind.is_file() || kind.is_dir();
+    require!(rereadable, "corpus", path.display(), "be a regular file, to be read several times");
+    Ok(())
 }

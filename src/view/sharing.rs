@@ -1,0 +1,55 @@
+//! Whether a kernel has its rows to itself, or races with other threads for them.
+
+use super::{Chunk, SpanMut};
+use crate::isa::AtomicLanes;
+
+/// How a kernel loads and stores rows that it may share.
+pub trait Sharing: Copy {
+    /// [`Span::load`](super::Span::load).
+    fn load<V: AtomicLanes>(self, isa: V::Isa, row: SpanMut, chunk: Chunk) -> V;
+
+    /// [`SpanMut::store`].
+    fn store<V: AtomicLanes>(self, row: SpanMut, chunk: Chunk, value: V);
+}
+
+/// No other thread uses a row while this one writes it.
+#[derive(Clone, Copy)]
+pub struct Exclusive;
+
+/// Other threads read and write the same rows, as in Hogwild (Niu et al., 2011). Each access is a
+/// relaxed atomic one, so an update may be lost but nothing is undefined.
+#[derive(Clone, Copy)]
+pub struct LockFree;
+
+impl Sharing for Exclusive {
+    #[inline(always)]
+    fn load<V: AtomicLanes>(self, isa: V::Isa, row: SpanMut, chunk: Chunk) -> V {
+        row.load(isa, chunk)
+    }
+
+    #[inline(always)]
+    fn store<V: AtomicLanes>(self, row: SpanMut, chunk: Chunk, value: V) {
+        row.store(chunk, value);
+    }
+}
+
+impl Sharing for LockFree {
+    #[inline(always)]
+    fn load<V: AtomicLanes>(self, isa: V::Isa, row: SpanMut, chunk: Chunk) -> V {
+        // SAFETY: the chunk is not empty, and its floats lie in a span that can be written.
+        unsafe { V::load_relaxed(isa, start::<V>(row, chunk), chunk.len()) }
+    }
+
+    #[inline(always)]
+    fn store<V: AtomicLanes>(self, row: SpanMut, chunk: Chunk, value: V) {
+        // SAFETY: likewise.
+        unsafe { value.store_relaxed(start::<V>(row, chunk), chunk.len()) }
+    }
+}
+
+/// The address of a chunk that lies within the row and fits a vector.
+#[inline(always)]
+fn start<V: AtomicLanes>(row: SpanMut, chunk: Chunk) -> *mut f32 {
+    assert!(chunk.bound() <= row.len() && chunk.len() <= V::LANES);
+    row.address().cast_mut().wrapping_add(chunk.start())
+}

@@ -1,0 +1,40 @@
+//! Many words in one allocation.
+
+use crate::runtime::{Result, TryGrow, grown};
+
+/// Words, in the order in which they were pushed.
+#[derive(Default, Hash)]
+pub struct WordList {
+    text: String,
+    /// Where each word ends in `text`.
+    ends: Vec<usize>,
+}
+
+impl WordList {
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// The length of all words together.
+    pub fn bytes(&self) -> usize {
+        self.text.len()
+    }
+
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.ends.clear();
+    }
+
+    #[inline]
+    pub fn push(&mut self, word: &str) -> Result<()> {
+        let end = self.text.len() + word.len();
+        if end > self.text.capacity() {
+            grown::<u8>(self.text.try_reserve(word.len()), end)?;
+        }
+        self.ends.try_push(end).map(|()| self.text.push_str(word))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.ends.iter().scan(0, |start, &end| Some(&self.text[std::mem::replace(start, end)..end]))
+    }
+}

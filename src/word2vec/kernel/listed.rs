@@ -1,0 +1,226 @@
+//! Steps of negative sampling whose targets have all been drawn beforehand.
+//!
+//! Knowing the later steps allows two things that gensim's order does not:
+//!
+//! - Each step prefetches exactly the rows of the step that comes [`LEAD`] later.
+//! - A step's dot products are computed before the step ahead of it updates its rows. The long wait
+//!   for the sums and the sigmoid then overlaps with that update. A row that both steps use is read
+//!   one update early, but gets both updates.
+//!
+//! ```text
+//! products 0 | products 1 | update 0 | products 2 | update 1 | ...
+//! ```
+
+// Indices keep these arrays in registers, where iterators over them often do not.
+#![allow(clippy::needless_range_loop)]
+
+use bytemuck::{Pod, Zeroable};
+
+use super::learn::{GROUP, InputAndGradient, StepState, dot_products, update};
+use super::sigmoid::Predictions;
+use super::targets::with_len;
+use crate::isa::{NarrowIsa, Vector};
+use crate::view::{Exclusive, MatrixMut, SpanMut};
+
+/// How many steps before their use rows are prefetched.
+pub const LEAD: usize = match option_env!("K_LEAD") {
+    Some(it) => (it.as_bytes()[0] - 48) as usize,
+    None => 4,
+};
+
+/// An input and up to [`GROUP`] output rows. A word with more targets takes several steps.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Step {
+    /// The number of the input: a word for skip-gram, and a position for CBOW.
+    pub input: u32,
+    rows: [u32; GROUP],
+    /// A bit for each row that teaches nothing.
+    ignored: u16,
+    /// 0 in a word's first step, whose first row is that word. All other rows are negatives.
+    index: u16,
+}
+
+impl Step {
+    /// Whether it is the first step of its input.
+    #[inline(always)]
+    pub fn is_first(&self) -> bool {
+        self.index == 0
+    }
+}
+
+/// How a word and its negatives are divided into steps of equal length.
+#[derive(Clone, Copy)]
+pub struct StepShape {
+    negatives: usize,
+    /// The steps for each word.
+    pub steps: usize,
+    rows: usize,
+}
+
+impl StepShape {
+    /// For `draws` negatives, of which there is at least one.
+    pub fn new(draws: usize) -> Self {
+        let steps = (1 + draws).div_ceil(GROUP);
+        Self { negatives: draws, steps, rows: (1 + draws).div_ceil(steps) }
+    }
+
+    /// Writes the steps that train `input` towards `target`. `draw` gives two negatives for each
+    /// number below [`Self::draws`]. One that equals the target is ignored.
+    #[inline(always)]
+    pub fn fill(
+        self,
+        steps: &mut [Step],
+        input: u32,
+        target: u32,
+        draw: impl Fn(usize) -> [u32; 2],
+    ) {
+        steps[0] = self.step(0, input, target, &draw);
+        for index in 1..self.steps {
+            steps[index] = self.step(index, input, target, &draw);
+        }
+    }
+
+    /// The numbers that [`Self::fill`] draws with.
+    #[inline(always)]
+    pub fn draws(self) -> usize {
+        self.steps * GROUP / 2
+    }
+
+    /// It draws for all columns, as that costs less than branches would.
+    #[inline(always)]
+    fn step(
+        self,
+        index: usize,
+        input: u32,
+        target: u32,
+        draw: &impl Fn(usize) -> [u32; 2],
+    ) -> Step {
+        let (mut rows, mut ignored) = ([target; GROUP], 0);
+        for two in 0..GROUP / 2 {
+            [rows[2 * two], rows[2 * two + 1]] = draw(index * GROUP / 2 + two);
+        }
+        for column in 0..GROUP {
+            ignored |= u16::from(rows[column] == target) << column;
+        }
+        if index == 0 {
+            (rows[0], ignored) = (target, ignored & !1);
+        }
+        // The last step may have columns to spare.
+        ignored |= u16::MAX << (1 + self.negatives - index * self.rows).min(GROUP);
+        Step { input, rows, ignored, index: index as u16 }
+    }
+}
+
+/// How the input of a step is formed from rows.
+pub trait Inputs<'a>: Copy {
+    /// Forms the input of `step`, which lasts while the next step's is formed. `later` is the step
+    /// [`LEAD`] ahead.
+    fn form<I: NarrowIsa>(
+        &mut self,
+        isa: I,
+        state: &mut StepState<Exclusive>,
+        step: &Step,
+        later: &Step,
+    ) -> SpanMut<'a>;
+
+    /// Where the gradient of `step` goes. `vector` is its input.
+    fn with_gradient(&self, step: &Step, vector: SpanMut<'a>) -> InputAndGradient<'a>;
+
+    /// One more row that `step` will need.
+    fn row_to_prefetch(&self, step: &Step) -> *const f32;
+}
+
+/// Takes the steps.
+#[inline(always)]
+pub fn take_steps<'a, I: NarrowIsa>(
+    isa: I,
+    state: &mut StepState<'a, Exclusive>,
+    inputs: impl Inputs<'a>,
+    outputs: &MatrixMut<'a>,
+    (shape, steps): (StepShape, &[Step]),
+) {
+    with_len!(isa, shape.rows, [2 3 4 5 6], pipeline(isa, state, inputs, outputs, steps));
+}
+
+#[inline(always)]
+fn pipeline<'a, I: NarrowIsa, T: Inputs<'a>, const N: usize>(
+    isa: I,
+    state: &mut StepState<'a, Exclusive>,
+    mut inputs: T,
+    outputs: &MatrixMut<'a>,
+    steps: &[Step],
+) {
+    let (outputs, len) = (*outputs, outputs.cols());
+    assert!(outputs.has_contiguous_rows());
+    if steps.is_empty() {
+        return;
+    }
+    let later = |index: usize| &steps[(index + LEAD).min(steps.len() - 1)];
+    let address = |step: &Step, column: usize| {
+        outputs.address(step.rows[column.min(N - 1)] as usize, 0).cast_const()
+    };
+    // The input and the scales of the step whose update is due.
+    let (mut vector, mut due) = (state.work, [0.0; N]);
+    for index in 0..=steps.len() {
+        let (waiting, later, mut products) = (vector, later(index), I::F32x16::zero(isa));
+        if let Some(step) = steps.get(index) {
+            vector = inputs.form(isa, state, step, later);
+            let prefetched =
+                [address(later, 0), address(later, 1), address(later, 2), address(later, 3)];
+            let rows = [rows_of::<N>(outputs, step)];
+            [products] = dot_products(isa, Exclusive, [vector], rows, len, prefetched);
+        }
+        if let Some(step) = steps.get(index.wrapping_sub(1)) {
+            let input = inputs.with_gradient(step, waiting);
+            let prefetched = [address(later, 4), address(later, 5), inputs.row_to_prefetch(later)];
+            update(isa, Exclusive, &input, len, rows_of(outputs, step), due, prefetched);
+        }
+        if let Some(step) = steps.get(index) {
+            due = scales::<I, N>(isa, state, products, step);
+        }
+    }
+}
+
+#[inline(always)]
+fn rows_of<'a, const N: usize>(outputs: MatrixMut<'a>, step: &Step) -> [SpanMut<'a>; N] {
+    let mut rows = [outputs.row(step.rows[0] as usize); N];
+    for column in 1..N {
+        rows[column] = outputs.row(step.rows[column] as usize);
+    }
+    rows
+}
+
+/// Alpha times each row's error, which is 0 for a row that is ignored.
+#[inline(always)]
+fn scales<I: NarrowIsa, const N: usize>(
+    isa: I,
+    state: &mut StepState<Exclusive>,
+    products: I::F32x16,
+    step: &Step,
+) -> [f32; N] {
+    let mut bits = [1; N];
+    bits[0] = u8::from(!step.is_first());
+    let products = products + ignoring(isa, step.ignored);
+    let errors = state.errors(Predictions::<I, N> { products, bits: &bits });
+    let mut scales = [state.alpha; N];
+    for column in 0..N {
+        scales[column] *= errors[column].value();
+    }
+    scales
+}
+
+/// What to add to the products so that those with a bit in `ignored` lie beyond the sigmoid's table.
+#[inline(always)]
+pub fn ignoring<V: Vector>(isa: V::Isa, ignored: u16) -> V {
+    static ADDENDS: [[f32; 16]; 1 << GROUP] = {
+        let (mut table, mut at) = ([[0.0; 16]; 1 << GROUP], 0);
+        while at < GROUP << GROUP {
+            let (bits, lane) = (at / GROUP, at % GROUP);
+            table[bits][lane] = if bits >> lane & 1 == 1 { f32::INFINITY } else { 0.0 };
+            at += 1;
+        }
+        table
+    };
+    V::read(isa, &ADDENDS[usize::from(ignored) % ADDENDS.len()])
+}

@@ -1,0 +1,223 @@
+//! Deals the words into parts, and draws negatives from within a part.
+//!
+//! With P parts, each group of P consecutive words gives one word to each part, in a random order.
+//! Words are numbered by falling count, so all parts get nearly the same mixture of frequent and
+//! rare ones. Which part a word is in takes one multiplication to compute, and no table.
+//!
+//! ```text
+//! word   | 0 1 2 3 | 4 5 6 7 | 8 9 10 11 | ...
+//! part   | 2 3 0 1 | 1 0 3 2 | 3 2  1  0 | ...
+//! ```
+//!
+//! A word is only ever contrasted with the others of its part. So the parts are kept large, and are
+//! dealt anew again and again.
+
+use std::hint::select_unpredictable;
+
+use bytemuck::Zeroable;
+
+use crate::runtime::{Result, Team, TryGrow, try_zeroed};
+
+/// The most parts, and so the most threads that can train at once.
+pub const MAX_PARTS: usize = 64;
+/// The fewest words of a part.
+const MIN_WORDS: usize = 256;
+/// A word may make up at most this much of an average part: of its targets, and of its negatives.
+const MAX_SHARE: f64 = 0.5;
+
+/// Random bits that depend on nothing but a seed and a counter. It is the step of wyrand.
+#[inline(always)]
+pub fn mix(seed: u64, counter: u64) -> u64 {
+    let state = seed.wrapping_add(counter.wrapping_mul(0x2D35_8DCC_AA6C_78A5));
+    let product = u128::from(state) * u128::from(state ^ 0x8BB8_4B93_962E_ACC9);
+    (product >> 64) as u64 ^ product as u64
+}
+
+/// The most parts that a table of cumulative weights allows. It is a power of two.
+pub fn most_parts(cumulative: &[u32]) -> usize {
+    let heaviest = (0..cumulative.len()).map(|word| weight(cumulative, word)).max().unwrap_or(0);
+    let total = cumulative.last().copied().unwrap_or(0);
+    let by_words = 1 << (cumulative.len() / crate::tune("MW", MIN_WORDS)).max(1).ilog2();
+    parts_for_share(heaviest.into(), total.into()).min(by_words)
+}
+
+/// The most parts, a power of two, if one word has `greatest` of a `total`.
+pub fn parts_for_share(greatest: u64, total: u64) -> usize {
+    let parts = crate::tune("MS", 50) as f64 / 100.0 * total as f64 / greatest as f64;
+    1 << (parts as usize).clamp(1, MAX_PARTS).ilog2()
+}
+
+/// A word's weight as a negative. One beyond the table has none.
+#[inline]
+fn weight(cumulative: &[u32], word: usize) -> u32 {
+    let before = || word.checked_sub(1).map_or(0, |before| cumulative[before]);
+    cumulative.get(word).map_or(0, |sum| sum.saturating_sub(before()))
+}
+
+/// Which word is in which part.
+#[derive(Clone, Copy, Default)]
+pub struct Deal {
+    /// There are 2^`bits` parts.
+    bits: u32,
+    seed: u64,
+}
+
+impl Deal {
+    #[inline(always)]
+    pub fn parts(self) -> usize {
+        1 << self.bits
+    }
+
+    #[inline(always)]
+    pub fn part_of(self, word: u32) -> usize {
+        (word as usize ^ mix(self.seed, (word >> self.bits).into()) as usize) & (self.parts() - 1)
+    }
+
+    /// The word that a group gives to a part. That of the last group may not exist.
+    #[inline(always)]
+    fn word(self, group: usize, part: usize) -> u32 {
+        let first = (group as u32) << self.bits;
+        first | (self.part_of(first) ^ part) as u32
+    }
+}
+
+/// A deal, and the tables to draw from each of its parts.
+#[derive(Default)]
+pub struct Parts {
+    pub deal: Deal,
+    /// An alias table for each part (Walker, 1977), with an entry for each group.
+    tables: Vec<Vec<Entry>>,
+}
+
+/// A draw picks an entry at random, and then either the entry's own word or its alias.
+#[derive(Clone, Copy, Zeroable)]
+struct Entry {
+    /// The upper bits are the chance of the own word, out of 2^32. The lower ones, below
+    /// [`MAX_PARTS`], are that word's place in its group.
+    own: u32,
+    alias: u32,
+}
+
+const PLACE: u32 = MAX_PARTS as u32 - 1;
+
+impl Parts {
+    /// Deals `words` words into `parts`, a power of two that [`most_parts`] allows.
+    pub fn deal_anew(
+        &mut self,
+        team: &mut Team,
+        (words, cumulative): (usize, &[u32]),
+        parts: usize,
+        seed: u64,
+    ) -> Result<()> {
+        // Until all tables are built there is one part, which needs none.
+        let (deal, groups) = (Deal { bits: parts.ilog2(), seed }, words.div_ceil(parts));
+        if std::mem::take(&mut self.deal).parts() != parts {
+            self.tables.clear();
+        }
+        if parts == 1 {
+            return Ok(());
+        }
+        self.tables.make_room(parts)?;
+        self.tables.resize_with(parts, Vec::new);
+        let build = |part, table: &mut Vec<Entry>| {
+            let len = groups - usize::from(deal.word(groups - 1, part) as usize >= words);
+            let mut weights: Vec<u32> = try_zeroed(len)?;
+            for (group, own) in weights.iter_mut().enumerate() {
+                *own = weight(cumulative, deal.word(group, part) as usize);
+            }
+            table.clear();
+            table.make_room(groups)?;
+            table.extend((0..len).map(|group| {
+                let word = deal.word(group, part);
+                Entry { own: word & (parts as u32 - 1), alias: word }
+            }));
+            set_aliases(table, &weights);
+            Ok(())
+        };
+        team.for_each(&mut self.tables, build, &mut || ())?;
+        self.deal = deal;
+        Ok(())
+    }
+
+    /// A function that gives the two draws with a number in the stream `seed`. They are words of
+    /// this part.
+    #[inline(always)]
+    pub fn sampler(&self, part: usize, seed: u64) -> impl Fn(usize) -> [u32; 2] + Copy {
+        let (table, bits) = (&self.tables[part][..], self.deal.bits);
+        move |number| {
+            // The whole part of the product picks an entry, and the fraction one of its two words.
+            let draw = |random: u32| {
+                let product = u64::from(random) * table.len() as u64;
+                let (group, fraction) = ((product >> 32) as u32, product as u32);
+                let Entry { own, alias } = table[group as usize];
+                select_unpredictable(fraction | PLACE < own, group << bits | own & PLACE, alias)
+            };
+            let random = mix(seed, number as u64);
+            [draw(random as u32), draw((random >> 32) as u32)]
+        }
+    }
+}
+
+/// Completes a table in which each entry is its own alias. With no weight at all it stays so, and
+/// gives each word the same chance.
+///
+/// Each entry stands for the mean weight. A light word takes a part of its own entry, and a heavy
+/// one takes the rest. Once what is left of the heavy word is light, the next heavy one tops it up.
+fn set_aliases(table: &mut [Entry], weights: &[u32]) {
+    // All weights are multiplied by their number, which makes the mean an integer.
+    let mean: u64 = weights.iter().map(|&weight| u64::from(weight)).sum();
+    let scaled = || weights.iter().map(|&it| u64::from(it) * weights.len() as u64).enumerate();
+    let mut heavies = scaled().filter(|&(_, weight)| weight > mean);
+    let Some((mut heavy, mut left)) = heavies.next() else { return };
+    let per_unit = (1u64 << 32) as f64 / mean as f64;
+    let mut top_up = |light: usize, weight: u64, heavy: usize| {
+        table[light].own |= (weight as f64 * per_unit) as u32 & !PLACE;
+        table[light].alias = table[heavy].alias;
+        mean - weight
+    };
+    for (light, weight) in scaled().filter(|&(_, weight)| weight < mean) {
+        left -= top_up(light, weight, heavy);
+        while left < mean {
+            let (next, weight) = heavies.next().expect("the weights add up to their mean");
+            (heavy, left) = (next, weight - top_up(heavy, left, next));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn draws_stay_in_their_part_and_follow_the_weights() {
+        const DRAWS: usize = 200_000;
+        let shapes: [fn(usize) -> u32; 4] =
+            [|word| 1_000_000 / (word as u32 + 1), |_| 7, |word| word as u32 % 3, |_| 0];
+        for (shape, (words, count)) in shapes.into_iter().zip([(203, 4), (64, 2), (99, 8), (9, 2)])
+        {
+            let sums = (0..words).scan(0, |sum, word| {
+                *sum += shape(word);
+                Some(*sum)
+            });
+            let (cumulative, mut parts) = (Vec::from_iter(sums), Parts::default());
+            let team = &mut Team::new("test", 2).unwrap();
+            parts.deal_anew(team, (words, &cumulative), count, 5).unwrap();
+            for part in 0..count {
+                let mut seen = vec![0.0; words];
+                (0..DRAWS / 2)
+                    .flat_map(parts.sampler(part, 1))
+                    .for_each(|word| seen[word as usize] += 1.0);
+                let own = |word: usize| parts.deal.part_of(word as u32) == part;
+                assert!((0..words).filter(|&word| own(word)).count().abs_diff(words / count) <= 1);
+                let weightless = cumulative[words - 1] == 0;
+                let weight =
+                    |word| f64::from(own(word)) * f64::from(shape(word) + u32::from(weightless));
+                let total: f64 = (0..words).map(weight).sum();
+                for (word, &seen) in seen.iter().enumerate() {
+                    let want = DRAWS as f64 * weight(word) / total;
+                    assert!((seen - want).abs() <= 5.0 * want.sqrt(), "{word}: {seen}, not {want}");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Trains a stretch of batches, one round at a time.
+
+use super::batch::Batch;
+use super::cbow::TwoPhases;
+use super::in_order;
+use super::parts::{Parts, mix, most_parts, parts_for_share};
+use super::skip_gram::Blocks;
+use crate::runtime::epochs::Tally;
+use crate::runtime::{Result, Team, TryGrow};
+use crate::word2vec::corpus::BATCH_WORDS;
+use crate::word2vec::kernel::{Architecture, Model};
+
+/// The most batches of a stretch.
+const MAX_BATCHES: u64 = 64;
+/// The fewest stretches of a training. Within one, skip-gram does not keep the order of the text,
+/// so the learning rate should not fall much.
+const MIN_STRETCHES: u64 = 16;
+/// The words are dealt anew after this many positions for each word of the vocabulary.
+const POSITIONS_PER_DEAL: usize = 4;
+
+/// The state of a training between its rounds. Each call gets the same model.
+///
+/// The caller prepares [`Self::stretch_len`] batches, passes them to [`Self::load`], and calls
+/// [`Self::next`] until they are done.
+pub struct Rounds {
+    with_loss: bool,
+    stretch_len: usize,
+    /// The most parts that the vocabulary allows, and those that the stretch does.
+    most_parts: usize,
+    part_count: usize,
+    parts: Parts,
+    /// The positions that have been trained with the present deal, and the deals so far.
+    positions: usize,
+    deals: u64,
+    stretch: Vec<Batch>,
+    /// The next batch, unless skip-gram trains in blocks.
+    next: usize,
+    blocks: Blocks,
+    two_phases: TwoPhases,
+}
+
+impl Rounds {
+    /// For a valid model, and about `total_words` in all epochs. The model's input and output
+    /// vectors must not overlap.
+    pub fn new(model: Model, total_words: u64, with_loss: bool) -> Self {
+        let sampling = model.negative.filter(|sampling| sampling.draws > 0 && model.tree.is_none());
+        let most_parts = sampling.map_or(1, |sampling| most_parts(sampling.cumulative));
+        let batches = total_words / BATCH_WORDS as u64 / MIN_STRETCHES;
+        Self {
+            with_loss,
+            stretch_len: if model.tree.is_some() {
+                MAX_BATCHES
+            } else {
+                batches.clamp(1, MAX_BATCHES)
+            } as usize,
+            most_parts: most_parts.min(crate::tune("P", 64)),
+            part_count: 1,
+            parts: Parts::default(),
+            positions: 0,
+            deals: 0,
+            stretch: vec![],
+            next: 0,
+            blocks: Blocks::default(),
+            two_phases: TwoPhases::default(),
+        }
+    }
+
+    /// How many batches of about 10,000 words a stretch should have. An epoch's last may have fewer.
+    pub fn stretch_len(&self) -> usize {
+        self.stretch_len
+    }
+
+    /// Starts on the batches of `stretch`, and leaves the earlier ones there for their memory.
+    pub fn load(&mut self, model: Model, stretch: &mut Vec<Batch>) -> Result<()> {
+        std::mem::swap(&mut self.stretch, stretch);
+        self.next = 0;
+        self.part_count = match self.most_parts {
+            1 => 1,
+            most => most.min(parts_for_text(&self.stretch)?),
+        };
+        let in_blocks =
+            self.part_count > 1 && matches!(model.architecture, Architecture::SkipGram { .. });
+        self.blocks.load(if in_blocks { &self.stretch } else { &[] })?;
+        if in_blocks {
+            self.next = self.stretch.len();
+        }
+        Ok(())
+    }
+
+    /// Trains for about 10,000 words, or returns `None` if the stretch is done. The loss is 0 unless
+    /// it is wanted. The calling thread runs `meanwhile` once before it joins in.
+    pub fn next(
+        &mut self,
+        team: &mut Team,
+        model: Model,
+        meanwhile: &mut dyn FnMut(),
+    ) -> Result<Option<Tally<f64>>> {
+        let with_loss = self.with_loss;
+        if self.next == self.stretch.len()
+            && !self.blocks.has_diagonals()
+            && !self.blocks.has_pieces()
+        {
+            return Ok(None);
+        }
+        let Some(sampling) = model.negative.filter(|_| self.part_count > 1) else {
+            return self.next_in_order(team, model, meanwhile).map(Some);
+        };
+        if !self.blocks.has_diagonals() {
+            let (words, count) = (model.word_count(), self.part_count);
+            if count != self.parts.deal.parts()
+                || self.positions / crate::tune("PD", POSITIONS_PER_DEAL) >= words
+            {
+                (self.positions, self.deals) = (0, self.deals + 1);
+                let seed = mix(self.stretch[0].seed, self.deals);
+                self.parts.deal_anew(team, (words, sampling.cumulative), count, seed)?;
+            }
+        }
+        let Self { parts, stretch, blocks, .. } = self;
+        Ok(Some(match model.architecture {
+            Architecture::SkipGram { shared } => {
+                if !blocks.has_diagonals() {
+                    self.positions += blocks.sort(team, stretch, parts.deal)?;
+                }
+                blocks.train(
+                    team,
+                    (model, sampling, shared),
+                    parts,
+                    stretch,
+                    with_loss,
+                    meanwhile,
+                )?
+            }
+            Architecture::Cbow { mean } => {
+                let (batch, model) = (&stretch[self.next], (model, sampling, mean));
+                (self.next, self.positions) = (self.next + 1, self.positions + batch.kept());
+                let loss =
+                    self.two_phases.train(team, model, parts, batch, with_loss, meanwhile)?;
+                Tally { items: batch.items, loss }
+            }
+        }))
+    }
+
+    fn next_in_order(
+        &mut self,
+        team: &mut Team,
+        model: Model,
+        meanwhile: &mut dyn FnMut(),
+    ) -> Result<Tally<f64>> {
+        let lock_free = model.tree.is_some() && team.threads() > 1;
+        let rest = &self.stretch[self.next..];
+        let batches = &rest[..if lock_free { rest.len().min(2 * team.threads()) } else { 1 }];
+        self.next += batches.len();
+        let loss = if lock_free {
+            in_order::train_lock_free(team, model, batches, self.with_loss, meanwhile)?
+        } else {
+            meanwhile();
+            in_order::train_alone(model, &batches[0], self.with_loss)?
+        };
+        Ok(Tally { items: batches.iter().map(|batch| batch.items).sum(), loss })
+    }
+}
+
+/// The most parts that the most frequent word of some batches allows, judged by a sample.
+fn parts_for_text(batches: &[Batch]) -> Result<usize> {
+    const SAMPLE: usize = 8192;
+    let mut sample = Vec::new();
+    sample.make_room(SAMPLE + batches.len())?;
+    for batch in batches.iter().filter(|batch| batch.kept() > 0) {
+        let (words, count) = (batch.windows().words, SAMPLE.div_ceil(batches.len()));
+        let place = |draw| (mix(batch.seed, !(draw as u64)) % words.len() as u64) as usize;
+        sample.extend((0..count).map(|draw| words[place(draw)]));
+    }
+    sample.sort_unstable();
+    let greatest = sample.chunk_by(u32::eq).map(<[u32]>::len).max().unwrap_or(0);
+    Ok(parts_for_share(greatest as u64, sample.len() as u64))
+}

@@ -1,0 +1,152 @@
+//! One pass over a corpus, as rounds for the epoch driver.
+//!
+//! ```text
+//! pieces of text  ->  word numbers  ->  batches of    ->  kept words    ->  rounds of
+//!                                       10,000 words      and windows       training
+//! calling thread      team              calling thread    team              team
+//! ```
+//!
+//! The calling thread does its two stages while the team is at the others.
+
+use crate::runtime::epochs::Tally;
+use crate::runtime::{Reader, Result, Source, Team, TryGrow};
+use crate::view::Shared;
+use crate::word2vec::corpus::{Batcher, Numbered};
+use crate::word2vec::kernel::{Model, Sentences};
+use crate::word2vec::parallel::{Batch, Rounds, mix};
+
+/// Turns a piece into the numbers of its words. They are below the model's number of words.
+pub type Parse<'a, Piece> = &'a (dyn Fn(&Piece, &mut Numbered) -> Result<()> + Sync);
+
+/// How an epoch treats its sentences.
+#[derive(Clone, Copy)]
+pub struct EpochSettings {
+    /// Whether each word's window is shortened at random.
+    pub shrink_windows: bool,
+    /// Whether progress, and with it the learning rate, counts sentences rather than words.
+    pub counts_sentences: bool,
+    /// Seeds every draw.
+    pub seed: u64,
+}
+
+/// The state of a pass between its rounds.
+pub struct Epoch<'a, S: Source> {
+    /// `None` once all of the corpus is in batches.
+    reader: Option<Reader<S, Numbered>>,
+    parse: Parse<'a, S::Piece>,
+    settings: EpochSettings,
+    batcher: Batcher,
+    rounds: Rounds,
+    /// The memory for the next stretch.
+    stretch: Vec<Batch>,
+    /// What the stretches so far have held.
+    pub counts: Counts,
+}
+
+/// The size of some text.
+#[derive(Clone, Copy, Default)]
+pub struct Counts {
+    /// The sentences.
+    pub sentences: u64,
+    /// The words, known or not.
+    pub words: u64,
+    /// The words that are known and have survived subsampling.
+    pub kept: u64,
+}
+
+impl<'a, S: Source> Epoch<'a, S> {
+    /// `rounds` are new.
+    pub fn new(
+        source: S,
+        parse: Parse<'a, S::Piece>,
+        rounds: Rounds,
+        settings: EpochSettings,
+    ) -> Self {
+        let (reader, batcher) = (Some(Reader::new(source)), Batcher::default());
+        Self {
+            reader,
+            parse,
+            settings,
+            batcher,
+            rounds,
+            stretch: vec![],
+            counts: Counts::default(),
+        }
+    }
+
+    /// Trains one round, or returns `None` at the end. `rate` gives the learning rate after a number
+    /// of words or sentences. `inspect` sees each batch, and the number of words before it.
+    pub fn next_round(
+        &mut self,
+        team: &mut Team,
+        model: Model,
+        rate: &dyn Fn(u64) -> f32,
+        inspect: &mut dyn FnMut(Sentences, u64) -> Result<()>,
+    ) -> Result<Option<Tally<f64>>> {
+        loop {
+            // One thread gains nothing by reading early, and the text would leave its cache.
+            let (reader, pieces) = (&mut self.reader, if team.threads() > 1 { 2 } else { 0 });
+            let mut read_ahead = || reader.iter_mut().for_each(|reader| reader.read_ahead(pieces));
+            if let Some(round) = self.rounds.next(team, model, &mut read_ahead)? {
+                self.reader.iter().try_for_each(Reader::check_cancelled)?;
+                return Ok(Some(round));
+            }
+            self.read_stretch(team)?;
+            if self.batcher.ready.is_empty() {
+                return Ok(None);
+            }
+            self.load_stretch(team, model, rate, inspect)?;
+        }
+    }
+
+    fn read_stretch(&mut self, team: &mut Team) -> Result<()> {
+        while let Some(reader) = &mut self.reader
+            && self.batcher.ready.len() < self.rounds.stretch_len()
+        {
+            if !reader.advance(team, self.parse, |_, numbered| self.batcher.push(numbered))? {
+                self.reader = None;
+                self.batcher.finish()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn load_stretch(
+        &mut self,
+        team: &mut Team,
+        model: Model,
+        rate: &dyn Fn(u64) -> f32,
+        inspect: &mut dyn FnMut(Sentences, u64) -> Result<()>,
+    ) -> Result<()> {
+        let EpochSettings { shrink_windows, counts_sentences, seed } = self.settings;
+        let len = self.batcher.ready.len().min(self.rounds.stretch_len());
+        let (counts, mut jobs) = (&mut self.counts, vec![]);
+        for batch in self.batcher.ready.iter().take(len) {
+            let batch = batch.sentences();
+            let (words, sentences) = (batch.tokens.len() as u64, batch.offsets.len() as u64 - 1);
+            let (before, items) = if counts_sentences {
+                (counts.sentences, sentences)
+            } else {
+                (counts.words, words)
+            };
+            inspect(batch, counts.words)?;
+            jobs.try_push((batch, (items, rate(before), mix(seed, counts.words))))?;
+            counts.words += words;
+            counts.sentences += sentences;
+        }
+
+        self.stretch.make_room(len.saturating_sub(self.stretch.len()))?;
+        self.stretch.resize_with(len, Batch::default);
+        #[allow(unsafe_code)]
+        // SAFETY: preparing a batch uses no weight.
+        let shared = unsafe { Shared::new(model) };
+        let prepare = |index: usize, batch: &mut Batch| {
+            let (sentences, place) = jobs[index];
+            batch.prepare(shared.get(), sentences, shrink_windows, place)
+        };
+        team.for_each(&mut self.stretch, prepare, &mut || ())?;
+        counts.kept += self.stretch.iter().map(|batch| batch.kept() as u64).sum::<u64>();
+        self.batcher.recycle(len)?;
+        self.rounds.load(model, &mut self.stretch)
+    }
+}
