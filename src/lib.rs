@@ -81,16 +81,6 @@ pub use word2vec::{
 #[doc = include_str!("../docs/rust.md")]
 struct Manual;
 
-pub(crate) fn tune(name: &str, default: usize) -> usize {
-    static ALL: std::sync::OnceLock<Vec<(String, usize)>> = std::sync::OnceLock::new();
-    let all = ALL.get_or_init(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    all.iter().find(|it| it.0 == name).map_or(default, |it| it.1)
-}
-
 /// The back end in use: "avx512", "avx2", "sse2", "neon" or "portable".
 pub fn isa() -> &'static str {
     isa::level().name().to_str().expect("the names are ASCII")

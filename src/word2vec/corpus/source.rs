@@ -67,6 +67,7 @@ pub struct Passes<'a> {
 }
 
 impl<'a> Passes<'a> {
+    /// No pass has started yet.
     pub fn new(corpus: Corpus<'a>) -> Self {
         Self { corpus, file: None, ended: true, first: None }
     }

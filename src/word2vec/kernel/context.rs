@@ -85,7 +85,7 @@ impl<'a> Context<'a> {
 
     /// One of the words, counted from the left.
     #[inline(always)]
-    fn word(self, index: usize) -> u32 {
+    pub fn word(self, index: usize) -> u32 {
         let after = (self.after, index.wrapping_sub(self.before.len()));
         let (side, index) =
             select_unpredictable(index < self.before.len(), (self.before, index), after);

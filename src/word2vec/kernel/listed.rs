@@ -23,10 +23,7 @@ use crate::isa::{NarrowIsa, Vector};
 use crate::view::{Exclusive, MatrixMut, SpanMut};
 
 /// How many steps before their use rows are prefetched.
-pub const LEAD: usize = match option_env!("K_LEAD") {
-    Some(it) => (it.as_bytes()[0] - 48) as usize,
-    None => 4,
-};
+const LEAD: usize = 4;
 
 /// An input and up to [`GROUP`] output rows. A word with more targets takes several steps.
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -48,7 +48,7 @@ pub use loss::mean_log_loss;
 pub use model::{Architecture, Model, Tree};
 pub use negatives::{LEAD, NegativeSampling};
 pub use operations::{CheckedBatch, SingleStep, count_kept, score};
-pub use pairs::{SHARING_PAIRS, sharing_pairs, train_pairs, train_sharing_pairs};
+pub use pairs::{SHARING_PAIRS, train_pairs, train_sharing_pairs};
 pub use phases::{Gradients, apply_gradients, learn_targets};
 pub use random::Random;
 pub use sampler::lower_bound;

@@ -10,11 +10,7 @@ use crate::isa::{NarrowIsa, dispatch_narrow};
 use crate::view::{Exclusive, MatrixMut, SpanMut};
 
 /// The pairs that share a set of negatives, if any do.
-pub const SHARING_PAIRS: usize = 10;
-
-pub fn sharing_pairs() -> usize {
-    crate::tune("SP", SHARING_PAIRS)
-}
+pub const SHARING_PAIRS: usize = super::shared::PAIRS;
 
 /// Takes steps whose inputs are words, and returns the loss that `state` ends with.
 pub fn train_pairs<'a>(
@@ -69,12 +65,10 @@ pub fn train_sharing_pairs<'a>(
 ) -> Option<f64> {
     let mut learner = Learner { inputs: model.input_rows(), state };
     let learning = &mut learner;
-    let n = sharing_pairs();
-    let lead = crate::tune("SL", 2);
     dispatch_narrow!(|isa| {
         let negatives = &mut DrawnNegatives { samples, outputs: sampling.outputs };
-        let mut later = pairs.chunks(n).skip(lead);
-        for group in pairs.chunks(n) {
+        let mut later = pairs.chunks(SHARING_PAIRS).skip(1);
+        for group in pairs.chunks(SHARING_PAIRS) {
             let later = later.next().unwrap_or_default();
             learning.shared_step(isa, (group, later), &sampling, negatives);
         }

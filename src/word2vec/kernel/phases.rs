@@ -11,7 +11,7 @@ use crate::isa::{NarrowIsa, dispatch_narrow};
 use crate::view::{Exclusive, MatrixMut, SpanMut};
 
 /// How many positions before their use the second half prefetches rows.
-const LEAD: usize = 6;
+const LEAD: usize = 10;
 
 /// The gradients of the contexts of some consecutive positions.
 #[derive(Clone, Copy)]
@@ -49,16 +49,8 @@ pub fn learn_targets<'a>(
     hidden: [SpanMut<'a>; 2],
     mut state: StepState<'a, Exclusive>,
 ) -> Option<f64> {
-    let contexts = Contexts {
-        zeros: state.work,
-        inputs,
-        mean,
-        windows,
-        gradients,
-        hidden,
-        queued: 0,
-        pw: crate::tune("PW", 1) == 1,
-    };
+    let contexts =
+        Contexts { zeros: state.work, inputs, mean, windows, gradients, hidden, queued: 0 };
     let (learning, outputs) = (&mut state, &outputs);
     dispatch_narrow!(|isa| {
         learning.work.clear(isa);
@@ -78,7 +70,6 @@ struct Contexts<'a> {
     hidden: [SpanMut<'a>; 2],
     /// The position up to which input rows have joined the prefetch queue.
     queued: usize,
-    pw: bool,
 }
 
 impl<'a> Inputs<'a> for Contexts<'a> {
@@ -98,9 +89,7 @@ impl<'a> Inputs<'a> for Contexts<'a> {
             self.queued = new.end;
             state.queue.push(inputs, &windows.words[new]);
             state.queue.catch_up(inputs.cols());
-            if self.pw {
-                gradients.rows.row(later - gradients.first).prefetch_for_writing();
-            }
+            gradients.rows.row(later - gradients.first).prefetch_for_writing();
             self.hidden = [self.hidden[1], self.hidden[0]];
             windows.context(step.input as usize, self.mean).combine(
                 isa,
@@ -121,12 +110,9 @@ impl<'a> Inputs<'a> for Contexts<'a> {
     }
 
     #[inline(always)]
-    fn row_to_prefetch(&self, step: &Step) -> *const f32 {
-        if self.pw {
-            self.zeros.address()
-        } else {
-            self.gradients.rows.address(step.input as usize - self.gradients.first, 0)
-        }
+    fn row_to_prefetch(&self, _: &Step) -> *const f32 {
+        // Nothing is left to prefetch, so name a row that is in the cache.
+        self.zeros.address()
     }
 }
 
@@ -143,19 +129,17 @@ pub fn apply_gradients(
 ) {
     let (Gradients { first, rows }, state) = (gradients, &mut state);
     let (Model { inputs, window, .. }, locks) = (model, model.input_rows());
-    let bp = crate::tune("BP2", 1) == 1;
     let centres = |position: u32| {
         let position = position as usize;
         gradients.around(position..position + 1, window, first..first + rows.rows())
     };
-    let lead = crate::tune("BL", LEAD);
     dispatch_narrow!(|isa| {
-        let (mut later, mut queued) = (positions.iter().skip(lead), 0);
+        let (mut later, mut queued) = (positions.iter().skip(LEAD), 0);
         for &position in positions {
             if let Some(&later) = later.next() {
                 inputs.row(windows.words[later as usize] as usize).prefetch_for_writing();
                 let Range { start, end } = centres(later);
-                for centre in queued.max(start)..if bp { end } else { 0 } {
+                for centre in queued.max(start)..end {
                     state.queue.push(rows, &[(centre - first) as u32]);
                 }
                 state.queue.catch_up(inputs.cols());

@@ -102,10 +102,8 @@ fn cut_into_minibatches(
     const MAX_TOTAL_ALPHA: f32 = 8.0;
 
     let draws = model.negative.map_or(0, |sampling| sampling.draws).max(1);
-    let longest = (MAX_FLOATS / model.inputs.cols())
-        .min(MAX_DRAWS / draws)
-        .clamp(1, crate::tune("MB", MAX_POSITIONS));
-    let limit = (crate::tune("TA", 8) as f32 / alpha) as u32;
+    let longest = (MAX_FLOATS / model.inputs.cols()).min(MAX_DRAWS / draws).clamp(1, MAX_POSITIONS);
+    let limit = (MAX_TOTAL_ALPHA / alpha) as u32;
     for block in even_blocks(0..windows.words.len(), longest) {
         // Words with the same low bits share a count. That only makes a piece end a little early.
         let mut contexts = [0u32; 2048];

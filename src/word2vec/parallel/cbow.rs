@@ -58,8 +58,7 @@ impl TwoPhases {
         let shared = unsafe { Shared::new((model, sampling, rows)) };
 
         let worthwhile = batch.kept() / minibatches.len() / MIN_POSITIONS;
-        let tasks =
-            worthwhile.clamp(1, (team.threads() * crate::tune("CT", 1)).min(parts.deal.parts()));
+        let tasks = worthwhile.clamp(1, team.threads().min(parts.deal.parts()));
         let loss = LossSum::default();
         let task = |phase: usize, task: usize| {
             let ((model, sampling, rows), minibatch) = (shared.get(), &minibatches[phase / 2]);

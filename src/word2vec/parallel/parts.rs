@@ -37,13 +37,13 @@ pub fn mix(seed: u64, counter: u64) -> u64 {
 pub fn most_parts(cumulative: &[u32]) -> usize {
     let heaviest = (0..cumulative.len()).map(|word| weight(cumulative, word)).max().unwrap_or(0);
     let total = cumulative.last().copied().unwrap_or(0);
-    let by_words = 1 << (cumulative.len() / crate::tune("MW", MIN_WORDS)).max(1).ilog2();
+    let by_words = 1 << (cumulative.len() / MIN_WORDS).max(1).ilog2();
     parts_for_share(heaviest.into(), total.into()).min(by_words)
 }
 
 /// The most parts, a power of two, if one word has `greatest` of a `total`.
 pub fn parts_for_share(greatest: u64, total: u64) -> usize {
-    let parts = crate::tune("MS", 50) as f64 / 100.0 * total as f64 / greatest as f64;
+    let parts = MAX_SHARE * total as f64 / greatest as f64;
     1 << (parts as usize).clamp(1, MAX_PARTS).ilog2()
 }
 

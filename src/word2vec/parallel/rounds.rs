@@ -53,7 +53,7 @@ impl Rounds {
             } else {
                 batches.clamp(1, MAX_BATCHES)
             } as usize,
-            most_parts: most_parts.min(crate::tune("P", 64)),
+            most_parts,
             part_count: 1,
             parts: Parts::default(),
             positions: 0,
@@ -107,9 +107,7 @@ impl Rounds {
         };
         if !self.blocks.has_diagonals() {
             let (words, count) = (model.word_count(), self.part_count);
-            if count != self.parts.deal.parts()
-                || self.positions / crate::tune("PD", POSITIONS_PER_DEAL) >= words
-            {
+            if count != self.parts.deal.parts() || self.positions / POSITIONS_PER_DEAL >= words {
                 (self.positions, self.deals) = (0, self.deals + 1);
                 let seed = mix(self.stretch[0].seed, self.deals);
                 self.parts.deal_anew(team, (words, sampling.cumulative), count, seed)?;
@@ -160,17 +158,28 @@ impl Rounds {
     }
 }
 
-/// The most parts that the most frequent word of some batches allows, judged by a sample.
+/// The most parts that the text of some batches allows, judged by a sample of its pairs.
 fn parts_for_text(batches: &[Batch]) -> Result<usize> {
     const SAMPLE: usize = 8192;
-    let mut sample = Vec::new();
-    sample.make_room(SAMPLE + batches.len())?;
-    for batch in batches.iter().filter(|batch| batch.kept() > 0) {
-        let (words, count) = (batch.windows().words, SAMPLE.div_ceil(batches.len()));
-        let place = |draw| (mix(batch.seed, !(draw as u64)) % words.len() as u64) as usize;
-        sample.extend((0..count).map(|draw| words[place(draw)]));
+    let (mut targets, mut with_itself) = (Vec::new(), 0);
+    targets.make_room(SAMPLE + batches.len())?;
+    for batch in batches {
+        let (windows, mut random) = (batch.windows(), fastrand::Rng::with_seed(!batch.seed));
+        let mut below = |end: usize| random.u64(..end as u64) as usize;
+        for _ in 0..SAMPLE.div_ceil(batches.len()).min(batch.kept()) {
+            let position = below(batch.kept());
+            let (target, context) = (windows.words[position], windows.context(position, false));
+            targets.push(target);
+            with_itself +=
+                usize::from(context.len() > 0 && context.word(below(context.len())) == target);
+        }
     }
-    sample.sort_unstable();
-    let greatest = sample.chunk_by(u32::eq).map(<[u32]>::len).max().unwrap_or(0);
-    Ok(parts_for_share(greatest as u64, sample.len() as u64))
+    // Where words repeat so much that they mostly predict themselves, each would meet the negatives
+    // of its own part alone. That gives worse vectors.
+    if 2 * with_itself > targets.len() {
+        return Ok(1);
+    }
+    targets.sort_unstable();
+    let greatest = targets.chunk_by(u32::eq).map(<[u32]>::len).max().unwrap_or(0);
+    Ok(parts_for_share(greatest as u64, targets.len() as u64))
 }

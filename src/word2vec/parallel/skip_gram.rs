@@ -98,8 +98,7 @@ impl Blocks {
         // What is left is shared evenly among the grids that it takes.
         let rest = &self.pieces[self.grid.end..];
         let left: usize = rest.iter().map(|piece| piece.pairs).sum();
-        let grids =
-            left.div_ceil(MAX_PAIRS.min(crate::tune("BP", BLOCK_PAIRS) * deal.parts().pow(2)));
+        let grids = left.div_ceil(MAX_PAIRS.min(BLOCK_PAIRS * deal.parts().pow(2)));
         let mut pairs = 0;
         let is_full = |piece: &Piece| {
             pairs += piece.pairs;
@@ -255,13 +254,13 @@ impl Block<'_> {
         (model, sampling): (Model, NegativeSampling),
         draw: impl Fn(usize) -> [u32; 2],
     ) -> Result<Option<f64>> {
-        let n = crate::word2vec::kernel::sharing_pairs();
-        let sets = (STEPS / n.max(sampling.draws)).max(1);
+        let sets = (STEPS / SHARING_PAIRS.max(sampling.draws)).max(1);
         with_scratch(model, sets * sampling.draws + LEAD + 1, |[work], samples| {
             let (mut loss, mut drawn) = (self.with_loss.then_some(0.0), 0);
-            self.in_runs(sets * n, |pairs| {
-                let samples = &mut samples
-                    [..(pairs.len().div_ceil(n) * sampling.draws + LEAD).next_multiple_of(2)];
+            self.in_runs(sets * SHARING_PAIRS, |pairs| {
+                let samples =
+                    &mut samples[..(pairs.len().div_ceil(SHARING_PAIRS) * sampling.draws + LEAD)
+                        .next_multiple_of(2)];
                 for two in samples.as_chunks_mut().0 {
                     *two = draw(drawn);
                     drawn += 1;
