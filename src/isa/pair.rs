@@ -9,6 +9,19 @@ use super::{Real, Vector};
 #[derive(Clone, Copy)]
 pub struct Pair<V>(pub(super) V, pub(super) V);
 
+impl<V> Pair<V> {
+    #[inline(always)]
+    pub fn new(lower: V, upper: V) -> Self {
+        Self(lower, upper)
+    }
+
+    /// The lower lanes, and the upper ones.
+    #[inline(always)]
+    pub fn halves(self) -> [V; 2] {
+        [self.0, self.1]
+    }
+}
+
 macro_rules! operators {
     ($($operator:ident::$method:ident),*) => {$(
         impl<V: $operator<Output = V>> $operator for Pair<V> {

@@ -71,18 +71,6 @@ impl<'a> Context<'a> {
         sum(isa, self, &inputs, Sum { factor, adds: false, output: hidden }, state);
     }
 
-    /// Adds the words' rows to `output`.
-    #[inline(always)]
-    pub fn add_to<I: NarrowIsa, S: Sharing>(
-        self,
-        isa: I,
-        matrix: &MatrixMut,
-        output: SpanMut,
-        state: &mut StepState<S>,
-    ) {
-        sum(isa, self, matrix, Sum { factor: 1.0, adds: true, output }, state);
-    }
-
     /// One of the words, counted from the left.
     #[inline(always)]
     pub fn word(self, index: usize) -> u32 {

@@ -124,6 +124,10 @@ pub trait Inputs<'a>: Copy {
     /// Where the gradient of `step` goes. `vector` is its input.
     fn with_gradient(&self, step: &Step, vector: SpanMut<'a>) -> InputAndGradient<'a>;
 
+    /// Is called once the gradient of `step` is where it goes.
+    #[inline(always)]
+    fn finish<I: NarrowIsa>(&self, _: I, _step: &Step) {}
+
     /// One more row that `step` will need.
     fn row_to_prefetch(&self, step: &Step) -> *const f32;
 }
@@ -172,6 +176,7 @@ fn pipeline<'a, I: NarrowIsa, T: Inputs<'a>, const N: usize>(
             let input = inputs.with_gradient(step, waiting);
             let prefetched = [address(later, 4), address(later, 5), inputs.row_to_prefetch(later)];
             update(isa, Exclusive, &input, len, rows_of(outputs, step), due, prefetched);
+            inputs.finish(isa, step);
         }
         if let Some(step) = steps.get(index) {
             due = scales::<I, N>(isa, state, products, step);

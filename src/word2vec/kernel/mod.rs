@@ -17,6 +17,7 @@
 
 mod batch;
 mod context;
+mod gradients;
 mod input_rows;
 mod learn;
 mod listed;
@@ -41,6 +42,7 @@ mod windows;
 
 pub use batch::train_in_order;
 pub use context::Context;
+pub use gradients::Gradients;
 pub use input_rows::Pair;
 pub use learn::StepState;
 pub use listed::{Step, StepShape};
@@ -49,7 +51,7 @@ pub use model::{Architecture, Model, Tree};
 pub use negatives::{LEAD, NegativeSampling};
 pub use operations::{CheckedBatch, SingleStep, count_kept, score};
 pub use pairs::{SHARING_PAIRS, train_pairs, train_sharing_pairs};
-pub use phases::{Gradients, apply_gradients, learn_targets};
+pub use phases::{apply_gradients, learn_targets, near};
 pub use random::Random;
 pub use sampler::lower_bound;
 pub use sigmoid::{LOSS_UNIT, SIGMOID};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::context::Context;
+use super::gradients::Gradients;
 use super::learn::{InputAndGradient, StepState};
 use super::listed::{Inputs, Step, StepShape, take_steps};
 use super::model::Model;
@@ -13,27 +13,11 @@ use crate::view::{Exclusive, MatrixMut, SpanMut};
 /// How many positions before their use the second half prefetches rows.
 const LEAD: usize = 10;
 
-/// The gradients of the contexts of some consecutive positions.
-#[derive(Clone, Copy)]
-pub struct Gradients<'a> {
-    /// The first position.
-    pub first: usize,
-    /// A row per position.
-    pub rows: MatrixMut<'a>,
-}
-
-impl Gradients<'_> {
-    /// The positions whose words the gradients apply to, and perhaps some more at either end.
-    pub fn reach(&self, windows: Windows, window: u32) -> Range<usize> {
-        self.around(self.first..self.first + self.rows.rows(), window, 0..windows.words.len())
-    }
-
-    /// The positions of `limits` that lie within a window of some others.
-    #[inline(always)]
-    fn around(&self, others: Range<usize>, window: u32, limits: Range<usize>) -> Range<usize> {
-        let start = others.start.saturating_sub(window as usize).max(limits.start);
-        start..others.end.saturating_add(window as usize).min(limits.end)
-    }
+/// The positions of `limits` that lie within a window of some `others`.
+#[inline(always)]
+pub fn near(others: Range<usize>, window: u32, limits: Range<usize>) -> Range<usize> {
+    let start = others.start.saturating_sub(window as usize).max(limits.start);
+    start..others.end.saturating_add(window as usize).min(limits.end)
 }
 
 /// The first half, for steps whose inputs are rising positions. It forms each input from the context,
@@ -46,11 +30,19 @@ pub fn learn_targets<'a>(
     windows: Windows<'a>,
     steps: (StepShape, &[Step]),
     gradients: Gradients<'a>,
-    hidden: [SpanMut<'a>; 2],
+    [first, second, gradient]: [SpanMut<'a>; 3],
     mut state: StepState<'a, Exclusive>,
 ) -> Option<f64> {
-    let contexts =
-        Contexts { zeros: state.work, inputs, mean, windows, gradients, hidden, queued: 0 };
+    let contexts = Contexts {
+        inputs,
+        mean,
+        windows,
+        gradients,
+        hidden: [first, second],
+        gradient,
+        zeros: state.work,
+        queued: 0,
+    };
     let (learning, outputs) = (&mut state, &outputs);
     dispatch_narrow!(|isa| {
         learning.work.clear(isa);
@@ -61,13 +53,15 @@ pub fn learn_targets<'a>(
 
 #[derive(Clone, Copy)]
 struct Contexts<'a> {
-    zeros: SpanMut<'a>,
     inputs: MatrixMut<'a>,
     mean: bool,
     windows: Windows<'a>,
     gradients: Gradients<'a>,
     /// The latest input, and the one before.
     hidden: [SpanMut<'a>; 2],
+    /// The latest gradient, before it is packed.
+    gradient: SpanMut<'a>,
+    zeros: SpanMut<'a>,
     /// The position up to which input rows have joined the prefetch queue.
     queued: usize,
 }
@@ -89,7 +83,7 @@ impl<'a> Inputs<'a> for Contexts<'a> {
             self.queued = new.end;
             state.queue.push(inputs, &windows.words[new]);
             state.queue.catch_up(inputs.cols());
-            gradients.rows.row(later - gradients.first).prefetch_for_writing();
+            gradients.row(later).prefetch_for_writing();
             self.hidden = [self.hidden[1], self.hidden[0]];
             windows.context(step.input as usize, self.mean).combine(
                 isa,
@@ -103,10 +97,14 @@ impl<'a> Inputs<'a> for Contexts<'a> {
 
     #[inline(always)]
     fn with_gradient(&self, step: &Step, vector: SpanMut<'a>) -> InputAndGradient<'a> {
-        let position = step.input as usize;
-        let to = self.gradients.rows.row(position - self.gradients.first);
-        let factor = self.windows.context(position, self.mean).gradient_factor();
-        InputAndGradient { vector, from: if step.is_first() { self.zeros } else { to }, factor, to }
+        let factor = self.windows.context(step.input as usize, self.mean).gradient_factor();
+        let from = if step.is_first() { self.zeros } else { self.gradient };
+        InputAndGradient { vector, from, factor, to: self.gradient }
+    }
+
+    #[inline(always)]
+    fn finish<I: NarrowIsa>(&self, isa: I, step: &Step) {
+        self.gradients.set(isa, step.input as usize, self.gradient);
     }
 
     #[inline(always)]
@@ -118,55 +116,44 @@ impl<'a> Inputs<'a> for Contexts<'a> {
 
 /// The second half. To the input row of the word at each of the rising `positions`, it adds the
 /// gradients of the contexts that hold that position. `covering` has room for all the gradients'
-/// numbers.
+/// positions.
 pub fn apply_gradients(
     model: Model,
     windows: Windows,
     positions: &[u32],
     gradients: Gradients,
     covering: &mut [u32],
-    mut state: StepState<Exclusive>,
 ) {
-    let (Gradients { first, rows }, state) = (gradients, &mut state);
-    let (Model { inputs, window, .. }, locks) = (model, model.input_rows());
-    let centres = |position: u32| {
-        let position = position as usize;
-        gradients.around(position..position + 1, window, first..first + rows.rows())
-    };
+    let (inputs, gradients) = (model.input_rows(), &gradients);
+    let centres =
+        |position: usize| near(position..position + 1, model.window, gradients.positions());
     dispatch_narrow!(|isa| {
-        let (mut later, mut queued) = (positions.iter().skip(LEAD), 0);
+        let (mut later, mut prefetched) = (positions.iter().skip(LEAD), 0);
         for &position in positions {
             if let Some(&later) = later.next() {
-                inputs.row(windows.words[later as usize] as usize).prefetch_for_writing();
-                let Range { start, end } = centres(later);
-                for centre in queued.max(start)..end {
-                    state.queue.push(rows, &[(centre - first) as u32]);
-                }
-                state.queue.catch_up(inputs.cols());
-                queued = end;
+                inputs.rows.row(windows.words[later as usize] as usize).prefetch_for_writing();
+                let Range { start, end } = centres(later as usize);
+                (prefetched.max(start)..end)
+                    .for_each(|centre| gradients.row(centre).prefetch_all());
+                prefetched = end;
             }
-            // The contexts of the centres on either side reach towards this position.
-            let (Range { start, end }, position, mut count) =
-                (centres(position), position as usize, 0);
+            // Find the centres on either side whose contexts reach as far as this position.
+            let (position, mut count) = (position as usize, 0);
+            let Range { start, end } = centres(position);
             for (side, centres) in
                 [(1, start..end.min(position)), (0, start.max(position + 1)..end)]
             {
-                for (centre, reach) in
-                    centres.clone().zip(windows.reaches.get(centres).unwrap_or_default())
-                {
-                    covering[count] = (centre - first) as u32;
+                let reaches = windows.reaches.get(centres.clone()).unwrap_or_default();
+                for (centre, reach) in centres.zip(reaches) {
+                    covering[count] = centre as u32;
                     let distance = if side == 1 { position - centre } else { centre - position };
                     count += usize::from(distance <= reach[side] as usize);
                 }
             }
-            let word = &windows.words[position as usize..][..1];
-            let all = Context { before: &covering[..count], after: &[], mean: false };
-            if locks.lock_factor(word[0]) == 1.0 {
-                all.add_to(isa, &rows, inputs.row(word[0] as usize), state);
-            } else {
-                all.combine(isa, rows, state.work, state);
-                let word = Context { before: word, after: &[], mean: false };
-                word.update(isa, inputs, state.work, |word| locks.lock_factor(word), state);
+            let word = windows.words[position];
+            let (row, factor) = (inputs.rows.row(word as usize), inputs.lock_factor(word));
+            if factor != 0.0 {
+                gradients.add_to(isa, &covering[..count], factor, row);
             }
         }
     });

@@ -19,7 +19,7 @@ use crate::runtime::{AlignedBuffer, Result, Team, TryGrow};
 use crate::view::{Exclusive, Matrix, Shared};
 use crate::word2vec::kernel::{
     Gradients, Model, NegativeSampling, Step, StepShape, StepState, apply_gradients, learn_targets,
-    with_scratch,
+    near, with_scratch,
 };
 
 /// The fewest positions that repay a task its share of a barrier.
@@ -47,7 +47,8 @@ impl TwoPhases {
         batch.pieces().try_for_each(|piece| self.minibatches.try_push(piece))?;
         let (minibatches, windows) = (&self.minibatches[..], batch.windows());
         let longest = minibatches.iter().map(Range::len).max().unwrap_or(0);
-        let (size, stride) = (model.inputs.cols(), model.inputs.cols().next_multiple_of(LINE));
+        let size = Gradients::packed_len(model.inputs.cols());
+        let stride = size.next_multiple_of(LINE);
         if self.gradients.len() < longest * stride {
             self.gradients = AlignedBuffer::zeroed(longest.next_power_of_two() * stride)?;
         }
@@ -66,17 +67,16 @@ impl TwoPhases {
                 Gradients { first: minibatch.start, rows: rows.row_block(0..minibatch.len()) };
             let owner = Owner::new(parts.deal, task, tasks);
             if phase % 2 == 1 {
-                let reach = gradients.reach(windows, model.window);
-                return with_scratch(model, minibatch.len() + reach.len(), |[work], scratch| {
+                let reach = near(minibatch.clone(), model.window, 0..windows.words.len());
+                return with_scratch(model, minibatch.len() + reach.len(), |[], scratch| {
                     let (covering, room) = scratch.split_at_mut(minibatch.len());
                     let own = owner.positions(windows.words, reach, room);
-                    let state = StepState::new(Exclusive, 0.0, None, work);
-                    apply_gradients(model, windows, own, gradients, covering, state);
+                    apply_gradients(model, windows, own, gradients, covering);
                 });
             }
             let (shape, len) = (StepShape::new(sampling.draws), minibatch.len());
             let step_room = len * shape.steps * size_of::<Step>() / size_of::<u32>();
-            with_scratch(model, step_room + len, |[work, first, second], scratch| {
+            with_scratch(model, step_room + len, |[work, a, b, c], scratch| {
                 let (steps, room) = scratch.split_at_mut(step_room);
                 let own = owner.positions(windows.words, minibatch.clone(), room);
                 let steps = &mut bytemuck::cast_slice_mut(steps)[..own.len() * shape.steps];
@@ -87,15 +87,14 @@ impl TwoPhases {
                     shape.fill(steps, position, word, |number| draw(before + number));
                 }
                 let state = StepState::new(Exclusive, batch.alpha, with_loss.then_some(0.0), work);
-                let (inputs, outputs, hidden) =
-                    ((model.inputs, mean), sampling.outputs, [first, second]);
+                let (inputs, steps, rows) = ((model.inputs, mean), (shape, &*steps), [a, b, c]);
                 loss.add(learn_targets(
                     inputs,
-                    outputs,
+                    sampling.outputs,
                     windows,
-                    (shape, steps),
+                    steps,
                     gradients,
-                    hidden,
+                    rows,
                     state,
                 ));
             })
