@@ -33,9 +33,18 @@ impl<'a> FfmExamples<'a> {
         }
     }
 
-    /// The most entries of one example.
-    pub(super) fn longest(&self) -> usize {
-        self.offsets.array_windows().map(|[start, end]| end - start).max().unwrap_or(0)
+    /// The number of entries that some examples have in all.
+    pub(super) fn entry_count(&self, examples: &[usize]) -> usize {
+        examples.iter().map(|&example| self.offsets[example + 1] - self.offsets[example]).sum()
+    }
+
+    /// Prefetches the entries of an example.
+    #[inline]
+    pub(super) fn prefetch(&self, example: usize) {
+        let Entries { fields, features, values } = self.entries(example);
+        for array in [bytemuck::cast_slice(fields), bytemuck::cast_slice(features), values] {
+            Span::from(array).prefetch_all();
+        }
     }
 
     /// About how many floats the forward pass goes over for one example, at least 1.
@@ -90,17 +99,12 @@ impl FfmLabelled<'_> {
         (0..self.examples.count()).filter(|&example| self.weight(example) > 0.0)
     }
 
-    /// Prefetches the entries of the next example, and the offsets and label of the one after it.
-    /// In a shuffled order, each example would otherwise miss the cache twice in a row.
+    /// Prefetches the offsets, the label and the weight of an example.
     #[inline]
-    pub(super) fn prefetch(&self, next: usize, after_next: usize) {
-        prefetch::<1>(&self.examples.offsets[after_next]);
-        prefetch::<1>(&self.labels[after_next]);
-        self.weights.inspect(|weights| prefetch::<1>(&weights[after_next]));
-        let Entries { fields, features, values } = self.examples.entries(next);
-        for array in [bytemuck::cast_slice(fields), bytemuck::cast_slice(features), values] {
-            Span::from(array).prefetch_all();
-        }
+    pub(super) fn prefetch_head(&self, example: usize) {
+        prefetch::<1>(&self.examples.offsets[example]);
+        prefetch::<1>(&self.labels[example]);
+        self.weights.inspect(|weights| prefetch::<1>(&weights[example]));
     }
 
     pub(super) fn validate(&self) -> Result<()> {

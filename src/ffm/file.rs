@@ -21,6 +21,7 @@ use super::feature_index::FeatureIndex;
 use super::layout::Shape;
 use super::options::FfmOptions;
 use super::store::{Fitted, Store};
+use super::tiles::Tiling;
 use crate::runtime::{Error, Result, replace_file, require_headroom, require_room, try_zeroed};
 
 const FORMAT: &str = "lanekit-ffm";
@@ -65,7 +66,7 @@ saved_settings! {
 
 pub fn save(path: &Path, options: &FfmOptions, fitted: &Fitted) -> Result<()> {
     require_headroom()?;
-    let Fitted { shape, features, weights, epochs, unseen_in_norm } = fitted;
+    let Fitted { features, weights, epochs, unseen_in_norm } = fitted;
     let facts = [
         ("format", FORMAT.to_owned()),
         ("format_version", VERSION.to_string()),
@@ -74,7 +75,8 @@ pub fn save(path: &Path, options: &FfmOptions, fitted: &Fitted) -> Result<()> {
     ];
     let texts = write_settings(options).chain(facts).map(|(key, text)| (key.to_owned(), text));
     let mut end = 0;
-    let tensors = tensors(features.by_row().len(), shape.fields, options.latent_dim);
+    let tensors =
+        tensors(features.by_row().len(), weights.tiling.shape().fields, options.latent_dim);
     let tensors = tensors.map(|(name, dtype, shape)| {
         let start = end;
         end += shape.iter().product::<usize>() * dtype.bitsize() / 8;
@@ -90,7 +92,8 @@ pub fn save(path: &Path, options: &FfmOptions, fitted: &Fitted) -> Result<()> {
         file.write_all(bytes_of(&weights.intercept))?;
         file.write_all(cast_slice(features.by_row()))?;
         file.write_all(cast_slice(&weights.linear))?;
-        weights.vectors(options.latent_dim).try_for_each(|v| file.write_all(cast_slice(v)))
+        (weights.tiling.in_row_order(options.latent_dim))
+            .try_for_each(|run| file.write_all(cast_slice(&weights.latent[run])))
     })
 }
 
@@ -110,14 +113,15 @@ pub fn load(path: &Path) -> Result<(FfmOptions, Fitted)> {
     let shape = Shape::padded(fields, options.latent_dim);
     shape.validate().map_err(malformed)?;
 
-    let (mut by_row, mut weights) = (try_zeroed::<u32>(count)?, Store::zeroed(count, shape)?);
+    let (mut by_row, mut weights) =
+        (try_zeroed::<u32>(count)?, Store::zeroed(Tiling::new(shape, count))?);
     for name in header.metadata.offset_keys() {
         match name.as_str() {
             "intercept" => reader.fill(bytes_of_mut(&mut weights.intercept))?,
             "features" => reader.fill(cast_slice_mut(&mut by_row))?,
             "linear" => reader.fill(cast_slice_mut(&mut weights.linear))?,
-            _ => (weights.vectors_mut(options.latent_dim))
-                .try_for_each(|vector| reader.fill(cast_slice_mut(vector)))?,
+            _ => (weights.tiling.in_row_order(options.latent_dim))
+                .try_for_each(|run| reader.fill(cast_slice_mut(&mut weights.latent[run])))?,
         }
     }
     reader.finish()?;
@@ -131,7 +135,7 @@ pub fn load(path: &Path) -> Result<(FfmOptions, Fitted)> {
         }
         features.add(feature)?;
     }
-    Ok((options, Fitted { shape, features, weights, epochs, unseen_in_norm }))
+    Ok((options, Fitted { features, weights, epochs, unseen_in_norm }))
 }
 
 const TRUNCATED: &str = "the file is truncated";

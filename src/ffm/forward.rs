@@ -1,4 +1,4 @@
-//! The response to one example.
+//! The response to one example, on whole rows as ML.NET stores them.
 
 use std::convert::identity;
 use std::ops::Range;

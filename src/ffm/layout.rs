@@ -13,7 +13,8 @@
 //! Row f is the sum of `x V[j]` over the example's entries (f, j, x) in field f. The pairs between
 //! two fields then take one dot product, however many entries those have.
 //!
-//! A *quad* is four floats. A model of lanekit's own pads d with zeros to whole quads.
+//! A *quad* is four floats. A model of lanekit's own pads d with zeros to whole quads, and
+//! stores each row in segments, as [`super::tiles`] describes.
 
 use crate::runtime::{Result, require};
 use crate::view::{Matrix, Read, Span};
@@ -31,8 +32,8 @@ impl Shape {
         Self { fields, dim: (latent_dim as usize).div_ceil(4).saturating_mul(4) }
     }
 
-    /// Refuses a Q above 64 MiB. Each example rewrites all of Q, and a single entry with a huge
-    /// field number would make it that large.
+    /// Refuses a Q above 64 MiB. An example takes time in proportion to Q, and a single entry with
+    /// a huge field number would make it that large.
     pub(super) fn validate(self) -> Result<()> {
         let len = (self.fields as u128).pow(2).saturating_mul(self.dim as u128);
         let Self { fields, dim } = self;
@@ -53,7 +54,6 @@ impl Shape {
 }
 
 /// A value for each parameter: the parameters themselves, or their sums of squared gradients.
-/// Several threads may update one set without locks.
 #[derive(Clone, Copy)]
 pub struct Parameters<'a, Access = Read> {
     /// One per feature.
@@ -66,11 +66,6 @@ impl<'a, Access: Copy> Parameters<'a, Access> {
     #[inline(always)]
     pub(super) fn rows(self, shape: Shape) -> Matrix<'a, Access> {
         Matrix::dense(self.latent, self.linear.len(), shape.row_len())
-    }
-
-    #[inline(always)]
-    pub fn read_only(self) -> Parameters<'a> {
-        Parameters { linear: self.linear.read_only(), latent: self.latent.read_only() }
     }
 }
 

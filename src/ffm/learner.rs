@@ -1,21 +1,20 @@
-//! A model while it is being fitted. Each pass over the examples is cut into batches for the
-//! workers.
+//! A model while it is being fitted. Each pass over the examples is cut into rounds.
 
-use std::ops::{AddAssign, Range};
-use std::sync::{Mutex, PoisonError};
-
+use super::deal::Deal;
 use super::examples::FfmLabelled;
-use super::init::{init_latent, log_odds};
-use super::layout::Shape;
+use super::indexing::Index;
+use super::init::{init_latent, latent_radius, log_odds};
+use super::loss::Loss;
 use super::options::FfmOptions;
-use super::pass::{Loss, Pass};
-use super::progress::Reporter;
+use super::pace::Pace;
+use super::responses::Evaluation;
+use super::round::Rounds;
 use super::store::Store;
-use crate::runtime::{Result, try_zeroed, workers};
-use crate::view::{Shared, blocks};
+use crate::runtime::epochs::{self, Tally};
+use crate::runtime::{Result, Team, try_zeroed};
 
-/// The floats that the kernels pass over in one batch, which takes a few milliseconds.
-const BATCH_WORK: usize = 1 << 23;
+/// The workers of a fit, and the reports to its caller.
+pub type Driver<'a> = epochs::Driver<'a, Loss>;
 
 /// Weights, and what AdaGrad needs to improve them.
 pub struct Learner<'a> {
@@ -24,146 +23,125 @@ pub struct Learner<'a> {
     pub data: FfmLabelled<'a>,
     /// The response of the best constant, from which fitting starts.
     pub constant: f32,
+    /// The bound of the first latent weights.
+    radius: f32,
     pub weights: Store,
     /// Each weight's sum of squared gradients.
     squares: Store,
     /// The examples of an epoch, in order. None has a weight of 0.
     order: Vec<usize>,
+    /// How many of them this epoch has taken.
+    done: usize,
     random: fastrand::Rng,
-    shape: Shape,
-    workers: usize,
+    pace: Pace,
+    rounds: Rounds<'a>,
+}
+
+/// The losses of an epoch, in which each example is predicted before it is learnt.
+#[derive(Clone, Copy, Default)]
+pub struct EpochLoss {
+    pub whole: Loss,
+    /// That of its second half.
+    pub late: Loss,
 }
 
 impl<'a> Learner<'a> {
-    /// A learner that is about to take its first epoch over all examples. The stores hold zeros.
+    /// A learner that is about to take its first epoch over all examples.
     pub fn new(
+        team: &mut Team,
         options: &'a FfmOptions,
         data: FfmLabelled<'a>,
-        [weights, squares]: [Store; 2],
-        shape: Shape,
+        index: &Index,
     ) -> Result<Self> {
+        let deal = Deal::new(&index.tiling, index.usage, data.with_weight().count())?;
         let mut learner = Self {
             options,
             data,
             constant: log_odds(&data),
-            weights,
-            squares,
+            radius: latent_radius(options, &data),
+            weights: Store::zeroed(index.tiling)?,
+            squares: Store::zeroed(index.tiling)?,
             order: try_zeroed(data.examples.count())?,
+            done: 0,
             random: fastrand::Rng::with_seed(options.seed),
-            shape,
-            workers: workers::count(options.workers)?,
+            pace: Pace::new(deal.work()),
+            rounds: Rounds::new(options, data, deal)?,
         };
-        learner.restart(|_| true);
-        Ok(learner)
+        learner.restart(team, |_| true).map(|()| learner)
+    }
+
+    /// Takes a step on each example, with reports.
+    pub fn epoch(&mut self, driver: &mut Driver, epoch: u32) -> Result<EpochLoss> {
+        self.begin_epoch();
+        let (mut late, weightless) =
+            (Loss::default(), self.data.examples.count() - self.order.len());
+        let whole = driver.run_epoch(epoch, |team, _| {
+            let start = self.done;
+            let Some(loss) = self.round(team)? else { return Ok(None) };
+            if start >= self.order.len() / 2 {
+                late += loss;
+            }
+            // The examples without a weight count as done with the last round.
+            let skipped = if self.done == self.order.len() { weightless } else { 0 };
+            Ok(Some(Tally { items: (self.done - start + skipped) as u64, loss }))
+        })?;
+        Ok(EpochLoss { whole: whole.loss, late })
     }
 
     /// Fits afresh to the examples that `includes` picks. Meanwhile the caller gets the latest
     /// report again, so that it can still cancel.
     pub fn refit(
         &mut self,
+        driver: &mut Driver,
         includes: impl Fn(usize) -> bool,
         epochs: u32,
-        reporter: &mut Reporter,
     ) -> Result<()> {
-        self.restart(includes);
-        (0..epochs).try_for_each(|_| self.epoch(|_, _| reporter.report()).map(drop))
+        self.restart(driver.team, includes)?;
+        for _ in 0..epochs {
+            self.begin_epoch();
+            while self.round(driver.team)?.is_some() {
+                driver.report()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Some weights, to be judged on this learner's own examples.
+    pub fn evaluation<'b>(&'b self, weights: &'b Store) -> Evaluation<'b> {
+        Evaluation { options: self.options, weights, data: self.data, features: None }
     }
 
     /// Forgets what has been learnt. From now on, epochs take the examples that `includes` picks.
-    fn restart(&mut self, includes: impl Fn(usize) -> bool) {
+    fn restart(&mut self, team: &mut Team, includes: impl Fn(usize) -> bool) -> Result<()> {
+        self.order.clear();
+        self.order.extend(self.data.with_weight().filter(|&example| includes(example)));
+        self.pace.restart(self.order.len());
         self.random.seed(self.options.seed);
         self.weights.intercept = self.constant;
         self.weights.linear.fill(0.0);
-        init_latent(&mut self.weights, self.options, &self.data, &mut self.random);
-        self.squares.intercept = 1.0;
-        self.squares.linear.fill(1.0);
-        self.squares.latent.fill(1.0);
-        self.order.clear();
-        self.order.extend(self.data.with_weight().filter(|&example| includes(example)));
+        let vectors = (self.options.latent_dim, self.radius);
+        init_latent(team, &mut self.weights, vectors, &mut self.random)?;
+        self.squares.fill(team, 1.0)
     }
 
-    /// Takes a step on each example. `report` is called with the number that are done, and their
-    /// loss.
-    pub fn epoch(&mut self, report: impl FnMut(usize, Loss) -> Result<()>) -> Result<Loss> {
-        let Self { options, data, shape, workers, .. } = *self;
-        if options.shuffle {
+    fn begin_epoch(&mut self) {
+        self.done = 0;
+        if self.options.shuffle {
             self.random.shuffle(&mut self.order);
         }
-        let (pass, order) = (Pass::new(options, shape, data), &self.order);
-        #[allow(unsafe_code)]
-        // SAFETY: the workers race only on the weights and their sums of squares.
-        let stores =
-            unsafe { Shared::lock_free([self.weights.view_mut(), self.squares.view_mut()]) };
-        run(workers, &pass, order.len(), |batch| pass.learn(&order[batch], stores.get()), report)
     }
 
-    /// The loss of some weights on `data`, whose features have the rows that `row_of` gives.
-    pub fn loss(
-        &self,
-        weights: &Store,
-        data: FfmLabelled,
-        row_of: impl Fn(u32) -> Option<u32> + Sync,
-        reporter: &mut Reporter,
-    ) -> Result<Loss> {
-        let work = |pass: &Pass, batch: Range<usize>| {
-            let mut loss = Loss::default();
-            let add = |example, response| _ = loss.add(&data, example, response);
-            pass.for_each_response(weights, batch, &row_of, add).map(|()| loss)
+    /// Takes the next round of this epoch, if there is one. No round goes past the epoch's middle.
+    fn round(&mut self, team: &mut Team) -> Result<Option<Loss>> {
+        let (start, len) = (self.done, self.order.len());
+        let Some(limit) = [len / 2, len].into_iter().find(|&limit| start < limit) else {
+            return Ok(None);
         };
-        self.measure(data, work, reporter)
+        self.done = limit.min(start + self.pace.round_len());
+        let (order, stores) =
+            (&self.order[start..self.done], [&mut self.weights, &mut self.squares]);
+        let (loss, drift) = self.rounds.run(team, order, self.pace.batch_len(), stores)?;
+        self.pace.adapt(drift);
+        Ok(Some(loss))
     }
-
-    /// Adds up what `work` finds in batches that cover `data`.
-    pub fn measure<Sum: Total>(
-        &self,
-        data: FfmLabelled,
-        work: impl Fn(&Pass, Range<usize>) -> Result<Sum> + Sync,
-        reporter: &mut Reporter,
-    ) -> Result<Sum> {
-        let pass = Pass::new(self.options, self.shape, data);
-        run(
-            self.workers,
-            &pass,
-            data.examples.count(),
-            |batch| work(&pass, batch),
-            |_, _| reporter.report(),
-        )
-    }
-}
-
-/// A result that can be added up over batches.
-pub trait Total: Copy + Default + AddAssign + Send {}
-impl<T: Copy + Default + AddAssign + Send> Total for T {}
-
-/// Calls `work` on the workers, with batches that cover `0..count`, and adds up its results.
-/// `report` is called with the number of examples that are done, and their total.
-fn run<Sum: Total>(
-    workers: usize,
-    pass: &Pass,
-    count: usize,
-    work: impl Fn(Range<usize>) -> Result<Sum> + Sync,
-    mut report: impl FnMut(usize, Sum) -> Result<()>,
-) -> Result<Sum> {
-    let batch = (BATCH_WORK / pass.data.examples.mean_work(pass.shape)).max(1);
-    let batch = if workers == 1 { batch } else { batch.min(count.div_ceil(8 * workers)) };
-    let totals = Mutex::new((0, Sum::default()));
-    let totals = || totals.lock().unwrap_or_else(PoisonError::into_inner);
-    let work = |batch: Range<usize>| {
-        let (len, sum) = (batch.len(), work(batch)?);
-        let mut totals = totals();
-        totals.0 += len;
-        totals.1 += sum;
-        Ok(())
-    };
-    let check = || {
-        let (done, sum) = *totals();
-        report(done, sum)
-    };
-    workers::run(
-        workers.min(count),
-        work,
-        |submit| blocks(0..count, batch).try_for_each(submit),
-        check,
-    )?;
-    Ok(totals().1)
 }

@@ -1,27 +1,34 @@
 //! The field-aware factorization machine (Juan et al., 2016).
 //!
-//! [`layout`] draws the weights and names their parts. [`forward()`] and [`update()`] are the two
-//! kernels. [`Ffm`] is a whole model over them, which adds an intercept to their response.
+//! [`layout`] draws the weights and names their parts. [`forward()`] and [`update()`] are ML.NET's
+//! two kernels, which take one example and whole rows of weights. [`Ffm`] is a whole model with an
+//! intercept. It cuts the same work into [`tiles`], which threads take a batch at a time in a
+//! [`round`].
 
+mod deal;
 mod examples;
 mod feature_index;
 mod file;
 mod forward;
+mod indexing;
 mod init;
 mod layout;
 mod learner;
 mod libffm;
+mod loss;
 mod model;
 mod options;
+mod pace;
 mod paired_blocks;
-mod pass;
 mod progress;
+mod responses;
+mod round;
 mod rows;
 mod shrinkage;
 mod store;
+mod tiles;
 mod trainer;
 mod update;
-mod workspace;
 
 pub use examples::{FfmExamples, FfmLabelled};
 pub use forward::forward;

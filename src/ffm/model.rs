@@ -5,15 +5,17 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::examples::{FfmExamples, FfmLabelled};
-use super::feature_index::IndexBuilder;
-use super::forward::forward;
+use super::indexing::IndexBuilder;
 use super::libffm::FfmData;
 use super::options::FfmOptions;
 use super::progress::FfmProgress;
+use super::responses::for_each_response;
 use super::store::Fitted;
-use super::workspace::{IN_RANGE, Norm, Workspace};
+use super::tiles::Norm;
 use super::{file, trainer};
-use crate::runtime::{Error, Result, pool, require, workers};
+use crate::math::log_loss_slope;
+use crate::runtime::epochs::{check_cancelled, start_workers};
+use crate::runtime::{Error, Result, pool, require};
 use crate::view::{Shared, SpanMut};
 
 /// The floats of a forward pass that are worth waking a thread for: about 100 microseconds.
@@ -73,7 +75,7 @@ impl Ffm {
 
     /// One more than the greatest field of fitting, or 0 before it.
     pub fn field_count(&self) -> usize {
-        self.fitted.as_ref().map_or(0, |fitted| fitted.shape.fields)
+        self.fitted.as_ref().map_or(0, |fitted| fitted.weights.tiling.shape().fields)
     }
 
     /// The distinct features of fitting.
@@ -87,8 +89,8 @@ impl Ffm {
     }
 
     /// Fits the model afresh. `observer` gets progress reports on the calling thread, and returns
-    /// `Break` to cancel. With one worker, the same examples and options give the same model on one
-    /// machine. After an error the model is as it was.
+    /// `Break` to cancel. The same examples and options give the same bits for any number of workers,
+    /// and on AVX2, AVX-512 and NEON. After an error the model is as it was.
     pub fn fit(
         &mut self,
         data: FfmLabelled,
@@ -98,7 +100,8 @@ impl Ffm {
         data.validate()?;
         let validated = validation.as_ref().map_or(Ok(()), FfmLabelled::validate);
         validated.map_err(|error| error.within("validation"))?;
-        self.fitted = Some(trainer::fit(&self.options, data, validation, &mut observer)?);
+        let team = &mut start_workers(self.options.workers)?;
+        self.fitted = Some(trainer::fit(team, &self.options, data, validation, &mut observer)?);
         Ok(())
     }
 
@@ -114,24 +117,27 @@ impl Ffm {
         if let Some(validation) = validation {
             validation.metadata().map_err(|error| Error::reading(validation, error))?;
         }
-        let (start, mut examples) = (Instant::now(), 0);
-        let mut count_example = || {
-            examples += 1;
-            if examples % READ_BATCH != 0 {
-                return Ok(());
+        let (start, mut reported) = (Instant::now(), 0);
+        let mut report = |read: usize| {
+            while reported + READ_BATCH <= read as u64 {
+                reported += READ_BATCH;
+                check_cancelled(observer(&FfmProgress::reading(reported, start)))?;
             }
-            workers::check_cancelled(observer(&FfmProgress::reading(examples, start)))
+            Ok(())
         };
         let mut builder = IndexBuilder::new(&self.options, validation.is_some())?;
-        let add_entry = |field, feature| builder.add_entry(field, feature).map(drop);
-        let data = FfmData::read_with(path, Some(true), add_entry, &mut count_example)?;
-        if builder.features.by_row().is_empty() {
+        let team = &mut start_workers(self.options.workers)?;
+        let mut data = FfmData::read_with(team, path, Some(true), Some(&mut builder), &mut report)?;
+        if data.examples().values.is_empty() {
             return Err(Error::malformed(path, "the file holds labels alone, and no entry"));
         }
-        drop(builder);
-        let read = |path| FfmData::read_with(path, Some(true), |_, _| Ok(()), &mut count_example);
+        let report = |read| report(data.examples().count() + read);
+        let read = |path| FfmData::read_with(team, path, Some(true), None, report);
         let validation = validation.map(read).transpose()?;
-        self.fit(data.labelled(), validation.as_ref().map(FfmData::labelled), observer)
+        let index = builder.finish(team, &data.0.fields, &mut data.0.features)?;
+        let sets = (data.labelled(), validation.as_ref().map(FfmData::labelled));
+        self.fitted = Some(trainer::fit_rows(team, &self.options, index, sets, &mut observer)?);
+        Ok(())
     }
 
     /// Writes the probability of label 1 for each example. An entry whose feature or field lies
@@ -140,7 +146,7 @@ impl Ffm {
     ///
     /// An example whose response overflows gets NaN, and the first such is named in an error.
     pub fn predict(&self, examples: FfmExamples, probabilities: &mut [f32]) -> Result<()> {
-        let Fitted { shape, features, weights, unseen_in_norm, .. } = self.fitted()?;
+        let Fitted { features, weights, unseen_in_norm, .. } = self.fitted()?;
         let norm = Norm::new(self.options.normalize, *unseen_in_norm);
         examples.validate()?;
         let (count, len) = (examples.count(), probabilities.len());
@@ -149,21 +155,16 @@ impl Ffm {
         #[allow(unsafe_code)]
         // SAFETY: the threads take different examples, each with its own probability.
         let results = unsafe { Shared::new(SpanMut::from(&mut *probabilities)) };
-        let longest = examples.longest();
-        let per_thread = THREAD_WORK.div_ceil(examples.mean_work(*shape));
+        let per_thread = THREAD_WORK.div_ceil(examples.mean_work(weights.tiling.shape()));
         let threads = pool::threads_for(count, per_thread);
         pool::share(threads, count, per_thread, &|batch| {
-            Workspace::with(*shape, longest, |workspace| {
-                for example in batch {
-                    let (entries, row_of) = (examples.entries(example), |id| features.row(id));
-                    let (entries, sums) = workspace.prepare(entries, norm, row_of);
-                    let response = weights.intercept
-                        + forward(*shape, entries, weights.view(), sums).expect(IN_RANGE);
-                    let probability = 1.0 / (1.0 + (-response).exp());
-                    results
-                        .get()
-                        .set(example, if response.is_finite() { probability } else { f32::NAN });
-                }
+            let row_of = |feature| features.row(feature);
+            for_each_response(weights, examples, batch, norm, row_of, |example, response| {
+                // The derivative of the loss of label 0 is the probability of label 1.
+                let probability = -log_loss_slope(-response);
+                results
+                    .get()
+                    .set(example, if response.is_finite() { probability } else { f32::NAN });
                 Ok(())
             })
         })?;

@@ -1,6 +1,9 @@
 //! The settings of a model.
 
-use crate::runtime::{Result, require, workers};
+use std::fmt::Display;
+
+use crate::runtime::epochs::check_workers;
+use crate::runtime::{Error, Result, require};
 
 /// The settings of an [`Ffm`](super::Ffm). The defaults are ML.NET's, where it has the setting.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,8 +28,8 @@ pub struct FfmOptions {
     /// With a validation set, fitting stops after this many passes in a row without a new lowest
     /// loss on it, and keeps the weights of the best pass. 0 never stops, and keeps the last.
     pub patience: u32,
-    /// The threads that fit without locks, or 0 for [`num_threads`](crate::num_threads). Only one
-    /// gives a repeatable model.
+    /// The most threads that read and fit, or 0 for [`num_threads`](crate::num_threads). Their
+    /// number changes no bit of the model.
     pub workers: u32,
     /// The most bytes that the model may take while it is fitted.
     pub memory_limit: u64,
@@ -65,6 +68,24 @@ impl FfmOptions {
         for (name, lambda) in ["lambda_linear", "lambda_latent"].into_iter().zip(penalties) {
             require!(lambda >= 0.0 && lambda.is_finite(), name, lambda, "be finite and at least 0");
         }
-        workers::count(self.workers).map(drop)
+        check_workers(self.workers)
+    }
+
+    /// The refusal of a fit that has diverged.
+    #[cold]
+    pub(super) fn diverged(&self, symptom: impl Display) -> Error {
+        let rule =
+            format_args!("be lower, as {symptom} (without `normalize`, smaller values may do too)");
+        Error::invalid("learning_rate", self.learning_rate, rule)
+    }
+
+    /// Refuses a response that is not finite.
+    #[inline]
+    pub(super) fn check_response(&self, example: usize, response: f32) -> Result<()> {
+        if response.is_finite() {
+            return Ok(());
+        }
+        let symptom = format_args!("the response to example {example}, counted from 0, overflows");
+        Err(self.diverged(symptom))
     }
 }

@@ -116,6 +116,7 @@ macro_rules! dispatch_shape {
                 $body
             }),)*
             _ => $crate::isa::dispatch_narrow!(|$isa| {
+                #[allow(dead_code, reason = "a body may need only `shape.dim`")]
                 const $DIM: usize = 0;
                 $body
             }),

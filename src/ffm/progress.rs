@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use crate::runtime::{Result, workers};
+use super::loss::Loss;
+use crate::runtime::epochs::Progress;
 
 /// How far fitting has come.
 #[derive(Clone, Copy, Debug)]
@@ -37,49 +38,21 @@ impl FfmProgress {
             epoch_done: false,
         }
     }
+
+    /// `validation_loss` is that of the latest epoch that has ended.
+    pub(super) fn fitting(progress: &Progress<Loss>, validation_loss: Option<f64>) -> Self {
+        let Progress { done, total, elapsed, epoch, so_far, epoch_done, .. } = *progress;
+        Self {
+            examples_done: done,
+            examples_total: total,
+            elapsed,
+            loss: so_far.loss.mean(),
+            validation_loss: validation_loss.filter(|_| epoch_done),
+            epoch,
+            epoch_done,
+        }
+    }
 }
 
 /// The caller's progress function. It runs on the calling thread, and returns `Break` to cancel.
 pub type Observer<'a> = &'a mut dyn FnMut(&FfmProgress) -> ControlFlow<()>;
-
-/// The reports of one fit.
-pub struct Reporter<'a> {
-    observer: Observer<'a>,
-    start: Instant,
-    /// The examples of an epoch.
-    count: u64,
-    latest: FfmProgress,
-}
-
-impl<'a> Reporter<'a> {
-    pub fn new(observer: Observer<'a>, epochs: u32, count: usize) -> Self {
-        let (start, count) = (Instant::now(), count as u64);
-        let examples_total = u64::from(epochs).saturating_mul(count);
-        let latest = FfmProgress { examples_total, ..FfmProgress::reading(0, start) };
-        Self { observer, start, count, latest }
-    }
-
-    /// Takes note that `done` examples of an epoch have had a mean `loss`.
-    pub fn advance(&mut self, epoch: u32, done: usize, loss: f64) {
-        let examples_done = u64::from(epoch) * self.count + done as u64;
-        self.latest = FfmProgress { examples_done, epoch, loss, ..self.latest };
-    }
-
-    /// Reports the latest state. Validation and cross-validation do not advance the state, but
-    /// still call this so that they can be cancelled.
-    pub fn report(&mut self) -> Result<()> {
-        self.send(self.latest)
-    }
-
-    /// Makes the last report of an epoch.
-    pub fn end_epoch(&mut self, validation_loss: Option<f64>) -> Result<()> {
-        self.send(FfmProgress { validation_loss, epoch_done: true, ..self.latest })
-    }
-
-    fn send(&mut self, progress: FfmProgress) -> Result<()> {
-        workers::check_cancelled((self.observer)(&FfmProgress {
-            elapsed: self.start.elapsed(),
-            ..progress
-        }))
-    }
-}

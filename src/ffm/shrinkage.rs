@@ -10,15 +10,15 @@
 
 use std::f64::consts::SQRT_2;
 use std::iter::zip;
-use std::ops::{AddAssign, Range};
+use std::ops::AddAssign;
 
-use super::examples::FfmLabelled;
-use super::learner::Learner;
-use super::pass::{Loss, Pass, diverged};
-use super::progress::Reporter;
+use super::learner::{Driver, EpochLoss, Learner};
+use super::loss::Loss;
+use super::options::FfmOptions;
+use super::responses::Evaluation;
 use super::store::Store;
 use crate::math::log_loss;
-use crate::runtime::{Result, try_zeroed};
+use crate::runtime::{Result, Team, try_zeroed};
 
 /// With fewer examples, signal cannot be told from noise, and the model is never shrunk.
 const MIN_EXAMPLES: usize = 200;
@@ -44,19 +44,11 @@ const FACTORS: [f64; 18] = {
 const UNSHRUNK: usize = 13;
 const _: () = assert!((FACTORS[UNSHRUNK] - 1.0).abs() < 1e-9);
 
-/// The losses of the first epoch, in which each example is predicted before it is learnt.
-#[derive(Clone, Copy, Default)]
-pub struct FirstEpoch {
-    /// The loss of its first batches, up to half of the epoch.
-    pub early: Loss,
-    pub whole: Loss,
-}
-
 /// The held-out losses of a fit that may have overfitted.
 pub struct Shrinkage {
     /// The response towards which the others are shrunk.
     constant: f32,
-    first: FirstEpoch,
+    first: EpochLoss,
     /// The total loss of the held-out examples at each of [`FACTORS`].
     losses: [f64; FACTORS.len()],
 }
@@ -67,7 +59,7 @@ impl Shrinkage {
     /// measured.
     pub fn if_needed(
         learner: &Learner,
-        first: FirstEpoch,
+        first: EpochLoss,
         last: Loss,
         others: [Option<Loss>; 2],
     ) -> Option<Self> {
@@ -75,7 +67,7 @@ impl Shrinkage {
         let gain = |loss: Loss| loss.mean_of_constant(constant) - loss.mean();
         // In the first epoch each example is new to the model, so the gain in its later part is
         // real.
-        let (first_gain, last_gain) = (gain(first.whole - first.early), gain(last));
+        let (first_gain, last_gain) = (gain(first.late), gain(last));
         let beats_constant = first_gain > OVERFITTING * (last_gain - first_gain).max(0.0)
             && others.into_iter().flatten().all(|loss| gain(loss) > 0.0);
         let too_few = learner.data.with_weight().nth(MIN_EXAMPLES - 1).is_none();
@@ -86,32 +78,24 @@ impl Shrinkage {
         })
     }
 
-    /// Adds the losses at each factor for the examples that `includes` picks. `weights` must not
-    /// have been fitted to those.
+    /// Adds the losses at each factor for the examples that `includes` picks. The weights must
+    /// not have been fitted to those.
     pub fn add_held_out(
         &mut self,
-        learner: &Learner,
-        weights: &Store,
-        data: FfmLabelled,
+        driver: &mut Driver,
+        evaluation: Evaluation,
         includes: impl Fn(usize) -> bool + Sync,
-        row_of: impl Fn(u32) -> Option<u32> + Sync,
-        reporter: &mut Reporter,
     ) -> Result<()> {
         let origin = f64::from(self.constant);
-        let work = |pass: &Pass, batch: Range<usize>| {
-            let mut sums = LossSums::default();
-            let examples = batch.filter(|&example| includes(example));
-            pass.for_each_response(weights, examples, &row_of, |example, response| {
-                let (sign, weight) = (data.sign(example), f64::from(data.weight(example)));
-                let losses = FACTORS.map(|factor| {
-                    let shrunk = origin + factor * (f64::from(response) - origin);
-                    weight * f64::from(log_loss(sign * shrunk as f32).0)
-                });
-                sums += LossSums { losses, weight, squared_weight: weight * weight };
-            })?;
-            Ok(sums)
-        };
-        let sums = learner.measure(data, work, reporter)?;
+        let sums = evaluation.sum(driver, includes, |example, response| {
+            let data = evaluation.data;
+            let (sign, weight) = (data.sign(example), f64::from(data.weight(example)));
+            let losses = FACTORS.map(|factor| {
+                let shrunk = origin + factor * (f64::from(response) - origin);
+                weight * f64::from(log_loss(sign * shrunk as f32).0)
+            });
+            LossSums { losses, weight, squared_weight: weight * weight }
+        })?;
         // Scale the losses to the effective sample size, (Σ w)² / Σ w².
         let scale = if sums.weight > 0.0 { sums.weight / sums.squared_weight } else { 0.0 };
         zip(&mut self.losses, sums.losses).for_each(|(total, loss)| *total += scale * loss);
@@ -123,9 +107,9 @@ impl Shrinkage {
     /// weights.
     pub fn cross_validate(
         &mut self,
+        driver: &mut Driver,
         learner: &mut Learner,
         epochs: u32,
-        reporter: &mut Reporter,
     ) -> Result<()> {
         let data = learner.data;
         let mut folds: Vec<u8> = try_zeroed(data.examples.count())?;
@@ -135,27 +119,27 @@ impl Shrinkage {
             if self.is_factor_known() {
                 break;
             }
-            learner.refit(|example| folds[example] != fold, epochs, reporter)?;
+            learner.refit(driver, |example| folds[example] != fold, epochs)?;
             let held_out = |example: usize| folds[example] == fold;
-            self.add_held_out(learner, &learner.weights, data, held_out, Some, reporter)?;
+            self.add_held_out(driver, learner.evaluation(&learner.weights), held_out)?;
         }
         Ok(())
     }
 
     /// Shrinks the weights, or refuses them if they have diverged.
-    pub fn apply(&self, weights: &mut Store) -> Result<()> {
+    pub fn apply(&self, team: &mut Team, options: &FfmOptions, weights: &mut Store) -> Result<()> {
         let excess = self.losses[UNSHRUNK] / self.losses[0];
         // Overfitting in a long fit can raise the held-out loss as much, but then the first epoch's
         // loss is normal.
         let first = self.first.whole;
         if excess > DIVERGED && first.mean() > DIVERGED * first.mean_of_constant(self.constant) {
-            return Err(diverged(format_args!(
+            return Err(options.diverged(format_args!(
                 "fitting diverges, to {excess:.1} times the log-loss of a constant"
             )));
         }
         let factor = self.expected(|factor| factor).clamp(FACTORS[1], 1.0);
         if factor < 1.0 {
-            weights.shrink(self.constant, factor as f32);
+            weights.shrink(team, self.constant, factor as f32)?;
         }
         Ok(())
     }
@@ -163,7 +147,7 @@ impl Shrinkage {
     /// Whether the factor is known to within 0.1.
     fn is_factor_known(&self) -> bool {
         let mean = self.expected(|factor| factor.min(1.0));
-        self.expected(|factor| (factor.min(1.0) - mean).powi(2)) < 0.01
+        self.expected(|factor| (factor.min(1.0) - mean) * (factor.min(1.0) - mean)) < 0.01
     }
 
     /// The mean of a function of the factor, under its posterior.
@@ -176,7 +160,7 @@ impl Shrinkage {
             // The log-likelihood is halved, as the held-out examples are not fully independent of
             // the weights. Those of a fold train the other folds, and a validation set picks the
             // best epoch.
-            let posterior = prior * ((least - loss) / 2.0).exp();
+            let posterior = prior * libm::exp((least - loss) / 2.0);
             (sum, total) = (sum + posterior * function(factor), total + posterior);
         }
         sum / total

@@ -1,13 +1,18 @@
 //! The memory of a model.
 
+use std::iter::zip;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::feature_index::FeatureIndex;
-use super::layout::{Parameters, Shape};
-use crate::runtime::{AlignedBuffer, Result};
-use crate::view::{SpanMut, Write};
+use super::tiles::Tiling;
+use crate::runtime::{AlignedBuffer, Result, Team, TryGrow};
+
+/// The floats that a thread takes at a time in a pass over all weights. They are one huge page.
+pub const PART: usize = 1 << 19;
 
 /// What fitting learns.
 pub struct Fitted {
-    pub shape: Shape,
     pub features: FeatureIndex,
     pub weights: Store,
     /// The passes that made these weights.
@@ -16,62 +21,88 @@ pub struct Fitted {
     pub unseen_in_norm: bool,
 }
 
-/// Owned [`Parameters`], and the intercept.
+/// A value for each parameter: the parameters themselves, or their sums of squared gradients.
 pub struct Store {
     pub intercept: f32,
     pub linear: AlignedBuffer,
+    /// The padding of the weights' blocks stays 0.
     pub latent: AlignedBuffer,
-    shape: Shape,
+    pub tiling: Tiling,
 }
 
 impl Store {
-    pub fn zeroed(features: usize, shape: Shape) -> Result<Self> {
-        let latent = AlignedBuffer::zeroed(features.saturating_mul(shape.row_len()))?;
+    pub fn zeroed(tiling: Tiling) -> Result<Self> {
+        let latent = AlignedBuffer::zeroed(tiling.len())?;
         latent.prefer_huge_pages();
-        Ok(Self { intercept: 0.0, linear: AlignedBuffer::zeroed(features)?, latent, shape })
+        Ok(Self {
+            intercept: 0.0,
+            linear: AlignedBuffer::zeroed(tiling.features())?,
+            latent,
+            tiling,
+        })
     }
 
-    /// The first `len` floats of each latent vector. The rest is padding, which stays 0.
-    pub fn vectors(&self, len: u32) -> impl Iterator<Item = &[f32]> {
-        self.latent.chunks_exact(self.shape.dim).map(move |block| &block[..len as usize])
+    pub fn fill(&mut self, team: &mut Team, value: f32) -> Result<()> {
+        self.intercept = value;
+        for_each_part(team, self.parts_mut(), |part| part.fill(value))
     }
 
-    /// [`Self::vectors`], to be written.
-    pub fn vectors_mut(&mut self, len: u32) -> impl Iterator<Item = &mut [f32]> {
-        self.latent.chunks_exact_mut(self.shape.dim).map(move |block| &mut block[..len as usize])
+    pub fn copy_from(&mut self, team: &mut Team, other: &Self) -> Result<()> {
+        self.intercept = other.intercept;
+        for_each_part(team, zip(self.parts_mut(), other.parts()), |(to, from)| {
+            to.copy_from_slice(from)
+        })
     }
 
     /// Multiplies the distance of every response from `origin` by `factor`.
-    pub fn shrink(&mut self, origin: f32, factor: f32) {
+    pub fn shrink(&mut self, team: &mut Team, origin: f32, factor: f32) -> Result<()> {
         self.intercept = origin + factor * (self.intercept - origin);
+        let unless_subnormal = |x: f32| if x.is_subnormal() { 0.0 } else { x };
         // The term of a pair is a product of two latent weights.
         for (weights, factor) in [(&mut self.linear, factor), (&mut self.latent, factor.sqrt())] {
-            let unless_subnormal = |x: f32| if x.is_subnormal() { 0.0 } else { x };
-            weights.iter_mut().for_each(|weight| *weight = unless_subnormal(factor * *weight));
+            for_each_part(team, weights.chunks_mut(PART), |part| {
+                part.iter_mut().for_each(|weight| *weight = unless_subnormal(factor * *weight))
+            })?;
         }
+        Ok(())
     }
 
     pub fn is_finite(&self) -> bool {
-        // Without an early exit, the loop is vectorised.
-        let all = |floats: &[f32]| floats.iter().fold(true, |all, x| all & x.is_finite());
-        self.intercept.is_finite() && all(&self.linear) && all(&self.latent)
+        self.intercept.is_finite() && self.parts().all(all_finite)
     }
 
-    pub fn view(&self) -> Parameters<'_> {
-        Parameters { linear: self.linear[..].into(), latent: self.latent[..].into() }
+    /// [`Self::is_finite`] on a team.
+    pub fn is_finite_on(&self, team: &mut Team) -> Result<bool> {
+        let finite = AtomicBool::new(self.intercept.is_finite());
+        for_each_part(team, self.parts(), |part| _ = finite.fetch_and(all_finite(part), Relaxed))?;
+        Ok(finite.into_inner())
     }
 
-    pub fn view_mut(&mut self) -> StoreMut<'_> {
-        let [linear, latent] = [&mut self.linear, &mut self.latent].map(|it| (&mut it[..]).into());
-        let intercept = std::slice::from_mut(&mut self.intercept).into();
-        StoreMut { intercept, parameters: Parameters { linear, latent } }
+    fn parts(&self) -> impl Iterator<Item = &[f32]> {
+        self.linear.chunks(PART).chain(self.latent.chunks(PART))
+    }
+
+    fn parts_mut(&mut self) -> impl Iterator<Item = &mut [f32]> {
+        self.linear.chunks_mut(PART).chain(self.latent.chunks_mut(PART))
     }
 }
 
-/// A [`Store`] that several threads may update without locks.
-#[derive(Clone, Copy)]
-pub struct StoreMut<'a> {
-    /// One float.
-    pub intercept: SpanMut<'a>,
-    pub parameters: Parameters<'a, Write>,
+fn all_finite(floats: &[f32]) -> bool {
+    // Without an early exit, the loop is vectorised.
+    floats.iter().fold(true, |all, x| all & x.is_finite())
+}
+
+/// Has the team call `work` with each part.
+pub fn for_each_part<T: Send>(
+    team: &mut Team,
+    mut parts: impl Iterator<Item = T>,
+    work: impl Fn(&mut T) + Sync,
+) -> Result<()> {
+    let mut all = Vec::new();
+    parts.try_for_each(|part| all.try_push(part))?;
+    let task = |_, part: &mut T| {
+        work(part);
+        Ok(())
+    };
+    team.for_each(&mut all, task, &mut || ())
 }

@@ -1,17 +1,20 @@
 //! The epochs of fitting, early stopping, and the checks of the result.
 
+use std::cell::Cell;
 use std::mem;
 
 use super::examples::{FfmExamples, FfmLabelled};
-use super::feature_index::IndexBuilder;
+use super::indexing::{Index, IndexBuilder};
 use super::init::relative_weights;
-use super::learner::Learner;
+use super::learner::{Driver, EpochLoss, Learner};
+use super::loss::Loss;
 use super::options::FfmOptions;
-use super::pass::{Loss, diverged};
-use super::progress::{Observer, Reporter};
-use super::shrinkage::{FirstEpoch, Shrinkage};
+use super::progress::{FfmProgress, Observer};
+use super::responses::Evaluation;
+use super::shrinkage::Shrinkage;
 use super::store::{Fitted, Store};
-use crate::runtime::{Result, try_copy, try_zeroed};
+use crate::runtime::epochs::{Progress, Schedule};
+use crate::runtime::{Result, Team, try_copy};
 
 /// Three times the log-loss of tossing a coin. A model that is so far off on the very examples that
 /// it is being fitted to has diverged.
@@ -19,6 +22,7 @@ const DIVERGED_LOSS: f64 = 3.0 * std::f64::consts::LN_2;
 
 /// Fits fresh weights to examples that are valid.
 pub fn fit(
+    team: &mut Team,
     options: &FfmOptions,
     data: FfmLabelled,
     validation: Option<FfmLabelled>,
@@ -26,108 +30,112 @@ pub fn fit(
 ) -> Result<Fitted> {
     let mut builder = IndexBuilder::new(options, validation.is_some())?;
     let relative = data.weights.map(relative_weights).transpose()?;
-    let data = FfmLabelled { weights: relative.as_deref(), ..data };
-    let (offsets, rows) = rows_of_entries(&mut builder, data)?;
-    let FfmExamples { offsets: all, fields, values, .. } = data.examples;
-    let (fields, values) = (&fields[all[0]..], &values[all[0]..]);
-    let examples = FfmExamples { offsets: &offsets, fields, features: &rows, values };
-    let data = FfmLabelled { examples, ..data };
+    // With offsets from 0, a slice from late in a large set needs no rows for the entries before it.
+    let FfmExamples { offsets, fields, features, values } = data.examples;
+    let (first, mut offsets) = (offsets[0], try_copy(offsets)?);
+    offsets.iter_mut().for_each(|offset| *offset -= first);
+    let (fields, features, values) = (&fields[first..], &features[first..], &values[first..]);
+    let examples = FfmExamples { offsets: &offsets, fields, features, values };
+    let data = FfmLabelled { examples, weights: relative.as_deref(), ..data };
 
-    let (features, shape, count) = (&builder.features, builder.shape, data.examples.count());
-    let row_of = |feature| features.row(feature);
-    let new_store = || Store::zeroed(features.by_row().len(), shape);
-    let mut learner = Learner::new(options, data, [new_store()?, new_store()?], shape)?;
+    let mut rows = builder.add_examples(team, data, first)?;
+    let index = builder.finish(team, fields, &mut rows)?;
+    let data = FfmLabelled { examples: FfmExamples { features: &rows, ..examples }, ..data };
+    fit_rows(team, options, index, (data, validation), observer)
+}
+
+/// [`fit`], where `data` has relative weights, and its features have been replaced by their rows.
+pub fn fit_rows(
+    team: &mut Team,
+    options: &FfmOptions,
+    index: Index,
+    (data, validation): (FfmLabelled, Option<FfmLabelled>),
+    observer: Observer,
+) -> Result<Fitted> {
+    let new_store = || Store::zeroed(index.tiling);
+    let features = Some(&index.features);
+    let mut learner = Learner::new(team, options, data, &index)?;
     let mut best =
         options.keeps_best(validation.is_some()).then(new_store).transpose()?.map(Best::new);
-    let mut reporter = Reporter::new(observer, options.epochs, count);
-    let (mut epoch, mut first, mut kept_loss) = (0, FirstEpoch::default(), Loss::default());
-    let epoch_len = data.with_weight().count();
-    let last_validation_loss = loop {
-        let loss = learner.epoch(|done, loss| {
-            if epoch == 0 && 2 * done <= epoch_len {
-                first.early = loss;
-            }
-            reporter.advance(epoch, done, loss.mean());
-            reporter.report()
-        })?;
-        reporter.advance(epoch, count, loss.mean());
+
+    let validation_loss = Cell::new(None);
+    let mut report =
+        |it: &Progress<Loss>| observer(&FfmProgress::fitting(it, validation_loss.get()));
+    let (items, rate) = (data.examples.count() as u64, options.learning_rate.into());
+    let schedule = Schedule { epochs: options.epochs, items, first_rate: rate, last_rate: rate };
+    let driver = &mut Driver::new(team, schedule, &mut report);
+
+    let (mut epoch, mut first, mut kept_loss) = (0, EpochLoss::default(), Loss::default());
+    loop {
+        let loss = learner.epoch(driver, epoch)?;
         if epoch == 0 {
-            first.whole = loss;
+            first = loss;
         }
         epoch += 1;
 
-        let validate = |data| learner.loss(&learner.weights, data, row_of, &mut reporter);
-        let validation_loss =
-            validation.map(validate).transpose().map_err(|error| error.within("validation"))?;
-        let since_kept = match (&mut best, validation_loss) {
-            (Some(best), Some(loss)) => best.epochs_since(&learner.weights, epoch, loss),
+        let weights = &learner.weights;
+        let validate = |data| Evaluation { options, weights, data, features }.loss(driver);
+        let held_out =
+            validation.map(validate).transpose().map_err(|it| it.within("validation"))?;
+        validation_loss.set(held_out.map(Loss::mean));
+        let since_kept = match (&mut best, held_out) {
+            (Some(best), Some(loss)) => best.epochs_since(driver.team, weights, epoch, loss)?,
             _ => 0,
         };
         if since_kept == 0 {
-            kept_loss = loss;
+            kept_loss = loss.whole;
         }
         if epoch == options.epochs || since_kept >= options.patience.max(1) {
-            break validation_loss.map(Loss::mean);
+            break;
         }
-        reporter.end_epoch(validation_loss.map(Loss::mean))?;
-    };
+        driver.end_epoch()?;
+    }
 
     let best_loss = best.as_ref().and_then(|best| best.loss);
     // The weights that are kept, unless they are the learner's.
     let (mut kept, epochs) = best.map_or((None, epoch), |best| (Some(best.weights), best.epochs));
     let weights = kept.as_ref().unwrap_or(&learner.weights);
-    require_convergence(weights, kept_loss)?;
+    require_convergence(driver.team, options, weights, kept_loss)?;
     // On sorted examples the running loss is low merely because the model follows the latest ones.
-    let final_loss = (!options.shuffle).then(|| learner.loss(weights, data, Some, &mut reporter));
+    let final_loss = (!options.shuffle).then(|| learner.evaluation(weights).loss(driver));
     let others = [best_loss, final_loss.transpose()?];
     if let Some(mut shrinkage) = Shrinkage::if_needed(&learner, first, kept_loss, others) {
         if let (Some(weights), Some(data)) = (&kept, validation) {
-            shrinkage.add_held_out(&learner, weights, data, |_| true, row_of, &mut reporter)?;
-        } else if let Some(Ok(spare)) = builder.has_room_for_a_copy().then(new_store) {
+            shrinkage.add_held_out(
+                driver,
+                Evaluation { options, weights, data, features },
+                |_| true,
+            )?;
+        } else if let Some(Ok(spare)) = index.has_room_for_a_copy.then(new_store) {
             kept = Some(mem::replace(&mut learner.weights, spare));
         }
-        shrinkage.cross_validate(&mut learner, epochs, &mut reporter)?;
+        shrinkage.cross_validate(driver, &mut learner, epochs)?;
         if kept.is_none() {
             // There was no room to put the weights aside, so they are learnt again.
-            learner.refit(|_| true, epochs, &mut reporter)?;
+            learner.refit(driver, |_| true, epochs)?;
         }
-        shrinkage.apply(kept.as_mut().unwrap_or(&mut learner.weights))?;
+        shrinkage.apply(driver.team, options, kept.as_mut().unwrap_or(&mut learner.weights))?;
     }
-    reporter.end_epoch(last_validation_loss)?;
+    driver.end_epoch()?;
     let weights = kept.unwrap_or(learner.weights);
-    Ok(Fitted { shape, features: builder.features, weights, epochs, unseen_in_norm: true })
+    Ok(Fitted { features: index.features, weights, epochs, unseen_in_norm: true })
 }
 
 /// Refuses weights that have diverged. `loss` is that of the epoch that made them.
-fn require_convergence(weights: &Store, loss: Loss) -> Result<()> {
-    if !weights.is_finite() {
-        Err(diverged("a weight of the model overflows"))
+fn require_convergence(
+    team: &mut Team,
+    options: &FfmOptions,
+    weights: &Store,
+    loss: Loss,
+) -> Result<()> {
+    if !weights.is_finite_on(team)? {
+        Err(options.diverged("a weight of the model overflows"))
     } else if loss.mean() > DIVERGED_LOSS {
-        Err(diverged(format_args!("fitting diverges, to a log-loss of {:.3e}", loss.mean())))
+        Err(options
+            .diverged(format_args!("fitting diverges, to a log-loss of {:.3e}", loss.mean())))
     } else {
         Ok(())
     }
-}
-
-/// Builds the feature index, and returns new offsets and the row of each entry's feature. The new
-/// offsets start at 0, so that a slice from late in a large set needs no memory for the entries
-/// before it.
-fn rows_of_entries(
-    builder: &mut IndexBuilder,
-    data: FfmLabelled,
-) -> Result<(Vec<usize>, Vec<u32>)> {
-    let FfmExamples { offsets, fields, features, .. } = data.examples;
-    let (first, count, mut own_offsets) = (offsets[0], data.examples.count(), try_copy(offsets)?);
-    own_offsets.iter_mut().for_each(|offset| *offset -= first);
-    let mut rows = try_zeroed(own_offsets[count])?;
-    for example in data.with_weight() {
-        for entry in offsets[example]..offsets[example + 1] {
-            rows[entry - first] = builder
-                .add_entry(fields[entry], features[entry])
-                .map_err(|error| error.within(format_args!("example {example}, entry {entry}")))?;
-        }
-    }
-    Ok((own_offsets, rows))
 }
 
 /// The weights with the lowest loss on the validation set so far.
@@ -144,13 +152,17 @@ impl Best {
 
     /// Keeps these weights if their loss is the lowest so far, and returns the number of epochs
     /// since the best.
-    fn epochs_since(&mut self, weights: &Store, epochs: u32, loss: Loss) -> u32 {
+    fn epochs_since(
+        &mut self,
+        team: &mut Team,
+        weights: &Store,
+        epochs: u32,
+        loss: Loss,
+    ) -> Result<u32> {
         if self.loss.is_none_or(|best| loss.mean() < best.mean()) {
-            self.weights.intercept = weights.intercept;
-            self.weights.linear.copy_from_slice(&weights.linear);
-            self.weights.latent.copy_from_slice(&weights.latent);
+            self.weights.copy_from(team, weights)?;
             (self.epochs, self.loss) = (epochs, Some(loss));
         }
-        epochs - self.epochs
+        Ok(epochs - self.epochs)
     }
 }

@@ -1,0 +1,248 @@
+//! A round of batches on a team of threads.
+//!
+//! Each task owns some tiles. For a batch it writes their shares of the responses. After a barrier
+//! every task adds up all shares, in the same order, and takes the steps of its own tiles:
+//!
+//! ```text
+//!          phase 0     | phase 1                     | phase 2                     | phase 3
+//! task 0   shares of 0 | steps of 0, and shares of 1 | steps of 1, and shares of 2 | steps of 2
+//! task 1   shares of 0 | steps of 0, and shares of 1 | steps of 1, and shares of 2 | steps of 2
+//! ```
+//!
+//! So only one float for each tile and example passes between the cores. Where tiles have weights in
+//! common, each phase here is several; see [`super::deal`].
+
+use std::iter::zip;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::deal::{Deal, Job};
+use super::examples::FfmLabelled;
+use super::loss::Loss;
+use super::options::FfmOptions;
+use super::pace::Drift;
+use super::store::Store;
+use super::tiles::{self, Batch, Entry, ExampleStep, MAX_BATCH, Norm, Tile, Tiling};
+use crate::isa::LINE;
+use crate::isa::float_mode::FloatMode;
+use crate::math::log_loss_slope;
+use crate::runtime::{AlignedBuffer, Result, Team, TryGrow};
+use crate::view::{Matrix, MatrixMut, Shared, SpanMut};
+
+/// The floats from one tile's shares to the next. Some CPUs fetch cache lines in pairs.
+const SHARES_STRIDE: usize = MAX_BATCH.next_multiple_of(2 * LINE);
+
+/// What the rounds of a fit use again and again.
+pub struct Rounds<'a> {
+    options: &'a FfmOptions,
+    /// The examples, in which each feature has been replaced by its row.
+    data: FfmLabelled<'a>,
+    deal: Deal,
+    /// A row for each tile, for the even batches and then for the odd ones.
+    shares: AlignedBuffer,
+    /// One for each task. The locks are never contended.
+    states: Vec<Mutex<TaskState>>,
+}
+
+/// What a task keeps from one phase to the next. It has its cache lines to itself.
+#[repr(align(128))]
+struct TaskState {
+    /// The latest even batch, and the latest odd one.
+    batches: [Batch<Vec<Entry>>; 2],
+    steps: [ExampleStep; MAX_BATCH],
+    /// Only the task with the linear tile has this.
+    ledger: Option<Ledger>,
+}
+
+/// What only one task may keep.
+#[derive(Default)]
+struct Ledger {
+    /// The intercept, and its sum of squared gradients.
+    intercept: [f32; 2],
+    loss: Loss,
+    drift: Drift,
+    /// The response to the next batch's first example, before the steps of this batch.
+    probe: Option<f32>,
+}
+
+impl TaskState {
+    fn new(tiling: Tiling) -> Self {
+        let batches = [(); 2].map(|()| Batch::new(tiling, vec![]));
+        Self { batches, steps: [ExampleStep::default(); _], ledger: None }
+    }
+}
+
+impl<'a> Rounds<'a> {
+    pub fn new(options: &'a FfmOptions, data: FfmLabelled<'a>, deal: Deal) -> Result<Self> {
+        let shares = AlignedBuffer::zeroed(2 * deal.jobs.len() * SHARES_STRIDE)?;
+        Ok(Self { options, data, deal, shares, states: vec![] })
+    }
+
+    /// Takes a step on each example of `order`, in batches of `batch_len`. The stores are the
+    /// weights, and their sums of squared gradients.
+    pub fn run(
+        &mut self,
+        team: &mut Team,
+        order: &[usize],
+        batch_len: usize,
+        [weights, squares]: [&mut Store; 2],
+    ) -> Result<(Loss, Drift)> {
+        let Self { options, data, deal, shares, states } = self;
+        deal.adapt(team.threads(), batch_len)?;
+        while states.len() < deal.tasks {
+            states.try_push(Mutex::new(TaskState::new(weights.tiling)))?;
+        }
+        let linear = deal.jobs.iter().find(|job| job.tile == Tile::Linear);
+        let keeper = &states[linear.expect("every model has a linear tile").task];
+        let intercept = [weights.intercept, squares.intercept];
+        lock(keeper).ledger = Some(Ledger { intercept, ..Ledger::default() });
+
+        let round = Round {
+            options,
+            data: *data,
+            deal,
+            order,
+            batch_len,
+            linear: [&mut weights.linear, &mut squares.linear].map(|it| (&mut it[..]).into()),
+            latent: [&mut weights.latent, &mut squares.latent].map(|it| (&mut it[..]).into()),
+            shares: Matrix::dense(&mut shares[..], 2 * deal.jobs.len(), SHARES_STRIDE),
+        };
+        #[allow(unsafe_code)]
+        // SAFETY: a tile has one task, and `Deal` gives different stages to tiles that have weights
+        // in common. A phase writes the shares of one batch, and reads those of the batch before.
+        let round = unsafe { Shared::new(round) };
+        let task = |phase, task: usize| round.get().run_task(phase, task, &mut lock(&states[task]));
+        let phases = order.len().div_ceil(batch_len) * deal.stages + 1;
+        // Flush subnormals to zero. Products of weights that the penalty has shrunk may be such,
+        // and on many CPUs arithmetic on a subnormal takes 100 times as long.
+        let mode = FloatMode::current().with_flushing(true);
+        let outcome = mode.scope(|| team.run_phases(phases, deal.tasks, &task, &mut || ()));
+
+        let ledger = lock(keeper).ledger.take().expect("it was put there above");
+        [weights.intercept, squares.intercept] = ledger.intercept;
+        outcome.map(|()| (ledger.loss, ledger.drift))
+    }
+}
+
+fn lock(state: &Mutex<TaskState>) -> MutexGuard<'_, TaskState> {
+    state.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// What the tasks of a round share.
+#[derive(Clone, Copy)]
+struct Round<'a> {
+    options: &'a FfmOptions,
+    data: FfmLabelled<'a>,
+    deal: &'a Deal,
+    order: &'a [usize],
+    batch_len: usize,
+    /// The weights, and their sums of squared gradients.
+    linear: [SpanMut<'a>; 2],
+    latent: [SpanMut<'a>; 2],
+    shares: MatrixMut<'a>,
+}
+
+impl<'a> Round<'a> {
+    #[inline(never)] // The compiler could otherwise move arithmetic past the change of mode.
+    fn run_task(&self, phase: usize, task: usize, state: &mut TaskState) -> Result<()> {
+        // The first batch has none before it, and so needs only the last stage.
+        let stages = self.deal.stages;
+        let (batch, stage) = (phase.div_ceil(stages), (phase + stages - 1) % stages);
+        let (previous, has_next) =
+            (batch.checked_sub(1), batch * self.batch_len < self.order.len());
+        if stage == 0 || phase == 0 {
+            // The other tasks' shares arrive while the next batch is prepared.
+            previous.inspect(|&previous| self.prefetch_shares(previous));
+            self.prepare(batch, &mut state.batches[batch % 2])?;
+            previous.map_or(Ok(()), |previous| self.find_steps(previous, state))?;
+        }
+        for job in self.deal.jobs.iter().filter(|job| job.task == task) {
+            if let Some(previous) = previous.filter(|_| job.stage == stage) {
+                self.take_steps(job.tile, previous, state)?;
+            }
+            if has_next && stage == stages - 1 {
+                self.write_shares(job, batch, state)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The examples of a batch, and up to `extra` of those after it.
+    fn examples(&self, batch: usize, extra: usize) -> &'a [usize] {
+        let rest = self.order.get(batch * self.batch_len..).unwrap_or_default();
+        &rest[..rest.len().min(self.batch_len + extra)]
+    }
+
+    fn shares(&self, tile: usize, batch: usize) -> SpanMut<'a> {
+        self.shares.row(batch % 2 * self.deal.jobs.len() + tile)
+    }
+
+    fn prefetch_shares(&self, batch: usize) {
+        for tile in 0..self.deal.jobs.len() {
+            self.shares(tile, batch).slice(0..self.batch_len + 1).prefetch_all();
+        }
+    }
+
+    /// Fills `room` with a batch, and with the first example of the next as a probe.
+    fn prepare(&self, batch: usize, room: &mut Batch<Vec<Entry>>) -> Result<()> {
+        let chosen = self.examples(batch, 1);
+        room.make_room(self.data.examples.entry_count(chosen))?;
+        room.fill(self.data.examples, chosen, Norm::new(self.options.normalize, true), Some);
+        self.examples(batch + 1, 1).iter().for_each(|&example| self.data.prefetch_head(example));
+        Ok(())
+    }
+
+    /// Adds up the responses of a batch, and derives its steps from them.
+    fn find_steps(&self, batch: usize, state: &mut TaskState) -> Result<()> {
+        let mut responses = [0.0; MAX_BATCH];
+        let responses = &mut responses[..self.examples(batch, 1).len()];
+        for tile in 0..self.deal.jobs.len() {
+            let shares = self.shares(tile, batch).slice(0..responses.len());
+            responses.iter_mut().enumerate().for_each(|(index, sum)| *sum += shares.get(index));
+        }
+        let examples = zip(self.examples(batch, 0), &*responses);
+        for (step, (&example, &response)) in zip(&mut state.steps, examples) {
+            self.options.check_response(example, response)?;
+            let (sign, weight) = (self.data.sign(example), self.data.weight(example));
+            let slope = sign * log_loss_slope(sign * response);
+            *step = ExampleStep { weight, gradient: weight * slope };
+            if let Some(ledger) = &mut state.ledger {
+                ledger.loss += Loss::of(&self.data, example, response);
+                ledger.drift.add_example(weight, slope);
+            }
+        }
+        if let Some(Ledger { drift, probe, .. }) = &mut state.ledger {
+            probe.inspect(|&before| drift.add_probe(before, responses[0]));
+            *probe = responses.get(self.batch_len).copied();
+        }
+        Ok(())
+    }
+
+    fn take_steps(&self, tile: Tile, batch: usize, state: &mut TaskState) -> Result<()> {
+        let (options, steps) = (self.options, &state.steps[..self.examples(batch, 0).len()]);
+        let batch = state.batches[batch % 2].view();
+        match tile {
+            Tile::Linear => {
+                let ledger = state.ledger.as_mut().expect(HAS_LEDGER);
+                tiles::update_linear(batch, options, steps, &mut ledger.intercept, self.linear);
+                Ok(())
+            }
+            Tile::Pairs(groups) => tiles::update_pairs(batch, groups, options, steps, self.latent),
+        }
+    }
+
+    fn write_shares(&self, job: &Job, batch: usize, state: &TaskState) -> Result<()> {
+        let (shares, batch) = (self.shares(job.number, batch), state.batches[batch % 2].view());
+        match job.tile {
+            Tile::Linear => {
+                let intercept = state.ledger.as_ref().expect(HAS_LEDGER).intercept[0];
+                tiles::linear_shares(batch, intercept, self.linear[0].read_only(), shares);
+                Ok(())
+            }
+            Tile::Pairs(groups) => {
+                tiles::pair_shares(batch, groups, self.latent[0].read_only(), shares)
+            }
+        }
+    }
+}
+
+const HAS_LEDGER: &str = "the task with the linear tile has the ledger";

@@ -1,0 +1,209 @@
+//! Turns a caller's examples into the kernels' arguments: it looks up the rows, normalises the
+//! values, and sorts the entries into groups.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::tiling::{MAX_GROUPS, Tiling};
+use crate::ffm::examples::FfmExamples;
+use crate::ffm::layout::Entries;
+use crate::runtime::{Result, TryGrow};
+
+/// The most examples of a batch: 64 to learn, and one for [`crate::ffm::pace`] to watch.
+pub const MAX_BATCH: usize = 65;
+/// How many examples ahead the entries are prefetched. In a shuffled order each misses the cache.
+const AHEAD: usize = 6;
+
+/// The values by whose L2 norm an example is divided.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Norm {
+    None,
+    /// All values in the model's fields, as in fitting. If those of unseen features were left out,
+    /// the others would come out larger than they ever were in fitting.
+    All,
+    /// Only the values of features that the model has. Models of format 1 were saved with this
+    /// rule.
+    Seen,
+}
+
+impl Norm {
+    pub fn new(normalize: bool, unseen_in_norm: bool) -> Self {
+        match (normalize, unseen_in_norm) {
+            (false, _) => Self::None,
+            (true, true) => Self::All,
+            (true, false) => Self::Seen,
+        }
+    }
+}
+
+/// An entry that the model knows.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Entry {
+    pub field: u32,
+    /// The row of its feature.
+    pub row: u32,
+    /// Its value, normalised.
+    pub x: f32,
+    /// Its place in the example, which keeps the entries of a field in order while they are sorted.
+    pub place: u32,
+}
+
+/// Some examples, whose entries lie in `Room`.
+pub struct Batch<Room> {
+    bounds: Bounds,
+    room: Room,
+}
+
+/// Unsafe code relies on these: an entry of a group has a field of that group and a row of the
+/// tiling, and the fields of an example never fall.
+struct Bounds {
+    tiling: Tiling,
+    len: usize,
+    /// Where the entries of each group of each example start, and where the last ones end.
+    starts: [usize; MAX_BATCH * MAX_GROUPS + 1],
+    /// For each example, a bit for each group that has several entries in one field.
+    crowded: [u8; MAX_BATCH],
+}
+
+impl Batch<Vec<Entry>> {
+    /// Makes room for that many entries.
+    pub fn make_room(&mut self, entries: usize) -> Result<()> {
+        let more = entries.saturating_sub(self.room.len());
+        self.room
+            .make_room(more)
+            .map(|()| self.room.resize(self.room.len() + more, Entry::zeroed()))
+    }
+}
+
+impl<Room: AsRef<[Entry]> + AsMut<[Entry]>> Batch<Room> {
+    /// A batch without examples.
+    pub fn new(tiling: Tiling, room: Room) -> Self {
+        Self { bounds: Bounds { tiling, len: 0, starts: [0; _], crowded: [0; _] }, room }
+    }
+
+    /// Replaces the content by the `chosen` examples, for whose entries there is room.
+    pub fn fill(
+        &mut self,
+        examples: FfmExamples,
+        chosen: &[usize],
+        norm: Norm,
+        row_of: impl Fn(u32) -> Option<u32>,
+    ) {
+        let (bounds, room) = (&mut self.bounds, self.room.as_mut());
+        bounds.len = 0;
+        chosen.iter().take(AHEAD).for_each(|&example| examples.prefetch(example));
+        for (index, &example) in chosen.iter().enumerate() {
+            chosen.get(index + AHEAD).inspect(|&&later| examples.prefetch(later));
+            let room = &mut room[bounds.starts[index * bounds.tiling.groups()]..];
+            let (known, rising) =
+                look_up(&bounds.tiling, examples.entries(example), norm, &row_of, room);
+            bounds.push(known, rising);
+        }
+    }
+
+    pub fn view(&self) -> BatchView<'_> {
+        BatchView { bounds: &self.bounds, entries: self.room.as_ref() }
+    }
+}
+
+/// Writes the entries that the model knows to the start of `room`. It also returns whether each has
+/// a greater field than the one before, as is usual.
+#[inline(always)]
+fn look_up<'a>(
+    tiling: &Tiling,
+    entries: Entries,
+    norm: Norm,
+    row_of: impl Fn(u32) -> Option<u32>,
+    room: &'a mut [Entry],
+) -> (&'a mut [Entry], bool) {
+    let (fields, features) = (tiling.shape().fields, tiling.features());
+    let (mut len, mut squared_norm, mut rising, mut next_field) = (0, 0.0, true, 0);
+    for (field, feature, x) in entries.iter().filter(|entry| entry.0 < fields) {
+        let row = row_of(feature as u32);
+        if let Some(row) = row {
+            assert!((row as usize) < features);
+            room[len] = Entry { field: field as u32, row, x, place: len as u32 };
+            (len, rising, next_field) = (len + 1, rising & (field >= next_field), field + 1);
+        }
+        if row.is_some() || norm == Norm::All {
+            squared_norm += f64::from(x) * f64::from(x);
+        }
+    }
+    let known = &mut room[..len];
+    if norm != Norm::None && squared_norm > 0.0 {
+        let factor = squared_norm.sqrt().recip();
+        known.iter_mut().for_each(|entry| entry.x = (f64::from(entry.x) * factor) as f32);
+    }
+    (known, rising)
+}
+
+impl Bounds {
+    /// Adds an example, whose entries follow those of the one before.
+    #[inline(always)]
+    fn push(&mut self, entries: &mut [Entry], rising: bool) {
+        let Self { ref tiling, len, .. } = *self;
+        if !rising {
+            entries.sort_unstable_by_key(|it| u64::from(it.field) << 32 | u64::from(it.place));
+        }
+        let one_in_each_field = rising && entries.len() == tiling.shape().fields;
+        let starts = &mut self.starts[len * tiling.groups()..];
+        let (mut end, mut crowded) = (0, 0);
+        for group in 0..tiling.groups() {
+            let (rest, limit) = (&entries[end..], tiling.fields(group).end);
+            if one_in_each_field {
+                end = limit;
+            } else {
+                let own = &rest[..rest.partition_point(|entry| (entry.field as usize) < limit)];
+                let repeats = !rising && own.array_windows().any(|[a, b]| a.field == b.field);
+                (end, crowded) = (end + own.len(), crowded | u8::from(repeats) << group);
+            }
+            starts[group + 1] = starts[0] + end;
+        }
+        (self.crowded[len], self.len) = (crowded, len + 1);
+    }
+}
+
+/// The content of a [`Batch`].
+#[derive(Clone, Copy)]
+pub struct BatchView<'a> {
+    bounds: &'a Bounds,
+    entries: &'a [Entry],
+}
+
+impl<'a> BatchView<'a> {
+    #[inline(always)]
+    pub fn tiling(self) -> &'a Tiling {
+        &self.bounds.tiling
+    }
+
+    /// The number of examples.
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.bounds.len
+    }
+
+    /// The entries of an example, by rising field.
+    #[inline(always)]
+    pub(super) fn entries(self, example: usize) -> &'a [Entry] {
+        let groups = self.tiling().groups();
+        self.between(example * groups, (example + 1) * groups)
+    }
+
+    /// Those of them that are in one group. An example past the last has none.
+    #[inline(always)]
+    pub(super) fn entries_in(self, example: usize, group: usize) -> &'a [Entry] {
+        let at = example * self.tiling().groups() + group;
+        if example < self.len() { self.between(at, at + 1) } else { &[] }
+    }
+
+    /// Whether an example has several entries in one field of either group.
+    #[inline(always)]
+    pub(super) fn is_crowded(self, example: usize, [a, b]: [usize; 2]) -> bool {
+        self.bounds.crowded[example] & (1 << a | 1 << b) != 0
+    }
+
+    #[inline(always)]
+    fn between(self, first: usize, end: usize) -> &'a [Entry] {
+        &self.entries[self.bounds.starts[first]..self.bounds.starts[end]]
+    }
+}

@@ -1,0 +1,46 @@
+//! The tile of the linear weights and the intercept.
+
+use super::adagrad::{ExampleStep, scalar_step};
+use super::batch::BatchView;
+use crate::ffm::options::FfmOptions;
+use crate::isa::{Isa, dispatch_narrow};
+use crate::view::{Span, SpanMut};
+
+/// Writes the intercept plus the linear term of each example.
+pub fn linear_shares(batch: BatchView, intercept: f32, weights: Span, shares: SpanMut) {
+    dispatch_narrow!(|isa| {
+        for example in 0..batch.len() {
+            let mut sum = 0.0;
+            for entry in batch.entries(example) {
+                sum = isa.mul_add(weights.get(entry.row as usize), entry.x, sum);
+            }
+            shares.set(example, intercept + sum);
+        }
+    })
+}
+
+/// Takes the steps of the first examples in turn. Both `intercept` and the spans are weights, and
+/// then their sums of squared gradients.
+pub fn update_linear(
+    batch: BatchView,
+    options: &FfmOptions,
+    steps: &[ExampleStep],
+    intercept: &mut [f32; 2],
+    [weights, squares]: [SpanMut; 2],
+) {
+    let FfmOptions { learning_rate, lambda_linear, .. } = *options;
+    dispatch_narrow!(|isa| {
+        for (example, step) in steps.iter().enumerate() {
+            // The intercept has no penalty, and its feature has the value 1 in every example.
+            *intercept = scalar_step(isa, [learning_rate, 0.0], step.gradient, *intercept);
+            let rates = [learning_rate, step.weight * lambda_linear];
+            for entry in batch.entries(example) {
+                let row = entry.row as usize;
+                let before = [weights.get(row), squares.get(row)];
+                let [weight, square] = scalar_step(isa, rates, step.gradient * entry.x, before);
+                weights.set(row, weight);
+                squares.set(row, square);
+            }
+        }
+    })
+}

@@ -1,0 +1,33 @@
+//! The kernels of [`Ffm`](super::Ffm), which work on one tile of the model at a time.
+//!
+//! A pair of entries in the fields f and g uses only two blocks: the one that the first feature has
+//! for g, and the one that the second has for f. So cut the fields into *groups*, and each row of V
+//! into a *segment* for each group. The pairs between two groups are a *tile*:
+//!
+//! ```text
+//!                   segment for group 0   for group 1   for group 2
+//! rows in group 0   |       (0, 0)      |    (0, 1)   |    (0, 2)   |
+//! rows in group 1   |       (0, 1)      |    (1, 1)   |    (1, 2)   |
+//! rows in group 2   |       (0, 2)      |    (1, 2)   |    (2, 2)   |
+//! ```
+//!
+//! The linear weights and the intercept are one more tile. A response is the sum of the tiles'
+//! *shares*. Unless a feature occurs in two groups, no weight belongs to two tiles, so a thread can
+//! keep the weights of its tiles in its own cache.
+//!
+//! Every back end with a fused multiply-add gives the same bits here.
+
+mod adagrad;
+mod batch;
+mod field_sums;
+mod linear;
+#[allow(unsafe_code)]
+mod pairs;
+mod prefetch;
+mod tiling;
+
+pub use adagrad::ExampleStep;
+pub use batch::{Batch, Entry, MAX_BATCH, Norm};
+pub use linear::{linear_shares, update_linear};
+pub use pairs::{pair_shares, update_pairs};
+pub use tiling::{MAX_GROUPS, Tile, Tiling};
