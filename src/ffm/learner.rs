@@ -64,7 +64,7 @@ impl<'a> Learner<'a> {
             order: try_zeroed(data.examples.count())?,
             done: 0,
             random: fastrand::Rng::with_seed(options.seed),
-            pace: Pace::new(deal.work()),
+            pace: Pace::new(options, deal.work()),
             rounds: Rounds::new(options, data, deal)?,
         };
         learner.restart(team, |_| true).map(|()| learner)

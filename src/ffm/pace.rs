@@ -15,6 +15,7 @@
 
 use std::ops::AddAssign;
 
+use super::options::FfmOptions;
 use super::tiles::MAX_BATCH;
 
 /// The square of the highest gain that is allowed.
@@ -81,6 +82,8 @@ impl AddAssign for Drift {
 pub struct Pace {
     batch_len: usize,
     max_batch_len: usize,
+    /// The longest batch whose penalties, added up, have a gain of at most 1/4.
+    penalty_limit: usize,
     /// The examples that take [`ROUND_WORK`].
     round_len: usize,
     /// The examples since the fit began.
@@ -91,15 +94,23 @@ pub struct Pace {
 
 impl Pace {
     /// An example takes about `work` floats.
-    pub fn new(work: usize) -> Self {
+    pub fn new(options: &FfmOptions, work: usize) -> Self {
         let round_len = ROUND_WORK / work;
-        Self { batch_len: 1, max_batch_len: 1, round_len, done: 0, drift: Drift::default() }
+        let penalty_limit = (0.25 / (options.learning_rate * options.lambda_latent.abs())) as usize;
+        Self {
+            batch_len: 1,
+            max_batch_len: 1,
+            penalty_limit,
+            round_len,
+            done: 0,
+            drift: Drift::default(),
+        }
     }
 
     /// Begins a fit whose epochs have that many examples.
     pub fn restart(&mut self, epoch_len: usize) {
         let most = (self.round_len / MIN_ROUND).clamp(8, MAX_BATCH - 1);
-        self.max_batch_len = most.min(epoch_len / MIN_BATCHES).max(1);
+        self.max_batch_len = most.min(self.penalty_limit).min(epoch_len / MIN_BATCHES).max(1);
         (self.batch_len, self.done, self.drift) = (1, 0, Drift::default());
     }
 
@@ -123,6 +134,9 @@ impl Pace {
         // Doubling the batch makes this four times as large. It must leave as much room again, so
         // that the noise of the estimate does not send the length back and forth.
         let mut squared_gain = std::mem::take(&mut self.drift).squared_gain(self.batch_len);
+        if std::env::var_os("PACE").is_some() {
+            eprintln!("{} B={} {squared_gain:.4}", self.done, self.batch_len);
+        }
         if 8.0 * squared_gain < MAX_SQUARED_GAIN {
             self.batch_len = self.max_batch_len.min(2 * self.batch_len);
         }

@@ -106,7 +106,7 @@ pub fn is_shifted(row: SpanMut) -> bool {
 /// over a block unroll. Elsewhere `DIM` is 0.
 macro_rules! dispatch_shape {
     ($shape:ident, |$isa:ident, $DIM:ident| $body:expr) => {
-        dispatch_shape!($shape, $isa, $DIM, $body, [4, 8, 12, 16, 20, 32])
+        dispatch_shape!($shape, $isa, $DIM, $body, [4, 20])
     };
     ($shape:ident, $isa:ident, $DIM:ident, $body:expr, [$($dim:literal),*]) => {
         match $shape.dim {
@@ -116,7 +116,6 @@ macro_rules! dispatch_shape {
                 $body
             }),)*
             _ => $crate::isa::dispatch_narrow!(|$isa| {
-                #[allow(dead_code, reason = "a body may need only `shape.dim`")]
                 const $DIM: usize = 0;
                 $body
             }),

@@ -15,6 +15,8 @@
 use std::iter::zip;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use arrayvec::ArrayVec;
+
 use super::deal::{Deal, Job};
 use super::examples::FfmLabelled;
 use super::loss::Loss;
@@ -187,6 +189,8 @@ impl<'a> Round<'a> {
         let chosen = self.examples(batch, 1);
         room.make_room(self.data.examples.entry_count(chosen))?;
         room.fill(self.data.examples, chosen, Norm::new(self.options.normalize, true), Some);
+        let weights = self.examples(batch, 0).iter().map(|&example| self.data.weight(example));
+        room.assign_slots(&weights.collect::<ArrayVec<f32, MAX_BATCH>>())?;
         self.examples(batch + 1, 1).iter().for_each(|&example| self.data.prefetch_head(example));
         Ok(())
     }
@@ -219,14 +223,16 @@ impl<'a> Round<'a> {
 
     fn take_steps(&self, tile: Tile, batch: usize, state: &mut TaskState) -> Result<()> {
         let (options, steps) = (self.options, &state.steps[..self.examples(batch, 0).len()]);
-        let batch = state.batches[batch % 2].view();
+        let [batch, next] = [batch, batch + 1].map(|batch| state.batches[batch % 2].view());
         match tile {
             Tile::Linear => {
                 let ledger = state.ledger.as_mut().expect(HAS_LEDGER);
                 tiles::update_linear(batch, options, steps, &mut ledger.intercept, self.linear);
                 Ok(())
             }
-            Tile::Pairs(groups) => tiles::update_pairs(batch, groups, options, steps, self.latent),
+            Tile::Pairs(groups) => {
+                tiles::update_pairs([batch, next], groups, options, steps, self.latent)
+            }
         }
     }
 

@@ -70,6 +70,12 @@ impl Shrinkage {
         let (first_gain, last_gain) = (gain(first.late), gain(last));
         let beats_constant = first_gain > OVERFITTING * (last_gain - first_gain).max(0.0)
             && others.into_iter().flatten().all(|loss| gain(loss) > 0.0);
+        if std::env::var_os("DBG").is_some() {
+            eprintln!(
+                "first {first_gain} whole {} last {last_gain} {beats_constant}",
+                gain(first.whole)
+            );
+        }
         let too_few = learner.data.with_weight().nth(MIN_EXAMPLES - 1).is_none();
         (!beats_constant && !too_few).then_some(Self {
             constant,

@@ -1,6 +1,4 @@
 //! One AdaGrad step on one example, on whole rows as ML.NET stores them.
-//!
-//! [`super::tiles`] has the same step for a part of the fields, and uses [`update_row`] for it.
 
 use super::layout::{Entries, OutOfRange, Parameters, Shape};
 use super::paired_blocks::{dispatch_shape, for_each_pair, is_shifted};
@@ -43,7 +41,7 @@ pub fn update(
                 let column = sums.cols_at(Chunk::one_of(field, shape.fields).scaled(shape.dim));
                 let row = [latent.row(feature), fetched.of(feature)];
                 let ahead = fetched.prefetch_address(index, feature);
-                update_latent::<_, DIM>(isa, step, (field, x), column, row, ahead);
+                update_row::<_, DIM>(isa, step, (field, x), column, row, ahead);
             }
         }
         Ok(())
@@ -65,9 +63,10 @@ fn update_linear<I: Isa>(
     weights.set(feature, weight - step.learning_rate * gradient / square.sqrt());
 }
 
-/// [`update_row`] with the CPU's estimate of the root. Meanwhile it prefetches the row at `ahead`.
+/// Updates the latent row of one entry, whose blocks are paired with its field's `column` of Q.
+/// Meanwhile it prefetches the row at `ahead`.
 #[inline(always)]
-fn update_latent<I: Isa, const DIM: usize>(
+fn update_row<I: Isa, const DIM: usize>(
     isa: I,
     step: Step,
     (field, x): (usize, f32),
@@ -78,43 +77,16 @@ fn update_latent<I: Isa, const DIM: usize>(
     let decay = I::F32::splat(isa, step.weight * step.lambda_latent);
     let loss_gradient = decay.constant(step.weight * step.slope * x);
     let minus_rate = decay.constant(-step.learning_rate);
-    update_row::<I::F32, DIM>(
-        isa,
-        (field, x),
-        column,
-        weights,
-        #[inline(always)]
-        |chunk, weight, paired| {
-            prefetch::<1>(ahead.wrapping_add(chunk.start()));
-            let gradient = loss_gradient.mul_add(paired, decay * weight);
-            let square = gradient.mul_add(gradient, squares.load_or(isa, chunk, 1.0));
-            squares.store(chunk, square);
-            (minus_rate * gradient).mul_add(square.recip_sqrt_estimate(), weight)
-        },
-    );
-}
-
-/// Updates the latent row of one entry, whose blocks are paired with its field's `column` of Q.
-/// Block `own` is the one for that field, and may lie past the end of the row.
-///
-/// `step` gets a chunk, its weights and what they are paired with, and returns the new weights.
-#[inline(always)]
-pub fn update_row<V: Register, const DIM: usize>(
-    isa: V::Isa,
-    (own, x): (usize, f32),
-    column: Matrix,
-    weights: SpanMut,
-    step: impl Fn(Chunk, V, V) -> V,
-) {
-    let (own, dim) = (own * column.cols(), column.cols());
-    for_each_pair::<V, DIM>(
+    let (own, dim) = (field * column.cols(), column.cols());
+    for_each_pair::<I::F32, DIM>(
         isa,
         column,
         column.rows(),
         is_shifted(weights),
         #[inline(always)]
         |chunk, mut paired| {
-            let weight: V = weights.load(isa, chunk);
+            prefetch::<1>(ahead.wrapping_add(chunk.start()));
+            let weight: I::F32 = weights.load(isa, chunk);
             // How far the chunk's last lane lies past the start of the block for the entry's own
             // field. One comparison then tells whether the chunk overlaps that block.
             let reach = (chunk.start() + chunk.len() - 1).wrapping_sub(own);
@@ -128,7 +100,13 @@ pub fn update_row<V: Register, const DIM: usize>(
                     _ => in_block::<_, DIM>(reach + LINE + 1 - chunk.len(), without_entry, paired),
                 };
             }
-            weights.store(chunk, step(chunk, weight, paired));
+            let gradient = loss_gradient.mul_add(paired, decay * weight);
+            let square = gradient.mul_add(gradient, squares.load_or(isa, chunk, 1.0));
+            squares.store(chunk, square);
+            weights.store(
+                chunk,
+                (minus_rate * gradient).mul_add(square.recip_sqrt_estimate(), weight),
+            );
         },
     );
 }

@@ -292,8 +292,6 @@ pub unsafe trait Register: Vector {
     fn read_f16(isa: Self::Isa, source: &[u16]) -> Self;
     /// Narrows each lane to the nearest IEEE binary16, with ties to even.
     fn write_f16(self, target: &mut [u16]);
-    /// Subtracts the lanes' bits as integers, wrapping.
-    fn bits_sub(self, other: Self) -> Self;
     /// The greater of the lanes' bits, as unsigned integers. Among magnitudes, NaN is the greatest.
     fn bits_max(self, other: Self) -> Self;
     /// The greatest of the lanes' bits, as unsigned integers.

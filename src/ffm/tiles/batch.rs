@@ -3,6 +3,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::slots::{Slot, Slots};
 use super::tiling::{MAX_GROUPS, Tiling};
 use crate::ffm::examples::FfmExamples;
 use crate::ffm::layout::Entries;
@@ -44,21 +45,25 @@ pub struct Entry {
     pub row: u32,
     /// Its value, normalised.
     pub x: f32,
-    /// Its place in the example, which keeps the entries of a field in order while they are sorted.
-    pub place: u32,
+    /// Its [`Slot`] among those of its group. Until it has one, this is its place in the example,
+    /// which keeps the entries of a field in order while they are sorted.
+    pub slot: u32,
 }
 
 /// Some examples, whose entries lie in `Room`.
 pub struct Batch<Room> {
     bounds: Bounds,
     room: Room,
+    slots: Slots,
 }
 
 /// Unsafe code relies on these: an entry of a group has a field of that group and a row of the
-/// tiling, and the fields of an example never fall.
+/// tiling. In the examples that are learnt, it also has one of the group's slots.
 struct Bounds {
     tiling: Tiling,
     len: usize,
+    /// How many of the examples, from the first, are learnt.
+    learnt: usize,
     /// Where the entries of each group of each example start, and where the last ones end.
     starts: [usize; MAX_BATCH * MAX_GROUPS + 1],
     /// For each example, a bit for each group that has several entries in one field.
@@ -73,12 +78,31 @@ impl Batch<Vec<Entry>> {
             .make_room(more)
             .map(|()| self.room.resize(self.room.len() + more, Entry::zeroed()))
     }
+
+    /// Prepares the first examples to be learnt, which have these weights.
+    pub fn assign_slots(&mut self, weights: &[f32]) -> Result<()> {
+        let Self { bounds, room, slots } = self;
+        let (groups, features) = (bounds.tiling.groups(), bounds.tiling.features());
+        assert!(weights.len() <= bounds.len);
+        bounds.learnt = 0;
+        for group in 0..groups {
+            let own = |example| {
+                bounds.starts[example * groups + group]..bounds.starts[example * groups + group + 1]
+            };
+            let examples =
+                weights.iter().enumerate().map(|(example, &weight)| (own(example), weight));
+            slots.assign(group, room, examples, features)?;
+        }
+        bounds.learnt = weights.len();
+        Ok(())
+    }
 }
 
 impl<Room: AsRef<[Entry]> + AsMut<[Entry]>> Batch<Room> {
     /// A batch without examples.
     pub fn new(tiling: Tiling, room: Room) -> Self {
-        Self { bounds: Bounds { tiling, len: 0, starts: [0; _], crowded: [0; _] }, room }
+        let bounds = Bounds { tiling, len: 0, learnt: 0, starts: [0; _], crowded: [0; _] };
+        Self { bounds, room, slots: Slots::default() }
     }
 
     /// Replaces the content by the `chosen` examples, for whose entries there is room.
@@ -90,7 +114,7 @@ impl<Room: AsRef<[Entry]> + AsMut<[Entry]>> Batch<Room> {
         row_of: impl Fn(u32) -> Option<u32>,
     ) {
         let (bounds, room) = (&mut self.bounds, self.room.as_mut());
-        bounds.len = 0;
+        (bounds.len, bounds.learnt) = (0, 0);
         chosen.iter().take(AHEAD).for_each(|&example| examples.prefetch(example));
         for (index, &example) in chosen.iter().enumerate() {
             chosen.get(index + AHEAD).inspect(|&&later| examples.prefetch(later));
@@ -102,7 +126,8 @@ impl<Room: AsRef<[Entry]> + AsMut<[Entry]>> Batch<Room> {
     }
 
     pub fn view(&self) -> BatchView<'_> {
-        BatchView { bounds: &self.bounds, entries: self.room.as_ref() }
+        let Self { bounds, slots, room } = self;
+        BatchView { bounds, slots, entries: room.as_ref(), groups: bounds.tiling.groups() }
     }
 }
 
@@ -122,7 +147,7 @@ fn look_up<'a>(
         let row = row_of(feature as u32);
         if let Some(row) = row {
             assert!((row as usize) < features);
-            room[len] = Entry { field: field as u32, row, x, place: len as u32 };
+            room[len] = Entry { field: field as u32, row, x, slot: len as u32 };
             (len, rising, next_field) = (len + 1, rising & (field >= next_field), field + 1);
         }
         if row.is_some() || norm == Norm::All {
@@ -143,7 +168,7 @@ impl Bounds {
     fn push(&mut self, entries: &mut [Entry], rising: bool) {
         let Self { ref tiling, len, .. } = *self;
         if !rising {
-            entries.sort_unstable_by_key(|it| u64::from(it.field) << 32 | u64::from(it.place));
+            entries.sort_unstable_by_key(|it| u64::from(it.field) << 32 | u64::from(it.slot));
         }
         let one_in_each_field = rising && entries.len() == tiling.shape().fields;
         let starts = &mut self.starts[len * tiling.groups()..];
@@ -167,7 +192,9 @@ impl Bounds {
 #[derive(Clone, Copy)]
 pub struct BatchView<'a> {
     bounds: &'a Bounds,
+    slots: &'a Slots,
     entries: &'a [Entry],
+    groups: usize,
 }
 
 impl<'a> BatchView<'a> {
@@ -182,17 +209,28 @@ impl<'a> BatchView<'a> {
         self.bounds.len
     }
 
-    /// The entries of an example, by rising field.
+    /// The number of examples that are learnt.
+    #[inline(always)]
+    pub(super) fn learnt(self) -> usize {
+        self.bounds.learnt
+    }
+
+    /// The distinct rows that those have in a group.
+    #[inline(always)]
+    pub(super) fn slots(self, group: usize) -> &'a [Slot] {
+        if self.learnt() > 0 { self.slots.of(group) } else { &[] }
+    }
+
+    /// The entries of an example, sorted by field.
     #[inline(always)]
     pub(super) fn entries(self, example: usize) -> &'a [Entry] {
-        let groups = self.tiling().groups();
-        self.between(example * groups, (example + 1) * groups)
+        self.between(example * self.groups, (example + 1) * self.groups)
     }
 
     /// Those of them that are in one group. An example past the last has none.
     #[inline(always)]
     pub(super) fn entries_in(self, example: usize, group: usize) -> &'a [Entry] {
-        let at = example * self.tiling().groups() + group;
+        let at = example * self.groups + group;
         if example < self.len() { self.between(at, at + 1) } else { &[] }
     }
 

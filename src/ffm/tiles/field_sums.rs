@@ -1,138 +1,138 @@
-//! A tile's part of the sums Q, for an example that has several entries in one field.
+//! The kernels of a tile of pairs, for an example that has several entries in one field.
 //!
-//! With Q, the work grows in proportion to the entries and not to their pairs, and each weight takes
-//! one step for each entry, as in ML.NET.
+//! They go through the sums Q. The work then grows in proportion to the entries and not to their
+//! pairs.
+//!
+//! A side's sums are stored transposed: row f has the block `Q[g, f]` for each field g of that side.
+//! So a segment of the other side's field f is paired with one contiguous row.
 
-use super::adagrad::AdaGrad;
-use super::batch::{BatchView, Entry};
+use super::batch::Entry;
+use super::side::{Side, for_each_vector};
 use super::tiling::Tiling;
-use crate::ffm::update::update_row;
-use crate::isa::{Register, Vector};
-use crate::view::{Chunk, Matrix, MatrixMut, Span, SpanMut, for_each_chunk};
+use crate::isa::Vector;
+use crate::view::{Chunk, Matrix, MatrixMut, Span, SpanMut};
 
-/// The floats of the sums of a tile.
-pub fn sums_len(tiling: &Tiling, [a, b]: [usize; 2]) -> usize {
-    tiling.fields(a).len() * tiling.width(b) * if a == b { 1 } else { 2 }
+/// The floats that the kernels need for a tile: the sums of one side, and one more block.
+pub fn room_for_sums(tiling: &Tiling, [a, b]: [usize; 2]) -> usize {
+    tiling.fields(a).len() * tiling.width(b) + tiling.shape().dim
 }
 
-/// For each of a tile's two groups, a row per field: the sum of x times the segment for the other
-/// group, over the entries of that field.
-#[derive(Clone, Copy)]
-pub struct FieldSums<'a> {
-    batch: BatchView<'a>,
-    groups: [usize; 2],
+/// A side, with the entries that one example has there.
+pub type Filled<'a> = (Side, &'a [Entry]);
+
+/// The tile's share of the response, as a vector whose lanes have yet to be added up.
+#[inline(always)]
+pub fn share<V: Vector>(
+    isa: V::Isa,
+    ((a, entries), b): (Filled, Filled),
     dim: usize,
-    /// The same matrix twice, if the two groups are one.
-    sums: [MatrixMut<'a>; 2],
+    latent: Span,
+    room: SpanMut,
+) -> V {
+    let (sums, within_fields) = add_up::<V>(isa, b, a, dim, latent, room);
+    let mut total = within_fields;
+    for &entry in entries {
+        let field = entry.field as usize - a.first_field;
+        // Within a group, an entry is paired with the fields before its own.
+        let len = if a.group == b.0.group { field * dim } else { a.width };
+        let (segment, paired) = (latent.slice(a.segment(entry.row)), sums.row(field).read_only());
+        total = dot::<V>(isa, segment.slice(0..len), paired).mul_add(V::splat(isa, entry.x), total);
+    }
+    total
 }
 
-impl<'a> FieldSums<'a> {
-    /// `dim` is that of the tiling, and `room` has [`sums_len`] floats.
-    #[inline(always)]
-    pub fn new(batch: BatchView<'a>, groups: [usize; 2], dim: usize, room: SpanMut<'a>) -> Self {
-        let (tiling, [a, b]) = (batch.tiling(), groups);
-        let (rows, cols) = (tiling.fields(a).len(), tiling.fields(b).len());
-        let second = room.slice(if a == b { 0 } else { rows * cols * dim }..room.len());
-        let sums = [Matrix::dense(room, rows, cols * dim), Matrix::dense(second, cols, rows * dim)];
-        Self { batch, groups, dim, sums }
-    }
-
-    #[inline(always)]
-    pub fn of_side(self, side: usize) -> Matrix<'a> {
-        self.sums[side].read_only()
-    }
-
-    /// 1 if the two groups are one, and else 2.
-    #[inline(always)]
-    fn sides(self) -> usize {
-        1 + usize::from(self.groups[0] != self.groups[1])
-    }
-
-    /// The entries of one group, and its first field.
-    #[inline(always)]
-    fn entries(self, example: usize, side: usize) -> (&'a [Entry], usize) {
-        let group = self.groups[side];
-        (self.batch.entries_in(example, group), self.batch.tiling().fields(group).start)
-    }
-
-    /// Computes the sums of an example. It returns the tile's term of the pairs within a field, as
-    /// a vector whose lanes have yet to be added up.
-    #[inline(always)]
-    pub fn add_up<V: Vector>(self, isa: V::Isa, example: usize, latent: Span) -> V {
-        let mut within_fields = V::zero(isa);
-        for side in 0..self.sides() {
-            let segments = self.batch.tiling().segments(latent, self.groups[1 - side]);
-            let ((entries, first), sums) = (self.entries(example, side), self.sums[side]);
-            // The rows before this one hold their sums so far.
-            let mut written = 0;
-            for entry in entries {
-                let (field, x) = (entry.field as usize - first, V::splat(isa, entry.x));
-                let (segment, sum) = (segments.row(entry.row as usize), sums.row(field));
-                if field >= written {
-                    for absent in written..field {
-                        sums.row(absent).clear(isa);
-                    }
-                    written = field + 1;
-                    for_each_chunk!(V::LANES, sum.len(), |at| sum
-                        .store(at, x * segment.load(isa, at)));
-                    continue;
-                }
-                if self.sides() == 1 {
-                    // Pair the entry with the sum of the earlier ones in its field.
-                    let own = field * self.dim..(field + 1) * self.dim;
-                    let (block, earlier) = (segment.slice(own.clone()), sum.slice(own));
-                    for_each_chunk!(V::LANES, self.dim, |at| {
-                        let scaled = x * block.load(isa, at);
-                        within_fields = scaled.mul_add(earlier.load(isa, at), within_fields);
-                    });
-                }
-                for_each_chunk!(V::LANES, sum.len(), |at| {
-                    sum.store(at, x.mul_add(segment.load(isa, at), sum.load(isa, at)))
+/// Adds the example's gradients to those of each side's slots. `gradient` is that of its loss by
+/// the response.
+#[inline(always)]
+pub fn add_gradients<V: Vector>(
+    (a, b): (Filled, Filled),
+    dim: usize,
+    gradient: V,
+    latent: Span,
+    (for_a, for_b): (MatrixMut, MatrixMut),
+    room: SpanMut,
+) {
+    let (isa, diagonal) = (gradient.isa(), a.0.group == b.0.group);
+    for &((side, entries), other, gradients) in
+        &[(a, b, for_a), (b, a, for_b)][..if diagonal { 1 } else { 2 }]
+    {
+        let (sums, whole) = (
+            add_up::<V>(isa, other, side, dim, latent, room).0,
+            room.slice(room.len() - dim..room.len()),
+        );
+        let mut latest_field = None;
+        for &entry in entries {
+            let (field, x) = (entry.field as usize - side.first_field, V::splat(isa, entry.x));
+            let (paired, target) = (sums.row(field), gradients.row(entry.slot as usize));
+            if diagonal {
+                // An entry forms no pair with itself, so take its share out of Q. The product is
+                // rounded as in `add_up`, so exactly 0 is left if the entry is alone in its field.
+                let own = field * dim..(field + 1) * dim;
+                let (block, others) =
+                    (latent.slice(side.segment(entry.row)).slice(own.clone()), paired.slice(own));
+                let is_first = latest_field.replace(field) != Some(field);
+                for_each_vector!(V::LANES, dim, |at| {
+                    let sum: V = if is_first { others.load(isa, at) } else { whole.load(isa, at) };
+                    whole.store(at, sum);
+                    others.store(at, sum - x * block.load(isa, at));
                 });
             }
-            for absent in written..sums.rows() {
-                sums.row(absent).clear(isa);
-            }
+            let factor = gradient * x;
+            for_each_vector!(V::LANES, side.width, |at| {
+                target.store(at, factor.mul_add(paired.load(isa, at), target.load(isa, at)))
+            });
         }
-        within_fields
     }
+}
 
-    /// Takes the step of an example, entry by entry. It calls `before_entry` for each.
-    #[inline(always)]
-    pub fn update<V: Register, const DIM: usize>(
-        self,
-        isa: V::Isa,
-        example: usize,
-        (adagrad, gradient): (AdaGrad<V>, f32),
-        [weights, squares]: [SpanMut; 2],
-        mut before_entry: impl FnMut(),
-    ) {
-        self.add_up::<V>(isa, example, weights.read_only());
-        for side in 0..self.sides() {
-            let (tiling, other) = (self.batch.tiling(), self.groups[1 - side]);
-            let segments = [tiling.segments(weights, other), tiling.segments(squares, other)];
-            let ((entries, first), paired) = (self.entries(example, side), self.of_side(1 - side));
-            let fields = self.sums[side].rows();
-            for entry in entries {
-                before_entry();
-                let (field, row) = (entry.field as usize - first, entry.row as usize);
-                let column = paired.cols_at(Chunk::one_of(field, fields).scaled(self.dim));
-                let own = if self.sides() == 1 { field } else { column.rows() };
-                let (factor, squares) = (V::splat(isa, gradient * entry.x), segments[1].row(row));
-                update_row::<V, DIM>(
-                    isa,
-                    (own, entry.x),
-                    column,
-                    segments[0].row(row),
-                    #[inline(always)]
-                    |chunk, weight, paired| {
-                        let before = [weight, squares.load_or(isa, chunk, 1.0)];
-                        let [weight, square] = adagrad.step(factor, paired, before);
-                        squares.store(chunk, square);
-                        weight
-                    },
-                );
+/// Writes the sums of a side to `room`, with a row for each field of `other`. It also returns the
+/// tile's term of the pairs within a field, as a vector whose lanes have yet to be added up.
+#[inline(always)]
+fn add_up<'a, V: Vector>(
+    isa: V::Isa,
+    (side, entries): Filled,
+    other: Side,
+    dim: usize,
+    latent: Span,
+    room: SpanMut<'a>,
+) -> (MatrixMut<'a>, V) {
+    let sums = Matrix::dense(room, other.fields, side.fields * dim);
+    let repeats = entries.array_windows().filter(|[a, b]| a.field == b.field).count();
+    if entries.len() - repeats < side.fields {
+        room.slice(0..other.fields * side.fields * dim).clear(isa);
+    }
+    let (mut within_fields, mut latest_field) = (V::zero(isa), None);
+    for &entry in entries {
+        let (field, x) = (entry.field as usize - side.first_field, V::splat(isa, entry.x));
+        let blocks = Matrix::dense(latent.slice(side.segment(entry.row)), other.fields, dim);
+        let column = sums.cols_at(Chunk::one_of(field, side.fields).scaled(dim));
+        if latest_field.replace(field) != Some(field) {
+            for index in 0..other.fields {
+                let (sum, block) = (column.row(index), blocks.row(index));
+                for_each_vector!(V::LANES, dim, |at| sum.store(at, x * block.load(isa, at)));
             }
+            continue;
+        }
+        if side.group == other.group {
+            // Pair the entry with the sum of the earlier ones in its field.
+            let products: V = dot(isa, blocks.row(field), column.row(field).read_only());
+            within_fields = products.mul_add(x, within_fields);
+        }
+        for index in 0..other.fields {
+            let (sum, block) = (column.row(index), blocks.row(index));
+            for_each_vector!(V::LANES, dim, |at| {
+                sum.store(at, x.mul_add(block.load(isa, at), sum.load(isa, at)))
+            });
         }
     }
+    (sums, within_fields)
+}
+
+/// The dot product of `u` and the start of `v`, as a vector whose lanes have yet to be added up.
+#[inline(always)]
+fn dot<V: Vector>(isa: V::Isa, u: Span, v: Span) -> V {
+    let mut sum = V::zero(isa);
+    for_each_vector!(V::LANES, u.len(), |at| sum =
+        u.load::<V>(isa, at).mul_add(v.load(isa, at), sum));
+    sum
 }

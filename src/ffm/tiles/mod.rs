@@ -15,15 +15,20 @@
 //! *shares*. Unless a feature occurs in two groups, no weight belongs to two tiles, so a thread can
 //! keep the weights of its tiles in its own cache.
 //!
+//! A tile adds up the gradients of a batch, and then takes one step on each segment that the batch
+//! has used. Hot features occur many times in a batch, so that saves most of AdaGrad's roots.
+//!
 //! Every back end with a fused multiply-add gives the same bits here.
 
 mod adagrad;
 mod batch;
+#[allow(unsafe_code)]
+mod blocks;
 mod field_sums;
 mod linear;
-#[allow(unsafe_code)]
 mod pairs;
-mod prefetch;
+mod side;
+mod slots;
 mod tiling;
 
 pub use adagrad::ExampleStep;

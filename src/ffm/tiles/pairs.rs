@@ -1,38 +1,26 @@
-//! The kernels of a tile of pairs.
-//!
-//! They go over the pairs of entries, and use the two blocks of each where those lie. An example
-//! that has several entries in one field goes through [`FieldSums`] instead.
-//!
-//! A pair may be as little as one vector of work, so these loops leave out the checks of the views.
-//! They rely on those of the [`BatchView`], which has only fields and rows that the model has.
+//! The kernels of a tile of pairs: its shares of the responses, and its steps.
 
-use super::adagrad::{AdaGrad, ExampleStep};
-use super::batch::{BatchView, Entry};
-use super::field_sums::{FieldSums, sums_len};
-use super::prefetch::Prefetcher;
-use super::tiling::MAX_GROUPS;
+use std::iter::zip;
+
+use super::adagrad::{self, ExampleStep};
+use super::batch::BatchView;
+use super::blocks::Blocks;
+use super::field_sums::{self, Filled, room_for_sums};
+use super::side::Side;
+use super::slots::Slot;
 use crate::ffm::layout::Shape;
 use crate::ffm::options::FfmOptions;
 use crate::ffm::paired_blocks::dispatch_shape;
-use crate::isa::{Isa, Pair, Register, Vector};
+use crate::isa::{Isa, LINE, Pair, Vector, dispatch_narrow};
 use crate::runtime::{Result, scratch};
-use crate::view::{Span, SpanMut};
+use crate::view::{Matrix, MatrixMut, Span, SpanMut};
 
 /// The lanes in which a share is added up, on every back end.
 const LOGICAL_LANES: usize = 8;
-/// How many examples ahead the two kernels prefetch.
-const SHARES_AHEAD: usize = 4;
-const UPDATE_AHEAD: usize = 2;
-
-/// Entries that stand for the rows of [`FieldSums`]. A valid shape has at most 2048 fields.
-static SUMS: [Entry; 2048 / MAX_GROUPS] = {
-    let (mut entries, mut row) = ([Entry { field: 0, row: 0, x: 1.0, place: 0 }; _], 0);
-    while row < 2048 / MAX_GROUPS {
-        (entries[row].field, entries[row].row) = (row as u32, row as u32);
-        row += 1;
-    }
-    entries
-};
+/// A model of fewer floats stays in the cache, and prefetching it would only take time.
+const CACHED_FLOATS: usize = 1 << 18;
+/// How many examples ahead the weights are prefetched.
+const AHEAD: usize = 3;
 
 /// Writes each example's term of the pairs between two groups.
 pub fn pair_shares(
@@ -41,316 +29,222 @@ pub fn pair_shares(
     latent: Span,
     shares: SpanMut,
 ) -> Result<()> {
-    with_room_for_sums(batch, groups, |room| {
-        let shape = batch.tiling().shape();
-        dispatch_shape!(shape, |isa, DIM| {
-            on_logical_lanes(isa, batch, groups, shape.dim, latent, [room, shares])
-        })
+    let tile = PairTile::new(batch, groups, latent);
+    scratch::with(tile.room_for_sums(), |room| {
+        let (shape, room) = (batch.tiling().shape(), SpanMut::from(room));
+        dispatch_shape!(shape, |isa, DIM| tile.write_shares::<_, DIM>(isa, shape.dim, room, shares))
     })
 }
 
-/// Takes the steps of the first examples in turn. The spans are all the latent weights, and their
-/// sums of squared gradients.
+/// Takes the step of a batch, and prefetches the weights of the `next`. The spans are all the latent
+/// weights, and their sums of squared gradients.
 pub fn update_pairs(
-    batch: BatchView,
+    [batch, next]: [BatchView; 2],
     groups: [usize; 2],
     options: &FfmOptions,
     steps: &[ExampleStep],
     stores: [SpanMut; 2],
 ) -> Result<()> {
-    let FfmOptions { learning_rate, lambda_latent, .. } = *options;
-    with_room_for_sums(batch, groups, |room| {
-        let shape = batch.tiling().shape();
+    let tile = PairTile::new(batch, groups, stores[0].read_only());
+    let (a, b) = tile.sides;
+    let len_of = |side: Side| (batch.slots(side.group).len() * side.width).next_multiple_of(LINE);
+    let (first_len, second_len) = (len_of(a), if tile.is_diagonal() { 0 } else { len_of(b) });
+    scratch::with(first_len + second_len + tile.room_for_sums(), |room: &mut [f32]| {
+        let (gradients, room) = room.split_at_mut(first_len + second_len);
+        gradients.fill(0.0);
+        let (gradients, room) = (SpanMut::from(gradients), SpanMut::from(room));
+        // A row for each slot of a side.
+        let matrix = |side: Side, start| {
+            Matrix::dense(
+                gradients.slice(start..gradients.len()),
+                batch.slots(side.group).len(),
+                side.width,
+            )
+        };
+        let gradients = (matrix(a, 0), matrix(b, if tile.is_diagonal() { 0 } else { first_len }));
+        let (shape, ahead) = (batch.tiling().shape(), (next, stores[1].read_only()));
         dispatch_shape!(shape, |isa, DIM| {
-            let sets = [stores[0].read_only(), stores[1].read_only()];
-            let tile = PairTile::new(batch, groups, shape.dim, &sets);
-            let mut ahead = Prefetcher::new(batch, groups, sets, UPDATE_AHEAD);
-            for (example, &ExampleStep { weight, gradient }) in steps.iter().enumerate() {
-                let step = (adagrad(isa, learning_rate, weight * lambda_latent), gradient);
-                ahead.begin(example);
-                if batch.is_crowded(example, groups) {
-                    let sums = FieldSums::new(batch, groups, shape.dim, room);
-                    sums.update::<_, DIM>(
-                        isa,
-                        example,
-                        step,
-                        stores,
-                        #[inline(always)]
-                        || ahead.step(),
-                    );
-                } else {
-                    // SAFETY: the tile has been checked against these stores.
-                    unsafe { update_example(tile, example, step, stores, &mut ahead) }
-                }
-            }
-        })
+            tile.add_gradients::<_, DIM>(isa, shape.dim, steps, gradients, room, ahead)
+        });
+        take_steps(a, batch.slots(a.group), options, gradients.0.read_only(), stores);
+        if !tile.is_diagonal() {
+            take_steps(b, batch.slots(b.group), options, gradients.1.read_only(), stores);
+        }
     })
 }
 
-#[inline(always)]
-fn adagrad<I: Isa>(isa: I, learning_rate: f32, decay: f32) -> AdaGrad<I::F32> {
-    AdaGrad::new(isa, learning_rate, decay)
-}
-
-/// Calls `work` with room for [`FieldSums`], or with none if no example needs them.
-fn with_room_for_sums(
-    batch: BatchView,
-    groups: [usize; 2],
-    work: impl FnOnce(SpanMut),
-) -> Result<()> {
-    let needed = (0..batch.len()).any(|example| batch.is_crowded(example, groups));
-    let len = if needed { sums_len(batch.tiling(), groups) } else { 0 };
-    scratch::with(len, |room| work(room.into()))
-}
-
-/// Where the blocks of one group's entries lie, for the fields of the other group.
-#[derive(Clone, Copy)]
-struct Blocks {
-    /// Where row 0 would have its block for field 0. It wraps below 0.
-    origin: usize,
-    width: usize,
-    dim: usize,
-}
-
-impl Blocks {
-    /// Where an entry's block for a field starts.
+/// Steps the segment of each slot, whose loss has a row of `gradients`.
+fn take_steps(
+    side: Side,
+    slots: &[Slot],
+    options: &FfmOptions,
+    gradients: Matrix,
+    stores: [SpanMut; 2],
+) {
     #[inline(always)]
-    fn of(self, entry: &Entry, field: u32) -> usize {
-        let row = self.origin.wrapping_add(entry.row as usize * self.width);
-        row.wrapping_add(field as usize * self.dim)
+    fn run<I: Isa>(
+        isa: I,
+        side: Side,
+        slots: &[Slot],
+        [rate, lambda]: [f32; 2],
+        gradients: Matrix,
+        [weights, squares]: [SpanMut; 2],
+    ) {
+        for (index, slot) in slots.iter().enumerate() {
+            let rates = [I::F32::splat(isa, rate), I::F32::splat(isa, slot.weight * lambda)];
+            let own =
+                [weights.slice(side.segment(slot.row)), squares.slice(side.segment(slot.row))];
+            adagrad::step(rates, gradients.row(index).slice(0..side.width), own);
+        }
     }
+    let rates = [options.learning_rate, options.lambda_latent];
+    dispatch_narrow!(|isa| run(isa, side, slots, rates, gradients, stores))
 }
 
-/// A tile of a batch. If an entry is of one group and a field of the other, then `dim` floats from
-/// [`Blocks::of`] on lie within each span that the tile has been checked against.
+/// A tile of a batch.
 #[derive(Clone, Copy)]
 struct PairTile<'a> {
     batch: BatchView<'a>,
-    groups: [usize; 2],
-    blocks: [Blocks; 2],
+    sides: (Side, Side),
+    latent: Span<'a>,
 }
 
 impl<'a> PairTile<'a> {
-    /// `dim` is that of the tiling, as a constant where there is one.
-    #[inline(always)]
-    fn new(batch: BatchView<'a>, groups: [usize; 2], dim: usize, spans: &[Span]) -> Self {
-        let (tiling, [a, b]) = (batch.tiling(), groups);
-        assert!(a <= b && b < tiling.groups() && dim == tiling.shape().dim);
-        assert!(spans.iter().all(|span| span.len() == tiling.len()));
-        let blocks = |other| Blocks {
-            origin: tiling.array(other).start.wrapping_sub(tiling.fields(other).start * dim),
-            width: tiling.width(other),
-            dim,
-        };
-        Self { batch, groups, blocks: [blocks(b), blocks(a)] }
+    fn new(batch: BatchView<'a>, [a, b]: [usize; 2], latent: Span<'a>) -> Self {
+        Self {
+            batch,
+            sides: (Side::new(batch.tiling(), a, b), Side::new(batch.tiling(), b, a)),
+            latent,
+        }
     }
 
-    /// The entries of each group.
-    #[inline(always)]
-    fn entries(self, example: usize) -> [&'a [Entry]; 2] {
-        let [a, b] = self.groups;
-        [self.batch.entries_in(example, a), self.batch.entries_in(example, b)]
-    }
-
-    /// Whether the two groups are one. Each entry is then paired only with those before it.
+    /// Whether the two groups are one.
     #[inline(always)]
     fn is_diagonal(self) -> bool {
-        self.groups[0] == self.groups[1]
+        self.sides.0.group == self.sides.1.group
     }
-}
 
-#[inline(always)]
-fn on_logical_lanes<I: Isa>(
-    isa: I,
-    batch: BatchView,
-    groups: [usize; 2],
-    dim: usize,
-    latent: Span,
-    outputs: [SpanMut; 2],
-) {
-    if const { I::F32::LANES == LOGICAL_LANES } {
-        write_shares::<I::F32>(isa, batch, groups, dim, latent, outputs)
-    } else {
-        write_shares::<Pair<I::F32>>(isa, batch, groups, dim, latent, outputs)
+    #[inline(always)]
+    fn groups(self) -> [usize; 2] {
+        [self.sides.0.group, self.sides.1.group]
     }
-}
 
-#[inline(always)]
-fn write_shares<V: Vector>(
-    isa: V::Isa,
-    batch: BatchView,
-    groups: [usize; 2],
-    dim: usize,
-    latent: Span,
-    [room, shares]: [SpanMut; 2],
-) {
-    assert!(V::LANES == LOGICAL_LANES);
-    let tile = PairTile::new(batch, groups, dim, &[latent]);
-    let mut ahead = Prefetcher::new(batch, groups, [latent], SHARES_AHEAD);
-    for example in 0..batch.len() {
-        ahead.begin(example);
-        let (mut total, mut entries, mut blocks) =
-            (V::zero(isa), tile.entries(example), tile.blocks);
-        let mut starts = [latent.address(); 2];
-        if batch.is_crowded(example, groups) {
-            let sums = FieldSums::new(batch, groups, dim, room);
-            total = sums.add_up(isa, example, latent);
-            for side in 0..2 {
-                let sums = sums.of_side(side);
-                (entries[side], starts[side]) =
-                    (&SUMS[..sums.rows()], sums.address(0, 0).cast_const());
-                blocks[side] = Blocks { origin: 0, width: sums.cols(), dim };
+    /// The floats for [`field_sums`], or 0 if no example needs them.
+    fn room_for_sums(self) -> usize {
+        let needed = (0..self.batch.len()).any(|it| self.batch.is_crowded(it, self.groups()));
+        if needed { room_for_sums(self.batch.tiling(), self.groups()) } else { 0 }
+    }
+
+    #[inline(always)]
+    fn filled(self, example: usize) -> (Filled<'a>, Filled<'a>) {
+        let (a, b) = self.sides;
+        ((a, self.batch.entries_in(example, a.group)), (b, self.batch.entries_in(example, b.group)))
+    }
+
+    #[inline(always)]
+    fn write_shares<I: Isa, const DIM: usize>(
+        self,
+        isa: I,
+        dim: usize,
+        room: SpanMut,
+        shares: SpanMut,
+    ) {
+        if const { I::F32::LANES == LOGICAL_LANES } {
+            self.write_shares_in::<I::F32, DIM>(isa, dim, room, shares)
+        } else {
+            self.write_shares_in::<Pair<I::F32>, DIM>(isa, dim, room, shares)
+        }
+    }
+
+    #[inline(always)]
+    fn write_shares_in<V: Vector, const DIM: usize>(
+        self,
+        isa: V::Isa,
+        dim: usize,
+        room: SpanMut,
+        shares: SpanMut,
+    ) {
+        assert!(V::LANES == LOGICAL_LANES);
+        let blocks = Blocks::<DIM>::new(self.batch, self.groups(), self.latent);
+        // The weights of a batch that is learnt have been prefetched by the step before.
+        let prefetches = self.latent.len() > CACHED_FLOATS && self.batch.learnt() == 0;
+        if prefetches {
+            (0..AHEAD).for_each(|example| self.prefetch_example(example));
+        }
+        for example in 0..self.batch.len() {
+            if prefetches {
+                self.prefetch_example(example + AHEAD);
             }
-        }
-        for (index, first) in entries[0].iter().enumerate() {
-            ahead.step();
-            let mut sum = V::zero(isa);
-            for second in if tile.is_diagonal() { &entries[1][..index] } else { entries[1] } {
-                // SAFETY: the tile has been checked against `latent`. If the sums stand in for
-                // that, each of their two matrices has a block for each row of the other.
-                let dot: V = unsafe {
-                    let u = starts[0].add(blocks[0].of(first, second.field));
-                    products(isa, [u, starts[1].add(blocks[1].of(second, first.field))], dim)
-                };
-                sum = dot.mul_add(dot.constant(second.x), sum);
-            }
-            total = sum.mul_add(sum.constant(first.x), total);
-        }
-        shares.set(example, total.sum());
-    }
-}
-
-/// The dot product of two blocks, as a vector whose lanes have yet to be added up.
-///
-/// # Safety
-/// `dim` floats, which are whole quads and at least one, are readable at both addresses.
-#[inline(always)]
-unsafe fn products<V: Vector>(isa: V::Isa, [u, v]: [*const f32; 2], dim: usize) -> V {
-    let first = if dim.is_multiple_of(V::LANES) { V::LANES } else { 4 };
-    // SAFETY: the first load and the whole vectors after it add up to `dim` floats.
-    unsafe {
-        let mut sum = V::load(isa, u, first) * V::load(isa, v, first);
-        for vector in 0..(dim - first) / V::LANES {
-            let at = first + vector * V::LANES;
-            sum = V::load(isa, u.add(at), V::LANES).mul_add(V::load(isa, v.add(at), V::LANES), sum);
-        }
-        sum
-    }
-}
-
-/// Takes the step of an example that has at most one entry in each field.
-///
-/// # Safety
-/// The tile has been checked against both stores.
-#[inline(always)]
-unsafe fn update_example<V: Register>(
-    tile: PairTile,
-    example: usize,
-    (adagrad, gradient): (AdaGrad<V>, f32),
-    [weights, squares]: [SpanMut; 2],
-    ahead: &mut Prefetcher<2>,
-) {
-    let (entries, blocks) = (tile.entries(example), tile.blocks);
-    let (weights, squares) = (weights.address().cast_mut(), squares.address().cast_mut());
-    let (stepper, dim) = (Stepper { adagrad, weights, squares }, blocks[0].dim);
-    let gradient = V::splat(adagrad.isa(), gradient);
-    for (index, first) in entries[0].iter().enumerate() {
-        ahead.step();
-        let scale = gradient * gradient.constant(first.x);
-        for second in if tile.is_diagonal() { &entries[1][..index] } else { entries[1] } {
-            let pair = [blocks[0].of(first, second.field), blocks[1].of(second, first.field)];
-            // SAFETY: each is the block of an entry for a field of the other group.
-            unsafe { stepper.step_pair(pair, dim, scale * scale.constant(second.x)) }
-        }
-        if tile.is_diagonal() {
-            // SAFETY: likewise, as the other group is its own.
-            unsafe { stepper.decay(blocks[0].of(first, first.field), dim) }
+            let share: V = if self.batch.is_crowded(example, self.groups()) {
+                field_sums::share(isa, self.filled(example), dim, self.latent, room)
+            } else {
+                blocks.share(isa, example)
+            };
+            shares.set(example, share.sum());
         }
     }
 
-    // The blocks for the fields without an entry are paired with nothing either.
-    for side in 0..if tile.is_diagonal() { 1 } else { 2 } {
-        let (others, fields) =
-            (entries[1 - side], tile.batch.tiling().fields(tile.groups[1 - side]));
-        if others.len() == fields.len() {
-            continue;
+    #[inline(always)]
+    fn prefetch_example(self, example: usize) {
+        let ((a, firsts), (b, seconds)) = self.filled(example);
+        firsts.iter().for_each(|entry| a.prefetch(self.latent, entry.row));
+        if !self.is_diagonal() {
+            seconds.iter().for_each(|entry| b.prefetch(self.latent, entry.row));
         }
-        let mut start = fields.start as u32;
-        for end in others.iter().map(|other| other.field).chain([fields.end as u32]) {
-            for entry in if start < end { entries[side] } else { &[] } {
-                // SAFETY: `start..end` are fields of the other group, whose blocks are adjacent.
-                unsafe {
-                    stepper.decay(blocks[side].of(entry, start), (end - start) as usize * dim)
+    }
+
+    /// Adds up the gradients of the batch's loss. This has the most arithmetic to overlap with, so it
+    /// also prefetches for the step, and for the shares of the next batch.
+    #[inline(always)]
+    fn add_gradients<I: Isa, const DIM: usize>(
+        self,
+        isa: I,
+        dim: usize,
+        steps: &[ExampleStep],
+        gradients: (MatrixMut, MatrixMut),
+        room: SpanMut,
+        (next, squares): (BatchView, Span),
+    ) {
+        let blocks = Blocks::<DIM>::new(self.batch, self.groups(), self.latent);
+        let prefetches = self.latent.len() > CACHED_FLOATS;
+        for (example, step) in zip(0..self.batch.learnt(), steps) {
+            if prefetches {
+                self.prefetch_slots(self.sides.0, example, next, squares);
+                if !self.is_diagonal() {
+                    self.prefetch_slots(self.sides.1, example, next, squares);
                 }
             }
-            start = end + 1;
-        }
-    }
-}
-
-/// Takes steps on the weights at some offsets.
-#[derive(Clone, Copy)]
-struct Stepper<V> {
-    adagrad: AdaGrad<V>,
-    weights: *mut f32,
-    squares: *mut f32,
-}
-
-#[allow(unsafe_op_in_unsafe_fn, reason = "each access is to floats that the caller vouches for")]
-impl<V: Register> Stepper<V> {
-    /// Steps two blocks, each of which has `factor` times the other as the gradient of its loss.
-    ///
-    /// # Safety
-    /// Both arrays have `dim` floats, which are whole quads, at both offsets.
-    #[inline(always)]
-    unsafe fn step_pair(self, [u, v]: [usize; 2], dim: usize, factor: V) {
-        const { assert!(V::LANES <= 8) };
-        let Self { adagrad, weights, squares } = self;
-        for vector in 0..dim / V::LANES {
-            let (u, v) = (u + vector * V::LANES, v + vector * V::LANES);
-            let (first, second) = (self.load(u, V::LANES), self.load(v, V::LANES));
-            self.store(u, V::LANES, adagrad.step(factor, second[0], first));
-            self.store(v, V::LANES, adagrad.step(factor, first[0], second));
-        }
-        if !dim.is_multiple_of(V::LANES) {
-            // A quad of each block is left. They share a vector, which is paired with its mirror.
-            let (isa, apart) = (factor.isa(), v.wrapping_sub(u) as isize);
-            let (u, v) = (u + dim - 4, v + dim - 4);
-            let before = [
-                V::load_quads(isa, weights.add(u), apart),
-                V::load_quads(isa, squares.add(u), apart),
-            ];
-            let after = adagrad.step(factor, V::load_quads(isa, weights.add(v), -apart), before);
-            after[0].store_quads(weights.add(u), apart);
-            after[1].store_quads(squares.add(u), apart);
+            let gradient = I::F32::splat(isa, step.gradient);
+            if self.batch.is_crowded(example, self.groups()) {
+                field_sums::add_gradients(
+                    self.filled(example),
+                    dim,
+                    gradient,
+                    self.latent,
+                    gradients,
+                    room,
+                );
+            } else {
+                blocks.add_gradients(example, gradient, gradients);
+            }
         }
     }
 
-    /// Steps weights that have only their penalty.
-    ///
-    /// # Safety
-    /// Both arrays have `len` floats, which are whole quads, from `start` on.
+    /// Prefetches one example's part of a side's slots. As those are in the order of first use, the
+    /// weights of this batch come in time if they are taken a few parts ahead.
     #[inline(always)]
-    unsafe fn decay(self, start: usize, len: usize) {
-        for vector in 0..len / V::LANES {
-            let at = start + vector * V::LANES;
-            self.store(at, V::LANES, self.adagrad.decay(self.load(at, V::LANES)));
-        }
-        if !len.is_multiple_of(V::LANES) {
-            let at = start + len - 4;
-            self.store(at, 4, self.adagrad.decay(self.load(at, 4)));
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn load(self, at: usize, len: usize) -> [V; 2] {
-        let isa = self.adagrad.isa();
-        [V::load(isa, self.weights.add(at), len), V::load(isa, self.squares.add(at), len)]
-    }
-
-    #[inline(always)]
-    unsafe fn store(self, at: usize, len: usize, [weight, square]: [V; 2]) {
-        square.store(self.squares.add(at), len);
-        weight.store(self.weights.add(at), len);
+    fn prefetch_slots(self, side: Side, example: usize, next: BatchView, squares: Span) {
+        let (own, later) = (self.batch.slots(side.group), next.slots(side.group));
+        let part = |slots: &'_ [Slot], len: usize, index: usize| {
+            (index * len).min(slots.len())..((index + 1) * len).min(slots.len())
+        };
+        let len = own.len().max(later.len()).div_ceil(self.batch.learnt());
+        own[part(own, side.fields, example + 1)]
+            .iter()
+            .for_each(|slot| side.prefetch(self.latent, slot.row));
+        own[part(own, len, example)].iter().for_each(|slot| side.prefetch(squares, slot.row));
+        later[part(later, len, example)]
+            .iter()
+            .for_each(|slot| side.prefetch(self.latent, slot.row));
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::ffm::layout::Shape;
 use crate::isa::LINE;
-use crate::view::{Matrix, Span, even_blocks};
+use crate::view::even_blocks;
 
 /// Eight groups give work to 32 threads. More would make the segments needlessly short.
 pub const MAX_GROUPS: usize = 8;
@@ -96,12 +96,6 @@ impl Tiling {
         let before = self.features * self.starts[group] * self.shape.dim;
         let start = before.next_multiple_of(LINE) + group * LINE;
         start..start + self.features * self.width(group)
-    }
-
-    /// A group's array within `latent`, with a segment in each row.
-    #[inline(always)]
-    pub fn segments<'a, A: Copy>(&self, latent: Span<'a, A>, group: usize) -> Matrix<'a, A> {
-        Matrix::dense(latent.slice(self.array(group)), self.features, self.width(group))
     }
 
     /// Runs of floats that together are V row by row, with only the first `len` of each block.

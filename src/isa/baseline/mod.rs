@@ -174,11 +174,6 @@ unsafe impl Register for f32x4 {
     }
 
     #[inline(always)]
-    fn bits_sub(self, other: Self) -> Self {
-        cast(self.to_bits() - other.to_bits())
-    }
-
-    #[inline(always)]
     fn bits_max(self, other: Self) -> Self {
         cast(self.to_bits().max(other.to_bits()))
     }

@@ -218,12 +218,6 @@ unsafe impl Register for Ymm {
     }
 
     #[inline(always)]
-    fn bits_sub(self, other: Self) -> Self {
-        // SAFETY: `self` proves the features.
-        Self(cast(unsafe { _mm256_sub_epi32(cast(self.0), cast(other.0)) }))
-    }
-
-    #[inline(always)]
     fn bits_max(self, other: Self) -> Self {
         // SAFETY: `self` proves the features.
         Self(cast(unsafe { _mm256_max_epu32(cast(self.0), cast(other.0)) }))

@@ -226,12 +226,6 @@ unsafe impl Register for Zmm {
     }
 
     #[inline(always)]
-    fn bits_sub(self, other: Self) -> Self {
-        // SAFETY: `self` proves the features.
-        Self(cast(unsafe { _mm512_sub_epi32(cast(self.0), cast(other.0)) }))
-    }
-
-    #[inline(always)]
     fn bits_max(self, other: Self) -> Self {
         // SAFETY: `self` proves the features.
         Self(cast(unsafe { _mm512_max_epu32(cast(self.0), cast(other.0)) }))
