@@ -223,7 +223,7 @@ impl<'a> Round<'a> {
 
     fn take_steps(&self, tile: Tile, batch: usize, state: &mut TaskState) -> Result<()> {
         let (options, steps) = (self.options, &state.steps[..self.examples(batch, 0).len()]);
-        let [batch, next] = [batch, batch + 1].map(|batch| state.batches[batch % 2].view());
+        let batch = state.batches[batch % 2].view();
         match tile {
             Tile::Linear => {
                 let ledger = state.ledger.as_mut().expect(HAS_LEDGER);
@@ -231,7 +231,7 @@ impl<'a> Round<'a> {
                 Ok(())
             }
             Tile::Pairs(groups) => {
-                tiles::update_pairs([batch, next], groups, options, steps, self.latent)
+                tiles::update_pairs(batch, groups, options, steps, self.latent)
             }
         }
     }

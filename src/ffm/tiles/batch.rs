@@ -221,6 +221,12 @@ impl<'a> BatchView<'a> {
         if self.learnt() > 0 { self.slots.of(group) } else { &[] }
     }
 
+    /// The entries that one of those has in a group, on average and rounded up.
+    #[inline(always)]
+    pub(super) fn mean_entries(self, group: usize) -> usize {
+        self.slots.mean_entries[group]
+    }
+
     /// The entries of an example, sorted by field.
     #[inline(always)]
     pub(super) fn entries(self, example: usize) -> &'a [Entry] {

@@ -27,6 +27,8 @@ mod blocks;
 mod field_sums;
 mod linear;
 mod pairs;
+#[allow(unsafe_code)]
+mod quads;
 mod side;
 mod slots;
 mod tiling;

@@ -6,6 +6,7 @@ use super::adagrad::{self, ExampleStep};
 use super::batch::BatchView;
 use super::blocks::Blocks;
 use super::field_sums::{self, Filled, room_for_sums};
+use super::quads::QuadPairs;
 use super::side::Side;
 use super::slots::Slot;
 use crate::ffm::layout::Shape;
@@ -20,7 +21,9 @@ const LOGICAL_LANES: usize = 8;
 /// A model of fewer floats stays in the cache, and prefetching it would only take time.
 const CACHED_FLOATS: usize = 1 << 18;
 /// How many examples ahead the weights are prefetched.
-const AHEAD: usize = 3;
+const AHEAD: usize = 2;
+/// How many slots ahead the sums of squares are prefetched.
+const SLOTS_AHEAD: usize = 12;
 
 /// Writes each example's term of the pairs between two groups.
 pub fn pair_shares(
@@ -36,10 +39,10 @@ pub fn pair_shares(
     })
 }
 
-/// Takes the step of a batch, and prefetches the weights of the `next`. The spans are all the latent
-/// weights, and their sums of squared gradients.
+/// Takes the step of a batch. The spans are all the latent weights, and their sums
+/// of squared gradients.
 pub fn update_pairs(
-    [batch, next]: [BatchView; 2],
+    batch: BatchView,
     groups: [usize; 2],
     options: &FfmOptions,
     steps: &[ExampleStep],
@@ -62,9 +65,9 @@ pub fn update_pairs(
             )
         };
         let gradients = (matrix(a, 0), matrix(b, if tile.is_diagonal() { 0 } else { first_len }));
-        let (shape, ahead) = (batch.tiling().shape(), (next, stores[1].read_only()));
+        let shape = batch.tiling().shape();
         dispatch_shape!(shape, |isa, DIM| {
-            tile.add_gradients::<_, DIM>(isa, shape.dim, steps, gradients, room, ahead)
+            tile.add_gradients::<_, DIM>(isa, shape.dim, steps, gradients, room)
         });
         take_steps(a, batch.slots(a.group), options, gradients.0.read_only(), stores);
         if !tile.is_diagonal() {
@@ -90,7 +93,11 @@ fn take_steps(
         gradients: Matrix,
         [weights, squares]: [SpanMut; 2],
     ) {
+        let ahead = if weights.len() > CACHED_FLOATS { SLOTS_AHEAD } else { slots.len() };
         for (index, slot) in slots.iter().enumerate() {
+            if let Some(later) = slots.get(index + ahead) {
+                side.prefetch(squares.read_only(), later.row);
+            }
             let rates = [I::F32::splat(isa, rate), I::F32::splat(isa, slot.weight * lambda)];
             let own =
                 [weights.slice(side.segment(slot.row)), squares.slice(side.segment(slot.row))];
@@ -141,60 +148,39 @@ impl<'a> PairTile<'a> {
         ((a, self.batch.entries_in(example, a.group)), (b, self.batch.entries_in(example, b.group)))
     }
 
+    /// The example as [`QuadPairs`], if it has their form.
     #[inline(always)]
-    fn write_shares<I: Isa, const DIM: usize>(
-        self,
-        isa: I,
-        dim: usize,
-        room: SpanMut,
-        shares: SpanMut,
-    ) {
-        if const { I::F32::LANES == LOGICAL_LANES } {
-            self.write_shares_in::<I::F32, DIM>(isa, dim, room, shares)
-        } else {
-            self.write_shares_in::<Pair<I::F32>, DIM>(isa, dim, room, shares)
-        }
+    fn as_quads<const DIM: usize>(self, example: usize) -> Option<QuadPairs<'a>> {
+        if DIM == 4 { QuadPairs::new(self.batch, example, self.sides, self.latent) } else { None }
     }
 
     #[inline(always)]
-    fn write_shares_in<V: Vector, const DIM: usize>(
-        self,
-        isa: V::Isa,
-        dim: usize,
-        room: SpanMut,
-        shares: SpanMut,
-    ) {
-        assert!(V::LANES == LOGICAL_LANES);
+    fn write_shares<I: Isa, const DIM: usize>(self, isa: I, dim: usize, room: SpanMut, shares: SpanMut) {
         let blocks = Blocks::<DIM>::new(self.batch, self.groups(), self.latent);
-        // The weights of a batch that is learnt have been prefetched by the step before.
-        let prefetches = self.latent.len() > CACHED_FLOATS && self.batch.learnt() == 0;
-        if prefetches {
-            (0..AHEAD).for_each(|example| self.prefetch_example(example));
-        }
         for example in 0..self.batch.len() {
-            if prefetches {
-                self.prefetch_example(example + AHEAD);
-            }
-            let share: V = if self.batch.is_crowded(example, self.groups()) {
-                field_sums::share(isa, self.filled(example), dim, self.latent, room)
+            self.prefetch_ahead_of(example);
+            let share = if let Some(quads) = self.as_quads::<DIM>(example) {
+                quads.share::<I::F32>(isa)
+            } else if const { I::F32::LANES == LOGICAL_LANES } {
+                self.share::<I::F32, DIM>(isa, blocks, example, dim, room)
             } else {
-                blocks.share(isa, example)
+                self.share::<Pair<I::F32>, DIM>(isa, blocks, example, dim, room)
             };
-            shares.set(example, share.sum());
+            shares.set(example, share);
         }
     }
 
     #[inline(always)]
-    fn prefetch_example(self, example: usize) {
-        let ((a, firsts), (b, seconds)) = self.filled(example);
-        firsts.iter().for_each(|entry| a.prefetch(self.latent, entry.row));
-        if !self.is_diagonal() {
-            seconds.iter().for_each(|entry| b.prefetch(self.latent, entry.row));
+    fn share<V: Vector, const DIM: usize>(self, isa: V::Isa, blocks: Blocks<DIM>, example: usize, dim: usize, room: SpanMut) -> f32 {
+        assert!(V::LANES == LOGICAL_LANES);
+        if self.batch.is_crowded(example, self.groups()) {
+            field_sums::share::<V>(isa, self.filled(example), dim, self.latent, room).sum()
+        } else {
+            blocks.share::<V>(isa, example).sum()
         }
     }
 
-    /// Adds up the gradients of the batch's loss. This has the most arithmetic to overlap with, so it
-    /// also prefetches for the step, and for the shares of the next batch.
+    /// Adds up the gradients of the batch's loss, for each side in a row for each slot.
     #[inline(always)]
     fn add_gradients<I: Isa, const DIM: usize>(
         self,
@@ -203,48 +189,51 @@ impl<'a> PairTile<'a> {
         steps: &[ExampleStep],
         gradients: (MatrixMut, MatrixMut),
         room: SpanMut,
-        (next, squares): (BatchView, Span),
     ) {
         let blocks = Blocks::<DIM>::new(self.batch, self.groups(), self.latent);
-        let prefetches = self.latent.len() > CACHED_FLOATS;
         for (example, step) in zip(0..self.batch.learnt(), steps) {
-            if prefetches {
-                self.prefetch_slots(self.sides.0, example, next, squares);
-                if !self.is_diagonal() {
-                    self.prefetch_slots(self.sides.1, example, next, squares);
-                }
-            }
+            self.prefetch_ahead_of(example);
             let gradient = I::F32::splat(isa, step.gradient);
-            if self.batch.is_crowded(example, self.groups()) {
-                field_sums::add_gradients(
-                    self.filled(example),
-                    dim,
-                    gradient,
-                    self.latent,
-                    gradients,
-                    room,
-                );
+            if let Some(quads) = self.as_quads::<DIM>(example) {
+                quads.add_gradients(gradient, gradients.0);
+                if !self.is_diagonal() {
+                    quads.mirrored().add_gradients(gradient, gradients.1);
+                }
+            } else if self.batch.is_crowded(example, self.groups()) {
+                field_sums::add_gradients(self.filled(example), dim, gradient, self.latent, gradients, room);
             } else {
                 blocks.add_gradients(example, gradient, gradients);
             }
         }
     }
 
-    /// Prefetches one example's part of a side's slots. As those are in the order of first use, the
-    /// weights of this batch come in time if they are taken a few parts ahead.
+    /// Prefetches the weights of the example that is [`AHEAD`], or at first of all up to that.
     #[inline(always)]
-    fn prefetch_slots(self, side: Side, example: usize, next: BatchView, squares: Span) {
-        let (own, later) = (self.batch.slots(side.group), next.slots(side.group));
-        let part = |slots: &'_ [Slot], len: usize, index: usize| {
-            (index * len).min(slots.len())..((index + 1) * len).min(slots.len())
-        };
-        let len = own.len().max(later.len()).div_ceil(self.batch.learnt());
-        own[part(own, side.fields, example + 1)]
-            .iter()
-            .for_each(|slot| side.prefetch(self.latent, slot.row));
-        own[part(own, len, example)].iter().for_each(|slot| side.prefetch(squares, slot.row));
-        later[part(later, len, example)]
-            .iter()
-            .for_each(|slot| side.prefetch(self.latent, slot.row));
+    fn prefetch_ahead_of(self, example: usize) {
+        if self.latent.len() <= CACHED_FLOATS {
+            return;
+        }
+        for later in if example == 0 { 0 } else { example + AHEAD }..example + AHEAD + 1 {
+            self.prefetch(self.sides.0, later);
+            if !self.is_diagonal() {
+                self.prefetch(self.sides.1, later);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch(self, side: Side, example: usize) {
+        if self.batch.learnt() == 0 {
+            for entry in self.batch.entries_in(example, side.group) {
+                side.prefetch(self.latent, entry.row);
+            }
+            return;
+        }
+        // The slots name each row only once, and in the order of first use. So it is enough to take
+        // as many for each example as it has entries on average.
+        let (slots, len) = (self.batch.slots(side.group), self.batch.mean_entries(side.group));
+        for slot in slots.get(example * len..).unwrap_or_default().iter().take(len) {
+            side.prefetch(self.latent, slot.row);
+        }
     }
 }
