@@ -134,9 +134,6 @@ impl Pace {
         // Doubling the batch makes this four times as large. It must leave as much room again, so
         // that the noise of the estimate does not send the length back and forth.
         let mut squared_gain = std::mem::take(&mut self.drift).squared_gain(self.batch_len);
-        if std::env::var_os("PACE").is_some() {
-            eprintln!("{} B={} {squared_gain:.4}", self.done, self.batch_len);
-        }
         if 8.0 * squared_gain < MAX_SQUARED_GAIN {
             self.batch_len = self.max_batch_len.min(2 * self.batch_len);
         }

@@ -106,7 +106,7 @@ pub fn is_shifted(row: SpanMut) -> bool {
 /// over a block unroll. Elsewhere `DIM` is 0.
 macro_rules! dispatch_shape {
     ($shape:ident, |$isa:ident, $DIM:ident| $body:expr) => {
-        dispatch_shape!($shape, $isa, $DIM, $body, [4, 20])
+        dispatch_shape!($shape, $isa, $DIM, $body, [4, 8, 12, 16, 20, 32])
     };
     ($shape:ident, $isa:ident, $DIM:ident, $body:expr, [$($dim:literal),*]) => {
         match $shape.dim {

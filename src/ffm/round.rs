@@ -230,9 +230,7 @@ impl<'a> Round<'a> {
                 tiles::update_linear(batch, options, steps, &mut ledger.intercept, self.linear);
                 Ok(())
             }
-            Tile::Pairs(groups) => {
-                tiles::update_pairs(batch, groups, options, steps, self.latent)
-            }
+            Tile::Pairs(groups) => tiles::update_pairs(batch, groups, options, steps, self.latent),
         }
     }
 

@@ -6,7 +6,8 @@
 //!
 //! Shrinking comes after the fit, so AdaGrad's steps and the meaning of the penalties stay as they
 //! are in ML.NET and libffm. Cross-validation takes further fits, so it is done only if the losses
-//! of the fit itself leave a doubt.
+//! of the fit itself leave a doubt. Those of the first epoch are losses on new examples, and so are
+//! those of the *reserve*, which a large fit leaves out until the end of its last epoch.
 
 use std::f64::consts::SQRT_2;
 use std::iter::zip;
@@ -25,6 +26,9 @@ const MIN_EXAMPLES: usize = 200;
 /// The loss that later epochs gain may come only from memorising examples. Each nat of such a gain
 /// costs up to this many nats on new examples, as measured on ids that are unrelated to the labels.
 const OVERFITTING: f64 = 0.8;
+/// A gain on n new examples is beyond doubt above this many nats, divided by the root of n. The gain
+/// on one example varies by well under a nat, so that is more than three standard errors.
+const CLEAR_GAIN: f64 = 3.0;
 /// A loss of this many times the constant's means divergence, and not just overfitting.
 const DIVERGED: f64 = 2.0;
 const FOLDS: u8 = 5;
@@ -60,22 +64,17 @@ impl Shrinkage {
     pub fn if_needed(
         learner: &Learner,
         first: EpochLoss,
-        last: Loss,
+        last: EpochLoss,
         others: [Option<Loss>; 2],
     ) -> Option<Self> {
         let constant = learner.constant;
         let gain = |loss: Loss| loss.mean_of_constant(constant) - loss.mean();
         // In the first epoch each example is new to the model, so the gain in its later part is
         // real.
-        let (first_gain, last_gain) = (gain(first.late), gain(last));
-        let beats_constant = first_gain > OVERFITTING * (last_gain - first_gain).max(0.0)
+        let (first_gain, last_gain) = (gain(first.late), gain(last.whole));
+        let beats_constant = (first_gain > OVERFITTING * (last_gain - first_gain).max(0.0)
+            || gain(last.reserve) > CLEAR_GAIN / last.reserve.effective_count().sqrt())
             && others.into_iter().flatten().all(|loss| gain(loss) > 0.0);
-        if std::env::var_os("DBG").is_some() {
-            eprintln!(
-                "first {first_gain} whole {} last {last_gain} {beats_constant}",
-                gain(first.whole)
-            );
-        }
         let too_few = learner.data.with_weight().nth(MIN_EXAMPLES - 1).is_none();
         (!beats_constant && !too_few).then_some(Self {
             constant,

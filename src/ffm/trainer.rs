@@ -54,9 +54,9 @@ pub fn fit_rows(
 ) -> Result<Fitted> {
     let new_store = || Store::zeroed(index.tiling);
     let features = Some(&index.features);
-    let mut learner = Learner::new(team, options, data, &index)?;
-    let mut best =
-        options.keeps_best(validation.is_some()).then(new_store).transpose()?.map(Best::new);
+    let stops_early = options.keeps_best(validation.is_some());
+    let mut learner = Learner::new(team, options, data, &index, stops_early)?;
+    let mut best = stops_early.then(new_store).transpose()?.map(Best::new);
 
     let validation_loss = Cell::new(None);
     let mut report =
@@ -65,7 +65,7 @@ pub fn fit_rows(
     let schedule = Schedule { epochs: options.epochs, items, first_rate: rate, last_rate: rate };
     let driver = &mut Driver::new(team, schedule, &mut report);
 
-    let (mut epoch, mut first, mut kept_loss) = (0, EpochLoss::default(), Loss::default());
+    let (mut epoch, mut first, mut kept_loss) = (0, EpochLoss::default(), EpochLoss::default());
     loop {
         let loss = learner.epoch(driver, epoch)?;
         if epoch == 0 {
@@ -83,7 +83,7 @@ pub fn fit_rows(
             _ => 0,
         };
         if since_kept == 0 {
-            kept_loss = loss.whole;
+            kept_loss = loss;
         }
         if epoch == options.epochs || since_kept >= options.patience.max(1) {
             break;
@@ -95,7 +95,7 @@ pub fn fit_rows(
     // The weights that are kept, unless they are the learner's.
     let (mut kept, epochs) = best.map_or((None, epoch), |best| (Some(best.weights), best.epochs));
     let weights = kept.as_ref().unwrap_or(&learner.weights);
-    require_convergence(driver.team, options, weights, kept_loss)?;
+    require_convergence(driver.team, options, weights, kept_loss.whole)?;
     // On sorted examples the running loss is low merely because the model follows the latest ones.
     let final_loss = (!options.shuffle).then(|| learner.evaluation(weights).loss(driver));
     let others = [best_loss, final_loss.transpose()?];

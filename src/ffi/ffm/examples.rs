@@ -68,7 +68,8 @@ impl LkFfmExamples {
 /// file to predict may have no label on any line, and `labels` is then NULL. gzip, commas, blank
 /// lines, tabs, any line ending and a byte-order mark are accepted. Anything else that does not
 /// fit, and a file without examples, is `LK_MALFORMED_FILE`, with the line in the message. An entry
-/// has at most 65535 bytes; only memory limits a line or the file.
+/// has at most 65535 bytes; only memory limits a line or the file. It is parsed on up to
+/// `lk_get_num_threads` threads, which end with the call.
 ///
 /// # Safety
 /// `path` is a C string, and `data` and `examples` are writable.

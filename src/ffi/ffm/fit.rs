@@ -50,8 +50,9 @@ pub type LkFfmProgressFn =
 /// has that status too: a response overflows, the `loss` of the epoch that is kept is above 3 ln 2,
 /// or both the first epoch and the held-out examples have twice the constant's loss.
 ///
-/// With one worker, the same examples and options give the same model on one machine. After a
-/// refusal or a cancellation the model is as it was.
+/// The same examples and options give the same bits in the model and in the losses, for any number
+/// of workers and on AVX2, AVX-512 and NEON. After a refusal or a cancellation the model is as it
+/// was.
 ///
 /// # Safety
 /// The examples are true to `LkFfmExamples`, and nothing else uses `model` meanwhile.

@@ -102,7 +102,7 @@ pub unsafe extern "C" fn lk_ffm_save(model: *const LkFfm, path: *const c_char) -
     with_status("lk_ffm_save", || reference("model", model)?.0.save(arguments::path("path", path)?))
 }
 
-/// Reads a saved model into `*model`. On the machine that saved it, it predicts the same bits.
+/// Reads a saved model into `*model`. It predicts the same bits on AVX2, AVX-512 and NEON.
 /// A file that is truncated, or is no such model, is `LK_MALFORMED_FILE`, and one in a later format
 /// is `LK_UNSUPPORTED`. A header has at most 1 MiB and eight levels, and one that promises more
 /// than the file's length is refused at once.

@@ -17,8 +17,8 @@ pub struct LkFfmOptions {
     /// Seeds the initial weights and the order of the examples. Default 1.
     pub seed: u64,
     /// The most bytes that fitting may take for the model. With k distinct features, m fields and d
-    /// for `latent_dim`, that is about 8 k m d, or 12 k m d with early stopping, and 4 m m d for
-    /// each worker. Whatever the limit, m m d is at most 2^24. Default 8 GiB.
+    /// for `latent_dim`, that is about 8 k m d, or 12 k m d with early stopping, and 4 m m d
+    /// more. Whatever the limit, m m d is at most 2^24. Default 8 GiB.
     pub memory_limit: u64,
     /// The length of each latent vector, at least 1. It costs as much as the next multiple of 4.
     /// Default 20.
@@ -35,8 +35,8 @@ pub struct LkFfmOptions {
     pub normalize: u16,
     /// Unless 0, each pass takes the examples in a new random order. Default 1.
     pub shuffle: u16,
-    /// The threads that fit without locks, the caller's included, at most 1024. They end with the
-    /// call, and only one gives a repeatable model. Default 0: what `lk_get_num_threads` then says.
+    /// The most threads that read and fit, the caller's included, up to 1024. They end with the
+    /// call, and their number changes no bit. Default 0: what `lk_get_num_threads` then says.
     pub workers: u32,
     /// With a validation set, fitting stops after this many epochs in a row without a new lowest
     /// loss on it, and the model keeps the weights of its best epoch, also if all epochs ran. With

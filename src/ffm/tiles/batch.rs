@@ -9,8 +9,8 @@ use crate::ffm::examples::FfmExamples;
 use crate::ffm::layout::Entries;
 use crate::runtime::{Result, TryGrow};
 
-/// The most examples of a batch: 64 to learn, and one for [`crate::ffm::pace`] to watch.
-pub const MAX_BATCH: usize = 65;
+/// The most examples of a batch: 128 to learn, and one for [`crate::ffm::pace`] to watch.
+pub const MAX_BATCH: usize = 129;
 /// How many examples ahead the entries are prefetched. In a shuffled order each misses the cache.
 const AHEAD: usize = 6;
 

@@ -23,7 +23,7 @@ const CACHED_FLOATS: usize = 1 << 18;
 /// How many examples ahead the weights are prefetched.
 const AHEAD: usize = 2;
 /// How many slots ahead the sums of squares are prefetched.
-const SLOTS_AHEAD: usize = 12;
+const SLOTS_AHEAD: usize = 24;
 
 /// Writes each example's term of the pairs between two groups.
 pub fn pair_shares(
@@ -155,7 +155,13 @@ impl<'a> PairTile<'a> {
     }
 
     #[inline(always)]
-    fn write_shares<I: Isa, const DIM: usize>(self, isa: I, dim: usize, room: SpanMut, shares: SpanMut) {
+    fn write_shares<I: Isa, const DIM: usize>(
+        self,
+        isa: I,
+        dim: usize,
+        room: SpanMut,
+        shares: SpanMut,
+    ) {
         let blocks = Blocks::<DIM>::new(self.batch, self.groups(), self.latent);
         for example in 0..self.batch.len() {
             self.prefetch_ahead_of(example);
@@ -171,7 +177,14 @@ impl<'a> PairTile<'a> {
     }
 
     #[inline(always)]
-    fn share<V: Vector, const DIM: usize>(self, isa: V::Isa, blocks: Blocks<DIM>, example: usize, dim: usize, room: SpanMut) -> f32 {
+    fn share<V: Vector, const DIM: usize>(
+        self,
+        isa: V::Isa,
+        blocks: Blocks<DIM>,
+        example: usize,
+        dim: usize,
+        room: SpanMut,
+    ) -> f32 {
         assert!(V::LANES == LOGICAL_LANES);
         if self.batch.is_crowded(example, self.groups()) {
             field_sums::share::<V>(isa, self.filled(example), dim, self.latent, room).sum()
@@ -200,7 +213,14 @@ impl<'a> PairTile<'a> {
                     quads.mirrored().add_gradients(gradient, gradients.1);
                 }
             } else if self.batch.is_crowded(example, self.groups()) {
-                field_sums::add_gradients(self.filled(example), dim, gradient, self.latent, gradients, room);
+                field_sums::add_gradients(
+                    self.filled(example),
+                    dim,
+                    gradient,
+                    self.latent,
+                    gradients,
+                    room,
+                );
             } else {
                 blocks.add_gradients(example, gradient, gradients);
             }

@@ -68,8 +68,14 @@ struct Run<'a, const N: usize> {
 impl<'a> QuadPairs<'a> {
     /// `None` unless the example has that form.
     #[inline(always)]
-    pub fn new(batch: BatchView<'a>, example: usize, (side, other): (Side, Side), latent: Span<'a>) -> Option<Self> {
-        let (entries, partners) = (batch.entries_in(example, side.group), batch.entries_in(example, other.group));
+    pub fn new(
+        batch: BatchView<'a>,
+        example: usize,
+        (side, other): (Side, Side),
+        latent: Span<'a>,
+    ) -> Option<Self> {
+        let (entries, partners) =
+            (batch.entries_in(example, side.group), batch.entries_in(example, other.group));
         let is_complete = (entries.len(), partners.len()) == (side.fields, other.fields)
             && !batch.is_crowded(example, [side.group, other.group]);
         let has_quads = (side.width, other.width) == (4 * other.fields, 4 * side.fields);
@@ -86,6 +92,32 @@ impl<'a> QuadPairs<'a> {
     /// The tile's share of the response. The order of its additions is that of eight lanes.
     #[inline(always)]
     pub fn share<V: Register>(self, isa: V::Isa) -> f32 {
+        // Within one group, each pair is met from both ends.
+        if self.is_diagonal() {
+            0.5 * self.terms::<V, true>(isa)
+        } else {
+            self.terms::<V, false>(isa)
+        }
+    }
+
+    /// Adds the gradients of the entries to `gradients`, which has a row for each of their slots.
+    /// `gradient` is that of the example's loss by the response.
+    #[inline(always)]
+    pub fn add_gradients<V: Register>(self, gradient: V, gradients: MatrixMut) {
+        if self.is_diagonal() {
+            self.add_products::<V, true>(gradient, gradients)
+        } else {
+            self.add_products::<V, false>(gradient, gradients)
+        }
+    }
+
+    #[inline(always)]
+    fn is_diagonal(self) -> bool {
+        self.side.group == self.other.group
+    }
+
+    #[inline(always)]
+    fn terms<V: Register, const DIAGONAL: bool>(self, isa: V::Isa) -> f32 {
         // Vectors of four lanes take the partners in even and in odd places apart.
         let mut totals = [V::zero(isa); 2];
         for_each_run!(self, |run| {
@@ -95,8 +127,10 @@ impl<'a> QuadPairs<'a> {
                 for vector in 0..run.vectors::<V>() {
                     let (start, len) = run.floats::<V>(vector);
                     // SAFETY: the entry's segment has a quad for each partner, and theirs for it.
-                    let (own, paired) = unsafe { (V::load(isa, own.add(start), len), run.gather(isa, vector, place)) };
-                    let x = self.unless_own(run, vector, place, V::splat(isa, entry.x));
+                    let (own, paired) = unsafe {
+                        (V::load(isa, own.add(start), len), run.gather(isa, vector, place))
+                    };
+                    let x = run.unless_own::<V, DIAGONAL>(vector, place, V::splat(isa, entry.x));
                     sums[vector] = (own * x).mul_add(paired, sums[vector]);
                 }
             }
@@ -105,15 +139,11 @@ impl<'a> QuadPairs<'a> {
                 *total = sums[vector].mul_add(run.values(isa, vector), *total);
             }
         });
-        let total = if V::LANES == 8 { totals[0] } else { totals[0] + totals[1] }.sum();
-        // Within one group, each pair has been met from both ends.
-        if self.side.group == self.other.group { 0.5 * total } else { total }
+        if V::LANES == 8 { totals[0] } else { totals[0] + totals[1] }.sum()
     }
 
-    /// Adds the gradients of the entries to `gradients`, which has a row for each of their slots.
-    /// `gradient` is that of the example's loss by the response.
     #[inline(always)]
-    pub fn add_gradients<V: Register>(self, gradient: V, gradients: MatrixMut) {
+    fn add_products<V: Register, const DIAGONAL: bool>(self, gradient: V, gradients: MatrixMut) {
         let isa = gradient.isa();
         assert!(gradients.cols() == self.side.width);
         for_each_run!(self, |run| {
@@ -125,11 +155,14 @@ impl<'a> QuadPairs<'a> {
                 let sums = gradients.row(slot as usize).address().cast_mut();
                 for vector in 0..run.vectors::<V>() {
                     let (start, len) = run.floats::<V>(vector);
-                    let factor = factors[vector] * self.unless_own(run, vector, place, V::splat(isa, x));
+                    let factor = factors[vector]
+                        * run.unless_own::<V, DIAGONAL>(vector, place, V::splat(isa, x));
                     // SAFETY: the row has a quad for each partner, and their segments for the entry.
                     unsafe {
                         let sum = V::load(isa, sums.add(start), len);
-                        factor.mul_add(run.gather(isa, vector, place), sum).store(sums.add(start), len);
+                        factor
+                            .mul_add(run.gather(isa, vector, place), sum)
+                            .store(sums.add(start), len);
                     }
                 }
             }
@@ -145,19 +178,20 @@ impl<'a> QuadPairs<'a> {
         }
         Run { first, partners, segments }
     }
-
-    /// `x`, but 0 in the quad where the entry at `place` would be paired with itself.
-    #[inline(always)]
-    fn unless_own<V: Register, const N: usize>(self, run: Run<N>, vector: usize, place: usize, x: V) -> V {
-        let within = place.wrapping_sub(run.first);
-        if self.side.group != self.other.group || within >= N {
-            return x;
-        }
-        x * V::read(x.isa(), &HOLE.as_flattened()[4 * (PARTNERS - within) + vector * V::LANES..])
-    }
 }
 
 impl<const N: usize> Run<'_, N> {
+    /// `x`, but 0 in the quad where the entry at `place` would be paired with itself.
+    #[inline(always)]
+    fn unless_own<V: Register, const DIAGONAL: bool>(self, vector: usize, place: usize, x: V) -> V {
+        if !DIAGONAL {
+            return x;
+        }
+        // An entry outside the run gets the ones before the hole.
+        let within = place.wrapping_sub(self.first).min(PARTNERS);
+        x * V::read(x.isa(), &HOLE.as_flattened()[4 * (PARTNERS - within) + vector * V::LANES..])
+    }
+
     /// The vectors that a quad for each partner fills.
     #[inline(always)]
     fn vectors<V: Register>(self) -> usize {
@@ -181,7 +215,11 @@ impl<const N: usize> Run<'_, N> {
     #[inline(always)]
     fn values<V: Register>(self, isa: V::Isa, vector: usize) -> V {
         let [first, last] = self.ends::<V>(vector);
-        V::select(V::first(isa, 4), V::splat(isa, self.partners[first].x), V::splat(isa, self.partners[last].x))
+        V::select(
+            V::first(isa, 4),
+            V::splat(isa, self.partners[first].x),
+            V::splat(isa, self.partners[last].x),
+        )
     }
 
     /// Each partner's block for the entry at `place`, in its quad.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::tiling::Tiling;
-use crate::isa::LINE;
+use crate::isa::{LINE, prefetch};
 use crate::view::Span;
 
 /// The floats at the start of a segment that are prefetched. The CPU follows a longer one itself.
@@ -48,7 +48,7 @@ impl Side {
         let start = self.segment(row).start;
         let (mut at, end) = (start - start % LINE, start + self.width.min(PREFETCHED));
         while at < end {
-            latent.prefetch(at);
+            prefetch::<2>(latent.address().wrapping_add(at));
             at += LINE;
         }
     }

@@ -48,8 +48,8 @@ impl Slots {
         features: usize,
     ) -> Result<()> {
         let total: usize = examples.clone().map(|(own, _)| own.len()).sum();
-self.mean_entries[group] = total.div_ceil(examples.len().max(1));
-let most = total.min(features);
+        self.mean_entries[group] = total.div_ceil(examples.len().max(1));
+        let most = total.min(features);
         // Three quarters of the table stay vacant, so a row seldom meets another.
         let table = fill_up(&mut self.table, 0, (4 * most).next_power_of_two(), [0, VACANT])?;
         let slots = fill_up(&mut self.slots, self.starts[group], most, Slot::default())?;

@@ -6,6 +6,7 @@
 //! adding one, or after a deliberate change of bits, `UPDATE_DIGESTS=1` rewrites the table.
 
 mod coverage;
+mod ffm;
 mod groups;
 #[path = "../../common/seeded/mod.rs"]
 mod seeded;
@@ -121,11 +122,17 @@ fn large_products() {
 }
 
 #[test]
+fn factorization_machines() {
+    check(ffm::GROUPS);
+}
+
+#[test]
 fn the_table_has_a_row_for_each_group_and_no_other() {
     let _settings = lock_settings();
     let all = [groups::SMALL, groups::BINARY16, groups::LONG_SUMS, groups::LARGE].concat();
     let mut names = Vec::from_iter(all.iter().map(|group| group.0));
     names.extend(seeded_groups().iter().map(|group| group.0));
+    names.extend(ffm::GROUPS.iter().map(|group| group.0));
     names.sort_unstable();
     assert_eq!(names, Vec::from_iter(stored().into_keys()));
 }

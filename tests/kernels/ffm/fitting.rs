@@ -7,18 +7,21 @@ use std::ptr::null;
 use lanekit::ffi::ffm::LkFfmOptions;
 
 use super::examples::{Examples, Row, rows};
-use super::model::ESTIMATE_ERROR;
 use super::owned::{Listener, Machine, defaults, epoch_losses, unusual};
 use super::reference::{Reference, assert_close};
+use super::shapes::Form;
 use crate::support::{assert_ok, bits, each_backend, floats, lock_settings};
 
 const WEIGHTS: [f32; 8] = [2.5, 1.0, 0.25, 0.0, 1.0, 4.0, 0.5, 1.5];
 
 #[test]
 fn the_weights_and_losses_are_those_of_a_float64_trainer() {
-    // Each latent step may be off by this share, and no weight moves by much more than 1 in all.
-    let tolerance = ESTIMATE_ERROR;
+    let tolerance = 2e-5;
     let (plain, weighted) = (Examples::small(), Examples::small().weighted(WEIGHTS));
+    // These have several tiles, and take each of their kernels. 76 fields make groups of 9 and 10.
+    let [complete, wide, gaps, crowded] =
+        [(23, Form::Complete), (76, Form::Complete), (13, Form::Gaps), (11, Form::Crowded)]
+            .map(|(fields, form)| Examples::new(&form.rows(fields, 3, 8)).weighted(WEIGHTS));
     each_backend(|_| {
         for (latent_dim, normalize, examples) in [
             (1, 0, &weighted),
@@ -26,6 +29,13 @@ fn the_weights_and_losses_are_those_of_a_float64_trainer() {
             (4, 0, &plain),
             (10, 1, &plain),
             (21, 1, &weighted),
+            (4, 1, &complete),
+            (3, 1, &wide),
+            (20, 1, &complete),
+            (4, 0, &gaps),
+            (28, 1, &gaps),
+            (4, 1, &crowded),
+            (12, 1, &crowded),
         ] {
             let options =
                 LkFfmOptions { latent_dim, normalize, epochs: 2, lambda_latent: 0.07, ..unusual() };

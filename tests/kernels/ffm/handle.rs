@@ -198,7 +198,10 @@ fn a_fit_that_diverges_is_refused_with_the_setting_to_lower() {
     each_backend(|_| {
         for learning_rate in [100.0, 1e10, 1e30] {
             let machine = Machine::new(&LkFfmOptions { learning_rate, ..defaults() });
-            assert_invalid(machine.fit(&examples), "`learning_rate` is too high");
+            assert_invalid(
+                machine.fit(&examples),
+                &format!("`learning_rate` is {learning_rate}; it must be lower"),
+            );
             assert_eq!(machine.sizes(), [0; 3]);
         }
     });

@@ -17,7 +17,7 @@ fn the_limit_follows_the_formula_of_the_header_and_is_kept() {
     for (validated, patience, workers, bytes) in
         [(false, 1, 1, 8), (true, 0, 1, 8), (true, 1, 1, 12), (false, 1, 4, 8)]
     {
-        let about = (bytes * k * m * d) as u64 + u64::from(workers) * (4 * m * m * d) as u64;
+        let about = (bytes * k * m * d + 4 * m * m * d) as u64;
         let fit = |memory_limit| {
             let options = LkFfmOptions {
                 memory_limit,

@@ -1,11 +1,12 @@
 //! The factorization machine: ML.NET's two kernels, and the `lk_ffm_*` handle.
 
 mod call;
-mod examples;
+pub mod examples;
 mod model;
-mod owned;
+pub mod owned;
 mod reference;
-mod saved;
+pub mod saved;
+pub mod shapes;
 
 mod compatibility;
 mod defaults;
@@ -24,3 +25,4 @@ mod rust;
 mod saving;
 mod stopping;
 mod training;
+mod workers;

@@ -1,10 +1,12 @@
 //! The whole classifier, on the float64 formulas of [`model`].
 
+use std::collections::BTreeMap;
+
 use lanekit::ffi::ffm::LkFfmOptions;
 
-use super::call::{Example, Step, Weights};
+use super::call::{Entry, Weights};
 use super::examples::Examples;
-use super::model::{self, Bounded};
+use super::model;
 use super::owned::Machine;
 use super::saved::Saved;
 use crate::support::{Array, Placement};
@@ -18,8 +20,13 @@ pub struct Reference {
     unseen_in_norm: bool,
 }
 
-fn stored(values: &[Bounded]) -> Array<f32> {
-    Array::new(values.iter().map(|it| it.value as f32), Placement::End)
+/// AdaGrad's step on one element, whose penalty has the gradient `decay` times the weight.
+fn step(arrays: [&mut Array<f32>; 2], at: usize, rate: f32, decay: f64, loss_gradient: f64) {
+    let [weights, squares] = arrays;
+    let gradient = decay * f64::from(weights[at]) + loss_gradient;
+    let square = f64::from(squares[at]) + gradient * gradient;
+    weights.set(at, (f64::from(weights[at]) - f64::from(rate) * gradient / square.sqrt()) as f32);
+    squares.set(at, square as f32);
 }
 
 impl Reference {
@@ -51,7 +58,7 @@ impl Reference {
     }
 
     pub fn predict(&self, examples: &Examples) -> Vec<f64> {
-        (0..examples.count).map(|index| self.probability(&self.example(examples, index))).collect()
+        (0..examples.count).map(|index| self.probability(&self.entries(examples, index))).collect()
     }
 
     /// Takes a step on each example in turn, and returns the epoch's loss.
@@ -62,29 +69,68 @@ impl Reference {
         );
         let mean_weight = present.iter().sum::<f32>() / present.len() as f32;
         let learn = |index| {
-            let mut example = self.example(examples, index);
-            example.latent_sum = stored(&model::latent_sum(&self.weights, &example));
-            let (probability, weight) =
-                (self.probability(&example), examples.weight(index) / mean_weight);
-            let slope = (probability - f64::from(examples.labels[index])) as f32;
-            let step = Step { lambda_linear, lambda_latent, learning_rate, weight, slope };
-            let gradient = f64::from(weight * slope);
+            let entries = self.entries(examples, index);
+            let probability = self.probability(&entries);
+            let weight = f64::from(examples.weight(index) / mean_weight);
+            let gradient = weight * (probability - f64::from(examples.labels[index]));
             self.intercept_square += gradient * gradient;
             self.intercept -= f64::from(learning_rate) * gradient / self.intercept_square.sqrt();
-            let it = &mut self.weights;
-            [it.linear, it.latent, it.linear_accum, it.latent_accum] =
-                model::update(it, &example, step).map(|values| stored(&values));
+            let [linear_decay, latent_decay] =
+                [lambda_linear, lambda_latent].map(|it| weight * f64::from(it));
+            let rows = self.latent_gradients(&entries);
+            let Weights { linear, latent, linear_accum, latent_accum, .. } = &mut self.weights;
+            for (_, row, x) in entries {
+                step(
+                    [linear, linear_accum],
+                    row as usize,
+                    learning_rate,
+                    linear_decay,
+                    gradient * f64::from(x),
+                );
+            }
+            for (row, (count, by_response)) in rows {
+                for (at, slope) in (row * by_response.len()..).zip(by_response) {
+                    step(
+                        [latent, latent_accum],
+                        at,
+                        learning_rate,
+                        count * latent_decay,
+                        gradient * slope,
+                    );
+                }
+            }
             probability
         };
         examples.loss(&Vec::from_iter((0..examples.count).map(learn)))
     }
 
-    fn probability(&self, example: &Example) -> f64 {
-        1.0 / (1.0 + (-self.intercept - model::response(&self.weights, example).value).exp())
+    /// For each row of the entries: how many have it, and the response's derivative by its weights.
+    fn latent_gradients(&self, entries: &[Entry]) -> BTreeMap<usize, (f64, Vec<f64>)> {
+        let [fields, dim] = [self.weights.fields, self.weights.dim].map(|size| size as usize);
+        let mut rows = BTreeMap::new();
+        for (index, &(field, row, x)) in entries.iter().enumerate() {
+            let (count, sums) = rows.entry(row as usize).or_insert((0.0, vec![0.0; fields * dim]));
+            *count += 1.0;
+            for (_, &(other_field, other_row, y)) in
+                entries.iter().enumerate().filter(|it| it.0 != index)
+            {
+                let paired =
+                    &self.weights.latent[(other_row as usize * fields + field as usize) * dim..];
+                for (sum, &v) in sums[other_field as usize * dim..][..dim].iter_mut().zip(paired) {
+                    *sum += f64::from(x) * f64::from(y) * f64::from(v);
+                }
+            }
+        }
+        rows
     }
 
-    /// The entries that the model knows, with rows for features.
-    fn example(&self, examples: &Examples, index: usize) -> Example {
+    fn probability(&self, entries: &[Entry]) -> f64 {
+        let example = self.weights.example(entries, Placement::End);
+        1.0 / (1.0 + (-self.intercept - model::response(&self.weights, &example).value).exp())
+    }
+
+    /// The entries that the model knows, by field and with rows for features.
+    fn entries(&self, examples: &Examples, index: usize) -> Vec<Entry> {
         let known = (examples.offsets[index]..examples.offsets[index + 1]).filter_map(|at| {
             let row = self.features.iter().position(|&it| it == examples.features[at])?;
             let field = examples.fields[at];
@@ -103,7 +149,8 @@ impl Reference {
         if self.normalize && norm > 0.0 {
             entries.iter_mut().for_each(|entry| entry.2 = (f64::from(entry.2) / norm) as f32);
         }
-        self.weights.example(&entries, Placement::End)
+        entries.sort_by_key(|entry| entry.0);
+        entries
     }
 }
 

@@ -4,8 +4,10 @@ use lanekit::ffi::ffm::LkFfmOptions;
 
 use super::examples::{Examples, noisy, parity};
 use super::owned::{Listener, Machine, defaults, epoch_losses, overfitting};
-use super::reference::assert_close;
-use crate::support::{assert_ok, assert_same_on_any_threads, each_backend, lock_settings};
+use super::reference::{Reference, assert_close};
+use super::saved::Saved;
+use super::shapes::Form;
+use crate::support::{assert_ok, each_backend, lock_settings};
 
 #[test]
 fn it_learns_an_interaction_that_no_linear_model_can() {
@@ -41,30 +43,7 @@ fn several_workers_stop_early_and_keep_the_best_epoch() {
 }
 
 #[test]
-fn workers_may_outnumber_the_examples() {
-    // The examples share only the intercept, which steps this small do not move. So their order
-    // does not matter.
-    let examples =
-        Examples::new(&Vec::from_iter((0..5).map(|j| (1.0, vec![(0, j, 1.0), (1, j + 5, 1.0)]))));
-    let _settings = lock_settings();
-    let saved = |workers| {
-        Machine::fitted(&LkFfmOptions { workers, learning_rate: 1e-9, ..defaults() }, &examples)
-            .saved()
-    };
-    assert!(saved(1024) == saved(1) && saved(2) == saved(1));
-}
-
-#[test]
-fn one_worker_gives_the_same_bits_at_any_thread_count() {
-    let (examples, _settings) = (Examples::new(&parity(1, 500)), lock_settings());
-    let options = LkFfmOptions { workers: 1, ..defaults() };
-    assert_same_on_any_threads("one worker", || {
-        Machine::fitted(&options, &examples).predict(&examples)
-    });
-}
-
-#[test]
-fn in_large_fits_no_worker_sees_an_entry_face_itself() {
+fn in_large_fits_no_entry_is_paired_with_itself() {
     // Without a penalty, an entry that is alone has a gradient of 0 in its latent vector. Its value
     // tells the label, so that the model is not shrunk.
     let row = |i: usize| ((i % 2) as f32, vec![(0, 0, [-1.0, 1.0][i % 2])]);
@@ -77,5 +56,66 @@ fn in_large_fits_no_worker_sees_an_entry_face_itself() {
             saved[saved.len() - 4 * latent_dim as usize..].to_vec()
         });
         assert_eq!(first, last);
+    }
+}
+
+/// Every example has the same few features, so the steps of a batch all pull the same way.
+#[test]
+fn training_on_hot_features_is_as_good_as_one_example_at_a_time() {
+    let (rows, _settings) = (Form::Complete.rows(12, 2, 11_000), lock_settings());
+    for (normalize, learning_rate, scale) in
+        [(1, 0.2, 1.0), (1, 2.0, 1.0), (0, 0.2, 1.0), (0, 0.05, 4.0)]
+    {
+        let mut rows = rows.clone();
+        rows.iter_mut().flat_map(|row| &mut row.1).for_each(|entry| entry.2 *= scale);
+        let [training, held_out] = [&rows[..9000], &rows[9000..]].map(Examples::new);
+        let options = LkFfmOptions {
+            normalize,
+            learning_rate,
+            latent_dim: 4,
+            epochs: 1,
+            shuffle: 0,
+            ..defaults()
+        };
+        // A fit to a few examples starts with the same vectors, and is not shrunk.
+        let mut sequential = Reference::initial(options, &Examples::new(&rows[..150]));
+        let running = sequential.learn(options, &training);
+        let (machine, listener) = (Machine::new(&options), Listener::new(|_| 0));
+        assert_ok(machine.fit_with(&training, Some(&held_out), Some(&listener)));
+        let [got, want] =
+            [epoch_losses(&listener)[0], [running, held_out.loss(&sequential.predict(&held_out))]];
+        assert!(
+            got[0] < want[0] + 0.02 && got[1] < want[1] + 0.002,
+            "{got:?}, not {want:?}, with {options:?}"
+        );
+    }
+}
+
+/// The later epochs gain far more than the first, by learning ids by heart. Only the reserve can
+/// tell whether the model still beats the constant.
+#[test]
+fn training_on_a_large_set_is_cross_validated_only_if_its_reserve_leaves_a_doubt() {
+    let _settings = lock_settings();
+    for (rate_of_kind, in_doubt) in [([0.15, 0.85], false), ([0.45, 0.55], true)] {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let rows = Vec::from_iter((0..70_000).map(|row| {
+            let kind = rng.usize(..2);
+            (
+                f32::from(rng.f64() < rate_of_kind[kind]),
+                vec![(0, kind as i32, 1.0), (1, 2 + row, 1.0)],
+            )
+        }));
+        let options = LkFfmOptions { latent_dim: 4, learning_rate: 1.0, epochs: 10, ..defaults() };
+        let (machine, listener) = (Machine::new(&options), Listener::new(|_| 0));
+        assert_ok(machine.fit_with(&Examples::new(&rows), None, Some(&listener)));
+        let reports = listener.take();
+        let losses =
+            Vec::from_iter(reports.iter().filter(|it| it.epoch_done == 1).map(|it| it.loss));
+        let [first, last] = [losses[0], losses[9]].map(|loss| 2f64.ln() - loss);
+        assert!(first < 0.8 * (last - first), "{losses:?}");
+        let repeats = reports.iter().filter(|report| report.examples_done == 700_000).count();
+        assert_eq!(repeats > 2, in_doubt, "{repeats}");
+        // The reserve is learnt too.
+        assert!(Saved::parse(&machine.saved()).array::<f32>("linear").iter().all(|&it| it != 0.0));
     }
 }
