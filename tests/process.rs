@@ -233,7 +233,9 @@ fn check_workers(run: impl Fn(u32, *mut c_void)) {
             }
         }
     });
-    assert_eq!(report, "0 2 0 3 ");
+    // Four workers get no more threads than there are CPUs, or than the library may use.
+    let cpus = std::thread::available_parallelism().unwrap().get();
+    assert_eq!(report, format!("0 2 0 {} ", cpus.clamp(2, 4) - 1));
 }
 
 #[test]

@@ -1,7 +1,4 @@
-//! One AdaGrad step on one example.
-//!
-//! Other workers may read the weights at any moment. So each weight is stored once, with its final
-//! value, and never with one that would be corrected afterwards.
+//! One AdaGrad step on one example, on whole rows as ML.NET stores them.
 
 use super::layout::{Entries, OutOfRange, Parameters, Shape};
 use super::paired_blocks::{dispatch_shape, for_each_pair, is_shifted};
@@ -49,16 +46,6 @@ pub fn update(
         }
         Ok(())
     })
-}
-
-/// Updates the intercept. It is like a linear weight without a penalty, whose feature has the value
-/// 1 in every example.
-#[inline]
-pub fn update_intercept(step: Step, intercept: SpanMut, squares: SpanMut) {
-    let gradient = step.weight * step.slope;
-    let square = squares.get(0) + gradient * gradient;
-    squares.set(0, square);
-    intercept.set(0, intercept.get(0) - step.learning_rate * gradient / square.sqrt());
 }
 
 #[inline(always)]

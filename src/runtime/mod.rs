@@ -20,7 +20,6 @@ mod team;
 pub mod text;
 mod threads;
 mod trace;
-pub mod workers;
 
 pub use buffer::AlignedBuffer;
 pub(crate) use error::require;

@@ -125,15 +125,6 @@ impl TextPiece {
     }
 }
 
-/// Calls `visit` with each token of a file and its line number.
-pub fn tokens(mut file: TextFile, mut visit: impl FnMut(Token, u64) -> Result<()>) -> Result<()> {
-    let mut piece = TextPiece::default();
-    while file.read(&mut piece)? {
-        piece.tokens(file.path, &mut visit)?;
-    }
-    Ok(())
-}
-
 /// Whether it is ASCII white space, the vertical tab included.
 #[inline]
 pub fn is_space(byte: &u8) -> bool {

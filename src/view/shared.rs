@@ -14,24 +14,12 @@ unsafe impl<T> Sync for Shared<T> {}
 
 impl<T: Copy> Shared<T> {
     /// # Safety
-    /// An element that one thread writes through these views is used by no other thread meanwhile.
+    /// An element that one thread writes through these views is used by no other thread meanwhile,
+    /// unless all of them access it through [`LockFree`](super::LockFree).
     /// Apart from its views, `T` is `Send` and `Sync`.
     #[inline(always)]
     pub unsafe fn new(views: T) -> Self {
         Self(views)
-    }
-
-    /// Weights that a trainer's workers update without locks, as in Hogwild (Niu et al., 2011).
-    ///
-    /// That is a data race, which Rust leaves undefined. It is harmless in practice only because
-    /// each access is a load or a store through a raw pointer, and any bits are a valid float.
-    ///
-    /// # Safety
-    /// Threads race on floats alone, and no access relies on their values to stay in bounds. Apart
-    /// from its views, `T` is `Send` and `Sync`.
-    #[inline(always)]
-    pub unsafe fn lock_free(weights: T) -> Self {
-        Self(weights)
     }
 
     #[inline(always)]

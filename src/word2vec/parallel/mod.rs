@@ -17,6 +17,8 @@ mod losses;
 mod parts;
 mod rounds;
 mod skip_gram;
+#[cfg(test)]
+mod tests;
 
 pub use batch::Batch;
 pub use parts::mix;

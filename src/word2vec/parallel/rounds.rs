@@ -70,6 +70,12 @@ impl Rounds {
         self.stretch_len
     }
 
+    /// The parts of this stretch, which is the most threads that can train it at once.
+    #[cfg(test)]
+    pub fn part_count(&self) -> usize {
+        self.part_count
+    }
+
     /// Starts on the batches of `stretch`, and leaves the earlier ones there for their memory.
     pub fn load(&mut self, model: Model, stretch: &mut Vec<Batch>) -> Result<()> {
         std::mem::swap(&mut self.stretch, stretch);

@@ -3,7 +3,7 @@
 mod call;
 mod callbacks;
 mod model;
-mod owned;
+pub mod owned;
 mod random;
 mod tally;
 
@@ -25,6 +25,7 @@ mod sentences;
 mod shared_negatives;
 mod spaced_words;
 mod steps;
+pub mod streams;
 mod tables;
 mod training;
 mod workers;

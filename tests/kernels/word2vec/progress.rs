@@ -11,7 +11,7 @@ use super::owned::{Embedding, quick};
 use super::tally::uneven_corpus;
 use crate::support::{TextFile, assert_invalid, assert_ok, assert_status, lock_settings};
 
-/// The most words between two reports of one worker, which come about every 10000.
+/// The most words between two reports, which come about every 10000.
 const LONGEST_SILENCE: u64 = 20_000;
 
 /// Asserts that `reports` go forwards, and hear of `words` with no more than `gap` between them.
@@ -41,14 +41,19 @@ fn reports_follow_the_training() {
             assert!(model.words().len() < 8);
             let building = listener.take();
             assert_ok(if from_file { model.train(file.ptr()) } else { source.train(&model) });
+            // The vocabulary has counted this corpus, so no pass counts it again.
+            let (training, losses) = (listener.take(), model.losses());
+            assert!(training.iter().all(|report| report.words_total != 0));
+            let other = format!("\n\nunknown {}", text.split_once(' ').unwrap().1);
+            assert_ok(model.train(TextFile::new(other).ptr()));
             let mut counting = listener.take();
-            let training = counting.split_off(counting.partition_point(|r| r.words_total == 0));
+            counting.truncate(counting.partition_point(|report| report.words_total == 0));
             for reports in [building, counting] {
                 assert_steady(&reports, WORDS, LONGEST_SILENCE);
                 assert!(reports.iter().all(|r| (r.words_total, r.epoch_done) == (0, 0)));
             }
-            assert_steady(&training, 3 * WORDS, if workers == 1 { LONGEST_SILENCE } else { WORDS });
-            check_epochs(&training, &model.losses(), WORDS);
+            assert_steady(&training, 3 * WORDS, LONGEST_SILENCE);
+            check_epochs(&training, &losses, WORDS);
             check_rates(&training, &options);
         }
     }
@@ -66,14 +71,13 @@ fn check_epochs(reports: &[LkWord2VecProgress], losses: &[f64], words: u64) {
     }
 }
 
-/// The rate falls in a line, to within the words that the workers have in hand.
+/// The rate falls in a line, to within the words of a round.
 fn check_rates(reports: &[LkWord2VecProgress], options: &LkWord2VecOptions) {
-    let LkWord2VecOptions { alpha, min_alpha, workers, .. } = *options;
+    let LkWord2VecOptions { alpha, min_alpha, .. } = *options;
     assert!(reports.is_sorted_by_key(|report| -report.alpha), "{reports:?}");
     for report in reports {
         let due = (alpha - report.alpha) / (alpha - min_alpha) * report.words_total as f32;
-        let in_hand = LONGEST_SILENCE * if report.epoch_done == 1 { 1 } else { workers.into() };
-        assert!((due - report.words_done as f32).abs() <= in_hand as f32, "{report:?}");
+        assert!((due - report.words_done as f32).abs() <= LONGEST_SILENCE as f32, "{report:?}");
         assert!((min_alpha..=alpha).contains(&report.alpha), "{report:?}");
     }
 }
@@ -108,6 +112,7 @@ fn the_rate_stays_in_range_when_training_outruns_the_count() {
 #[test]
 fn any_report_can_cancel_the_training() {
     let corpus = TextFile::new(uneven_corpus(32_000, 30));
+    let other = TextFile::new(uneven_corpus(33_000, 30));
     for workers in [1, 3] {
         let left = Cell::new(-1);
         // The answer is 1 or -1 at the report that `left` counts down to.
@@ -124,7 +129,7 @@ fn any_report_can_cancel_the_training() {
         let mut phases = Vec::new();
         for report in 0.. {
             left.set(-1);
-            let model = Embedding::new(&options, &corpus);
+            let model = Embedding::new(&options, &other);
             let before = model.content();
             listener.take();
             left.set(report);
@@ -159,13 +164,13 @@ fn cancelled_training_asks_for_no_more_sentences() {
         let sentence = Reply::line(&"a b c d ".repeat(25));
         let mut source = Source::new(|_, index| {
             asked.set(index);
-            if index < 6000 { sentence.clone() } else { Reply::END }
+            if index < 20_000 { sentence.clone() } else { Reply::END }
         });
         let options = listener.attached_to(LkWord2VecOptions { workers, ..quick() });
         let model = Source::lines("a b c d").model(&options);
         assert_status(source.train(&model), LK_CANCELLED, "");
         assert_eq!((source.passes, asked.get()), (2, asked_by_then.get()));
-        assert!(asked.get() < 6000, "{workers} workers read the whole epoch");
+        assert!(asked.get() < 20_000, "{workers} workers read the whole epoch");
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use bytemuck::Pod;
 use lanekit::ffi::word2vec::{bisect_left, random_int32};
-use lanekit::internals::{HuffmanTree, Vocabulary};
+use lanekit::internals::{HuffmanTree, Passes, Vocabulary, start_workers};
 
 use super::blas::Blas;
 use super::call::*;
@@ -177,7 +177,8 @@ fn vocabulary(case: &Case) {
     let lines = zip(0.., &raw_counts).map(|(word, &n)| format!("{word}\n").repeat(n as usize));
     let corpus = TextFile::new(String::from_iter(lines));
     let go_on = &mut |_: &_| ControlFlow::Continue(());
-    let vocabulary = Vocabulary::read(&mut corpus.path(), case.int("min_count"), go_on).unwrap();
+    let (team, passes) = (&mut start_workers(2).unwrap(), &mut Passes::new(corpus.path().into()));
+    let vocabulary = Vocabulary::read(team, passes, case.int("min_count"), go_on).unwrap();
     let order = Vec::from_iter(
         (0..vocabulary.lexicon.count() as u32)
             .map(|it| vocabulary.lexicon.word(it).parse().unwrap()),

@@ -18,7 +18,7 @@ fn assert_same_as_a_file(options: LkWord2VecOptions, text: &str) {
     let got = source.model(&options);
     assert_eq!(source.passes, 1);
     assert_ok(source.train(&got));
-    assert_eq!(source.passes, 2 + options.epochs as usize);
+    assert_eq!(source.passes, 1 + options.epochs as usize);
     assert!(got.content() == want.content(), "{options:?}");
     assert_eq!(got.losses(), want.losses());
 }
@@ -55,6 +55,34 @@ fn words_are_taken_as_they_are() {
     let before = model.vectors();
     assert_ok(source.train(&model));
     assert!(model.vectors().iter().zip(&before).all(|(after, before)| after != before));
+}
+
+/// More than a piece of them, so that the end is not part of what tells two corpora apart.
+fn long_text() -> String {
+    uneven_corpus(35_000, 30)
+}
+
+#[test]
+fn sentences_that_only_start_like_the_counted_ones_are_counted_anew() {
+    let (text, _settings) = (long_text(), lock_settings());
+    let shorter = &text[..text[..text.len() * 2 / 3].rfind('\n').unwrap()];
+    for (counted, trained) in [(shorter, &text[..]), (&text, shorter)] {
+        let [want, got] = [(); 2].map(|()| Source::lines(counted).model(&quick()));
+        assert_ok(want.train(TextFile::new(trained).ptr()));
+        assert_ok(Source::lines(trained).train(&got));
+        assert!(got.content() == want.content() && got.losses() == want.losses());
+    }
+}
+
+#[test]
+fn a_late_fault_in_sentences_that_start_like_the_counted_ones_leaves_a_new_model() {
+    let (text, _settings) = (uneven_corpus(200_000, 30), lock_settings());
+    let [model, untouched] = [(); 2].map(|()| Source::lines(&text).model(&quick()));
+    let mut faulty = Source::of(text.lines().map(Reply::line).chain([Reply::NullWord]));
+    assert_invalid(faulty.train(&model), "NULL");
+    assert!(model.content() == untouched.content() && faulty.passes == 1);
+    [&model, &untouched].into_iter().for_each(|it| assert_ok(Source::lines(&text).train(it)));
+    assert!(model.content() == untouched.content());
 }
 
 #[test]

@@ -1,0 +1,259 @@
+//! The kernels of a tile of pairs: its shares of the responses, and its steps.
+
+use std::iter::zip;
+
+use super::adagrad::{self, ExampleStep};
+use super::batch::BatchView;
+use super::blocks::Blocks;
+use super::field_sums::{self, Filled, room_for_sums};
+use super::quads::QuadPairs;
+use super::side::Side;
+use super::slots::Slot;
+use crate::ffm::layout::Shape;
+use crate::ffm::options::FfmOptions;
+use crate::ffm::paired_blocks::dispatch_shape;
+use crate::isa::{Isa, LINE, Pair, Vector, dispatch_narrow};
+use crate::runtime::{Result, scratch};
+use crate::view::{Matrix, MatrixMut, Span, SpanMut};
+
+/// The lanes in which a share is added up, on every back end.
+const LOGICAL_LANES: usize = 8;
+/// A model of fewer floats stays in the cache, and prefetching it would only take time.
+const CACHED_FLOATS: usize = 1 << 18;
+/// How many examples ahead the weights are prefetched.
+const AHEAD: usize = 2;
+/// How many slots ahead the sums of squares are prefetched.
+const SLOTS_AHEAD: usize = 24;
+
+/// Writes each example's term of the pairs between two groups.
+pub fn pair_shares(
+    batch: BatchView,
+    groups: [usize; 2],
+    latent: Span,
+    shares: SpanMut,
+) -> Result<()> {
+    let tile = PairTile::new(batch, groups, latent);
+    scratch::with(tile.room_for_sums(), |room| {
+        let (shape, room) = (batch.tiling().shape(), SpanMut::from(room));
+        dispatch_shape!(shape, |isa, DIM| tile.write_shares::<_, DIM>(isa, shape.dim, room, shares))
+    })
+}
+
+/// Takes the step of a batch. The spans are all the latent weights, and their sums
+/// of squared gradients.
+pub fn update_pairs(
+    batch: BatchView,
+    groups: [usize; 2],
+    options: &FfmOptions,
+    steps: &[ExampleStep],
+    stores: [SpanMut; 2],
+) -> Result<()> {
+    let tile = PairTile::new(batch, groups, stores[0].read_only());
+    let (a, b) = tile.sides;
+    let len_of = |side: Side| (batch.slots(side.group).len() * side.width).next_multiple_of(LINE);
+    let (first_len, second_len) = (len_of(a), if tile.is_diagonal() { 0 } else { len_of(b) });
+    scratch::with(first_len + second_len + tile.room_for_sums(), |room: &mut [f32]| {
+        let (gradients, room) = room.split_at_mut(first_len + second_len);
+        gradients.fill(0.0);
+        let (gradients, room) = (SpanMut::from(gradients), SpanMut::from(room));
+        // A row for each slot of a side.
+        let matrix = |side: Side, start| {
+            Matrix::dense(
+                gradients.slice(start..gradients.len()),
+                batch.slots(side.group).len(),
+                side.width,
+            )
+        };
+        let gradients = (matrix(a, 0), matrix(b, if tile.is_diagonal() { 0 } else { first_len }));
+        let shape = batch.tiling().shape();
+        dispatch_shape!(shape, |isa, DIM| {
+            tile.add_gradients::<_, DIM>(isa, shape.dim, steps, gradients, room)
+        });
+        take_steps(a, batch.slots(a.group), options, gradients.0.read_only(), stores);
+        if !tile.is_diagonal() {
+            take_steps(b, batch.slots(b.group), options, gradients.1.read_only(), stores);
+        }
+    })
+}
+
+/// Steps the segment of each slot, whose loss has a row of `gradients`.
+fn take_steps(
+    side: Side,
+    slots: &[Slot],
+    options: &FfmOptions,
+    gradients: Matrix,
+    stores: [SpanMut; 2],
+) {
+    #[inline(always)]
+    fn run<I: Isa>(
+        isa: I,
+        side: Side,
+        slots: &[Slot],
+        [rate, lambda]: [f32; 2],
+        gradients: Matrix,
+        [weights, squares]: [SpanMut; 2],
+    ) {
+        let ahead = if weights.len() > CACHED_FLOATS { SLOTS_AHEAD } else { slots.len() };
+        for (index, slot) in slots.iter().enumerate() {
+            if let Some(later) = slots.get(index + ahead) {
+                side.prefetch(squares.read_only(), later.row);
+            }
+            let rates = [I::F32::splat(isa, rate), I::F32::splat(isa, slot.weight * lambda)];
+            let own =
+                [weights.slice(side.segment(slot.row)), squares.slice(side.segment(slot.row))];
+            adagrad::step(rates, gradients.row(index).slice(0..side.width), own);
+        }
+    }
+    let rates = [options.learning_rate, options.lambda_latent];
+    dispatch_narrow!(|isa| run(isa, side, slots, rates, gradients, stores))
+}
+
+/// A tile of a batch.
+#[derive(Clone, Copy)]
+struct PairTile<'a> {
+    batch: BatchView<'a>,
+    sides: (Side, Side),
+    latent: Span<'a>,
+}
+
+impl<'a> PairTile<'a> {
+    fn new(batch: BatchView<'a>, [a, b]: [usize; 2], latent: Span<'a>) -> Self {
+        Self {
+            batch,
+            sides: (Side::new(batch.tiling(), a, b), Side::new(batch.tiling(), b, a)),
+            latent,
+        }
+    }
+
+    /// Whether the two groups are one.
+    #[inline(always)]
+    fn is_diagonal(self) -> bool {
+        self.sides.0.group == self.sides.1.group
+    }
+
+    #[inline(always)]
+    fn groups(self) -> [usize; 2] {
+        [self.sides.0.group, self.sides.1.group]
+    }
+
+    /// The floats for [`field_sums`], or 0 if no example needs them.
+    fn room_for_sums(self) -> usize {
+        let needed = (0..self.batch.len()).any(|it| self.batch.is_crowded(it, self.groups()));
+        if needed { room_for_sums(self.batch.tiling(), self.groups()) } else { 0 }
+    }
+
+    #[inline(always)]
+    fn filled(self, example: usize) -> (Filled<'a>, Filled<'a>) {
+        let (a, b) = self.sides;
+        ((a, self.batch.entries_in(example, a.group)), (b, self.batch.entries_in(example, b.group)))
+    }
+
+    /// The example as [`QuadPairs`], if it has their form.
+    #[inline(always)]
+    fn as_quads<const DIM: usize>(self, example: usize) -> Option<QuadPairs<'a>> {
+        if DIM == 4 { QuadPairs::new(self.batch, example, self.sides, self.latent) } else { None }
+    }
+
+    #[inline(always)]
+    fn write_shares<I: Isa, const DIM: usize>(
+        self,
+        isa: I,
+        dim: usize,
+        room: SpanMut,
+        shares: SpanMut,
+    ) {
+        let blocks = Blocks::<DIM>::new(self.batch, self.groups(), self.latent);
+        for example in 0..self.batch.len() {
+            self.prefetch_ahead_of(example);
+            let share = if let Some(quads) = self.as_quads::<DIM>(example) {
+                quads.share::<I::F32>(isa)
+            } else if const { I::F32::LANES == LOGICAL_LANES } {
+                self.share::<I::F32, DIM>(isa, blocks, example, dim, room)
+            } else {
+                self.share::<Pair<I::F32>, DIM>(isa, blocks, example, dim, room)
+            };
+            shares.set(example, share);
+        }
+    }
+
+    #[inline(always)]
+    fn share<V: Vector, const DIM: usize>(
+        self,
+        isa: V::Isa,
+        blocks: Blocks<DIM>,
+        example: usize,
+        dim: usize,
+        room: SpanMut,
+    ) -> f32 {
+        assert!(V::LANES == LOGICAL_LANES);
+        if self.batch.is_crowded(example, self.groups()) {
+            field_sums::share::<V>(isa, self.filled(example), dim, self.latent, room).sum()
+        } else {
+            blocks.share::<V>(isa, example).sum()
+        }
+    }
+
+    /// Adds up the gradients of the batch's loss, for each side in a row for each slot.
+    #[inline(always)]
+    fn add_gradients<I: Isa, const DIM: usize>(
+        self,
+        isa: I,
+        dim: usize,
+        steps: &[ExampleStep],
+        gradients: (MatrixMut, MatrixMut),
+        room: SpanMut,
+    ) {
+        let blocks = Blocks::<DIM>::new(self.batch, self.groups(), self.latent);
+        for (example, step) in zip(0..self.batch.learnt(), steps) {
+            self.prefetch_ahead_of(example);
+            let gradient = I::F32::splat(isa, step.gradient);
+            if let Some(quads) = self.as_quads::<DIM>(example) {
+                quads.add_gradients(gradient, gradients.0);
+                if !self.is_diagonal() {
+                    quads.mirrored().add_gradients(gradient, gradients.1);
+                }
+            } else if self.batch.is_crowded(example, self.groups()) {
+                field_sums::add_gradients(
+                    self.filled(example),
+                    dim,
+                    gradient,
+                    self.latent,
+                    gradients,
+                    room,
+                );
+            } else {
+                blocks.add_gradients(example, gradient, gradients);
+            }
+        }
+    }
+
+    /// Prefetches the weights of the example that is [`AHEAD`], or at first of all up to that.
+    #[inline(always)]
+    fn prefetch_ahead_of(self, example: usize) {
+        if self.latent.len() <= CACHED_FLOATS {
+            return;
+        }
+        for later in if example == 0 { 0 } else { example + AHEAD }..example + AHEAD + 1 {
+            self.prefetch(self.sides.0, later);
+            if !self.is_diagonal() {
+                self.prefetch(self.sides.1, later);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch(self, side: Side, example: usize) {
+        if self.batch.learnt() == 0 {
+            for entry in self.batch.entries_in(example, side.group) {
+                side.prefetch(self.latent, entry.row);
+            }
+            return;
+        }
+        // The slots name each row only once, and in the order of first use. So it is enough to take
+        // as many for each example as it has entries on average.
+        let (slots, len) = (self.batch.slots(side.group), self.batch.mean_entries(side.group));
+        for slot in slots.get(example * len..).unwrap_or_default().iter().take(len) {
+            side.prefetch(self.latent, slot.row);
+        }
+    }
+}
