@@ -21,7 +21,7 @@
     "WORD, and answers \"A is to B as C is to what?\"\n"                                      \
     "  -c         train CBOW rather than skip-gram\n"                                         \
     "  -s         share negative samples across a window, for faster skip-gram\n"             \
-    "  -j N       workers (default: every usable CPU); only 1 is repeatable\n"                \
+    "  -j N       workers (default: every usable CPU)\n"                                      \
     "  -d N       floats in a vector (default: 100)\n"                                        \
     "  -e N       epochs (default: 5)\n"                                                      \
     "  -m N       leave out words seen fewer than N times (default: 5)\n"                     \

@@ -50,7 +50,7 @@ public sealed record Word2VecOptions
     public double NegativeExponent { get; init; }
 
     /// <summary>
-    /// Whether skip-gram draws one set of negatives for a whole window. That is faster, but leaves
+    /// Whether skip-gram draws one set of negatives for several pairs. That is faster, but leaves
     /// gensim's algorithm. Default false.
     /// </summary>
     public bool ShareNegatives { get; init; }

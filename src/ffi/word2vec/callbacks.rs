@@ -18,7 +18,7 @@ pub struct LkWord2VecProgress {
     /// The words that are done, known or not: over all epochs, or in a pass that only counts.
     pub words_done: u64,
     /// The words of all epochs. It is 0 in a pass that only counts: that which builds the
-    /// vocabulary, and the first of each training.
+    /// vocabulary, and the first of a training on another corpus.
     pub words_total: u64,
     /// The time that `words_done` took.
     pub seconds: f64,

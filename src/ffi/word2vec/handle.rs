@@ -83,16 +83,18 @@ pub unsafe extern "C" fn lk_word2vec_free(model: *mut LkWord2Vec) {
     destroy(model)
 }
 
-/// Trains on the file `corpus`, which is streamed: once to be checked and counted before a weight
-/// changes, and then once per epoch. So a pipe is refused. Words outside the vocabulary drop out,
-/// and a file without any other is `LK_MALFORMED_FILE`.
+/// Trains on the file `corpus`, which is streamed once per epoch. So a pipe is refused. Unless it is
+/// the corpus that the model counted last, it is first read to be checked and counted before a
+/// weight changes. Words outside the vocabulary drop out, and a file without any other is
+/// `LK_MALFORMED_FILE`.
 ///
 /// A run has diverged if an epoch leaves a weight at 1000 or NaN, or if its last leaves 16 times an
 /// untrained model's loss on a sample of the corpus. That ends the call with `LK_INVALID_ARGUMENT`,
 /// and takes a new model with a lower `alpha`.
 ///
-/// A second call goes on from the first. With one worker, the same corpus and options give the same
-/// vectors on one machine.
+/// A second call goes on from the first. The same corpus and options give the same bits for any
+/// number of workers, and on AVX2, AVX-512 and NEON. The exception is hierarchical softmax on
+/// several workers.
 ///
 /// # Safety
 /// `corpus` is a C string, and nothing else uses `model` meanwhile.
@@ -107,6 +109,10 @@ pub unsafe extern "C" fn lk_word2vec_train(
 
 /// `lk_word2vec_train` on the sentences that `next` supplies. They give the same vectors as a file
 /// with those sentences.
+///
+/// They are checked and counted first, unless the model is untrained and they start like those of
+/// its vocabulary. If they then have another number of words, the model goes back to its first
+/// weights, and the training starts anew with a count.
 ///
 /// # Safety
 /// `next` is true to its type, and nothing else uses `model` meanwhile.

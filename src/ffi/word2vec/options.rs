@@ -55,8 +55,8 @@ pub struct LkWord2VecOptions {
     /// The threads that train without locks, the caller's included, at most 1024. They end with the
     /// call, and only one gives repeatable vectors. Default 0: what `lk_get_num_threads` then says.
     pub workers: u32,
-    /// Unless 0, skip-gram draws one set of negatives for a whole window. That is faster, but
-    /// leaves gensim's algorithm. CBOW has one set per window anyway. Default 0.
+    /// Unless 0, skip-gram draws one set of negatives for up to ten pairs of words. That is faster,
+    /// but leaves gensim's algorithm. CBOW has one set per window anyway. Default 0.
     pub share_negatives: u8,
     /// Must be 0.
     pub reserved: [u8; 3],

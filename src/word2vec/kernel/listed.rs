@@ -3,12 +3,12 @@
 //! Knowing the later steps allows two things that gensim's order does not:
 //!
 //! - Each step prefetches exactly the rows of the step that comes [`LEAD`] later.
-//! - A step's dot products are computed before the step ahead of it updates its rows. The long wait
-//!   for the sums and the sigmoid then overlaps with that update. A row that both steps use is read
-//!   one update early, but gets both updates.
+//! - An update has to wait long for the sums of its products and for their sigmoids. Work for the
+//!   next step fills that wait.
 //!
 //! ```text
-//! products 0 | products 1 | update 0 | products 2 | update 1 | ...
+//! skip-gram  | products 1 | update 0 | sigmoids 1 | products 2 | update 1 | sigmoids 2 | ...
+//! CBOW       | input 1 | update 0 | products 1 | sigmoids 1 | input 2 | update 1 | ...
 //! ```
 
 // Indices keep these arrays in registers, where iterators over them often do not.
@@ -111,6 +111,11 @@ impl StepShape {
 
 /// How the input of a step is formed from rows.
 pub trait Inputs<'a>: Copy {
+    /// Whether a step's products are computed before the update of the step ahead of it. A row that
+    /// both use is then read one update early, though it gets both updates. So the result depends on
+    /// which steps are neighbours in a list.
+    const READS_EARLY: bool;
+
     /// Forms the input of `step`, which lasts while the next step's is formed. `later` is the step
     /// [`LEAD`] ahead.
     fn form<I: NarrowIsa>(
@@ -164,22 +169,28 @@ fn pipeline<'a, I: NarrowIsa, T: Inputs<'a>, const N: usize>(
     // The input and the scales of the step whose update is due.
     let (mut vector, mut due) = (state.work, [0.0; N]);
     for index in 0..=steps.len() {
-        let (waiting, later, mut products) = (vector, later(index), I::F32x16::zero(isa));
-        if let Some(step) = steps.get(index) {
+        let (step, later, waiting) = (steps.get(index), later(index), vector);
+        let early = [address(later, 0), address(later, 1), address(later, 2), address(later, 3)];
+        let late = [address(later, 4), address(later, 5), inputs.row_to_prefetch(later)];
+        let mut products = [I::F32x16::zero(isa)];
+        if let Some(step) = step {
             vector = inputs.form(isa, state, step, later);
-            let prefetched =
-                [address(later, 0), address(later, 1), address(later, 2), address(later, 3)];
-            let rows = [rows_of::<N>(outputs, step)];
-            [products] = dot_products(isa, Exclusive, [vector], rows, len, prefetched);
+            if T::READS_EARLY {
+                let rows = [rows_of::<N>(outputs, step)];
+                products = dot_products(isa, Exclusive, [vector], rows, len, early);
+            }
         }
-        if let Some(step) = steps.get(index.wrapping_sub(1)) {
-            let input = inputs.with_gradient(step, waiting);
-            let prefetched = [address(later, 4), address(later, 5), inputs.row_to_prefetch(later)];
-            update(isa, Exclusive, &input, len, rows_of(outputs, step), due, prefetched);
-            inputs.finish(isa, step);
+        if let Some(before) = steps.get(index.wrapping_sub(1)) {
+            let input = inputs.with_gradient(before, waiting);
+            update(isa, Exclusive, &input, len, rows_of(outputs, before), due, late);
+            inputs.finish(isa, before);
         }
-        if let Some(step) = steps.get(index) {
-            due = scales::<I, N>(isa, state, products, step);
+        if let Some(step) = step {
+            if !T::READS_EARLY {
+                let rows = [rows_of::<N>(outputs, step)];
+                products = dot_products(isa, Exclusive, [vector], rows, len, early);
+            }
+            due = scales::<I, N>(isa, state, products[0], step);
         }
     }
 }

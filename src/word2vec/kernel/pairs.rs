@@ -32,6 +32,8 @@ struct Words<'a> {
 }
 
 impl<'a> Inputs<'a> for Words<'a> {
+    const READS_EARLY: bool = true;
+
     #[inline(always)]
     fn form<I: NarrowIsa>(
         &mut self,

@@ -67,6 +67,9 @@ struct Contexts<'a> {
 }
 
 impl<'a> Inputs<'a> for Contexts<'a> {
+    /// A list holds the positions of one task, and so depends on the number of threads.
+    const READS_EARLY: bool = false;
+
     #[inline(always)]
     fn form<I: NarrowIsa>(
         &mut self,

@@ -45,14 +45,14 @@ impl Rounds {
     pub fn new(model: Model, total_words: u64, with_loss: bool) -> Self {
         let sampling = model.negative.filter(|sampling| sampling.draws > 0 && model.tree.is_none());
         let most_parts = sampling.map_or(1, |sampling| most_parts(sampling.cumulative));
-        let batches = total_words / BATCH_WORDS as u64 / MIN_STRETCHES;
+        let stretch_len = match most_parts {
+            _ if model.tree.is_some() => MAX_BATCHES,
+            1 => 1,
+            _ => (total_words / BATCH_WORDS as u64 / MIN_STRETCHES).clamp(1, MAX_BATCHES),
+        };
         Self {
             with_loss,
-            stretch_len: if model.tree.is_some() {
-                MAX_BATCHES
-            } else {
-                batches.clamp(1, MAX_BATCHES)
-            } as usize,
+            stretch_len: stretch_len as usize,
             most_parts,
             part_count: 1,
             parts: Parts::default(),

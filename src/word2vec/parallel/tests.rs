@@ -32,7 +32,8 @@ fn changes(case: Case, train: impl FnOnce(Model, &mut Vec<Batch>)) -> [Vec<f32>;
     let before = [matrix(), matrix()];
     let mut after = before.clone();
     let [inputs, outputs] = after.each_mut().map(|it| Matrix::dense(&mut it[..], 2 * WORDS, SIZE));
-    let cumulative = &Vec::from_iter((1..=2 * WORDS).map(|it| it.saturating_sub(WORDS) as u32));
+    let cumulative =
+        &Vec::from_iter((1..=2 * WORDS).map(|it| (it.saturating_sub(WORDS) << 20) as u32));
     let Case { architecture, window, draws, locks } = case;
     let negative = Some(NegativeSampling { draws, cumulative, outputs });
     let model =

@@ -1,9 +1,11 @@
 //! The trainer streams its corpus.
 
+use lanekit::ffi::lanekit::LK_CANCELLED;
 use lanekit::ffi::word2vec::LkWord2VecOptions;
 
-use super::callbacks::{Reply, Source};
+use super::callbacks::{Listener, Reply, Source};
 use super::owned::{Embedding, quick};
+use super::streams::Stream;
 use crate::support::heap::{on_a_new_thread, peak_bytes};
 use crate::support::{TextFile, assert_ok};
 
@@ -11,7 +13,7 @@ use crate::support::{TextFile, assert_ok};
 /// thread, so there is one worker.
 #[track_caller]
 fn assert_flat<T: Sync>(corpus: impl Fn(usize) -> T, run: impl Fn(&LkWord2VecOptions, &T) + Sync) {
-    let [small, large] = [10_000, 100_000].map(corpus).map(|corpus| {
+    let [small, large] = [150_000, 1_500_000].map(corpus).map(|corpus| {
         on_a_new_thread(|| {
             let options = LkWord2VecOptions { workers: 1, epochs: 1, window: 1, ..quick() };
             peak_bytes(|| run(&options, &corpus))
@@ -45,5 +47,19 @@ fn training_on_more_sentences_takes_no_more_memory() {
                 assert_ok(source.train(&Source::lines("a b c d").model(options)));
             },
         );
+    }
+}
+
+/// The corpus is long enough for the largest grids of pairs, and is one line.
+#[test]
+fn training_in_parts_stays_below_128_megabytes() {
+    let text = Stream { line: usize::MAX, ..Stream::new(100_000, 1_500_000) }.text();
+    let corpus = TextFile::new(text);
+    for (skip_gram, window) in [(0, 5), (1, 5), (1, 2000)] {
+        let listener = Listener::new(|report| (report.loss > 3e7 || report.epoch > 0).into());
+        let options = LkWord2VecOptions { workers: 1, epochs: 99, skip_gram, window, ..quick() };
+        let model = Embedding::new(&listener.attached_to(options), &corpus);
+        let bytes = peak_bytes(|| assert_eq!(model.train(corpus.ptr()), LK_CANCELLED));
+        assert!((4 << 20..96 << 20).contains(&bytes), "{bytes} bytes for {options:?}");
     }
 }
