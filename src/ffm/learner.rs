@@ -83,7 +83,7 @@ impl<'a> Learner<'a> {
             end: 0,
             random: fastrand::Rng::with_seed(options.seed),
             pace: Pace::new(options, deal.work()),
-            rounds: Rounds::new(options, data, deal)?,
+            rounds: Rounds::new(options, data, deal),
         };
         learner.restart(team, |_| true).map(|()| learner)
     }

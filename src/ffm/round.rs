@@ -30,8 +30,7 @@ use crate::math::log_loss_slope;
 use crate::runtime::{AlignedBuffer, Result, Team, TryGrow};
 use crate::view::{Matrix, MatrixMut, Shared, SpanMut};
 
-/// The floats from one tile's shares to the next. Some CPUs fetch cache lines in pairs.
-const SHARES_STRIDE: usize = MAX_BATCH.next_multiple_of(2 * LINE);
+const HAS_LEDGER: &str = "the task with the linear tile has the ledger";
 
 /// What the rounds of a fit use again and again.
 pub struct Rounds<'a> {
@@ -74,9 +73,8 @@ impl TaskState {
 }
 
 impl<'a> Rounds<'a> {
-    pub fn new(options: &'a FfmOptions, data: FfmLabelled<'a>, deal: Deal) -> Result<Self> {
-        let shares = AlignedBuffer::zeroed(2 * deal.jobs.len() * SHARES_STRIDE)?;
-        Ok(Self { options, data, deal, shares, states: vec![] })
+    pub fn new(options: &'a FfmOptions, data: FfmLabelled<'a>, deal: Deal) -> Self {
+        Self { options, data, deal, shares: AlignedBuffer::default(), states: vec![] }
     }
 
     /// Takes a step on each example of `order`, in batches of `batch_len`. The stores are the
@@ -90,6 +88,11 @@ impl<'a> Rounds<'a> {
     ) -> Result<(Loss, Drift)> {
         let Self { options, data, deal, shares, states } = self;
         deal.adapt(team.threads(), batch_len)?;
+        // No two tiles share a cache line, nor one of the pairs of lines that some CPUs fetch.
+        let (rows, stride) = (2 * deal.jobs.len(), (batch_len + 1).next_multiple_of(2 * LINE));
+        if shares.len() < rows * stride {
+            *shares = AlignedBuffer::zeroed(rows * stride)?;
+        }
         while states.len() < deal.tasks {
             states.try_push(Mutex::new(TaskState::new(weights.tiling)))?;
         }
@@ -106,7 +109,7 @@ impl<'a> Rounds<'a> {
             batch_len,
             linear: [&mut weights.linear, &mut squares.linear].map(|it| (&mut it[..]).into()),
             latent: [&mut weights.latent, &mut squares.latent].map(|it| (&mut it[..]).into()),
-            shares: Matrix::dense(&mut shares[..], 2 * deal.jobs.len(), SHARES_STRIDE),
+            shares: Matrix::dense(&mut shares[..], rows, stride),
         };
         #[allow(unsafe_code)]
         // SAFETY: a tile has one task, and `Deal` gives different stages to tiles that have weights
@@ -248,5 +251,3 @@ impl<'a> Round<'a> {
         }
     }
 }
-
-const HAS_LEDGER: &str = "the task with the linear tile has the ledger";

@@ -71,7 +71,7 @@ public sealed unsafe class FfmModel : IDisposable
 
     /// <summary>Reads a model that <see cref="Save"/> has written.</summary>
     /// <param name="path">The file.</param>
-    /// <returns>A model that predicts the same bits on the same machine.</returns>
+    /// <returns>A model that predicts the same bits on AVX2, AVX-512 and NEON.</returns>
     /// <exception cref="LanekitException">
     /// The file cannot be read, is truncated, is no such model, or is in a later format.
     /// </exception>

@@ -59,7 +59,7 @@ public sealed record FfmOptions
     public int Patience { get; init; }
 
     /// <summary>
-    /// The threads that fit without locks, at most 1024. Only one gives a repeatable model.
+    /// The most threads that read and fit, up to 1024. Their number changes no bit of the model.
     /// Default 0, which stands for <see cref="LanekitRuntime.ThreadCount"/>.
     /// </summary>
     public int Workers { get; init; }

@@ -18,6 +18,9 @@
 //! A tile adds up the gradients of a batch, and then takes one step on each segment that the batch
 //! has used. Hot features occur many times in a batch, so that saves most of AdaGrad's roots.
 //!
+//! [`pairs`] picks among three forms of the inner loops for each example: [`blocks`] in general,
+//! [`quads`] for the shortest blocks, and [`field_sums`] for several entries in one field.
+//!
 //! Every back end with a fused multiply-add gives the same bits here.
 
 mod adagrad;

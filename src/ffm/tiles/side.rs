@@ -42,7 +42,7 @@ impl Side {
         start..start + self.width
     }
 
-    /// Prefetches a row's segment in `latent`, which starts on a cache line.
+    /// Prefetches a row's segment in `latent`, which starts on a cache line, into the L2 cache.
     #[inline(always)]
     pub fn prefetch(self, latent: Span, row: u32) {
         let start = self.segment(row).start;
