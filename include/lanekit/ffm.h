@@ -112,8 +112,8 @@ typedef struct LkFfmOptions {
     uint64_t seed;
     /**
      * The most bytes that fitting may take for the model. With k distinct features, m fields and d
-     * for `latent_dim`, that is about 8 k m d, or 12 k m d with early stopping, and 4 m m d for
-     * each worker. Whatever the limit, m m d is at most 2^24. Default 8 GiB.
+     * for `latent_dim`, that is about 8 k m d, or 12 k m d with early stopping, and 4 m m d
+     * more. Whatever the limit, m m d is at most 2^24. Default 8 GiB.
      */
     uint64_t memory_limit;
     /**
@@ -146,8 +146,8 @@ typedef struct LkFfmOptions {
      */
     uint16_t shuffle;
     /**
-     * The threads that fit without locks, the caller's included, at most 1024. They end with the
-     * call, and only one gives a repeatable model. Default 0: what `lk_get_num_threads` then says.
+     * The most threads that read and fit, the caller's included, up to 1024. They end with the
+     * call, and their number changes no bit. Default 0: what `lk_get_num_threads` then says.
      */
     uint32_t workers;
     /**
@@ -169,7 +169,8 @@ extern "C" {
  * file to predict may have no label on any line, and `labels` is then NULL. gzip, commas, blank
  * lines, tabs, any line ending and a byte-order mark are accepted. Anything else that does not
  * fit, and a file without examples, is `LK_MALFORMED_FILE`, with the line in the message. An entry
- * has at most 65535 bytes; only memory limits a line or the file.
+ * has at most 65535 bytes; only memory limits a line or the file. It is parsed on up to
+ * `lk_get_num_threads` threads, which end with the call.
  *
  * # Safety
  * `path` is a C string, and `data` and `examples` are writable.
@@ -198,8 +199,9 @@ void lk_ffm_data_free(struct LkFfmData *data);
  * has that status too: a response overflows, the `loss` of the epoch that is kept is above 3 ln 2,
  * or both the first epoch and the held-out examples have twice the constant's loss.
  *
- * With one worker, the same examples and options give the same model on one machine. After a
- * refusal or a cancellation the model is as it was.
+ * The same examples and options give the same bits in the model and in the losses, for any number
+ * of workers and on AVX2, AVX-512 and NEON. After a refusal or a cancellation the model is as it
+ * was.
  *
  * # Safety
  * The examples are true to `LkFfmExamples`, and nothing else uses `model` meanwhile.
@@ -294,7 +296,7 @@ uint32_t lk_ffm_epoch_count(const struct LkFfm *model);
 LkStatus lk_ffm_save(const struct LkFfm *model, const char *path);
 
 /**
- * Reads a saved model into `*model`. On the machine that saved it, it predicts the same bits.
+ * Reads a saved model into `*model`. It predicts the same bits on AVX2, AVX-512 and NEON.
  * A file that is truncated, or is no such model, is `LK_MALFORMED_FILE`, and one in a later format
  * is `LK_UNSUPPORTED`. A header has at most 1 MiB and eight levels, and one that promises more
  * than the file's length is refused at once.

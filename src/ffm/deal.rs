@@ -70,6 +70,17 @@ impl Deal {
         self.jobs.iter().map(|job| job.cost).sum()
     }
 
+    /// For each group, whether a task has a tile of its pairs.
+    pub fn groups_of(&self, task: usize) -> [bool; MAX_GROUPS] {
+        let mut is_used = [false; MAX_GROUPS];
+        for job in self.jobs.iter().filter(|job| job.task == task) {
+            if let Tile::Pairs([a, b]) = job.tile {
+                (is_used[a], is_used[b]) = (true, true);
+            }
+        }
+        is_used
+    }
+
     /// Deals the tiles for batches of that length, to as many of `threads` as they can keep busy.
     ///
     /// There is one task for each thread. With more, a thread that is a little ahead would take

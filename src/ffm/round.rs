@@ -157,7 +157,7 @@ impl<'a> Round<'a> {
         if stage == 0 || phase == 0 {
             // The other tasks' shares arrive while the next batch is prepared.
             previous.inspect(|&previous| self.prefetch_shares(previous));
-            self.prepare(batch, &mut state.batches[batch % 2])?;
+            self.prepare(batch, task, &mut state.batches[batch % 2])?;
             previous.map_or(Ok(()), |previous| self.find_steps(previous, state))?;
         }
         for job in self.deal.jobs.iter().filter(|job| job.task == task) {
@@ -188,12 +188,15 @@ impl<'a> Round<'a> {
     }
 
     /// Fills `room` with a batch, and with the first example of the next as a probe.
-    fn prepare(&self, batch: usize, room: &mut Batch<Vec<Entry>>) -> Result<()> {
+    fn prepare(&self, batch: usize, task: usize, room: &mut Batch<Vec<Entry>>) -> Result<()> {
         let chosen = self.examples(batch, 1);
         room.make_room(self.data.examples.entry_count(chosen))?;
         room.fill(self.data.examples, chosen, Norm::new(self.options.normalize, true), Some);
         let weights = self.examples(batch, 0).iter().map(|&example| self.data.weight(example));
-        room.assign_slots(&weights.collect::<ArrayVec<f32, MAX_BATCH>>())?;
+        room.assign_slots(
+            &weights.collect::<ArrayVec<f32, MAX_BATCH>>(),
+            self.deal.groups_of(task),
+        )?;
         self.examples(batch + 1, 1).iter().for_each(|&example| self.data.prefetch_head(example));
         Ok(())
     }

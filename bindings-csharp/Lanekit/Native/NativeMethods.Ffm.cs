@@ -12,7 +12,8 @@ public static unsafe partial class NativeMethods
     /// NULL. gzip, commas, blank lines, tabs, any line ending and a byte-order mark are accepted.
     /// Anything else that does not fit, and a file without examples, is <c>LK_MALFORMED_FILE</c>,
     /// with the line in the message. An entry has at most 65535 bytes; only memory limits a line or
-    /// the file.</para>
+    /// the file. It is parsed on up to <c>lk_get_num_threads</c> threads, which end with the
+    /// call.</para>
     /// <para>Safety: <c>path</c> is a C string, and <c>data</c> and <c>examples</c> are
     /// writable.</para>
     /// </remarks>
@@ -40,8 +41,9 @@ public static unsafe partial class NativeMethods
     /// fit that diverges has that status too: a response overflows, the <c>loss</c> of the epoch
     /// that is kept is above 3 ln 2, or both the first epoch and the held-out examples have twice
     /// the constant's loss.</para>
-    /// <para>With one worker, the same examples and options give the same model on one machine.
-    /// After a refusal or a cancellation the model is as it was.</para>
+    /// <para>The same examples and options give the same bits in the model and in the losses, for
+    /// any number of workers and on AVX2, AVX-512 and NEON. After a refusal or a cancellation the
+    /// model is as it was.</para>
     /// <para>Safety: The examples are true to <c>LkFfmExamples</c>, and nothing else uses
     /// <c>model</c> meanwhile.</para>
     /// </remarks>
@@ -127,10 +129,10 @@ public static unsafe partial class NativeMethods
     [LibraryImport(LibraryName, StringMarshalling = StringMarshalling.Utf8)]
     public static partial LanekitStatus lk_ffm_save(LkFfm* model, string path);
 
-    /// <summary>Reads a saved model into <c>*model</c>. On the machine that saved it, it predicts
-    /// the same bits. A file that is truncated, or is no such model, is <c>LK_MALFORMED_FILE</c>,
-    /// and one in a later format is <c>LK_UNSUPPORTED</c>. A header has at most 1 MiB and eight
-    /// levels, and one that promises more than the file's length is refused at once.</summary>
+    /// <summary>Reads a saved model into <c>*model</c>. It predicts the same bits on AVX2, AVX-512
+    /// and NEON. A file that is truncated, or is no such model, is <c>LK_MALFORMED_FILE</c>, and
+    /// one in a later format is <c>LK_UNSUPPORTED</c>. A header has at most 1 MiB and eight levels,
+    /// and one that promises more than the file's length is refused at once.</summary>
     /// <remarks>
     /// <para>Safety: <c>path</c> is a C string, and <c>model</c> is writable.</para>
     /// </remarks>

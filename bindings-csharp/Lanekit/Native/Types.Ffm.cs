@@ -78,8 +78,7 @@ public unsafe struct LkFfmOptions
 
     /// <summary>The most bytes that fitting may take for the model. With k distinct features, m
     /// fields and d for <c>latent_dim</c>, that is about 8 k m d, or 12 k m d with early stopping,
-    /// and 4 m m d for each worker. Whatever the limit, m m d is at most 2^24. Default 8
-    /// GiB.</summary>
+    /// and 4 m m d more. Whatever the limit, m m d is at most 2^24. Default 8 GiB.</summary>
     public ulong MemoryLimit;
 
     /// <summary>The length of each latent vector, at least 1. It costs as much as the next multiple
@@ -104,9 +103,9 @@ public unsafe struct LkFfmOptions
     /// <summary>Unless 0, each pass takes the examples in a new random order. Default 1.</summary>
     public ushort Shuffle;
 
-    /// <summary>The threads that fit without locks, the caller's included, at most 1024. They end
-    /// with the call, and only one gives a repeatable model. Default 0: what
-    /// <c>lk_get_num_threads</c> then says.</summary>
+    /// <summary>The most threads that read and fit, the caller's included, up to 1024. They end
+    /// with the call, and their number changes no bit. Default 0: what <c>lk_get_num_threads</c>
+    /// then says.</summary>
     public uint Workers;
 
     /// <summary>With a validation set, fitting stops after this many epochs in a row without a new

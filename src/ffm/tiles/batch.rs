@@ -58,12 +58,13 @@ pub struct Batch<Room> {
 }
 
 /// Unsafe code relies on these: an entry of a group has a field of that group and a row of the
-/// tiling. In the examples that are learnt, it also has one of the group's slots.
+/// tiling. In the examples that are learnt, it also has one of the group's slots, if any.
 struct Bounds {
     tiling: Tiling,
     len: usize,
     /// How many of the examples, from the first, are learnt.
     learnt: usize,
+    has_slots: [bool; MAX_GROUPS],
     /// Where the entries of each group of each example start, and where the last ones end.
     starts: [usize; MAX_BATCH * MAX_GROUPS + 1],
     /// For each example, a bit for each group that has several entries in one field.
@@ -79,13 +80,15 @@ impl Batch<Vec<Entry>> {
             .map(|()| self.room.resize(self.room.len() + more, Entry::zeroed()))
     }
 
-    /// Prepares the first examples to be learnt, which have these weights.
-    pub fn assign_slots(&mut self, weights: &[f32]) -> Result<()> {
+    /// Prepares the first examples to be learnt, which have these weights. Only the tiles of the
+    /// groups that are `wanted` can then learn them.
+    pub fn assign_slots(&mut self, weights: &[f32], wanted: [bool; MAX_GROUPS]) -> Result<()> {
         let Self { bounds, room, slots } = self;
         let (groups, features) = (bounds.tiling.groups(), bounds.tiling.features());
         assert!(weights.len() <= bounds.len);
-        bounds.learnt = 0;
-        for group in 0..groups {
+        (bounds.learnt, bounds.has_slots) = (0, wanted);
+        for (group, &is_wanted) in wanted[..groups].iter().enumerate() {
+            let weights = if is_wanted { weights } else { &[] };
             let own = |example| {
                 bounds.starts[example * groups + group]..bounds.starts[example * groups + group + 1]
             };
@@ -101,7 +104,14 @@ impl Batch<Vec<Entry>> {
 impl<Room: AsRef<[Entry]> + AsMut<[Entry]>> Batch<Room> {
     /// A batch without examples.
     pub fn new(tiling: Tiling, room: Room) -> Self {
-        let bounds = Bounds { tiling, len: 0, learnt: 0, starts: [0; _], crowded: [0; _] };
+        let bounds = Bounds {
+            tiling,
+            len: 0,
+            learnt: 0,
+            has_slots: [false; _],
+            starts: [0; _],
+            crowded: [0; _],
+        };
         Self { bounds, room, slots: Slots::default() }
     }
 
@@ -218,7 +228,8 @@ impl<'a> BatchView<'a> {
     /// The distinct rows that those have in a group.
     #[inline(always)]
     pub(super) fn slots(self, group: usize) -> &'a [Slot] {
-        if self.learnt() > 0 { self.slots.of(group) } else { &[] }
+        assert!(self.learnt() > 0 && self.bounds.has_slots[group]);
+        self.slots.of(group)
     }
 
     /// The entries that one of those has in a group, on average and rounded up.

@@ -1,4 +1,4 @@
-//! The kernels of a tile of pairs, for an example that has several entries in one field.
+//! The kernels of a tile of pairs, for an example that has many entries in each field.
 //!
 //! They go through the sums Q. The work then grows in proportion to the entries and not to their
 //! pairs.

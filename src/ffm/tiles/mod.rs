@@ -19,7 +19,7 @@
 //! has used. Hot features occur many times in a batch, so that saves most of AdaGrad's roots.
 //!
 //! [`pairs`] picks among three forms of the inner loops for each example: [`blocks`] in general,
-//! [`quads`] for the shortest blocks, and [`field_sums`] for several entries in one field.
+//! [`quads`] for the shortest blocks, and [`field_sums`] for many entries in each field.
 //!
 //! Every back end with a fused multiply-add gives the same bits here.
 

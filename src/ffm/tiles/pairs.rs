@@ -136,9 +136,20 @@ impl<'a> PairTile<'a> {
         [self.sides.0.group, self.sides.1.group]
     }
 
+    /// Whether an example has so many entries in its fields that they make more pairs than they have
+    /// blocks.
+    #[inline(always)]
+    fn needs_sums(self, example: usize) -> bool {
+        self.batch.is_crowded(example, self.groups()) && {
+            let ((a, firsts), (b, seconds)) = self.filled(example);
+            let [m, n] = [firsts.len(), seconds.len()];
+            m.saturating_mul(n) > m * b.fields + n * a.fields
+        }
+    }
+
     /// The floats for [`field_sums`], or 0 if no example needs them.
     fn room_for_sums(self) -> usize {
-        let needed = (0..self.batch.len()).any(|it| self.batch.is_crowded(it, self.groups()));
+        let needed = (0..self.batch.len()).any(|it| self.needs_sums(it));
         if needed { room_for_sums(self.batch.tiling(), self.groups()) } else { 0 }
     }
 
@@ -186,7 +197,7 @@ impl<'a> PairTile<'a> {
         room: SpanMut,
     ) -> f32 {
         assert!(V::LANES == LOGICAL_LANES);
-        if self.batch.is_crowded(example, self.groups()) {
+        if self.needs_sums(example) {
             field_sums::share::<V>(isa, self.filled(example), dim, self.latent, room).sum()
         } else {
             blocks.share::<V>(isa, example).sum()
@@ -212,7 +223,7 @@ impl<'a> PairTile<'a> {
                 if !self.is_diagonal() {
                     quads.mirrored().add_gradients(gradient, gradients.1);
                 }
-            } else if self.batch.is_crowded(example, self.groups()) {
+            } else if self.needs_sums(example) {
                 field_sums::add_gradients(
                     self.filled(example),
                     dim,

@@ -11,6 +11,7 @@ use crate::support::assert_ok;
 
 /// Their examples always lie at the end of a page. They are few, for the sake of the emulators.
 pub const GROUPS: &[Group] = &[
+    ("ffm_bags", |_| fit(Form::Bags, 6, true, options(12))),
     ("ffm_complete", |_| fit(Form::Complete, 23, true, options(4))),
     ("ffm_crowded", |_| fit(Form::Crowded, 7, false, LkFfmOptions { normalize: 0, ..options(12) })),
     ("ffm_gaps", |_| fit(Form::Gaps, 9, true, LkFfmOptions { shuffle: 0, ..options(20) })),

@@ -19,9 +19,14 @@ fn the_weights_and_losses_are_those_of_a_float64_trainer() {
     let tolerance = 2e-5;
     let (plain, weighted) = (Examples::small(), Examples::small().weighted(WEIGHTS));
     // These have several tiles, and take each of their kernels. 76 fields make groups of 9 and 10.
-    let [complete, wide, gaps, crowded] =
-        [(23, Form::Complete), (76, Form::Complete), (13, Form::Gaps), (11, Form::Crowded)]
-            .map(|(fields, form)| Examples::new(&form.rows(fields, 3, 8)).weighted(WEIGHTS));
+    let [complete, wide, gaps, crowded, bags] = [
+        (23, Form::Complete),
+        (76, Form::Complete),
+        (13, Form::Gaps),
+        (11, Form::Crowded),
+        (11, Form::Bags),
+    ]
+    .map(|(fields, form)| Examples::new(&form.rows(fields, 3, 8)).weighted(WEIGHTS));
     each_backend(|_| {
         for (latent_dim, normalize, examples) in [
             (1, 0, &weighted),
@@ -36,6 +41,8 @@ fn the_weights_and_losses_are_those_of_a_float64_trainer() {
             (28, 1, &gaps),
             (4, 1, &crowded),
             (12, 1, &crowded),
+            (4, 1, &bags),
+            (12, 1, &bags),
         ] {
             let options =
                 LkFfmOptions { latent_dim, normalize, epochs: 2, lambda_latent: 0.07, ..unusual() };

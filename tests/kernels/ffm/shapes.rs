@@ -14,6 +14,8 @@ pub enum Form {
     Gaps,
     /// A field has from none to three, and the entries come in any order.
     Crowded,
+    /// A field has from none to seven, so there are far more pairs than blocks.
+    Bags,
     /// One entry in each field, and all fields have the same features.
     SharedFeatures,
     /// Like `Complete`, but the labels are noise.
@@ -31,6 +33,7 @@ impl Form {
                 let len = match self {
                     Self::Gaps => rng.usize(..3).min(1),
                     Self::Crowded => rng.usize(..4),
+                    Self::Bags => rng.usize(..8),
                     _ => 1,
                 };
                 let first = if self == Self::SharedFeatures { 0 } else { field * values };

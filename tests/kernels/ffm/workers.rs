@@ -38,6 +38,7 @@ fn training_gives_the_same_bits_for_any_workers() {
         (Form::Complete, 39, 3, false, true, usual),
         (Form::Gaps, 24, 2000, true, false, LkFfmOptions { latent_dim: 20, shuffle: 0, ..usual }),
         (Form::Crowded, 24, 2000, true, true, LkFfmOptions { latent_dim: 7, epochs: 4, ..usual }),
+        (Form::Bags, 12, 1000, false, false, LkFfmOptions { latent_dim: 12, ..usual }),
         (Form::SharedFeatures, 40, 2000, false, false, LkFfmOptions { latent_dim: 16, ..usual }),
         // This one is cross-validated and shrunk.
         (
