@@ -30,8 +30,7 @@ use crate::math::log_loss_slope;
 use crate::runtime::{AlignedBuffer, Result, Team, TryGrow};
 use crate::view::{Matrix, MatrixMut, Shared, SpanMut};
 
-/// The floats from one tile's shares to the next. Some CPUs fetch cache lines in pairs.
-const SHARES_STRIDE: usize = MAX_BATCH.next_multiple_of(2 * LINE);
+const HAS_LEDGER: &str = "the task with the linear tile has the ledger";
 
 /// What the rounds of a fit use again and again.
 pub struct Rounds<'a> {
@@ -74,9 +73,8 @@ impl TaskState {
 }
 
 impl<'a> Rounds<'a> {
-    pub fn new(options: &'a FfmOptions, data: FfmLabelled<'a>, deal: Deal) -> Result<Self> {
-        let shares = AlignedBuffer::zeroed(2 * deal.jobs.len() * SHARES_STRIDE)?;
-        Ok(Self { options, data, deal, shares, states: vec![] })
+    pub fn new(options: &'a FfmOptions, data: FfmLabelled<'a>, deal: Deal) -> Self {
+        Self { options, data, deal, shares: AlignedBuffer::default(), states: vec![] }
     }
 
     /// Takes a step on each example of `order`, in batches of `batch_len`. The stores are the
@@ -90,6 +88,11 @@ impl<'a> Rounds<'a> {
     ) -> Result<(Loss, Drift)> {
         let Self { options, data, deal, shares, states } = self;
         deal.adapt(team.threads(), batch_len)?;
+        // No two tiles share a cache line, nor one of the pairs of lines that some CPUs fetch.
+        let (rows, stride) = (2 * deal.jobs.len(), (batch_len + 1).next_multiple_of(2 * LINE));
+        if shares.len() < rows * stride {
+            *shares = AlignedBuffer::zeroed(rows * stride)?;
+        }
         while states.len() < deal.tasks {
             states.try_push(Mutex::new(TaskState::new(weights.tiling)))?;
         }
@@ -106,7 +109,7 @@ impl<'a> Rounds<'a> {
             batch_len,
             linear: [&mut weights.linear, &mut squares.linear].map(|it| (&mut it[..]).into()),
             latent: [&mut weights.latent, &mut squares.latent].map(|it| (&mut it[..]).into()),
-            shares: Matrix::dense(&mut shares[..], 2 * deal.jobs.len(), SHARES_STRIDE),
+            shares: Matrix::dense(&mut shares[..], rows, stride),
         };
         #[allow(unsafe_code)]
         // SAFETY: a tile has one task, and `Deal` gives different stages to tiles that have weights
@@ -154,7 +157,7 @@ impl<'a> Round<'a> {
         if stage == 0 || phase == 0 {
             // The other tasks' shares arrive while the next batch is prepared.
             previous.inspect(|&previous| self.prefetch_shares(previous));
-            self.prepare(batch, &mut state.batches[batch % 2])?;
+            self.prepare(batch, task, &mut state.batches[batch % 2])?;
             previous.map_or(Ok(()), |previous| self.find_steps(previous, state))?;
         }
         for job in self.deal.jobs.iter().filter(|job| job.task == task) {
@@ -185,12 +188,15 @@ impl<'a> Round<'a> {
     }
 
     /// Fills `room` with a batch, and with the first example of the next as a probe.
-    fn prepare(&self, batch: usize, room: &mut Batch<Vec<Entry>>) -> Result<()> {
+    fn prepare(&self, batch: usize, task: usize, room: &mut Batch<Vec<Entry>>) -> Result<()> {
         let chosen = self.examples(batch, 1);
         room.make_room(self.data.examples.entry_count(chosen))?;
         room.fill(self.data.examples, chosen, Norm::new(self.options.normalize, true), Some);
         let weights = self.examples(batch, 0).iter().map(|&example| self.data.weight(example));
-        room.assign_slots(&weights.collect::<ArrayVec<f32, MAX_BATCH>>())?;
+        room.assign_slots(
+            &weights.collect::<ArrayVec<f32, MAX_BATCH>>(),
+            self.deal.groups_of(task),
+        )?;
         self.examples(batch + 1, 1).iter().for_each(|&example| self.data.prefetch_head(example));
         Ok(())
     }
@@ -248,5 +254,3 @@ impl<'a> Round<'a> {
         }
     }
 }
-
-const HAS_LEDGER: &str = "the task with the linear tile has the ledger";
