@@ -1,8 +1,9 @@
 //! Finds the features and the fields of the examples, and keeps the model within its memory limit.
 //!
-//! Rows must not depend on the threads, so features get them in the order in which they first occur.
-//! The workers look up the entries of a part among the [`Known`] features. The calling thread then
-//! takes the parts in order, and sees only to the few entries that the workers have missed.
+//! Rows must not depend on the threads, so features get them in the order in which they first
+//! occur. The workers look up the entries of a part among the [`Known`] features. The calling
+//! thread then takes the parts in order, and sees only to the few entries that the workers have
+//! missed.
 
 use std::iter::zip;
 use std::ops::Range;

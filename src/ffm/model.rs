@@ -89,8 +89,8 @@ impl Ffm {
     }
 
     /// Fits the model afresh. `observer` gets progress reports on the calling thread, and returns
-    /// `Break` to cancel. The same examples and options give the same bits for any number of workers,
-    /// and on AVX2, AVX-512 and NEON. After an error the model is as it was.
+    /// `Break` to cancel. The same examples and options give the same bits for any number of
+    /// workers, and on AVX2, AVX-512 and NEON. After an error the model is as it was.
     pub fn fit(
         &mut self,
         data: FfmLabelled,

@@ -9,8 +9,8 @@
 //! task 1   shares of 0 | steps of 0, and shares of 1 | steps of 1, and shares of 2 | steps of 2
 //! ```
 //!
-//! So only one float for each tile and example passes between the cores. Where tiles have weights in
-//! common, each phase here is several; see [`super::deal`].
+//! So only one float for each tile and example passes between the cores. Where tiles have weights
+//! in common, each phase here is several; see [`super::deal`].
 
 use std::iter::zip;
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -26,8 +26,8 @@ const MIN_EXAMPLES: usize = 200;
 /// The loss that later epochs gain may come only from memorising examples. Each nat of such a gain
 /// costs up to this many nats on new examples, as measured on ids that are unrelated to the labels.
 const OVERFITTING: f64 = 0.8;
-/// A gain on n new examples is beyond doubt above this many nats, divided by the root of n. The gain
-/// on one example varies by well under a nat, so that is more than three standard errors.
+/// A gain on n new examples is beyond doubt above this many nats, divided by the root of n. The
+/// gain on one example varies by well under a nat, so that is more than three standard errors.
 const CLEAR_GAIN: f64 = 3.0;
 /// A loss of this many times the constant's means divergence, and not just overfitting.
 const DIVERGED: f64 = 2.0;

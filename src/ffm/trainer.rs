@@ -30,7 +30,8 @@ pub fn fit(
 ) -> Result<Fitted> {
     let mut builder = IndexBuilder::new(options, validation.is_some())?;
     let relative = data.weights.map(relative_weights).transpose()?;
-    // With offsets from 0, a slice from late in a large set needs no rows for the entries before it.
+    // With offsets from 0, a slice from late in a large set needs no rows for the entries before
+    // it.
     let FfmExamples { offsets, fields, features, values } = data.examples;
     let (first, mut offsets) = (offsets[0], try_copy(offsets)?);
     offsets.iter_mut().for_each(|offset| *offset -= first);

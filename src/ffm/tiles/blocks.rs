@@ -1,9 +1,10 @@
 //! The inner loops of a tile of pairs. They go over the pairs of entries, and use the two blocks of
 //! each where those lie.
 //!
-//! A pair may be as little as one multiplication of quads, so these loops leave out the checks of the
-//! views. They rely on those of the [`BatchView`], which has only fields and rows that the model has.
-//! They take two entries of the first side at a time, which then share the addresses of a partner.
+//! A pair may be as little as one multiplication of quads, so these loops leave out the checks of
+//! the views. They rely on those of the [`BatchView`], which has only fields and rows that the
+//! model has. They take two entries of the first side at a time, which then share the addresses of
+//! a partner.
 
 #![allow(unsafe_op_in_unsafe_fn, reason = "the unsafe functions pass their own duty on")]
 
@@ -191,7 +192,8 @@ impl<'a, const DIM: usize> Blocks<'a, DIM> {
         if DIM == 0 { self.dim } else { DIM }
     }
 
-    /// Cuts a block into vectors: the length of the first, and the starts of the whole ones after it.
+    /// Cuts a block into vectors: the length of the first, and the starts of the whole ones after
+    /// it.
     #[inline(always)]
     fn vectors<V: Vector>(self) -> (usize, impl Iterator<Item = usize>) {
         assert!(V::LANES <= 8);

@@ -3,8 +3,8 @@
 //! They go through the sums Q. The work then grows in proportion to the entries and not to their
 //! pairs.
 //!
-//! A side's sums are stored transposed: row f has the block `Q[g, f]` for each field g of that side.
-//! So a segment of the other side's field f is paired with one contiguous row.
+//! A side's sums are stored transposed: row f has the block `Q[g, f]` for each field g of that
+//! side. So a segment of the other side's field f is paired with one contiguous row.
 
 use super::batch::Entry;
 use super::side::{Side, for_each_vector};

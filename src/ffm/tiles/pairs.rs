@@ -136,8 +136,8 @@ impl<'a> PairTile<'a> {
         [self.sides.0.group, self.sides.1.group]
     }
 
-    /// Whether an example has so many entries in its fields that they make more pairs than they have
-    /// blocks.
+    /// Whether an example has so many entries in its fields that they make more pairs than they
+    /// have blocks.
     #[inline(always)]
     fn needs_sums(self, example: usize) -> bool {
         self.batch.is_crowded(example, self.groups()) && {

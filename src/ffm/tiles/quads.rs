@@ -1,9 +1,9 @@
 //! The inner loops of a tile of pairs for blocks of one quad, and an entry in every field.
 //!
 //! That is the usual form of click data. A pair is then only half a vector of work, and
-//! [`super::blocks`] would spend most of its time on addresses. These loops keep those of up to eight
-//! partners in registers. For each entry they gather the partners' blocks into whole vectors, which
-//! line up with the entry's own segment:
+//! [`super::blocks`] would spend most of its time on addresses. These loops keep those of up to
+//! eight partners in registers. For each entry they gather the partners' blocks into whole vectors,
+//! which line up with the entry's own segment:
 //!
 //! ```text
 //! the segment of an entry in field f   | for field g | for field g + 1 | ...
@@ -157,7 +157,8 @@ impl<'a> QuadPairs<'a> {
                     let (start, len) = run.floats::<V>(vector);
                     let factor = factors[vector]
                         * run.unless_own::<V, DIAGONAL>(vector, place, V::splat(isa, x));
-                    // SAFETY: the row has a quad for each partner, and their segments for the entry.
+                    // SAFETY: the row has a quad for each partner, and their segments for the
+                    // entry.
                     unsafe {
                         let sum = V::load(isa, sums.add(start), len);
                         factor
