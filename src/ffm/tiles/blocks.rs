@@ -54,14 +54,19 @@ impl<'a, const DIM: usize> Blocks<'a, DIM> {
     #[inline(always)]
     pub fn share<V: Vector>(self, isa: V::Isa, example: usize) -> V {
         let mut total = V::zero(isa);
-        // SAFETY: the entries are of their sides.
         self.for_each_row(
             example,
             &mut total,
             #[inline(always)]
-            |total, two, partners| *total = unsafe { self.add_terms(two, partners, *total) },
+            |total, two, partners| {
+                // SAFETY: the entries are of their sides.
+                *total = unsafe { self.add_terms(two, partners, *total) }
+            },
             #[inline(always)]
-            |total, one, partners| *total = unsafe { self.add_terms(one, partners, *total) },
+            |total, one, partners| {
+                // SAFETY: the entries are of their sides.
+                *total = unsafe { self.add_terms(one, partners, *total) }
+            },
         );
         total
     }

@@ -11,6 +11,10 @@
 //! ```
 
 #![allow(unsafe_op_in_unsafe_fn, reason = "the unsafe functions pass their own duty on")]
+#![allow(
+    clippy::needless_range_loop,
+    reason = "constant ranges unroll, and keep arrays in registers"
+)]
 
 use super::batch::{BatchView, Entry};
 use super::side::Side;
