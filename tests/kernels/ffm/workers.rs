@@ -86,7 +86,7 @@ fn training_on_a_file_reads_the_same_for_any_workers() {
     let options = LkFfmOptions { latent_dim: 16, epochs: 1, ..defaults() };
     let arrays = Examples::new(&rows);
     let want = Machine::fitted(&options, &arrays).saved();
-    for file in [TextFile::new(libffm(&rows)), TextFile::new(gzipped(&libffm(&rows)))] {
+    for file in [TextFile::new(libffm(&rows)), TextFile::new(gzipped(libffm(&rows)))] {
         let got = agreed(file.path(), |workers| {
             let data = FfmData::read(file.path()).unwrap();
             let read = data.examples();
