@@ -20,7 +20,7 @@
     "Trains on FILE, which has a sentence on each line. Then prints the neighbours of each\n" \
     "WORD, and answers \"A is to B as C is to what?\"\n"                                      \
     "  -c         train CBOW rather than skip-gram\n"                                         \
-    "  -s         share negative samples across a window, for faster skip-gram\n"             \
+    "  -s         share negative samples among pairs, for faster skip-gram\n"                 \
     "  -j N       workers (default: every usable CPU)\n"                                      \
     "  -d N       floats in a vector (default: 100)\n"                                        \
     "  -e N       epochs (default: 5)\n"                                                      \

@@ -12,8 +12,6 @@ use super::{Error, Result, Team, TryGrow, grown};
 /// The pieces of a wave: for each thread, and in all.
 const PIECES_PER_THREAD: usize = 4;
 const MAX_WAVE: usize = 64;
-/// The most pieces that wait to be parsed.
-const MAX_AHEAD: usize = 96;
 
 /// A stream that can be cut into pieces, each of which can be parsed without the others.
 pub trait Source {
@@ -88,10 +86,10 @@ impl<S: Source, Parsed: Default + Send> Reader<S, Parsed> {
         Ok(!waiting.is_empty())
     }
 
-    /// Reads up to `pieces` more for later waves. It is for a calling thread whose team is busy
-    /// with other work.
-    pub fn read_ahead(&mut self, pieces: usize) {
-        self.unparsed.read_until(MAX_AHEAD.min(self.unparsed.pieces.len() + pieces));
+    /// Reads a piece or two for later waves, unless `most` are waiting. It is for a calling thread
+    /// whose team is busy with other work.
+    pub fn read_ahead(&mut self, most: usize) {
+        self.unparsed.read_until(most.min(self.unparsed.pieces.len() + 2));
     }
 
     /// Fails if the source has cancelled the call. Unlike its other errors, that does not wait for

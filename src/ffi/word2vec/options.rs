@@ -52,8 +52,9 @@ pub struct LkWord2VecOptions {
     pub progress: LkWord2VecProgressFn,
     /// What `progress` is called with. Default NULL.
     pub progress_context: *mut c_void,
-    /// The threads that train without locks, the caller's included, at most 1024. They end with the
-    /// call, and only one gives repeatable vectors. Default 0: what `lk_get_num_threads` then says.
+    /// The threads that read and train, the caller's included, at most 1024. They end with the call,
+    /// and their number changes no bit unless `hierarchical_softmax` is set. Default 0: what
+    /// `lk_get_num_threads` then says.
     pub workers: u32,
     /// Unless 0, skip-gram draws one set of negatives for up to ten pairs of words. That is faster,
     /// but leaves gensim's algorithm. CBOW has one set per window anyway. Default 0.

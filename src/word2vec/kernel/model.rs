@@ -6,7 +6,7 @@ use super::targets::Targets;
 use crate::view::MatrixMut;
 
 /// What predicts a word.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Architecture {
     /// Each word of the context does, one after another.
     SkipGram {

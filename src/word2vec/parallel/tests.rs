@@ -13,7 +13,7 @@ use crate::word2vec::kernel::{Architecture, Model, NegativeSampling, Sentences};
 const WORDS: usize = 1024;
 const SIZE: usize = 21;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 struct Case {
     architecture: Architecture,
     window: u32,
@@ -44,7 +44,9 @@ fn changes(case: Case, train: impl FnOnce(Model, &mut Vec<Batch>)) -> [Vec<f32>;
         Vec::from_iter([&[0, 1, 3, 40, 5000][..], &[0, 0], &[0, 700, 701]].map(|offsets| {
             let tokens = &Vec::from_iter((0..5000).map(|_| random.i32(-1..WORDS as i32)));
             let (mut batch, sentences) = (Batch::default(), Sentences { tokens, offsets });
-            batch.prepare(model, sentences, true, (7, 1e-4, random.u64(..))).unwrap();
+            batch
+                .prepare(model, sentences, true, (7, 2e-4 / window as f32, random.u64(..)))
+                .unwrap();
             batch
         }));
     train(model, &mut batches);
@@ -67,7 +69,7 @@ fn check(case: Case) {
         for (word, (got, want)) in got.chunks(SIZE).zip(want.chunks(SIZE)).take(WORDS).enumerate() {
             let length: f32 = want.iter().map(|value| value * value).sum();
             let error: f32 = got.iter().zip(want).map(|(a, b)| (a - b) * (a - b)).sum();
-            assert!(error <= 0.03 * 0.03 * length, "matrix {matrix}, row {word}: {got:?} {want:?}");
+            assert!(error <= 0.03 * 0.03 * length, "{case:?}: matrix {matrix}, row {word}");
         }
     }
 }

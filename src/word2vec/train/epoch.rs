@@ -84,9 +84,10 @@ impl<'a, S: Source> Epoch<'a, S> {
         inspect: &mut dyn FnMut(Sentences, u64) -> Result<()>,
     ) -> Result<Option<Tally<f64>>> {
         loop {
-            // One thread gains nothing by reading early, and the text would leave its cache.
-            let (reader, pieces) = (&mut self.reader, if team.threads() > 1 { 2 } else { 0 });
-            let mut read_ahead = || reader.iter_mut().for_each(|reader| reader.read_ahead(pieces));
+            // A batch is about a piece of text. One thread gains nothing by reading early, and the
+            // text would leave its cache.
+            let most = if team.threads() > 1 { self.rounds.stretch_len() * 3 / 2 } else { 0 };
+            let mut read_ahead = || self.reader.iter_mut().for_each(|it| it.read_ahead(most));
             if let Some(round) = self.rounds.next(team, model, &mut read_ahead)? {
                 self.reader.iter().try_for_each(Reader::check_cancelled)?;
                 return Ok(Some(round));

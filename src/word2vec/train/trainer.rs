@@ -57,9 +57,11 @@ impl Trainer {
         corpus: Corpus,
         observer: Observer,
     ) -> Result<(Self, Lexicon, AlignedBuffer)> {
+        // Reading comes first, so that a corpus that cannot be opened starts no thread.
+        let corpus = &mut Passes::new(corpus);
+        corpus.rewind()?;
         let team = &mut start_workers(options.workers)?;
-        let vocabulary =
-            Vocabulary::read(team, &mut Passes::new(corpus), options.min_count.into(), observer)?;
+        let vocabulary = Vocabulary::read(team, corpus, options.min_count.into(), observer)?;
         let weights = Weights::new(&options, &vocabulary)?;
         let mut vectors = zeros(vocabulary.lexicon.count(), options.vector_size as usize)?;
         randomise(team, &mut vectors, &options)?;
@@ -75,11 +77,11 @@ impl Trainer {
         corpus: Corpus,
         observer: Observer,
     ) -> Result<()> {
-        let corpus = Passes::new(corpus);
+        let mut corpus = Passes::new(corpus);
         corpus.path().map(require_rereadable).transpose()?;
+        let looks_counted = corpus.rewind()? == self.counted.0;
         let team = start_workers(self.options.workers)?;
         let call = &mut Call { team, lexicon, vectors, corpus, observer };
-        let looks_counted = call.corpus.rewind()? == self.counted.0;
         // A caller's sentences may start like the counted ones and yet go on otherwise. So they are
         // taken on trust only by a new model, which can go back to its first weights.
         let on_trust = looks_counted && self.epochs_begun == 0;

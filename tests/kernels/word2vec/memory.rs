@@ -7,7 +7,7 @@ use super::callbacks::{Listener, Reply, Source};
 use super::owned::{Embedding, quick};
 use super::streams::Stream;
 use crate::support::heap::{on_a_new_thread, peak_bytes};
-use crate::support::{TextFile, assert_ok};
+use crate::support::{TextFile, assert_ok, assert_status};
 
 /// Asserts that `run` needs no more memory for ten times as many repeats. The heap counts one
 /// thread, so there is one worker.
@@ -19,7 +19,12 @@ fn assert_flat<T: Sync>(corpus: impl Fn(usize) -> T, run: impl Fn(&LkWord2VecOpt
             peak_bytes(|| run(&options, &corpus))
         })
     });
-    assert!(large <= small + 4096 && small <= 64 << 20, "{small} bytes, then {large}");
+    // How the pieces fall among the batches decides whether one more batch is ever in hand.
+    const BATCH_BYTES: usize = 4 * 10_000 + 8 * 16_384;
+    assert!(
+        large <= small + BATCH_BYTES + 4096 && small <= 64 << 20,
+        "{small} bytes, then {large}"
+    );
 }
 
 #[test]
@@ -59,7 +64,7 @@ fn training_in_parts_stays_below_128_megabytes() {
         let listener = Listener::new(|report| (report.loss > 3e7 || report.epoch > 0).into());
         let options = LkWord2VecOptions { workers: 1, epochs: 99, skip_gram, window, ..quick() };
         let model = Embedding::new(&listener.attached_to(options), &corpus);
-        let bytes = peak_bytes(|| assert_eq!(model.train(corpus.ptr()), LK_CANCELLED));
+        let bytes = peak_bytes(|| assert_status(model.train(corpus.ptr()), LK_CANCELLED, ""));
         assert!((4 << 20..96 << 20).contains(&bytes), "{bytes} bytes for {options:?}");
     }
 }
