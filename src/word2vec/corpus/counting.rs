@@ -39,12 +39,10 @@ pub fn count_each_word(
         };
         let goes_on = reader.advance(team, parse, take)?;
         for words in unknown.drain(..) {
-            for word in words.iter() {
-                match counts.get_mut(lexicon.insert(word)? as usize) {
-                    Some(count) => *count += 1,
-                    None => counts.try_push(1)?,
-                }
-            }
+            lexicon.insert_all(words.iter(), |number| match counts.get_mut(number as usize) {
+                Some(count) => Ok(*count += 1),
+                None => counts.try_push(1),
+            })?;
         }
         if !goes_on {
             return Ok((lexicon, counts));

@@ -30,6 +30,9 @@ use crate::system;
 /// The longest word that is stored in its key.
 const MAX_INLINE_BYTES: usize = 27;
 
+/// How many words before their insertion slots are prefetched.
+const LEAD: usize = 16;
+
 /// A short word's bytes and length, or a longer word's hash. The upper half of the last number is 0.
 type Key = [u64; 4];
 
@@ -171,6 +174,42 @@ impl Lexicon {
         self.find(word).map_or_else(|| self.append(word), Ok)
     }
 
+    /// Inserts the words in turn, and calls `visit` with the number of each. Their slots are
+    /// prefetched, which makes it several times as fast as single calls on a large table.
+    pub fn insert_all<'w>(
+        &mut self,
+        words: impl Iterator<Item = &'w str> + Clone,
+        mut visit: impl FnMut(u32) -> Result<()>,
+    ) -> Result<()> {
+        let mut later = words.clone().skip(LEAD);
+        for word in words {
+            later.next().into_iter().for_each(|later| self.prefetch_slot(later));
+            visit(self.insert(word)?)?;
+        }
+        Ok(())
+    }
+
+    /// Makes room in the table for that many words in all.
+    pub fn reserve(&mut self, words: usize) -> Result<()> {
+        if words <= self.slots.len() / 4 * 3 {
+            return Ok(());
+        }
+        self.slots = Cow::Owned(try_zeroed((4 * words.div_ceil(3)).next_power_of_two())?);
+        system::prefer_huge_pages(bytemuck::cast_slice(&self.slots));
+        // Put the words back in order of their numbers, so that frequent ones get their home slots.
+        for number in 0..self.count() {
+            if number + LEAD < self.count() {
+                self.prefetch_slot(self.word((number + LEAD) as u32));
+            }
+            self.place(number as u32);
+        }
+        Ok(())
+    }
+
+    fn prefetch_slot(&self, word: &str) {
+        prefetch::<1>(&self.slots[self.home(self.key(word.as_bytes()))]);
+    }
+
     fn append(&mut self, word: &str) -> Result<u32> {
         let number = self.count() as u32;
         require!(!word.contains('\0'), "word", format_args!("{:?}", excerpt(word)), "hold no NUL");
@@ -180,13 +219,7 @@ impl Lexicon {
             format_args!("{:?}", excerpt(word)),
             "be among the first {number} words"
         );
-        if self.count() >= self.slots.len() / 4 * 3 {
-            // Put the words back in order of their numbers, so that frequent ones get their home
-            // slots.
-            self.slots = Cow::Owned(try_zeroed(4.max(2 * self.slots.len()))?);
-            system::prefer_huge_pages(bytemuck::cast_slice(&self.slots));
-            (0..number).for_each(|number| self.place(number));
-        }
+        self.reserve(self.count() + 1)?;
         let end = self.text.len() + word.len() + 1;
         if end > self.text.capacity() {
             grown::<u8>(self.text.try_reserve(word.len() + 1), end)?;

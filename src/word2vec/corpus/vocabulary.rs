@@ -44,10 +44,11 @@ impl Vocabulary {
         frequent.sort_unstable();
         let corpus = (fingerprint, counts.iter().sum());
         let mut vocabulary = Self { lexicon: Lexicon::default(), counts: vec![], corpus };
-        for Reverse((count, first_seen)) in frequent {
-            vocabulary.lexicon.insert(seen.word(first_seen))?;
-            vocabulary.counts.try_push(count)?;
-        }
+        vocabulary.counts.make_room(frequent.len())?;
+        vocabulary.counts.extend(frequent.iter().map(|&Reverse((count, _))| count));
+        vocabulary.lexicon.reserve(frequent.len())?;
+        let words = frequent.iter().map(|&Reverse((_, first_seen))| seen.word(first_seen));
+        vocabulary.lexicon.insert_all(words, |_| Ok(()))?;
         Ok(vocabulary)
     }
 

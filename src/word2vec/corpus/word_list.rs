@@ -34,7 +34,7 @@ impl WordList {
         self.ends.try_push(end).map(|()| self.text.push_str(word))
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
+    pub fn iter(&self) -> impl Iterator<Item = &str> + Clone {
         self.ends.iter().scan(0, |start, &end| Some(&self.text[std::mem::replace(start, end)..end]))
     }
 }
