@@ -39,7 +39,10 @@ impl Numbered {
         let mut words = Lookups::reusing(lexicon, mem::take(&mut self.tokens));
         words.finish().make_room(MAX_PIECE_WORDS)?;
         let outcome = piece.tokens(path, |token| match token {
-            Token::Word(word) => Ok(words.push(word.as_bytes())),
+            Token::Word(word) => {
+                words.push(word.as_bytes());
+                Ok(())
+            }
             Token::EndOfLine => self.line_ends.try_push(words.count()),
         });
         self.tokens = mem::take(words.finish());

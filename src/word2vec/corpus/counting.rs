@@ -39,9 +39,12 @@ pub fn count_each_word(
         };
         let goes_on = reader.advance(team, parse, take)?;
         for words in unknown.drain(..) {
-            lexicon.insert_all(words.iter(), |number| match counts.get_mut(number as usize) {
-                Some(count) => Ok(*count += 1),
-                None => counts.try_push(1),
+            lexicon.insert_all(words.iter(), |number| {
+                if number as usize == counts.len() {
+                    counts.try_push(0)?;
+                }
+                counts[number as usize] += 1;
+                Ok(())
             })?;
         }
         if !goes_on {

@@ -19,7 +19,7 @@ use bytemuck::{Pod, Zeroable};
 use super::learn::{GROUP, InputAndGradient, StepState, dot_products, update};
 use super::sigmoid::Predictions;
 use super::targets::with_len;
-use crate::isa::{NarrowIsa, Vector};
+use crate::isa::{NarrowIsa, Vector, outline};
 use crate::view::{Exclusive, MatrixMut, SpanMut};
 
 /// How many steps before their use rows are prefetched.
@@ -60,6 +60,11 @@ impl StepShape {
     pub fn new(draws: usize) -> Self {
         let steps = (1 + draws).div_ceil(GROUP);
         Self { negatives: draws, steps, rows: (1 + draws).div_ceil(steps) }
+    }
+
+    /// The scratch that the steps of some words take, in numbers of 32 bits.
+    pub fn room(self, words: usize) -> usize {
+        words * self.steps * size_of::<Step>() / size_of::<u32>()
     }
 
     /// Writes the steps that train `input` towards `target`. `draw` gives two negatives for each
@@ -167,7 +172,7 @@ fn pipeline<'a, I: NarrowIsa, T: Inputs<'a>, const N: usize>(
         outputs.address(step.rows[column.min(N - 1)] as usize, 0).cast_const()
     };
     // The input and the scales of the step whose update is due.
-    let (mut vector, mut due) = (state.work, [0.0; N]);
+    let (mut vector, mut due) = (state.work, None);
     for index in 0..=steps.len() {
         let (step, later, waiting) = (steps.get(index), later(index), vector);
         let early = [address(later, 0), address(later, 1), address(later, 2), address(later, 3)];
@@ -182,7 +187,12 @@ fn pipeline<'a, I: NarrowIsa, T: Inputs<'a>, const N: usize>(
         }
         if let Some(before) = steps.get(index.wrapping_sub(1)) {
             let input = inputs.with_gradient(before, waiting);
-            update(isa, Exclusive, &input, len, rows_of(outputs, before), due, late);
+            match due {
+                Some(due) => {
+                    update(isa, Exclusive, &input, len, rows_of::<N>(outputs, before), due, late)
+                }
+                None => outline!(isa, update(isa, Exclusive, &input, len, [], [], late)),
+            }
             inputs.finish(isa, before);
         }
         if let Some(step) = step {
@@ -204,14 +214,18 @@ fn rows_of<'a, const N: usize>(outputs: MatrixMut<'a>, step: &Step) -> [SpanMut<
     rows
 }
 
-/// Alpha times each row's error, which is 0 for a row that is ignored.
+/// Alpha times each row's error, which is 0 for a row that is ignored. If a product is not finite
+/// the step is skipped, so that a NaN does not spread from one row to the others.
 #[inline(always)]
 fn scales<I: NarrowIsa, const N: usize>(
     isa: I,
     state: &mut StepState<Exclusive>,
     products: I::F32x16,
     step: &Step,
-) -> [f32; N] {
+) -> Option<[f32; N]> {
+    if !products.sum().is_finite() {
+        return None;
+    }
     let mut bits = [1; N];
     bits[0] = u8::from(!step.is_first());
     let products = products + ignoring(isa, step.ignored);
@@ -220,7 +234,7 @@ fn scales<I: NarrowIsa, const N: usize>(
     for column in 0..N {
         scales[column] *= errors[column].value();
     }
-    scales
+    Some(scales)
 }
 
 /// What to add to the products so that those with a bit in `ignored` lie beyond the sigmoid's table.

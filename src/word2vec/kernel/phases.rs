@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::gradients::Gradients;
 use super::learn::{InputAndGradient, StepState};
 use super::listed::{Inputs, Step, StepShape, take_steps};
-use super::model::Model;
+use super::model::{Architecture, Model};
 use super::windows::Windows;
 use crate::isa::{NarrowIsa, dispatch_narrow};
 use crate::view::{Exclusive, MatrixMut, SpanMut};
@@ -25,7 +25,7 @@ pub fn near(others: Range<usize>, window: u32, limits: Range<usize>) -> Range<us
 ///
 /// It returns the loss that `state` ends with.
 pub fn learn_targets<'a>(
-    (inputs, mean): (MatrixMut<'a>, bool),
+    Model { inputs, architecture, .. }: Model<'a>,
     outputs: MatrixMut<'a>,
     windows: Windows<'a>,
     steps: (StepShape, &[Step]),
@@ -35,7 +35,7 @@ pub fn learn_targets<'a>(
 ) -> Option<f64> {
     let contexts = Contexts {
         inputs,
-        mean,
+        mean: architecture == Architecture::Cbow { mean: true },
         windows,
         gradients,
         hidden: [first, second],

@@ -104,6 +104,15 @@ fn step<I: NarrowIsa, S: Sharing, const N: usize>(
         products.push(last);
     }
 
+    // Skip a step with a product that is not finite, so that a NaN does not spread to other rows.
+    let mut all = I::F32x16::zero(isa);
+    for &products in &products {
+        all = all + products;
+    }
+    if !all.sum().is_finite() {
+        return;
+    }
+
     // G.
     let bits = &const { labels::<N>() };
     let mut updates = SpanTable::<Update<N>, 3, PAIRS>::new(len);

@@ -13,7 +13,7 @@ use crate::word2vec::kernel::{
 pub struct Batch {
     words: Vec<u32>,
     reaches: Vec<[u32; 2]>,
-    /// Where each [`Self::pieces`] ends.
+    /// Where each [`Self::segments`] ends.
     ends: Vec<usize>,
     /// How much progress the batch counts for, in words or in sentences.
     pub(super) items: u64,
@@ -65,13 +65,13 @@ impl Batch {
 
     /// The positions, cut into runs that are small enough to be handled at once. There is at least
     /// one.
-    pub(super) fn pieces(&self) -> impl Iterator<Item = Range<usize>> {
+    pub(super) fn segments(&self) -> impl Iterator<Item = Range<usize>> {
         let starts = [0].into_iter().chain(self.ends.iter().copied());
         starts.zip(&self.ends).map(|(start, &end)| start..end)
     }
 }
 
-/// Skip-gram sorts the pairs of a piece, which should fit the L2 cache.
+/// Skip-gram sorts the pairs of a segment, which should fit the L2 cache.
 fn cut_by_pairs(windows: Windows, ends: &mut Vec<usize>) -> Result<()> {
     const MAX_PAIRS: usize = 1 << 16;
     let mut pairs = 0;
@@ -85,8 +85,8 @@ fn cut_by_pairs(windows: Windows, ends: &mut Vec<usize>) -> Result<()> {
     ends.try_push(windows.words.len())
 }
 
-/// CBOW holds back the gradients of the input rows until the end of a piece. Those of one word do
-/// not see each other, and would overshoot if there were too many. So a piece also ends where a word
+/// CBOW holds back the gradients of the input rows until the end of a segment. Those of one word do
+/// not see each other, and would overshoot if there were too many. So a segment also ends where a word
 /// has been in too many contexts.
 fn cut_into_minibatches(
     model: Model,
@@ -105,7 +105,7 @@ fn cut_into_minibatches(
     let longest = (MAX_FLOATS / model.inputs.cols()).min(MAX_DRAWS / draws).clamp(1, MAX_POSITIONS);
     let limit = (MAX_TOTAL_ALPHA / alpha) as u32;
     for block in even_blocks(0..windows.words.len(), longest) {
-        // Words with the same low bits share a count. That only makes a piece end a little early.
+        // Words with the same low bits share a count. That only makes a segment end a little early.
         let mut contexts = [0u32; 2048];
         for position in block.clone() {
             let slot = windows.words[position] as usize % contexts.len();

@@ -13,13 +13,13 @@ use std::ops::Range;
 
 use super::batch::Batch;
 use super::losses::LossSum;
-use super::parts::{Deal, Parts};
+use super::parts::Parts;
 use crate::isa::LINE;
 use crate::runtime::{AlignedBuffer, Result, Team, TryGrow};
 use crate::view::{Exclusive, Matrix, Shared};
 use crate::word2vec::kernel::{
-    Gradients, Model, NegativeSampling, Step, StepShape, StepState, apply_gradients, learn_targets,
-    near, with_scratch,
+    Gradients, Model, NegativeSampling, StepShape, StepState, apply_gradients, learn_targets, near,
+    with_scratch,
 };
 
 /// The fewest positions that repay a task its share of a barrier.
@@ -37,15 +37,15 @@ impl TwoPhases {
     pub fn train(
         &mut self,
         team: &mut Team,
-        (model, sampling, mean): (Model, NegativeSampling, bool),
+        (model, sampling): (Model, NegativeSampling),
         parts: &Parts,
         batch: &Batch,
         with_loss: bool,
         meanwhile: &mut dyn FnMut(),
     ) -> Result<f64> {
         self.minibatches.clear();
-        batch.pieces().try_for_each(|piece| self.minibatches.try_push(piece))?;
-        let (minibatches, windows) = (&self.minibatches[..], batch.windows());
+        batch.segments().try_for_each(|segment| self.minibatches.try_push(segment))?;
+        let minibatches = &self.minibatches[..];
         let longest = minibatches.iter().map(Range::len).max().unwrap_or(0);
         let size = Gradients::packed_len(model.inputs.cols());
         let stride = size.next_multiple_of(LINE);
@@ -62,66 +62,71 @@ impl TwoPhases {
         let tasks = worthwhile.clamp(1, team.threads().min(parts.deal.parts()));
         let loss = LossSum::default();
         let task = |phase: usize, task: usize| {
-            let ((model, sampling, rows), minibatch) = (shared.get(), &minibatches[phase / 2]);
-            let gradients =
-                Gradients { first: minibatch.start, rows: rows.row_block(0..minibatch.len()) };
-            let owner = Owner::new(parts.deal, task, tasks);
-            if phase % 2 == 1 {
-                let reach = near(minibatch.clone(), model.window, 0..windows.words.len());
-                return with_scratch(model, minibatch.len() + reach.len(), |[], scratch| {
-                    let (covering, room) = scratch.split_at_mut(minibatch.len());
-                    let own = owner.positions(windows.words, reach, room);
-                    apply_gradients(model, windows, own, gradients, covering);
-                });
+            let ((model, sampling, rows), positions) = (shared.get(), &minibatches[phase / 2]);
+            let rows = rows.row_block(0..positions.len());
+            let gradients = Gradients { first: positions.start, rows };
+            let count = parts.deal.parts();
+            let own_parts = task * count / tasks..(task + 1) * count / tasks;
+            let task = Task { model, parts, own_parts, batch, gradients };
+            match phase % 2 {
+                0 => task.learn_targets(sampling, with_loss).map(|own| loss.add(own)),
+                _ => task.apply_gradients(),
             }
-            let (shape, len) = (StepShape::new(sampling.draws), minibatch.len());
-            let step_room = len * shape.steps * size_of::<Step>() / size_of::<u32>();
-            with_scratch(model, step_room + len, |[work, a, b, c], scratch| {
-                let (steps, room) = scratch.split_at_mut(step_room);
-                let own = owner.positions(windows.words, minibatch.clone(), room);
-                let steps = &mut bytemuck::cast_slice_mut(steps)[..own.len() * shape.steps];
-                for (&position, steps) in own.iter().zip(steps.chunks_exact_mut(shape.steps)) {
-                    let word = windows.words[position as usize];
-                    let draw = parts.sampler(parts.deal.part_of(word), batch.seed);
-                    let before = position as usize * shape.draws();
-                    shape.fill(steps, position, word, |number| draw(before + number));
-                }
-                let state = StepState::new(Exclusive, batch.alpha, with_loss.then_some(0.0), work);
-                let (inputs, steps, rows) = ((model.inputs, mean), (shape, &*steps), [a, b, c]);
-                loss.add(learn_targets(
-                    inputs,
-                    sampling.outputs,
-                    windows,
-                    steps,
-                    gradients,
-                    rows,
-                    state,
-                ));
-            })
         };
         team.run_phases(2 * minibatches.len(), tasks, &task, meanwhile)?;
         Ok(loss.total())
     }
 }
 
-/// The consecutive parts of one task.
-struct Owner {
-    deal: Deal,
-    parts: Range<usize>,
+/// One task's share of a minibatch, which is the positions of `gradients`.
+struct Task<'a> {
+    model: Model<'a>,
+    parts: &'a Parts,
+    own_parts: Range<usize>,
+    batch: &'a Batch,
+    gradients: Gradients<'a>,
 }
 
-impl Owner {
-    fn new(deal: Deal, task: usize, tasks: usize) -> Self {
-        Self { deal, parts: task * deal.parts() / tasks..(task + 1) * deal.parts() / tasks }
+impl Task<'_> {
+    /// The first phase. It returns the loss, if that is wanted.
+    fn learn_targets(&self, sampling: NegativeSampling, with_loss: bool) -> Result<Option<f64>> {
+        let Self { model, parts, batch, gradients, .. } = *self;
+        let (windows, positions) = (batch.windows(), gradients.positions());
+        let shape = StepShape::new(sampling.draws);
+        let step_room = shape.room(positions.len());
+        with_scratch(model, step_room + positions.len(), |[work, rows @ ..]: [_; 4], scratch| {
+            let (steps, room) = scratch.split_at_mut(step_room);
+            let own = self.own_positions(positions, room);
+            let steps = &mut bytemuck::cast_slice_mut(steps)[..own.len() * shape.steps];
+            for (&position, steps) in own.iter().zip(steps.chunks_exact_mut(shape.steps)) {
+                let word = windows.words[position as usize];
+                let draw = parts.sampler(parts.deal.part_of(word), batch.seed);
+                let before = position as usize * shape.draws();
+                shape.fill(steps, position, word, |number| draw(before + number));
+            }
+            let state = StepState::new(Exclusive, batch.alpha, with_loss.then_some(0.0), work);
+            learn_targets(model, sampling.outputs, windows, (shape, steps), gradients, rows, state)
+        })
+    }
+
+    /// The second phase. The contexts at the ends of the minibatch reach beyond it.
+    fn apply_gradients(&self) -> Result<()> {
+        let Self { model, gradients, .. } = *self;
+        let (windows, len) = (self.batch.windows(), gradients.positions().len());
+        let reach = near(gradients.positions(), model.window, 0..windows.words.len());
+        with_scratch(model, len + reach.len(), |[], scratch| {
+            let (covering, room) = scratch.split_at_mut(len);
+            apply_gradients(model, windows, self.own_positions(reach, room), gradients, covering);
+        })
     }
 
     /// The positions within `range` whose words this task owns. `room` is as long as the range.
-    fn positions<'a>(&self, words: &[u32], range: Range<usize>, room: &'a mut [u32]) -> &'a [u32] {
-        let mut count = 0;
-        for (position, &word) in range.clone().zip(&words[range]) {
+    fn own_positions<'r>(&self, range: Range<usize>, room: &'r mut [u32]) -> &'r [u32] {
+        let (deal, first, len, mut count) =
+            (self.parts.deal, self.own_parts.start, self.own_parts.len(), 0);
+        for (position, &word) in range.clone().zip(&self.batch.windows().words[range]) {
             room[count] = position as u32;
-            let place = self.deal.part_of(word).wrapping_sub(self.parts.start);
-            count += usize::from(place < self.parts.len());
+            count += usize::from(deal.part_of(word).wrapping_sub(first) < len);
         }
         &room[..count]
     }

@@ -11,12 +11,14 @@
 //! hierarchical softmax, whose root belongs to every word. See [`in_order`].
 
 mod batch;
+mod block;
 mod cbow;
 mod in_order;
 mod losses;
 mod parts;
 mod rounds;
 mod skip_gram;
+mod sorted;
 #[cfg(test)]
 mod tests;
 

@@ -104,7 +104,7 @@ impl Rounds {
         let with_loss = self.with_loss;
         if self.next == self.stretch.len()
             && !self.blocks.has_diagonals()
-            && !self.blocks.has_pieces()
+            && !self.blocks.has_segments()
         {
             return Ok(None);
         }
@@ -125,17 +125,11 @@ impl Rounds {
                 if !blocks.has_diagonals() {
                     self.positions += blocks.sort(team, stretch, parts.deal)?;
                 }
-                blocks.train(
-                    team,
-                    (model, sampling, shared),
-                    parts,
-                    stretch,
-                    with_loss,
-                    meanwhile,
-                )?
+                let model = (model, sampling, shared);
+                blocks.train(team, model, parts, stretch, with_loss, meanwhile)?
             }
-            Architecture::Cbow { mean } => {
-                let (batch, model) = (&stretch[self.next], (model, sampling, mean));
+            Architecture::Cbow { .. } => {
+                let (batch, model) = (&stretch[self.next], (model, sampling));
                 (self.next, self.positions) = (self.next + 1, self.positions + batch.kept());
                 let loss =
                     self.two_phases.train(team, model, parts, batch, with_loss, meanwhile)?;

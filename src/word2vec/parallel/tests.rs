@@ -53,18 +53,20 @@ fn changes(case: Case, train: impl FnOnce(Model, &mut Vec<Batch>)) -> [Vec<f32>;
     [0, 1].map(|it| after[it].iter().zip(&before[it]).map(|(new, old)| new - old).collect())
 }
 
+fn train_in_parts(model: Model, batches: &mut Vec<Batch>) {
+    let (mut rounds, team) =
+        (Rounds::new(model, 1 << 30, true), &mut Team::new("test", 3).unwrap());
+    rounds.load(model, batches).unwrap();
+    let all = std::iter::from_fn(|| rounds.next(team, model, &mut || ()).unwrap());
+    assert_eq!(all.map(|round| round.items).sum::<u64>(), 21);
+    assert_eq!(rounds.part_count(), 8);
+}
+
 fn check(case: Case) {
     let want = changes(case, |model, batches| {
         batches.iter().for_each(|batch| _ = in_order::train_alone(model, batch, false).unwrap());
     });
-    let got = changes(case, |model, batches| {
-        let (mut rounds, team) =
-            (Rounds::new(model, 1 << 30, true), &mut Team::new("test", 3).unwrap());
-        rounds.load(model, batches).unwrap();
-        let all = std::iter::from_fn(|| rounds.next(team, model, &mut || ()).unwrap());
-        assert_eq!(all.map(|round| round.items).sum::<u64>(), 21);
-        assert_eq!(rounds.part_count(), 8);
-    });
+    let got = changes(case, train_in_parts);
     for (matrix, (got, want)) in got.iter().zip(&want).enumerate() {
         for (word, (got, want)) in got.chunks(SIZE).zip(want.chunks(SIZE)).take(WORDS).enumerate() {
             let length: f32 = want.iter().map(|value| value * value).sum();
@@ -74,13 +76,29 @@ fn check(case: Case) {
     }
 }
 
+fn architectures() -> impl Iterator<Item = Architecture> {
+    let both = |flag| [Architecture::SkipGram { shared: flag }, Architecture::Cbow { mean: flag }];
+    [false, true].into_iter().flat_map(both)
+}
+
 #[test]
 fn each_row_gets_the_steps_of_the_text() {
-    let architectures = [false, true]
-        .map(|flag| [Architecture::SkipGram { shared: flag }, Architecture::Cbow { mean: flag }]);
-    for architecture in architectures.concat() {
+    for architecture in architectures() {
         check(Case { architecture, window: 5, draws: 5, locks: &[1.0] });
         check(Case { architecture, window: 1, draws: 1, locks: &[0.0, 1.0, 0.5] });
         check(Case { architecture, window: 17, draws: 12, locks: &[1.0, 0.0] });
+    }
+}
+
+#[test]
+fn a_nan_stays_in_its_row() {
+    for architecture in architectures() {
+        let case = Case { architecture, window: 5, draws: 5, locks: &[1.0] };
+        let all = changes(case, |model, batches| {
+            model.inputs.row(3).set(0, f32::NAN);
+            model.negative.unwrap().outputs.row(WORDS + 3).set(0, f32::NAN);
+            train_in_parts(model, batches);
+        });
+        assert_eq!(all.map(|matrix| matrix.iter().filter(|value| value.is_nan()).count()), [1, 1]);
     }
 }

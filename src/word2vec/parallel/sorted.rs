@@ -1,0 +1,64 @@
+//! Sorts skip-gram's pairs by the parts of their two words.
+
+use std::ops::Range;
+
+use super::parts::Deal;
+use crate::runtime::{Result, TryGrow, scratch, try_zeroed};
+use crate::word2vec::kernel::{Pair, Windows};
+
+/// The pairs of one segment, sorted by block. Block b is `pairs[starts[b]..starts[b + 1]]`.
+/// With P parts, b is P times the input's part, plus the target's.
+#[derive(Default)]
+pub struct Sorted {
+    pairs: Vec<Pair>,
+    starts: Vec<u32>,
+}
+
+impl Sorted {
+    /// A counting sort, which keeps the order of the text within each block.
+    pub fn fill(&mut self, windows: Windows, positions: Range<usize>, deal: Deal) -> Result<()> {
+        let (count, total) = (deal.parts(), windows.pairs_at(positions.clone()));
+        if self.pairs.len() < total {
+            self.pairs = vec![];
+            self.pairs = try_zeroed(total + total / 16)?;
+        }
+        self.starts.clear();
+        self.starts.make_room(count * count + 2)?;
+        self.starts.resize(count * count + 2, 0);
+        let (words, starts) = (windows.words, &mut self.starts[..]);
+        scratch::with(words.len() + 3 * total, |scratch: &mut [u32]| {
+            let (parts, listed) = scratch.split_at_mut(words.len());
+            let listed: &mut [[u32; 3]] = listed.as_chunks_mut().0;
+            for (part, &word) in parts.iter_mut().zip(words) {
+                *part = deal.part_of(word) as u32;
+            }
+            // Block b is counted two places on. Summing turns place b + 1 into its start, and
+            // filling moves that to its end, which is the start of the next.
+            let mut len = 0;
+            for target in positions {
+                let [left, right] = windows.reaches[target].map(|reach| reach as usize);
+                for other in target - left..target + right {
+                    let input = other + usize::from(other >= target);
+                    listed[len] =
+                        [words[input], words[target], parts[input] * count as u32 + parts[target]];
+                    len += 1;
+                }
+            }
+            for &[_, _, block] in &*listed {
+                starts[block as usize + 2] += 1;
+            }
+            for block in 1..starts.len() {
+                starts[block] += starts[block - 1];
+            }
+            for &[input, target, block] in &*listed {
+                let next = &mut starts[block as usize + 1];
+                self.pairs[*next as usize] = Pair { input, target };
+                *next += 1;
+            }
+        })
+    }
+
+    pub fn block(&self, index: usize) -> &[Pair] {
+        &self.pairs[self.starts[index] as usize..self.starts[index + 1] as usize]
+    }
+}
