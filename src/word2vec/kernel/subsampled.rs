@@ -46,6 +46,11 @@ impl Subsampled {
         self.tokens.len()
     }
 
+    /// The kept words. A sentence may be empty.
+    pub fn sentences(&self) -> Sentences<'_> {
+        Sentences { tokens: &self.tokens, offsets: &self.offsets }
+    }
+
     /// [`CheckedBatch::train`] on all of the kept words, with a reduction for each.
     pub fn train(
         &self,
@@ -58,8 +63,8 @@ impl Subsampled {
     ) -> Result<usize> {
         let (len, count) = (reductions.len(), self.count());
         require!(len == count, "reduced_windows.len()", len, "be {count}, one per kept word");
-        let sentences = Sentences { tokens: &self.tokens, offsets: &self.offsets };
-        let batch = CheckedBatch::new(Model { thresholds: None, ..model }, sentences, names)?;
+        let model = Model { thresholds: None, ..model };
+        let batch = CheckedBatch::new(model, self.sentences(), names)?;
         batch.train(ReducedWindows::Given(reductions), alpha, random, loss)
     }
 }

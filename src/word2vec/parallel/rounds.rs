@@ -65,6 +65,13 @@ impl Rounds {
         }
     }
 
+    /// Like [`Self::new`], but the words are never dealt into parts, and so the steps keep the order
+    /// of the text. The model's matrices may overlap.
+    #[cfg(feature = "bindings")]
+    pub fn in_order(model: Model, total_words: u64, with_loss: bool) -> Self {
+        Self::new(Model { negative: None, ..model }, total_words, with_loss)
+    }
+
     /// How many batches of about 10,000 words a stretch should have. An epoch's last may have fewer.
     pub fn stretch_len(&self) -> usize {
         self.stretch_len
