@@ -98,7 +98,7 @@ pub mod bindings {
     /// word2vec's operations on arrays that the caller owns.
     pub mod word2vec {
         use crate::view::{Matrix, MatrixMut, Span};
-        pub use crate::word2vec::corpus::{Lexicon, Lookups, Numbered};
+        pub use crate::word2vec::corpus::{BATCH_WORDS, Lexicon, Lookups, Numbered};
         pub use crate::word2vec::kernel::{
             Architecture, CheckedBatch, Model, Names, NegativeSampling, Random, ReducedWindows,
             Sentences, Subsampled, Tree, score,
@@ -106,11 +106,13 @@ pub mod bindings {
         pub use crate::word2vec::parallel::{Batch, Rounds, mix};
         pub use crate::word2vec::train::{Counts, Epoch, EpochSettings};
 
-        /// A row-major matrix of weights, which several threads may train without locks.
+        /// A row-major matrix of weights.
         ///
         /// # Safety
         /// For `'a`, `start` points to `rows * cols` aligned floats that no Rust reference covers.
-        /// They are writable, unless the matrix is only passed to [`score`].
+        /// A matrix that is trained is writable, and no other call trains any of its floats at the
+        /// same time. It may overlap another matrix of its model only if no [`Rounds::new`] trains
+        /// them, whose threads own the rows of each matrix separately.
         #[allow(unsafe_code)]
         pub unsafe fn weights<'a>(start: *mut f32, rows: usize, cols: usize) -> MatrixMut<'a> {
             // SAFETY: the span covers exactly those floats.

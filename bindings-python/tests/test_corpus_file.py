@@ -168,7 +168,7 @@ def test_odd_text_follows_gensim(text, tmp_path):
 
 @pytest.mark.parametrize("workers", WORKERS)
 @pytest.mark.parametrize("space", [" ", "\r", "\n"])
-def test_shares_do_not_cut_a_long_word(workers, space, tmp_path):
+def test_pieces_do_not_cut_a_long_word(workers, space, tmp_path):
     words = ["a\0", LONG, "b", LONG + "y", "c"]
     (tmp_path / "long").write_bytes(space.join(words).encode())
     model = untrained([words], min_count=1, sample=0, workers=workers)
@@ -225,3 +225,11 @@ def test_a_vocabulary_that_has_the_marked_words(tmp_path):
     (path := tmp_path / "corpus").write_text(MARKED["joined-files"], "utf-8")
     sentences = [line.split() for line in MARKED["joined-files"].splitlines()]
     assert_follows(*both(lambda: train_file(untrained(sentences, min_count=1), str(path))))
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_only_a_mark_that_starts_a_line_is_dropped_wherever_a_read_ends(workers, tmp_path):
+    # The lines have an odd length, so a read ends at each of their bytes in turn.
+    (path := tmp_path / "corpus").write_text("\ufeff \ufeffa \ufeffb \n" * 100_000, "utf-8")
+    model = untrained([["a", "b"]], min_count=1, sample=0, workers=workers)
+    assert model.train(corpus_file=str(path), total_words=200_000, epochs=1) == (100_000, 200_000)

@@ -100,6 +100,7 @@ def test_calls_that_end_out_of_order_leave_no_handler_behind():
     [
         "model.train(sentences, total_examples=300, epochs=999)",
         "Word2Vec(corpus_file=path, epochs=999)",
+        "Word2Vec(sentences * 9, sg=1, epochs=999)",
         "model.score(sentences, 300)",
     ],
 )

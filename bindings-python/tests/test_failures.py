@@ -260,3 +260,18 @@ def test_threads_of_a_subclass_that_could_serve_either_of_two_calls(lee):
     for call in calls:
         with pytest.raises(ValueError, match="another thread is training it"):
             call.result()
+
+
+def test_ctrl_c_ends_a_stretch_that_is_in_training():
+    def press_once_trained():
+        while not model.syn1neg.any():
+            time.sleep(0.001)
+        press_ctrl_c()
+
+    # One stretch would take minutes.
+    model = untrained(workers=3, sg=1, window=20, negative=500, sample=0)
+    presser = threading.Thread(target=press_once_trained)
+    presser.start()
+    with only_lanekit(), pytest.raises(KeyboardInterrupt):
+        model.train(itertools.cycle(LEE), total_words=10**9, epochs=1)
+    presser.join()

@@ -9,11 +9,13 @@ import numpy as np
 import pytest
 
 import lanekit
-from lanekit._native import FileEpoch, Scorer, Trainer
+from lanekit._native import Scorer, Trainer, Workers
+from lanekit.gensim._calls import Kernel, Reading
 from lanekit.gensim._paths import paths_of
 from support import HS, LEE, LEE_WORDS, untrained, write
 
 SENTENCE = [word for words in LEE for word in words]
+SKIP_GRAM = Kernel(skip_gram=True, compute_loss=False)
 
 
 @contextmanager
@@ -37,14 +39,17 @@ def other_thread(action):
         sys.setswitchinterval(interval)
 
 
-@pytest.mark.parametrize("call", ["batch", "file", "score"])
+@pytest.mark.parametrize("call", ["batch", "jobs", "file", "score"])
 def test_long_calls_release_it(call, tmp_path):
     model, path = untrained(sg=1, window=20, **HS), write(tmp_path / "lee", LEE)
-    trainer, scorer = Trainer(model, paths_of(model)), Scorer(model, paths_of(model))
-    file = FileEpoch()
+    trainer, scorer = Trainer(model, paths_of(model), False), Scorer(model, paths_of(model))
+    workers, job = Workers(), trainer.subsample(LEE, 0.025, 1, 0)
     work = {
-        "batch": lambda: trainer.train_batch(True, LEE, 0.025, False),
-        "file": lambda: file.train_share(trainer, True, (path, 0), 0, (None, LEE_WORDS), False),
+        "batch": lambda: workers.train_batch(trainer, SKIP_GRAM, LEE, 0.025),
+        "jobs": lambda: workers.train_jobs(trainer, SKIP_GRAM, [job], LEE_WORDS),
+        "file": lambda: workers.train_file(
+            trainer, SKIP_GRAM, Reading(path, 0, 0, None, LEE_WORDS)
+        ),
         "score": lambda: scorer.score(True, SENTENCE),
     }[call]
     turns = []
@@ -59,10 +64,10 @@ def test_a_batch_keeps_it_until_all_draws_are_made():
         return model.random.get_state()[1][0], model.random.get_state()[2]
 
     model, seen = untrained(sg=1), set()
-    trainer = Trainer(model, None)
+    trainer = Trainer(model, None, False)
     with other_thread(lambda: seen.add(position())):
         seen.clear()
-        trainer.train_batch(True, LEE, 0.025, False)
+        Workers().train_batch(trainer, SKIP_GRAM, LEE, 0.025)
         assert seen == {position()}
 
 

@@ -106,6 +106,15 @@ def test_a_file_is_refused_alike(model, tmp_path):
     assert_refused(model, "`syn1neg` is read-only", corpus_file=write(tmp_path / "few", FEW))
 
 
+@pytest.mark.parametrize("name", TABLES)
+def test_a_table_within_the_weights(model, name):
+    key = name.removeprefix("wv.")
+    home = home_of(model, key)
+    table = model.syn1neg.ravel()[: len(model.wv)].view(home[key].dtype)
+    table[:], home[key] = 1, table
+    assert_refused(model, f"`{name}` overlaps the weights")
+
+
 def test_tables_may_be_read_only():
     model = untrained(FEW)
     for table in model.cum_table, model.wv.vectors_lockf, model.wv.expandos["sample_int"]:
@@ -169,6 +178,14 @@ def test_a_write_that_spoils_a_path(model):
     model.wv.get_vecattr("the", "point")[0] = 10_000
     with pytest.raises(ValueError, match=r"`point` is \[10000 .* values below"):
         train(model, FEW)
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_a_word_of_a_file_that_has_no_output_weights(workers, tmp_path):
+    model = untrained(FEW, workers=workers)
+    model.syn1neg = model.syn1neg[:-1].copy()
+    with pytest.raises(ValueError, match="add_vector"):
+        model.train(corpus_file=write(tmp_path / "few", FEW), total_words=4000, epochs=1)
 
 
 def test_a_number_beyond_the_vocabulary(model):

@@ -3,14 +3,16 @@ from typing import Any, Literal, Protocol, Self, SupportsIndex, TypeAlias, TypeV
 
 from numpy.typing import ArrayLike
 
+from lanekit.gensim._calls import Kernel, Reading
 from lanekit.gensim._paths import Paths
 
 __all__ = [
     "VERSION",
-    "FileEpoch",
+    "Job",
     "Linear",
     "Scorer",
     "Trainer",
+    "Workers",
     "add",
     "divide",
     "divide_backward",
@@ -139,15 +141,25 @@ class Linear:
     def nbytes(self) -> int: ...
 
 @final
+class Job:
+    @property
+    def sentences(self) -> int: ...
+    @property
+    def words(self) -> int: ...
+    @property
+    def kept(self) -> int: ...
+
+@final
 class Trainer:
-    def __new__(cls, model: Any, paths: Paths | None) -> Self: ...
-    def train_batch(
-        self,
-        skip_gram: bool,
-        sentences: Iterable[Iterable[Hashable]],
-        alpha: float,
-        compute_loss: bool,
-    ) -> tuple[int, float]: ...
+    def __new__(cls, model: Any, paths: Paths | None, share_negatives: bool) -> Self: ...
+    @property
+    def workers(self) -> int: ...
+    def follows_gensim(self, skip_gram: bool) -> bool: ...
+    def draw_seed(self) -> int: ...
+    def stretch_words(self, epoch_words: int) -> int: ...
+    def subsample(
+        self, sentences: Iterable[Iterable[Hashable]], alpha: float, seed: int, number: int
+    ) -> Job: ...
 
 @final
 class Scorer:
@@ -155,15 +167,20 @@ class Scorer:
     def score(self, skip_gram: bool, sentence: Iterable[Hashable]) -> float: ...
 
 @final
-class FileEpoch:
+class Workers:
     def __new__(cls) -> Self: ...
-    def train_share(
+    def train_batch(
         self,
         trainer: Trainer,
-        skip_gram: bool,
-        start: tuple[str, float],
-        epoch: int,
-        totals: tuple[float | None, float],
-        compute_loss: bool,
+        kernel: Kernel,
+        sentences: Iterable[Iterable[Hashable]],
+        alpha: float,
+    ) -> tuple[int, float]: ...
+    def train_jobs(
+        self, trainer: Trainer, kernel: Kernel, jobs: list[Job], epoch_words: int
+    ) -> float: ...
+    def train_file(
+        self, trainer: Trainer, kernel: Kernel, reading: Reading
     ) -> tuple[tuple[int, int, int], float]: ...
     def stop(self) -> None: ...
+    def close(self) -> None: ...

@@ -42,6 +42,12 @@ impl Batch {
         self.offsets.len() - 1
     }
 
+    /// The tokens of each sentence.
+    pub fn each(sentences: Sentences<'_>) -> impl Iterator<Item = &[i32]> {
+        let tokens = sentences.tokens;
+        sentences.offsets.array_windows().map(|&[start, end]| &tokens[start as usize..end as usize])
+    }
+
     /// Appends a sentence of tokens.
     pub fn push(&mut self, sentence: impl Iterator<Item = i32>) {
         self.tokens.extend(sentence);

@@ -2,18 +2,22 @@
 
 mod attributes;
 mod batch;
+mod claim;
 mod corpus_file;
-mod file_epoch;
+mod file_batches;
+mod file_pass;
 mod generator;
+mod jobs;
 mod lexicon;
 mod model;
 mod paths;
 mod pinned;
-mod schedule;
 mod scorer;
 mod trainer;
 mod words;
+mod workers;
 
-pub use file_epoch::FileEpoch;
+pub use jobs::Job;
 pub use scorer::Scorer;
 pub use trainer::Trainer;
+pub use workers::Workers;

@@ -1,19 +1,22 @@
 //! A gensim model in the form that the library takes.
 
 use std::fmt;
+use std::ops::Range;
 
 use lanekit::bindings::trace;
 use lanekit::bindings::word2vec::{
-    self, Architecture, CheckedBatch, Names, NegativeSampling, Random, ReducedWindows, Subsampled,
-    Tree,
+    self, Architecture, CheckedBatch, Names, NegativeSampling, Random, ReducedWindows, Rounds,
+    Sentences, Subsampled, Tree,
 };
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::attributes::{attribute, flag, integer};
 use super::batch::Batch;
+use super::claim::Claim;
 use super::generator::BitGenerator;
 use super::paths::{PathTables, Paths};
-use super::pinned::{Access, Element, Pinned};
+use super::pinned::{Access, Element, Pinned, overlap};
 use crate::error::exception;
 
 /// What gensim calls the things that the library may refuse.
@@ -44,6 +47,8 @@ pub struct Model {
     window: u32,
     shrink_windows: bool,
     cbow_mean: bool,
+    /// Whether skip-gram's pairs share their negatives.
+    shares_negatives: bool,
     inputs: Pinned<f32>,
     /// A model for scoring has none, and so the library refuses to train it.
     locks: Option<Pinned<f32>>,
@@ -83,7 +88,11 @@ impl Model {
     }
 
     /// Takes what `train` needs. `paths` is for hierarchical softmax.
-    pub fn for_training(model: &Bound<PyAny>, paths: Option<Paths>) -> PyResult<Self> {
+    pub fn for_training(
+        model: &Bound<PyAny>,
+        paths: Option<Paths>,
+        share_negatives: bool,
+    ) -> PyResult<Self> {
         let mut this = Self::new(model, paths, Access::Write)?;
         let Self { words, size, .. } = this;
         this.shrink_windows = flag(model, "shrink_windows")?;
@@ -94,12 +103,14 @@ impl Model {
             let outputs = pin(model, "syn1neg", &[words, size], Access::Write)?;
             this.negative =
                 Some((outputs, pin(model, "cum_table", &[words], Access::Read)?, draws));
+            this.shares_negatives = share_negatives;
         }
         // If `sample` is None, gensim keeps every word, but still draws a number for each.
         if attribute(model, "sample")?.ne(0)? {
             let table = attribute(model, "wv.expandos")?.call_method1("get", ("sample_int",))?;
             this.thresholds = Some(Pinned::new("sample_int", &table, &[words], Access::Read)?);
         }
+        this.require_separate_tables()?;
         // Each batch is checked too, but that happens in a worker.
         this.view(false).validate(this.names).map_err(exception)?;
         Ok(this)
@@ -123,6 +134,7 @@ impl Model {
             window,
             shrink_windows: false,
             cbow_mean,
+            shares_negatives: false,
             inputs: pin(model, "wv.vectors", &[words, size], access)?,
             locks: None,
             thresholds: None,
@@ -132,16 +144,50 @@ impl Model {
         })
     }
 
-    /// The library's view of the model.
-    fn view(&self, skip_gram: bool) -> word2vec::Model<'_> {
+    /// Where the weights lie: the input vectors, and then the output vectors.
+    fn matrices(&self) -> impl Iterator<Item = Range<usize>> {
+        let outputs = [self.tree.as_ref().map(|it| &it.0), self.negative.as_ref().map(|it| &it.0)];
+        [&self.inputs].into_iter().chain(outputs.into_iter().flatten()).map(Pinned::extent)
+    }
+
+    /// Refuses a table that training would write to.
+    fn require_separate_tables(&self) -> PyResult<()> {
+        let tables = [
+            ("wv.vectors_lockf", self.locks.as_ref().map(Pinned::extent)),
+            ("sample_int", self.thresholds.as_ref().map(Pinned::extent)),
+            ("cum_table", self.negative.as_ref().map(|it| it.1.extent())),
+        ];
+        for (name, table) in tables {
+            if table.is_some_and(|table| self.matrices().any(|it| overlap(&it, &table))) {
+                let text = format!("`{name}` overlaps the weights; it must have its own memory");
+                return Err(PyValueError::new_err(text));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a program has made the input vectors serve as output vectors too.
+    fn has_tied_weights(&self) -> bool {
+        self.matrices().skip(1).any(|outputs| overlap(&outputs, &self.inputs.extent()))
+    }
+
+    /// Queues for the right to train the weights.
+    pub fn claim(&self, py: Python) -> Claim {
+        Claim::new(py, self.matrices().collect())
+    }
+
+    /// The library's view of the model. Train it only within a [`Self::claim`], and with no other
+    /// rounds than those of [`Self::rounds`].
+    pub fn view(&self, skip_gram: bool) -> word2vec::Model<'_> {
         // SAFETY: each matrix was pinned with this shape, and stays so while `self` is borrowed.
         // It is writable unless the model is for scoring, in which case nothing can train it.
+        // No table lies in it, and a claim keeps other calls from training it meanwhile.
         let matrix = |array: &Pinned<f32>| unsafe {
             word2vec::weights(array.address(), self.words, self.size)
         };
         word2vec::Model {
             architecture: if skip_gram {
-                Architecture::SkipGram { shared: false }
+                Architecture::SkipGram { shared: self.shares_negatives }
             } else {
                 Architecture::Cbow { mean: self.cbow_mean }
             },
@@ -161,6 +207,34 @@ impl Model {
                 outputs: matrix(outputs),
             }),
         }
+    }
+
+    /// The rounds of an epoch of about that many words.
+    pub fn rounds(&self, skip_gram: bool, words: u64, epochs: u32, with_loss: bool) -> Rounds {
+        /// Dealing this many words of the vocabulary into parts takes as long as training on one.
+        const DEALT_PER_TRAINED: u64 = 8;
+        let is_short = words < self.words as u64 / DEALT_PER_TRAINED;
+        let new = if is_short || self.has_tied_weights() { Rounds::in_order } else { Rounds::new };
+        new(self.view(skip_gram), words.saturating_mul(epochs.into()), with_loss)
+    }
+
+    /// Whether the [`Self::rounds`] of another model can go on with this one.
+    pub fn fits_rounds_of(&self, other: &Self) -> bool {
+        let shape = |it: &Self| {
+            let sampling = it.negative.as_ref().map(|(_, table, draws)| (table.extent(), *draws));
+            (it.words, it.size, it.tree.is_some(), sampling, it.has_tied_weights())
+        };
+        shape(self) == shape(other)
+    }
+
+    /// Refuses sentences that the model cannot be trained on.
+    pub fn check(&self, sentences: Sentences) -> lanekit::Result<()> {
+        CheckedBatch::new(self.view(false), sentences, self.names).map(drop)
+    }
+
+    /// Whether skip-gram's pairs share their negatives.
+    pub fn shares_negatives(&self) -> bool {
+        self.shares_negatives
     }
 
     /// Copies the Huffman paths of these tokens anew, or those of all words for `None`.
@@ -186,12 +260,18 @@ impl Model {
         alpha: f32,
         state: &mut Random,
         totals: &mut Totals,
-    ) -> PyResult<()> {
+    ) -> lanekit::Result<()> {
         let reduced =
             if self.shrink_windows { ReducedWindows::Drawn } else { ReducedWindows::None };
         self.run_batch(skip_gram, batch.tokens().len(), totals, |model, loss| {
             CheckedBatch::new(model, batch.view(), self.names)?.train(reduced, alpha, state, loss)
         })
+    }
+
+    /// Subsamples the batch with draws from `state`.
+    pub fn subsample(&self, batch: Batch, state: &mut Random) -> PyResult<Subsampled> {
+        let (tokens, offsets) = batch.into_parts();
+        Subsampled::new(self.view(false), tokens, offsets, state, self.names).map_err(exception)
     }
 
     /// Subsamples the batch with draws from `state`, and then reduces the window of each kept word
@@ -202,9 +282,7 @@ impl Model {
         state: &mut Random,
         bits: &BitGenerator,
     ) -> PyResult<Reduced> {
-        let (len, (tokens, offsets)) = (batch.tokens().len(), batch.into_parts());
-        let kept = Subsampled::new(self.view(false), tokens, offsets, state, self.names);
-        let kept = kept.map_err(exception)?;
+        let (len, kept) = (batch.tokens().len(), self.subsample(batch, state)?);
         Ok(Reduced { reductions: bits.integers(self.window, kept.count()), kept, tokens: len })
     }
 
@@ -216,7 +294,7 @@ impl Model {
         alpha: f32,
         state: &mut Random,
         totals: &mut Totals,
-    ) -> PyResult<()> {
+    ) -> lanekit::Result<()> {
         self.run_batch(skip_gram, batch.tokens, totals, |model, loss| {
             batch.kept.train(model, &batch.reductions, alpha, state, loss, self.names)
         })
@@ -229,11 +307,16 @@ impl Model {
         tokens: usize,
         totals: &mut Totals,
         train: impl FnOnce(word2vec::Model, Option<&mut f64>) -> lanekit::Result<usize>,
-    ) -> PyResult<()> {
-        let function = if skip_gram { "train_batch_sg" } else { "train_batch_cbow" };
+    ) -> lanekit::Result<()> {
         let work = || train(self.view(skip_gram), totals.loss.as_mut());
-        totals.kept += trace(function, self.shape(tokens), work).map_err(exception)? as u64;
+        totals.kept += self.trace_training(skip_gram, tokens, work)? as u64;
         Ok(())
+    }
+
+    /// Calls `work`, which trains on that many tokens, and reports it for `LANEKIT_VERBOSE`.
+    pub fn trace_training<R>(&self, skip_gram: bool, tokens: usize, work: impl FnOnce() -> R) -> R {
+        let function = if skip_gram { "train_batch_sg" } else { "train_batch_cbow" };
+        trace(function, self.shape(tokens), work)
     }
 
     /// The log-likelihood of a sentence.

@@ -1,6 +1,7 @@
 //! numpy arrays that have been checked, and may then be used without the GIL.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use pyo3::buffer::PyUntypedBuffer;
 use pyo3::exceptions::PyValueError;
@@ -34,6 +35,11 @@ impl Element for u64 {
 pub enum Access {
     Read,
     Write,
+}
+
+/// Whether two results of [`Pinned::extent`] have a byte in common.
+pub fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start.max(b.start) < a.end.min(b.end)
 }
 
 /// A row-major numpy array of `T`. Holding its buffer keeps it alive and in place.
@@ -83,6 +89,12 @@ impl<T: Element> Pinned<T> {
     /// Where the elements are, for as long as `self` lives.
     pub fn address(&self) -> *mut T {
         if self.len == 0 { std::ptr::dangling_mut() } else { self.buffer.buf_ptr().cast() }
+    }
+
+    /// The addresses of the elements' bytes.
+    pub fn extent(&self) -> Range<usize> {
+        let start = self.address().addr();
+        start..start + self.len * size_of::<T>()
     }
 
     /// The elements of a table.

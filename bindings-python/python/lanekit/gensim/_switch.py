@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from lanekit.gensim import _scoring, _threads, _training, _vocabulary
+from lanekit.gensim import _hooks, _scoring, _threads, _training, _vocabulary
 
 Function = Callable[..., Any]
 
@@ -36,8 +36,11 @@ _calls = 0
 _displaced: list[tuple[object, str, object, object]] = []
 
 
-def enable() -> None:
+def enable(*, share_negatives: bool = False) -> None:
     """Makes each later `train` and `score` of a gensim `Word2Vec` run through lanekit.
+
+    With `share_negatives`, several pairs of skip-gram use one set of negative samples. That is
+    faster, but leaves gensim's random stream even with one worker.
 
     Raises `ImportError` if gensim is missing, or of a version that lanekit cannot serve.
     """
@@ -46,6 +49,7 @@ def enable() -> None:
     with _lock:
         if not _displaced:
             _install(models)
+        _training.share_negatives = bool(share_negatives)
         _enabled = True
 
 
@@ -86,7 +90,7 @@ def _import_gensim() -> ModuleType:
 def _install(models: ModuleType) -> None:
     module = models.word2vec
     for name, kernel in KERNELS.items():
-        _replace(module, name, functools.partial(kernel, getattr(module, name)))
+        _replace(module, name, _hooks.Replacement(kernel, getattr(module, name)))
     _replace(module, "threading", _threads.Threading(module.threading))
     _replace(module, "Queue", functools.partial(_threads.new_queue, module.Queue))
     # Like the kernels, this serves a call that is under way even after `disable`.

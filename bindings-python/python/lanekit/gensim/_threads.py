@@ -6,6 +6,7 @@ of those threads ends them all at their next use of a queue, and is raised in th
 """
 
 import functools
+import operator
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from queue import Empty, Full, Queue
@@ -18,6 +19,8 @@ T = TypeVar("T")
 _POLL_SECONDS = 0.05
 # How long the caller waits for a reader that is inside the user's iterator, which may never return.
 _READER_SECONDS = 1.0
+# How long a worker waits for another that is inside a subclass's code, which may be waiting for it.
+PATIENCE_SECONDS = 5.0
 
 _local = threading.local()
 
@@ -70,6 +73,16 @@ class ThreadGroup:
                 self.raise_if_failed()
             raise _Cancelled
 
+    def wait_until(self, changed: threading.Condition, is_ready: Callable[[], object]) -> None:
+        """Waits on a condition that this thread holds, unless the group is cancelled."""
+        while not is_ready():
+            self.check()
+            changed.wait(_POLL_SECONDS)
+
+    def count_ended(self) -> int:
+        """The number of threads that have run to their end."""
+        return sum(thread.ident is not None and not thread.is_alive() for thread in self._threads)
+
     def read(self, sentences: Iterable[T]) -> Iterator[T]:
         """The sentences, until the group is cancelled."""
         self._reading.add(threading.current_thread())
@@ -98,15 +111,17 @@ class ThreadGroup:
         return thread
 
 
-class _GroupQueue(Queue[Any]):
+class GroupQueue(Queue[Any]):
     """A queue on which no thread waits once the group is cancelled."""
 
     def __init__(self, group: ThreadGroup, maxsize: int) -> None:
         super().__init__(maxsize)
         self._group = group
+        # Each `get` goes through this, as a function to call.
+        self.around_get: Callable[[Callable[[], Any]], Any] = operator.call
 
     def get(self, block: bool = True, timeout: float | None = None) -> Any:
-        return self._wait(super().get, block, timeout)
+        return self.around_get(functools.partial(self._wait, super().get, block, timeout))
 
     def put(self, item: Any, block: bool = True, timeout: float | None = None) -> None:
         self._wait(functools.partial(super().put, item), block, timeout)
@@ -125,7 +140,7 @@ class _GroupQueue(Queue[Any]):
 def new_queue(stock: Callable[[int], Queue[Any]], maxsize: int = 0) -> Queue[Any]:
     """Replaces `Queue`."""
     group = current_group()
-    return _GroupQueue(group, maxsize) if group else stock(maxsize)
+    return GroupQueue(group, maxsize) if group else stock(maxsize)
 
 
 class Threading:

@@ -4,12 +4,12 @@ gensim's kernels read the model anew in each call. A `Trainer` reads it once, an
 the words and their Huffman paths, so it is used again only while the model looks unchanged.
 """
 
-import importlib
 import operator
 from typing import Any
 
 from lanekit._native import Trainer
 from lanekit.gensim._errors import checking_model
+from lanekit.gensim._hooks import has_hooks
 from lanekit.gensim._paths import paths_of
 
 # What a `Trainer` reads of the model, of its `wv`, and of `wv.expandos`.
@@ -18,37 +18,31 @@ _OF_MODEL = (*_SETTINGS, "alpha", "min_alpha", "epochs", "random", "syn1", "syn1
 _OF_WV = ("vector_size", "vectors", "vectors_lockf", "index_to_key", "key_to_index")
 _OF_EXPANDOS = ("sample_int", "code", "point")
 
-# The methods that run before or between the kernels' calls, within an epoch.
-_HOOKS = (
-    "_train_epoch",
-    "_train_epoch_corpusfile",
-    "_worker_loop",
-    "_worker_loop_corpusfile",
-    "_get_thread_working_mem",
-    "_do_train_job",
-    "_do_train_epoch",
-    "_job_producer",
-)
-
 
 class Trainers:
     """The trainers of one epoch."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Any, share_negatives: bool) -> None:
         self._model = model
+        self._share_negatives = share_negatives
         # An override may write into the vocabulary or a path, which a snapshot does not show. It
         # may also mend a model that would be refused now.
-        self._last = None if _has_overrides(model) else (_Snapshot(model), _new_trainer(model))
+        self._last = None if has_hooks(model) else (_Snapshot(model), self._new())
 
     def current(self) -> Trainer:
         """Raises `ValueError` if the model cannot be trained as it is."""
         if self._last is None:
-            return _new_trainer(self._model)
+            return self._new()
         (before, trainer), now = self._last, _Snapshot(self._model)
         if not now.matches(before):
-            trainer = _new_trainer(self._model)
+            trainer = self._new()
             self._last = now, trainer
         return trainer
+
+    def _new(self) -> Trainer:
+        model = self._model
+        with checking_model("train"):
+            return Trainer(model, paths_of(model) if model.hs else None, self._share_negatives)
 
 
 class _Snapshot:
@@ -63,16 +57,3 @@ class _Snapshot:
 
     def matches(self, other: "_Snapshot") -> bool:
         return self._sizes == other._sizes and all(map(operator.is_, self._objects, other._objects))
-
-
-def _new_trainer(model: Any) -> Trainer:
-    with checking_model("train"):
-        return Trainer(model, paths_of(model) if model.hs else None)
-
-
-def _has_overrides(model: Any) -> bool:
-    stock = importlib.import_module("gensim.models.word2vec").Word2Vec
-    return any(
-        getattr(getattr(model, name), "__func__", None) is not getattr(stock, name)
-        for name in _HOOKS
-    )

@@ -7,69 +7,31 @@ raises their error. The user's callbacks run outside them.
 
 import logging
 import os
-import threading
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
-from lanekit._native import VERSION, FileEpoch, isa
-from lanekit.gensim._threads import ThreadGroup, current_group
-from lanekit.gensim._trainers import Trainers
+from lanekit._native import VERSION, isa
+from lanekit.gensim._calls import Counts, Kernel, Reading, Request
+from lanekit.gensim._epoch import Epoch
+from lanekit.gensim._threads import current_group
 
-T = TypeVar("T")
-# Sentences, kept words and raw words.
-Counts = tuple[int, int, int]
+# The places of some parameters of `train`, after `self`.
+_PLACES = {"total_examples": 2, "total_words": 3, "callbacks": 11}
 
-# The place of `callbacks` among the parameters of `train`, after `self`.
-_CALLBACKS = 11
+# What the latest `enable` has asked for.
+share_negatives = False
 
 _logger = logging.getLogger("lanekit.gensim")
-_loss_lock = threading.Lock()
 # The epochs under way. The kernels leave any other call to gensim.
-_epochs: set["_Epoch"] = set()
-
-
-class _Epoch(ThreadGroup):
-    """What the workers of one epoch share."""
-
-    def __init__(self, model: Any) -> None:
-        self.model = model
-        self.trainers = Trainers(model)
-        self.file = FileEpoch()
-        super().__init__(reader=model._job_producer)
-
-    def cancel(self) -> None:
-        super().cancel()
-        self.file.stop()
-
-    def train_batch(self, sentences: Any, alpha: Any, compute_loss: Any, *, skip_gram: bool) -> int:
-        arguments = skip_gram, sentences, alpha, bool(compute_loss)
-        return self.run(lambda: self.trainers.current().train_batch(*arguments), 0)
-
-    def run(self, work: Callable[[], tuple[T, float]], nothing: T) -> T:
-        """Does a worker's work, adds its loss to the model's, and returns its counts."""
-
-        def work_and_tally() -> T:
-            counts, loss = work()
-            with _loss_lock:
-                self.model.running_training_loss += loss
-            return counts
-
-        if current_group() is self:
-            return work_and_tally()
-        # A subclass has made this thread itself, and would wait for ever if it raised.
-        try:
-            return nothing if self.cancelled else work_and_tally()
-        except BaseException as error:  # noqa: BLE001 (a Rust panic is no Exception)
-            self.fail(error)
-            return nothing
+_epochs: set[Epoch] = set()
 
 
 class _Run:
     """One call of `train`."""
 
-    def __init__(self, model: Any) -> None:
-        self._model = model
-        self._epoch: _Epoch | None = None
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._epoch: Epoch | None = None
         self._logged = False
 
     def enclose(self, callbacks: Iterable[Any]) -> tuple[Any, ...]:
@@ -90,7 +52,7 @@ class _Run:
                 _epochs.discard(epoch)
 
     def _begin_epoch(self) -> None:
-        self._epoch = _Epoch(self._model)
+        self._epoch = Epoch(self._request)
         _epochs.add(self._epoch)
         if not self._logged:
             self._logged = True
@@ -116,11 +78,14 @@ class _Callback:
 
 def train(stock: Callable[..., Any], model: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Replaces the method."""
-    run, arguments = _Run(model), list(args)
-    if len(arguments) > _CALLBACKS:
-        arguments[_CALLBACKS] = run.enclose(arguments[_CALLBACKS])
+    given = kwargs | {name: args[place] for name, place in _PLACES.items() if place < len(args)}
+    totals = given.get("total_examples"), given.get("total_words")
+    run, arguments = _Run(Request(model, *totals, share_negatives)), list(args)
+    callbacks = run.enclose(given.get("callbacks", ()))
+    if len(arguments) > _PLACES["callbacks"]:
+        arguments[_PLACES["callbacks"]] = callbacks
     else:
-        kwargs["callbacks"] = run.enclose(kwargs.get("callbacks", ()))
+        kwargs["callbacks"] = callbacks
     try:
         return stock(model, *arguments, **kwargs)
     finally:
@@ -143,7 +108,8 @@ def train_batch_sg(
     stock: Callable[..., int], model: Any, sentences: Any, alpha: Any, _work: Any, compute_loss: Any
 ) -> int:
     if epoch := _epoch_of(model):
-        return epoch.train_batch(sentences, alpha, compute_loss, skip_gram=True)
+        kernel = Kernel(skip_gram=True, compute_loss=bool(compute_loss))
+        return epoch.run(lambda: epoch.jobs.submit(kernel, sentences, alpha), 0)
     return stock(model, sentences, alpha, _work, compute_loss)
 
 
@@ -157,7 +123,8 @@ def train_batch_cbow(
     compute_loss: Any,
 ) -> int:
     if epoch := _epoch_of(model):
-        return epoch.train_batch(sentences, alpha, compute_loss, skip_gram=False)
+        kernel = Kernel(skip_gram=False, compute_loss=bool(compute_loss))
+        return epoch.run(lambda: epoch.jobs.submit(kernel, sentences, alpha), 0)
     return stock(model, sentences, alpha, _work, _neu1, compute_loss)
 
 
@@ -186,27 +153,25 @@ def train_epoch(
         )
 
     if current_group() is not epoch and len(rivals := _epochs_of(model)) > 1:
-        # The share could belong to any of these, so none may pass for complete.
+        # The call could belong to any of these, so none may pass for complete.
         for rival in rivals:
             rival.fail(ValueError("lanekit cannot train this model: another thread is training it"))
         return 0, 0, 0
 
-    def work() -> tuple[Counts, float]:
-        trainer, start = epoch.trainers.current(), (os.fsdecode(corpus_file), offset)
-        return epoch.file.train_share(
-            trainer, skip_gram, start, _cur_epoch, totals, bool(compute_loss)
-        )
+    def work() -> Counts:
+        reading = Reading(os.fsdecode(corpus_file), offset, _cur_epoch, *totals)
+        return epoch.files.submit(Kernel(skip_gram, bool(compute_loss)), reading)
 
     return epoch.run(work, (0, 0, 0))
 
 
-def _epoch_of(model: Any) -> _Epoch | None:
+def _epoch_of(model: Any) -> Epoch | None:
     """This thread's epoch. A thread that a subclass has made itself gets any of the model's."""
     group = current_group()
-    if isinstance(group, _Epoch) and group.model is model:
+    if isinstance(group, Epoch) and group.model is model:
         return group
     return next(iter(_epochs_of(model)), None)
 
 
-def _epochs_of(model: Any) -> list[_Epoch]:
+def _epochs_of(model: Any) -> list[Epoch]:
     return [epoch for epoch in _epochs.copy() if epoch.model is model]

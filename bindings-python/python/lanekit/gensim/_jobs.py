@@ -1,0 +1,177 @@
+"""Trains gensim's jobs in their order, whichever of its workers has taken them.
+
+    the producer      the workers, at once     in the jobs' order     one more thread
+    reads the     ->  look the words up,   ->  gather a stretch   ->  trains the stretch on
+    iterator          and subsample            of jobs                lanekit's own threads
+
+So a kernel returns before its job is trained. A worker learns of the epoch's end only when all of
+it is.
+
+If a program's code surrounds the kernel, it may look at the model afterwards. Then the workers get
+one job at a time, and the kernel returns when that is trained.
+"""
+
+import itertools
+import logging
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from queue import SimpleQueue
+from typing import Any
+
+from lanekit._native import Job
+from lanekit.gensim import _threads
+from lanekit.gensim._calls import Calls, Kernel
+
+# How far the workers may get ahead of the oldest job that one of them still holds.
+_MAX_TICKETS = 256
+# The stretches that are in training or wait for it, at which the workers pause.
+_MAX_STRETCHES = 2
+# The most jobs of a stretch. Only a tiny `batch_words` gets there.
+_MAX_JOBS = 1 << 14
+
+_logger = logging.getLogger("lanekit.gensim")
+
+
+@dataclass
+class _Ticket:
+    """A job that a worker has taken from the queue."""
+
+    number: int
+    result: tuple[Kernel, Job] | None = None
+    is_finished: bool = False
+
+
+class Jobs:
+    """The jobs of one epoch."""
+
+    def __init__(self, group: _threads.ThreadGroup, calls: Calls, is_wrapped: bool) -> None:
+        """`is_wrapped` tells whether a program's code surrounds the kernel."""
+        self._group, self._calls, self._is_wrapped = group, calls, is_wrapped
+        # Held by the one worker that waits for a job.
+        self._taking = threading.Lock()
+        # Guards the tickets and the stretch.
+        self._changed = threading.Condition()
+        self._tickets: deque[_Ticket] = deque()
+        self._held = threading.local()
+        # Even numbers for the tickets, and odd ones for the calls that are trained at once.
+        self._ticket_numbers, self._call_numbers = itertools.count(0, 2), itertools.count(1, 2)
+        self._one_at_a_time = is_wrapped
+        # Since when the holder of the only ticket has been outside the kernel.
+        self._outside_since = math.inf
+
+        self._stretch: list[Job] = []
+        self._kernel = Kernel(skip_gram=False, compute_loss=False)
+        self._words = 0
+        self._words_wanted: int | None = None
+        self._untrained = 0
+        self._stretches: SimpleQueue[tuple[Kernel, list[Job]] | None] = SimpleQueue()
+        self._thread: threading.Thread | None = None
+
+    def take(self, get: Callable[[], Any]) -> Any:
+        """A worker's next job from `get`, or `None` at the end. That finishes its previous one."""
+        self._finish_ticket()
+        with self._taking:
+            self._wait_until(self._has_room)
+            job = get()
+            if job is None:
+                self._flush()
+                return None
+            self._held.ticket = _Ticket(next(self._ticket_numbers))
+            self._outside_since = time.monotonic()
+            with self._changed:
+                self._tickets.append(self._held.ticket)
+            return job
+
+    def submit(self, kernel: Kernel, sentences: Any, alpha: Any) -> int:
+        """Stands in for gensim's kernel, and returns the number of kept words."""
+        trainer = self._calls.trainers.current()
+        if trainer.follows_gensim(kernel.skip_gram):
+            return self._calls.train_batch(trainer, kernel, sentences, alpha)
+        ticket = getattr(self._held, "ticket", None)
+        if ticket and not ticket.result and not self._is_wrapped:
+            job = self._calls.subsample(trainer, sentences, alpha, ticket.number)
+            ticket.result = kernel, job
+            return job.kept
+        self._outside_since = math.inf
+        try:
+            job = self._calls.subsample(trainer, sentences, alpha, next(self._call_numbers))
+            self._calls.train_jobs(trainer, kernel, [job])
+        finally:
+            self._outside_since = time.monotonic()
+        return job.kept
+
+    def stop(self) -> None:
+        """Ends the thread that trains."""
+        self._stretches.put(None)
+
+    def _wait_until(self, is_ready: Callable[[], object]) -> None:
+        with self._changed:
+            self._group.wait_until(self._changed, is_ready)
+
+    def _has_room(self) -> bool:
+        if not self._is_wrapped:
+            return len(self._tickets) < _MAX_TICKETS and self._untrained < _MAX_STRETCHES
+        if not self._one_at_a_time or not self._tickets:
+            return True
+        if time.monotonic() - self._outside_since < _threads.PATIENCE_SECONDS:
+            return False
+        # The program's code may be waiting for another job to start, which would then never happen.
+        _logger.warning("a training hook has not returned; this epoch's jobs lose their order")
+        self._one_at_a_time = False
+        return True
+
+    def _finish_ticket(self) -> None:
+        ticket, self._held.ticket = getattr(self._held, "ticket", None), None
+        if not ticket:
+            return
+        with self._changed:
+            ticket.is_finished = True
+            while self._tickets and self._tickets[0].is_finished:
+                if result := self._tickets.popleft().result:
+                    self._gather(*result)
+            self._changed.notify()
+
+    def _gather(self, kernel: Kernel, job: Job) -> None:
+        if self._words_wanted is None:
+            self._words_wanted = self._calls.stretch_words(job)
+        if self._stretch and kernel != self._kernel:
+            self._hand_over()
+        self._kernel = kernel
+        self._stretch.append(job)
+        self._words += job.words
+        if self._words >= self._words_wanted or len(self._stretch) == _MAX_JOBS:
+            self._hand_over()
+
+    def _hand_over(self) -> None:
+        self._stretches.put((self._kernel, self._stretch))
+        self._stretch, self._words = [], 0
+        self._untrained += 1
+        if not self._thread:
+            self._thread = self._group.new_thread(self._train_stretches, daemon=True)
+            self._thread.start()
+
+    def _flush(self) -> None:
+        if self._is_wrapped:
+            return
+        self._wait_until(lambda: not self._tickets and not self._untrained)
+        # The rest needs no thread of its own, and so a short epoch starts none.
+        stretch, self._stretch, self._words = self._stretch, [], 0
+        if stretch:
+            self._train(self._kernel, stretch)
+
+    def _train_stretches(self) -> None:
+        for kernel, stretch in iter(self._stretches.get, None):
+            self._train(kernel, stretch)
+            with self._changed:
+                self._untrained -= 1
+                self._changed.notify()
+
+    def _train(self, kernel: Kernel, stretch: list[Job]) -> None:
+        self._group.check()
+        # The model as it is now: an array that has been replaced meanwhile would take the updates
+        # with it.
+        self._calls.train_jobs(self._calls.trainers.current(), kernel, stretch)

@@ -1,0 +1,172 @@
+//! The calls that train, and the threads that they use during an epoch.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use lanekit::bindings::word2vec::Random;
+use lanekit::bindings::{Team, start_workers};
+use lanekit::{Error, Result};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use super::file_pass::{Done, FilePass, Reading};
+use super::jobs::{Job, JobRounds};
+use super::model::Totals;
+use super::trainer::{Kernel, Trainer};
+use crate::error::exception;
+use crate::shutdown::ShutdownGuard;
+
+/// The most threads that the library starts. gensim's `workers` may be higher.
+const MAX_THREADS: u32 = 1024;
+
+/// Trains for one epoch. Calls from several threads take turns, and each releases the GIL once.
+#[pyclass(frozen, module = "lanekit._native")]
+#[derive(Default)]
+pub struct Workers {
+    /// It is locked only without the GIL.
+    state: Mutex<State>,
+    stopped: AtomicBool,
+}
+
+#[derive(Default)]
+struct State {
+    team: Option<Team>,
+    /// The rounds of the latest jobs, and what they were made for.
+    rounds: Option<(JobRounds, Py<Trainer>, Kernel)>,
+}
+
+#[pymethods]
+impl Workers {
+    #[new]
+    fn new() -> Self {
+        Self::default()
+    }
+
+    /// Trains on an iterable of sentences as gensim does, on the calling thread. It returns the
+    /// number of kept words, and the loss.
+    fn train_batch(
+        &self,
+        trainer: &Bound<Trainer>,
+        kernel: Kernel,
+        sentences: &Bound<PyAny>,
+        alpha: f32,
+    ) -> PyResult<(u64, f64)> {
+        let _guard = ShutdownGuard::new();
+        let (py, Trainer { model, words, generator, .. }) = (trainer.py(), trainer.get());
+        let (read, skip_gram) = (words.read(sentences)?, kernel.skip_gram);
+        model.refresh_paths(py, read.tokens())?;
+        let mut totals = Totals::new(kernel.compute_loss);
+        if model.shrinks_windows() {
+            let batch = read.batch();
+            let (batch, mut state) = generator.draw(py, |bits| {
+                let mut state = model.first_state(bits);
+                model.reduce(batch, &mut state, bits).map(|batch| (batch, state))
+            })??;
+            self.in_turn(trainer, || {
+                model.train_reduced(skip_gram, &batch, alpha, &mut state, &mut totals)
+            })?;
+        } else {
+            let mut state = generator.draw(py, |bits| model.first_state(bits))?;
+            self.in_turn(trainer, || {
+                model.train(skip_gram, &read.batch(), alpha, &mut state, &mut totals)
+            })?;
+        }
+        Ok((totals.kept, totals.loss.unwrap_or_default()))
+    }
+
+    /// Trains on jobs with the team, in an epoch of about `epoch_words`, and returns the loss.
+    fn train_jobs(
+        &self,
+        trainer: &Bound<Trainer>,
+        kernel: Kernel,
+        jobs: Vec<Py<Job>>,
+        epoch_words: u64,
+    ) -> PyResult<f64> {
+        let _guard = ShutdownGuard::new();
+        let (handle, this) = (trainer.clone().unbind(), trainer.get());
+        let (jobs, mut loss) = (Vec::from_iter(jobs.iter().map(Py::get)), 0.0);
+        self.in_turn(trainer, || {
+            let State { team, rounds } = &mut *self.lock();
+            rounds.take_if(|(_, theirs, their_kernel)| {
+                *their_kernel != kernel || !this.model.fits_rounds_of(&theirs.get().model)
+            });
+            let new = || (JobRounds::new(this.rounds(kernel, epoch_words)), handle, kernel);
+            let ((rounds, ..), team) = (rounds.get_or_insert_with(new), started(team, this)?);
+            let words = jobs.iter().map(|job| job.words).sum();
+            loss = this.model.trace_training(kernel.skip_gram, words, || {
+                rounds.train(team, (&this.model, kernel.skip_gram), &jobs, &self.stopped)
+            })?;
+            Ok(())
+        })?;
+        Ok(loss)
+    }
+
+    /// Trains on a file. It returns the numbers of sentences, kept words and raw words, and then
+    /// the loss.
+    fn train_file(
+        &self,
+        trainer: &Bound<Trainer>,
+        kernel: Kernel,
+        reading: Reading,
+    ) -> PyResult<((u64, u64, u64), f64)> {
+        let _guard = ShutdownGuard::new();
+        if !(0.0..).contains(&reading.offset) {
+            let text = format!("`offset` is {}; it must be at least 0", reading.offset);
+            return Err(PyValueError::new_err(text));
+        }
+        let (py, this, stopped) = (trainer.py(), trainer.get(), &self.stopped);
+        let lexicon = this.words.lexicon(py)?;
+        this.model.refresh_paths(py, None)?;
+        let state = match this.follows_gensim(kernel.skip_gram) {
+            true => this.generator.draw(py, |bits| this.model.first_state(bits))?,
+            false => Random(this.draw_seed(py)?),
+        };
+        let pass = FilePass { trainer: this, kernel, lexicon, reading: &reading, stopped };
+        let mut done = Done::default();
+        self.in_turn(trainer, || {
+            pass.train(started(&mut self.lock().team, this)?, state, &mut done)
+        })?;
+        let Done { counts, loss } = done;
+        Ok(((counts.sentences, counts.kept, counts.words), loss))
+    }
+
+    /// Makes all calls return soon.
+    fn stop(&self) {
+        self.stopped.store(true, Relaxed);
+    }
+
+    /// Ends the threads, and frees the memory.
+    fn close(&self, py: Python) {
+        let _guard = ShutdownGuard::new();
+        drop(py.detach(|| std::mem::take(&mut *self.lock())));
+    }
+}
+
+impl Workers {
+    /// Runs `train` without the GIL, once no other call trains the same weights. Being stopped is
+    /// no error here, as whoever has stopped the epoch raises one.
+    fn in_turn(
+        &self,
+        trainer: &Bound<Trainer>,
+        train: impl FnOnce() -> Result<()> + Send,
+    ) -> PyResult<()> {
+        let claim = trainer.get().model.claim(trainer.py());
+        match trainer.py().detach(|| claim.run(&self.stopped, train)) {
+            Err(Error::Cancelled) => Ok(()),
+            outcome => outcome.map_err(exception),
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The team, which the first call starts.
+fn started<'a>(team: &'a mut Option<Team>, trainer: &Trainer) -> Result<&'a mut Team> {
+    match team {
+        Some(team) => Ok(team),
+        None => Ok(team.insert(start_workers(trainer.workers.min(MAX_THREADS))?)),
+    }
+}
