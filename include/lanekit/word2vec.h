@@ -48,7 +48,7 @@ typedef struct LkWord2VecProgress {
     uint64_t words_done;
     /**
      * The words of all epochs. It is 0 in a pass that only counts: that which builds the
-     * vocabulary, and the first of each training.
+     * vocabulary, and the first of a training on another corpus.
      */
     uint64_t words_total;
     /**
@@ -158,13 +158,14 @@ typedef struct LkWord2VecOptions {
      */
     void *progress_context;
     /**
-     * The threads that train without locks, the caller's included, at most 1024. They end with the
-     * call, and only one gives repeatable vectors. Default 0: what `lk_get_num_threads` then says.
+     * The threads that read and train, the caller's included, at most 1024. They end with the call,
+     * and their number changes no bit unless `hierarchical_softmax` is set. Default 0: what
+     * `lk_get_num_threads` then says.
      */
     uint32_t workers;
     /**
-     * Unless 0, skip-gram draws one set of negatives for a whole window. That is faster, but
-     * leaves gensim's algorithm. CBOW has one set per window anyway. Default 0.
+     * Unless 0, skip-gram draws one set of negatives for up to ten pairs of words. That is faster,
+     * but leaves gensim's algorithm. CBOW has one set per window anyway. Default 0.
      */
     uint8_t share_negatives;
     /**
@@ -418,16 +419,18 @@ LkStatus lk_word2vec_new_from_sentences(const struct LkWord2VecOptions *options,
 void lk_word2vec_free(struct LkWord2Vec *model);
 
 /**
- * Trains on the file `corpus`, which is streamed: once to be checked and counted before a weight
- * changes, and then once per epoch. So a pipe is refused. Words outside the vocabulary drop out,
- * and a file without any other is `LK_MALFORMED_FILE`.
+ * Trains on the file `corpus`, which is streamed once per epoch. So a pipe is refused. Unless it is
+ * the corpus that the model counted last, it is first read to be checked and counted before a
+ * weight changes. Words outside the vocabulary drop out, and a file without any other is
+ * `LK_MALFORMED_FILE`.
  *
  * A run has diverged if an epoch leaves a weight at 1000 or NaN, or if its last leaves 16 times an
  * untrained model's loss on a sample of the corpus. That ends the call with `LK_INVALID_ARGUMENT`,
  * and takes a new model with a lower `alpha`.
  *
- * A second call goes on from the first. With one worker, the same corpus and options give the same
- * vectors on one machine.
+ * A second call goes on from the first. The same corpus and options give the same bits for any
+ * number of workers, and on AVX2, AVX-512 and NEON. The exception is hierarchical softmax on
+ * several workers.
  *
  * # Safety
  * `corpus` is a C string, and nothing else uses `model` meanwhile.
@@ -437,6 +440,10 @@ LkStatus lk_word2vec_train(struct LkWord2Vec *model, const char *corpus);
 /**
  * `lk_word2vec_train` on the sentences that `next` supplies. They give the same vectors as a file
  * with those sentences.
+ *
+ * They are checked and counted first, unless the model is untrained and they start like those of
+ * its vocabulary. If they then have another number of words, the model goes back to its first
+ * weights, and the training starts anew with a count.
  *
  * # Safety
  * `next` is true to its type, and nothing else uses `model` meanwhile.

@@ -68,15 +68,17 @@ public static unsafe partial class NativeMethods
     [LibraryImport(LibraryName)]
     public static partial void lk_word2vec_free(LkWord2Vec* model);
 
-    /// <summary>Trains on the file <c>corpus</c>, which is streamed: once to be checked and counted
-    /// before a weight changes, and then once per epoch. So a pipe is refused. Words outside the
-    /// vocabulary drop out, and a file without any other is <c>LK_MALFORMED_FILE</c>.</summary>
+    /// <summary>Trains on the file <c>corpus</c>, which is streamed once per epoch. So a pipe is
+    /// refused. Unless it is the corpus that the model counted last, it is first read to be checked
+    /// and counted before a weight changes. Words outside the vocabulary drop out, and a file
+    /// without any other is <c>LK_MALFORMED_FILE</c>.</summary>
     /// <remarks>
     /// <para>A run has diverged if an epoch leaves a weight at 1000 or NaN, or if its last leaves
     /// 16 times an untrained model's loss on a sample of the corpus. That ends the call with
     /// <c>LK_INVALID_ARGUMENT</c>, and takes a new model with a lower <c>alpha</c>.</para>
-    /// <para>A second call goes on from the first. With one worker, the same corpus and options
-    /// give the same vectors on one machine.</para>
+    /// <para>A second call goes on from the first. The same corpus and options give the same bits
+    /// for any number of workers, and on AVX2, AVX-512 and NEON. The exception is hierarchical
+    /// softmax on several workers.</para>
     /// <para>Safety: <c>corpus</c> is a C string, and nothing else uses <c>model</c>
     /// meanwhile.</para>
     /// </remarks>
@@ -86,6 +88,9 @@ public static unsafe partial class NativeMethods
     /// <summary><c>lk_word2vec_train</c> on the sentences that <c>next</c> supplies. They give the
     /// same vectors as a file with those sentences.</summary>
     /// <remarks>
+    /// <para>They are checked and counted first, unless the model is untrained and they start like
+    /// those of its vocabulary. If they then have another number of words, the model goes back to
+    /// its first weights, and the training starts anew with a count.</para>
     /// <para>Safety: <c>next</c> is true to its type, and nothing else uses <c>model</c>
     /// meanwhile.</para>
     /// </remarks>

@@ -15,7 +15,7 @@ public unsafe struct LkWord2VecProgress
     public ulong WordsDone;
 
     /// <summary>The words of all epochs. It is 0 in a pass that only counts: that which builds the
-    /// vocabulary, and the first of each training.</summary>
+    /// vocabulary, and the first of a training on another corpus.</summary>
     public ulong WordsTotal;
 
     /// <summary>The time that <c>words_done</c> took.</summary>
@@ -97,13 +97,14 @@ public unsafe struct LkWord2VecOptions
     /// <summary>What <c>progress</c> is called with. Default NULL.</summary>
     public void* ProgressContext;
 
-    /// <summary>The threads that train without locks, the caller's included, at most 1024. They end
-    /// with the call, and only one gives repeatable vectors. Default 0: what
-    /// <c>lk_get_num_threads</c> then says.</summary>
+    /// <summary>The threads that read and train, the caller's included, at most 1024. They end with
+    /// the call, and their number changes no bit unless <c>hierarchical_softmax</c> is set. Default
+    /// 0: what <c>lk_get_num_threads</c> then says.</summary>
     public uint Workers;
 
-    /// <summary>Unless 0, skip-gram draws one set of negatives for a whole window. That is faster,
-    /// but leaves gensim's algorithm. CBOW has one set per window anyway. Default 0.</summary>
+    /// <summary>Unless 0, skip-gram draws one set of negatives for up to ten pairs of words. That
+    /// is faster, but leaves gensim's algorithm. CBOW has one set per window anyway. Default
+    /// 0.</summary>
     public byte ShareNegatives;
 
     /// <summary>Must be 0.</summary>
