@@ -101,9 +101,9 @@ pub mod bindings {
         pub use crate::word2vec::corpus::{BATCH_WORDS, Lexicon, Lookups, Numbered};
         pub use crate::word2vec::kernel::{
             Architecture, CheckedBatch, Model, Names, NegativeSampling, Random, ReducedWindows,
-            Sentences, Subsampled, Tree, score,
+            Sentences, Subsampled, Tree, mix, score,
         };
-        pub use crate::word2vec::parallel::{Batch, Rounds, mix};
+        pub use crate::word2vec::parallel::{Batch, Rounds};
         pub use crate::word2vec::train::{Counts, Epoch, EpochSettings};
 
         /// A row-major matrix of weights.

@@ -314,3 +314,36 @@ fn a_failed_save_of_an_ffm_leaves_the_old_file_and_no_other() {
         unsafe { lk_ffm_free(model) };
     });
 }
+
+#[test]
+fn a_child_that_returns_from_a_sentence_callback_does_not_wait_for_the_workers() {
+    /// It forks in the middle of the pass, and leaves what `fork` returned in its context.
+    unsafe extern "C" fn next(
+        context: *mut c_void,
+        index: u64,
+        words: *mut *const *const c_char,
+        count: *mut usize,
+    ) -> i32 {
+        unsafe {
+            let (sentence, child) = &mut *context.cast::<([*const c_char; 100], libc::pid_t)>();
+            (*words, *count) = (sentence.as_ptr(), sentence.len());
+            if index == 2000 {
+                *child = libc::fork();
+                libc::alarm(30);
+            }
+        }
+        (index < 4000).into()
+    }
+    in_child(&[], || unsafe {
+        use_threads(2);
+        let (mut state, mut model) = (([c"word".as_ptr(); 100], -1 as libc::pid_t), null_mut());
+        let context = (&raw mut state).cast();
+        let status = lk_word2vec_new_from_sentences(null(), Some(next), context, &mut model);
+        if state.1 == 0 {
+            libc::_exit(i32::from(status != LK_INVALID_ARGUMENT));
+        }
+        let mut ending = -1;
+        assert_eq!((libc::waitpid(state.1, &mut ending, 0), ending, status), (state.1, 0, LK_OK));
+        lk_word2vec_free(model);
+    });
+}

@@ -32,10 +32,10 @@ pub struct LkWord2VecProgress {
     pub epoch_done: u8,
 }
 
-/// Hears of progress about every 10000 words and after each epoch, always on the calling thread. It
-/// must not use the model. Any result but 0 cancels the call, which reports no more and returns
-/// `LK_CANCELLED`. A model that was being trained keeps what it has learnt, and can be used and
-/// trained on.
+/// Hears of progress about every 10000 to 20000 words, or that many for each worker of hierarchical
+/// softmax, and after each epoch. It always runs on the calling thread, and must not use the model.
+/// Any result but 0 cancels the call, which reports no more and returns `LK_CANCELLED`. A model that
+/// was being trained keeps what it has learnt, and can be used and trained on.
 pub type LkWord2VecProgressFn =
     Option<unsafe extern "C" fn(context: *mut c_void, progress: *const LkWord2VecProgress) -> i32>;
 

@@ -112,7 +112,7 @@ pub unsafe extern "C" fn lk_word2vec_train(
 ///
 /// They are checked and counted first, unless the model is untrained and they start like those of
 /// its vocabulary. If they then have another number of words, the model goes back to its first
-/// weights, and the training starts anew with a count.
+/// weights, and the training starts anew with a count. So do its reports.
 ///
 /// # Safety
 /// `next` is true to its type, and nothing else uses `model` meanwhile.

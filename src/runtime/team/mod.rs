@@ -23,7 +23,7 @@ use std::sync::Arc;
 use board::{Board, Failure, Job, PhasedTask};
 pub use seat::SPIN;
 
-use super::{Result, require_headroom, threads};
+use super::{Error, Result, require_headroom, threads};
 use crate::isa::float_mode::FloatMode;
 use crate::system::thread::Thread;
 
@@ -81,7 +81,7 @@ impl Team {
         tasks: usize,
         task: impl Fn(usize) -> Result<()> + Sync,
     ) -> Result<()> {
-        self.run_job(threads, [1, tasks], &move |_, index| task(index), &mut || ())
+        self.run_job(threads, [1, tasks], &move |_, index| task(index), None)
     }
 
     /// Calls `task` with each item and its index. See [`Self::run_phases`] for `meanwhile`.
@@ -115,7 +115,7 @@ impl Team {
         task: PhasedTask,
         meanwhile: &mut dyn FnMut(),
     ) -> Result<()> {
-        self.run_job(self.threads(), [phases, tasks], task, meanwhile)
+        self.run_job(self.threads(), [phases, tasks], task, Some(meanwhile))
     }
 
     fn run_job(
@@ -123,11 +123,11 @@ impl Team {
         threads: usize,
         [phases, tasks]: [usize; 2],
         task: PhasedTask,
-        meanwhile: &mut dyn FnMut(),
+        meanwhile: Option<&mut dyn FnMut()>,
     ) -> Result<()> {
         let threads = threads.min(self.threads());
         if threads <= 1 || phases == 0 || tasks == 0 {
-            meanwhile();
+            meanwhile.into_iter().for_each(|work| work());
             return (0..phases).try_for_each(|phase| (0..tasks).try_for_each(|at| task(phase, at)));
         }
         let (seats, mode) = (threads.min(tasks), FloatMode::current());
@@ -138,7 +138,18 @@ impl Team {
             let task = std::mem::transmute::<PhasedTask, PhasedTask<'static>>(task);
             self.board.start(Job { task, phases, tasks, seats, mode });
         }
-        let own = catch_unwind(AssertUnwindSafe(meanwhile));
+        let mut own = Ok(());
+        if let Some(meanwhile) = meanwhile {
+            let process = std::process::id();
+            own = catch_unwind(AssertUnwindSafe(meanwhile));
+            // A callback has forked, and this is the child. It has no workers, so the tasks that
+            // they had begun will never end.
+            if std::process::id() != process {
+                self.workers.clear();
+                let rule = "not return in a child of `fork` while several workers run";
+                return Err(Error::invalid("callback", "in a new process", rule));
+            }
+        }
         match (own, self.board.finish()) {
             (Err(panic), _) | (_, Some(Failure::Panic(panic))) => resume_unwind(panic),
             (_, Some(Failure::Error(error))) => Err(error),
@@ -165,7 +176,6 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::runtime::Error;
 
     #[test]
     fn each_task_runs_once_and_after_all_of_the_phase_before() {

@@ -35,9 +35,11 @@ pub fn count_each_word(
                 counts[number] += 1;
             }
             unknown.try_push(mem::take(&mut words.unknown))?;
-            progress.add(words.tokens.len())
+            progress.words += words.tokens.len() as u64;
+            Ok(())
         };
         let goes_on = reader.advance(team, parse, take)?;
+        progress.report()?;
         for words in unknown.drain(..) {
             lexicon.insert_all(words.iter(), |number| {
                 if number as usize == counts.len() {
@@ -77,9 +79,12 @@ pub fn count_words(
         };
         let take = |_: &Piece, &mut (words, known): &mut (usize, bool)| {
             any_known |= known;
-            progress.add(words)
+            progress.words += words as u64;
+            Ok(())
         };
-        if !reader.advance(team, parse, take)? {
+        let goes_on = reader.advance(team, parse, take)?;
+        progress.report()?;
+        if !goes_on {
             return Ok((progress.words, any_known));
         }
     }
@@ -119,17 +124,19 @@ impl Words {
 struct Reports<'a> {
     observer: Observer<'a>,
     start: Instant,
+    /// The words that are done, and those that were done at the latest call of [`Self::report`].
     words: u64,
+    reported: u64,
 }
 
 impl<'a> Reports<'a> {
     fn new(observer: Observer<'a>) -> Self {
-        Self { observer, start: Instant::now(), words: 0 }
+        Self { observer, start: Instant::now(), words: 0, reported: 0 }
     }
 
-    fn add(&mut self, words: usize) -> Result<()> {
-        let next = (self.words + 1).next_multiple_of(BATCH_WORDS as u64);
-        self.words += words as u64;
+    fn report(&mut self) -> Result<()> {
+        let next =
+            (mem::replace(&mut self.reported, self.words) + 1).next_multiple_of(BATCH_WORDS as u64);
         (next..=self.words).step_by(BATCH_WORDS).try_for_each(|words_done| {
             let elapsed = self.start.elapsed();
             check_cancelled((self.observer)(&Word2VecProgress {

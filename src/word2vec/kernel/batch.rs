@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::input_rows::Pair;
+use super::input_rows::WordPair;
 use super::learn::StepState;
 use super::model::{Architecture, Model};
 use super::negatives::BatchNegatives;
@@ -82,7 +82,7 @@ fn take_steps<'a, I: NarrowIsa>(
         }
         if shared && let Some((sampling, negatives)) = &mut sampling {
             let context = windows.context(position, false);
-            let mut all = context.words().map(|input| Pair { input, target: word });
+            let mut all = context.words().map(|input| WordPair { input, target: word });
             for _ in 0..context.len().div_ceil(PAIRS) {
                 let pairs = ArrayVec::<_, PAIRS>::from_iter(all.by_ref().take(PAIRS));
                 learner.shared_step(isa, (&pairs, &[]), sampling, negatives);

@@ -8,7 +8,7 @@ use crate::view::{MatrixMut, SpanMut};
 /// A word of a context, and the word that it is to predict.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub struct Pair {
+pub struct WordPair {
     pub input: u32,
     pub target: u32,
 }

@@ -1,6 +1,6 @@
 //! Skip-gram's steps on pairs that need not be in the order of any text.
 
-use super::input_rows::{InputRows, Pair};
+use super::input_rows::{InputRows, WordPair};
 use super::learn::{InputAndGradient, StepState};
 use super::listed::{Inputs, Step, StepShape, take_steps};
 use super::model::Model;
@@ -61,7 +61,7 @@ impl<'a> Inputs<'a> for Words<'a> {
 pub fn train_sharing_pairs<'a>(
     model: Model<'a>,
     sampling: NegativeSampling,
-    pairs: &[Pair],
+    pairs: &[WordPair],
     samples: &[u32],
     state: StepState<'a, Exclusive>,
 ) -> Option<f64> {

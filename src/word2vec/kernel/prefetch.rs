@@ -17,8 +17,7 @@
 //! and prefetches       | A0  B0  | A1  B1  | A2  B2  | ...
 //! ```
 //!
-//! The prefetch is one for reading. One for writing gains 13% with workers on cores that share no
-//! L3, but costs a single worker 5% on Zen 3 and 20% on Zen 4.
+//! The prefetch is one for reading. One for writing costs 5% on Zen 3 and 20% on Zen 4.
 
 use crate::isa::{LINE, prefetch};
 use crate::view::{Chunk, MatrixMut};

@@ -1,4 +1,4 @@
-//! The linear congruential generator that word2vec has always used.
+//! The linear congruential generator that word2vec has always used, and one that needs no state.
 
 const FACTOR: u64 = 25_214_903_917;
 const ADDEND: u64 = 11;
@@ -32,4 +32,12 @@ impl Random {
             draws /= 2;
         }
     }
+}
+
+/// Random bits that depend on nothing but a seed and a counter. It is the step of wyrand.
+#[inline(always)]
+pub fn mix(seed: u64, counter: u64) -> u64 {
+    let state = seed.wrapping_add(counter.wrapping_mul(0x2D35_8DCC_AA6C_78A5));
+    let product = u128::from(state) * u128::from(state ^ 0x8BB8_4B93_962E_ACC9);
+    (product >> 64) as u64 ^ product as u64
 }

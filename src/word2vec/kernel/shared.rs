@@ -12,7 +12,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::input_rows::{InputRows, Pair};
+use super::input_rows::{InputRows, WordPair};
 use super::learn::{GROUP, InputAndGradient, StepState, dot_products};
 use super::listed::ignoring;
 use super::prefetch::Prefetch;
@@ -42,13 +42,13 @@ pub fn most_pairs(alpha: f32) -> usize {
 #[derive(Clone, Copy)]
 pub struct Group<'a> {
     /// At most [`PAIRS`].
-    pub pairs: &'a [Pair],
+    pub pairs: &'a [WordPair],
     /// At most [`NEGATIVES`], and at least one. Each pair leaves out one that is its own target.
     pub negatives: &'a [u32],
     /// Whether the inputs are trained towards their targets too.
     pub with_targets: bool,
     /// The pairs of a later step, whose rows are prefetched.
-    pub later: &'a [Pair],
+    pub later: &'a [WordPair],
 }
 
 /// Takes a step.
@@ -78,8 +78,8 @@ fn step<I: NarrowIsa, S: Sharing, const N: usize>(
     for column in 2..N {
         shared[column] = outputs.row(negatives[column - 1] as usize);
     }
-    let input_of = |pair: Pair| inputs.rows.row(pair.input as usize);
-    let rows_of = |pair: Pair| {
+    let input_of = |pair: WordPair| inputs.rows.row(pair.input as usize);
+    let rows_of = |pair: WordPair| {
         let mut rows = shared;
         rows[0] = outputs.row(pair.target as usize);
         rows
@@ -116,7 +116,8 @@ fn step<I: NarrowIsa, S: Sharing, const N: usize>(
     // G.
     let bits = &const { labels::<N>() };
     let mut updates = SpanTable::<Update<N>, 3, PAIRS>::new(len);
-    for (index, (&Pair { input, target }, &products)) in pairs.iter().zip(&products).enumerate() {
+    for (index, (&WordPair { input, target }, &products)) in pairs.iter().zip(&products).enumerate()
+    {
         let mut ignored = u16::from(!with_targets);
         for column in 1..N {
             ignored |= u16::from(negatives[column - 1] == target) << column;
@@ -233,7 +234,8 @@ mod tests {
         let (want, want_loss) = model(&x, &o, case);
 
         let [inputs, outputs] = [&mut x, &mut o].map(|m| Matrix::dense(&mut m[..], WORDS, size));
-        let pairs = &Vec::from_iter(pairs.iter().map(|&(input, target)| Pair { input, target }));
+        let pairs =
+            &Vec::from_iter(pairs.iter().map(|&(input, target)| WordPair { input, target }));
         let inputs = InputRows { rows: inputs, locks: &[FACTOR] };
         let mut state = StepState::new(sharing, ALPHA, Some(0.0), SpanMut::from(&mut [][..]));
         let group = Group { pairs, negatives, with_targets, later: pairs };

@@ -1,7 +1,7 @@
 //! One step of skip-gram or CBOW, with hierarchical softmax or negative sampling.
 
 use super::context::Context;
-use super::input_rows::{InputRows, Pair};
+use super::input_rows::{InputRows, WordPair};
 use super::learn::{InputAndGradient, StepState};
 use super::negatives::{NegativeSampling, Negatives, StepNegatives, TargetLists};
 use super::random::Random;
@@ -117,7 +117,7 @@ impl<'a, S: Sharing> Learner<'a, S> {
     pub fn shared_step<I: NarrowIsa>(
         &mut self,
         isa: I,
-        (all, later): (&[Pair], &[Pair]),
+        (all, later): (&[WordPair], &[WordPair]),
         sampling: &NegativeSampling,
         negatives: &mut impl Negatives,
     ) {

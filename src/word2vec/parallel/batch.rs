@@ -15,6 +15,8 @@ pub struct Batch {
     reaches: Vec<[u32; 2]>,
     /// Where each [`Self::segments`] ends.
     ends: Vec<usize>,
+    /// The farthest that any context reaches, which short sentences keep far below a wide window.
+    pub(super) reach: u32,
     /// How much progress the batch counts for, in words or in sentences.
     pub(super) items: u64,
     pub(super) alpha: f32,
@@ -43,6 +45,7 @@ impl Batch {
         words.truncate(kept);
         reaches.truncate(kept);
         ends.clear();
+        self.reach = reaches.as_flattened().iter().copied().max().unwrap_or(0);
         (self.items, self.alpha, self.seed) = (items, alpha, random.0);
 
         let windows = Windows { words: &self.words, reaches: &self.reaches };
@@ -74,9 +77,10 @@ impl Batch {
 /// Skip-gram sorts the pairs of a segment, which should fit the L2 cache.
 fn cut_by_pairs(windows: Windows, ends: &mut Vec<usize>) -> Result<()> {
     const MAX_PAIRS: usize = 1 << 16;
-    let mut pairs = 0;
+    let (total, mut pairs) = (windows.pairs(), 0);
+    let share = total.div_ceil(total.div_ceil(MAX_PAIRS).max(1)).max(1);
     for (position, &[left, right]) in windows.reaches.iter().enumerate() {
-        if pairs >= MAX_PAIRS {
+        if pairs >= share {
             ends.try_push(position)?;
             pairs = 0;
         }
@@ -98,12 +102,17 @@ fn cut_into_minibatches(
     /// Limits on the floats of all gradients, and on the negatives of all positions.
     const MAX_FLOATS: usize = 1 << 19;
     const MAX_DRAWS: usize = 1 << 16;
-    /// The limit on alpha times the contexts that hold one word.
-    const MAX_TOTAL_ALPHA: f32 = 8.0;
+    /// The limit on the contexts that hold one word, with the default rate and negatives.
+    const MAX_CONTEXTS: f32 = 320.0;
+    /// In a shorter context, a word makes up so much of the input that it counts for this many.
+    const MIN_CONTEXTS: u32 = 6;
 
     let draws = model.negative.map_or(0, |sampling| sampling.draws).max(1);
     let longest = (MAX_FLOATS / model.inputs.cols()).min(MAX_DRAWS / draws).clamp(1, MAX_POSITIONS);
-    let limit = (MAX_TOTAL_ALPHA / alpha) as u32;
+    // The gradients grow with the rate and with the targets. A high rate also makes the output rows
+    // longer.
+    let (rate, targets) = (alpha / 0.025, (1 + draws) as f32 / 6.0);
+    let limit = (MAX_CONTEXTS / (rate * rate.max(1.0).sqrt() * targets.max(1.0))) as u32;
     for block in even_blocks(0..windows.words.len(), longest) {
         // Words with the same low bits share a count. That only makes a segment end a little early.
         let mut contexts = [0u32; 2048];
@@ -115,7 +124,7 @@ fn cut_into_minibatches(
             }
             // A word is in about as many contexts as its own has words.
             let [left, right] = windows.reaches[position];
-            contexts[slot] = contexts[slot].saturating_add(left + right);
+            contexts[slot] = contexts[slot].saturating_add(MIN_CONTEXTS.max(left + right));
         }
         ends.try_push(block.end)?;
     }

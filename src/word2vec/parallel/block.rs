@@ -5,8 +5,8 @@ use crate::isa::prefetch;
 use crate::runtime::Result;
 use crate::view::Exclusive;
 use crate::word2vec::kernel::{
-    LEAD, Model, NegativeSampling, Pair, SHARING_PAIRS, Step, StepShape, StepState, train_pairs,
-    train_sharing_pairs, with_scratch,
+    LEAD, Model, NegativeSampling, SHARING_PAIRS, Step, StepShape, StepState, WordPair,
+    train_pairs, train_sharing_pairs, with_scratch,
 };
 
 /// The most steps that the negatives are drawn for at once.
@@ -69,13 +69,13 @@ impl Block<'_> {
     }
 
     /// Calls `visit` with all the pairs, `len` at a time. That is at most [`STEPS`].
-    fn in_runs(&self, len: usize, mut visit: impl FnMut(&[Pair])) {
+    fn in_runs(&self, len: usize, mut visit: impl FnMut(&[WordPair])) {
         let runs = self.sorted.iter().map(|sorted| sorted.block(self.index));
         // Each run lies elsewhere, so prefetch the first cache lines of them all.
         for run in runs.clone() {
             run.iter().step_by(8).take(16).for_each(|pair| prefetch::<2>(pair));
         }
-        let (mut pairs, mut held) = ([Pair::default(); STEPS], 0);
+        let (mut pairs, mut held) = ([WordPair::default(); STEPS], 0);
         for mut run in runs {
             while let Some(now) =
                 run.split_off(..run.len().min(len - held)).filter(|it| !it.is_empty())

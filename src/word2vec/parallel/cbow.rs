@@ -111,7 +111,7 @@ impl Task<'_> {
 
     /// The second phase. The contexts at the ends of the minibatch reach beyond it.
     fn apply_gradients(&self) -> Result<()> {
-        let Self { model, gradients, .. } = *self;
+        let (model, gradients) = (Model { window: self.batch.reach, ..self.model }, self.gradients);
         let (windows, len) = (self.batch.windows(), gradients.positions().len());
         let reach = near(gradients.positions(), model.window, 0..windows.words.len());
         with_scratch(model, len + reach.len(), |[], scratch| {

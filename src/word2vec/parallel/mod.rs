@@ -15,6 +15,7 @@ mod block;
 mod cbow;
 mod in_order;
 mod losses;
+mod part_count;
 mod parts;
 mod rounds;
 mod skip_gram;
@@ -23,5 +24,4 @@ mod sorted;
 mod tests;
 
 pub use batch::Batch;
-pub use parts::mix;
 pub use rounds::Rounds;

@@ -17,39 +17,14 @@ use std::hint::select_unpredictable;
 use bytemuck::Zeroable;
 
 use crate::runtime::{Result, Team, TryGrow, try_zeroed};
+use crate::word2vec::kernel::mix;
 
 /// The most parts, and so the most threads that can train at once.
 pub const MAX_PARTS: usize = 64;
-/// The fewest words of a part.
-const MIN_WORDS: usize = 256;
-/// A word may make up at most this much of an average part: of its targets, and of its negatives.
-const MAX_SHARE: f64 = 0.5;
-
-/// Random bits that depend on nothing but a seed and a counter. It is the step of wyrand.
-#[inline(always)]
-pub fn mix(seed: u64, counter: u64) -> u64 {
-    let state = seed.wrapping_add(counter.wrapping_mul(0x2D35_8DCC_AA6C_78A5));
-    let product = u128::from(state) * u128::from(state ^ 0x8BB8_4B93_962E_ACC9);
-    (product >> 64) as u64 ^ product as u64
-}
-
-/// The most parts that a table of cumulative weights allows. It is a power of two.
-pub fn most_parts(cumulative: &[u32]) -> usize {
-    let heaviest = (0..cumulative.len()).map(|word| weight(cumulative, word)).max().unwrap_or(0);
-    let total = cumulative.last().copied().unwrap_or(0);
-    let by_words = 1 << (cumulative.len() / MIN_WORDS).max(1).ilog2();
-    parts_for_share(heaviest.into(), total.into()).min(by_words)
-}
-
-/// The most parts, a power of two, if one word has `greatest` of a `total`.
-pub fn parts_for_share(greatest: u64, total: u64) -> usize {
-    let parts = MAX_SHARE * total as f64 / greatest as f64;
-    1 << (parts as usize).clamp(1, MAX_PARTS).ilog2()
-}
 
 /// A word's weight as a negative. One beyond the table has none.
 #[inline]
-fn weight(cumulative: &[u32], word: usize) -> u32 {
+pub fn weight(cumulative: &[u32], word: usize) -> u32 {
     let before = || word.checked_sub(1).map_or(0, |before| cumulative[before]);
     cumulative.get(word).map_or(0, |sum| sum.saturating_sub(before()))
 }
@@ -101,7 +76,7 @@ struct Entry {
 const PLACE: u32 = MAX_PARTS as u32 - 1;
 
 impl Parts {
-    /// Deals `words` words into `parts`, a power of two that [`most_parts`] allows.
+    /// Deals `words` words into `parts`, a power of two that is at most their number.
     pub fn deal_anew(
         &mut self,
         team: &mut Team,

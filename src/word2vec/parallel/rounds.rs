@@ -3,12 +3,13 @@
 use super::batch::Batch;
 use super::cbow::TwoPhases;
 use super::in_order;
-use super::parts::{Parts, mix, most_parts, parts_for_share};
+use super::part_count::{most_parts, parts_for_text};
+use super::parts::Parts;
 use super::skip_gram::Blocks;
 use crate::runtime::epochs::Tally;
-use crate::runtime::{Result, Team, TryGrow};
+use crate::runtime::{Result, Team};
 use crate::word2vec::corpus::BATCH_WORDS;
-use crate::word2vec::kernel::{Architecture, Model};
+use crate::word2vec::kernel::{Architecture, Model, mix};
 
 /// The most batches of a stretch.
 const MAX_BATCHES: u64 = 64;
@@ -163,30 +164,4 @@ impl Rounds {
         };
         Ok(Tally { items: batches.iter().map(|batch| batch.items).sum(), loss })
     }
-}
-
-/// The most parts that the text of some batches allows, judged by a sample of its pairs.
-fn parts_for_text(batches: &[Batch]) -> Result<usize> {
-    const SAMPLE: usize = 8192;
-    let (mut targets, mut with_itself) = (Vec::new(), 0);
-    targets.make_room(SAMPLE + batches.len())?;
-    for batch in batches {
-        let (windows, mut random) = (batch.windows(), fastrand::Rng::with_seed(!batch.seed));
-        let mut below = |end: usize| random.u64(..end as u64) as usize;
-        for _ in 0..SAMPLE.div_ceil(batches.len()).min(batch.kept()) {
-            let position = below(batch.kept());
-            let (target, context) = (windows.words[position], windows.context(position, false));
-            targets.push(target);
-            with_itself +=
-                usize::from(context.len() > 0 && context.word(below(context.len())) == target);
-        }
-    }
-    // Where words repeat so much that they mostly predict themselves, each would meet the negatives
-    // of its own part alone. That gives worse vectors.
-    if 2 * with_itself > targets.len() {
-        return Ok(1);
-    }
-    targets.sort_unstable();
-    let greatest = targets.chunk_by(u32::eq).map(<[u32]>::len).max().unwrap_or(0);
-    Ok(parts_for_share(greatest as u64, targets.len() as u64))
 }

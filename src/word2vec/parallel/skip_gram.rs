@@ -21,20 +21,23 @@ use std::ops::Range;
 use super::batch::Batch;
 use super::block::Block;
 use super::losses::LossSum;
-use super::parts::{Deal, Parts, mix};
+use super::parts::{Deal, Parts};
 use super::sorted::Sorted;
 use crate::runtime::epochs::Tally;
 use crate::runtime::{Result, Team, TryGrow};
 use crate::view::Shared;
-use crate::word2vec::kernel::{Model, NegativeSampling};
+use crate::word2vec::corpus::BATCH_WORDS;
+use crate::word2vec::kernel::{Model, NegativeSampling, mix};
 
 /// The pairs of an average block. More would reuse the cache better, but would train each word for
 /// longer on one part alone.
 const BLOCK_PAIRS: usize = 3000;
 /// The most pairs of a grid, at 8 bytes each.
 const MAX_PAIRS: usize = 4 << 20;
-/// About how many pairs a round trains, or more if one diagonal has more.
+/// A round takes diagonals until it has about this many pairs, or this many items. A grid is kept so
+/// small that one diagonal has at most about twice those items.
 const ROUND_PAIRS: usize = 40_000;
+const ROUND_ITEMS: u64 = BATCH_WORDS as u64;
 
 /// Some positions of one batch.
 struct Segment {
@@ -86,12 +89,15 @@ impl Blocks {
     pub fn sort(&mut self, team: &mut Team, batches: &[Batch], deal: Deal) -> Result<usize> {
         // What is left is shared evenly among the grids that it takes.
         let rest = &self.segments[self.grid.end..];
-        let left: usize = rest.iter().map(|segment| segment.pairs).sum();
-        let grids = left.div_ceil(MAX_PAIRS.min(BLOCK_PAIRS * deal.parts().pow(2)));
-        let mut pairs = 0;
+        let pairs_left: usize = rest.iter().map(|segment| segment.pairs).sum();
+        let items_left: u64 = rest.iter().map(|segment| segment.items).sum();
+        let by_pairs = pairs_left.div_ceil(MAX_PAIRS.min(BLOCK_PAIRS * deal.parts().pow(2)));
+        let grids =
+            by_pairs.max(items_left.div_ceil(2 * ROUND_ITEMS * deal.parts() as u64) as usize);
+        let (mut pairs, mut items) = (0, 0);
         let is_full = |segment: &Segment| {
-            pairs += segment.pairs;
-            grids > 1 && pairs >= left / grids
+            (pairs, items) = (pairs + segment.pairs, items + segment.items);
+            grids > 1 && (pairs > pairs_left / grids || items > items_left / grids as u64)
         };
         let segments = &rest[..rest.iter().position(is_full).map_or(rest.len(), |last| last + 1)];
 
@@ -120,8 +126,10 @@ impl Blocks {
         let (segments, count) = (&self.segments[self.grid.clone()], parts.deal.parts());
         let sorted = &self.sorted[..segments.len()];
         let pairs: usize = segments.iter().map(|segment| segment.pairs).sum();
+        let items: u64 = segments.iter().map(|segment| segment.items).sum();
         let first = self.diagonals.start;
-        let end = self.diagonals.end.min(first + (ROUND_PAIRS * count / pairs.max(1)).max(1));
+        let by_items = (ROUND_ITEMS * count as u64 / items.max(1)) as usize;
+        let end = count.min(first + by_items.min(ROUND_PAIRS * count / pairs.max(1)).max(1));
         self.diagonals.start = end;
 
         // The rate falls from diagonal to diagonal, as it would have from batch to batch.
@@ -148,7 +156,6 @@ impl Blocks {
         };
         team.run_phases(end - first, count, &task, meanwhile)?;
 
-        let items: u64 = segments.iter().map(|segment| segment.items).sum();
         let done_before = |diagonal: usize| items * diagonal as u64 / count as u64;
         Ok(Tally { items: done_before(end) - done_before(first), loss: loss.total() })
     }

@@ -39,14 +39,15 @@ fn changes(case: Case, train: impl FnOnce(Model, &mut Vec<Batch>)) -> [Vec<f32>;
     let model =
         Model { architecture, window, inputs, locks, thresholds: None, tree: None, negative };
 
+    // Skip-gram takes more steps in a wider window, and their sum must stay tiny.
+    let is_cbow = matches!(architecture, Architecture::Cbow { .. });
+    let alpha = if is_cbow { 1e-4 } else { 2e-4 / window as f32 };
     // One sentence crosses minibatches, and one batch has no word.
     let mut batches =
         Vec::from_iter([&[0, 1, 3, 40, 5000][..], &[0, 0], &[0, 700, 701]].map(|offsets| {
             let tokens = &Vec::from_iter((0..5000).map(|_| random.i32(-1..WORDS as i32)));
             let (mut batch, sentences) = (Batch::default(), Sentences { tokens, offsets });
-            batch
-                .prepare(model, sentences, true, (7, 2e-4 / window as f32, random.u64(..)))
-                .unwrap();
+            batch.prepare(model, sentences, true, (7, alpha, random.u64(..))).unwrap();
             batch
         }));
     train(model, &mut batches);

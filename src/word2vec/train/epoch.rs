@@ -12,8 +12,8 @@ use crate::runtime::epochs::Tally;
 use crate::runtime::{Reader, Result, Source, Team, TryGrow};
 use crate::view::Shared;
 use crate::word2vec::corpus::{Batcher, Numbered};
-use crate::word2vec::kernel::{Model, Sentences};
-use crate::word2vec::parallel::{Batch, Rounds, mix};
+use crate::word2vec::kernel::{Model, Sentences, mix};
+use crate::word2vec::parallel::{Batch, Rounds};
 
 /// Turns a piece into the numbers of its words. They are below the model's number of words.
 pub type Parse<'a, Piece> = &'a (dyn Fn(&Piece, &mut Numbered) -> Result<()> + Sync);

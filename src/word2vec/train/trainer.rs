@@ -16,8 +16,8 @@ use crate::view::Matrix;
 use crate::word2vec::corpus::{
     Corpus, Fingerprint, Lexicon, Numbered, Passes, Vocabulary, count_words,
 };
-use crate::word2vec::kernel::Sentences;
-use crate::word2vec::parallel::{Rounds, mix};
+use crate::word2vec::kernel::{Sentences, mix};
+use crate::word2vec::parallel::Rounds;
 use crate::word2vec::progress::{Observer, Word2VecProgress};
 
 /// What training needs besides the words and their vectors.

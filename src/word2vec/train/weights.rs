@@ -6,8 +6,7 @@ use crate::isa::LINE;
 use crate::runtime::{AlignedBuffer, Result, Team, TryGrow};
 use crate::view::{Matrix, MatrixMut};
 use crate::word2vec::corpus::Vocabulary;
-use crate::word2vec::kernel::{Architecture, Model, NegativeSampling, Tree};
-use crate::word2vec::parallel::mix;
+use crate::word2vec::kernel::{Architecture, Model, NegativeSampling, Tree, mix};
 
 /// The subsampling thresholds, and the table and the output vectors of each objective. What the
 /// options switch off is `None`.

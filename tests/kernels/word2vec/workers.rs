@@ -126,3 +126,17 @@ fn training_in_parts_finds_the_topics_of_odd_streams() {
         }
     }
 }
+
+/// The gradients of a frequent word add up within a minibatch, the more so with these settings.
+#[test]
+fn training_with_a_high_rate_leaves_no_frequent_word_with_a_huge_vector() {
+    let corpus = TextFile::new(Stream { has_hits: true, ..Stream::new(3000, 400_000) }.text());
+    let options =
+        LkWord2VecOptions { alpha: 0.1, negative: 15, window: 2, sample: 1e-3, ..quick() };
+    let model = Embedding::trained(&LkWord2VecOptions { vector_size: 32, ..options }, &corpus);
+    let length = |vector: &Vec<f32>| vector.iter().map(|value| value * value).sum::<f32>().sqrt();
+    let lengths = Vec::from_iter(model.vectors().iter().map(length));
+    // The ten hits have no topic, so they have less to say than any other item.
+    let mean = lengths[10..].iter().sum::<f32>() / 3000.0;
+    assert!(lengths[..10].iter().all(|&hit| hit < mean), "{:?}, {mean}", &lengths[..10]);
+}

@@ -1,0 +1,50 @@
+//! Chooses the number of parts, from the data alone.
+
+use super::batch::Batch;
+use super::parts::{MAX_PARTS, weight};
+use crate::runtime::{Result, TryGrow};
+
+/// The fewest words of a part.
+const MIN_WORDS: usize = 256;
+/// A word may make up at most this much of an average part: of its targets, and of its negatives.
+const MAX_SHARE: f64 = 0.5;
+
+/// The most parts that a table of cumulative weights allows. It is a power of two.
+pub fn most_parts(cumulative: &[u32]) -> usize {
+    let heaviest = (0..cumulative.len()).map(|word| weight(cumulative, word)).max().unwrap_or(0);
+    let total = cumulative.last().copied().unwrap_or(0);
+    let by_words = 1 << (cumulative.len() / MIN_WORDS).max(1).ilog2();
+    parts_for_share(heaviest.into(), total.into()).min(by_words)
+}
+
+/// The most parts, a power of two, if one word has `greatest` of a `total`.
+fn parts_for_share(greatest: u64, total: u64) -> usize {
+    let parts = MAX_SHARE * total as f64 / greatest as f64;
+    1 << (parts as usize).clamp(1, MAX_PARTS).ilog2()
+}
+
+/// The most parts that the text of some batches allows, judged by a sample of its pairs.
+pub fn parts_for_text(batches: &[Batch]) -> Result<usize> {
+    const SAMPLE: usize = 8192;
+    let (mut targets, mut with_itself) = (Vec::new(), 0);
+    targets.make_room(SAMPLE + batches.len())?;
+    for batch in batches {
+        let (windows, mut random) = (batch.windows(), fastrand::Rng::with_seed(!batch.seed));
+        let mut below = |end: usize| random.u64(..end as u64) as usize;
+        for _ in 0..SAMPLE.div_ceil(batches.len()).min(batch.kept()) {
+            let position = below(batch.kept());
+            let (target, context) = (windows.words[position], windows.context(position, false));
+            targets.push(target);
+            with_itself +=
+                usize::from(context.len() > 0 && context.word(below(context.len())) == target);
+        }
+    }
+    // Where words repeat so much that they mostly predict themselves, each would meet the negatives
+    // of its own part alone. That gives worse vectors.
+    if 2 * with_itself > targets.len() {
+        return Ok(1);
+    }
+    targets.sort_unstable();
+    let greatest = targets.chunk_by(u32::eq).map(<[u32]>::len).max().unwrap_or(0);
+    Ok(parts_for_share(greatest as u64, targets.len() as u64))
+}
