@@ -1,5 +1,6 @@
 """Several workers, and a program's own code around the kernels."""
 
+import itertools
 import threading
 import time
 
@@ -30,6 +31,11 @@ def subclass(name, around):
         return around(model, lambda: getattr(Word2Vec, name)(model, *args, **kwargs))
 
     return type("Hooked", (Word2Vec,), {name: method})
+
+
+def plainly_hooked():
+    """The outcome of an epoch with a hook that does nothing but train."""
+    return outcome(new_model(2, subclass("_do_train_job", lambda model, call: call())), epochs=1)
 
 
 @pytest.mark.parametrize("settings", [{}, {"sg": 1}, {"hs": 1}], ids=str)
@@ -82,8 +88,44 @@ def test_hooks_that_wait_for_each_other(caplog):
         together.wait()
         return call()
 
-    assert outcome(new_model(3, subclass("_do_train_job", around)), epochs=1)[0][1] == WORDS
-    assert "lose their order" in caplog.text
+    assert outcome(new_model(3, subclass("_do_train_job", around)), epochs=1) == plainly_hooked()
+    assert "hooks now overlap" in caplog.text
+
+
+@pytest.mark.usefixtures("impatient")
+@pytest.mark.parametrize("slow_job", [0, 7, WORDS // 10_000 - 1])
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_a_slow_hook_changes_no_bit(when, slow_job, caplog):
+    def around(model, call):
+        pause = 0.5 * (next(numbers) == slow_job)
+        time.sleep(pause * (when == "before"))
+        result = call()
+        time.sleep(pause * (when == "after"))
+        return result
+
+    numbers = itertools.count()
+    assert outcome(new_model(3, subclass("_do_train_job", around)), epochs=1) == plainly_hooked()
+    assert "hooks now overlap" in caplog.text
+
+
+@pytest.mark.usefixtures("impatient")
+@pytest.mark.parametrize("then", ["ends", "waits"])
+def test_a_worker_that_leaves_after_one_job(then):
+    class Leaving(Word2Vec):
+        def _worker_loop(self, jobs, reports):
+            if next(numbers):
+                taken.wait()
+                super()._worker_loop(jobs, reports)
+                return others_ended.set()
+            sentences, alpha = jobs.get()
+            taken.set()
+            counts = self._do_train_job(sentences, alpha, self._get_thread_working_mem())
+            reports.put((len(sentences), *counts))
+            assert then == "ends" or others_ended.wait(20)
+            return reports.put(None)
+
+    numbers, taken, others_ended = itertools.count(), threading.Event(), threading.Event()
+    assert outcome(new_model(2, Leaving), epochs=1) == plainly_hooked()
 
 
 @pytest.mark.parametrize("name", ["_train_epoch", "_job_producer", "_get_thread_working_mem"])
@@ -120,6 +162,17 @@ def test_workers_on_a_file_that_a_lock_keeps_apart(path):
 
     kind = subclass("_do_train_epoch", around)
     assert outcome(new_model(3, kind), path) == outcome(new_model(2), path)
+
+
+def test_a_hook_that_trains_several_files_in_an_epoch(path, tmp_path):
+    class TwoFiles(Word2Vec):
+        def _train_epoch_corpusfile(self, first, **named):
+            train = super()._train_epoch_corpusfile
+            return tuple(map(sum, zip(train(first, **named), train(second, **named), strict=True)))
+
+    second = write(tmp_path / "second", TEXT[::-1])
+    (found,) = {outcome(new_model(workers, TwoFiles), path, epochs=1) for workers in (2, 3, 8)}
+    assert found[0][1] == 2 * WORDS
 
 
 def test_one_worker_that_starts_elsewhere(path):

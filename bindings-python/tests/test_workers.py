@@ -71,6 +71,32 @@ def test_any_size_of_job(batch_words, sg):
     assert first[0] == (2 * WORDS, 2 * WORDS)
 
 
+@pytest.mark.parametrize("is_hooked", [False, True])
+def test_an_empty_first_job_does_not_make_the_epoch_look_short(is_hooked):
+    """gensim makes one if the first sentence is too long. A short epoch would get one thread."""
+
+    class Hooked(Word2Vec):
+        def _do_train_job(self, *arguments):
+            return super()._do_train_job(*arguments)
+
+    def work(**totals):
+        model = new_model(2, Hooked if is_hooked else Word2Vec, sg=1, sample=0, min_alpha=0.025)
+        return outcome(model, text, epochs=1, **totals)
+
+    text = np.reshape(TEXT, (-1, 15_000)).tolist()
+    assert work(total_words=None, total_examples=len(text)) == work(total_words=WORDS)
+
+
+def test_a_title_does_not_make_the_vocabularys_own_text_look_short():
+    def work(total_words):
+        model = Word2Vec(vector_size=8, window=2, sg=1, workers=2)
+        model.build_vocab(text)
+        return outcome(model, text, 1, total_examples=model.corpus_count, total_words=total_words)
+
+    text = [["title"], *np.reshape(TEXT, (-1, 15_000)).tolist()]
+    assert work(None) == work(WORDS + 1)
+
+
 def test_workers_that_finish_out_of_order():
     class Slow(list):
         """Its words are looked up by a worker, which now and then loses its turn there."""

@@ -70,6 +70,9 @@ class Calls:
         return self.trainers.current().stretch_words(self._estimate_words(first))
 
     def train_jobs(self, trainer: Trainer, kernel: Kernel, jobs: list[Job]) -> None:
+        # gensim's first job is empty if the first sentence has more than `batch_words`.
+        if not any(job.words for job in jobs):
+            return
         words = self._estimate_words(jobs[0])
         self._add_loss(self.workers.train_jobs(trainer, kernel, jobs, words))
 
@@ -79,9 +82,12 @@ class Calls:
         return counts
 
     def _estimate_words(self, job: Job) -> int:
-        """The words of the epoch. If only its sentences are known, the first job stands for all."""
+        """The words of the epoch. If nothing else tells them, the first job stands for all."""
         if self._epoch_words is None:
-            sentences, words = self._request.total_examples or 0, self._request.total_words
+            model, words = self._request.model, self._request.total_words
+            sentences = self._request.total_examples or 0
+            if not words and sentences == model.corpus_count:
+                words = getattr(model, "corpus_total_words", None)
             words = words or sentences * job.words / max(job.sentences, 1)
             self._epoch_words = int(min(max(words, job.words), 2**63))
         return self._epoch_words

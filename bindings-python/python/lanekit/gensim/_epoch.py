@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from lanekit.gensim._calls import Calls, Request
 from lanekit.gensim._files import Files
+from lanekit.gensim._hooked_jobs import HookedJobs
 from lanekit.gensim._hooks import wraps_files, wraps_jobs
 from lanekit.gensim._jobs import Jobs
 from lanekit.gensim._threads import GroupQueue, ThreadGroup, current_group
@@ -22,8 +23,8 @@ class Epoch(ThreadGroup):
         self._calls = Calls(request)
         # A cycle would keep the weights of a deleted model until the next garbage collection.
         group = weakref.proxy(self)
-        self.jobs = Jobs(group, self._calls, wraps_jobs(model))
-        self.files = Files(group, self._calls, wraps_files(model))
+        self.jobs = (HookedJobs if wraps_jobs(model) else Jobs)(group, self._calls)
+        self.files = self._new_files()
         super().__init__(reader=model._job_producer)
 
     def cancel(self) -> None:
@@ -40,7 +41,13 @@ class Epoch(ThreadGroup):
         queue = next(iter(options.get("args", ())), None)
         if target == self.model._worker_loop and isinstance(queue, GroupQueue):
             queue.around_get = self.jobs.take
-        return super().new_thread(target, **options)
+        thread = super().new_thread(target, **options)
+        if target == self.model._worker_loop_corpusfile:
+            # A subclass may start gensim's workers again, as for a second file.
+            if any(worker.ident for worker in self.files.workers):
+                self.files = self._new_files()
+            self.files.workers.append(thread)
+        return thread
 
     def run(self, work: Callable[[], T], nothing: T) -> T:
         """Does a worker's work, and returns its counts."""
@@ -52,3 +59,6 @@ class Epoch(ThreadGroup):
         except BaseException as error:  # noqa: BLE001 (a Rust panic is no Exception)
             self.fail(error)
             return nothing
+
+    def _new_files(self) -> Files:
+        return Files(weakref.proxy(self), self._calls, wraps_files(self.model))

@@ -30,11 +30,12 @@ class _Start(NamedTuple):
 
 
 class Files:
-    """The calls of one epoch."""
+    """The calls of one set of workers."""
 
     def __init__(self, group: _threads.ThreadGroup, calls: Calls, is_wrapped: bool) -> None:
         """`is_wrapped` tells whether a program's code surrounds the kernel."""
         self._group, self._calls, self._is_wrapped = group, calls, is_wrapped
+        self.workers: list[threading.Thread] = []
         self._first = threading.Lock()
         self._changed = threading.Condition()
         self._turns: deque[_Start] = deque()
@@ -77,7 +78,7 @@ class Files:
         deadline = time.monotonic() + _threads.PATIENCE_SECONDS
 
         def can_meet() -> bool:
-            all_heard = len(self._turns) + self._group.count_ended() >= workers
+            all_heard = len(self._turns) + self._count_ended() >= workers
             return self._has_met or all_heard or time.monotonic() > deadline
 
         with self._changed:
@@ -92,10 +93,13 @@ class Files:
         self._turns = deque(sorted(self._turns, key=lambda start: (start.path, start.offset)))
         paths = {start.path for start in self._turns}
         workers = {start.worker for start in self._turns} - {None}
-        if len(paths) == 1 and len(workers) == len(self._turns) and not self._group.count_ended():
+        if len(paths) == 1 and len(workers) == len(self._turns) and not self._count_ended():
             self._shared_path = paths.pop()
         self._has_met = True
         self._changed.notify_all()
+
+    def _count_ended(self) -> int:
+        return sum(worker.ident is not None and not worker.is_alive() for worker in self.workers)
 
     def _train_whole(self, kernel: Kernel, reading: Reading) -> Counts:
         return self._calls.train_file(kernel, reading._replace(offset=0))

@@ -6,16 +6,10 @@
 
 So a kernel returns before its job is trained. A worker learns of the epoch's end only when all of
 it is.
-
-If a program's code surrounds the kernel, it may look at the model afterwards. Then the workers get
-one job at a time, and the kernel returns when that is trained.
 """
 
 import itertools
-import logging
-import math
 import threading
-import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -27,13 +21,11 @@ from lanekit.gensim import _threads
 from lanekit.gensim._calls import Calls, Kernel
 
 # How far the workers may get ahead of the oldest job that one of them still holds.
-_MAX_TICKETS = 256
+MAX_TICKETS = 256
 # The stretches that are in training or wait for it, at which the workers pause.
 _MAX_STRETCHES = 2
 # The most jobs of a stretch. Only a tiny `batch_words` gets there.
 _MAX_JOBS = 1 << 14
-
-_logger = logging.getLogger("lanekit.gensim")
 
 
 @dataclass
@@ -48,9 +40,8 @@ class _Ticket:
 class Jobs:
     """The jobs of one epoch."""
 
-    def __init__(self, group: _threads.ThreadGroup, calls: Calls, is_wrapped: bool) -> None:
-        """`is_wrapped` tells whether a program's code surrounds the kernel."""
-        self._group, self._calls, self._is_wrapped = group, calls, is_wrapped
+    def __init__(self, group: _threads.ThreadGroup, calls: Calls) -> None:
+        self._group, self._calls = group, calls
         # Held by the one worker that waits for a job.
         self._taking = threading.Lock()
         # Guards the tickets and the stretch.
@@ -59,9 +50,6 @@ class Jobs:
         self._held = threading.local()
         # Even numbers for the tickets, and odd ones for the calls that are trained at once.
         self._ticket_numbers, self._call_numbers = itertools.count(0, 2), itertools.count(1, 2)
-        self._one_at_a_time = is_wrapped
-        # Since when the holder of the only ticket has been outside the kernel.
-        self._outside_since = math.inf
 
         self._stretch: list[Job] = []
         self._kernel = Kernel(skip_gram=False, compute_loss=False)
@@ -81,7 +69,6 @@ class Jobs:
                 self._flush()
                 return None
             self._held.ticket = _Ticket(next(self._ticket_numbers))
-            self._outside_since = time.monotonic()
             with self._changed:
                 self._tickets.append(self._held.ticket)
             return job
@@ -92,16 +79,12 @@ class Jobs:
         if trainer.follows_gensim(kernel.skip_gram):
             return self._calls.train_batch(trainer, kernel, sentences, alpha)
         ticket = getattr(self._held, "ticket", None)
-        if ticket and not ticket.result and not self._is_wrapped:
+        if ticket and not ticket.result:
             job = self._calls.subsample(trainer, sentences, alpha, ticket.number)
             ticket.result = kernel, job
             return job.kept
-        self._outside_since = math.inf
-        try:
-            job = self._calls.subsample(trainer, sentences, alpha, next(self._call_numbers))
-            self._calls.train_jobs(trainer, kernel, [job])
-        finally:
-            self._outside_since = time.monotonic()
+        job = self._calls.subsample(trainer, sentences, alpha, next(self._call_numbers))
+        self._calls.train_jobs(trainer, kernel, [job])
         return job.kept
 
     def stop(self) -> None:
@@ -113,16 +96,7 @@ class Jobs:
             self._group.wait_until(self._changed, is_ready)
 
     def _has_room(self) -> bool:
-        if not self._is_wrapped:
-            return len(self._tickets) < _MAX_TICKETS and self._untrained < _MAX_STRETCHES
-        if not self._one_at_a_time or not self._tickets:
-            return True
-        if time.monotonic() - self._outside_since < _threads.PATIENCE_SECONDS:
-            return False
-        # The program's code may be waiting for another job to start, which would then never happen.
-        _logger.warning("a training hook has not returned; this epoch's jobs lose their order")
-        self._one_at_a_time = False
-        return True
+        return len(self._tickets) < MAX_TICKETS and self._untrained < _MAX_STRETCHES
 
     def _finish_ticket(self) -> None:
         ticket, self._held.ticket = getattr(self._held, "ticket", None), None
@@ -136,6 +110,8 @@ class Jobs:
             self._changed.notify()
 
     def _gather(self, kernel: Kernel, job: Job) -> None:
+        if not job.words:
+            return
         if self._words_wanted is None:
             self._words_wanted = self._calls.stretch_words(job)
         if self._stretch and kernel != self._kernel:
@@ -155,8 +131,6 @@ class Jobs:
             self._thread.start()
 
     def _flush(self) -> None:
-        if self._is_wrapped:
-            return
         self._wait_until(lambda: not self._tickets and not self._untrained)
         # The rest needs no thread of its own, and so a short epoch starts none.
         stretch, self._stretch, self._words = self._stretch, [], 0

@@ -79,10 +79,6 @@ class ThreadGroup:
             self.check()
             changed.wait(_POLL_SECONDS)
 
-    def count_ended(self) -> int:
-        """The number of threads that have run to their end."""
-        return sum(thread.ident is not None and not thread.is_alive() for thread in self._threads)
-
     def read(self, sentences: Iterable[T]) -> Iterator[T]:
         """The sentences, until the group is cancelled."""
         self._reading.add(threading.current_thread())

@@ -1,0 +1,132 @@
+"""Trains gensim's jobs one by one, if a program's code surrounds the kernel.
+
+That code may look at the model or change it. So a worker gets its job only when the previous one is
+finished, and the kernel returns when the job is trained.
+
+The code may also wait for another job to start, which looks just like being slow. After some
+seconds the workers therefore get their jobs at once. A job that reaches the kernel before its turn
+is then put aside, and the kernel returns. The jobs are still trained in order, to the same bits.
+"""
+
+import itertools
+import logging
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from lanekit._native import Job
+from lanekit.gensim import _threads
+from lanekit.gensim._calls import Calls, Kernel
+from lanekit.gensim._jobs import MAX_TICKETS
+
+# Sets the calls for one job apart, in the numbers that seed them.
+_CALL_STEP = 1 << 40
+
+_logger = logging.getLogger("lanekit.gensim")
+
+
+@dataclass
+class _Ticket:
+    """A job that a worker has taken from the queue."""
+
+    number: int
+    holder: threading.Thread = field(default_factory=threading.current_thread)
+    # Since when the holder has been outside the kernel.
+    outside_since: float = field(default_factory=time.monotonic)
+    # The holder's calls of the kernel, and those that came before their turn.
+    calls: int = 0
+    put_aside: list[tuple[Kernel, Job]] = field(default_factory=list)
+    is_finished: bool = False
+
+
+class HookedJobs:
+    """The jobs of one epoch."""
+
+    def __init__(self, group: _threads.ThreadGroup, calls: Calls) -> None:
+        self._group, self._calls = group, calls
+        # Held by the one worker that waits for a job.
+        self._taking = threading.Lock()
+        # Held to train, and to pass the turn on.
+        self._changed = threading.Condition(threading.Lock())
+        # The first has the turn.
+        self._tickets: deque[_Ticket] = deque()
+        self._held = threading.local()
+        # Even numbers for the tickets, and odd ones for the calls of threads that hold none.
+        self._ticket_numbers, self._call_numbers = itertools.count(0, 2), itertools.count(1, 2)
+        self._max_tickets = 1
+
+    def take(self, get: Callable[[], Any]) -> Any:
+        """A worker's next job from `get`, or `None` at the end. That finishes its previous one."""
+        ticket, self._held.ticket = getattr(self._held, "ticket", None), None
+        if ticket:
+            with self._changed:
+                self._finish(ticket)
+        with self._taking:
+            self._wait_until(lambda: len(self._tickets) < self._max_tickets)
+            job = get()
+            if job is None:
+                self._wait_until(lambda: not self._tickets)
+                return None
+            self._held.ticket = _Ticket(next(self._ticket_numbers))
+            with self._changed:
+                self._tickets.append(self._held.ticket)
+            return job
+
+    def submit(self, kernel: Kernel, sentences: Any, alpha: Any) -> int:
+        """Stands in for gensim's kernel, and returns the number of kept words."""
+        ticket = getattr(self._held, "ticket", None)
+        ticket = ticket or _Ticket(next(self._call_numbers), is_finished=True)
+        ticket.outside_since = math.inf
+        try:
+            trainer = self._calls.trainers.current()
+            if trainer.follows_gensim(kernel.skip_gram):
+                return self._calls.train_batch(trainer, kernel, sentences, alpha)
+            number = ticket.number + ticket.calls * _CALL_STEP
+            job = self._calls.subsample(trainer, sentences, alpha, number)
+            with self._changed:
+                if ticket.is_finished or ticket is self._tickets[0]:
+                    self._calls.train_jobs(trainer, kernel, [job])
+                else:
+                    ticket.put_aside.append((kernel, job))
+            return job.kept
+        finally:
+            ticket.calls += 1
+            ticket.outside_since = time.monotonic()
+
+    def stop(self) -> None:
+        """The workers do the training, so there is no thread to end."""
+
+    def _wait_until(self, is_ready: Callable[[], bool]) -> None:
+        def look() -> bool:
+            if self._tickets:
+                self._check_holder(self._tickets[0])
+            return is_ready()
+
+        with self._changed:
+            self._group.wait_until(self._changed, look)
+
+    def _check_holder(self, ticket: _Ticket) -> None:
+        """Lets the other workers go on if the holder of the turn may never come back."""
+        if not ticket.holder.is_alive():
+            self._finish(ticket)
+        elif time.monotonic() - ticket.outside_since > _threads.PATIENCE_SECONDS:
+            if self._max_tickets == 1:
+                _logger.warning("a training hook has not returned; this epoch's hooks now overlap")
+                self._max_tickets = MAX_TICKETS
+            if ticket.calls:
+                self._finish(ticket)
+
+    def _finish(self, ticket: _Ticket) -> None:
+        """Passes the turn on, and trains what has been put aside for it."""
+        ticket.is_finished = True
+        while self._tickets and self._tickets[0].is_finished:
+            self._tickets.popleft()
+            while self._tickets and self._tickets[0].put_aside:
+                self._group.check()
+                kernel, job = self._tickets[0].put_aside.pop(0)
+                self._calls.train_jobs(self._calls.trainers.current(), kernel, [job])
+        self._changed.notify()
