@@ -99,16 +99,15 @@ fn cut_into_minibatches(
     ends: &mut Vec<usize>,
 ) -> Result<()> {
     const MAX_POSITIONS: usize = 4096;
-    /// Limits on the floats of all gradients, and on the negatives of all positions.
+    /// The limit on the numbers of all gradients.
     const MAX_FLOATS: usize = 1 << 19;
-    const MAX_DRAWS: usize = 1 << 16;
     /// The limit on the contexts that hold one word, with the default rate and negatives.
     const MAX_CONTEXTS: f32 = 320.0;
     /// In a shorter context, a word makes up so much of the input that it counts for this many.
     const MIN_CONTEXTS: u32 = 6;
 
-    let draws = model.negative.map_or(0, |sampling| sampling.draws).max(1);
-    let longest = (MAX_FLOATS / model.inputs.cols()).min(MAX_DRAWS / draws).clamp(1, MAX_POSITIONS);
+    let draws = model.negative.map_or(0, |sampling| sampling.draws);
+    let longest = (MAX_FLOATS / model.inputs.cols()).clamp(1, MAX_POSITIONS);
     // The gradients grow with the rate and with the targets. A high rate also makes the output rows
     // longer.
     let (rate, targets) = (alpha / 0.025, (1 + draws) as f32 / 6.0);

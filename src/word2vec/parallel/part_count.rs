@@ -3,14 +3,23 @@
 use super::batch::Batch;
 use super::parts::{MAX_PARTS, weight};
 use crate::runtime::{Result, TryGrow};
+use crate::word2vec::kernel::{Architecture, Model, NegativeSampling};
 
 /// The fewest words of a part.
 const MIN_WORDS: usize = 256;
 /// A word may make up at most this much of an average part: of its targets, and of its negatives.
 const MAX_SHARE: f64 = 0.5;
 
-/// The most parts that a table of cumulative weights allows. It is a power of two.
-pub fn most_parts(cumulative: &[u32]) -> usize {
+/// With more negatives, CBOW's gradients are so large that holding back even a few overshoots.
+const MAX_CBOW_DRAWS: usize = 50;
+
+/// The most parts that a model allows. It is a power of two.
+pub fn most_parts(model: Model) -> usize {
+    let Some(NegativeSampling { cumulative, draws, .. }) = model.negative else { return 1 };
+    let is_cbow = matches!(model.architecture, Architecture::Cbow { .. });
+    if model.tree.is_some() || draws == 0 || (is_cbow && draws > MAX_CBOW_DRAWS) {
+        return 1;
+    }
     let heaviest = (0..cumulative.len()).map(|word| weight(cumulative, word)).max().unwrap_or(0);
     let total = cumulative.last().copied().unwrap_or(0);
     let by_words = 1 << (cumulative.len() / MIN_WORDS).max(1).ilog2();

@@ -26,7 +26,7 @@ const POSITIONS_PER_DEAL: usize = 4;
 pub struct Rounds {
     with_loss: bool,
     stretch_len: usize,
-    /// The most parts that the vocabulary allows, and those that the stretch does.
+    /// The most parts that the model allows, and those that the stretch does.
     most_parts: usize,
     part_count: usize,
     parts: Parts,
@@ -44,8 +44,7 @@ impl Rounds {
     /// For a valid model, and about `total_words` in all epochs. The model's input and output
     /// vectors must not overlap.
     pub fn new(model: Model, total_words: u64, with_loss: bool) -> Self {
-        let sampling = model.negative.filter(|sampling| sampling.draws > 0 && model.tree.is_none());
-        let most_parts = sampling.map_or(1, |sampling| most_parts(sampling.cumulative));
+        let most_parts = most_parts(model);
         let stretch_len = match most_parts {
             _ if model.tree.is_some() => MAX_BATCHES,
             1 => 1,

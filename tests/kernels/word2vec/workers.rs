@@ -132,7 +132,7 @@ fn training_in_parts_finds_the_topics_of_odd_streams() {
 fn training_with_a_high_rate_leaves_no_frequent_word_with_a_huge_vector() {
     let corpus = TextFile::new(Stream { has_hits: true, ..Stream::new(3000, 400_000) }.text());
     let options =
-        LkWord2VecOptions { alpha: 0.1, negative: 15, window: 2, sample: 1e-3, ..quick() };
+        LkWord2VecOptions { alpha: 0.2, negative: 15, window: 1, sample: 1e-3, ..quick() };
     let model = Embedding::trained(&LkWord2VecOptions { vector_size: 32, ..options }, &corpus);
     let length = |vector: &Vec<f32>| vector.iter().map(|value| value * value).sum::<f32>().sqrt();
     let lengths = Vec::from_iter(model.vectors().iter().map(length));
