@@ -260,7 +260,8 @@ fn ffm_workers_follow_the_thread_count_and_end_with_the_call() {
 #[test]
 fn workers_take_no_more_memory_for_a_longer_line() {
     in_child_with_directory(|| {
-        let [short, long] = [300, 3000].map(|thousands| {
+        // The buffers reach their full size at about ten million words.
+        let [short, long] = [11_000, 22_000].map(|thousands| {
             write_corpus(thousands);
             train_and_free(new_word2vec(|options| options.workers = 3));
             let status = fs::read_to_string("/proc/self/status").unwrap();
