@@ -11,7 +11,9 @@ use super::learner::Driver;
 use super::loss::Loss;
 use super::options::FfmOptions;
 use super::store::Store;
-use super::tiles::{Batch, Entry, Norm, Tile, linear_shares, pair_shares};
+use super::tiles::{
+    Batch, Entry, MAX_GROUPS, Norm, PrefetchQueue, Tile, linear_shares, pair_shares,
+};
 use crate::runtime::{Result, TryGrow, scratch};
 use crate::view::{Span, SpanMut, blocks};
 
@@ -32,6 +34,7 @@ pub fn for_each_response(
     mut take: impl FnMut(usize, f32) -> Result<()>,
 ) -> Result<()> {
     let [linear, latent] = [&weights.linear, &weights.latent].map(|floats| Span::from(&floats[..]));
+    let mut starts = [0; BATCH * MAX_GROUPS + 1];
     loop {
         let chosen: ArrayVec<usize, BATCH> = chosen.by_ref().take(BATCH).collect();
         if chosen.is_empty() {
@@ -39,13 +42,15 @@ pub fn for_each_response(
         }
         let (mut responses, mut shares) = ([0.0; BATCH], [0.0; BATCH]);
         scratch::with(examples.entry_count(&chosen), |room: &mut [Entry]| {
-            let mut batch = Batch::new(weights.tiling, room);
+            let mut batch = Batch::new(weights.tiling, room, &mut starts[..]);
             batch.fill(examples, &chosen, norm, &row_of);
             weights.tiling.tiles().try_for_each(|tile| {
                 let (batch, own) = (batch.view(), SpanMut::from(&mut shares[..]));
                 match tile {
                     Tile::Linear => linear_shares(batch, weights.intercept, linear, own),
-                    Tile::Pairs(groups) => pair_shares(batch, groups, latent, own)?,
+                    Tile::Pairs(groups) => {
+                        pair_shares(batch, groups, latent, own, PrefetchQueue::empty())?
+                    }
                 }
                 zip(&mut responses, &shares[..chosen.len()]).for_each(|(sum, share)| *sum += share);
                 Ok(())

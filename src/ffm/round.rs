@@ -23,7 +23,7 @@ use super::loss::Loss;
 use super::options::FfmOptions;
 use super::pace::Drift;
 use super::store::Store;
-use super::tiles::{self, Batch, Entry, ExampleStep, MAX_BATCH, Norm, Tile, Tiling};
+use super::tiles::{self, Batch, ExampleStep, MAX_BATCH, Norm, PrefetchQueue, Tile, Tiling};
 use crate::isa::LINE;
 use crate::isa::float_mode::FloatMode;
 use crate::math::log_loss_slope;
@@ -48,8 +48,10 @@ pub struct Rounds<'a> {
 #[repr(align(128))]
 struct TaskState {
     /// The latest even batch, and the latest odd one.
-    batches: [Batch<Vec<Entry>>; 2],
+    batches: [Batch; 2],
     steps: [ExampleStep; MAX_BATCH],
+    /// Room for the gradients of a tile.
+    zeros: AlignedBuffer,
     /// Only the task with the linear tile has this.
     ledger: Option<Ledger>,
 }
@@ -66,9 +68,14 @@ struct Ledger {
 }
 
 impl TaskState {
-    fn new(tiling: Tiling) -> Self {
-        let batches = [(); 2].map(|()| Batch::new(tiling, vec![]));
-        Self { batches, steps: [ExampleStep::default(); _], ledger: None }
+    fn new(tiling: Tiling) -> Result<Self> {
+        let batches = [Batch::owned(tiling)?, Batch::owned(tiling)?];
+        Ok(Self {
+            batches,
+            steps: [ExampleStep::default(); _],
+            zeros: AlignedBuffer::default(),
+            ledger: None,
+        })
     }
 }
 
@@ -94,7 +101,7 @@ impl<'a> Rounds<'a> {
             *shares = AlignedBuffer::zeroed(rows * stride)?;
         }
         while states.len() < deal.tasks {
-            states.try_push(Mutex::new(TaskState::new(weights.tiling)))?;
+            states.try_push(Mutex::new(TaskState::new(weights.tiling)?))?;
         }
         let linear = deal.jobs.iter().find(|job| job.tile == Tile::Linear);
         let keeper = &states[linear.expect("every model has a linear tile").task];
@@ -132,6 +139,13 @@ fn lock(state: &Mutex<TaskState>) -> MutexGuard<'_, TaskState> {
     state.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// What a task does with a tile and a batch.
+#[derive(Clone, Copy)]
+enum Pass {
+    Shares,
+    Steps,
+}
+
 /// What the tasks of a round share.
 #[derive(Clone, Copy)]
 struct Round<'a> {
@@ -160,12 +174,49 @@ impl<'a> Round<'a> {
             self.prepare(batch, task, &mut state.batches[batch % 2])?;
             previous.map_or(Ok(()), |previous| self.find_steps(previous, state))?;
         }
-        for job in self.deal.jobs.iter().filter(|job| job.task == task) {
-            if let Some(previous) = previous.filter(|_| job.stage == stage) {
-                self.take_steps(job.tile, previous, state)?;
-            }
-            if has_next && stage == stages - 1 {
-                self.write_shares(job, batch, state)?;
+        let mut passes = self.deal.jobs.iter().filter(|job| job.task == task).flat_map(|job| {
+            let steps =
+                previous.filter(|_| job.stage == stage).map(|batch| (job, batch, Pass::Steps));
+            steps.into_iter().chain((has_next && stage == stages - 1).then_some((
+                job,
+                batch,
+                Pass::Shares,
+            )))
+        });
+        let TaskState { batches, steps, zeros, ledger } = state;
+        let weights_of = |(job, batch, _): (&Job, usize, _)| match job.tile {
+            Tile::Linear => None,
+            Tile::Pairs(groups) => Some(PrefetchQueue::new(
+                batches[batch % 2].view(),
+                groups,
+                self.latent[0].read_only(),
+            )),
+        };
+        passes.clone().find_map(weights_of).unwrap_or_else(PrefetchQueue::empty).finish();
+        while let Some((job, batch, pass)) = passes.next() {
+            let next = || passes.clone().find_map(weights_of).unwrap_or_else(PrefetchQueue::empty);
+            let (options, steps) = (self.options, &steps[..self.examples(batch, 0).len()]);
+            let (shares, batch) = (self.shares(job.number, batch), batches[batch % 2].view());
+            match (job.tile, pass) {
+                (Tile::Linear, Pass::Steps) => {
+                    let intercept = &mut ledger.as_mut().expect(HAS_LEDGER).intercept;
+                    tiles::update_linear(batch, options, steps, intercept, self.linear);
+                }
+                (Tile::Linear, Pass::Shares) => {
+                    let intercept = ledger.as_ref().expect(HAS_LEDGER).intercept[0];
+                    tiles::linear_shares(batch, intercept, self.linear[0].read_only(), shares);
+                }
+                (Tile::Pairs(groups), Pass::Steps) => tiles::update_pairs(
+                    batch,
+                    groups,
+                    (options, steps),
+                    self.latent,
+                    zeros,
+                    next(),
+                )?,
+                (Tile::Pairs(groups), Pass::Shares) => {
+                    tiles::pair_shares(batch, groups, self.latent[0].read_only(), shares, next())?
+                }
             }
         }
         Ok(())
@@ -188,7 +239,7 @@ impl<'a> Round<'a> {
     }
 
     /// Fills `room` with a batch, and with the first example of the next as a probe.
-    fn prepare(&self, batch: usize, task: usize, room: &mut Batch<Vec<Entry>>) -> Result<()> {
+    fn prepare(&self, batch: usize, task: usize, room: &mut Batch) -> Result<()> {
         let chosen = self.examples(batch, 1);
         room.make_room(self.data.examples.entry_count(chosen))?;
         room.fill(self.data.examples, chosen, Norm::new(self.options.normalize, true), Some);
@@ -225,32 +276,5 @@ impl<'a> Round<'a> {
             *probe = responses.get(self.batch_len).copied();
         }
         Ok(())
-    }
-
-    fn take_steps(&self, tile: Tile, batch: usize, state: &mut TaskState) -> Result<()> {
-        let (options, steps) = (self.options, &state.steps[..self.examples(batch, 0).len()]);
-        let batch = state.batches[batch % 2].view();
-        match tile {
-            Tile::Linear => {
-                let ledger = state.ledger.as_mut().expect(HAS_LEDGER);
-                tiles::update_linear(batch, options, steps, &mut ledger.intercept, self.linear);
-                Ok(())
-            }
-            Tile::Pairs(groups) => tiles::update_pairs(batch, groups, options, steps, self.latent),
-        }
-    }
-
-    fn write_shares(&self, job: &Job, batch: usize, state: &TaskState) -> Result<()> {
-        let (shares, batch) = (self.shares(job.number, batch), state.batches[batch % 2].view());
-        match job.tile {
-            Tile::Linear => {
-                let intercept = state.ledger.as_ref().expect(HAS_LEDGER).intercept[0];
-                tiles::linear_shares(batch, intercept, self.linear[0].read_only(), shares);
-                Ok(())
-            }
-            Tile::Pairs(groups) => {
-                tiles::pair_shares(batch, groups, self.latent[0].read_only(), shares)
-            }
-        }
     }
 }

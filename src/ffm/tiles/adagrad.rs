@@ -2,7 +2,7 @@
 
 use super::side::for_each_vector;
 use crate::isa::{Isa, Register};
-use crate::view::{Span, SpanMut};
+use crate::view::SpanMut;
 
 /// 2^-80. Each gradient is computed with this added, and then has it taken away again. That rounds
 /// a tiny gradient to a multiple of 2^-104, so the penalty stops shrinking an unused weight before
@@ -19,11 +19,12 @@ pub struct ExampleStep {
 }
 
 /// Steps some weights, which are whole quads, and their sums of squared gradients. The gradient of
-/// each is that of the loss, plus `decay` times the weight.
+/// each is that of the loss, plus `decay` times the weight. It clears `loss_gradients`, which is
+/// free while the CPU divides.
 #[inline(always)]
 pub fn step<V: Register>(
     [learning_rate, decay]: [V; 2],
-    loss_gradients: Span,
+    loss_gradients: SpanMut,
     [weights, squares]: [SpanMut; 2],
 ) {
     let (isa, guard) = (decay.isa(), decay.constant(GUARD));
@@ -31,6 +32,7 @@ pub fn step<V: Register>(
         let weight: V = weights.load(isa, at);
         let gradient = decay.mul_add(weight, guard) + loss_gradients.load(isa, at) - guard;
         let square = gradient.mul_add(gradient, squares.load_or(isa, at, 1.0));
+        loss_gradients.store(at, V::zero(isa));
         squares.store(at, square);
         weights.store(at, weight - learning_rate * gradient / square.sqrt());
     });

@@ -1,18 +1,20 @@
 //! Turns a caller's examples into the kernels' arguments: it looks up the rows, normalises the
 //! values, and sorts the entries into groups.
 
+use std::ops::DerefMut;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::slots::{Slot, Slots};
 use super::tiling::{MAX_GROUPS, Tiling};
 use crate::ffm::examples::FfmExamples;
 use crate::ffm::layout::Entries;
-use crate::runtime::{Result, TryGrow};
+use crate::runtime::{Result, TryGrow, try_zeroed};
 
 /// The most examples of a batch: 128 to learn, and one for [`crate::ffm::pace`] to watch.
 pub const MAX_BATCH: usize = 129;
 /// How many examples ahead the entries are prefetched. In a shuffled order each misses the cache.
-const AHEAD: usize = 6;
+const AHEAD: usize = 8;
 
 /// The values by whose L2 norm an example is divided.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,9 +53,11 @@ pub struct Entry {
 }
 
 /// Some examples, whose entries lie in `Room`.
-pub struct Batch<Room> {
+pub struct Batch<Room = Vec<Entry>, Starts = Vec<usize>> {
     bounds: Bounds,
     room: Room,
+    /// Where the entries of each group of each example start, and where the last ones end.
+    starts: Starts,
     slots: Slots,
 }
 
@@ -65,13 +69,16 @@ struct Bounds {
     /// How many of the examples, from the first, are learnt.
     learnt: usize,
     has_slots: [bool; MAX_GROUPS],
-    /// Where the entries of each group of each example start, and where the last ones end.
-    starts: [usize; MAX_BATCH * MAX_GROUPS + 1],
     /// For each example, a bit for each group that has several entries in one field.
     crowded: [u8; MAX_BATCH],
 }
 
-impl Batch<Vec<Entry>> {
+impl Batch {
+    /// A batch without examples, which has memory of its own.
+    pub fn owned(tiling: Tiling) -> Result<Self> {
+        Ok(Self::new(tiling, vec![], try_zeroed(MAX_BATCH * tiling.groups() + 1)?))
+    }
+
     /// Makes room for that many entries.
     pub fn make_room(&mut self, entries: usize) -> Result<()> {
         let more = entries.saturating_sub(self.room.len());
@@ -83,15 +90,14 @@ impl Batch<Vec<Entry>> {
     /// Prepares the first examples to be learnt, which have these weights. Only the tiles of the
     /// groups that are `wanted` can then learn them.
     pub fn assign_slots(&mut self, weights: &[f32], wanted: [bool; MAX_GROUPS]) -> Result<()> {
-        let Self { bounds, room, slots } = self;
+        let Self { bounds, room, starts, slots } = self;
         let (groups, features) = (bounds.tiling.groups(), bounds.tiling.features());
         assert!(weights.len() <= bounds.len);
         (bounds.learnt, bounds.has_slots) = (0, wanted);
         for (group, &is_wanted) in wanted[..groups].iter().enumerate() {
             let weights = if is_wanted { weights } else { &[] };
-            let own = |example| {
-                bounds.starts[example * groups + group]..bounds.starts[example * groups + group + 1]
-            };
+            let own =
+                |example| starts[example * groups + group]..starts[example * groups + group + 1];
             let examples =
                 weights.iter().enumerate().map(|(example, &weight)| (own(example), weight));
             slots.assign(group, room, examples, features)?;
@@ -101,18 +107,12 @@ impl Batch<Vec<Entry>> {
     }
 }
 
-impl<Room: AsRef<[Entry]> + AsMut<[Entry]>> Batch<Room> {
-    /// A batch without examples.
-    pub fn new(tiling: Tiling, room: Room) -> Self {
-        let bounds = Bounds {
-            tiling,
-            len: 0,
-            learnt: 0,
-            has_slots: [false; _],
-            starts: [0; _],
-            crowded: [0; _],
-        };
-        Self { bounds, room, slots: Slots::default() }
+impl<Room: DerefMut<Target = [Entry]>, Starts: DerefMut<Target = [usize]>> Batch<Room, Starts> {
+    /// A batch without examples. `starts` must have a place for each group of each example, and
+    /// one more.
+    pub fn new(tiling: Tiling, room: Room, starts: Starts) -> Self {
+        let bounds = Bounds { tiling, len: 0, learnt: 0, has_slots: [false; _], crowded: [0; _] };
+        Self { bounds, room, starts, slots: Slots::default() }
     }
 
     /// Replaces the content by the `chosen` examples, for whose entries there is room.
@@ -123,21 +123,27 @@ impl<Room: AsRef<[Entry]> + AsMut<[Entry]>> Batch<Room> {
         norm: Norm,
         row_of: impl Fn(u32) -> Option<u32>,
     ) {
-        let (bounds, room) = (&mut self.bounds, self.room.as_mut());
-        (bounds.len, bounds.learnt) = (0, 0);
-        chosen.iter().take(AHEAD).for_each(|&example| examples.prefetch(example));
+        let (bounds, room, starts) = (&mut self.bounds, &mut *self.room, &mut *self.starts);
+        (bounds.len, bounds.learnt, starts[0]) = (0, 0, 0);
+        examples.prefetch(&chosen[..chosen.len().min(AHEAD)]);
         for (index, &example) in chosen.iter().enumerate() {
-            chosen.get(index + AHEAD).inspect(|&&later| examples.prefetch(later));
-            let room = &mut room[bounds.starts[index * bounds.tiling.groups()]..];
+            // With several examples at once, their misses in the TLB overlap.
+            if index % AHEAD == 0 {
+                examples.prefetch(
+                    &chosen[chosen.len().min(index + AHEAD)..chosen.len().min(index + 2 * AHEAD)],
+                );
+            }
+            let starts = &mut starts[index * bounds.tiling.groups()..];
+            let room = &mut room[starts[0]..];
             let (known, rising) =
                 look_up(&bounds.tiling, examples.entries(example), norm, &row_of, room);
-            bounds.push(known, rising);
+            bounds.push(known, rising, starts);
         }
     }
 
     pub fn view(&self) -> BatchView<'_> {
-        let Self { bounds, slots, room } = self;
-        BatchView { bounds, slots, entries: room.as_ref(), groups: bounds.tiling.groups() }
+        let Self { bounds, slots, room, starts } = self;
+        BatchView { bounds, slots, entries: room, starts, groups: bounds.tiling.groups() }
     }
 }
 
@@ -173,15 +179,14 @@ fn look_up<'a>(
 }
 
 impl Bounds {
-    /// Adds an example, whose entries follow those of the one before.
+    /// Adds an example, whose entries follow those of the one before, from `starts[0]` on.
     #[inline(always)]
-    fn push(&mut self, entries: &mut [Entry], rising: bool) {
+    fn push(&mut self, entries: &mut [Entry], rising: bool, starts: &mut [usize]) {
         let Self { ref tiling, len, .. } = *self;
         if !rising {
             entries.sort_unstable_by_key(|it| u64::from(it.field) << 32 | u64::from(it.slot));
         }
         let one_in_each_field = rising && entries.len() == tiling.shape().fields;
-        let starts = &mut self.starts[len * tiling.groups()..];
         let (mut end, mut crowded) = (0, 0);
         for group in 0..tiling.groups() {
             let (rest, limit) = (&entries[end..], tiling.fields(group).end);
@@ -204,6 +209,7 @@ pub struct BatchView<'a> {
     bounds: &'a Bounds,
     slots: &'a Slots,
     entries: &'a [Entry],
+    starts: &'a [usize],
     groups: usize,
 }
 
@@ -232,12 +238,6 @@ impl<'a> BatchView<'a> {
         self.slots.of(group)
     }
 
-    /// The entries that one of those has in a group, on average and rounded up.
-    #[inline(always)]
-    pub(super) fn mean_entries(self, group: usize) -> usize {
-        self.slots.mean_entries[group]
-    }
-
     /// The entries of an example, sorted by field.
     #[inline(always)]
     pub(super) fn entries(self, example: usize) -> &'a [Entry] {
@@ -257,8 +257,13 @@ impl<'a> BatchView<'a> {
         self.bounds.crowded[example] & (1 << a | 1 << b) != 0
     }
 
+    /// Whether any example has several entries in one field.
+    pub(super) fn has_crowded(self) -> bool {
+        self.bounds.crowded[..self.len()].iter().fold(0, |all, groups| all | groups) != 0
+    }
+
     #[inline(always)]
     fn between(self, first: usize, end: usize) -> &'a [Entry] {
-        &self.entries[self.bounds.starts[first]..self.bounds.starts[end]]
+        &self.entries[self.starts[first]..self.starts[end]]
     }
 }

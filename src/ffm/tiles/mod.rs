@@ -30,6 +30,7 @@ mod blocks;
 mod field_sums;
 mod linear;
 mod pairs;
+mod prefetch;
 #[allow(unsafe_code)]
 mod quads;
 mod side;
@@ -40,4 +41,5 @@ pub use adagrad::ExampleStep;
 pub use batch::{Batch, Entry, MAX_BATCH, Norm};
 pub use linear::{linear_shares, update_linear};
 pub use pairs::{pair_shares, update_pairs};
+pub use prefetch::PrefetchQueue;
 pub use tiling::{MAX_GROUPS, Tile, Tiling};

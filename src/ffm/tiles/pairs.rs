@@ -6,6 +6,7 @@ use super::adagrad::{self, ExampleStep};
 use super::batch::BatchView;
 use super::blocks::Blocks;
 use super::field_sums::{self, Filled, room_for_sums};
+use super::prefetch::{CACHED_FLOATS, PrefetchQueue};
 use super::quads::QuadPairs;
 use super::side::Side;
 use super::slots::Slot;
@@ -13,99 +14,100 @@ use crate::ffm::layout::Shape;
 use crate::ffm::options::FfmOptions;
 use crate::ffm::paired_blocks::dispatch_shape;
 use crate::isa::{Isa, LINE, Pair, Vector, dispatch_narrow};
-use crate::runtime::{Result, scratch};
+use crate::runtime::{AlignedBuffer, Result, scratch};
 use crate::view::{Matrix, MatrixMut, Span, SpanMut};
 
 /// The lanes in which a share is added up, on every back end.
 const LOGICAL_LANES: usize = 8;
-/// A model of fewer floats stays in the cache, and prefetching it would only take time.
-const CACHED_FLOATS: usize = 1 << 18;
-/// How many examples ahead the weights are prefetched.
+/// How many examples ahead the weights are prefetched, in a batch that is not learnt.
 const AHEAD: usize = 2;
-/// How many slots ahead the sums of squares are prefetched.
-const SLOTS_AHEAD: usize = 24;
 
-/// Writes each example's term of the pairs between two groups.
+/// Writes each example's term of the pairs between two groups, and meanwhile prefetches `next`.
 pub fn pair_shares(
     batch: BatchView,
     groups: [usize; 2],
     latent: Span,
     shares: SpanMut,
+    next: PrefetchQueue,
 ) -> Result<()> {
     let tile = PairTile::new(batch, groups, latent);
     scratch::with(tile.room_for_sums(), |room| {
         let (shape, room) = (batch.tiling().shape(), SpanMut::from(room));
-        dispatch_shape!(shape, |isa, DIM| tile.write_shares::<_, DIM>(isa, shape.dim, room, shares))
+        dispatch_shape!(shape, |isa, DIM| tile
+            .write_shares::<_, DIM>(isa, shape.dim, room, shares, next))
     })
 }
 
-/// Takes the step of a batch. The spans are all the latent weights, and their sums
-/// of squared gradients.
+/// Takes the step of a batch, and meanwhile prefetches `next`. The spans are all the latent
+/// weights, and their sums of squared gradients. `zeros` is room for the gradients, which grows as
+/// needed and is all 0 again afterwards.
 pub fn update_pairs(
     batch: BatchView,
     groups: [usize; 2],
-    options: &FfmOptions,
-    steps: &[ExampleStep],
+    (options, steps): (&FfmOptions, &[ExampleStep]),
     stores: [SpanMut; 2],
+    zeros: &mut AlignedBuffer,
+    mut next: PrefetchQueue,
 ) -> Result<()> {
     let tile = PairTile::new(batch, groups, stores[0].read_only());
     let (a, b) = tile.sides;
     let len_of = |side: Side| (batch.slots(side.group).len() * side.width).next_multiple_of(LINE);
-    let (first_len, second_len) = (len_of(a), if tile.is_diagonal() { 0 } else { len_of(b) });
-    scratch::with(first_len + second_len + tile.room_for_sums(), |room: &mut [f32]| {
-        let (gradients, room) = room.split_at_mut(first_len + second_len);
-        gradients.fill(0.0);
-        let (gradients, room) = (SpanMut::from(gradients), SpanMut::from(room));
-        // A row for each slot of a side.
-        let matrix = |side: Side, start| {
-            Matrix::dense(
-                gradients.slice(start..gradients.len()),
-                batch.slots(side.group).len(),
-                side.width,
-            )
-        };
-        let gradients = (matrix(a, 0), matrix(b, if tile.is_diagonal() { 0 } else { first_len }));
-        let shape = batch.tiling().shape();
+    let second_start = if tile.is_diagonal() { 0 } else { len_of(a) };
+    let len = second_start + len_of(b);
+    if zeros.len() < len {
+        *zeros = AlignedBuffer::zeroed(len + len / 8)?;
+    }
+    let zeros = SpanMut::from(&mut zeros[..]);
+    // A row for each slot of a side.
+    let matrix = |side: Side, start| {
+        Matrix::dense(zeros.slice(start..len), batch.slots(side.group).len(), side.width)
+    };
+    let gradients = (matrix(a, 0), matrix(b, second_start));
+    let squares = PrefetchQueue::new(batch, groups, stores[1].read_only());
+    scratch::with(tile.room_for_sums(), |room| {
+        let (shape, room) = (batch.tiling().shape(), SpanMut::from(room));
         dispatch_shape!(shape, |isa, DIM| {
-            tile.add_gradients::<_, DIM>(isa, shape.dim, steps, gradients, room)
-        });
-        take_steps(a, batch.slots(a.group), options, gradients.0.read_only(), stores);
-        if !tile.is_diagonal() {
-            take_steps(b, batch.slots(b.group), options, gradients.1.read_only(), stores);
-        }
-    })
+            tile.add_gradients::<_, DIM>(isa, shape.dim, steps, gradients, room, squares)
+        })
+    })?;
+    next = take_steps(a, batch.slots(a.group), options, gradients.0, stores, next);
+    if !tile.is_diagonal() {
+        next = take_steps(b, batch.slots(b.group), options, gradients.1, stores, next);
+    }
+    next.finish();
+    Ok(())
 }
 
-/// Steps the segment of each slot, whose loss has a row of `gradients`.
-fn take_steps(
+/// Steps the segment of each slot, whose loss has a row of `gradients`, and clears that row. It
+/// prefetches as many segments of `next`, and returns the rest.
+fn take_steps<'a>(
     side: Side,
     slots: &[Slot],
     options: &FfmOptions,
-    gradients: Matrix,
+    gradients: MatrixMut,
     stores: [SpanMut; 2],
-) {
+    next: PrefetchQueue<'a>,
+) -> PrefetchQueue<'a> {
     #[inline(always)]
-    fn run<I: Isa>(
+    fn run<'a, I: Isa>(
         isa: I,
-        side: Side,
-        slots: &[Slot],
+        (side, slots): (Side, &[Slot]),
         [rate, lambda]: [f32; 2],
-        gradients: Matrix,
+        gradients: MatrixMut,
         [weights, squares]: [SpanMut; 2],
-    ) {
-        let ahead = if weights.len() > CACHED_FLOATS { SLOTS_AHEAD } else { slots.len() };
+        mut next: PrefetchQueue<'a>,
+    ) -> PrefetchQueue<'a> {
         for (index, slot) in slots.iter().enumerate() {
-            if let Some(later) = slots.get(index + ahead) {
-                side.prefetch(squares.read_only(), later.row);
-            }
+            next.advance(1);
             let rates = [I::F32::splat(isa, rate), I::F32::splat(isa, slot.weight * lambda)];
             let own =
                 [weights.slice(side.segment(slot.row)), squares.slice(side.segment(slot.row))];
             adagrad::step(rates, gradients.row(index).slice(0..side.width), own);
         }
+        next
     }
     let rates = [options.learning_rate, options.lambda_latent];
-    dispatch_narrow!(|isa| run(isa, side, slots, rates, gradients, stores))
+    dispatch_narrow!(|isa| run(isa, (side, slots), rates, gradients, stores, next))
 }
 
 /// A tile of a batch.
@@ -149,7 +151,8 @@ impl<'a> PairTile<'a> {
 
     /// The floats for [`field_sums`], or 0 if no example needs them.
     fn room_for_sums(self) -> usize {
-        let needed = (0..self.batch.len()).any(|it| self.needs_sums(it));
+        let needed =
+            self.batch.has_crowded() && (0..self.batch.len()).any(|it| self.needs_sums(it));
         if needed { room_for_sums(self.batch.tiling(), self.groups()) } else { 0 }
     }
 
@@ -172,10 +175,17 @@ impl<'a> PairTile<'a> {
         dim: usize,
         room: SpanMut,
         shares: SpanMut,
+        mut next: PrefetchQueue,
     ) {
+        let per_example = next.len().div_ceil(self.batch.len().max(1));
+        // A batch that is not learnt has no slots, so no earlier pass has fetched its weights.
+        let fetches_own = self.batch.learnt() == 0 && self.latent.len() > CACHED_FLOATS;
         let blocks = Blocks::<DIM>::new(self.batch, self.groups(), self.latent);
         for example in 0..self.batch.len() {
-            self.prefetch_ahead_of(example);
+            next.advance(per_example);
+            if fetches_own {
+                self.prefetch_ahead_of(example);
+            }
             let share = if let Some(quads) = self.as_quads::<DIM>(example) {
                 quads.share::<I::F32>(isa)
             } else if const { I::F32::LANES == LOGICAL_LANES } {
@@ -213,10 +223,12 @@ impl<'a> PairTile<'a> {
         steps: &[ExampleStep],
         gradients: (MatrixMut, MatrixMut),
         room: SpanMut,
+        mut next: PrefetchQueue,
     ) {
+        let per_example = next.len().div_ceil(self.batch.learnt());
         let blocks = Blocks::<DIM>::new(self.batch, self.groups(), self.latent);
         for (example, step) in zip(0..self.batch.learnt(), steps) {
-            self.prefetch_ahead_of(example);
+            next.advance(per_example);
             let gradient = I::F32::splat(isa, step.gradient);
             if let Some(quads) = self.as_quads::<DIM>(example) {
                 quads.add_gradients(gradient, gradients.0);
@@ -241,9 +253,6 @@ impl<'a> PairTile<'a> {
     /// Prefetches the weights of the example that is [`AHEAD`], or at first of all up to that.
     #[inline(always)]
     fn prefetch_ahead_of(self, example: usize) {
-        if self.latent.len() <= CACHED_FLOATS {
-            return;
-        }
         for later in if example == 0 { 0 } else { example + AHEAD }..example + AHEAD + 1 {
             self.prefetch(self.sides.0, later);
             if !self.is_diagonal() {
@@ -254,17 +263,8 @@ impl<'a> PairTile<'a> {
 
     #[inline(always)]
     fn prefetch(self, side: Side, example: usize) {
-        if self.batch.learnt() == 0 {
-            for entry in self.batch.entries_in(example, side.group) {
-                side.prefetch(self.latent, entry.row);
-            }
-            return;
-        }
-        // The slots name each row only once, and in the order of first use. So it is enough to take
-        // as many for each example as it has entries on average.
-        let (slots, len) = (self.batch.slots(side.group), self.batch.mean_entries(side.group));
-        for slot in slots.get(example * len..).unwrap_or_default().iter().take(len) {
-            side.prefetch(self.latent, slot.row);
+        for entry in self.batch.entries_in(example, side.group) {
+            side.prefetch(self.latent, entry.row);
         }
     }
 }

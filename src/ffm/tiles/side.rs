@@ -10,7 +10,7 @@ use crate::view::Span;
 const PREFETCHED: usize = 16 * LINE;
 
 /// One of a tile's groups, and where the segments lie that its entries have for the other group.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Side {
     pub group: usize,
     /// The group's first field, and its number of fields.
@@ -45,11 +45,15 @@ impl Side {
     /// Prefetches a row's segment in `latent`, which starts on a cache line, into the L2 cache.
     #[inline(always)]
     pub fn prefetch(self, latent: Span, row: u32) {
-        let start = self.segment(row).start;
-        let (mut at, end) = (start - start % LINE, start + self.width.min(PREFETCHED));
-        while at < end {
-            prefetch::<2>(latent.address().wrapping_add(at));
-            at += LINE;
+        // The loop has the same length for every row, or its end would often be mispredicted.
+        let (start, last) =
+            (latent.address().wrapping_add(self.segment(row).start), self.width - 1);
+        prefetch::<2>(start);
+        prefetch::<2>(start.wrapping_add(last.min(PREFETCHED)));
+        if self.width > LINE && self.width != 2 * LINE {
+            for at in (LINE..last.min(PREFETCHED)).step_by(LINE) {
+                prefetch::<2>(start.wrapping_add(at));
+            }
         }
     }
 }

@@ -21,8 +21,6 @@ pub struct Slots {
     slots: Vec<Slot>,
     /// Where the slots of each group start, and where the last ones end.
     starts: [usize; MAX_GROUPS + 1],
-    /// The entries that an example has in each group, on average and rounded up.
-    pub mean_entries: [usize; MAX_GROUPS],
     /// A hash table of rows and their slots, with linear probing.
     ///
     /// `HashMap` would branch on whether a row is new, which no CPU can predict here.
@@ -44,11 +42,10 @@ impl Slots {
         &mut self,
         group: usize,
         entries: &mut [Entry],
-        examples: impl ExactSizeIterator<Item = (Range<usize>, f32)> + Clone,
+        examples: impl Iterator<Item = (Range<usize>, f32)> + Clone,
         features: usize,
     ) -> Result<()> {
         let total: usize = examples.clone().map(|(own, _)| own.len()).sum();
-        self.mean_entries[group] = total.div_ceil(examples.len().max(1));
         let most = total.min(features);
         // Three quarters of the table stay vacant, so a row seldom meets another.
         let table = fill_up(&mut self.table, 0, (4 * most).next_power_of_two(), [0, VACANT])?;
