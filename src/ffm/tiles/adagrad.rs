@@ -19,8 +19,7 @@ pub struct ExampleStep {
 }
 
 /// Steps some weights, which are whole quads, and their sums of squared gradients. The gradient of
-/// each is that of the loss, plus `decay` times the weight. It clears `loss_gradients`, which is
-/// free while the CPU divides.
+/// each is that of the loss, plus `decay` times the weight. It also clears `loss_gradients`.
 #[inline(always)]
 pub fn step<V: Register>(
     [learning_rate, decay]: [V; 2],

@@ -71,6 +71,8 @@ struct Bounds {
     has_slots: [bool; MAX_GROUPS],
     /// For each example, a bit for each group that has several entries in one field.
     crowded: [u8; MAX_BATCH],
+    /// For each example, whether its entries all have the same value.
+    uniform: [bool; MAX_BATCH],
 }
 
 impl Batch {
@@ -111,7 +113,14 @@ impl<Room: DerefMut<Target = [Entry]>, Starts: DerefMut<Target = [usize]>> Batch
     /// A batch without examples. `starts` must have a place for each group of each example, and
     /// one more.
     pub fn new(tiling: Tiling, room: Room, starts: Starts) -> Self {
-        let bounds = Bounds { tiling, len: 0, learnt: 0, has_slots: [false; _], crowded: [0; _] };
+        let bounds = Bounds {
+            tiling,
+            len: 0,
+            learnt: 0,
+            has_slots: [false; _],
+            crowded: [0; _],
+            uniform: [false; _],
+        };
         Self { bounds, room, starts, slots: Slots::default() }
     }
 
@@ -135,8 +144,9 @@ impl<Room: DerefMut<Target = [Entry]>, Starts: DerefMut<Target = [usize]>> Batch
             }
             let starts = &mut starts[index * bounds.tiling.groups()..];
             let room = &mut room[starts[0]..];
-            let (known, rising) =
+            let (known, rising, uniform) =
                 look_up(&bounds.tiling, examples.entries(example), norm, &row_of, room);
+            bounds.uniform[index] = uniform;
             bounds.push(known, rising, starts);
         }
     }
@@ -148,7 +158,7 @@ impl<Room: DerefMut<Target = [Entry]>, Starts: DerefMut<Target = [usize]>> Batch
 }
 
 /// Writes the entries that the model knows to the start of `room`. It also returns whether each has
-/// a greater field than the one before, as is usual.
+/// a greater field than the one before, as is usual, and whether all have the same value.
 #[inline(always)]
 fn look_up<'a>(
     tiling: &Tiling,
@@ -156,15 +166,17 @@ fn look_up<'a>(
     norm: Norm,
     row_of: impl Fn(u32) -> Option<u32>,
     room: &'a mut [Entry],
-) -> (&'a mut [Entry], bool) {
+) -> (&'a mut [Entry], bool, bool) {
     let (fields, features) = (tiling.shape().fields, tiling.features());
     let (mut len, mut squared_norm, mut rising, mut next_field) = (0, 0.0, true, 0);
+    let (mut any_bits, mut all_bits) = (0, u32::MAX);
     for (field, feature, x) in entries.iter().filter(|entry| entry.0 < fields) {
         let row = row_of(feature as u32);
         if let Some(row) = row {
             assert!((row as usize) < features);
             room[len] = Entry { field: field as u32, row, x, slot: len as u32 };
             (len, rising, next_field) = (len + 1, rising & (field >= next_field), field + 1);
+            (any_bits, all_bits) = (any_bits | x.to_bits(), all_bits & x.to_bits());
         }
         if row.is_some() || norm == Norm::All {
             squared_norm += f64::from(x) * f64::from(x);
@@ -175,7 +187,7 @@ fn look_up<'a>(
         let factor = squared_norm.sqrt().recip();
         known.iter_mut().for_each(|entry| entry.x = (f64::from(entry.x) * factor) as f32);
     }
-    (known, rising)
+    (known, rising, any_bits == all_bits)
 }
 
 impl Bounds {
@@ -194,7 +206,8 @@ impl Bounds {
                 end = limit;
             } else {
                 let own = &rest[..rest.partition_point(|entry| (entry.field as usize) < limit)];
-                let repeats = !rising && own.array_windows().any(|[a, b]| a.field == b.field);
+                let repeats = !rising
+                    && own.array_windows().fold(false, |any, [a, b]| any | (a.field == b.field));
                 (end, crowded) = (end + own.len(), crowded | u8::from(repeats) << group);
             }
             starts[group + 1] = starts[0] + end;
@@ -255,6 +268,12 @@ impl<'a> BatchView<'a> {
     #[inline(always)]
     pub(super) fn is_crowded(self, example: usize, [a, b]: [usize; 2]) -> bool {
         self.bounds.crowded[example] & (1 << a | 1 << b) != 0
+    }
+
+    /// Whether the entries of an example all have the same value, as one-hot features do.
+    #[inline(always)]
+    pub(super) fn is_uniform(self, example: usize) -> bool {
+        self.bounds.uniform[example]
     }
 
     /// Whether any example has several entries in one field.

@@ -9,6 +9,7 @@
 #![allow(unsafe_op_in_unsafe_fn, reason = "the unsafe functions pass their own duty on")]
 
 use super::batch::{BatchView, Entry};
+use super::quads::QuadPairs;
 use super::side::Side;
 use crate::isa::{Vector, opaque};
 use crate::view::{MatrixMut, Span};
@@ -37,6 +38,7 @@ pub struct Blocks<'a, const DIM: usize> {
     batch: BatchView<'a>,
     sides: (Side, Side),
     dim: usize,
+    latent: Span<'a>,
     weights: Origins,
 }
 
@@ -47,7 +49,23 @@ impl<'a, const DIM: usize> Blocks<'a, DIM> {
         assert!((DIM == 0 || DIM == dim) && latent.len() == tiling.len());
         let sides = (Side::new(tiling, a, b), Side::new(tiling, b, a));
         let array = |side: Side| latent.address().cast_mut().wrapping_add(side.start);
-        Self { batch, sides, dim, weights: origins(sides, dim, array(sides.0), array(sides.1)) }
+        Self {
+            batch,
+            sides,
+            dim,
+            latent,
+            weights: origins(sides, dim, array(sides.0), array(sides.1)),
+        }
+    }
+
+    /// An example as [`QuadPairs`], if it has their form.
+    #[inline(always)]
+    pub fn as_quads(self, example: usize) -> Option<QuadPairs<'a>> {
+        if DIM != 4 {
+            return None;
+        }
+        // SAFETY: `new` has checked the blocks and the weights against the tiling of the sides.
+        unsafe { QuadPairs::new(self.batch, example, self.sides, self.latent) }
     }
 
     /// The tile's share of a response, as a vector whose lanes have yet to be added up.

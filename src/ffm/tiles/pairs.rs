@@ -7,7 +7,6 @@ use super::batch::BatchView;
 use super::blocks::Blocks;
 use super::field_sums::{self, Filled, room_for_sums};
 use super::prefetch::{CACHED_FLOATS, PrefetchQueue};
-use super::quads::QuadPairs;
 use super::side::Side;
 use super::slots::Slot;
 use crate::ffm::layout::Shape;
@@ -162,12 +161,6 @@ impl<'a> PairTile<'a> {
         ((a, self.batch.entries_in(example, a.group)), (b, self.batch.entries_in(example, b.group)))
     }
 
-    /// The example as [`QuadPairs`], if it has their form.
-    #[inline(always)]
-    fn as_quads<const DIM: usize>(self, example: usize) -> Option<QuadPairs<'a>> {
-        if DIM == 4 { QuadPairs::new(self.batch, example, self.sides, self.latent) } else { None }
-    }
-
     #[inline(always)]
     fn write_shares<I: Isa, const DIM: usize>(
         self,
@@ -186,7 +179,7 @@ impl<'a> PairTile<'a> {
             if fetches_own {
                 self.prefetch_ahead_of(example);
             }
-            let share = if let Some(quads) = self.as_quads::<DIM>(example) {
+            let share = if let Some(quads) = blocks.as_quads(example) {
                 quads.share::<I::F32>(isa)
             } else if const { I::F32::LANES == LOGICAL_LANES } {
                 self.share::<I::F32, DIM>(isa, blocks, example, dim, room)
@@ -230,7 +223,7 @@ impl<'a> PairTile<'a> {
         for (example, step) in zip(0..self.batch.learnt(), steps) {
             next.advance(per_example);
             let gradient = I::F32::splat(isa, step.gradient);
-            if let Some(quads) = self.as_quads::<DIM>(example) {
+            if let Some(quads) = blocks.as_quads(example) {
                 quads.add_gradients(gradient, gradients.0);
                 if !self.is_diagonal() {
                     quads.mirrored().add_gradients(gradient, gradients.1);

@@ -23,11 +23,14 @@ use crate::view::{MatrixMut, Span};
 
 /// The most partners that are taken at a time.
 const PARTNERS: usize = 8;
-/// The quad in the middle is 0, and all others are 1.
-static HOLE: [[f32; 4]; 2 * PARTNERS + 1] = {
-    let mut quads = [[1.0; 4]; _];
-    quads[PARTNERS] = [0.0; 4];
-    quads
+/// Quad i of row i is 0, and all others are 1.
+static HOLES: [[[f32; 4]; PARTNERS]; PARTNERS + 1] = {
+    let (mut rows, mut index) = ([[[1.0; 4]; _]; _], 0);
+    while index < PARTNERS {
+        rows[index][index] = [0.0; 4];
+        index += 1;
+    }
+    rows
 };
 
 /// Evaluates the body for each run of up to [`PARTNERS`] partners, as a [`Run`] of constant length.
@@ -57,6 +60,8 @@ pub struct QuadPairs<'a> {
     entries: &'a [Entry],
     partners: &'a [Entry],
     latent: Span<'a>,
+    /// Whether all have the same value, which then need not be multiplied in pair by pair.
+    is_uniform: bool,
 }
 
 /// Partners in `N` adjacent fields.
@@ -71,8 +76,11 @@ struct Run<'a, const N: usize> {
 
 impl<'a> QuadPairs<'a> {
     /// `None` unless the example has that form.
+    ///
+    /// # Safety
+    /// The sides and the weights are those of the batch's tiling, whose blocks are quads.
     #[inline(always)]
-    pub fn new(
+    pub unsafe fn new(
         batch: BatchView<'a>,
         example: usize,
         (side, other): (Side, Side),
@@ -82,25 +90,26 @@ impl<'a> QuadPairs<'a> {
             (batch.entries_in(example, side.group), batch.entries_in(example, other.group));
         let is_complete = (entries.len(), partners.len()) == (side.fields, other.fields)
             && !batch.is_crowded(example, [side.group, other.group]);
-        let has_quads = (side.width, other.width) == (4 * other.fields, 4 * side.fields);
-        (is_complete && has_quads).then_some(Self { side, other, entries, partners, latent })
+        let is_uniform = batch.is_uniform(example);
+        is_complete.then_some(Self { side, other, entries, partners, latent, is_uniform })
     }
 
     /// The same pairs, seen from the other side.
     #[inline(always)]
     pub fn mirrored(self) -> Self {
-        let Self { side, other, entries, partners, latent } = self;
-        Self { side: other, other: side, entries: partners, partners: entries, latent }
+        let Self { side, other, entries, partners, .. } = self;
+        Self { side: other, other: side, entries: partners, partners: entries, ..self }
     }
 
     /// The tile's share of the response. The order of its additions is that of eight lanes.
     #[inline(always)]
     pub fn share<V: Register>(self, isa: V::Isa) -> f32 {
         // Within one group, each pair is met from both ends.
-        if self.is_diagonal() {
-            0.5 * self.terms::<V, true>(isa)
-        } else {
-            self.terms::<V, false>(isa)
+        match (self.is_diagonal(), self.is_uniform) {
+            (true, true) => 0.5 * self.terms::<V, true, true>(isa),
+            (true, false) => 0.5 * self.terms::<V, true, false>(isa),
+            (false, true) => self.terms::<V, false, true>(isa),
+            (false, false) => self.terms::<V, false, false>(isa),
         }
     }
 
@@ -108,10 +117,11 @@ impl<'a> QuadPairs<'a> {
     /// `gradient` is that of the example's loss by the response.
     #[inline(always)]
     pub fn add_gradients<V: Register>(self, gradient: V, gradients: MatrixMut) {
-        if self.is_diagonal() {
-            self.add_products::<V, true>(gradient, gradients)
-        } else {
-            self.add_products::<V, false>(gradient, gradients)
+        match (self.is_diagonal(), self.is_uniform) {
+            (true, true) => self.add_products::<V, true, true>(gradient, gradients),
+            (true, false) => self.add_products::<V, true, false>(gradient, gradients),
+            (false, true) => self.add_products::<V, false, true>(gradient, gradients),
+            (false, false) => self.add_products::<V, false, false>(gradient, gradients),
         }
     }
 
@@ -121,46 +131,53 @@ impl<'a> QuadPairs<'a> {
     }
 
     #[inline(always)]
-    fn terms<V: Register, const DIAGONAL: bool>(self, isa: V::Isa) -> f32 {
+    fn terms<V: Register, const DIAGONAL: bool, const UNIFORM: bool>(self, isa: V::Isa) -> f32 {
         // Vectors of four lanes take the partners in even and in odd places apart.
         let mut totals = [V::zero(isa); 2];
         for_each_run!(self, |run| {
             let mut sums = [V::zero(isa); PARTNERS];
             for (place, entry) in self.entries.iter().enumerate() {
-                let own = self.latent.slice(self.side.segment(entry.row)).address();
+                let own = self.side.address(self.latent, entry.row);
                 for vector in 0..run.vectors::<V>() {
                     let (start, len) = run.floats::<V>(vector);
                     // SAFETY: the entry's segment has a quad for each partner, and theirs for it.
                     let (own, paired) = unsafe {
                         (V::load(isa, own.add(start), len), run.gather(isa, vector, place))
                     };
-                    let x = run.unless_own::<V, DIAGONAL>(vector, place, V::splat(isa, entry.x));
-                    sums[vector] = (own * x).mul_add(paired, sums[vector]);
+                    let own = if UNIFORM { own } else { own * V::splat(isa, entry.x) };
+                    sums[vector] = run
+                        .unless_own::<V, DIAGONAL>(vector, place, own)
+                        .mul_add(paired, sums[vector]);
                 }
             }
             for vector in 0..run.vectors::<V>() {
                 let total = &mut totals[vector % (8 / V::LANES)];
-                *total = sums[vector].mul_add(run.values(isa, vector), *total);
+                *total = sums[vector].mul_add(run.values::<V, UNIFORM>(isa, vector), *total);
             }
         });
         if V::LANES == 8 { totals[0] } else { totals[0] + totals[1] }.sum()
     }
 
     #[inline(always)]
-    fn add_products<V: Register, const DIAGONAL: bool>(self, gradient: V, gradients: MatrixMut) {
+    fn add_products<V: Register, const DIAGONAL: bool, const UNIFORM: bool>(
+        self,
+        gradient: V,
+        gradients: MatrixMut,
+    ) {
         let isa = gradient.isa();
         assert!(gradients.cols() == self.side.width);
         for_each_run!(self, |run| {
             let mut factors = [gradient; PARTNERS];
             for vector in 0..run.vectors::<V>() {
-                factors[vector] = gradient * run.values(isa, vector);
+                factors[vector] = gradient * run.values::<V, UNIFORM>(isa, vector);
             }
             for (place, &Entry { x, slot, .. }) in self.entries.iter().enumerate() {
                 let sums = gradients.row(slot as usize).address().cast_mut();
                 for vector in 0..run.vectors::<V>() {
                     let (start, len) = run.floats::<V>(vector);
-                    let factor = factors[vector]
-                        * run.unless_own::<V, DIAGONAL>(vector, place, V::splat(isa, x));
+                    let factor =
+                        if UNIFORM { factors[0] } else { factors[vector] * V::splat(isa, x) };
+                    let factor = run.unless_own::<V, DIAGONAL>(vector, place, factor);
                     // SAFETY: the row has a quad for each partner, and their segments for the
                     // entry.
                     unsafe {
@@ -179,7 +196,7 @@ impl<'a> QuadPairs<'a> {
         let partners: &[Entry; N] = self.partners[first..].first_chunk().expect("the run has N");
         let mut segments = [self.latent.address(); N];
         for index in 0..N {
-            segments[index] = self.latent.slice(self.other.segment(partners[index].row)).address();
+            segments[index] = self.other.address(self.latent, partners[index].row);
         }
         Run { first, partners, segments }
     }
@@ -192,9 +209,10 @@ impl<const N: usize> Run<'_, N> {
         if !DIAGONAL {
             return x;
         }
-        // An entry outside the run gets the ones before the hole.
+        // An entry outside the run gets the last row, which has no hole.
         let within = place.wrapping_sub(self.first).min(PARTNERS);
-        x * V::read(x.isa(), &HOLE.as_flattened()[4 * (PARTNERS - within) + vector * V::LANES..])
+        let factors = &HOLES[within];
+        x * V::read(x.isa(), &factors.as_flattened()[vector * V::LANES..])
     }
 
     /// The vectors that a quad for each partner fills.
@@ -216,9 +234,13 @@ impl<const N: usize> Run<'_, N> {
         [vector * V::LANES / 4, N.min((vector + 1) * V::LANES / 4) - 1]
     }
 
-    /// Each partner's value, in its quad.
+    /// Each partner's value, in its quad. If all values are the same, it is the square of that, so
+    /// that it includes the entry's.
     #[inline(always)]
-    fn values<V: Register>(self, isa: V::Isa, vector: usize) -> V {
+    fn values<V: Register, const UNIFORM: bool>(self, isa: V::Isa, vector: usize) -> V {
+        if UNIFORM {
+            return V::splat(isa, self.partners[0].x * self.partners[0].x);
+        }
         let [first, last] = self.ends::<V>(vector);
         V::select(
             V::first(isa, 4),

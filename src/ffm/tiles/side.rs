@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::tiling::Tiling;
-use crate::isa::{LINE, prefetch};
+use crate::isa::{LINE, opaque, prefetch};
 use crate::view::Span;
 
 /// The floats at the start of a segment that are prefetched. The CPU follows a longer one itself.
@@ -42,17 +42,24 @@ impl Side {
         start..start + self.width
     }
 
+    /// Where a row's segment starts in `latent`. Nothing is checked.
+    #[inline(always)]
+    pub fn address(self, latent: Span, row: u32) -> *const f32 {
+        latent.address().wrapping_add(self.start).wrapping_add(row as usize * self.width)
+    }
+
     /// Prefetches a row's segment in `latent`, which starts on a cache line, into the L2 cache.
     #[inline(always)]
     pub fn prefetch(self, latent: Span, row: u32) {
         // The loop has the same length for every row, or its end would often be mispredicted.
-        let (start, last) =
-            (latent.address().wrapping_add(self.segment(row).start), self.width - 1);
+        let (start, last) = (self.address(latent, row), self.width - 1);
         prefetch::<2>(start);
         prefetch::<2>(start.wrapping_add(last.min(PREFETCHED)));
         if self.width > LINE && self.width != 2 * LINE {
-            for at in (LINE..last.min(PREFETCHED)).step_by(LINE) {
-                prefetch::<2>(start.wrapping_add(at));
+            let mut at = LINE;
+            while at < last.min(PREFETCHED) {
+                prefetch::<2>(opaque(start.cast_mut()).wrapping_add(at));
+                at += LINE;
             }
         }
     }

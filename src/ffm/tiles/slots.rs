@@ -1,6 +1,5 @@
 //! The distinct rows of a batch, in which its gradients are added up.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::batch::Entry;
@@ -56,8 +55,9 @@ impl Slots {
                 let row = entry.row;
                 let mut at =
                     (u64::from(row).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as usize & mask;
-                // A vacant place counts as one that has this row.
-                while select_unpredictable(table[at][1] == VACANT, row, table[at][0]) != row {
+                // The product is 0 at a place that is vacant or has this row. Two comparisons would
+                // become two branches, of which the first cannot be predicted.
+                while u64::from(!table[at][1]) * u64::from(table[at][0] ^ row) != 0 {
                     at = (at + 1) & mask;
                 }
                 let slot = table[at][1].min(count);

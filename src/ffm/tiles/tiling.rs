@@ -38,7 +38,9 @@ impl Tiling {
     /// `shape` is padded and valid.
     pub fn new(shape: Shape, features: usize) -> Self {
         assert!(shape.fields > 0 && shape.dim > 0 && shape.dim.is_multiple_of(4));
-        let enough = (TILE_FLOATS.div_ceil(2 * shape.dim) - 1).isqrt() + 1;
+        // A block of two quads is one vector, and takes no longer than a block of one.
+        let cost = if shape.dim <= 8 { 4 } else { shape.dim };
+        let enough = (TILE_FLOATS.div_ceil(2 * cost) - 1).isqrt() + 1;
         let groups = even_blocks(0..shape.fields, enough.max(shape.fields.div_ceil(MAX_GROUPS)));
         let mut starts = [shape.fields; MAX_GROUPS + 1];
         starts.iter_mut().zip(groups.clone()).for_each(|(start, fields)| *start = fields.start);

@@ -16,6 +16,7 @@ pub const GROUPS: &[Group] = &[
     ("ffm_crowded", |_| fit(Form::Crowded, 7, false, LkFfmOptions { normalize: 0, ..options(12) })),
     ("ffm_gaps", |_| fit(Form::Gaps, 9, true, LkFfmOptions { shuffle: 0, ..options(20) })),
     ("ffm_noise", |_| fit(Form::Noise, 3, false, options(5))),
+    ("ffm_one_hot", |_| fit(Form::OneHot, 23, true, options(4))),
     ("ffm_shared_features", |_| fit(Form::SharedFeatures, 7, true, options(25))),
     // The penalty shrinks the weights until they are tiny.
     ("ffm_vanishing", |_| {

@@ -10,6 +10,8 @@ use super::examples::Row;
 pub enum Form {
     /// One entry in each field.
     Complete,
+    /// Like `Complete`, but every value is 1.
+    OneHot,
     /// A third of the fields have none.
     Gaps,
     /// A field has from none to three, and the entries come in any order.
@@ -42,6 +44,9 @@ impl Form {
                 entries.extend(
                     own.iter().map(|value| (field, first + value, 0.5 + rng.u8(..4) as f32 / 4.0)),
                 );
+            }
+            if self == Self::OneHot {
+                entries.iter_mut().for_each(|entry| entry.2 = 1.0);
             }
             if self == Self::Crowded {
                 rng.shuffle(&mut entries);

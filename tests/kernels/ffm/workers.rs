@@ -33,6 +33,16 @@ fn training_gives_the_same_bits_for_any_workers() {
     let _settings = lock_settings();
     for case @ (form, fields, count, is_weighted, is_validated, options) in [
         (Form::Complete, 39, 3000, false, false, usual),
+        (Form::OneHot, 39, 3000, true, false, usual),
+        // This model is large enough to be prefetched, in stages.
+        (
+            Form::SharedFeatures,
+            70,
+            600,
+            false,
+            false,
+            LkFfmOptions { latent_dim: 80, epochs: 1, ..usual },
+        ),
         (Form::Complete, 3, 3000, true, true, LkFfmOptions { latent_dim: 260, ..usual }),
         (Form::Complete, 200, 300, false, false, LkFfmOptions { epochs: 1, ..usual }),
         (Form::Complete, 39, 3, false, true, usual),
