@@ -19,9 +19,10 @@ fn the_weights_and_losses_are_those_of_a_float64_trainer() {
     let tolerance = 2e-5;
     let (plain, weighted) = (Examples::small(), Examples::small().weighted(WEIGHTS));
     // These have several tiles, and take each of their kernels. 76 fields make groups of 9 and 10.
-    let [complete, wide, gaps, crowded, bags] = [
+    let [complete, wide, one_hot, gaps, crowded, bags] = [
         (23, Form::Complete),
         (76, Form::Complete),
+        (76, Form::OneHot),
         (13, Form::Gaps),
         (11, Form::Crowded),
         (11, Form::Bags),
@@ -36,6 +37,7 @@ fn the_weights_and_losses_are_those_of_a_float64_trainer() {
             (21, 1, &weighted),
             (4, 1, &complete),
             (3, 1, &wide),
+            (4, 1, &one_hot),
             (20, 1, &complete),
             (4, 0, &gaps),
             (28, 1, &gaps),
