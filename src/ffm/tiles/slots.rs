@@ -1,6 +1,5 @@
 //! The distinct rows of a batch, in which its gradients are added up.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::batch::Entry;
@@ -21,8 +20,6 @@ pub struct Slots {
     slots: Vec<Slot>,
     /// Where the slots of each group start, and where the last ones end.
     starts: [usize; MAX_GROUPS + 1],
-    /// The entries that an example has in each group, on average and rounded up.
-    pub mean_entries: [usize; MAX_GROUPS],
     /// A hash table of rows and their slots, with linear probing.
     ///
     /// `HashMap` would branch on whether a row is new, which no CPU can predict here.
@@ -44,11 +41,10 @@ impl Slots {
         &mut self,
         group: usize,
         entries: &mut [Entry],
-        examples: impl ExactSizeIterator<Item = (Range<usize>, f32)> + Clone,
+        examples: impl Iterator<Item = (Range<usize>, f32)> + Clone,
         features: usize,
     ) -> Result<()> {
         let total: usize = examples.clone().map(|(own, _)| own.len()).sum();
-        self.mean_entries[group] = total.div_ceil(examples.len().max(1));
         let most = total.min(features);
         // Three quarters of the table stay vacant, so a row seldom meets another.
         let table = fill_up(&mut self.table, 0, (4 * most).next_power_of_two(), [0, VACANT])?;
@@ -59,8 +55,9 @@ impl Slots {
                 let row = entry.row;
                 let mut at =
                     (u64::from(row).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as usize & mask;
-                // A vacant place counts as one that has this row.
-                while select_unpredictable(table[at][1] == VACANT, row, table[at][0]) != row {
+                // The product is 0 at a place that is vacant or has this row. Two comparisons would
+                // become two branches, of which the first cannot be predicted.
+                while u64::from(!table[at][1]) * u64::from(table[at][0] ^ row) != 0 {
                     at = (at + 1) & mask;
                 }
                 let slot = table[at][1].min(count);
