@@ -74,10 +74,10 @@ typedef struct LkWord2VecProgress {
 } LkWord2VecProgress;
 
 /**
- * Hears of progress about every 10000 words and after each epoch, always on the calling thread. It
- * must not use the model. Any result but 0 cancels the call, which reports no more and returns
- * `LK_CANCELLED`. A model that was being trained keeps what it has learnt, and can be used and
- * trained on.
+ * Hears of progress about every 10000 to 20000 words, or that many for each worker of hierarchical
+ * softmax, and after each epoch. It always runs on the calling thread, and must not use the model.
+ * Any result but 0 cancels the call, which reports no more and returns `LK_CANCELLED`. A model that
+ * was being trained keeps what it has learnt, and can be used and trained on.
  */
 typedef int32_t (*LkWord2VecProgressFn)(void *context, const struct LkWord2VecProgress *progress);
 
@@ -443,7 +443,7 @@ LkStatus lk_word2vec_train(struct LkWord2Vec *model, const char *corpus);
  *
  * They are checked and counted first, unless the model is untrained and they start like those of
  * its vocabulary. If they then have another number of words, the model goes back to its first
- * weights, and the training starts anew with a count.
+ * weights, and the training starts anew with a count. So do its reports.
  *
  * # Safety
  * `next` is true to its type, and nothing else uses `model` meanwhile.

@@ -90,7 +90,7 @@ public static unsafe partial class NativeMethods
     /// <remarks>
     /// <para>They are checked and counted first, unless the model is untrained and they start like
     /// those of its vocabulary. If they then have another number of words, the model goes back to
-    /// its first weights, and the training starts anew with a count.</para>
+    /// its first weights, and the training starts anew with a count. So do its reports.</para>
     /// <para>Safety: <c>next</c> is true to its type, and nothing else uses <c>model</c>
     /// meanwhile.</para>
     /// </remarks>
