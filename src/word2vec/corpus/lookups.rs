@@ -17,6 +17,7 @@ pub struct Lookups<'a> {
 
 impl<'a> Lookups<'a> {
     /// An empty run.
+    #[cfg(feature = "bindings")]
     pub fn new(lexicon: &'a Lexicon) -> Self {
         Self::reusing(lexicon, vec![])
     }
