@@ -15,7 +15,7 @@ use super::layout::Shape;
 use super::options::FfmOptions;
 use super::store::for_each_part;
 use super::tiles::{MAX_GROUPS, Tiling};
-use crate::runtime::{Error, Reader, Result, Source, Team, TryGrow, try_zeroed};
+use crate::runtime::{Error, Reader, Result, Source, Team, TryGrow, make_huge_room, try_zeroed};
 
 /// About the entries that a worker takes at a time.
 const PART: usize = 1 << 14;
@@ -174,7 +174,7 @@ impl IndexBuilder {
         first_entry: usize,
     ) -> Result<Vec<u32>> {
         let (offsets, mut rows) = (data.examples.offsets, Vec::new());
-        rows.make_room(offsets[data.examples.count()])?;
+        make_huge_room(&mut rows, offsets[data.examples.count()])?;
         let entries_of = |part: &Range<usize>| offsets[part.start]..offsets[part.end];
         let mut reader = Reader::new(Parts { offsets, next: 0 });
         loop {

@@ -7,7 +7,9 @@ use super::examples::{FfmExamples, FfmLabelled, is_label};
 use super::indexing::IndexBuilder;
 use crate::runtime::epochs::start_workers;
 use crate::runtime::text::{TextFile, TextPiece, Token};
-use crate::runtime::{Error, Reader, Result, Source, Team, TryGrow, cold, try_copy};
+use crate::runtime::{
+    Error, Reader, Result, Source, Team, TryGrow, cold, make_huge_room, try_copy,
+};
 
 /// Examples that were read from a file, with their labels if it has any.
 #[derive(Debug)]
@@ -96,7 +98,7 @@ impl Arrays {
     /// Adds what a piece holds, whose first line may continue the last one here.
     fn append(&mut self, piece: &Self) -> Result<()> {
         fn extend<T: Copy>(all: &mut Vec<T>, more: &[T]) -> Result<()> {
-            all.make_room(more.len()).map(|()| all.extend_from_slice(more))
+            make_huge_room(all, more.len()).map(|()| all.extend_from_slice(more))
         }
         self.offsets.make_room(piece.offsets.len())?;
         self.offsets.extend(piece.offsets.iter().map(|end| self.values.len() + end));

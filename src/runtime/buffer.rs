@@ -25,7 +25,7 @@ impl AlignedBuffer {
 
     /// See [`system::prefer_huge_pages`].
     pub fn prefer_huge_pages(&self) {
-        system::prefer_huge_pages(bytemuck::cast_slice(self));
+        system::prefer_huge_pages(self);
     }
 
     pub fn copy_of(floats: &[f32]) -> Result<Self> {

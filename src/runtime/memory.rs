@@ -11,6 +11,7 @@ use std::hint::black_box;
 use bytemuck::Zeroable;
 
 use super::{Error, Result};
+use crate::system;
 
 /// Several times what the allocations of a fixed size in one call add up to.
 pub const HEADROOM: usize = 256 << 10;
@@ -40,6 +41,19 @@ pub fn try_copy<T: Copy>(items: &[T]) -> Result<Vec<T>> {
     copy.make_room(items.len())?;
     copy.extend_from_slice(items);
     Ok(copy)
+}
+
+/// [`TryGrow::make_room`] for an array that may become large and will be read at random places. It
+/// moves to huge pages, which must be asked for before the memory is first written.
+pub fn make_huge_room<T: Copy>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    if more > items.capacity() - items.len() {
+        let mut larger = Vec::new();
+        larger.make_room(items.len().saturating_add(more).max(2 * items.capacity()))?;
+        system::prefer_huge_pages(larger.spare_capacity_mut());
+        larger.extend_from_slice(items);
+        *items = larger;
+    }
+    Ok(())
 }
 
 /// Judges the `try_reserve` of a collection that was to grow to `len` values of `T`.

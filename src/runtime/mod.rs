@@ -28,7 +28,9 @@ pub use fallible::{try_box, try_format};
 pub use leaked::Leaked;
 #[cfg(feature = "internals")]
 pub use memory::HEADROOM;
-pub use memory::{TryGrow, grown, require_headroom, require_room, try_copy, try_zeroed};
+pub use memory::{
+    TryGrow, grown, make_huge_room, require_headroom, require_room, try_copy, try_zeroed,
+};
 #[cfg(feature = "internals")]
 pub use pool::force_sharing;
 pub use reader::{Reader, Source};

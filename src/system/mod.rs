@@ -21,14 +21,17 @@ pub const HUGE_PAGE: usize = 2 << 20;
 /// Asks for the huge pages that lie wholly within the memory, which saves misses of the TLB. That
 /// costs no memory provided that all of it will be written.
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
-pub fn prefer_huge_pages(bytes: &[u8]) {
+pub fn prefer_huge_pages<T>(items: &[T]) {
     #[cfg(target_os = "linux")]
     {
-        let bytes = bytes.get(bytes.as_ptr().align_offset(HUGE_PAGE)..).unwrap_or_default();
-        let len = bytes.len() / HUGE_PAGE * HUGE_PAGE;
+        let start = items.as_ptr().cast::<u8>();
+        let skipped = start.align_offset(HUGE_PAGE);
+        let len = size_of_val(items).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
         if len > 0 {
             // SAFETY: the range lies within the slice, and this advice changes no content.
-            unsafe { libc::madvise(bytes.as_ptr().cast_mut().cast(), len, libc::MADV_HUGEPAGE) };
+            unsafe {
+                libc::madvise(start.add(skipped).cast_mut().cast(), len, libc::MADV_HUGEPAGE)
+            };
         }
     }
 }

@@ -195,7 +195,7 @@ impl Lexicon {
             return Ok(());
         }
         self.slots = Cow::Owned(try_zeroed((4 * words.div_ceil(3)).next_power_of_two())?);
-        system::prefer_huge_pages(bytemuck::cast_slice(&self.slots));
+        system::prefer_huge_pages(&self.slots);
         // Put the words back in order of their numbers, so that frequent ones get their home slots.
         for number in 0..self.count() {
             if number + LEAD < self.count() {
