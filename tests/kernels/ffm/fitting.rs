@@ -15,7 +15,7 @@ use crate::support::{assert_ok, bits, each_backend, floats, lock_settings};
 const WEIGHTS: [f32; 8] = [2.5, 1.0, 0.25, 0.0, 1.0, 4.0, 0.5, 1.5];
 
 #[test]
-fn the_weights_and_losses_are_those_of_a_float64_trainer() {
+fn training_gives_the_weights_and_losses_of_a_float64_trainer() {
     let tolerance = 2e-5;
     let (plain, weighted) = (Examples::small(), Examples::small().weighted(WEIGHTS));
     // These have several tiles, and take each of their kernels. 76 fields make groups of 9 and 10.

@@ -75,7 +75,7 @@ fn sentences_that_only_start_like_the_counted_ones_are_counted_anew() {
 }
 
 #[test]
-fn a_late_fault_in_sentences_that_start_like_the_counted_ones_leaves_a_new_model() {
+fn a_late_fault_in_the_training_of_a_new_model_leaves_it_as_new() {
     let (text, _settings) = (uneven_corpus(200_000, 30), lock_settings());
     let [model, untouched] = [(); 2].map(|()| Source::lines(&text).model(&quick()));
     let mut faulty = Source::of(text.lines().map(Reply::line).chain([Reply::NullWord]));

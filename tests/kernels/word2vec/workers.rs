@@ -62,7 +62,7 @@ fn with_threads<R>(threads: u32, work: impl FnOnce() -> R) -> R {
 }
 
 #[test]
-fn any_number_of_workers_gives_the_same_bits() {
+fn training_on_any_number_of_workers_gives_the_same_bits() {
     let usual = LkWord2VecOptions { epochs: 1, window: 2, sample: 1e-3, ..quick() };
     let many = Stream::new(20_000, 45_000);
     let cases = [
