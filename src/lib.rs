@@ -91,7 +91,9 @@ pub fn isa() -> &'static str {
 #[doc(hidden)]
 pub mod bindings {
     pub use crate::dense::ActivationKind;
-    pub use crate::runtime::epochs::{Driver, Progress, Schedule, Tally, start_workers};
+    pub use crate::runtime::epochs::{
+        Driver, MAX_WORKERS, Progress, Schedule, Tally, start_workers,
+    };
     pub use crate::runtime::text::{for_each_space, is_space};
     pub use crate::runtime::{Notation, Source, Team, trace};
 

@@ -14,6 +14,9 @@ pub struct AlignedBuffer {
 }
 
 impl AlignedBuffer {
+    /// The floats that a thread takes at a time in a pass over a large buffer: one huge page.
+    pub const PART: usize = 1 << 19;
+
     /// `len` zeros.
     pub fn zeroed(len: usize) -> Result<Self> {
         // The buffer is aligned by hand so that it can come from `calloc`, which leaves fresh pages

@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 use super::{Error, Result, Team, num_threads, require};
 use crate::system::machine;
 
-const MAX_WORKERS: u32 = 1024;
+/// The most threads of one training.
+pub const MAX_WORKERS: u32 = 1024;
 
 /// Refuses a setting `workers` that is out of range.
 pub fn check_workers(workers: u32) -> Result<()> {
@@ -95,8 +96,7 @@ pub struct Progress<Loss> {
 pub struct Driver<'a, Loss> {
     /// The workers, which may do other work between epochs.
     pub team: &'a mut Team,
-    /// It may be changed between epochs.
-    pub schedule: Schedule,
+    schedule: Schedule,
     observer: &'a mut dyn FnMut(&Progress<Loss>) -> ControlFlow<()>,
     start: Instant,
     progress: Progress<Loss>,

@@ -5,7 +5,7 @@
 //! with [`require_headroom`], and each allocation here succeeds only if it leaves that headroom.
 //! Handles and refusals need no such probe: they allocate through `fallible`.
 
-use std::collections::TryReserveError;
+use std::collections::{TryReserveError, VecDeque};
 use std::hint::black_box;
 
 use bytemuck::Zeroable;
@@ -69,18 +69,27 @@ pub trait TryGrow<T> {
     fn try_push(&mut self, value: T) -> Result<()>;
 }
 
-impl<T> TryGrow<T> for Vec<T> {
-    #[inline]
-    fn make_room(&mut self, more: usize) -> Result<()> {
-        if more <= self.capacity() - self.len() {
-            return Ok(());
-        }
-        let len = self.len().saturating_add(more).max(2 * self.capacity());
-        grown::<T>(self.try_reserve(more), len)
-    }
+/// `$room` is the room that `$value` takes, in elements of `$element`.
+macro_rules! try_grow {
+    (<$($T:ident)?> $collection:ty, $element:ty, $push:ident($value:ident: $pushed:ty), $room:expr) => {
+        impl<$($T)?> TryGrow<$pushed> for $collection {
+            #[inline]
+            fn make_room(&mut self, more: usize) -> Result<()> {
+                if more <= self.capacity() - self.len() {
+                    return Ok(());
+                }
+                let len = self.len().saturating_add(more).max(2 * self.capacity());
+                grown::<$element>(self.try_reserve(more), len)
+            }
 
-    #[inline]
-    fn try_push(&mut self, value: T) -> Result<()> {
-        self.make_room(1).map(|()| self.push(value))
-    }
+            #[inline]
+            fn try_push(&mut self, $value: $pushed) -> Result<()> {
+                self.make_room($room).map(|()| self.$push($value))
+            }
+        }
+    };
 }
+
+try_grow!(<T> Vec<T>, T, push(value: T), 1);
+try_grow!(<T> VecDeque<T>, T, push_back(value: T), 1);
+try_grow!(<> String, u8, push(value: char), value.len_utf8());

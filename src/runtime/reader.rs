@@ -7,7 +7,7 @@
 use std::collections::VecDeque;
 use std::mem;
 
-use super::{Error, Result, Team, TryGrow, grown};
+use super::{Error, Result, Team, TryGrow};
 
 /// The pieces of a wave: for each thread, and in all.
 const PIECES_PER_THREAD: usize = 4;
@@ -113,8 +113,7 @@ impl<S: Source> Unparsed<S> {
     fn read_until(&mut self, len: usize) {
         while self.end.is_none() && self.pieces.len() < len {
             let mut piece = self.used.pop().unwrap_or_default();
-            let room = self.pieces.try_reserve(1).or_else(|e| grown::<S::Piece>(Err(e), len));
-            match room.and_then(|()| self.source.read(&mut piece)) {
+            match self.pieces.make_room(1).and_then(|()| self.source.read(&mut piece)) {
                 Ok(true) => self.pieces.push_back(piece),
                 outcome => self.end = Some(outcome.map(drop)),
             }

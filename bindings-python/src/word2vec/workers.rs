@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use lanekit::bindings::word2vec::Random;
-use lanekit::bindings::{Team, start_workers};
+use lanekit::bindings::{MAX_WORKERS, Team, start_workers};
 use lanekit::{Error, Result};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -16,9 +16,6 @@ use super::model::Totals;
 use super::trainer::{Kernel, Trainer};
 use crate::error::exception;
 use crate::shutdown::ShutdownGuard;
-
-/// The most threads that the library starts. gensim's `workers` may be higher.
-const MAX_THREADS: u32 = 1024;
 
 /// Trains for one epoch. Calls from several threads take turns, and each releases the GIL once.
 #[pyclass(frozen, module = "lanekit._native")]
@@ -163,10 +160,10 @@ impl Workers {
     }
 }
 
-/// The team, which the first call starts.
+/// The team, which the first call starts. gensim's `workers` may be above the library's limit.
 fn started<'a>(team: &'a mut Option<Team>, trainer: &Trainer) -> Result<&'a mut Team> {
     match team {
         Some(team) => Ok(team),
-        None => Ok(team.insert(start_workers(trainer.workers.min(MAX_THREADS))?)),
+        None => Ok(team.insert(start_workers(trainer.workers.min(MAX_WORKERS))?)),
     }
 }

@@ -23,7 +23,7 @@ use std::sync::Arc;
 use board::{Board, Failure, Job, PhasedTask};
 pub use seat::SPIN;
 
-use super::{Error, Result, require_headroom, threads};
+use super::{Error, Result, TryGrow, require_headroom, threads};
 use crate::isa::float_mode::FloatMode;
 use crate::system::thread::Thread;
 
@@ -99,6 +99,21 @@ impl Team {
         // SAFETY: each index below `len` comes once, and the slice is borrowed until all are done.
         let task = move |_, index| task(index, unsafe { &mut *{ items }.0.add(index) });
         self.run_phases(1, len, &task, meanwhile)
+    }
+
+    /// [`Self::for_each`] on the parts of some work that cannot fail.
+    pub fn for_each_part<T: Send>(
+        &mut self,
+        mut parts: impl Iterator<Item = T>,
+        work: impl Fn(&mut T) + Sync,
+    ) -> Result<()> {
+        let mut all = Vec::new();
+        parts.try_for_each(|part| all.try_push(part))?;
+        let task = |_, part: &mut T| {
+            work(part);
+            Ok(())
+        };
+        self.for_each(&mut all, task, &mut || ())
     }
 
     /// Calls `task(phase, index)` for `tasks` tasks in each of `phases` phases. A task sees all

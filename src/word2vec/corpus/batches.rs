@@ -11,7 +11,7 @@ use super::lexicon::Lexicon;
 use super::lookups::Lookups;
 use super::source::{MAX_PIECE_WORDS, Piece};
 use crate::runtime::text::Token;
-use crate::runtime::{Result, TryGrow, grown};
+use crate::runtime::{Result, TryGrow};
 use crate::word2vec::kernel::Sentences;
 
 /// The most words of a batch, and so of a sentence. A longer one is cut.
@@ -134,7 +134,7 @@ impl Batcher {
         next.offsets.clear();
         next.tokens.make_room(BATCH_WORDS)?;
         next.tokens.extend(self.open.tokens.drain(self.open.finished()..));
-        grown::<RawBatch>(self.ready.try_reserve(1), self.ready.len() + 1)?;
+        self.ready.make_room(1)?;
         self.ready.push_back(mem::replace(&mut self.open, next));
         Ok(())
     }

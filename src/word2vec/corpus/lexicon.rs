@@ -24,7 +24,7 @@ use bytemuck::{Pod, Zeroable};
 use foldhash::fast::FixedState;
 
 use crate::isa::prefetch;
-use crate::runtime::{Result, TryGrow, excerpt, grown, require, try_zeroed};
+use crate::runtime::{Result, TryGrow, excerpt, require, try_zeroed};
 use crate::system;
 
 /// The longest word that is stored in its key.
@@ -220,11 +220,8 @@ impl Lexicon {
             "be among the first {number} words"
         );
         self.reserve(self.count() + 1)?;
-        let end = self.text.len() + word.len() + 1;
-        if end > self.text.capacity() {
-            grown::<u8>(self.text.try_reserve(word.len() + 1), end)?;
-        }
-        self.ends.try_push(end)?;
+        self.text.make_room(word.len() + 1)?;
+        self.ends.try_push(self.text.len() + word.len() + 1)?;
         self.text.extend([word, "\0"]);
         self.place(number);
         Ok(number)

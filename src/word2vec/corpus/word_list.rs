@@ -1,6 +1,6 @@
 //! Many words in one allocation.
 
-use crate::runtime::{Result, TryGrow, grown};
+use crate::runtime::{Result, TryGrow};
 
 /// Words, in the order in which they were pushed.
 #[derive(Default, Hash)]
@@ -27,11 +27,8 @@ impl WordList {
 
     #[inline]
     pub fn push(&mut self, word: &str) -> Result<()> {
-        let end = self.text.len() + word.len();
-        if end > self.text.capacity() {
-            grown::<u8>(self.text.try_reserve(word.len()), end)?;
-        }
-        self.ends.try_push(end).map(|()| self.text.push_str(word))
+        self.text.make_room(word.len())?;
+        self.ends.try_push(self.text.len() + word.len()).map(|()| self.text.push_str(word))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> + Clone {

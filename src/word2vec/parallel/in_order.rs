@@ -1,13 +1,14 @@
 //! Steps in the order of the text.
 
 use super::batch::Batch;
+use super::losses::LossSum;
 use crate::runtime::{Result, Team};
 use crate::view::{Exclusive, LockFree, Shared, Sharing};
 use crate::word2vec::kernel::{Model, Random, StepState, train_in_order, with_scratch};
 
 /// Trains on the calling thread, and returns the loss if that is wanted, or else 0.
 pub fn train_alone(model: Model, batch: &Batch, with_loss: bool) -> Result<f64> {
-    train(model, batch, with_loss, Exclusive)
+    train(model, batch, with_loss, Exclusive).map(Option::unwrap_or_default)
 }
 
 /// Has each thread train on whole batches, without locks. Only hierarchical softmax does that, and
@@ -22,17 +23,21 @@ pub fn train_lock_free(
     #[allow(unsafe_code)]
     // SAFETY: with `LockFree`, the kernel accesses the weights only atomically.
     let model = unsafe { Shared::new(model) };
-    let mut losses = crate::runtime::try_zeroed(batches.len())?;
-    let task = |index: usize, loss: &mut f64| {
-        train(model.get(), &batches[index], with_loss, LockFree).map(|own| *loss = own)
+    let loss = LossSum::default();
+    let task = |_, index: usize| {
+        train(model.get(), &batches[index], with_loss, LockFree).map(|own| loss.add(own))
     };
-    team.for_each(&mut losses, task, meanwhile)?;
-    Ok(losses.iter().sum())
+    team.run_phases(1, batches.len(), &task, meanwhile).map(|()| loss.total())
 }
 
-fn train(model: Model, batch: &Batch, with_loss: bool, sharing: impl Sharing) -> Result<f64> {
+fn train(
+    model: Model,
+    batch: &Batch,
+    with_loss: bool,
+    sharing: impl Sharing,
+) -> Result<Option<f64>> {
     with_scratch(model, 0, |[work, hidden], _| {
         let state = StepState::new(sharing, batch.alpha, with_loss.then_some(0.0), work);
-        train_in_order(model, batch.windows(), hidden, state, Random(batch.seed)).unwrap_or(0.0)
+        train_in_order(model, batch.windows(), hidden, state, Random(batch.seed))
     })
 }

@@ -44,7 +44,10 @@ impl Rounds {
     /// For a valid model, and about `total_words` in all epochs. The model's input and output
     /// vectors must not overlap.
     pub fn new(model: Model, total_words: u64, with_loss: bool) -> Self {
-        let most_parts = most_parts(model);
+        Self::with_parts(model, most_parts(model), total_words, with_loss)
+    }
+
+    fn with_parts(model: Model, most_parts: usize, total_words: u64, with_loss: bool) -> Self {
         let stretch_len = match most_parts {
             _ if model.tree.is_some() => MAX_BATCHES,
             1 => 1,
@@ -69,7 +72,7 @@ impl Rounds {
     /// of the text. The model's matrices may overlap.
     #[cfg(feature = "bindings")]
     pub fn in_order(model: Model, total_words: u64, with_loss: bool) -> Self {
-        Self::new(Model { negative: None, ..model }, total_words, with_loss)
+        Self::with_parts(model, 1, total_words, with_loss)
     }
 
     /// How many batches of about 10,000 words a stretch should have. An epoch's last may have fewer.

@@ -105,7 +105,12 @@ impl Blocks {
         self.sorted.resize_with(self.sorted.len().max(segments.len()), Sorted::default);
         let sort = |index: usize, sorted: &mut Sorted| {
             let segment = &segments[index];
-            sorted.fill(batches[segment.batch].windows(), segment.positions.clone(), deal)
+            sorted.fill(
+                batches[segment.batch].windows(),
+                segment.positions.clone(),
+                segment.pairs,
+                deal,
+            )
         };
         team.for_each(&mut self.sorted[..segments.len()], sort, &mut || ())?;
         self.grid = self.grid.end..self.grid.end + segments.len();

@@ -15,9 +15,16 @@ pub struct Sorted {
 }
 
 impl Sorted {
-    /// A counting sort, which keeps the order of the text within each block.
-    pub fn fill(&mut self, windows: Windows, positions: Range<usize>, deal: Deal) -> Result<()> {
-        let (count, total) = (deal.parts(), windows.pairs_at(positions.clone()));
+    /// A counting sort, which keeps the order of the text within each block. The positions have
+    /// `total` pairs.
+    pub fn fill(
+        &mut self,
+        windows: Windows,
+        positions: Range<usize>,
+        total: usize,
+        deal: Deal,
+    ) -> Result<()> {
+        let count = deal.parts();
         if self.pairs.len() < total {
             self.pairs = vec![];
             self.pairs = try_zeroed(total + total / 16)?;

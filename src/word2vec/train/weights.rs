@@ -3,7 +3,7 @@
 use super::huffman::HuffmanTree;
 use super::options::Word2VecOptions;
 use crate::isa::LINE;
-use crate::runtime::{AlignedBuffer, Result, Team, TryGrow};
+use crate::runtime::{AlignedBuffer, Result, Team};
 use crate::view::{Matrix, MatrixMut};
 use crate::word2vec::corpus::Vocabulary;
 use crate::word2vec::kernel::{Architecture, Model, NegativeSampling, Tree, mix};
@@ -81,17 +81,11 @@ pub fn zeros(rows: usize, stride: usize) -> Result<AlignedBuffer> {
 
 /// Gives the input vectors their first values, which are uniform within 1 / size of 0.
 pub fn randomise(team: &mut Team, vectors: &mut [f32], options: &Word2VecOptions) -> Result<()> {
-    /// The floats of a task: a huge page.
-    const TASK: usize = 1 << 19;
-    let mut tasks = vec![];
-    vectors.chunks_mut(TASK).try_for_each(|floats| tasks.try_push(floats))?;
     let (seed, size) = (mix(options.seed, 0), options.vector_size as f32);
-    let fill = |index: usize, floats: &mut &mut [f32]| {
-        let mut random = fastrand::Rng::with_seed(mix(seed, index as u64));
+    team.for_each_part(vectors.chunks_mut(AlignedBuffer::PART).zip(0..), |(floats, index)| {
+        let mut random = fastrand::Rng::with_seed(mix(seed, *index));
         floats.fill_with(|| (2.0 * random.f32() - 1.0) / size);
-        Ok(())
-    };
-    team.for_each(&mut tasks, fill, &mut || ())
+    })
 }
 
 /// Output rows start on cache lines. Then no SIMD access straddles two lines, and no two rows share

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::runtime::text::{MAX_WORD_BYTES, decode};
-use crate::runtime::{Result, TryGrow, grown};
+use crate::runtime::{Result, TryGrow};
 
 pub struct Entry {
     pub word: String,
@@ -13,7 +13,7 @@ pub struct Entry {
 impl Entry {
     pub fn new() -> Result<Self> {
         let mut word = String::new();
-        grown::<u8>(word.try_reserve(MAX_WORD_BYTES), MAX_WORD_BYTES)?;
+        word.make_room(MAX_WORD_BYTES)?;
         Ok(Self { word, vector: vec![] })
     }
 

@@ -6,7 +6,7 @@ use super::entry::decode_with_cut_letter;
 use super::format::MAX_SIZE;
 use super::input::Input;
 use crate::runtime::text::without_mark;
-use crate::runtime::{Error, Result, grown};
+use crate::runtime::{Error, Result, TryGrow};
 
 /// Room for the longest word and the longest vector, at many more digits than a float has.
 const MAX_LINE_BYTES: usize = 128 * MAX_SIZE;
@@ -46,9 +46,7 @@ impl<'a> Lines<'a> {
                 }
             };
             self.line.clear();
-            if line.len() > self.line.capacity() {
-                grown::<u8>(self.line.try_reserve(line.len()), line.len())?;
-            }
+            self.line.make_room(line.len())?;
             self.line.push_str(line);
             self.cr_ends_lines &= line.is_empty() || !bytes.ends_with(b"\n");
             self.input.consume(len);
