@@ -38,19 +38,12 @@ impl<'a> FfmExamples<'a> {
         examples.iter().map(|&example| self.offsets[example + 1] - self.offsets[example]).sum()
     }
 
-    /// Prefetches the entries of some examples.
+    /// Prefetches the entries of an example.
     #[inline]
-    pub(super) fn prefetch(&self, examples: &[usize]) {
-        let arrays: [Span; 3] =
-            [bytemuck::cast_slice(self.fields), bytemuck::cast_slice(self.features), self.values]
-                .map(Span::from);
-        // The first lines come first, as each is likely to be on a page of its own.
-        for &example in examples {
-            arrays.iter().for_each(|array| array.prefetch(self.offsets[example]));
-        }
-        for &example in examples {
-            let own = self.offsets[example]..self.offsets[example + 1];
-            arrays.iter().for_each(|array| array.slice(own.clone()).prefetch_all());
+    pub(super) fn prefetch(&self, example: usize) {
+        let Entries { fields, features, values } = self.entries(example);
+        for array in [bytemuck::cast_slice(fields), bytemuck::cast_slice(features), values] {
+            Span::from(array).prefetch_all();
         }
     }
 

@@ -13,7 +13,6 @@ use super::examples::FfmLabelled;
 use super::feature_index::FeatureIndex;
 use super::layout::Shape;
 use super::options::FfmOptions;
-use super::store::for_each_part;
 use super::tiles::{MAX_GROUPS, Tiling};
 use crate::runtime::{Error, Reader, Result, Source, Team, TryGrow, make_huge_room, try_zeroed};
 
@@ -81,7 +80,7 @@ pub struct Growth {
     /// For each row, the field in which its feature first occurred.
     first_fields: Vec<u32>,
     shape: Shape,
-    /// The weights, their sums of squared gradients, and perhaps those of the best epoch.
+    /// The weights, and perhaps those of the best epoch.
     weight_copies: usize,
     memory_limit: u64,
 }
@@ -126,7 +125,7 @@ impl Growth {
         let sizes = [self.shape.fields, self.shape.dim, self.first_fields.len()];
         let [m, d, k] = sizes.map(|size| size as u128);
         let copies = self.weight_copies as u128 + extra;
-        4 * (copies * k * (m * d + 1) + m * m * d) + FeatureIndex::BYTES * k
+        4 * (copies * k * (m * d + 1) + k * (m + 1) + m * m * d) + FeatureIndex::BYTES * k
     }
 
     fn check(&self) -> Result<()> {
@@ -150,7 +149,7 @@ impl IndexBuilder {
             recent: FeatureIndex::default(),
             first_fields: vec![],
             shape: Shape::padded(1, options.latent_dim),
-            weight_copies: 2 + usize::from(options.keeps_best(validated)),
+            weight_copies: 1 + usize::from(options.keeps_best(validated)),
             memory_limit: options.memory_limit,
         };
         growth.check().map(|()| Self { known: Known::default(), growth })
@@ -237,11 +236,11 @@ impl IndexBuilder {
             let next = &mut next[usize::from(groups[*row as usize])];
             (*row, *next) = (*next, *next + 1);
         }
-        features.renumber(&new_rows)?;
+        features.renumber(&new_rows);
 
         let total = Mutex::new(Usage::default());
         let parts = zip(fields.chunks(4 * PART), rows.chunks_mut(4 * PART));
-        for_each_part(team, parts, |(fields, rows)| {
+        team.for_each_part(parts, |(fields, rows)| {
             let mut usage = Usage::default();
             for (&field, row) in zip(*fields, rows.iter_mut()).filter(|(_, row)| **row != NO_ROW) {
                 let group = usize::from(groups[field as usize]);

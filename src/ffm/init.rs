@@ -4,8 +4,8 @@ use std::mem;
 
 use super::examples::FfmLabelled;
 use super::options::FfmOptions;
-use super::store::{PART, Store, for_each_part};
-use crate::runtime::{Result, Team, try_copy};
+use super::store::Store;
+use crate::runtime::{AlignedBuffer, Result, Team, try_copy};
 
 /// The standard deviation of the first responses around the intercept. The gradient of a latent
 /// vector is another latent vector, so with less noise the pairs would be slow to start learning.
@@ -54,8 +54,9 @@ pub fn init_latent(
         let with_gap = rest.split_off_mut(..array.end - done).expect("the arrays are in order");
         &mut with_gap[array.start - mem::replace(&mut done, array.end)..]
     });
-    let parts = arrays.flat_map(|array| array.chunks_mut(PART.next_multiple_of(dim)));
-    for_each_part(team, parts.map(|part| (part, random.fork())), |(part, random)| {
+    let parts =
+        arrays.flat_map(|array| array.chunks_mut(AlignedBuffer::PART.next_multiple_of(dim)));
+    team.for_each_part(parts.map(|part| (part, random.fork())), |(part, random)| {
         // A copy of the generator can stay in a register.
         let mut random = random.clone();
         for block in part.chunks_exact_mut(dim) {

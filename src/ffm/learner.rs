@@ -34,7 +34,7 @@ pub struct Learner<'a> {
     /// The bound of the first latent weights.
     radius: f32,
     pub weights: Store,
-    /// Each weight's sum of squared gradients.
+    /// The sum of squared gradients of each linear weight, and of each latent vector.
     squares: Store,
     /// The examples of an epoch, in order. None has a weight of 0.
     order: Vec<usize>,
@@ -75,7 +75,7 @@ impl<'a> Learner<'a> {
             constant: log_odds(&data),
             radius: latent_radius(options, &data),
             weights: Store::zeroed(index.tiling)?,
-            squares: Store::zeroed(index.tiling)?,
+            squares: Store::zeroed(index.tiling.of_squares())?,
             order: try_zeroed(data.examples.count())?,
             keeps_reserve: options.shuffle && options.epochs > 1 && !stops_early,
             reserve: 0,

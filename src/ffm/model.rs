@@ -158,15 +158,21 @@ impl Ffm {
         let per_thread = THREAD_WORK.div_ceil(examples.mean_work(weights.tiling.shape()));
         let threads = pool::threads_for(count, per_thread);
         pool::share(threads, count, per_thread, &|batch| {
-            let row_of = |feature| features.row(feature);
-            for_each_response(weights, examples, batch, norm, row_of, |example, response| {
-                // The derivative of the loss of label 0 is the probability of label 1.
-                let probability = -log_loss_slope(-response);
-                results
-                    .get()
-                    .set(example, if response.is_finite() { probability } else { f32::NAN });
-                Ok(())
-            })
+            for_each_response(
+                weights,
+                examples,
+                batch,
+                norm,
+                Some(features),
+                |example, response| {
+                    // The derivative of the loss of label 0 is the probability of label 1.
+                    let probability = -log_loss_slope(-response);
+                    results
+                        .get()
+                        .set(example, if response.is_finite() { probability } else { f32::NAN });
+                    Ok(())
+                },
+            )
         })?;
         probabilities.iter().position(|it| it.is_nan()).map_or(Ok(()), |example| {
             let rule = format_args!(

@@ -12,7 +12,8 @@ use super::loss::Loss;
 use super::options::FfmOptions;
 use super::store::Store;
 use super::tiles::{
-    Batch, Entry, MAX_GROUPS, Norm, PrefetchQueue, Tile, linear_shares, pair_shares,
+    Batch, BatchView, CACHED_FLOATS, Entry, MAX_GROUPS, Norm, PrefetchQueue, Slot, SlotLists, Tile,
+    linear_shares, pair_shares,
 };
 use crate::runtime::{Result, TryGrow, scratch};
 use crate::view::{Span, SpanMut, blocks};
@@ -24,40 +25,62 @@ const PART_WORK: usize = 1 << 20;
 /// The parts between two reports.
 const PARTS: usize = 64;
 
-/// Calls `take` with each of the `chosen` examples in turn, and with the response to it.
+/// Calls `take` with each of the `chosen` examples in turn, and with the response to it. Without `features`, the examples have rows in their place.
 pub fn for_each_response(
     weights: &Store,
     examples: FfmExamples,
     mut chosen: impl Iterator<Item = usize>,
     norm: Norm,
-    row_of: impl Fn(u32) -> Option<u32>,
+    features: Option<&FeatureIndex>,
     mut take: impl FnMut(usize, f32) -> Result<()>,
 ) -> Result<()> {
-    let [linear, latent] = [&weights.linear, &weights.latent].map(|floats| Span::from(&floats[..]));
     let mut starts = [0; BATCH * MAX_GROUPS + 1];
     loop {
         let chosen: ArrayVec<usize, BATCH> = chosen.by_ref().take(BATCH).collect();
         if chosen.is_empty() {
             return Ok(());
         }
-        let (mut responses, mut shares) = ([0.0; BATCH], [0.0; BATCH]);
-        scratch::with(examples.entry_count(&chosen), |room: &mut [Entry]| {
+        let (entries, mut responses) = (examples.entry_count(&chosen), [0.0; BATCH]);
+        // The entries, and then a slot for each, which is half as large.
+        scratch::with(entries + entries.div_ceil(2), |room: &mut [Entry]| {
+            let (room, slots) = room.split_at_mut(entries);
             let mut batch = Batch::new(weights.tiling, room, &mut starts[..]);
-            batch.fill(examples, &chosen, norm, &row_of);
-            weights.tiling.tiles().try_for_each(|tile| {
-                let (batch, own) = (batch.view(), SpanMut::from(&mut shares[..]));
-                match tile {
-                    Tile::Linear => linear_shares(batch, weights.intercept, linear, own),
-                    Tile::Pairs(groups) => {
-                        pair_shares(batch, groups, latent, own, PrefetchQueue::empty())?
-                    }
-                }
-                zip(&mut responses, &shares[..chosen.len()]).for_each(|(sum, share)| *sum += share);
-                Ok(())
-            })
+            batch.fill(examples, &chosen, norm, features);
+            add_shares(weights, batch.view(), bytemuck::cast_slice_mut(slots), &mut responses)
         })??;
         zip(&chosen, responses).try_for_each(|(&example, response)| take(example, response))?;
     }
+}
+
+/// Adds the shares of all tiles to the responses of a batch. `room` has a slot for each entry.
+fn add_shares(
+    weights: &Store,
+    batch: BatchView,
+    room: &mut [Slot],
+    responses: &mut [f32; BATCH],
+) -> Result<()> {
+    let [linear, latent] = [&weights.linear, &weights.latent].map(|floats| Span::from(&floats[..]));
+    let rows =
+        if latent.len() > CACHED_FLOATS { batch.list_rows(room) } else { SlotLists::default() };
+    let (mut tiles, mut shares) = (weights.tiling.tiles().peekable(), [0.0; BATCH]);
+    while let Some(tile) = tiles.next() {
+        let own = SpanMut::from(&mut shares[..]);
+        let next = match tiles.peek() {
+            Some(&Tile::Pairs(groups)) => {
+                PrefetchQueue::new(&weights.tiling, groups, &rows, latent)
+            }
+            _ => PrefetchQueue::default(),
+        };
+        match tile {
+            Tile::Linear => {
+                next.finish();
+                linear_shares(batch, weights.intercept, linear, own)
+            }
+            Tile::Pairs(groups) => pair_shares(batch, groups, latent, own, next)?,
+        }
+        zip(&mut *responses, &shares[..batch.len()]).for_each(|(sum, share)| *sum += share);
+    }
+    Ok(())
 }
 
 /// Some weights, and the labelled examples on which they are judged during a fit.
@@ -87,7 +110,6 @@ impl Evaluation<'_> {
     ) -> Result<Sum> {
         let Self { options, weights, data, features } = self;
         let norm = Norm::new(options.normalize, true);
-        let row_of = |feature| features.map_or(Some(feature), |features| features.row(feature));
         let part_len = PART_WORK.div_ceil(data.examples.mean_work(weights.tiling.shape()));
         let (mut total, mut parts) = (Sum::default(), Vec::new());
         parts.make_room(PARTS)?;
@@ -102,7 +124,7 @@ impl Evaluation<'_> {
                     data.examples,
                     chosen,
                     norm,
-                    row_of,
+                    features,
                     |example, response| {
                         options
                             .check_response(example, response)

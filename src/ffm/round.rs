@@ -187,14 +187,15 @@ impl<'a> Round<'a> {
         let weights_of = |(job, batch, _): (&Job, usize, _)| match job.tile {
             Tile::Linear => None,
             Tile::Pairs(groups) => Some(PrefetchQueue::new(
-                batches[batch % 2].view(),
+                batches[batch % 2].view().tiling(),
                 groups,
+                &batches[batch % 2].view().all_slots(),
                 self.latent[0].read_only(),
             )),
         };
-        passes.clone().find_map(weights_of).unwrap_or_else(PrefetchQueue::empty).finish();
+        passes.clone().find_map(weights_of).unwrap_or_default().finish();
         while let Some((job, batch, pass)) = passes.next() {
-            let next = || passes.clone().find_map(weights_of).unwrap_or_else(PrefetchQueue::empty);
+            let next = || passes.clone().find_map(weights_of).unwrap_or_default();
             let (options, steps) = (self.options, &steps[..self.examples(batch, 0).len()]);
             let (shares, batch) = (self.shares(job.number, batch), batches[batch % 2].view());
             match (job.tile, pass) {
@@ -242,7 +243,7 @@ impl<'a> Round<'a> {
     fn prepare(&self, batch: usize, task: usize, room: &mut Batch) -> Result<()> {
         let chosen = self.examples(batch, 1);
         room.make_room(self.data.examples.entry_count(chosen))?;
-        room.fill(self.data.examples, chosen, Norm::new(self.options.normalize, true), Some);
+        room.fill(self.data.examples, chosen, Norm::new(self.options.normalize, true), None);
         let weights = self.examples(batch, 0).iter().map(|&example| self.data.weight(example));
         room.assign_slots(
             &weights.collect::<ArrayVec<f32, MAX_BATCH>>(),

@@ -6,10 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::feature_index::FeatureIndex;
 use super::tiles::Tiling;
-use crate::runtime::{AlignedBuffer, Result, Team, TryGrow};
+use crate::runtime::{AlignedBuffer, Result, Team};
 
-/// The floats that a thread takes at a time in a pass over all weights. They are one huge page.
-pub const PART: usize = 1 << 19;
+const PART: usize = AlignedBuffer::PART;
 
 /// What fitting learns.
 pub struct Fitted {
@@ -44,12 +43,12 @@ impl Store {
 
     pub fn fill(&mut self, team: &mut Team, value: f32) -> Result<()> {
         self.intercept = value;
-        for_each_part(team, self.parts_mut(), |part| part.fill(value))
+        team.for_each_part(self.parts_mut(), |part| part.fill(value))
     }
 
     pub fn copy_from(&mut self, team: &mut Team, other: &Self) -> Result<()> {
         self.intercept = other.intercept;
-        for_each_part(team, zip(self.parts_mut(), other.parts()), |(to, from)| {
+        team.for_each_part(zip(self.parts_mut(), other.parts()), |(to, from)| {
             to.copy_from_slice(from)
         })
     }
@@ -60,7 +59,7 @@ impl Store {
         let unless_subnormal = |x: f32| if x.is_subnormal() { 0.0 } else { x };
         // The term of a pair is a product of two latent weights.
         for (weights, factor) in [(&mut self.linear, factor), (&mut self.latent, factor.sqrt())] {
-            for_each_part(team, weights.chunks_mut(PART), |part| {
+            team.for_each_part(weights.chunks_mut(PART), |part| {
                 part.iter_mut().for_each(|weight| *weight = unless_subnormal(factor * *weight))
             })?;
         }
@@ -74,7 +73,7 @@ impl Store {
     /// [`Self::is_finite`] on a team.
     pub fn is_finite_on(&self, team: &mut Team) -> Result<bool> {
         let finite = AtomicBool::new(self.intercept.is_finite());
-        for_each_part(team, self.parts(), |part| _ = finite.fetch_and(all_finite(part), Relaxed))?;
+        team.for_each_part(self.parts(), |part| _ = finite.fetch_and(all_finite(part), Relaxed))?;
         Ok(finite.into_inner())
     }
 
@@ -90,19 +89,4 @@ impl Store {
 fn all_finite(floats: &[f32]) -> bool {
     // Without an early exit, the loop is vectorised.
     floats.iter().fold(true, |all, x| all & x.is_finite())
-}
-
-/// Has the team call `work` with each part.
-pub fn for_each_part<T: Send>(
-    team: &mut Team,
-    mut parts: impl Iterator<Item = T>,
-    work: impl Fn(&mut T) + Sync,
-) -> Result<()> {
-    let mut all = Vec::new();
-    parts.try_for_each(|part| all.try_push(part))?;
-    let task = |_, part: &mut T| {
-        work(part);
-        Ok(())
-    };
-    team.for_each(&mut all, task, &mut || ())
 }

@@ -22,6 +22,9 @@ pub trait Isa: Copy + Send + Sync {
     const REGISTERS: usize;
     /// Whether [`Self::stream_bytes`] differs from a plain store.
     const STREAMS: bool = false;
+    /// Whether kernels have a copy for each length that they unroll. Few CPUs lack AVX2, so on x86
+    /// the baseline has compact code, which keeps the library small.
+    const UNROLLS: bool = true;
 
     /// Calls `kernel` from a function that is compiled with this instruction set.
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R;

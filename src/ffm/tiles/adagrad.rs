@@ -1,13 +1,26 @@
-//! AdaGrad's step. Its root and its division are rounded exactly, so every CPU gives the same bits.
+//! AdaGrad's steps. Their roots and divisions are rounded exactly, so every CPU gives the same bits.
+//!
+//! A latent vector has one sum of squared gradients, which grows by the mean over its elements
+//! (Chin et al., 2015). That learns as well as a sum for each element, with a fraction of the
+//! memory and of the roots.
 
+use super::prefetch::PrefetchQueue;
+use super::quads::{RUN, for_each_run};
 use super::side::for_each_vector;
-use crate::isa::{Isa, Register};
-use crate::view::SpanMut;
+use super::slots::Slot;
+use crate::ffm::layout::Shape;
+use crate::ffm::options::FfmOptions;
+use crate::ffm::paired_blocks::dispatch_shape;
+use crate::isa::{Isa, Pair, Register, Vector};
+use crate::view::{Chunk, Matrix, MatrixMut, SpanMut, blocks, for_each_chunk};
 
 /// 2^-80. Each gradient is computed with this added, and then has it taken away again. That rounds
 /// a tiny gradient to a multiple of 2^-104, so the penalty stops shrinking an unused weight before
 /// any number becomes subnormal. CPUs differ in which of the smallest numbers they flush to zero.
 const GUARD: f32 = f32::from_bits((127 - 80) << 23);
+/// The segments that go through one part of the step before the next. For a single one, the CPU
+/// would wait for one long chain of operations, from the gradient through the root to the weight.
+const SEGMENTS: usize = 8;
 
 /// What one example contributes to every step.
 #[derive(Clone, Copy, Default)]
@@ -18,26 +31,8 @@ pub struct ExampleStep {
     pub gradient: f32,
 }
 
-/// Steps some weights, which are whole quads, and their sums of squared gradients. The gradient of
-/// each is that of the loss, plus `decay` times the weight. It also clears `loss_gradients`.
-#[inline(always)]
-pub fn step<V: Register>(
-    [learning_rate, decay]: [V; 2],
-    loss_gradients: SpanMut,
-    [weights, squares]: [SpanMut; 2],
-) {
-    let (isa, guard) = (decay.isa(), decay.constant(GUARD));
-    for_each_vector!(V::LANES, loss_gradients.len(), |at| {
-        let weight: V = weights.load(isa, at);
-        let gradient = decay.mul_add(weight, guard) + loss_gradients.load(isa, at) - guard;
-        let square = gradient.mul_add(gradient, squares.load_or(isa, at, 1.0));
-        loss_gradients.store(at, V::zero(isa));
-        squares.store(at, square);
-        weights.store(at, weight - learning_rate * gradient / square.sqrt());
-    });
-}
-
-/// [`step`] on a single weight. It returns the new weight and sum of squares.
+/// Steps a single weight, whose gradient is that of the loss plus `decay` times the weight. It
+/// returns the new weight and sum of squares.
 #[inline(always)]
 pub fn scalar_step(
     isa: impl Isa,
@@ -48,4 +43,199 @@ pub fn scalar_step(
     let gradient = isa.mul_add(decay, weight, GUARD) + loss_gradient - GUARD;
     let square = isa.mul_add(gradient, gradient, square);
     [weight - learning_rate * gradient / square.sqrt(), square]
+}
+
+/// The segments that one side of a tile has used in a batch.
+#[derive(Clone, Copy)]
+pub struct Segments<'a> {
+    pub slots: &'a [Slot],
+    /// The gradients of the loss, in a row for each slot.
+    pub gradients: MatrixMut<'a>,
+    /// The array of weights that has the segments.
+    pub weights: MatrixMut<'a>,
+    /// Their sums of squared gradients, with a column for each block.
+    pub squares: MatrixMut<'a>,
+}
+
+impl<'a> Segments<'a> {
+    /// Steps each segment, and clears its gradients. Meanwhile it prefetches `next`.
+    pub fn step(self, shape: Shape, options: &FfmOptions, next: PrefetchQueue) {
+        let fields = self.squares.cols();
+        let next =
+            &mut next.in_steps(2 * fields.div_ceil(RUN) * self.slots.len().div_ceil(SEGMENTS));
+        dispatch_shape!(shape, |isa, DIM| self.step_runs::<_, DIM>(isa, shape.dim, options, next))
+    }
+
+    #[inline(always)]
+    fn step_runs<I: Isa, const DIM: usize>(
+        self,
+        isa: I,
+        dim: usize,
+        options: &FfmOptions,
+        next: &mut PrefetchQueue,
+    ) {
+        let fields = self.squares.cols();
+        if DIM == 4 {
+            for_each_run!(I, fields, |first, N| self
+                .run(first, N, 4)
+                .step_run::<I, true>(isa, 4, options, next))
+        } else {
+            for run in blocks(0..fields, RUN) {
+                self.run(run.start, run.len(), dim).step_run::<I, false>(isa, dim, options, next)
+            }
+        }
+    }
+
+    /// `count` of the blocks of each segment, which have `dim` floats each.
+    #[inline(always)]
+    fn run(self, first: usize, count: usize, dim: usize) -> Self {
+        let floats = Chunk::at(first * dim, count * dim);
+        Self {
+            gradients: self.gradients.cols_at(floats),
+            weights: self.weights.cols_at(floats),
+            squares: self.squares.cols_at(Chunk::at(first, count)),
+            ..self
+        }
+    }
+
+    /// [`Self::step`] for segments of up to [`RUN`] blocks.
+    #[inline(always)]
+    fn step_run<I: Isa, const QUADS: bool>(
+        self,
+        isa: I,
+        dim: usize,
+        options: &FfmOptions,
+        next: &mut PrefetchQueue,
+    ) {
+        let FfmOptions { learning_rate, lambda_latent, latent_dim, .. } = *options;
+        let (per_element, count) = ((latent_dim as f32).recip(), self.squares.cols());
+        // The new sum of each block, and then its rate.
+        let mut buffer = [1.0; SEGMENTS * RUN];
+        let rates = SpanMut::from(&mut buffer[..]);
+        for (slots, first) in self.slots.chunks(SEGMENTS).zip((0..).step_by(SEGMENTS)) {
+            let gradients = self.gradients.rows_at(Chunk::at(first, slots.len()));
+            let part = Self { slots, gradients, ..self };
+            next.step();
+            for (index, slot) in slots.iter().enumerate() {
+                let (segment, squares) = (
+                    part.segment(index, rates, lambda_latent),
+                    self.squares.row(slot.row as usize),
+                );
+                if QUADS {
+                    segment.add_squares_of_quads::<I::F32>(isa, per_element, squares);
+                } else if const { I::F32::LANES == 8 } {
+                    segment.add_squares::<I::F32>(isa, dim, per_element, squares);
+                } else {
+                    segment.add_squares::<Pair<I::F32>>(isa, dim, per_element, squares);
+                }
+            }
+            next.step();
+            for at in Chunk::split(I::F32::LANES, SEGMENTS * count).0 {
+                let sums: I::F32 = rates.load(isa, at);
+                rates.store(at, sums.constant(-learning_rate) / sums.sqrt());
+            }
+            for index in 0..slots.len() {
+                part.segment(index, rates, lambda_latent).descend::<I::F32, QUADS>(isa, dim);
+            }
+        }
+    }
+
+    /// The segment of a slot. `rates` has a place for each block of each slot.
+    #[inline(always)]
+    fn segment(self, index: usize, rates: SpanMut<'a>, lambda: f32) -> Segment<'a> {
+        Segment {
+            gradients: self.gradients.row(index),
+            weights: self.weights.row(self.slots[index].row as usize),
+            rates: Matrix::dense(rates, self.slots.len(), self.squares.cols()).row(index),
+            decay: self.slots[index].weight * lambda,
+        }
+    }
+}
+
+/// Up to [`RUN`] blocks of a segment, each of which is one latent vector.
+#[derive(Clone, Copy)]
+struct Segment<'a> {
+    gradients: SpanMut<'a>,
+    weights: SpanMut<'a>,
+    /// One for each block.
+    rates: SpanMut<'a>,
+    /// The gradient of the penalty is this times the weight.
+    decay: f32,
+}
+
+impl<'a> Segment<'a> {
+    /// Adds `decay` times the weights to the gradients. Then it adds `per_element` times the squares
+    /// of each block's gradients to its sum, and copies that to `rates`. `V` has eight lanes on
+    /// every back end.
+    #[inline(always)]
+    fn add_squares<V: Vector>(self, isa: V::Isa, dim: usize, per_element: f32, sums: SpanMut) {
+        for index in 0..self.rates.len() {
+            let (block, mut squares) = (self.block(index, dim), V::zero(isa));
+            for_each_vector!(V::LANES, dim, |at| {
+                let gradient: V = block.gradient(isa, at);
+                squares = gradient.mul_add(gradient, squares);
+            });
+            let sum = isa.mul_add(squares.sum(), per_element, sums.get(index));
+            sums.set(index, sum);
+            self.rates.set(index, sum);
+        }
+    }
+
+    /// [`Self::add_squares`] for blocks of one quad, which get a lane each.
+    #[inline(always)]
+    fn add_squares_of_quads<V: Register>(self, isa: V::Isa, per_element: f32, sums: SpanMut) {
+        let mut squares = [0.0; 4 * RUN];
+        for_each_vector!(V::LANES, self.weights.len(), |at| {
+            let gradient: V = self.gradient(isa, at);
+            (gradient * gradient).write(&mut squares[at.start()..]);
+        });
+        let squares = Matrix::dense(&squares[..], RUN, 4);
+        for_each_chunk!(V::LANES, self.rates.len(), |at| {
+            let [a, b, c, d] = V::transpose_quads([
+                squares.load_quads(isa, at.start(), 4, 0),
+                squares.load_quads(isa, at.start() + 1, 4, 0),
+                squares.load_quads(isa, at.start() + 2, 4, 0),
+                squares.load_quads(isa, at.start() + 3, 4, 0),
+            ]);
+            let sum = ((a + c) + (b + d)).mul_add(a.constant(per_element), sums.load(isa, at));
+            sums.store(at, sum);
+            self.rates.store(at, sum);
+        });
+    }
+
+    #[inline(always)]
+    fn gradient<V: Vector>(self, isa: V::Isa, at: Chunk) -> V {
+        let (decay, guard) = (V::splat(isa, self.decay), V::splat(isa, GUARD));
+        decay.mul_add(self.weights.load(isa, at), guard) + self.gradients.load(isa, at) - guard
+    }
+
+    /// Adds its rate times its gradients to each block, and clears the gradients.
+    #[inline(always)]
+    fn descend<V: Register, const QUADS: bool>(self, isa: V::Isa, dim: usize) {
+        if QUADS {
+            for_each_vector!(V::LANES, self.weights.len(), |at| {
+                let first = V::splat(isa, self.rates.get(at.start() / 4));
+                let last = V::splat(isa, self.rates.get((at.start() + at.len()) / 4 - 1));
+                self.descend_at(at, V::select(V::first(isa, 4), first, last));
+            });
+        } else {
+            for index in 0..self.rates.len() {
+                let (block, rate) = (self.block(index, dim), V::splat(isa, self.rates.get(index)));
+                for_each_vector!(V::LANES, dim, |at| block.descend_at(at, rate));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn descend_at<V: Vector>(self, at: Chunk, rate: V) {
+        let (Self { gradients, weights, .. }, isa) = (self, rate.isa());
+        weights.store(at, rate.mul_add(self.gradient(isa, at), weights.load(isa, at)));
+        gradients.store(at, V::zero(isa));
+    }
+
+    #[inline(always)]
+    fn block(self, index: usize, dim: usize) -> Self {
+        let block = |floats: SpanMut<'a>| Matrix::dense(floats, self.rates.len(), dim).row(index);
+        Self { gradients: block(self.gradients), weights: block(self.weights), ..self }
+    }
 }

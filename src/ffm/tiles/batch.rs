@@ -1,20 +1,22 @@
 //! Turns a caller's examples into the kernels' arguments: it looks up the rows, normalises the
 //! values, and sorts the entries into groups.
 
+use std::iter::zip;
 use std::ops::DerefMut;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::slots::{Slot, Slots};
+use super::slots::{Slot, SlotLists, Slots};
 use super::tiling::{MAX_GROUPS, Tiling};
 use crate::ffm::examples::FfmExamples;
+use crate::ffm::feature_index::FeatureIndex;
 use crate::ffm::layout::Entries;
 use crate::runtime::{Result, TryGrow, try_zeroed};
 
 /// The most examples of a batch: 128 to learn, and one for [`crate::ffm::pace`] to watch.
 pub const MAX_BATCH: usize = 129;
 /// How many examples ahead the entries are prefetched. In a shuffled order each misses the cache.
-const AHEAD: usize = 8;
+const AHEAD: usize = 4;
 
 /// The values by whose L2 norm an example is divided.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,10 +71,14 @@ struct Bounds {
     /// How many of the examples, from the first, are learnt.
     learnt: usize,
     has_slots: [bool; MAX_GROUPS],
-    /// For each example, a bit for each group that has several entries in one field.
+    /// For each example, a bit for each group that has exactly one entry in each field.
+    complete: [u8; MAX_BATCH],
+    /// The same for the groups that have over twice as many entries as fields.
     crowded: [u8; MAX_BATCH],
     /// For each example, whether its entries all have the same value.
     uniform: [bool; MAX_BATCH],
+    /// Whether all examples have an entry in each field, and all or none are uniform.
+    is_regular: bool,
 }
 
 impl Batch {
@@ -118,37 +124,39 @@ impl<Room: DerefMut<Target = [Entry]>, Starts: DerefMut<Target = [usize]>> Batch
             len: 0,
             learnt: 0,
             has_slots: [false; _],
+            complete: [0; _],
             crowded: [0; _],
             uniform: [false; _],
+            is_regular: false,
         };
         Self { bounds, room, starts, slots: Slots::default() }
     }
 
-    /// Replaces the content by the `chosen` examples, for whose entries there is room.
+    /// Replaces the content by the `chosen` examples, for whose entries there is room. Without an `index`, their features are rows already.
     pub fn fill(
         &mut self,
         examples: FfmExamples,
         chosen: &[usize],
         norm: Norm,
-        row_of: impl Fn(u32) -> Option<u32>,
+        index: Option<&FeatureIndex>,
     ) {
         let (bounds, room, starts) = (&mut self.bounds, &mut *self.room, &mut *self.starts);
         (bounds.len, bounds.learnt, starts[0]) = (0, 0, 0);
-        examples.prefetch(&chosen[..chosen.len().min(AHEAD)]);
-        for (index, &example) in chosen.iter().enumerate() {
-            // With several examples at once, their misses in the TLB overlap.
-            if index % AHEAD == 0 {
-                examples.prefetch(
-                    &chosen[chosen.len().min(index + AHEAD)..chosen.len().min(index + 2 * AHEAD)],
-                );
+        chosen.iter().take(AHEAD).for_each(|&example| examples.prefetch(example));
+        for (place, &example) in chosen.iter().enumerate() {
+            chosen.get(place + AHEAD).inspect(|&&later| examples.prefetch(later));
+            if let (Some(index), Some(&next)) = (index, chosen.get(place + 1)) {
+                examples.entries(next).features.iter().for_each(|&feature| index.prefetch(feature));
             }
-            let starts = &mut starts[index * bounds.tiling.groups()..];
+            let starts = &mut starts[place * bounds.tiling.groups()..];
             let room = &mut room[starts[0]..];
             let (known, rising, uniform) =
-                look_up(&bounds.tiling, examples.entries(example), norm, &row_of, room);
-            bounds.uniform[index] = uniform;
+                look_up(&bounds.tiling, examples.entries(example), norm, index, room);
+            bounds.uniform[place] = uniform;
             bounds.push(known, rising, starts);
         }
+        let mut forms = zip(&bounds.complete[..bounds.len], &bounds.uniform);
+        bounds.is_regular = forms.all(|form| form == (&u8::MAX, &bounds.uniform[0]));
     }
 
     pub fn view(&self) -> BatchView<'_> {
@@ -164,14 +172,14 @@ fn look_up<'a>(
     tiling: &Tiling,
     entries: Entries,
     norm: Norm,
-    row_of: impl Fn(u32) -> Option<u32>,
+    index: Option<&FeatureIndex>,
     room: &'a mut [Entry],
 ) -> (&'a mut [Entry], bool, bool) {
     let (fields, features) = (tiling.shape().fields, tiling.features());
     let (mut len, mut squared_norm, mut rising, mut next_field) = (0, 0.0, true, 0);
     let (mut any_bits, mut all_bits) = (0, u32::MAX);
     for (field, feature, x) in entries.iter().filter(|entry| entry.0 < fields) {
-        let row = row_of(feature as u32);
+        let row = index.map_or(Some(feature as u32), |index| index.row(feature as u32));
         if let Some(row) = row {
             assert!((row as usize) < features);
             room[len] = Entry { field: field as u32, row, x, slot: len as u32 };
@@ -199,20 +207,23 @@ impl Bounds {
             entries.sort_unstable_by_key(|it| u64::from(it.field) << 32 | u64::from(it.slot));
         }
         let one_in_each_field = rising && entries.len() == tiling.shape().fields;
-        let (mut end, mut crowded) = (0, 0);
+        let (mut end, mut complete, mut crowded) = (0, 0, 0);
         for group in 0..tiling.groups() {
             let (rest, limit) = (&entries[end..], tiling.fields(group).end);
             if one_in_each_field {
-                end = limit;
+                (end, complete) = (limit, u8::MAX);
             } else {
                 let own = &rest[..rest.partition_point(|entry| (entry.field as usize) < limit)];
                 let repeats = !rising
                     && own.array_windows().fold(false, |any, [a, b]| any | (a.field == b.field));
-                (end, crowded) = (end + own.len(), crowded | u8::from(repeats) << group);
+                let fields = tiling.fields(group).len();
+                complete |= u8::from(!repeats && own.len() == fields) << group;
+                crowded |= u8::from(own.len() > 2 * fields) << group;
+                end += own.len();
             }
             starts[group + 1] = starts[0] + end;
         }
-        (self.crowded[len], self.len) = (crowded, len + 1);
+        (self.complete[len], self.crowded[len], self.len) = (complete, crowded, len + 1);
     }
 }
 
@@ -251,6 +262,27 @@ impl<'a> BatchView<'a> {
         self.slots.of(group)
     }
 
+    /// Those of each group, which has none unless it was wanted.
+    pub fn all_slots(self) -> SlotLists<'a> {
+        std::array::from_fn(|group| if group < self.groups { self.slots.of(group) } else { &[] })
+    }
+
+    /// For a batch that is not learnt, lists the row of every entry as a slot. `room` has a place
+    /// for each entry.
+    pub fn list_rows(self, mut room: &mut [Slot]) -> SlotLists<'_> {
+        let mut lists = SlotLists::default();
+        for (group, list) in lists[..self.groups].iter_mut().enumerate() {
+            let mut len = 0;
+            for example in 0..self.len() {
+                let entries = self.entries_in(example, group);
+                zip(&mut room[len..], entries).for_each(|(slot, entry)| slot.row = entry.row);
+                len += entries.len();
+            }
+            *list = room.split_off_mut(..len).expect("there is a place for each entry");
+        }
+        lists
+    }
+
     /// The entries of an example, sorted by field.
     #[inline(always)]
     pub(super) fn entries(self, example: usize) -> &'a [Entry] {
@@ -264,21 +296,28 @@ impl<'a> BatchView<'a> {
         if example < self.len() { self.between(at, at + 1) } else { &[] }
     }
 
-    /// Whether an example has several entries in one field of either group.
+    /// Whether an example has over twice as many entries as fields in either group.
     #[inline(always)]
     pub(super) fn is_crowded(self, example: usize, [a, b]: [usize; 2]) -> bool {
         self.bounds.crowded[example] & (1 << a | 1 << b) != 0
+    }
+
+    /// Whether an example has exactly one entry in each field of both groups.
+    #[inline(always)]
+    pub(super) fn is_complete(self, example: usize, [a, b]: [usize; 2]) -> bool {
+        !self.bounds.complete[example] & (1 << a | 1 << b) == 0
+    }
+
+    /// Whether all examples are complete, and all or none of them uniform.
+    #[inline(always)]
+    pub(super) fn is_regular(self) -> bool {
+        self.bounds.is_regular
     }
 
     /// Whether the entries of an example all have the same value, as one-hot features do.
     #[inline(always)]
     pub(super) fn is_uniform(self, example: usize) -> bool {
         self.bounds.uniform[example]
-    }
-
-    /// Whether any example has several entries in one field.
-    pub(super) fn has_crowded(self) -> bool {
-        self.bounds.crowded[..self.len()].iter().fold(0, |all, groups| all | groups) != 0
     }
 
     #[inline(always)]

@@ -9,7 +9,6 @@
 #![allow(unsafe_op_in_unsafe_fn, reason = "the unsafe functions pass their own duty on")]
 
 use super::batch::{BatchView, Entry};
-use super::quads::QuadPairs;
 use super::side::Side;
 use crate::isa::{Vector, opaque};
 use crate::view::{MatrixMut, Span};
@@ -38,34 +37,18 @@ pub struct Blocks<'a, const DIM: usize> {
     batch: BatchView<'a>,
     sides: (Side, Side),
     dim: usize,
-    latent: Span<'a>,
     weights: Origins,
 }
 
 impl<'a, const DIM: usize> Blocks<'a, DIM> {
     #[inline(always)]
-    pub fn new(batch: BatchView<'a>, [a, b]: [usize; 2], latent: Span<'a>) -> Self {
+    pub fn new(batch: BatchView<'a>, groups: [usize; 2], latent: Span<'a>) -> Self {
         let (tiling, dim) = (batch.tiling(), batch.tiling().shape().dim);
         assert!((DIM == 0 || DIM == dim) && latent.len() == tiling.len());
-        let sides = (Side::new(tiling, a, b), Side::new(tiling, b, a));
+        assert!(dim.is_multiple_of(4));
+        let sides = Side::both(tiling, groups);
         let array = |side: Side| latent.address().cast_mut().wrapping_add(side.start);
-        Self {
-            batch,
-            sides,
-            dim,
-            latent,
-            weights: origins(sides, dim, array(sides.0), array(sides.1)),
-        }
-    }
-
-    /// An example as [`QuadPairs`], if it has their form.
-    #[inline(always)]
-    pub fn as_quads(self, example: usize) -> Option<QuadPairs<'a>> {
-        if DIM != 4 {
-            return None;
-        }
-        // SAFETY: `new` has checked the blocks and the weights against the tiling of the sides.
-        unsafe { QuadPairs::new(self.batch, example, self.sides, self.latent) }
+        Self { batch, sides, dim, weights: origins(sides, dim, array(sides.0), array(sides.1)) }
     }
 
     /// The tile's share of a response, as a vector whose lanes have yet to be added up.

@@ -6,10 +6,16 @@ use crate::ffm::options::FfmOptions;
 use crate::isa::{Isa, dispatch_narrow};
 use crate::view::{Span, SpanMut};
 
+/// How many examples ahead the weights are prefetched.
+const AHEAD: usize = 2;
+/// This many linear weights stay in the cache.
+const CACHED_WEIGHTS: usize = 1 << 14;
+
 /// Writes the intercept plus the linear term of each example.
 pub fn linear_shares(batch: BatchView, intercept: f32, weights: Span, shares: SpanMut) {
     dispatch_narrow!(|isa| {
         for example in 0..batch.len() {
+            prefetch_ahead_of(batch, example, [weights]);
             let mut sum = 0.0;
             for entry in batch.entries(example) {
                 sum = isa.mul_add(weights.get(entry.row as usize), entry.x, sum);
@@ -31,6 +37,7 @@ pub fn update_linear(
     let FfmOptions { learning_rate, lambda_linear, .. } = *options;
     dispatch_narrow!(|isa| {
         for (example, step) in steps.iter().enumerate() {
+            prefetch_ahead_of(batch, example, [weights.read_only(), squares.read_only()]);
             // The intercept has no penalty, and its feature has the value 1 in every example.
             *intercept = scalar_step(isa, [learning_rate, 0.0], step.gradient, *intercept);
             let rates = [learning_rate, step.weight * lambda_linear];
@@ -43,4 +50,14 @@ pub fn update_linear(
             }
         }
     })
+}
+
+/// Prefetches what the example that is [`AHEAD`] has in some arrays, unless those stay in the cache.
+#[inline(always)]
+fn prefetch_ahead_of<const N: usize>(batch: BatchView, example: usize, arrays: [Span; N]) {
+    if arrays[0].len() > CACHED_WEIGHTS && example + AHEAD < batch.len() {
+        for entry in batch.entries(example + AHEAD) {
+            arrays.iter().for_each(|array| array.prefetch(entry.row as usize));
+        }
+    }
 }

@@ -18,7 +18,7 @@
 //! A tile adds up the gradients of a batch, and then takes one step on each segment that the batch
 //! has used. Hot features occur many times in a batch, so that saves most of AdaGrad's roots.
 //!
-//! [`pairs`] picks among three forms of the inner loops for each example: [`blocks`] in general,
+//! [`forms`] picks one of three inner loops for each example: [`blocks`] in general,
 //! [`quads`] for the shortest blocks, and [`field_sums`] for many entries in each field.
 //!
 //! Every back end with a fused multiply-add gives the same bits here.
@@ -28,6 +28,7 @@ mod batch;
 #[allow(unsafe_code)]
 mod blocks;
 mod field_sums;
+mod forms;
 mod linear;
 mod pairs;
 mod prefetch;
@@ -38,8 +39,9 @@ mod slots;
 mod tiling;
 
 pub use adagrad::ExampleStep;
-pub use batch::{Batch, Entry, MAX_BATCH, Norm};
+pub use batch::{Batch, BatchView, Entry, MAX_BATCH, Norm};
 pub use linear::{linear_shares, update_linear};
 pub use pairs::{pair_shares, update_pairs};
-pub use prefetch::PrefetchQueue;
+pub use prefetch::{CACHED_FLOATS, PrefetchQueue};
+pub use slots::{Slot, SlotLists};
 pub use tiling::{MAX_GROUPS, Tile, Tiling};

@@ -1,9 +1,9 @@
-//! The inner loops of a tile of pairs for blocks of one quad, and an entry in every field.
+//! The inner loops of a tile of pairs, for blocks of one quad and an entry in every field.
 //!
 //! That is the usual form of click data. A pair is then only half a vector of work, and
 //! [`super::blocks`] would spend most of its time on addresses. These loops keep those of up to
-//! eight partners in registers. For each entry they gather the partners' blocks into whole vectors,
-//! which line up with the entry's own segment:
+//! eight *partners*, the entries of the other side, in registers. For each entry
+//! they gather the partners' blocks into whole vectors, which line up with the entry's own segment:
 //!
 //! ```text
 //! the segment of an entry in field f   | for field g | for field g + 1 | ...
@@ -16,33 +16,38 @@
     reason = "constant ranges unroll, and keep arrays in registers"
 )]
 
+use super::adagrad::ExampleStep;
 use super::batch::{BatchView, Entry};
+use super::forms::{Form, Forms};
+use super::prefetch::PrefetchQueue;
 use super::side::Side;
-use crate::isa::Register;
-use crate::view::{MatrixMut, Span};
+use crate::isa::{Isa, Register, Vector, opaque, outline};
+use crate::view::{MatrixMut, Span, SpanMut};
 
-/// The most partners that are taken at a time.
-const PARTNERS: usize = 8;
+/// The most fields that are taken at a time.
+pub const RUN: usize = 8;
 /// Quad i of row i is 0, and all others are 1.
-static HOLES: [[[f32; 4]; PARTNERS]; PARTNERS + 1] = {
+static HOLES: [[[f32; 4]; RUN]; RUN + 1] = {
     let (mut rows, mut index) = ([[[1.0; 4]; _]; _], 0);
-    while index < PARTNERS {
+    while index < RUN {
         rows[index][index] = [0.0; 4];
         index += 1;
     }
     rows
 };
 
-/// Evaluates the body for each run of up to [`PARTNERS`] partners, as a [`Run`] of constant length.
+/// `for_each_run!(I, fields, |first, N| body)` cuts that many fields into runs of up to [`RUN`], and
+/// evaluates the body for each. `N` is the length of the run as a constant, and `I` the back end.
 macro_rules! for_each_run {
-    ($pairs:ident, |$run:ident| $body:expr) => {
-        for_each_run!($pairs, $run, $body, 1 2 3 4 5 6 7 8)
+    ($I:ty, $fields:expr, |$first:ident, $N:ident| $body:expr) => {
+        for_each_run!($I, $fields, $first, $N, $body, 1 2 3 4 5 6 7 8)
     };
-    ($pairs:ident, $run:ident, $body:expr, $($len:literal)*) => {
-        for index in 0..$pairs.partners.len().div_ceil(PARTNERS) {
-            match PARTNERS.min($pairs.partners.len() - index * PARTNERS) {
-                $($len => {
-                    let $run = $pairs.run::<$len>(index * PARTNERS);
+    ($I:ty, $fields:expr, $first:ident, $N:ident, $body:expr, $($len:literal)*) => {
+        for run in $crate::view::blocks(0..$fields, if <$I>::UNROLLS { RUN } else { 2 }) {
+            let $first = run.start;
+            match run.len() {
+                $($len if const { <$I>::UNROLLS || $len <= 2 } => {
+                    const $N: usize = $len;
                     $body
                 })*
                 _ => unreachable!(),
@@ -51,168 +56,302 @@ macro_rules! for_each_run {
     };
 }
 
-/// The entries of one side of a tile, and their partners on the other. Both have one entry in each
-/// field, and the blocks of the model are quads.
+pub(super) use for_each_run;
+
+/// Evaluates the body with the [`Loops`] of each run, for both forms of complete examples.
+macro_rules! for_each_loop {
+    ($I:ty, $tile:ident, $forms:ident, |$loops:ident| $body:expr) => {
+        for_each_loop!($I, $tile, $forms, $loops, $body, true);
+        for_each_loop!($I, $tile, $forms, $loops, $body, false);
+    };
+    ($I:ty, $tile:ident, $forms:ident, $loops:ident, $body:expr, $uniform:literal) => {
+        let (tile, forms) = ($tile, $forms);
+        if forms.of(if $uniform { Form::Uniform } else { Form::Complete }).len() > 0 {
+            for_each_run!(
+                $I,
+                tile.other.fields,
+                |first, N| if tile.side.group == tile.other.group {
+                    let $loops = Loops::<N, $uniform, true> { tile, forms, first };
+                    $body
+                } else {
+                    let $loops = Loops::<N, $uniform, false> { tile, forms, first };
+                    $body
+                }
+            )
+        }
+    };
+}
+
+/// One side of a tile, whose entries have their partners on the other.
 #[derive(Clone, Copy)]
-pub struct QuadPairs<'a> {
+pub struct QuadTile<'a> {
+    batch: BatchView<'a>,
     side: Side,
     other: Side,
-    entries: &'a [Entry],
-    partners: &'a [Entry],
     latent: Span<'a>,
-    /// Whether all have the same value, which then need not be multiplied in pair by pair.
-    is_uniform: bool,
 }
 
-/// Partners in `N` adjacent fields.
+impl<'a> QuadTile<'a> {
+    pub fn new(batch: BatchView<'a>, [a, b]: [usize; 2], latent: Span<'a>) -> Self {
+        let tiling = batch.tiling();
+        assert!(tiling.shape().dim == 4 && latent.len() == tiling.len());
+        Self { batch, side: Side::new(tiling, a, b), other: Side::new(tiling, b, a), latent }
+    }
+
+    /// Adds the tile's share to that of each complete example.
+    #[inline(always)]
+    pub fn add_shares<I: Isa>(
+        self,
+        isa: I,
+        forms: &Forms,
+        shares: SpanMut,
+        next: &mut PrefetchQueue,
+    ) {
+        for_each_loop!(I, self, forms, |loops| {
+            let next = &mut *next;
+            outline!(isa, loops.add_shares(isa, shares, next))
+        });
+    }
+
+    /// Adds the gradients of those examples to `gradients`, which has a row for each of the side's
+    /// slots.
+    #[inline(always)]
+    pub fn add_gradients<I: Isa>(
+        self,
+        isa: I,
+        (forms, steps): (&Forms, &[ExampleStep]),
+        gradients: MatrixMut,
+        next: &mut PrefetchQueue,
+    ) {
+        for_each_loop!(I, self, forms, |loops| {
+            let next = &mut *next;
+            outline!(isa, loops.add_gradients(isa, steps, gradients, next))
+        });
+    }
+}
+
+/// The loops for the partners in `N` adjacent fields. `UNIFORM` says whether the examples are of
+/// [`Form::Uniform`], and `DIAGONAL` whether the two sides are one.
 #[derive(Clone, Copy)]
-struct Run<'a, const N: usize> {
-    /// The place of the first in its group.
+struct Loops<'a, const N: usize, const UNIFORM: bool, const DIAGONAL: bool> {
+    tile: QuadTile<'a>,
+    /// The place of the first partner in its group.
     first: usize,
-    partners: &'a [Entry; N],
+    forms: &'a Forms,
+}
+
+/// The partners of one example.
+#[derive(Clone, Copy)]
+struct Partners<const N: usize> {
     /// Their segments for the fields of the entries.
     segments: [*const f32; N],
+    values: [f32; N],
 }
 
-impl<'a> QuadPairs<'a> {
-    /// `None` unless the example has that form.
+impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNIFORM, DIAGONAL> {
+    const FORM: Form = if UNIFORM { Form::Uniform } else { Form::Complete };
+
+    /// The order of the additions is that of eight lanes.
+    #[inline(always)]
+    fn add_shares<I: Isa>(self, isa: I, shares: SpanMut, next: &mut PrefetchQueue) {
+        let QuadTile { side, latent, .. } = self.tile;
+        let zero = I::F32::zero(isa);
+        for example in self.forms.of(Self::FORM) {
+            next.step();
+            let (partners, mut sums) = (self.partners(example), [zero; N]);
+            self.for_each_entry(
+                example,
+                partners,
+                zero,
+                #[inline(always)]
+                |entry, paired| {
+                    let (own, x) = (side.address(latent, entry.row), zero.constant(entry.x));
+                    for vector in 0..self.vectors::<I::F32>() {
+                        let (start, len) = self.floats::<I::F32>(vector);
+                        // SAFETY: the entry's segment has a quad for each partner.
+                        let own = unsafe { I::F32::load(isa, own.add(start), len) };
+                        let own = if UNIFORM { own } else { own * x };
+                        sums[vector] = own.mul_add(paired[vector], sums[vector]);
+                    }
+                },
+            );
+            // Vectors of four lanes take the partners in even and in odd places apart.
+            let mut totals = [zero; 2];
+            for vector in 0..self.vectors::<I::F32>() {
+                let total = &mut totals[vector % (8 / I::F32::LANES)];
+                *total = sums[vector].mul_add(self.values(isa, partners, vector), *total);
+            }
+            let total = if I::F32::LANES == 8 { totals[0] } else { totals[0] + totals[1] }.sum();
+            // Within one group, each pair is met from both ends.
+            shares.set(example, shares.get(example) + if DIAGONAL { 0.5 * total } else { total });
+        }
+    }
+
+    #[inline(always)]
+    fn add_gradients<I: Isa>(
+        self,
+        isa: I,
+        steps: &[ExampleStep],
+        gradients: MatrixMut,
+        next: &mut PrefetchQueue,
+    ) {
+        let QuadTile { batch, side, .. } = self.tile;
+        let (origin, slots) = (gradients.address(0, 0), batch.slots(side.group).len());
+        assert!(
+            gradients.flatten().is_some()
+                && (gradients.rows(), gradients.cols()) == (slots, side.width)
+        );
+        assert!(steps.len() <= batch.learnt());
+        for example in self.forms.of(Self::FORM) {
+            next.step();
+            let (partners, gradient) =
+                (self.partners(example), I::F32::splat(isa, steps[example].gradient));
+            let mut factors = [gradient; N];
+            for vector in 0..self.vectors::<I::F32>() {
+                factors[vector] = gradient * self.values(isa, partners, vector);
+            }
+            self.for_each_entry(
+                example,
+                partners,
+                gradient,
+                #[inline(always)]
+                |entry, paired| {
+                    let sums = origin.wrapping_add(entry.slot as usize * side.width);
+                    for vector in 0..self.vectors::<I::F32>() {
+                        let (start, len) = self.floats::<I::F32>(vector);
+                        let factor = if UNIFORM {
+                            factors[0]
+                        } else {
+                            factors[vector] * gradient.constant(entry.x)
+                        };
+                        // SAFETY: a learnt example has slots, whose rows have a quad for each partner.
+                        unsafe {
+                            let sum = I::F32::load(isa, sums.add(start), len);
+                            factor.mul_add(paired[vector], sum).store(sums.add(start), len);
+                        }
+                    }
+                },
+            );
+        }
+    }
+
+    /// Visits the entries of an example in order, each with the partners' blocks for it.
+    #[inline(always)]
+    fn for_each_entry<V: Register>(
+        self,
+        example: usize,
+        partners: Partners<N>,
+        any: V,
+        mut visit: impl FnMut(Entry, [V; N]),
+    ) {
+        let QuadTile { batch, side, .. } = self.tile;
+        let (isa, entries, mut done) = (any.isa(), batch.entries_in(example, side.group), 0);
+        if V::LANES == 8 {
+            // One load has a partner's blocks for two entries, which saves a third of the loads.
+            for both in entries.as_chunks::<2>().0 {
+                let mut paired = [[any; N]; 2];
+                for vector in 0..self.vectors::<V>() {
+                    // SAFETY: the example is complete, so the entries have these two places.
+                    [paired[0][vector], paired[1][vector]] =
+                        unsafe { self.gather_two(isa, partners, vector, done) };
+                }
+                visit(both[0], self.without_own(paired[0], done));
+                visit(both[1], self.without_own(paired[1], done + 1));
+                done += 2;
+            }
+        }
+        for (place, &entry) in entries.iter().enumerate().skip(done) {
+            let mut paired = [any; N];
+            for vector in 0..self.vectors::<V>() {
+                // SAFETY: the example is complete, so the entry has that place.
+                paired[vector] = unsafe { self.gather(isa, partners, vector, place) };
+            }
+            visit(entry, self.without_own(paired, place));
+        }
+    }
+
+    #[inline(always)]
+    fn partners(self, example: usize) -> Partners<N> {
+        let QuadTile { batch, other, latent, .. } = self.tile;
+        let entries = &batch.entries_in(example, other.group)[self.first..];
+        let entries: &[Entry; N] = entries.first_chunk().expect("the example is complete");
+        let mut partners = Partners { segments: [latent.address(); N], values: [0.0; N] };
+        for index in 0..N {
+            partners.segments[index] = opaque(other.address(latent, entries[index].row).cast_mut());
+            partners.values[index] = entries[index].x;
+        }
+        partners
+    }
+
+    /// Each partner's block for the field at `place`, in its quad.
     ///
     /// # Safety
-    /// The sides and the weights are those of the batch's tiling, whose blocks are quads.
+    /// The entries' group has more than `place` fields.
     #[inline(always)]
-    pub unsafe fn new(
-        batch: BatchView<'a>,
-        example: usize,
-        (side, other): (Side, Side),
-        latent: Span<'a>,
-    ) -> Option<Self> {
-        let (entries, partners) =
-            (batch.entries_in(example, side.group), batch.entries_in(example, other.group));
-        let is_complete = (entries.len(), partners.len()) == (side.fields, other.fields)
-            && !batch.is_crowded(example, [side.group, other.group]);
-        let is_uniform = batch.is_uniform(example);
-        is_complete.then_some(Self { side, other, entries, partners, latent, is_uniform })
-    }
-
-    /// The same pairs, seen from the other side.
-    #[inline(always)]
-    pub fn mirrored(self) -> Self {
-        let Self { side, other, entries, partners, .. } = self;
-        Self { side: other, other: side, entries: partners, partners: entries, ..self }
-    }
-
-    /// The tile's share of the response. The order of its additions is that of eight lanes.
-    #[inline(always)]
-    pub fn share<V: Register>(self, isa: V::Isa) -> f32 {
-        // Within one group, each pair is met from both ends.
-        match (self.is_diagonal(), self.is_uniform) {
-            (true, true) => 0.5 * self.terms::<V, true, true>(isa),
-            (true, false) => 0.5 * self.terms::<V, true, false>(isa),
-            (false, true) => self.terms::<V, false, true>(isa),
-            (false, false) => self.terms::<V, false, false>(isa),
-        }
-    }
-
-    /// Adds the gradients of the entries to `gradients`, which has a row for each of their slots.
-    /// `gradient` is that of the example's loss by the response.
-    #[inline(always)]
-    pub fn add_gradients<V: Register>(self, gradient: V, gradients: MatrixMut) {
-        match (self.is_diagonal(), self.is_uniform) {
-            (true, true) => self.add_products::<V, true, true>(gradient, gradients),
-            (true, false) => self.add_products::<V, true, false>(gradient, gradients),
-            (false, true) => self.add_products::<V, false, true>(gradient, gradients),
-            (false, false) => self.add_products::<V, false, false>(gradient, gradients),
-        }
-    }
-
-    #[inline(always)]
-    fn is_diagonal(self) -> bool {
-        self.side.group == self.other.group
-    }
-
-    #[inline(always)]
-    fn terms<V: Register, const DIAGONAL: bool, const UNIFORM: bool>(self, isa: V::Isa) -> f32 {
-        // Vectors of four lanes take the partners in even and in odd places apart.
-        let mut totals = [V::zero(isa); 2];
-        for_each_run!(self, |run| {
-            let mut sums = [V::zero(isa); PARTNERS];
-            for (place, entry) in self.entries.iter().enumerate() {
-                let own = self.side.address(self.latent, entry.row);
-                for vector in 0..run.vectors::<V>() {
-                    let (start, len) = run.floats::<V>(vector);
-                    // SAFETY: the entry's segment has a quad for each partner, and theirs for it.
-                    let (own, paired) = unsafe {
-                        (V::load(isa, own.add(start), len), run.gather(isa, vector, place))
-                    };
-                    let own = if UNIFORM { own } else { own * V::splat(isa, entry.x) };
-                    sums[vector] = run
-                        .unless_own::<V, DIAGONAL>(vector, place, own)
-                        .mul_add(paired, sums[vector]);
-                }
-            }
-            for vector in 0..run.vectors::<V>() {
-                let total = &mut totals[vector % (8 / V::LANES)];
-                *total = sums[vector].mul_add(run.values::<V, UNIFORM>(isa, vector), *total);
-            }
-        });
-        if V::LANES == 8 { totals[0] } else { totals[0] + totals[1] }.sum()
-    }
-
-    #[inline(always)]
-    fn add_products<V: Register, const DIAGONAL: bool, const UNIFORM: bool>(
+    unsafe fn gather<V: Register>(
         self,
-        gradient: V,
-        gradients: MatrixMut,
-    ) {
-        let isa = gradient.isa();
-        assert!(gradients.cols() == self.side.width);
-        for_each_run!(self, |run| {
-            let mut factors = [gradient; PARTNERS];
-            for vector in 0..run.vectors::<V>() {
-                factors[vector] = gradient * run.values::<V, UNIFORM>(isa, vector);
-            }
-            for (place, &Entry { x, slot, .. }) in self.entries.iter().enumerate() {
-                let sums = gradients.row(slot as usize).address().cast_mut();
-                for vector in 0..run.vectors::<V>() {
-                    let (start, len) = run.floats::<V>(vector);
-                    let factor =
-                        if UNIFORM { factors[0] } else { factors[vector] * V::splat(isa, x) };
-                    let factor = run.unless_own::<V, DIAGONAL>(vector, place, factor);
-                    // SAFETY: the row has a quad for each partner, and their segments for the
-                    // entry.
-                    unsafe {
-                        let sum = V::load(isa, sums.add(start), len);
-                        factor
-                            .mul_add(run.gather(isa, vector, place), sum)
-                            .store(sums.add(start), len);
-                    }
-                }
-            }
-        });
+        isa: V::Isa,
+        Partners { segments, .. }: Partners<N>,
+        vector: usize,
+        place: usize,
+    ) -> V {
+        let [first, last] = self.ends::<V>(vector);
+        let block = segments[first].add(4 * place);
+        if first == last {
+            return V::load(isa, block, 4);
+        }
+        V::load_quads(isa, block, segments[last].offset_from(segments[first]))
     }
 
+    /// [`Self::gather`] for two adjacent fields, in vectors of two quads.
+    ///
+    /// # Safety
+    /// The entries' group has more than `place + 1` fields.
     #[inline(always)]
-    fn run<const N: usize>(self, first: usize) -> Run<'a, N> {
-        let partners: &[Entry; N] = self.partners[first..].first_chunk().expect("the run has N");
-        let mut segments = [self.latent.address(); N];
-        for index in 0..N {
-            segments[index] = self.other.address(self.latent, partners[index].row);
+    unsafe fn gather_two<V: Register>(
+        self,
+        isa: V::Isa,
+        Partners { segments, .. }: Partners<N>,
+        vector: usize,
+        place: usize,
+    ) -> [V; 2] {
+        let ([first, last], mut quads) = (self.ends::<V>(vector), [0.0; 16]);
+        // Without `in_order`, the compiler would load the quads one by one after all.
+        V::load(isa, segments[first].add(4 * place), 8).in_order().write(&mut quads);
+        if first != last {
+            V::load(isa, segments[last].add(4 * place), 8).in_order().write(&mut quads[8..]);
         }
-        Run { first, partners, segments }
+        [V::load_quads(isa, quads.as_ptr(), 8), V::load_quads(isa, quads.as_ptr().add(4), 8)]
     }
-}
 
-impl<const N: usize> Run<'_, N> {
-    /// `x`, but 0 in the quad where the entry at `place` would be paired with itself.
+    /// Clears the quad in which the entry at `place` would be paired with itself.
     #[inline(always)]
-    fn unless_own<V: Register, const DIAGONAL: bool>(self, vector: usize, place: usize, x: V) -> V {
-        if !DIAGONAL {
-            return x;
+    fn without_own<V: Register>(self, mut paired: [V; N], place: usize) -> [V; N] {
+        if DIAGONAL {
+            // An entry outside the run gets the last row, which has no hole.
+            let factors = HOLES[place.wrapping_sub(self.first).min(RUN)].as_flattened();
+            for vector in 0..self.vectors::<V>() {
+                paired[vector] =
+                    paired[vector] * V::read(paired[0].isa(), &factors[vector * V::LANES..]);
+            }
         }
-        // An entry outside the run gets the last row, which has no hole.
-        let within = place.wrapping_sub(self.first).min(PARTNERS);
-        let factors = &HOLES[within];
-        x * V::read(x.isa(), &factors.as_flattened()[vector * V::LANES..])
+        paired
+    }
+
+    /// Each partner's value, in its quad. If all values are the same, it is the square of that, so
+    /// that it includes the entry's.
+    #[inline(always)]
+    fn values<V: Register>(
+        self,
+        isa: V::Isa,
+        Partners { values, .. }: Partners<N>,
+        vector: usize,
+    ) -> V {
+        if UNIFORM {
+            return V::splat(isa, values[0] * values[0]);
+        }
+        let [first, last] = self.ends::<V>(vector);
+        V::select(V::first(isa, 4), V::splat(isa, values[first]), V::splat(isa, values[last]))
     }
 
     /// The vectors that a quad for each partner fills.
@@ -232,34 +371,5 @@ impl<const N: usize> Run<'_, N> {
     #[inline(always)]
     fn ends<V: Register>(self, vector: usize) -> [usize; 2] {
         [vector * V::LANES / 4, N.min((vector + 1) * V::LANES / 4) - 1]
-    }
-
-    /// Each partner's value, in its quad. If all values are the same, it is the square of that, so
-    /// that it includes the entry's.
-    #[inline(always)]
-    fn values<V: Register, const UNIFORM: bool>(self, isa: V::Isa, vector: usize) -> V {
-        if UNIFORM {
-            return V::splat(isa, self.partners[0].x * self.partners[0].x);
-        }
-        let [first, last] = self.ends::<V>(vector);
-        V::select(
-            V::first(isa, 4),
-            V::splat(isa, self.partners[first].x),
-            V::splat(isa, self.partners[last].x),
-        )
-    }
-
-    /// Each partner's block for the entry at `place`, in its quad.
-    ///
-    /// # Safety
-    /// The entries' group has more than `place` fields.
-    #[inline(always)]
-    unsafe fn gather<V: Register>(self, isa: V::Isa, vector: usize, place: usize) -> V {
-        let [first, last] = self.ends::<V>(vector);
-        let block = self.segments[first].add(4 * place);
-        if first == last {
-            return V::load(isa, block, 4);
-        }
-        V::load_quads(isa, block, self.segments[last].offset_from(self.segments[first]))
     }
 }

@@ -3,14 +3,10 @@
 use std::ops::Range;
 
 use super::tiling::Tiling;
-use crate::isa::{LINE, opaque, prefetch};
 use crate::view::Span;
 
-/// The floats at the start of a segment that are prefetched. The CPU follows a longer one itself.
-const PREFETCHED: usize = 16 * LINE;
-
 /// One of a tile's groups, and where the segments lie that its entries have for the other group.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Side {
     pub group: usize,
     /// The group's first field, and its number of fields.
@@ -36,6 +32,12 @@ impl Side {
         }
     }
 
+    /// The two sides of the tile of those groups.
+    #[inline(always)]
+    pub fn both(tiling: &Tiling, [a, b]: [usize; 2]) -> (Self, Self) {
+        (Self::new(tiling, a, b), Self::new(tiling, b, a))
+    }
+
     #[inline(always)]
     pub fn segment(self, row: u32) -> Range<usize> {
         let start = self.start + row as usize * self.width;
@@ -46,22 +48,6 @@ impl Side {
     #[inline(always)]
     pub fn address(self, latent: Span, row: u32) -> *const f32 {
         latent.address().wrapping_add(self.start).wrapping_add(row as usize * self.width)
-    }
-
-    /// Prefetches a row's segment in `latent`, which starts on a cache line, into the L2 cache.
-    #[inline(always)]
-    pub fn prefetch(self, latent: Span, row: u32) {
-        // The loop has the same length for every row, or its end would often be mispredicted.
-        let (start, last) = (self.address(latent, row), self.width - 1);
-        prefetch::<2>(start);
-        prefetch::<2>(start.wrapping_add(last.min(PREFETCHED)));
-        if self.width > LINE && self.width != 2 * LINE {
-            let mut at = LINE;
-            while at < last.min(PREFETCHED) {
-                prefetch::<2>(opaque(start.cast_mut()).wrapping_add(at));
-                at += LINE;
-            }
-        }
     }
 }
 

@@ -2,17 +2,23 @@
 
 use std::ops::Range;
 
+use bytemuck::{Pod, Zeroable};
+
 use super::batch::Entry;
 use super::tiling::MAX_GROUPS;
 use crate::runtime::{Result, TryGrow};
 
 /// A row that occurs in one group of a batch.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
 pub struct Slot {
     pub row: u32,
     /// The total weight of its entries' examples, which scales its penalty.
     pub weight: f32,
 }
+
+/// A list of slots for each group.
+pub type SlotLists<'a> = [&'a [Slot]; MAX_GROUPS];
 
 /// The slots of each group, in the order in which their rows first occur.
 #[derive(Default)]

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::ffm::layout::Shape;
 use crate::isa::LINE;
-use crate::view::even_blocks;
+use crate::view::{Matrix, MatrixMut, SpanMut, even_blocks};
 
 /// Eight groups give work to 32 threads. More would make the segments needlessly short.
 pub const MAX_GROUPS: usize = 8;
@@ -45,6 +45,11 @@ impl Tiling {
         let mut starts = [shape.fields; MAX_GROUPS + 1];
         starts.iter_mut().zip(groups.clone()).for_each(|(start, fields)| *start = fields.start);
         Self { shape, features, groups: groups.len(), starts }
+    }
+
+    /// The layout of AdaGrad's sums, which has the same groups and one float for each block.
+    pub fn of_squares(&self) -> Self {
+        Self { shape: Shape { dim: 1, ..self.shape }, ..*self }
     }
 
     #[inline(always)]
@@ -98,6 +103,11 @@ impl Tiling {
         let before = self.features * self.starts[group] * self.shape.dim;
         let start = before.next_multiple_of(LINE) + group * LINE;
         start..start + self.features * self.width(group)
+    }
+
+    /// That array of `store`, with a segment in each row.
+    pub fn matrix<'a>(&self, store: SpanMut<'a>, group: usize) -> MatrixMut<'a> {
+        Matrix::dense(store.slice(self.array(group)), self.features, self.width(group))
     }
 
     /// Runs of floats that together are V row by row, with only the first `len` of each block.

@@ -19,6 +19,7 @@ impl Isa for Baseline {
     type F64 = f64x2;
     type F64x16 = Pair<Pair<Pair<f64x2>>>;
     const REGISTERS: usize = if cfg!(target_arch = "aarch64") { 32 } else { 16 };
+    const UNROLLS: bool = !cfg!(target_arch = "x86_64");
 
     #[inline(never)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {

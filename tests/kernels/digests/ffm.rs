@@ -18,6 +18,8 @@ pub const GROUPS: &[Group] = &[
     ("ffm_noise", |_| fit(Form::Noise, 3, false, options(5))),
     ("ffm_one_hot", |_| fit(Form::OneHot, 23, true, options(4))),
     ("ffm_shared_features", |_| fit(Form::SharedFeatures, 7, true, options(25))),
+    // A group has more fields than the kernels take at a time.
+    ("ffm_many_fields", |_| fit(Form::OneHot, 65, false, LkFfmOptions { epochs: 1, ..options(3) })),
     // The penalty shrinks the weights until they are tiny.
     ("ffm_vanishing", |_| {
         fit(Form::Gaps, 3, true, LkFfmOptions { lambda_latent: 2.0, ..options(4) })

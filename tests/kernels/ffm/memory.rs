@@ -15,9 +15,9 @@ fn the_limit_follows_the_formula_of_the_header_and_is_kept() {
     let (k, m, d) = (100, 30, 20);
     let examples = Examples::new(&[(1.0, (0..k).map(|j| (j % m, j << 20, 1.0)).collect())]);
     for (validated, patience, workers, bytes) in
-        [(false, 1, 1, 8), (true, 0, 1, 8), (true, 1, 1, 12), (false, 1, 4, 8)]
+        [(false, 1, 1, 4), (true, 0, 1, 4), (true, 1, 1, 8), (false, 1, 4, 4)]
     {
-        let about = (bytes * k * m * d + 4 * m * m * d) as u64;
+        let about = (bytes * k * m * d + 4 * k * m + 4 * m * m * d) as u64;
         let fit = |memory_limit| {
             let options = LkFfmOptions {
                 memory_limit,
@@ -64,7 +64,7 @@ fn too_many_features_are_refused_at_the_line_where_they_become_so() {
     let machine = Machine::new(&LkFfmOptions { memory_limit: 10_000, workers: 1, ..defaults() });
     let most =
         (1..50).take_while(|&count| machine.fit(&Examples::new(&rows[..count])) == LK_OK).count();
-    assert!((10..=20).contains(&most), "{most}");
+    assert!((25..=40).contains(&most), "{most}");
     let file = TextFile::new(libffm(&rows));
     assert_invalid(machine.fit_file(file.ptr(), null(), None), &format!("line {}:", most + 1));
 }

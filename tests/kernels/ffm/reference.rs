@@ -20,13 +20,19 @@ pub struct Reference {
     unseen_in_norm: bool,
 }
 
-/// AdaGrad's step on one element, whose penalty has the gradient `decay` times the weight.
-fn step(arrays: [&mut Array<f32>; 2], at: usize, rate: f32, decay: f64, loss_gradient: f64) {
+/// AdaGrad's step on the vector that starts at `start`, which keeps its sum of squares there too.
+/// The penalty has the gradient `decay` times the weight.
+fn step(arrays: [&mut Array<f32>; 2], start: usize, rate: f32, decay: f64, loss_gradients: &[f64]) {
     let [weights, squares] = arrays;
-    let gradient = decay * f64::from(weights[at]) + loss_gradient;
-    let square = f64::from(squares[at]) + gradient * gradient;
-    weights.set(at, (f64::from(weights[at]) - f64::from(rate) * gradient / square.sqrt()) as f32);
-    squares.set(at, square as f32);
+    let gradient = |(at, loss): (usize, &f64)| decay * f64::from(weights[at]) + loss;
+    let gradients = Vec::from_iter((start..).zip(loss_gradients).map(gradient));
+    let mean_square = gradients.iter().map(|it| it * it).sum::<f64>() / gradients.len() as f64;
+    let square = f64::from(squares[start]) + mean_square;
+    for (at, gradient) in (start..).zip(gradients) {
+        weights
+            .set(at, (f64::from(weights[at]) - f64::from(rate) * gradient / square.sqrt()) as f32);
+    }
+    squares.set(start, square as f32);
 }
 
 impl Reference {
@@ -78,6 +84,7 @@ impl Reference {
             let [linear_decay, latent_decay] =
                 [lambda_linear, lambda_latent].map(|it| weight * f64::from(it));
             let rows = self.latent_gradients(&entries);
+            let dim = self.weights.dim as usize;
             let Weights { linear, latent, linear_accum, latent_accum, .. } = &mut self.weights;
             for (_, row, x) in entries {
                 step(
@@ -85,17 +92,18 @@ impl Reference {
                     row as usize,
                     learning_rate,
                     linear_decay,
-                    gradient * f64::from(x),
+                    &[gradient * f64::from(x)],
                 );
             }
             for (row, (count, by_response)) in rows {
-                for (at, slope) in (row * by_response.len()..).zip(by_response) {
+                let starts = (row * by_response.len()..).step_by(dim);
+                for (at, slopes) in starts.zip(by_response.chunks(dim)) {
                     step(
                         [latent, latent_accum],
                         at,
                         learning_rate,
                         count * latent_decay,
-                        gradient * slope,
+                        &Vec::from_iter(slopes.iter().map(|slope| gradient * slope)),
                     );
                 }
             }

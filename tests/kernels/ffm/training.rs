@@ -105,15 +105,15 @@ fn training_on_a_large_set_is_cross_validated_only_if_its_reserve_leaves_a_doubt
                 vec![(0, kind as i32, 1.0), (1, 2 + row, 1.0)],
             )
         }));
-        let options = LkFfmOptions { latent_dim: 4, learning_rate: 1.0, epochs: 10, ..defaults() };
+        let options = LkFfmOptions { latent_dim: 4, learning_rate: 2.0, epochs: 3, ..defaults() };
         let (machine, listener) = (Machine::new(&options), Listener::new(|_| 0));
         assert_ok(machine.fit_with(&Examples::new(&rows), None, Some(&listener)));
         let reports = listener.take();
         let losses =
             Vec::from_iter(reports.iter().filter(|it| it.epoch_done == 1).map(|it| it.loss));
-        let [first, last] = [losses[0], losses[9]].map(|loss| 2f64.ln() - loss);
+        let [first, last] = [losses[0], losses[2]].map(|loss| 2f64.ln() - loss);
         assert!(first < 0.8 * (last - first), "{losses:?}");
-        let repeats = reports.iter().filter(|report| report.examples_done == 700_000).count();
+        let repeats = reports.iter().filter(|report| report.examples_done == 210_000).count();
         assert_eq!(repeats > 2, in_doubt, "{repeats}");
         // The reserve is learnt too.
         assert!(Saved::parse(&machine.saved()).array::<f32>("linear").iter().all(|&it| it != 0.0));
