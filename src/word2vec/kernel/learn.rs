@@ -93,6 +93,16 @@ impl<'a, S: Sharing> StepState<'a, S> {
         }
         predictions.errors()
     }
+
+    /// Alpha times each error.
+    #[inline(always)]
+    pub fn scales<const N: usize>(&self, errors: [PredictionError; N]) -> [f32; N] {
+        let mut scales = [self.alpha; N];
+        for index in 0..N {
+            scales[index] *= errors[index].value();
+        }
+        scales
+    }
 }
 
 /// Both passes over the first N targets, unless a row is among them twice.
@@ -136,7 +146,7 @@ pub fn dot_products<I: NarrowIsa, S: Sharing, const M: usize, const N: usize>(
     rows: [[SpanMut; N]; M],
     len: usize,
     prefetched: impl Prefetch,
-) -> [I::F32x16; M] {
+) -> [I::F32x8; M] {
     inputs.iter_mut().for_each(|input| *input = input.slice(0..len));
     let mut sums = [[I::F32x8::zero(isa); N]; M];
     for_each_chunk!(I::F32x8::LANES, len, |chunk| {
@@ -154,9 +164,9 @@ pub fn dot_products<I: NarrowIsa, S: Sharing, const M: usize, const N: usize>(
     });
     prefetched.prefetch_last(len);
 
-    let mut products = [I::F32x16::zero(isa); M];
+    let mut products = [I::F32x8::zero(isa); M];
     for (products, sums) in products.iter_mut().zip(&sums) {
-        let mut lanes = [0.0; 16];
+        let mut lanes = [0.0; 8];
         for quad in 0..N.div_ceil(4) {
             // `sums` takes four vectors. Repeating some to make up four costs nothing.
             let (first, len) = (4 * quad, (N - 4 * quad).min(4));
@@ -201,11 +211,7 @@ fn update_by_errors<I: NarrowIsa, S: Sharing, const N: usize>(
     rows: [SpanMut; N],
     errors: [PredictionError; N],
 ) {
-    let mut scales = [state.alpha; N];
-    for index in 0..N {
-        scales[index] *= errors[index].value();
-    }
-    let prefetched = state.queue.take(N.div_ceil(2));
+    let (scales, prefetched) = (state.scales(errors), state.queue.take(N.div_ceil(2)));
     update(isa, state.sharing, input, len, rows, scales, prefetched);
 }
 

@@ -177,7 +177,7 @@ fn pipeline<'a, I: NarrowIsa, T: Inputs<'a>, const N: usize>(
         let (step, later, waiting) = (steps.get(index), later(index), vector);
         let early = [address(later, 0), address(later, 1), address(later, 2), address(later, 3)];
         let late = [address(later, 4), address(later, 5), inputs.row_to_prefetch(later)];
-        let mut products = [I::F32x16::zero(isa)];
+        let mut products = [I::F32x8::zero(isa)];
         if let Some(step) = step {
             vector = inputs.form(isa, state, step, later);
             if T::READS_EARLY {
@@ -220,7 +220,7 @@ fn rows_of<'a, const N: usize>(outputs: MatrixMut<'a>, step: &Step) -> [SpanMut<
 fn scales<I: NarrowIsa, const N: usize>(
     isa: I,
     state: &mut StepState<Exclusive>,
-    products: I::F32x16,
+    products: I::F32x8,
     step: &Step,
 ) -> Option<[f32; N]> {
     if !products.sum().is_finite() {
@@ -230,21 +230,20 @@ fn scales<I: NarrowIsa, const N: usize>(
     bits[0] = u8::from(!step.is_first());
     let products = products + ignoring(isa, step.ignored);
     let errors = state.errors(Predictions::<I, N> { products, bits: &bits });
-    let mut scales = [state.alpha; N];
-    for column in 0..N {
-        scales[column] *= errors[column].value();
-    }
-    Some(scales)
+    Some(state.scales(errors))
 }
 
-/// What to add to the products so that those with a bit in `ignored` lie beyond the sigmoid's table.
+/// Infinity in the lanes that have a bit in `ignored`, and in those past a group. The others are 0.
+/// Added to the products, that takes those lanes out of the sigmoid's range.
 #[inline(always)]
 pub fn ignoring<V: Vector>(isa: V::Isa, ignored: u16) -> V {
-    static ADDENDS: [[f32; 16]; 1 << GROUP] = {
-        let (mut table, mut at) = ([[0.0; 16]; 1 << GROUP], 0);
+    static ADDENDS: [[f32; 8]; 1 << GROUP] = {
+        let (mut table, mut at) = ([[f32::INFINITY; 8]; 1 << GROUP], 0);
         while at < GROUP << GROUP {
             let (bits, lane) = (at / GROUP, at % GROUP);
-            table[bits][lane] = if bits >> lane & 1 == 1 { f32::INFINITY } else { 0.0 };
+            if bits >> lane & 1 == 0 {
+                table[bits][lane] = 0.0;
+            }
             at += 1;
         }
         table

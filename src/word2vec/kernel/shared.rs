@@ -10,15 +10,17 @@
 // Indices keep these arrays in registers, where iterators over them often do not.
 #![allow(clippy::needless_range_loop)]
 
+use std::f32::consts::LOG2_E;
+
 use arrayvec::ArrayVec;
 
 use super::input_rows::{InputRows, WordPair};
 use super::learn::{GROUP, InputAndGradient, StepState, dot_products};
 use super::listed::ignoring;
 use super::prefetch::Prefetch;
-use super::sigmoid::Predictions;
 use super::targets::with_len;
 use crate::isa::{NarrowIsa, Vector};
+use crate::math::{Exponential, one_plus_exp2};
 use crate::view::{MatrixMut, Sharing, SpanTable, for_each_chunk};
 
 /// The most pairs of one step: a whole window of the default size.
@@ -26,10 +28,12 @@ pub const PAIRS: usize = 10;
 /// The most negatives of one step.
 pub const NEGATIVES: usize = GROUP - 1;
 
-/// Products are clamped to this, which is just inside the sigmoid's table. gensim ignores a product
-/// beyond the table even if the prediction is wrong, so a model that repeated words have pushed
-/// there would never recover.
-const EDGE: f32 = 5.99;
+/// Products are clamped to this. gensim ignores one beyond it even if the prediction is wrong, so a
+/// model that repeated words have pushed there would never recover. It also keeps the product of
+/// the probabilities of [`PAIRS`] labels within the range of a float.
+const EDGE: f32 = 6.0;
+/// The sign of each column's label.
+const SIGNS: [f32; 8] = [1.0, -1.0, -1.0, -1.0, -1.0, -1.0, -1.0, -1.0];
 
 /// The most pairs of one step at this learning rate. The updates within a step do not see each
 /// other, so more would overshoot.
@@ -88,7 +92,7 @@ fn step<I: NarrowIsa, S: Sharing, const N: usize>(
     let later_input = |index| inputs.rows.address(later(index).input as usize, 0).cast_const();
 
     // X O', two rows of X at a time.
-    let mut products = ArrayVec::<I::F32x16, PAIRS>::new();
+    let mut products = ArrayVec::<I::F32x8, PAIRS>::new();
     let (twos, odd) = pairs.as_chunks();
     for &[first, second] in twos {
         let (vectors, rows) =
@@ -105,7 +109,7 @@ fn step<I: NarrowIsa, S: Sharing, const N: usize>(
     }
 
     // Skip a step with a product that is not finite, so that a NaN does not spread to other rows.
-    let mut all = I::F32x16::zero(isa);
+    let mut all = I::F32x8::zero(isa);
     for &products in &products {
         all = all + products;
     }
@@ -113,25 +117,29 @@ fn step<I: NarrowIsa, S: Sharing, const N: usize>(
         return;
     }
 
-    // G.
-    let bits = &const { labels::<N>() };
-    let mut updates = SpanTable::<Update<N>, 3, PAIRS>::new(len);
+    // G. With m for a product times the sign of its label, the loss is ln(1 + e^-m), and the error is
+    // that sign times 1 - 1 / (1 + e^-m). An entry that is ignored gets an infinite m.
+    let (signs, one) = (I::F32x8::read(isa, &SIGNS), I::F32x8::splat(isa, 1.0));
+    let (rates, mut inverse_likelihood) = (signs * one.constant(state.alpha), one);
+    let mut updates = SpanTable::<Update, 3, PAIRS>::new(len);
     for (index, (&WordPair { input, target }, &products)) in pairs.iter().zip(&products).enumerate()
     {
-        let mut ignored = u16::from(!with_targets);
+        let mut ignored = u16::from(!with_targets) | u16::MAX << N;
         for column in 1..N {
             ignored |= u16::from(negatives[column - 1] == target) << column;
         }
-        let products = products.clamp(-EDGE, EDGE) + ignoring(isa, ignored);
-        let errors = state.errors(Predictions::<I, N> { products, bits });
-        let mut gradients = [state.alpha; N];
-        for column in 0..N {
-            gradients[column] *= errors[column].value();
-        }
+        let margins = products.clamp(-EDGE, EDGE).mul_add(signs, ignoring(isa, ignored));
+        let inverse = one_plus_exp2(margins * one.constant(-LOG2_E));
+        inverse_likelihood = inverse_likelihood * inverse;
+        let mut gradients = [0.0; 8];
+        (rates - rates / inverse).write(&mut gradients);
         let InputAndGradient { vector: input, to, factor, .. } = inputs.of(input, state.work);
         let later = outputs.address(later(index).target as usize, 0);
         let rows = [input, to, outputs.row(target as usize)];
         updates.push(rows, Update { factor, gradients, later });
+    }
+    if let Some(loss) = &mut state.loss {
+        *loss += f64::from(<f32 as Exponential>::log(inverse_likelihood).sum());
     }
 
     // Both updates, in one pass.
@@ -168,19 +176,12 @@ fn step<I: NarrowIsa, S: Sharing, const N: usize>(
 }
 
 /// One pair's row of G.
-struct Update<const N: usize> {
+struct Update {
     /// The input's lock factor.
     factor: f32,
-    gradients: [f32; N],
+    gradients: [f32; 8],
     /// The target's row of a later pair.
     later: *const f32,
-}
-
-/// For each column, 1 minus its label.
-const fn labels<const N: usize>() -> [u8; N] {
-    let mut bits = [1; N];
-    bits[0] = 0;
-    bits
 }
 
 #[cfg(test)]
@@ -188,7 +189,6 @@ mod tests {
     use super::*;
     use crate::isa::{Baseline, dispatch_narrow};
     use crate::view::{Exclusive, LockFree, Matrix, SpanMut};
-    use crate::word2vec::kernel::sigmoid::SIGMOID;
 
     const WORDS: usize = 12;
     const ALPHA: f32 = 0.025;
@@ -205,7 +205,7 @@ mod tests {
     /// The three products in doubles, and the loss. Values are eighths, so the dots are exact.
     fn model(x: &[f32], o: &[f32], case: Case) -> ([Vec<f64>; 2], f64) {
         let row = |word: u32| word as usize * case.size..(word as usize + 1) * case.size;
-        let sigmoid = |f: f64| f64::from(SIGMOID[(83.0 * (f + 6.0)) as usize]);
+        let sigmoid = |f: f64| 1.0 / (1.0 + (-f).exp());
         let [old_x, old_o] = [x, o].map(|m| Vec::from_iter(m.iter().map(|&v| f64::from(v))));
         let (mut x, mut o, mut loss) = (old_x.clone(), old_o.clone(), 0.0);
         for &(input, target) in case.pairs {
@@ -213,7 +213,7 @@ mod tests {
             for word in case.with_targets.then_some(target).into_iter().chain(negatives) {
                 let places = row(input).zip(row(word));
                 let f: f64 = places.clone().map(|(i, j)| old_x[i] * old_o[j]).sum();
-                let f = f.clamp(-5.99, 5.99);
+                let f = f.clamp(-6.0, 6.0);
                 let g = (f64::from(word == target) - sigmoid(f)) * f64::from(ALPHA);
                 loss -= sigmoid(if word == target { f } else { -f }).ln();
                 for (i, j) in places {
@@ -241,7 +241,10 @@ mod tests {
         let group = Group { pairs, negatives, with_targets, later: pairs };
         learn(isa, &mut state, &inputs, &outputs, &group);
 
-        assert!((state.loss.unwrap() - want_loss).abs() <= 1e-6 * want_loss, "{case:?}");
+        // Each probability is rounded to a float, however small its logarithm.
+        let terms = (pairs.len() * (1 + negatives.len())) as f64;
+        let error = (state.loss.unwrap() - want_loss).abs();
+        assert!(error <= 1e-6 * want_loss + 2e-7 * terms, "{case:?}: {error}");
         for (got, want) in x.iter().chain(&o).zip(want.concat()) {
             assert!((f64::from(*got) - want).abs() < 2e-6, "{case:?}: {got} for {want}");
         }

@@ -3,7 +3,7 @@
 
 use std::hint::select_unpredictable;
 
-use crate::isa::{Isa, Vector};
+use crate::isa::{NarrowIsa, Vector};
 
 /// The tables cover the open interval from minus this to this.
 const LIMIT: f32 = 6.0;
@@ -51,8 +51,8 @@ static LOSSES: [i64; SLOTS] = {
 
 /// The dot products of N targets, in the first lanes, and the targets' bits.
 #[derive(Clone, Copy)]
-pub struct Predictions<'a, I: Isa, const N: usize> {
-    pub products: I::F32x16,
+pub struct Predictions<'a, I: NarrowIsa, const N: usize> {
+    pub products: I::F32x8,
     pub bits: &'a [u8; N],
 }
 
@@ -74,7 +74,7 @@ impl PredictionError {
     }
 }
 
-impl<I: Isa, const N: usize> Predictions<'_, I, N> {
+impl<I: NarrowIsa, const N: usize> Predictions<'_, I, N> {
     #[inline(always)]
     pub fn errors(self) -> [PredictionError; N] {
         let (slots, mut errors) = (slots(self.products), [PredictionError(0); N]);
@@ -102,8 +102,8 @@ impl<I: Isa, const N: usize> Predictions<'_, I, N> {
 
 /// For each lane, a number whose low bits are its slot.
 #[inline(always)]
-fn slots<V: Vector>(products: V) -> [u32; 16] {
-    let mut lanes = [0.0; 16];
+fn slots<V: Vector>(products: V) -> [u32; 8] {
+    let mut lanes = [0.0; 8];
     slot(products).write(&mut lanes);
     bytemuck::cast(lanes)
 }

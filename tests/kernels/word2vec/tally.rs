@@ -1,7 +1,7 @@
 //! Counting the targets that an epoch learnt, from its loss alone.
 //!
 //! The output rows start at 0. At a negligible learning rate every product stays in the slot of 0,
-//! so each target adds the same loss.
+//! so each target adds the same loss. Shared negatives use no table, and theirs is ln 2.
 
 use lanekit::ffi::word2vec::LkWord2VecOptions;
 
@@ -29,10 +29,13 @@ pub fn idle_model(options: LkWord2VecOptions) -> Embedding {
     Embedding::new(&options, &TextFile::new(counts))
 }
 
-/// The targets of an [`idle_model`] in one pass over `corpus`.
-fn targets(options: &LkWord2VecOptions, corpus: &str) -> usize {
+/// The loss of an [`idle_model`] in one pass over `corpus`.
+fn loss(options: &LkWord2VecOptions, corpus: &str) -> f64 {
+    let by_table = -f64::from(f64::from(sigmoid(498)).ln() as f32);
+    let shares = options.skip_gram != 0 && options.share_negatives != 0;
+    let of_sampled = if shares { std::f64::consts::LN_2 } else { by_table };
     let window = options.window as usize;
-    let of_sentence = |sentence: &[&str]| -> usize {
+    let of_sentence = |sentence: &[&str]| -> f64 {
         let known = sentence.iter().filter_map(|text| WORDS.iter().position(|word| word == text));
         let words = Vec::from_iter(known);
         let of_word = |(place, &word): (usize, &usize)| {
@@ -43,11 +46,12 @@ fn targets(options: &LkWord2VecOptions, corpus: &str) -> usize {
                 _ if word == 0 => 1,
                 negative => 1 + negative,
             };
-            (path + sampled) * if options.skip_gram != 0 { contexts } else { 1 }
+            let inputs = if options.skip_gram != 0 { contexts } else { 1 };
+            (path as f64 * by_table + sampled as f64 * of_sampled) * inputs as f64
         };
         words.iter().enumerate().map(of_word).sum()
     };
-    let of_line = |line: &str| -> usize {
+    let of_line = |line: &str| -> f64 {
         Vec::from_iter(line.split_whitespace()).chunks(10_000).map(of_sentence).sum()
     };
     corpus.lines().map(of_line).sum()
@@ -56,9 +60,10 @@ fn targets(options: &LkWord2VecOptions, corpus: &str) -> usize {
 /// Asserts that each epoch of an [`idle_model`] has learnt as many targets as `corpus` has.
 #[track_caller]
 pub fn assert_every_target_once(model: &Embedding, options: &LkWord2VecOptions, corpus: &str) {
-    let each = -f64::from(f64::from(sigmoid(498)).ln() as f32);
-    let got = Vec::from_iter(model.losses().iter().map(|loss| (loss / each).round() as usize));
-    assert_eq!(got, vec![targets(options, corpus); options.epochs as usize], "{options:?}");
+    let (want, got) = (loss(options, corpus), model.losses());
+    // A target more or less would change the loss by 0.7.
+    assert!(got.iter().all(|got| (got - want).abs() < 0.3), "{got:?}, not {want}: {options:?}");
+    assert_eq!(got.len(), options.epochs as usize);
 }
 
 /// `count` words, some unknown, in lines of up to `longest`. The mixture of words drifts, so that
