@@ -15,14 +15,14 @@ MIN_COUNT = 5
 PEAK = "Peak on the corpus, MB"
 PEAK_ONE_LINE = "Peak on the corpus as one line, MB"
 PEAK_TENFOLD = "Peak on ten times the corpus, MB"
-MEMORY_GROWTH = "Growth of the peak in training at ten times the corpus, MB"
+MEMORY_GROWTH = "Growth of the peak in training from twice to ten times the corpus, MB"
 TIME_GROWTH = "Growth of the time at ten times the corpus, factor"
 
 CEILINGS = {
     PEAK: 64,
     PEAK_ONE_LINE: 64,
     PEAK_TENFOLD: 64,
-    # None, but for one huge page in each matrix. A byte and a quarter per added line exceeds it.
+    # None, but for one huge page in each matrix. A byte and a half per added line exceeds it.
     MEMORY_GROWTH: 4.2,
     # Ten, and a tenth for the drift of the machine's speed.
     TIME_GROWTH: 11,
@@ -47,6 +47,8 @@ def measure(library: Path, limit: int | None) -> dict[str, float]:
 
     # The plain corpus goes before and after the long one, which cancels a steady drift.
     before, tenfold, after = epoch(lines), epoch(lines, 10), epoch(lines)
+    # The trainer takes a sixteenth of all words at a time, up to a limit that this reaches.
+    twofold = epoch(lines, 2)
     one_line = epoch([b" ".join(lines)])
     if not before.vocabulary == tenfold.vocabulary == one_line.vocabulary:
         raise CheckError("the forms of the corpus give vocabularies of different sizes")
@@ -55,6 +57,6 @@ def measure(library: Path, limit: int | None) -> dict[str, float]:
         PEAK: before.peak,
         PEAK_ONE_LINE: one_line.peak,
         PEAK_TENFOLD: tenfold.peak,
-        MEMORY_GROWTH: tenfold.training_peak - before.training_peak,
+        MEMORY_GROWTH: tenfold.training_peak - twofold.training_peak,
         TIME_GROWTH: 2 * tenfold.seconds / (before.seconds + after.seconds),
     }
