@@ -112,8 +112,8 @@ typedef struct LkFfmOptions {
     uint64_t seed;
     /**
      * The most bytes that fitting may take for the model. With k distinct features, m fields and d
-     * for `latent_dim`, that is about 4 k m (d + 1), or 4 k m (2 d + 1) with early stopping, and 4 m m d
-     * more. Whatever the limit, m m d is at most 2^24. Default 8 GiB.
+     * for `latent_dim`, that is about 4 k m (d + 1), or 4 k m (2 d + 1) with early stopping, and
+     * 4 m m d more. Whatever the limit, m m d is at most 2^24. Default 8 GiB.
      */
     uint64_t memory_limit;
     /**

@@ -463,7 +463,7 @@ uint32_t lk_word2vec_epoch_count(const struct LkWord2Vec *model);
 
 /**
  * Stores the loss of an epoch from 0 to below `lk_word2vec_epoch_count`. It is the sum over all
- * steps, as gensim defines it.
+ * steps, as gensim defines it. Shared negatives use the exact sigmoid, and clamp products to 6.
  *
  * # Safety
  * `model` is a live model, and `loss` is writable.

@@ -25,7 +25,8 @@ const PART_WORK: usize = 1 << 20;
 /// The parts between two reports.
 const PARTS: usize = 64;
 
-/// Calls `take` with each of the `chosen` examples in turn, and with the response to it. Without `features`, the examples have rows in their place.
+/// Calls `take` with each of the `chosen` examples in turn, and with the response to it.
+/// Without `features`, the examples have rows in their place.
 pub fn for_each_response(
     weights: &Store,
     examples: FfmExamples,

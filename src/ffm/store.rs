@@ -20,7 +20,7 @@ pub struct Fitted {
     pub unseen_in_norm: bool,
 }
 
-/// A value for each parameter: the parameters themselves, or their sums of squared gradients.
+/// The parameters, or their sums of squared gradients, of which a latent vector has one.
 pub struct Store {
     pub intercept: f32,
     pub linear: AlignedBuffer,

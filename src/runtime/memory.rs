@@ -71,7 +71,10 @@ pub trait TryGrow<T> {
 
 /// `$room` is the room that `$value` takes, in elements of `$element`.
 macro_rules! try_grow {
-    (<$($T:ident)?> $collection:ty, $element:ty, $push:ident($value:ident: $pushed:ty), $room:expr) => {
+    (
+        <$($T:ident)?> $collection:ty, $element:ty, $push:ident($value:ident: $pushed:ty),
+        $room:expr
+    ) => {
         impl<$($T)?> TryGrow<$pushed> for $collection {
             #[inline]
             fn make_room(&mut self, more: usize) -> Result<()> {

@@ -109,7 +109,8 @@ public static unsafe partial class NativeMethods
     public static partial uint lk_word2vec_epoch_count(LkWord2Vec* model);
 
     /// <summary>Stores the loss of an epoch from 0 to below <c>lk_word2vec_epoch_count</c>. It is
-    /// the sum over all steps, as gensim defines it.</summary>
+    /// the sum over all steps, as gensim defines it. Shared negatives use the exact sigmoid, and
+    /// clamp products to 6.</summary>
     /// <remarks>
     /// <para>Safety: <c>model</c> is a live model, and <c>loss</c> is writable.</para>
     /// </remarks>

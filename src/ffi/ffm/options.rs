@@ -17,8 +17,8 @@ pub struct LkFfmOptions {
     /// Seeds the initial weights and the order of the examples. Default 1.
     pub seed: u64,
     /// The most bytes that fitting may take for the model. With k distinct features, m fields and d
-    /// for `latent_dim`, that is about 4 k m (d + 1), or 4 k m (2 d + 1) with early stopping, and 4 m m d
-    /// more. Whatever the limit, m m d is at most 2^24. Default 8 GiB.
+    /// for `latent_dim`, that is about 4 k m (d + 1), or 4 k m (2 d + 1) with early stopping, and
+    /// 4 m m d more. Whatever the limit, m m d is at most 2^24. Default 8 GiB.
     pub memory_limit: u64,
     /// The length of each latent vector, at least 1. It costs as much as the next multiple of 4.
     /// Default 20.

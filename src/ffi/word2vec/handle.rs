@@ -152,7 +152,7 @@ pub unsafe extern "C" fn lk_word2vec_epoch_count(model: *const LkWord2Vec) -> u3
 }
 
 /// Stores the loss of an epoch from 0 to below `lk_word2vec_epoch_count`. It is the sum over all
-/// steps, as gensim defines it.
+/// steps, as gensim defines it. Shared negatives use the exact sigmoid, and clamp products to 6.
 ///
 /// # Safety
 /// `model` is a live model, and `loss` is writable.

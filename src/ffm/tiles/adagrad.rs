@@ -1,8 +1,8 @@
 //! AdaGrad's steps. Their roots and divisions are rounded exactly, so every CPU gives the same bits.
 //!
 //! A latent vector has one sum of squared gradients, which grows by the mean over its elements
-//! (Chin et al., 2015). That learns as well as a sum for each element, with a fraction of the
-//! memory and of the roots.
+//! (Chin et al., 2015). That takes a fraction of the memory and of the roots that a sum for each
+//! element would.
 
 use super::prefetch::PrefetchQueue;
 use super::quads::{RUN, for_each_run};
@@ -11,7 +11,7 @@ use super::slots::Slot;
 use crate::ffm::layout::Shape;
 use crate::ffm::options::FfmOptions;
 use crate::ffm::paired_blocks::dispatch_shape;
-use crate::isa::{Isa, Pair, Register, Vector};
+use crate::isa::{Isa, NarrowIsa, Register, Vector};
 use crate::view::{Chunk, Matrix, MatrixMut, SpanMut, blocks, for_each_chunk};
 
 /// 2^-80. Each gradient is computed with this added, and then has it taken away again. That rounds
@@ -67,7 +67,7 @@ impl<'a> Segments<'a> {
     }
 
     #[inline(always)]
-    fn step_runs<I: Isa, const DIM: usize>(
+    fn step_runs<I: NarrowIsa, const DIM: usize>(
         self,
         isa: I,
         dim: usize,
@@ -100,7 +100,7 @@ impl<'a> Segments<'a> {
 
     /// [`Self::step`] for segments of up to [`RUN`] blocks.
     #[inline(always)]
-    fn step_run<I: Isa, const QUADS: bool>(
+    fn step_run<I: NarrowIsa, const QUADS: bool>(
         self,
         isa: I,
         dim: usize,
@@ -109,7 +109,7 @@ impl<'a> Segments<'a> {
     ) {
         let FfmOptions { learning_rate, lambda_latent, latent_dim, .. } = *options;
         let (per_element, count) = ((latent_dim as f32).recip(), self.squares.cols());
-        // The new sum of each block, and then its rate.
+        // The new sum of each block, and then the factor of its gradients, which is negative.
         let mut buffer = [1.0; SEGMENTS * RUN];
         let rates = SpanMut::from(&mut buffer[..]);
         for (slots, first) in self.slots.chunks(SEGMENTS).zip((0..).step_by(SEGMENTS)) {
@@ -123,10 +123,8 @@ impl<'a> Segments<'a> {
                 );
                 if QUADS {
                     segment.add_squares_of_quads::<I::F32>(isa, per_element, squares);
-                } else if const { I::F32::LANES == 8 } {
-                    segment.add_squares::<I::F32>(isa, dim, per_element, squares);
                 } else {
-                    segment.add_squares::<Pair<I::F32>>(isa, dim, per_element, squares);
+                    segment.add_squares::<I::F32x8>(isa, dim, per_element, squares);
                 }
             }
             next.step();
@@ -157,16 +155,15 @@ impl<'a> Segments<'a> {
 struct Segment<'a> {
     gradients: SpanMut<'a>,
     weights: SpanMut<'a>,
-    /// One for each block.
+    /// One for each block: its sum of squares, and later minus its learning rate.
     rates: SpanMut<'a>,
     /// The gradient of the penalty is this times the weight.
     decay: f32,
 }
 
 impl<'a> Segment<'a> {
-    /// Adds `decay` times the weights to the gradients. Then it adds `per_element` times the squares
-    /// of each block's gradients to its sum, and copies that to `rates`. `V` has eight lanes on
-    /// every back end.
+    /// Adds `per_element` times the squares of each block's gradients to its sum, and copies that to
+    /// `rates`. `V` has eight lanes on every back end.
     #[inline(always)]
     fn add_squares<V: Vector>(self, isa: V::Isa, dim: usize, per_element: f32, sums: SpanMut) {
         for index in 0..self.rates.len() {
@@ -203,13 +200,14 @@ impl<'a> Segment<'a> {
         });
     }
 
+    /// The gradient of the loss and the penalty. Both parts of the step compute it, to save a store.
     #[inline(always)]
     fn gradient<V: Vector>(self, isa: V::Isa, at: Chunk) -> V {
         let (decay, guard) = (V::splat(isa, self.decay), V::splat(isa, GUARD));
         decay.mul_add(self.weights.load(isa, at), guard) + self.gradients.load(isa, at) - guard
     }
 
-    /// Adds its rate times its gradients to each block, and clears the gradients.
+    /// Moves each block against its gradients, and clears those.
     #[inline(always)]
     fn descend<V: Register, const QUADS: bool>(self, isa: V::Isa, dim: usize) {
         if QUADS {

@@ -132,7 +132,8 @@ impl<Room: DerefMut<Target = [Entry]>, Starts: DerefMut<Target = [usize]>> Batch
         Self { bounds, room, starts, slots: Slots::default() }
     }
 
-    /// Replaces the content by the `chosen` examples, for whose entries there is room. Without an `index`, their features are rows already.
+    /// Replaces the content by the `chosen` examples, for whose entries there is room.
+    /// Without an `index`, their features are rows already.
     pub fn fill(
         &mut self,
         examples: FfmExamples,

@@ -11,12 +11,9 @@ use super::side::Side;
 use crate::ffm::layout::Shape;
 use crate::ffm::options::FfmOptions;
 use crate::ffm::paired_blocks::dispatch_shape;
-use crate::isa::{Isa, LINE, Pair, Vector};
+use crate::isa::{Isa, LINE, NarrowIsa, Vector};
 use crate::runtime::{AlignedBuffer, Result, scratch};
 use crate::view::{Matrix, MatrixMut, Span, SpanMut};
-
-/// The lanes in which a share is added up, on every back end.
-const LOGICAL_LANES: usize = 8;
 
 /// Writes each example's term of the pairs between two groups, and meanwhile prefetches `next`.
 pub fn pair_shares(
@@ -126,7 +123,7 @@ impl<'a> PairTile<'a> {
     }
 
     #[inline(always)]
-    fn write_shares<I: Isa, const DIM: usize>(
+    fn write_shares<I: NarrowIsa, const DIM: usize>(
         self,
         isa: I,
         dim: usize,
@@ -140,33 +137,15 @@ impl<'a> PairTile<'a> {
             QuadTile::new(self.batch, self.groups(), self.latent)
                 .add_shares(isa, forms, shares, next);
         }
-        if const { I::F32::LANES == LOGICAL_LANES } {
-            self.write_shares_in::<I::F32, DIM>(isa, dim, forms, room, shares, next)
-        } else {
-            self.write_shares_in::<Pair<I::F32>, DIM>(isa, dim, forms, room, shares, next)
-        }
-    }
-
-    /// Writes the shares that a [`QuadTile`] does not.
-    #[inline(always)]
-    fn write_shares_in<V: Vector, const DIM: usize>(
-        self,
-        isa: V::Isa,
-        dim: usize,
-        forms: &Forms,
-        room: SpanMut,
-        shares: SpanMut,
-        next: &mut PrefetchQueue,
-    ) {
-        assert!(V::LANES == LOGICAL_LANES);
         let blocks = Blocks::<DIM>::new(self.batch, self.groups(), self.latent);
         for example in forms.of(Form::Pairs) {
             next.step();
-            shares.set(example, blocks.share::<V>(isa, example).sum());
+            shares.set(example, blocks.share::<I::F32x8>(isa, example).sum());
         }
         for example in forms.of(Form::Summed) {
             next.step();
-            let share = field_sums::share::<V>(isa, self.filled(example), dim, self.latent, room);
+            let share =
+                field_sums::share::<I::F32x8>(isa, self.filled(example), dim, self.latent, room);
             shares.set(example, share.sum());
         }
     }

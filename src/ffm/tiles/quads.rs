@@ -2,8 +2,8 @@
 //!
 //! That is the usual form of click data. A pair is then only half a vector of work, and
 //! [`super::blocks`] would spend most of its time on addresses. These loops keep those of up to
-//! eight *partners*, the entries of the other side, in registers. For each entry
-//! they gather the partners' blocks into whole vectors, which line up with the entry's own segment:
+//! eight *partners*, the entries of the other side, in registers. For each entry they gather the
+//! partners' blocks into whole vectors, which line up with the entry's own segment:
 //!
 //! ```text
 //! the segment of an entry in field f   | for field g | for field g + 1 | ...
@@ -224,7 +224,7 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
                         } else {
                             factors[vector] * gradient.constant(entry.x)
                         };
-                        // SAFETY: a learnt example has slots, whose rows have a quad for each partner.
+                        // SAFETY: the example is learnt, so its slot has a row of quads.
                         unsafe {
                             let sum = I::F32::load(isa, sums.add(start), len);
                             factor.mul_add(paired[vector], sum).store(sums.add(start), len);

@@ -117,8 +117,8 @@ fn step<I: NarrowIsa, S: Sharing, const N: usize>(
         return;
     }
 
-    // G. With m for a product times the sign of its label, the loss is ln(1 + e^-m), and the error is
-    // that sign times 1 - 1 / (1 + e^-m). An entry that is ignored gets an infinite m.
+    // G. Let m be a product times the sign of its label. The loss is then ln(1 + e^-m), and the
+    // error is that sign times 1 - 1 / (1 + e^-m). An entry that is ignored gets an infinite m.
     let (signs, one) = (I::F32x8::read(isa, &SIGNS), I::F32x8::splat(isa, 1.0));
     let (rates, mut inverse_likelihood) = (signs * one.constant(state.alpha), one);
     let mut updates = SpanTable::<Update, 3, PAIRS>::new(len);

@@ -12,7 +12,7 @@
 //! A word is only ever contrasted with the others of its part. So the parts are kept large, and are
 //! dealt anew again and again.
 
-use std::hint::select_unpredictable;
+use std::hint::{black_box, select_unpredictable};
 
 use bytemuck::Zeroable;
 
@@ -112,6 +112,16 @@ impl Parts {
         team.for_each(&mut self.tables, build, &mut || ())?;
         self.deal = deal;
         Ok(())
+    }
+
+    /// Reads a part's table into the cache, unless it is so large that most of it would go unused.
+    /// In order, that takes far less time than the misses of the draws would.
+    pub fn warm_up(&self, part: usize) {
+        const MAX_ENTRIES: usize = 8192;
+        let table = &self.tables[part];
+        if table.len() <= MAX_ENTRIES {
+            black_box(table.iter().step_by(8).fold(0, |all, entry| all | entry.own));
+        }
     }
 
     /// A function that gives the two draws with a number in the stream `seed`. They are words of

@@ -152,6 +152,7 @@ impl Blocks {
             let index = input_part * count + target_part;
             let alpha = earliest.alpha - fall * diagonal as f32;
             let block = Block { sorted, index, alpha, with_loss };
+            parts.warm_up(target_part);
             let draw = parts.sampler(target_part, mix(seed, index as u64));
             loss.add(match shared {
                 true => block.train_sharing(weights.get(), draw)?,

@@ -50,7 +50,7 @@ def measure(library: Path, limit: int | None) -> dict[str, float]:
     # The trainer takes a sixteenth of all words at a time, up to a limit that this reaches.
     twofold = epoch(lines, 2)
     one_line = epoch([b" ".join(lines)])
-    if not before.vocabulary == tenfold.vocabulary == one_line.vocabulary:
+    if any(it.vocabulary != before.vocabulary for it in (twofold, tenfold, one_line)):
         raise CheckError("the forms of the corpus give vocabularies of different sizes")
 
     return {
