@@ -105,6 +105,7 @@ pub mod bindings {
             Architecture, CheckedBatch, Model, Names, NegativeSampling, Random, ReducedWindows,
             Sentences, Subsampled, Tree, mix, score,
         };
+        pub use crate::word2vec::ngrams::{NgramTable, Ngrams};
         pub use crate::word2vec::parallel::{Batch, Rounds};
         pub use crate::word2vec::train::{Counts, Epoch, EpochSettings};
 

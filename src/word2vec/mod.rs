@@ -13,6 +13,7 @@
 pub mod corpus;
 pub mod kernel;
 mod model;
+pub mod ngrams;
 pub mod parallel;
 mod progress;
 pub mod train;

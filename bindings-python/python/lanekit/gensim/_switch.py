@@ -3,14 +3,13 @@
 import functools
 import importlib
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
 from lanekit.gensim import _hooks, _scoring, _threads, _training, _vocabulary
-
-Function = Callable[..., Any]
+from lanekit.gensim._patches import Function, Patch
 
 # Each replacement takes gensim's own function as its first argument.
 KERNELS: dict[str, Function] = {
@@ -24,8 +23,10 @@ KERNELS: dict[str, Function] = {
 METHODS: dict[str, Function] = {
     "train": _training.train,
     "score": _scoring.score,
-    "scan_vocab": _vocabulary.scan_vocab,
 }
+PATCHES: list[Patch] = [
+    *_vocabulary.PATCHES,
+]
 OLDEST_GENSIM = (4, 3)
 
 _lock = threading.RLock()
@@ -105,6 +106,18 @@ def _install(models: ModuleType) -> None:
     others = (models.Doc2Vec, models.FastText)
     for name, method in METHODS.items():
         _replace(models.Word2Vec, name, _wrap(getattr(models.Word2Vec, name), method, others))
+    for path, function in PATCHES:
+        *owners, name = path.split(".")
+        owner = functools.reduce(getattr, owners, models)
+        _replace(owner, name, _stand_in(getattr(owner, name), function))
+
+
+def _stand_in(stock: Function, function: Function) -> Function:
+    @functools.wraps(stock)
+    def wrapper(*args: Any, **kwargs: Any) -> Any:
+        return function(stock, *args, **kwargs) if _enabled else stock(*args, **kwargs)
+
+    return wrapper
 
 
 def _replace(owner: object, name: str, replacement: object) -> None:

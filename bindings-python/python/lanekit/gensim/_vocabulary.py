@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+from lanekit.gensim._patches import Patch
+
 
 def scan_vocab(
     stock: Callable[..., Any],
@@ -22,3 +24,6 @@ def scan_vocab(
         source = os.fsdecode(corpus_file) if isinstance(corpus_file, bytes) else corpus_file
         corpus_iterable, corpus_file = UnmarkedSentences(source), None
     return stock(model, corpus_iterable, corpus_file, *args, **kwargs)
+
+
+PATCHES = [Patch("word2vec.Word2Vec.scan_vocab", scan_vocab)]
