@@ -101,9 +101,11 @@ pub mod bindings {
     pub mod word2vec {
         use crate::view::{Matrix, MatrixMut, Span};
         pub use crate::word2vec::corpus::{BATCH_WORDS, Lexicon, Lookups, Numbered};
+        pub use crate::word2vec::inference::Inference;
         pub use crate::word2vec::kernel::{
-            Architecture, CheckedBatch, Model, Names, NegativeSampling, Random, ReducedWindows,
-            Sentences, Subsampled, Tree, mix, score,
+            Architecture, CheckedBatch, Documents, Family, InputRows, Model, Names,
+            NegativeSampling, Random, ReducedWindows, Sentences, Subsampled, Subwords, Tree, mix,
+            score,
         };
         pub use crate::word2vec::ngrams::{NgramTable, Ngrams};
         pub use crate::word2vec::parallel::{Batch, Rounds};

@@ -42,6 +42,8 @@ pub use element::{Element, RoundedToBf16, Stored, Working};
 pub(crate) use map::{dispatch_map, map};
 pub use matrix::{Matrix, MatrixMut};
 pub use shared::Shared;
+#[cfg(feature = "bindings")]
+pub use sharing::ReadOnly;
 pub use sharing::{Exclusive, LockFree, Sharing};
 pub use span::{Span, SpanMut};
 pub use span_table::SpanTable;

@@ -5,6 +5,9 @@ use crate::isa::AtomicLanes;
 
 /// How a kernel loads and stores rows that it may share.
 pub trait Sharing: Copy {
+    /// Whether the kernel must leave the shared rows as they are. It still stores rows of its own.
+    const IS_READ_ONLY: bool = false;
+
     /// [`Span::load`](super::Span::load).
     fn load<V: AtomicLanes>(self, isa: V::Isa, row: SpanMut, chunk: Chunk) -> V;
 
@@ -20,6 +23,26 @@ pub struct Exclusive;
 /// relaxed atomic one, so an update may be lost but nothing is undefined.
 #[derive(Clone, Copy)]
 pub struct LockFree;
+
+/// Other threads read the same rows, and nobody writes them.
+#[cfg(feature = "bindings")]
+#[derive(Clone, Copy)]
+pub struct ReadOnly;
+
+#[cfg(feature = "bindings")]
+impl Sharing for ReadOnly {
+    const IS_READ_ONLY: bool = true;
+
+    #[inline(always)]
+    fn load<V: AtomicLanes>(self, isa: V::Isa, row: SpanMut, chunk: Chunk) -> V {
+        row.load(isa, chunk)
+    }
+
+    #[inline(always)]
+    fn store<V: AtomicLanes>(self, row: SpanMut, chunk: Chunk, value: V) {
+        row.store(chunk, value);
+    }
+}
 
 impl Sharing for Exclusive {
     #[inline(always)]

@@ -11,6 +11,8 @@
 //! [`Word2Vec`] does the whole job with these.
 
 pub mod corpus;
+#[cfg(feature = "bindings")]
+pub mod inference;
 pub mod kernel;
 mod model;
 pub mod ngrams;

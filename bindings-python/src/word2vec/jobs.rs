@@ -76,7 +76,7 @@ impl JobRounds {
                 // The model may have changed since the words were looked up.
                 model.check(batch.view())?;
                 let place = (batch.tokens().len() as u64, *alpha, *seed);
-                prepared.prepare(view, batch.view(), model.shrinks_windows(), place)
+                prepared.prepare(view, (batch.view(), &|_| &[]), model.shrinks_windows(), place)
             };
             team.for_each(&mut self.stretch, prepare, &mut || ())?;
             self.rounds.load(model.view(skip_gram), &mut self.stretch)?;

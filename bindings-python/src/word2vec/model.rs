@@ -191,6 +191,7 @@ impl Model {
             } else {
                 Architecture::Cbow { mean: self.cbow_mean }
             },
+            family: word2vec::Family::Word2Vec,
             window: self.window,
             inputs: matrix(&self.inputs),
             locks: self.locks.as_ref().map_or(&[], Pinned::as_slice),

@@ -4,7 +4,7 @@ use std::ffi::{c_int, c_ulonglong};
 
 use crate::ffi::support::arguments::{at_least, matrix, sizes, slice};
 use crate::runtime::Result;
-use crate::word2vec::kernel::{Architecture, Model, Names, NegativeSampling, Tree};
+use crate::word2vec::kernel::{Architecture, Family, Model, Names, NegativeSampling, Tree};
 
 /// What `word2vec.h` calls the arguments of a batch.
 pub(super) const NAMES: Names = Names {
@@ -86,6 +86,7 @@ impl W2vModel {
         let (window, size) = (at_least(1, "window", self.window)?, at_least(1, "size", self.size)?);
         Ok(Model {
             architecture,
+            family: Family::Word2Vec,
             window: window as u32,
             inputs: matrix("syn0", self.syn0, self.vocab_len as usize, size)?,
             locks: &[],

@@ -55,6 +55,8 @@ impl Numbered {
 pub struct RawBatch {
     tokens: Vec<i32>,
     offsets: Vec<u64>,
+    /// The line of each sentence, from 0.
+    pub lines: Vec<u32>,
 }
 
 impl RawBatch {
@@ -67,13 +69,14 @@ impl RawBatch {
         self.offsets.last().map_or(0, |&end| end as usize)
     }
 
-    fn end_sentence(&mut self) -> Result<()> {
+    fn end_sentence(&mut self, line: u32) -> Result<()> {
         if self.offsets.is_empty() {
             self.offsets.try_push(0)?;
         }
         if self.tokens.len() == self.finished() {
             return Ok(());
         }
+        self.lines.try_push(line)?;
         self.offsets.try_push(self.tokens.len() as u64)
     }
 }
@@ -86,6 +89,8 @@ pub struct Batcher {
     /// Whole sentences, and then the start of the next one.
     open: RawBatch,
     used: Vec<RawBatch>,
+    /// The line of the next word.
+    pub line: u32,
 }
 
 impl Batcher {
@@ -94,14 +99,15 @@ impl Batcher {
         let mut start = 0;
         for &end in line_ends {
             self.extend(&tokens[mem::replace(&mut start, end)..end])?;
-            self.open.end_sentence()?;
+            self.open.end_sentence(self.line)?;
+            self.line = self.line.saturating_add(1);
         }
         self.extend(&tokens[start..])
     }
 
     /// Ends the last sentence and the last batch.
     pub fn finish(&mut self) -> Result<()> {
-        self.open.end_sentence()?;
+        self.open.end_sentence(self.line)?;
         if self.open.tokens.is_empty() { Ok(()) } else { self.close() }
     }
 
@@ -114,7 +120,7 @@ impl Batcher {
         while !tokens.is_empty() {
             if self.open.tokens.len() == BATCH_WORDS {
                 if self.open.finished() == 0 {
-                    self.open.end_sentence()?;
+                    self.open.end_sentence(self.line)?;
                 }
                 self.close()?;
             }
@@ -132,6 +138,7 @@ impl Batcher {
         let mut next = self.used.pop().unwrap_or_default();
         next.tokens.clear();
         next.offsets.clear();
+        next.lines.clear();
         next.tokens.make_room(BATCH_WORDS)?;
         next.tokens.extend(self.open.tokens.drain(self.open.finished()..));
         self.ready.make_room(1)?;

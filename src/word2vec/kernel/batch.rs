@@ -2,18 +2,20 @@
 
 use arrayvec::ArrayVec;
 
+use super::bag_steps::{Run, train_bags};
+use super::family::Family;
 use super::input_rows::WordPair;
+use super::later_rows::queue_later_rows;
 use super::learn::StepState;
 use super::model::{Architecture, Model};
-use super::negatives::BatchNegatives;
-use super::prefetch::PrefetchQueue;
+use super::negatives::{BatchNegatives, Stream};
 use super::random::Random;
 use super::shared::PAIRS;
 use super::step::Learner;
 use super::windows::{ReducedWindows, Sentences, Windows, with_windows};
-use crate::isa::{NarrowIsa, dispatch_narrow, prefetch};
+use crate::isa::{NarrowIsa, dispatch_narrow};
 use crate::runtime::Result;
-use crate::view::{Exclusive, Sharing, Span, SpanMut};
+use crate::view::{Exclusive, Sharing, SpanMut};
 
 /// Trains a valid model on valid sentences, adds to `loss`, and returns the number of kept words.
 pub fn train_unchecked(
@@ -24,14 +26,14 @@ pub fn train_unchecked(
     random: &mut Random,
     loss: Option<&mut f64>,
 ) -> Result<usize> {
-    with_windows(model, sentences, reduced, random, |windows, [work, hidden], random| {
+    with_windows(model, sentences, reduced, random, |windows, [work, rows @ ..], random| {
         let state = StepState::new(Exclusive, alpha, loss.is_some().then_some(0.0), work);
-        let own = train_in_order(model, windows, hidden, state, *random);
+        let own = train_in_order(model, windows, rows, state, *random);
 
         // The steps drew their negatives in blocks, from a copy of the state. Advance the caller's
         // state by just the draws that they used.
         let steps = match model.architecture {
-            Architecture::SkipGram { shared: false } => windows.pairs(),
+            Architecture::SkipGram { .. } if !shares_negatives(&model) => windows.pairs(),
             _ => windows.words.len(),
         };
         let draws = model.negative.map_or(0, |sampling| sampling.draws as u64);
@@ -48,14 +50,25 @@ pub fn train_unchecked(
 pub fn train_in_order<'a>(
     model: Model<'a>,
     windows: Windows<'a>,
-    hidden: SpanMut<'a>,
+    rows @ [hidden, _]: [SpanMut<'a>; 2],
     state: StepState<'a, impl Sharing>,
     random: Random,
 ) -> Option<f64> {
+    let streams = &[Stream::endless(random)];
+    if !matches!(model.family, Family::Word2Vec) {
+        let runs = &[Run { end: windows.words.len(), alpha: state.alpha }];
+        return train_bags(&model, &windows, (runs, streams), rows, state);
+    }
     let mut learner = Learner { inputs: model.input_rows(), state };
     let learning = &mut learner;
-    dispatch_narrow!(|isa| take_steps(isa, model, windows, hidden, learning, random));
+    dispatch_narrow!(|isa| take_steps(isa, model, windows, hidden, learning, streams));
     learner.state.loss
+}
+
+/// In the order of the text only word2vec does. All of FastText's pairs there have one input.
+fn shares_negatives(model: &Model) -> bool {
+    model.architecture == Architecture::SkipGram { shared: true }
+        && matches!(model.family, Family::Word2Vec)
 }
 
 #[inline(always)]
@@ -65,11 +78,11 @@ fn take_steps<'a, I: NarrowIsa>(
     windows: Windows<'a>,
     hidden: SpanMut<'a>,
     learner: &mut Learner<'a, impl Sharing>,
-    random: Random,
+    streams: &[Stream],
 ) {
-    let shared = model.architecture == Architecture::SkipGram { shared: true };
+    let shared = shares_negatives(&model);
     let mut sampling =
-        model.negative.map(|sampling| (sampling, BatchNegatives::new(sampling, random)));
+        model.negative.map(|sampling| (sampling, BatchNegatives::new(sampling, streams)));
     for (position, &word) in windows.words.iter().enumerate() {
         queue_later_rows(&model, &windows.words[position..], &mut learner.state.queue);
         for input in windows.inputs(position, model.architecture, hidden) {
@@ -88,34 +101,5 @@ fn take_steps<'a, I: NarrowIsa>(
                 learner.shared_step(isa, (&pairs, &[]), sampling, negatives);
             }
         }
-    }
-}
-
-/// Queues the rows that will first be needed a few positions from now. `words` starts at the
-/// current position.
-#[inline(always)]
-fn queue_later_rows(model: &Model, words: &[u32], queue: &mut PrefetchQueue) {
-    /// How many positions ahead rows are queued. The speed is the same from 1 to 5.
-    const LEAD: usize = 2;
-    /// Only the last nodes of a path are queued. Those nearer to the root are shared by many words,
-    /// and so are in the cache already.
-    const DEEP_NODES: usize = 8;
-    // The input row of the word that will enter the window then.
-    if let Some(&entering) = words.get(LEAD + model.window as usize) {
-        queue.push(model.inputs, &[entering]);
-    }
-    let Some(&[word, next, after]) = words.get(LEAD..LEAD + 3) else { return };
-    if let Some(sampling) = &model.negative {
-        queue.push(sampling.outputs, &[word]);
-    }
-    if let Some(tree) = &model.tree {
-        let nodes = tree.path(word).rows;
-        queue.push(tree.outputs, &nodes[nodes.len().saturating_sub(DEEP_NODES)..]);
-        // Queueing those nodes reads the word's path, and finding the path reads its offset. So
-        // prefetch the path one position earlier, and the offset two.
-        let path = tree.path(next);
-        Span::from(path.rows).prefetch_ends();
-        Span::from(path.bits).prefetch_ends();
-        prefetch::<1>(&tree.offsets[after as usize]);
     }
 }

@@ -5,6 +5,7 @@ use std::hint::select_unpredictable;
 
 use arrayvec::ArrayVec;
 
+use super::input_rows::InputRows;
 use super::learn::StepState;
 use super::prefetch::Prefetch;
 use super::targets::with_len;
@@ -32,6 +33,12 @@ impl<'a> Context<'a> {
         let before = words.get(start..centre.min(words.len())).unwrap_or_default();
         let after = words.get(start.max(centre + 1)..).unwrap_or_default();
         Self { before, after, mean }
+    }
+
+    /// Any rows, as a sum.
+    #[inline(always)]
+    pub fn list(rows: &'a [u32]) -> Self {
+        Self { before: rows, after: &[], mean: false }
     }
 
     /// From left to right.
@@ -68,7 +75,19 @@ impl<'a> Context<'a> {
         state: &mut StepState<S>,
     ) {
         let factor = if self.mean { self.reciprocal() } else { 1.0 };
-        sum(isa, self, &inputs, Sum { factor, adds: false, output: hidden }, state);
+        self.sum(isa, &inputs, Sum { factor, adds: false, output: hidden }, state);
+    }
+
+    /// Adds up the words' rows.
+    #[inline(always)]
+    pub fn sum<I: NarrowIsa, S: Sharing>(
+        self,
+        isa: I,
+        inputs: &MatrixMut,
+        total: Sum,
+        state: &mut StepState<S>,
+    ) {
+        sum(isa, self, inputs, total, state);
     }
 
     /// One of the words, counted from the left.
@@ -80,15 +99,14 @@ impl<'a> Context<'a> {
         side[index]
     }
 
-    /// Adds `gradient` times `factor(word)` to each word's row. A row whose factor is 0 is not
+    /// Adds `gradient` times its lock factor to each word's row. A row whose factor is 0 is not
     /// written.
     #[inline(always)]
     pub fn update<I: NarrowIsa, S: Sharing>(
         self,
         isa: I,
-        inputs: MatrixMut,
+        inputs: &InputRows,
         gradient: SpanMut,
-        factor: impl Fn(u32) -> f32,
         state: &mut StepState<S>,
     ) {
         let mut rows = ArrayVec::<(SpanMut, f32), ROWS>::new();
@@ -97,9 +115,9 @@ impl<'a> Context<'a> {
                 add_to_each(isa, gradient, &rows, state);
                 rows.clear();
             }
-            let factor = factor(word);
+            let factor = inputs.lock_factor(word);
             if factor != 0.0 {
-                rows.push((inputs.row(word as usize), factor));
+                rows.push((inputs.rows.row(word as usize), factor));
             }
         }
         add_to_each(isa, gradient, &rows, state);
@@ -108,10 +126,10 @@ impl<'a> Context<'a> {
 
 /// `output` becomes `factor` times a sum of rows, of which it is the first if `adds` is set.
 #[derive(Clone, Copy)]
-struct Sum<'a> {
-    factor: f32,
-    adds: bool,
-    output: SpanMut<'a>,
+pub struct Sum<'a> {
+    pub factor: f32,
+    pub adds: bool,
+    pub output: SpanMut<'a>,
 }
 
 #[inline(always)]

@@ -25,7 +25,7 @@ const ROWS: usize = 10;
 pub struct Gradients<'a> {
     /// The first position.
     pub first: usize,
-    /// A row of [`Self::packed_len`] for each position.
+    /// A row for each position, with [`Self::packed_len`] floats for each slot of its input.
     pub rows: MatrixMut<'a>,
 }
 
@@ -43,6 +43,13 @@ impl<'a> Gradients<'a> {
     #[inline(always)]
     pub(super) fn row(&self, position: usize) -> SpanMut<'a> {
         self.rows.row(position - self.first)
+    }
+
+    /// The gradients of one of the rows of `size` numbers that lie end to end in each input.
+    #[inline(always)]
+    pub(super) fn slot(&self, slot: usize, size: usize) -> Self {
+        let len = Self::packed_len(size);
+        Self { first: self.first, rows: self.rows.col_block(slot * len..(slot + 1) * len) }
     }
 
     /// Stores the gradient of a position.

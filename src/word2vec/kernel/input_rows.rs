@@ -13,29 +13,27 @@ pub struct WordPair {
     pub target: u32,
 }
 
-/// A row per word, and the lock factors.
+/// A row for each word, n-gram or tag, and the lock factors.
 #[derive(Clone, Copy)]
 pub struct InputRows<'a> {
+    /// The vectors.
     pub rows: MatrixMut<'a>,
-    /// The update of word w's row is multiplied by `locks[w % locks.len()]`.
+    /// The update of row r is multiplied by `locks[r % locks.len()]`.
     pub locks: &'a [f32],
 }
 
 impl<'a> InputRows<'a> {
     #[inline(always)]
-    pub fn lock_factor(&self, word: u32) -> f32 {
+    pub(super) fn lock_factor(&self, word: u32) -> f32 {
         match self.locks {
             &[only] => only,
             locks => locks[word as usize % locks.len()],
         }
     }
 
-    /// A word's row as an input, whose gradient goes straight into that row. A frozen row must keep
-    /// its bits, so its update is written to `scratch`.
+    /// One of the rows as an input. See [`InputAndGradient::of_row`].
     #[inline(always)]
-    pub fn of(&self, word: u32, scratch: SpanMut<'a>) -> InputAndGradient<'a> {
-        let (row, factor) = (self.rows.row(word as usize), self.lock_factor(word));
-        let to = if factor == 0.0 { scratch.slice(0..row.len()) } else { row };
-        InputAndGradient { vector: row, from: row, factor, to }
+    pub(super) fn of(&self, word: u32, scratch: SpanMut<'a>) -> InputAndGradient<'a> {
+        InputAndGradient::of_row(self.rows.row(word as usize), self.lock_factor(word), scratch)
     }
 }

@@ -17,8 +17,9 @@ use std::array::from_fn;
 
 use arrayvec::ArrayVec;
 
+use super::negatives::{NegativeSampling, Negatives, TargetLists};
 use super::prefetch::{Prefetch, PrefetchQueue};
-use super::sigmoid::{PredictionError, Predictions};
+use super::sigmoid::{PredictionError, Predictions, Sigmoid};
 use super::targets::{Repeat, Targets, with_len};
 use crate::isa::{NarrowIsa, Vector};
 use crate::view::{MatrixMut, Sharing, SpanMut, for_each_chunk};
@@ -32,6 +33,7 @@ pub struct StepState<'a, S> {
     /// Whether other threads train the same rows.
     pub sharing: S,
     pub alpha: f32,
+    pub sigmoid: Sigmoid,
     /// The loss so far, if that is wanted.
     pub loss: Option<f64>,
     /// Scratch for one row.
@@ -48,11 +50,22 @@ pub struct InputAndGradient<'a> {
     pub to: SpanMut<'a>,
 }
 
+impl<'a> InputAndGradient<'a> {
+    /// A row as an input, whose gradient goes straight into that row, times its lock factor. A
+    /// frozen row must keep its bits, so its update is written to `scratch`.
+    #[inline(always)]
+    pub fn of_row(row: SpanMut<'a>, factor: f32, scratch: SpanMut<'a>) -> Self {
+        let to = if factor == 0.0 { scratch.slice(0..row.len()) } else { row };
+        Self { vector: row, from: row, factor, to }
+    }
+}
+
 impl<'a, S: Sharing> StepState<'a, S> {
     /// `loss` is where the running loss starts, and `work` is scratch for one row.
     #[inline(always)]
     pub fn new(sharing: S, alpha: f32, loss: Option<f64>, work: SpanMut<'a>) -> Self {
-        Self { sharing, alpha, loss, work, queue: PrefetchQueue::new(work.address()) }
+        let queue = PrefetchQueue::new(work.address());
+        Self { sharing, alpha, sigmoid: Sigmoid::WORD2VEC, loss, work, queue }
     }
 
     /// Updates the targets' rows in order. A step may take several lists of targets, and `last`
@@ -82,6 +95,22 @@ impl<'a, S: Sharing> StepState<'a, S> {
         );
     }
 
+    /// [`Self::learn`] on a word and its negatives.
+    #[inline(always)]
+    pub fn learn_with_negatives<I: NarrowIsa>(
+        &mut self,
+        isa: I,
+        input: &mut InputAndGradient<'a>,
+        sampling: &NegativeSampling,
+        word: u32,
+        negatives: &mut impl Negatives,
+    ) {
+        let mut lists = TargetLists::new(word, sampling.draws);
+        while let Some((list, last)) = lists.next(isa, negatives, &mut self.queue) {
+            self.learn(isa, input, &sampling.outputs, list, last);
+        }
+    }
+
     /// Each target's label minus its prediction. It also adds the predictions to the loss.
     #[inline(always)]
     pub fn errors<I: NarrowIsa, const N: usize>(
@@ -89,9 +118,9 @@ impl<'a, S: Sharing> StepState<'a, S> {
         predictions: Predictions<I, N>,
     ) -> [PredictionError; N] {
         if let Some(loss) = &mut self.loss {
-            *loss -= predictions.log_likelihood();
+            *loss -= self.sigmoid.log_likelihood(predictions);
         }
-        predictions.errors()
+        self.sigmoid.errors(predictions)
     }
 
     /// Alpha times each error.
@@ -99,7 +128,7 @@ impl<'a, S: Sharing> StepState<'a, S> {
     pub fn scales<const N: usize>(&self, errors: [PredictionError; N]) -> [f32; N] {
         let mut scales = [self.alpha; N];
         for index in 0..N {
-            scales[index] *= errors[index].value();
+            scales[index] *= self.sigmoid.value(errors[index]);
         }
         scales
     }
@@ -236,7 +265,9 @@ pub fn update<I: NarrowIsa, S: Sharing, const N: usize>(
             let (scale, old) =
                 (I::F32x8::splat(isa, scales[index]), sharing.load(isa, rows[index], chunk));
             gradient = scale.mul_add(old, gradient);
-            sharing.store(rows[index], chunk, scale.mul_add(x, old));
+            if !S::IS_READ_ONLY {
+                sharing.store(rows[index], chunk, scale.mul_add(x, old));
+            }
         }
         sharing.store(to, chunk, factor.mul_add(gradient, sharing.load(isa, from, chunk)));
         prefetched.prefetch_chunk(chunk);

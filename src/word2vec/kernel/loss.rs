@@ -2,17 +2,21 @@
 
 use std::iter::zip;
 
+use super::bag::Bag;
+use super::context::Context;
+use super::family::Family;
 use super::learn::StepState;
 use super::model::Model;
 use super::negatives::{StepNegatives, TargetLists};
 use super::random::Random;
+use super::step::Input;
 use super::targets::Targets;
 use super::windows::{ReducedWindows, Sentences, with_windows};
-use crate::isa::{Isa, dispatch_narrow};
+use crate::isa::{Isa, NarrowIsa, dispatch_narrow};
 use crate::math::log_loss;
 use crate::runtime::Result;
 use crate::vector;
-use crate::view::{Exclusive, MatrixMut, Span};
+use crate::view::{Exclusive, MatrixMut, Span, SpanMut};
 
 /// The mean log-loss over all targets of the sentences, which is ln 2 before any training. Unlike
 /// the loss that training reports, it includes the products beyond the sigmoid's table.
@@ -22,13 +26,13 @@ pub fn mean_log_loss(model: Model, sentences: Sentences) -> Result<f64> {
         sentences,
         ReducedWindows::Drawn,
         &mut Random(1),
-        |windows, [hidden, _], random| {
+        |windows, [hidden, ..], random| {
             let (mut mean, state) =
                 (Mean::default(), &mut StepState::new(Exclusive, 0.0, None, hidden));
             dispatch_narrow!(|isa| {
                 for (position, &word) in windows.words.iter().enumerate() {
                     for input in windows.inputs(position, model.architecture, hidden) {
-                        let input = input.vector(isa, model.inputs, state).read_only();
+                        let input = form(isa, &model, input, hidden, state).read_only();
                         if let Some(tree) = model.tree {
                             mean.add(isa, input, tree.outputs, tree.path(word));
                         }
@@ -47,6 +51,26 @@ pub fn mean_log_loss(model: Model, sentences: Sentences) -> Result<f64> {
             })
         },
     )
+}
+
+/// The vector of an input of word2vec or of FastText.
+#[inline(always)]
+fn form<'a, I: NarrowIsa>(
+    isa: I,
+    model: &Model<'a>,
+    input: Input<'a>,
+    hidden: SpanMut<'a>,
+    state: &mut StepState<Exclusive>,
+) -> SpanMut<'a> {
+    match (input, &model.family) {
+        (Input::Word(word), Family::FastText(subwords)) => {
+            let factor = subwords.skip_gram_factor(word);
+            Bag::of(model, Context::list(&[word])).sum(isa, factor, hidden, state);
+        }
+        (Input::Word(word), _) => return model.inputs.row(word as usize),
+        (Input::Context(context, _), _) => Bag::of(model, context).form(isa, hidden, state),
+    }
+    hidden
 }
 
 #[derive(Default)]

@@ -36,30 +36,58 @@ pub trait Negatives {
     fn take<I: Isa>(&mut self, isa: I, count: usize, queue: &mut PrefetchQueue) -> &[u32];
 }
 
+/// Consecutive draws of the generator.
+#[derive(Clone, Copy)]
+pub struct Stream {
+    /// The state before the first.
+    pub random: Random,
+    pub draws: usize,
+}
+
+impl Stream {
+    /// All draws that follow from a state.
+    pub fn endless(random: Random) -> Self {
+        Self { random, draws: usize::MAX }
+    }
+}
+
 /// The negatives of a batch. They are drawn a block at a time, so more are drawn than are used.
 pub struct BatchNegatives<'a> {
     sampler: Sampler<'a>,
     outputs: MatrixMut<'a>,
-    random: Random,
+    /// What is left of the present stream, and the streams after it.
+    stream: Stream,
+    later: &'a [Stream],
     /// The samples from index `next` on have not been taken yet.
     samples: [u32; BLOCK],
     next: usize,
 }
 
 impl<'a> BatchNegatives<'a> {
-    /// The samples that follow from the state `random`. The table is not empty.
+    /// The samples of one stream after another. The table is not empty.
     pub fn new(
         NegativeSampling { cumulative, outputs, .. }: NegativeSampling<'a>,
-        random: Random,
+        streams: &'a [Stream],
     ) -> Self {
-        Self { sampler: Sampler::new(cumulative), outputs, random, samples: [0; _], next: BLOCK }
+        let (sampler, stream) = (Sampler::new(cumulative), Stream { random: Random(0), draws: 0 });
+        Self { sampler, outputs, stream, later: streams, samples: [0; _], next: BLOCK }
     }
 
     #[inline(always)]
     fn refill<I: Isa>(&mut self, isa: I) {
         outline!(isa, {
             self.samples.copy_within(self.next.., 0);
-            self.sampler.fill(&mut self.samples[BLOCK - self.next..], &mut self.random);
+            let mut rest = &mut self.samples[BLOCK - self.next..];
+            // The samples past the last stream are stale, and only ever prefetched.
+            while !rest.is_empty() {
+                if self.stream.draws == 0 {
+                    let Some(&next) = self.later.split_off_first() else { break };
+                    self.stream = next;
+                }
+                let (now, later) = rest.split_at_mut(rest.len().min(self.stream.draws));
+                self.sampler.fill(now, &mut self.stream.random);
+                (self.stream.draws, rest) = (self.stream.draws - now.len(), later);
+            }
             self.next = 0;
         });
     }

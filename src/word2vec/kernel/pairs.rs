@@ -5,6 +5,7 @@ use super::learn::{InputAndGradient, StepState};
 use super::listed::{Inputs, Step, StepShape, take_steps};
 use super::model::Model;
 use super::negatives::{DrawnNegatives, NegativeSampling};
+use super::sigmoid::Sigmoid;
 use super::step::Learner;
 use crate::isa::{NarrowIsa, dispatch_narrow};
 use crate::view::{Exclusive, MatrixMut, SpanMut};
@@ -19,6 +20,7 @@ pub fn train_pairs<'a>(
     steps: (StepShape, &[Step]),
     mut state: StepState<'a, Exclusive>,
 ) -> Option<f64> {
+    state.sigmoid = Sigmoid::of(&model, true);
     let words = Words { inputs: model.input_rows(), scratch: state.work };
     let (learning, outputs) = (&mut state, &outputs);
     dispatch_narrow!(|isa| take_steps(isa, learning, words, outputs, steps));

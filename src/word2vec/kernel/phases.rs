@@ -2,12 +2,16 @@
 
 use std::ops::Range;
 
+use super::bag::Bag;
+use super::family::Family;
 use super::gradients::Gradients;
+use super::input_rows::InputRows;
 use super::learn::{InputAndGradient, StepState};
 use super::listed::{Inputs, Step, StepShape, take_steps};
 use super::model::{Architecture, Model};
+use super::sigmoid::Sigmoid;
 use super::windows::Windows;
-use crate::isa::{NarrowIsa, dispatch_narrow};
+use crate::isa::{NarrowIsa, dispatch_narrow, outline};
 use crate::view::{Exclusive, MatrixMut, SpanMut};
 
 /// How many positions before their use the second half prefetches rows.
@@ -25,7 +29,7 @@ pub fn near(others: Range<usize>, window: u32, limits: Range<usize>) -> Range<us
 ///
 /// It returns the loss that `state` ends with.
 pub fn learn_targets<'a>(
-    Model { inputs, architecture, .. }: Model<'a>,
+    model: &'a Model<'a>,
     outputs: MatrixMut<'a>,
     windows: Windows<'a>,
     steps: (StepShape, &[Step]),
@@ -33,9 +37,11 @@ pub fn learn_targets<'a>(
     [first, second, gradient]: [SpanMut<'a>; 3],
     mut state: StepState<'a, Exclusive>,
 ) -> Option<f64> {
+    state.sigmoid = Sigmoid::of(model, true);
     let contexts = Contexts {
-        inputs,
-        mean: architecture == Architecture::Cbow { mean: true },
+        inputs: model.inputs,
+        mean: model.architecture == Architecture::Cbow { mean: true },
+        with_bags: Some(model).filter(|model| !matches!(model.family, Family::Word2Vec)),
         windows,
         gradients,
         hidden: [first, second],
@@ -55,6 +61,8 @@ pub fn learn_targets<'a>(
 struct Contexts<'a> {
     inputs: MatrixMut<'a>,
     mean: bool,
+    /// The model, if its inputs are more than the words of a context.
+    with_bags: Option<&'a Model<'a>>,
     windows: Windows<'a>,
     gradients: Gradients<'a>,
     /// The latest input, and the one before.
@@ -64,6 +72,16 @@ struct Contexts<'a> {
     zeros: SpanMut<'a>,
     /// The position up to which input rows have joined the prefetch queue.
     queued: usize,
+}
+
+impl Contexts<'_> {
+    #[inline(never)]
+    fn gradient_factor(&self, position: usize) -> f32 {
+        match self.with_bags {
+            None => self.windows.context(position, self.mean).gradient_factor(),
+            Some(model) => Bag::at(model, &self.windows, position).gradient_factor(),
+        }
+    }
 }
 
 impl<'a> Inputs<'a> for Contexts<'a> {
@@ -88,26 +106,38 @@ impl<'a> Inputs<'a> for Contexts<'a> {
             state.queue.catch_up(inputs.cols());
             gradients.row(later).prefetch_for_writing();
             self.hidden = [self.hidden[1], self.hidden[0]];
-            windows.context(step.input as usize, self.mean).combine(
-                isa,
-                inputs,
-                self.hidden[0],
-                state,
-            );
+            let (position, hidden) = (step.input as usize, self.hidden[0]);
+            match self.with_bags {
+                None => windows.context(position, self.mean).combine(isa, inputs, hidden, state),
+                Some(model) => {
+                    let windows = &self.windows;
+                    outline!(isa, Bag::at(model, windows, position).form(isa, hidden, state));
+                }
+            }
         }
         self.hidden[0]
     }
 
     #[inline(always)]
     fn with_gradient(&self, step: &Step, vector: SpanMut<'a>) -> InputAndGradient<'a> {
-        let factor = self.windows.context(step.input as usize, self.mean).gradient_factor();
+        let factor = if self.mean { 1.0 } else { self.gradient_factor(step.input as usize) };
         let from = if step.is_first() { self.zeros } else { self.gradient };
         InputAndGradient { vector, from, factor, to: self.gradient }
     }
 
     #[inline(always)]
     fn finish<I: NarrowIsa>(&self, isa: I, step: &Step) {
-        self.gradients.set(isa, step.input as usize, self.gradient);
+        let (position, size) = (step.input as usize, self.inputs.cols());
+        if self.gradient.len() == size {
+            return self.gradients.set(isa, position, self.gradient);
+        }
+        let (gradients, gradient) = (self.gradients, self.gradient);
+        outline!(isa, {
+            for slot in 0..gradient.len() / size {
+                let slice = gradient.slice(slot * size..(slot + 1) * size);
+                gradients.slot(slot, size).set(isa, position, slice);
+            }
+        });
     }
 
     #[inline(always)]
@@ -157,6 +187,53 @@ pub fn apply_gradients(
             let (row, factor) = (inputs.rows.row(word as usize), inputs.lock_factor(word));
             if factor != 0.0 {
                 gradients.add_to(isa, &covering[..count], factor, row);
+            }
+        }
+    });
+}
+
+/// The second half for the rows of the tags that `owns` accepts. Each gets the gradients of all the
+/// positions of its documents. `room` has room for all the gradients' positions.
+pub fn apply_to_tags(
+    tags: &InputRows,
+    windows: &Windows,
+    gradients: &Gradients,
+    owns: impl Fn(u32) -> bool,
+    room: &mut [u32],
+) {
+    room.iter_mut().zip(gradients.positions()).for_each(|(slot, at)| *slot = at as u32);
+    let span = |position: &u32| windows.tag_spans[*position as usize];
+    let documents = room[..gradients.positions().len()].chunk_by(|a, b| span(a) == span(b));
+    dispatch_narrow!(|isa| {
+        for positions in documents {
+            for &tag in windows.tags(positions[0] as usize) {
+                let factor = tags.lock_factor(tag);
+                if factor != 0.0 && owns(tag) {
+                    gradients.add_to(isa, positions, factor, tags.rows.row(tag as usize));
+                }
+            }
+        }
+    });
+}
+
+/// The second half for inputs whose rows lie end to end. Each row that `owns` accepts, a word's or a
+/// tag's, gets its own slice of each gradient.
+pub fn apply_slices(
+    (model, null_word): (&Model, u32),
+    windows: &Windows,
+    gradients: &Gradients,
+    owns: impl Fn(u32) -> bool,
+) {
+    dispatch_narrow!(|isa| {
+        for position in gradients.positions() {
+            for (slot, (inputs, row)) in
+                Bag::at(model, windows, position).slots(null_word).enumerate()
+            {
+                let factor = inputs.lock_factor(row);
+                if factor != 0.0 && owns(row) {
+                    let row = inputs.rows.row(row as usize);
+                    gradients.slot(slot, row.len()).add_to(isa, &[position as u32], factor, row);
+                }
             }
         }
     });

@@ -20,7 +20,7 @@ pub fn score_unchecked(model: Model, tree: Tree, sentence: Sentences) -> Result<
         sentence,
         ReducedWindows::None,
         &mut Random(0),
-        |windows, [hidden, _], _| {
+        |windows, [hidden, ..], _| {
             let (mut total, state) = (0.0, &mut StepState::new(Exclusive, 0.0, None, hidden));
             dispatch_narrow!(|isa| {
                 for (position, &word) in windows.words.iter().enumerate() {
@@ -47,8 +47,10 @@ fn predict<'a, I: NarrowIsa>(
         (input.vector(isa, inputs, state).read_only(), tree.path(word), 0.0);
     for (&row, &bit) in path.rows.iter().zip(path.bits) {
         let product = vector::dot(isa, input, tree.outputs.row(row as usize).read_only());
-        sum += Predictions::<I, 1> { products: Vector::splat(isa, product), bits: &[bit] }
-            .log_likelihood();
+        sum += state.sigmoid.log_likelihood(Predictions::<I, 1> {
+            products: Vector::splat(isa, product),
+            bits: &[bit],
+        });
     }
     sum
 }

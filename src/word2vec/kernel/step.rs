@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::input_rows::{InputRows, WordPair};
 use super::learn::{InputAndGradient, StepState};
-use super::negatives::{NegativeSampling, Negatives, StepNegatives, TargetLists};
+use super::negatives::{NegativeSampling, Negatives, StepNegatives};
 use super::random::Random;
 use super::shared;
 use super::targets::Targets;
@@ -103,11 +103,8 @@ impl<'a, S: Sharing> Learner<'a, S> {
         word: u32,
         negatives: &mut impl Negatives,
     ) {
-        let (mut prepared, mut lists) =
-            (self.prepare(isa, input), TargetLists::new(word, sampling.draws));
-        while let Some((list, last)) = lists.next(isa, negatives, &mut self.state.queue) {
-            self.state.learn(isa, &mut prepared, &sampling.outputs, list, last);
-        }
+        let mut prepared = self.prepare(isa, input);
+        self.state.learn_with_negatives(isa, &mut prepared, sampling, word, negatives);
         self.update_context(isa, input);
     }
 
@@ -152,6 +149,6 @@ impl<'a, S: Sharing> Learner<'a, S> {
     fn update_context<I: NarrowIsa>(&mut self, isa: I, input: Input) {
         let Input::Context(context, _) = input else { return };
         let Self { inputs, state } = self;
-        context.update(isa, inputs.rows, state.work, |word| inputs.lock_factor(word), state);
+        context.update(isa, inputs, state.work, state);
     }
 }

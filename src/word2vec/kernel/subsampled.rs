@@ -73,7 +73,7 @@ impl Subsampled {
 mod tests {
     use super::*;
     use crate::view::Matrix;
-    use crate::word2vec::kernel::{Architecture, NegativeSampling};
+    use crate::word2vec::kernel::{Architecture, Family, NegativeSampling};
 
     const NAMES: Names = Names {
         word_count: "words",
@@ -98,6 +98,7 @@ mod tests {
         let [inputs, outputs] = weights.each_mut().map(|it| Matrix::dense(&mut it[..], 4, 3));
         let model = Model {
             architecture: Architecture::SkipGram { shared: false },
+            family: Family::Word2Vec,
             window: 3,
             inputs,
             locks: &[1.0],

@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use super::model::{Model, Tree};
+use super::family::Family;
+use super::model::{Architecture, Model, Tree};
 use super::negatives::NegativeSampling;
 use super::windows::Sentences;
 use crate::runtime::{Result, require, require_rising};
@@ -46,7 +47,13 @@ impl Display for Element {
 impl Model<'_> {
     /// Refuses a model that cannot be trained, whatever the sentences are.
     pub fn validate(&self, names: &Names) -> Result<()> {
-        window(self.window)?;
+        let trains_only_tags = matches!(
+            (self.architecture, self.family),
+            (Architecture::SkipGram { .. }, Family::Doc2Vec(_))
+        );
+        if !trains_only_tags {
+            window(self.window)?;
+        }
         locks(self.locks, names)?;
         let Some(sampling) = &self.negative else { return Ok(()) };
         let (len, words) = (sampling.cumulative.len(), self.word_count());

@@ -40,6 +40,11 @@ impl<'a> Sentences<'a> {
             _ => &[],
         }
     }
+
+    /// The tokens of one sentence.
+    pub fn get(self, index: usize) -> &'a [i32] {
+        &self.tokens[self.offsets[index] as usize..self.offsets[index + 1] as usize]
+    }
 }
 
 /// How many of `tokens` are known and survive subsampling.
@@ -59,6 +64,9 @@ pub fn keeps(token: i32, thresholds: Option<&[u32]>, random: &mut Random) -> boo
 pub struct Windows<'a> {
     pub words: &'a [u32],
     pub reaches: &'a [[u32; 2]],
+    /// For each word, the part of `all_tags` that its document has. Sentences have no such spans.
+    pub tag_spans: &'a [[u32; 2]],
+    pub all_tags: &'a [u32],
 }
 
 impl<'a> Windows<'a> {
@@ -89,6 +97,19 @@ impl<'a> Windows<'a> {
         Context { before, after, mean }
     }
 
+    /// The tags of the document that holds a position.
+    #[inline(always)]
+    pub fn tags(self, position: usize) -> &'a [u32] {
+        let [start, end] = self.tag_spans.get(position).copied().unwrap_or_default();
+        &self.all_tags[start as usize..end as usize]
+    }
+
+    /// The number of pairs of a word at one of `positions` and a tag of its document.
+    pub fn tag_pairs_at(self, positions: Range<usize>) -> usize {
+        let spans = self.tag_spans.get(positions).unwrap_or_default();
+        spans.iter().map(|&[start, end]| (end - start) as usize).sum()
+    }
+
     /// The number of pairs of a word and one of its context.
     pub fn pairs(self) -> usize {
         self.pairs_at(0..self.words.len())
@@ -100,31 +121,32 @@ impl<'a> Windows<'a> {
     }
 }
 
-/// Calls `work` with the windows of the sentences, and with two rows of scratch.
+/// Calls `work` with the windows of the sentences, and with three rows of scratch.
 pub fn with_windows<R>(
     model: Model,
     sentences: Sentences,
     reduced: ReducedWindows,
     random: &mut Random,
-    work: impl FnOnce(Windows, [SpanMut; 2], &mut Random) -> R,
+    work: impl FnOnce(Windows, [SpanMut; 3], &mut Random) -> R,
 ) -> Result<R> {
     let tokens = sentences.all().len();
-    with_scratch(model, 3 * tokens, |rows, scratch| {
+    with_scratch(&model, 3 * tokens, |rows, scratch| {
         let (words, reaches) = scratch.split_at_mut(tokens);
         let reaches = reaches.as_chunks_mut().0;
-        let len = find_windows(model, sentences, reduced, random, words, reaches);
-        work(Windows { words: &words[..len], reaches: &reaches[..len] }, rows, random)
+        let len = find_windows(&model, sentences, reduced, random, words, reaches);
+        let (words, reaches) = (&words[..len], &reaches[..len]);
+        work(Windows { words, reaches, tag_spans: &[], all_tags: &[] }, rows, random)
     })
 }
 
-/// Calls `work` with scratch for N rows, and for `len` numbers.
+/// Calls `work` with scratch for N inputs, and for `len` numbers.
 #[inline(always)]
 pub fn with_scratch<const N: usize, R>(
-    model: Model,
+    model: &Model,
     len: usize,
     work: impl FnOnce([SpanMut; N], &mut [u32]) -> R,
 ) -> Result<R> {
-    let size = model.inputs.cols();
+    let size = model.input_len();
     let row_room = size.next_multiple_of(LINE);
     scratch::with(N * row_room + len, |scratch| {
         let (rows, rest) = scratch.split_at_mut(N * row_room);
@@ -138,7 +160,7 @@ pub fn with_scratch<const N: usize, R>(
 ///
 /// To follow gensim's random stream, all words are subsampled before any window is reduced.
 pub fn find_windows(
-    model: Model,
+    model: &Model,
     sentences: Sentences,
     reduced: ReducedWindows,
     random: &mut Random,

@@ -1,6 +1,6 @@
 //! Trains one block of skip-gram's pairs, whose inputs are of one part and whose targets are of one.
 
-use super::sorted::Sorted;
+use super::sorted::{InputKind, Sorted};
 use crate::isa::prefetch;
 use crate::runtime::Result;
 use crate::view::Exclusive;
@@ -14,7 +14,10 @@ const STEPS: usize = 512;
 
 /// One block of a grid. Each segment holds a run of its pairs.
 pub struct Block<'a> {
-    pub sorted: &'a [Sorted],
+    pub sorted: &'a [[Sorted; 2]],
+    pub kind: InputKind,
+    /// The input row of each word. If it is empty, that is the word's own.
+    pub row_of_word: &'a [u32],
     pub index: usize,
     pub alpha: f32,
     pub with_loss: bool,
@@ -29,7 +32,7 @@ impl Block<'_> {
         draw: impl Fn(usize) -> [u32; 2],
     ) -> Result<Option<f64>> {
         let shape = StepShape::new(sampling.draws);
-        with_scratch(model, shape.room((STEPS / shape.steps).max(1)), |[work], scratch| {
+        with_scratch(&model, shape.room((STEPS / shape.steps).max(1)), |[work], scratch| {
             let steps: &mut [Step] = bytemuck::cast_slice_mut(scratch);
             let (mut loss, mut drawn) = (self.with_loss.then_some(0.0), 0);
             self.in_runs(steps.len() / shape.steps, |pairs| {
@@ -52,7 +55,7 @@ impl Block<'_> {
         draw: impl Fn(usize) -> [u32; 2],
     ) -> Result<Option<f64>> {
         let sets = (STEPS / SHARING_PAIRS.max(sampling.draws)).max(1);
-        with_scratch(model, sets * sampling.draws + LEAD + 1, |[work], samples| {
+        with_scratch(&model, sets * sampling.draws + LEAD + 1, |[work], samples| {
             let (mut loss, mut drawn) = (self.with_loss.then_some(0.0), 0);
             self.in_runs(sets * SHARING_PAIRS, |pairs| {
                 let len = pairs.len().div_ceil(SHARING_PAIRS) * sampling.draws + LEAD;
@@ -70,11 +73,19 @@ impl Block<'_> {
 
     /// Calls `visit` with all the pairs, `len` at a time. That is at most [`STEPS`].
     fn in_runs(&self, len: usize, mut visit: impl FnMut(&[WordPair])) {
-        let runs = self.sorted.iter().map(|sorted| sorted.block(self.index));
+        let runs = self.sorted.iter().map(|sorted| sorted[self.kind as usize].block(self.index));
         // Each run lies elsewhere, so prefetch the first cache lines of them all.
         for run in runs.clone() {
             run.iter().step_by(8).take(16).for_each(|pair| prefetch::<2>(pair));
         }
+        let mut visit = |pairs: &mut [WordPair]| {
+            if !self.row_of_word.is_empty() {
+                pairs
+                    .iter_mut()
+                    .for_each(|pair| pair.input = self.row_of_word[pair.input as usize]);
+            }
+            visit(pairs);
+        };
         let (mut pairs, mut held) = ([WordPair::default(); STEPS], 0);
         for mut run in runs {
             while let Some(now) =
@@ -83,10 +94,10 @@ impl Block<'_> {
                 pairs[held..][..now.len()].copy_from_slice(now);
                 held += now.len();
                 if held == len {
-                    visit(&pairs[..std::mem::take(&mut held)]);
+                    visit(&mut pairs[..std::mem::take(&mut held)]);
                 }
             }
         }
-        visit(&pairs[..held]);
+        visit(&mut pairs[..held]);
     }
 }

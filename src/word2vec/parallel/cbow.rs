@@ -10,16 +10,18 @@
 //! text, in which neighbours find each other's rows in the L1 cache.
 
 use std::ops::Range;
+use std::slice;
 
 use super::batch::Batch;
 use super::losses::LossSum;
 use super::parts::Parts;
+use super::subwords::Sums;
 use crate::isa::LINE;
 use crate::runtime::{AlignedBuffer, Result, Team, TryGrow};
 use crate::view::{Exclusive, Matrix, Shared};
 use crate::word2vec::kernel::{
-    Gradients, Model, NegativeSampling, StepShape, StepState, apply_gradients, learn_targets, near,
-    with_scratch,
+    Architecture, Family, Gradients, Model, NegativeSampling, StepShape, StepState, Windows,
+    apply_gradients, apply_slices, apply_to_tags, learn_targets, near, with_scratch,
 };
 
 /// The fewest positions that repay a task its share of a barrier.
@@ -30,6 +32,7 @@ const MIN_POSITIONS: usize = 48;
 pub struct TwoPhases {
     gradients: AlignedBuffer,
     minibatches: Vec<Range<usize>>,
+    sums: Sums,
 }
 
 impl TwoPhases {
@@ -45,20 +48,58 @@ impl TwoPhases {
     ) -> Result<f64> {
         self.minibatches.clear();
         batch.segments().try_for_each(|segment| self.minibatches.try_push(segment))?;
-        let minibatches = &self.minibatches[..];
+        let Self { gradients, minibatches, sums } = self;
+        let mut phases = Phases { gradients, sampling, parts, batch, with_loss };
+        let Family::FastText(subwords) = model.family else {
+            return phases.run(team, model, batch.windows(), minibatches, meanwhile);
+        };
+        let (mut loss, mut meanwhile) = (0.0, Some(meanwhile));
+        for positions in minibatches.iter() {
+            loss +=
+                sums.train(team, (model, subwords), (batch, positions.clone()), |team, summed| {
+                    let inputs = Windows { words: summed.row_at, ..batch.windows() };
+                    let once = &mut || meanwhile.take().into_iter().for_each(|work| work());
+                    phases.run(team, summed.model, inputs, slice::from_ref(positions), once)
+                })?;
+        }
+        Ok(loss)
+    }
+}
+
+/// What the minibatches of one batch have in common.
+struct Phases<'a> {
+    gradients: &'a mut AlignedBuffer,
+    sampling: NegativeSampling<'a>,
+    parts: &'a Parts,
+    batch: &'a Batch,
+    with_loss: bool,
+}
+
+impl Phases<'_> {
+    /// Trains on some minibatches. `inputs` are the batch's windows, with input rows for words.
+    fn run(
+        &mut self,
+        team: &mut Team,
+        model: Model,
+        inputs: Windows,
+        minibatches: &[Range<usize>],
+        meanwhile: &mut dyn FnMut(),
+    ) -> Result<f64> {
+        let Self { sampling, parts, batch, with_loss, .. } = *self;
         let longest = minibatches.iter().map(Range::len).max().unwrap_or(0);
-        let size = Gradients::packed_len(model.inputs.cols());
+        let size = Gradients::packed_len(model.inputs.cols()) * model.slots();
         let stride = size.next_multiple_of(LINE);
         if self.gradients.len() < longest * stride {
-            self.gradients = AlignedBuffer::zeroed(longest.next_power_of_two() * stride)?;
+            *self.gradients = AlignedBuffer::zeroed(longest.next_power_of_two() * stride)?;
         }
         let rows = Matrix::with_stride(self.gradients[..].as_mut().into(), longest, size, stride);
         #[allow(unsafe_code)]
-        // SAFETY: a task writes only the rows of its own parts' words and of their positions. Other
-        // tasks read such a row only in the phase in which it is not written.
+        // SAFETY: a task writes only the rows of its own parts' words and tags, and of their
+        // positions. Other tasks read such a row only in the phase in which it is not written.
         let shared = unsafe { Shared::new((model, sampling, rows)) };
 
-        let worthwhile = batch.kept() / minibatches.len() / MIN_POSITIONS;
+        let positions: usize = minibatches.iter().map(Range::len).sum();
+        let worthwhile = positions * model.slots() / minibatches.len() / MIN_POSITIONS;
         let tasks = worthwhile.clamp(1, team.threads().min(parts.deal.parts()));
         let loss = LossSum::default();
         let task = |phase: usize, task: usize| {
@@ -67,7 +108,7 @@ impl TwoPhases {
             let gradients = Gradients { first: positions.start, rows };
             let count = parts.deal.parts();
             let own_parts = task * count / tasks..(task + 1) * count / tasks;
-            let task = Task { model, parts, own_parts, batch, gradients };
+            let task = Task { model, parts, own_parts, batch, inputs, gradients };
             match phase % 2 {
                 0 => task.learn_targets(sampling, with_loss).map(|own| loss.add(own)),
                 _ => task.apply_gradients(),
@@ -84,19 +125,20 @@ struct Task<'a> {
     parts: &'a Parts,
     own_parts: Range<usize>,
     batch: &'a Batch,
+    inputs: Windows<'a>,
     gradients: Gradients<'a>,
 }
 
 impl Task<'_> {
     /// The first phase. It returns the loss, if that is wanted.
     fn learn_targets(&self, sampling: NegativeSampling, with_loss: bool) -> Result<Option<f64>> {
-        let Self { model, parts, batch, gradients, .. } = *self;
+        let Self { model, parts, batch, inputs, gradients, .. } = *self;
         let (windows, positions) = (batch.windows(), gradients.positions());
         let shape = StepShape::new(sampling.draws);
         let step_room = shape.room(positions.len());
-        with_scratch(model, step_room + positions.len(), |[work, rows @ ..]: [_; 4], scratch| {
+        with_scratch(&model, step_room + positions.len(), |[work, rows @ ..]: [_; 4], scratch| {
             let (steps, room) = scratch.split_at_mut(step_room);
-            let own = self.own_positions(positions, room);
+            let own = self.own_positions(windows.words, positions, room);
             let steps = &mut bytemuck::cast_slice_mut(steps)[..own.len() * shape.steps];
             for (&position, steps) in own.iter().zip(steps.chunks_exact_mut(shape.steps)) {
                 let word = windows.words[position as usize];
@@ -105,29 +147,48 @@ impl Task<'_> {
                 shape.fill(steps, position, word, |number| draw(before + number));
             }
             let state = StepState::new(Exclusive, batch.alpha, with_loss.then_some(0.0), work);
-            learn_targets(model, sampling.outputs, windows, (shape, steps), gradients, rows, state)
+            learn_targets(&model, sampling.outputs, inputs, (shape, steps), gradients, rows, state)
         })
     }
 
     /// The second phase. The contexts at the ends of the minibatch reach beyond it.
     fn apply_gradients(&self) -> Result<()> {
-        let (model, gradients) = (Model { window: self.batch.reach, ..self.model }, self.gradients);
-        let (windows, len) = (self.batch.windows(), gradients.positions().len());
-        let reach = near(gradients.positions(), model.window, 0..windows.words.len());
-        with_scratch(model, len + reach.len(), |[], scratch| {
+        let Self { model, inputs, gradients, .. } = *self;
+        if let Architecture::Concatenation { null_word, .. } = model.architecture {
+            apply_slices((&model, null_word), &inputs, &gradients, self.ownership());
+            return Ok(());
+        }
+        let (model, len) =
+            (Model { window: self.batch.reach, ..model }, gradients.positions().len());
+        let reach = near(gradients.positions(), model.window, 0..inputs.words.len());
+        with_scratch(&model, len + reach.len(), |[], scratch| {
             let (covering, room) = scratch.split_at_mut(len);
-            apply_gradients(model, windows, self.own_positions(reach, room), gradients, covering);
+            let own = self.own_positions(inputs.words, reach, room);
+            apply_gradients(model, inputs, own, gradients, covering);
+            if let Family::Doc2Vec(tags) = &model.family {
+                apply_to_tags(tags, &inputs, &gradients, self.ownership(), covering);
+            }
         })
     }
 
-    /// The positions within `range` whose words this task owns. `room` is as long as the range.
-    fn own_positions<'r>(&self, range: Range<usize>, room: &'r mut [u32]) -> &'r [u32] {
-        let (deal, first, len, mut count) =
-            (self.parts.deal, self.own_parts.start, self.own_parts.len(), 0);
-        for (position, &word) in range.clone().zip(&self.batch.windows().words[range]) {
+    /// The positions within `range` whose rows this task owns. `room` is as long as the range.
+    fn own_positions<'r>(
+        &self,
+        rows: &[u32],
+        range: Range<usize>,
+        room: &'r mut [u32],
+    ) -> &'r [u32] {
+        let (owns, mut count) = (self.ownership(), 0);
+        for (position, &row) in range.clone().zip(&rows[range]) {
             room[count] = position as u32;
-            count += usize::from(deal.part_of(word).wrapping_sub(first) < len);
+            count += usize::from(owns(row));
         }
         &room[..count]
+    }
+
+    /// A function that tells whether this task owns a row.
+    fn ownership(&self) -> impl Fn(u32) -> bool + use<> {
+        let (deal, first, len) = (self.parts.deal, self.own_parts.start, self.own_parts.len());
+        move |row| deal.part_of(row).wrapping_sub(first) < len
     }
 }

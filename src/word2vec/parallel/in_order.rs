@@ -36,8 +36,8 @@ fn train(
     with_loss: bool,
     sharing: impl Sharing,
 ) -> Result<Option<f64>> {
-    with_scratch(model, 0, |[work, hidden], _| {
+    with_scratch(&model, 0, |[work, rows @ ..]: [_; 3], _| {
         let state = StepState::new(sharing, batch.alpha, with_loss.then_some(0.0), work);
-        train_in_order(model, batch.windows(), hidden, state, Random(batch.seed))
+        train_in_order(model, batch.windows(), rows, state, Random(batch.seed))
     })
 }

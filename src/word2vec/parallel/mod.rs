@@ -7,6 +7,9 @@
 //! The parts, the order of the steps and every random draw follow from the data and the seed. The
 //! threads only decide who computes what.
 //!
+//! Doc2Vec's tags are dealt like words, and take part in both. FastText trains the sums of its words'
+//! rows in the same two ways; see [`subwords`].
+//!
 //! Where there is only one part, the steps are taken in the order of the text. So are those of
 //! hierarchical softmax, whose root belongs to every word. See [`in_order`].
 
@@ -20,6 +23,7 @@ mod parts;
 mod rounds;
 mod skip_gram;
 mod sorted;
+mod subwords;
 #[cfg(test)]
 mod tests;
 

@@ -3,7 +3,7 @@
 use super::batch::Batch;
 use super::parts::{MAX_PARTS, weight};
 use crate::runtime::{Result, TryGrow};
-use crate::word2vec::kernel::{Architecture, Model, NegativeSampling};
+use crate::word2vec::kernel::{Architecture, Family, Model, NegativeSampling};
 
 /// The fewest words of a part.
 const MIN_WORDS: usize = 256;
@@ -13,17 +13,22 @@ const MAX_SHARE: f64 = 0.5;
 /// With more negatives, CBOW's gradients are so large that holding back even a few overshoots.
 const MAX_CBOW_DRAWS: usize = 50;
 
+/// FastText's skip-gram has a grid for each segment, whose blocks would be tiny with more parts.
+const MAX_SUBWORD_PARTS: usize = 16;
+
 /// The most parts that a model allows. It is a power of two.
 pub fn most_parts(model: Model) -> usize {
     let Some(NegativeSampling { cumulative, draws, .. }) = model.negative else { return 1 };
-    let is_cbow = matches!(model.architecture, Architecture::Cbow { .. });
+    let is_cbow = !matches!(model.architecture, Architecture::SkipGram { .. });
     if model.tree.is_some() || draws == 0 || (is_cbow && draws > MAX_CBOW_DRAWS) {
         return 1;
     }
     let heaviest = (0..cumulative.len()).map(|word| weight(cumulative, word)).max().unwrap_or(0);
     let total = cumulative.last().copied().unwrap_or(0);
     let by_words = 1 << (cumulative.len() / MIN_WORDS).max(1).ilog2();
-    parts_for_share(heaviest.into(), total.into()).min(by_words)
+    let has_small_grids = !is_cbow && matches!(model.family, Family::FastText(_));
+    let by_grids = if has_small_grids { MAX_SUBWORD_PARTS } else { MAX_PARTS };
+    parts_for_share(heaviest.into(), total.into()).min(by_words).min(by_grids)
 }
 
 /// The most parts, a power of two, if one word has `greatest` of a `total`.

@@ -114,12 +114,12 @@ impl Parts {
         Ok(())
     }
 
-    /// Reads a part's table into the cache, unless it is so large that most of it would go unused.
+    /// Reads a part's table into the cache, unless most of it would go unused by that many steps.
     /// In order, that takes far less time than the misses of the draws would.
-    pub fn warm_up(&self, part: usize) {
+    pub fn warm_up(&self, part: usize, steps: usize) {
         const MAX_ENTRIES: usize = 8192;
         let table = &self.tables[part];
-        if table.len() <= MAX_ENTRIES {
+        if table.len() <= MAX_ENTRIES.min(16 * steps) {
             black_box(table.iter().step_by(8).fold(0, |all, entry| all | entry.own));
         }
     }

@@ -112,16 +112,14 @@ impl Rounds {
         meanwhile: &mut dyn FnMut(),
     ) -> Result<Option<Tally<f64>>> {
         let with_loss = self.with_loss;
-        if self.next == self.stretch.len()
-            && !self.blocks.has_diagonals()
-            && !self.blocks.has_segments()
+        if self.next == self.stretch.len() && !self.blocks.has_grid() && !self.blocks.has_segments()
         {
             return Ok(None);
         }
         let Some(sampling) = model.negative.filter(|_| self.part_count > 1) else {
             return self.next_in_order(team, model, meanwhile).map(Some);
         };
-        if !self.blocks.has_diagonals() {
+        if !self.blocks.has_grid() {
             let (words, count) = (model.word_count(), self.part_count);
             if count != self.parts.deal.parts() || self.positions / POSITIONS_PER_DEAL >= words {
                 (self.positions, self.deals) = (0, self.deals + 1);
@@ -131,14 +129,13 @@ impl Rounds {
         }
         let Self { parts, stretch, blocks, .. } = self;
         Ok(Some(match model.architecture {
-            Architecture::SkipGram { shared } => {
-                if !blocks.has_diagonals() {
-                    self.positions += blocks.sort(team, stretch, parts.deal)?;
+            Architecture::SkipGram { .. } => {
+                if !blocks.has_grid() {
+                    self.positions += blocks.sort(team, &model, stretch, parts.deal)?;
                 }
-                let model = (model, sampling, shared);
-                blocks.train(team, model, parts, stretch, with_loss, meanwhile)?
+                blocks.train(team, (model, sampling), parts, stretch, with_loss, meanwhile)?
             }
-            Architecture::Cbow { .. } => {
+            _ => {
                 let (batch, model) = (&stretch[self.next], (model, sampling));
                 (self.next, self.positions) = (self.next + 1, self.positions + batch.kept());
                 let loss =

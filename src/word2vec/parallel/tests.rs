@@ -7,7 +7,7 @@ use super::batch::Batch;
 use super::{Rounds, in_order};
 use crate::runtime::Team;
 use crate::view::Matrix;
-use crate::word2vec::kernel::{Architecture, Model, NegativeSampling, Sentences};
+use crate::word2vec::kernel::{Architecture, Family, Model, NegativeSampling, Sentences};
 
 /// The words of the text, and as many negatives after them.
 const WORDS: usize = 1024;
@@ -36,8 +36,16 @@ fn changes(case: Case, train: impl FnOnce(Model, &mut Vec<Batch>)) -> [Vec<f32>;
         &Vec::from_iter((1..=2 * WORDS).map(|it| (it.saturating_sub(WORDS) << 20) as u32));
     let Case { architecture, window, draws, locks } = case;
     let negative = Some(NegativeSampling { draws, cumulative, outputs });
-    let model =
-        Model { architecture, window, inputs, locks, thresholds: None, tree: None, negative };
+    let model = Model {
+        architecture,
+        family: Family::Word2Vec,
+        window,
+        inputs,
+        locks,
+        thresholds: None,
+        tree: None,
+        negative,
+    };
 
     // Skip-gram takes more steps in a wider window, and their sum must stay tiny.
     let is_cbow = matches!(architecture, Architecture::Cbow { .. });
@@ -47,7 +55,7 @@ fn changes(case: Case, train: impl FnOnce(Model, &mut Vec<Batch>)) -> [Vec<f32>;
         Vec::from_iter([&[0, 1, 3, 40, 5000][..], &[0, 0], &[0, 700, 701]].map(|offsets| {
             let tokens = &Vec::from_iter((0..5000).map(|_| random.i32(-1..WORDS as i32)));
             let (mut batch, sentences) = (Batch::default(), Sentences { tokens, offsets });
-            batch.prepare(model, sentences, true, (7, alpha, random.u64(..))).unwrap();
+            batch.prepare(model, (sentences, &|_| &[]), true, (7, alpha, random.u64(..))).unwrap();
             batch
         }));
     train(model, &mut batches);

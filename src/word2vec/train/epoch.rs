@@ -50,7 +50,7 @@ pub struct Counts {
     pub sentences: u64,
     /// The words, known or not.
     pub words: u64,
-    /// The words that are known and have survived subsampling.
+    /// The words that are known and have survived subsampling, and the tags.
     pub kept: u64,
 }
 
@@ -72,6 +72,12 @@ impl<'a, S: Source> Epoch<'a, S> {
             stretch: vec![],
             counts: Counts::default(),
         }
+    }
+
+    /// Says that the source starts at this line of its file. Doc2Vec takes a line's number as its tag.
+    #[cfg(feature = "bindings")]
+    pub fn start_at_line(&mut self, line: u32) {
+        self.batcher.line = line;
     }
 
     /// Trains one round, or returns `None` at the end. `rate` gives the learning rate after a number
@@ -123,7 +129,7 @@ impl<'a, S: Source> Epoch<'a, S> {
         let len = self.batcher.ready.len().min(self.rounds.stretch_len());
         let (counts, mut jobs) = (&mut self.counts, vec![]);
         for batch in self.batcher.ready.iter().take(len) {
-            let batch = batch.sentences();
+            let (batch, lines) = (batch.sentences(), &batch.lines[..]);
             let (words, sentences) = (batch.tokens.len() as u64, batch.offsets.len() as u64 - 1);
             let (before, items) = if counts_sentences {
                 (counts.sentences, sentences)
@@ -131,7 +137,7 @@ impl<'a, S: Source> Epoch<'a, S> {
                 (counts.words, words)
             };
             inspect(batch, counts.words)?;
-            jobs.try_push((batch, (items, rate(before), mix(seed, counts.words))))?;
+            jobs.try_push((batch, lines, (items, rate(before), mix(seed, counts.words))))?;
             counts.words += words;
             counts.sentences += sentences;
         }
@@ -142,11 +148,12 @@ impl<'a, S: Source> Epoch<'a, S> {
         // SAFETY: preparing a batch uses no weight.
         let shared = unsafe { Shared::new(model) };
         let prepare = |index: usize, batch: &mut Batch| {
-            let (sentences, place) = jobs[index];
-            batch.prepare(shared.get(), sentences, shrink_windows, place)
+            let ((sentences, lines, place), model) = (jobs[index], shared.get());
+            let tags_of = |sentence: usize| model.tag_of_line(&lines[sentence]);
+            batch.prepare(model, (sentences, &tags_of), shrink_windows, place)
         };
         team.for_each(&mut self.stretch, prepare, &mut || ())?;
-        counts.kept += self.stretch.iter().map(|batch| batch.kept() as u64).sum::<u64>();
+        counts.kept += self.stretch.iter().map(|batch| batch.counted as u64).sum::<u64>();
         self.batcher.recycle(len)?;
         self.rounds.load(model, &mut self.stretch)
     }

@@ -6,7 +6,7 @@ use crate::isa::LINE;
 use crate::runtime::{AlignedBuffer, Result, Team};
 use crate::view::{Matrix, MatrixMut};
 use crate::word2vec::corpus::Vocabulary;
-use crate::word2vec::kernel::{Architecture, Model, NegativeSampling, Tree, mix};
+use crate::word2vec::kernel::{Architecture, Family, Model, NegativeSampling, Tree, mix};
 
 /// The subsampling thresholds, and the table and the output vectors of each objective. What the
 /// options switch off is `None`.
@@ -53,6 +53,7 @@ impl Weights {
             } else {
                 Architecture::Cbow { mean: options.cbow_mean }
             },
+            family: Family::Word2Vec,
             window: options.window,
             inputs,
             locks: &[1.0],
