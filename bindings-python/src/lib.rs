@@ -24,7 +24,7 @@ mod _native {
         softmax::{log_softmax, log_softmax_backward, softmax, softmax_backward},
     };
     #[pymodule_export]
-    use crate::word2vec::{Job, Scorer, Trainer, Workers};
+    use crate::word2vec::{Inferrer, Job, NgramRows, Scorer, Trainer, Workers};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -6,10 +6,8 @@ import sys
 import threading
 
 import gensim
-import numpy as np
 import pytest
-from gensim.models import Doc2Vec, FastText, Word2Vec, word2vec
-from gensim.models.doc2vec import TaggedDocument
+from gensim.models import Word2Vec, word2vec
 
 from lanekit.gensim import disable, enable, is_enabled
 from support import (
@@ -141,16 +139,6 @@ def test_a_callback_that_raises():
     assert functions() == STOCK
 
 
-def test_doc2vec_and_fasttext_are_untouched():
-    def work():
-        documents = [TaggedDocument(words, [tag]) for tag, words in enumerate(LEE[:50])]
-        settings = {"workers": 1, "epochs": 1, "vector_size": 16, "hs": 1}
-        fasttext = FastText(LEE[:50], bucket=1000, **settings)
-        return Doc2Vec(documents, **settings).dv.vectors, fasttext.wv.vectors
-
-    assert all(map(np.array_equal, *both(work)))
-
-
 def test_models_load_without_lanekit(tmp_path):
     model = trained(hs=1)
     model.save(str(tmp_path / "model"))
@@ -191,7 +179,7 @@ def test_another_version(version, monkeypatch):
 def test_a_missing_hook(monkeypatch):
     disable()
     monkeypatch.delattr(word2vec, "score_sentence_cbow")
-    with pytest.raises(ImportError, match="has no score_sentence_cbow"):
+    with pytest.raises(ImportError, match="has no word2vec.score_sentence_cbow"):
         enable()
     monkeypatch.undo()
     assert functions() == STOCK

@@ -1,15 +1,19 @@
 from collections.abc import Hashable, Iterable
 from typing import Any, Literal, Protocol, Self, SupportsIndex, TypeAlias, TypeVar, final, overload
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from lanekit.gensim._calls import Kernel, Reading
 from lanekit.gensim._paths import Paths
+from lanekit.gensim._trainers import Tables
 
 __all__ = [
     "VERSION",
+    "Inferrer",
     "Job",
     "Linear",
+    "NgramRows",
     "Scorer",
     "Trainer",
     "Workers",
@@ -151,7 +155,7 @@ class Job:
 
 @final
 class Trainer:
-    def __new__(cls, model: Any, paths: Paths | None, share_negatives: bool) -> Self: ...
+    def __new__(cls, model: Any, tables: Tables, share_negatives: bool) -> Self: ...
     @property
     def workers(self) -> int: ...
     def follows_gensim(self, skip_gram: bool) -> bool: ...
@@ -160,6 +164,20 @@ class Trainer:
     def subsample(
         self, sentences: Iterable[Iterable[Hashable]], alpha: float, seed: int, number: int
     ) -> Job: ...
+
+@final
+class NgramRows:
+    def __new__(cls, buckets_word: Iterable[ArrayLike]) -> Self: ...
+
+@final
+class Inferrer:
+    def __new__(
+        cls, owner: Any, tables: Tables, epochs: int, alpha: float, min_alpha: float
+    ) -> Self: ...
+    def infer(
+        self, owner: Any, words: Iterable[Hashable], start: NDArray[np.float32]
+    ) -> NDArray[np.float32]: ...
+    def infer_all(self, documents: list[list[Hashable]], seed: int) -> NDArray[np.float32]: ...
 
 @final
 class Scorer:

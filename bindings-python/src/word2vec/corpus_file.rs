@@ -100,7 +100,7 @@ impl Piece {
                 tokens.push(word);
                 within_line = true;
             }
-            if space == b'\n' && (within_line || line_ends.is_empty()) {
+            if space == b'\n' {
                 line_ends.push(tokens.count());
                 within_line = false;
             }

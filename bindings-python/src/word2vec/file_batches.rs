@@ -27,8 +27,10 @@ pub struct FileBatches<'a> {
 }
 
 impl<'a> FileBatches<'a> {
-    pub fn new(file: CorpusFile<'a>, lexicon: &'a Lexicon, quota: f64) -> Self {
-        Self { file, lexicon, quota, piece: Piece::default(), gathered: Gathered::default() }
+    /// With `whole_lines`, as for Doc2Vec, each line is one sentence, however long or blank.
+    pub fn new(file: CorpusFile<'a>, lexicon: &'a Lexicon, quota: f64, whole_lines: bool) -> Self {
+        let gathered = Gathered { whole_lines, ..Gathered::default() };
+        Self { file, lexicon, quota, piece: Piece::default(), gathered }
     }
 }
 
@@ -54,6 +56,7 @@ impl Source for FileBatches<'_> {
 /// Words on their way into batches.
 #[derive(Default)]
 struct Gathered {
+    whole_lines: bool,
     full: VecDeque<Batch>,
     open: Batch,
     /// The words since the latest line end or cut.
@@ -71,7 +74,9 @@ impl Gathered {
     }
 
     fn extend(&mut self, mut tokens: &[i32]) {
-        while let Some(rest_of_sentence) = tokens.split_off(..BATCH_WORDS - self.sentence.len()) {
+        while !self.whole_lines
+            && let Some(rest_of_sentence) = tokens.split_off(..BATCH_WORDS - self.sentence.len())
+        {
             self.sentence.extend(rest_of_sentence);
             self.end_sentence();
         }
@@ -79,7 +84,7 @@ impl Gathered {
     }
 
     fn end_sentence(&mut self) {
-        if !self.sentence.is_empty() {
+        if self.whole_lines || !self.sentence.is_empty() {
             self.open.push(self.sentence.drain(..));
         }
         if self.open.tokens().len() > BATCH_WORDS {

@@ -6,7 +6,9 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use lanekit::Result;
-use lanekit::bindings::word2vec::{Counts, Epoch, EpochSettings, Numbered, Random, Sentences};
+use lanekit::bindings::word2vec::{
+    Counts, Documents, Epoch, EpochSettings, Numbered, Random, Sentences,
+};
 use lanekit::bindings::{Driver, Progress, Schedule, Source, Tally, Team};
 use pyo3::prelude::*;
 
@@ -27,6 +29,7 @@ pub struct Reading {
     total_words: f64,
     quota: Option<f64>,
     before: (u64, u64),
+    first_line: u32,
 }
 
 impl Reading {
@@ -65,9 +68,12 @@ impl FilePass<'_> {
     pub fn train(&self, team: &mut Team, state: Random, done: &mut Done) -> Result<()> {
         let Self { trainer, kernel, lexicon, reading, .. } = *self;
         let file = CorpusFile::open(&reading.path, reading.offset as u64)?;
+        let has_tags = trainer.tag_keys.is_some();
         if trainer.follows_gensim(kernel.skip_gram) {
-            let batches = FileBatches::new(file, lexicon, reading.quota.unwrap_or(f64::INFINITY));
-            return self.train_as_gensim(team, batches, state, done);
+            let batches =
+                FileBatches::new(file, lexicon, reading.quota.unwrap_or(f64::INFINITY), has_tags);
+            let train = if has_tags { Self::train_lines_as_gensim } else { Self::train_as_gensim };
+            return train(self, team, batches, state, done);
         }
         let Some(quota) = reading.quota else {
             let look_up = |piece: &Piece, numbered: &mut _| piece.look_up(lexicon, numbered);
@@ -77,7 +83,13 @@ impl FilePass<'_> {
             batch.tokens().clone_into(&mut numbered.tokens);
             numbered.line_ends = batch.view().offsets[1..].iter().map(|&end| end as _).collect();
         };
-        self.train_on_team(team, FileBatches::new(file, lexicon, quota), copy, state, done)
+        self.train_on_team(
+            team,
+            FileBatches::new(file, lexicon, quota, has_tags),
+            copy,
+            state,
+            done,
+        )
     }
 
     /// Each round is one of gensim's batches, on the calling thread.
@@ -104,6 +116,43 @@ impl FilePass<'_> {
         })
     }
 
+    /// The same for Doc2Vec, whose rate falls with each line that is not blank.
+    fn train_lines_as_gensim(
+        &self,
+        team: &mut Team,
+        mut batches: FileBatches,
+        mut state: Random,
+        Done { counts, loss }: &mut Done,
+    ) -> Result<()> {
+        let (Self { trainer: Trainer { model, .. }, kernel, reading, .. }, mut batch) =
+            (self, Batch::default());
+        let (view, mut documents) = (model.view(kernel.skip_gram), Documents::default());
+        let (reduction, mut lines) =
+            (view.reductions(model.shrinks_windows()), reading.first_line..=u32::MAX);
+        self.drive(team, loss, |_, rate| {
+            if !batches.read(&mut batch)? {
+                return Ok(None);
+            }
+            model.check(batch.view())?;
+            let done = |counts: &Counts| reading.items((counts.sentences, counts.words));
+            let before = done(counts);
+            for tokens in Batch::each(batch.view()) {
+                let line = lines.next().unwrap_or(u32::MAX);
+                if !tokens.is_empty() {
+                    let (document, alpha) = ((tokens, view.tag_of_line(&line)), rate(done(counts)));
+                    counts.kept +=
+                        documents.push(&view, document, alpha, &mut state, &reduction)? as u64;
+                    counts.sentences += 1;
+                    counts.words += tokens.len() as u64;
+                }
+            }
+            model.trace_training(kernel.skip_gram, batch.tokens().len(), || {
+                documents.train(&view)
+            })?;
+            Ok(Some(Tally { items: done(counts) - before, loss: 0.0 }))
+        })
+    }
+
     fn train_on_team<S: Source>(
         &self,
         team: &mut Team,
@@ -127,6 +176,7 @@ impl FilePass<'_> {
             seed: state.0,
         };
         let mut pass = Epoch::new(source, &parse, trainer.rounds(kernel, words), settings);
+        pass.start_at_line(reading.first_line);
         let outcome = model.trace_training(kernel.skip_gram, words as usize, || {
             self.drive(team, &mut done.loss, |team, rate| {
                 pass.next_round(team, model.view(kernel.skip_gram), rate, &mut |_, _| Ok(()))

@@ -24,13 +24,27 @@ pub struct BitGenerator {
 impl BitGenerator {
     /// A state for the library's generator, as gensim draws it.
     pub fn state(&self) -> Random {
-        let halves = self.integers(1 << 24, 2);
+        let halves = [(); 2].map(|()| self.integer(1 << 24));
         Random(u64::from(halves[0]) << 24 | u64::from(halves[1]))
+    }
+
+    /// `randint(0, bound)`, for a bound of at least 1.
+    pub fn integer(&self, bound: u32) -> u32 {
+        let mut value = [0];
+        self.fill(bound, &mut value);
+        value[0]
     }
 
     /// `randint(0, bound, count)`, for a bound of at least 1.
     pub fn integers(&self, bound: u32, count: usize) -> Vec<u32> {
         let mut values = vec![0; count];
+        self.fill(bound, &mut values);
+        values
+    }
+
+    /// `values` are zeros.
+    #[inline]
+    fn fill(&self, bound: u32, values: &mut [u32]) {
         // numpy draws nothing when there is no choice.
         if bound > 1 {
             let mask = u32::MAX >> (bound - 1).leading_zeros();
@@ -42,7 +56,6 @@ impl BitGenerator {
                 filled += usize::from(*value < bound);
             }
         }
-        values
     }
 }
 

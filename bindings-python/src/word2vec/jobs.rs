@@ -10,6 +10,7 @@ use pyo3::prelude::*;
 
 use super::batch::Batch;
 use super::model::Model;
+use super::tags::Tags;
 
 /// Short jobs are joined into one batch only while their rates differ by at most this fraction.
 const RATE_TOLERANCE: f32 = 0.01;
@@ -23,19 +24,14 @@ pub struct Job {
     /// The number of words before subsampling, known or not.
     #[pyo3(get)]
     pub(super) words: usize,
+    /// The number of words that subsampling has kept, and of tags.
+    #[pyo3(get)]
+    pub(super) kept: usize,
     pub(super) subsampled: Subsampled,
+    pub(super) tags: Tags,
     pub(super) alpha: f32,
     /// Seeds the windows and the negatives.
     pub(super) seed: u64,
-}
-
-#[pymethods]
-impl Job {
-    /// The number of words that subsampling has kept.
-    #[getter]
-    pub(super) fn kept(&self) -> usize {
-        self.subsampled.count()
-    }
 }
 
 /// Rounds that go on from one call to the next.
@@ -61,7 +57,7 @@ impl JobRounds {
         let mut longest = BATCH_WORDS;
         if model.view(skip_gram).tree.is_some() {
             // With hierarchical softmax each thread needs a batch of its own.
-            let kept: usize = jobs.iter().map(|job| job.kept()).sum();
+            let kept: usize = jobs.iter().map(|job| job.kept).sum();
             longest = longest.min(kept.div_ceil(team.threads()));
         }
         let batches = regroup(jobs, longest);
@@ -71,12 +67,20 @@ impl JobRounds {
         for batches in batches.chunks(batches.len().div_ceil(stretches).max(1)) {
             self.stretch.resize_with(batches.len(), Default::default);
             let prepare = |index: usize, prepared: &mut word2vec::Batch| {
-                let Regrouped { batch, alpha, seed } = &batches[index];
+                let Regrouped { batch, tags, alpha, seed } = &batches[index];
                 let view = word2vec::Model { thresholds: None, ..model.view(skip_gram) };
                 // The model may have changed since the words were looked up.
                 model.check(batch.view())?;
                 let place = (batch.tokens().len() as u64, *alpha, *seed);
-                prepared.prepare(view, (batch.view(), &|_| &[]), model.shrinks_windows(), place)
+                if let Some(rows) = model.tag_count() {
+                    tags.check(rows)?;
+                }
+                prepared.prepare(
+                    view,
+                    (batch.view(), &|index| tags.of(index)),
+                    model.shrinks_windows(),
+                    place,
+                )
             };
             team.for_each(&mut self.stretch, prepare, &mut || ())?;
             self.rounds.load(model.view(skip_gram), &mut self.stretch)?;
@@ -93,6 +97,7 @@ impl JobRounds {
 
 struct Regrouped {
     batch: Batch,
+    tags: Tags,
     alpha: f32,
     seed: u64,
 }
@@ -102,7 +107,7 @@ struct Regrouped {
 fn regroup(jobs: &[&Job], longest: usize) -> Vec<Regrouped> {
     // `words` counts those of the last batch's jobs, before subsampling.
     let (mut batches, mut words) = (Vec::<Regrouped>::new(), 0);
-    for job in jobs.iter().filter(|job| job.kept() > 0) {
+    for job in jobs.iter().filter(|job| job.subsampled.count() > 0) {
         words += job.words;
         let mut joins = batches.last().is_some_and(|last| {
             words <= BATCH_WORDS && (job.alpha - last.alpha).abs() <= RATE_TOLERANCE * last.alpha
@@ -110,15 +115,25 @@ fn regroup(jobs: &[&Job], longest: usize) -> Vec<Regrouped> {
         if !joins {
             words = job.words;
         }
-        let sentences = Batch::each(job.subsampled.sentences());
-        for (index, sentence) in sentences.flat_map(|it| it.chunks(BATCH_WORDS)).enumerate() {
+        let sentences = Batch::each(job.subsampled.sentences()).enumerate();
+        let pieces = sentences.flat_map(|(index, tokens)| {
+            tokens.chunks(BATCH_WORDS).map(move |piece| (piece, job.tags.of(index)))
+        });
+        for (index, (sentence, tags)) in pieces.enumerate() {
             let fits = |last: &Regrouped| last.batch.tokens().len() + sentence.len() <= longest;
             if !joins || !batches.last().is_some_and(fits) {
                 let (alpha, seed) = (job.alpha, mix(job.seed, index as u64));
-                batches.push(Regrouped { batch: Batch::default(), alpha, seed });
+                batches.push(Regrouped {
+                    batch: Batch::default(),
+                    tags: Tags::default(),
+                    alpha,
+                    seed,
+                });
                 joins = true;
             }
-            batches.last_mut().expect("one was pushed").batch.push(sentence.iter().copied());
+            let last = batches.last_mut().expect("one was pushed");
+            last.batch.push(sentence.iter().copied());
+            last.tags.push(tags);
         }
     }
     batches

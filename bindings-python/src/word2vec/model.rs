@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use lanekit::bindings::trace;
 use lanekit::bindings::word2vec::{
-    self, Architecture, CheckedBatch, Names, NegativeSampling, Random, ReducedWindows, Rounds,
-    Sentences, Subsampled, Tree,
+    self, Architecture, CheckedBatch, Documents, Names, NegativeSampling, Random, ReducedWindows,
+    Rounds, Sentences, Subsampled, Tree,
 };
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -14,9 +14,10 @@ use pyo3::prelude::*;
 use super::attributes::{attribute, flag, integer};
 use super::batch::Batch;
 use super::claim::Claim;
+use super::family::{Family, PinnedRows, Tables};
 use super::generator::BitGenerator;
 use super::paths::{PathTables, Paths};
-use super::pinned::{Access, Element, Pinned, overlap};
+use super::pinned::{Access, Pinned, overlap};
 use crate::error::exception;
 
 /// What gensim calls the things that the library may refuse.
@@ -43,15 +44,15 @@ const NAMES_AFTER_ADD_VECTOR: Names = Names {
 pub struct Model {
     /// The words that have both input and output weights.
     words: usize,
-    size: usize,
+    /// The floats of an output row.
+    input_len: usize,
     window: u32,
     shrink_windows: bool,
     cbow_mean: bool,
     /// Whether skip-gram's pairs share their negatives.
     shares_negatives: bool,
-    inputs: Pinned<f32>,
-    /// A model for scoring has none, and so the library refuses to train it.
-    locks: Option<Pinned<f32>>,
+    inputs: PinnedRows,
+    family: Family,
     thresholds: Option<Pinned<u32>>,
     /// For hierarchical softmax: `syn1`, and the words' paths.
     tree: Option<(Pinned<f32>, PathTables)>,
@@ -84,79 +85,99 @@ pub struct Reduced {
 impl Model {
     /// Takes what `score` needs. The arrays may be read-only.
     pub fn for_scoring(model: &Bound<PyAny>, paths: Paths) -> PyResult<Self> {
-        Self::new(model, Some(paths), Access::Read)
+        Self::new(model, Tables { paths: Some(paths), ngrams: None, has_tags: false }, Access::Read)
     }
 
-    /// Takes what `train` needs. `paths` is for hierarchical softmax.
+    /// Takes what `infer_vector` needs. The arrays may be read-only.
+    pub fn for_inference(model: &Bound<PyAny>, tables: Tables) -> PyResult<Self> {
+        Self::new(model, tables, Access::Read)?.with_sampling(model, Access::Read)
+    }
+
+    /// Takes what `train` needs.
     pub fn for_training(
         model: &Bound<PyAny>,
-        paths: Option<Paths>,
+        tables: Tables,
         share_negatives: bool,
     ) -> PyResult<Self> {
-        let mut this = Self::new(model, paths, Access::Write)?;
-        let Self { words, size, .. } = this;
-        this.shrink_windows = flag(model, "shrink_windows")?;
-        let locks = attribute(model, "wv.vectors_lockf")?.len()?.max(1);
-        this.locks = Some(pin(model, "wv.vectors_lockf", &[locks], Access::Read)?);
-        let draws = integer(model, "negative", 0)? as usize;
-        if draws > 0 {
-            let outputs = pin(model, "syn1neg", &[words, size], Access::Write)?;
-            this.negative =
-                Some((outputs, pin(model, "cum_table", &[words], Access::Read)?, draws));
-            this.shares_negatives = share_negatives;
-        }
-        // If `sample` is None, gensim keeps every word, but still draws a number for each.
-        if attribute(model, "sample")?.ne(0)? {
-            let table = attribute(model, "wv.expandos")?.call_method1("get", ("sample_int",))?;
-            this.thresholds = Some(Pinned::new("sample_int", &table, &[words], Access::Read)?);
-        }
+        let share_negatives = share_negatives && !tables.has_tags;
+        let mut this =
+            Self::new(model, tables, Access::Write)?.with_sampling(model, Access::Write)?;
+        this.shares_negatives = share_negatives && this.negative.is_some();
         this.require_separate_tables()?;
         // Each batch is checked too, but that happens in a worker.
         this.view(false).validate(this.names).map_err(exception)?;
         Ok(this)
     }
 
-    fn new(model: &Bound<PyAny>, paths: Option<Paths>, access: Access) -> PyResult<Self> {
+    fn new(model: &Bound<PyAny>, tables: Tables, access: Access) -> PyResult<Self> {
         // A word that `add_vector` has appended has no output weights, and so takes no part.
         let all_words = attribute(model, "wv.index_to_key")?.len()?;
-        let outputs = attribute(model, if paths.is_some() { "syn1" } else { "syn1neg" })?;
+        let outputs = attribute(model, if tables.paths.is_some() { "syn1" } else { "syn1neg" })?;
         let rows = outputs.getattr("shape").and_then(|shape| shape.extract::<(usize, usize)>());
         let words = rows.map_or(all_words, |(rows, _)| rows.min(all_words));
-        let (cbow_mean, window) = (flag(model, "cbow_mean")?, integer(model, "window", 1)? as u32);
         let size = integer(model, "wv.vector_size", 1)? as usize;
-        let tree = |paths| {
-            let outputs = pin(model, "syn1", &[words, size], access)?;
-            PyResult::Ok((outputs, PathTables::new(paths, words)?))
-        };
-        Ok(Self {
+        let family = Family::new(model, &tables, [words, size], access)?;
+        // DBOW without words has no use for a window.
+        let window = if family.mode().trains_only_tags { 1 } else { integer(model, "window", 1)? };
+        let inputs = if tables.ngrams.is_some() { "wv.vectors_vocab" } else { "wv.vectors" };
+        let mut this = Self {
             words,
-            size,
-            window,
+            input_len: size,
+            window: window as u32,
             shrink_windows: false,
-            cbow_mean,
+            cbow_mean: flag(model, "cbow_mean")?,
             shares_negatives: false,
-            inputs: pin(model, "wv.vectors", &[words, size], access)?,
-            locks: None,
+            inputs: PinnedRows::new(model, inputs, [words, size], access)?,
+            family,
             thresholds: None,
-            tree: paths.map(tree).transpose()?,
+            tree: None,
             negative: None,
             names: if words < all_words { &NAMES_AFTER_ADD_VECTOR } else { &NAMES },
-        })
+        };
+        this.input_len = this.view(false).input_len();
+        if let Some(paths) = tables.paths {
+            let outputs = Pinned::attribute(model, "syn1", &[words, this.input_len], access)?;
+            this.tree = Some((outputs, PathTables::new(paths, words)?));
+        }
+        Ok(this)
     }
 
-    /// Where the weights lie: the input vectors, and then the output vectors.
+    /// Adds all that is drawn at random: the kept words, the windows and the negatives.
+    fn with_sampling(mut self, model: &Bound<PyAny>, access: Access) -> PyResult<Self> {
+        let words = self.words;
+        self.shrink_windows = flag(model, "shrink_windows")?;
+        let draws = integer(model, "negative", 0)? as usize;
+        if draws > 0 {
+            let outputs = Pinned::attribute(model, "syn1neg", &[words, self.input_len], access)?;
+            let cumulative = Pinned::attribute(model, "cum_table", &[words], Access::Read)?;
+            self.negative = Some((outputs, cumulative, draws));
+        }
+        // If `sample` is None, gensim keeps every word, but still draws a number for each.
+        if attribute(model, "sample")?.ne(0)? {
+            let table = attribute(model, "wv.expandos")?.call_method1("get", ("sample_int",))?;
+            self.thresholds = Some(Pinned::new("sample_int", &table, &[words], Access::Read)?);
+        }
+        Ok(self)
+    }
+
+    /// The input rows of the words, and of any n-grams or tags.
+    fn input_rows(&self) -> impl Iterator<Item = &PinnedRows> {
+        [&self.inputs].into_iter().chain(self.family.rows())
+    }
+
+    /// Where the weights lie.
     fn matrices(&self) -> impl Iterator<Item = Range<usize>> {
         let outputs = [self.tree.as_ref().map(|it| &it.0), self.negative.as_ref().map(|it| &it.0)];
-        [&self.inputs].into_iter().chain(outputs.into_iter().flatten()).map(Pinned::extent)
+        let outputs = outputs.into_iter().flatten().map(Pinned::extent);
+        self.input_rows().map(PinnedRows::extent).chain(outputs)
     }
 
     /// Refuses a table that training would write to.
     fn require_separate_tables(&self) -> PyResult<()> {
-        let tables = [
-            ("wv.vectors_lockf", self.locks.as_ref().map(Pinned::extent)),
+        let tables = self.input_rows().map(PinnedRows::locks).chain([
             ("sample_int", self.thresholds.as_ref().map(Pinned::extent)),
             ("cum_table", self.negative.as_ref().map(|it| it.1.extent())),
-        ];
+        ]);
         for (name, table) in tables {
             if table.is_some_and(|table| self.matrices().any(|it| overlap(&it, &table))) {
                 let text = format!("`{name}` overlaps the weights; it must have its own memory");
@@ -166,9 +187,18 @@ impl Model {
         Ok(())
     }
 
-    /// Whether a program has made the input vectors serve as output vectors too.
+    /// Whether a program has made one array serve as two, such as for inputs and for outputs.
     fn has_tied_weights(&self) -> bool {
-        self.matrices().skip(1).any(|outputs| overlap(&outputs, &self.inputs.extent()))
+        let overlaps_later = |(index, matrix): (usize, Range<usize>)| {
+            self.matrices().skip(index + 1).any(|later| overlap(&later, &matrix))
+        };
+        self.matrices().enumerate().any(overlaps_later)
+    }
+
+    /// The rows of tags, if the model is a Doc2Vec.
+    pub fn tag_count(&self) -> Option<usize> {
+        let word2vec::Family::Doc2Vec(tags) = self.view(false).family else { return None };
+        Some(tags.rows.rows())
     }
 
     /// Queues for the right to train the weights.
@@ -179,22 +209,26 @@ impl Model {
     /// The library's view of the model. Train it only within a [`Self::claim`], and with no other
     /// rounds than those of [`Self::rounds`].
     pub fn view(&self, skip_gram: bool) -> word2vec::Model<'_> {
-        // SAFETY: each matrix was pinned with this shape, and stays so while `self` is borrowed.
-        // It is writable unless the model is for scoring, in which case nothing can train it.
+        // SAFETY: each matrix was pinned with its shape, and stays so while `self` is borrowed.
+        // It is writable unless the model is only read, in which case nothing trains it.
         // No table lies in it, and a claim keeps other calls from training it meanwhile.
-        let matrix = |array: &Pinned<f32>| unsafe {
-            word2vec::weights(array.address(), self.words, self.size)
+        let (inputs, family, matrix) = unsafe {
+            let matrix = |array: &Pinned<f32>| {
+                word2vec::weights(array.address(), self.words, self.input_len)
+            };
+            (self.inputs.view(), self.family.view(), matrix)
         };
+        let mode = self.family.mode();
         word2vec::Model {
             architecture: if skip_gram {
                 Architecture::SkipGram { shared: self.shares_negatives }
             } else {
-                Architecture::Cbow { mean: self.cbow_mean }
+                mode.concatenation.unwrap_or(Architecture::Cbow { mean: self.cbow_mean })
             },
-            family: word2vec::Family::Word2Vec,
-            window: self.window,
-            inputs: matrix(&self.inputs),
-            locks: self.locks.as_ref().map_or(&[], Pinned::as_slice),
+            family,
+            window: if skip_gram && mode.trains_only_tags { 0 } else { self.window },
+            inputs: inputs.rows,
+            locks: inputs.locks,
             thresholds: self.thresholds.as_ref().map(Pinned::as_slice),
             tree: self.tree.as_ref().map(|(outputs, paths)| Tree {
                 outputs: matrix(outputs),
@@ -223,14 +257,16 @@ impl Model {
     pub fn fits_rounds_of(&self, other: &Self) -> bool {
         let shape = |it: &Self| {
             let sampling = it.negative.as_ref().map(|(_, table, draws)| (table.extent(), *draws));
-            (it.words, it.size, it.tree.is_some(), sampling, it.has_tied_weights())
+            (it.words, it.input_len, it.tree.is_some(), sampling, it.has_tied_weights())
         };
         shape(self) == shape(other)
     }
 
     /// Refuses sentences that the model cannot be trained on.
     pub fn check(&self, sentences: Sentences) -> lanekit::Result<()> {
-        CheckedBatch::new(self.view(false), sentences, self.names).map(drop)
+        // A model that is only read has no locks.
+        let view = word2vec::Model { locks: &[1.0], ..self.view(false) };
+        CheckedBatch::new(view, sentences, self.names).map(drop)
     }
 
     /// Whether skip-gram's pairs share their negatives.
@@ -251,6 +287,20 @@ impl Model {
     /// Whether each word's window is reduced by a random amount.
     pub fn shrinks_windows(&self) -> bool {
         self.shrink_windows
+    }
+
+    /// Appends a checked document with the draws that gensim takes for it, and returns the number
+    /// of its kept words and tags. `view` is this model's.
+    pub fn push_document(
+        &self,
+        view: &word2vec::Model,
+        documents: &mut Documents,
+        document: (&[i32], &[u32]),
+        alpha: f32,
+        bits: &BitGenerator,
+    ) -> lanekit::Result<usize> {
+        let bound = if self.shrink_windows { self.window } else { 1 };
+        documents.push(view, document, alpha, &mut self.first_state(bits), |_| bits.integer(bound))
     }
 
     /// Trains on the batch, and adds to `totals`. Reduced windows are drawn from `state`.
@@ -316,7 +366,12 @@ impl Model {
 
     /// Calls `work`, which trains on that many tokens, and reports it for `LANEKIT_VERBOSE`.
     pub fn trace_training<R>(&self, skip_gram: bool, tokens: usize, work: impl FnOnce() -> R) -> R {
-        let function = if skip_gram { "train_batch_sg" } else { "train_batch_cbow" };
+        let function = match self.family {
+            Family::Word2Vec if skip_gram => "train_batch_sg",
+            Family::Word2Vec => "train_batch_cbow",
+            Family::FastText(..) => "train_batch_any",
+            Family::Doc2Vec(..) => "train_documents",
+        };
         trace(function, self.shape(tokens), work)
     }
 
@@ -328,17 +383,7 @@ impl Model {
     }
 
     /// The size of a call, for `LANEKIT_VERBOSE`.
-    fn shape(&self, tokens: usize) -> impl Fn(&mut fmt::Formatter) -> fmt::Result {
-        move |f| write!(f, "tokens={tokens} size={}", self.size)
+    pub fn shape(&self, tokens: usize) -> impl Fn(&mut fmt::Formatter) -> fmt::Result {
+        move |f| write!(f, "tokens={tokens} size={}", self.input_len)
     }
-}
-
-/// The array that is the model's attribute `name`.
-fn pin<T: Element>(
-    model: &Bound<PyAny>,
-    name: &str,
-    shape: &[usize],
-    access: Access,
-) -> PyResult<Pinned<T>> {
-    Pinned::new(name, &attribute(model, name)?, shape, access)
 }

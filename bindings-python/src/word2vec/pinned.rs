@@ -8,6 +8,8 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
+use super::attributes::attribute;
+
 /// An element type, of which any bits are a valid value.
 pub trait Element {
     /// numpy's name.
@@ -84,6 +86,16 @@ impl<T: Element> Pinned<T> {
             return refuse("is read-only", "be writable");
         }
         Ok(Self { buffer, len: shape.iter().product(), element: PhantomData })
+    }
+
+    /// [`Self::new`] on the model's attribute `name`.
+    pub fn attribute(
+        model: &Bound<PyAny>,
+        name: &str,
+        shape: &[usize],
+        access: Access,
+    ) -> PyResult<Self> {
+        Self::new(name, &attribute(model, name)?, shape, access)
     }
 
     /// Where the elements are, for as long as `self` lives.

@@ -5,11 +5,13 @@ use lanekit::bindings::word2vec::{BATCH_WORDS, Random, Rounds, mix};
 use pyo3::prelude::*;
 
 use super::attributes::{attribute, integer};
+use super::batch::Batch;
+use super::family::Tables;
 use super::generator::Generator;
 use super::jobs::Job;
 use super::model::Model;
-use super::paths::Paths;
-use super::words::Words;
+use super::tags::{TagKeys, Tags};
+use super::words::{Read, Words};
 use crate::shutdown::ShutdownGuard;
 
 /// Which of gensim's kernels a call stands for. It is `lanekit.gensim._calls.Kernel`.
@@ -24,6 +26,8 @@ pub struct Kernel {
 pub struct Trainer {
     pub(super) model: Model,
     pub(super) words: Words,
+    /// For Doc2Vec.
+    pub(super) tag_keys: Option<TagKeys>,
     pub(super) generator: Generator,
     /// The model's setting.
     #[pyo3(get)]
@@ -35,11 +39,13 @@ pub struct Trainer {
 #[pymethods]
 impl Trainer {
     #[new]
-    fn new(model: &Bound<PyAny>, paths: Option<Paths>, share_negatives: bool) -> PyResult<Self> {
+    fn new(model: &Bound<PyAny>, tables: Tables, share_negatives: bool) -> PyResult<Self> {
         let _guard = ShutdownGuard::new();
         let number = |name| attribute(model, name)?.extract::<f64>();
+        let ours = Model::for_training(model, tables, share_negatives)?;
         Ok(Self {
-            model: Model::for_training(model, paths, share_negatives)?,
+            tag_keys: ours.tag_count().map(|rows| TagKeys::of(model, rows)).transpose()?,
+            model: ours,
             words: Words::of(model)?,
             generator: Generator::of(model)?,
             workers: integer(model, "workers", 1)? as u32,
@@ -70,7 +76,7 @@ impl Trainer {
         self.rounds(kernel, epoch_words).stretch_len() * BATCH_WORDS - BATCH_WORDS / 2
     }
 
-    /// Looks up and subsamples an iterable of sentences. All draws for them follow from the epoch's
+    /// Looks up and subsamples an iterable of sentences or documents. All draws for them follow from the epoch's
     /// seed and the job's number. It releases the GIL once.
     fn subsample(
         &self,
@@ -81,18 +87,33 @@ impl Trainer {
         number: u64,
     ) -> PyResult<Job> {
         let _guard = ShutdownGuard::new();
-        let read = self.words.read(sentences)?;
-        self.model.refresh_paths(py, read.tokens())?;
+        let (read, tags) = self.read(sentences)?;
         py.detach(|| {
             let (batch, seed) = (read.batch(), mix(seed, number));
             let (sentences, words) = (batch.sentences(), batch.tokens().len());
             let subsampled = self.model.subsample(batch, &mut Random(seed >> 16))?;
-            Ok(Job { sentences, words, subsampled, alpha, seed })
+            let (view, mut kept) = (self.model.view(false), 0);
+            for (index, tokens) in Batch::each(subsampled.sentences()).enumerate() {
+                let tags = tags.of(index).len();
+                kept += if view.skips_document(tags) { 0 } else { tokens.len() + tags };
+            }
+            Ok(Job { sentences, words, kept, subsampled, tags, alpha, seed })
         })
     }
 }
 
 impl Trainer {
+    /// Does the part of reading a job that needs the GIL.
+    pub(super) fn read(&self, job: &Bound<PyAny>) -> PyResult<(Read<'_>, Tags)> {
+        let (sentences, tags) = match &self.tag_keys {
+            Some(keys) => keys.split(job)?,
+            None => (job.clone(), Tags::default()),
+        };
+        let read = self.words.read(&sentences)?;
+        self.model.refresh_paths(job.py(), read.tokens())?;
+        Ok((read, tags))
+    }
+
     /// The rounds of an epoch of about that many words.
     pub(super) fn rounds(&self, kernel: Kernel, words: u64) -> Rounds {
         self.model.rounds(kernel.skip_gram, words, self.schedule.epochs, kernel.compute_loss)

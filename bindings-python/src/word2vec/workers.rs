@@ -4,12 +4,13 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use lanekit::bindings::word2vec::Random;
+use lanekit::bindings::word2vec::{Documents, Random};
 use lanekit::bindings::{MAX_WORKERS, Team, start_workers};
 use lanekit::{Error, Result};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use super::batch::Batch;
 use super::file_pass::{Done, FilePass, Reading};
 use super::jobs::{Job, JobRounds};
 use super::model::Totals;
@@ -40,8 +41,8 @@ impl Workers {
         Self::default()
     }
 
-    /// Trains on an iterable of sentences as gensim does, on the calling thread. It returns the
-    /// number of kept words, and the loss.
+    /// Trains on an iterable of sentences or documents as gensim does, on the calling thread. It
+    /// returns the number of kept words and tags, and the loss.
     fn train_batch(
         &self,
         trainer: &Bound<Trainer>,
@@ -50,11 +51,25 @@ impl Workers {
         alpha: f32,
     ) -> PyResult<(u64, f64)> {
         let _guard = ShutdownGuard::new();
-        let (py, Trainer { model, words, generator, .. }) = (trainer.py(), trainer.get());
-        let (read, skip_gram) = (words.read(sentences)?, kernel.skip_gram);
-        model.refresh_paths(py, read.tokens())?;
+        let (py, Trainer { model, generator, tag_keys, .. }) = (trainer.py(), trainer.get());
+        let ((read, tags), skip_gram) = (trainer.get().read(sentences)?, kernel.skip_gram);
         let mut totals = Totals::new(kernel.compute_loss);
-        if model.shrinks_windows() {
+        if tag_keys.is_some() {
+            let (batch, mut documents) = (read.batch(), Documents::default());
+            model.check(batch.view()).map_err(exception)?;
+            let drawn = generator.draw(py, |bits| {
+                let view = model.view(skip_gram);
+                Batch::each(batch.view()).enumerate().try_for_each(|(index, tokens)| {
+                    let document = (tokens, tags.of(index));
+                    totals.kept +=
+                        model.push_document(&view, &mut documents, document, alpha, bits)? as u64;
+                    Ok(())
+                })
+            });
+            drawn?.map_err(exception)?;
+            let train = || documents.train(&model.view(skip_gram));
+            self.in_turn(trainer, || model.trace_training(skip_gram, batch.tokens().len(), train))?;
+        } else if model.shrinks_windows() {
             let batch = read.batch();
             let (batch, mut state) = generator.draw(py, |bits| {
                 let mut state = model.first_state(bits);

@@ -1,8 +1,9 @@
-"""Makes an unmodified gensim train and score `Word2Vec` models through lanekit.
+"""Makes an unmodified gensim build, train and query its models through lanekit.
 
 Importing this module does not import gensim; `enable` does.
 """
 
+from lanekit.gensim._inference import infer_vectors
 from lanekit.gensim._switch import disable, enable, is_enabled
 
-__all__ = ["disable", "enable", "is_enabled"]
+__all__ = ["disable", "enable", "infer_vectors", "is_enabled"]

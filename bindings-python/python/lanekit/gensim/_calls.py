@@ -4,7 +4,7 @@ import threading
 from typing import Any, NamedTuple
 
 from lanekit._native import Job, Trainer, Workers
-from lanekit.gensim._trainers import Trainers
+from lanekit.gensim._trainers import Ngrams, Trainers
 
 # Sentences, kept words and raw words.
 Counts = tuple[int, int, int]
@@ -19,6 +19,7 @@ class Request(NamedTuple):
     total_examples: Any
     total_words: Any
     share_negatives: bool
+    ngrams: Ngrams
 
 
 class Kernel(NamedTuple):
@@ -40,6 +41,9 @@ class Reading(NamedTuple):
     quota: float | None = None
     # The sentences and the words that the epoch has already trained.
     before: tuple[int, int] = (0, 0)
+    # Doc2Vec's workers start with a line: its number, and the offset that stands for their share.
+    first_line: int = 0
+    share_offset: float | None = None
 
 
 class Calls:
@@ -47,7 +51,7 @@ class Calls:
 
     def __init__(self, request: Request) -> None:
         self._request = request
-        self.trainers = Trainers(request.model, request.share_negatives)
+        self.trainers = Trainers(request.model, request.share_negatives, request.ngrams)
         self.workers = Workers()
         self._seed: int | None = None
         self._seed_lock = threading.Lock()

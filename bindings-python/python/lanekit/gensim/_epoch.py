@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from lanekit.gensim._calls import Calls, Request
+from lanekit.gensim._families import family_of
 from lanekit.gensim._files import Files
 from lanekit.gensim._hooked_jobs import HookedJobs
 from lanekit.gensim._hooks import wraps_files, wraps_jobs
@@ -20,6 +21,7 @@ class Epoch(ThreadGroup):
 
     def __init__(self, request: Request) -> None:
         self.model = model = request.model
+        self.family = family_of(model)
         self._calls = Calls(request)
         # A cycle would keep the weights of a deleted model until the next garbage collection.
         group = weakref.proxy(self)

@@ -102,7 +102,7 @@ class Files:
         return sum(worker.ident is not None and not worker.is_alive() for worker in self.workers)
 
     def _train_whole(self, kernel: Kernel, reading: Reading) -> Counts:
-        return self._calls.train_file(kernel, reading._replace(offset=0))
+        return self._calls.train_file(kernel, reading._replace(offset=0, first_line=0))
 
     def _train_part(self, kernel: Kernel, reading: Reading, workers: int) -> Counts:
         before = self._done[kernel.skip_gram]
@@ -114,7 +114,8 @@ class Files:
 
 def _worker_at(reading: Reading, workers: int) -> int | None:
     share = os.path.getsize(reading.path) / workers
-    if not 0 <= reading.offset < share * workers:
+    offset = reading.offset if reading.share_offset is None else reading.share_offset
+    if not 0 <= offset < share * workers:
         return None
-    worker = min(round(reading.offset / share), workers - 1)
-    return worker if abs(reading.offset - worker * share) < 1 else None
+    worker = min(round(offset / share), workers - 1)
+    return worker if abs(offset - worker * share) < 1 else None

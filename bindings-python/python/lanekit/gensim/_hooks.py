@@ -1,9 +1,10 @@
 """Tells whether a program's own code runs within an epoch, and around which calls."""
 
 import functools
-import importlib
-from types import ModuleType
+import sys
 from typing import Any
+
+from lanekit.gensim._families import DOC2VEC, FAMILIES, Family, family_of
 
 # The methods from which a kernel is called.
 _AROUND_JOBS = ("_worker_loop", "_do_train_job")
@@ -11,37 +12,49 @@ _AROUND_FILES = ("_train_epoch_corpusfile", "_worker_loop_corpusfile", "_do_trai
 # The methods that run before or between the kernels' calls.
 _ALL = (*_AROUND_JOBS, *_AROUND_FILES, "_train_epoch", "_get_thread_working_mem", "_job_producer")
 
+_GENSIMS_MODULES = {f"gensim.models.{family.module_name}" for family in FAMILIES}
+_DOC2VEC_KERNELS = "gensim.models.doc2vec_inner", "gensim.models.doc2vec_corpusfile"
+
 
 class Replacement(functools.partial[Any]):
     """What `enable` puts in the place of one of gensim's kernels."""
 
 
 def has_hooks(model: Any) -> bool:
-    """Whether a subclass overrides a method that runs within an epoch."""
-    return any(
-        getattr(getattr(model, name), "__func__", None) is not getattr(_module().Word2Vec, name)
-        for name in _ALL
-    )
+    """Whether a program has overridden a method that runs within an epoch."""
+    return not all(is_gensims(getattr(model, name)) for name in _ALL)
 
 
 def wraps_jobs(model: Any) -> bool:
     """Whether other code than gensim's can tell when a job's kernel returns."""
-    return _wraps(model, _AROUND_JOBS, ("train_batch_sg", "train_batch_cbow"))
+    family = family_of(model)
+    return _wraps(model, _AROUND_JOBS) or wraps_kernels(family, family.job_kernels)
 
 
 def wraps_files(model: Any) -> bool:
     """Whether other code than gensim's can choose what a worker reads of a `corpus_file`."""
-    return _wraps(model, _AROUND_FILES, ("train_epoch_sg", "train_epoch_cbow"))
+    family = family_of(model)
+    return _wraps(model, _AROUND_FILES) or wraps_kernels(family, family.file_kernels)
 
 
-def _wraps(model: Any, methods: tuple[str, ...], kernels: tuple[str, ...]) -> bool:
+def wraps_kernels(family: Family, names: tuple[str, ...]) -> bool:
+    """Whether a program has put functions of its own in the place of some of these."""
+    home = vars(family.module)
+    if family is not DOC2VEC:
+        return not all(isinstance(home[name], Replacement) for name in names)
+    # These take one document at a time. So they stay, and lanekit replaces their callers.
+    compiled = [vars(sys.modules[module]) for module in _DOC2VEC_KERNELS]
+    return not all(any(home[name] is module.get(name) for module in compiled) for name in names)
+
+
+def is_gensims(function: Any) -> bool:
+    """Whether a function or a method is gensim's own, with at most lanekit's wrappers around it."""
     # A function's globals tell where it was written, even if it was put into gensim's own class.
-    home = vars(_module())
-    return not (
-        all(getattr(getattr(model, name), "__globals__", None) is home for name in methods)
-        and all(isinstance(home[name], Replacement) for name in kernels)
-    )
+    module = getattr(function, "__globals__", {}).get("__name__")
+    if module == "lanekit.gensim._switch":
+        return is_gensims(function.__wrapped__)
+    return module in _GENSIMS_MODULES
 
 
-def _module() -> ModuleType:
-    return importlib.import_module("gensim.models.word2vec")
+def _wraps(model: Any, methods: tuple[str, ...]) -> bool:
+    return not all(is_gensims(getattr(model, name)) for name in methods)

@@ -27,8 +27,11 @@ class _Entry(NamedTuple):
 _cache: dict[int, _Entry] = {}
 
 
-def paths_of(model: Any) -> Paths:
-    """Where each word's path starts, and the bits and the nodes of all paths."""
+def paths_of(model: Any, keys: list[Any] | None = None) -> Paths:
+    """Where each word's path starts, and the bits and the nodes of all paths.
+
+    With `keys`, only the paths of those words need be up to date, which is far quicker to check.
+    """
     wv = model.wv
     # Words that `add_vector` has appended are not in the tree.
     shape = np.shape(getattr(model, "syn1", ()))
@@ -37,9 +40,14 @@ def paths_of(model: Any) -> Paths:
     if any(np.ndim(table) != 1 or len(table) < words for table in tables):
         raise ValueError("`hs` is set, but the words have no Huffman `code` and `point`")
     tables = [table[:words] for table in tables]
+    entry = _cache.get(id(wv))
+    if entry and keys is not None and len(entry.paths.codes) == words:
+        rows = [row for key in keys if (row := wv.key_to_index.get(key, words)) < words]
+        held = zip(tables, (entry.paths.codes, entry.paths.points), strict=True)
+        if all(table[row] is arrays[row] for table, arrays in held for row in rows):
+            return entry.paths
     # The bytes of an array of objects are their addresses. A new tree consists of new objects.
     addresses = [table.tobytes() for table in tables]
-    entry = _cache.get(id(wv))
     if entry is None or entry.addresses != addresses:
         paths = _flatten(*map(list, tables))
         if entry is None:

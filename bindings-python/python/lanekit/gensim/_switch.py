@@ -3,42 +3,42 @@
 import functools
 import importlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from lanekit.gensim import _hooks, _scoring, _threads, _training, _vocabulary
+from lanekit.gensim import _hooks, _inference, _kernels, _scoring, _threads, _training, _vocabulary
 from lanekit.gensim._patches import Function, Patch
 
-# Each replacement takes gensim's own function as its first argument.
-KERNELS: dict[str, Function] = {
-    "train_batch_sg": _training.train_batch_sg,
-    "train_batch_cbow": _training.train_batch_cbow,
-    "train_epoch_sg": functools.partial(_training.train_epoch, skip_gram=True),
-    "train_epoch_cbow": functools.partial(_training.train_epoch, skip_gram=False),
-    "score_sentence_sg": _scoring.score_sentence_sg,
-    "score_sentence_cbow": _scoring.score_sentence_cbow,
-}
-METHODS: dict[str, Function] = {
-    "train": _training.train,
-    "score": _scoring.score,
-}
+# These serve a call of CALLS that is under way, even after `disable`.
+KERNELS = [
+    *_kernels.FUNCTIONS,
+    Patch("word2vec.score_sentence_sg", _scoring.score_sentence_sg),
+    Patch("word2vec.score_sentence_cbow", _scoring.score_sentence_cbow),
+]
+EPOCH_METHODS = [*_kernels.METHODS, Patch("word2vec.Word2Vec._job_producer", _training.read_guarded)]
+CALLS = [
+    Patch("word2vec.Word2Vec.train", _training.train),
+    Patch("word2vec.Word2Vec.score", _scoring.score),
+]
+# These need nothing else to stay in place.
 PATCHES: list[Patch] = [
+    *_inference.PATCHES,
     *_vocabulary.PATCHES,
 ]
 OLDEST_GENSIM = (4, 3)
 
 _lock = threading.RLock()
 _enabled = False
-# The calls of METHODS under way. They need the kernels to stay, even after `disable`.
+# The calls of CALLS under way. They need the kernels to stay, even after `disable`.
 _calls = 0
 # What the replacements displaced, as (owner, name, original, replacement).
 _displaced: list[tuple[object, str, object, object]] = []
 
 
 def enable(*, share_negatives: bool = False) -> None:
-    """Makes each later `train` and `score` of a gensim `Word2Vec` run through lanekit.
+    """Makes gensim's Word2Vec, FastText, Doc2Vec and KeyedVectors work through lanekit from now on.
 
     With `share_negatives`, several pairs of skip-gram use one set of negative samples. That is
     faster, but leaves gensim's random stream even with one worker.
@@ -78,38 +78,45 @@ def _import_gensim() -> ModuleType:
     if not OLDEST_GENSIM <= version < (5,):
         raise ImportError(f"{needs}, but found {gensim.__version__}", name="gensim")
     models: ModuleType = gensim.models
-    hooks = [*KERNELS, "threading", "Queue"]
-    if missing := [name for name in hooks if not hasattr(models.word2vec, name)]:
+    paths = [patch.path for patch in (*KERNELS, *EPOCH_METHODS, *CALLS, *PATCHES)]
+    paths += "word2vec.threading", "word2vec.Queue"
+    if missing := [path for path in paths if not hasattr(*_place(models, path))]:
         raise ImportError(
             f"lanekit cannot serve this gensim {gensim.__version__}: "
-            f"gensim.models.word2vec has no {', '.join(missing)}",
+            f"gensim.models has no {', '.join(missing)}",
             name="gensim",
         )
     return models
 
 
+def _place(models: ModuleType, path: str) -> tuple[object, str]:
+    """What has the attribute that a patch replaces, and its name."""
+    *owners, name = path.split(".")
+    return functools.reduce(lambda owner, part: getattr(owner, part, None), owners, models), name
+
+
 def _install(models: ModuleType) -> None:
     module = models.word2vec
-    for name, kernel in KERNELS.items():
-        _replace(module, name, _hooks.Replacement(kernel, getattr(module, name)))
     _replace(module, "threading", _threads.Threading(module.threading))
     _replace(module, "Queue", functools.partial(_threads.new_queue, module.Queue))
-    # Like the kernels, this serves a call that is under way even after `disable`.
-    job_producer = models.Word2Vec._job_producer
+    kinds: list[tuple[list[Patch], Callable[[Function, Function], Function]]] = [
+        (KERNELS, lambda stock, function: _hooks.Replacement(function, stock)),
+        (EPOCH_METHODS, _always),
+        (CALLS, _holding_kernels),
+        (PATCHES, _stand_in),
+    ]
+    for patches, wrap in kinds:
+        for path, function in patches:
+            owner, name = _place(models, path)
+            _replace(owner, name, wrap(getattr(owner, name), function))
 
-    @functools.wraps(job_producer)
-    def guarded(self: object, *args: Any, **kwargs: Any) -> Any:
-        return _training.read_guarded(job_producer, self, *args, **kwargs)
 
-    _replace(models.Word2Vec, "_job_producer", guarded)
-    # These inherit from Word2Vec, but have kernels of their own.
-    others = (models.Doc2Vec, models.FastText)
-    for name, method in METHODS.items():
-        _replace(models.Word2Vec, name, _wrap(getattr(models.Word2Vec, name), method, others))
-    for path, function in PATCHES:
-        *owners, name = path.split(".")
-        owner = functools.reduce(getattr, owners, models)
-        _replace(owner, name, _stand_in(getattr(owner, name), function))
+def _always(stock: Function, function: Function) -> Function:
+    @functools.wraps(stock)
+    def wrapper(*args: Any, **kwargs: Any) -> Any:
+        return function(stock, *args, **kwargs)
+
+    return wrapper
 
 
 def _stand_in(stock: Function, function: Function) -> Function:
@@ -133,11 +140,11 @@ def _restore_if_idle() -> None:
             setattr(owner, name, original)
 
 
-def _wrap(stock: Function, method: Function, others: tuple[type, ...]) -> Function:
+def _holding_kernels(stock: Function, method: Function) -> Function:
     @functools.wraps(stock)
     def wrapper(self: object, *args: Any, **kwargs: Any) -> Any:
         with _call() as enabled:
-            if enabled and not isinstance(self, others):
+            if enabled:
                 return method(stock, self, *args, **kwargs)
             return stock(self, *args, **kwargs)
 

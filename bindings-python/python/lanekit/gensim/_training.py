@@ -1,4 +1,4 @@
-"""`Word2Vec.train` through lanekit.
+"""`Word2Vec.train` through lanekit, which FastText and Doc2Vec run too.
 
 gensim keeps its loops, threads, logging and callbacks. Two more callbacks enclose each epoch, on
 the caller's thread: one sets up what the workers share, and the other waits for the workers and
@@ -6,14 +6,14 @@ raises their error. The user's callbacks run outside them.
 """
 
 import logging
-import os
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from lanekit._native import VERSION, isa
-from lanekit.gensim._calls import Counts, Kernel, Reading, Request
+from lanekit.gensim._calls import Request
 from lanekit.gensim._epoch import Epoch
 from lanekit.gensim._threads import current_group
+from lanekit.gensim._trainers import Ngrams
 
 # The places of some parameters of `train`, after `self`.
 _PLACES = {"total_examples": 2, "total_words": 3, "callbacks": 11}
@@ -80,7 +80,7 @@ def train(stock: Callable[..., Any], model: Any, /, *args: Any, **kwargs: Any) -
     """Replaces the method."""
     given = kwargs | {name: args[place] for name, place in _PLACES.items() if place < len(args)}
     totals = given.get("total_examples"), given.get("total_words")
-    run, arguments = _Run(Request(model, *totals, share_negatives)), list(args)
+    run, arguments = _Run(Request(model, *totals, share_negatives, Ngrams())), list(args)
     callbacks = run.enclose(given.get("callbacks", ()))
     if len(arguments) > _PLACES["callbacks"]:
         arguments[_PLACES["callbacks"]] = callbacks
@@ -101,77 +101,6 @@ def read_guarded(
     return stock(model, data_iterator, *rest, **named)
 
 
-# These have the parameters of gensim's functions, which a subclass may pass by name.
-
-
-def train_batch_sg(
-    stock: Callable[..., int], model: Any, sentences: Any, alpha: Any, _work: Any, compute_loss: Any
-) -> int:
-    if epoch := _epoch_of(model):
-        kernel = Kernel(skip_gram=True, compute_loss=bool(compute_loss))
-        return epoch.run(lambda: epoch.jobs.submit(kernel, sentences, alpha), 0)
-    return stock(model, sentences, alpha, _work, compute_loss)
-
-
-def train_batch_cbow(
-    stock: Callable[..., int],
-    model: Any,
-    sentences: Any,
-    alpha: Any,
-    _work: Any,
-    _neu1: Any,
-    compute_loss: Any,
-) -> int:
-    if epoch := _epoch_of(model):
-        kernel = Kernel(skip_gram=False, compute_loss=bool(compute_loss))
-        return epoch.run(lambda: epoch.jobs.submit(kernel, sentences, alpha), 0)
-    return stock(model, sentences, alpha, _work, _neu1, compute_loss)
-
-
-def train_epoch(
-    stock: Callable[..., Counts],
-    model: Any,
-    corpus_file: Any,
-    offset: Any,
-    _cython_vocab: Any,
-    _cur_epoch: Any,
-    _expected_examples: Any,
-    _expected_words: Any,
-    _work: Any,
-    _neu1: Any,
-    compute_loss: Any,
-    *,
-    skip_gram: bool,
-) -> Counts:
-    """Replaces `train_epoch_sg` and `train_epoch_cbow`."""
-    totals = _expected_examples, _expected_words
-    epoch = _epoch_of(model)
-    if not epoch:
-        scratch = _work, _neu1
-        return stock(
-            model, corpus_file, offset, _cython_vocab, _cur_epoch, *totals, *scratch, compute_loss
-        )
-
-    if current_group() is not epoch and len(rivals := _epochs_of(model)) > 1:
-        # The call could belong to any of these, so none may pass for complete.
-        for rival in rivals:
-            rival.fail(ValueError("lanekit cannot train this model: another thread is training it"))
-        return 0, 0, 0
-
-    def work() -> Counts:
-        reading = Reading(os.fsdecode(corpus_file), offset, _cur_epoch, *totals)
-        return epoch.files.submit(Kernel(skip_gram, bool(compute_loss)), reading)
-
-    return epoch.run(work, (0, 0, 0))
-
-
-def _epoch_of(model: Any) -> Epoch | None:
-    """This thread's epoch. A thread that a subclass has made itself gets any of the model's."""
-    group = current_group()
-    if isinstance(group, Epoch) and group.model is model:
-        return group
-    return next(iter(_epochs_of(model)), None)
-
-
-def _epochs_of(model: Any) -> list[Epoch]:
+def epochs_of(model: Any) -> list[Epoch]:
+    """The model's epochs that are under way."""
     return [epoch for epoch in _epochs.copy() if epoch.model is model]
