@@ -108,6 +108,7 @@ pub mod bindings {
         pub use crate::word2vec::ngrams::{NgramTable, Ngrams};
         pub use crate::word2vec::parallel::{Batch, Rounds};
         pub use crate::word2vec::train::{Counts, Epoch, EpochSettings};
+        pub use crate::word2vec::vectors::subword_means;
 
         /// A row-major matrix of weights.
         ///
