@@ -21,12 +21,14 @@
     "WORD, and answers \"A is to B as C is to what?\"\n"                                      \
     "  -c         train CBOW rather than skip-gram\n"                                         \
     "  -s         share negative samples among pairs, for faster skip-gram\n"                 \
+    "  -n N       add n-grams of up to N characters, as FastText does; 6 is usual\n"          \
+    "  -b N       the rows that n-grams share (default: 2000000)\n"                           \
     "  -j N       workers (default: every usable CPU)\n"                                      \
     "  -d N       floats in a vector (default: 100)\n"                                        \
     "  -e N       epochs (default: 5)\n"                                                      \
     "  -m N       leave out words seen fewer than N times (default: 5)\n"                     \
     "  -o PATH    save the vectors\n"                                                         \
-    "  -f FORMAT  save as text (the default), binary or glove\n"                              \
+    "  -f FORMAT  save as text (the default), binary, glove or fasttext\n"                    \
     "  -l FORMAT  do not train: FILE holds vectors in that format\n"                          \
     "  -h         print this help"
 
@@ -44,8 +46,10 @@ static LkWord2VecFormat format_named(const char *name)
         return LK_WORD2VEC_TEXT;
     if (strcmp(name, "binary") == 0)
         return LK_WORD2VEC_BINARY;
+    if (strcmp(name, "fasttext") == 0)
+        return LK_WORD2VEC_FASTTEXT;
     if (strcmp(name, "glove") != 0)
-        fail("FORMAT must be text, binary or glove, not \"%s\"", name);
+        fail("FORMAT must be text, binary, glove or fasttext, not \"%s\"", name);
     return LK_WORD2VEC_HEADERLESS;
 }
 
@@ -87,10 +91,12 @@ static Command read_command(int argc, char **argv)
     options->workers = (uint32_t)lk_get_num_threads();
     options->skip_gram = 1;
 
-    for (int option; (option = getopt(argc, argv, "csj:d:e:m:o:f:l:h")) != -1;) {
+    for (int option; (option = getopt(argc, argv, "csn:b:j:d:e:m:o:f:l:h")) != -1;) {
         switch (option) {
         case 'c': options->skip_gram = 0; break;
         case 's': options->share_negatives = 1; break;
+        case 'n': options->max_n = number("-n", optarg, 255); break;
+        case 'b': options->bucket = number("-b", optarg, INT32_MAX); break;
         case 'j': options->workers = number("-j", optarg, 1024); break;
         case 'd': options->vector_size = number("-d", optarg, 65536); break;
         case 'e': options->epochs = number("-e", optarg, MAX_EPOCHS); break;
@@ -102,6 +108,8 @@ static Command read_command(int argc, char **argv)
         default: fail(USAGE);
         }
     }
+    if (options->max_n > 0 && options->max_n < options->min_n)
+        options->min_n = options->max_n;
     if (optind == argc)
         fail(USAGE);
     command.input = argv[optind];

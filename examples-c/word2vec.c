@@ -55,12 +55,12 @@ static void print_words(const LkWord2Vec *model, const LkWord2VecNeighbour *word
     putchar('\n');
 }
 
-static void print_neighbours(const LkWord2Vec *model, uint32_t word)
+static void print_neighbours(const LkWord2Vec *model, const char *word)
 {
     LkWord2VecNeighbour nearest[NEIGHBOURS];
     size_t found;
-    check(lk_word2vec_nearest(model, word, nearest, NEIGHBOURS, &found));
-    printf("  %s:", lk_word2vec_word(model, word));
+    check(lk_word2vec_nearest_to_text(model, word, nearest, NEIGHBOURS, &found));
+    printf("  %s:", word);
     print_words(model, nearest, found);
 }
 
@@ -79,18 +79,21 @@ static void print_samples(const LkWord2Vec *model)
 {
     size_t words = lk_word2vec_word_count(model), step = words / (4 * SAMPLES) + 1;
     for (size_t sample = 1; sample <= SAMPLES && sample * step <= words; sample++)
-        print_neighbours(model, (uint32_t)(sample * step - 1));
+        print_neighbours(model, lk_word2vec_word(model, (uint32_t)(sample * step - 1)));
 }
 
-/* Answers WORD or A:B:C, or says why not. A known word may itself have colons. */
+/*
+ * Answers WORD or A:B:C, or says why not. A known word may itself have colons. A model with n-grams
+ * also answers for a WORD that it does not know.
+ */
 static bool answer(const LkWord2Vec *model, char *query)
 {
     uint32_t words[3];
-    if (lk_word2vec_find(model, query, words) == LK_OK) {
-        print_neighbours(model, words[0]);
+    char *b = strchr(query, ':'), *c = b ? strchr(b + 1, ':') : NULL;
+    if (lk_word2vec_find(model, query, words) == LK_OK || (!c && lk_word2vec_bucket_count(model))) {
+        print_neighbours(model, query);
         return true;
     }
-    char *b = strchr(query, ':'), *c = b ? strchr(b + 1, ':') : NULL;
     if (!c) {
         fprintf(stderr, "\"%s\" is neither in the vocabulary nor of the form A:B:C\n", query);
         return false;

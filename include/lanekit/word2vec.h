@@ -172,6 +172,21 @@ typedef struct LkWord2VecOptions {
      * Must be 0.
      */
     uint8_t reserved[3];
+    /**
+     * The fewest characters of an n-gram, from 1 to `max_n`. Default 3.
+     */
+    uint32_t min_n;
+    /**
+     * The most characters of an n-gram, up to 255. Unless it is 0, the model is FastText's, and has
+     * a vector for any word. The usual value is 6. Default 0, with which `min_n` and `bucket` do
+     * not count.
+     */
+    uint32_t max_n;
+    /**
+     * The rows that the n-grams share, from 1 to 2^31 - 1. Each has `vector_size` floats. Default
+     * 2000000.
+     */
+    uint64_t bucket;
 } LkWord2VecOptions;
 
 /**
@@ -344,6 +359,11 @@ typedef struct Word2VecConfig {
  */
 #define LK_WORD2VEC_HEADERLESS 2
 
+/**
+ * The `.bin` of Facebook's fastText: a whole model, with its n-grams and output vectors.
+ */
+#define LK_WORD2VEC_FASTTEXT 3
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -355,6 +375,9 @@ extern "C" {
  * An old file, also one behind a symbolic link, is replaced only when the new one is complete, and
  * passes on who may use it. A device, a pipe and /dev/stdout are appended to. A word whose
  * spaces or line ends would not be read back is refused by name, before anything is written.
+ *
+ * `LK_WORD2VEC_FASTTEXT` holds any word, and is the only format that keeps n-grams. It takes a
+ * model that comes from a corpus or from that format.
  *
  * # Safety
  * `model` is a live model, and `path` is a C string.
@@ -376,6 +399,11 @@ LkStatus lk_word2vec_save(const struct LkWord2Vec *model,
  * fewer or more words than the header says, a wrong count of numbers, a word whose end is in
  * doubt, text that is not UTF-8, a word above 65535 bytes, a line above 8 MiB, and a size outside
  * 1 to 65536. A header that promises more than the file's length allows is refused at once.
+ *
+ * `LK_WORD2VEC_FASTTEXT` reads the models of `fasttext skipgram`, `fasttext cbow` and gensim, on
+ * the library's threads. Each byte of a word that is not UTF-8 is spelt out. A supervised or
+ * quantised model is `LK_MALFORMED_FILE`, and so are a word that comes twice and a `max_n` above
+ * 255.
  *
  * # Safety
  * `path` is a C string, and `model` is writable.
@@ -497,11 +525,31 @@ size_t lk_word2vec_vector_size(const struct LkWord2Vec *model);
 
 /**
  * All vectors, a row per word, or NULL if refused. The model owns them, and training changes them.
+ * With n-grams, each is the mean of the word's own row and theirs.
  *
  * # Safety
  * `model` is a live model.
  */
 const float *lk_word2vec_vectors(const struct LkWord2Vec *model);
+
+/**
+ * The rows that character n-grams share. It is 0 if the model has no n-grams, or if refused.
+ *
+ * # Safety
+ * `model` is a live model.
+ */
+size_t lk_word2vec_bucket_count(const struct LkWord2Vec *model);
+
+/**
+ * Writes the vector of the word `text`. If the model has n-grams, that may be any UTF-8: a word
+ * outside the vocabulary gets the mean of its n-grams' rows, or zeros if it is too short for any.
+ * Otherwise such a word is refused.
+ *
+ * # Safety
+ * `model` is a live model, `text` is a C string, and `vector` has room for one of the model's
+ * vectors.
+ */
+LkStatus lk_word2vec_text_vector(const struct LkWord2Vec *model, const char *text, float *vector);
 
 /**
  * The text of a word, which the model owns, or NULL if refused.
@@ -559,6 +607,18 @@ LkStatus lk_word2vec_nearest_to_vector(const struct LkWord2Vec *model,
                                        struct LkWord2VecNeighbour *neighbours,
                                        size_t capacity,
                                        size_t *found);
+
+/**
+ * `lk_word2vec_nearest` for any word that `lk_word2vec_text_vector` takes.
+ *
+ * # Safety
+ * As for `lk_word2vec_nearest`, and `text` is a C string.
+ */
+LkStatus lk_word2vec_nearest_to_text(const struct LkWord2Vec *model,
+                                     const char *text,
+                                     struct LkWord2VecNeighbour *neighbours,
+                                     size_t capacity,
+                                     size_t *found);
 
 /**
  * The number of tokens that a batch would keep from the state `next_random`, or -1 if refused. A

@@ -7,8 +7,11 @@ use std::path::Path;
 use super::corpus::{Corpus, Lexicon};
 use super::progress::Word2VecProgress;
 use super::train::{Trainer, Word2VecOptions};
-use super::vectors::{self, Neighbour, Query, VectorSpace, Word2VecFormat, inverse_norm};
-use crate::runtime::{AlignedBuffer, Error, Result, require, try_copy, try_zeroed};
+use super::vectors::fasttext::{self, LoadedFastText};
+use super::vectors::{
+    self, Neighbour, Query, SubwordRows, VectorSpace, Word2VecFormat, inverse_norm,
+};
+use crate::runtime::{AlignedBuffer, Error, Result, excerpt, require, try_copy, try_zeroed};
 use crate::view::Matrix;
 
 /// Word vectors and what it takes to train them. Words are numbered from 0 by falling count.
@@ -27,8 +30,15 @@ pub struct Word2Vec {
     lexicon: Lexicon,
     vectors: AlignedBuffer,
     inverse_norms: Vec<f64>,
-    /// `None` if the model was loaded from a vector file.
-    trainer: Option<Trainer>,
+    origin: Origin,
+}
+
+/// Where a model comes from, and what it therefore has besides its words and their vectors.
+#[allow(clippy::large_enum_variant, reason = "a model has one, and a box could fail to allocate")]
+enum Origin {
+    Corpus(Trainer),
+    FastTextFile(LoadedFastText),
+    VectorFile,
 }
 
 impl Word2Vec {
@@ -45,29 +55,42 @@ impl Word2Vec {
     ) -> Result<Self> {
         options.validate()?;
         let (trainer, lexicon, vectors) = Trainer::new(options, corpus.into(), &mut progress)?;
-        Self::assemble(lexicon, vectors, Some(trainer))
+        Self::assemble(lexicon, vectors, Origin::Corpus(trainer))
     }
 
     /// Reads a vector file. The model answers queries and can be saved, but not trained.
     pub fn load(path: &Path, format: Word2VecFormat) -> Result<Self> {
+        if format == Word2VecFormat::FastText {
+            let (file, lexicon, vectors) = fasttext::load(path)?;
+            return Self::assemble(lexicon, vectors, Origin::FastTextFile(file));
+        }
         let (lexicon, vectors) = vectors::load(path, format)?;
-        Self::assemble(lexicon, vectors.try_into()?, None)
+        Self::assemble(lexicon, vectors.try_into()?, Origin::VectorFile)
     }
 
-    fn assemble(
-        lexicon: Lexicon,
-        vectors: AlignedBuffer,
-        trainer: Option<Trainer>,
-    ) -> Result<Self> {
+    fn assemble(lexicon: Lexicon, vectors: AlignedBuffer, origin: Origin) -> Result<Self> {
         let inverse_norms = try_zeroed(lexicon.count())?;
-        let mut model = Self { lexicon, vectors, inverse_norms, trainer };
+        let mut model = Self { lexicon, vectors, inverse_norms, origin };
         model.refresh_norms();
         Ok(model)
     }
 
     /// Writes a vector file. An old one is replaced only when the new one is complete.
+    ///
+    /// [`Word2VecFormat::FastText`] takes a model that comes from a corpus or from that format.
     pub fn save(&self, path: &Path, format: Word2VecFormat) -> Result<()> {
-        vectors::save(path, format, &self.lexicon, &self.vectors)
+        let Self { lexicon, vectors, .. } = self;
+        if format != Word2VecFormat::FastText {
+            return vectors::save(path, format, lexicon, vectors);
+        }
+        match &self.origin {
+            Origin::Corpus(trainer) => trainer.save_fasttext(path, lexicon, vectors),
+            Origin::FastTextFile(file) => file.save(path),
+            Origin::VectorFile => {
+                let rule = "be another, as the model's file had no counts and no output vectors";
+                Err(Error::invalid("format", "FastText", rule))
+            }
+        }
     }
 
     /// Trains on a corpus, which is read once per epoch. Unless its words have been counted already,
@@ -86,9 +109,10 @@ impl Word2Vec {
         corpus: impl Into<Corpus<'a>>,
         mut progress: impl FnMut(&Word2VecProgress) -> ControlFlow<()>,
     ) -> Result<()> {
-        let trainer = self.trainer.as_mut().ok_or_else(|| {
-            Error::invalid("model", "from a vector file", "come from a corpus to be trained")
-        })?;
+        let Origin::Corpus(trainer) = &mut self.origin else {
+            let rule = "come from a corpus to be trained";
+            return Err(Error::invalid("model", "from a vector file", rule));
+        };
         let outcome = trainer.train(&self.lexicon, &mut self.vectors, corpus.into(), &mut progress);
         self.refresh_norms();
         outcome
@@ -96,7 +120,7 @@ impl Word2Vec {
 
     /// The loss of each epoch that the latest training has finished.
     pub fn losses(&self) -> &[f64] {
-        self.trainer.as_ref().map_or(&[], |trainer| &trainer.losses)
+        if let Origin::Corpus(trainer) = &self.origin { &trainer.losses } else { &[] }
     }
 
     /// One of the [`Self::losses`].
@@ -131,9 +155,25 @@ impl Word2Vec {
         self.lexicon.find(word)
     }
 
-    /// All vectors, a row per word.
+    /// All vectors, a row per word. With n-grams, each is the mean of the word's own row and theirs.
     pub fn vectors(&self) -> &[f32] {
         &self.vectors
+    }
+
+    /// The rows that character n-grams share, or 0 if the model has no n-grams.
+    pub fn bucket_count(&self) -> usize {
+        self.subword_rows().map_or(0, |rows| rows.ngrams.buckets as usize)
+    }
+
+    /// Writes the vector of the word `text`. If the model has n-grams, that may be any word: one
+    /// outside the vocabulary gets the mean of its n-grams' rows, or zeros if it is too short for any.
+    pub fn text_vector(&self, text: &str, vector: &mut [f32]) -> Result<()> {
+        let size = self.check_len(vector)?;
+        let Some(word) = self.find(text) else {
+            return self.rows_for_unknown(text)?.compose(text.as_bytes(), None, vector);
+        };
+        vector.copy_from_slice(&self.vectors[word as usize * size..][..size]);
+        Ok(())
     }
 
     /// Up to `count` other words with the greatest cosine similarity to `word`, the best first.
@@ -150,6 +190,18 @@ impl Word2Vec {
     /// Up to `count` words with the greatest cosine similarity to a vector, the best first.
     pub fn nearest_to_vector(&self, vector: &[f32], count: usize) -> Result<Vec<Neighbour>> {
         self.search(Query::Vector(vector), count, try_copy)
+    }
+
+    /// Up to `count` other words that are nearest to the [`Self::text_vector`] of `text`.
+    pub fn nearest_to_text(&self, text: &str, count: usize) -> Result<Vec<Neighbour>> {
+        self.search(self.text_query(text)?, count, try_copy)
+    }
+
+    pub(crate) fn text_query<'a>(&'a self, text: &'a str) -> Result<Query<'a>> {
+        match self.find(text) {
+            Some(word) => Ok(Query::Word(word)),
+            None => Ok(Query::Unknown(text, self.rows_for_unknown(text)?)),
+        }
     }
 
     /// Checks the query, and calls `deliver` with up to `count` neighbours, which lie in scratch
@@ -169,8 +221,7 @@ impl Word2Vec {
                 }
             }
             Query::Vector(vector) => {
-                let len = vector.len();
-                require!(len == size, "vector", format_args!("of {len} floats"), "have {size}");
+                self.check_len(vector)?;
                 for (index, &value) in vector.iter().enumerate() {
                     require!(
                         value.is_finite(),
@@ -180,6 +231,7 @@ impl Word2Vec {
                     );
                 }
             }
+            Query::Unknown(..) => {}
         }
         let vectors = Matrix::dense(self.vectors(), self.word_count(), size);
         VectorSpace { vectors, inverse_norms: &self.inverse_norms }.nearest(query, count, deliver)
@@ -189,6 +241,29 @@ impl Word2Vec {
         let words = self.word_count();
         require!((word as usize) < words, name, word, "be below the number of words, {words}");
         Ok(())
+    }
+
+    /// Returns the size of a vector.
+    fn check_len(&self, vector: &[f32]) -> Result<usize> {
+        let (len, size) = (vector.len(), self.vector_size());
+        require!(len == size, "vector", format_args!("of {len} floats"), "have {size}");
+        Ok(size)
+    }
+
+    /// `None` if no word can have an n-gram.
+    fn subword_rows(&self) -> Option<&SubwordRows> {
+        match &self.origin {
+            Origin::Corpus(trainer) => trainer.subword_rows(),
+            Origin::FastTextFile(file) => Some(&file.inputs).filter(|rows| rows.has_ngrams()),
+            Origin::VectorFile => None,
+        }
+    }
+
+    fn rows_for_unknown(&self, text: &str) -> Result<&SubwordRows> {
+        self.subword_rows().ok_or_else(|| {
+            let rule = "be in the vocabulary, as the model has no n-grams";
+            Error::invalid("text", format_args!("{:?}", excerpt(text)), rule)
+        })
     }
 
     fn refresh_norms(&mut self) {

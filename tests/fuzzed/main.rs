@@ -93,6 +93,11 @@ fn vector_files_agree_with_a_naive_reader() {
 }
 
 #[test]
+fn fasttext_files_agree_with_a_naive_reader() {
+    check_all(checks::fasttext::check, files("fasttext", "fasttext", 1000));
+}
+
+#[test]
 fn corpora_agree_with_a_naive_reader() {
     check_all(checks::corpus::check, files("corpus", "text", 200));
 }

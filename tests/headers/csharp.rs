@@ -135,7 +135,7 @@ fn pascal_case(name: &str) -> String {
     let words = name.split('_').flat_map(|it| it.split_inclusive(|c: char| c.is_ascii_digit()));
     let capitalised = words.map(|word| word[..1].to_uppercase() + &word[1..].to_lowercase());
     let name = String::from_iter(capitalised);
-    let irregular = ["BF16", "IOFailed", "MlNet", "NiuTensor"];
+    let irregular = ["BF16", "FastText", "IOFailed", "MlNet", "NiuTensor"];
     irregular.into_iter().find(|it| it.eq_ignore_ascii_case(&name)).map_or(name, str::to_owned)
 }
 

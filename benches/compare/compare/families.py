@@ -8,6 +8,7 @@ from compare.groups import (
     bf16,
     dense,
     division,
+    fasttext,
     ffm,
     ffm_fit,
     fused,
@@ -101,6 +102,7 @@ FAMILIES = {
             "word2vec-workers": workers.word2vec_group,
             "word2vec-crowded": workers.word2vec_crowded_group,
             "word2vec-memory": word2vec_memory.group,
+            "fasttext-program": fasttext.group,
         },
     ),
     "library": Family(

@@ -113,6 +113,9 @@ class LkWord2VecOptions(Structure):
         ("workers", c_uint32),
         ("share_negatives", c_uint8),
         ("reserved", c_uint8 * 3),
+        ("min_n", c_uint32),
+        ("max_n", c_uint32),
+        ("bucket", c_uint64),
     )
 
 
@@ -200,6 +203,7 @@ _PROTOTYPES = {
     "lk_word2vec_train": CFUNCTYPE(c_int32, c_void_p, c_char_p),
     "lk_word2vec_word_count": CFUNCTYPE(c_size_t, c_void_p),
     "lk_word2vec_vectors": CFUNCTYPE(POINTER(c_float), c_void_p),
+    "lk_word2vec_text_vector": CFUNCTYPE(c_int32, c_void_p, c_char_p, c_void_p),
     "lk_word2vec_save": CFUNCTYPE(c_int32, c_void_p, c_char_p, c_int32),
     "lk_word2vec_free": CFUNCTYPE(None, c_void_p),
     "SimdCpuDesc": CFUNCTYPE(c_char_p, c_int),

@@ -21,6 +21,7 @@ static unsafe class Word2Vec
     {
         Replay(nameof(lk_word2vec_new), Vocabulary);
         Synonyms();
+        Ngrams();
         Cancelling();
         Queries();
     }
@@ -64,7 +65,7 @@ static unsafe class Word2Vec
         Check(options is { VectorSize: 100, Window: 5, MinCount: 5, Epochs: 5, Negative: 5 });
         Check(options is { HierarchicalSoftmax: 0, SkipGram: 0, CbowMean: 1, ShrinkWindows: 1 });
         Check(options.Progress == null && options.ProgressContext == null);
-        Check(options is { Workers: 0, ShareNegatives: 0 });
+        Check(options is { Workers: 0, ShareNegatives: 0, MinN: 3, MaxN: 0, Bucket: 2_000_000 });
         return options;
     }
 
@@ -106,6 +107,27 @@ static unsafe class Word2Vec
         {
             RoundTrip(model, format);
         }
+        Call(lk_word2vec_free)(model);
+    }
+
+    static void Ngrams()
+    {
+        LkWord2VecOptions options = SynonymOptions(null) with
+        {
+            Progress = null, MaxN = 6, Bucket = 1000,
+        };
+        Check(Call(lk_word2vec_new)(&options, "synonyms.txt", out var model) == Ok);
+        Check(Call(lk_word2vec_train)(model, "synonyms.txt") == Ok);
+        Check(Call(lk_word2vec_bucket_count)(model) == 1000);
+
+        float* vector = Blank<float>(VectorSize);
+        LkWord2VecNeighbour* nearest = Blank<LkWord2VecNeighbour>(2);
+        Check(Call(lk_word2vec_text_vector)(model, "kittens", vector) == Ok);
+        Check(Call(lk_word2vec_nearest_to_vector)(model, vector, nearest, 1, out _) == Ok);
+        Check(Call(lk_word2vec_nearest_to_text)(model, "kittens", nearest + 1, 1, out _) == Ok);
+        Check(IsNear(nearest[1], nearest->Word, nearest->Similarity));
+        Check(Text(Call(lk_word2vec_word)(model, nearest->Word)) is "kitten" or "cat");
+        RoundTrip(model, Word2VecFormat.FastText);
         Call(lk_word2vec_free)(model);
     }
 

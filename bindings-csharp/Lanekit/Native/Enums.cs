@@ -116,4 +116,8 @@ public enum Word2VecFormat
 
     /// <summary>Text without the first line, as GloVe writes it.</summary>
     Headerless = 2,
+
+    /// <summary>The <c>.bin</c> of Facebook's fastText: a whole model, with its n-grams and output
+    /// vectors.</summary>
+    FastText = 3,
 }

@@ -11,6 +11,8 @@ public static unsafe partial class NativeMethods
     /// complete, and passes on who may use it. A device, a pipe and /dev/stdout are appended to. A
     /// word whose spaces or line ends would not be read back is refused by name, before anything is
     /// written.</para>
+    /// <para><c>LK_WORD2VEC_FASTTEXT</c> holds any word, and is the only format that keeps n-grams.
+    /// It takes a model that comes from a corpus or from that format.</para>
     /// <para>Safety: <c>model</c> is a live model, and <c>path</c> is a C string.</para>
     /// </remarks>
     [LibraryImport(LibraryName, StringMarshalling = StringMarshalling.Utf8)]
@@ -30,6 +32,10 @@ public static unsafe partial class NativeMethods
     /// whose end is in doubt, text that is not UTF-8, a word above 65535 bytes, a line above 8 MiB,
     /// and a size outside 1 to 65536. A header that promises more than the file's length allows is
     /// refused at once.</para>
+    /// <para><c>LK_WORD2VEC_FASTTEXT</c> reads the models of <c>fasttext skipgram</c>, <c>fasttext
+    /// cbow</c> and gensim, on the library's threads. Each byte of a word that is not UTF-8 is
+    /// spelt out. A supervised or quantised model is <c>LK_MALFORMED_FILE</c>, and so are a word
+    /// that comes twice and a <c>max_n</c> above 255.</para>
     /// <para>Safety: <c>path</c> is a C string, and <c>model</c> is writable.</para>
     /// </remarks>
     [LibraryImport(LibraryName, StringMarshalling = StringMarshalling.Utf8)]
@@ -142,12 +148,31 @@ public static unsafe partial class NativeMethods
     public static partial nuint lk_word2vec_vector_size(LkWord2Vec* model);
 
     /// <summary>All vectors, a row per word, or NULL if refused. The model owns them, and training
-    /// changes them.</summary>
+    /// changes them. With n-grams, each is the mean of the word's own row and theirs.</summary>
     /// <remarks>
     /// <para>Safety: <c>model</c> is a live model.</para>
     /// </remarks>
     [LibraryImport(LibraryName)]
     public static partial float* lk_word2vec_vectors(LkWord2Vec* model);
+
+    /// <summary>The rows that character n-grams share. It is 0 if the model has no n-grams, or if
+    /// refused.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>model</c> is a live model.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName)]
+    public static partial nuint lk_word2vec_bucket_count(LkWord2Vec* model);
+
+    /// <summary>Writes the vector of the word <c>text</c>. If the model has n-grams, that may be
+    /// any UTF-8: a word outside the vocabulary gets the mean of its n-grams' rows, or zeros if it
+    /// is too short for any. Otherwise such a word is refused.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>model</c> is a live model, <c>text</c> is a C string, and <c>vector</c> has
+    /// room for one of the model's vectors.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName, StringMarshalling = StringMarshalling.Utf8)]
+    public static partial LanekitStatus lk_word2vec_text_vector(
+        LkWord2Vec* model, string text, float* vector);
 
     /// <summary>The text of a word, which the model owns, or NULL if refused.</summary>
     /// <remarks>
@@ -199,6 +224,16 @@ public static unsafe partial class NativeMethods
     [LibraryImport(LibraryName)]
     public static partial LanekitStatus lk_word2vec_nearest_to_vector(
         LkWord2Vec* model, float* vector, LkWord2VecNeighbour* neighbours, nuint capacity,
+        out nuint found);
+
+    /// <summary><c>lk_word2vec_nearest</c> for any word that <c>lk_word2vec_text_vector</c>
+    /// takes.</summary>
+    /// <remarks>
+    /// <para>Safety: As for <c>lk_word2vec_nearest</c>, and <c>text</c> is a C string.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName, StringMarshalling = StringMarshalling.Utf8)]
+    public static partial LanekitStatus lk_word2vec_nearest_to_text(
+        LkWord2Vec* model, string text, LkWord2VecNeighbour* neighbours, nuint capacity,
         out nuint found);
 
     /// <summary>The number of tokens that a batch would keep from the state <c>next_random</c>, or

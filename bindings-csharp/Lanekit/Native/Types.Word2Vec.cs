@@ -109,6 +109,18 @@ public unsafe struct LkWord2VecOptions
 
     /// <summary>Must be 0.</summary>
     public fixed byte Reserved[3];
+
+    /// <summary>The fewest characters of an n-gram, from 1 to <c>max_n</c>. Default 3.</summary>
+    public uint MinN;
+
+    /// <summary>The most characters of an n-gram, up to 255. Unless it is 0, the model is
+    /// FastText's, and has a vector for any word. The usual value is 6. Default 0, with which
+    /// <c>min_n</c> and <c>bucket</c> do not count.</summary>
+    public uint MaxN;
+
+    /// <summary>The rows that the n-grams share, from 1 to 2^31 - 1. Each has <c>vector_size</c>
+    /// floats. Default 2000000.</summary>
+    public ulong Bucket;
 }
 
 /// <summary>A word near another.</summary>

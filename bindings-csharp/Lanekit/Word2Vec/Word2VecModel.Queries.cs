@@ -10,7 +10,7 @@ public sealed unsafe partial class Word2VecModel
 
     /// <summary>Tells whether a word is in the vocabulary.</summary>
     /// <param name="word">The word, which is compared ordinally.</param>
-    /// <returns>Whether the model has a vector for it.</returns>
+    /// <returns>Whether the model has a row of its own for it.</returns>
     public bool Contains(string word) => IndexOf(word) >= 0;
 
     /// <summary>Finds the number of a word. Words are numbered from 0 by falling count.</summary>
@@ -34,10 +34,15 @@ public sealed unsafe partial class Word2VecModel
         return Word(model.Pointer, (uint)index);
     }
 
-    /// <summary>Gets the vector of a word.</summary>
+    /// <summary>
+    /// Gets the vector of a word. For one outside the vocabulary, that is the mean of its n-grams'
+    /// rows, or zeros if it is too short for any.
+    /// </summary>
     /// <param name="word">The word.</param>
     /// <returns>A copy of its vector.</returns>
-    /// <exception cref="KeyNotFoundException">The word is not in the vocabulary.</exception>
+    /// <exception cref="KeyNotFoundException">
+    /// The word is not in the vocabulary, and the model has no n-grams.
+    /// </exception>
     public float[] GetVector(string word)
     {
         float[] vector = new float[VectorSize];
@@ -49,11 +54,21 @@ public sealed unsafe partial class Word2VecModel
     /// <param name="word">The word.</param>
     /// <param name="destination">Receives <see cref="VectorSize"/> floats.</param>
     /// <exception cref="ArgumentException">The destination has another length.</exception>
-    /// <exception cref="KeyNotFoundException">The word is not in the vocabulary.</exception>
+    /// <exception cref="KeyNotFoundException">
+    /// The word is not in the vocabulary, and the model has no n-grams.
+    /// </exception>
     public void CopyVector(string word, Span<float> destination)
     {
         Require.Length(destination, VectorSize);
         using var model = _handle.Read();
+        if (BucketCount > 0)
+        {
+            fixed (float* pDestination = destination)
+            {
+                lk_word2vec_text_vector(model.Pointer, Checked(word), pDestination).ThrowIfRefused();
+            }
+            return;
+        }
         long start = Find(model.Pointer, word) * (long)VectorSize;
         new Span<float>(lk_word2vec_vectors(model.Pointer) + start, VectorSize).CopyTo(destination);
     }
@@ -74,7 +89,9 @@ public sealed unsafe partial class Word2VecModel
     /// <param name="word">The word.</param>
     /// <param name="count">The most words to find.</param>
     /// <returns>The words, the best first.</returns>
-    /// <exception cref="KeyNotFoundException">The word is not in the vocabulary.</exception>
+    /// <exception cref="KeyNotFoundException">
+    /// The word is not in the vocabulary, and the model has no n-grams.
+    /// </exception>
     public Word2VecNeighbor[] Nearest(string word, int count = 10)
     {
         Word2VecNeighbor[] neighbors = Room(count);
@@ -85,10 +102,14 @@ public sealed unsafe partial class Word2VecModel
     /// <param name="word">The word.</param>
     /// <param name="neighbors">Receives the words, the best first.</param>
     /// <returns>Their number, which is less than there is room for if there are no more.</returns>
-    /// <exception cref="KeyNotFoundException">The word is not in the vocabulary.</exception>
+    /// <exception cref="KeyNotFoundException">
+    /// The word is not in the vocabulary, and the model has no n-grams.
+    /// </exception>
     public int Nearest(string word, Span<Word2VecNeighbor> neighbors) => Search(
         word, neighbors, static (model, word, room, capacity, out found) =>
-            lk_word2vec_nearest(model, Find(model, word), room, capacity, out found));
+            lk_word2vec_bucket_count(model) > 0
+                ? lk_word2vec_nearest_to_text(model, Checked(word), room, capacity, out found)
+                : lk_word2vec_nearest(model, Find(model, word), room, capacity, out found));
 
     /// <summary>Finds the words with the greatest cosine similarity to a vector.</summary>
     /// <param name="vector"><see cref="VectorSize"/> finite floats.</param>
@@ -174,6 +195,14 @@ public sealed unsafe partial class Word2VecModel
     private static uint Find(LkWord2Vec* model, string word) => TryFind(model, word, out uint index)
         ? index
         : throw new KeyNotFoundException($"The word \"{word}\" is not in the vocabulary.");
+
+    private static string Checked(string word)
+    {
+        ArgumentNullException.ThrowIfNull(word);
+        return NativeText.CanHold(word)
+            ? word
+            : throw new ArgumentException($"The word {NativeText.Rule}.", nameof(word));
+    }
 
     private static Word2VecNeighbor[] Trim(Word2VecNeighbor[] neighbors, int found) =>
         found == neighbors.Length ? neighbors : neighbors[..found];

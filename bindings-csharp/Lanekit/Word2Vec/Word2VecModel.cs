@@ -14,6 +14,7 @@ public sealed unsafe partial class Word2VecModel : IDisposable
         _handle = new NativeHandle<LkWord2Vec>(model, &lk_word2vec_free, nameof(Word2VecModel));
         WordCount = checked((int)lk_word2vec_word_count(model));
         VectorSize = (int)lk_word2vec_vector_size(model);
+        BucketCount = (int)lk_word2vec_bucket_count(model);
     }
 
     /// <summary>The number of words.</summary>
@@ -21,6 +22,12 @@ public sealed unsafe partial class Word2VecModel : IDisposable
 
     /// <summary>The floats in a vector.</summary>
     public int VectorSize { get; }
+
+    /// <summary>
+    /// The rows that character n-grams share, or 0 if the model has no n-grams. With n-grams it
+    /// has a vector for any word.
+    /// </summary>
+    public int BucketCount { get; }
 
     /// <summary>The epochs that the latest training has finished, or 0 before training.</summary>
     public int EpochCount
@@ -176,7 +183,8 @@ public sealed unsafe partial class Word2VecModel : IDisposable
     /// <param name="path">The file.</param>
     /// <param name="format">Its layout.</param>
     /// <exception cref="LanekitException">
-    /// The file cannot be written, or a word would not be read back as it is.
+    /// The file cannot be written, a word would not be read back as it is, or the format is
+    /// <see cref="Word2VecFormat.FastText"/> and the model was loaded from another.
     /// </exception>
     public void Save(string path, Word2VecFormat format = Word2VecFormat.Text)
     {

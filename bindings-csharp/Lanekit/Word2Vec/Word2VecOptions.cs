@@ -23,6 +23,9 @@ public sealed record Word2VecOptions
         MinLearningRate = native.MinAlpha;
         Seed = native.Seed;
         Workers = (int)native.Workers;
+        MinNgramLength = (int)native.MinN;
+        MaxNgramLength = (int)native.MaxN;
+        Buckets = (int)native.Bucket;
     }
 
     /// <summary>The floats in a vector, from 1 to 65536. Default 100.</summary>
@@ -82,10 +85,28 @@ public sealed record Word2VecOptions
     public ulong Seed { get; init; }
 
     /// <summary>
-    /// The threads that train without locks, at most 1024. Only one gives repeatable vectors.
-    /// Default 0, which stands for <see cref="LanekitRuntime.ThreadCount"/>.
+    /// The threads that read and train, at most 1024. Their number changes no bit, unless
+    /// <see cref="HierarchicalSoftmax"/> is set. Default 0, which stands for
+    /// <see cref="LanekitRuntime.ThreadCount"/>.
     /// </summary>
     public int Workers { get; init; }
+
+    /// <summary>
+    /// The fewest characters of an n-gram, from 1 to <see cref="MaxNgramLength"/>. Default 3.
+    /// </summary>
+    public int MinNgramLength { get; init; }
+
+    /// <summary>
+    /// The most characters of an n-gram, up to 255. Unless it is 0, the model is FastText's, and
+    /// has a vector for any word. The usual value is 6. Default 0.
+    /// </summary>
+    public int MaxNgramLength { get; init; }
+
+    /// <summary>
+    /// The rows that the n-grams share, at least 1. Each has <see cref="VectorSize"/> floats.
+    /// Default 2000000.
+    /// </summary>
+    public int Buckets { get; init; }
 
     internal LkWord2VecOptions ToNative() => NativeDefaults() with
     {
@@ -105,6 +126,9 @@ public sealed record Word2VecOptions
         MinAlpha = MinLearningRate,
         Seed = Seed,
         Workers = Require.Unsigned(Workers),
+        MinN = Require.Unsigned(MinNgramLength),
+        MaxN = Require.Unsigned(MaxNgramLength),
+        Bucket = Require.Unsigned(Buckets),
     };
 
     private static unsafe LkWord2VecOptions NativeDefaults()

@@ -21,13 +21,16 @@ pub const LK_WORD2VEC_TEXT: LkWord2VecFormat = LkWord2VecFormat(0);
 pub const LK_WORD2VEC_BINARY: LkWord2VecFormat = LkWord2VecFormat(1);
 /// Text without the first line, as GloVe writes it.
 pub const LK_WORD2VEC_HEADERLESS: LkWord2VecFormat = LkWord2VecFormat(2);
+/// The `.bin` of Facebook's fastText: a whole model, with its n-grams and output vectors.
+pub const LK_WORD2VEC_FASTTEXT: LkWord2VecFormat = LkWord2VecFormat(3);
 
 fn known(format: LkWord2VecFormat) -> Result<Word2VecFormat> {
     match format {
         LK_WORD2VEC_TEXT => Ok(Word2VecFormat::Text),
         LK_WORD2VEC_BINARY => Ok(Word2VecFormat::Binary),
         LK_WORD2VEC_HEADERLESS => Ok(Word2VecFormat::Headerless),
-        _ => Err(Error::invalid("format", format.0, "be an `LkWord2VecFormat`, from 0 to 2")),
+        LK_WORD2VEC_FASTTEXT => Ok(Word2VecFormat::FastText),
+        _ => Err(Error::invalid("format", format.0, "be an `LkWord2VecFormat`, from 0 to 3")),
     }
 }
 
@@ -37,6 +40,9 @@ fn known(format: LkWord2VecFormat) -> Result<Word2VecFormat> {
 /// An old file, also one behind a symbolic link, is replaced only when the new one is complete, and
 /// passes on who may use it. A device, a pipe and /dev/stdout are appended to. A word whose
 /// spaces or line ends would not be read back is refused by name, before anything is written.
+///
+/// `LK_WORD2VEC_FASTTEXT` holds any word, and is the only format that keeps n-grams. It takes a
+/// model that comes from a corpus or from that format.
 ///
 /// # Safety
 /// `model` is a live model, and `path` is a C string.
@@ -63,6 +69,11 @@ pub unsafe extern "C" fn lk_word2vec_save(
 /// fewer or more words than the header says, a wrong count of numbers, a word whose end is in
 /// doubt, text that is not UTF-8, a word above 65535 bytes, a line above 8 MiB, and a size outside
 /// 1 to 65536. A header that promises more than the file's length allows is refused at once.
+///
+/// `LK_WORD2VEC_FASTTEXT` reads the models of `fasttext skipgram`, `fasttext cbow` and gensim, on
+/// the library's threads. Each byte of a word that is not UTF-8 is spelt out. A supervised or
+/// quantised model is `LK_MALFORMED_FILE`, and so are a word that comes twice and a `max_n` above
+/// 255.
 ///
 /// # Safety
 /// `path` is a C string, and `model` is writable.

@@ -61,6 +61,15 @@ pub struct LkWord2VecOptions {
     pub share_negatives: u8,
     /// Must be 0.
     pub reserved: [u8; 3],
+    /// The fewest characters of an n-gram, from 1 to `max_n`. Default 3.
+    pub min_n: u32,
+    /// The most characters of an n-gram, up to 255. Unless it is 0, the model is FastText's, and has
+    /// a vector for any word. The usual value is 6. Default 0, with which `min_n` and `bucket` do
+    /// not count.
+    pub max_n: u32,
+    /// The rows that the n-grams share, from 1 to 2^31 - 1. Each has `vector_size` floats. Default
+    /// 2000000.
+    pub bucket: u64,
 }
 
 // SAFETY: it starts with its size, and holds only numbers and pointers that may be NULL.
@@ -106,6 +115,9 @@ impl Default for LkWord2VecOptions {
             workers: default.workers,
             share_negatives: default.share_negatives.into(),
             reserved: [0; 3],
+            min_n: default.min_n,
+            max_n: default.max_n,
+            bucket: default.bucket,
         }
     }
 }
@@ -133,6 +145,9 @@ impl TryFrom<LkWord2VecOptions> for Word2VecOptions {
             seed: options.seed,
             workers: options.workers,
             share_negatives: options.share_negatives != 0,
+            min_n: options.min_n,
+            max_n: options.max_n,
+            bucket: options.bucket,
         })
     }
 }

@@ -8,6 +8,7 @@ use crate::ffi::lanekit::LkStatus;
 use crate::ffi::support::arguments::{self, output, reference, sizes, slice, slice_mut};
 use crate::ffi::support::{or_neutral, with_status};
 use crate::runtime::{Error, Result, excerpt};
+use crate::word2vec::Word2Vec;
 use crate::word2vec::vectors::Query;
 
 /// A word near another.
@@ -39,6 +40,7 @@ pub unsafe extern "C" fn lk_word2vec_vector_size(model: *const LkWord2Vec) -> us
 }
 
 /// All vectors, a row per word, or NULL if refused. The model owns them, and training changes them.
+/// With n-grams, each is the mean of the word's own row and theirs.
 ///
 /// # Safety
 /// `model` is a live model.
@@ -46,6 +48,36 @@ pub unsafe extern "C" fn lk_word2vec_vector_size(model: *const LkWord2Vec) -> us
 pub unsafe extern "C" fn lk_word2vec_vectors(model: *const LkWord2Vec) -> *const f32 {
     or_neutral("lk_word2vec_vectors", ptr::null(), || {
         Ok(reference("model", model)?.inner.vectors().as_ptr())
+    })
+}
+
+/// The rows that character n-grams share. It is 0 if the model has no n-grams, or if refused.
+///
+/// # Safety
+/// `model` is a live model.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_word2vec_bucket_count(model: *const LkWord2Vec) -> usize {
+    or_neutral("lk_word2vec_bucket_count", 0, || {
+        Ok(reference("model", model)?.inner.bucket_count())
+    })
+}
+
+/// Writes the vector of the word `text`. If the model has n-grams, that may be any UTF-8: a word
+/// outside the vocabulary gets the mean of its n-grams' rows, or zeros if it is too short for any.
+/// Otherwise such a word is refused.
+///
+/// # Safety
+/// `model` is a live model, `text` is a C string, and `vector` has room for one of the model's
+/// vectors.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_word2vec_text_vector(
+    model: *const LkWord2Vec,
+    text: *const c_char,
+    vector: *mut f32,
+) -> LkStatus {
+    with_status("lk_word2vec_text_vector", || {
+        let (model, text) = (&reference("model", model)?.inner, arguments::text("text", text)?);
+        model.text_vector(text, slice_mut("vector", vector, model.vector_size())?)
     })
 }
 
@@ -131,8 +163,27 @@ pub unsafe extern "C" fn lk_word2vec_nearest_to_vector(
     found: *mut usize,
 ) -> LkStatus {
     with_status("lk_word2vec_nearest_to_vector", || {
-        answer(model, neighbours, capacity, found, |size| {
-            slice("vector", vector, size).map(Query::Vector)
+        answer(model, neighbours, capacity, found, |model| {
+            slice("vector", vector, model.vector_size()).map(Query::Vector)
+        })
+    })
+}
+
+/// `lk_word2vec_nearest` for any word that `lk_word2vec_text_vector` takes.
+///
+/// # Safety
+/// As for `lk_word2vec_nearest`, and `text` is a C string.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_word2vec_nearest_to_text(
+    model: *const LkWord2Vec,
+    text: *const c_char,
+    neighbours: *mut LkWord2VecNeighbour,
+    capacity: usize,
+    found: *mut usize,
+) -> LkStatus {
+    with_status("lk_word2vec_nearest_to_text", || {
+        answer(model, neighbours, capacity, found, |model| {
+            model.text_query(arguments::text("text", text)?)
         })
     })
 }
@@ -144,7 +195,7 @@ unsafe fn answer<'a>(
     neighbours: *mut LkWord2VecNeighbour,
     capacity: usize,
     found: *mut usize,
-    query: impl FnOnce(usize) -> Result<Query<'a>>,
+    query: impl FnOnce(&'a Word2Vec) -> Result<Query<'a>>,
 ) -> Result<()> {
     sizes([("capacity", capacity)])?;
     let (model, neighbours, found) = (
@@ -152,7 +203,7 @@ unsafe fn answer<'a>(
         slice_mut("neighbours", neighbours, capacity)?,
         output("found", found)?,
     );
-    model.inner.search(query(model.inner.vector_size())?, capacity, |nearest| {
+    model.inner.search(query(&model.inner)?, capacity, |nearest| {
         found.write(nearest.len());
         for (slot, near) in neighbours.iter_mut().zip(nearest) {
             *slot = LkWord2VecNeighbour { word: near.word, similarity: near.similarity };

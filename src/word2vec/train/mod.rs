@@ -2,6 +2,7 @@
 
 mod divergence;
 mod epoch;
+mod export;
 mod huffman;
 mod options;
 mod trainer;

@@ -2,9 +2,11 @@
 
 use crate::runtime::epochs::check_workers;
 use crate::runtime::{Result, require};
-use crate::word2vec::vectors::MAX_SIZE;
+use crate::word2vec::ngrams::Ngrams;
+use crate::word2vec::vectors::{MAX_N, MAX_SIZE};
 
 const MAX_NEGATIVE: u32 = 1000;
+const MAX_BUCKET: u64 = i32::MAX as u64;
 
 /// The settings of a [`Word2Vec`](crate::Word2Vec). The defaults are gensim's, but for `workers`.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,6 +45,12 @@ pub struct Word2VecOptions {
     pub workers: u32,
     /// Whether skip-gram draws one set of negatives for several pairs of words, which is faster.
     pub share_negatives: bool,
+    /// The fewest characters of an n-gram, from 1 to `max_n`.
+    pub min_n: u32,
+    /// The most, up to 255; 0 switches n-grams off. FastText's usual value is 6.
+    pub max_n: u32,
+    /// The rows that the n-grams share, from 1 to 2^31 - 1.
+    pub bucket: u64,
 }
 
 impl Default for Word2VecOptions {
@@ -64,6 +72,9 @@ impl Default for Word2VecOptions {
             seed: 1,
             workers: 0,
             share_negatives: false,
+            min_n: 3,
+            max_n: 0,
+            bucket: 2_000_000,
         }
     }
 }
@@ -96,6 +107,23 @@ impl Word2VecOptions {
         require!((0.0..=alpha).contains(&min_alpha), "min_alpha", min_alpha, "lie in 0 to `alpha`");
         require!(sample >= 0.0 && sample.is_finite(), "sample", sample, "be finite and at least 0");
         require!(exponent.abs() <= 10.0, "ns_exponent", exponent, "lie in -10 to 10");
+        let &Self { min_n, max_n, bucket, .. } = self;
+        if max_n > 0 {
+            require!(max_n <= MAX_N, "max_n", max_n, "be at most {MAX_N}");
+            require!((1..=max_n).contains(&min_n), "min_n", min_n, "lie in 1 to `max_n`, {max_n}");
+            require!(
+                (1..=MAX_BUCKET).contains(&bucket),
+                "bucket",
+                bucket,
+                "lie in 1 to {MAX_BUCKET}"
+            );
+        }
         Ok(())
+    }
+
+    /// The n-grams of valid options, unless they are switched off.
+    pub(crate) fn ngrams(&self) -> Option<Ngrams> {
+        let &Self { min_n, max_n, bucket, .. } = self;
+        (max_n > 0).then_some(Ngrams { min_n, max_n, buckets: bucket as u32 })
     }
 }

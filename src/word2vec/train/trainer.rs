@@ -9,21 +9,26 @@ use std::path::Path;
 use super::divergence::{Sample, require_convergence};
 use super::epoch::{Epoch, EpochSettings};
 use super::options::Word2VecOptions;
-use super::weights::{Weights, randomise, zeros};
+use super::weights::{Weights, zeros};
 use crate::runtime::epochs::{Driver, Progress, Schedule, start_workers};
-use crate::runtime::{AlignedBuffer, Error, Result, Team, TryGrow, require, require_headroom};
-use crate::view::Matrix;
+use crate::runtime::{
+    AlignedBuffer, Error, Result, Team, TryGrow, require, require_headroom, try_copy,
+};
 use crate::word2vec::corpus::{
     Corpus, Fingerprint, Lexicon, Numbered, Passes, Vocabulary, count_words,
 };
 use crate::word2vec::kernel::{Sentences, mix};
 use crate::word2vec::parallel::Rounds;
 use crate::word2vec::progress::{Observer, Word2VecProgress};
+use crate::word2vec::vectors::SubwordRows;
 
 /// What training needs besides the words and their vectors.
 pub struct Trainer {
-    options: Word2VecOptions,
-    weights: Weights,
+    pub(super) options: Word2VecOptions,
+    pub(super) weights: Weights,
+    /// The count of each word, and the number of all words, in the corpus of the vocabulary.
+    pub(super) counts: Vec<u64>,
+    pub(super) corpus_words: u64,
     /// The latest corpus that was counted, and its number of words.
     counted: (Fingerprint, u64),
     /// The epochs that have begun since the weights got their first values.
@@ -62,14 +67,24 @@ impl Trainer {
         corpus.rewind()?;
         let team = &mut start_workers(options.workers)?;
         let vocabulary = Vocabulary::read(team, corpus, options.min_count.into(), observer)?;
-        let weights = Weights::new(&options, &vocabulary)?;
+        let mut weights = Weights::new(&options, &vocabulary)?;
         let mut vectors = zeros(vocabulary.lexicon.count(), options.vector_size as usize)?;
-        randomise(team, &mut vectors, &options)?;
+        weights.randomise(team, &mut vectors, &options)?;
+        weights.compose(team, &vocabulary.lexicon, &mut vectors)?;
+        let counts = try_copy(vocabulary.counts())?;
         let Vocabulary { lexicon, corpus: counted, .. } = vocabulary;
-        Ok((Self { options, weights, counted, epochs_begun: 0, losses: vec![] }, lexicon, vectors))
+        let (corpus_words, losses) = (counted.1, vec![]);
+        let trainer =
+            Self { options, weights, counts, corpus_words, counted, epochs_begun: 0, losses };
+        Ok((trainer, lexicon, vectors))
     }
 
-    /// Trains for all epochs.
+    /// The input rows of a model with n-grams.
+    pub fn subword_rows(&self) -> Option<&SubwordRows> {
+        self.weights.subword_rows()
+    }
+
+    /// Trains for all epochs. However that ends, `vectors` have what has been learnt.
     pub fn train(
         &mut self,
         lexicon: &Lexicon,
@@ -82,6 +97,11 @@ impl Trainer {
         let looks_counted = corpus.rewind()? == self.counted.0;
         let team = start_workers(self.options.workers)?;
         let call = &mut Call { team, lexicon, vectors, corpus, observer };
+        let outcome = self.count_and_train(call, looks_counted);
+        outcome.and(self.weights.compose(&mut call.team, lexicon, call.vectors))
+    }
+
+    fn count_and_train(&mut self, call: &mut Call, looks_counted: bool) -> Result<()> {
         // A caller's sentences may start like the counted ones and yet go on otherwise. So they are
         // taken on trust only by a new model, which can go back to its first weights.
         let on_trust = looks_counted && self.epochs_begun == 0;
@@ -105,19 +125,18 @@ impl Trainer {
     }
 
     fn run_epochs(&mut self, call: &mut Call, on_trust: bool) -> Result<Ending> {
-        let Self { options, weights, counted: (_, words), epochs_begun, losses } = self;
+        let Self { options, weights, counted: (_, words), epochs_begun, losses, .. } = self;
         let (Call { team, lexicon, vectors, corpus, observer }, words) = (call, *words);
         let (first_rate, last_rate) = (options.alpha.into(), options.min_alpha.into());
         let schedule = Schedule { epochs: options.epochs, items: words, first_rate, last_rate };
         let mut observer = |progress: &Progress<f64>| observer(&Word2VecProgress::from(progress));
         let mut driver = Driver::new(team, schedule, &mut observer);
-        let (path, size) = (corpus.path(), options.vector_size as usize);
+        let path = corpus.path();
         let parse = |piece: &_, numbered: &mut Numbered| numbered.fill(piece, path, lexicon);
 
         losses.clear();
         for epoch in 0..options.epochs {
-            let inputs = Matrix::dense(&mut vectors[..], lexicon.count(), size);
-            let model = weights.model(options, inputs);
+            let model = weights.model(options, vectors);
             let rounds = Rounds::new(model, words.saturating_mul(options.epochs.into()), true);
             *epochs_begun += 1;
             let settings = EpochSettings {
@@ -145,7 +164,7 @@ impl Trainer {
             if on_trust && !cancelled && (outcome.is_err() || read != words) {
                 *epochs_begun = 0;
                 weights.forget();
-                randomise(driver.team, vectors, options)?;
+                weights.randomise(driver.team, vectors, options)?;
                 return outcome.map(|_| Ending::Miscounted);
             }
             let loss = outcome?.loss;

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::subword_rows::SubwordRows;
 use crate::gemm::{self, Epilogue, Input, Operand, Output};
 use crate::isa::dispatch;
 use crate::runtime::{Result, scratch};
@@ -28,6 +29,8 @@ pub enum Query<'a> {
     /// b - a + c, with each of the three scaled to length 1.
     Analogy([u32; 3]),
     Vector(&'a [f32]),
+    /// A word outside the vocabulary, and the rows of its n-grams.
+    Unknown(&'a str, &'a SubwordRows),
 }
 
 /// 1 / length, or 0 for a vector of zeros.
@@ -67,6 +70,10 @@ impl VectorSpace<'_> {
                 }
                 Query::Vector(vector) => {
                     unit.copy_from_slice(vector);
+                    &[]
+                }
+                Query::Unknown(word, rows) => {
+                    rows.compose(word.as_bytes(), None, unit)?;
                     &[]
                 }
             };

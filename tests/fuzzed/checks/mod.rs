@@ -2,6 +2,7 @@
 //! agrees with a naive reader or model. The targets in `fuzz/` call them too.
 
 pub mod corpus;
+pub mod fasttext;
 pub mod ffm_model;
 pub mod libffm;
 pub mod support;

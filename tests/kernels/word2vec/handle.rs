@@ -40,6 +40,9 @@ fn the_defaults_are_those_of_the_header() {
         workers: 0,
         share_negatives: 0,
         reserved: [0; 3],
+        min_n: 3,
+        max_n: 0,
+        bucket: 2_000_000,
     };
     assert_eq!(format!("{:?}", defaults()), format!("{want:?}"));
     let outcome = |options| Embedding::trained(options, &corpus()).content();
@@ -138,6 +141,11 @@ fn bad_options_are_refused() {
         ("workers` is 1025", |options| options.workers = 1025),
         ("reserved`", |options| options.reserved[0] = 1),
         ("reserved`", |options| options.reserved[2] = 1),
+        ("max_n` is 256", |options| options.max_n = 256),
+        ("min_n` is 3", |options| options.max_n = 2),
+        ("min_n` is 0", |options| (options.min_n, options.max_n) = (0, 6)),
+        ("bucket` is 0", |options| (options.max_n, options.bucket) = (6, 0)),
+        ("bucket` is 2147483648", |options| (options.max_n, options.bucket) = (6, 1 << 31)),
         ("min_count` is 21", |options| options.min_count = 21),
     ];
     let corpus = corpus();

@@ -307,7 +307,7 @@ fn bad_arguments_are_refused() {
         assert_status(load(missing.as_ptr(), format), LK_IO_FAILED, "No such file");
         assert!(last_error().contains(missing.to_str().unwrap()));
     }
-    assert_invalid(load(file.ptr(), LkWord2VecFormat(3)), "`format` is 3");
+    assert_invalid(load(file.ptr(), LkWord2VecFormat(4)), "`format` is 4");
     assert_invalid(load(file.ptr(), LkWord2VecFormat(-1)), "`format` is -1");
     assert_invalid(unsafe { lk_word2vec_load(file.ptr(), TEXT, null_mut()) }, "`model`");
 }

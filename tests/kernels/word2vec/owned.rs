@@ -21,6 +21,12 @@ pub fn quick() -> LkWord2VecOptions {
     LkWord2VecOptions { vector_size: 5, min_count: 1, sample: 0.0, epochs: 2, ..defaults() }
 }
 
+/// The same with n-grams, many of which share a bucket.
+pub fn with_ngrams() -> LkWord2VecOptions {
+    LkWord2VecOptions { max_n: 6, bucket: 500, ..quick() }
+}
+
+/// The formats that hold vectors alone.
 pub const FORMATS: [LkWord2VecFormat; 3] =
     [LK_WORD2VEC_TEXT, LK_WORD2VEC_BINARY, LK_WORD2VEC_HEADERLESS];
 
@@ -146,6 +152,25 @@ impl Embedding {
         let (text, mut word) = (CString::new(text).unwrap(), u32::MAX);
         assert_ok(unsafe { lk_word2vec_find(self.0, text.as_ptr(), &mut word) });
         word
+    }
+
+    pub fn bucket_count(&self) -> usize {
+        unsafe { lk_word2vec_bucket_count(self.0) }
+    }
+
+    pub fn text_vector(&self, text: &str) -> Vec<f32> {
+        let (text, size) =
+            (CString::new(text).unwrap(), unsafe { lk_word2vec_vector_size(self.0) });
+        let vector = Array::new(vec![f32::NAN; size], Placement::End);
+        assert_ok(unsafe { lk_word2vec_text_vector(self.0, text.as_ptr(), vector.ptr()) });
+        vector.to_vec()
+    }
+
+    pub fn nearest_to_text(&self, text: &str, capacity: usize) -> Neighbours {
+        let text = CString::new(text).unwrap();
+        search(capacity, |room, found| unsafe {
+            lk_word2vec_nearest_to_text(self.0, text.as_ptr(), room, capacity, found)
+        })
     }
 
     pub fn nearest(&self, word: u32, capacity: usize) -> Neighbours {

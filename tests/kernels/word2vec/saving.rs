@@ -287,7 +287,7 @@ fn bad_arguments_are_refused() {
     assert_status(model.save(&inner, LK_WORD2VEC_TEXT), LK_IO_FAILED, "directory");
     assert_status(model.save(&lost, LK_WORD2VEC_TEXT), LK_IO_FAILED, "No such file");
     assert!(last_error().contains(lost.to_str().unwrap()), "{}", last_error());
-    assert_invalid(model.save(&path, LkWord2VecFormat(3)), "`format` is 3");
+    assert_invalid(model.save(&path, LkWord2VecFormat(4)), "`format` is 4");
     assert_invalid(model.save(&path, LkWord2VecFormat(-1)), "`format` is -1");
     unsafe {
         assert_invalid(

@@ -3,11 +3,11 @@
 use std::num::NonZero;
 
 use lanekit::ffi::lanekit::LK_MALFORMED_FILE;
-use lanekit::ffi::word2vec::LkWord2VecOptions;
+use lanekit::ffi::word2vec::{LK_WORD2VEC_FASTTEXT, LkWord2VecOptions};
 use lanekit::internals::force_num_threads;
 
 use super::callbacks::Source;
-use super::owned::{Embedding, quick};
+use super::owned::{Embedding, quick, with_ngrams};
 use super::streams::{Stream, share_in_topic};
 use super::tally::{assert_every_target_once, idle_model, uneven_corpus};
 use crate::support::{TextFile, assert_ok, assert_status, lock_settings};
@@ -91,6 +91,32 @@ fn training_on_any_number_of_workers_gives_the_same_bits() {
             let model = with_threads(5, || source.model(&options));
             assert_ok(source.train(&model));
             assert!(outcome(model) == want, "the sentences of {stream:?}, {options:?}");
+        }
+    }
+}
+
+/// With few buckets, words of every part share them. The many take several threads to fill.
+#[test]
+fn training_ngrams_on_any_number_of_workers_gives_the_same_bits() {
+    let usual = LkWord2VecOptions { epochs: 1, window: 2, sample: 1e-3, ..with_ngrams() };
+    let many = Stream::new(8000, 35_000);
+    let cases = [
+        (many, LkWord2VecOptions { epochs: 2, bucket: 300_000, ..usual }),
+        (Stream { has_hits: true, ..many }, LkWord2VecOptions { min_n: 1, bucket: 40, ..usual }),
+        (Stream::new(50, 25_000), usual),
+    ];
+    let _settings = lock_settings();
+    for (stream, options) in cases {
+        let corpus = TextFile::new(stream.text());
+        for options in modes(options) {
+            let outcome = |threads| {
+                let model = with_threads(threads, || Embedding::trained(&options, &corpus));
+                (model.content(), model.losses(), model.saved(LK_WORD2VEC_FASTTEXT))
+            };
+            let want = outcome(1);
+            for threads in [2, 3, 8] {
+                assert!(outcome(threads) == want, "{threads} workers on {stream:?}, {options:?}");
+            }
         }
     }
 }

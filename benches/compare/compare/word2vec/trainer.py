@@ -17,7 +17,7 @@ from compare.word2vec.corpora import Text
 
 NAME = "lanekit's trainer"
 
-BINARY_FORMAT = 1
+TEXT_FORMAT, BINARY_FORMAT, FASTTEXT_FORMAT = 0, 1, 3
 
 MODES = {
     "Skip-gram": {"skip_gram": True},
@@ -30,7 +30,7 @@ MODES = {
 class Trainer:
     """A model with the vocabulary of `corpus`. `settings` are fields of `LkWord2VecOptions`."""
 
-    def __init__(self, lanekit: Lanekit, corpus: Path, **settings: int) -> None:
+    def __init__(self, lanekit: Lanekit, corpus: Path, **settings: float) -> None:
         self._lanekit = lanekit
         self._model = c_void_p()
         self._words_done = 0
@@ -60,8 +60,13 @@ class Trainer:
         start = self._lanekit["lk_word2vec_vectors"](self._model)
         return np.ctypeslib.as_array(start, (rows, self._options.vector_size))
 
-    def save(self, path: Path) -> None:
-        self._call("lk_word2vec_save", self._model, bytes(path), BINARY_FORMAT)
+    def text_vector(self, word: str) -> Floats:
+        vector = np.empty(self._options.vector_size, np.float32)
+        self._call("lk_word2vec_text_vector", self._model, word.encode(), vector.ctypes.data)
+        return vector
+
+    def save(self, path: Path, file_format: int = BINARY_FORMAT) -> None:
+        self._call("lk_word2vec_save", self._model, bytes(path), file_format)
 
     def _hear(self, _context: object, report: Any) -> bool:
         progress = report.contents

@@ -13,4 +13,6 @@ pub enum Word2VecFormat {
     Binary,
     /// Text without the first line, as GloVe writes it.
     Headerless,
+    /// The `.bin` of Facebook's fastText: a whole model, with its n-grams and output vectors.
+    FastText,
 }

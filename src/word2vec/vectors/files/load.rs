@@ -10,12 +10,18 @@ use crate::isa::LINE;
 use crate::runtime::gzip::Content;
 use crate::runtime::{Error, Result, grown};
 use crate::word2vec::corpus::Lexicon;
+use crate::word2vec::vectors::fasttext::MAGIC;
 
 /// The words, of which there is at least one, and a row of floats for each.
 pub fn load(path: &Path, format: Word2VecFormat) -> Result<(Lexicon, Vec<f32>)> {
     let mut content = Content::open(path)?;
     let len = content.len();
-    let mut reader = Reader::new(Input::new(path, &mut content), len, format)?;
+    let mut input = Input::new(path, &mut content);
+    // Both binary formats go by the name `.bin`.
+    if input.peek(MAGIC.len())? == MAGIC {
+        return Err(Error::malformed(path, "this is a FastText model; load it in that format"));
+    }
+    let mut reader = Reader::new(input, len, format)?;
     let (mut lexicon, mut vectors, mut entry) = (Lexicon::default(), Vec::new(), Entry::new()?);
     while reader.next(&mut entry, |word| lexicon.find(word).is_some())? {
         // Of two equal words, the first wins.

@@ -48,8 +48,9 @@ static LkWord2VecOptions default_options(void) {
     CHECK(options.vector_size == 100 && options.window == 5 && options.min_count == 5);
     CHECK(options.epochs == 5 && options.negative == 5 && options.hierarchical_softmax == 0);
     CHECK(options.skip_gram == 0 && options.cbow_mean == 1 && options.shrink_windows == 1);
-    CHECK(!options.progress && !options.progress_context && sizeof options == 88);
+    CHECK(!options.progress && !options.progress_context && sizeof options == 104);
     CHECK(options.workers == 0 && options.share_negatives == 0);
+    CHECK(options.min_n == 3 && options.max_n == 0 && options.bucket == 2000000);
     return options;
 }
 
@@ -169,6 +170,29 @@ static void synonyms(void) {
     round_trip(model, LK_WORD2VEC_TEXT);
     round_trip(model, LK_WORD2VEC_BINARY);
     round_trip(model, LK_WORD2VEC_HEADERLESS);
+    round_trip(model, LK_WORD2VEC_FASTTEXT);
+    CALL(lk_word2vec_free)(model);
+}
+
+static void ngrams(void) {
+    LkWord2VecOptions options = synonym_options();
+    options.max_n = 6;
+    options.bucket = 1000;
+    LkWord2Vec *model;
+    CHECK(CALL(lk_word2vec_new)(&options, "synonyms.txt", &model) == LK_OK);
+    CHECK(CALL(lk_word2vec_train)(model, "synonyms.txt") == LK_OK);
+    CHECK(CALL(lk_word2vec_bucket_count)(model) == 1000);
+
+    float *vector = blank(VECTOR_SIZE, sizeof *vector);
+    LkWord2VecNeighbour *nearest = blank(2, sizeof *nearest);
+    size_t found;
+    CHECK(CALL(lk_word2vec_text_vector)(model, "kittens", vector) == LK_OK);
+    CHECK(CALL(lk_word2vec_nearest_to_vector)(model, vector, nearest, 1, &found) == LK_OK);
+    CHECK(CALL(lk_word2vec_nearest_to_text)(model, "kittens", nearest + 1, 1, &found) == LK_OK);
+    CHECK(found == 1 && memcmp(nearest, nearest + 1, sizeof *nearest) == 0);
+    const char *word = CALL(lk_word2vec_word)(model, nearest->word);
+    CHECK(strcmp(word, "kitten") == 0 || strcmp(word, "cat") == 0);
+    round_trip(model, LK_WORD2VEC_FASTTEXT);
     CALL(lk_word2vec_free)(model);
 }
 
@@ -218,6 +242,7 @@ static void queries(void) {
 void test_word2vec(void) {
     replay("lk_word2vec_new", vocabulary);
     synonyms();
+    ngrams();
     cancelling();
     queries();
 }

@@ -25,6 +25,8 @@ static const LkWord2VecOptions *options_for(Shape shape) {
     options.reserved[2] = spoil("options->reserved");
     options.skip_gram = any("skip_gram", 3) > 0;
     options.share_negatives = any("share_negatives", 2);
+    options.max_n = spoil("max_n") ? 256 : 4 * any("max_n", 2);
+    options.bucket = 7;
     options.sample = 0.1;
     options.min_count = options.epochs = options.window = options.hierarchical_softmax = 1;
     return options_of(&options, sizeof options);
@@ -141,7 +143,7 @@ EXPORT(lk_word2vec_loss, HOT) {
 
 EXPORT(lk_word2vec_save, SLOW) {
     LkWord2Vec *model = new_model(any_shape()), *loaded;
-    int format = choice(3);
+    int format = choice(4);
     STATUS(handle("model", model), text("path", "vectors"), known("format", format));
     CHECK(lk_word2vec_load("vectors", format, &loaded) == LK_OK);
     use_and_free(loaded);
@@ -150,7 +152,7 @@ EXPORT(lk_word2vec_save, SLOW) {
 
 EXPORT(lk_word2vec_load, SLOW) {
     LkWord2Vec *model = new_model(any_shape()), **place;
-    int format = choice(3);
+    int format = choice(4);
     lk_word2vec_save(model, "vectors", format);
     lk_word2vec_free(model);
     STATUS(text("path", "vectors"), known("format", format), NEW("model", &place));
@@ -168,12 +170,25 @@ EXPORT(lk_word2vec_load, SLOW) {
 
 QUERY(lk_word2vec_word_count, NUMBER(0, handle("model", model)))
 QUERY(lk_word2vec_vector_size, NUMBER(0, handle("model", model)))
+QUERY(lk_word2vec_bucket_count, NUMBER(0, handle("model", model)))
 QUERY(lk_word2vec_epoch_count, NUMBER(0, handle("model", model)))
 QUERY(lk_word2vec_vectors, POINTER(result, handle("model", model)))
 QUERY(lk_word2vec_word, POINTER(result, handle("model", model), count("word", 4)))
 QUERY(lk_word2vec_find,
       STATUS(handle("model", model), text("text", spoil("text") ? "\xFF" : "word3"),
              array("word", OUT, F32, 1)))
+
+/* A word outside the vocabulary, if the model can answer for one. */
+static const char *any_word(const LkWord2Vec *model) {
+    return text("text", spoil("text") ? "\xFF" : lk_word2vec_bucket_count(model) ? "words" : "word0");
+}
+
+EXPORT(lk_word2vec_text_vector, HOT) {
+    Shape shape = any_shape();
+    LkWord2Vec *model = new_model(shape);
+    STATUS(handle("model", model), any_word(model), array("vector", OUT, F32, shape.size));
+    lk_word2vec_free(model);
+}
 
 /* There may be fewer neighbours than there is room for. */
 #define SEARCH(name, ...) \
@@ -190,3 +205,4 @@ QUERY(lk_word2vec_find,
 SEARCH(lk_word2vec_nearest, count("word", shape.words - 1))
 SEARCH(lk_word2vec_analogy, count("a", 0), count("b", shape.words / 2), count("c", shape.words - 1))
 SEARCH(lk_word2vec_nearest_to_vector, input("vector", shape.size))
+SEARCH(lk_word2vec_nearest_to_text, any_word(model))
