@@ -6,7 +6,7 @@ use crate::isa::LINE;
 use crate::runtime::{AlignedBuffer, Result, Team};
 use crate::view::Matrix;
 use crate::word2vec::corpus::{Lexicon, Vocabulary};
-use crate::word2vec::kernel::{Architecture, Model, NegativeSampling, Tree, mix};
+use crate::word2vec::kernel::{Architecture, Family, Model, NegativeSampling, Subwords, Tree, mix};
 use crate::word2vec::ngrams::{NgramTable, Ngrams};
 use crate::word2vec::vectors::SubwordRows;
 
@@ -86,9 +86,12 @@ impl Weights {
     pub fn model<'a>(&'a mut self, options: &Word2VecOptions, vectors: &'a mut [f32]) -> Model<'a> {
         let size = options.vector_size as usize;
         let words = vectors.len() / size;
-        let inputs = match &mut self.subwords {
-            None => vectors,
-            Some((_, rows)) => &mut rows.words[..],
+        let (inputs, family) = match &mut self.subwords {
+            None => (vectors, Family::Word2Vec),
+            Some((table, SubwordRows { ngrams, words, buckets, .. })) => {
+                let rows = Matrix::dense(&mut buckets[..], ngrams.buckets as usize, size);
+                (&mut words[..], Family::FastText(Subwords { rows, locks: &[1.0], table }))
+            }
         };
         let inputs = Matrix::dense(inputs, words, size);
         let matrix = |outputs: &'a mut AlignedBuffer| {
@@ -100,6 +103,7 @@ impl Weights {
             } else {
                 Architecture::Cbow { mean: options.cbow_mean }
             },
+            family,
             window: options.window,
             inputs,
             locks: &[1.0],
