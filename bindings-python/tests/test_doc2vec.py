@@ -8,7 +8,7 @@ from gensim.models import Doc2Vec
 from gensim.models import doc2vec as module
 from gensim.models.doc2vec import TaggedDocument
 
-from families import DOCUMENTS, MODES, assert_follows, both, doc2vec, have_same_bits, train
+from families import DOCUMENTS, MODES, assert_follows, both, doc2vec, have_same_bits, train, weights
 from support import HS, LEE, write
 
 EACH_MODE = pytest.mark.parametrize("mode", MODES.values(), ids=MODES)
@@ -82,8 +82,9 @@ def test_workers_learn_the_topics_of_documents(mode, classes):
     words = np.array([f"w{number}" for number in range(4000)]).reshape(topics, -1)
     texts = [list(random.choice(words[row % topics], 60)) for row in range(1600)]
     documents = [TaggedDocument(it, [n % topics if classes else n]) for n, it in enumerate(texts)]
-    model = doc2vec(documents, **mode, workers=2, epochs=10)
-    assert np.abs(model.dv.vectors).max() < 20
+    in_order, model = (doc2vec(documents, **mode, workers=count, epochs=8) for count in (1, 2))
+    for ours, wanted in zip(weights(model), weights(in_order), strict=True):
+        assert np.linalg.norm(ours) == pytest.approx(np.linalg.norm(wanted), rel=0.2)
     nearest = [model.dv.most_similar([model.infer_vector(text)], topn=1) for text in texts[:80]]
     assert np.mean([it[0][0] % topics == row % topics for row, it in enumerate(nearest)]) > 0.9
 

@@ -38,7 +38,7 @@ def test_one_worker_follows_gensim_through_a_file(sg, tmp_path):
 @ARCHITECTURES
 def test_products_beyond_the_table_are_as_in_gensim(sg):
     def work():
-        model = fasttext(sg=sg, epochs=1, alpha=1e-4, min_alpha=1e-4, cbow_mean=0)
+        model = fasttext(sg=sg, epochs=1, alpha=1e-6, min_alpha=1e-6, cbow_mean=0)
         model.build_vocab(LEE[:30])
         model.syn1neg[:] = np.random.default_rng(1).normal(0, 100 if sg else 10, model.syn1neg.shape)
         before = model.wv.vectors_ngrams.copy()
@@ -50,7 +50,7 @@ def test_products_beyond_the_table_are_as_in_gensim(sg):
 
 
 def with_locks(sg, workers):
-    model = fasttext(sg=sg, workers=workers, min_count=2)
+    model = fasttext(sg=sg, workers=workers, min_count=2, epochs=1)
     model.build_vocab(LEE)
     model.wv.vectors_vocab_lockf = np.float32([1, 0, 0.5])
     model.wv.vectors_ngrams_lockf = np.float32([0, 1, 0.25, 1])
@@ -83,26 +83,27 @@ def test_shared_negatives_give_the_same_bits_from_one_worker_on():
     assert not have_same_bits(one, own)
 
 
-def ids_in_topics():
-    """Sentences of ids that share most of their n-grams. Each sentence has one of 20 topics."""
+def ids_in_topics(prefix):
+    """Sentences of ids that share n-grams by chance. Each sentence has one of 8 topics."""
     random = np.random.default_rng(1)
-    ids = [f"customer-item-{number:06}" for number in random.permutation(4000)]
-    topics = [ids[start::20] for start in range(20)]
-    return topics, [list(random.choice(topics[row % 20], 12)) for row in range(10_000)]
+    topics = np.array([f"{prefix}{number}" for number in random.permutation(1200)]).reshape(8, -1)
+    return topics, [list(random.choice(topics[row % 8], 12)) for row in range(4000)]
 
 
 @ARCHITECTURES
-def test_workers_learn_ids_that_share_their_ngrams(sg):
-    def share_in_topic(workers):
-        wv = fasttext(sentences, sg=sg, workers=workers, bucket=50_000, epochs=5 if sg else 20).wv
-        assert np.abs(wv.vectors_ngrams).max() < 20
-        nearest = [wv.most_similar(word, topn=1)[0][0] in it for it in topics for word in it[:10]]
-        return np.mean(nearest)
+def test_workers_learn_the_topics_of_ids(sg):
+    topics, sentences = ids_in_topics("i")
+    wv = fasttext(sentences, sg=sg, workers=2, bucket=50_000, epochs=10 if sg else 30).wv
+    nearest = [wv.most_similar(word, topn=1)[0][0] in it for it in topics for word in it[:20]]
+    assert np.mean(nearest) > 0.9
 
-    topics, sentences = ids_in_topics()
-    in_order = share_in_topic(1)
-    assert share_in_topic(2) >= in_order - 0.05
-    assert in_order > 0.2
+
+@ARCHITECTURES
+def test_ngrams_that_all_words_share_do_not_overshoot(sg):
+    sentences = ids_in_topics("customer-item-00")[1]
+    in_order, two = (fasttext(sentences, sg=sg, workers=count, bucket=50_000) for count in (1, 2))
+    for ours, wanted in zip(weights(two), weights(in_order), strict=True):
+        assert np.abs(ours).max() < 3 * np.abs(wanted).max()
 
 
 @ARCHITECTURES

@@ -1,7 +1,9 @@
 //! An input that is formed from words' rows and from those of n-grams or tags.
 
+use std::slice;
+
 use super::context::{Context, Sum};
-use super::family::Family;
+use super::family::{Family, Subwords};
 use super::input_rows::InputRows;
 use super::learn::StepState;
 use super::model::{Architecture, Model};
@@ -13,23 +15,37 @@ use crate::view::{Sharing, SpanMut};
 /// The rows of one input.
 #[derive(Clone, Copy)]
 pub struct Bag<'a> {
-    model: &'a Model<'a>,
-    words: Context<'a>,
-    tags: &'a [u32],
+    pub model: &'a Model<'a>,
+    /// Rows of the model's own input vectors.
+    pub words: Context<'a>,
+    /// Rows of its n-grams or tags.
+    pub further: Context<'a>,
+    /// Rows that stand for several n-grams each.
+    pub sums: Option<(InputRows<'a>, Context<'a>)>,
+    /// The number of rows that all these stand for.
+    pub rows: usize,
 }
 
 impl<'a> Bag<'a> {
-    /// The rows that predict the word at `position`, unless the model is skip-gram.
+    /// The words and tags that predict the word at `position`, unless the model is skip-gram.
     #[inline(always)]
     pub fn at(model: &'a Model, windows: &Windows<'a>, position: usize) -> Self {
-        let mean = model.architecture == Architecture::Cbow { mean: true };
-        Self { model, words: windows.context(position, mean), tags: windows.tags(position) }
+        let (words, tags) = (windows.context(position, false), windows.tags(position));
+        let rows = match model.family {
+            Family::Summed { counts } => {
+                words.words().map(|word| counts[word as usize] as usize).sum()
+            }
+            _ => words.len() + tags.len(),
+        };
+        Self { model, words, further: Context::list(tags), sums: None, rows }
     }
 
-    /// The rows of these words.
+    /// A word's own row, and those of its n-grams.
     #[inline(always)]
-    pub fn of(model: &'a Model, words: Context<'a>) -> Self {
-        Self { model, words, tags: &[] }
+    pub fn of_word(model: &'a Model, subwords: &Subwords<'a>, word: &'a u32) -> Self {
+        let (words, further) =
+            (Context::list(slice::from_ref(word)), Context::list(subwords.table.of(*word)));
+        Self { model, words, further, sums: None, rows: 1 + further.len() }
     }
 
     /// Writes the input to `hidden`: the sum or the mean of the rows, or all of them end to end.
@@ -41,12 +57,9 @@ impl<'a> Bag<'a> {
         state: &mut StepState<S>,
     ) {
         let Architecture::Concatenation { null_word, .. } = self.model.architecture else {
-            return self.sum(
-                isa,
-                if self.words.mean { self.reciprocal() } else { 1.0 },
-                hidden,
-                state,
-            );
+            let is_mean = self.model.architecture == Architecture::Cbow { mean: true };
+            let factor = if is_mean { self.reciprocal() } else { 1.0 };
+            return self.sum(isa, Sum { factor, adds: false, output: hidden }, state);
         };
         outline!(isa, {
             for (slot, (inputs, row)) in self.slots(null_word).enumerate() {
@@ -55,24 +68,15 @@ impl<'a> Bag<'a> {
         });
     }
 
-    /// Writes `factor` times the sum of the rows to `output`.
+    /// Adds up the rows.
     #[inline(always)]
-    pub fn sum<I: NarrowIsa, S: Sharing>(
-        &self,
-        isa: I,
-        factor: f32,
-        output: SpanMut,
-        state: &mut StepState<S>,
-    ) {
+    pub fn sum<I: NarrowIsa, S: Sharing>(&self, isa: I, mut total: Sum, state: &mut StepState<S>) {
         outline!(isa, {
-            let mut adds = false;
-            if let Some(further) = self.model.family.further_rows() {
-                for list in self.further_lists() {
-                    list.sum(isa, &further.rows, Sum { factor: 1.0, adds, output }, state);
-                    adds = true;
-                }
+            for (inputs, rows) in self.beside_words() {
+                rows.sum(isa, &inputs.rows, Sum { factor: 1.0, ..total }, state);
+                total.adds = true;
             }
-            self.words.sum(isa, &self.model.inputs, Sum { factor, adds, output }, state);
+            self.words.sum(isa, &self.model.inputs, total, state);
         });
     }
 
@@ -103,10 +107,8 @@ impl<'a> Bag<'a> {
                 return;
             }
             self.words.update(isa, &self.model.input_rows(), gradient, state);
-            if let Some(further) = self.model.family.further_rows() {
-                for list in self.further_lists() {
-                    list.update(isa, &further, gradient, state);
-                }
+            for (inputs, rows) in self.beside_words() {
+                rows.update(isa, &inputs, gradient, state);
             }
         });
     }
@@ -115,7 +117,8 @@ impl<'a> Bag<'a> {
     /// word fills the places beyond the ends of the document.
     #[inline(always)]
     pub fn slots(&self, null_word: u32) -> impl Iterator<Item = (InputRows<'a>, u32)> {
-        let Self { model, words: Context { before, after, .. }, tags } = *self;
+        let (Self { model, words: Context { before, after, .. }, .. }, tags) =
+            (*self, self.further.before);
         let (words, window) = (model.input_rows(), model.window as usize);
         let tag_rows = model.family.further_rows().unwrap_or(words);
         (0..tags.len() + 2 * window).map(move |slot| {
@@ -136,26 +139,15 @@ impl<'a> Bag<'a> {
         vector.slice(slot * size..(slot + 1) * size)
     }
 
-    /// The n-grams of each word, or the tags.
+    /// The other matrices that the bag has rows of, and those rows.
     #[inline(always)]
-    fn further_lists(&self) -> impl Iterator<Item = Context<'a>> {
-        let Self { model, words, tags } = *self;
-        let lists = if matches!(model.family, Family::FastText(_)) { words.len() } else { 1 };
-        (0..lists).map(move |index| match &model.family {
-            Family::FastText(subwords) => Context::list(subwords.table.of(words.word(index))),
-            _ => Context::list(tags),
-        })
+    fn beside_words(&self) -> impl Iterator<Item = (InputRows<'a>, Context<'a>)> {
+        let further = self.model.family.further_rows().map(|inputs| (inputs, self.further));
+        further.filter(|(_, rows)| rows.len() > 0).into_iter().chain(self.sums)
     }
 
-    /// One over the number of rows, or 1 if there is none.
     #[inline(always)]
     fn reciprocal(&self) -> f32 {
-        let rows: usize = match self.model.family {
-            Family::Summed { counts } => {
-                self.words.words().map(|word| counts[word as usize] as usize).sum()
-            }
-            _ => self.words.len() + self.further_lists().map(Context::len).sum::<usize>(),
-        };
-        1.0 / rows.max(1) as f32
+        1.0 / self.rows.max(1) as f32
     }
 }

@@ -1,9 +1,7 @@
 //! The steps of FastText and Doc2Vec, in the order of the text.
 
-use std::slice;
-
 use super::bag::Bag;
-use super::context::Context;
+use super::context::{Context, Sum};
 use super::family::{Family, Subwords};
 use super::input_rows::InputRows;
 use super::later_rows::{LATER, queue_later_rows};
@@ -12,8 +10,10 @@ use super::model::{Architecture, Model};
 use super::negatives::{BatchNegatives, Stream};
 use super::rows::{copy, recover_gradient};
 use super::sigmoid::Sigmoid;
+use super::split_words::{SplitWords, blocks};
 use super::windows::Windows;
 use crate::isa::{NarrowIsa, dispatch_narrow, outline};
+use crate::runtime::Result;
 use crate::view::{Sharing, Span, SpanMut};
 
 /// Consecutive positions that have one learning rate.
@@ -24,18 +24,32 @@ pub struct Run {
     pub alpha: f32,
 }
 
-/// Takes the steps of the runs, with negatives from one stream after another. It returns the loss
-/// that `state` ends with.
+/// Takes the steps of the runs, with negatives from one stream after another. Only Doc2Vec has more
+/// than one run. It returns the loss that `state` ends with.
 pub fn train_bags<'a>(
     model: &'a Model<'a>,
     windows: &Windows<'a>,
     (runs, streams): (&[Run], &'a [Stream]),
     [hidden, before]: [SpanMut<'a>; 2],
     state: StepState<'a, impl Sharing>,
-) -> Option<f64> {
+) -> Result<Option<f64>> {
     let negatives = model.negative.map(|sampling| BatchNegatives::new(sampling, streams));
     let mut steps = Steps { model, negatives, state, hidden, before };
     let taking = &mut steps;
+    if let (Architecture::Cbow { .. }, Family::FastText(subwords)) =
+        (model.architecture, &model.family)
+    {
+        let rows = (subwords, taking.state.sharing);
+        for block in blocks(windows) {
+            SplitWords::train(rows, windows, block.clone(), |words| {
+                let taking = &mut *taking;
+                dispatch_narrow!(|isa| for position in block {
+                    taking.predict_from_ngrams(isa, words, windows, position);
+                });
+            })?;
+        }
+        return Ok(steps.state.loss);
+    }
     dispatch_narrow!(|isa| {
         let mut start = 0;
         for &Run { end, alpha } in runs {
@@ -45,7 +59,7 @@ pub fn train_bags<'a>(
             }
         }
     });
-    steps.state.loss
+    Ok(steps.state.loss)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -86,19 +100,26 @@ impl<'a, S: Sharing> Steps<'a, S> {
                     }
                 }
             }
-            // FastText forms its input anew for each objective, and Doc2Vec once for both.
-            (_, Family::FastText(subwords)) => {
-                let entering = words.len().min(LATER + model.window as usize);
-                self.queue_ngrams(subwords, &words[entering..]);
-                for objective in self.objectives() {
-                    let bag = Bag::at(model, windows, position);
-                    self.predict_from_bag(isa, &bag, [objective].into_iter(), words[0]);
-                }
-            }
             _ => {
                 let bag = Bag::at(model, windows, position);
                 self.predict_from_bag(isa, &bag, self.objectives(), words[0]);
             }
+        }
+    }
+
+    /// FastText's CBOW. Unlike Doc2Vec, it forms the input anew for each objective.
+    #[inline(always)]
+    fn predict_from_ngrams<I: NarrowIsa>(
+        &mut self,
+        isa: I,
+        split: &SplitWords,
+        windows: &Windows,
+        position: usize,
+    ) {
+        let (bag, words) = (split.bag(self.model, windows, position), &windows.words[position..]);
+        queue_later_rows(self.model, words, &mut self.state.queue);
+        for objective in self.objectives() {
+            self.predict_from_bag(isa, &bag, [objective].into_iter(), words[0]);
         }
     }
 
@@ -119,8 +140,9 @@ impl<'a, S: Sharing> Steps<'a, S> {
             return;
         }
         let Self { model, hidden, before, .. } = *self;
-        let bag = Bag::of(model, Context::list(slice::from_ref(word)));
-        bag.sum(isa, subwords.skip_gram_factor(*word), hidden, &mut self.state);
+        let bag = Bag::of_word(model, subwords, word);
+        let factor = subwords.skip_gram_factor(*word);
+        bag.sum(isa, Sum { factor, adds: false, output: hidden }, &mut self.state);
         copy(isa, self.state.sharing, hidden, before);
         let gain = subwords.gain(*word, model.input_rows().lock_factor(*word));
         for target in context.words() {

@@ -28,7 +28,7 @@ pub fn train_unchecked(
 ) -> Result<usize> {
     with_windows(model, sentences, reduced, random, |windows, [work, rows @ ..], random| {
         let state = StepState::new(Exclusive, alpha, loss.is_some().then_some(0.0), work);
-        let own = train_in_order(model, windows, rows, state, *random);
+        let own = train_in_order(model, windows, rows, state, *random)?;
 
         // The steps drew their negatives in blocks, from a copy of the state. Advance the caller's
         // state by just the draws that they used.
@@ -41,8 +41,8 @@ pub fn train_unchecked(
         if let Some((total, own)) = loss.zip(own) {
             *total += own;
         }
-        windows.words.len()
-    })
+        Ok(windows.words.len())
+    })?
 }
 
 /// Takes the steps in the order of the text, with negatives that follow from the state `random`.
@@ -53,7 +53,7 @@ pub fn train_in_order<'a>(
     rows @ [hidden, _]: [SpanMut<'a>; 2],
     state: StepState<'a, impl Sharing>,
     random: Random,
-) -> Option<f64> {
+) -> Result<Option<f64>> {
     let streams = &[Stream::endless(random)];
     if !matches!(model.family, Family::Word2Vec) {
         let runs = &[Run { end: windows.words.len(), alpha: state.alpha }];
@@ -62,7 +62,7 @@ pub fn train_in_order<'a>(
     let mut learner = Learner { inputs: model.input_rows(), state };
     let learning = &mut learner;
     dispatch_narrow!(|isa| take_steps(isa, model, windows, hidden, learning, streams));
-    learner.state.loss
+    Ok(learner.state.loss)
 }
 
 /// In the order of the text only word2vec does. All of FastText's pairs there have one input.

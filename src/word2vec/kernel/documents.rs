@@ -72,8 +72,8 @@ impl Documents {
     fn take_steps(&mut self, model: &Model, sharing: impl Sharing) -> Result<()> {
         with_scratch(model, 0, |[work, rows @ ..]: [_; 3], _| {
             let state = StepState::new(sharing, 0.0, None, work);
-            train_bags(model, &self.list.windows(), (&self.runs, &self.streams), rows, state);
-        })?;
+            train_bags(model, &self.list.windows(), (&self.runs, &self.streams), rows, state)
+        })??;
         self.list.clear();
         self.runs.clear();
         self.streams.clear();

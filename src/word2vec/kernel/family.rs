@@ -39,14 +39,19 @@ impl<'a> Family<'a> {
     #[inline(always)]
     pub fn further_rows(&self) -> Option<InputRows<'a>> {
         match *self {
-            Self::FastText(Subwords { rows, locks, .. }) => Some(InputRows { rows, locks }),
+            Self::FastText(subwords) => Some(subwords.input_rows()),
             Self::Doc2Vec(tags) => Some(tags),
             Self::Word2Vec | Self::Summed { .. } => None,
         }
     }
 }
 
-impl Subwords<'_> {
+impl<'a> Subwords<'a> {
+    #[inline(always)]
+    pub(super) fn input_rows(&self) -> InputRows<'a> {
+        InputRows { rows: self.rows, locks: self.locks }
+    }
+
     /// What skip-gram multiplies the sum of a word's rows by. gensim does not count its own row.
     #[inline(always)]
     pub fn skip_gram_factor(&self, word: u32) -> f32 {
@@ -59,10 +64,9 @@ impl Subwords<'_> {
     /// A row that the word has k times gets the gradient k times, and is also added up k times.
     #[inline(always)]
     pub fn gain(&self, word: u32, own_lock: f32) -> f32 {
-        let ngrams = InputRows { rows: self.rows, locks: self.locks };
         let mut sum = own_lock;
         for repeats in self.table.of(word).chunk_by(u32::eq) {
-            sum += ngrams.lock_factor(repeats[0]) * repeats.len().pow(2) as f32;
+            sum += self.input_rows().lock_factor(repeats[0]) * repeats.len().pow(2) as f32;
         }
         sum * self.skip_gram_factor(word)
     }

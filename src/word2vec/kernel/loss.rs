@@ -1,9 +1,10 @@
 //! The exact log-loss of a model on some sentences.
 
 use std::iter::zip;
+use std::slice;
 
 use super::bag::Bag;
-use super::context::Context;
+use super::context::{Context, Sum};
 use super::family::Family;
 use super::learn::StepState;
 use super::model::Model;
@@ -62,13 +63,23 @@ fn form<'a, I: NarrowIsa>(
     hidden: SpanMut<'a>,
     state: &mut StepState<Exclusive>,
 ) -> SpanMut<'a> {
-    match (input, &model.family) {
-        (Input::Word(word), Family::FastText(subwords)) => {
-            let factor = subwords.skip_gram_factor(word);
-            Bag::of(model, Context::list(&[word])).sum(isa, factor, hidden, state);
+    let Family::FastText(subwords) = &model.family else {
+        return input.vector(isa, model.inputs, state);
+    };
+    let (words, factor) = match &input {
+        Input::Word(word) => {
+            (Context::list(slice::from_ref(word)), subwords.skip_gram_factor(*word))
         }
-        (Input::Word(word), _) => return model.inputs.row(word as usize),
-        (Input::Context(context, _), _) => Bag::of(model, context).form(isa, hidden, state),
+        Input::Context(context, _) => {
+            let rows: usize = context.words().map(|word| 1 + subwords.table.of(word).len()).sum();
+            (*context, if context.mean { 1.0 / rows.max(1) as f32 } else { 1.0 })
+        }
+    };
+    hidden.clear(isa);
+    for index in 0..words.len() {
+        let factor = if index + 1 == words.len() { factor } else { 1.0 };
+        let total = Sum { factor, adds: true, output: hidden };
+        Bag::of_word(model, subwords, &words.word(index)).sum(isa, total, state);
     }
     hidden
 }

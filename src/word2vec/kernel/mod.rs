@@ -16,6 +16,7 @@
 //! the L2 cache. Its speed therefore depends on memory more than on arithmetic, which is what
 //! [`prefetch`], [`negatives`] and [`sampler`] are about.
 
+mod additions;
 mod bag;
 mod bag_steps;
 mod batch;
@@ -41,6 +42,7 @@ mod sampler;
 mod score;
 mod shared;
 mod sigmoid;
+mod split_words;
 mod step;
 #[cfg(feature = "bindings")]
 mod subsampled;

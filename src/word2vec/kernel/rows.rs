@@ -25,7 +25,7 @@ pub fn add_scaled<I: NarrowIsa, const N: usize>(
 ) {
     let (addend, factor) = (addend.slice(0..row.len()), I::F32x8::splat(isa, factor));
     for_each_chunk!(I::F32x8::LANES, row.len(), |chunk| {
-        let sum = factor.mul_add(addend.load(isa, chunk), sharing.load(isa, row, chunk));
+        let sum = factor.mul_add(sharing.load(isa, addend, chunk), sharing.load(isa, row, chunk));
         sharing.store(row, chunk, sum);
         prefetched.prefetch_chunk(chunk);
     });

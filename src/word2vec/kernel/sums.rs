@@ -1,19 +1,13 @@
 //! Adds up the rows of FastText's words, and adds gradients to those rows, for many words at once.
-//!
-//! Both do little but wait for rows of a matrix that is far larger than the caches. So each
-//! addition is put off for a while, and its row is prefetched meanwhile.
 
 use std::ops::Range;
 
+use super::additions::Additions;
 use super::family::Subwords;
-use super::input_rows::InputRows;
 use super::model::{Architecture, Model};
-use super::rows::{add_scaled, copy, recover_gradient};
-use crate::isa::{NarrowIsa, dispatch_narrow, outline};
+use super::rows::{copy, recover_gradient};
+use crate::isa::dispatch_narrow;
 use crate::view::{Exclusive, MatrixMut, Span, SpanMut};
-
-/// How many additions before its use a row is prefetched.
-const LEAD: usize = 16;
 
 /// Some distinct words, with two rows for each.
 #[derive(Clone, Copy)]
@@ -32,7 +26,7 @@ impl WordSums<'_> {
     pub fn gather(&self, model: &Model, subwords: &Subwords, places: Range<usize>) {
         let is_skip_gram = matches!(model.architecture, Architecture::SkipGram { .. });
         dispatch_narrow!(|isa| {
-            let mut additions = Additions::default();
+            let mut additions = Additions::new(Exclusive);
             for place in places.clone() {
                 let (word, sum) = (self.word_at(subwords, place), self.sums.row(place));
                 let (mut factor, mut gain) = (1.0, 1.0);
@@ -42,12 +36,8 @@ impl WordSums<'_> {
                 }
                 self.gains.set(place, gain);
                 sum.clear(isa);
-                let own = model.inputs.row(word as usize);
-                additions.push(isa, Addition { to: sum, factor, addend: own }, own);
-                for &row in subwords.table.of(word) {
-                    let addend = subwords.rows.row(row as usize);
-                    additions.push(isa, Addition { to: sum, factor, addend }, addend);
-                }
+                additions.add_rows(isa, sum, factor, model.inputs, &[word]);
+                additions.add_rows(isa, sum, factor, subwords.rows, subwords.table.of(word));
             }
             additions.finish(isa);
             for place in places {
@@ -59,11 +49,11 @@ impl WordSums<'_> {
     /// Finds the gradients of the words at some places, and adds them to the words' own rows.
     pub fn find_gradients(&self, model: &Model, places: Range<usize>) {
         dispatch_narrow!(|isa| {
-            let mut additions = Additions::default();
+            let mut additions = Additions::new(Exclusive);
             for place in places {
                 let (word, gradient) = (self.words[place], self.gradients.row(place));
                 if recover_gradient(isa, gradient, self.sums.row(place), self.gains.get(place)) {
-                    additions.push_gradient(isa, &model.input_rows(), word, 1.0, gradient);
+                    additions.add_gradient(isa, gradient, &model.input_rows(), &[word], |_| 1.0);
                 } else {
                     self.gains.set(place, 0.0);
                 }
@@ -75,18 +65,17 @@ impl WordSums<'_> {
     /// Adds each word's gradient to those of its n-gram rows that are among `buckets`, times
     /// `damping(row)`.
     pub fn scatter(&self, subwords: &Subwords, buckets: Range<u32>, damping: impl Fn(u32) -> f32) {
-        let ngrams = &InputRows { rows: subwords.rows, locks: subwords.locks };
+        let ngrams = &subwords.input_rows();
         dispatch_narrow!(|isa| {
-            let mut additions = Additions::default();
+            let mut additions = Additions::new(Exclusive);
             for place in (0..self.words.len()).filter(|&place| self.gains.get(place) != 0.0) {
                 let rows = subwords.table.of(self.word_at(subwords, place));
                 let gradient = self.gradients.row(place);
                 gradient.prefetch_all();
                 // The rows are sorted. Counting takes no branch, unlike a search.
                 let below = |end: u32| rows.iter().map(|&row| usize::from(row < end)).sum();
-                for &row in &rows[below(buckets.start)..below(buckets.end)] {
-                    additions.push_gradient(isa, ngrams, row, damping(row), gradient);
-                }
+                let own = &rows[below(buckets.start)..below(buckets.end)];
+                additions.add_gradient(isa, gradient, ngrams, own, &damping);
             }
             additions.finish(isa);
         });
@@ -99,60 +88,5 @@ impl WordSums<'_> {
             Span::from(subwords.table.of(later)).prefetch_ends();
         }
         self.words[place]
-    }
-}
-
-/// `to += factor * addend`.
-#[derive(Clone, Copy)]
-struct Addition<'a> {
-    to: SpanMut<'a>,
-    factor: f32,
-    addend: SpanMut<'a>,
-}
-
-/// A ring of the additions that are still to be done. They are done in order.
-#[derive(Default)]
-struct Additions<'a> {
-    ring: [Option<Addition<'a>>; LEAD],
-    pushed: usize,
-}
-
-impl<'a> Additions<'a> {
-    /// Does the oldest addition, and meanwhile prefetches `cold_row`, which the new one will need.
-    #[inline(always)]
-    fn push<I: NarrowIsa>(&mut self, isa: I, new: Addition<'a>, cold_row: SpanMut) {
-        match self.ring[self.pushed % LEAD].replace(new) {
-            Some(Addition { to, factor, addend }) => {
-                add_scaled(isa, Exclusive, to, factor, addend, [cold_row.address()]);
-            }
-            None => cold_row.prefetch_all(),
-        }
-        self.pushed += 1;
-    }
-
-    /// Adds a gradient to an input row, unless that is frozen.
-    #[inline(always)]
-    fn push_gradient<I: NarrowIsa>(
-        &mut self,
-        isa: I,
-        inputs: &InputRows<'a>,
-        row: u32,
-        factor: f32,
-        gradient: SpanMut<'a>,
-    ) {
-        let (to, factor) = (inputs.rows.row(row as usize), factor * inputs.lock_factor(row));
-        if factor != 0.0 {
-            self.push(isa, Addition { to, factor, addend: gradient }, to);
-        }
-    }
-
-    #[inline(always)]
-    fn finish<I: NarrowIsa>(&self, isa: I) {
-        outline!(isa, {
-            let (newer, older) = self.ring.split_at(self.pushed % LEAD);
-            for &Addition { to, factor, addend } in older.iter().chain(newer).flatten() {
-                add_scaled(isa, Exclusive, to, factor, addend, []);
-            }
-        });
     }
 }

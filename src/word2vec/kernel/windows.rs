@@ -97,6 +97,15 @@ impl<'a> Windows<'a> {
         Context { before, after, mean }
     }
 
+    /// The positions, and those that their contexts hold.
+    pub fn covered_by(self, positions: Range<usize>) -> Range<usize> {
+        let reaches = positions.clone().zip(&self.reaches[positions.clone()]);
+        reaches.fold(positions, |covered, (position, &[left, right])| {
+            covered.start.min(position - left as usize)
+                ..covered.end.max(position + 1 + right as usize)
+        })
+    }
+
     /// The tags of the document that holds a position.
     #[inline(always)]
     pub fn tags(self, position: usize) -> &'a [u32] {

@@ -100,15 +100,13 @@ const USUAL_CONTEXT: u32 = 6;
 /// The most uses of an input row whose gradients may be held back and then applied together. They
 /// do not see each other, so more would overshoot. A use is a pair of skip-gram, or a context.
 pub(super) fn most_held_back(model: &Model, alpha: f32) -> f32 {
-    /// The limits with the default rate and negatives.
-    const CONTEXTS: f32 = 320.0;
-    const PAIRS: f32 = 80.0;
-    let is_skip_gram = matches!(model.architecture, Architecture::SkipGram { .. });
+    /// The limit with the default rate and negatives.
+    const USES: f32 = 320.0;
     let draws = model.negative.map_or(0, |sampling| sampling.draws);
     // The gradients grow with the rate and with the targets. A high rate also makes the output rows
     // longer.
     let (rate, targets) = (alpha / 0.025, (1 + draws) as f32 / 6.0);
-    (if is_skip_gram { PAIRS } else { CONTEXTS }) / (rate * rate.max(1.0).sqrt() * targets.max(1.0))
+    USES / (rate * rate.max(1.0).sqrt() * targets.max(1.0))
 }
 
 /// About how many uses the word at a position has. It is in about as many contexts as its own has

@@ -39,5 +39,5 @@ fn train(
     with_scratch(&model, 0, |[work, rows @ ..]: [_; 3], _| {
         let state = StepState::new(sharing, batch.alpha, with_loss.then_some(0.0), work);
         train_in_order(model, batch.windows(), rows, state, Random(batch.seed))
-    })
+    })?
 }
