@@ -27,6 +27,8 @@ pub struct Gradients<'a> {
     pub first: usize,
     /// A row for each position, with [`Self::packed_len`] floats for each slot of its input.
     pub rows: MatrixMut<'a>,
+    /// The same for a second term of each gradient, if different tasks find two.
+    pub second_terms: Option<MatrixMut<'a>>,
 }
 
 impl<'a> Gradients<'a> {
@@ -45,11 +47,27 @@ impl<'a> Gradients<'a> {
         self.rows.row(position - self.first)
     }
 
+    /// One term of the gradients, from 0.
+    #[inline(always)]
+    pub(super) fn term(&self, term: u8) -> Self {
+        let rows = self.second_terms.filter(|_| term == 1).unwrap_or(self.rows);
+        Self { first: self.first, rows, second_terms: None }
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, position: usize) {
+        self.row(position).prefetch_all();
+        if let Some(rows) = self.second_terms {
+            rows.row(position - self.first).prefetch_all();
+        }
+    }
+
     /// The gradients of one of the rows of `size` numbers that lie end to end in each input.
     #[inline(always)]
     pub(super) fn slot(&self, slot: usize, size: usize) -> Self {
         let len = Self::packed_len(size);
-        Self { first: self.first, rows: self.rows.col_block(slot * len..(slot + 1) * len) }
+        let own = |rows: MatrixMut<'a>| rows.col_block(slot * len..(slot + 1) * len);
+        Self { first: self.first, rows: own(self.rows), second_terms: self.second_terms.map(own) }
     }
 
     /// Stores the gradient of a position.
@@ -73,8 +91,11 @@ impl<'a> Gradients<'a> {
         factor: f32,
         output: SpanMut,
     ) {
-        for some in positions.chunks(ROWS) {
-            with_len!(isa, some.len(), [1 2 3 4 5 6 7 8 9 10], add((isa, Exclusive), self, some, factor, output));
+        for term in 0..1 + u8::from(self.second_terms.is_some()) {
+            let terms = &self.term(term);
+            for some in positions.chunks(ROWS) {
+                with_len!(isa, some.len(), [1 2 3 4 5 6 7 8 9 10], add((isa, Exclusive), terms, some, factor, output));
+            }
         }
     }
 }
@@ -120,7 +141,7 @@ mod tests {
         let value = |position: usize, at: usize| ((position * 31 + at * 7) as f32).sin() / 3.0;
         let mut packed = vec![f32::NAN; count * Gradients::packed_len(size)];
         let rows = Matrix::dense(&mut packed[..], count, Gradients::packed_len(size));
-        let gradients = Gradients { first: 5, rows };
+        let gradients = Gradients { first: 5, rows, second_terms: None };
         for position in gradients.positions() {
             let mut gradient = Vec::from_iter((0..size).map(|at| value(position, at)));
             gradients.set(isa, position, gradient[..].as_mut().into());

@@ -33,23 +33,36 @@ pub struct Step {
     pub input: u32,
     rows: [u32; GROUP],
     /// A bit for each row that teaches nothing.
-    ignored: u16,
-    /// 0 in a word's first step, whose first row is that word. All other rows are negatives.
-    index: u16,
+    ignored: u8,
+    /// 1 if the step forms its input, and 0 if it goes on with that of the step before.
+    is_first: u8,
+    /// 1 if the first row is the word that is predicted. All other rows are negatives.
+    has_target: u8,
+    /// Which of the input's [`StepShape::terms`] it belongs to.
+    pub(super) term: u8,
 }
 
 impl Step {
+    /// A step on the target alone, for a shape whose negatives are apart.
+    #[inline(always)]
+    pub fn on_target(input: u32, target: u32) -> Self {
+        Self { input, rows: [target; GROUP], ignored: !1, is_first: 1, has_target: 1, term: 0 }
+    }
+
     /// Whether it is the first step of its input.
     #[inline(always)]
     pub fn is_first(&self) -> bool {
-        self.index == 0
+        self.is_first != 0
     }
 }
 
 /// How a word and its negatives are divided into steps of equal length.
 #[derive(Clone, Copy)]
 pub struct StepShape {
-    negatives: usize,
+    /// Whether the steps have only the negatives, and the word takes [`Step::on_target`].
+    pub is_apart: bool,
+    /// The rows of all steps.
+    targets: usize,
     /// The steps for each word.
     pub steps: usize,
     rows: usize,
@@ -57,9 +70,15 @@ pub struct StepShape {
 
 impl StepShape {
     /// For `draws` negatives, of which there is at least one.
-    pub fn new(draws: usize) -> Self {
-        let steps = (1 + draws).div_ceil(GROUP);
-        Self { negatives: draws, steps, rows: (1 + draws).div_ceil(steps) }
+    pub fn new(draws: usize, is_apart: bool) -> Self {
+        let targets = usize::from(!is_apart) + draws;
+        let steps = targets.div_ceil(GROUP);
+        Self { is_apart, targets, steps, rows: targets.div_ceil(steps).max(2) }
+    }
+
+    /// In how many places an input is trained. Each gives one term of its gradient.
+    pub fn terms(self) -> usize {
+        1 + usize::from(self.is_apart)
     }
 
     /// The scratch that the steps of some words take, in numbers of 32 bits.
@@ -103,14 +122,16 @@ impl StepShape {
             [rows[2 * two], rows[2 * two + 1]] = draw(index * GROUP / 2 + two);
         }
         for column in 0..GROUP {
-            ignored |= u16::from(rows[column] == target) << column;
+            ignored |= u8::from(rows[column] == target) << column;
         }
-        if index == 0 {
+        let has_target = index == 0 && !self.is_apart;
+        if has_target {
             (rows[0], ignored) = (target, ignored & !1);
         }
         // The last step may have columns to spare.
-        ignored |= u16::MAX << (1 + self.negatives - index * self.rows).min(GROUP);
-        Step { input, rows, ignored, index: index as u16 }
+        ignored |= u8::MAX << (self.targets - index * self.rows).min(GROUP);
+        let [is_first, has_target, term] = [index == 0, has_target, self.is_apart].map(u8::from);
+        Step { input, rows, ignored, is_first, has_target, term }
     }
 }
 
@@ -227,8 +248,8 @@ fn scales<I: NarrowIsa, const N: usize>(
         return None;
     }
     let mut bits = [1; N];
-    bits[0] = u8::from(!step.is_first());
-    let products = products + ignoring(isa, step.ignored);
+    bits[0] = step.has_target ^ 1;
+    let products = products + ignoring(isa, step.ignored.into());
     let errors = state.errors(Predictions::<I, N> { products, bits: &bits });
     Some(state.scales(errors))
 }

@@ -98,13 +98,13 @@ impl<'a> Inputs<'a> for Contexts<'a> {
     ) -> SpanMut<'a> {
         let Self { inputs, windows, gradients, .. } = *self;
         if step.is_first() {
+            gradients.term(later.term).row(later.input as usize).prefetch_for_writing();
             let later = later.input as usize;
             let [left, right] = windows.reaches[later].map(|reach| reach as usize);
             let new = self.queued.max(later - left)..self.queued.max(later + right + 1);
             self.queued = new.end;
             state.queue.push(inputs, &windows.words[new]);
             state.queue.catch_up(inputs.cols());
-            gradients.row(later).prefetch_for_writing();
             self.hidden = [self.hidden[1], self.hidden[0]];
             let (position, hidden) = (step.input as usize, self.hidden[0]);
             match self.with_bags {
@@ -128,10 +128,10 @@ impl<'a> Inputs<'a> for Contexts<'a> {
     #[inline(always)]
     fn finish<I: NarrowIsa>(&self, isa: I, step: &Step) {
         let (position, size) = (step.input as usize, self.inputs.cols());
-        if self.gradient.len() == size {
-            return self.gradients.set(isa, position, self.gradient);
+        let (gradients, gradient) = (self.gradients.term(step.term), self.gradient);
+        if gradient.len() == size {
+            return gradients.set(isa, position, gradient);
         }
-        let (gradients, gradient) = (self.gradients, self.gradient);
         outline!(isa, {
             for slot in 0..gradient.len() / size {
                 let slice = gradient.slice(slot * size..(slot + 1) * size);
@@ -166,8 +166,7 @@ pub fn apply_gradients(
             if let Some(&later) = later.next() {
                 inputs.rows.row(windows.words[later as usize] as usize).prefetch_for_writing();
                 let Range { start, end } = centres(later as usize);
-                (prefetched.max(start)..end)
-                    .for_each(|centre| gradients.row(centre).prefetch_all());
+                (prefetched.max(start)..end).for_each(|centre| gradients.prefetch(centre));
                 prefetched = end;
             }
             // Find the centres on either side whose contexts reach as far as this position.

@@ -1,12 +1,13 @@
 //! Trains one block of skip-gram's pairs, whose inputs are of one part and whose targets are of one.
 
-use super::sorted::{InputKind, Sorted};
+use super::parts::step_shape;
+use super::sorted::{InputKind, NEGATIVES_OF, Sorted};
 use crate::isa::prefetch;
 use crate::runtime::Result;
 use crate::view::Exclusive;
 use crate::word2vec::kernel::{
-    LEAD, Model, NegativeSampling, SHARING_PAIRS, Step, StepShape, StepState, WordPair,
-    train_pairs, train_sharing_pairs, with_scratch,
+    LEAD, Model, NegativeSampling, SHARING_PAIRS, Step, StepState, WordPair, train_pairs,
+    train_sharing_pairs, with_scratch,
 };
 
 /// The most steps that the negatives are drawn for at once.
@@ -31,18 +32,24 @@ impl Block<'_> {
         (model, sampling): (Model, NegativeSampling),
         draw: impl Fn(usize) -> [u32; 2],
     ) -> Result<Option<f64>> {
-        let shape = StepShape::new(sampling.draws);
+        let shape = step_shape(&model, &sampling);
         with_scratch(&model, shape.room((STEPS / shape.steps).max(1)), |[work], scratch| {
             let steps: &mut [Step] = bytemuck::cast_slice_mut(scratch);
             let (mut loss, mut drawn) = (self.with_loss.then_some(0.0), 0);
             self.in_runs(steps.len() / shape.steps, |pairs| {
-                let steps = &mut steps[..pairs.len() * shape.steps];
-                for (pair, steps) in pairs.iter().zip(steps.chunks_exact_mut(shape.steps)) {
-                    shape.fill(steps, pair.input, pair.target, |number| draw(drawn + number));
-                    drawn += shape.draws();
+                let mut len = 0;
+                for &WordPair { input, target } in pairs {
+                    if shape.is_apart && target & NEGATIVES_OF == 0 {
+                        steps[len] = Step::on_target(input, target);
+                        len += 1;
+                    } else {
+                        let target = target & !NEGATIVES_OF;
+                        shape.fill(&mut steps[len..], input, target, |number| draw(drawn + number));
+                        (len, drawn) = (len + shape.steps, drawn + shape.draws());
+                    }
                 }
                 let state = StepState::new(Exclusive, self.alpha, loss, work);
-                loss = train_pairs(model, sampling.outputs, (shape, steps), state);
+                loss = train_pairs(model, sampling.outputs, (shape, &steps[..len]), state);
             });
             loss
         })

@@ -14,13 +14,13 @@ use std::slice;
 
 use super::batch::Batch;
 use super::losses::LossSum;
-use super::parts::Parts;
+use super::parts::{Parts, step_shape};
 use super::subwords::Sums;
 use crate::isa::LINE;
 use crate::runtime::{AlignedBuffer, Result, Team, TryGrow};
 use crate::view::{Exclusive, Matrix, Shared};
 use crate::word2vec::kernel::{
-    Architecture, Family, Gradients, Model, NegativeSampling, StepShape, StepState, Windows,
+    Architecture, Family, Gradients, Model, NegativeSampling, Step, StepShape, StepState, Windows,
     apply_gradients, apply_slices, apply_to_tags, learn_targets, near, with_scratch,
 };
 
@@ -89,10 +89,12 @@ impl Phases<'_> {
         let longest = minibatches.iter().map(Range::len).max().unwrap_or(0);
         let size = Gradients::packed_len(model.inputs.cols()) * model.slots();
         let stride = size.next_multiple_of(LINE);
-        if self.gradients.len() < longest * stride {
-            *self.gradients = AlignedBuffer::zeroed(longest.next_power_of_two() * stride)?;
+        let shape = step_shape(&model, &sampling);
+        let len = longest * shape.terms();
+        if self.gradients.len() < len * stride {
+            *self.gradients = AlignedBuffer::zeroed(len.next_power_of_two() * stride)?;
         }
-        let rows = Matrix::with_stride(self.gradients[..].as_mut().into(), longest, size, stride);
+        let rows = Matrix::with_stride(self.gradients[..].as_mut().into(), len, size, stride);
         #[allow(unsafe_code)]
         // SAFETY: a task writes only the rows of its own parts' words and tags, and of their
         // positions. Other tasks read such a row only in the phase in which it is not written.
@@ -104,8 +106,10 @@ impl Phases<'_> {
         let loss = LossSum::default();
         let task = |phase: usize, task: usize| {
             let ((model, sampling, rows), positions) = (shared.get(), &minibatches[phase / 2]);
-            let rows = rows.row_block(0..positions.len());
-            let gradients = Gradients { first: positions.start, rows };
+            let term =
+                |term: usize| rows.row_block(term * longest..term * longest + positions.len());
+            let second_terms = shape.is_apart.then(|| term(1));
+            let gradients = Gradients { first: positions.start, rows: term(0), second_terms };
             let count = parts.deal.parts();
             let own_parts = task * count / tasks..(task + 1) * count / tasks;
             let task = Task { model, parts, own_parts, batch, inputs, gradients };
@@ -132,23 +136,68 @@ struct Task<'a> {
 impl Task<'_> {
     /// The first phase. It returns the loss, if that is wanted.
     fn learn_targets(&self, sampling: NegativeSampling, with_loss: bool) -> Result<Option<f64>> {
-        let Self { model, parts, batch, inputs, gradients, .. } = *self;
-        let (windows, positions) = (batch.windows(), gradients.positions());
-        let shape = StepShape::new(sampling.draws);
-        let step_room = shape.room(positions.len());
-        with_scratch(&model, step_room + positions.len(), |[work, rows @ ..]: [_; 4], scratch| {
+        let Self { model, batch, inputs, gradients, .. } = *self;
+        let (shape, len) = (step_shape(&model, &sampling), gradients.positions().len());
+        let step_room = shape.room(len * shape.terms());
+        with_scratch(&model, step_room + len, |[work, rows @ ..]: [_; 4], scratch| {
             let (steps, room) = scratch.split_at_mut(step_room);
-            let own = self.own_positions(windows.words, positions, room);
-            let steps = &mut bytemuck::cast_slice_mut(steps)[..own.len() * shape.steps];
-            for (&position, steps) in own.iter().zip(steps.chunks_exact_mut(shape.steps)) {
-                let word = windows.words[position as usize];
-                let draw = parts.sampler(parts.deal.part_of(word), batch.seed);
-                let before = position as usize * shape.draws();
-                shape.fill(steps, position, word, |number| draw(before + number));
-            }
+            let steps = bytemuck::cast_slice_mut(steps);
+            let len = match shape.is_apart {
+                true => self.list_steps_apart(shape, steps),
+                false => self.list_steps(shape, steps, room),
+            };
             let state = StepState::new(Exclusive, batch.alpha, with_loss.then_some(0.0), work);
-            learn_targets(&model, sampling.outputs, inputs, (shape, steps), gradients, rows, state)
+            learn_targets(
+                &model,
+                sampling.outputs,
+                inputs,
+                (shape, &steps[..len]),
+                gradients,
+                rows,
+                state,
+            )
         })
+    }
+
+    /// Lists the steps of the positions whose targets this task owns, and returns their number.
+    fn list_steps(&self, shape: StepShape, steps: &mut [Step], room: &mut [u32]) -> usize {
+        let words = self.batch.windows().words;
+        let own = self.own_positions(words, self.gradients.positions(), room);
+        for (&position, steps) in own.iter().zip(steps.chunks_exact_mut(shape.steps)) {
+            let word = words[position as usize];
+            self.fill(shape, steps, (position, word), self.parts.deal.part_of(word));
+        }
+        own.len() * shape.steps
+    }
+
+    /// The same if a position's target and its negatives may have different owners.
+    fn list_steps_apart(&self, shape: StepShape, steps: &mut [Step]) -> usize {
+        let (words, owns, mut len) = (self.batch.windows().words, self.ownership(), 0);
+        for position in self.gradients.positions() {
+            let word = words[position];
+            steps[len] = Step::on_target(position as u32, word);
+            len += usize::from(owns(word));
+            let part = self.parts.noise_part(self.batch.seed, position);
+            if self.own_parts.contains(&part) {
+                self.fill(shape, &mut steps[len..], (position as u32, word), part);
+                len += shape.steps;
+            }
+        }
+        len
+    }
+
+    /// Writes the steps of a position, with negatives from `part`.
+    #[inline(always)]
+    fn fill(
+        &self,
+        shape: StepShape,
+        steps: &mut [Step],
+        (position, word): (u32, u32),
+        part: usize,
+    ) {
+        let (draw, before) =
+            (self.parts.sampler(part, self.batch.seed), position as usize * shape.draws());
+        shape.fill(steps, position, word, |number| draw(before + number));
     }
 
     /// The second phase. The contexts at the ends of the minibatch reach beyond it.

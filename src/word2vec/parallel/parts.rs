@@ -11,16 +11,29 @@
 //!
 //! A word is only ever contrasted with the others of its part. So the parts are kept large, and are
 //! dealt anew again and again.
+//!
+//! That still shifts how often each word is a negative, as a frequent one fills much of its part. Word
+//! vectors do not mind, but Doc2Vec does: it compares trained vectors with inferred ones, whose
+//! negatives are exact. So there the negatives are *apart*. They take a step of their own, in a part
+//! that is drawn by its weight.
 
 use std::hint::{black_box, select_unpredictable};
 
 use bytemuck::Zeroable;
 
 use crate::runtime::{Result, Team, TryGrow, try_zeroed};
-use crate::word2vec::kernel::mix;
+use crate::word2vec::kernel::{Family, Model, NegativeSampling, StepShape, mix};
 
 /// The most parts, and so the most threads that can train at once.
 pub const MAX_PARTS: usize = 64;
+
+/// The slots of the table from which a part is drawn.
+const NOISE_SLOTS: usize = 1 << 12;
+
+/// The steps that train one input.
+pub fn step_shape(model: &Model, sampling: &NegativeSampling) -> StepShape {
+    StepShape::new(sampling.draws, matches!(model.family, Family::Doc2Vec(_)))
+}
 
 /// A word's weight as a negative. One beyond the table has none.
 #[inline]
@@ -60,8 +73,17 @@ impl Deal {
 #[derive(Default)]
 pub struct Parts {
     pub deal: Deal,
-    /// An alias table for each part (Walker, 1977), with an entry for each group.
-    tables: Vec<Vec<Entry>>,
+    tables: Vec<Table>,
+    /// Each part, in a share of the slots that equals its share of all weights.
+    by_weight: Vec<u8>,
+}
+
+/// The alias table of a part (Walker, 1977), with an entry for each group.
+#[derive(Default)]
+struct Table {
+    entries: Vec<Entry>,
+    /// The sum of its words' weights.
+    weight: u64,
 }
 
 /// A draw picks an entry at random, and then either the entry's own word or its alias.
@@ -93,8 +115,8 @@ impl Parts {
             return Ok(());
         }
         self.tables.make_room(parts)?;
-        self.tables.resize_with(parts, Vec::new);
-        let build = |part, table: &mut Vec<Entry>| {
+        self.tables.resize_with(parts, Table::default);
+        let build = |part, Table { entries: table, weight: total }: &mut Table| {
             let len = groups - usize::from(deal.word(groups - 1, part) as usize >= words);
             let mut weights: Vec<u32> = try_zeroed(len)?;
             for (group, own) in weights.iter_mut().enumerate() {
@@ -106,19 +128,34 @@ impl Parts {
                 let word = deal.word(group, part);
                 Entry { own: word & (parts as u32 - 1), alias: word }
             }));
-            set_aliases(table, &weights);
+            *total = weights.iter().map(|&weight| u64::from(weight)).sum();
+            set_aliases(table, &weights, *total);
             Ok(())
         };
         team.for_each(&mut self.tables, build, &mut || ())?;
+        self.by_weight.clear();
+        self.by_weight.make_room(NOISE_SLOTS)?;
+        let (total, mut sum) = (self.tables.iter().map(|table| table.weight).sum::<u64>(), 0);
+        for (part, table) in self.tables.iter().enumerate() {
+            sum += table.weight;
+            let end = (sum * NOISE_SLOTS as u64).checked_div(total).unwrap_or(NOISE_SLOTS as u64);
+            self.by_weight.resize(end as usize, part as u8);
+        }
         self.deal = deal;
         Ok(())
+    }
+
+    /// A part for negatives that are apart: the draw with a number in the stream `seed`.
+    #[inline(always)]
+    pub fn noise_part(&self, seed: u64, number: usize) -> usize {
+        self.by_weight[mix(!seed, number as u64) as usize % NOISE_SLOTS].into()
     }
 
     /// Reads a part's table into the cache, unless most of it would go unused by that many steps.
     /// In order, that takes far less time than the misses of the draws would.
     pub fn warm_up(&self, part: usize, steps: usize) {
         const MAX_ENTRIES: usize = 8192;
-        let table = &self.tables[part];
+        let table = &self.tables[part].entries;
         if table.len() <= MAX_ENTRIES.min(16 * steps) {
             black_box(table.iter().step_by(8).fold(0, |all, entry| all | entry.own));
         }
@@ -128,7 +165,7 @@ impl Parts {
     /// this part.
     #[inline(always)]
     pub fn sampler(&self, part: usize, seed: u64) -> impl Fn(usize) -> [u32; 2] + Copy {
-        let (table, bits) = (&self.tables[part][..], self.deal.bits);
+        let (table, bits) = (&self.tables[part].entries[..], self.deal.bits);
         move |number| {
             // The whole part of the product picks an entry, and the fraction one of its two words.
             let draw = |random: u32| {
@@ -148,9 +185,9 @@ impl Parts {
 ///
 /// Each entry stands for the mean weight. A light word takes a part of its own entry, and a heavy
 /// one takes the rest. Once what is left of the heavy word is light, the next heavy one tops it up.
-fn set_aliases(table: &mut [Entry], weights: &[u32]) {
+fn set_aliases(table: &mut [Entry], weights: &[u32], total: u64) {
     // All weights are multiplied by their number, which makes the mean an integer.
-    let mean: u64 = weights.iter().map(|&weight| u64::from(weight)).sum();
+    let mean = total;
     let scaled = || weights.iter().map(|&it| u64::from(it) * weights.len() as u64).enumerate();
     let mut heavies = scaled().filter(|&(_, weight)| weight > mean);
     let Some((mut heavy, mut left)) = heavies.next() else { return };

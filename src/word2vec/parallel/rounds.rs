@@ -131,7 +131,7 @@ impl Rounds {
         Ok(Some(match model.architecture {
             Architecture::SkipGram { .. } => {
                 if !blocks.has_grid() {
-                    self.positions += blocks.sort(team, &model, stretch, parts.deal)?;
+                    self.positions += blocks.sort(team, (&model, &sampling), stretch, parts)?;
                 }
                 blocks.train(team, (model, sampling), parts, stretch, with_loss, meanwhile)?
             }

@@ -23,7 +23,7 @@ use std::ops::Range;
 use super::batch::Batch;
 use super::block::Block;
 use super::losses::LossSum;
-use super::parts::{Deal, Parts};
+use super::parts::{Parts, step_shape};
 use super::sorted::{InputKind, Sorted};
 use super::subwords::Sums;
 use crate::runtime::epochs::Tally;
@@ -104,10 +104,11 @@ impl Blocks {
     pub fn sort(
         &mut self,
         team: &mut Team,
-        model: &Model,
+        (model, sampling): (&Model, &NegativeSampling),
         batches: &[Batch],
-        deal: Deal,
+        parts: &Parts,
     ) -> Result<usize> {
+        let (deal, is_apart) = (parts.deal, step_shape(model, sampling).is_apart);
         // What is left is shared evenly among the grids that it takes.
         let rest = &self.segments[self.grid.end..];
         let pairs_left: usize = rest.iter().map(Segment::all_pairs).sum();
@@ -128,7 +129,13 @@ impl Blocks {
             let Segment { batch, positions, pairs, .. } = &segments[index];
             for kind in KINDS {
                 let (inputs, pairs) = ((batches[*batch].windows(), kind), pairs[kind as usize]);
-                sorted[kind as usize].fill(inputs, positions.clone(), pairs, deal)?;
+                let seed = mix(batches[*batch].seed, (2 * positions.start + kind as usize) as u64);
+                sorted[kind as usize].fill(
+                    inputs,
+                    (positions.clone(), pairs),
+                    parts,
+                    is_apart.then_some(seed),
+                )?;
             }
             Ok(())
         };
@@ -226,7 +233,9 @@ impl Grid<'_> {
                 let stream = index + kind as usize * count.pow(2);
                 let draw = parts.sampler(target_part, mix(seed, stream as u64));
                 loss.add(match model.architecture {
-                    Architecture::SkipGram { shared: true } => {
+                    Architecture::SkipGram { shared: true }
+                        if !step_shape(&model, &sampling).is_apart =>
+                    {
                         block.train_sharing((model, sampling), draw)?
                     }
                     _ => block.train((model, sampling), draw)?,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::parts::Deal;
+use super::parts::Parts;
 use crate::runtime::{Result, TryGrow, scratch, try_zeroed};
 use crate::word2vec::kernel::{Windows, WordPair};
 
@@ -23,33 +23,39 @@ pub enum InputKind {
     Tags,
 }
 
+/// In the target of a pair, this marks one that stands for that target's negatives.
+pub const NEGATIVES_OF: u32 = 1 << 31;
+
 impl Sorted {
     /// A counting sort, which keeps the order of the text within each block. The positions have
     /// `total` pairs of this kind.
+    ///
+    /// If the negatives are apart, each pair comes once more for them. `noise_seed` then seeds their
+    /// parts.
     pub fn fill(
         &mut self,
         (windows, kind): (Windows, InputKind),
-        positions: Range<usize>,
-        total: usize,
-        deal: Deal,
+        (positions, total): (Range<usize>, usize),
+        parts: &Parts,
+        noise_seed: Option<u64>,
     ) -> Result<()> {
-        let count = deal.parts();
-        if self.pairs.len() < total {
-            self.pairs = vec![];
-            self.pairs = try_zeroed(total + total / 16)?;
-        }
         self.starts.clear();
         if total == 0 {
             return Ok(());
         }
+        let (deal, count, words) = (parts.deal, parts.deal.parts(), windows.words);
+        let len = if noise_seed.is_some() { 2 * total } else { total };
+        if self.pairs.len() < len {
+            self.pairs = vec![];
+            self.pairs = try_zeroed(len + len / 16)?;
+        }
         self.starts.make_room(count * count + 2)?;
         self.starts.resize(count * count + 2, 0);
-        let (words, starts) = (windows.words, &mut self.starts[..]);
         let tags = if kind == InputKind::Tags { windows.all_tags } else { &[] };
         scratch::with(words.len() + tags.len() + 2 * total, |scratch: &mut [u32]| {
-            let (parts, listed) = scratch.split_at_mut(words.len() + tags.len());
+            let (row_parts, listed) = scratch.split_at_mut(words.len() + tags.len());
             let listed: &mut [[u32; 2]] = listed.as_chunks_mut().0;
-            let (word_parts, tag_parts) = parts.split_at_mut(words.len());
+            let (word_parts, tag_parts) = row_parts.split_at_mut(words.len());
             for (parts, rows) in [(&mut *word_parts, words), (&mut *tag_parts, tags)] {
                 for (part, &row) in parts.iter_mut().zip(rows) {
                     *part = deal.part_of(row) as u32;
@@ -60,23 +66,35 @@ impl Sorted {
                 InputKind::Words => (words, &*word_parts),
                 InputKind::Tags => (tags, &*tag_parts),
             };
-            let pairs = listed.iter().map(|&[input, target]| [input as usize, target as usize]);
-            let block = |[input, target]: [usize; 2]| {
-                input_parts[input] as usize * count + word_parts[target] as usize
-            };
-            // Block b is counted two places on. Summing turns place b + 1 into its start, and
-            // filling moves that to its end, which is the start of the next.
-            pairs.clone().for_each(|pair| starts[block(pair) + 2] += 1);
-            for index in 1..starts.len() {
-                starts[index] += starts[index - 1];
-            }
-            for pair @ [input, target] in pairs {
-                let next = &mut starts[block(pair) + 1];
-                self.pairs[*next as usize] =
-                    WordPair { input: inputs[input], target: words[target] };
-                *next += 1;
-            }
+            let pairs = listed.iter().map(|&[input, target]| {
+                let [input, target] = [input as usize, target as usize];
+                let block = input_parts[input] as usize * count + word_parts[target] as usize;
+                (block, WordPair { input: inputs[input], target: words[target] })
+            });
+            let Some(seed) = noise_seed else { return self.sort(pairs) };
+            self.sort(pairs.enumerate().flat_map(|(number, (block, pair))| {
+                let negatives = WordPair { target: pair.target | NEGATIVES_OF, ..pair };
+                [
+                    (block, pair),
+                    ((block & !(count - 1)) + parts.noise_part(seed, number), negatives),
+                ]
+            }));
         })
+    }
+
+    /// Each pair comes with its block. The starts are zeros.
+    fn sort(&mut self, pairs: impl Iterator<Item = (usize, WordPair)> + Clone) {
+        let (starts, sorted) = (&mut self.starts[..], &mut self.pairs[..]);
+        // Block b is counted two places on. Summing turns place b + 1 into its start, and filling
+        // moves that to its end, which is the start of the next.
+        pairs.clone().for_each(|(block, _)| starts[block + 2] += 1);
+        for index in 1..starts.len() {
+            starts[index] += starts[index - 1];
+        }
+        pairs.for_each(|(block, pair)| {
+            sorted[starts[block + 1] as usize] = pair;
+            starts[block + 1] += 1;
+        });
     }
 
     pub fn block(&self, index: usize) -> &[WordPair] {
