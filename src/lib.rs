@@ -91,22 +91,26 @@ pub fn isa() -> &'static str {
 #[doc(hidden)]
 pub mod bindings {
     pub use crate::dense::ActivationKind;
+    pub use crate::isa::prefetch;
     pub use crate::runtime::epochs::{
         Driver, MAX_WORKERS, Progress, Schedule, Tally, start_workers,
     };
+    pub use crate::runtime::gzip::Content;
     pub use crate::runtime::text::{for_each_space, is_space};
-    pub use crate::runtime::{Notation, Source, Team, trace};
+    pub use crate::runtime::{Notation, Source, Team, TryGrow, make_huge_room, trace};
 
     /// word2vec's operations on arrays that the caller owns.
     pub mod word2vec {
         use crate::view::{Matrix, MatrixMut, Span};
         pub use crate::word2vec::corpus::{BATCH_WORDS, Lexicon, Lookups, Numbered};
+        pub use crate::word2vec::corpus::{cumulative_weights, keep_chances, keep_thresholds};
         pub use crate::word2vec::kernel::{
             Architecture, CheckedBatch, Model, Names, NegativeSampling, Random, ReducedWindows,
             Sentences, Subsampled, Tree, mix, score,
         };
         pub use crate::word2vec::ngrams::{NgramTable, Ngrams};
         pub use crate::word2vec::parallel::{Batch, Rounds};
+        pub use crate::word2vec::train::HuffmanTree;
         pub use crate::word2vec::train::{Counts, Epoch, EpochSettings};
         pub use crate::word2vec::vectors::subword_means;
 

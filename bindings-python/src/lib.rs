@@ -2,9 +2,11 @@
 
 mod error;
 mod kernels;
+mod readers;
 mod shutdown;
 mod spelling;
 mod tensor;
+mod vocabulary;
 mod word2vec;
 
 use pyo3::prelude::*;
@@ -22,6 +24,15 @@ mod _native {
         division_gradient::divide_backward,
         linear::Linear,
         softmax::{log_softmax, log_softmax_backward, softmax, softmax_backward},
+    };
+    #[pymodule_export]
+    use crate::readers::{DamagedGzip, TextJob, TextReader};
+    #[pymodule_export]
+    use crate::vocabulary::{
+        initial_weights::fill_uniform,
+        scan::{scan_objects, scan_text},
+        subwords::{count_ngrams, ngram_rows, ngram_rows_of_each, subword_means},
+        tables::{cumulative_table, set_huffman_paths, subsampling},
     };
     #[pymodule_export]
     use crate::word2vec::{Job, Scorer, Trainer, Workers};

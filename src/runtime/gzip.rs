@@ -17,6 +17,7 @@ const ROOM: usize = 1 << 20;
 
 /// The content of a file or a pipe, inflated if it is gzip.
 pub enum Content {
+    /// A file that is not gzip.
     Plain(BufReader<File>),
     /// The decoder of the current member, or `None` after the last. Joined gzip files have several
     /// members. `MultiGzDecoder` reads those too, but it refuses zeros after a member.
@@ -24,6 +25,7 @@ pub enum Content {
 }
 
 impl Content {
+    /// Opens the file, whose first bytes tell whether it is gzip.
     pub fn open(path: &Path) -> Result<Self> {
         require_headroom()?;
         let unreadable = |error| Error::reading(path, error);

@@ -65,7 +65,9 @@ pub fn grown<T>(outcome: std::result::Result<(), TryReserveError>, len: usize) -
 
 /// `reserve` and `push` that report a failed allocation.
 pub trait TryGrow<T> {
+    /// Makes room for that many more elements.
     fn make_room(&mut self, more: usize) -> Result<()>;
+    /// Appends a value.
     fn try_push(&mut self, value: T) -> Result<()>;
 }
 

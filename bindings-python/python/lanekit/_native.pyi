@@ -1,30 +1,46 @@
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any, Literal, Protocol, Self, SupportsIndex, TypeAlias, TypeVar, final, overload
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from lanekit.gensim._calls import Kernel, Reading
 from lanekit.gensim._paths import Paths
+from lanekit.gensim._readers import Source
+from lanekit.gensim._scan import Rules
 
 __all__ = [
     "VERSION",
+    "DamagedGzip",
     "Job",
     "Linear",
     "Scorer",
+    "TextJob",
+    "TextReader",
     "Trainer",
     "Workers",
     "add",
+    "count_ngrams",
+    "cumulative_table",
     "divide",
     "divide_backward",
+    "fill_uniform",
     "get_num_threads",
     "isa",
     "log_softmax",
     "log_softmax_backward",
     "multiply",
+    "ngram_rows",
+    "ngram_rows_of_each",
+    "scan_objects",
+    "scan_text",
+    "set_huffman_paths",
     "set_num_threads",
     "softmax",
     "softmax_backward",
+    "subsampling",
     "subtract",
+    "subword_means",
 ]
 
 class _DLPack(Protocol):
@@ -139,6 +155,47 @@ class Linear:
     def outputs(self) -> int: ...
     @property
     def nbytes(self) -> int: ...
+
+class DamagedGzip(OSError): ...  # noqa: N818
+
+@final
+class TextJob:
+    @property
+    def first_line(self) -> int: ...
+    @property
+    def words(self) -> int: ...
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[Any]: ...
+
+@final
+class TextReader:
+    def __new__(cls, source: Source) -> Self: ...
+    def next_job(self, batch_words: int) -> TextJob | None: ...
+
+def scan_objects(
+    corpus: Iterable[Any], tagged: bool, rules: Rules
+) -> tuple[int, int, dict[str, Any]]: ...
+def scan_text(source: Source, rules: Rules) -> tuple[int, int]: ...
+def subsampling(
+    counts: NDArray[np.uint64], sample: float
+) -> tuple[NDArray[np.uint32], int, float]: ...
+def cumulative_table(counts: NDArray[np.uint64], exponent: float) -> NDArray[np.uint32]: ...
+def set_huffman_paths(
+    counts: NDArray[np.uint64], rows: NDArray[np.int64], codes: Any, points: Any
+) -> int: ...
+def fill_uniform(values: NDArray[np.float32], state: int, increment: int, size: float) -> None: ...
+def ngram_rows(word: str, settings: tuple[int, int, int]) -> list[int]: ...
+def ngram_rows_of_each(
+    words: list[str], settings: tuple[int, int, int]
+) -> list[NDArray[np.uint32]]: ...
+def count_ngrams(words: list[str], settings: tuple[int, int, int]) -> int: ...
+def subword_means(
+    own: NDArray[np.float32],
+    ngrams: NDArray[np.float32],
+    offsets: NDArray[np.uintp],
+    rows: NDArray[np.uint32],
+    means: NDArray[np.float32],
+) -> None: ...
 
 @final
 class Job:

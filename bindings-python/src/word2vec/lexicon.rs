@@ -9,6 +9,7 @@ use pyo3::types::{PyBytes, PyDict, PyList, PyString};
 
 use super::batch::{Batch, UNKNOWN};
 use crate::error::exception;
+use crate::readers::Text;
 
 /// The keys of a model that are strings or bytes.
 pub struct Lexicon {
@@ -16,7 +17,7 @@ pub struct Lexicon {
     /// The model's token for each word of `words`. A token differs from the word's number there
     /// once a key has been left out.
     tokens: Vec<i32>,
-    /// The tokens of the keys that `words` cannot hold: those with a NUL, or that are not UTF-8.
+    /// The tokens of the keys that are not UTF-8, which `words` cannot hold.
     binary: HashMap<Vec<u8>, i32>,
     /// Whether it finds exactly the strings that the dict finds.
     complete: bool,
@@ -24,7 +25,8 @@ pub struct Lexicon {
 
 impl Lexicon {
     pub fn new(numbers: &Bound<PyDict>) -> PyResult<Self> {
-        let (mut words, mut tokens, mut strings) = (word2vec::Lexicon::default(), Vec::new(), 0);
+        let (mut words, mut tokens, mut strings) =
+            (word2vec::Lexicon::allowing_nul(), Vec::new(), 0);
         let mut binary = HashMap::new();
         for (key, token) in numbers {
             let Some(bytes) = key_bytes(&key) else { continue };
@@ -39,6 +41,18 @@ impl Lexicon {
             }
         }
         Ok(Self { complete: strings == numbers.len(), words, tokens, binary })
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.complete
+    }
+
+    /// The tokens of text that a reader has split.
+    pub fn look_up(&self, text: &Text) -> Batch {
+        let mut tokens = Tokens::new(self);
+        text.words(0..text.sentences()).for_each(|word| tokens.push(word.as_bytes()));
+        let offsets = (0..=text.sentences()).map(|sentence| text.words_before(sentence) as u64);
+        Batch::new(tokens.take(), offsets.collect())
     }
 
     pub fn has(&self, word: &[u8]) -> bool {
@@ -134,5 +148,5 @@ fn key_bytes<'a>(key: &'a Bound<PyAny>) -> Option<&'a [u8]> {
 
 /// The word, if the library's table can hold it.
 fn as_text(word: &[u8]) -> Option<&str> {
-    str::from_utf8(word).ok().filter(|text| !text.contains('\0'))
+    str::from_utf8(word).ok()
 }

@@ -1,5 +1,6 @@
 //! Python's words as the library's tokens.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -11,6 +12,7 @@ use pyo3::types::PyDict;
 use super::attributes::attribute;
 use super::batch::{Batch, UNKNOWN};
 use super::lexicon::{JoinedWords, Lexicon};
+use crate::readers::{Text, TextJob};
 
 /// A model's words, for a time in which they do not change. That is an epoch at most.
 ///
@@ -27,6 +29,7 @@ pub struct Words {
 pub enum Read<'a> {
     LookedUp(Batch),
     Joined(JoinedWords<'a>),
+    Split(&'a Lexicon, Arc<Text>),
 }
 
 impl Read<'_> {
@@ -34,7 +37,7 @@ impl Read<'_> {
     pub fn tokens(&self) -> Option<&[i32]> {
         match self {
             Self::LookedUp(batch) => Some(batch.tokens()),
-            Self::Joined(_) => None,
+            Self::Joined(_) | Self::Split(..) => None,
         }
     }
 
@@ -42,6 +45,7 @@ impl Read<'_> {
         match self {
             Self::LookedUp(batch) => batch,
             Self::Joined(joined) => joined.look_up(),
+            Self::Split(lexicon, text) => lexicon.look_up(&text),
         }
     }
 }
@@ -58,14 +62,21 @@ impl Words {
         self.lexicon.get_or_try_init(py, || Lexicon::new(self.numbers.bind(py)))
     }
 
-    /// Does the part of reading an iterable of sentences that needs the GIL.
+    /// Does the part of reading that needs the GIL, for an iterable of sentences or a [`TextJob`].
     pub fn read(&self, sentences: &Bound<PyAny>) -> PyResult<Read<'_>> {
         let py = sentences.py();
-        if self.looked_up.load(Relaxed) > self.numbers.bind(py).len()
-            && let Some(joined) = self.lexicon(py)?.join(sentences)
-        {
-            return Ok(Read::Joined(joined));
+        let text = sentences.cast_exact::<TextJob>().ok().map(|job| &job.get().text);
+        if self.looked_up.load(Relaxed) > self.numbers.bind(py).len() {
+            let lexicon = self.lexicon(py)?;
+            if let Some(text) = text.filter(|_| lexicon.is_complete()) {
+                return Ok(Read::Split(lexicon, text.clone()));
+            }
+            if let Some(joined) = lexicon.join(sentences) {
+                return Ok(Read::Joined(joined));
+            }
         }
+        let lists = text.map(|text| text.to_lists(py)).transpose()?;
+        let sentences = lists.as_ref().map_or(sentences, |lists| lists.as_any());
         let mut batch = Batch::default();
         for sentence in sentences.try_iter()? {
             batch.push(self.tokens(&sentence?)?.into_iter());

@@ -68,6 +68,7 @@ pub struct Lexicon {
     /// An empty lexicon borrows its one slot, so that making it allocates nothing.
     slots: Cow<'static, [Slot]>,
     hasher: FixedState,
+    allows_nul: bool,
 }
 
 /// A lookup between its two halves.
@@ -84,11 +85,27 @@ impl Default for Lexicon {
         // foldhash's own random seed takes a lock, which a child of `fork` could find held.
         let hasher = FixedState::with_seed(RandomState::new().hash_one(0));
         let slots = Cow::Borrowed(&[Slot([0; 4])][..]);
-        Self { text: String::new(), ends: vec![], slots, hasher }
+        Self { text: String::new(), ends: vec![], slots, hasher, allows_nul: false }
     }
 }
 
 impl Lexicon {
+    /// An empty lexicon whose words may hold NULs, and so are not for [`Self::c_word`].
+    #[cfg(feature = "bindings")]
+    pub fn allowing_nul() -> Self {
+        Self { allows_nul: true, ..Self::default() }
+    }
+
+    /// Frees the table, which is most of the memory, and then calls `visit` with each word in turn.
+    #[cfg(feature = "bindings")]
+    pub fn drain<E>(
+        mut self,
+        mut visit: impl FnMut(&str) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        self.slots = Cow::Borrowed(&[]);
+        (0..self.count() as u32).try_for_each(|number| visit(self.word(number)))
+    }
+
     /// The number of words, which fits an `i32`.
     pub fn count(&self) -> usize {
         self.ends.len()
@@ -212,7 +229,12 @@ impl Lexicon {
 
     fn append(&mut self, word: &str) -> Result<u32> {
         let number = self.count() as u32;
-        require!(!word.contains('\0'), "word", format_args!("{:?}", excerpt(word)), "hold no NUL");
+        require!(
+            self.allows_nul || !word.contains('\0'),
+            "word",
+            format_args!("{:?}", excerpt(word)),
+            "hold no NUL"
+        );
         require!(
             number < i32::MAX as u32,
             "word",

@@ -2,6 +2,7 @@
 
 mod batches;
 mod counting;
+mod frequencies;
 mod lexicon;
 mod lookups;
 mod source;
@@ -10,6 +11,8 @@ mod word_list;
 
 pub use batches::{BATCH_WORDS, Batcher, Numbered};
 pub use counting::count_words;
+#[cfg(feature = "bindings")]
+pub use frequencies::{cumulative_weights, keep_chances, keep_thresholds};
 pub use lexicon::Lexicon;
 #[cfg(feature = "bindings")]
 pub use lookups::Lookups;

@@ -1,11 +1,12 @@
-//! The words of a corpus, and the tables that follow from their counts.
+//! The words of a corpus, and their counts.
 
 use std::cmp::Reverse;
 
 use super::counting::count_each_word;
+use super::frequencies;
 use super::lexicon::Lexicon;
 use super::source::{Fingerprint, Passes};
-use crate::runtime::{Error, Result, Team, TryGrow, try_zeroed};
+use crate::runtime::{Error, Result, Team, TryGrow};
 use crate::word2vec::progress::Observer;
 
 /// Words, numbered by falling count. Of two with the same count, the one seen later comes first.
@@ -57,43 +58,14 @@ impl Vocabulary {
         &self.counts
     }
 
-    /// For subsampling: each word is kept if a random draw is at most its threshold. A `sample`
-    /// below 1 is a share of the corpus. From 1 on, it is the count above which words are thinned.
+    /// Each word's threshold for subsampling.
     pub fn keep_thresholds(&self, sample: f64) -> Result<Vec<u32>> {
-        let total = self.counts.iter().sum::<u64>() as f64;
-        let target = match sample {
-            0.0 => total,
-            ..1.0 => sample * total,
-            _ => (sample * (3.0 + 5f64.sqrt()) / 2.0).floor(),
-        };
-        self.table(|count| {
-            let probability = ((count / target).sqrt() + 1.0) * (target / count);
-            (f64::from(u32::MAX) * probability.min(1.0)) as u32
-        })
+        frequencies::keep_thresholds(&self.counts, sample)
     }
 
-    /// For negative sampling: the cumulative sums of count^`exponent`, scaled to end at 2^31 - 1.
+    /// The table for negative sampling, in which a word weighs count^`exponent`.
     pub fn cumulative_weights(&self, exponent: f64) -> Result<Vec<u32>> {
-        // Unlike the system's, this power has the same bits everywhere. Equal counts are neighbours,
-        // and share one call.
-        let mut latest = (0.0, 0.0);
-        let mut power = |count: f64| {
-            if count != latest.0 {
-                latest = (count, libm::pow(count, exponent));
-            }
-            latest.1
-        };
-        let total: f64 = self.counts.iter().map(|&count| power(count as f64)).sum();
-        let mut sum = 0.0;
-        self.table(|count| {
-            sum += power(count);
-            (sum / total * f64::from(i32::MAX)).round_ties_even() as u32
-        })
-    }
-
-    fn table(&self, mut entry: impl FnMut(f64) -> u32) -> Result<Vec<u32>> {
-        let mut table = try_zeroed(self.counts.len())?;
-        table.iter_mut().zip(&self.counts).for_each(|(slot, &count)| *slot = entry(count as f64));
-        Ok(table)
+        // Unlike the system's, this power has the same bits everywhere.
+        frequencies::cumulative_weights(&self.counts, |count| libm::pow(count, exponent))
     }
 }

@@ -9,7 +9,7 @@ mod weights;
 
 #[cfg(feature = "bindings")]
 pub use epoch::{Counts, Epoch, EpochSettings};
-#[cfg(feature = "internals")]
+#[cfg(feature = "bindings")]
 pub use huffman::HuffmanTree;
 pub use options::Word2VecOptions;
 pub use trainer::Trainer;

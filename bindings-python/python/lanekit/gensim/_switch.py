@@ -8,7 +8,17 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from lanekit.gensim import _hooks, _scoring, _threads, _training, _vocabulary
+from lanekit.gensim import (
+    _hooks,
+    _producer,
+    _scan,
+    _scoring,
+    _subwords,
+    _tables,
+    _threads,
+    _training,
+    _vocabulary,
+)
 from lanekit.gensim._patches import Function, Patch
 
 # Each replacement takes gensim's own function as its first argument.
@@ -25,7 +35,11 @@ METHODS: dict[str, Function] = {
     "score": _scoring.score,
 }
 PATCHES: list[Patch] = [
+    *_scan.PATCHES,
     *_vocabulary.PATCHES,
+    *_tables.PATCHES,
+    *_subwords.PATCHES,
+    *_producer.PATCHES,
 ]
 OLDEST_GENSIM = (4, 3)
 

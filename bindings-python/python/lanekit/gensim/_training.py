@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from lanekit._native import VERSION, isa
+from lanekit.gensim import _producer
 from lanekit.gensim._calls import Counts, Kernel, Reading, Request
 from lanekit.gensim._epoch import Epoch
 from lanekit.gensim._threads import current_group
@@ -97,6 +98,9 @@ def read_guarded(
 ) -> Any:
     """Replaces `_job_producer`. A subclass's override runs first, and sees the corpus itself."""
     if group := current_group():
+        is_ours = isinstance(group, Epoch) and group.model is model
+        if is_ours and (source := _producer.source_for(model, data_iterator)):
+            return _producer.produce(model, source, *rest, **named)
         data_iterator = group.read(data_iterator)
     return stock(model, data_iterator, *rest, **named)
 
