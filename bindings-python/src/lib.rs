@@ -29,7 +29,9 @@ mod _native {
     use crate::readers::{DamagedGzip, TextJob, TextReader};
     #[pymodule_export]
     use crate::vocabulary::{
+        heap::trim_heap,
         initial_weights::fill_uniform,
+        keys::{are_strings, number_keys},
         scan::{scan_objects, scan_text},
         subwords::{count_ngrams, ngram_rows, ngram_rows_of_each, subword_means},
         tables::{cumulative_table, set_huffman_paths, subsampling},

@@ -265,3 +265,21 @@ def test_a_signal_ends_an_endless_scan():
             new().scan_vocab([repeat("word")])
     finally:
         signal.signal(signal.SIGALRM, before)
+
+
+def test_raw_vocab_is_gensims_dict_wherever_it_can_be_seen():
+    def work():
+        seen = []
+
+        class Model(Word2Vec):
+            def prepare_vocab(self, **arguments):
+                seen.append(self.raw_vocab)
+                return super().prepare_vocab(**arguments)
+
+        new(Model).build_vocab(SECOND)
+        (ruled := new()).build_vocab([["a"]], trim_rule=lambda *_: seen.append(ruled.raw_vocab))
+        with pytest.raises(TypeError):
+            (failed := new()).build_vocab(SECOND, no_such_argument=1)
+        return seen, failed
+
+    assert_as_gensim(work)

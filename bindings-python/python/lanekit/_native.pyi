@@ -20,6 +20,7 @@ __all__ = [
     "Trainer",
     "Workers",
     "add",
+    "are_strings",
     "count_ngrams",
     "cumulative_table",
     "divide",
@@ -32,6 +33,7 @@ __all__ = [
     "multiply",
     "ngram_rows",
     "ngram_rows_of_each",
+    "number_keys",
     "scan_objects",
     "scan_text",
     "set_huffman_paths",
@@ -41,6 +43,7 @@ __all__ = [
     "subsampling",
     "subtract",
     "subword_means",
+    "trim_heap",
 ]
 
 class _DLPack(Protocol):
@@ -172,10 +175,15 @@ class TextReader:
     def __new__(cls, source: Source) -> Self: ...
     def next_job(self, batch_words: int) -> TextJob | None: ...
 
+_Counted: TypeAlias = tuple[list[Any], NDArray[np.int64]]
+
 def scan_objects(
     corpus: Iterable[Any], tagged: bool, rules: Rules
-) -> tuple[int, int, dict[str, Any]]: ...
-def scan_text(source: Source, rules: Rules) -> tuple[int, int]: ...
+) -> tuple[_Counted, tuple[int, int], dict[str, Any]]: ...
+def scan_text(source: Source, rules: Rules) -> tuple[_Counted, tuple[int, int]]: ...
+def are_strings(keys: list[Any]) -> bool: ...
+def number_keys(keys: list[Any], places: NDArray[np.int64]) -> tuple[list[Any], dict[Any, int]]: ...
+def trim_heap() -> None: ...
 def subsampling(
     counts: NDArray[np.uint64], sample: float
 ) -> tuple[NDArray[np.uint32], int, float]: ...

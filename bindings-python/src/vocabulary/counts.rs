@@ -1,10 +1,14 @@
 //! What the scan needs of a table of words and their counts.
 
+use numpy::PyArray1;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::PyList;
+
+/// The words of a table, and their counts.
+pub type Counted<'py> = (Bound<'py, PyList>, Bound<'py, PyArray1<i64>>);
 
 /// Words in the order in which they were first seen, and each one's count.
-pub trait Counts<'py> {
+pub trait Counts<'py>: Sized {
     fn counts(&self) -> impl ExactSizeIterator<Item = u64>;
 
     /// The word with this number in that order.
@@ -13,8 +17,12 @@ pub trait Counts<'py> {
     /// Forgets the words whose entry in `keeps` is false.
     fn retain(&mut self, keeps: &[bool]) -> PyResult<()>;
 
-    /// Moves the words and their counts into a dict.
-    fn move_to(self, dict: &Bound<'py, PyDict>) -> PyResult<()>;
+    fn into_words(self, py: Python<'py>) -> PyResult<Bound<'py, PyList>>;
+
+    fn finish(self, py: Python<'py>) -> PyResult<Counted<'py>> {
+        let counts = PyArray1::from_iter(py, self.counts().map(|count| count as i64));
+        Ok((self.into_words(py)?, counts))
+    }
 
     fn len(&self) -> usize {
         self.counts().len()

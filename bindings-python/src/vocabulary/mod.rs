@@ -1,7 +1,9 @@
 //! The heavy parts of gensim's `build_vocab`.
 
 mod counts;
+pub mod heap;
 pub mod initial_weights;
+pub mod keys;
 mod object_counts;
 pub mod scan;
 pub mod subwords;

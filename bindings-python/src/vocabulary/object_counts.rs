@@ -7,10 +7,10 @@
 use lanekit::bindings::{TryGrow, make_huge_room, prefetch};
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::PyList;
 
 use super::counts::Counts;
-use super::{pause, pause_now};
+use super::pause_now;
 use crate::error::exception;
 
 /// The words that are gathered.
@@ -187,15 +187,8 @@ impl<'py> Counts<'py> for ObjectCounts<'py> {
         self.rebuild(self.slots.len())
     }
 
-    fn move_to(self, dict: &Bound<'py, PyDict>) -> PyResult<()> {
+    fn into_words(self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         drop(self.slots);
-        for (number, entry) in self.entries.iter().enumerate() {
-            if let Some(later) = self.entries.get(number + 16) {
-                prefetch::<1>(later.word.as_ptr());
-            }
-            dict.set_item(&entry.word, entry.count)?;
-            pause(self.py, number)?;
-        }
-        Ok(())
+        PyList::new(py, self.entries.into_iter().map(|entry| entry.word))
     }
 }

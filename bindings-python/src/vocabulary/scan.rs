@@ -2,9 +2,9 @@
 
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList};
+use pyo3::types::PyList;
 
-use super::counts::Counts;
+use super::counts::{Counted, Counts};
 use super::object_counts::ObjectCounts;
 use super::pause;
 use super::tags::Tags;
@@ -19,7 +19,6 @@ const STRETCH_WORDS: usize = 1 << 21;
 /// How to scan. It is `lanekit.gensim._scan.Rules`, which describes the fields.
 #[derive(FromPyObject)]
 pub struct Rules<'py> {
-    raw_vocab: Bound<'py, PyDict>,
     progress_per: usize,
     most_words: usize,
     keeps: Option<Bound<'py, PyAny>>,
@@ -38,7 +37,7 @@ struct Totals {
 impl<'py> Rules<'py> {
     /// Drops the rare words if too many are held. Each time, a word needs a count of one more.
     fn prune(&self, table: &mut impl Counts<'py>, totals: &mut Totals) -> PyResult<()> {
-        let (py, before) = (self.raw_vocab.py(), table.len());
+        let (py, before) = (self.on_prune.py(), table.len());
         if before <= self.most_words {
             return Ok(());
         }
@@ -63,13 +62,13 @@ impl<'py> Rules<'py> {
 }
 
 /// Counts the words of an iterable of sentences, or with `tagged` of documents. It returns the
-/// numbers of words and sentences, and the tags.
+/// counts, the numbers of words and sentences, and the tags.
 #[pyfunction]
 pub fn scan_objects<'py>(
     corpus: &Bound<'py, PyAny>,
     tagged: bool,
     rules: Rules<'py>,
-) -> PyResult<(usize, usize, Tags<'py>)> {
+) -> PyResult<(Counted<'py>, (usize, usize), Tags<'py>)> {
     let _guard = ShutdownGuard::new();
     let py = corpus.py();
     let (mut table, mut tags, mut totals) =
@@ -100,14 +99,17 @@ pub fn scan_objects<'py>(
         pause(py, totals.sentences)?;
     }
     table.flush()?;
-    table.move_to(&rules.raw_vocab)?;
-    Ok((totals.words, totals.sentences, tags))
+    Ok((table.finish(py)?, (totals.words, totals.sentences), tags))
 }
 
-/// Counts the words of a reader's files without the GIL, and returns the numbers of words and
-/// sentences.
+/// Counts the words of a reader's files without the GIL. It returns the counts, and the numbers of
+/// words and sentences.
 #[pyfunction]
-pub fn scan_text(py: Python, source: Source, rules: Rules) -> PyResult<(usize, usize)> {
+pub fn scan_text<'py>(
+    py: Python<'py>,
+    source: Source,
+    rules: Rules<'py>,
+) -> PyResult<(Counted<'py>, (usize, usize))> {
     let _guard = ShutdownGuard::new();
     let (mut sentences, mut table) = (Sentences::new(source), TextCounts::new());
     let (mut totals, Rules { progress_per, most_words, .. }) = (Totals::default(), &rules);
@@ -125,8 +127,7 @@ pub fn scan_text(py: Python, source: Source, rules: Rules) -> PyResult<(usize, u
         py.check_signals()?;
         rules.prune(&mut table, &mut totals)?;
     }
-    table.move_to(&rules.raw_vocab)?;
-    Ok((totals.words, totals.sentences))
+    Ok((table.finish(py)?, (totals.words, totals.sentences)))
 }
 
 /// Counts at least one sentence. It stops before sentence `until`, after one that leaves more than

@@ -4,7 +4,7 @@ use lanekit::Result;
 use lanekit::bindings::TryGrow;
 use lanekit::bindings::word2vec::{Lexicon, Lookups};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{PyList, PyString};
 
 use super::counts::Counts;
 use super::pause;
@@ -60,12 +60,9 @@ impl<'py> Counts<'py> for TextCounts {
         })
     }
 
-    fn move_to(self, dict: &Bound<'py, PyDict>) -> PyResult<()> {
-        let mut number = 0;
-        self.lexicon.drain(|word| {
-            dict.set_item(word, self.counts[number])?;
-            number += 1;
-            pause(dict.py(), number)
-        })
+    fn into_words(self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        let words = PyList::empty(py);
+        self.lexicon.drain(|word| words.append(word).and_then(|()| pause(py, words.len())))?;
+        Ok(words)
     }
 }

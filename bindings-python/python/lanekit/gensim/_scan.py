@@ -6,12 +6,12 @@ import logging
 import os
 import sys
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from numbers import Real
 from typing import Any, NamedTuple
 
 from lanekit._native import scan_objects, scan_text
+from lanekit.gensim import _raw_vocab
 from lanekit.gensim._patches import Function, Patch
 from lanekit.gensim._readers import gzip_errors, source_of
 from lanekit.gensim._stock import gensim_module, has_stock_attributes, is_int
@@ -25,8 +25,6 @@ _pruning_logger = logging.getLogger("gensim.utils")
 class Rules(NamedTuple):
     """How to scan."""
 
-    # It gets the words and their counts at the end.
-    raw_vocab: defaultdict[Any, int]
     progress_per: int
     # With more distinct words than this after a sentence, the rare ones are dropped.
     most_words: int
@@ -68,10 +66,10 @@ def scan_sentences(
         return stock(model, sentences, progress_per, trim_rule)
     if (source := source_of(sentences)) and not source.tagged:
         with gzip_errors():
-            totals = scan_text(source, rules)
+            counted, totals = scan_text(source, rules)
     else:
-        totals = scan_objects(_checked(sentences, tagged=False), False, rules)[:2]
-    model.raw_vocab = rules.raw_vocab
+        counted, totals, _ = scan_objects(_checked(sentences, tagged=False), False, rules)
+    _raw_vocab.store(model, _raw_vocab.RawVocab(*counted))
     return totals
 
 
@@ -84,14 +82,14 @@ def scan_documents(
         return stock(model, corpus_iterable, progress_per, trim_rule)
     if (source := source_of(corpus_iterable)) and source.tagged:
         with gzip_errors():
-            words, documents = scan_text(source, rules)
-        tags = {"highest": documents - 1, "named": {}}
+            counted, totals = scan_text(source, rules)
+        tags = {"highest": totals[1] - 1, "named": {}}
     else:
-        words, documents, tags = scan_objects(_checked(corpus_iterable, tagged=True), True, rules)
-    _warn_of_tags(tags, documents, model.vector_size)
+        counted, totals, tags = scan_objects(_checked(corpus_iterable, tagged=True), True, rules)
+    _warn_of_tags(tags, totals[1], model.vector_size)
     _set_tags(model.dv, tags)
-    model.raw_vocab = rules.raw_vocab
-    return words, documents
+    _raw_vocab.store(model, _raw_vocab.RawVocab(*counted))
+    return totals
 
 
 def _rules(model: Any, progress_per: Any, trim_rule: Any, on_progress: Function) -> Rules | None:
@@ -101,7 +99,7 @@ def _rules(model: Any, progress_per: Any, trim_rule: Any, on_progress: Function)
     keeps = functools.partial(gensim_module("utils").keep_vocab_item, trim_rule=trim_rule)
     most_words = int(min(float(most), sys.maxsize))
     rule = None if trim_rule is None else keeps
-    return Rules(defaultdict(int), progress_per, most_words, rule, on_progress, _log_pruning)
+    return Rules(progress_per, most_words, rule, on_progress, _log_pruning)
 
 
 def _checked(corpus: Iterable[Any], *, tagged: bool) -> Iterator[Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lanekit._native import count_ngrams, ngram_rows, ngram_rows_of_each, subword_means
+from lanekit._native import are_strings, count_ngrams, ngram_rows, ngram_rows_of_each, subword_means
 from lanekit.gensim._patches import Function, Patch
 from lanekit.gensim._stock import is_int
 
@@ -69,7 +69,7 @@ def _settings(wv: Any) -> tuple[int, int, int] | None:
     """The settings of the n-grams, if there are buckets and all words are strings."""
     settings, words = (wv.min_n, wv.max_n, wv.bucket), wv.index_to_key
     is_plain = _are_plain(*settings) and type(words) is list
-    return settings if is_plain and set(map(type, words)) <= {str, np.str_} else None
+    return settings if is_plain and are_strings(words) else None
 
 
 def _means(wv: Any) -> Any:

@@ -11,6 +11,7 @@ from typing import Any
 from lanekit.gensim import (
     _hooks,
     _producer,
+    _raw_vocab,
     _scan,
     _scoring,
     _subwords,
@@ -35,6 +36,7 @@ METHODS: dict[str, Function] = {
     "score": _scoring.score,
 }
 PATCHES: list[Patch] = [
+    *_raw_vocab.PATCHES,
     *_scan.PATCHES,
     *_vocabulary.PATCHES,
     *_tables.PATCHES,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lanekit._native import cumulative_table, fill_uniform, set_huffman_paths
+from lanekit._native import are_strings, cumulative_table, fill_uniform, set_huffman_paths
 from lanekit.gensim._patches import Function, Patch
 from lanekit.gensim._stock import has_stock_attributes, is_int
 
@@ -86,7 +86,8 @@ def _leaves(wv: Any) -> tuple[NDArray[np.uint64], NDArray[np.int64]] | None:
     ):
         return None
     rows = np.arange(words, dtype=np.int64)
-    if not set(map(type, wv.key_to_index)) <= {str}:
+    keys = wv.index_to_key
+    if not (type(keys) is list and len(wv.key_to_index) == words and are_strings(keys)):
         # gensim looks a number up as a key first, which finds another row if that key exists.
         rows = np.fromiter(map(wv.key_to_index.get, range(words), range(words)), np.int64, words)
     return counts[rows].view(np.uint64), rows

@@ -6,15 +6,19 @@ It leaves the model as gensim does, down to the text of its lifecycle events.
 import itertools
 import logging
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lanekit._native import subsampling
+from lanekit._native import number_keys, subsampling, trim_heap
+from lanekit.gensim import _raw_vocab
 from lanekit.gensim._patches import Function, Patch
 from lanekit.gensim._stock import gensim_module, has_stock_attributes, is_int, is_stock
+
+# From this many words on, the temporary tables take megabytes.
+_MANY_WORDS = 1 << 15
 
 _logger = logging.getLogger("gensim.models.word2vec")
 
@@ -22,7 +26,7 @@ _logger = logging.getLogger("gensim.models.word2vec")
 class _Scanned(NamedTuple):
     """The words of the scan in order of first sight, their counts, and which are selected."""
 
-    words: NDArray[np.object_]
+    words: list[Any]
     counts: NDArray[np.int64]
     selected: NDArray[np.bool_]
 
@@ -47,11 +51,12 @@ def prepare_vocab(
 ) -> Any:
     """Replaces the method."""
     settings = min_count or model.min_count, sample or model.sample
-    counts = _plain_counts(model.raw_vocab) if _can_serve(model, update, *settings) else None
-    if counts is None:
+    raw = _raw_vocab.load(model) if _can_serve(model, update, *settings) else None
+    if raw is None:
+        _raw_vocab.settle(model)
         return stock(model, update, keep_raw_vocab, trim_rule, min_count, sample, dry_run)
-    (min_count, sample), wv = settings, model.wv
-    scanned = _select(model, counts, min_count, trim_rule)
+    (min_count, sample), wv, distinct = settings, model.wv, len(raw)
+    scanned = _select(model, raw, min_count, trim_rule)
     sorts = bool(model.sorted_vocab) and not update
     # Sorting before the words get their rows saves making `key_to_index` twice.
     sorts_first = sorts and not model.null_word and is_stock(wv.sort_by_descending_frequency)
@@ -62,15 +67,17 @@ def prepare_vocab(
             model.min_count, model.sample = min_count, sample
         placed = _start(model, scanned, sorts=sorts_first, dry_run=dry_run)
     report = {
-        "drop_unique": len(counts) - len(placed.rows),
+        "drop_unique": distinct - len(placed.rows),
         "retain_total": int(placed.counts.sum()),
     }
-    del scanned
+    del raw, scanned
 
     if not dry_run and not keep_raw_vocab:
-        _logger.info("deleting the raw counts dictionary of %i items", len(counts))
+        _logger.info("deleting the raw counts dictionary of %i items", distinct)
         model.raw_vocab = defaultdict(int)
     report |= _subsample(model, placed, sample, dry_run=dry_run)
+    report["num_retained_words"] = len(placed.rows)
+    del placed
     if model.null_word:
         model.add_null_word()
     if sorts and not sorts_first:
@@ -79,7 +86,9 @@ def prepare_vocab(
         model.create_binary_tree()
     if model.negative:
         model.make_cum_table()
-    return report | {"num_retained_words": len(placed.rows)}
+    if max(distinct, len(wv)) >= _MANY_WORDS:
+        trim_heap()
+    return report
 
 
 def add_null_word(stock: Function, model: Any, /) -> None:
@@ -103,21 +112,9 @@ def _can_serve(model: Any, update: Any, min_count: Any, sample: Any) -> bool:
     return getattr(counts, "dtype", None) == np.int64 and len(wv.key_to_index) == len(wv)
 
 
-def _plain_counts(raw_vocab: Any) -> NDArray[np.int64] | None:
-    """The counts, if they are positive integers whose sum a double holds exactly."""
-    is_dict = type(raw_vocab) in (dict, defaultdict, Counter)
-    if not is_dict or not set(map(type, raw_vocab.values())) <= {int}:
-        return None
-    try:
-        counts = np.fromiter(raw_vocab.values(), np.int64, len(raw_vocab))
-    except OverflowError:
-        return None
-    return counts if counts.min(initial=1) > 0 and counts.sum(dtype=float) < 2**53 else None
-
-
-def _select(model: Any, counts: NDArray[np.int64], min_count: Any, trim_rule: Any) -> _Scanned:
+def _select(model: Any, raw: _raw_vocab.RawVocab, min_count: Any, trim_rule: Any) -> _Scanned:
     """Sets `effective_min_count`, and applies it."""
-    raw_vocab, most = model.raw_vocab, model.max_final_vocab
+    counts, most = raw.counts, model.max_final_vocab
     model.effective_min_count = least = min_count
     if most is not None:
         needed = int(np.partition(counts, -most - 1)[-most - 1]) + 1 if most < len(counts) else 1
@@ -131,9 +128,10 @@ def _select(model: Any, counts: NDArray[np.int64], min_count: Any, trim_rule: An
         selected = counts >= least
     else:
         keeps = gensim_module("utils").keep_vocab_item
-        verdicts = (keeps(word, count, least, trim_rule) for word, count in raw_vocab.items())
+        pairs = zip(raw.words, counts.tolist(), strict=True)
+        verdicts = (keeps(word, count, least, trim_rule) for word, count in pairs)
         selected = np.fromiter(verdicts, bool, len(counts))
-    return _Scanned(np.fromiter(raw_vocab, object, len(counts)), counts, selected)
+    return _Scanned(raw.words, counts, selected)
 
 
 def _start(model: Any, scanned: _Scanned, *, sorts: bool, dry_run: bool) -> _Placed:
@@ -146,8 +144,7 @@ def _start(model: Any, scanned: _Scanned, *, sorts: bool, dry_run: bool) -> _Pla
     rows = np.empty(len(counts), np.int64)
     rows[order] = np.arange(len(counts))
     if not dry_run:
-        wv.index_to_key = scanned.words[places[order]].tolist()
-        wv.key_to_index = dict(zip(wv.index_to_key, itertools.count()))
+        wv.index_to_key, wv.key_to_index = number_keys(scanned.words, places[order])
         if len(counts):
             wv.expandos["count"] = counts[order]
 
@@ -170,8 +167,8 @@ def _update(model: Any, scanned: _Scanned, *, dry_run: bool) -> _Placed:
     own_rows = np.fromiter(map(numbers.get, words, itertools.repeat(-1)), np.int64, len(words))
     rows, is_new = own_rows.copy(), selected & (own_rows < 0)
     new_words: list[Any] = []
-    for place, word in zip(np.flatnonzero(is_new).tolist(), words[is_new], strict=True):
-        end = len(keys) + (0 if dry_run else len(new_words))
+    for place in np.flatnonzero(is_new).tolist():
+        word, end = words[place], len(keys) + (0 if dry_run else len(new_words))
         # gensim takes an integer that is no key, but the number of a row, for that row's word.
         if isinstance(word, int | np.integer) and 0 <= word < end:
             rows[place], is_new[place] = word, False
