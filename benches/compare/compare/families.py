@@ -12,6 +12,7 @@ from compare.groups import (
     ffm_fit,
     fused,
     gemm,
+    gensim_vocabulary,
     halves,
     int8,
     loading,
@@ -101,6 +102,7 @@ FAMILIES = {
             "word2vec-workers": workers.word2vec_group,
             "word2vec-crowded": workers.word2vec_crowded_group,
             "word2vec-memory": word2vec_memory.group,
+            "gensim-vocabulary": gensim_vocabulary.group,
         },
     ),
     "library": Family(
@@ -112,5 +114,6 @@ FAMILIES = {
 SLOW = (
     *("decoder", "decoder-crowded", "ffm-workers", "ffm-crowded"),
     *("word2vec-training", "word2vec-workers", "word2vec-crowded", "word2vec-memory"),
+    "gensim-vocabulary",
 )
 """The groups that time whole jobs or train on the dictionaries. A quick run leaves them out."""
