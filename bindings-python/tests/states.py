@@ -20,7 +20,7 @@ def state(value):
         return state(value.get_state())
     if isinstance(value, np.ndarray):
         content = state(value.tolist()) if value.dtype == object else value.tobytes()
-        return type(value), value.dtype, value.shape, content
+        return type(value), value.dtype, value.shape, content, _sharing(value)
     if isinstance(value, dict):
         items = [(state(key), state(it)) for key, it in value.items() if key != "datetime"]
         return type(value), getattr(value, "default_factory", None), items
@@ -29,19 +29,24 @@ def state(value):
     return type(value), value
 
 
+def _sharing(array):
+    """For an array of objects, the first place of each one."""
+    first = {}
+    objects = array if array.dtype == object else []
+    return [first.setdefault(id(it), at) for at, it in enumerate(objects)]
+
+
 @contextmanager
 def logged():
-    """Collects gensim's lines at INFO, but for times, and which of its loggers warn."""
+    """Collects gensim's lines from INFO up, but for their times."""
     lines, logger = [], logging.getLogger("gensim")
 
     class Handler(logging.Handler):
         def emit(self, record):
-            if record.levelno > logging.INFO:
-                lines.append((record.name, record.levelno))
-            elif "words/s" in record.msg:
+            if "words/s" in record.msg:
                 lines.append((record.name, record.msg, record.args[:2], record.args[3:]))
             elif "lifecycle" not in record.msg:
-                lines.append((record.name, record.getMessage()))
+                lines.append((record.name, record.levelno, record.getMessage()))
 
     handler, level = Handler(), logger.level
     logger.addHandler(handler)

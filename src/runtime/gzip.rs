@@ -37,6 +37,7 @@ impl Content {
     }
 
     /// The number of bytes, if it is known before they are read.
+    #[allow(clippy::len_without_is_empty)]
     pub fn len(&self) -> Option<u64> {
         let Self::Plain(file) = self else { return None };
         file.get_ref().metadata().ok().filter(|file| file.is_file()).map(|file| file.len())

@@ -41,7 +41,8 @@ pub fn cumulative_table<'py>(
 }
 
 /// Builds the Huffman tree of one or more counts, and returns its depth. The path of leaf i goes
-/// into `codes[rows[i]]` and `points[rows[i]]`.
+/// into `codes[rows[i]]` and `points[rows[i]]`. As in gensim, two leaves with one parent share
+/// their array of points.
 #[pyfunction]
 pub fn set_huffman_paths(
     counts: PyReadonlyArray1<u64>,
@@ -53,10 +54,17 @@ pub fn set_huffman_paths(
     let (py, counts, mut depth) = (codes.py(), counts.as_slice()?, 0);
     let tree = py.detach(|| HuffmanTree::new(counts)).map_err(exception)?;
     let paths = tree.offsets.array_windows().map(|&[start, end]| start as usize..end as usize);
+    // For each node, the points of its children, once one of them has been a leaf.
+    let mut shared = vec![None; counts.len()];
     for (leaf, (path, &row)) in paths.zip(rows.as_slice()?).enumerate() {
         depth = depth.max(path.len());
         codes.set_item(row, PyArray1::from_slice(py, &tree.bits[path.clone()]))?;
-        points.set_item(row, PyArray1::from_slice(py, &tree.nodes[path]))?;
+        let nodes = &tree.nodes[path];
+        let parent = nodes.last().map_or(0, |&node| node as usize);
+        points.set_item(
+            row,
+            &*shared[parent].get_or_insert_with(|| PyArray1::from_slice(py, nodes)),
+        )?;
         pause(py, leaf)?;
     }
     Ok(depth)

@@ -46,7 +46,10 @@ def produce(
             job_queue.put((job, alpha))
             jobs, words = jobs + 1, words + job.words
     if not jobs and not model.train_count:
-        _logger.warning("train() got a corpus without any sentence, so it has trained nothing")
+        _logger.warning(
+            "train() called with an empty iterator (if not intended, be sure to provide a corpus "
+            "that offers restartable iteration = an iterable)."
+        )
     for _ in range(model.workers):
         job_queue.put(None)
     _logger.debug("job loop exiting, total %i jobs", jobs)

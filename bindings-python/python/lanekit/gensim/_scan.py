@@ -16,7 +16,7 @@ from lanekit.gensim._patches import Function, Patch
 from lanekit.gensim._readers import gzip_errors, source_of
 from lanekit.gensim._stock import gensim_module, has_stock_attributes, is_int
 
-# Programs watch the scan through gensim's loggers.
+# Programs watch the scan through gensim's loggers, so the lines are those that gensim logs.
 _words_logger = logging.getLogger("gensim.models.word2vec")
 _documents_logger = logging.getLogger("gensim.models.doc2vec")
 _pruning_logger = logging.getLogger("gensim.utils")
@@ -108,8 +108,9 @@ def _checked(corpus: Iterable[Any], *, tagged: bool) -> Iterator[Any]:
     first = list(itertools.islice(rest, 1))
     if first and isinstance(words := first[0].words if tagged else first[0], str):
         (_documents_logger if tagged else _words_logger).warning(
-            "Each %s should be a list of words, but the first is a plain %s.",
-            "'words'" if tagged else "'sentences' item",
+            "Each %s should be a list of words (usually unicode strings). "
+            "First %s here is instead plain %s.",
+            *(("'words'", "'words'") if tagged else ("'sentences' item", "item")),
             type(words),
         )
     return itertools.chain(first, rest)
@@ -131,7 +132,7 @@ def _warn_of_tags(tags: dict[str, Any], documents: int, vector_size: int) -> Non
     if (unused := int(tags["highest"]) - documents) > 0:
         _documents_logger.warning(
             "Highest int doctag (%i) larger than count of documents (%i). "
-            "At least %i vectors (%i bytes) will be unused.",
+            "This means at least %i excess, unused slots (%i bytes) will be allocated for vectors.",
             *(tags["highest"], documents, unused, 4 * unused * vector_size),
         )
 
