@@ -37,7 +37,7 @@ mod _native {
         tables::{cumulative_table, set_huffman_paths, subsampling},
     };
     #[pymodule_export]
-    use crate::word2vec::{Job, Scorer, Trainer, Workers};
+    use crate::word2vec::{Inferrer, Job, NgramRows, Scorer, Trainer, Workers};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -8,7 +8,7 @@ import sys
 import zlib
 
 import pytest
-from gensim.models import Doc2Vec, Word2Vec
+from gensim.models import Doc2Vec, FastText, Word2Vec
 from gensim.models.doc2vec import TaggedLineDocument
 from gensim.models.word2vec import LineSentence, PathLineSentences, Text8Corpus
 
@@ -201,6 +201,22 @@ def test_a_reader_trains_like_its_sentences(name, settings, total, folder, nativ
     assert_same(ours, listed)
     assert counts == expected
     assert sum(job.words for job in native_jobs if job) == counts[0][1]
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [(FastText, {"bucket": 500}), (Doc2Vec, {"dm": 0}), (Doc2Vec, {"dm_concat": 1})],
+)
+def test_so_it_does_for_the_other_models(kind, settings, workers, folder, native_jobs):
+    reader = (TaggedLineDocument if kind is Doc2Vec else LineSentence)(str(folder / "a"))
+    settings = {"vector_size": 8, "epochs": 2, "batch_words": 500, "workers": workers, **settings}
+    assert state(kind(reader, **settings).wv) == state(
+        (listed := kind(list(reader), **settings)).wv
+    )
+    assert sum(job.words for job in native_jobs if job) == 2 * listed.corpus_total_words
+    if kind is Doc2Vec:
+        assert state(kind(reader, **settings).dv) == state(listed.dv)
 
 
 def test_keys_of_bytes_match_no_word_of_a_reader(folder):

@@ -8,6 +8,7 @@ from compare.groups import (
     bf16,
     dense,
     division,
+    fasttext,
     ffm,
     ffm_fit,
     fused,
@@ -103,6 +104,7 @@ FAMILIES = {
             "word2vec-crowded": workers.word2vec_crowded_group,
             "word2vec-memory": word2vec_memory.group,
             "gensim-vocabulary": gensim_vocabulary.group,
+            "fasttext-program": fasttext.group,
         },
     ),
     "library": Family(

@@ -8,12 +8,15 @@ from lanekit.gensim._calls import Kernel, Reading
 from lanekit.gensim._paths import Paths
 from lanekit.gensim._readers import Source
 from lanekit.gensim._scan import Rules
+from lanekit.gensim._trainers import Tables
 
 __all__ = [
     "VERSION",
     "DamagedGzip",
+    "Inferrer",
     "Job",
     "Linear",
+    "NgramRows",
     "Scorer",
     "TextJob",
     "TextReader",
@@ -216,7 +219,7 @@ class Job:
 
 @final
 class Trainer:
-    def __new__(cls, model: Any, paths: Paths | None, share_negatives: bool) -> Self: ...
+    def __new__(cls, model: Any, tables: Tables, share_negatives: bool) -> Self: ...
     @property
     def workers(self) -> int: ...
     def follows_gensim(self, skip_gram: bool) -> bool: ...
@@ -225,6 +228,20 @@ class Trainer:
     def subsample(
         self, sentences: Iterable[Iterable[Hashable]], alpha: float, seed: int, number: int
     ) -> Job: ...
+
+@final
+class NgramRows:
+    def __new__(cls, buckets_word: Iterable[ArrayLike]) -> Self: ...
+
+@final
+class Inferrer:
+    def __new__(
+        cls, owner: Any, tables: Tables, epochs: int, alpha: float, min_alpha: float
+    ) -> Self: ...
+    def infer(
+        self, owner: Any, words: Iterable[Hashable], start: NDArray[np.float32]
+    ) -> NDArray[np.float32]: ...
+    def infer_all(self, documents: list[list[Hashable]], seed: int) -> NDArray[np.float32]: ...
 
 @final
 class Scorer:
