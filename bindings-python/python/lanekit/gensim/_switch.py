@@ -8,7 +8,20 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from lanekit.gensim import _hooks, _inference, _kernels, _scoring, _threads, _training, _vocabulary
+from lanekit.gensim import (
+    _hooks,
+    _inference,
+    _kernels,
+    _producer,
+    _raw_vocab,
+    _scan,
+    _scoring,
+    _subwords,
+    _tables,
+    _threads,
+    _training,
+    _vocabulary,
+)
 from lanekit.gensim._patches import Function, Patch
 
 # These serve a call of CALLS that is under way, even after `disable`.
@@ -25,7 +38,12 @@ CALLS = [
 # These need nothing else to stay in place.
 PATCHES: list[Patch] = [
     *_inference.PATCHES,
+    *_raw_vocab.PATCHES,
+    *_scan.PATCHES,
     *_vocabulary.PATCHES,
+    *_tables.PATCHES,
+    *_subwords.PATCHES,
+    *_producer.PATCHES,
 ]
 OLDEST_GENSIM = (4, 3)
 
