@@ -74,6 +74,7 @@ pub use tensor::{TensorView, TensorViewMut};
 pub use view::{Bf16, Dtype, F16, Typed};
 pub use word2vec::{
     Corpus, Neighbour, TokenStream, Word2Vec, Word2VecFormat, Word2VecOptions, Word2VecProgress,
+    Word2VecQueries,
 };
 
 /// Runs the samples of the manual's page as tests.
@@ -95,7 +96,7 @@ pub mod bindings {
         Driver, MAX_WORKERS, Progress, Schedule, Tally, start_workers,
     };
     pub use crate::runtime::text::{for_each_space, is_space};
-    pub use crate::runtime::{Notation, Source, Team, trace};
+    pub use crate::runtime::{Notation, Source, Team, replace_file, trace};
 
     /// word2vec's operations on arrays that the caller owns.
     pub mod word2vec {
@@ -108,6 +109,7 @@ pub mod bindings {
         pub use crate::word2vec::ngrams::{NgramTable, Ngrams};
         pub use crate::word2vec::parallel::{Batch, Rounds};
         pub use crate::word2vec::train::{Counts, Epoch, EpochSettings};
+        pub use crate::word2vec::vectors::VectorSpace;
 
         /// A row-major matrix of weights.
         ///

@@ -5,6 +5,7 @@ mod kernels;
 mod shutdown;
 mod spelling;
 mod tensor;
+mod vectors;
 mod word2vec;
 
 use pyo3::prelude::*;
@@ -22,6 +23,13 @@ mod _native {
         division_gradient::divide_backward,
         linear::Linear,
         softmax::{log_softmax, log_softmax_backward, softmax, softmax_backward},
+    };
+    #[pymodule_export]
+    use crate::vectors::{
+        neighbours::nearest_batch,
+        reading::{parse_binary_vectors, parse_text_vectors},
+        replacing::replace_file,
+        writing::format_vectors,
     };
     #[pymodule_export]
     use crate::word2vec::{Job, Scorer, Trainer, Workers};

@@ -13,6 +13,7 @@
 pub mod corpus;
 pub mod kernel;
 mod model;
+mod nearest_batch;
 pub mod ngrams;
 pub mod parallel;
 mod progress;
@@ -23,4 +24,4 @@ pub use corpus::{Corpus, TokenStream};
 pub use model::Word2Vec;
 pub use progress::Word2VecProgress;
 pub use train::Word2VecOptions;
-pub use vectors::{Neighbour, Word2VecFormat};
+pub use vectors::{Neighbour, Word2VecFormat, Word2VecQueries};

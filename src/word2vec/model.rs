@@ -9,7 +9,6 @@ use super::progress::Word2VecProgress;
 use super::train::{Trainer, Word2VecOptions};
 use super::vectors::{self, Neighbour, Query, VectorSpace, Word2VecFormat, inverse_norm};
 use crate::runtime::{AlignedBuffer, Error, Result, require, try_copy, try_zeroed};
-use crate::view::Matrix;
 
 /// Word vectors and what it takes to train them. Words are numbered from 0 by falling count.
 ///
@@ -181,8 +180,12 @@ impl Word2Vec {
                 }
             }
         }
-        let vectors = Matrix::dense(self.vectors(), self.word_count(), size);
-        VectorSpace { vectors, inverse_norms: &self.inverse_norms }.nearest(query, count, deliver)
+        self.space().nearest(query, count, deliver)
+    }
+
+    /// What a search looks through.
+    pub(crate) fn space(&self) -> VectorSpace<'_> {
+        VectorSpace::new(self.vectors(), self.vector_size(), &self.inverse_norms)
     }
 
     fn check_word(&self, name: &str, word: u32) -> Result<()> {

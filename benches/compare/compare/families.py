@@ -28,6 +28,7 @@ from compare.groups import (
     word2vec,
     word2vec_memory,
     word2vec_training,
+    word2vec_vectors,
     workers,
 )
 from compare.native import Libraries
@@ -101,6 +102,7 @@ FAMILIES = {
             "word2vec-workers": workers.word2vec_group,
             "word2vec-crowded": workers.word2vec_crowded_group,
             "word2vec-memory": word2vec_memory.group,
+            "word2vec-vectors": word2vec_vectors.group,
         },
     ),
     "library": Family(
@@ -112,5 +114,6 @@ FAMILIES = {
 SLOW = (
     *("decoder", "decoder-crowded", "ffm-workers", "ffm-crowded"),
     *("word2vec-training", "word2vec-workers", "word2vec-crowded", "word2vec-memory"),
+    "word2vec-vectors",
 )
 """The groups that time whole jobs or train on the dictionaries. A quick run leaves them out."""

@@ -8,6 +8,7 @@ static class Word2VecQueryTests
         using var model = Word2VecModel.Load("royals.txt");
         Words(model);
         Neighbors(model);
+        Batches(model);
         CheckThrows(MalformedFile, () => Word2VecModel.Load("xor.ffm"), "xor.ffm");
     }
 
@@ -55,5 +56,22 @@ static class Word2VecQueryTests
         CheckOutOfRange("count", () => model.Nearest("man", -1));
         CheckRejects("vector", () => model.Nearest([1, 2]), "has 2", "have 3");
         CheckThrows(InvalidArgument, () => model.Nearest([1, 2, float.NaN]), "vector");
+    }
+
+    static void Batches(Word2VecModel model)
+    {
+        Check(model.NearestBatch(["king", "man"], int.MaxValue) is [var king, var man]
+            && king.SequenceEqual(model.Nearest("king")) && man.SequenceEqual(model.Nearest("man")));
+        Word2VecNeighbor[][] answers = model.NearestBatch([4, 3, 0, 0, 0, 2], 2);
+        CheckFound(answers[0], ["man", "king"], [0.8, 0.6]);
+        CheckFound(answers[1], ["woman", "queen"], [1, 1 / Math.Sqrt(3)]);
+        CheckFound(model.AnalogyBatch([("man", "king", "woman")]).Single(), ["queen"], [1]);
+        Check(model.AnalogyBatch([]) is [] && model.NearestBatch(["man"], 0) is [[]]);
+
+        CheckThrows<KeyNotFoundException>(() => model.NearestBatch(["man", "duke"]), "duke");
+        CheckThrows<ArgumentNullException>(() => model.NearestBatch(["man", null!]), "words");
+        CheckOutOfRange("count", () => model.NearestBatch(["man"], -1));
+        CheckRejects("vectors", () => model.NearestBatch([1, 2, 3, 4]), "has 4", "have 6");
+        CheckThrows(InvalidArgument, () => model.NearestBatch([1, 2, float.NaN]), "vectors[2]");
     }
 }

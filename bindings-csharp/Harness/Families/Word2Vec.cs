@@ -190,6 +190,18 @@ static unsafe class Word2Vec
         Check(Ok ==
             Call(lk_word2vec_nearest_to_vector)(model, query, nearest, 2, out found));
         Check(found == 2 && IsNear(nearest[0], Man, 0.8) && IsNear(nearest[1], King, 0.6));
+
+        nuint* lens = Blank<nuint>(2);
+        uint* words = Place<uint>(King, Queen);
+        Check(Call(lk_word2vec_nearest_batch)(model, words, 2, nearest, 1, lens) == Ok);
+        Check(lens[0] == 1 && IsNear(nearest[0], Queen, 1 / Math.Sqrt(3)));
+        Check(lens[1] == 1 && IsNear(nearest[1], King, 1 / Math.Sqrt(3)));
+        words = Place<uint>(Man, King, Woman);
+        Check(Call(lk_word2vec_analogy_batch)(model, words, 1, nearest, 2, lens) == Ok);
+        Check(lens[0] == 1 && IsNear(nearest[0], Queen, 1));
+        query = Place<float>(4, 3, 0, 0, 0, 2);
+        Check(Call(lk_word2vec_nearest_to_vector_batch)(model, query, 2, nearest, 1, lens) == Ok);
+        Check(IsNear(nearest[0], Man, 0.8) && IsNear(nearest[1], Woman, 1));
         Call(lk_word2vec_free)(model);
     }
 

@@ -1,7 +1,7 @@
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, Literal, Protocol, Self, SupportsIndex, TypeAlias, TypeVar, final, overload
 
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from lanekit.gensim._calls import Kernel, Reading
 from lanekit.gensim._paths import Paths
@@ -16,11 +16,16 @@ __all__ = [
     "add",
     "divide",
     "divide_backward",
+    "format_vectors",
     "get_num_threads",
     "isa",
     "log_softmax",
     "log_softmax_backward",
     "multiply",
+    "nearest_batch",
+    "parse_binary_vectors",
+    "parse_text_vectors",
+    "replace_file",
     "set_num_threads",
     "softmax",
     "softmax_backward",
@@ -139,6 +144,16 @@ class Linear:
     def outputs(self) -> int: ...
     @property
     def nbytes(self) -> int: ...
+
+def nearest_batch(
+    vectors: NDArray[Any], inverse_norms: NDArray[Any], queries: NDArray[Any], answers: NDArray[Any]
+) -> list[int]: ...
+def parse_text_vectors(
+    block: bytes, start: int, size: int, most: int
+) -> tuple[list[bytes], bytes, int]: ...
+def parse_binary_vectors(block: bytes, size: int, most: int) -> tuple[list[bytes], bytes, int]: ...
+def format_vectors(vectors: NDArray[Any]) -> list[bytes | None]: ...
+def replace_file(path: str, fill: Callable[[Callable[[bytes], None]], None]) -> None: ...
 
 @final
 class Job:

@@ -24,6 +24,7 @@ mod files;
 mod handle;
 mod options;
 mod queries;
+mod query_batches;
 
 #[cfg(feature = "word2vec")]
 mod batch;
@@ -40,4 +41,4 @@ mod steps;
 
 #[cfg(feature = "word2vec")]
 pub use {batch::*, blas::*, config::*, model::W2vModel, sampling::*, steps::*};
-pub use {callbacks::*, files::*, handle::*, options::*, queries::*};
+pub use {callbacks::*, files::*, handle::*, options::*, queries::*, query_batches::*};

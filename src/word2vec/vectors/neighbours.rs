@@ -1,5 +1,8 @@
 //! The nearest words by cosine similarity.
 
+use std::cmp::Ordering;
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::gemm::{self, Epilogue, Input, Operand, Output};
@@ -11,6 +14,9 @@ use crate::view::{Matrix, blocks};
 /// The words whose similarities are computed at once.
 const BLOCK: usize = 1024;
 
+/// The inverse norms of vectors whose products in floats neither overflow nor lose their digits.
+pub(super) const ORDINARY: Range<f64> = 1e-30..1e30;
+
 /// A word near another.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -19,6 +25,11 @@ pub struct Neighbour {
     pub word: u32,
     /// The cosine of the angle between the two vectors.
     pub similarity: f32,
+}
+
+/// The order of an answer. Of two words that tie, the lower number comes first.
+pub(super) fn better_first(a: &Neighbour, b: &Neighbour) -> Ordering {
+    b.similarity.total_cmp(&a.similarity).then(a.word.cmp(&b.word))
 }
 
 /// What to find the neighbours of. The words that a query names are left out of its answer.
@@ -30,6 +41,17 @@ pub enum Query<'a> {
     Vector(&'a [f32]),
 }
 
+impl Query<'_> {
+    /// The words that the query names.
+    pub(super) fn named(&self) -> &[u32] {
+        match self {
+            Self::Word(word) => std::slice::from_ref(word),
+            Self::Analogy(words) => words,
+            Self::Vector(_) => &[],
+        }
+    }
+}
+
 /// 1 / length, or 0 for a vector of zeros.
 pub fn inverse_norm(vector: &[f32]) -> f64 {
     let norm = dispatch!(|isa| vector::dot_f64(isa, vector.into(), vector.into())).sqrt();
@@ -39,14 +61,18 @@ pub fn inverse_norm(vector: &[f32]) -> f64 {
 /// A vector per word, and its [`inverse_norm`].
 #[derive(Clone, Copy)]
 pub struct VectorSpace<'a> {
-    pub vectors: Matrix<'a>,
-    pub inverse_norms: &'a [f64],
+    pub(super) vectors: Matrix<'a>,
+    pub(super) inverse_norms: &'a [f64],
 }
 
-impl VectorSpace<'_> {
+impl<'a> VectorSpace<'a> {
+    /// `vectors` has a row of `size` floats for each of `inverse_norms`.
+    pub fn new(vectors: &'a [f32], size: usize, inverse_norms: &'a [f64]) -> Self {
+        Self { vectors: Matrix::dense(vectors, inverse_norms.len(), size), inverse_norms }
+    }
+
     /// Calls `deliver` with the `count` words that are most similar to a valid query, the best
-    /// first. Words whose vectors are not finite are left out. Of two that tie, the lower number
-    /// comes first.
+    /// first. Words whose vectors are not finite are left out.
     pub fn nearest<R>(
         self,
         query: Query,
@@ -56,28 +82,25 @@ impl VectorSpace<'_> {
         let (size, count) = (self.vectors.cols(), count.min(self.vectors.rows()));
         scratch::with(size + 2 * (2 * count + BLOCK), |scratch| {
             let (unit, best) = scratch.split_at_mut(size);
-            let named: &[u32] = match &query {
-                Query::Word(word) => {
-                    self.add_up(&[(1.0, *word)], unit);
-                    std::slice::from_ref(word)
-                }
-                Query::Analogy(words @ [a, b, c]) => {
-                    self.add_up(&[(1.0, *b), (-1.0, *a), (1.0, *c)], unit);
-                    words
-                }
-                Query::Vector(vector) => {
-                    unit.copy_from_slice(vector);
-                    &[]
-                }
-            };
-            let scale = inverse_norm(unit);
-            unit.iter_mut().for_each(|x| *x = (f64::from(*x) * scale) as f32);
-            deliver(self.select(unit, named, count, bytemuck::cast_slice_mut(best))?)
+            self.direction(query, unit);
+            deliver(self.select(unit, query.named(), count, bytemuck::cast_slice_mut(best))?)
         })?
     }
 
+    /// Writes the query's vector, scaled to length 1. Returns the [`inverse_norm`] that it had.
+    pub(super) fn direction(self, query: Query, unit: &mut [f32]) -> f64 {
+        match query {
+            Query::Word(word) => self.add_up(&[(1.0, word)], unit),
+            Query::Analogy([a, b, c]) => self.add_up(&[(1.0, b), (-1.0, a), (1.0, c)], unit),
+            Query::Vector(vector) => unit.copy_from_slice(vector),
+        }
+        let scale = inverse_norm(unit);
+        unit.iter_mut().for_each(|x| *x = (f64::from(*x) * scale) as f32);
+        scale
+    }
+
     /// A weighted sum of some words' unit vectors.
-    fn add_up(self, terms: &[(f64, u32)], sum: &mut [f32]) {
+    pub(super) fn add_up(self, terms: &[(f64, u32)], sum: &mut [f32]) {
         for (col, component) in sum.iter_mut().enumerate() {
             let term = |&(weight, word): &(f64, u32)| {
                 weight
@@ -98,9 +121,6 @@ impl VectorSpace<'_> {
         best: &'b mut [Neighbour],
     ) -> Result<&'b [Neighbour]> {
         let query = Input::F32(Matrix::dense(unit, 1, unit.len()));
-        let better_first = |a: &Neighbour, b: &Neighbour| {
-            b.similarity.total_cmp(&a.similarity).then(a.word.cmp(&b.word))
-        };
         let (mut products, mut len, mut threshold) = ([0.0; BLOCK], 0, f32::NEG_INFINITY);
         for words in blocks(0..self.vectors.rows(), BLOCK) {
             let output = Output::F32(Matrix::dense(&mut products[..], 1, words.len()));
@@ -125,10 +145,9 @@ impl VectorSpace<'_> {
 
     /// The cosine between a unit vector and a word's, given their product in floats.
     #[inline]
-    fn similarity(self, unit: &[f32], word: usize, product: f32) -> f32 {
+    pub(super) fn similarity(self, unit: &[f32], word: usize, product: f32) -> f32 {
         let inverse = self.inverse_norms[word];
-        // With a huge or tiny vector, the product in floats may have overflowed or lost its digits.
-        let product = if (1e-30..1e30).contains(&inverse) {
+        let product = if ORDINARY.contains(&inverse) {
             product.into()
         } else {
             dispatch!(|isa| vector::dot_f64(isa, unit.into(), self.vectors.row(word)))

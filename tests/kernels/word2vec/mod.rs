@@ -16,6 +16,7 @@ mod loading;
 mod memory;
 mod progress;
 mod queries;
+mod query_batches;
 mod recorded;
 mod refusals;
 mod rust;

@@ -166,7 +166,34 @@ impl Embedding {
             lk_word2vec_nearest_to_vector(self.0, vector.ptr(), room, capacity, found)
         })
     }
+
+    /// The answers of one of the exports for batches.
+    pub fn batch<T>(
+        &self,
+        export: Batch<T>,
+        queries: &[T],
+        [count, capacity]: [usize; 2],
+    ) -> Vec<Neighbours> {
+        let mut found = vec![usize::MAX; count];
+        let mut room = vec![LkWord2VecNeighbour::default(); count * capacity];
+        assert_ok(unsafe {
+            export(self.0, queries.as_ptr(), count, room.as_mut_ptr(), capacity, found.as_mut_ptr())
+        });
+        let answer = |(row, &len): (usize, &usize)| {
+            room[row * capacity..][..len].iter().map(|it| (it.word, it.similarity)).collect()
+        };
+        found.iter().enumerate().map(answer).collect()
+    }
 }
+
+type Batch<T> = unsafe extern "C" fn(
+    *const LkWord2Vec,
+    *const T,
+    usize,
+    *mut LkWord2VecNeighbour,
+    usize,
+    *mut usize,
+) -> LkStatus;
 
 fn search(
     capacity: usize,

@@ -57,7 +57,7 @@ fn check_queries(model: &Embedding, words @ [a, b, c]: [u32; 3]) {
 
 /// Vectors of many lengths. Of every twenty, number 4 is zero, 5 to 7 are not finite, and 8 and 9
 /// are those of word 1.
-fn mixed_model(count: usize, size: usize) -> Embedding {
+pub fn mixed_model(count: usize, size: usize) -> Embedding {
     let vectors = (0..count).flat_map(|word| {
         let seed = if matches!(word % 20, 8 | 9) { 1 } else { word };
         let scale = if word % 20 == 4 { 0.0 } else { [1.0, 0.01, 30.0][seed % 3] };

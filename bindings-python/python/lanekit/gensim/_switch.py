@@ -8,7 +8,16 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from lanekit.gensim import _hooks, _scoring, _threads, _training, _vocabulary
+from lanekit.gensim import (
+    _analogies,
+    _hooks,
+    _scoring,
+    _threads,
+    _training,
+    _vector_loading,
+    _vector_saving,
+    _vocabulary,
+)
 from lanekit.gensim._patches import Function, Patch
 
 # Each replacement takes gensim's own function as its first argument.
@@ -25,6 +34,9 @@ METHODS: dict[str, Function] = {
     "score": _scoring.score,
 }
 PATCHES: list[Patch] = [
+    *_analogies.PATCHES,
+    *_vector_loading.PATCHES,
+    *_vector_saving.PATCHES,
     *_vocabulary.PATCHES,
 ]
 OLDEST_GENSIM = (4, 3)

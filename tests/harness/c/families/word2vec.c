@@ -212,6 +212,18 @@ static void queries(void) {
     const float *query = PLACE(float, 4, 3, 0);
     CHECK(CALL(lk_word2vec_nearest_to_vector)(model, query, nearest, 2, &found) == LK_OK);
     CHECK(found == 2 && is_near(nearest[0], MAN, 0.8) && is_near(nearest[1], KING, 0.6));
+
+    size_t *lens = blank(2, sizeof *lens);
+    const uint32_t *words = PLACE(uint32_t, KING, QUEEN);
+    CHECK(CALL(lk_word2vec_nearest_batch)(model, words, 2, nearest, 1, lens) == LK_OK);
+    CHECK(lens[0] == 1 && is_near(nearest[0], QUEEN, 1 / sqrt(3)));
+    CHECK(lens[1] == 1 && is_near(nearest[1], KING, 1 / sqrt(3)));
+    words = PLACE(uint32_t, MAN, KING, WOMAN);
+    CHECK(CALL(lk_word2vec_analogy_batch)(model, words, 1, nearest, 2, lens) == LK_OK);
+    CHECK(lens[0] == 1 && is_near(nearest[0], QUEEN, 1));
+    query = PLACE(float, 4, 3, 0, 0, 0, 2);
+    CHECK(CALL(lk_word2vec_nearest_to_vector_batch)(model, query, 2, nearest, 1, lens) == LK_OK);
+    CHECK(is_near(nearest[0], MAN, 0.8) && is_near(nearest[1], WOMAN, 1));
     CALL(lk_word2vec_free)(model);
 }
 

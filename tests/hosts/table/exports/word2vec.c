@@ -190,3 +190,19 @@ QUERY(lk_word2vec_find,
 SEARCH(lk_word2vec_nearest, count("word", shape.words - 1))
 SEARCH(lk_word2vec_analogy, count("a", 0), count("b", shape.words / 2), count("c", shape.words - 1))
 SEARCH(lk_word2vec_nearest_to_vector, input("vector", shape.size))
+
+/* `queries` is an array for that many `rows`. */
+#define BATCH(name, queries) \
+    EXPORT(name, HOT) { \
+        Shape shape = any_shape(); \
+        size_t rows = extent(0, 2000), capacity = extent(0, 2000); \
+        LkWord2Vec *model = new_model(shape); \
+        STATUS(handle("model", model), queries, size("count", rows), \
+               array("neighbours", UPDATED, F32, 2 * rows * capacity), \
+               size("capacity", capacity), array("lengths", OUT, F64, rows)); \
+        lk_word2vec_free(model); \
+    }
+
+BATCH(lk_word2vec_nearest_batch, indices("words", rows, 0, shape.words, true))
+BATCH(lk_word2vec_analogy_batch, indices("words", 3 * rows, 0, shape.words, true))
+BATCH(lk_word2vec_nearest_to_vector_batch, input("vectors", rows * shape.size))

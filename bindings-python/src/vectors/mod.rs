@@ -1,0 +1,6 @@
+//! The files and the neighbours of gensim's `KeyedVectors`.
+
+pub mod neighbours;
+pub mod reading;
+pub mod replacing;
+pub mod writing;
