@@ -561,6 +561,51 @@ LkStatus lk_word2vec_nearest_to_vector(const struct LkWord2Vec *model,
                                        size_t *found);
 
 /**
+ * `lk_word2vec_nearest` for each of `count` words, with the same bits. It is several times faster,
+ * and uses the library's threads. The answer to query i starts at `neighbours[i * capacity]`, and
+ * has `lengths[i]` entries.
+ *
+ * # Safety
+ * `model` is a live model, `words` has `count` numbers, `neighbours` has room for `count` x
+ * `capacity`, and `lengths` for `count`. The arrays do not overlap.
+ */
+LkStatus lk_word2vec_nearest_batch(const struct LkWord2Vec *model,
+                                   const uint32_t *words,
+                                   size_t count,
+                                   struct LkWord2VecNeighbour *neighbours,
+                                   size_t capacity,
+                                   size_t *lengths);
+
+/**
+ * `lk_word2vec_analogy` for each of `count` analogies, in the way of `lk_word2vec_nearest_batch`.
+ * It is faster still if analogies that follow each other have words in common.
+ *
+ * # Safety
+ * As for `lk_word2vec_nearest_batch`, but `words` has a, b and c for each analogy in turn.
+ */
+LkStatus lk_word2vec_analogy_batch(const struct LkWord2Vec *model,
+                                   const uint32_t *words,
+                                   size_t count,
+                                   struct LkWord2VecNeighbour *neighbours,
+                                   size_t capacity,
+                                   size_t *lengths);
+
+/**
+ * `lk_word2vec_nearest_to_vector` for each of `count` vectors, in the way of
+ * `lk_word2vec_nearest_batch`.
+ *
+ * # Safety
+ * As for `lk_word2vec_nearest_batch`, and `vectors` has `count` rows of the size of the model's
+ * vectors.
+ */
+LkStatus lk_word2vec_nearest_to_vector_batch(const struct LkWord2Vec *model,
+                                             const float *vectors,
+                                             size_t count,
+                                             struct LkWord2VecNeighbour *neighbours,
+                                             size_t capacity,
+                                             size_t *lengths);
+
+/**
  * The number of tokens that a batch would keep from the state `next_random`, or -1 if refused. A
  * token is a word's number below V, or negative for an unknown word, which drops out. With
  * `sample`, each known word w takes a draw, and stays if that is at most `sample_int[w]`.

@@ -201,6 +201,42 @@ public static unsafe partial class NativeMethods
         LkWord2Vec* model, float* vector, LkWord2VecNeighbour* neighbours, nuint capacity,
         out nuint found);
 
+    /// <summary><c>lk_word2vec_nearest</c> for each of <c>count</c> words, with the same bits. It
+    /// is several times faster, and uses the library's threads. The answer to query i starts at
+    /// <c>neighbours[i * capacity]</c>, and has <c>lengths[i]</c> entries.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>model</c> is a live model, <c>words</c> has <c>count</c> numbers,
+    /// <c>neighbours</c> has room for <c>count</c> x <c>capacity</c>, and <c>lengths</c> for
+    /// <c>count</c>. The arrays do not overlap.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName)]
+    public static partial LanekitStatus lk_word2vec_nearest_batch(
+        LkWord2Vec* model, uint* words, nuint count, LkWord2VecNeighbour* neighbours,
+        nuint capacity, nuint* lengths);
+
+    /// <summary><c>lk_word2vec_analogy</c> for each of <c>count</c> analogies, in the way of
+    /// <c>lk_word2vec_nearest_batch</c>. It is faster still if analogies that follow each other
+    /// have words in common.</summary>
+    /// <remarks>
+    /// <para>Safety: As for <c>lk_word2vec_nearest_batch</c>, but <c>words</c> has a, b and c for
+    /// each analogy in turn.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName)]
+    public static partial LanekitStatus lk_word2vec_analogy_batch(
+        LkWord2Vec* model, uint* words, nuint count, LkWord2VecNeighbour* neighbours,
+        nuint capacity, nuint* lengths);
+
+    /// <summary><c>lk_word2vec_nearest_to_vector</c> for each of <c>count</c> vectors, in the way
+    /// of <c>lk_word2vec_nearest_batch</c>.</summary>
+    /// <remarks>
+    /// <para>Safety: As for <c>lk_word2vec_nearest_batch</c>, and <c>vectors</c> has <c>count</c>
+    /// rows of the size of the model's vectors.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName)]
+    public static partial LanekitStatus lk_word2vec_nearest_to_vector_batch(
+        LkWord2Vec* model, float* vectors, nuint count, LkWord2VecNeighbour* neighbours,
+        nuint capacity, nuint* lengths);
+
     /// <summary>The number of tokens that a batch would keep from the state <c>next_random</c>, or
     /// -1 if refused. A token is a word's number below V, or negative for an unknown word, which
     /// drops out. With <c>sample</c>, each known word w takes a draw, and stays if that is at most
