@@ -76,6 +76,8 @@ def test_bad_queries():
     for queries, kind in (["x"], KeyError), ([[]], ValueError), ([np.ones(3)], ValueError):
         with pytest.raises(kind):
             most_similar_batch(kv, queries)
+    with pytest.raises(TypeError, match="must be a key, a vector or a list"):
+        most_similar_batch(kv, [("wörd1", 2)])
     with pytest.raises(TypeError, match="`queries` is a str"):
         most_similar_batch(kv, "wörd1")
     with pytest.raises(TypeError, match="`topn` is None"):

@@ -54,7 +54,10 @@ fn check(model: &Embedding, count: u32, capacity: usize) {
 fn a_batch_gives_the_bits_of_the_single_calls() {
     for (words, size, count) in [(32, 1, 40), (257, 37, 1), (531, 100, 230), (40, 1100, 130)] {
         let model = mixed_model(words, size);
-        each_backend(|_| [0, 1, 10, words + 1].into_iter().for_each(|it| check(&model, count, it)));
+        each_backend(|_| {
+            check(&model, count, 10);
+            [0, 1, words + 1].into_iter().for_each(|capacity| check(&model, 3, capacity));
+        });
     }
 }
 

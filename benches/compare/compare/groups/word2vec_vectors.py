@@ -23,7 +23,7 @@ from compare import report, resident
 from compare.checks import CheckError
 from compare.native import Libraries
 from compare.word2vec import corpora, package
-from compare.workload import Finding, Study
+from compare.workload import Finding, Part, Study
 
 QUERIES = 2000
 
@@ -31,7 +31,7 @@ Work = Callable[[], Any]
 
 
 def group(_libraries: Libraries) -> Study:
-    parts = {
+    parts: dict[str, Part] = {
         "Loading text": partial(loading, "Loading text", False, 10),
         "Loading binary": partial(loading, "Loading binary", True, 4),
         "Saving text": partial(saving, "Saving text", False, 4),

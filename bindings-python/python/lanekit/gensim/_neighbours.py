@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,7 +45,7 @@ def most_similar_batch(
     while block := list(islice(pending, search.queries_per_call)):
         means = np.zeros((len(block), vectors.vector_size), np.float32)
         named = [_form(vectors, query, mean) for query, mean in zip(block, means, strict=True)]
-        is_finite = np.isfinite(means).all(axis=1)
+        is_finite = np.isfinite(means).sum(axis=1) == vectors.vector_size
         means[~is_finite] = 0
         found = search.nearest(means, int(topn) + max(map(len, named)))
         for query, own, is_valid, answer in zip(block, named, is_finite, found, strict=True):
@@ -65,8 +65,10 @@ def _form(kv: Any, query: Any, mean: NDArray[np.float32]) -> set[Any]:
     if isinstance(query, str) and (row := kv.key_to_index.get(query)) is not None:
         mean[:] = kv.vectors[row] / kv.norms[row]
         return {query}
+    if not isinstance(query, single | list):
+        raise TypeError(f"a query is {query!r}; it must be a key, a vector or a list")
     is_one = isinstance(query, single) and np.ndim(query) < 2
-    items = [query] if is_one else list(query)
+    items = [query] if is_one else [*cast(Iterable[Any], query)]
     keys = [item if isinstance(item, single) else item[0] for item in items]
     weights = np.array([1.0 if isinstance(item, single) else item[1] for item in items])
     mean[:] = kv.get_mean_vector(keys, weights, post_normalize=True, ignore_missing=False)
