@@ -1,6 +1,8 @@
 //! Trainings of word2vec: their vectors, losses and neighbours.
 
-use lanekit::ffi::word2vec::LkWord2VecOptions;
+use lanekit::ffi::word2vec::{
+    LkWord2VecOptions, lk_word2vec_analogy_batch, lk_word2vec_nearest_batch,
+};
 
 use super::groups::Group;
 use crate::support::{TextFile, assert_ok};
@@ -33,6 +35,11 @@ fn train(items: usize, options: LkWord2VecOptions) -> Vec<f32> {
     let mut results = model.vectors().concat();
     results.extend(model.losses().iter().flat_map(|loss| loss.to_le_bytes().map(f32::from)));
     let neighbours = [model.nearest(3, 20), model.analogy([1, 20, 7], 20)].concat();
+    let batches = [
+        model.batch(lk_word2vec_nearest_batch, &[3], [1, 20]),
+        model.batch(lk_word2vec_analogy_batch, &[1, 20, 7], [1, 20]),
+    ];
+    assert_eq!(batches.concat().concat(), neighbours);
     results.extend(neighbours.into_iter().flat_map(|(word, cosine)| [word as f32, cosine]));
     results
 }
