@@ -104,7 +104,7 @@ def questions(tmp_path):
 
 OPTIONS = [
     *({}, {"case_insensitive": False}, {"dummy4unknown": True, "restrict_vocab": 100}),
-    *({"restrict_vocab": count} for count in (None, 4, -3)),
+    *({"restrict_vocab": count} for count in (200, 4, -3)),
     {"similarity_function": "most_similar_cosmul"},
 ]
 
