@@ -6,6 +6,7 @@ The vectors are those of one epoch of CBOW on the dictionaries.
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import nullcontext
+from ctypes import CDLL
 from functools import cache, partial
 from importlib import import_module
 from multiprocessing import get_context
@@ -26,6 +27,7 @@ from compare.word2vec import corpora, package
 from compare.workload import Finding, Part, Study
 
 QUERIES = 2000
+M_MMAP_THRESHOLD = -3
 
 Work = Callable[[], Any]
 
@@ -97,6 +99,8 @@ def loading(label: str, binary: bool, floor: float, runs: int, limit: int | None
 
 def peak(path: Path, binary: bool, through_lanekit: bool) -> int:
     """The most memory that a load adds to the process."""
+    # glibc moves this threshold by what was freed before, which moves either peak by a megabyte.
+    CDLL(None).mallopt(M_MMAP_THRESHOLD, 128 << 10)
     with package.enabled() if through_lanekit else nullcontext():
         # This one brings in the code.
         KeyedVectors.load_word2vec_format(path, binary=binary, limit=1)
