@@ -74,6 +74,7 @@ pub use tensor::{TensorView, TensorViewMut};
 pub use view::{Bf16, Dtype, F16, Typed};
 pub use word2vec::{
     Corpus, Neighbour, TokenStream, Word2Vec, Word2VecFormat, Word2VecOptions, Word2VecProgress,
+    Word2VecQueries,
 };
 
 /// Runs the samples of the manual's page as tests.
@@ -97,7 +98,9 @@ pub mod bindings {
     };
     pub use crate::runtime::gzip::Content;
     pub use crate::runtime::text::{for_each_space, is_space};
-    pub use crate::runtime::{Notation, Source, Team, TryGrow, make_huge_room, trace};
+    pub use crate::runtime::{
+        Notation, Source, Team, TryGrow, make_huge_room, replace_file, trace,
+    };
 
     /// word2vec's operations on arrays that the caller owns.
     pub mod word2vec {
@@ -114,7 +117,7 @@ pub mod bindings {
         pub use crate::word2vec::parallel::{Batch, Rounds};
         pub use crate::word2vec::train::HuffmanTree;
         pub use crate::word2vec::train::{Counts, Epoch, EpochSettings};
-        pub use crate::word2vec::vectors::subword_means;
+        pub use crate::word2vec::vectors::{VectorSpace, subword_means};
 
         /// A row-major matrix of weights.
         ///

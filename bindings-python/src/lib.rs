@@ -6,6 +6,7 @@ mod readers;
 mod shutdown;
 mod spelling;
 mod tensor;
+mod vectors;
 mod vocabulary;
 mod word2vec;
 
@@ -27,6 +28,13 @@ mod _native {
     };
     #[pymodule_export]
     use crate::readers::{DamagedGzip, TextJob, TextReader};
+    #[pymodule_export]
+    use crate::vectors::{
+        neighbours::nearest_batch,
+        reading::{parse_binary_vectors, parse_text_vectors},
+        replacing::replace_file,
+        writing::format_vectors,
+    };
     #[pymodule_export]
     use crate::vocabulary::{
         heap::trim_heap,

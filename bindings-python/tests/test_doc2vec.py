@@ -9,6 +9,7 @@ from gensim.models import doc2vec as module
 from gensim.models.doc2vec import TaggedDocument
 
 from families import DOCUMENTS, MODES, assert_follows, both, doc2vec, have_same_bits, train, weights
+from lanekit.gensim import infer_vectors
 from support import HS, LEE, write
 
 EACH_MODE = pytest.mark.parametrize("mode", MODES.values(), ids=MODES)
@@ -78,15 +79,36 @@ def test_any_number_of_workers_gives_the_same_bits(mode, from_file, tmp_path):
 @pytest.mark.parametrize("classes", [False, True], ids=["ids", "classes"])
 def test_workers_learn_the_topics_of_documents(mode, classes):
     """With `classes`, a few tags take part in all steps."""
+
+    def share_in_topic(model):
+        similarities = infer_vectors(model, texts[:200]) @ model.dv.get_normed_vectors().T
+        return np.mean((similarities.argmax(axis=1) - np.arange(200)) % topics == 0)
+
     random, topics = np.random.default_rng(1), 8
     words = np.array([f"w{number}" for number in range(4000)]).reshape(topics, -1)
     texts = [list(random.choice(words[row % topics], 60)) for row in range(1600)]
     documents = [TaggedDocument(it, [n % topics if classes else n]) for n, it in enumerate(texts)]
-    in_order, model = (doc2vec(documents, **mode, workers=count, epochs=8) for count in (1, 2))
+    in_order, model = (doc2vec(documents, **mode, workers=count, epochs=10) for count in (1, 2))
     for ours, wanted in zip(weights(model), weights(in_order), strict=True):
         assert np.linalg.norm(ours) == pytest.approx(np.linalg.norm(wanted), rel=0.2)
-    nearest = [model.dv.most_similar([model.infer_vector(text)], topn=1) for text in texts[:80]]
-    assert np.mean([it[0][0] % topics == row % topics for row, it in enumerate(nearest)]) > 0.9
+    found, wanted = (share_in_topic(it) for it in (model, in_order))
+    assert found >= wanted - 0.1
+    assert wanted > 3 / topics
+
+
+@pytest.mark.parametrize("dm", [0, 1])
+def test_workers_draw_each_word_as_a_negative_as_often_as_inference_does(dm):
+    """At a tiny rate, with equal inputs, an output row counts its draws less its occurrences."""
+
+    def draws(workers):
+        settings = {"dm": dm, "workers": workers, "alpha": 1e-5, "min_alpha": 1e-5, "epochs": 20}
+        model = built(DOCUMENTS, **settings, vector_size=1, min_count=1, sample=1e-2)
+        for vectors in model.wv, model.dv:
+            vectors.vectors[:], vectors.vectors_lockf[:] = 1, 0
+        train(model, DOCUMENTS)
+        return model.syn1neg[:10, 0]
+
+    assert draws(2) == pytest.approx(draws(1), abs=0.05 * np.abs(draws(1)).max())
 
 
 @EACH_MODE

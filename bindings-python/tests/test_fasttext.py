@@ -40,7 +40,9 @@ def test_products_beyond_the_table_are_as_in_gensim(sg):
     def work():
         model = fasttext(sg=sg, epochs=1, alpha=1e-6, min_alpha=1e-6, cbow_mean=0)
         model.build_vocab(LEE[:30])
-        model.syn1neg[:] = np.random.default_rng(1).normal(0, 100 if sg else 10, model.syn1neg.shape)
+        model.syn1neg[:] = np.random.default_rng(1).normal(
+            0, 100 if sg else 10, model.syn1neg.shape
+        )
         before = model.wv.vectors_ngrams.copy()
         train(model, LEE[:30])
         return model.wv.vectors_ngrams - before

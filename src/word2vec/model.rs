@@ -12,7 +12,6 @@ use super::vectors::{
     self, Neighbour, Query, SubwordRows, VectorSpace, Word2VecFormat, inverse_norm,
 };
 use crate::runtime::{AlignedBuffer, Error, Result, excerpt, require, try_copy, try_zeroed};
-use crate::view::Matrix;
 
 /// Word vectors and what it takes to train them. Words are numbered from 0 by falling count.
 ///
@@ -233,8 +232,12 @@ impl Word2Vec {
             }
             Query::Unknown(..) => {}
         }
-        let vectors = Matrix::dense(self.vectors(), self.word_count(), size);
-        VectorSpace { vectors, inverse_norms: &self.inverse_norms }.nearest(query, count, deliver)
+        self.space().nearest(query, count, deliver)
+    }
+
+    /// What a search looks through.
+    pub(crate) fn space(&self) -> VectorSpace<'_> {
+        VectorSpace::new(self.vectors(), self.vector_size(), &self.inverse_norms)
     }
 
     fn check_word(&self, name: &str, word: u32) -> Result<()> {

@@ -30,6 +30,7 @@ from compare.groups import (
     word2vec,
     word2vec_memory,
     word2vec_training,
+    word2vec_vectors,
     workers,
 )
 from compare.native import Libraries
@@ -105,6 +106,7 @@ FAMILIES = {
             "word2vec-memory": word2vec_memory.group,
             "gensim-vocabulary": gensim_vocabulary.group,
             "fasttext-program": fasttext.group,
+            "word2vec-vectors": word2vec_vectors.group,
         },
     ),
     "library": Family(
@@ -117,5 +119,6 @@ SLOW = (
     *("decoder", "decoder-crowded", "ffm-workers", "ffm-crowded"),
     *("word2vec-training", "word2vec-workers", "word2vec-crowded", "word2vec-memory"),
     "gensim-vocabulary",
+    "word2vec-vectors",
 )
 """The groups that time whole jobs or train on the dictionaries. A quick run leaves them out."""

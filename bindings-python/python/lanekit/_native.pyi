@@ -1,4 +1,4 @@
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, Literal, Protocol, Self, SupportsIndex, TypeAlias, TypeVar, final, overload
 
 import numpy as np
@@ -29,14 +29,19 @@ __all__ = [
     "divide",
     "divide_backward",
     "fill_uniform",
+    "format_vectors",
     "get_num_threads",
     "isa",
     "log_softmax",
     "log_softmax_backward",
     "multiply",
+    "nearest_batch",
     "ngram_rows",
     "ngram_rows_of_each",
     "number_keys",
+    "parse_binary_vectors",
+    "parse_text_vectors",
+    "replace_file",
     "scan_objects",
     "scan_text",
     "set_huffman_paths",
@@ -207,6 +212,15 @@ def subword_means(
     rows: NDArray[np.uint32],
     means: NDArray[np.float32],
 ) -> None: ...
+def nearest_batch(
+    vectors: NDArray[Any], inverse_norms: NDArray[Any], queries: NDArray[Any], answers: NDArray[Any]
+) -> list[int]: ...
+def parse_text_vectors(
+    block: bytes, start: int, size: int, most: int
+) -> tuple[list[bytes], bytes, int]: ...
+def parse_binary_vectors(block: bytes, size: int, most: int) -> tuple[list[bytes], bytes, int]: ...
+def format_vectors(vectors: NDArray[Any]) -> list[bytes | None]: ...
+def replace_file(path: str, fill: Callable[[Callable[[bytes], None]], None]) -> None: ...
 
 @final
 class Job:

@@ -2,9 +2,12 @@
 
 #[cfg(feature = "bindings")]
 mod all_subwords;
+mod batch;
 pub mod fasttext;
 mod files;
 mod neighbours;
+mod queries;
+mod ranking;
 mod subword_rows;
 mod subwords;
 
@@ -12,5 +15,6 @@ mod subwords;
 pub use all_subwords::subword_means;
 pub use files::{MAX_SIZE, Word2VecFormat, load, save};
 pub use neighbours::{Neighbour, Query, VectorSpace, inverse_norm};
+pub use queries::Word2VecQueries;
 pub use subword_rows::{MAX_N, SubwordRows};
 pub use subwords::subword_mean;

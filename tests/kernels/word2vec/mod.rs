@@ -18,6 +18,7 @@ mod memory;
 mod ngrams;
 mod progress;
 mod queries;
+mod query_batches;
 mod recorded;
 mod refusals;
 mod rust;

@@ -1,8 +1,8 @@
 """The three models that train through `Word2Vec.train`, and their kernels in gensim."""
 
-import importlib
-from types import ModuleType
 from typing import Any, NamedTuple
+
+from lanekit.gensim._stock import gensim_module
 
 
 class Family(NamedTuple):
@@ -14,8 +14,8 @@ class Family(NamedTuple):
     file_kernels: tuple[str, ...]
 
     @property
-    def module(self) -> ModuleType:
-        return importlib.import_module(f"gensim.models.{self.module_name}")
+    def module(self) -> Any:
+        return gensim_module(f"models.{self.module_name}")
 
 
 _EPOCHS = "train_epoch_sg", "train_epoch_cbow"
@@ -28,7 +28,6 @@ DOC2VEC = Family(
     tuple(f"train_document_{mode}" for mode in _MODES),
     tuple(f"d2v_train_epoch_{mode}" for mode in _MODES),
 )
-FAMILIES = WORD2VEC, FASTTEXT, DOC2VEC
 
 
 def family_of(model: Any) -> Family:

@@ -4,7 +4,8 @@ import functools
 import sys
 from typing import Any
 
-from lanekit.gensim._families import DOC2VEC, FAMILIES, Family, family_of
+from lanekit.gensim._families import DOC2VEC, Family, family_of
+from lanekit.gensim._stock import are_stock
 
 # The methods from which a kernel is called.
 _AROUND_JOBS = ("_worker_loop", "_do_train_job")
@@ -12,7 +13,6 @@ _AROUND_FILES = ("_train_epoch_corpusfile", "_worker_loop_corpusfile", "_do_trai
 # The methods that run before or between the kernels' calls.
 _ALL = (*_AROUND_JOBS, *_AROUND_FILES, "_train_epoch", "_get_thread_working_mem", "_job_producer")
 
-_GENSIMS_MODULES = {f"gensim.models.{family.module_name}" for family in FAMILIES}
 _DOC2VEC_KERNELS = "gensim.models.doc2vec_inner", "gensim.models.doc2vec_corpusfile"
 
 
@@ -22,19 +22,19 @@ class Replacement(functools.partial[Any]):
 
 def has_hooks(model: Any) -> bool:
     """Whether a program has overridden a method that runs within an epoch."""
-    return not all(is_gensims(getattr(model, name)) for name in _ALL)
+    return not are_stock(model, _ALL)
 
 
 def wraps_jobs(model: Any) -> bool:
     """Whether other code than gensim's can tell when a job's kernel returns."""
     family = family_of(model)
-    return _wraps(model, _AROUND_JOBS) or wraps_kernels(family, family.job_kernels)
+    return not are_stock(model, _AROUND_JOBS) or wraps_kernels(family, family.job_kernels)
 
 
 def wraps_files(model: Any) -> bool:
     """Whether other code than gensim's can choose what a worker reads of a `corpus_file`."""
     family = family_of(model)
-    return _wraps(model, _AROUND_FILES) or wraps_kernels(family, family.file_kernels)
+    return not are_stock(model, _AROUND_FILES) or wraps_kernels(family, family.file_kernels)
 
 
 def wraps_kernels(family: Family, names: tuple[str, ...]) -> bool:
@@ -45,16 +45,3 @@ def wraps_kernels(family: Family, names: tuple[str, ...]) -> bool:
     # These take one document at a time. So they stay, and lanekit replaces their callers.
     compiled = [vars(sys.modules[module]) for module in _DOC2VEC_KERNELS]
     return not all(any(home[name] is module.get(name) for module in compiled) for name in names)
-
-
-def is_gensims(function: Any) -> bool:
-    """Whether a function or a method is gensim's own, with at most lanekit's wrappers around it."""
-    # A function's globals tell where it was written, even if it was put into gensim's own class.
-    module = getattr(function, "__globals__", {}).get("__name__")
-    if module == "lanekit.gensim._switch":
-        return is_gensims(function.__wrapped__)
-    return module in _GENSIMS_MODULES
-
-
-def _wraps(model: Any, methods: tuple[str, ...]) -> bool:
-    return not all(is_gensims(getattr(model, name)) for name in methods)

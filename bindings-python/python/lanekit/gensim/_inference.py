@@ -1,6 +1,5 @@
 """Doc2Vec's vectors for new documents."""
 
-import importlib
 import operator
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any
@@ -11,9 +10,10 @@ from numpy.typing import NDArray
 from lanekit._native import Inferrer, get_num_threads
 from lanekit.gensim._errors import checking_model
 from lanekit.gensim._families import DOC2VEC, family_of
-from lanekit.gensim._hooks import is_gensims, wraps_kernels
+from lanekit.gensim._hooks import wraps_kernels
 from lanekit.gensim._patches import Patch
 from lanekit.gensim._paths import paths_of
+from lanekit.gensim._stock import gensim_module, is_stock
 from lanekit.gensim._trainers import Tables
 
 # The steps of one native call, for each thread. Ctrl-C is seen between two calls.
@@ -55,12 +55,12 @@ def infer_vector(
     epochs: Any = None,
 ) -> Any:
     """Replaces the method."""
-    is_wrapped = not is_gensims(stock) or wraps_kernels(DOC2VEC, DOC2VEC.job_kernels)
+    is_wrapped = not is_stock(stock) or wraps_kernels(DOC2VEC, DOC2VEC.job_kernels)
     # gensim refuses a string in its own words.
     if is_wrapped or isinstance(doc_words, str):
         return stock(self, doc_words, alpha, min_alpha, epochs)
     words = list(doc_words)
-    keyed_vectors = importlib.import_module("gensim.models.keyedvectors")
+    keyed_vectors = gensim_module("models.keyedvectors")
     start = keyed_vectors.pseudorandom_weak_vector(self.dv.vector_size, " ".join(words))
     return _new_inferrer(self, words, alpha, min_alpha, epochs).infer(self, words, start)
 

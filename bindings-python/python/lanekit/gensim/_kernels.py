@@ -1,7 +1,7 @@
 """What stands in for gensim's kernels during a `train` through lanekit.
 
-Each function takes gensim's own first, and leaves it any call from outside such a `train`. The other
-parameters have gensim's names, which a subclass may use.
+Each function takes gensim's own first, and leaves it any call from outside such a `train`. The
+other parameters have gensim's names, which a subclass may use.
 """
 
 import functools
@@ -12,8 +12,9 @@ from typing import Any
 from lanekit.gensim._calls import Counts, Kernel, Reading
 from lanekit.gensim._epoch import Epoch
 from lanekit.gensim._families import DOC2VEC, FASTTEXT, WORD2VEC, Family
-from lanekit.gensim._hooks import is_gensims, wraps_kernels
+from lanekit.gensim._hooks import wraps_kernels
 from lanekit.gensim._patches import Patch
+from lanekit.gensim._stock import is_stock
 from lanekit.gensim._threads import current_group
 from lanekit.gensim._training import epochs_of
 
@@ -53,7 +54,7 @@ def train_documents(
 ) -> tuple[int, int]:
     """Replaces `Doc2Vec._do_train_job`."""
     epoch = _epoch_of(self, DOC2VEC)
-    if not epoch or not is_gensims(stock) or wraps_kernels(DOC2VEC, DOC2VEC.job_kernels):
+    if not epoch or not is_stock(stock) or wraps_kernels(DOC2VEC, DOC2VEC.job_kernels):
         return stock(self, job, alpha, inits)
     return _train_job(epoch, Kernel(bool(self.sg), False), job, alpha), self._raw_word_count(job)
 
@@ -101,7 +102,7 @@ def train_lines(
     """Replaces `Doc2Vec._do_train_epoch`."""
     place = cur_epoch, total_examples, total_words
     epoch = _epoch_of(self, DOC2VEC)
-    if not epoch or not is_gensims(stock) or wraps_kernels(DOC2VEC, DOC2VEC.file_kernels):
+    if not epoch or not is_stock(stock) or wraps_kernels(DOC2VEC, DOC2VEC.file_kernels):
         worker = thread_id, offset, cython_vocab, thread_private_mem
         return stock(self, corpus_file, *worker, *place, offsets, start_doctags, **kwargs)
 

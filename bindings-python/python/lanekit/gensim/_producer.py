@@ -9,10 +9,11 @@ from queue import Queue
 from typing import Any
 
 from lanekit._native import TextJob, TextReader
+from lanekit.gensim._families import DOC2VEC, family_of
 from lanekit.gensim._hooks import has_hooks, wraps_jobs
 from lanekit.gensim._patches import Function, Patch
 from lanekit.gensim._readers import Source, gzip_errors, source_of
-from lanekit.gensim._stock import gensim_module, is_int, is_stock
+from lanekit.gensim._stock import is_int, is_stock
 
 _logger = logging.getLogger("gensim.models.word2vec")
 
@@ -23,7 +24,7 @@ def source_for(model: Any, corpus: Any) -> Source | None:
     if has_hooks(model) or wraps_jobs(model) or not all(map(is_stock, own)):
         return None
     source = source_of(corpus) if is_int(model.batch_words) else None
-    wants_tags = isinstance(model, gensim_module("models.doc2vec").Doc2Vec)
+    wants_tags = family_of(model) is DOC2VEC
     return source if source and source.tagged == wants_tags else None
 
 

@@ -1,6 +1,7 @@
 """Tells gensim's own code, and plain values, from what a program has put in their place."""
 
 import importlib
+from collections.abc import Iterable
 from typing import Any, TypeGuard
 
 
@@ -18,10 +19,15 @@ def is_stock(function: Any) -> bool:
     return bool(home.startswith("gensim."))
 
 
+def are_stock(owner: object, names: Iterable[str]) -> bool:
+    """Whether these methods of a class or an object are all gensim's."""
+    return all(is_stock(getattr(owner, name, None)) for name in names)
+
+
 def has_stock_attributes(vectors: Any) -> bool:
     """Whether gensim's own methods look up the keys of a `KeyedVectors`, and keep `expandos`."""
     names = "get_index", "has_index_for", "get_vecattr", "set_vecattr", "allocate_vecattrs"
-    return all(is_stock(getattr(vectors, name, None)) for name in (*names, "__len__"))
+    return are_stock(vectors, (*names, "__len__"))
 
 
 def is_int(value: Any, least: int = 0, below: int = 2**63) -> TypeGuard[int]:

@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from lanekit.gensim import (
+    _analogies,
     _hooks,
     _inference,
     _kernels,
@@ -20,6 +21,8 @@ from lanekit.gensim import (
     _tables,
     _threads,
     _training,
+    _vector_loading,
+    _vector_saving,
     _vocabulary,
 )
 from lanekit.gensim._patches import Function, Patch
@@ -30,7 +33,10 @@ KERNELS = [
     Patch("word2vec.score_sentence_sg", _scoring.score_sentence_sg),
     Patch("word2vec.score_sentence_cbow", _scoring.score_sentence_cbow),
 ]
-EPOCH_METHODS = [*_kernels.METHODS, Patch("word2vec.Word2Vec._job_producer", _training.read_guarded)]
+EPOCH_METHODS = [
+    *_kernels.METHODS,
+    Patch("word2vec.Word2Vec._job_producer", _training.read_guarded),
+]
 CALLS = [
     Patch("word2vec.Word2Vec.train", _training.train),
     Patch("word2vec.Word2Vec.score", _scoring.score),
@@ -40,6 +46,9 @@ PATCHES: list[Patch] = [
     *_inference.PATCHES,
     *_raw_vocab.PATCHES,
     *_scan.PATCHES,
+    *_analogies.PATCHES,
+    *_vector_loading.PATCHES,
+    *_vector_saving.PATCHES,
     *_vocabulary.PATCHES,
     *_tables.PATCHES,
     *_subwords.PATCHES,
