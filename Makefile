@@ -31,8 +31,8 @@ BUILD_EXAMPLE = $(CC) -std=c99 -Wall -Wextra $(CFLAGS) -Iinclude $(filter %.c,$^
 	$(LDFLAGS) -L"$(RELEASE)" -Wl,-rpath,"$(RELEASE)" -llanekit -lm
 
 .PHONY: library simd7 install uninstall demo demo-embed demo-word2vec test test-all test-slow \
-	test-embed test-mlnet test-nuget test-python test-simd7 test-install test-cross test-asan fuzz \
-	lint headers nuget dist model-loops bench compare clean
+	test-embed test-mlnet test-nuget test-python test-gensim test-simd7 test-install test-cross \
+	test-asan fuzz lint headers nuget dist model-loops bench compare clean
 .DELETE_ON_ERROR:
 
 # Programs look for the library under its SONAME, which cargo does not create.
@@ -95,7 +95,7 @@ endif
 test-all:
 	scripts/run-checks all
 
-# What .ci/run leaves out: installing, ML.NET, the transformer, and the other emulated CPUs.
+# What .ci/run leaves out: installing, ML.NET, the transformer, gensim's suites and the other CPUs.
 test-slow:
 	scripts/run-checks slow
 
@@ -109,6 +109,10 @@ test-mlnet: library
 
 test-python:
 	bindings-python/tests/run
+
+# The suites that ship with gensim, with lanekit enabled.
+test-gensim:
+	bindings-python/tests/run -m gensim_suite
 
 # The .NET package, with this machine's native library.
 nuget: library
