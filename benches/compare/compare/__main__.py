@@ -51,7 +51,7 @@ def parse_options() -> argparse.Namespace:
     either("--family", nargs="+", choices=FAMILIES, default=FAMILIES, help="default: all")
     either("--group", nargs="+", choices=GROUPS, default=GROUPS, metavar="NAME", help="%(choices)s")
     either("--sweep", metavar="PLOT", type=Path, help="look for cliffs, and draw a .svg or .png")
-    either("--quality", action="store_true", help="score word2vec's vectors, with a seed per run")
+    either("--quality", action="store_true", help="score trained vectors, with a seed per run")
     add("--rows", metavar="TEXT", default="", help="only rows or curves whose label contains this")
     add("--runs", metavar="N", type=int, default=RUNS, help="times to measure each (default: 3)")
     add(
@@ -166,7 +166,9 @@ def compare(libraries: Libraries, options: argparse.Namespace) -> None:
         text = "".join([caption, *sections, report.floors(verdicts)])
         (options.output / "report.md").write_text(text, encoding="utf-8")
         if belongs_in_manual(options) and (options.accept or not missed):
-            manual.update(libraries, tables[-1], f"{machine}; the median of {options.runs} runs.")
+            # A study makes its own numbers of runs, and lists them.
+            count = "each row's" if isinstance(group, Study) else options.runs
+            manual.update(libraries, tables[-1], f"{machine}; the median of {count} runs.")
 
     chart.draw(tables, machine, options.output / "chart.svg")
     print(text)

@@ -12,6 +12,7 @@ from compare.groups import (
     ffm_fit,
     fused,
     gemm,
+    gensim_jobs,
     halves,
     int8,
     loading,
@@ -101,6 +102,10 @@ FAMILIES = {
             "word2vec-workers": workers.word2vec_group,
             "word2vec-crowded": workers.word2vec_crowded_group,
             "word2vec-memory": word2vec_memory.group,
+            "gensim-word2vec": gensim_jobs.word2vec_group,
+            "gensim-fasttext": gensim_jobs.fasttext_group,
+            "gensim-doc2vec": gensim_jobs.doc2vec_group,
+            "gensim-inference": gensim_jobs.inference_group,
         },
     ),
     "library": Family(
@@ -112,5 +117,6 @@ FAMILIES = {
 SLOW = (
     *("decoder", "decoder-crowded", "ffm-workers", "ffm-crowded"),
     *("word2vec-training", "word2vec-workers", "word2vec-crowded", "word2vec-memory"),
+    *("gensim-word2vec", "gensim-fasttext", "gensim-doc2vec", "gensim-inference"),
 )
 """The groups that time whole jobs or train on the dictionaries. A quick run leaves them out."""

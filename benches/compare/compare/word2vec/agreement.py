@@ -14,6 +14,9 @@ OTHER_STREAM = 0.5
 """Other draws, shared negatives among them, give up to 0.4. No training gives 1, and CBOW on half
 of the words 0.6 or more."""
 
+OTHER_START = 0.5
+"""Inference from another start gives up to 0.44, and in half as many passes 0.56 or more."""
+
 
 def check_same_vectors(name: str, vectors: Floats, expected: Floats) -> None:
     """For trainers that start alike and make the same draws."""
@@ -29,6 +32,12 @@ def check_same_geometry(name: str, vectors: Floats, expected: Floats) -> None:
         return centred @ centred.T
 
     _check(f"the inner products of {name}", products(vectors), products(expected), OTHER_STREAM)
+
+
+def check_similar_rows(name: str, vectors: Floats, expected: Floats) -> None:
+    """For inference with one model and other draws. What all rows share proves nothing."""
+    mean = expected.mean(axis=0)
+    _check(f"the vectors of {name}", vectors - mean, expected - mean, OTHER_START)
 
 
 def _check(what: str, found: Floats, expected: Floats, bound: float) -> None:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from types import ModuleType
 
 from compare.checks import CheckError
 from compare.native import ROOT
@@ -20,7 +19,8 @@ SOURCES = "Cargo.*", "build.rs", "src/**/*", f"{PACKAGE.name}/**/*"
 @contextmanager
 def enabled() -> Iterator[None]:
     """Makes gensim train through lanekit."""
-    switch = _installed()
+    install()
+    switch = importlib.import_module("lanekit.gensim")
     switch.enable()
     try:
         yield
@@ -29,8 +29,8 @@ def enabled() -> Iterator[None]:
 
 
 @cache
-def _installed() -> ModuleType:
-    """`lanekit.gensim`. pip runs only if a source has changed since it last did."""
+def install() -> None:
+    """pip runs only if a source has changed since it last did."""
     stamp, digest = Path(sys.prefix, "lanekit-sources.sha256"), _digest_sources()
     if not stamp.exists() or stamp.read_text() != digest:
         print(f"Installing {PACKAGE} into {sys.prefix}", file=sys.stderr)
@@ -41,7 +41,6 @@ def _installed() -> ModuleType:
             raise CheckError(f"pip could not install {PACKAGE}")
         stamp.write_text(digest)
         importlib.invalidate_caches()
-    return importlib.import_module("lanekit.gensim")
 
 
 def _digest_sources() -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Callable, Mapping
 from importlib.metadata import version
 from pathlib import Path
 
@@ -31,15 +32,20 @@ def score(vectors: KeyedVectors) -> Scores:
     }
 
 
-def gensim_scores(corpus: Path, skip_gram: bool, seed: int) -> Scores:
+def gensim_scores(skip_gram: bool, corpus: Path, seed: int) -> Scores:
     """Stock gensim's, on its defaults. One worker repeats itself, so they are cached."""
     settings = {"sg": int(skip_gram), "seed": seed, "workers": 1}
+    return cached(corpus, settings, lambda: score(Word2Vec(LineSentence(corpus), **settings).wv))
+
+
+def cached(corpus: Path, settings: Mapping[str, object], compute: Callable[[], Scores]) -> Scores:
+    """Computes stock gensim's scores once for each version of it, corpus and settings."""
     with corpus.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     key = json.dumps([version("gensim"), digest, settings, ANALOGY_WORDS])
     path = store.folder() / "gensim-scores" / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
-        path.write_text(json.dumps(score(Word2Vec(LineSentence(corpus), **settings).wv)))
+        path.write_text(json.dumps(compute()))
     scores: Scores = json.loads(path.read_text())
     return scores
