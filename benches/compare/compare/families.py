@@ -8,6 +8,7 @@ from compare.groups import (
     bf16,
     dense,
     division,
+    fasttext,
     ffm,
     ffm_fit,
     fused,
@@ -106,6 +107,7 @@ FAMILIES = {
             "gensim-fasttext": gensim_jobs.fasttext_group,
             "gensim-doc2vec": gensim_jobs.doc2vec_group,
             "gensim-inference": gensim_jobs.inference_group,
+            "fasttext-program": fasttext.group,
         },
     ),
     "library": Family(

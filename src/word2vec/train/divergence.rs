@@ -7,9 +7,10 @@
 use std::f64::consts::LN_2;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crate::runtime::{Result, Team, TryGrow, require};
-use crate::view::{Shared, SpanMut};
-use crate::word2vec::kernel::{Model, Sentences, mean_log_loss};
+use crate::runtime::{Result, Team, TryGrow, require, try_zeroed};
+use crate::view::{MatrixMut, Shared, SpanMut};
+use crate::word2vec::kernel::{Family, Model, Sentences, Subwords, mean_log_loss};
+use crate::word2vec::ngrams::NgramTable;
 
 /// The sample has about this many pieces, each of up to [`PIECE`] words.
 const PIECES: u64 = 64;
@@ -75,23 +76,55 @@ impl Sample {
 /// Whether all weights are of a sensible size. Good vectors have elements of a few units, as
 /// learning stops where a dot product passes 6. Steps that overshoot make them grow without bound.
 fn is_bounded(team: &mut Team, model: Model) -> Result<bool> {
+    let matrices =
+        [Some(model.inputs), model.tree.map(|it| it.outputs), model.negative.map(|it| it.outputs)];
+    for matrix in matrices.into_iter().flatten() {
+        if !has_small_rows(team, matrix, model.word_count(), &|row| row)? {
+            return Ok(false);
+        }
+    }
+    let Family::FastText(Subwords { rows, table, .. }) = model.family else { return Ok(true) };
+    // The other buckets, which are usually most, still have their first values.
+    let used = used_buckets(table, rows.rows())?;
+    has_small_rows(team, rows, used.len(), &|index| used[index] as usize)
+}
+
+/// Checks the rows `row(0)` to `row(count - 1)`.
+fn has_small_rows(
+    team: &mut Team,
+    matrix: MatrixMut,
+    count: usize,
+    row: &(dyn Fn(usize) -> usize + Sync),
+) -> Result<bool> {
     const MOST: f32 = 1000.0;
     const ROWS_PER_TASK: usize = 4096;
     // Without an early exit, the loop over a row is vectorised.
     let is_small =
         |row: SpanMut| (0..row.len()).fold(true, |all, at| all & (row.get(at).abs() < MOST));
-    let matrices =
-        [Some(model.inputs), model.tree.map(|it| it.outputs), model.negative.map(|it| it.outputs)];
     #[allow(unsafe_code)]
     // SAFETY: the tasks only read.
-    let matrices = unsafe { Shared::new(matrices) };
-    let (words, bounded) = (model.word_count(), AtomicBool::new(true));
-    team.run(words.div_ceil(ROWS_PER_TASK), &|task| {
-        let rows = task * ROWS_PER_TASK..words.min((task + 1) * ROWS_PER_TASK);
-        for matrix in matrices.get().into_iter().flatten() {
-            bounded.fetch_and(rows.clone().all(|row| is_small(matrix.row(row))), Relaxed);
-        }
+    let matrix = unsafe { Shared::new(matrix) };
+    let bounded = AtomicBool::new(true);
+    team.run(count.div_ceil(ROWS_PER_TASK), &|task| {
+        let mut own = task * ROWS_PER_TASK..count.min((task + 1) * ROWS_PER_TASK);
+        bounded.fetch_and(own.all(|index| is_small(matrix.get().row(row(index)))), Relaxed);
         Ok(())
     })?;
     Ok(bounded.into_inner())
+}
+
+/// The buckets that any word has, each once and in rising order.
+fn used_buckets(table: &NgramTable, buckets: usize) -> Result<Vec<u32>> {
+    let mut bits: Vec<u64> = try_zeroed(buckets.div_ceil(64))?;
+    for &bucket in (0..table.word_count() as u32).flat_map(|word| table.of(word)) {
+        bits[bucket as usize / 64] |= 1 << (bucket % 64);
+    }
+    let mut used = Vec::new();
+    for (first, mut rest) in (0..).step_by(64).zip(bits) {
+        while rest != 0 {
+            used.try_push(first + rest.trailing_zeros())?;
+            rest &= rest - 1;
+        }
+    }
+    Ok(used)
 }
