@@ -179,7 +179,7 @@ def test_another_version(version, monkeypatch):
 def test_a_missing_hook(monkeypatch):
     disable()
     monkeypatch.delattr(word2vec, "score_sentence_cbow")
-    with pytest.raises(ImportError, match="has no word2vec.score_sentence_cbow"):
+    with pytest.raises(ImportError, match=r"has no word2vec\.score_sentence_cbow"):
         enable()
     monkeypatch.undo()
     assert functions() == STOCK

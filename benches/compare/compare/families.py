@@ -13,6 +13,7 @@ from compare.groups import (
     ffm_fit,
     fused,
     gemm,
+    gensim_jobs,
     gensim_vocabulary,
     halves,
     int8,
@@ -104,6 +105,10 @@ FAMILIES = {
             "word2vec-workers": workers.word2vec_group,
             "word2vec-crowded": workers.word2vec_crowded_group,
             "word2vec-memory": word2vec_memory.group,
+            "gensim-word2vec": gensim_jobs.word2vec_group,
+            "gensim-fasttext": gensim_jobs.fasttext_group,
+            "gensim-doc2vec": gensim_jobs.doc2vec_group,
+            "gensim-inference": gensim_jobs.inference_group,
             "gensim-vocabulary": gensim_vocabulary.group,
             "fasttext-program": fasttext.group,
             "word2vec-vectors": word2vec_vectors.group,
@@ -118,6 +123,7 @@ FAMILIES = {
 SLOW = (
     *("decoder", "decoder-crowded", "ffm-workers", "ffm-crowded"),
     *("word2vec-training", "word2vec-workers", "word2vec-crowded", "word2vec-memory"),
+    *("gensim-word2vec", "gensim-fasttext", "gensim-doc2vec", "gensim-inference"),
     "gensim-vocabulary",
     "word2vec-vectors",
 )
