@@ -114,5 +114,6 @@ FAMILIES = {
 SLOW = (
     *("decoder", "decoder-crowded", "ffm-workers", "ffm-crowded"),
     *("word2vec-training", "word2vec-workers", "word2vec-crowded", "word2vec-memory"),
+    "fasttext-program",
 )
 """The groups that time whole jobs or train on the dictionaries. A quick run leaves them out."""

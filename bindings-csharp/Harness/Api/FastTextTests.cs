@@ -10,8 +10,10 @@ static class FastTextTests
 
     public static void Test()
     {
-        Check(new Word2VecOptions() is { MinNgramLength: 3, MaxNgramLength: 0, Buckets: 2_000_000 });
-        CheckOutOfRange("Buckets", () => Word2VecModel.Create(Synonyms, Options with { Buckets = -1 }));
+        Word2VecOptions usual = new();
+        Check(usual is { MinNgramLength: 3, MaxNgramLength: 0, Buckets: 2_000_000 });
+        CheckOutOfRange(
+            "Buckets", () => Word2VecModel.Create(Synonyms, Options with { Buckets = -1 }));
         CheckThrows(
             InvalidArgument,
             () => Word2VecModel.Create(Synonyms, Options with { MinNgramLength = 6 }),
@@ -28,14 +30,16 @@ static class FastTextTests
 
         model.Save(TemporaryPath("vectors"));
         using var plain = Word2VecModel.Load(TemporaryPath("vectors"));
-        Check(plain.BucketCount == 0 && plain.GetVector("cat").SequenceEqual(model.GetVector("cat")));
+        Check(plain.BucketCount == 0);
+        Check(plain.GetVector("cat").SequenceEqual(model.GetVector("cat")));
         CheckThrows<KeyNotFoundException>(() => plain.Nearest("kittens"), "kittens");
     }
 
     static void UnknownWords(Word2VecModel model)
     {
         Check(model.BucketCount == 1000 && !model.Contains("kittens"));
-        Check(model.Nearest("kittens", 2).Select(it => it.Word).Order().SequenceEqual(["cat", "kitten"]));
+        var nearest = model.Nearest("kittens", 2).Select(neighbor => neighbor.Word);
+        Check(nearest.Order().SequenceEqual(["cat", "kitten"]));
         Check(model.Nearest("kittens").SequenceEqual(model.Nearest(model.GetVector("kittens"))));
         Check(model.Nearest("kitten", 1) is [{ Word: "cat" }]);
         Check(model.GetVector("z").All(value => value == 0));

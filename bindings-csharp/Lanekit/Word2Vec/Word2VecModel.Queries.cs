@@ -65,7 +65,8 @@ public sealed unsafe partial class Word2VecModel
         {
             fixed (float* pDestination = destination)
             {
-                lk_word2vec_text_vector(model.Pointer, Checked(word), pDestination).ThrowIfRefused();
+                lk_word2vec_text_vector(model.Pointer, Checked(word), pDestination)
+                    .ThrowIfRefused();
             }
             return;
         }

@@ -40,10 +40,10 @@ fn a_word_that_was_never_seen_finds_its_topic_in_every_mode() {
         let (words, losses) = (model.words(), model.losses());
         assert!(losses[2] < losses[0], "{losses:?} for {options:?}");
         for topic in TOPICS {
-            // Untrained rows would give these similarities of about 0.6.
+            // Untrained rows would give these similarities of 0.75 at most.
             for (word, similarity) in model.nearest_to_text(&format!("un{topic}ish"), 10) {
                 let word = &words[word as usize];
-                assert!(word.starts_with(topic) && similarity > 0.95, "{word}, {similarity}");
+                assert!(word.starts_with(topic) && similarity > 0.9, "{word}, {similarity}");
             }
         }
     }

@@ -180,7 +180,8 @@ QUERY(lk_word2vec_find,
 
 /* A word outside the vocabulary, if the model can answer for one. */
 static const char *any_word(const LkWord2Vec *model) {
-    return text("text", spoil("text") ? "\xFF" : lk_word2vec_bucket_count(model) ? "words" : "word0");
+    const char *word = lk_word2vec_bucket_count(model) ? "words" : "word0";
+    return text("text", spoil("text") ? "\xFF" : word);
 }
 
 EXPORT(lk_word2vec_text_vector, HOT) {
