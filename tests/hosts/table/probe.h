@@ -136,12 +136,15 @@ void *nowhere(void);
 
 /* Options that `init` has filled, as from this header or a newer one. */
 const void *options_of(const void *filled, size_t bytes);
+/* The same for a struct that had only `first_bytes` in its first release. */
+const void *grown_options_of(const void *filled, size_t bytes, size_t first_bytes);
 
 /* Probes a function that fills `bytes` of options, which is `function(ARGS..., options, size)`. */
-#define FILLS_OPTIONS(T, ...) \
+#define FILLS_OPTIONS(T, ...) FILLS_GROWN_OPTIONS(T, sizeof(T), __VA_ARGS__)
+#define FILLS_GROWN_OPTIONS(T, first_bytes, ...) \
     size_t bytes = sizeof(T) + 8 * choice(2); \
     STATUS(__VA_ARGS__ __VA_OPT__(,) array("options", OUT, F64, bytes / 8), \
-           spoil("size") ? sizeof(T) - 8 : size("size", bytes))
+           spoil("size") ? (first_bytes) - 8 : size("size", bytes))
 
 /* Between trial.c and arrays.c. */
 

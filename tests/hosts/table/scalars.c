@@ -29,11 +29,15 @@ void *ready(const char *name, const void *pointer, const void *unready) {
 }
 
 const void *options_of(const void *filled, size_t bytes) {
+    return grown_options_of(filled, bytes, bytes);
+}
+
+const void *grown_options_of(const void *filled, size_t bytes, size_t first_bytes) {
     size_t *options = room(bytes + 8);
     memcpy(options, filled, bytes);
     if (spoil("options->struct_size")) {
         /* Older than the first release, and no longer than it says. */
-        bytes = options[0] = bytes - 8;
+        bytes = options[0] = first_bytes - 8;
     } else if (spoil("options->struct_size")) {
         /* From a newer header, with a setting that this release lacks. */
         options[bytes / 8] = 1;

@@ -11,6 +11,9 @@ typedef struct {
 
 static const Shape TINY = {5, 3};
 
+/* The options of the first release. */
+enum { FIRST_BYTES = offsetof(LkWord2VecOptions, min_n) };
+
 static Shape any_shape(void) {
     size_t words = extent(1, 12000), size = extent(1, 20000);
     return (Shape){words, size};
@@ -29,7 +32,7 @@ static const LkWord2VecOptions *options_for(Shape shape) {
     options.bucket = 7;
     options.sample = 0.1;
     options.min_count = options.epochs = options.window = options.hierarchical_softmax = 1;
-    return options_of(&options, sizeof options);
+    return grown_options_of(&options, sizeof options, FIRST_BYTES);
 }
 
 /* A corpus is one sentence in which all words differ. */
@@ -93,7 +96,7 @@ static void use_and_free(LkWord2Vec *model) {
     lk_word2vec_free(model);
 }
 
-EXPORT(lk_word2vec_options_init, HOT) { FILLS_OPTIONS(LkWord2VecOptions); }
+EXPORT(lk_word2vec_options_init, HOT) { FILLS_GROWN_OPTIONS(LkWord2VecOptions, FIRST_BYTES); }
 
 EXPORT(lk_word2vec_new, SLOW) {
     Shape shape = any_shape();
