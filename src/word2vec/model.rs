@@ -166,7 +166,7 @@ impl Word2Vec {
     }
 
     /// Writes the vector of the word `text`. If the model has n-grams, that may be any word: one
-    /// outside the vocabulary gets the mean of its n-grams' rows, or zeros if it is too short for any.
+    /// outside the vocabulary gets the mean of its n-grams' rows, or zeros if it has none.
     pub fn text_vector(&self, text: &str, vector: &mut [f32]) -> Result<()> {
         let size = self.check_len(vector)?;
         let Some(word) = self.find(text) else {
