@@ -126,5 +126,6 @@ SLOW = (
     *("gensim-word2vec", "gensim-fasttext", "gensim-doc2vec", "gensim-inference"),
     "gensim-vocabulary",
     "word2vec-vectors",
+    "fasttext-program",
 )
 """The groups that time whole jobs or train on the dictionaries. A quick run leaves them out."""
