@@ -10,8 +10,8 @@ import pytest
 
 import lanekit
 from lanekit._native import Scorer, Trainer, Workers
-from lanekit.gensim._calls import Kernel, Reading
-from lanekit.gensim._paths import paths_of
+from lanekit.gensim._models.calls import Kernel, Reading
+from lanekit.gensim._models.paths import paths_of
 from support import HS, LEE, LEE_WORDS, untrained, write
 
 SENTENCE = [word for words in LEE for word in words]

@@ -7,7 +7,7 @@ import time
 import pytest
 from gensim.models import Word2Vec, word2vec
 
-from lanekit.gensim import _threads
+from lanekit.gensim._models import threads
 from support import write
 from topics import TEXT, WORDS, accuracy, new_model, outcome
 
@@ -21,7 +21,7 @@ def path(tmp_path_factory):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(_threads, "PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(threads, "PATIENCE_SECONDS", 0.2)
 
 
 def subclass(name, around):

@@ -11,7 +11,7 @@ import pytest
 from gensim.models import Word2Vec
 
 import lanekit
-from lanekit.gensim._paths import paths_of
+from lanekit.gensim._models.paths import paths_of
 from support import (
     HS,
     LEE,

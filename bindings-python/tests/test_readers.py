@@ -13,7 +13,7 @@ from gensim.models.doc2vec import TaggedLineDocument
 from gensim.models.word2vec import LineSentence, PathLineSentences, Text8Corpus
 
 from lanekit._native import TextJob, TextReader
-from lanekit.gensim import _producer
+from lanekit.gensim._models import producer
 from lanekit.gensim._readers import source_of
 from states import assert_as_gensim, assert_fails_as_gensim, state
 from support import LEE, AfterEpoch, assert_same, stock_gensim, untrained, write
@@ -176,7 +176,7 @@ def native_jobs(monkeypatch):
             made.append(self.reader.next_job(batch_words))
             return made[-1]
 
-    monkeypatch.setattr(_producer, "TextReader", Watched)
+    monkeypatch.setattr(producer, "TextReader", Watched)
     return made
 
 

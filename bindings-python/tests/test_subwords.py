@@ -51,7 +51,7 @@ def test_without_buckets_or_strings(settings):
 
 
 def test_many_words_on_several_threads(monkeypatch):
-    monkeypatch.setattr("lanekit.gensim._subwords._BLOCK", 700)
+    monkeypatch.setattr("lanekit.gensim._vocab.subwords._BLOCK", 700)
     threads = lanekit.get_num_threads()
     lanekit.set_num_threads(2)
     try:

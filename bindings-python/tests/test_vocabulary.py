@@ -249,7 +249,7 @@ def test_overrides_are_called():
 
 @pytest.mark.parametrize(("prior", "shape"), [(0, (700, 3)), (5, (700, 3)), (6, (7, 100))])
 def test_initial_vectors(prior, shape, monkeypatch):
-    monkeypatch.setattr("lanekit.gensim._tables._DRAWS", 1000)
+    monkeypatch.setattr("lanekit.gensim._vocab.tables._DRAWS", 1000)
     rows = np.ones((prior, shape[1]), np.float32)
     assert_as_gensim(lambda: keyedvectors.prep_vectors(shape, rows, 42), without=["prep_vectors"])
 

@@ -211,7 +211,6 @@ impl Word2Vec {
         count: usize,
         deliver: impl FnOnce(&[Neighbour]) -> Result<R>,
     ) -> Result<R> {
-        let size = self.vector_size();
         match query {
             Query::Word(word) => self.check_word("word", word)?,
             Query::Analogy(words) => {

@@ -4,11 +4,11 @@ from typing import Any, Literal, Protocol, Self, SupportsIndex, TypeAlias, TypeV
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lanekit.gensim._calls import Kernel, Reading
-from lanekit.gensim._paths import Paths
+from lanekit.gensim._models.calls import Kernel, Reading
+from lanekit.gensim._models.paths import Paths
+from lanekit.gensim._models.trainers import Tables
 from lanekit.gensim._readers import Source
-from lanekit.gensim._scan import Rules
-from lanekit.gensim._trainers import Tables
+from lanekit.gensim._vocab.scan import Rules
 
 __all__ = [
     "VERSION",
@@ -238,7 +238,7 @@ class Trainer:
     def workers(self) -> int: ...
     def follows_gensim(self, skip_gram: bool) -> bool: ...
     def draw_seed(self) -> int: ...
-    def stretch_words(self, epoch_words: int) -> int: ...
+    def stretch_words(self, kernel: Kernel, epoch_words: int) -> int: ...
     def subsample(
         self, sentences: Iterable[Iterable[Hashable]], alpha: float, seed: int, number: int
     ) -> Job: ...

@@ -16,7 +16,7 @@ use crate::shutdown::ShutdownGuard;
 const BATCH_WORDS: usize = 1 << 11;
 const STRETCH_WORDS: usize = 1 << 21;
 
-/// How to scan. It is `lanekit.gensim._scan.Rules`, which describes the fields.
+/// How to scan. It is `lanekit.gensim._vocab.scan.Rules`, which describes the fields.
 #[derive(FromPyObject)]
 pub struct Rules<'py> {
     progress_per: usize,

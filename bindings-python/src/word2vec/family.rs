@@ -13,7 +13,7 @@ use super::pinned::{Access, Pinned};
 use crate::error::exception;
 use crate::shutdown::ShutdownGuard;
 
-/// `lanekit.gensim._trainers.Tables`.
+/// `lanekit.gensim._models.trainers.Tables`.
 #[derive(FromPyObject)]
 pub struct Tables<'py> {
     /// For hierarchical softmax.

@@ -19,7 +19,7 @@ use super::lexicon::Lexicon;
 use super::model::Totals;
 use super::trainer::{Kernel, Trainer};
 
-/// `lanekit.gensim._calls.Reading`.
+/// `lanekit.gensim._models.calls.Reading`.
 #[derive(FromPyObject)]
 pub struct Reading {
     path: PathBuf,

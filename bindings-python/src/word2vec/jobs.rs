@@ -34,65 +34,47 @@ pub struct Job {
     pub(super) seed: u64,
 }
 
-/// Rounds that go on from one call to the next.
-pub struct JobRounds {
-    rounds: Rounds,
-    /// The memory for the next stretch.
-    stretch: Vec<word2vec::Batch>,
-}
-
-impl JobRounds {
-    pub fn new(rounds: Rounds) -> Self {
-        Self { rounds, stretch: Vec::new() }
+/// Trains on the jobs, and returns their loss.
+pub fn train_jobs(
+    (team, rounds): (&mut Team, &mut Rounds),
+    (model, skip_gram): (&Model, bool),
+    jobs: &[&Job],
+    stopped: &AtomicBool,
+) -> Result<f64> {
+    let mut longest = BATCH_WORDS;
+    if model.view(skip_gram).tree.is_some() {
+        // With hierarchical softmax each thread needs a batch of its own.
+        let kept: usize = jobs.iter().map(|job| job.subsampled.count()).sum();
+        longest = longest.min(kept.div_ceil(team.threads()));
     }
-
-    /// Trains on the jobs, and returns their loss.
-    pub fn train(
-        &mut self,
-        team: &mut Team,
-        (model, skip_gram): (&Model, bool),
-        jobs: &[&Job],
-        stopped: &AtomicBool,
-    ) -> Result<f64> {
-        let mut longest = BATCH_WORDS;
-        if model.view(skip_gram).tree.is_some() {
-            // With hierarchical softmax each thread needs a batch of its own.
-            let kept: usize = jobs.iter().map(|job| job.kept).sum();
-            longest = longest.min(kept.div_ceil(team.threads()));
-        }
-        let batches = regroup(jobs, longest);
-        // The caller gathers about one stretch, but a single job may be far longer than that.
-        let stretches = (batches.len() / self.rounds.stretch_len()).max(1);
-        let mut loss = 0.0;
-        for batches in batches.chunks(batches.len().div_ceil(stretches).max(1)) {
-            self.stretch.resize_with(batches.len(), Default::default);
-            let prepare = |index: usize, prepared: &mut word2vec::Batch| {
-                let Regrouped { batch, tags, alpha, seed } = &batches[index];
-                let view = word2vec::Model { thresholds: None, ..model.view(skip_gram) };
-                // The model may have changed since the words were looked up.
-                model.check(batch.view())?;
-                let place = (batch.tokens().len() as u64, *alpha, *seed);
-                if let Some(rows) = model.tag_count() {
-                    tags.check(rows)?;
-                }
-                prepared.prepare(
-                    view,
-                    (batch.view(), &|index| tags.of(index)),
-                    model.shrinks_windows(),
-                    place,
-                )
-            };
-            team.for_each(&mut self.stretch, prepare, &mut || ())?;
-            self.rounds.load(model.view(skip_gram), &mut self.stretch)?;
-            while let Some(round) = self.rounds.next(team, model.view(skip_gram), &mut || ())? {
-                loss += round.loss;
-                if stopped.load(Relaxed) {
-                    return Err(Error::Cancelled);
-                }
+    let batches = regroup(jobs, longest);
+    // The caller gathers about one stretch, but a single job may be far longer than that.
+    let stretches = (batches.len() / rounds.stretch_len()).max(1);
+    let mut loss = 0.0;
+    for batches in batches.chunks(batches.len().div_ceil(stretches).max(1)) {
+        let prepare = |index: usize, prepared: &mut word2vec::Batch| {
+            let Regrouped { batch, tags, alpha, seed } = &batches[index];
+            let view = word2vec::Model { thresholds: None, ..model.view(skip_gram) };
+            // The model may have changed since the words and tags were looked up.
+            model.check(batch.view())?;
+            tags.check(model.tag_count().unwrap_or(0))?;
+            let place = (batch.tokens().len() as u64, *alpha, *seed);
+            prepared.prepare(
+                view,
+                (batch.view(), &|at| tags.of(at)),
+                model.shrinks_windows(),
+                place,
+            )
+        };
+        rounds.load(team, model.view(skip_gram), batches.len(), prepare)?;
+        while let Some(round) = rounds.next(team, model.view(skip_gram), &mut || ())? {
+            loss += round.loss;
+            if stopped.load(Relaxed) {
+                return Err(Error::Cancelled);
             }
         }
-        Ok(loss)
     }
+    Ok(loss)
 }
 
 struct Regrouped {

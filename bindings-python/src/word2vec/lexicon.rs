@@ -28,6 +28,7 @@ impl Lexicon {
         let (mut words, mut tokens, mut strings) =
             (word2vec::Lexicon::allowing_nul(), Vec::new(), 0);
         let mut binary = HashMap::new();
+        words.reserve(numbers.len()).map_err(exception)?;
         for (key, token) in numbers {
             let Some(bytes) = key_bytes(&key) else { continue };
             match as_text(bytes) {

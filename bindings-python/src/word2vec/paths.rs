@@ -14,7 +14,7 @@ use pyo3::types::PyList;
 
 use super::pinned::{Access, Pinned};
 
-/// `lanekit.gensim._paths.Paths`.
+/// `lanekit.gensim._models.paths.Paths`.
 #[derive(FromPyObject)]
 pub struct Paths<'py> {
     offsets: Bound<'py, PyAny>,

@@ -14,7 +14,7 @@ use super::tags::{TagKeys, Tags};
 use super::words::{Read, Words};
 use crate::shutdown::ShutdownGuard;
 
-/// Which of gensim's kernels a call stands for. It is `lanekit.gensim._calls.Kernel`.
+/// Which of gensim's kernels a call stands for. It is `lanekit.gensim._models.calls.Kernel`.
 #[derive(Clone, Copy, PartialEq, FromPyObject)]
 pub struct Kernel {
     pub skip_gram: bool,
@@ -70,8 +70,7 @@ impl Trainer {
     }
 
     /// How many words the jobs of a stretch should have, in an epoch of about `epoch_words`.
-    fn stretch_words(&self, epoch_words: u64) -> usize {
-        let kernel = Kernel { skip_gram: false, compute_loss: false };
+    fn stretch_words(&self, kernel: Kernel, epoch_words: u64) -> usize {
         // gensim's jobs fall a little short of a batch. The half keeps that from adding one more.
         self.rounds(kernel, epoch_words).stretch_len() * BATCH_WORDS - BATCH_WORDS / 2
     }

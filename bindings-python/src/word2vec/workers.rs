@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use lanekit::bindings::word2vec::{Documents, Random};
+use lanekit::bindings::word2vec::{Documents, Random, Rounds};
 use lanekit::bindings::{MAX_WORKERS, Team, start_workers};
 use lanekit::{Error, Result};
 use pyo3::exceptions::PyValueError;
@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 
 use super::batch::Batch;
 use super::file_pass::{Done, FilePass, Reading};
-use super::jobs::{Job, JobRounds};
+use super::jobs::{Job, train_jobs};
 use super::model::Totals;
 use super::trainer::{Kernel, Trainer};
 use crate::error::exception;
@@ -31,7 +31,7 @@ pub struct Workers {
 struct State {
     team: Option<Team>,
     /// The rounds of the latest jobs, and what they were made for.
-    rounds: Option<(JobRounds, Py<Trainer>, Kernel)>,
+    rounds: Option<(Rounds, Py<Trainer>, Kernel)>,
 }
 
 #[pymethods]
@@ -103,11 +103,11 @@ impl Workers {
             rounds.take_if(|(_, theirs, their_kernel)| {
                 *their_kernel != kernel || !this.model.fits_rounds_of(&theirs.get().model)
             });
-            let new = || (JobRounds::new(this.rounds(kernel, epoch_words)), handle, kernel);
+            let new = || (this.rounds(kernel, epoch_words), handle, kernel);
             let ((rounds, ..), team) = (rounds.get_or_insert_with(new), started(team, this)?);
             let words = jobs.iter().map(|job| job.words).sum();
             loss = this.model.trace_training(kernel.skip_gram, words, || {
-                rounds.train(team, (&this.model, kernel.skip_gram), &jobs, &self.stopped)
+                train_jobs((team, rounds), (&this.model, kernel.skip_gram), &jobs, &self.stopped)
             })?;
             Ok(())
         })?;

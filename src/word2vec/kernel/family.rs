@@ -20,6 +20,7 @@ pub enum Family<'a> {
     ///
     /// With skip-gram that is DBOW, which trains only the tags if the window is 0. With CBOW or
     /// concatenation it is DM.
+    #[cfg_attr(not(feature = "bindings"), allow(dead_code, reason = "only Python trains it"))]
     Doc2Vec(InputRows<'a>),
 }
 

@@ -21,6 +21,7 @@ pub enum Architecture {
         mean: bool,
     },
     /// A document's tags and a whole window on either side do, with their rows end to end.
+    #[cfg_attr(not(feature = "bindings"), allow(dead_code, reason = "only Python trains it"))]
     Concatenation {
         /// The word that fills the window beyond the ends of a document.
         null_word: u32,

@@ -203,10 +203,10 @@ mod tests {
 
     #[test]
     fn the_tables_match_the_system_library_to_the_bit() {
-        for slot in 0..1000 {
+        for (slot, &tabulated) in SIGMOID.iter().enumerate() {
             let e = (6.0 * (2.0 * f64::from(slot as f32 / 1000.0) - 1.0)).exp() as f32;
             let sigmoid = (f64::from(e) / (f64::from(e) + 1.0)) as f32;
-            assert_eq!(SIGMOID[slot], sigmoid, "slot {slot}");
+            assert_eq!(tabulated, sigmoid, "slot {slot}");
             let loss = f64::from(-f64::from(sigmoid).ln() as f32);
             assert_eq!(WORD2VEC_TABLES.losses[slot] as f64 * LOSS_UNIT, loss, "slot {slot}");
         }

@@ -38,6 +38,7 @@ impl Subsampled {
             start = std::mem::replace(end, len as u64);
         }
         tokens.truncate(len);
+        tokens.shrink_to_fit();
         Ok(Self { tokens, offsets })
     }
 

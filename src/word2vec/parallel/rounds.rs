@@ -7,22 +7,31 @@ use super::part_count::{most_parts, parts_for_text};
 use super::parts::Parts;
 use super::skip_gram::Blocks;
 use crate::runtime::epochs::Tally;
-use crate::runtime::{Result, Team};
+use crate::runtime::{Result, Team, TryGrow};
 use crate::word2vec::corpus::BATCH_WORDS;
-use crate::word2vec::kernel::{Architecture, Model, mix};
+use crate::word2vec::kernel::{Architecture, Family, Model, mix};
 
-/// The most batches of a stretch.
-const MAX_BATCHES: u64 = 64;
 /// The fewest stretches of a training. Within one, skip-gram does not keep the order of the text,
 /// so the learning rate should not fall much.
 const MIN_STRETCHES: u64 = 16;
 /// The words are dealt anew after this many positions for each word of the vocabulary.
 const POSITIONS_PER_DEAL: usize = 4;
 
+/// The most batches of a stretch, each of which takes 100 to 200 kB. Only skip-gram's grid gains
+/// from many. Otherwise a stretch just has to last for some tens of milliseconds.
+fn most_batches(model: &Model) -> u64 {
+    match (model.family, model.architecture) {
+        (Family::Word2Vec, Architecture::SkipGram { .. }) => 64,
+        (Family::Word2Vec, _) | (Family::Doc2Vec(_), Architecture::SkipGram { .. }) => 32,
+        _ if model.tree.is_some() => 32,
+        _ => 16,
+    }
+}
+
 /// The state of a training between its rounds. Each call gets the same model.
 ///
-/// The caller prepares [`Self::stretch_len`] batches, passes them to [`Self::load`], and calls
-/// [`Self::next`] until they are done.
+/// The caller has [`Self::load`] prepare [`Self::stretch_len`] batches, and calls [`Self::next`]
+/// until they are done.
 pub struct Rounds {
     with_loss: bool,
     stretch_len: usize,
@@ -49,9 +58,9 @@ impl Rounds {
 
     fn with_parts(model: Model, most_parts: usize, total_words: u64, with_loss: bool) -> Self {
         let stretch_len = match most_parts {
-            _ if model.tree.is_some() => MAX_BATCHES,
+            _ if model.tree.is_some() => most_batches(&model),
             1 => 1,
-            _ => (total_words / BATCH_WORDS as u64 / MIN_STRETCHES).clamp(1, MAX_BATCHES),
+            _ => (total_words / BATCH_WORDS as u64 / MIN_STRETCHES).clamp(1, most_batches(&model)),
         };
         Self {
             with_loss,
@@ -86,10 +95,19 @@ impl Rounds {
         self.part_count
     }
 
-    /// Starts on the batches of `stretch`, and leaves the earlier ones there for their memory.
-    pub fn load(&mut self, model: Model, stretch: &mut Vec<Batch>) -> Result<()> {
-        std::mem::swap(&mut self.stretch, stretch);
-        self.next = 0;
+    /// Starts on `len` new batches. The team calls `prepare` with each of them and its index.
+    pub fn load(
+        &mut self,
+        team: &mut Team,
+        model: Model,
+        len: usize,
+        prepare: impl Fn(usize, &mut Batch) -> Result<()> + Sync,
+    ) -> Result<&[Batch]> {
+        self.stretch.make_room(len.saturating_sub(self.stretch.len()))?;
+        self.stretch.resize_with(len, Batch::default);
+        // Should preparing fail, nothing is left to train.
+        self.next = len;
+        team.for_each(&mut self.stretch, prepare, &mut || ())?;
         self.part_count = match self.most_parts {
             1 => 1,
             most => most.min(parts_for_text(&self.stretch)?),
@@ -97,10 +115,10 @@ impl Rounds {
         let in_blocks =
             self.part_count > 1 && matches!(model.architecture, Architecture::SkipGram { .. });
         self.blocks.load(if in_blocks { &self.stretch } else { &[] })?;
-        if in_blocks {
-            self.next = self.stretch.len();
+        if !in_blocks {
+            self.next = 0;
         }
-        Ok(())
+        Ok(&self.stretch)
     }
 
     /// Trains for about 10,000 words, or returns `None` if the stretch is done. The loss is 0 unless

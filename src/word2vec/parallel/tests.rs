@@ -4,6 +4,7 @@
 //! of every other row is then the sum of its steps, whatever their order.
 
 use std::iter::zip;
+use std::sync::Mutex;
 
 use super::batch::Batch;
 use super::{Rounds, in_order};
@@ -98,7 +99,12 @@ fn changes(case: Case, train: impl FnOnce(Model, &mut Vec<Batch>)) -> [Vec<Vec<f
 fn train_in_parts(model: Model, batches: &mut Vec<Batch>) {
     let (mut rounds, team) =
         (Rounds::new(model, 1 << 30, true), &mut Team::new("test", 3).unwrap());
-    rounds.load(model, batches).unwrap();
+    let batches = Mutex::new(batches);
+    let take = |index: usize, batch: &mut Batch| {
+        std::mem::swap(batch, &mut batches.lock().unwrap()[index]);
+        Ok(())
+    };
+    rounds.load(team, model, 3, take).unwrap();
     let all = std::iter::from_fn(|| rounds.next(team, model, &mut || ()).unwrap());
     assert_eq!(all.map(|round| round.items).sum::<u64>(), 21);
     assert_eq!(rounds.part_count(), 8);

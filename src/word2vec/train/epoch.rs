@@ -37,8 +37,6 @@ pub struct Epoch<'a, S: Source> {
     settings: EpochSettings,
     batcher: Batcher,
     rounds: Rounds,
-    /// The memory for the next stretch.
-    stretch: Vec<Batch>,
     /// What the stretches so far have held.
     pub counts: Counts,
 }
@@ -63,15 +61,7 @@ impl<'a, S: Source> Epoch<'a, S> {
         settings: EpochSettings,
     ) -> Self {
         let (reader, batcher) = (Some(Reader::new(source)), Batcher::default());
-        Self {
-            reader,
-            parse,
-            settings,
-            batcher,
-            rounds,
-            stretch: vec![],
-            counts: Counts::default(),
-        }
+        Self { reader, parse, settings, batcher, rounds, counts: Counts::default() }
     }
 
     /// Says that the source starts at this line of its file. Doc2Vec takes a line's number as its tag.
@@ -142,8 +132,6 @@ impl<'a, S: Source> Epoch<'a, S> {
             counts.sentences += sentences;
         }
 
-        self.stretch.make_room(len.saturating_sub(self.stretch.len()))?;
-        self.stretch.resize_with(len, Batch::default);
         #[allow(unsafe_code)]
         // SAFETY: preparing a batch uses no weight.
         let shared = unsafe { Shared::new(model) };
@@ -152,9 +140,8 @@ impl<'a, S: Source> Epoch<'a, S> {
             let tags_of = |sentence: usize| model.tag_of_line(&lines[sentence]);
             batch.prepare(model, (sentences, &tags_of), shrink_windows, place)
         };
-        team.for_each(&mut self.stretch, prepare, &mut || ())?;
-        counts.kept += self.stretch.iter().map(|batch| batch.counted as u64).sum::<u64>();
-        self.batcher.recycle(len)?;
-        self.rounds.load(model, &mut self.stretch)
+        let stretch = self.rounds.load(team, model, len, prepare)?;
+        counts.kept += stretch.iter().map(|batch| batch.counted as u64).sum::<u64>();
+        self.batcher.recycle(len)
     }
 }

@@ -8,51 +8,37 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from lanekit.gensim import (
-    _analogies,
-    _hooks,
-    _inference,
-    _kernels,
-    _producer,
-    _raw_vocab,
-    _scan,
-    _scoring,
-    _subwords,
-    _tables,
-    _threads,
-    _training,
-    _vector_loading,
-    _vector_saving,
-    _vocabulary,
-)
+from lanekit.gensim._models import hooks, inference, kernels, producer, scoring, threads, training
 from lanekit.gensim._patches import Function, Patch
+from lanekit.gensim._vectors import analogies, vector_loading, vector_saving
+from lanekit.gensim._vocab import raw_vocab, scan, subwords, tables, vocabulary
 
 # These serve a call of CALLS that is under way, even after `disable`.
 KERNELS = [
-    *_kernels.FUNCTIONS,
-    Patch("word2vec.score_sentence_sg", _scoring.score_sentence_sg),
-    Patch("word2vec.score_sentence_cbow", _scoring.score_sentence_cbow),
+    *kernels.FUNCTIONS,
+    Patch("word2vec.score_sentence_sg", scoring.score_sentence_sg),
+    Patch("word2vec.score_sentence_cbow", scoring.score_sentence_cbow),
 ]
 EPOCH_METHODS = [
-    *_kernels.METHODS,
-    Patch("word2vec.Word2Vec._job_producer", _training.read_guarded),
+    *kernels.METHODS,
+    Patch("word2vec.Word2Vec._job_producer", training.read_guarded),
 ]
 CALLS = [
-    Patch("word2vec.Word2Vec.train", _training.train),
-    Patch("word2vec.Word2Vec.score", _scoring.score),
+    Patch("word2vec.Word2Vec.train", training.train),
+    Patch("word2vec.Word2Vec.score", scoring.score),
 ]
 # These need nothing else to stay in place.
 PATCHES: list[Patch] = [
-    *_inference.PATCHES,
-    *_raw_vocab.PATCHES,
-    *_scan.PATCHES,
-    *_analogies.PATCHES,
-    *_vector_loading.PATCHES,
-    *_vector_saving.PATCHES,
-    *_vocabulary.PATCHES,
-    *_tables.PATCHES,
-    *_subwords.PATCHES,
-    *_producer.PATCHES,
+    *inference.PATCHES,
+    *raw_vocab.PATCHES,
+    *scan.PATCHES,
+    *analogies.PATCHES,
+    *vector_loading.PATCHES,
+    *vector_saving.PATCHES,
+    *vocabulary.PATCHES,
+    *tables.PATCHES,
+    *subwords.PATCHES,
+    *producer.PATCHES,
 ]
 OLDEST_GENSIM = (4, 3)
 
@@ -77,7 +63,7 @@ def enable(*, share_negatives: bool = False) -> None:
     with _lock:
         if not _displaced:
             _install(models)
-        _training.share_negatives = bool(share_negatives)
+        training.share_negatives = bool(share_negatives)
         _enabled = True
 
 
@@ -119,15 +105,18 @@ def _import_gensim() -> ModuleType:
 def _place(models: ModuleType, path: str) -> tuple[object, str]:
     """What has the attribute that a patch replaces, and its name."""
     *owners, name = path.split(".")
-    return functools.reduce(lambda owner, part: getattr(owner, part, None), owners, models), name
+    owner: object = models
+    for part in owners:
+        owner = getattr(owner, part, None)
+    return owner, name
 
 
 def _install(models: ModuleType) -> None:
     module = models.word2vec
-    _replace(module, "threading", _threads.Threading(module.threading))
-    _replace(module, "Queue", functools.partial(_threads.new_queue, module.Queue))
+    _replace(module, "threading", threads.Threading(module.threading))
+    _replace(module, "Queue", functools.partial(threads.new_queue, module.Queue))
     kinds: list[tuple[list[Patch], Callable[[Function, Function], Function]]] = [
-        (KERNELS, lambda stock, function: _hooks.Replacement(function, stock)),
+        (KERNELS, lambda stock, function: hooks.Replacement(function, stock)),
         (EPOCH_METHODS, _always),
         (CALLS, _holding_kernels),
         (PATCHES, _stand_in),

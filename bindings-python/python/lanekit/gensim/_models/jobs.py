@@ -17,8 +17,8 @@ from queue import SimpleQueue
 from typing import Any
 
 from lanekit._native import Job
-from lanekit.gensim import _threads
-from lanekit.gensim._calls import Calls, Kernel
+from lanekit.gensim._models import threads
+from lanekit.gensim._models.calls import Calls, Kernel
 
 # How far the workers may get ahead of the oldest job that one of them still holds.
 MAX_TICKETS = 256
@@ -40,7 +40,7 @@ class _Ticket:
 class Jobs:
     """The jobs of one epoch."""
 
-    def __init__(self, group: _threads.ThreadGroup, calls: Calls) -> None:
+    def __init__(self, group: threads.ThreadGroup, calls: Calls) -> None:
         self._group, self._calls = group, calls
         # Held by the one worker that waits for a job.
         self._taking = threading.Lock()
@@ -113,7 +113,7 @@ class Jobs:
         if not job.words:
             return
         if self._words_wanted is None:
-            self._words_wanted = self._calls.stretch_words(job)
+            self._words_wanted = self._calls.stretch_words(kernel, job)
         if self._stretch and kernel != self._kernel:
             self._hand_over()
         self._kernel = kernel

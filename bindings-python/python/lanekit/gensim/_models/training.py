@@ -9,12 +9,12 @@ import logging
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from lanekit._native import VERSION, isa
-from lanekit.gensim import _producer
-from lanekit.gensim._calls import Request
-from lanekit.gensim._epoch import Epoch
-from lanekit.gensim._threads import current_group
-from lanekit.gensim._trainers import Ngrams
+from lanekit._native import VERSION, isa, trim_heap
+from lanekit.gensim._models import producer
+from lanekit.gensim._models.calls import Request
+from lanekit.gensim._models.epoch import Epoch
+from lanekit.gensim._models.threads import current_group
+from lanekit.gensim._models.trainers import Ngrams
 
 # The places of some parameters of `train`, after `self`.
 _PLACES = {"total_examples": 2, "total_words": 3, "callbacks": 11}
@@ -34,6 +34,7 @@ class _Run:
         self._request = request
         self._epoch: Epoch | None = None
         self._logged = False
+        self._finished = 0
 
     def enclose(self, callbacks: Iterable[Any]) -> tuple[Any, ...]:
         """The user's callbacks between this run's."""
@@ -63,6 +64,12 @@ class _Run:
         if epoch := self._epoch:
             self.close_epoch()
             epoch.raise_if_failed()
+            self._finished += 1
+        # The epoch's trainer holds the n-grams too.
+        del epoch
+        if self._finished == self._request.model.epochs and self._request.ngrams.forget():
+            # FastText now makes its new `vectors`, and so reaches its peak of memory.
+            trim_heap()
 
 
 class _Callback:
@@ -99,8 +106,8 @@ def read_guarded(
     """Replaces `_job_producer`. A subclass's override runs first, and sees the corpus itself."""
     if group := current_group():
         is_ours = isinstance(group, Epoch) and group.model is model
-        if is_ours and (source := _producer.source_for(model, data_iterator)):
-            return _producer.produce(model, source, *rest, **named)
+        if is_ours and (source := producer.source_for(model, data_iterator)):
+            return producer.produce(model, source, *rest, **named)
         data_iterator = group.read(data_iterator)
     return stock(model, data_iterator, *rest, **named)
 

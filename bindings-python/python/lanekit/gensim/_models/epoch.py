@@ -5,13 +5,13 @@ import weakref
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from lanekit.gensim._calls import Calls, Request
-from lanekit.gensim._families import family_of
-from lanekit.gensim._files import Files
-from lanekit.gensim._hooked_jobs import HookedJobs
-from lanekit.gensim._hooks import wraps_files, wraps_jobs
-from lanekit.gensim._jobs import Jobs
-from lanekit.gensim._threads import GroupQueue, ThreadGroup, current_group
+from lanekit.gensim._models.calls import Calls, Request
+from lanekit.gensim._models.families import family_of
+from lanekit.gensim._models.files import Files
+from lanekit.gensim._models.hooked_jobs import HookedJobs
+from lanekit.gensim._models.hooks import wraps_files, wraps_jobs
+from lanekit.gensim._models.jobs import Jobs
+from lanekit.gensim._models.threads import GroupQueue, ThreadGroup, current_group
 
 T = TypeVar("T")
 

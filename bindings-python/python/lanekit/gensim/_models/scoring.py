@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from lanekit._native import Scorer
-from lanekit.gensim._errors import checking_model
-from lanekit.gensim._paths import paths_of
-from lanekit.gensim._threads import ThreadGroup, current_group
+from lanekit.gensim._models.errors import checking_model
+from lanekit.gensim._models.paths import paths_of
+from lanekit.gensim._models.threads import ThreadGroup, current_group
 
 
 class _Scoring(ThreadGroup):

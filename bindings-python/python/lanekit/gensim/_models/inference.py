@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lanekit._native import Inferrer, get_num_threads
-from lanekit.gensim._errors import checking_model
-from lanekit.gensim._families import DOC2VEC, family_of
-from lanekit.gensim._hooks import wraps_kernels
+from lanekit.gensim._models.errors import checking_model
+from lanekit.gensim._models.families import DOC2VEC, family_of
+from lanekit.gensim._models.hooks import wraps_kernels
+from lanekit.gensim._models.paths import paths_of
+from lanekit.gensim._models.trainers import Tables
 from lanekit.gensim._patches import Patch
-from lanekit.gensim._paths import paths_of
 from lanekit.gensim._stock import gensim_module, is_stock
-from lanekit.gensim._trainers import Tables
 
 # The steps of one native call, for each thread. Ctrl-C is seen between two calls.
 _STEPS_PER_CALL = 1 << 19

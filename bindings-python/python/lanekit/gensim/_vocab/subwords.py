@@ -10,7 +10,7 @@ from lanekit.gensim._patches import Function, Patch
 from lanekit.gensim._stock import is_int
 
 # The words whose vectors one native call makes.
-_BLOCK = 1 << 14
+_BLOCK = 1 << 12
 
 _logger = logging.getLogger("gensim.models.fasttext")
 

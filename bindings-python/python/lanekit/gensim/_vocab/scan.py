@@ -11,10 +11,10 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from lanekit._native import scan_objects, scan_text
-from lanekit.gensim import _raw_vocab
 from lanekit.gensim._patches import Function, Patch
 from lanekit.gensim._readers import gzip_errors, source_of
 from lanekit.gensim._stock import gensim_module, has_stock_attributes, is_int
+from lanekit.gensim._vocab import raw_vocab
 
 # Programs watch the scan through gensim's loggers, so the lines are those that gensim logs.
 _words_logger = logging.getLogger("gensim.models.word2vec")
@@ -69,7 +69,7 @@ def scan_sentences(
             counted, totals = scan_text(source, rules)
     else:
         counted, totals, _ = scan_objects(_checked(sentences, tagged=False), False, rules)
-    _raw_vocab.store(model, _raw_vocab.RawVocab(*counted))
+    raw_vocab.store(model, raw_vocab.RawVocab(*counted))
     return totals
 
 
@@ -88,7 +88,7 @@ def scan_documents(
         counted, totals, tags = scan_objects(_checked(corpus_iterable, tagged=True), True, rules)
     _warn_of_tags(tags, totals[1], model.vector_size)
     _set_tags(model.dv, tags)
-    _raw_vocab.store(model, _raw_vocab.RawVocab(*counted))
+    raw_vocab.store(model, raw_vocab.RawVocab(*counted))
     return totals
 
 

@@ -4,7 +4,7 @@ import threading
 from typing import Any, NamedTuple
 
 from lanekit._native import Job, Trainer, Workers
-from lanekit.gensim._trainers import Ngrams, Trainers
+from lanekit.gensim._models.trainers import Ngrams, Trainers
 
 # Sentences, kept words and raw words.
 Counts = tuple[int, int, int]
@@ -69,9 +69,9 @@ class Calls:
                 self._seed = trainer.draw_seed()
         return trainer.subsample(sentences, alpha, self._seed, number)
 
-    def stretch_words(self, first: Job) -> int:
+    def stretch_words(self, kernel: Kernel, first: Job) -> int:
         """How many words `train_jobs` should get at once, in an epoch with this first job."""
-        return self.trainers.current().stretch_words(self._estimate_words(first))
+        return self.trainers.current().stretch_words(kernel, self._estimate_words(first))
 
     def train_jobs(self, trainer: Trainer, kernel: Kernel, jobs: list[Job]) -> None:
         # gensim's first job is empty if the first sentence has more than `batch_words`.

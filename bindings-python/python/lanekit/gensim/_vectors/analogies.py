@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from lanekit.gensim._neighbours import Answer, Search
 from lanekit.gensim._patches import Function, Patch
+from lanekit.gensim._vectors.neighbours import Answer, Search
 
 # Similarities that are closer than this may have another order in gensim's arithmetic.
 NEAR_TIE = 1e-6

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from lanekit import _native
 from lanekit.gensim._patches import Function, Patch
-from lanekit.gensim._saving import save
 from lanekit.gensim._stock import are_stock
+from lanekit.gensim._vectors.saving import save
 
 logger = logging.getLogger("gensim.models.keyedvectors")
 

@@ -8,10 +8,10 @@ import operator
 from typing import Any, NamedTuple
 
 from lanekit._native import NgramRows, Trainer
-from lanekit.gensim._errors import checking_model
-from lanekit.gensim._families import DOC2VEC, FASTTEXT, family_of
-from lanekit.gensim._hooks import has_hooks
-from lanekit.gensim._paths import Paths, paths_of
+from lanekit.gensim._models.errors import checking_model
+from lanekit.gensim._models.families import DOC2VEC, FASTTEXT, family_of
+from lanekit.gensim._models.hooks import has_hooks
+from lanekit.gensim._models.paths import Paths, paths_of
 
 # What a `Trainer` reads of the model, of its `wv` and `dv`, and of `wv.expandos`.
 _SETTINGS = ("hs", "negative", "sample", "cbow_mean", "window", "shrink_windows", "workers")
@@ -35,6 +35,11 @@ class Ngrams:
 
     def __init__(self) -> None:
         self._last: tuple[Any, int, NgramRows] | None = None
+
+    def forget(self) -> bool:
+        """Frees the copy, and tells whether there was one."""
+        last, self._last = self._last, None
+        return last is not None
 
     def of(self, model: Any) -> NgramRows:
         lists, last = model.wv.buckets_word, self._last

@@ -14,8 +14,8 @@ import time
 from collections import Counter, deque
 from typing import NamedTuple
 
-from lanekit.gensim import _threads
-from lanekit.gensim._calls import Calls, Counts, Kernel, Reading
+from lanekit.gensim._models import threads
+from lanekit.gensim._models.calls import Calls, Counts, Kernel, Reading
 
 _NOTHING = 0, 0, 0
 
@@ -32,7 +32,7 @@ class _Start(NamedTuple):
 class Files:
     """The calls of one set of workers."""
 
-    def __init__(self, group: _threads.ThreadGroup, calls: Calls, is_wrapped: bool) -> None:
+    def __init__(self, group: threads.ThreadGroup, calls: Calls, is_wrapped: bool) -> None:
         """`is_wrapped` tells whether a program's code surrounds the kernel."""
         self._group, self._calls, self._is_wrapped = group, calls, is_wrapped
         self.workers: list[threading.Thread] = []
@@ -75,7 +75,7 @@ class Files:
 
     def _wait_for_turn(self, start: _Start, workers: int) -> None:
         # A subclass may hold a worker back until this call has returned, as with a lock.
-        deadline = time.monotonic() + _threads.PATIENCE_SECONDS
+        deadline = time.monotonic() + threads.PATIENCE_SECONDS
 
         def can_meet() -> bool:
             all_heard = len(self._turns) + self._count_ended() >= workers

@@ -19,9 +19,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lanekit._native import Job
-from lanekit.gensim import _threads
-from lanekit.gensim._calls import Calls, Kernel
-from lanekit.gensim._jobs import MAX_TICKETS
+from lanekit.gensim._models import threads
+from lanekit.gensim._models.calls import Calls, Kernel
+from lanekit.gensim._models.jobs import MAX_TICKETS
 
 # Sets the calls for one job apart, in the numbers that seed them.
 _CALL_STEP = 1 << 40
@@ -46,7 +46,7 @@ class _Ticket:
 class HookedJobs:
     """The jobs of one epoch."""
 
-    def __init__(self, group: _threads.ThreadGroup, calls: Calls) -> None:
+    def __init__(self, group: threads.ThreadGroup, calls: Calls) -> None:
         self._group, self._calls = group, calls
         # Held by the one worker that waits for a job.
         self._taking = threading.Lock()
@@ -113,7 +113,7 @@ class HookedJobs:
         """Lets the other workers go on if the holder of the turn may never come back."""
         if not ticket.holder.is_alive():
             self._finish(ticket)
-        elif time.monotonic() - ticket.outside_since > _threads.PATIENCE_SECONDS:
+        elif time.monotonic() - ticket.outside_since > threads.PATIENCE_SECONDS:
             if self._max_tickets == 1:
                 _logger.warning("a training hook has not returned; this epoch's hooks now overlap")
                 self._max_tickets = MAX_TICKETS

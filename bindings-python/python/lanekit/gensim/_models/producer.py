@@ -9,8 +9,8 @@ from queue import Queue
 from typing import Any
 
 from lanekit._native import TextJob, TextReader
-from lanekit.gensim._families import DOC2VEC, family_of
-from lanekit.gensim._hooks import has_hooks, wraps_jobs
+from lanekit.gensim._models.families import DOC2VEC, family_of
+from lanekit.gensim._models.hooks import has_hooks, wraps_jobs
 from lanekit.gensim._patches import Function, Patch
 from lanekit.gensim._readers import Source, gzip_errors, source_of
 from lanekit.gensim._stock import is_int, is_stock

@@ -4,7 +4,7 @@ import functools
 import sys
 from typing import Any
 
-from lanekit.gensim._families import DOC2VEC, Family, family_of
+from lanekit.gensim._models.families import DOC2VEC, Family, family_of
 from lanekit.gensim._stock import are_stock
 
 # The methods from which a kernel is called.

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lanekit._native import number_keys, subsampling, trim_heap
-from lanekit.gensim import _raw_vocab
 from lanekit.gensim._patches import Function, Patch
 from lanekit.gensim._stock import gensim_module, has_stock_attributes, is_int, is_stock
+from lanekit.gensim._vocab import raw_vocab
 
 # From this many words on, the temporary tables take megabytes.
 _MANY_WORDS = 1 << 15
@@ -51,9 +51,9 @@ def prepare_vocab(
 ) -> Any:
     """Replaces the method."""
     settings = min_count or model.min_count, sample or model.sample
-    raw = _raw_vocab.load(model) if _can_serve(model, update, *settings) else None
+    raw = raw_vocab.load(model) if _can_serve(model, update, *settings) else None
     if raw is None:
-        _raw_vocab.settle(model)
+        raw_vocab.settle(model)
         return stock(model, update, keep_raw_vocab, trim_rule, min_count, sample, dry_run)
     (min_count, sample), wv, distinct = settings, model.wv, len(raw)
     scanned = _select(model, raw, min_count, trim_rule)
@@ -112,7 +112,7 @@ def _can_serve(model: Any, update: Any, min_count: Any, sample: Any) -> bool:
     return getattr(counts, "dtype", None) == np.int64 and len(wv.key_to_index) == len(wv)
 
 
-def _select(model: Any, raw: _raw_vocab.RawVocab, min_count: Any, trim_rule: Any) -> _Scanned:
+def _select(model: Any, raw: raw_vocab.RawVocab, min_count: Any, trim_rule: Any) -> _Scanned:
     """Sets `effective_min_count`, and applies it."""
     counts, most = raw.counts, model.max_final_vocab
     model.effective_min_count = least = min_count

@@ -9,14 +9,14 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from lanekit.gensim._calls import Counts, Kernel, Reading
-from lanekit.gensim._epoch import Epoch
-from lanekit.gensim._families import DOC2VEC, FASTTEXT, WORD2VEC, Family
-from lanekit.gensim._hooks import wraps_kernels
+from lanekit.gensim._models.calls import Counts, Kernel, Reading
+from lanekit.gensim._models.epoch import Epoch
+from lanekit.gensim._models.families import DOC2VEC, FASTTEXT, WORD2VEC, Family
+from lanekit.gensim._models.hooks import wraps_kernels
+from lanekit.gensim._models.threads import current_group
+from lanekit.gensim._models.training import epochs_of
 from lanekit.gensim._patches import Patch
 from lanekit.gensim._stock import is_stock
-from lanekit.gensim._threads import current_group
-from lanekit.gensim._training import epochs_of
 
 
 def train_batch_sg(

@@ -1,0 +1,1 @@
+"""Vector files, neighbours and analogies."""

@@ -1,0 +1,1 @@
+"""`build_vocab`, and the tables that follow from a vocabulary."""
