@@ -36,16 +36,18 @@ fn a_word_that_was_never_seen_finds_its_topic_in_every_mode() {
     let corpus = corpus();
     for (options, skip_gram) in [(usual, 0), (usual, 1), (tree, 0), (tree, 1), (shared, 1)] {
         let options = LkWord2VecOptions { skip_gram, alpha: 0.05, ..options };
-        let model = Embedding::trained(&options, &corpus);
-        let (words, losses) = (model.words(), model.losses());
+        let model = Embedding::new(&options, &corpus);
+        let words = model.words();
+        let finds = |topic: &&str| {
+            let nearest = model.nearest_to_text(&format!("un{topic}ish"), 10);
+            nearest.iter().all(|&(word, _)| words[word as usize].starts_with(topic))
+        };
+        // Sharing n-grams is not enough.
+        assert!(!TOPICS.iter().all(finds));
+        assert_ok(model.train(corpus.ptr()));
+        assert!(TOPICS.iter().all(finds), "{options:?}");
+        let losses = model.losses();
         assert!(losses[2] < losses[0], "{losses:?} for {options:?}");
-        for topic in TOPICS {
-            // Untrained rows would give these similarities of 0.75 at most.
-            for (word, similarity) in model.nearest_to_text(&format!("un{topic}ish"), 10) {
-                let word = &words[word as usize];
-                assert!(word.starts_with(topic) && similarity > 0.9, "{word}, {similarity}");
-            }
-        }
     }
 }
 
