@@ -98,9 +98,7 @@ pub mod bindings {
     };
     pub use crate::runtime::gzip::Content;
     pub use crate::runtime::text::{for_each_space, is_space};
-    pub use crate::runtime::{
-        Notation, Source, Team, TryGrow, make_huge_room, replace_file, trace,
-    };
+    pub use crate::runtime::{Notation, Source, Team, TryGrow, make_huge_room, trace};
 
     /// word2vec's operations on arrays that the caller owns.
     pub mod word2vec {

@@ -32,7 +32,6 @@ mod _native {
     use crate::vectors::{
         neighbours::nearest_batch,
         reading::{parse_binary_vectors, parse_text_vectors},
-        replacing::replace_file,
         writing::format_vectors,
     };
     #[pymodule_export]

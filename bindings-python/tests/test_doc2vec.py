@@ -35,6 +35,23 @@ def test_one_worker_follows_gensim(mode, objective):
 
 
 @EACH_MODE
+def test_a_window_of_no_words(mode):
+    settings = {**mode, "window": 0, "shrink_windows": False}
+    assert_follows(*both(lambda: doc2vec(DOCUMENTS[:30], **settings)))
+    assert have_same_bits(*(doc2vec(DOCUMENTS, **settings, workers=count) for count in (2, 3)))
+
+
+def test_a_tag_of_all_documents_is_learnt_as_by_one_worker():
+    def share_nearest_own(workers):
+        model = doc2vec(documents, dm=0, workers=workers, min_count=1, epochs=12)
+        similarities = infer_vectors(model, LEE) @ model.dv.get_normed_vectors().T
+        return np.mean(similarities.argmax(axis=1) == np.arange(len(LEE)))
+
+    documents = [TaggedDocument(words, [tag, "all"]) for tag, words in enumerate(LEE)]
+    assert share_nearest_own(2) == pytest.approx(share_nearest_own(1), abs=0.05)
+
+
+@EACH_MODE
 def test_any_tags(mode):
     def work():
         model = built(documents, **mode, dm_tag_count=2)
@@ -108,7 +125,8 @@ def test_workers_draw_each_word_as_a_negative_as_often_as_inference_does(dm):
         train(model, DOCUMENTS)
         return model.syn1neg[:10, 0]
 
-    assert draws(2) == pytest.approx(draws(1), abs=0.05 * np.abs(draws(1)).max())
+    in_order = draws(1)
+    assert np.abs(draws(2) - in_order).max() < 0.05 * np.abs(in_order).max()
 
 
 @EACH_MODE

@@ -100,6 +100,12 @@ def test_workers_learn_the_topics_of_ids(sg):
     assert np.mean(nearest) > 0.9
 
 
+def test_cbow_learns_ids_with_a_common_prefix_as_soon_as_one_worker_does():
+    sentences = ids_in_topics("SKU-000")[1]
+    in_order, two = (fasttext(sentences, workers=count, epochs=8, alpha=0.05) for count in (1, 2))
+    assert np.linalg.norm(two.syn1neg) == pytest.approx(np.linalg.norm(in_order.syn1neg), rel=0.15)
+
+
 @ARCHITECTURES
 def test_ngrams_that_all_words_share_do_not_overshoot(sg):
     sentences = ids_in_topics("customer-item-00")[1]

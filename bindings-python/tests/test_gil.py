@@ -12,6 +12,7 @@ import lanekit
 from lanekit._native import Scorer, Trainer, Workers
 from lanekit.gensim._models.calls import Kernel, Reading
 from lanekit.gensim._models.paths import paths_of
+from lanekit.gensim._models.trainers import Tables
 from support import HS, LEE, LEE_WORDS, untrained, write
 
 SENTENCE = [word for words in LEE for word in words]
@@ -42,7 +43,8 @@ def other_thread(action):
 @pytest.mark.parametrize("call", ["batch", "jobs", "file", "score"])
 def test_long_calls_release_it(call, tmp_path):
     model, path = untrained(sg=1, window=20, **HS), write(tmp_path / "lee", LEE)
-    trainer, scorer = Trainer(model, paths_of(model), False), Scorer(model, paths_of(model))
+    paths = paths_of(model)
+    trainer, scorer = Trainer(model, Tables(paths, None, False), False), Scorer(model, paths)
     workers, job = Workers(), trainer.subsample(LEE, 0.025, 1, 0)
     work = {
         "batch": lambda: workers.train_batch(trainer, SKIP_GRAM, LEE, 0.025),
@@ -64,7 +66,7 @@ def test_a_batch_keeps_it_until_all_draws_are_made():
         return model.random.get_state()[1][0], model.random.get_state()[2]
 
     model, seen = untrained(sg=1), set()
-    trainer = Trainer(model, None, False)
+    trainer = Trainer(model, Tables(None, None, False), False)
     with other_thread(lambda: seen.add(position())):
         seen.clear()
         Workers().train_batch(trainer, SKIP_GRAM, LEE, 0.025)

@@ -2,6 +2,7 @@
 
 import copy
 import functools
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import pytest
 import lanekit
 from families import DOCUMENTS, MODES, assert_near, both, doc2vec, have_same_bits, weights
 from lanekit.gensim import infer_vectors
+from lanekit.gensim._models import inference
 from support import HS, LEE, run_python, trained
 
 OBJECTIVES = {"negative": {}, "hs": HS, "both": {"hs": 1}}
@@ -36,12 +38,22 @@ def test_infer_vector_follows_gensim_and_writes_no_weight(mode, objective):
         assert have_same_bits(model, model_of(mode, objective))
         return vectors, model.random.bytes(16)
 
-    (ours, our_state), (stock, state) = both(work)
+    with mock.patch.object(inference, "Inferrer", wraps=inference.Inferrer) as spy:
+        (ours, our_state), (stock, state) = both(work)
+    assert spy.call_count == 4
     for found, wanted in zip(ours, stock, strict=True):
         assert found.dtype == wanted.dtype
         assert_near(found, wanted)
     assert our_state == state
-    assert not np.array_equal(ours[0], stock[0])
+
+
+@pytest.mark.parametrize("mode", ["dm", "dbow"])
+def test_a_model_without_the_arrays_that_inference_does_not_read(mode):
+    model = copy.deepcopy(model_of(mode))
+    model.dv.vectors = None
+    if mode == "dbow":
+        model.wv.vectors = np.empty((0, 20), np.float32)
+    assert np.array_equal(infer_vectors(model, LEE[:3]), infer_vectors(model_of(mode), LEE[:3]))
 
 
 def test_a_new_tree_counts_at_once():
@@ -104,6 +116,8 @@ def test_refusals():
         model.infer_vector("a text")
     with pytest.raises(TypeError, match=r"`documents\[1\]` is a string"):
         infer_vectors(model, [["a"], "a text"])
+    with pytest.raises(TypeError, match="`documents` is one document"):
+        infer_vectors(model, DOCUMENTS[0])
     with pytest.raises(TypeError, match="`model` is a Word2Vec"):
         infer_vectors(trained(LEE[:20]), LEE)
     with pytest.raises(ValueError, match="`alpha` is nan"):

@@ -78,7 +78,7 @@ def test_spellings_of_numbers(file, datatype):
 
 TEXTS = [
     *(b"0 2\n", b"2 0\na\r \nb\n", b"-1 2\n", b"1 -2\n", b"2 2 2\n", b"a 1 2\n", b"1 2"),
-    *(b" 2\t2 \r\na 1 2 \r\nb 3 4\t\x0c", b"\xef\xbb\xbf1 2\na 1 2\n", b"1 2\ra 1 2\r"),
+    *(b" 2\t2 \r\na 1 2 \r\nb 3 4\t\x0c", b"1 2\ra 1 2\r"),
     *(b"2 2\na 1 2\n", b"2 2\na 1 2\n\nb 3 4\n", b"1 2\na 1 2\nmore", b"1 2\na 1 2 3\n"),
     *(b"1 2\na 1  2\n", b"1 2\n 1 2\n", b"1 2\na\n", b"1 2\na\t1\t2\n", b"1 2\nnew york 1 2\n"),
     *(b"1 2\na\tb\xc2\xa0 1 2\n", b"1 2\na\xe4\xba 1 2\n", b"1 2\na 1 2\xff\n", b"1 2\na 1 2\0"),
@@ -166,3 +166,10 @@ def test_refusals_name_their_cause(file):
         load(file(b"2 1\na 1\n"))
     with pytest.raises(EOFError, match="is empty"):
         load(file(b""), no_header=True)
+
+
+@pytest.mark.parametrize("header", [b"", b"2 2\n"])
+def test_a_byte_order_mark_is_dropped(tmp_path, header):
+    (tmp_path / "vectors").write_bytes(b"\xef\xbb\xbf" + header + b"a 1 2\nb 3 4\n")
+    kv = KeyedVectors.load_word2vec_format(tmp_path / "vectors", no_header=not header)
+    assert (kv.index_to_key, kv.vectors.tolist()) == (["a", "b"], [[1, 2], [3, 4]])

@@ -2,6 +2,7 @@
 
 import errno
 import gzip
+import io
 import os
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,6 +13,7 @@ from gensim.models import Doc2Vec, FastText, KeyedVectors
 from gensim.models.doc2vec import TaggedDocument
 
 from keyed import as_in_gensim, keyed
+from lanekit.gensim._vectors import saving
 from support import LEE, run_python
 
 OLD = b"old\n"
@@ -165,3 +167,43 @@ def test_links_pipes_and_bad_paths(tmp_path):
     assert piped.result() == target.read_bytes()
     assert as_in_gensim(lambda: kv.save_word2vec_format(tmp_path)) is IsADirectoryError
     assert as_in_gensim(lambda: kv.save_word2vec_format(tmp_path / "a/b")) is FileNotFoundError
+
+
+@pytest.mark.skipif(os.name != "posix", reason="opens a file twice")
+@pytest.mark.parametrize("old", [b"", OLD, OLD * 100_000], ids=["empty", "short", "long"])
+def test_a_handle_that_is_open_on_the_path_sees_the_vectors(old, tmp_path):
+    def work():
+        with (tmp_path / "vectors").open("w+b", buffering=0) as file:
+            file.write(old)
+            keyed(50, counts=[1] * 50).save_word2vec_format(file.name)
+            file.seek(0)
+            return file.read()
+
+    assert as_in_gensim(work).count(b"\n") == 51
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_a_failure_in_doc2vecs_tags_undoes_its_words(tmp_path, exists):
+    model, path = Doc2Vec([TaggedDocument(["a", "b"], ["\ud800"])], min_count=1), tmp_path / "old"
+    if exists:
+        path.write_bytes(OLD)
+    with pytest.raises(UnicodeEncodeError):
+        model.save_word2vec_format(path, doctag_vec=True)
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [OLD] * exists
+
+
+def test_ctrl_c_at_the_end_of_a_save_finishes_it(tmp_path, monkeypatch):
+    class Interrupting(io.BufferedRandom):
+        def write(self, block):
+            writes.append(super().write(block))
+            if len(writes) == 3:
+                raise KeyboardInterrupt
+
+    kv, writes = keyed(50), []
+    kv.save_word2vec_format(tmp_path / "new")
+    (tmp_path / "old").write_bytes(OLD)
+    monkeypatch.setattr(saving, "_BLOCK_BYTES", 100)
+    monkeypatch.setattr(saving, "open", lambda *it: Interrupting(io.FileIO(*it)), raising=False)
+    with pytest.raises(KeyboardInterrupt):
+        kv.save_word2vec_format(tmp_path / "old")
+    assert (tmp_path / "old").read_bytes() == (tmp_path / "new").read_bytes()

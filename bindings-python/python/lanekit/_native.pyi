@@ -1,4 +1,4 @@
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any, Literal, Protocol, Self, SupportsIndex, TypeAlias, TypeVar, final, overload
 
 import numpy as np
@@ -41,7 +41,6 @@ __all__ = [
     "number_keys",
     "parse_binary_vectors",
     "parse_text_vectors",
-    "replace_file",
     "scan_objects",
     "scan_text",
     "set_huffman_paths",
@@ -220,7 +219,6 @@ def parse_text_vectors(
 ) -> tuple[list[bytes], bytes, int]: ...
 def parse_binary_vectors(block: bytes, size: int, most: int) -> tuple[list[bytes], bytes, int]: ...
 def format_vectors(vectors: NDArray[Any]) -> list[bytes | None]: ...
-def replace_file(path: str, fill: Callable[[Callable[[bytes], None]], None]) -> None: ...
 
 @final
 class Job:

@@ -2,5 +2,4 @@
 
 pub mod neighbours;
 pub mod reading;
-pub mod replacing;
 pub mod writing;

@@ -108,23 +108,16 @@ impl PinnedRows {
 pub enum Family {
     Word2Vec,
     FastText(PinnedRows, Py<NgramRows>),
-    Doc2Vec(PinnedRows, Mode),
-}
-
-/// How Doc2Vec departs from plain DM and from DBOW with words.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Mode {
-    /// Whether the model is DBOW without words.
-    pub trains_only_tags: bool,
-    pub concatenation: Option<Architecture>,
+    /// With the architecture of `dm_concat`, if that is set.
+    Doc2Vec(PinnedRows, Option<Architecture>),
 }
 
 impl Family {
-    /// For a model with that many trainable words, and vectors of that size.
+    /// For a model with that many trainable words, and vectors of that size in its array `inputs`.
     pub fn new(
         model: &Bound<PyAny>,
         tables: &Tables,
-        [words, size]: [usize; 2],
+        (inputs, [words, size]): (&str, [usize; 2]),
         access: Access,
     ) -> PyResult<Self> {
         if let Some(ngrams) = &tables.ngrams {
@@ -139,10 +132,15 @@ impl Family {
         if !tables.has_tags {
             return Ok(Self::Word2Vec);
         }
+        if access == Access::Read {
+            // Inference reads no tag's row, and a program may have dropped them all.
+            let no_rows = PinnedRows::new(model, inputs, [0, size], access)?;
+            return Ok(Self::Doc2Vec(no_rows, concatenation(model, words)?));
+        }
         // `build_vocab` with `update=True` may leave more tags than rows.
         let tags = attribute(model, "dv")?.len()?.min(attribute(model, "dv.vectors")?.len()?);
         let rows = PinnedRows::new(model, "dv.vectors", [tags, size], access)?;
-        Ok(Self::Doc2Vec(rows, Mode::of(model, words)?))
+        Ok(Self::Doc2Vec(rows, concatenation(model, words)?))
     }
 
     /// The rows of the n-grams or of the tags.
@@ -153,11 +151,19 @@ impl Family {
         }
     }
 
-    pub fn mode(&self) -> Mode {
-        match *self {
-            Self::Doc2Vec(_, mode) => mode,
-            _ => Mode { trains_only_tags: false, concatenation: None },
-        }
+    pub fn concatenation(&self) -> Option<Architecture> {
+        if let Self::Doc2Vec(_, architecture) = *self { architecture } else { None }
+    }
+
+    /// The model's window. Doc2Vec's may be 0, and is for DBOW without words.
+    pub fn window(&self, model: &Bound<PyAny>) -> PyResult<u32> {
+        let needs_one = match self {
+            Self::Doc2Vec(..) if flag(model, "sg")? && !flag(model, "dbow_words")? => return Ok(0),
+            Self::Doc2Vec(_, Some(Architecture::Concatenation { tags, .. })) => *tags == 0,
+            Self::Doc2Vec(..) => false,
+            _ => true,
+        };
+        Ok(integer(model, "window", needs_one.into())? as u32)
     }
 
     /// # Safety
@@ -173,23 +179,16 @@ impl Family {
     }
 }
 
-impl Mode {
-    fn of(model: &Bound<PyAny>, words: usize) -> PyResult<Self> {
-        let is_dbow = flag(model, "sg")?;
-        let concatenation = || {
-            let null_word = attribute(model, "wv.key_to_index")?.get_item("\0");
-            let null_word = null_word.and_then(|row| row.extract::<u32>()).ok();
-            let null_word = null_word.filter(|&row| (row as usize) < words).ok_or_else(|| {
-                PyValueError::new_err("`dm_concat` is set, but the vocabulary has no null word")
-            })?;
-            let tags = integer(model, "dm_tag_count", 0)? as u32;
-            PyResult::Ok(Architecture::Concatenation { null_word, tags })
-        };
-        Ok(Self {
-            trains_only_tags: is_dbow && !flag(model, "dbow_words")?,
-            concatenation: (!is_dbow && flag(model, "dm_concat")?)
-                .then(concatenation)
-                .transpose()?,
-        })
+/// Doc2Vec's architecture, if it is DM with `dm_concat`.
+fn concatenation(model: &Bound<PyAny>, words: usize) -> PyResult<Option<Architecture>> {
+    if flag(model, "sg")? || !flag(model, "dm_concat")? {
+        return Ok(None);
     }
+    let null_word = attribute(model, "wv.key_to_index")?.get_item("\0");
+    let null_word = null_word.and_then(|row| row.extract::<u32>()).ok();
+    let null_word = null_word.filter(|&row| (row as usize) < words).ok_or_else(|| {
+        PyValueError::new_err("`dm_concat` is set, but the vocabulary has no null word")
+    })?;
+    let tags = integer(model, "dm_tag_count", 0)? as u32;
+    Ok(Some(Architecture::Concatenation { null_word, tags }))
 }

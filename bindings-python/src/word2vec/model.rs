@@ -112,18 +112,26 @@ impl Model {
     fn new(model: &Bound<PyAny>, tables: Tables, access: Access) -> PyResult<Self> {
         // A word that `add_vector` has appended has no output weights, and so takes no part.
         let all_words = attribute(model, "wv.index_to_key")?.len()?;
-        let outputs = attribute(model, if tables.paths.is_some() { "syn1" } else { "syn1neg" })?;
-        let rows = outputs.getattr("shape").and_then(|shape| shape.extract::<(usize, usize)>());
+        let outputs = if tables.paths.is_some() { "syn1" } else { "syn1neg" };
+        let rows = attribute(model, outputs)?
+            .getattr("shape")
+            .and_then(|shape| shape.extract::<(usize, usize)>());
         let words = rows.map_or(all_words, |(rows, _)| rows.min(all_words));
         let size = integer(model, "wv.vector_size", 1)? as usize;
-        let family = Family::new(model, &tables, [words, size], access)?;
-        // DBOW without words has no use for a window.
-        let window = if family.mode().trains_only_tags { 1 } else { integer(model, "window", 1)? };
-        let inputs = if tables.ngrams.is_some() { "wv.vectors_vocab" } else { "wv.vectors" };
+        let inputs = match &tables {
+            Tables { ngrams: Some(_), .. } => "wv.vectors_vocab",
+            // DBOW's inference reads no word's row either, so any array of that shape will do.
+            Tables { has_tags: true, .. } if access == Access::Read && flag(model, "sg")? => {
+                outputs
+            }
+            _ => "wv.vectors",
+        };
+        let family = Family::new(model, &tables, (inputs, [words, size]), access)?;
+        let window = family.window(model)?;
         let mut this = Self {
             words,
             input_len: size,
-            window: window as u32,
+            window,
             shrink_windows: false,
             cbow_mean: flag(model, "cbow_mean")?,
             shares_negatives: false,
@@ -218,15 +226,14 @@ impl Model {
             };
             (self.inputs.view(), self.family.view(), matrix)
         };
-        let mode = self.family.mode();
         word2vec::Model {
             architecture: if skip_gram {
                 Architecture::SkipGram { shared: self.shares_negatives }
             } else {
-                mode.concatenation.unwrap_or(Architecture::Cbow { mean: self.cbow_mean })
+                self.family.concatenation().unwrap_or(Architecture::Cbow { mean: self.cbow_mean })
             },
             family,
-            window: if skip_gram && mode.trains_only_tags { 0 } else { self.window },
+            window: self.window,
             inputs: inputs.rows,
             locks: inputs.locks,
             thresholds: self.thresholds.as_ref().map(Pinned::as_slice),

@@ -12,6 +12,7 @@ pub enum Family<'a> {
     /// Each word brings the rows of its character n-grams (Bojanowski et al., 2017).
     FastText(Subwords<'a>),
     /// FastText with each word's rows added up already: input row i stands for `counts[i]` rows.
+    /// Only training in parts makes such a model, for its own steps.
     Summed {
         /// A number for each input row.
         counts: &'a [u32],

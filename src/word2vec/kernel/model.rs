@@ -58,7 +58,7 @@ pub struct Model<'a> {
     pub architecture: Architecture,
     /// Which rows an input has besides those of its words.
     pub family: Family<'a>,
-    /// The most context words on either side. At least 1, but for Doc2Vec's DBOW.
+    /// The most context words on either side. At least 1, unless the model has tags.
     pub window: u32,
     /// The input vectors, a row per word.
     pub inputs: MatrixMut<'a>,

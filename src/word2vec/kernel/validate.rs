@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::family::Family;
-use super::model::{Architecture, Model, Tree};
+use super::model::{Model, Tree};
 use super::negatives::NegativeSampling;
 use super::windows::Sentences;
 use crate::runtime::{Result, require, require_rising};
@@ -47,11 +47,7 @@ impl Display for Element {
 impl Model<'_> {
     /// Refuses a model that cannot be trained, whatever the sentences are.
     pub fn validate(&self, names: &Names) -> Result<()> {
-        let trains_only_tags = matches!(
-            (self.architecture, self.family),
-            (Architecture::SkipGram { .. }, Family::Doc2Vec(_))
-        );
-        if !trains_only_tags {
+        if !matches!(self.family, Family::Doc2Vec(_)) {
             window(self.window)?;
         }
         locks(self.locks, names)?;

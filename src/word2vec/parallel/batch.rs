@@ -1,5 +1,6 @@
 //! Sentences that are ready to be trained on.
 
+use std::iter::zip;
 use std::ops::Range;
 
 use crate::runtime::{Result, TryGrow};
@@ -7,6 +8,7 @@ use crate::view::even_blocks;
 use crate::word2vec::kernel::{
     Architecture, Family, Model, Random, ReducedWindows, Sentences, WindowList, Windows,
 };
+use crate::word2vec::ngrams::NgramTable;
 
 /// Gives the tags of the document that a sentence is, or is a part of.
 pub type TagsOf<'a> = &'a dyn Fn(usize) -> &'a [u32];
@@ -134,8 +136,15 @@ fn cut_into_minibatches(
     /// Rows with the same low bits share a count. That only makes a segment end a little early.
     const SLOTS: usize = 2048;
 
-    let longest = (MAX_FLOATS / model.input_len()).clamp(1, MAX_POSITIONS);
-    let limit = most_held_back(model, alpha) as u32;
+    let limit = most_held_back(model, alpha);
+    let mut longest = (MAX_FLOATS / model.input_len()).clamp(1, MAX_POSITIONS);
+    if let Family::FastText(subwords) = model.family {
+        // Where words share many n-grams, a long segment would lose most of those rows' gradients to
+        // damping. The rows that are shared at all have about twice the mean of the uses.
+        let uses = 2.0 * USUAL_CONTEXT as f32 * shared_fraction(subwords.table, windows.words);
+        longest = longest.min((limit / uses) as usize).max(1);
+    }
+    let limit = limit as u32;
     let concatenates = matches!(model.architecture, Architecture::Concatenation { .. });
     for block in even_blocks(0..windows.words.len(), longest) {
         let (mut of_words, mut of_tags, mut of_null_word) = ([0u32; SLOTS], [0u32; SLOTS], 0u32);
@@ -159,4 +168,20 @@ fn cut_into_minibatches(
         ends.try_push(block.end)?;
     }
     Ok(())
+}
+
+/// The fraction of its rows that a word of the text has in common with another, judged by a sample.
+/// In English that is a few thousandths.
+fn shared_fraction(table: &NgramTable, words: &[u32]) -> f32 {
+    const SAMPLE: usize = 256;
+    let (first, second) = words.split_at(words.len() / 2);
+    let (mut shared, mut all) = (0, 1);
+    for (&word, &other) in zip(first, second).step_by(first.len().div_ceil(SAMPLE).max(1)) {
+        if word != other {
+            let (rows, others) = (table.of(word), table.of(other));
+            shared += rows.iter().filter(|row| others.binary_search(row).is_ok()).count();
+            all += 1 + rows.len();
+        }
+    }
+    shared as f32 / all as f32
 }

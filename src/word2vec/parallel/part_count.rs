@@ -38,10 +38,13 @@ fn parts_for_share(greatest: u64, total: u64) -> usize {
 }
 
 /// The most parts that the text of some batches allows, judged by a sample of its pairs.
-pub fn parts_for_text(batches: &[Batch]) -> Result<usize> {
+pub fn parts_for_text(model: &Model, batches: &[Batch]) -> Result<usize> {
     const SAMPLE: usize = 8192;
-    let (mut targets, mut with_itself) = (Vec::new(), 0);
+    let (mut targets, mut tags, mut with_itself) = (Vec::new(), Vec::new(), 0);
     targets.make_room(SAMPLE + batches.len())?;
+    // In skip-gram's grid, a tag that makes up much of the inputs would be trained on one part of the
+    // targets after another, for long each time.
+    let is_skip_gram = matches!(model.architecture, Architecture::SkipGram { .. });
     for batch in batches {
         let (windows, mut random) = (batch.windows(), fastrand::Rng::with_seed(!batch.seed));
         let mut below = |end: usize| random.u64(..end as u64) as usize;
@@ -49,6 +52,11 @@ pub fn parts_for_text(batches: &[Batch]) -> Result<usize> {
             let position = below(batch.kept());
             let (target, context) = (windows.words[position], windows.context(position, false));
             targets.push(target);
+            if let own @ [_, ..] = windows.tags(position)
+                && is_skip_gram
+            {
+                tags.try_push(own[below(own.len())])?;
+            }
             with_itself +=
                 usize::from(context.len() > 0 && context.word(below(context.len())) == target);
         }
@@ -58,7 +66,13 @@ pub fn parts_for_text(batches: &[Batch]) -> Result<usize> {
     if 2 * with_itself > targets.len() {
         return Ok(1);
     }
-    targets.sort_unstable();
-    let greatest = targets.chunk_by(u32::eq).map(<[u32]>::len).max().unwrap_or(0);
-    Ok(parts_for_share(greatest as u64, targets.len() as u64))
+    let by_tags = if tags.is_empty() { MAX_PARTS } else { parts_for_sample(&mut tags) };
+    Ok(parts_for_sample(&mut targets).min(by_tags))
+}
+
+/// [`parts_for_share`] for the commonest row of a sample.
+fn parts_for_sample(rows: &mut [u32]) -> usize {
+    rows.sort_unstable();
+    let greatest = rows.chunk_by(u32::eq).map(<[u32]>::len).max().unwrap_or(0);
+    parts_for_share(greatest as u64, rows.len() as u64)
 }

@@ -110,7 +110,7 @@ impl Rounds {
         team.for_each(&mut self.stretch, prepare, &mut || ())?;
         self.part_count = match self.most_parts {
             1 => 1,
-            most => most.min(parts_for_text(&self.stretch)?),
+            most => most.min(parts_for_text(&model, &self.stretch)?),
         };
         let in_blocks =
             self.part_count > 1 && matches!(model.architecture, Architecture::SkipGram { .. });

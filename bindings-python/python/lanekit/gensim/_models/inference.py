@@ -37,6 +37,8 @@ def infer_vectors(
     """
     if family_of(model) is not DOC2VEC:
         raise TypeError(f"`model` is a {type(model).__name__}; it must be a Doc2Vec")
+    if hasattr(documents, "words") and hasattr(documents, "tags"):
+        raise TypeError("`documents` is one document; it must be an iterable of them")
     for name, value in ("alpha", alpha), ("min_alpha", min_alpha), ("epochs", epochs):
         if value is not None and not 0 <= value < 2**32:
             raise ValueError(f"`{name}` is {value}; it must be at least 0 and below 2**32")
@@ -79,7 +81,7 @@ def _gather(documents: Iterable[Any], most_words: int) -> Iterator[list[list[Has
     count = 0
     for index, document in enumerate(documents):
         words = getattr(document, "words", document)
-        if isinstance(words, str):
+        if isinstance(words, str | bytes):
             raise TypeError(f"`documents[{index}]` is a string; it must be a list of words")
         some.append(list(words))
         count += 1 + len(some[-1])

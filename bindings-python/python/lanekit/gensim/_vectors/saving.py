@@ -1,74 +1,101 @@
-"""Writes to any path that gensim takes, so that a failure leaves a local file as it was."""
+"""Writes to any path that gensim takes, so that a failure leaves local files as they were.
 
-import errno
-import io
+A new file in the place of the old one would do that too, but a handle that is open on the path, as
+a temporary file's is, would not see it. So the new content is first appended to the old. It is cut
+off again after a failure, and moved to the start after a success.
+"""
+
 import os
-from collections.abc import Callable
-from contextlib import suppress
-from typing import IO, Any
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from typing import Any
 
-from lanekit import _native
+from lanekit.gensim._stock import gensim_module
+
+_BLOCK_BYTES = 1 << 20
 
 
-def save(
-    path: Any,
-    append: bool,
-    write: Callable[[IO[bytes]], None],
-    then: Callable[[], None] = lambda: None,
-) -> None:
-    """Calls `write` with a stream to `path`, closes that, and calls `then`, which may fail too."""
-    from gensim import utils
-    from smart_open.compression import compression_wrapper
+class _File:
+    """A local file that a save is appending to."""
 
-    def in_place() -> None:
-        with utils.open(path, "ab" if append else "wb") as stream:
-            write(stream)
-        then()
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._old_size = os.path.getsize(path) if os.path.exists(path) else None
+        # The bytes at the start that the new content replaces.
+        self.replaced = 0
+        # How many bytes have been moved, and the next ones, if those have been read.
+        self._moved = 0, b""
 
-    def fill(sink: Callable[[bytes], None]) -> None:
-        with compression_wrapper(_Stream(local, sink), "wb") as stream:
-            write(stream)
-        then()
+    def restore(self) -> None:
+        with suppress(OSError):
+            if self._old_size is None:
+                os.remove(self._path)
+            else:
+                os.truncate(self._path, self._old_size)
 
-    local = _local_file(path)
-    if local and append:
-        size = os.path.getsize(local) if os.path.exists(local) else 0
-        try:
-            in_place()
-        except BaseException:
-            with suppress(OSError):
-                os.truncate(local, size)
-            raise
-    elif local and os.access(os.path.dirname(os.path.realpath(local)), os.W_OK):
-        try:
-            _native.replace_file(local, fill)
-        except OSError as error:
-            # A mount point, or another user's file in a sticky folder, can only be overwritten.
-            if error.errno not in (errno.EBUSY, errno.EPERM) or error.filename != local:
-                raise
-            in_place()
-    else:
-        in_place()
+    def finish(self) -> None:
+        """Moves the new content to the start. After an interruption, a second call goes on."""
+        if not self.replaced:
+            return
+        with open(self._path, "r+b") as file:
+            while True:
+                done, block = self._moved
+                if not block:
+                    file.seek(self.replaced + done)
+                    if not (block := file.read(_BLOCK_BYTES)):
+                        break
+                    self._moved = done, block
+                file.seek(done)
+                file.write(block)
+                self._moved = done + len(block), b""
+            file.truncate(done)
+
+
+_files: ContextVar[dict[str, _File]] = ContextVar("files")
+
+
+@contextmanager
+def all_or_nothing() -> Iterator[None]:
+    """What is written through `open_to_save` counts when the outermost of these has succeeded."""
+    if _files.get(None) is not None:
+        yield
+        return
+    files: dict[str, _File] = {}
+    token = _files.set(files)
+    try:
+        yield
+    except BaseException:
+        for file in files.values():
+            file.restore()
+        raise
+    finally:
+        _files.reset(token)
+    try:
+        for file in files.values():
+            file.finish()
+    except KeyboardInterrupt:
+        # The old content is partly gone, so the only way out is forward.
+        for file in files.values():
+            file.finish()
+        raise
+
+
+def open_to_save(path: Any, append: bool) -> Any:
+    """A binary stream, within `all_or_nothing`."""
+    if local := _local_file(path):
+        file = _files.get().setdefault(local, _File(local))
+        if not append and os.path.exists(local):
+            file.replaced = os.path.getsize(local)
+    return gensim_module("utils").open(path, "ab" if append or local else "wb")
 
 
 def _local_file(path: object) -> str:
-    """The path if it names a regular file, which need not exist yet. Otherwise it is empty."""
+    """The path if it names a regular file that can be read, or none yet. Otherwise it is empty."""
     name = os.fspath(path) if isinstance(path, os.PathLike) else path
     if not isinstance(name, str) or "://" in (name := name.removeprefix("file://")):
         return ""
     name = os.path.expanduser(name)
-    return name if os.path.isfile(name) or not os.path.exists(name) else ""
-
-
-class _Stream(io.RawIOBase):
-    """A file whose bytes go to a function. Its name decides how they are compressed."""
-
-    def __init__(self, name: str, sink: Callable[[bytes], None]) -> None:
-        self.name, self._sink = name, sink
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any, /) -> int:
-        self._sink(block := bytes(data))
-        return len(block)
+    if not os.path.exists(name):
+        return os.path.realpath(name)
+    return os.path.abspath(name) if os.path.isfile(name) and os.access(name, os.R_OK) else ""

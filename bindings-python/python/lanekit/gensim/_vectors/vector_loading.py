@@ -22,7 +22,7 @@ logger = logging.getLogger("gensim.models.keyedvectors")
 BLOCK_BYTES = 32 << 10
 # The methods that gensim calls on the new object for each word.
 SKIPPED = (
-    *("__init__", "__len__", "add_vector", "allocate_vecattrs"),
+    *("__len__", "add_vector", "allocate_vecattrs"),
     *("get_index", "has_index_for", "set_vecattr"),
 )
 # In these encodings a word decodes the same without the rest of its line.
@@ -162,14 +162,15 @@ class _Reader:
 
     def header(self, stream: IO[bytes]) -> tuple[int, int]:
         """The number of words, and the size of a vector."""
-        line = stream.readline()
+        line = self._unmarked(stream.readline())
         items = line.decode(self.encoding).split()
         try:
             count, size = map(int, items)
         except ValueError:
+            advice = ". A file without that line needs `no_header=True`." if len(items) > 2 else ""
             raise ValueError(
                 f"{self.name}, line 1: expected the number of words and the size of a vector, but "
-                f"found {_excerpt(line)}. A file without that line needs `no_header=True`."
+                f"found {_excerpt(line)}{advice}"
             ) from None
         return count, size
 
@@ -188,6 +189,8 @@ class _Reader:
         while done < count:
             if start == len(block):
                 block, start = stream.read(BLOCK_BYTES) + stream.readline(), 0
+                if first_line + done == 1:
+                    block = self._unmarked(block)
                 if not block:
                     raise self._early_end(done, count)
             most = count - done if is_wordwise else 0
@@ -212,6 +215,12 @@ class _Reader:
             rows = np.frombuffer(floats, np.float32).reshape(len(words), size)
             yield [word.decode(self.encoding, self.errors).lstrip("\n") for word in words], rows
             pending, done = block[end:], done + len(words)
+
+    def _unmarked(self, start: bytes) -> bytes:
+        """The start of a file without the byte-order mark that some editors put there."""
+        if start.startswith(codecs.BOM_UTF8) and codecs.lookup(self.encoding).name == "utf-8":
+            return start.removeprefix(codecs.BOM_UTF8)
+        return start
 
     def _split(self, line: bytes, number: int) -> tuple[str, list[float]]:
         word, *items = line.rstrip().decode(self.encoding, self.errors).split(" ")

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from lanekit import _native
 from lanekit.gensim._patches import Function, Patch
 from lanekit.gensim._stock import are_stock
-from lanekit.gensim._vectors.saving import save
+from lanekit.gensim._vectors.saving import all_or_nothing, open_to_save
 
 logger = logging.getLogger("gensim.models.keyedvectors")
 
@@ -59,17 +59,22 @@ def save_word2vec_format(
             rows = _rows(kv, block)
             stream.write(_as_binary(words, rows) if binary else _as_text(words, rows))
 
-    def save_vectors() -> None:
+    with all_or_nothing():
+        if fvocab is not None:
+            logger.info("storing vocabulary in %s", fvocab)
+            with open_to_save(fvocab, append) as stream:
+                write_counts(stream)
         logger.info("storing %sx%s projection weights into %s", total, kv.vector_size, fname)
         if kv.vectors.shape != (shape := (len(kv.index_to_key), kv.vector_size)):
             raise AssertionError(f"`vectors` has shape {kv.vectors.shape}; it must have {shape}")
-        save(fname, append, write_vectors)
+        with open_to_save(fname, append) as stream:
+            write_vectors(stream)
 
-    if fvocab is None:
-        save_vectors()
-    else:
-        logger.info("storing vocabulary in %s", fvocab)
-        save(fvocab, append, write_counts, then=save_vectors)
+
+def save_words_and_tags(stock: Function, /, *args: Any, **kwargs: Any) -> None:
+    """Replaces Doc2Vec's method, which saves the words and then appends the tags."""
+    with all_or_nothing():
+        stock(*args, **kwargs)
 
 
 def _sorted_keys(kv: Any, attribute: str) -> list[Any]:
@@ -119,4 +124,7 @@ def _as_text(words: list[bytes], rows: NDArray[Any]) -> bytes:
     )
 
 
-PATCHES = [Patch("keyedvectors.KeyedVectors.save_word2vec_format", save_word2vec_format)]
+PATCHES = [
+    Patch("keyedvectors.KeyedVectors.save_word2vec_format", save_word2vec_format),
+    Patch("doc2vec.Doc2Vec.save_word2vec_format", save_words_and_tags),
+]
