@@ -13,8 +13,8 @@ const MAX_SHARE: f64 = 0.5;
 /// With more negatives, CBOW's gradients are so large that holding back even a few overshoots.
 const MAX_CBOW_DRAWS: usize = 50;
 
-/// FastText's skip-gram has a grid for each segment, whose blocks would be tiny with more parts.
-const MAX_SUBWORD_PARTS: usize = 16;
+/// The grids of FastText and Doc2Vec hold little text, so more parts would make their blocks tiny.
+const MAX_PARTS_OF_SMALL_GRID: usize = 16;
 
 /// The most parts that a model allows. It is a power of two.
 pub fn most_parts(model: Model) -> usize {
@@ -26,8 +26,8 @@ pub fn most_parts(model: Model) -> usize {
     let heaviest = (0..cumulative.len()).map(|word| weight(cumulative, word)).max().unwrap_or(0);
     let total = cumulative.last().copied().unwrap_or(0);
     let by_words = 1 << (cumulative.len() / MIN_WORDS).max(1).ilog2();
-    let has_small_grids = !is_cbow && matches!(model.family, Family::FastText(_));
-    let by_grids = if has_small_grids { MAX_SUBWORD_PARTS } else { MAX_PARTS };
+    let has_small_grids = !is_cbow && !matches!(model.family, Family::Word2Vec);
+    let by_grids = if has_small_grids { MAX_PARTS_OF_SMALL_GRID } else { MAX_PARTS };
     parts_for_share(heaviest.into(), total.into()).min(by_words).min(by_grids)
 }
 

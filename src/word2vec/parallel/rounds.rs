@@ -17,12 +17,12 @@ const MIN_STRETCHES: u64 = 16;
 /// The words are dealt anew after this many positions for each word of the vocabulary.
 const POSITIONS_PER_DEAL: usize = 4;
 
-/// The most batches of a stretch, each of which takes 100 to 200 kB. Only skip-gram's grid gains
-/// from many. Otherwise a stretch just has to last for some tens of milliseconds.
+/// The most batches of a stretch, each of which takes 100 to 200 kB. Only word2vec's skip-gram
+/// gains from many, in its grid. Otherwise a stretch just has to last for some tens of milliseconds.
 fn most_batches(model: &Model) -> u64 {
     match (model.family, model.architecture) {
         (Family::Word2Vec, Architecture::SkipGram { .. }) => 64,
-        (Family::Word2Vec, _) | (Family::Doc2Vec(_), Architecture::SkipGram { .. }) => 32,
+        (Family::Word2Vec, _) => 32,
         _ if model.tree.is_some() => 32,
         _ => 16,
     }

@@ -37,6 +37,9 @@ use crate::word2vec::kernel::{Architecture, Family, InputRows, Model, NegativeSa
 const BLOCK_PAIRS: usize = 3000;
 /// The most pairs of a grid, at 8 bytes each.
 const MAX_PAIRS: usize = 4 << 20;
+/// About the most segments of a grid of Doc2Vec. A tag is trained in just one grid of each epoch, and
+/// the further its steps are spread, the less its vector resembles an inferred one.
+const TAGGED_SEGMENTS: usize = 4;
 /// A round takes diagonals until it has about this many pairs, or this many items. A grid is kept so
 /// small that one diagonal has at most about twice those items.
 const ROUND_PAIRS: usize = 40_000;
@@ -116,6 +119,8 @@ impl Blocks {
         let by_pairs = pairs_left.div_ceil(MAX_PAIRS.min(BLOCK_PAIRS * deal.parts().pow(2)));
         let grids =
             by_pairs.max(items_left.div_ceil(2 * ROUND_ITEMS * deal.parts() as u64) as usize);
+        let has_tags = matches!(model.family, Family::Doc2Vec(_));
+        let grids = if has_tags { grids.max(rest.len().div_ceil(TAGGED_SEGMENTS)) } else { grids };
         let (mut pairs, mut items) = (0, 0);
         let is_full = |segment: &Segment| {
             (pairs, items) = (pairs + segment.all_pairs(), items + segment.items);
