@@ -71,7 +71,11 @@ def main(who, suite, report, *tests):
     recorder = Recorder()
     for module, names in KERNELS.items():
         for name in names:
-            setattr(module, name, recorder.watch(getattr(module, name)))
+            kernel = getattr(module, name)
+            watched = recorder.watch(kernel)
+            # In the compiled module too, or lanekit would take it for a program's own wrapper.
+            for home in module, sys.modules[kernel.__module__]:
+                setattr(home, name, watched)
     if who == "lanekit":
         lanekit.gensim.enable()
     module = f"gensim.test.{suite}"

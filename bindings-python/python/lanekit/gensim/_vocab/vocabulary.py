@@ -5,6 +5,7 @@ It leaves the model as gensim does, down to the text of its lifecycle events.
 
 import itertools
 import logging
+import sys
 import math
 from collections import defaultdict
 from typing import Any, NamedTuple
@@ -134,13 +135,18 @@ def _select(model: Any, raw: raw_vocab.RawVocab, min_count: Any, trim_rule: Any)
     return _Scanned(raw.words, counts, selected)
 
 
+def _by_falling_count(counts: Any) -> Any:
+    """Of two equal counts the later comes first, but gensim 4.3 leaves their order to numpy."""
+    is_stable = not sys.modules["gensim"].__version__.startswith("4.3.")
+    return np.argsort(counts, kind="stable" if is_stable else None)[::-1]
+
+
 def _start(model: Any, scanned: _Scanned, *, sorts: bool, dry_run: bool) -> _Placed:
     """Makes a new vocabulary of the selected words."""
     _logger.info("Creating a fresh vocabulary")
     wv, places = model.wv, np.flatnonzero(scanned.selected)
     counts = scanned.counts[places]
-    # Of two words with one count, the one seen later comes first.
-    order = np.argsort(counts, kind="stable")[::-1] if sorts else np.arange(len(counts))
+    order = _by_falling_count(counts) if sorts else np.arange(len(counts))
     rows = np.empty(len(counts), np.int64)
     rows[order] = np.arange(len(counts))
     if not dry_run:
