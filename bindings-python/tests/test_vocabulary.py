@@ -137,13 +137,6 @@ def test_any_hashable_words(name, hs):
         {},
     ],
 )
-def test_the_order_of_ties_is_that_of_gensim_4_3_there(monkeypatch):
-    counts, model = np.random.default_rng(1).integers(1, 9, 3000), Word2Vec(min_count=1)
-    monkeypatch.setattr("gensim.__version__", "4.3.3")
-    model.build_vocab_from_freq({str(word): int(count) for word, count in enumerate(counts)})
-    assert model.wv.index_to_key == list(map(str, np.argsort(counts)[::-1]))
-
-
 def test_from_frequencies(frequencies):
     def work():
         model = new(hs=1)
@@ -290,3 +283,10 @@ def test_raw_vocab_is_gensims_dict_wherever_it_can_be_seen():
         return seen, failed
 
     assert_as_gensim(work)
+
+
+def test_the_order_of_ties_is_that_of_gensim_4_3_there(monkeypatch):
+    counts, model = np.random.default_rng(1).integers(1, 9, 3000), Word2Vec(min_count=1)
+    monkeypatch.setattr("gensim.__version__", "4.3.3")
+    model.build_vocab_from_freq({str(word): int(count) for word, count in enumerate(counts)})
+    assert model.wv.index_to_key == list(map(str, np.argsort(counts)[::-1]))

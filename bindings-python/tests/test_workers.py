@@ -16,7 +16,18 @@ import pytest
 from gensim.models import Word2Vec
 
 import lanekit
-from support import HS, LEE, LEE_WORDS, AfterEpoch, run_python, train, untrained, write
+from support import (
+    HS,
+    LEE,
+    LEE_WORDS,
+    AfterEpoch,
+    assert_same,
+    run_python,
+    train,
+    trained,
+    untrained,
+    write,
+)
 from topics import LENGTH, TEXT, WORDS, accuracy, new_model, outcome
 
 SETTINGS = {

@@ -5,8 +5,8 @@ It leaves the model as gensim does, down to the text of its lifecycle events.
 
 import itertools
 import logging
-import sys
 import math
+import sys
 from collections import defaultdict
 from typing import Any, NamedTuple
 
