@@ -357,7 +357,5 @@ def test_a_small_vocabulary_gives_the_same_bits_too():
     assert len({outcome(untrained(workers=n), LEE, total_words=LEE_WORDS) for n in (2, 5)}) == 1
 
 
-def test_hierarchical_softmax_repeats_itself_on_a_corpus_of_one_job():
-    first, *others = (trained(LEE[:30], hs=1, workers=count, epochs=5) for count in (2, 2, 3))
-    for other in others:
-        assert_same(first, other)
+def test_hierarchical_softmax_on_a_corpus_of_one_job_is_that_of_one_worker():
+    assert_same(*(trained(LEE[:30], hs=1, workers=count, epochs=5) for count in (1, 3)))

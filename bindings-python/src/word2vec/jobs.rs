@@ -34,17 +34,16 @@ pub struct Job {
     pub(super) seed: u64,
 }
 
-/// Trains on some jobs of an epoch of about that many words, and returns their loss.
+/// Trains on the jobs, and returns their loss.
 pub fn train_jobs(
     (team, rounds): (&mut Team, &mut Rounds),
     (model, skip_gram): (&Model, bool),
-    (jobs, epoch_words): (&[&Job], u64),
+    jobs: &[&Job],
     stopped: &AtomicBool,
 ) -> Result<f64> {
     let mut longest = BATCH_WORDS;
-    // With hierarchical softmax each thread needs a batch of its own. But an epoch of one batch stays
-    // whole, so that it gives the same bits every time, as in gensim.
-    if model.view(skip_gram).tree.is_some() && epoch_words > BATCH_WORDS as u64 {
+    if model.view(skip_gram).tree.is_some() {
+        // With hierarchical softmax each thread needs a batch of its own.
         let kept: usize = jobs.iter().map(|job| job.subsampled.count()).sum();
         longest = longest.min(kept.div_ceil(team.threads()));
     }

@@ -107,12 +107,7 @@ impl Workers {
             let ((rounds, ..), team) = (rounds.get_or_insert_with(new), started(team, this)?);
             let words = jobs.iter().map(|job| job.words).sum();
             loss = this.model.trace_training(kernel.skip_gram, words, || {
-                train_jobs(
-                    (team, rounds),
-                    (&this.model, kernel.skip_gram),
-                    (&jobs, epoch_words),
-                    &self.stopped,
-                )
+                train_jobs((team, rounds), (&this.model, kernel.skip_gram), &jobs, &self.stopped)
             })?;
             Ok(())
         })?;

@@ -3,7 +3,7 @@
 import threading
 from typing import Any, NamedTuple
 
-from lanekit._native import Job, Trainer, Workers
+from lanekit._native import Job, TextJob, Trainer, Workers
 from lanekit.gensim._models.trainers import Ngrams, Trainers
 
 # Sentences, kept words and raw words.
@@ -56,6 +56,21 @@ class Calls:
         self._seed: int | None = None
         self._seed_lock = threading.Lock()
         self._epoch_words: int | None = None
+
+    def follows_gensim(self, trainer: Trainer, kernel: Kernel, job: Any) -> bool:
+        """Whether a job is for `train_batch`.
+
+        On several threads, hierarchical softmax differs from run to run. gensim's does not if the
+        whole epoch is one job, so such a job stays on one thread.
+        """
+        if trainer.follows_gensim(kernel.skip_gram):
+            return True
+        model, sentences, words, *_ = self._request
+        if not (model.hs and isinstance(job, list | TextJob)):
+            return False
+        if sentences:
+            return bool(len(job) >= sentences)
+        return bool(words <= model.batch_words)
 
     def train_batch(self, trainer: Trainer, kernel: Kernel, sentences: Any, alpha: Any) -> int:
         """Trains with gensim's random stream, and returns the number of kept words."""

@@ -83,7 +83,7 @@ class HookedJobs:
         ticket.outside_since = math.inf
         try:
             trainer = self._calls.trainers.current()
-            if trainer.follows_gensim(kernel.skip_gram):
+            if self._calls.follows_gensim(trainer, kernel, sentences):
                 return self._calls.train_batch(trainer, kernel, sentences, alpha)
             number = ticket.number + ticket.calls * _CALL_STEP
             job = self._calls.subsample(trainer, sentences, alpha, number)

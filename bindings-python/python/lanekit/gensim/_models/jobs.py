@@ -76,7 +76,7 @@ class Jobs:
     def submit(self, kernel: Kernel, sentences: Any, alpha: Any) -> int:
         """Stands in for gensim's kernel, and returns the number of kept words."""
         trainer = self._calls.trainers.current()
-        if trainer.follows_gensim(kernel.skip_gram):
+        if self._calls.follows_gensim(trainer, kernel, sentences):
             return self._calls.train_batch(trainer, kernel, sentences, alpha)
         ticket = getattr(self._held, "ticket", None)
         if ticket and not ticket.result:
