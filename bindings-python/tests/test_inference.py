@@ -56,6 +56,12 @@ def test_a_model_without_the_arrays_that_inference_does_not_read(mode):
     assert np.array_equal(infer_vectors(model, LEE[:3]), infer_vectors(model_of(mode), LEE[:3]))
 
 
+def test_a_document_without_a_known_word_keeps_gensims_very_start():
+    for number in range(20):
+        work = functools.partial(model_of("dm").infer_vector, ["unknown", f"x{number}"])
+        assert np.array_equal(*both(work))
+
+
 def test_a_new_tree_counts_at_once():
     def work():
         model = copy.deepcopy(model_of("dbow", "hs"))

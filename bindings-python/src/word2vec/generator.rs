@@ -9,7 +9,8 @@ use lanekit::bindings::word2vec::Random;
 use pyo3::exceptions::PyValueError;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::PyCapsule;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyCapsule, PyType};
 
 use super::attributes::attribute;
 
@@ -65,10 +66,11 @@ pub struct Generator(Py<PyAny>);
 impl Generator {
     pub fn of(model: &Bound<PyAny>) -> PyResult<Self> {
         let random = attribute(model, "random")?;
-        if !random.is_instance(&model.py().import("numpy.random")?.getattr("RandomState")?)? {
+        static RANDOM_STATE: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+        if !random.is_instance(RANDOM_STATE.import(model.py(), "numpy.random", "RandomState")?)? {
             return Err(PyValueError::new_err("`random` must be a numpy.random.RandomState"));
         }
-        Ok(Self(random.getattr("_bit_generator")?.unbind()))
+        Ok(Self(random.getattr(intern!(model.py(), "_bit_generator"))?.unbind()))
     }
 
     /// Runs `work` under the generator's lock. Taking a free lock keeps the GIL.

@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 
 use super::attributes::flag;
 use super::family::Tables;
+use super::first_vector::first_vector;
 use super::generator::Generator;
 use super::model::Model;
 use super::words::Words;
@@ -48,19 +49,17 @@ impl Inferrer {
         })
     }
 
-    /// Trains a copy of `start` on one document, with gensim's draws from the model's `random`.
+    /// Trains the first vector of `seed` on one document, with gensim's draws from the model's `random`.
     fn infer<'py>(
         &self,
         owner: &Bound<'py, PyAny>,
         words: &Bound<PyAny>,
-        start: &Bound<PyArray1<f32>>,
+        seed: u32,
     ) -> PyResult<Bound<'py, PyArray1<f32>>> {
         let _guard = ShutdownGuard::new();
         let (py, Self { model, inference, .. }) = (owner.py(), self);
-        let (tokens, mut vector) = (&self.words.tokens(words)?[..], start.to_vec()?);
-        if vector.len() != self.view().inputs.cols() {
-            return Err(PyValueError::new_err("`dv.vector_size` must equal `wv.vector_size`"));
-        }
+        let tokens = &self.words.tokens(words)?[..];
+        let mut vector = first_vector(seed, self.view().inputs.cols());
         model.refresh_paths(py, Some(tokens))?;
         model.check(Sentences { tokens, offsets: &[0, tokens.len() as u64] }).map_err(exception)?;
         let (generator, mut passes) = (Generator::of(owner)?, Documents::default());

@@ -7,6 +7,7 @@ mod corpus_file;
 mod family;
 mod file_batches;
 mod file_pass;
+mod first_vector;
 mod generator;
 mod inferrer;
 mod jobs;

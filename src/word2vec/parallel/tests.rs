@@ -84,8 +84,17 @@ fn changes(case: Case, train: impl FnOnce(Model, &mut Vec<Batch>)) -> [Vec<Vec<f
     let mut batches =
         Vec::from_iter([&[0, 1, 3, 40, 5000][..], &[0, 0], &[0, 700, 701]].map(|offsets| {
             let tokens = &Vec::from_iter((0..5000).map(|_| random.i32(-1..WORDS as i32)));
+            // DBOW keeps the order of the text unless there are many tags.
+            let short = Vec::from_iter((0..=offsets[offsets.len() - 1]).step_by(20));
+            let offsets = if is_skip_gram && kind == Kind::Doc2Vec { &short } else { offsets };
             let (mut batch, sentences) = (Batch::default(), Sentences { tokens, offsets });
-            let tags_of = |sentence: usize| [&[5, 9][..], &[], &[7, 7], &[1, 5]][sentence];
+            // A document has two tags, none, one twice, or one that an earlier document has too.
+            let tags = Vec::from_iter((0..offsets.len() as u32).map(|it| {
+                [vec![it, it + 300], vec![], vec![it, it], vec![it, it.saturating_sub(3)]]
+                    [it as usize % 4]
+                    .clone()
+            }));
+            let tags_of = |sentence: usize| &tags[sentence][..];
             batch
                 .prepare(model, (sentences, &tags_of), shrinks, (7, alpha, random.u64(..)))
                 .unwrap();

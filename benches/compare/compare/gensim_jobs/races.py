@@ -1,6 +1,7 @@
 """Runs stock gensim and lanekit one after the other, checks their results, and compares them."""
 
 import math
+import random
 from collections.abc import Sequence
 from functools import partial
 from importlib.metadata import version
@@ -8,9 +9,12 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from compare import store
+from compare.arrays import Floats
 from compare.gensim_jobs import process, work
-from compare.gensim_jobs.models import Model
+from compare.gensim_jobs.models import DOC2VEC_DBOW, Model
 from compare.report import duration
 from compare.word2vec import corpora, package
 from compare.word2vec.agreement import check_same_geometry, check_same_vectors, check_similar_rows
@@ -50,7 +54,8 @@ def training(
             if workers == 1:
                 check_same_vectors(THROUGH_GENSIM, ours.vectors, stock.vectors)
             else:
-                check_same_geometry(THROUGH_GENSIM, ours.word_rows, stock.word_rows)
+                expected = _unordered(lines) if model == DOC2VEC_DBOW else stock.word_rows
+                check_same_geometry(THROUGH_GENSIM, ours.word_rows, expected)
             calls.append((ours.seconds, stock.seconds))
             epochs.append((ours.epoch_seconds, stock.epoch_seconds))
             peaks.append((ours.peak, stock.peak))
@@ -84,6 +89,31 @@ def inference(
         # Both sides hold the same model and little else, so lanekit's own code tips the scale.
         findings += _speed(label, times, floors[name]), _memory(label, peaks, ceiling=None)
     return findings
+
+
+def _unordered(lines: Sequence[bytes]) -> Floats:
+    """The output weights of gensim's DBOW after one epoch, with each line's words shuffled.
+
+    A document's vector grows from nothing in that epoch, so its length tells gensim how far into
+    the line it is. lanekit's workers take the words in another order, and cannot learn that.
+    """
+
+    def make(path: Path) -> None:
+        draw = random.Random(1)
+        shuffled = [b" ".join(draw.sample(it, len(it))) for it in map(bytes.split, lines)]
+        with TemporaryDirectory() as folder:
+            text = corpora.write(Path(folder, "corpus"), shuffled)
+            trained = DOC2VEC_DBOW.train(text.path, epochs=1, workers=2)
+        # Words of one count may have changed places.
+        first_seen = dict.fromkeys(word.decode() for line in lines for word in line.split())
+        known = [word for word in first_seen if word in trained.wv.key_to_index]
+        known.sort(key=lambda word: trained.wv.get_vecattr(word, "count"))
+        with path.open("wb") as file:
+            np.save(file, trained.syn1neg[[trained.wv.key_to_index[it] for it in known[::-1]]])
+
+    name = f"gensim-{version('gensim')}-DBOW-unordered-{len(lines)}.npy"
+    weights: Floats = np.load(store.file(name, make))
+    return weights
 
 
 def _saved(model: Model) -> Path:

@@ -1,10 +1,12 @@
 """Tells gensim's own code, and plain values, from what a program has put in their place."""
 
+import functools
 import importlib
 from collections.abc import Iterable
 from typing import Any, TypeGuard
 
 
+@functools.cache
 def gensim_module(name: str) -> Any:
     """A module below `gensim`, which `import lanekit` must not need."""
     return importlib.import_module(f"gensim.{name}")

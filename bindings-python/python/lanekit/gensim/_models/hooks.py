@@ -13,7 +13,9 @@ _AROUND_FILES = ("_train_epoch_corpusfile", "_worker_loop_corpusfile", "_do_trai
 # The methods that run before or between the kernels' calls.
 _ALL = (*_AROUND_JOBS, *_AROUND_FILES, "_train_epoch", "_get_thread_working_mem", "_job_producer")
 
-_DOC2VEC_KERNELS = "gensim.models.doc2vec_inner", "gensim.models.doc2vec_corpusfile"
+# Where Doc2Vec's kernels come from.
+_JOB_KERNELS = "gensim.models.doc2vec_inner"
+_FILE_KERNELS = "gensim.models.doc2vec_corpusfile"
 
 
 class Replacement(functools.partial[Any]):
@@ -43,5 +45,5 @@ def wraps_kernels(family: Family, names: tuple[str, ...]) -> bool:
     if family is not DOC2VEC:
         return not all(isinstance(home[name], Replacement) for name in names)
     # These take one document at a time. So they stay, and lanekit replaces their callers.
-    compiled = [vars(sys.modules[module]) for module in _DOC2VEC_KERNELS]
-    return not all(any(home[name] is module.get(name) for module in compiled) for name in names)
+    compiled = vars(sys.modules[_JOB_KERNELS if names is DOC2VEC.job_kernels else _FILE_KERNELS])
+    return any(home[name] is not compiled[name] for name in names)

@@ -1,6 +1,7 @@
 """Doc2Vec's vectors for new documents."""
 
 import operator
+import secrets
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any
 
@@ -14,7 +15,7 @@ from lanekit.gensim._models.hooks import wraps_kernels
 from lanekit.gensim._models.paths import paths_of
 from lanekit.gensim._models.trainers import Tables
 from lanekit.gensim._patches import Patch
-from lanekit.gensim._stock import gensim_module, is_stock
+from lanekit.gensim._stock import is_stock
 
 # The steps of one native call, for each thread. Ctrl-C is seen between two calls.
 _STEPS_PER_CALL = 1 << 19
@@ -57,14 +58,16 @@ def infer_vector(
     epochs: Any = None,
 ) -> Any:
     """Replaces the method."""
-    is_wrapped = not is_stock(stock) or wraps_kernels(DOC2VEC, DOC2VEC.job_kernels)
+    is_wrapped = wraps_kernels(DOC2VEC, DOC2VEC.job_kernels) or not (
+        is_stock(stock) and is_stock(DOC2VEC.module.pseudorandom_weak_vector)
+    )
     # gensim refuses a string in its own words.
     if is_wrapped or isinstance(doc_words, str):
         return stock(self, doc_words, alpha, min_alpha, epochs)
     words = list(doc_words)
-    keyed_vectors = gensim_module("models.keyedvectors")
-    start = keyed_vectors.pseudorandom_weak_vector(self.dv.vector_size, " ".join(words))
-    return _new_inferrer(self, words, alpha, min_alpha, epochs).infer(self, words, start)
+    text = " ".join(words)
+    seed = hash(text) % 2**32 if text else secrets.randbits(32)
+    return _new_inferrer(self, words, alpha, min_alpha, epochs).infer(self, words, seed)
 
 
 def _new_inferrer(model: Any, words: Any, alpha: Any, min_alpha: Any, epochs: Any) -> Inferrer:
