@@ -76,8 +76,6 @@ fn changes(case: Case, train: impl FnOnce(Model, &mut Vec<Batch>)) -> [Vec<Vec<f
     // Skip-gram takes more steps in a wider window, and their sum must stay tiny.
     let is_skip_gram = matches!(architecture, Architecture::SkipGram { .. });
     let alpha = if is_skip_gram && window > 0 { 2e-4 / window as f32 } else { 1e-4 };
-    // A tag is in thousands of steps, which all move the negatives' rows the same way.
-    let alpha = if kind == Kind::Doc2Vec { alpha / 4.0 } else { alpha };
     // In the order of the text, FastText's skip-gram has the same pairs only with whole windows.
     let shrinks = !(is_skip_gram && kind == Kind::FastText);
     // One sentence crosses minibatches, and one batch has no word.
