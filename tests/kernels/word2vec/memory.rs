@@ -20,7 +20,8 @@ fn assert_flat<T: Sync>(corpus: impl Fn(usize) -> T, run: impl Fn(&LkWord2VecOpt
         })
     });
     // How the pieces fall among the batches decides whether one more batch is ever in hand.
-    const BATCH_BYTES: usize = 4 * 10_000 + 8 * 16_384;
+    // It has a token for each word, and an offset and a line for each sentence.
+    const BATCH_BYTES: usize = 4 * 10_000 + (8 + 4) * 16_384;
     assert!(
         large <= small + BATCH_BYTES + 4096 && small <= 64 << 20,
         "{small} bytes, then {large}"
