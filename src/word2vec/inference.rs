@@ -37,7 +37,8 @@ impl Inference {
     }
 
     /// Writes a row of `vectors` for each of the valid documents, on the library's threads. It
-    /// depends on nothing but the model, the document's known words and `seed`.
+    /// depends on nothing but the model, the document's known words and `seed`. The model is a
+    /// [`Self::view`].
     pub fn run(
         &self,
         model: Model,
@@ -49,8 +50,7 @@ impl Inference {
         let steps = documents.all().len().saturating_mul(self.epochs as usize);
         #[allow(unsafe_code)]
         // SAFETY: the model is only read, and each row of the result belongs to one document.
-        let shared =
-            unsafe { Shared::new((Self::view(model), Matrix::dense(vectors, count, size))) };
+        let shared = unsafe { Shared::new((model, Matrix::dense(vectors, count, size))) };
         let least = (STEPS_PER_THREAD * count / steps.max(1)).max(1);
         pool::share(pool::threads_for(steps, STEPS_PER_THREAD), count, least, &|range| {
             let ((model, vectors), mut passes) = (shared.get(), Documents::default());

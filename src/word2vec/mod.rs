@@ -1,12 +1,14 @@
 //! word2vec (Mikolov et al., 2013), with the random stream and the sigmoid table of gensim.
 //!
-//! | Module       | Job                                                  | Uses               |
-//! |--------------|------------------------------------------------------|--------------------|
-//! | [`kernel`]   | Trains and scores batches of word numbers            |                    |
-//! | [`corpus`]   | Reads text, counts its words and numbers them        | `kernel`           |
-//! | [`parallel`] | Shares the steps among threads, with the same bits   | `kernel`, `corpus` |
-//! | [`vectors`]  | Saves and loads vectors, and finds neighbours        | `corpus`           |
-//! | [`train`]    | Runs the epochs of a training                        | All the others     |
+//! | Module       | Job                                                | Uses                         |
+//! |--------------|----------------------------------------------------|------------------------------|
+//! | [`ngrams`]   | Hashes FastText's character n-grams                |                              |
+//! | [`kernel`]   | Trains and scores batches of word numbers          | `ngrams`                     |
+//! | [`corpus`]   | Reads text, counts its words and numbers them      | `kernel`                     |
+//! | `inference`  | Finds Doc2Vec's vectors for new documents          | `kernel`, `corpus`           |
+//! | [`parallel`] | Shares the steps among threads, with the same bits | `ngrams`, `kernel`, `corpus` |
+//! | [`vectors`]  | Saves and loads vectors, and finds neighbours      | `ngrams`, `corpus`           |
+//! | [`train`]    | Runs the epochs of a training                      | All but `inference`          |
 //!
 //! [`Word2Vec`] does the whole job with these.
 

@@ -8,12 +8,10 @@ seconds the workers therefore get their jobs at once. A job that reaches the ker
 is then put aside, and the kernel returns. The jobs are still trained in order, to the same bits.
 """
 
-import itertools
 import logging
 import math
 import threading
 import time
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -21,7 +19,7 @@ from typing import Any
 from lanekit._native import Job
 from lanekit.gensim._models import threads
 from lanekit.gensim._models.calls import Calls, Kernel
-from lanekit.gensim._models.jobs import MAX_TICKETS
+from lanekit.gensim._models.tickets import MAX_TICKETS, Tickets
 
 # Sets the calls for one job apart, in the numbers that seed them.
 _CALL_STEP = 1 << 40
@@ -43,43 +41,16 @@ class _Ticket:
     is_finished: bool = False
 
 
-class HookedJobs:
-    """The jobs of one epoch."""
+class HookedJobs(Tickets[_Ticket]):
+    """The jobs of one epoch. The first ticket has the turn, and `_changed` is held to train."""
 
     def __init__(self, group: threads.ThreadGroup, calls: Calls) -> None:
-        self._group, self._calls = group, calls
-        # Held by the one worker that waits for a job.
-        self._taking = threading.Lock()
-        # Held to train, and to pass the turn on.
-        self._changed = threading.Condition(threading.Lock())
-        # The first has the turn.
-        self._tickets: deque[_Ticket] = deque()
-        self._held = threading.local()
-        # Even numbers for the tickets, and odd ones for the calls of threads that hold none.
-        self._ticket_numbers, self._call_numbers = itertools.count(0, 2), itertools.count(1, 2)
+        super().__init__(group, calls, _Ticket)
         self._max_tickets = 1
-
-    def take(self, get: Callable[[], Any]) -> Any:
-        """A worker's next job from `get`, or `None` at the end. That finishes its previous one."""
-        ticket, self._held.ticket = getattr(self._held, "ticket", None), None
-        if ticket:
-            with self._changed:
-                self._finish(ticket)
-        with self._taking:
-            self._wait_until(lambda: len(self._tickets) < self._max_tickets)
-            job = get()
-            if job is None:
-                self._wait_until(lambda: not self._tickets)
-                return None
-            self._held.ticket = _Ticket(next(self._ticket_numbers))
-            with self._changed:
-                self._tickets.append(self._held.ticket)
-            return job
 
     def submit(self, kernel: Kernel, sentences: Any, alpha: Any) -> int:
         """Stands in for gensim's kernel, and returns the number of kept words."""
-        ticket = getattr(self._held, "ticket", None)
-        ticket = ticket or _Ticket(next(self._call_numbers), is_finished=True)
+        ticket = self._own_ticket() or _Ticket(next(self._call_numbers), is_finished=True)
         ticket.outside_since = math.inf
         try:
             trainer = self._calls.trainers.current()
@@ -106,8 +77,13 @@ class HookedJobs:
                 self._check_holder(self._tickets[0])
             return is_ready()
 
-        with self._changed:
-            self._group.wait_until(self._changed, look)
+        super()._wait_until(look)
+
+    def _has_room(self) -> bool:
+        return len(self._tickets) < self._max_tickets
+
+    def _flush(self) -> None:
+        self._wait_until(lambda: not self._tickets)
 
     def _check_holder(self, ticket: _Ticket) -> None:
         """Lets the other workers go on if the holder of the turn may never come back."""

@@ -1,21 +1,16 @@
 """Tells whether a program's own code runs within an epoch, and around which calls."""
 
 import functools
-import sys
 from typing import Any
 
-from lanekit.gensim._models.families import DOC2VEC, Family, family_of
-from lanekit.gensim._stock import are_stock
+from lanekit.gensim._models.families import Family, Kernels, family_of
+from lanekit.gensim._stock import are_stock, gensim_module
 
 # The methods from which a kernel is called.
 _AROUND_JOBS = ("_worker_loop", "_do_train_job")
 _AROUND_FILES = ("_train_epoch_corpusfile", "_worker_loop_corpusfile", "_do_train_epoch")
 # The methods that run before or between the kernels' calls.
 _ALL = (*_AROUND_JOBS, *_AROUND_FILES, "_train_epoch", "_get_thread_working_mem", "_job_producer")
-
-# Where Doc2Vec's kernels come from.
-_JOB_KERNELS = "gensim.models.doc2vec_inner"
-_FILE_KERNELS = "gensim.models.doc2vec_corpusfile"
 
 
 class Replacement(functools.partial[Any]):
@@ -39,11 +34,10 @@ def wraps_files(model: Any) -> bool:
     return not are_stock(model, _AROUND_FILES) or wraps_kernels(family, family.file_kernels)
 
 
-def wraps_kernels(family: Family, names: tuple[str, ...]) -> bool:
+def wraps_kernels(family: Family, kernels: Kernels) -> bool:
     """Whether a program has put functions of its own in the place of some of these."""
-    home = vars(family.module)
-    if family is not DOC2VEC:
-        return not all(isinstance(home[name], Replacement) for name in names)
-    # These take one document at a time. So they stay, and lanekit replaces their callers.
-    compiled = vars(sys.modules[_JOB_KERNELS if names is DOC2VEC.job_kernels else _FILE_KERNELS])
-    return any(home[name] is not compiled[name] for name in names)
+    present = vars(family.module)
+    if not kernels.home:
+        return not all(isinstance(present[name], Replacement) for name in kernels.names)
+    stock = vars(gensim_module(kernels.home))
+    return any(present[name] is not stock[name] for name in kernels.names)

@@ -1,7 +1,7 @@
 """Doc2Vec's vectors for new documents."""
 
 import operator
-import secrets
+import os
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any
 
@@ -66,7 +66,7 @@ def infer_vector(
         return stock(self, doc_words, alpha, min_alpha, epochs)
     words = list(doc_words)
     text = " ".join(words)
-    seed = hash(text) % 2**32 if text else secrets.randbits(32)
+    seed = hash(text) % 2**32 if text else int.from_bytes(os.urandom(4))
     return _new_inferrer(self, words, alpha, min_alpha, epochs).infer(self, words, seed)
 
 

@@ -8,10 +8,7 @@ So a kernel returns before its job is trained. A worker learns of the epoch's en
 it is.
 """
 
-import itertools
 import threading
-from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass
 from queue import SimpleQueue
 from typing import Any
@@ -19,9 +16,8 @@ from typing import Any
 from lanekit._native import Job
 from lanekit.gensim._models import threads
 from lanekit.gensim._models.calls import Calls, Kernel
+from lanekit.gensim._models.tickets import MAX_TICKETS, Tickets
 
-# How far the workers may get ahead of the oldest job that one of them still holds.
-MAX_TICKETS = 256
 # The stretches that are in training or wait for it, at which the workers pause.
 _MAX_STRETCHES = 2
 # The most jobs of a stretch. Only a tiny `batch_words` gets there.
@@ -37,20 +33,11 @@ class _Ticket:
     is_finished: bool = False
 
 
-class Jobs:
-    """The jobs of one epoch."""
+class Jobs(Tickets[_Ticket]):
+    """The jobs of one epoch. `_changed` guards the stretch too."""
 
     def __init__(self, group: threads.ThreadGroup, calls: Calls) -> None:
-        self._group, self._calls = group, calls
-        # Held by the one worker that waits for a job.
-        self._taking = threading.Lock()
-        # Guards the tickets and the stretch.
-        self._changed = threading.Condition()
-        self._tickets: deque[_Ticket] = deque()
-        self._held = threading.local()
-        # Even numbers for the tickets, and odd ones for the calls that are trained at once.
-        self._ticket_numbers, self._call_numbers = itertools.count(0, 2), itertools.count(1, 2)
-
+        super().__init__(group, calls, _Ticket)
         self._stretch: list[Job] = []
         self._kernel = Kernel(skip_gram=False, compute_loss=False)
         self._words = 0
@@ -59,26 +46,12 @@ class Jobs:
         self._stretches: SimpleQueue[tuple[Kernel, list[Job]] | None] = SimpleQueue()
         self._thread: threading.Thread | None = None
 
-    def take(self, get: Callable[[], Any]) -> Any:
-        """A worker's next job from `get`, or `None` at the end. That finishes its previous one."""
-        self._finish_ticket()
-        with self._taking:
-            self._wait_until(self._has_room)
-            job = get()
-            if job is None:
-                self._flush()
-                return None
-            self._held.ticket = _Ticket(next(self._ticket_numbers))
-            with self._changed:
-                self._tickets.append(self._held.ticket)
-            return job
-
     def submit(self, kernel: Kernel, sentences: Any, alpha: Any) -> int:
         """Stands in for gensim's kernel, and returns the number of kept words."""
         trainer = self._calls.trainers.current()
         if self._calls.follows_gensim(trainer, kernel, sentences):
             return self._calls.train_batch(trainer, kernel, sentences, alpha)
-        ticket = getattr(self._held, "ticket", None)
+        ticket = self._own_ticket()
         if ticket and not ticket.result:
             job = self._calls.subsample(trainer, sentences, alpha, ticket.number)
             ticket.result = kernel, job
@@ -91,23 +64,15 @@ class Jobs:
         """Ends the thread that trains."""
         self._stretches.put(None)
 
-    def _wait_until(self, is_ready: Callable[[], object]) -> None:
-        with self._changed:
-            self._group.wait_until(self._changed, is_ready)
-
     def _has_room(self) -> bool:
         return len(self._tickets) < MAX_TICKETS and self._untrained < _MAX_STRETCHES
 
-    def _finish_ticket(self) -> None:
-        ticket, self._held.ticket = getattr(self._held, "ticket", None), None
-        if not ticket:
-            return
-        with self._changed:
-            ticket.is_finished = True
-            while self._tickets and self._tickets[0].is_finished:
-                if result := self._tickets.popleft().result:
-                    self._gather(*result)
-            self._changed.notify()
+    def _finish(self, ticket: _Ticket) -> None:
+        ticket.is_finished = True
+        while self._tickets and self._tickets[0].is_finished:
+            if result := self._tickets.popleft().result:
+                self._gather(*result)
+        self._changed.notify()
 
     def _gather(self, kernel: Kernel, job: Job) -> None:
         if not job.words:

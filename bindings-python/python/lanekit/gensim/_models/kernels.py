@@ -141,7 +141,7 @@ FUNCTIONS = [
     *(
         Patch(f"{family.module_name}.{name}", functools.partial(train_epoch, family, skip_gram))
         for family in (WORD2VEC, FASTTEXT)
-        for name, skip_gram in zip(family.file_kernels, (True, False), strict=True)
+        for name, skip_gram in zip(family.file_kernels.names, (True, False), strict=True)
     ),
 ]
 METHODS = [

@@ -20,8 +20,7 @@ _logger = logging.getLogger("gensim.models.word2vec")
 
 def source_for(model: Any, corpus: Any) -> Source | None:
     """What `produce` would read, or `None` if gensim's producer has to run."""
-    own = model._job_producer, model._train_epoch, model._raw_word_count
-    if has_hooks(model) or wraps_jobs(model) or not all(map(is_stock, own)):
+    if has_hooks(model) or wraps_jobs(model) or not is_stock(model._raw_word_count):
         return None
     source = source_of(corpus) if is_int(model.batch_words) else None
     wants_tags = family_of(model) is DOC2VEC

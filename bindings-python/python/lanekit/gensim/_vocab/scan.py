@@ -11,6 +11,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from lanekit._native import scan_objects, scan_text
+from lanekit.gensim._models.families import DOC2VEC, family_of
 from lanekit.gensim._patches import Function, Patch
 from lanekit.gensim._readers import gzip_errors, source_of
 from lanekit.gensim._stock import gensim_module, has_stock_attributes, is_int
@@ -50,9 +51,8 @@ def scan_vocab(
         # This imports gensim, which `import lanekit` must not need.
         from lanekit.gensim._sentences import UnmarkedDocuments, UnmarkedSentences
 
-        tagged = isinstance(model, gensim_module("models.doc2vec").Doc2Vec)
         source = os.fsdecode(corpus_file) if isinstance(corpus_file, bytes) else corpus_file
-        reader = UnmarkedDocuments if tagged else UnmarkedSentences
+        reader = UnmarkedDocuments if family_of(model) is DOC2VEC else UnmarkedSentences
         corpus_iterable, corpus_file = reader(source), None
     return stock(model, corpus_iterable, corpus_file, *args, **kwargs)
 
