@@ -2,6 +2,7 @@
 
 import random
 import signal
+import tracemalloc
 from collections import Counter
 from itertools import repeat
 
@@ -9,10 +10,11 @@ import numpy as np
 import pytest
 from gensim.models import Doc2Vec, FastText, KeyedVectors, Word2Vec, keyedvectors
 from gensim.models.doc2vec import TaggedDocument
+from gensim.models.word2vec import LineSentence
 from gensim.utils import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 
 from states import assert_as_gensim, assert_fails_as_gensim, calls_into_gensim
-from support import LEE, stock_gensim
+from support import LEE, stock_gensim, write
 
 # What lanekit stands in for.
 REPLACED = [
@@ -177,6 +179,26 @@ def test_tags(tags):
         return model
 
     assert_as_gensim(work, without=REPLACED[:3])
+
+
+def test_words_and_tags_share_their_numbers():
+    model = new(Doc2Vec, min_count=1)
+    model.build_vocab([TaggedDocument([f"word{tag}"], [tag]) for tag in range(1000)])
+    assert model.wv.key_to_index[model.wv.index_to_key[999]] is model.dv.index_to_key[999]
+
+
+def test_the_rare_words_of_a_file_never_become_strings(tmp_path):
+    rare = 50_000
+    path = write(tmp_path / "text", [["common", f"{number:0100}"] for number in range(rare)])
+    model = new()
+    tracemalloc.start()
+    try:
+        model.build_vocab(LineSentence(path))
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert model.wv.index_to_key == ["common"]
+    assert peak < 100 * rare / 4
 
 
 def test_the_null_word_is_added_once():

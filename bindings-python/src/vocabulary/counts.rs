@@ -2,10 +2,9 @@
 
 use numpy::PyArray1;
 use pyo3::prelude::*;
-use pyo3::types::PyList;
 
-/// The words of a table, and their counts.
-pub type Counted<'py> = (Bound<'py, PyList>, Bound<'py, PyArray1<i64>>);
+/// A sequence of a table's words, and their counts.
+pub type Counted<'py> = (Bound<'py, PyAny>, Bound<'py, PyArray1<i64>>);
 
 /// Words in the order in which they were first seen, and each one's count.
 pub trait Counts<'py>: Sized {
@@ -17,7 +16,7 @@ pub trait Counts<'py>: Sized {
     /// Forgets the words whose entry in `keeps` is false.
     fn retain(&mut self, keeps: &[bool]) -> PyResult<()>;
 
-    fn into_words(self, py: Python<'py>) -> PyResult<Bound<'py, PyList>>;
+    fn into_words(self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>>;
 
     fn finish(self, py: Python<'py>) -> PyResult<Counted<'py>> {
         let counts = PyArray1::from_iter(py, self.counts().map(|count| count as i64));

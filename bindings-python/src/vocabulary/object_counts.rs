@@ -187,8 +187,8 @@ impl<'py> Counts<'py> for ObjectCounts<'py> {
         self.rebuild(self.slots.len())
     }
 
-    fn into_words(self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+    fn into_words(self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         drop(self.slots);
-        PyList::new(py, self.entries.into_iter().map(|entry| entry.word))
+        PyList::new(py, self.entries.into_iter().map(|entry| entry.word)).map(Bound::into_any)
     }
 }

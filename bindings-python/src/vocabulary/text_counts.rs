@@ -3,11 +3,12 @@
 use lanekit::Result;
 use lanekit::bindings::TryGrow;
 use lanekit::bindings::word2vec::{Lexicon, Lookups};
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyString};
+use pyo3::types::PyString;
 
 use super::counts::Counts;
-use super::pause;
 use crate::error::exception;
 
 pub struct TextCounts {
@@ -53,16 +54,28 @@ impl<'py> Counts<'py> for TextCounts {
         let old = std::mem::replace(&mut self.lexicon, Lexicon::allowing_nul());
         let mut keep = keeps.iter();
         self.counts.retain(|_| keep.next() == Some(&true));
-        let mut keep = keeps.iter();
-        old.drain(|word| match keep.next() {
-            Some(true) => self.lexicon.insert(word).map(drop).map_err(exception),
-            _ => Ok(()),
-        })
+        let kept = (0..).zip(keeps).filter(|&(_, &keep)| keep).map(|(number, _)| old.word(number));
+        self.lexicon.insert_all(kept, |_| Ok(())).map_err(exception)
     }
 
-    fn into_words(self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
-        let words = PyList::empty(py);
-        self.lexicon.drain(|word| words.append(word).and_then(|()| pause(py, words.len())))?;
-        Ok(words)
+    fn into_words(self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        ScannedWords(self.lexicon).into_bound_py_any(py)
+    }
+}
+
+/// A sequence that makes each string when it is asked for. Most words of a text are too rare to be
+/// kept, and their strings would leave holes between the others, which Python cannot give back.
+#[pyclass(frozen, sequence, module = "lanekit._native")]
+pub struct ScannedWords(Lexicon);
+
+#[pymethods]
+impl ScannedWords {
+    fn __len__(&self) -> usize {
+        self.0.count()
+    }
+
+    fn __getitem__(&self, number: usize) -> PyResult<&str> {
+        let word = (number < self.0.count()).then(|| self.0.word(number as u32));
+        word.ok_or_else(|| PyIndexError::new_err(number))
     }
 }

@@ -26,7 +26,7 @@ pub struct Lexicon {
 impl Lexicon {
     pub fn new(numbers: &Bound<PyDict>) -> PyResult<Self> {
         let (mut words, mut tokens, mut strings) =
-            (word2vec::Lexicon::allowing_nul(), Vec::new(), 0);
+            (word2vec::Lexicon::allowing_nul(), Vec::with_capacity(numbers.len()), 0);
         let mut binary = HashMap::new();
         words.reserve(numbers.len()).map_err(exception)?;
         for (key, token) in numbers {

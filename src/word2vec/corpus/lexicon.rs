@@ -1,61 +1,42 @@
 //! A hash table from words to their numbers.
 //!
-//! Training evicts this table from the caches, so the time of a lookup is that of its cache misses.
-//! A general hash map has three in a row, which would take a third of CBOW's time. Here a word of
-//! up to 27 bytes lies in its slot, so there is only one. A lookup also comes in two halves, and
-//! the slot is prefetched between them.
-//!
 //! ```text
-//! byte          0          8                     27    28           32
-//! short word    | the word, in pieces of 4 bytes | len | number + 1 |
-//! long word     | its hash | zeros               | 28  | number + 1 |
-//! free slot     | zeros                                | 0          |
-//!               \________________ Key _________________/
+//! hash  ->  slot: hash, number  ->  where that word ends  ->  its text, to compare
 //! ```
 //!
-//! A long word whose key matches is then compared with its text.
+//! Training evicts the table from the caches, so each arrow may be a cache miss. One after the
+//! other, they would take a third of CBOW's time. So many words are looked up together: each step
+//! is taken for all of them, and prefetches what the next one reads.
 
 use std::borrow::Cow;
 use std::ffi::CStr;
 use std::hash::{BuildHasher, RandomState};
 use std::hint::select_unpredictable;
+use std::iter::zip;
+use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use foldhash::fast::FixedState;
 
 use crate::isa::prefetch;
 use crate::runtime::{Result, TryGrow, excerpt, require, try_zeroed};
 use crate::system;
 
-/// The longest word that is stored in its key.
-const MAX_INLINE_BYTES: usize = 27;
+/// The longest word that a [`Key`] holds.
+const MAX_KEY_BYTES: usize = 27;
 
 /// How many words before their insertion slots are prefetched.
 const LEAD: usize = 16;
 
-/// A short word's bytes and length, or a longer word's hash. The upper half of the last number is 0.
+/// A short word's bytes and length, or a longer word's hash. It is hashed and compared without a
+/// branch on the length.
 type Key = [u64; 4];
 
-/// Half of a cache line: a key, in whose unused bits lies 1 more than the word's number.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(32))]
-struct Slot([u64; 4]);
-
-impl Slot {
-    fn new([a, b, c, d]: Key, number: u32) -> Self {
-        Self([a, b, c, d | u64::from(number + 1) << 32])
-    }
-
-    /// `None` if the slot is free.
-    #[inline(always)]
-    fn number(&self) -> Option<u32> {
-        ((self.0[3] >> 32) as u32).checked_sub(1)
-    }
-
-    #[inline(always)]
-    fn has(&self, [a, b, c, d]: Key) -> bool {
-        (self.0[0] ^ a) | (self.0[1] ^ b) | (self.0[2] ^ c) | (self.0[3] ^ d) << 32 == 0
-    }
+#[derive(Clone, Copy, Zeroable)]
+struct Slot {
+    hash: u32,
+    /// 1 more than the word's number, or 0 if the slot is free.
+    successor: u32,
 }
 
 /// Distinct words, numbered from 0 in the order in which they were inserted.
@@ -64,7 +45,7 @@ pub struct Lexicon {
     text: String,
     /// Where each word's NUL ends in `text`.
     ends: Vec<usize>,
-    /// Their number is a power of two, and at most 3/4 are in use. Collisions probe linearly.
+    /// At most half are in use. Collisions probe linearly.
     /// An empty lexicon borrows its one slot, so that making it allocates nothing.
     slots: Cow<'static, [Slot]>,
     hasher: FixedState,
@@ -74,8 +55,8 @@ pub struct Lexicon {
 /// A lookup between its two halves.
 #[derive(Clone, Copy)]
 pub enum Search {
-    /// A short word's key, and its home slot, which is being prefetched.
-    Pending(Key, usize),
+    /// A short word's key and hash. Its slot is being prefetched.
+    Pending(Key, u32),
     /// The result for a long word, which needed its text and so could not wait.
     Done(Option<u32>),
 }
@@ -84,7 +65,7 @@ impl Default for Lexicon {
     fn default() -> Self {
         // foldhash's own random seed takes a lock, which a child of `fork` could find held.
         let hasher = FixedState::with_seed(RandomState::new().hash_one(0));
-        let slots = Cow::Borrowed(&[Slot([0; 4])][..]);
+        let slots = Cow::Borrowed(&[Slot { hash: 0, successor: 0 }][..]);
         Self { text: String::new(), ends: vec![], slots, hasher, allows_nul: false }
     }
 }
@@ -96,16 +77,6 @@ impl Lexicon {
         Self { allows_nul: true, ..Self::default() }
     }
 
-    /// Frees the table, which is most of the memory, and then calls `visit` with each word in turn.
-    #[cfg(feature = "bindings")]
-    pub fn drain<E>(
-        mut self,
-        mut visit: impl FnMut(&str) -> std::result::Result<(), E>,
-    ) -> std::result::Result<(), E> {
-        self.slots = Cow::Borrowed(&[]);
-        (0..self.count() as u32).try_for_each(|number| visit(self.word(number)))
-    }
-
     /// The number of words, which fits an `i32`.
     pub fn count(&self) -> usize {
         self.ends.len()
@@ -114,29 +85,57 @@ impl Lexicon {
     /// A word's number.
     #[inline]
     pub fn find(&self, word: &str) -> Option<u32> {
-        self.finish(self.begin(word.as_bytes()))
+        self.find_hashed(word.as_bytes(), self.hash(self.key(word.as_bytes())))
     }
 
     /// The first half of a lookup. The second no longer needs the word's text.
     #[inline(always)]
     pub(super) fn begin(&self, word: &[u8]) -> Search {
         let key = self.key(word);
-        let home = self.home(key);
-        if word.len() > MAX_INLINE_BYTES {
-            let matches = |number| self.word(number).as_bytes() == word;
-            return Search::Done(self.probe(key, home, matches).ok());
+        let hash = self.hash(key);
+        if word.len() > MAX_KEY_BYTES {
+            return Search::Done(self.find_hashed(word, hash));
         }
-        prefetch::<1>(&self.slots[home]);
-        Search::Pending(key, home)
+        prefetch::<1>(&self.slots[self.home(hash)]);
+        Search::Pending(key, hash)
     }
 
-    /// The second half, which gives the word's number. No word may be inserted between the two.
-    #[inline(always)]
-    pub(super) fn finish(&self, search: Search) -> Option<u32> {
-        match search {
-            Search::Pending(key, home) => self.probe(key, home, |_| true).ok(),
-            Search::Done(number) => number,
+    /// The second half of some lookups. It appends each word's number, or -1 if it has none. No word
+    /// may be inserted between the two halves.
+    pub(super) fn finish(&self, searches: &[Search], found: &mut Vec<i32>) {
+        let start = found.len();
+        // The first word with the same hash is nearly always the right one.
+        found.extend(searches.iter().map(|&search| {
+            let guess = match search {
+                Search::Pending(_, hash) => self.probe(hash, |_| true).ok(),
+                Search::Done(number) => number,
+            };
+            prefetch::<1>(self.ends.as_ptr().wrapping_add(guess.unwrap_or(0) as usize));
+            guess.map_or(-1, |number| number as i32)
+        }));
+        let guesses = &mut found[start..];
+        for &guess in &*guesses {
+            let end = self.ends.get(guess.max(0) as usize).copied().unwrap_or(0);
+            prefetch::<1>(self.text.as_ptr().wrapping_add(end.saturating_sub(2)));
         }
+        for (&search, guess) in zip(searches, guesses) {
+            let Search::Pending(key, hash) = search else { continue };
+            let matches = |number| self.has_key(number, key);
+            if *guess >= 0 && !matches(*guess as u32) {
+                *guess = self.probe(hash, matches).map_or(-1, |number| number as i32);
+            }
+        }
+    }
+
+    #[inline]
+    fn find_hashed(&self, word: &[u8], hash: u32) -> Option<u32> {
+        self.probe(hash, |number| self.word(number).as_bytes() == word).ok()
+    }
+
+    #[inline(always)]
+    fn has_key(&self, number: u32, key: Key) -> bool {
+        let own = self.key(&self.text.as_bytes()[self.span(number)]);
+        zip(own, key).fold(0, |differences, (a, b)| differences | a ^ b) == 0
     }
 
     /// A short word is read in pieces of four bytes, which overlap at its end. A plain copy would
@@ -144,9 +143,9 @@ impl Lexicon {
     #[inline(always)]
     fn key(&self, bytes: &[u8]) -> Key {
         let len = bytes.len();
-        if !(1..=MAX_INLINE_BYTES).contains(&len) {
+        if !(1..=MAX_KEY_BYTES).contains(&len) {
             let hash = if len == 0 { 0 } else { self.hasher.hash_one(bytes) };
-            return [hash, 0, 0, (len.min(MAX_INLINE_BYTES + 1) as u64) << 24];
+            return [hash, 0, 0, (len.min(MAX_KEY_BYTES + 1) as u64) << 24];
         }
         let few = u32::from_le_bytes([bytes[0], bytes[len / 2], bytes[len - 1], 0]);
         let (few, many): (_, &[u8]) = select_unpredictable(len < 4, (few, &[0; 4]), (0, bytes));
@@ -161,26 +160,27 @@ impl Lexicon {
         [two(0) | u64::from(few), two(2), two(4), piece(6) >> 8 | (len as u64) << 24]
     }
 
-    /// The slot at which probing starts.
     #[inline(always)]
-    fn home(&self, [a, b, c, d]: Key) -> usize {
-        self.hasher.hash_one((a, b, c, d)) as usize & (self.slots.len() - 1)
+    fn hash(&self, [a, b, c, d]: Key) -> u32 {
+        self.hasher.hash_one((a, b, c, d)) as u32
     }
 
-    /// Probes from slot `at`. It returns the first number that has this key and that `matches`
-    /// accepts, or else the index of the first free slot as an error.
+    /// The slot at which probing starts. It rises with the hash, so growing moves the slots in order.
     #[inline(always)]
-    fn probe(
-        &self,
-        key: Key,
-        mut at: usize,
-        matches: impl Fn(u32) -> bool,
-    ) -> std::result::Result<u32, usize> {
-        while let Some(number) = self.slots[at].number() {
-            if self.slots[at].has(key) && matches(number) {
+    fn home(&self, hash: u32) -> usize {
+        ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
+    }
+
+    /// The first number that has this hash and that `matches` accepts, or else the index of the
+    /// first free slot as an error.
+    #[inline(always)]
+    fn probe(&self, hash: u32, matches: impl Fn(u32) -> bool) -> std::result::Result<u32, usize> {
+        let mut at = self.home(hash);
+        while let Some(number) = self.slots[at].successor.checked_sub(1) {
+            if self.slots[at].hash == hash && matches(number) {
                 return Ok(number);
             }
-            at = (at + 1) & (self.slots.len() - 1);
+            at = if at + 1 == self.slots.len() { 0 } else { at + 1 };
         }
         Err(at)
     }
@@ -188,7 +188,8 @@ impl Lexicon {
     /// A word's number, which is the next one if the word is new.
     #[inline]
     pub fn insert(&mut self, word: &str) -> Result<u32> {
-        self.find(word).map_or_else(|| self.append(word), Ok)
+        let hash = self.hash(self.key(word.as_bytes()));
+        self.find_hashed(word.as_bytes(), hash).map_or_else(|| self.append(word, hash), Ok)
     }
 
     /// Inserts the words in turn, and calls `visit` with the number of each. Their slots are
@@ -206,28 +207,26 @@ impl Lexicon {
         Ok(())
     }
 
-    /// Makes room in the table for that many words in all.
+    /// Makes room for that many words in all, but for their text.
     pub fn reserve(&mut self, words: usize) -> Result<()> {
-        if words <= self.slots.len() / 4 * 3 {
+        if words <= self.slots.len() / 2 {
             return Ok(());
         }
-        self.slots = Cow::Owned(try_zeroed((4 * words.div_ceil(3)).next_power_of_two())?);
-        system::prefer_huge_pages(&self.slots);
-        // Put the words back in order of their numbers, so that frequent ones get their home slots.
-        for number in 0..self.count() {
-            if number + LEAD < self.count() {
-                self.prefetch_slot(self.word((number + LEAD) as u32));
-            }
-            self.place(number as u32);
-        }
+        self.ends.make_room(words - self.count())?;
+        // A hash reaches no more slots than this.
+        let len = words.max(self.slots.len()).saturating_mul(2).min(u32::MAX as usize);
+        let larger = try_zeroed(len)?;
+        system::prefer_huge_pages(&larger);
+        let old = std::mem::replace(&mut self.slots, Cow::Owned(larger));
+        old.iter().filter(|slot| slot.successor > 0).for_each(|&slot| self.place(slot));
         Ok(())
     }
 
     fn prefetch_slot(&self, word: &str) {
-        prefetch::<1>(&self.slots[self.home(self.key(word.as_bytes()))]);
+        prefetch::<1>(&self.slots[self.home(self.hash(self.key(word.as_bytes())))]);
     }
 
-    fn append(&mut self, word: &str) -> Result<u32> {
+    fn append(&mut self, word: &str, hash: u32) -> Result<u32> {
         let number = self.count() as u32;
         require!(
             self.allows_nul || !word.contains('\0'),
@@ -245,42 +244,47 @@ impl Lexicon {
         self.text.make_room(word.len() + 1)?;
         self.ends.try_push(self.text.len() + word.len() + 1)?;
         self.text.extend([word, "\0"]);
-        self.place(number);
+        self.place(Slot { hash, successor: number + 1 });
         Ok(number)
     }
 
-    fn place(&mut self, number: u32) {
-        let key = self.key(self.word(number).as_bytes());
-        if let Err(free) = self.probe(key, self.home(key), |_| false) {
-            self.slots.to_mut()[free] = Slot::new(key, number);
+    fn place(&mut self, slot: Slot) {
+        if let Err(free) = self.probe(slot.hash, |_| false) {
+            self.slots.to_mut()[free] = slot;
         }
     }
 
     /// The word with a number below [`Self::count`].
+    #[inline]
     pub fn word(&self, number: u32) -> &str {
-        let word = self.with_nul(number);
-        &word[..word.len() - 1]
+        &self.text[self.span(number)]
     }
 
     /// [`Self::word`] for C.
     pub fn c_word(&self, number: u32) -> &CStr {
-        CStr::from_bytes_with_nul(self.with_nul(number).as_bytes()).expect("a word holds no NUL")
+        let Range { start, end } = self.span(number);
+        CStr::from_bytes_with_nul(&self.text.as_bytes()[start..=end]).expect("a word holds no NUL")
     }
 
-    fn with_nul(&self, number: u32) -> &str {
-        let start = number.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
-        &self.text[start..self.ends[number as usize]]
+    /// Where a word lies in `text`. Word 0 is the commonest, so a branch for it would mispredict.
+    #[inline(always)]
+    fn span(&self, number: u32) -> Range<usize> {
+        let before = self.ends[number.saturating_sub(1) as usize];
+        select_unpredictable(number == 0, 0, before)..self.ends[number as usize] - 1
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashSet;
+
     use super::*;
+    use crate::word2vec::corpus::lookups::Lookups;
 
     #[test]
     fn words_that_differ_in_length_or_in_any_byte_are_told_apart() {
         let mut words = Vec::new();
-        for len in 0..=2 * MAX_INLINE_BYTES {
+        for len in 0..=2 * MAX_KEY_BYTES {
             words.push("a".repeat(len));
             words.extend(
                 (0..len).map(|at| format!("{}b{}", "a".repeat(at), "a".repeat(len - 1 - at))),
@@ -293,5 +297,23 @@ mod tests {
         }
         assert!((0..).zip(&words).all(|(number, word)| lexicon.insert(word).unwrap() == number));
         assert!((0..lexicon.count() as u32).map(|number| lexicon.word(number)).eq(&words));
+        let mut lookups = Lookups::reusing(&lexicon, vec![]);
+        words.iter().for_each(|word| lookups.push(word.as_bytes()));
+        assert!(lookups.finish().iter().copied().eq(0..words.len() as i32));
+    }
+
+    #[test]
+    fn words_with_the_same_hash_are_told_apart() {
+        // About 30 pairs of the known words share a hash, and 60 unknown words share one with those.
+        const KNOWN: usize = 500_000;
+        let words = Vec::from_iter((0..2 * KNOWN).map(|number| format!("item{number}")));
+        let mut lexicon = Lexicon::default();
+        lexicon.insert_all(words[..KNOWN].iter().map(String::as_str), |_| Ok(())).unwrap();
+        let hashes = words[..KNOWN].iter().map(|word| lexicon.hash(lexicon.key(word.as_bytes())));
+        assert!(HashSet::<u32>::from_iter(hashes).len() < KNOWN);
+
+        let mut lookups = Lookups::reusing(&lexicon, vec![]);
+        words.iter().for_each(|word| lookups.push(word.as_bytes()));
+        assert!(lookups.finish().iter().copied().eq((0..KNOWN as i32).chain(vec![-1; KNOWN])));
     }
 }

@@ -44,8 +44,7 @@ impl<'a> Lookups<'a> {
 
     /// Finishes the pending lookups, and returns all numbers.
     pub fn finish(&mut self) -> &mut Vec<i32> {
-        let number = |&search| self.lexicon.finish(search).map_or(-1, |number| number as i32);
-        self.found.extend(self.pending.iter().map(number));
+        self.lexicon.finish(&self.pending, &mut self.found);
         self.pending.clear();
         &mut self.found
     }

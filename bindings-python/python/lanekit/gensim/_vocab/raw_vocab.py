@@ -7,14 +7,14 @@ words, making that dict takes longer than the scan. So it is made only if someth
 import functools
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lanekit.gensim._patches import Function, Patch
-from lanekit.gensim._stock import is_stock
+from lanekit.gensim._stock import are_stock
 
 # The methods that run while the model has its `raw_vocab`.
 _OBSERVERS = ("scan_vocab", "_scan_vocab", "prepare_vocab", "add_lifecycle_event")
@@ -26,7 +26,7 @@ _local = threading.local()
 class RawVocab(Mapping[Any, int]):
     """The words in order of first sight, and their counts."""
 
-    def __init__(self, words: list[Any], counts: NDArray[np.int64]) -> None:
+    def __init__(self, words: Sequence[Any], counts: NDArray[np.int64]) -> None:
         self.words, self.counts = words, counts
 
     @functools.cached_property
@@ -80,7 +80,7 @@ def build_vocab(
 ) -> Any:
     """Replaces the method."""
     is_seen = keep_raw_vocab or trim_rule is not None or kwargs.get("dry_run")
-    is_seen = is_seen or not all(is_stock(getattr(model, name)) for name in _OBSERVERS)
+    is_seen = is_seen or not are_stock(model, _OBSERVERS)
     arguments = corpus_iterable, corpus_file, update, progress_per, keep_raw_vocab, trim_rule
     _local.model = None if is_seen else model
     try:

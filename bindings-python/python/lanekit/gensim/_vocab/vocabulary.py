@@ -8,12 +8,14 @@ import logging
 import math
 import sys
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lanekit._native import number_keys, subsampling, trim_heap
+from lanekit.gensim._models.families import DOC2VEC, family_of
 from lanekit.gensim._patches import Function, Patch
 from lanekit.gensim._stock import gensim_module, has_stock_attributes, is_int, is_stock
 from lanekit.gensim._vocab import raw_vocab
@@ -27,7 +29,7 @@ _logger = logging.getLogger("gensim.models.word2vec")
 class _Scanned(NamedTuple):
     """The words of the scan in order of first sight, their counts, and which are selected."""
 
-    words: list[Any]
+    words: Sequence[Any]
     counts: NDArray[np.int64]
     selected: NDArray[np.bool_]
 
@@ -150,7 +152,8 @@ def _start(model: Any, scanned: _Scanned, *, sorts: bool, dry_run: bool) -> _Pla
     rows = np.empty(len(counts), np.int64)
     rows[order] = np.arange(len(counts))
     if not dry_run:
-        wv.index_to_key, wv.key_to_index = number_keys(scanned.words, places[order])
+        tags = model.dv.index_to_key[: len(counts)] if family_of(model) is DOC2VEC else ()
+        wv.index_to_key, wv.key_to_index = number_keys(scanned.words, places[order], list(tags))
         if len(counts):
             wv.expandos["count"] = counts[order]
 
