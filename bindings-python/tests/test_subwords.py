@@ -1,12 +1,14 @@
 """FastText's n-grams and word vectors have gensim's bits."""
 
 import itertools
+import weakref
 
 import numpy as np
 import pytest
 from gensim.models import FastText, fasttext
 
 import lanekit
+from lanekit.gensim._vocab import subwords
 from states import assert_as_gensim, assert_fails_as_gensim
 from support import LEE
 
@@ -72,6 +74,29 @@ def test_arrays_that_a_program_has_replaced():
     assert_as_gensim(lambda: adjusted("buckets_word", lambda old: [[-1, 3]] * len(old)))
     assert_as_gensim(lambda: adjusted("buckets_word", lambda old: old[::-1]))
     assert_fails_as_gensim(lambda: adjusted("vectors_ngrams", lambda old: old[:5]))
+
+
+def test_vectors_that_a_program_holds_stay_as_they_are():
+    wv = built().wv
+    held, before = wv.vectors, wv.vectors.copy()
+    wv.vectors_vocab += 1
+    wv.adjust_vectors()
+    assert np.array_equal(held, before)
+    assert (wv.vectors > before).all()
+
+
+def test_the_old_vectors_are_freed_first_and_an_interrupt_leaves_the_own_rows(monkeypatch):
+    def interrupt(*_):
+        were_freed.append(old() is None)
+        raise KeyboardInterrupt
+
+    model = built()
+    old, were_freed = weakref.ref(model.wv.vectors), []
+    monkeypatch.setattr(subwords, "subword_means", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        model.train(LEE[:3], total_examples=3, epochs=1)
+    assert were_freed == [True]
+    assert np.array_equal(model.wv.vectors, model.wv.vectors_vocab)
 
 
 def test_a_word_that_has_no_utf8():

@@ -35,7 +35,7 @@ impl TextJob {
     /// What gensim's reader would have yielded.
     fn __iter__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
         let _guard = ShutdownGuard::new();
-        let lists = self.text.to_lists(py)?;
+        let lists = PyList::new(py, self.text.lists(py).collect::<PyResult<Vec<_>>>()?)?;
         if self.tagged {
             let document = py.import("gensim.models.doc2vec")?.getattr("TaggedDocument")?;
             for (at, words) in lists.iter().enumerate() {

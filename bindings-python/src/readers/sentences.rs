@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
+use lanekit::Error;
 use lanekit::bindings::{TryGrow, for_each_space};
 use pyo3::prelude::*;
 
@@ -98,16 +99,20 @@ impl Sentences {
 impl Source {
     /// Appends the words of a block to `text`, until `lines` reaches the limit.
     fn split(&self, block: &str, text: &mut Text, lines: &mut usize) -> lanekit::Result<()> {
+        let (base, bytes) = (text.text.len() as u32, text.text.len() + block.len());
+        if u32::try_from(bytes).is_err() {
+            return Err(Error::invalid("the size of a sentence or a job", bytes, "be below 4 GiB"));
+        }
         text.text.make_room(block.len())?;
         text.spans.make_room(block.len() / 2)?;
-        let base = text.text.len();
         text.text.push_str(block);
         let (mut start, mut first_word) = (base, text.words_before(text.sentences()));
         _ = for_each_space(block.as_bytes(), |at, space| {
-            if base + at > start {
-                text.spans.push(start..base + at);
+            let end = base + at as u32;
+            if end > start {
+                text.spans.push(start..end);
             }
-            start = base + at + 1;
+            start = end + 1;
             while text.spans.len() - first_word >= self.longest && (self.by_lines || space == b' ')
             {
                 first_word = self.end_sentence(text, first_word + self.longest);
@@ -129,10 +134,9 @@ impl Source {
     fn end_sentence(&self, text: &mut Text, mut end: usize) -> usize {
         let first = text.words_before(text.sentences());
         while self.unmarked && first < end {
-            let span = &mut text.spans[first];
-            let word = text.text[span.clone()].trim_start_matches('\u{feff}');
-            span.start = span.end - word.len();
-            if !word.is_empty() {
+            let len = text.at(text.spans[first].clone()).trim_start_matches('\u{feff}').len();
+            text.spans[first].start = text.spans[first].end - len as u32;
+            if len > 0 {
                 break;
             }
             text.spans.remove(first);

@@ -9,8 +9,8 @@ use pyo3::types::PyList;
 #[derive(Default)]
 pub struct Text {
     pub(super) text: String,
-    /// Where each word lies in `text`.
-    pub(super) spans: Vec<Range<usize>>,
+    /// Where each word lies in `text`, which is shorter than 4 GiB.
+    pub(super) spans: Vec<Range<u32>>,
     /// The number of words up to the end of each sentence.
     pub(super) ends: Vec<usize>,
 }
@@ -31,13 +31,20 @@ impl Text {
     #[inline]
     pub fn words(&self, sentences: Range<usize>) -> impl ExactSizeIterator<Item = &str> + Clone {
         let spans = self.words_before(sentences.start)..self.words_before(sentences.end);
-        self.spans[spans].iter().map(|span| &self.text[span.clone()])
+        self.spans[spans].iter().map(|span| self.at(span.clone()))
+    }
+
+    #[inline]
+    pub(super) fn at(&self, span: Range<u32>) -> &str {
+        &self.text[span.start as usize..span.end as usize]
     }
 
     /// The sentences as lists of strings.
-    pub fn to_lists<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
-        let lists = (0..self.sentences()).map(|at| PyList::new(py, self.words(at..at + 1)));
-        PyList::new(py, lists.collect::<PyResult<Vec<_>>>()?)
+    pub fn lists<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> impl Iterator<Item = PyResult<Bound<'py, PyList>>> {
+        (0..self.sentences()).map(move |at| PyList::new(py, self.words(at..at + 1)))
     }
 
     /// A copy of these sentences.
@@ -46,7 +53,7 @@ impl Text {
         let spans = &self.spans[first..self.words_before(sentences.end)];
         let start = spans.first().map_or(0, |span| span.start);
         Self {
-            text: self.text[start..spans.last().map_or(0, |span| span.end)].to_owned(),
+            text: self.at(start..spans.last().map_or(0, |span| span.end)).to_owned(),
             spans: spans.iter().map(|span| span.start - start..span.end - start).collect(),
             ends: self.ends[sentences].iter().map(|end| end - first).collect(),
         }
@@ -55,11 +62,11 @@ impl Text {
     /// Removes the first `sentences` sentences, and the text before the words that remain.
     pub(super) fn remove_first(&mut self, sentences: usize) {
         let words = self.words_before(sentences);
-        let bytes = self.spans.get(words).map_or(self.text.len(), |span| span.start);
+        let bytes = self.spans.get(words).map_or(self.text.len() as u32, |span| span.start);
         if sentences == 0 && bytes == 0 {
             return;
         }
-        self.text.drain(..bytes);
+        self.text.drain(..bytes as usize);
         self.spans.drain(..words);
         self.spans.iter_mut().for_each(|span| *span = span.start - bytes..span.end - bytes);
         self.ends.drain(..sentences);

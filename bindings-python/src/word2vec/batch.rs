@@ -43,7 +43,7 @@ impl Batch {
     }
 
     /// The tokens of each sentence.
-    pub fn each(sentences: Sentences<'_>) -> impl Iterator<Item = &[i32]> {
+    pub fn each(sentences: Sentences<'_>) -> impl Iterator<Item = &[i32]> + Clone {
         let tokens = sentences.tokens;
         sentences.offsets.array_windows().map(|&[start, end]| &tokens[start as usize..end as usize])
     }

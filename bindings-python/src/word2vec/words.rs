@@ -75,11 +75,13 @@ impl Words {
                 return Ok(Read::Joined(joined));
             }
         }
-        let lists = text.map(|text| text.to_lists(py)).transpose()?;
-        let sentences = lists.as_ref().map_or(sentences, |lists| lists.as_any());
         let mut batch = Batch::default();
-        for sentence in sentences.try_iter()? {
-            batch.push(self.tokens(&sentence?)?.into_iter());
+        let mut push = |sentence: &Bound<PyAny>| {
+            self.tokens(sentence).map(|tokens| batch.push(tokens.into_iter()))
+        };
+        match text {
+            Some(text) => text.lists(py).try_for_each(|list| push(list?.as_any()))?,
+            None => sentences.try_iter()?.try_for_each(|sentence| push(&sentence?))?,
         }
         self.looked_up.fetch_add(batch.tokens().len(), Relaxed);
         Ok(Read::LookedUp(batch))

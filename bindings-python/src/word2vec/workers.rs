@@ -88,16 +88,17 @@ impl Workers {
     }
 
     /// Trains on jobs with the team, in an epoch of about `epoch_words`, and returns the loss.
+    /// That uses the jobs up.
     fn train_jobs(
         &self,
         trainer: &Bound<Trainer>,
         kernel: Kernel,
-        jobs: Vec<Py<Job>>,
+        mut jobs: Vec<PyRefMut<Job>>,
         epoch_words: u64,
     ) -> PyResult<f64> {
         let _guard = ShutdownGuard::new();
         let (handle, this) = (trainer.clone().unbind(), trainer.get());
-        let (jobs, mut loss) = (Vec::from_iter(jobs.iter().map(Py::get)), 0.0);
+        let (jobs, mut loss) = (Vec::from_iter(jobs.iter_mut().map(|job| job.take())), 0.0);
         self.in_turn(trainer, || {
             let State { team, rounds } = &mut *self.lock();
             rounds.take_if(|(_, theirs, their_kernel)| {
@@ -107,7 +108,7 @@ impl Workers {
             let ((rounds, ..), team) = (rounds.get_or_insert_with(new), started(team, this)?);
             let words = jobs.iter().map(|job| job.words).sum();
             loss = this.model.trace_training(kernel.skip_gram, words, || {
-                train_jobs((team, rounds), (&this.model, kernel.skip_gram), &jobs, &self.stopped)
+                train_jobs((team, rounds), (&this.model, kernel.skip_gram), jobs, &self.stopped)
             })?;
             Ok(())
         })?;

@@ -12,6 +12,7 @@ use super::windows::{ReducedWindows, Sentences, keeps};
 use crate::runtime::{Result, require};
 
 /// Sentences without their unknown words, and without those that subsampling has dropped.
+#[derive(Default)]
 pub struct Subsampled {
     tokens: Vec<i32>,
     offsets: Vec<u64>,

@@ -22,6 +22,13 @@ impl WindowList {
         self.tags.clear();
     }
 
+    /// Makes room for that many more tokens at once. Growing by steps would take twice the memory.
+    pub fn reserve(&mut self, tokens: usize, has_tags: bool) -> Result<()> {
+        self.words.make_room(tokens)?;
+        self.reaches.make_room(tokens)?;
+        self.tag_spans.make_room(if has_tags { tokens } else { 0 })
+    }
+
     pub fn windows(&self) -> Windows<'_> {
         let Self { words, reaches, tag_spans, tags } = self;
         Windows { words, reaches, tag_spans, all_tags: tags }
@@ -35,10 +42,9 @@ impl WindowList {
         reduced: ReducedWindows,
         random: &mut Random,
     ) -> Result<()> {
+        let (start, tokens) = (self.words.len(), sentences.all().len());
+        self.reserve(tokens, false)?;
         let Self { words, reaches, .. } = self;
-        let (start, tokens) = (words.len(), sentences.all().len());
-        words.make_room(tokens)?;
-        reaches.make_room(tokens)?;
         words.resize(start + tokens, 0);
         reaches.resize(start + tokens, [0; 2]);
         let kept = find_windows(

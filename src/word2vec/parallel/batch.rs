@@ -3,8 +3,10 @@
 use std::iter::zip;
 use std::ops::Range;
 
+use super::parts::step_shape;
 use crate::runtime::{Result, TryGrow};
 use crate::view::even_blocks;
+use crate::word2vec::corpus::BATCH_WORDS;
 use crate::word2vec::kernel::{
     Architecture, Family, Model, Random, ReducedWindows, Sentences, WindowList, Windows,
 };
@@ -42,7 +44,9 @@ impl Batch {
     ) -> Result<()> {
         let (Self { list, counted, ends, .. }, random) = (&mut *self, &mut Random(seed >> 16));
         list.clear();
-        if let Family::Doc2Vec(_) = model.family {
+        let has_tags = matches!(model.family, Family::Doc2Vec(_));
+        list.reserve(BATCH_WORDS, has_tags)?;
+        if has_tags {
             *counted = 0;
             for index in 0..sentences.offsets.len().saturating_sub(1) {
                 let (document, reduction) =
@@ -137,7 +141,8 @@ fn cut_into_minibatches(
     const SLOTS: usize = 2048;
 
     let limit = most_held_back(model, alpha);
-    let mut longest = (MAX_FLOATS / model.input_len()).clamp(1, MAX_POSITIONS);
+    let terms = model.negative.map_or(1, |sampling| step_shape(model, &sampling).terms());
+    let mut longest = (MAX_FLOATS / terms / model.input_len()).clamp(1, MAX_POSITIONS);
     if let Family::FastText(subwords) = model.family {
         // Where words share many n-grams, a long segment would lose most of those rows' gradients to
         // damping. The rows that are shared at all have about twice the mean of the uses.

@@ -17,12 +17,12 @@ const MIN_STRETCHES: u64 = 16;
 /// The words are dealt anew after this many positions for each word of the vocabulary.
 const POSITIONS_PER_DEAL: usize = 4;
 
-/// The most batches of a stretch, each of which takes 100 to 200 kB. Only word2vec's skip-gram
-/// gains from many, in its grid. Otherwise a stretch just has to last for some tens of milliseconds.
+/// The most batches of a stretch, each of which takes 100 to 400 kB. Word2vec's skip-gram needs many,
+/// so that a row is used often each time that it moves to another core. Hierarchical softmax needs
+/// some for each thread. Otherwise a stretch just has to last for some tens of milliseconds.
 fn most_batches(model: &Model) -> u64 {
     match (model.family, model.architecture) {
         (Family::Word2Vec, Architecture::SkipGram { .. }) => 64,
-        (Family::Word2Vec, _) => 32,
         _ if model.tree.is_some() => 32,
         _ => 16,
     }
@@ -105,7 +105,7 @@ impl Rounds {
     ) -> Result<&[Batch]> {
         self.stretch.make_room(len.saturating_sub(self.stretch.len()))?;
         self.stretch.resize_with(len, Batch::default);
-        // Should preparing fail, nothing is left to train.
+        // Should preparing fail, nothing is left to train. Nor is a batch once the blocks have it.
         self.next = len;
         team.for_each(&mut self.stretch, prepare, &mut || ())?;
         self.part_count = match self.most_parts {

@@ -36,11 +36,6 @@ class Ngrams:
     def __init__(self) -> None:
         self._last: tuple[Any, int, NgramRows] | None = None
 
-    def forget(self) -> bool:
-        """Frees the copy, and tells whether there was one."""
-        last, self._last = self._last, None
-        return last is not None
-
     def of(self, model: Any) -> NgramRows:
         lists, last = model.wv.buckets_word, self._last
         if last is None or last[0] is not lists or last[1] != operator.length_hint(lists):

@@ -9,7 +9,7 @@ import logging
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from lanekit._native import VERSION, isa, trim_heap
+from lanekit._native import VERSION, isa
 from lanekit.gensim._models import producer
 from lanekit.gensim._models.calls import Request
 from lanekit.gensim._models.epoch import Epoch
@@ -34,7 +34,6 @@ class _Run:
         self._request = request
         self._epoch: Epoch | None = None
         self._logged = False
-        self._finished = 0
 
     def enclose(self, callbacks: Iterable[Any]) -> tuple[Any, ...]:
         """The user's callbacks between this run's."""
@@ -64,12 +63,6 @@ class _Run:
         if epoch := self._epoch:
             self.close_epoch()
             epoch.raise_if_failed()
-            self._finished += 1
-        # The epoch's trainer holds the n-grams too.
-        del epoch
-        if self._finished == self._request.model.epochs and self._request.ngrams.forget():
-            # FastText now makes its new `vectors`, and so reaches its peak of memory.
-            trim_heap()
 
 
 class _Callback:

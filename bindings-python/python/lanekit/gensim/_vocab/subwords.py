@@ -32,11 +32,8 @@ def recalc_char_ngram_buckets(stock: Function, wv: Any, /) -> None:
 
 def adjust_vectors(stock: Function, wv: Any, /) -> None:
     """Replaces the method."""
-    vectors = _means(wv) if wv.bucket else None
-    if vectors is None:
+    if not (wv.bucket and _set_means(wv)):
         stock(wv)
-    else:
-        wv.vectors = vectors
 
 
 def estimate_memory(
@@ -72,8 +69,8 @@ def _settings(wv: Any) -> tuple[int, int, int] | None:
     return settings if is_plain and are_strings(words) else None
 
 
-def _means(wv: Any) -> Any:
-    """The new `vectors`, or `None` if the arrays are not as gensim makes them."""
+def _set_means(wv: Any) -> bool:
+    """Makes a new `vectors`. It gives up if the arrays are not as gensim makes them."""
     own, ngrams, lists = wv.vectors_vocab, wv.vectors_ngrams, wv.buckets_word
     if not (
         _is_matrix(own)
@@ -82,16 +79,19 @@ def _means(wv: Any) -> Any:
         and type(lists) is list
         and len(lists) == len(own) == len(wv.index_to_key)
     ):
-        return None
-    means = np.empty_like(own)
+        return False
+    # The old array is released before the pages of the new one are touched. An interrupt leaves
+    # the remaining words with their own rows, as in gensim.
+    wv.vectors = means = np.empty_like(own)
+    means[:] = own
     for start in range(0, len(own), _BLOCK):
         block = slice(start, start + _BLOCK)
         rows = np.concatenate(lists[block])
         if rows.dtype != np.uint32 or rows.ndim != 1 or rows.max(initial=0) >= len(ngrams):
-            return None
+            return False
         offsets = np.cumsum([0, *map(len, lists[block])], dtype=np.uintp)
         subword_means(own[block], ngrams, offsets, rows, means[block])
-    return means
+    return True
 
 
 def _is_matrix(array: Any) -> bool:
