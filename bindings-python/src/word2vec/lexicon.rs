@@ -14,9 +14,9 @@ use crate::readers::Text;
 /// The keys of a model that are strings or bytes.
 pub struct Lexicon {
     words: word2vec::Lexicon,
-    /// The model's token for each word of `words`. A token differs from the word's number there
-    /// once a key has been left out.
-    tokens: Vec<i32>,
+    /// The model's token for each word of `words`, unless each is the word's number there. They
+    /// differ once a key has been left out.
+    tokens: Option<Vec<i32>>,
     /// The tokens of the keys that are not UTF-8, which `words` cannot hold.
     binary: HashMap<Vec<u8>, i32>,
     /// Whether it finds exactly the strings that the dict finds.
@@ -41,6 +41,7 @@ impl Lexicon {
                 None => _ = binary.insert(bytes.to_owned(), token.extract()?),
             }
         }
+        let tokens = (!tokens.iter().copied().eq(0..words.count() as i32)).then_some(tokens);
         Ok(Self { complete: strings == numbers.len(), words, tokens, binary })
     }
 
@@ -130,8 +131,13 @@ impl<'a> Tokens<'a> {
 
     /// Returns the tokens, and starts a new run.
     pub fn take(&mut self) -> Vec<i32> {
-        let token = |number| self.lexicon.tokens.get(number as usize).copied().unwrap_or(UNKNOWN);
-        let mut tokens = Vec::from_iter(self.numbers.finish().drain(..).map(token));
+        let numbers = self.numbers.finish().drain(..);
+        let mut tokens: Vec<i32> = match &self.lexicon.tokens {
+            Some(all) => {
+                numbers.map(|at| all.get(at as usize).copied().unwrap_or(UNKNOWN)).collect()
+            }
+            None => numbers.collect(),
+        };
         for (place, token) in self.binary.drain(..) {
             tokens[place] = token;
         }

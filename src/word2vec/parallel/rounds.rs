@@ -24,7 +24,7 @@ fn most_batches(model: &Model) -> u64 {
     match (model.family, model.architecture) {
         (Family::Word2Vec, Architecture::SkipGram { .. }) => 64,
         _ if model.tree.is_some() => 32,
-        _ => 16,
+        _ => 12,
     }
 }
 
