@@ -55,7 +55,8 @@ def test_long_calls_release_it(call, tmp_path):
         "score": lambda: scorer.score(True, SENTENCE),
     }[call]
     turns = []
-    with other_thread(lambda: turns.append(1)):
+    # A worker may read a job's counts while another trains it.
+    with other_thread(lambda: turns.append(job.kept)):
         turns.clear()
         work()
         assert turns

@@ -91,11 +91,13 @@ def test_the_old_vectors_are_freed_first_and_an_interrupt_leaves_the_own_rows(mo
         raise KeyboardInterrupt
 
     model = built()
-    old, were_freed = weakref.ref(model.wv.vectors), []
+    were_freed, stood_in = [], []
+    old = weakref.ref(model.wv.vectors, lambda _: stood_in.append(model.wv.vectors.copy()))
     monkeypatch.setattr(subwords, "subword_means", interrupt)
     with pytest.raises(KeyboardInterrupt):
         model.train(LEE[:3], total_examples=3, epochs=1)
     assert were_freed == [True]
+    assert np.array_equal(stood_in, [model.wv.vectors_vocab])
     assert np.array_equal(model.wv.vectors, model.wv.vectors_vocab)
 
 

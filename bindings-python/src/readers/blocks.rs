@@ -89,6 +89,7 @@ impl Blocks {
     /// Reads until there is white space or the file ends, and returns the length of the block.
     fn read_words(&mut self) -> Result<usize, Failure> {
         loop {
+            require_short(&self.path, self.bytes.len())?;
             // The latest read may have ended within a space of several bytes.
             let start = self.bytes.len().saturating_sub(2);
             self.bytes.make_room(BLOCK_BYTES + 1)?;
@@ -115,6 +116,12 @@ impl Blocks {
             }
         }
     }
+}
+
+/// Refuses to hold more of a file at once than 32-bit offsets reach.
+pub fn require_short(path: &Path, bytes: usize) -> lanekit::Result<()> {
+    let refusal = |_| format!("{}: a sentence or a job has 4 GiB or more", path.display());
+    u32::try_from(bytes).map(drop).map_err(refusal).map_err(Error::Malformed)
 }
 
 /// The length up to the last line feed, and with it.

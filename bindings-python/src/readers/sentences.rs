@@ -3,11 +3,10 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use lanekit::Error;
 use lanekit::bindings::{TryGrow, for_each_space};
 use pyo3::prelude::*;
 
-use super::blocks::{Blocks, Failure};
+use super::blocks::{Blocks, Failure, require_short};
 use super::text::Text;
 
 /// The files of a reader, and where its sentences end. It is `lanekit.gensim._readers.Source`.
@@ -84,7 +83,10 @@ impl Sentences {
         };
         buffer.remove_first(std::mem::take(&mut self.passed));
         match if *lines < source.limit { blocks.next()? } else { None } {
-            Some(block) => source.split(block, buffer, lines)?,
+            Some(block) => {
+                require_short(&source.paths[self.opened - 1], buffer.text.len() + block.len())?;
+                source.split(block, buffer, lines)?;
+            }
             None => {
                 if !source.by_lines {
                     source.end_sentence(buffer, buffer.spans.len());
@@ -99,10 +101,7 @@ impl Sentences {
 impl Source {
     /// Appends the words of a block to `text`, until `lines` reaches the limit.
     fn split(&self, block: &str, text: &mut Text, lines: &mut usize) -> lanekit::Result<()> {
-        let (base, bytes) = (text.text.len() as u32, text.text.len() + block.len());
-        if u32::try_from(bytes).is_err() {
-            return Err(Error::invalid("the size of a sentence or a job", bytes, "be below 4 GiB"));
-        }
+        let base = text.text.len() as u32;
         text.text.make_room(block.len())?;
         text.spans.make_room(block.len() / 2)?;
         text.text.push_str(block);

@@ -93,12 +93,12 @@ impl Workers {
         &self,
         trainer: &Bound<Trainer>,
         kernel: Kernel,
-        mut jobs: Vec<PyRefMut<Job>>,
+        jobs: Vec<PyRefMut<Job>>,
         epoch_words: u64,
     ) -> PyResult<f64> {
         let _guard = ShutdownGuard::new();
         let (handle, this) = (trainer.clone().unbind(), trainer.get());
-        let (jobs, mut loss) = (Vec::from_iter(jobs.iter_mut().map(|job| job.take())), 0.0);
+        let (jobs, mut loss) = (Vec::from_iter(jobs.into_iter().map(|mut job| job.take())), 0.0);
         self.in_turn(trainer, || {
             let State { team, rounds } = &mut *self.lock();
             rounds.take_if(|(_, theirs, their_kernel)| {

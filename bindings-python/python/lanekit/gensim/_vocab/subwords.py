@@ -80,10 +80,12 @@ def _set_means(wv: Any) -> bool:
         and len(lists) == len(own) == len(wv.index_to_key)
     ):
         return False
-    # The old array is released before the pages of the new one are touched. An interrupt leaves
-    # the remaining words with their own rows, as in gensim.
-    wv.vectors = means = np.empty_like(own)
+    # The old array is released before the pages of the new one are touched. As in gensim, another
+    # thread or an interrupt finds the words that are not done yet with their own rows.
+    means = np.empty_like(own)
+    wv.vectors = own
     means[:] = own
+    wv.vectors = means
     for start in range(0, len(own), _BLOCK):
         block = slice(start, start + _BLOCK)
         rows = np.concatenate(lists[block])
