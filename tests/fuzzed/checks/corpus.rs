@@ -16,7 +16,7 @@ type Sentences = Vec<Vec<*const c_char>>;
 /// The input is a file, with [repeats](expanded).
 pub fn check(input: &[u8]) -> Outcome {
     let (mut rng, bytes) = (settings_for(input), expanded(input));
-    let (file, options) = (File::new(&bytes), options(&mut rng));
+    let (file, options) = (File::inflating_to(&bytes), options(&mut rng));
     let new = || {
         Embedding::new(lk_word2vec_free, |it| unsafe { lk_word2vec_new(&options, file.ptr(), it) })
     };

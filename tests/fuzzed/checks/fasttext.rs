@@ -25,7 +25,7 @@ struct Model<'a> {
 
 /// The input is a file.
 pub fn check(input: &[u8]) -> Outcome {
-    let (mut rng, file) = (settings_for(input), File::new(input));
+    let (mut rng, file) = (settings_for(input), File::inflating_to(input));
     let loaded = Embedding::load(&file, LK_WORD2VEC_FASTTEXT);
     let Some((model, names)) = parse(input).and_then(|it| names(&it.words).map(|all| (it, all)))
     else {

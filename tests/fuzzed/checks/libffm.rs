@@ -19,7 +19,7 @@ type Example = (Option<f32>, Vec<Entry>);
 /// The input is a file, with [repeats](expanded).
 pub fn check(input: &[u8]) -> Outcome {
     let (mut rng, bytes) = (settings_for(input), expanded(input));
-    let file = File::new(&bytes);
+    let file = File::inflating_to(&bytes);
     let mut raw: LkFfmExamples = unsafe { std::mem::zeroed() };
     let read = |data| unsafe { lk_ffm_data_read(file.ptr(), data, &mut raw) };
     let data = Handle::new(lk_ffm_data_free, read);

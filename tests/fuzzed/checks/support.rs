@@ -1,7 +1,10 @@
 //! Back ends, files, handles and refusals.
 
 use std::ffi::{CStr, CString, c_char};
+use std::io::Read;
 
+use flate2::Compression;
+use flate2::read::GzEncoder;
 use lanekit::ffi::lanekit::*;
 use lanekit::internals::{Level, force_level};
 use tempfile::TempPath;
@@ -85,6 +88,17 @@ impl File {
         let path = tempfile::NamedTempFile::new().unwrap().into_temp_path();
         std::fs::write(&path, content).unwrap();
         Self { c_path: CString::new(path.to_str().unwrap()).unwrap(), path }
+    }
+
+    /// A file in which a reader that inflates gzip finds `content`. The naive readers do not
+    /// inflate, so content that looks like gzip is put in one more layer of it.
+    pub fn inflating_to(content: &[u8]) -> Self {
+        if !content.starts_with(&[0x1F, 0x8B]) {
+            return Self::new(content);
+        }
+        let mut packed = vec![];
+        GzEncoder::new(content, Compression::fast()).read_to_end(&mut packed).unwrap();
+        Self::new(&packed)
     }
 
     /// The path.

@@ -18,7 +18,7 @@ type Entry = (String, Vec<f32>);
 /// if it has any.
 pub fn check(input: &[u8]) -> Outcome {
     let (mut rng, bytes) = (settings_for(input), expanded(input));
-    let (file, mut outcome) = (File::new(&bytes), Outcome::Refused);
+    let (file, mut outcome) = (File::inflating_to(&bytes), Outcome::Refused);
     for format in FORMATS {
         let model = Embedding::load(&file, format);
         let mut has_choice = false;
