@@ -6,7 +6,7 @@
 //!
 //! Training evicts the table from the caches, so each arrow may be a cache miss. One after the
 //! other, they would take a third of CBOW's time. So many words are looked up together: each step
-//! is taken for all of them, and prefetches what the next one reads.
+//! is taken for all of them before the next, which lets their misses overlap.
 
 use std::borrow::Cow;
 use std::ffi::CStr;
@@ -28,8 +28,8 @@ const MAX_KEY_BYTES: usize = 27;
 /// How many words before their insertion slots are prefetched.
 const LEAD: usize = 16;
 
-/// A short word's bytes and length, or a longer word's hash. It is hashed and compared without a
-/// branch on the length.
+/// A short word's bytes and length, or a longer word's hash. Its size is fixed, which makes it
+/// quick to hash and to compare.
 type Key = [u64; 4];
 
 #[derive(Clone, Copy, Zeroable)]
@@ -110,7 +110,6 @@ impl Lexicon {
                 Search::Pending(_, hash) => self.probe(hash, |_| true).ok(),
                 Search::Done(number) => number,
             };
-            prefetch::<1>(self.ends.as_ptr().wrapping_add(guess.unwrap_or(0) as usize));
             guess.map_or(-1, |number| number as i32)
         }));
         let guesses = &mut found[start..];
@@ -156,6 +155,10 @@ impl Lexicon {
             )))
         };
         let two = |index| piece(index) | piece(index + 1) << 32;
+        // Three pieces hold nearly all words of English, so this branch is well predicted.
+        if len <= 12 {
+            return [two(0) | u64::from(few), piece(2), 0, (len as u64) << 24];
+        }
         // The last piece makes room for the length. The byte that it drops is in the one before too.
         [two(0) | u64::from(few), two(2), two(4), piece(6) >> 8 | (len as u64) << 24]
     }

@@ -34,7 +34,7 @@ impl<'a> Lookups<'a> {
     }
 
     /// Appends the number of a word, which may be any bytes.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, word: &[u8]) {
         if self.pending.is_full() {
             self.finish();
