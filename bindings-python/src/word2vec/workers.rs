@@ -105,11 +105,14 @@ impl Workers {
                 *their_kernel != kernel || !this.model.fits_rounds_of(&theirs.get().model)
             });
             let new = || (this.rounds(kernel, epoch_words), handle, kernel);
-            let ((rounds, ..), team) = (rounds.get_or_insert_with(new), started(team, this)?);
+            // The rounds are put back only after a success, so no stretch is left half trained.
+            let (mut current, team) = (rounds.take().unwrap_or_else(new), started(team, this)?);
             let words = jobs.iter().map(|job| job.words).sum();
             loss = this.model.trace_training(kernel.skip_gram, words, || {
-                train_jobs((team, rounds), (&this.model, kernel.skip_gram), jobs, &self.stopped)
+                let model = (&this.model, kernel.skip_gram);
+                train_jobs((team, &mut current.0), model, jobs, &self.stopped)
             })?;
+            *rounds = Some(current);
             Ok(())
         })?;
         Ok(loss)

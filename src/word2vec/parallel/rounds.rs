@@ -105,7 +105,7 @@ impl Rounds {
     ) -> Result<&[Batch]> {
         self.stretch.make_room(len.saturating_sub(self.stretch.len()))?;
         self.stretch.resize_with(len, Batch::default);
-        // Should preparing fail, nothing is left to train. Nor is a batch once the blocks have it.
+        // Should preparing fail, nothing is left to train.
         self.next = len;
         team.for_each(&mut self.stretch, prepare, &mut || ())?;
         self.part_count = match self.most_parts {
