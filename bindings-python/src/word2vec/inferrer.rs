@@ -49,7 +49,8 @@ impl Inferrer {
         })
     }
 
-    /// Trains the first vector of `seed` on one document, with gensim's draws from the model's `random`.
+    /// Trains the first vector of `seed` on one document, with gensim's draws from the model's
+    /// `random`.
     fn infer<'py>(
         &self,
         owner: &Bound<'py, PyAny>,

@@ -142,7 +142,7 @@ fn regroup(
     let mut rest = jobs.iter().flat_map(sentences_of);
     // `words` counts those of the last batch's jobs before subsampling, and `kept` that batch's own.
     let (mut batches, mut words, mut kept) = (Vec::<Regrouped<_>>::new(), 0, 0);
-    for Sentence { job, index, tokens, .. } in rest.clone() {
+    while let (sentences, Some(Sentence { job, index, tokens, .. })) = (rest.clone(), rest.next()) {
         let mut joins = kept + tokens.len() <= longest;
         if index == 0 {
             let is_near = batches.last().is_some_and(|last| {
@@ -153,10 +153,8 @@ fn regroup(
             joins &= is_near;
         }
         if !joins {
-            // Each batch starts where the one before ends.
-            rest.by_ref().take(batches.last().map_or(0, |last| last.count)).for_each(drop);
             let (alpha, seed) = (job.alpha, mix(job.seed, index as u64));
-            batches.push(Regrouped { sentences: rest.clone(), count: 0, alpha, seed });
+            batches.push(Regrouped { sentences, count: 0, alpha, seed });
             kept = 0;
         }
         batches.last_mut().expect("the first sentence starts one").count += 1;

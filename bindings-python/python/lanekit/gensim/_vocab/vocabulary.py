@@ -152,8 +152,9 @@ def _start(model: Any, scanned: _Scanned, *, sorts: bool, dry_run: bool) -> _Pla
     rows = np.empty(len(counts), np.int64)
     rows[order] = np.arange(len(counts))
     if not dry_run:
-        tags = model.dv.index_to_key[: len(counts)] if family_of(model) is DOC2VEC else ()
-        wv.index_to_key, wv.key_to_index = number_keys(scanned.words, places[order], list(tags))
+        tags = model.dv.index_to_key if family_of(model) is DOC2VEC else ()
+        tags = list(itertools.islice(tags, len(counts)))
+        wv.index_to_key, wv.key_to_index = number_keys(scanned.words, places[order], tags)
         if len(counts):
             wv.expandos["count"] = counts[order]
 
