@@ -11,6 +11,7 @@ from compare.groups import (
     fasttext,
     ffm,
     ffm_fit,
+    ffm_jobs,
     fused,
     gemm,
     gensim_jobs,
@@ -90,6 +91,9 @@ FAMILIES = {
             "ffm-fit": ffm_fit.group,
             "ffm-workers": workers.ffm_group,
             "ffm-crowded": workers.ffm_crowded_group,
+            "ffm-xlearn": ffm_jobs.xlearn_group,
+            "ffm-frame": ffm_jobs.frame_group,
+            "ffm-large": ffm_jobs.large_group,
             "vectors": vectors.group,
             "vectors-rest": vectors.rest_group,
             "sparse": sparse.group,
@@ -122,6 +126,7 @@ FAMILIES = {
 
 SLOW = (
     *("decoder", "decoder-crowded", "ffm-workers", "ffm-crowded"),
+    *("ffm-xlearn", "ffm-frame", "ffm-large"),
     *("word2vec-training", "word2vec-workers", "word2vec-crowded", "word2vec-memory"),
     *("gensim-word2vec", "gensim-fasttext", "gensim-doc2vec", "gensim-inference"),
     "gensim-vocabulary",

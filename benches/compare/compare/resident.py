@@ -1,6 +1,7 @@
-"""The peak of this process's resident memory."""
+"""The peak of this process's resident memory, and a cap on what it may allocate."""
 
 import re
+import resource
 from ctypes import CDLL
 from pathlib import Path
 
@@ -13,5 +14,15 @@ def reset_peak() -> None:
 
 def peak() -> int:
     """The most bytes that were resident since `reset_peak`."""
-    (kibibytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return _status("VmHWM")
+
+
+def cap(extra: int) -> None:
+    """From now on, the process can allocate only `extra` bytes beyond what it has."""
+    limit = _status("VmData") + extra
+    resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
+
+
+def _status(name: str) -> int:
+    (kibibytes,) = re.findall(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())
     return 1024 * int(kibibytes)

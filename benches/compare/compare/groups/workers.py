@@ -22,14 +22,8 @@ WORD2VEC = [
     }.items()
 ]
 
-CLICK_SETTINGS = {
-    "latent_dim": 4,
-    "learning_rate": 0.2,
-    "lambda_linear": 2e-5,
-    "lambda_latent": 2e-5,
-}
 FFM = [
-    Job("Clicks", partial(trainers.ffm, examples.clicks, CLICK_SETTINGS), (0.9, 1.5)),
+    Job("Clicks", partial(trainers.ffm, examples.clicks, examples.CLICK_SETTINGS), (0.9, 1.5)),
     Job("Adult", partial(trainers.ffm, examples.adult, {}), (0.9, 1.2), rounds=3),
 ]
 

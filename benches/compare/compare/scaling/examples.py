@@ -3,11 +3,14 @@
 import csv
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from compare import mlnet_app, store
+from compare.checks import CheckError
+from compare.word2vec import corpora
 
 
 class Examples(NamedTuple):
@@ -17,6 +20,25 @@ class Examples(NamedTuple):
     validation: Path
     validates: bool
     """Whether the fit is given the second file too."""
+
+    def copied_to(self, folder: Path, limit: int | None) -> Self:
+        """With a copy of the training file, cut short after `limit` entries unless that is None."""
+        text = corpora.write(folder / "training.ffm", corpora.read_lines(self.training, limit))
+        return self._replace(training=text.path)
+
+
+def labels(path: Path) -> NDArray[np.bool_]:
+    """Whether each example of a file is positive."""
+    with path.open("rb") as file:
+        return np.array([line.startswith(b"1") for line in file])
+
+
+def log_loss(probabilities: ArrayLike, path: Path) -> float:
+    """The mean over the examples of a file."""
+    positive, found = labels(path), np.asarray(probabilities, np.float64)
+    if found.shape != positive.shape or not np.all((found >= 0) & (found <= 1)):
+        raise CheckError(f"the predictions are not one probability for each line of {path.name}")
+    return float(-np.log(np.where(positive, found, 1 - found)).mean())
 
 
 def clicks() -> Examples:
@@ -37,6 +59,14 @@ def adult() -> Examples:
     )
 
 
+CLICK_SETTINGS = {
+    "latent_dim": 4,
+    "learning_rate": 0.2,
+    "lambda_linear": 2e-5,
+    "lambda_latent": 2e-5,
+}
+"""What the clicks are fitted with."""
+
 CLICK_VALUES = np.geomspace(4, 50_000, 39).round().astype(np.int64)
 """The number of values of each field."""
 
@@ -56,10 +86,10 @@ def _write_clicks(path: Path, seed: int, rows: int) -> None:
     for k in 1, 2, 3:
         numbers = hidden[k][features]
         logits += 0.4 * (numbers * np.roll(numbers, -k, axis=1)).sum(axis=1)
-    labels = rng.random(rows) < 1 / (1 + np.exp(-logits))
+    clicked = rng.random(rows) < 1 / (1 + np.exp(-logits))
 
     line = " ".join(["%d", *(f"{field}:%d:1" for field in range(len(CLICK_VALUES)))])
-    np.savetxt(path, np.column_stack([labels, features]), line)
+    np.savetxt(path, np.column_stack([clicked, features]), line)
 
 
 ADULT_FIELDS = 14

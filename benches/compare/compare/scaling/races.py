@@ -59,16 +59,18 @@ def against_release(
         twos += [Pair(two, old, distance) for two, distance in (early, two_workers())]
 
     one_floor, two_floor = job.floors
-    yield _speed(f"{job.label}, one worker", ones, earlier.RELEASE, one_floor)
-    yield from _speeds_by_distance(f"{job.label}, two workers", twos, earlier.RELEASE, two_floor)
+    yield speed(f"{job.label}, one worker", ones, earlier.RELEASE, one_floor)
+    yield from speeds_by_distance(f"{job.label}, two workers", twos, earlier.RELEASE, two_floor)
     yield _distinct_results(job, [pair.ours for pair in ones + twos])
     if job.trains:
         # A disturbance only ever keeps the second worker from running.
         share = min(pair.ours.serial_share for pair in twos)
         label = f"{job.label}, serial share"
         yield Finding(label, share, len(twos), ceiling=MOST_SERIAL_SHARE, digits=3)
-    if (loss := twos[0].ours.loss) is not None:
-        yield _added_loss(job, loss, run(earlier.sequential(), 1).loss)
+    if twos[0].ours.loss is not None:
+        yield added_loss(
+            job.label, [Pair(twos[0].ours, run(earlier.sequential(), 1))], "sequential"
+        )
 
 
 def against_one_core(
@@ -79,7 +81,7 @@ def against_one_core(
     for _ in range(rounds):
         two, distance = two_cores()
         pairs.append(Pair(two, run(lanekit, 1), distance))
-    return _speeds_by_distance(f"{label}, two cores", pairs, "one core", None)
+    return speeds_by_distance(f"{label}, two cores", pairs, "one core", None)
 
 
 def crowded(job: Job, run: Runner, lanekit: Lanekit, _: Cores, runs: int) -> Iterator[Finding]:
@@ -98,17 +100,18 @@ def crowded(job: Job, run: Runner, lanekit: Lanekit, _: Cores, runs: int) -> Ite
     )
 
 
-def _speeds_by_distance(
+def speeds_by_distance(
     label: str, pairs: Sequence[Pair], other: str, floor: float | None
 ) -> Iterator[Finding]:
     """The last finding includes the runs during which the cores were moved."""
     for distance in Distance:
         own = [pair for pair in pairs if pair.distance is distance]
-        yield _speed(f"{label}, {distance.value}", own, other, floor)
-    yield _speed(f"{label}, all runs", pairs, other, floor)
+        yield speed(f"{label}, {distance.value}", own, other, floor)
+    yield speed(f"{label}, all runs", pairs, other, floor)
 
 
-def _speed(label: str, pairs: Sequence[Pair], other: str, floor: float | None) -> Finding:
+def speed(label: str, pairs: Sequence[Pair], other: str, floor: float | None) -> Finding:
+    """The median of the other side's time over ours."""
     if not pairs:
         return Finding(label, None, 0, floor=floor)
     ratio = median(pair.other.seconds / pair.ours.seconds for pair in pairs)
@@ -130,7 +133,9 @@ def _distinct_results(job: Job, outcomes: Sequence[Outcome]) -> Finding:
     return Finding(f"{job.label}, distinct results", count, len(outcomes), ceiling=1, digits=0)
 
 
-def _added_loss(job: Job, ours: float, sequential: float | None) -> Finding:
-    assert sequential is not None
-    label, cells = f"{job.label}, added log-loss", (f"{ours:.4f}", f"sequential {sequential:.4f}")
-    return Finding(label, ours - sequential, 1, *cells, ceiling=MOST_ADDED_LOSS, digits=4)
+def added_loss(label: str, pairs: Sequence[Pair], other: str) -> Finding:
+    """How far our highest log-loss lies above the other side's lowest."""
+    ours = max(it.ours.loss for it in pairs if it.ours.loss is not None)
+    theirs = min(it.other.loss for it in pairs if it.other.loss is not None)
+    label, cells = f"{label}, added log-loss", (f"{ours:.4f}", f"{other} {theirs:.4f}")
+    return Finding(label, ours - theirs, len(pairs), *cells, ceiling=MOST_ADDED_LOSS, digits=4)

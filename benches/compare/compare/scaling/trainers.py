@@ -11,7 +11,7 @@ import numpy as np
 
 from compare.arrays import Floats
 from compare.native import Lanekit, Libraries, LkFfmExamples, LkFfmOptions, pointer
-from compare.scaling.examples import Examples
+from compare.scaling.examples import Examples, log_loss
 from compare.scaling.job import Outcome, Runner, timed
 from compare.word2vec import corpora
 from compare.word2vec.agreement import check_same_geometry
@@ -54,45 +54,48 @@ def ffm(
     examples: Callable[[], Examples], settings: Mapping[str, float], _: Libraries, limit: int | None
 ) -> Iterator[Runner]:
     """Reads a libffm file, fits for five epochs and saves. `settings` are of `LkFfmOptions`."""
-    training, validation, validates = examples()
-    watched = bytes(validation) if validates else None
+    whole = examples()
 
     def run(lanekit: Lanekit, workers: int) -> Outcome:
-        options, model, saved = LkFfmOptions(), c_void_p(), Path(folder, "model")
-        lanekit.call("lk_ffm_options_init", options, sizeof(options))
-        for field, value in {
-            **settings,
-            "epochs": EPOCHS,
-            "patience": EPOCHS,
-            "workers": workers,
-        }.items():
-            setattr(options, field, value)
-        lanekit.call("lk_ffm_new", options, model)
-        try:
-            with timed() as outcome:
-                lanekit.call("lk_ffm_fit_file", model, bytes(text.path), watched, None, None)
-                lanekit.call("lk_ffm_save", model, bytes(saved))
-            outcome.loss = _log_loss(lanekit, model, validation)
-        finally:
-            lanekit["lk_ffm_free"](model)
+        options = {**settings, "epochs": EPOCHS, "patience": EPOCHS, "workers": workers}
+        outcome = fit_ffm(lanekit, options, files, saved := Path(folder, "model"))
         with saved.open("rb") as file:
             outcome.digest = hashlib.file_digest(file, "sha256").hexdigest()
         saved.unlink()
         return outcome
 
     with TemporaryDirectory() as folder:
-        text = corpora.write(Path(folder, "examples"), corpora.read_lines(training, limit))
+        files = whole.copied_to(Path(folder), limit)
         yield run
 
 
-def _log_loss(lanekit: Lanekit, model: c_void_p, path: Path) -> float:
+def fit_ffm(
+    lanekit: Lanekit, settings: Mapping[str, float], files: Examples, saved: Path
+) -> Outcome:
+    """Times the fit and the save, and then takes the loss on the validation file."""
+    options, model = LkFfmOptions(), c_void_p()
+    lanekit.call("lk_ffm_options_init", options, sizeof(options))
+    for field, value in settings.items():
+        setattr(options, field, value)
+    watched = bytes(files.validation) if files.validates else None
+    lanekit.call("lk_ffm_new", options, model)
+    try:
+        with timed() as outcome:
+            lanekit.call("lk_ffm_fit_file", model, bytes(files.training), watched, None, None)
+            lanekit.call("lk_ffm_save", model, bytes(saved))
+        outcome.loss = log_loss(predict_ffm(lanekit, model, files.validation), files.validation)
+    finally:
+        lanekit["lk_ffm_free"](model)
+    return outcome
+
+
+def predict_ffm(lanekit: Lanekit, model: c_void_p, path: Path) -> Floats:
+    """The probabilities of a file's examples, which are read into memory first."""
     data, examples = c_void_p(), LkFfmExamples()
     lanekit.call("lk_ffm_data_read", bytes(path), data, examples)
     try:
         probabilities = np.empty(examples.count, np.float32)
         lanekit.call("lk_ffm_predict", model, examples, pointer(probabilities))
-        positive = np.ctypeslib.as_array(examples.labels, (examples.count,)) == 1
     finally:
         lanekit["lk_ffm_data_free"](data)
-    exact = probabilities.astype(np.float64)
-    return float(-np.log(np.where(positive, exact, 1 - exact)).mean())
+    return probabilities
