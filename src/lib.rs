@@ -64,7 +64,10 @@ mod system;
 
 pub use dense::{Activation, Function, Linear, LinearOptions, WeightLayout};
 pub use elementwise::{Arithmetic, Gradient, add, divide, divide_backward, multiply, subtract};
-pub use ffm::{Ffm, FfmData, FfmExamples, FfmLabelled, FfmOptions, FfmProgress};
+pub use ffm::{
+    Ffm, FfmData, FfmExamples, FfmInput, FfmLabelled, FfmMetric, FfmObjective, FfmOptions,
+    FfmProgress, FfmRequest, FfmScores,
+};
 pub use gemm::Format as WeightStorage;
 pub use math::Elementary;
 pub use runtime::text::Token;

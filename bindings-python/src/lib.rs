@@ -1,6 +1,7 @@
 //! `lanekit._native`, the compiled part of the Python package. `_native.pyi` has its types.
 
 mod error;
+mod ffm;
 mod kernels;
 mod readers;
 mod shutdown;
@@ -19,6 +20,8 @@ mod _native {
     use pyo3::prelude::*;
 
     use crate::error::exception;
+    #[pymodule_export]
+    use crate::ffm::Ffm;
     #[pymodule_export]
     use crate::kernels::{
         arithmetic::{add, divide, multiply, subtract},

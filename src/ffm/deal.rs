@@ -12,7 +12,7 @@
 
 use std::cmp::Reverse;
 
-use super::indexing::Usage;
+use super::summary::Usage;
 use super::tiles::{MAX_GROUPS, Tile, Tiling};
 use crate::runtime::{Result, TryGrow, try_zeroed};
 

@@ -1,6 +1,7 @@
 //! Examples in compressed rows.
 
 use super::layout::{Entries, Shape};
+use super::objective::FfmObjective;
 use crate::isa::prefetch;
 use crate::runtime::{Result, require, require_rising};
 use crate::view::Span;
@@ -77,7 +78,7 @@ impl<'a> FfmExamples<'a> {
 pub struct FfmLabelled<'a> {
     /// At least one example.
     pub examples: FfmExamples<'a>,
-    /// Each example's label: 1, or else 0 or -1.
+    /// Each example's label: 1, or else 0 or -1. For a regression, any finite number.
     pub labels: &'a [f32],
     /// Each example's weight, which is finite and at least 0. Only their ratios count. `None` makes
     /// all equal.
@@ -85,11 +86,6 @@ pub struct FfmLabelled<'a> {
 }
 
 impl FfmLabelled<'_> {
-    /// An example's label as +1 or -1.
-    pub(super) fn sign(&self, example: usize) -> f32 {
-        if self.labels[example] > 0.0 { 1.0 } else { -1.0 }
-    }
-
     pub(super) fn weight(&self, example: usize) -> f32 {
         self.weights.map_or(1.0, |weights| weights[example])
     }
@@ -107,13 +103,14 @@ impl FfmLabelled<'_> {
         self.weights.inspect(|weights| prefetch::<1>(&weights[example]));
     }
 
-    pub(super) fn validate(&self) -> Result<()> {
+    pub(super) fn validate(&self, objective: FfmObjective) -> Result<()> {
         self.examples.validate()?;
         let (count, len) = (self.examples.count(), self.labels.len());
         require!(count >= 1, "count", count, "be at least 1");
         require!(len == count, "labels.len()", len, "be {count}, one per example");
+        let rule = if objective == FfmObjective::Regression { "finite" } else { "0, 1 or -1" };
         for (index, &label) in self.labels.iter().enumerate() {
-            require!(is_label(label), format_args!("labels[{index}]"), label, "be 0, 1 or -1");
+            require!(objective.takes(label), format_args!("labels[{index}]"), label, "be {rule}");
         }
         let Some(weights) = self.weights else { return Ok(()) };
         let len = weights.len();
@@ -125,8 +122,4 @@ impl FfmLabelled<'_> {
         require!(weights.iter().any(|&w| w > 0.0), "weights", "0 throughout", "have one above 0");
         Ok(())
     }
-}
-
-pub(super) fn is_label(label: f32) -> bool {
-    matches!(label, 1.0 | 0.0 | -1.0)
 }

@@ -30,9 +30,17 @@ impl FeatureIndex {
     /// Roughly the bytes that the index takes for one feature.
     pub const BYTES: u128 = 24;
 
+    /// In place of the row of a feature that has none.
+    pub const NO_ROW: u32 = u32::MAX;
+
     #[inline]
     pub fn row(&self, feature: u32) -> Option<u32> {
         self.table.get(self.place_of(feature))?.row_plus_one.checked_sub(1)
+    }
+
+    /// Replaces each feature by its row, or by [`Self::NO_ROW`].
+    pub fn replace_by_rows(&self, features: &mut [u32]) {
+        features.iter_mut().for_each(|it| *it = self.row(*it).unwrap_or(Self::NO_ROW));
     }
 
     /// Prefetches what [`Self::row`] reads first.
@@ -46,16 +54,24 @@ impl FeatureIndex {
         &self.by_row
     }
 
+    /// Makes room, so that adding that many features cannot fail.
+    #[inline]
+    pub fn reserve(&mut self, more: usize) -> Result<()> {
+        let rows = self.by_row.len();
+        // Three eighths of the places stay vacant, so that probes are short.
+        if rows + more > self.table.len() / 8 * 5 {
+            self.table = try_zeroed((8 * (rows + more).div_ceil(5)).next_power_of_two())?;
+            // The earliest features, which are likely to be the commonest, get their home places.
+            (0..rows).for_each(|row| self.insert(row));
+        }
+        self.by_row.make_room(more)
+    }
+
     /// Gives the next row to a feature that has none.
     pub fn add(&mut self, feature: u32) -> Result<u32> {
         let row = self.by_row.len();
-        // Three eighths of the places stay vacant, so that probes are short.
-        if row >= self.table.len() / 8 * 5 {
-            self.table = try_zeroed((2 * self.table.len()).max(8))?;
-            // The earliest features, which are likely to be the commonest, get their home places.
-            (0..row).for_each(|row| self.insert(row));
-        }
-        self.by_row.try_push(feature)?;
+        self.reserve(1)?;
+        self.by_row.push(feature);
         self.insert(row);
         Ok(row as u32)
     }

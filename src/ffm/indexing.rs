@@ -1,48 +1,38 @@
 //! Finds the features and the fields of the examples, and keeps the model within its memory limit.
 //!
-//! Rows must not depend on the threads, so features get them in the order in which they first
-//! occur. The workers look up the entries of a part among the [`Known`] features. The calling
-//! thread then takes the parts in order, and sees only to the few entries that the workers have
-//! missed.
+//! Rows must not depend on the threads, so features get them in the order in which they occur for
+//! the `min_count`th time. The workers look up the entries of a part among the [`Known`] features.
+//! The calling thread then takes the parts in order, and sees only to the few entries that the
+//! workers have missed.
 
 use std::iter::zip;
 use std::ops::Range;
-use std::sync::Mutex;
 
-use super::examples::FfmLabelled;
+use super::examples::{FfmExamples, FfmLabelled};
 use super::feature_index::FeatureIndex;
+use super::fitted::Fitted;
 use super::layout::Shape;
 use super::options::FfmOptions;
 use super::tiles::{MAX_GROUPS, Tiling};
-use crate::runtime::{Error, Reader, Result, Source, Team, TryGrow, make_huge_room, try_zeroed};
+use crate::runtime::{Error, Reader, Result, Source, Team, TryGrow, require};
 
 /// About the entries that a worker takes at a time.
 const PART: usize = 1 << 14;
-/// In place of the row of an entry whose example has no weight.
-const NO_ROW: u32 = u32::MAX;
 
 /// What indexing has found.
 pub struct Index {
     pub features: FeatureIndex,
     pub tiling: Tiling,
-    pub usage: Usage,
-    /// Whether the memory limit allows one more copy of the weights.
+    /// The rows `starts[g]..starts[g + 1]` are those that were given out in a field of group g.
+    pub starts: [u32; MAX_GROUPS + 1],
+    /// Whether the memory limit allows one more copy of the weights and their sums.
     pub has_room_for_a_copy: bool,
 }
 
-/// How the examples use the groups of fields.
-#[derive(Clone, Copy, Default)]
-pub struct Usage {
-    /// The entries in each group.
-    pub entries: [usize; MAX_GROUPS],
-    /// Whether some feature occurs in two groups.
-    pub shares_features: bool,
-}
-
 /// Builds the [`Index`] of a model from the entries that it will be fitted to.
-pub struct IndexBuilder {
+pub struct IndexBuilder<'a> {
     pub known: Known,
-    pub growth: Growth,
+    pub growth: Growth<'a>,
 }
 
 /// The features and fields that were found before the workers began their latest parts.
@@ -53,20 +43,17 @@ pub struct Known {
 }
 
 impl Known {
-    /// Replaces the features of some entries by their rows. An entry whose feature or field is new
-    /// stays as it is, and its index is added to `missed`.
-    pub fn look_up(
+    /// Adds to `missed` those of some entries whose feature or field is new.
+    pub fn find_missed(
         &self,
+        examples: FfmExamples,
         entries: Range<usize>,
-        fields: &[u32],
-        features: &mut [u32],
         missed: &mut Vec<usize>,
     ) -> Result<()> {
-        let own = zip(&fields[entries.clone()], &mut features[entries.clone()]);
-        for (entry, (&field, feature)) in entries.zip(own) {
-            match self.features.row(*feature) {
-                Some(row) if (field as usize) < self.fields => *feature = row,
-                _ => missed.try_push(entry)?,
+        let own = zip(&examples.fields[entries.clone()], &examples.features[entries.clone()]);
+        for (entry, (&field, &feature)) in entries.zip(own) {
+            if self.features.row(feature).is_none() || field as usize >= self.fields {
+                missed.try_push(entry)?;
             }
         }
         Ok(())
@@ -74,83 +61,116 @@ impl Known {
 }
 
 /// The calling thread's part of an [`IndexBuilder`].
-pub struct Growth {
-    /// The features that are not yet known. Their rows follow those of the known ones.
+pub struct Growth<'a> {
+    options: &'a FfmOptions,
+    /// The model that the fit continues.
+    earlier: Option<&'a Fitted>,
+    /// The features that have a row, but are not yet known. Their rows follow the known ones'.
     recent: FeatureIndex,
-    /// For each row, the field in which its feature first occurred.
-    first_fields: Vec<u32>,
+    /// For each row, the field in which its feature got it.
+    fields_of_rows: Vec<u32>,
+    /// How many of those features the earlier model lacks.
+    new_features: usize,
+    /// The features that have had to wait for `min_count`, and how often each has occurred.
+    waiting: FeatureIndex,
+    counts: Vec<u32>,
     shape: Shape,
-    /// The weights, and perhaps those of the best epoch.
-    weight_copies: usize,
-    memory_limit: u64,
+    /// The weights with their sums, and perhaps those of the best epoch.
+    copies: u128,
 }
 
-impl Growth {
-    /// Does for the `missed` entries what [`Known::look_up`] could not, and grows the model to
-    /// include them. It refuses the first that takes the model past the memory limit, and calls
-    /// `locate` with the error and that entry.
+impl Growth<'_> {
+    /// Grows the model to include the `missed` entries. It refuses the first that takes the model
+    /// past the memory limit, and calls `locate` with the error and that entry.
     pub fn add_missed(
         &mut self,
         known: &Known,
-        (fields, features): (&[u32], &mut [u32]),
+        examples: FfmExamples,
         missed: &[usize],
-        locate: impl Fn(Error, usize) -> Error,
+        locate: &dyn Fn(Error, usize) -> Error,
     ) -> Result<()> {
         missed.iter().try_for_each(|&entry| {
-            let row = self.add_entry(known, fields[entry], features[entry]);
-            row.map(|row| features[entry] = row).map_err(|error| locate(error, entry))
+            self.add_entry(known, examples.fields[entry], examples.features[entry])
+                .map_err(|error| locate(error, entry))
         })
     }
 
-    fn add_entry(&mut self, known: &Known, field: u32, feature: u32) -> Result<u32> {
-        let before = (self.first_fields.len(), self.shape.fields);
-        let first_recent = known.features.by_row().len() as u32;
-        let recent = || Some(first_recent + self.recent.row(feature)?);
-        let row = match known.features.row(feature).or_else(recent) {
-            Some(row) => row,
-            None => {
-                self.first_fields.try_push(field)?;
-                first_recent + self.recent.add(feature)?
+    fn add_entry(&mut self, known: &Known, field: u32, feature: u32) -> Result<()> {
+        let sizes = |it: &Self| [it.fields_of_rows.len(), it.counts.len(), it.shape.fields];
+        let before = sizes(self);
+        if known.features.row(feature).or_else(|| self.recent.row(feature)).is_none() {
+            let is_old = self.is_old(feature);
+            if is_old || self.reaches_min_count(feature)? {
+                self.fields_of_rows.try_push(field)?;
+                self.recent.add(feature)?;
+                self.new_features += usize::from(!is_old);
             }
-        };
-        self.shape.fields = self.shape.fields.max((field as usize).saturating_add(1));
-        if (self.first_fields.len(), self.shape.fields) != before {
-            self.check()?;
         }
-        Ok(row)
+        self.shape.fields = self.shape.fields.max((field as usize).saturating_add(1));
+        if sizes(self) == before { Ok(()) } else { self.check() }
     }
 
-    /// The bytes that fitting takes, with `extra` copies of the weights beyond those that it needs.
+    fn is_old(&self, feature: u32) -> bool {
+        self.earlier.is_some_and(|earlier| earlier.features.row(feature).is_some())
+    }
+
+    /// Counts one occurrence of a feature that has no row.
+    fn reaches_min_count(&mut self, feature: u32) -> Result<bool> {
+        if self.options.min_count == 1 {
+            return Ok(true);
+        }
+        let Some(place) = self.waiting.row(feature) else {
+            return self.counts.try_push(1).and_then(|()| self.waiting.add(feature)).map(|_| false);
+        };
+        self.counts[place as usize] += 1;
+        Ok(self.counts[place as usize] == self.options.min_count)
+    }
+
+    /// The bytes that fitting takes, with `extra` copies beyond those that it needs. For a fit that
+    /// continues a model, they are at least those of the model that results.
     fn bytes(&self, extra: u128) -> u128 {
-        let sizes = [self.shape.fields, self.shape.dim, self.first_fields.len()];
-        let [m, d, k] = sizes.map(|size| size as u128);
-        let copies = self.weight_copies as u128 + extra;
-        4 * (copies * k * (m * d + 1) + k * (m + 1) + m * m * d) + FeatureIndex::BYTES * k
+        let [m, d] = [self.shape.fields, self.shape.dim].map(|size| size as u128);
+        let of_rows = |rows: usize, copies| {
+            rows as u128 * (4 * copies * (m * (d + 1) + 2) + FeatureIndex::BYTES)
+        };
+        let of_waiting = self.counts.len() as u128 * (FeatureIndex::BYTES + 4);
+        let old = self.earlier.map_or(0, |earlier| earlier.features.by_row().len());
+        let of_fit = of_rows(self.fields_of_rows.len(), self.copies + extra) + of_waiting;
+        of_fit.max(of_rows(old + self.new_features, 1)) + 4 * m * m * d
     }
 
     fn check(&self) -> Result<()> {
-        let Shape { fields, dim: d } = self.shape;
-        let (features, bytes) = (self.first_fields.len(), self.bytes(0));
-        if bytes > self.memory_limit.min(isize::MAX as u64).into() {
+        let (Shape { fields, dim: d }, limit) = (self.shape, self.options.memory_limit);
+        let old = self.earlier.map_or(0, |earlier| earlier.features.by_row().len());
+        let (features, bytes) = (old + self.new_features, self.bytes(0));
+        if bytes > limit.min(isize::MAX as u64).into() {
             let rule = format_args!(
-                "be higher, or `latent_dim` lower: {features} features so far in {fields} fields \
-                 of dimension {d} already take {bytes} bytes"
+                "be higher, or `latent_dim` lower, or `min_count` higher: {features} features so \
+                 far in {fields} fields of dimension {d} already take {bytes} bytes"
             );
-            return Err(Error::invalid("memory_limit", self.memory_limit, rule));
+            return Err(Error::invalid("memory_limit", limit, rule));
         }
         self.shape.validate()
     }
 }
 
-impl IndexBuilder {
-    /// `validated` says whether there is a validation set.
-    pub fn new(options: &FfmOptions, validated: bool) -> Result<Self> {
+impl<'a> IndexBuilder<'a> {
+    /// `validated` says whether there may be a validation set.
+    pub fn new(
+        options: &'a FfmOptions,
+        earlier: Option<&'a Fitted>,
+        validated: bool,
+    ) -> Result<Self> {
         let growth = Growth {
+            options,
+            earlier,
             recent: FeatureIndex::default(),
-            first_fields: vec![],
-            shape: Shape::padded(1, options.latent_dim),
-            weight_copies: 1 + usize::from(options.keeps_best(validated)),
-            memory_limit: options.memory_limit,
+            fields_of_rows: vec![],
+            new_features: 0,
+            waiting: FeatureIndex::default(),
+            counts: vec![],
+            shape: Shape::padded(earlier.map_or(1, Fitted::fields), options.latent_dim),
+            copies: 1 + u128::from(options.keeps_best(validated)),
         };
         growth.check().map(|()| Self { known: Known::default(), growth })
     }
@@ -164,96 +184,80 @@ impl IndexBuilder {
         Ok(())
     }
 
-    /// Adds the examples that have a weight, and returns the row of each entry. The offsets start
-    /// at 0, and `first_entry` is the number that the caller has for the first entry.
+    /// Whether there has been any entry.
+    pub fn has_entries(&self) -> bool {
+        !self.growth.fields_of_rows.is_empty() || !self.growth.counts.is_empty()
+    }
+
+    /// Adds the examples that have a weight. `first_entry` is the number that the caller has for
+    /// the entry at offset 0.
     pub fn add_examples(
         &mut self,
         team: &mut Team,
         data: FfmLabelled,
         first_entry: usize,
-    ) -> Result<Vec<u32>> {
-        let (offsets, mut rows) = (data.examples.offsets, Vec::new());
-        make_huge_room(&mut rows, offsets[data.examples.count()])?;
-        let entries_of = |part: &Range<usize>| offsets[part.start]..offsets[part.end];
-        let mut reader = Reader::new(Parts { offsets, next: 0 });
-        loop {
+    ) -> Result<()> {
+        let offsets = data.examples.offsets;
+        let locate = |error: Error, entry| {
+            let example = offsets.partition_point(|&offset| offset <= entry) - 1;
+            error.within(format_args!("example {example}, entry {}", first_entry + entry))
+        };
+        let (mut reader, mut more) = (Reader::new(Parts { offsets, next: 0 }), true);
+        while more {
             let Self { known, growth } = self;
-            let look_up = |part: &Range<usize>, (rows, missed): &mut (Vec<u32>, Vec<usize>)| {
-                let entries = entries_of(part);
-                rows.clear();
+            let find = |part: &Range<usize>, missed: &mut Vec<usize>| {
                 missed.clear();
-                rows.make_room(entries.len())?;
-                rows.extend_from_slice(&data.examples.features[entries.clone()]);
-                part.clone().try_for_each(|example| {
-                    let own =
-                        offsets[example] - entries.start..offsets[example + 1] - entries.start;
-                    if data.weight(example) > 0.0 {
-                        return known.look_up(
-                            own,
-                            &data.examples.fields[entries.clone()],
-                            rows,
-                            missed,
-                        );
-                    }
-                    rows[own].fill(NO_ROW);
-                    Ok(())
+                part.clone().filter(|&example| data.weight(example) > 0.0).try_for_each(|it| {
+                    known.find_missed(data.examples, offsets[it]..offsets[it + 1], missed)
                 })
             };
-            let take = |part: &Range<usize>, (own_rows, missed): &mut (Vec<u32>, Vec<usize>)| {
-                let locate = |error: Error, entry| {
-                    let entry = offsets[part.start] + entry;
-                    let example = offsets.partition_point(|&offset| offset <= entry) - 1;
-                    error.within(format_args!("example {example}, entry {}", first_entry + entry))
-                };
-                let fields = &data.examples.fields[entries_of(part)];
-                growth.add_missed(known, (fields, own_rows), missed, locate)?;
-                rows.extend_from_slice(own_rows);
-                Ok(())
+            let add = |_: &Range<usize>, missed: &mut Vec<usize>| {
+                growth.add_missed(known, data.examples, missed, &locate)
             };
-            let more = reader.advance(team, look_up, take)?;
+            more = reader.advance(team, find, add)?;
             self.publish()?;
-            if !more {
-                return Ok(rows);
-            }
         }
+        Ok(())
     }
 
-    /// Sorts the rows by the group in which their features first occurred, and rewrites `rows` to
-    /// match. Otherwise the segments of two threads would lie side by side, and share cache lines.
-    pub fn finish(self, team: &mut Team, fields: &[u32], rows: &mut [u32]) -> Result<Index> {
-        let Self { known: Known { mut features, .. }, growth } = self;
-        let tiling = Tiling::new(growth.shape, growth.first_fields.len());
-        let has_room_for_a_copy = growth.bytes(1) <= growth.memory_limit.into();
-        let mut groups: Vec<u8> = try_zeroed(growth.shape.fields)?;
-        groups.iter_mut().zip(0..).for_each(|(group, field)| *group = tiling.group_of(field) as u8);
+    /// Adds the features of a validation set that the earlier model has, as its responses need them.
+    pub fn add_old_features(&mut self, examples: FfmExamples) -> Result<()> {
+        let Self { known, growth } = self;
+        for (&field, &feature) in zip(examples.fields, examples.features) {
+            if (field as usize) < growth.shape.fields && growth.is_old(feature) {
+                growth.add_entry(known, field, feature)?;
+            }
+        }
+        self.publish()
+    }
 
-        // A counting sort. The rows of group g become `starts[g]..starts[g + 1]`.
-        let (mut new_rows, mut starts) = (growth.first_fields, [0u32; MAX_GROUPS + 1]);
-        new_rows.iter().for_each(|&field| starts[usize::from(groups[field as usize]) + 1] += 1);
+    /// Sorts the rows by the group in which their features got them. Otherwise the segments of two
+    /// threads would lie side by side, and share cache lines.
+    pub fn finish(self) -> Result<Index> {
+        let Self { known: Known { mut features, .. }, growth } = self;
+        let FfmOptions { min_count, memory_limit, .. } = *growth.options;
+        let is_of_use = growth.earlier.is_some() || !growth.fields_of_rows.is_empty();
+        require!(
+            is_of_use || growth.counts.is_empty(),
+            "min_count",
+            min_count,
+            "be lower, as no feature occurs so often"
+        );
+        let tiling = Tiling::new(growth.shape, growth.fields_of_rows.len());
+        let has_room_for_a_copy = growth.bytes(1) <= memory_limit.into();
+
+        // A counting sort. Each row's field turns into its group, and then into its new number.
+        let (mut new_rows, mut starts) = (growth.fields_of_rows, [0u32; MAX_GROUPS + 1]);
+        new_rows.iter_mut().for_each(|field| *field = tiling.group_of(*field as usize) as u32);
+        new_rows.iter().for_each(|&group| starts[group as usize + 1] += 1);
         (0..MAX_GROUPS).for_each(|group| starts[group + 1] += starts[group]);
         let mut next = starts;
         for row in &mut new_rows {
-            let next = &mut next[usize::from(groups[*row as usize])];
+            let next = &mut next[*row as usize];
             (*row, *next) = (*next, *next + 1);
         }
         features.renumber(&new_rows);
-
-        let total = Mutex::new(Usage::default());
-        let parts = zip(fields.chunks(4 * PART), rows.chunks_mut(4 * PART));
-        team.for_each_part(parts, |(fields, rows)| {
-            let mut usage = Usage::default();
-            for (&field, row) in zip(*fields, rows.iter_mut()).filter(|(_, row)| **row != NO_ROW) {
-                let group = usize::from(groups[field as usize]);
-                *row = new_rows[*row as usize];
-                usage.entries[group] += 1;
-                usage.shares_features |= !(starts[group]..starts[group + 1]).contains(row);
-            }
-            let mut total = total.lock().expect("no thread panics while it adds");
-            zip(&mut total.entries, usage.entries).for_each(|(total, own)| *total += own);
-            total.shares_features |= usage.shares_features;
-        })?;
-        let usage = total.into_inner().expect("no thread panics while it adds");
-        Ok(Index { features, tiling, usage, has_room_for_a_copy })
+        Ok(Index { features, tiling, starts, has_room_for_a_copy })
     }
 }
 

@@ -2,21 +2,20 @@
 
 use std::ops::RangeInclusive;
 
+use super::dataset::Dataset;
 use super::deal::Deal;
-use super::examples::FfmLabelled;
-use super::indexing::Index;
-use super::init::{init_latent, latent_radius, log_odds};
+use super::evaluation::Driver;
+use super::init::Start;
 use super::loss::Loss;
+use super::lots::Share;
 use super::options::FfmOptions;
 use super::pace::Pace;
-use super::responses::Evaluation;
 use super::round::Rounds;
-use super::store::Store;
-use crate::runtime::epochs::{self, Tally};
-use crate::runtime::{Result, Team, try_zeroed};
-
-/// The workers of a fit, and the reports to its caller.
-pub type Driver<'a> = epochs::Driver<'a, Loss>;
+use super::store::Learnt;
+use super::summary::Summary;
+use super::tiles::Tiling;
+use crate::runtime::epochs::Tally;
+use crate::runtime::{Result, Team, TryGrow};
 
 /// A large fit keeps one example in this many in reserve, so that its last epoch can end with some
 /// that the model has never seen. See [`super::shrinkage`].
@@ -27,96 +26,111 @@ const RESERVE_LEN: RangeInclusive<usize> = 1024..=4096;
 /// Weights, and what AdaGrad needs to improve them.
 pub struct Learner<'a> {
     pub options: &'a FfmOptions,
-    /// The examples, in which each feature has been replaced by its row.
-    pub data: FfmLabelled<'a>,
-    /// The response of the best constant, from which fitting starts.
-    pub constant: f32,
-    /// The bound of the first latent weights.
-    radius: f32,
-    pub weights: Store,
-    /// The sum of squared gradients of each linear weight, and of each latent vector.
-    squares: Store,
-    /// The examples of an epoch, in order. None has a weight of 0.
-    order: Vec<usize>,
-    /// Whether a large fit keeps a reserve, and where that starts in `order`.
+    /// The examples, whose entries have their rows.
+    pub set: Dataset<'a>,
+    /// How many of them have a weight.
+    pub count: usize,
+    pub start: Start<'a>,
+    pub learnt: Learnt,
     keeps_reserve: bool,
-    reserve: usize,
-    /// How many examples this epoch has taken, and how many it will.
-    done: usize,
-    end: usize,
+    /// The examples of every epoch, and those that only the last one takes.
+    regular: Share,
+    reserve: Option<Share>,
+    stage: Stage,
+    /// The examples that this sweep takes from the window, in order, and how many it has taken.
+    order: Vec<usize>,
+    taken: usize,
     random: fastrand::Rng,
     pace: Pace,
     rounds: Rounds<'a>,
+}
+
+/// Which sweep of an epoch is under way.
+#[derive(Clone, Copy)]
+enum Stage {
+    /// That of the regular examples, and perhaps the reserve after it.
+    Regular {
+        then: Option<Share>,
+    },
+    Reserve(Share),
 }
 
 /// The losses of an epoch, in which each example is predicted before it is learnt.
 #[derive(Clone, Copy, Default)]
 pub struct EpochLoss {
     pub whole: Loss,
-    /// That of its second half.
+    /// That of about its second half.
     pub late: Loss,
     /// That of the reserve, which only the last epoch takes.
     pub reserve: Loss,
 }
 
 impl<'a> Learner<'a> {
-    /// A learner that is about to take its first epoch over all examples.
+    /// A learner that has yet to [restart](Self::restart).
     pub fn new(
-        team: &mut Team,
         options: &'a FfmOptions,
-        data: FfmLabelled<'a>,
-        index: &Index,
-        stops_early: bool,
+        (set, summary): (Dataset<'a>, &Summary),
+        (start, tiling): (Start<'a>, Tiling),
+        wants_reserve: bool,
     ) -> Result<Self> {
-        let deal = Deal::new(&index.tiling, index.usage, data.with_weight().count())?;
-        let mut learner = Self {
+        let deal = Deal::new(&tiling, summary.usage, summary.count)?;
+        Ok(Self {
             options,
-            data,
-            constant: log_odds(&data),
-            radius: latent_radius(options, &data),
-            weights: Store::zeroed(index.tiling)?,
-            squares: Store::zeroed(index.tiling.of_squares())?,
-            order: try_zeroed(data.examples.count())?,
-            keeps_reserve: options.shuffle && options.epochs > 1 && !stops_early,
-            reserve: 0,
-            done: 0,
-            end: 0,
-            random: fastrand::Rng::with_seed(options.seed),
+            set,
+            count: summary.count,
+            learnt: Learnt::zeroed(tiling)?,
+            keeps_reserve: options.shuffle && options.epochs > 1 && wants_reserve,
+            regular: Share::ALL,
+            reserve: None,
+            stage: Stage::Regular { then: None },
+            order: vec![],
+            taken: 0,
+            random: fastrand::Rng::with_seed(start.seed),
             pace: Pace::new(options, deal.work()),
-            rounds: Rounds::new(options, data, deal),
+            rounds: Rounds::new(options, start.targets, deal),
+            start,
+        })
+    }
+
+    /// Goes back to the start. From now on, epochs take the examples of that share.
+    pub fn restart(&mut self, team: &mut Team, share: Share) -> Result<()> {
+        let count = share.of(self.count);
+        let wanted = (count / RESERVE_SHARE).min(*RESERVE_LEN.end());
+        (self.reserve, self.regular) = if self.keeps_reserve && RESERVE_LEN.contains(&wanted) {
+            let [reserve, regular] = share.split(wanted as f64 / count as f64);
+            (Some(reserve), regular)
+        } else {
+            (None, share)
         };
-        learner.restart(team, |_| true).map(|()| learner)
+        self.pace.restart(count);
+        self.random.seed(self.start.seed);
+        self.start.write(team, &mut self.learnt, &mut self.random)
     }
 
     /// Takes a step on each example, with reports.
     pub fn epoch(&mut self, driver: &mut Driver, epoch: u32) -> Result<EpochLoss> {
         self.begin_epoch(epoch);
-        let mut parts = EpochLoss::default();
+        let (mut parts, mut done) = (EpochLoss::default(), 0);
         let whole = driver.run_epoch(epoch, |team, _| {
-            let start = self.done;
-            let Some(loss) = self.round(team)? else { return Ok(None) };
-            if start >= self.end / 2 {
+            // The examples that the epoch leaves out count as done at its end.
+            let left_out = (self.set.count() - done, Loss::default());
+            let (examples, loss) = self.round(team)?.unwrap_or(left_out);
+            if done >= self.regular.of(self.count) / 2 {
                 parts.late += loss;
             }
-            if start >= self.reserve {
+            if let Stage::Reserve(_) = self.stage {
                 parts.reserve += loss;
             }
-            // The examples that the epoch leaves out count as done with its last round.
-            let done = if self.done == self.end { self.data.examples.count() } else { self.done };
-            Ok(Some(Tally { items: (done - start) as u64, loss }))
+            done += examples;
+            Ok((examples > 0).then_some(Tally { items: examples as u64, loss }))
         })?;
         Ok(EpochLoss { whole: whole.loss, ..parts })
     }
 
-    /// Fits afresh to the examples that `includes` picks. Meanwhile the caller gets the latest
-    /// report again, so that it can still cancel.
-    pub fn refit(
-        &mut self,
-        driver: &mut Driver,
-        includes: impl Fn(usize) -> bool,
-        epochs: u32,
-    ) -> Result<()> {
-        self.restart(driver.team, includes)?;
+    /// Fits afresh to a share of the examples. Meanwhile the caller gets the latest report again,
+    /// so that it can still cancel.
+    pub fn refit(&mut self, driver: &mut Driver, share: Share, epochs: u32) -> Result<()> {
+        self.restart(driver.team, share)?;
         for epoch in 0..epochs {
             self.begin_epoch(epoch);
             while self.round(driver.team)?.is_some() {
@@ -126,48 +140,46 @@ impl<'a> Learner<'a> {
         Ok(())
     }
 
-    /// Some weights, to be judged on this learner's own examples.
-    pub fn evaluation<'b>(&'b self, weights: &'b Store) -> Evaluation<'b> {
-        Evaluation { options: self.options, weights, data: self.data, features: None }
-    }
-
-    /// Forgets what has been learnt. From now on, epochs take the examples that `includes` picks.
-    fn restart(&mut self, team: &mut Team, includes: impl Fn(usize) -> bool) -> Result<()> {
-        self.order.clear();
-        self.order.extend(self.data.with_weight().filter(|&example| includes(example)));
-        self.pace.restart(self.order.len());
-        self.random.seed(self.options.seed);
-        self.weights.intercept = self.constant;
-        self.weights.linear.fill(0.0);
-        let vectors = (self.options.latent_dim, self.radius);
-        init_latent(team, &mut self.weights, vectors, &mut self.random)?;
-        let wanted = (self.order.len() / RESERVE_SHARE).min(*RESERVE_LEN.end());
-        self.reserve = self.order.len();
-        if self.keeps_reserve && RESERVE_LEN.contains(&wanted) {
-            self.random.shuffle(&mut self.order);
-            self.reserve -= wanted;
-        }
-        self.squares.fill(team, 1.0)
-    }
-
     fn begin_epoch(&mut self, epoch: u32) {
         let is_last = epoch + 1 == self.options.epochs;
-        (self.done, self.end) = (0, if is_last { self.order.len() } else { self.reserve });
-        if self.options.shuffle {
-            self.random.shuffle(&mut self.order[..self.reserve]);
-        }
+        self.begin_sweep(Stage::Regular { then: self.reserve.filter(|_| is_last) });
     }
 
-    /// Takes the next round of this epoch, if there is one. A round lies within one part of
-    /// [`EpochLoss`].
-    fn round(&mut self, team: &mut Team) -> Result<Option<Loss>> {
-        let (start, limits) = (self.done, [self.end / 2, self.reserve, self.end]);
-        let Some(limit) = limits.into_iter().find(|&limit| start < limit) else { return Ok(None) };
-        self.done = limit.min(start + self.pace.round_len());
-        let (order, stores) =
-            (&self.order[start..self.done], [&mut self.weights, &mut self.squares]);
-        let (loss, drift) = self.rounds.run(team, order, self.pace.batch_len(), stores)?;
+    fn begin_sweep(&mut self, stage: Stage) {
+        self.set.rewind(self.options.shuffle.then_some(&mut self.random));
+        (self.stage, self.taken) = (stage, self.order.len());
+    }
+
+    /// Takes the next round of this epoch, if there is one, and returns its examples and their loss.
+    fn round(&mut self, team: &mut Team) -> Result<Option<(usize, Loss)>> {
+        while self.taken == self.order.len() {
+            if self.set.advance(team)? {
+                self.order_window()?;
+            } else if let Stage::Regular { then: Some(reserve) } = self.stage {
+                self.begin_sweep(Stage::Reserve(reserve));
+            } else {
+                return Ok(None);
+            }
+        }
+        let rest = &self.order[self.taken..];
+        let order = &rest[..rest.len().min(self.pace.round_len())];
+        let (window, batch_len) = (self.set.window(), self.pace.batch_len());
+        let (loss, drift) = self.rounds.run(team, (window, order), batch_len, &mut self.learnt)?;
         self.pace.adapt(drift);
-        Ok(Some(loss))
+        self.taken += order.len();
+        Ok(Some((order.len(), loss)))
+    }
+
+    fn order_window(&mut self) -> Result<()> {
+        let window = self.set.window();
+        let share = if let Stage::Reserve(reserve) = self.stage { reserve } else { self.regular };
+        self.order.clear();
+        self.order.make_room(window.data.examples.count())?;
+        self.order.extend(window.examples_in(share));
+        if self.options.shuffle {
+            self.random.shuffle(&mut self.order);
+        }
+        self.taken = 0;
+        Ok(())
     }
 }

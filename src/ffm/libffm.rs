@@ -3,118 +3,94 @@
 use std::mem;
 use std::path::Path;
 
-use super::examples::{FfmExamples, FfmLabelled, is_label};
+use super::arrays::Arrays;
+use super::examples::{FfmExamples, FfmLabelled};
 use super::indexing::IndexBuilder;
+use super::objective::FfmObjective;
 use crate::runtime::epochs::start_workers;
 use crate::runtime::text::{TextFile, TextPiece, Token};
-use crate::runtime::{
-    Error, Reader, Result, Source, Team, TryGrow, cold, make_huge_room, try_copy,
-};
+use crate::runtime::{Error, Reader, Result, Source, Team, TryGrow, cold};
 
 /// Examples that were read from a file, with their labels if it has any.
 #[derive(Debug)]
-pub struct FfmData(pub(super) Arrays);
-
-/// The arrays of [`FfmLabelled`].
-#[derive(Debug, Default)]
-pub(super) struct Arrays {
-    offsets: Vec<usize>,
-    pub fields: Vec<u32>,
-    pub features: Vec<u32>,
-    values: Vec<f32>,
-    labels: Vec<f32>,
-}
+pub struct FfmData(Arrays);
 
 impl FfmData {
     /// Reads a libffm file, on up to [`num_threads`](crate::num_threads) threads. A label is 1, or
     /// else 0 or -1, which become 0. Either every line has one or none has.
     pub fn read(path: &Path) -> Result<Self> {
-        Self::read_with(&mut start_workers(0)?, path, None, None, |_| Ok(()))
+        Self::read_for(path, FfmObjective::Classification)
     }
 
-    /// [`Self::read`], which calls `report` now and then with the number of examples so far.
-    ///
-    /// `labelled` says whether the lines have labels. If it is `None`, the first line decides. With
-    /// an `index`, the entries are added to that, and the result has their rows for features.
-    pub(super) fn read_with(
-        team: &mut Team,
-        path: &Path,
-        labelled: Option<bool>,
-        mut index: Option<&mut IndexBuilder>,
-        mut report: impl FnMut(usize) -> Result<()>,
-    ) -> Result<Self> {
-        let text = TextFile::open(path)?.with_commas();
-        let mut reader = Reader::new(File { path, text, labelled });
-        let mut data = Self(Arrays { offsets: try_copy(&[0])?, ..Arrays::default() });
-        let mut more = true;
-        while more {
-            let (known, mut growth) = index.as_mut().map(|it| (&it.known, &mut it.growth)).unzip();
-            let parse = |piece: &Piece, Parsed { arrays, missed }: &mut Parsed| {
-                // The entries before a bad word still count, as one of them may be refused first.
-                let outcome = piece.parse(path, arrays);
-                missed.clear();
-                if let Some(known) = known {
-                    let Arrays { fields, features, .. } = arrays;
-                    known.look_up(0..fields.len(), fields, features, missed)?;
-                }
-                outcome
-            };
-            let take = |piece: &Piece, Parsed { arrays, missed }: &mut Parsed| {
-                if let (Some(known), Some(growth)) = (known, &mut growth) {
-                    let locate = |error, entry| piece.locate(path, error, entry);
-                    growth.add_missed(
-                        known,
-                        (&arrays.fields, &mut arrays.features),
-                        missed,
-                        locate,
-                    )?;
-                }
-                data.0.append(arrays)
-            };
-            more = reader.advance(team, parse, take)?;
-            index.as_mut().map_or(Ok(()), |index| index.publish())?;
-            report(data.examples().count())?;
-        }
-        if data.examples().count() == 0 {
-            return Err(Error::malformed(path, "the file holds no example"));
-        }
-        Ok(data)
+    /// [`Self::read`] for either objective. The labels of a regression are any finite numbers.
+    pub fn read_for(path: &Path, objective: FfmObjective) -> Result<Self> {
+        let labels = Labels { objective, are_required: false };
+        read(&mut start_workers(0)?, path, labels, None, &mut |_, _, _| Ok(())).map(Self)
     }
 
     /// The examples, in the order of the file.
     pub fn examples(&self) -> FfmExamples<'_> {
-        let Arrays { offsets, fields, features, values, .. } = &self.0;
-        FfmExamples { offsets, fields, features, values }
+        self.labelled().examples
     }
 
-    /// The examples with their labels, 0 or 1. A file without labels gives none, and fitting then
-    /// refuses them.
+    /// The examples with their labels. A file without labels gives none, and fitting then refuses
+    /// them.
     pub fn labelled(&self) -> FfmLabelled<'_> {
-        FfmLabelled { examples: self.examples(), labels: &self.0.labels, weights: None }
+        self.0.labelled()
     }
 }
 
-impl Arrays {
-    /// Adds what a piece holds, whose first line may continue the last one here.
-    fn append(&mut self, piece: &Self) -> Result<()> {
-        fn extend<T: Copy>(all: &mut Vec<T>, more: &[T]) -> Result<()> {
-            make_huge_room(all, more.len()).map(|()| all.extend_from_slice(more))
-        }
-        self.offsets.make_room(piece.offsets.len())?;
-        self.offsets.extend(piece.offsets.iter().map(|end| self.values.len() + end));
-        extend(&mut self.fields, &piece.fields)?;
-        extend(&mut self.features, &piece.features)?;
-        extend(&mut self.values, &piece.values)?;
-        extend(&mut self.labels, &piece.labels)
-    }
+/// The labels that a file should have.
+#[derive(Clone, Copy, Default)]
+pub struct Labels {
+    pub objective: FfmObjective,
+    /// Otherwise the first line decides whether there are any.
+    pub are_required: bool,
+}
 
-    fn clear(&mut self) {
-        self.offsets.clear();
-        self.labels.clear();
-        self.fields.clear();
-        self.features.clear();
-        self.values.clear();
+/// Hears now and then of the examples that are held, and of how many have been read in all. It may
+/// remove the first ones.
+pub type Sink<'a> = &'a mut dyn FnMut(&mut Team, &mut Arrays, usize) -> Result<()>;
+
+/// Reads a file, and returns the examples that `sink` has left. Its entries are added to `index`.
+pub fn read(
+    team: &mut Team,
+    path: &Path,
+    labels: Labels,
+    mut index: Option<&mut IndexBuilder>,
+    sink: Sink,
+) -> Result<Arrays> {
+    let (text, labelled) =
+        (TextFile::open(path)?.with_commas(), labels.are_required.then_some(true));
+    let mut reader = Reader::new(File { path, text, labelled });
+    let (mut held, mut count, mut more) = (Arrays::new()?, 0, true);
+    while more {
+        let (known, mut growth) = index.as_mut().map(|it| (&it.known, &mut it.growth)).unzip();
+        let parse = |piece: &Piece, Parsed { arrays, missed }: &mut Parsed| {
+            // The entries before a bad word still count, as one of them may be refused first.
+            let outcome = piece.parse(path, labels.objective, arrays);
+            missed.clear();
+            if let Some(known) = known {
+                known.find_missed(arrays.labelled().examples, 0..arrays.fields.len(), missed)?;
+            }
+            outcome
+        };
+        let take = |piece: &Piece, Parsed { arrays, missed }: &mut Parsed| {
+            if let (Some(known), Some(growth)) = (known, &mut growth) {
+                let locate = |error, entry| piece.locate(path, error, entry);
+                growth.add_missed(known, arrays.labelled().examples, missed, &locate)?;
+            }
+            count += arrays.offsets.len();
+            held.append(arrays)
+        };
+        more = reader.advance(team, parse, take)?;
+        index.as_mut().map_or(Ok(()), |index| index.publish())?;
+        sink(team, &mut held, count)?;
     }
+    if count == 0 {
+        return Err(Error::malformed(path, "the file holds no example"));
+    }
+    Ok(held)
 }
 
 /// A file whose pieces know whether its lines have labels.
@@ -184,7 +160,7 @@ impl Piece {
         )
     }
 
-    fn parse(&self, path: &Path, arrays: &mut Arrays) -> Result<()> {
+    fn parse(&self, path: &Path, objective: FfmObjective, arrays: &mut Arrays) -> Result<()> {
         arrays.clear();
         self.items(
             path,
@@ -200,12 +176,9 @@ impl Piece {
                     })
                 };
                 match item {
-                    Item::Label(word) => {
-                        let label = number(word).filter(|&label| is_label(label));
-                        let label =
-                            label.ok_or_else(|| malformed(word, "a label: 0, 1, -1 or +1"))?;
-                        arrays.labels.try_push(if label > 0.0 { 1.0 } else { 0.0 })
-                    }
+                    Item::Label(word) => arrays
+                        .labels
+                        .try_push(label(word, objective).map_err(|rule| malformed(word, rule))?),
                     Item::Entry(word) => {
                         let (field, feature, value) = match plain_entry(word) {
                             Some(entry) => entry,
@@ -236,6 +209,18 @@ impl Piece {
             Ok(())
         });
         error.expect("it is always put back")
+    }
+}
+
+/// Parses a label, or says what the word should have been. A classifier's becomes 0 or 1.
+#[inline(always)]
+fn label(word: &str, objective: FfmObjective) -> std::result::Result<f32, &'static str> {
+    let label = number(word).filter(|&label| objective.takes(label));
+    match objective {
+        FfmObjective::Classification => {
+            label.map(|label| f32::from(label > 0.0)).ok_or("a label: 0, 1, -1 or +1")
+        }
+        FfmObjective::Regression => label.ok_or("a label: a finite number"),
     }
 }
 

@@ -1,29 +1,20 @@
-//! A whole classifier: it fits by AdaGrad on the logistic loss, and predicts.
+//! A whole model: it fits by AdaGrad, predicts, saves and loads.
 
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::time::Instant;
 
 use super::examples::{FfmExamples, FfmLabelled};
-use super::indexing::IndexBuilder;
-use super::libffm::FfmData;
+use super::fitted::Fitted;
 use super::options::FfmOptions;
+use super::prediction::Predictor;
 use super::progress::FfmProgress;
-use super::responses::for_each_response;
-use super::store::Fitted;
-use super::tiles::Norm;
+use super::request::{FfmInput, FfmRequest};
+use super::scores::FfmScores;
 use super::{file, trainer};
-use crate::math::log_loss_slope;
-use crate::runtime::epochs::{check_cancelled, start_workers};
-use crate::runtime::{Error, Result, pool, require};
-use crate::view::{Shared, SpanMut};
+use crate::runtime::epochs::start_workers;
+use crate::runtime::{Error, Result, replace_file, require};
 
-/// The floats of a forward pass that are worth waking a thread for: about 100 microseconds.
-const THREAD_WORK: usize = 1 << 20;
-/// The examples between two reports while a file is read.
-const READ_BATCH: u64 = 10_000;
-
-/// A binary classifier on sparse examples whose features are grouped in fields.
+/// A binary classifier or a regression, on sparse examples whose features are grouped in fields.
 ///
 /// ```
 /// use std::ops::ControlFlow;
@@ -58,14 +49,19 @@ impl Ffm {
         options.validate().map(|()| Self { options, fitted: None })
     }
 
-    /// Reads a model that [`Self::save`] wrote.
+    /// Reads a model that [`Self::save`] or [`Self::save_checkpoint`] wrote.
     pub fn load(path: &Path) -> Result<Self> {
         file::load(path).map(|(options, fitted)| Self { options, fitted: Some(fitted) })
     }
 
     /// Writes the model as safetensors. An old file is replaced only when the new one is complete.
     pub fn save(&self, path: &Path) -> Result<()> {
-        file::save(path, &self.options, self.fitted()?)
+        self.save_with(path, false, self.attachment())
+    }
+
+    /// [`Self::save`] with AdaGrad's sums, so that the loaded model continues as this one would.
+    pub fn save_checkpoint(&self, path: &Path) -> Result<()> {
+        self.save_with(path, true, self.attachment())
     }
 
     /// The settings.
@@ -73,17 +69,43 @@ impl Ffm {
         &self.options
     }
 
-    /// One more than the greatest field of fitting, or 0 before it.
-    pub fn field_count(&self) -> usize {
-        self.fitted.as_ref().map_or(0, |fitted| fitted.weights.tiling.shape().fields)
+    /// Changes the settings. A fitted model keeps its `objective`, `latent_dim` and `normalize`.
+    pub fn set_options(&mut self, options: FfmOptions) -> Result<()> {
+        options.validate()?;
+        if self.fitted.is_some() {
+            const WHY: &str = "as the model has been fitted so";
+            let FfmOptions { objective, latent_dim, normalize, .. } = self.options;
+            let (new_objective, new_dim) = (options.objective, options.latent_dim);
+            require!(
+                new_objective == objective,
+                "objective",
+                new_objective,
+                "be {objective}, {WHY}"
+            );
+            require!(new_dim == latent_dim, "latent_dim", new_dim, "be {latent_dim}, {WHY}");
+            require!(
+                options.normalize == normalize,
+                "normalize",
+                !normalize,
+                "be {normalize}, {WHY}"
+            );
+        }
+        self.options = options;
+        Ok(())
     }
 
-    /// The distinct features of fitting.
+    /// One more than the greatest field of fitting, or 0 before it.
+    pub fn field_count(&self) -> usize {
+        self.fitted.as_ref().map_or(0, Fitted::fields)
+    }
+
+    /// The features that have weights.
     pub fn feature_count(&self) -> usize {
         self.fitted.as_ref().map_or(0, |fitted| fitted.features.by_row().len())
     }
 
-    /// The epochs that made the weights, which early stopping can make fewer than were asked for.
+    /// The epochs that made the weights, over all fits since the last fresh one. Early stopping can
+    /// make them fewer than were asked for.
     pub fn epoch_count(&self) -> u32 {
         self.fitted.as_ref().map_or(0, |fitted| fitted.epochs)
     }
@@ -95,94 +117,109 @@ impl Ffm {
         &mut self,
         data: FfmLabelled,
         validation: Option<FfmLabelled>,
-        mut observer: impl FnMut(&FfmProgress) -> ControlFlow<()>,
+        observer: impl FnMut(&FfmProgress) -> ControlFlow<()>,
     ) -> Result<()> {
-        data.validate()?;
-        let validated = validation.as_ref().map_or(Ok(()), FfmLabelled::validate);
-        validated.map_err(|error| error.within("validation"))?;
-        let team = &mut start_workers(self.options.workers)?;
-        self.fitted = Some(trainer::fit(team, &self.options, data, validation, &mut observer)?);
-        Ok(())
+        self.train(
+            FfmRequest::new(FfmInput::Arrays(data), validation.map(FfmInput::Arrays)),
+            observer,
+        )
     }
 
-    /// [`Self::fit`] on libffm files. An entry that takes the model past the memory limit is
-    /// refused as soon as it is read.
+    /// [`Self::fit`] on libffm files, which may be larger than memory. An entry that takes the
+    /// model past the memory limit is refused as soon as it is read.
     pub fn fit_file(
         &mut self,
         path: &Path,
         validation: Option<&Path>,
+        observer: impl FnMut(&FfmProgress) -> ControlFlow<()>,
+    ) -> Result<()> {
+        self.train(FfmRequest::new(FfmInput::File(path), validation.map(FfmInput::File)), observer)
+    }
+
+    /// The general form of [`Self::fit`], which can also continue from what the model has learnt.
+    /// New features and fields then get weights, and the result is never shrunk.
+    pub fn train(
+        &mut self,
+        request: FfmRequest,
         mut observer: impl FnMut(&FfmProgress) -> ControlFlow<()>,
     ) -> Result<()> {
-        // A mistyped name should not wait for a long file to be read.
-        if let Some(validation) = validation {
-            validation.metadata().map_err(|error| Error::reading(validation, error))?;
+        let epochs = request.more_epochs.unwrap_or(self.options.epochs);
+        let options = FfmOptions { epochs, ..self.options.clone() };
+        options.validate()?;
+        request.validate(&options)?;
+        let team = &mut start_workers(options.workers)?;
+        let earlier = self.fitted.as_mut().filter(|_| request.more_epochs.is_some());
+        let fitted = trainer::fit(team, &options, request, earlier.as_deref(), &mut observer)?;
+        match earlier {
+            Some(earlier) => earlier.absorb(team, fitted)?,
+            None => self.fitted = Some(fitted),
         }
-        let (start, mut reported) = (Instant::now(), 0);
-        let mut report = |read: usize| {
-            while reported + READ_BATCH <= read as u64 {
-                reported += READ_BATCH;
-                check_cancelled(observer(&FfmProgress::reading(reported, start)))?;
-            }
-            Ok(())
-        };
-        let mut builder = IndexBuilder::new(&self.options, validation.is_some())?;
-        let team = &mut start_workers(self.options.workers)?;
-        let mut data = FfmData::read_with(team, path, Some(true), Some(&mut builder), &mut report)?;
-        if data.examples().values.is_empty() {
-            return Err(Error::malformed(path, "the file holds labels alone, and no entry"));
-        }
-        let report = |read| report(data.examples().count() + read);
-        let read = |path| FfmData::read_with(team, path, Some(true), None, report);
-        let validation = validation.map(read).transpose()?;
-        let index = builder.finish(team, &data.0.fields, &mut data.0.features)?;
-        let sets = (data.labelled(), validation.as_ref().map(FfmData::labelled));
-        self.fitted = Some(trainer::fit_rows(team, &self.options, index, sets, &mut observer)?);
         Ok(())
     }
 
-    /// Writes the probability of label 1 for each example. An entry whose feature or field lies
-    /// outside what was fitted adds no term. A large batch takes up to
+    /// Writes for each example the probability of label 1, or a regression's label. An entry whose
+    /// feature or field lies outside what was fitted adds no term. A large batch takes up to
     /// [`num_threads`](crate::num_threads) threads, which changes no bit.
     ///
     /// An example whose response overflows gets NaN, and the first such is named in an error.
-    pub fn predict(&self, examples: FfmExamples, probabilities: &mut [f32]) -> Result<()> {
-        let Fitted { features, weights, unseen_in_norm, .. } = self.fitted()?;
-        let norm = Norm::new(self.options.normalize, *unseen_in_norm);
-        examples.validate()?;
-        let (count, len) = (examples.count(), probabilities.len());
-        require!(len == count, "probabilities.len()", len, "be {count}, one per example");
+    pub fn predict(&self, examples: FfmExamples, predictions: &mut [f32]) -> Result<()> {
+        self.predictor(0)?.predict(examples, predictions)
+    }
 
-        #[allow(unsafe_code)]
-        // SAFETY: the threads take different examples, each with its own probability.
-        let results = unsafe { Shared::new(SpanMut::from(&mut *probabilities)) };
-        let per_thread = THREAD_WORK.div_ceil(examples.mean_work(weights.tiling.shape()));
-        let threads = pool::threads_for(count, per_thread);
-        pool::share(threads, count, per_thread, &|batch| {
-            for_each_response(
-                weights,
-                examples,
-                batch,
-                norm,
-                Some(features),
-                |example, response| {
-                    // The derivative of the loss of label 0 is the probability of label 1.
-                    let probability = -log_loss_slope(-response);
-                    results
-                        .get()
-                        .set(example, if response.is_finite() { probability } else { f32::NAN });
-                    Ok(())
-                },
-            )
-        })?;
-        probabilities.iter().position(|it| it.is_nan()).map_or(Ok(()), |example| {
-            let rule = format_args!(
-                "be smaller, as the response to example {example}, counted from 0, overflows"
-            );
-            Err(Error::invalid("values", "too large for this model", rule))
-        })
+    /// Writes a line to `output` with the prediction for each example of a libffm file, on the
+    /// model's `workers` and in bounded memory. An old file is replaced only when the new one is
+    /// complete. `observer` hears of the examples that are done.
+    pub fn predict_file(
+        &self,
+        path: &Path,
+        output: &Path,
+        mut observer: impl FnMut(&FfmProgress) -> ControlFlow<()>,
+    ) -> Result<FfmScores> {
+        self.predictor(self.options.workers)?.predict_file(path, output, &mut observer)
     }
 
     fn fitted(&self) -> Result<&Fitted> {
         self.fitted.as_ref().ok_or_else(|| Error::invalid("model", "new", "be fitted first"))
     }
+}
+
+/// Unstable parts, which this project's Python package uses too.
+#[doc(hidden)]
+impl Ffm {
+    pub fn predictor(&self, workers: u32) -> Result<Predictor<'_>> {
+        Ok(Predictor::new(&self.options, self.fitted()?, workers))
+    }
+
+    /// Bytes that were saved with the model. They stay with it until it is fitted afresh.
+    pub fn attachment(&self) -> &[u8] {
+        self.fitted.as_ref().map_or(&[], |fitted| &fitted.attachment)
+    }
+
+    pub fn save_with(&self, path: &Path, with_sums: bool, attachment: &[u8]) -> Result<()> {
+        let fitted = self.fitted()?;
+        replace_file(path, |file| file::write(file, &self.options, fitted, with_sums, attachment))
+    }
+
+    /// Reads the content of a file. `name` is for messages.
+    pub fn from_bytes(name: &Path, bytes: &[u8]) -> Result<Self> {
+        let (options, fitted) = file::read(name, &mut &*bytes, Some(bytes.len() as u64))?;
+        Ok(Self { options, fitted: Some(fitted) })
+    }
+
+    /// The bytes that [`Self::write_checkpoint`] needs.
+    pub fn checkpoint_len(&self, attachment: &[u8]) -> Result<usize> {
+        file::len(&self.options, self.fitted()?, true, attachment).map_err(unwritable)
+    }
+
+    pub fn write_checkpoint(&self, mut bytes: &mut [u8], attachment: &[u8]) -> Result<()> {
+        file::write(&mut bytes, &self.options, self.fitted()?, true, attachment).map_err(unwritable)
+    }
+
+    pub fn has_feature(&self, feature: u32) -> bool {
+        self.fitted.as_ref().is_some_and(|fitted| fitted.features.row(feature).is_some())
+    }
+}
+
+fn unwritable(error: std::io::Error) -> Error {
+    Error::writing(Path::new("a checkpoint"), error)
 }

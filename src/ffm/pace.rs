@@ -47,13 +47,12 @@ impl Drift {
         self.squared_drifts += drift * drift;
     }
 
-    /// `slope` is the derivative of an example's loss. For the log-loss, its square has the same
-    /// mean as the curvature.
+    /// `slope` and `curvature` are the derivatives of an example's loss.
     #[inline]
-    pub fn add_example(&mut self, weight: f32, slope: f32) {
+    pub fn add_example(&mut self, weight: f32, slope: f32, curvature: f64) {
         let gradient = f64::from(weight) * f64::from(slope);
         self.examples += 1;
-        self.curvatures += gradient * f64::from(slope);
+        self.curvatures += f64::from(weight) * curvature;
         self.squared_gradients += gradient * gradient;
     }
 

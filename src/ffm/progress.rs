@@ -4,6 +4,8 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use super::loss::Loss;
+use super::objective::Targets;
+use super::scores::FfmScores;
 use crate::runtime::epochs::Progress;
 
 /// How far fitting has come.
@@ -16,10 +18,15 @@ pub struct FfmProgress {
     pub examples_total: u64,
     /// The time that `examples_done` took.
     pub elapsed: Duration,
-    /// The mean log-loss of this epoch's examples so far, each before its step. NaN before any.
+    /// The mean loss of this epoch's examples so far, each before its step. NaN before any. It is
+    /// the log-loss, or for a regression the squared error.
     pub loss: f64,
-    /// The mean log-loss on the validation set, in an epoch's last report.
+    /// The mean loss on the validation set, in an epoch's last report.
     pub validation_loss: Option<f64>,
+    /// The AUC there, if the model is a classifier and both labels occur.
+    pub validation_auc: Option<f64>,
+    /// The root of the mean squared error there.
+    pub validation_rmse: Option<f64>,
     /// The epoch, from 0.
     pub epoch: u32,
     /// Whether this is the epoch's last report.
@@ -34,20 +41,29 @@ impl FfmProgress {
             elapsed: start.elapsed(),
             loss: f64::NAN,
             validation_loss: None,
+            validation_auc: None,
+            validation_rmse: None,
             epoch: 0,
             epoch_done: false,
         }
     }
 
-    /// `validation_loss` is that of the latest epoch that has ended.
-    pub(super) fn fitting(progress: &Progress<Loss>, validation_loss: Option<f64>) -> Self {
+    /// `scores` are those of the latest epoch that has ended.
+    pub(super) fn fitting(
+        progress: &Progress<Loss>,
+        targets: Targets,
+        scores: Option<FfmScores>,
+    ) -> Self {
+        let scores = scores.filter(|_| progress.epoch_done);
         let Progress { done, total, elapsed, epoch, so_far, epoch_done, .. } = *progress;
         Self {
             examples_done: done,
             examples_total: total,
             elapsed,
-            loss: so_far.loss.mean(),
-            validation_loss: validation_loss.filter(|_| epoch_done),
+            loss: targets.reported(so_far.loss.mean()),
+            validation_loss: scores.map(|it| it.loss),
+            validation_auc: scores.map(|it| it.auc).filter(|auc| !auc.is_nan()),
+            validation_rmse: scores.map(|it| it.rmse),
             epoch,
             epoch_done,
         }

@@ -1,55 +1,91 @@
 //! The responses of weights that stand still: for predictions, and for the losses of whole sets.
 
 use std::iter::zip;
-use std::ops::{AddAssign, Range};
 
 use arrayvec::ArrayVec;
 
-use super::examples::{FfmExamples, FfmLabelled};
+use super::examples::FfmExamples;
 use super::feature_index::FeatureIndex;
-use super::learner::Driver;
-use super::loss::Loss;
-use super::options::FfmOptions;
 use super::store::Store;
 use super::tiles::{
     Batch, BatchView, CACHED_FLOATS, Entry, MAX_GROUPS, Norm, PrefetchQueue, Slot, SlotLists, Tile,
     linear_shares, pair_shares,
 };
-use crate::runtime::{Result, TryGrow, scratch};
-use crate::view::{Span, SpanMut, blocks};
+use crate::runtime::{Result, Team, TryGrow, scratch};
+use crate::view::{Span, SpanMut};
 
 /// The examples that go through one tile before the next.
 const BATCH: usize = 64;
-/// The floats that the forward pass goes over in one part of an evaluation.
+/// The floats of a forward pass that are worth waking a thread for: about 100 microseconds.
 const PART_WORK: usize = 1 << 20;
 /// The parts between two reports.
 const PARTS: usize = 64;
 
-/// Calls `take` with each of the `chosen` examples in turn, and with the response to it.
-/// Without `features`, the examples have rows in their place.
-pub fn for_each_response(
-    weights: &Store,
-    examples: FfmExamples,
-    mut chosen: impl Iterator<Item = usize>,
-    norm: Norm,
-    features: Option<&FeatureIndex>,
-    mut take: impl FnMut(usize, f32) -> Result<()>,
-) -> Result<()> {
-    let mut starts = [0; BATCH * MAX_GROUPS + 1];
-    loop {
-        let chosen: ArrayVec<usize, BATCH> = chosen.by_ref().take(BATCH).collect();
-        if chosen.is_empty() {
-            return Ok(());
+/// Weights, and how examples are read for them.
+#[derive(Clone, Copy)]
+pub struct Responder<'a> {
+    pub weights: &'a Store,
+    pub norm: Norm,
+    /// `None` if the examples have rows in place of their features.
+    pub features: Option<&'a FeatureIndex>,
+}
+
+impl Responder<'_> {
+    /// How many of those examples a thread should take at a time.
+    pub fn part_len(self, examples: FfmExamples) -> usize {
+        PART_WORK.div_ceil(examples.mean_work(self.weights.tiling.shape()))
+    }
+
+    /// How many a team should take between two reports.
+    pub fn round_len(self, examples: FfmExamples) -> usize {
+        PARTS * self.part_len(examples)
+    }
+
+    /// Writes the response to the example `chosen(i)` to `responses[i]`.
+    pub fn respond(
+        self,
+        team: &mut Team,
+        examples: FfmExamples,
+        chosen: &(dyn Fn(usize) -> usize + Sync),
+        responses: &mut [f32],
+    ) -> Result<()> {
+        let (part_len, mut parts) = (self.part_len(examples), Vec::new());
+        responses.chunks_mut(part_len).try_for_each(|part| parts.try_push(part))?;
+        let respond = |index: usize, part: &mut &mut [f32]| {
+            let (own, mut at) = ((index * part_len..).take(part.len()).map(chosen), 0);
+            self.for_each(examples, own, |_, response| (part[at], at) = (response, at + 1))
+        };
+        team.for_each(&mut parts, respond, &mut || ())
+    }
+
+    /// Calls `take` with each of the `chosen` examples in turn, and with the response to it.
+    pub fn for_each(
+        self,
+        examples: FfmExamples,
+        mut chosen: impl Iterator<Item = usize>,
+        mut take: impl FnMut(usize, f32),
+    ) -> Result<()> {
+        loop {
+            let chosen: ArrayVec<usize, BATCH> = chosen.by_ref().take(BATCH).collect();
+            if chosen.is_empty() {
+                return Ok(());
+            }
+            let responses = self.of_batch(examples, &chosen)?;
+            zip(chosen, responses).for_each(|(example, response)| take(example, response));
         }
-        let (entries, mut responses) = (examples.entry_count(&chosen), [0.0; BATCH]);
+    }
+
+    fn of_batch(self, examples: FfmExamples, chosen: &[usize]) -> Result<[f32; BATCH]> {
+        let (entries, mut responses) = (examples.entry_count(chosen), [0.0; BATCH]);
+        let mut starts = [0; BATCH * MAX_GROUPS + 1];
         // The entries, and then a slot for each, which is half as large.
         scratch::with(entries + entries.div_ceil(2), |room: &mut [Entry]| {
             let (room, slots) = room.split_at_mut(entries);
-            let mut batch = Batch::new(weights.tiling, room, &mut starts[..]);
-            batch.fill(examples, &chosen, norm, features);
-            add_shares(weights, batch.view(), bytemuck::cast_slice_mut(slots), &mut responses)
+            let mut batch = Batch::new(self.weights.tiling, room, &mut starts[..]);
+            batch.fill(examples, chosen, self.norm, self.features);
+            add_shares(self.weights, batch.view(), bytemuck::cast_slice_mut(slots), &mut responses)
         })??;
-        zip(&chosen, responses).try_for_each(|(&example, response)| take(example, response))?;
+        Ok(responses)
     }
 }
 
@@ -82,63 +118,4 @@ fn add_shares(
         zip(&mut *responses, &shares[..batch.len()]).for_each(|(sum, share)| *sum += share);
     }
     Ok(())
-}
-
-/// Some weights, and the labelled examples on which they are judged during a fit.
-#[derive(Clone, Copy)]
-pub struct Evaluation<'a> {
-    pub options: &'a FfmOptions,
-    pub weights: &'a Store,
-    pub data: FfmLabelled<'a>,
-    /// `None` if the features of `data` have been replaced by their rows.
-    pub features: Option<&'a FeatureIndex>,
-}
-
-impl Evaluation<'_> {
-    pub fn loss(self, driver: &mut Driver) -> Result<Loss> {
-        self.sum(driver, |_| true, |example, response| Loss::of(&self.data, example, response))
-    }
-
-    /// Adds up `term`, over the examples that have a weight and that `includes` picks, and their
-    /// responses. The order of the additions does not depend on the threads.
-    ///
-    /// Meanwhile the caller gets the latest report again, so that it can still cancel.
-    pub fn sum<Sum: Copy + Default + AddAssign + Send>(
-        self,
-        driver: &mut Driver,
-        includes: impl Fn(usize) -> bool + Sync,
-        term: impl Fn(usize, f32) -> Sum + Sync,
-    ) -> Result<Sum> {
-        let Self { options, weights, data, features } = self;
-        let norm = Norm::new(options.normalize, true);
-        let part_len = PART_WORK.div_ceil(data.examples.mean_work(weights.tiling.shape()));
-        let (mut total, mut parts) = (Sum::default(), Vec::new());
-        parts.make_room(PARTS)?;
-        for round in blocks(0..data.examples.count(), PARTS * part_len) {
-            parts.extend(blocks(round, part_len).map(|part| (part, Sum::default())));
-            let add_up = |_, (part, result): &mut (Range<usize>, Sum)| {
-                let chosen =
-                    part.filter(|&example| data.weight(example) > 0.0 && includes(example));
-                let mut sum = Sum::default();
-                for_each_response(
-                    weights,
-                    data.examples,
-                    chosen,
-                    norm,
-                    features,
-                    |example, response| {
-                        options
-                            .check_response(example, response)
-                            .map(|()| sum += term(example, response))
-                    },
-                )?;
-                *result = sum;
-                Ok(())
-            };
-            driver.team.for_each(&mut parts, add_up, &mut || ())?;
-            parts.drain(..).for_each(|(_, sum)| total += sum);
-            driver.report()?;
-        }
-        Ok(total)
-    }
 }

@@ -17,16 +17,16 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use arrayvec::ArrayVec;
 
+use super::dataset::Window;
 use super::deal::{Deal, Job};
-use super::examples::FfmLabelled;
-use super::loss::Loss;
+use super::loss::{Loss, Outcome};
+use super::objective::Targets;
 use super::options::FfmOptions;
 use super::pace::Drift;
-use super::store::Store;
+use super::store::Learnt;
 use super::tiles::{self, Batch, ExampleStep, MAX_BATCH, Norm, PrefetchQueue, Tile, Tiling};
 use crate::isa::LINE;
 use crate::isa::float_mode::FloatMode;
-use crate::math::log_loss_slope;
 use crate::runtime::{AlignedBuffer, Result, Team, TryGrow};
 use crate::view::{Matrix, MatrixMut, Shared, SpanMut};
 
@@ -35,8 +35,7 @@ const HAS_LEDGER: &str = "the task with the linear tile has the ledger";
 /// What the rounds of a fit use again and again.
 pub struct Rounds<'a> {
     options: &'a FfmOptions,
-    /// The examples, in which each feature has been replaced by its row.
-    data: FfmLabelled<'a>,
+    targets: Targets,
     deal: Deal,
     /// A row for each tile, for the even batches and then for the odd ones.
     shares: AlignedBuffer,
@@ -80,20 +79,20 @@ impl TaskState {
 }
 
 impl<'a> Rounds<'a> {
-    pub fn new(options: &'a FfmOptions, data: FfmLabelled<'a>, deal: Deal) -> Self {
-        Self { options, data, deal, shares: AlignedBuffer::default(), states: vec![] }
+    pub fn new(options: &'a FfmOptions, targets: Targets, deal: Deal) -> Self {
+        Self { options, targets, deal, shares: AlignedBuffer::default(), states: vec![] }
     }
 
-    /// Takes a step on each example of `order`, in batches of `batch_len`. The stores are the
-    /// weights, and their sums of squared gradients.
+    /// Takes a step on each example of `order`, in batches of `batch_len`. The entries of the
+    /// window have their rows.
     pub fn run(
         &mut self,
         team: &mut Team,
-        order: &[usize],
+        (window, order): (Window, &[usize]),
         batch_len: usize,
-        [weights, squares]: [&mut Store; 2],
+        Learnt { weights, squares }: &mut Learnt,
     ) -> Result<(Loss, Drift)> {
-        let Self { options, data, deal, shares, states } = self;
+        let Self { options, targets, deal, shares, states } = self;
         deal.adapt(team.threads(), batch_len)?;
         // No two tiles share a cache line, nor one of the pairs of lines that some CPUs fetch.
         let (rows, stride) = (2 * deal.jobs.len(), (batch_len + 1).next_multiple_of(2 * LINE));
@@ -110,7 +109,8 @@ impl<'a> Rounds<'a> {
 
         let round = Round {
             options,
-            data: *data,
+            targets: *targets,
+            window,
             deal,
             order,
             batch_len,
@@ -150,7 +150,8 @@ enum Pass {
 #[derive(Clone, Copy)]
 struct Round<'a> {
     options: &'a FfmOptions,
-    data: FfmLabelled<'a>,
+    targets: Targets,
+    window: Window<'a>,
     deal: &'a Deal,
     order: &'a [usize],
     batch_len: usize,
@@ -241,15 +242,15 @@ impl<'a> Round<'a> {
 
     /// Fills `room` with a batch, and with the first example of the next as a probe.
     fn prepare(&self, batch: usize, task: usize, room: &mut Batch) -> Result<()> {
-        let chosen = self.examples(batch, 1);
-        room.make_room(self.data.examples.entry_count(chosen))?;
-        room.fill(self.data.examples, chosen, Norm::new(self.options.normalize, true), None);
-        let weights = self.examples(batch, 0).iter().map(|&example| self.data.weight(example));
+        let (data, chosen) = (self.window.data, self.examples(batch, 1));
+        room.make_room(data.examples.entry_count(chosen))?;
+        room.fill(data.examples, chosen, Norm::new(self.options.normalize, true), None);
+        let weights = self.examples(batch, 0).iter().map(|&example| data.weight(example));
         room.assign_slots(
             &weights.collect::<ArrayVec<f32, MAX_BATCH>>(),
             self.deal.groups_of(task),
         )?;
-        self.examples(batch + 1, 1).iter().for_each(|&example| self.data.prefetch_head(example));
+        self.examples(batch + 1, 1).iter().for_each(|&example| data.prefetch_head(example));
         Ok(())
     }
 
@@ -262,14 +263,15 @@ impl<'a> Round<'a> {
             responses.iter_mut().enumerate().for_each(|(index, sum)| *sum += shares.get(index));
         }
         let examples = zip(self.examples(batch, 0), &*responses);
+        let (data, objective) = (self.window.data, self.targets.objective);
         for (step, (&example, &response)) in zip(&mut state.steps, examples) {
-            self.options.check_response(example, response)?;
-            let (sign, weight) = (self.data.sign(example), self.data.weight(example));
-            let slope = sign * log_loss_slope(sign * response);
+            self.options.check_response(|| self.window.number(example), response)?;
+            let (target, weight) = (self.targets.of(data.labels[example]), data.weight(example));
+            let slope = objective.slope(target, response);
             *step = ExampleStep { weight, gradient: weight * slope };
             if let Some(ledger) = &mut state.ledger {
-                ledger.loss += Loss::of(&self.data, example, response);
-                ledger.drift.add_example(weight, slope);
+                ledger.loss += Loss::of(objective, Outcome { target, weight, response });
+                ledger.drift.add_example(weight, slope, objective.curvature(slope));
             }
         }
         if let Some(Ledger { drift, probe, .. }) = &mut state.ledger {

@@ -13,13 +13,14 @@ use std::f64::consts::SQRT_2;
 use std::iter::zip;
 use std::ops::AddAssign;
 
-use super::learner::{Driver, EpochLoss, Learner};
-use super::loss::Loss;
+use super::evaluation::{Driver, Evaluation};
+use super::learner::{EpochLoss, Learner};
+use super::loss::{Loss, Outcome};
+use super::lots::Share;
+use super::objective::FfmObjective;
 use super::options::FfmOptions;
-use super::responses::Evaluation;
 use super::store::Store;
-use crate::math::log_loss;
-use crate::runtime::{Result, Team, try_zeroed};
+use crate::runtime::{Result, Team, TryGrow};
 
 /// With fewer examples, signal cannot be told from noise, and the model is never shrunk.
 const MIN_EXAMPLES: usize = 200;
@@ -31,7 +32,9 @@ const OVERFITTING: f64 = 0.8;
 const CLEAR_GAIN: f64 = 3.0;
 /// A loss of this many times the constant's means divergence, and not just overfitting.
 const DIVERGED: f64 = 2.0;
-const FOLDS: u8 = 5;
+const FOLDS: u64 = 5;
+/// The held-out examples whose losses a worker adds up at a time.
+const PART: usize = 256;
 
 /// The factors that are tried: 0, and then 1/64 to 4 in steps of √2. None above 1 is applied, but
 /// they show the signal in a model that has yet to converge.
@@ -67,15 +70,15 @@ impl Shrinkage {
         last: EpochLoss,
         others: [Option<Loss>; 2],
     ) -> Option<Self> {
-        let constant = learner.constant;
-        let gain = |loss: Loss| loss.mean_of_constant(constant) - loss.mean();
+        let (objective, constant) = (learner.options.objective, learner.start.constant);
+        let gain = |loss: Loss| loss.mean_of_constant(objective, constant) - loss.mean();
         // In the first epoch each example is new to the model, so the gain in its later part is
         // real.
         let (first_gain, last_gain) = (gain(first.late), gain(last.whole));
         let beats_constant = (first_gain > OVERFITTING * (last_gain - first_gain).max(0.0)
             || gain(last.reserve) > CLEAR_GAIN / last.reserve.effective_count().sqrt())
             && others.into_iter().flatten().all(|loss| gain(loss) > 0.0);
-        let too_few = learner.data.with_weight().nth(MIN_EXAMPLES - 1).is_none();
+        let too_few = learner.count < MIN_EXAMPLES;
         (!beats_constant && !too_few).then_some(Self {
             constant,
             first,
@@ -83,23 +86,20 @@ impl Shrinkage {
         })
     }
 
-    /// Adds the losses at each factor for the examples that `includes` picks. The weights must
-    /// not have been fitted to those.
-    pub fn add_held_out(
-        &mut self,
-        driver: &mut Driver,
-        evaluation: Evaluation,
-        includes: impl Fn(usize) -> bool + Sync,
-    ) -> Result<()> {
-        let origin = f64::from(self.constant);
-        let sums = evaluation.sum(driver, includes, |example, response| {
-            let data = evaluation.data;
-            let (sign, weight) = (data.sign(example), f64::from(data.weight(example)));
-            let losses = FACTORS.map(|factor| {
-                let shrunk = origin + factor * (f64::from(response) - origin);
-                weight * f64::from(log_loss(sign * shrunk as f32).0)
-            });
-            LossSums { losses, weight, squared_weight: weight * weight }
+    /// Adds the losses at each factor, for examples that the weights have not been fitted to.
+    pub fn add_held_out(&mut self, driver: &mut Driver, evaluation: Evaluation) -> Result<()> {
+        let (objective, origin) = (evaluation.targets.objective, f64::from(self.constant));
+        let mut sums = LossSums::default();
+        evaluation.in_rounds(driver, &mut |team, outcomes| {
+            let mut parts = Vec::new();
+            outcomes.chunks(PART).try_for_each(|it| parts.try_push((it, LossSums::default())))?;
+            let add_up = |_, (outcomes, sums): &mut (&[Outcome], LossSums)| {
+                outcomes.iter().for_each(|&it| *sums += LossSums::of(objective, origin, it));
+                Ok(())
+            };
+            team.for_each(&mut parts, add_up, &mut || ())?;
+            parts.into_iter().for_each(|(_, part)| sums += part);
+            Ok(())
         })?;
         // Scale the losses to the effective sample size, (Σ w)² / Σ w².
         let scale = if sums.weight > 0.0 { sums.weight / sums.squared_weight } else { 0.0 };
@@ -107,26 +107,24 @@ impl Shrinkage {
         Ok(())
     }
 
-    /// Leaves out one fold of the examples at a time, fits `epochs` epochs to the rest, and adds
-    /// the losses of that fold. It stops once the factor is known. It overwrites the learner's
-    /// weights.
+    /// Leaves out one fold of a share at a time, fits `epochs` epochs to the rest, and adds the
+    /// losses of that fold. It stops once the factor is known. It overwrites the learner's weights.
     pub fn cross_validate(
         &mut self,
         driver: &mut Driver,
         learner: &mut Learner,
+        share: Share,
         epochs: u32,
     ) -> Result<()> {
-        let data = learner.data;
-        let mut folds: Vec<u8> = try_zeroed(data.examples.count())?;
-        let mut random = fastrand::Rng::with_seed(!learner.options.seed);
-        data.with_weight().for_each(|example| folds[example] = random.u8(..FOLDS));
         for fold in 0..FOLDS {
             if self.is_factor_known() {
                 break;
             }
-            learner.refit(driver, |example| folds[example] != fold, epochs)?;
-            let held_out = |example: usize| folds[example] == fold;
-            self.add_held_out(driver, learner.evaluation(&learner.weights), held_out)?;
+            let [share, rest] = share.fold(fold, FOLDS);
+            learner.refit(driver, rest, epochs)?;
+            let Learner { options, set, start, learnt, .. } = learner;
+            let (targets, weights) = (start.targets, &learnt.weights);
+            self.add_held_out(driver, Evaluation { options, targets, weights, set, share })?;
         }
         Ok(())
     }
@@ -137,9 +135,10 @@ impl Shrinkage {
         // Overfitting in a long fit can raise the held-out loss as much, but then the first epoch's
         // loss is normal.
         let first = self.first.whole;
-        if excess > DIVERGED && first.mean() > DIVERGED * first.mean_of_constant(self.constant) {
+        let of_constant = first.mean_of_constant(options.objective, self.constant);
+        if excess > DIVERGED && first.mean() > DIVERGED * of_constant {
             return Err(options.diverged(format_args!(
-                "fitting diverges, to {excess:.1} times the log-loss of a constant"
+                "fitting diverges, to {excess:.1} times the loss of a constant"
             )));
         }
         let factor = self.expected(|factor| factor).clamp(FACTORS[1], 1.0);
@@ -178,6 +177,22 @@ struct LossSums {
     losses: [f64; FACTORS.len()],
     weight: f64,
     squared_weight: f64,
+}
+
+impl LossSums {
+    /// Those of one example, whose response is shrunk towards `origin`.
+    fn of(
+        objective: FfmObjective,
+        origin: f64,
+        Outcome { target, weight, response }: Outcome,
+    ) -> Self {
+        let weight = f64::from(weight);
+        let losses = FACTORS.map(|factor| {
+            let shrunk = origin + factor * (f64::from(response) - origin);
+            weight * objective.loss(target, shrunk as f32).0
+        });
+        Self { losses, weight, squared_weight: weight * weight }
+    }
 }
 
 impl AddAssign for LossSums {

@@ -1,23 +1,33 @@
 //! The memory of a model.
 
 use std::iter::zip;
+use std::mem;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use arrayvec::ArrayVec;
+
 use super::feature_index::FeatureIndex;
-use super::tiles::Tiling;
+use super::tiles::{MAX_GROUPS, Tiling};
 use crate::runtime::{AlignedBuffer, Result, Team};
 
 const PART: usize = AlignedBuffer::PART;
 
-/// What fitting learns.
-pub struct Fitted {
-    pub features: FeatureIndex,
+/// The weights of a fit under way, and their sums of squared gradients.
+pub struct Learnt {
     pub weights: Store,
-    /// The passes that made these weights.
-    pub epochs: u32,
-    /// Whether a feature that the model lacks counts in the norm of an example.
-    pub unseen_in_norm: bool,
+    pub squares: Store,
+}
+
+impl Learnt {
+    pub fn zeroed(tiling: Tiling) -> Result<Self> {
+        Ok(Self { weights: Store::zeroed(tiling)?, squares: Store::zeroed(tiling.of_squares())? })
+    }
+
+    pub fn copy_from(&mut self, team: &mut Team, other: &Self) -> Result<()> {
+        self.weights.copy_from(team, &other.weights)?;
+        self.squares.copy_from(team, &other.squares)
+    }
 }
 
 /// The parameters, or their sums of squared gradients, of which a latent vector has one.
@@ -46,10 +56,75 @@ impl Store {
         team.for_each_part(self.parts_mut(), |part| part.fill(value))
     }
 
-    pub fn copy_from(&mut self, team: &mut Team, other: &Self) -> Result<()> {
+    fn copy_from(&mut self, team: &mut Team, other: &Self) -> Result<()> {
         self.intercept = other.intercept;
         team.for_each_part(zip(self.parts_mut(), other.parts()), |(to, from)| {
             to.copy_from_slice(from)
+        })
+    }
+
+    /// Copies the row `rows[i]` of another store to row i, unless it is [`FeatureIndex::NO_ROW`].
+    /// See [`Self::copy_rows`].
+    pub fn gather(
+        &mut self,
+        team: &mut Team,
+        other: &Self,
+        rows: &[u32],
+        factor: f32,
+    ) -> Result<()> {
+        let rows = rows.iter().enumerate().filter(|(_, from)| **from != FeatureIndex::NO_ROW);
+        self.copy_rows(team, other, rows.map(|(to, &from)| [to, from as usize]), factor)
+    }
+
+    /// Copies row i of another store to the row `rows[i]`. See [`Self::copy_rows`].
+    pub fn scatter(&mut self, team: &mut Team, other: &Self, rows: &[u32]) -> Result<()> {
+        self.copy_rows(team, other, rows.iter().enumerate().map(|(i, &to)| [to as usize, i]), 1.0)
+    }
+
+    /// Copies the intercept and some rows of a store that has no more fields than this, and scales
+    /// them so that the responses are multiplied by `factor`. Each pair of `rows` is one here and
+    /// one there. It allocates nothing.
+    pub fn copy_rows(
+        &mut self,
+        team: &mut Team,
+        other: &Self,
+        rows: impl Iterator<Item = [usize; 2]> + Clone + Sync,
+        factor: f32,
+    ) -> Result<()> {
+        self.intercept = factor * other.intercept;
+        rows.clone().for_each(|[to, from]| self.linear[to] = factor * other.linear[from]);
+        let (here, there, factor) = (self.tiling, other.tiling, factor.sqrt());
+        let copy = |group: usize, array: &mut &mut [f32]| {
+            // With more fields the groups differ, so a segment here may have parts of several.
+            for source in 0..there.groups() {
+                let (own, theirs, dim) =
+                    (here.fields(group), there.fields(source), here.shape().dim);
+                let common = own.start.max(theirs.start)..own.end.min(theirs.end);
+                if common.is_empty() {
+                    continue;
+                }
+                let [to_start, from_start] =
+                    [own, theirs].map(|it| (common.start - it.start) * dim);
+                let from_array = &other.latent[there.array(source)];
+                for [to, from] in rows.clone() {
+                    let to = &mut array[to * here.width(group) + to_start..][..common.len() * dim];
+                    let from = &from_array[from * there.width(source) + from_start..];
+                    zip(to, from).for_each(|(to, from)| *to = factor * from);
+                }
+            }
+            Ok(())
+        };
+        let mut arrays: ArrayVec<_, MAX_GROUPS> = self.arrays_mut().collect();
+        team.for_each(&mut arrays, copy, &mut || ())
+    }
+
+    /// The array of each group.
+    pub fn arrays_mut(&mut self) -> impl Iterator<Item = &mut [f32]> {
+        let (tiling, mut rest, mut done) = (self.tiling, &mut self.latent[..], 0);
+        (0..tiling.groups()).map(move |group| {
+            let array = tiling.array(group);
+            let with_gap = rest.split_off_mut(..array.end - done).expect("the arrays are in order");
+            &mut with_gap[array.start - mem::replace(&mut done, array.end)..]
         })
     }
 

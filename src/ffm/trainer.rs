@@ -3,167 +3,251 @@
 use std::cell::Cell;
 use std::mem;
 
-use super::examples::{FfmExamples, FfmLabelled};
-use super::indexing::{Index, IndexBuilder};
-use super::init::relative_weights;
-use super::learner::{Driver, EpochLoss, Learner};
+use super::dataset::Dataset;
+use super::evaluation::{Driver, Evaluation};
+use super::fitted::Fitted;
+use super::init::Start;
+use super::learner::{EpochLoss, Learner};
 use super::loss::Loss;
+use super::lots::Share;
+use super::objective::{FfmMetric, FfmObjective, Targets};
 use super::options::FfmOptions;
 use super::progress::{FfmProgress, Observer};
-use super::responses::Evaluation;
+use super::request::{FfmRequest, Prepared};
+use super::scores::FfmScores;
 use super::shrinkage::Shrinkage;
-use super::store::{Fitted, Store};
-use crate::runtime::epochs::{Progress, Schedule};
-use crate::runtime::{Result, Team, try_copy};
+use super::store::{Learnt, Store};
+use super::summary::Summary;
+use crate::runtime::epochs::{Progress, Schedule, check_cancelled};
+use crate::runtime::{Error, Result, Team, require};
 
-/// Three times the log-loss of tossing a coin. A model that is so far off on the very examples that
-/// it is being fitted to has diverged.
-const DIVERGED_LOSS: f64 = 3.0 * std::f64::consts::LN_2;
+/// A model has diverged if, on the very examples that it is being fitted to, it has this many times
+/// the loss of a response of 0. That is tossing a coin, or the mean of the labels.
+const DIVERGED: f64 = 3.0;
+/// A share of the examples is held out only if it has this many, and so has the rest.
+const MIN_HELD_OUT: usize = 20;
 
-/// Fits fresh weights to examples that are valid.
+/// Fits a model. If that continues an `earlier` one, it has only the rows that the request uses.
 pub fn fit(
     team: &mut Team,
     options: &FfmOptions,
-    data: FfmLabelled,
-    validation: Option<FfmLabelled>,
+    request: FfmRequest,
+    earlier: Option<&Fitted>,
     observer: Observer,
 ) -> Result<Fitted> {
-    let mut builder = IndexBuilder::new(options, validation.is_some())?;
-    let relative = data.weights.map(relative_weights).transpose()?;
-    // With offsets from 0, a slice from late in a large set needs no rows for the entries before
-    // it.
-    let FfmExamples { offsets, fields, features, values } = data.examples;
-    let (first, mut offsets) = (offsets[0], try_copy(offsets)?);
-    offsets.iter_mut().for_each(|offset| *offset -= first);
-    let (fields, features, values) = (&fields[first..], &features[first..], &values[first..]);
-    let examples = FfmExamples { offsets: &offsets, fields, features, values };
-    let data = FfmLabelled { examples, weights: relative.as_deref(), ..data };
+    let Prepared { index, mut training, mut validation, reading } =
+        request.prepare(team, options, earlier, observer)?;
+    training.use_rows(team, &index.features)?;
+    validation.iter_mut().try_for_each(|set| set.use_rows(team, &index.features))?;
+    let mut summary = Summary::default();
+    training.sweep(team, &mut |team, window| {
+        // Only a sweep through the cache takes long enough to need a report.
+        if window.data.examples.count() < summary.count {
+            check_cancelled(observer(&reading))?;
+        }
+        summary.add(team, options, &index, window)
+    })?;
 
-    let mut rows = builder.add_examples(team, data, first)?;
-    let index = builder.finish(team, fields, &mut rows)?;
-    let data = FfmLabelled { examples: FfmExamples { features: &rows, ..examples }, ..data };
-    fit_rows(team, options, index, (data, validation), observer)
-}
+    let [held_out, rest] = Share::ALL.split(options.validation_fraction.into());
+    let holds_out = request.may_hold_out(options)
+        && [held_out, rest].iter().all(|share| share.of(summary.count) >= MIN_HELD_OUT);
+    let (held_out, share) = match validation {
+        Some(set) => (Some(HeldOut::Set(set.into())), Share::ALL),
+        None if holds_out => (Some(HeldOut::Share(held_out)), rest),
+        None => (None, Share::ALL),
+    };
+    let stops_early = options.keeps_best(held_out.is_some());
+    let start = Start::new(options, (&summary, request.label_origin), &index.features, earlier)?;
+    let (targets, items) = (start.targets, training.count() as u64);
+    let may_shrink = request.more_epochs.is_none();
+    // With early stopping, the held-out examples do what a reserve would.
+    let wants_reserve = may_shrink && !stops_early;
+    let learner =
+        Learner::new(options, (training, &summary), (start, index.tiling), wants_reserve)?;
+    let kept = stops_early.then(|| Learnt::zeroed(index.tiling)).transpose()?;
+    let mut fit = Fit { learner, share, held_out, kept };
 
-/// [`fit`], where `data` has relative weights, and its features have been replaced by their rows.
-pub fn fit_rows(
-    team: &mut Team,
-    options: &FfmOptions,
-    index: Index,
-    (data, validation): (FfmLabelled, Option<FfmLabelled>),
-    observer: Observer,
-) -> Result<Fitted> {
-    let new_store = || Store::zeroed(index.tiling);
-    let features = Some(&index.features);
-    let stops_early = options.keeps_best(validation.is_some());
-    let mut learner = Learner::new(team, options, data, &index, stops_early)?;
-    let mut best = stops_early.then(new_store).transpose()?.map(Best::new);
-
-    let validation_loss = Cell::new(None);
+    let scores = Cell::new(None);
     let mut report =
-        |it: &Progress<Loss>| observer(&FfmProgress::fitting(it, validation_loss.get()));
-    let (items, rate) = (data.examples.count() as u64, options.learning_rate.into());
+        |it: &Progress<Loss>| observer(&FfmProgress::fitting(it, targets, scores.get()));
+    let rate = options.learning_rate.into();
     let schedule = Schedule { epochs: options.epochs, items, first_rate: rate, last_rate: rate };
     let driver = &mut Driver::new(team, schedule, &mut report);
-
-    let (mut epoch, mut first, mut kept_loss) = (0, EpochLoss::default(), EpochLoss::default());
-    loop {
-        let loss = learner.epoch(driver, epoch)?;
-        if epoch == 0 {
-            first = loss;
-        }
-        epoch += 1;
-
-        let weights = &learner.weights;
-        let validate = |data| Evaluation { options, weights, data, features }.loss(driver);
-        let held_out =
-            validation.map(validate).transpose().map_err(|it| it.within("validation"))?;
-        validation_loss.set(held_out.map(Loss::mean));
-        let since_kept = match (&mut best, held_out) {
-            (Some(best), Some(loss)) => best.epochs_since(driver.team, weights, epoch, loss)?,
-            _ => 0,
-        };
-        if since_kept == 0 {
-            kept_loss = loss;
-        }
-        if epoch == options.epochs || since_kept >= options.patience.max(1) {
-            break;
-        }
-        driver.end_epoch()?;
-    }
-
-    let best_loss = best.as_ref().and_then(|best| best.loss);
-    // The weights that are kept, unless they are the learner's.
-    let (mut kept, epochs) = best.map_or((None, epoch), |best| (Some(best.weights), best.epochs));
-    let weights = kept.as_ref().unwrap_or(&learner.weights);
-    require_convergence(driver.team, options, weights, kept_loss.whole)?;
-    // On sorted examples the running loss is low merely because the model follows the latest ones.
-    let final_loss = (!options.shuffle).then(|| learner.evaluation(weights).loss(driver));
-    let others = [best_loss, final_loss.transpose()?];
-    if let Some(mut shrinkage) = Shrinkage::if_needed(&learner, first, kept_loss, others) {
-        if let (Some(weights), Some(data)) = (&kept, validation) {
-            shrinkage.add_held_out(
-                driver,
-                Evaluation { options, weights, data, features },
-                |_| true,
-            )?;
-        } else if let Some(Ok(spare)) = index.has_room_for_a_copy.then(new_store) {
-            kept = Some(mem::replace(&mut learner.weights, spare));
-        }
-        shrinkage.cross_validate(driver, &mut learner, epochs)?;
-        if kept.is_none() {
-            // There was no room to put the weights aside, so they are learnt again.
-            learner.refit(driver, |_| true, epochs)?;
-        }
-        shrinkage.apply(driver.team, options, kept.as_mut().unwrap_or(&mut learner.weights))?;
+    let history = fit.run_epochs(driver, &scores)?;
+    fit.require_convergence(driver, history.kept.whole)?;
+    if may_shrink {
+        fit.shrink_if_needed(driver, &history, index.has_room_for_a_copy)?;
     }
     driver.end_epoch()?;
-    let weights = kept.unwrap_or(learner.weights);
-    Ok(Fitted { features: index.features, weights, epochs, unseen_in_norm: true })
+
+    let Learnt { weights, squares } = fit.kept.unwrap_or(fit.learner.learnt);
+    Ok(Fitted {
+        features: index.features,
+        weights,
+        squares: Some(squares),
+        targets: Targets { offset: targets.offset + request.label_origin, ..targets },
+        epochs: history.epochs,
+        examples: summary.count as u64,
+        unseen_in_norm: true,
+        attachment: vec![],
+    })
 }
 
-/// Refuses weights that have diverged. `loss` is that of the epoch that made them.
-fn require_convergence(
-    team: &mut Team,
-    options: &FfmOptions,
-    weights: &Store,
-    loss: Loss,
-) -> Result<()> {
-    if !weights.is_finite_on(team)? {
-        Err(options.diverged("a weight of the model overflows"))
-    } else if loss.mean() > DIVERGED_LOSS {
-        Err(options
-            .diverged(format_args!("fitting diverges, to a log-loss of {:.3e}", loss.mean())))
-    } else {
-        Ok(())
-    }
+/// A fit under way.
+struct Fit<'a> {
+    learner: Learner<'a>,
+    /// The learner's examples that are learnt.
+    share: Share,
+    held_out: Option<HeldOut<'a>>,
+    /// The result, unless that is the learner's. Early stopping keeps the best epoch here.
+    kept: Option<Learnt>,
 }
 
-/// The weights with the lowest loss on the validation set so far.
-struct Best {
-    weights: Store,
+/// The examples that judge each epoch.
+enum HeldOut<'a> {
+    Set(Box<Dataset<'a>>),
+    /// Some of the learner's.
+    Share(Share),
+}
+
+/// What the epochs have shown.
+#[derive(Default)]
+struct History {
+    first: EpochLoss,
+    /// The loss of the epoch that is kept, and the number of epochs up to that.
+    kept: EpochLoss,
     epochs: u32,
-    loss: Option<Loss>,
+    /// With early stopping, the held-out loss after that epoch.
+    held_out: Option<Loss>,
 }
 
-impl Best {
-    fn new(weights: Store) -> Self {
-        Self { weights, epochs: 0, loss: None }
+/// Which weights are judged, and on which examples.
+#[derive(Clone, Copy)]
+enum Test {
+    LatestOnHeldOut,
+    KeptOnHeldOut,
+    KeptOnLearnt,
+}
+
+impl<'a> Fit<'a> {
+    /// Runs all epochs but for the last report. `scores` gets those of each on held-out examples.
+    fn run_epochs(
+        &mut self,
+        driver: &mut Driver,
+        scores: &Cell<Option<FfmScores>>,
+    ) -> Result<History> {
+        let FfmOptions { epochs, metric, patience, .. } = *self.learner.options;
+        let (mut history, mut lowest_cost) = (History::default(), None);
+        self.learner.restart(driver.team, self.share)?;
+        for epoch in 1..=epochs {
+            let loss = self.learner.epoch(driver, epoch - 1)?;
+            if epoch == 1 {
+                history.first = loss;
+            }
+            let mut is_best = true;
+            if self.held_out.is_some() {
+                let scorer = self.evaluation(Test::LatestOnHeldOut).score(driver);
+                let scorer = scorer.map_err(|error| error.within("validation"))?;
+                let (held_out, latest) = (scorer.loss, scorer.scores());
+                scores.set(Some(latest));
+                if let Some(kept) = &mut self.kept {
+                    let cost = latest.cost(metric);
+                    require!(
+                        metric != FfmMetric::Auc || !cost.is_nan(),
+                        "metric",
+                        "the AUC",
+                        "be another, as the validation examples all have the same label"
+                    );
+                    is_best = lowest_cost.is_none_or(|lowest| cost < lowest);
+                    if is_best {
+                        kept.copy_from(driver.team, &self.learner.learnt)?;
+                        (lowest_cost, history.held_out) = (Some(cost), Some(held_out));
+                    }
+                }
+            }
+            if is_best {
+                (history.kept, history.epochs) = (loss, epoch);
+            }
+            if epoch == epochs || epoch - history.epochs >= patience.max(1) {
+                break;
+            }
+            driver.end_epoch()?;
+        }
+        Ok(history)
     }
 
-    /// Keeps these weights if their loss is the lowest so far, and returns the number of epochs
-    /// since the best.
-    fn epochs_since(
-        &mut self,
-        team: &mut Team,
-        weights: &Store,
-        epochs: u32,
-        loss: Loss,
-    ) -> Result<u32> {
-        if self.loss.is_none_or(|best| loss.mean() < best.mean()) {
-            self.weights.copy_from(team, weights)?;
-            (self.epochs, self.loss) = (epochs, Some(loss));
+    fn evaluation(&mut self, test: Test) -> Evaluation<'_, 'a> {
+        let Learner { options, set, start, learnt, .. } = &mut self.learner;
+        let kept = self.kept.as_ref().filter(|_| !matches!(test, Test::LatestOnHeldOut));
+        let (set, share) = match (test, &mut self.held_out) {
+            (Test::KeptOnLearnt, _) | (_, None) => (set, self.share),
+            (_, Some(HeldOut::Set(set))) => (&mut **set, Share::ALL),
+            (_, Some(HeldOut::Share(share))) => (set, *share),
+        };
+        let weights = &kept.unwrap_or(learnt).weights;
+        Evaluation { options, targets: start.targets, weights, set, share }
+    }
+
+    fn weights(&mut self) -> &mut Store {
+        &mut self.kept.as_mut().unwrap_or(&mut self.learner.learnt).weights
+    }
+
+    /// Refuses weights that have diverged. `loss` is that of the epoch that made them.
+    fn require_convergence(&mut self, driver: &mut Driver, loss: Loss) -> Result<()> {
+        let (options, targets) = (self.learner.options, self.learner.start.targets);
+        let is_finite = self.weights().is_finite_on(driver.team)?;
+        let squares = &self.kept.as_ref().unwrap_or(&self.learner.learnt).squares;
+        if !is_finite || !squares.is_finite_on(driver.team)? {
+            return Err(options.diverged("a weight of the model overflows"));
         }
-        Ok(epochs - self.epochs)
+        let (name, of_zero) = match targets.objective {
+            FfmObjective::Classification => ("log-loss", std::f64::consts::LN_2),
+            FfmObjective::Regression => ("mean squared error", 0.5),
+        };
+        let mut limit = DIVERGED * of_zero;
+        if loss.mean() > limit && self.learner.start.continues() {
+            // New examples may contradict all that the model has learnt, so what counts is whether
+            // it has got far worse on them.
+            limit = limit.max(DIVERGED * self.loss_at_start(driver)?.mean());
+        }
+        if loss.mean() <= limit {
+            return Ok(());
+        }
+        let reported = targets.reported(loss.mean());
+        Err(options.diverged(format_args!("fitting diverges, to a {name} of {reported:.3e}")))
+    }
+
+    fn loss_at_start(&mut self, driver: &mut Driver) -> Result<Loss> {
+        let (mut first, start) = (Learnt::zeroed(self.weights().tiling)?, &self.learner.start);
+        start.write(driver.team, &mut first, &mut fastrand::Rng::with_seed(start.seed))?;
+        let evaluation = self.evaluation(Test::KeptOnLearnt);
+        Ok(Evaluation { weights: &first.weights, ..evaluation }.score(driver)?.loss)
+    }
+
+    fn shrink_if_needed(
+        &mut self,
+        driver: &mut Driver,
+        history: &History,
+        has_room_for_a_copy: bool,
+    ) -> Result<()> {
+        let options = self.learner.options;
+        // On sorted examples the running loss is low merely because the model follows the latest.
+        let final_loss = (!options.shuffle)
+            .then(|| Ok::<_, Error>(self.evaluation(Test::KeptOnLearnt).score(driver)?.loss));
+        let others = [history.held_out, final_loss.transpose()?];
+        let shrinkage = Shrinkage::if_needed(&self.learner, history.first, history.kept, others);
+        let Some(mut shrinkage) = shrinkage else { return Ok(()) };
+        let tiling = self.weights().tiling;
+        if self.kept.is_some() {
+            shrinkage.add_held_out(driver, self.evaluation(Test::KeptOnHeldOut))?;
+        } else if let Some(Ok(spare)) = has_room_for_a_copy.then(|| Learnt::zeroed(tiling)) {
+            self.kept = Some(mem::replace(&mut self.learner.learnt, spare));
+        }
+        shrinkage.cross_validate(driver, &mut self.learner, self.share, history.epochs)?;
+        if self.kept.is_none() {
+            // There was no room to put the weights aside, so they are learnt again.
+            self.learner.refit(driver, self.share, history.epochs)?;
+        }
+        shrinkage.apply(driver.team, options, self.weights())
     }
 }

@@ -27,7 +27,7 @@ pub enum Error {
     /// A file could not be read or written.
     #[error("cannot {action} {}: {source}", path.display())]
     Io {
-        /// "read" or "write".
+        /// Such as "read" or "write".
         action: &'static str,
         /// The file.
         path: PathBuf,

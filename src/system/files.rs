@@ -2,7 +2,20 @@
 
 use std::fs::File;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+/// The folder for a temporary file that may be larger than memory, and such a file. It vanishes
+/// when it is closed, and with the process.
+pub fn large_temporary() -> (PathBuf, io::Result<File>) {
+    // `/tmp` is often held in memory, and `/var/tmp` is not.
+    if cfg!(target_os = "linux")
+        && std::env::var_os("TMPDIR").is_none()
+        && let Ok(file) = tempfile::tempfile_in("/var/tmp")
+    {
+        return ("/var/tmp".into(), Ok(file));
+    }
+    (std::env::temp_dir(), tempfile::tempfile())
+}
 
 /// A new file in `folder` that vanishes with the process unless [`link`] names it. `None` where the
 /// system or the file system has no such files, or the folder allows none.

@@ -1,10 +1,12 @@
 """CPU kernels for machine learning.
 
 Softmax, arithmetic and dense layers take numpy arrays and any CPU array that offers DLPack.
-`lanekit.gensim.enable()` speeds up gensim's word2vec.
+`lanekit.gensim.enable()` speeds up gensim's word2vec. `FFMClassifier` and `FFMRegressor` are
+scikit-learn estimators of a factorization machine.
 """
 
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from lanekit import gensim
 from lanekit._native import (
@@ -46,3 +48,20 @@ __all__ = [
     "subtract",
 ]
 __version__: str = VERSION
+
+# The estimators need scikit-learn, which takes a second to import. So they are loaded on first use,
+# and `from lanekit import *` leaves them out.
+if TYPE_CHECKING:
+    from lanekit.ffm._estimators import FFMClassifier as FFMClassifier
+    from lanekit.ffm._estimators import FFMRegressor as FFMRegressor
+else:
+
+    def __getattr__(name: str) -> type:
+        if name not in ("FFMClassifier", "FFMRegressor"):
+            raise AttributeError(f"module 'lanekit' has no attribute {name!r}")
+        try:
+            from lanekit.ffm import _estimators
+        except ModuleNotFoundError as error:
+            advice = f"lanekit.{name} needs scikit-learn: pip install 'lanekit[sklearn]'"
+            raise ModuleNotFoundError(advice, name=error.name) from error
+        return getattr(_estimators, name)

@@ -1,9 +1,11 @@
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+import os
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, Literal, Protocol, Self, SupportsIndex, TypeAlias, TypeVar, final, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from lanekit.ffm._examples import Examples
 from lanekit.gensim._models.calls import Kernel, Reading
 from lanekit.gensim._models.paths import Paths
 from lanekit.gensim._models.trainers import Tables
@@ -13,6 +15,7 @@ from lanekit.gensim._vocab.scan import Rules
 __all__ = [
     "VERSION",
     "DamagedGzip",
+    "Ffm",
     "Inferrer",
     "Job",
     "Linear",
@@ -278,3 +281,38 @@ class Workers:
     ) -> tuple[tuple[int, int, int], float]: ...
     def stop(self) -> None: ...
     def close(self) -> None: ...
+
+_Path: TypeAlias = str | os.PathLike[str]
+_FfmInput: TypeAlias = tuple[Examples, NDArray[np.float32], NDArray[np.float32] | None] | _Path
+
+@final
+class Ffm:
+    def __new__(cls, settings: dict[str, Any]) -> Self: ...
+    @staticmethod
+    def load(path: _Path) -> Ffm: ...
+    def save(self, path: _Path, with_sums: bool, attachment: bytes) -> None: ...
+    @staticmethod
+    def from_bytes(bytes: bytes) -> Ffm: ...
+    def to_bytes(self, attachment: bytes) -> bytes: ...
+    @property
+    def attachment(self) -> bytes: ...
+    @property
+    def settings(self) -> dict[str, Any]: ...
+    @property
+    def epoch_count(self) -> int: ...
+    def has_features(self, features: Sequence[int]) -> list[bool]: ...
+    def train(
+        self,
+        settings: dict[str, Any],
+        inputs: tuple[_FfmInput, _FfmInput | None],
+        more_epochs: int | None,
+        label_origin: float,
+        listener: Callable[..., None] | None,
+    ) -> None: ...
+    def respond(self, rows: Examples | _Path, workers: int) -> NDArray[np.float32]: ...
+    def predictions(self, responses: NDArray[np.float32]) -> NDArray[np.float64]: ...
+    def score(self, responses: NDArray[np.float32], labels: NDArray[np.float64]) -> list[float]: ...
+    def predict_file(
+        self, paths: tuple[_Path, _Path], workers: int, listener: Callable[..., None] | None
+    ) -> list[float]: ...
+    def write_predictions(self, responses: NDArray[np.float32], output: _Path) -> None: ...

@@ -3,6 +3,7 @@
 use std::ffi::c_char;
 use std::ptr;
 
+use super::options::{LK_FFM_CLASSIFICATION, LkFfmObjective};
 use crate::ffi::lanekit::LkStatus;
 use crate::ffi::support::arguments::{self, create, destroy, sizes, slice, unless_null};
 use crate::ffi::support::with_status;
@@ -27,7 +28,8 @@ pub struct LkFfmExamples {
     pub features: *const u32,
     /// Each entry's value, which is finite.
     pub values: *const f32,
-    /// Each example's label: 1, or else 0 or -1. Only fitting reads them.
+    /// Each example's label: 1, or else 0 or -1. For a regression it is any finite number. Only
+    /// fitting reads them.
     pub labels: *const f32,
     /// NULL, or each example's weight in the loss, which is finite and at least 0. Only their
     /// ratios count, and an example of weight 0 is as if absent. Only fitting reads them.
@@ -79,22 +81,45 @@ pub unsafe extern "C" fn lk_ffm_data_read(
     data: *mut *mut LkFfmData,
     examples: *mut LkFfmExamples,
 ) -> LkStatus {
-    with_status("lk_ffm_data_read", || {
-        let (path, examples) =
-            (arguments::path("path", path)?, arguments::output("examples", examples)?);
-        create("data", data, || FfmData::read(path).map(LkFfmData))?;
-        let FfmLabelled { examples: read, labels, .. } = (**data).0.labelled();
-        examples.write(LkFfmExamples {
-            count: read.count(),
-            offsets: read.offsets.as_ptr(),
-            fields: read.fields.as_ptr(),
-            features: read.features.as_ptr(),
-            values: read.values.as_ptr(),
-            labels: if labels.is_empty() { ptr::null() } else { labels.as_ptr() },
-            weights: ptr::null(),
-        });
-        Ok(())
-    })
+    with_status("lk_ffm_data_read", || read(path, LK_FFM_CLASSIFICATION, data, examples))
+}
+
+/// `lk_ffm_data_read` for either objective. The labels of a regression are any finite numbers.
+///
+/// # Safety
+/// `path` is a C string, and `data` and `examples` are writable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_ffm_data_read_for(
+    path: *const c_char,
+    objective: LkFfmObjective,
+    data: *mut *mut LkFfmData,
+    examples: *mut LkFfmExamples,
+) -> LkStatus {
+    with_status("lk_ffm_data_read_for", || read(path, objective, data, examples))
+}
+
+/// # Safety
+/// As for [`lk_ffm_data_read_for`].
+unsafe fn read(
+    path: *const c_char,
+    objective: LkFfmObjective,
+    data: *mut *mut LkFfmData,
+    examples: *mut LkFfmExamples,
+) -> Result<()> {
+    let (path, examples) =
+        (arguments::path("path", path)?, arguments::output("examples", examples)?);
+    create("data", data, || FfmData::read_for(path, objective.known()?).map(LkFfmData))?;
+    let FfmLabelled { examples: read, labels, .. } = (**data).0.labelled();
+    examples.write(LkFfmExamples {
+        count: read.count(),
+        offsets: read.offsets.as_ptr(),
+        fields: read.fields.as_ptr(),
+        features: read.features.as_ptr(),
+        values: read.values.as_ptr(),
+        labels: if labels.is_empty() { ptr::null() } else { labels.as_ptr() },
+        weights: ptr::null(),
+    });
+    Ok(())
 }
 
 /// Frees the examples of a file, and ignores NULL.

@@ -9,11 +9,11 @@ use crate::ffi::lanekit::LkStatus;
 use crate::ffi::support::arguments::{self, reference, reference_mut, unless_null};
 use crate::ffi::support::progress::report;
 use crate::ffi::support::with_status;
-use crate::ffm::FfmProgress;
+use crate::ffm::{FfmInput, FfmProgress, FfmRequest};
 use crate::runtime::trace;
 
-/// How far fitting has come. Losses are weighted means of the log-loss, in nats. Later releases may
-/// add fields at the end.
+/// How far fitting has come. Losses are weighted means of the log-loss in nats, or for a regression
+/// of the squared error. Later releases may add fields at the end.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct LkFfmProgress {
@@ -31,6 +31,11 @@ pub struct LkFfmProgress {
     pub epoch: u32,
     /// 1 in the last report of each epoch.
     pub epoch_done: u8,
+    /// The area under the ROC curve, whenever there is a `validation_loss`. NaN for a regression,
+    /// and unless both labels occur.
+    pub validation_auc: f64,
+    /// The root of the mean squared error of the predictions, whenever there is a `validation_loss`.
+    pub validation_rmse: f64,
 }
 
 /// Hears of progress every few milliseconds of an epoch and after each, always on the calling
@@ -47,8 +52,9 @@ pub type LkFfmProgressFn =
 /// further fits before the last report, during which `progress` hears the same counts again.
 ///
 /// A model above `memory_limit` is refused at once, as `LK_INVALID_ARGUMENT`. A fit that diverges
-/// has that status too: a response overflows, the `loss` of the epoch that is kept is above 3 ln 2,
-/// or both the first epoch and the held-out examples have twice the constant's loss.
+/// has that status too: a response overflows, the `loss` of the epoch that is kept is above 3 ln 2
+/// or three times the variance of a regression's labels, or both the first epoch and the held-out
+/// examples have twice the constant's loss.
 ///
 /// The same examples and options give the same bits in the model and in the losses, for any number
 /// of workers and on AVX2, AVX-512 and NEON. After a refusal or a cancellation the model is as it
@@ -64,22 +70,13 @@ pub unsafe extern "C" fn lk_ffm_fit(
     progress: LkFfmProgressFn,
     context: *mut c_void,
 ) -> LkStatus {
-    const NAME: &str = "lk_ffm_fit";
-    with_status(NAME, || {
-        let model = reference_mut("model", model)?;
-        let data = reference("examples", examples)?.labelled()?;
-        let validation = unless_null(validation, || {
-            let labelled = reference("validation", validation)?.labelled();
-            labelled.map_err(|error| error.within("validation"))
-        })?;
-        let work = || model.0.fit(data, validation, observer(progress, context));
-        trace(NAME, |f| write!(f, "count={}", data.examples.count()), work)
-    })
+    fit("lk_ffm_fit", model, [examples, validation], None, observer(progress, context))
 }
 
-/// `lk_ffm_fit` on libffm files, which are read into memory as by `lk_ffm_data_read`.
-/// `validation_path` may be NULL. An entry that takes the model past `memory_limit` is refused as
-/// soon as it is read, with its line. `progress` also hears of every 10000 examples that are read.
+/// `lk_ffm_fit` on libffm files, which `lk_ffm_data_read` describes, and which may be larger than
+/// memory: see `buffer_size`. `validation_path` may be NULL. An entry that takes the model past
+/// `memory_limit` is refused as soon as it is read, with its line. `progress` also hears of every
+/// 10000 examples that are read.
 ///
 /// # Safety
 /// The paths are C strings, and nothing else uses `model` meanwhile.
@@ -91,13 +88,88 @@ pub unsafe extern "C" fn lk_ffm_fit_file(
     progress: LkFfmProgressFn,
     context: *mut c_void,
 ) -> LkStatus {
-    const NAME: &str = "lk_ffm_fit_file";
-    with_status(NAME, || {
+    fit_file("lk_ffm_fit_file", model, [path, validation_path], None, observer(progress, context))
+}
+
+/// `lk_ffm_fit` that goes on from what the model has learnt, if anything, for at most `epochs`
+/// passes over these examples. New features and fields get weights. The call takes the time and the
+/// memory that the features of its examples need, however large the model is.
+///
+/// The result is never shrunk, and `validation_fraction` holds nothing out. So take one pass over
+/// each part of a stream, and more only with a validation set.
+///
+/// # Safety
+/// The examples are true to `LkFfmExamples`, and nothing else uses `model` meanwhile.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_ffm_partial_fit(
+    model: *mut LkFfm,
+    examples: *const LkFfmExamples,
+    validation: *const LkFfmExamples,
+    epochs: u32,
+    progress: LkFfmProgressFn,
+    context: *mut c_void,
+) -> LkStatus {
+    let observer = observer(progress, context);
+    fit("lk_ffm_partial_fit", model, [examples, validation], Some(epochs), observer)
+}
+
+/// `lk_ffm_partial_fit` on libffm files, which are read as by `lk_ffm_fit_file`.
+///
+/// # Safety
+/// The paths are C strings, and nothing else uses `model` meanwhile.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_ffm_partial_fit_file(
+    model: *mut LkFfm,
+    path: *const c_char,
+    validation_path: *const c_char,
+    epochs: u32,
+    progress: LkFfmProgressFn,
+    context: *mut c_void,
+) -> LkStatus {
+    let observer = observer(progress, context);
+    fit_file("lk_ffm_partial_fit_file", model, [path, validation_path], Some(epochs), observer)
+}
+
+/// # Safety
+/// As for [`lk_ffm_fit`].
+unsafe fn fit(
+    name: &'static str,
+    model: *mut LkFfm,
+    [examples, validation]: [*const LkFfmExamples; 2],
+    more_epochs: Option<u32>,
+    observer: impl FnMut(&FfmProgress) -> ControlFlow<()>,
+) -> LkStatus {
+    with_status(name, || {
+        let model = reference_mut("model", model)?;
+        let data = reference("examples", examples)?.labelled()?;
+        let validation = unless_null(validation, || {
+            let labelled = reference("validation", validation)?.labelled();
+            labelled.map(FfmInput::Arrays).map_err(|error| error.within("validation"))
+        })?;
+        let request =
+            FfmRequest { more_epochs, ..FfmRequest::new(FfmInput::Arrays(data), validation) };
+        let work = || model.0.train(request, observer);
+        trace(name, |f| write!(f, "count={}", data.examples.count()), work)
+    })
+}
+
+/// # Safety
+/// As for [`lk_ffm_fit_file`].
+unsafe fn fit_file(
+    name: &'static str,
+    model: *mut LkFfm,
+    [path, validation_path]: [*const c_char; 2],
+    more_epochs: Option<u32>,
+    observer: impl FnMut(&FfmProgress) -> ControlFlow<()>,
+) -> LkStatus {
+    with_status(name, || {
         let (model, path) = (reference_mut("model", model)?, arguments::path("path", path)?);
-        let validation =
-            unless_null(validation_path, || arguments::path("validation_path", validation_path))?;
-        let work = || model.0.fit_file(path, validation, observer(progress, context));
-        trace(NAME, |f| write!(f, "path={}", path.display()), work)
+        let validation = unless_null(validation_path, || {
+            arguments::path("validation_path", validation_path).map(FfmInput::File)
+        })?;
+        let request =
+            FfmRequest { more_epochs, ..FfmRequest::new(FfmInput::File(path), validation) };
+        trace(name, |f| write!(f, "path={}", path.display()), || model.0.train(request, observer))
     })
 }
 
@@ -116,6 +188,8 @@ unsafe fn observer(
             validation_loss: progress.validation_loss.unwrap_or(f64::NAN),
             epoch: progress.epoch,
             epoch_done: progress.epoch_done.into(),
+            validation_auc: progress.validation_auc.unwrap_or(f64::NAN),
+            validation_rmse: progress.validation_rmse.unwrap_or(f64::NAN),
         };
         report(function, context, &progress)
     }

@@ -4,9 +4,53 @@ use std::mem::offset_of;
 
 use super::handle::LkFfm;
 use crate::ffi::lanekit::LkStatus;
-use crate::ffi::support::arguments::reference;
+use crate::ffi::support::arguments::{reference, reference_mut};
 use crate::ffi::support::{options, with_status};
-use crate::ffm::FfmOptions;
+use crate::ffm::{FfmMetric, FfmObjective, FfmOptions};
+use crate::runtime::{Error, Result};
+
+/// What a model predicts.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LkFfmObjective(pub i32);
+
+/// The probability of label 1, fitted by the log-loss.
+pub const LK_FFM_CLASSIFICATION: LkFfmObjective = LkFfmObjective(0);
+/// The label itself, fitted by the squared error. Labels may have any scale and offset.
+pub const LK_FFM_REGRESSION: LkFfmObjective = LkFfmObjective(1);
+
+impl LkFfmObjective {
+    pub(super) fn known(self) -> Result<FfmObjective> {
+        match self {
+            LK_FFM_CLASSIFICATION => Ok(FfmObjective::Classification),
+            LK_FFM_REGRESSION => Ok(FfmObjective::Regression),
+            _ => Err(Error::invalid("objective", self.0, "be an `LkFfmObjective`, 0 or 1")),
+        }
+    }
+}
+
+/// What early stopping watches on the validation set.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LkFfmMetric(pub i32);
+
+/// The log-loss, or the mean squared error.
+pub const LK_FFM_LOSS: LkFfmMetric = LkFfmMetric(0);
+/// The area under the ROC curve. It needs a classifier, and both labels in the validation set.
+pub const LK_FFM_AUC: LkFfmMetric = LkFfmMetric(1);
+/// The root of the mean squared error of the predictions.
+pub const LK_FFM_RMSE: LkFfmMetric = LkFfmMetric(2);
+
+impl LkFfmMetric {
+    fn known(self) -> Result<FfmMetric> {
+        match self {
+            LK_FFM_LOSS => Ok(FfmMetric::Loss),
+            LK_FFM_AUC => Ok(FfmMetric::Auc),
+            LK_FFM_RMSE => Ok(FfmMetric::Rmse),
+            _ => Err(Error::invalid("metric", self.0, "be an `LkFfmMetric`, from 0 to 2")),
+        }
+    }
+}
 
 /// The settings of a model. Fill them with `lk_ffm_options_init`, and then change what you need.
 #[repr(C)]
@@ -17,7 +61,7 @@ pub struct LkFfmOptions {
     /// Seeds the initial weights and the order of the examples. Default 1.
     pub seed: u64,
     /// The most bytes that fitting may take for the model. With k distinct features, m fields and d
-    /// for `latent_dim`, that is about 4 k m (d + 1), or 4 k m (2 d + 1) with early stopping, and
+    /// for `latent_dim`, that is about 4 k m (d + 1), or twice that with early stopping, and
     /// 4 m m d more. Whatever the limit, m m d is at most 2^24. Default 8 GiB.
     pub memory_limit: u64,
     /// The length of each latent vector, at least 1. It costs as much as the next multiple of 4.
@@ -38,10 +82,24 @@ pub struct LkFfmOptions {
     /// The most threads that read and fit, the caller's included, up to 1024. They end with the
     /// call, and their number changes no bit. Default 0: what `lk_get_num_threads` then says.
     pub workers: u32,
-    /// With a validation set, fitting stops after this many epochs in a row without a new lowest
-    /// loss on it, and the model keeps the weights of its best epoch, also if all epochs ran. With
-    /// 0 that loss is only reported. Default 1.
+    /// With a validation set, fitting stops after this many epochs in a row without a new best
+    /// `metric` on it, and the model keeps the weights of its best epoch, also if all epochs ran.
+    /// With 0 the scores are only reported. Default 1.
     pub patience: u32,
+    /// The most bytes of a training file's examples that are in memory, at 12 for each entry and 24
+    /// for each example. A validation file has a quarter as many. A larger file goes through a
+    /// temporary cache, and is shuffled by blocks. At least 65536. Default 256 MiB.
+    pub buffer_size: u64,
+    /// Default `LK_FFM_CLASSIFICATION`.
+    pub objective: LkFfmObjective,
+    /// Default `LK_FFM_LOSS`.
+    pub metric: LkFfmMetric,
+    /// The share of the examples that `lk_ffm_fit` and `lk_ffm_fit_file` hold out as the validation
+    /// set, if they are given none. It is below 1. Nothing is held out unless both that share and
+    /// the rest have 20 examples. Default 0.
+    pub validation_fraction: f32,
+    /// A feature gets weights only if it occurs this often in one call, at least 1. Default 1.
+    pub min_count: u32,
 }
 
 // SAFETY: it starts with its size, and holds only numbers and pointers that may be NULL.
@@ -76,6 +134,24 @@ pub unsafe extern "C" fn lk_ffm_get_options(
     })
 }
 
+/// Changes the settings of a model, such as a loaded one. A fitted model must keep its `objective`,
+/// `latent_dim` and `normalize`.
+///
+/// # Safety
+/// `options` came from `lk_ffm_get_options` or `lk_ffm_options_init`, and nothing else uses `model`
+/// meanwhile.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_ffm_set_options(
+    model: *mut LkFfm,
+    options: *const LkFfmOptions,
+) -> LkStatus {
+    with_status("lk_ffm_set_options", || {
+        reference_mut("model", model)?
+            .0
+            .set_options(FfmOptions::try_from(&options::read(options)?)?)
+    })
+}
+
 impl LkFfmOptions {
     fn of(options: &FfmOptions, struct_size: usize) -> Self {
         Self {
@@ -91,6 +167,11 @@ impl LkFfmOptions {
             shuffle: options.shuffle.into(),
             workers: options.workers,
             patience: options.patience,
+            buffer_size: options.buffer_size,
+            objective: LkFfmObjective(options.objective as i32),
+            metric: LkFfmMetric(options.metric as i32),
+            validation_fraction: options.validation_fraction,
+            min_count: options.min_count,
         }
     }
 }
@@ -101,9 +182,12 @@ impl Default for LkFfmOptions {
     }
 }
 
-impl From<&LkFfmOptions> for FfmOptions {
-    fn from(options: &LkFfmOptions) -> Self {
-        Self {
+impl TryFrom<&LkFfmOptions> for FfmOptions {
+    type Error = Error;
+
+    fn try_from(options: &LkFfmOptions) -> Result<Self> {
+        Ok(Self {
+            objective: options.objective.known()?,
             latent_dim: options.latent_dim,
             epochs: options.epochs,
             learning_rate: options.learning_rate,
@@ -113,8 +197,12 @@ impl From<&LkFfmOptions> for FfmOptions {
             shuffle: options.shuffle != 0,
             seed: options.seed,
             patience: options.patience,
+            metric: options.metric.known()?,
+            validation_fraction: options.validation_fraction,
+            min_count: options.min_count,
             workers: options.workers,
             memory_limit: options.memory_limit,
-        }
+            buffer_size: options.buffer_size,
+        })
     }
 }

@@ -133,7 +133,7 @@ impl<Room: DerefMut<Target = [Entry]>, Starts: DerefMut<Target = [usize]>> Batch
     }
 
     /// Replaces the content by the `chosen` examples, for whose entries there is room.
-    /// Without an `index`, their features are rows already.
+    /// Without an `index`, their features are rows already, or [`FeatureIndex::NO_ROW`].
     pub fn fill(
         &mut self,
         examples: FfmExamples,
@@ -180,7 +180,10 @@ fn look_up<'a>(
     let (mut len, mut squared_norm, mut rising, mut next_field) = (0, 0.0, true, 0);
     let (mut any_bits, mut all_bits) = (0, u32::MAX);
     for (field, feature, x) in entries.iter().filter(|entry| entry.0 < fields) {
-        let row = index.map_or(Some(feature as u32), |index| index.row(feature as u32));
+        let row = match index {
+            Some(index) => index.row(feature as u32),
+            None => Some(feature as u32).filter(|&row| row != FeatureIndex::NO_ROW),
+        };
         if let Some(row) = row {
             assert!((row as usize) < features);
             room[len] = Entry { field: field as u32, row, x, slot: len as u32 };

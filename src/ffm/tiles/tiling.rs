@@ -110,8 +110,9 @@ impl Tiling {
         Matrix::dense(store.slice(self.array(group)), self.features, self.width(group))
     }
 
-    /// Runs of floats that together are V row by row, with only the first `len` of each block.
-    pub fn in_row_order(self, len: u32) -> impl Iterator<Item = Range<usize>> {
+    /// Runs of floats that together are the first `rows` of V, row by row, with only the first
+    /// `len` of each block.
+    pub fn in_row_order(self, rows: usize, len: u32) -> impl Iterator<Item = Range<usize>> {
         let (len, dim) = (len as usize, self.shape.dim);
         let runs = move |row: usize, group: usize| {
             let width = self.width(group);
@@ -120,6 +121,6 @@ impl Tiling {
                 if len == dim { (1, width) } else { (self.fields(group).len(), len) };
             (0..count).map(move |block| start + block * dim..start + block * dim + len)
         };
-        (0..self.features).flat_map(move |row| (0..self.groups).flat_map(move |it| runs(row, it)))
+        (0..rows).flat_map(move |row| (0..self.groups).flat_map(move |it| runs(row, it)))
     }
 }

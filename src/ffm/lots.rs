@@ -1,0 +1,61 @@
+//! Random shares of a set of examples, such as a fold or those that are held out.
+//!
+//! Each example draws a *lot*, which is a 32-bit number, and a share is an interval of lots. So a
+//! share takes no memory, and can be picked from a set that is never in memory all at once.
+
+use std::iter::zip;
+
+/// 2^32 divided by the golden ratio. Its multiples are spread as evenly as a sequence can be.
+const GOLDEN_STEP: u32 = 0x9E37_79B9;
+/// One more than the greatest lot.
+const END: u64 = 1 << 32;
+
+/// Draws a lot for each example that has a class, which is 0 or 1. The lots of each class are
+/// spread evenly, so every share has the classes in about the proportions of the whole.
+pub fn draw_lots(seed: u64, classes: impl Iterator<Item = Option<usize>>, lots: &mut [u32]) {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut next = [random.u32(..), random.u32(..)];
+    for (lot, class) in zip(lots, classes) {
+        if let Some(class) = class {
+            (*lot, next[class]) = (next[class], next[class].wrapping_add(GOLDEN_STEP));
+        }
+    }
+}
+
+/// The lots of an interval, but for those of a gap. Each has its start and its end.
+#[derive(Clone, Copy)]
+pub struct Share {
+    interval: [u64; 2],
+    gap: [u64; 2],
+}
+
+impl Share {
+    pub const ALL: Self = Self { interval: [0, END], gap: [0, 0] };
+
+    #[inline]
+    pub fn contains(self, lot: u32) -> bool {
+        let is_in = |[start, end]: [u64; 2]| (start..end).contains(&lot.into());
+        is_in(self.interval) && !is_in(self.gap)
+    }
+
+    /// About how many of `count` examples it has.
+    pub fn of(self, count: usize) -> usize {
+        let [start, end] = self.interval;
+        let [gap_start, gap_end] = self.gap.map(|lot| lot.clamp(start, end));
+        (count as u128 * u128::from(end - start - (gap_end - gap_start)) / u128::from(END)) as usize
+    }
+
+    /// That fraction of its interval, and the rest.
+    pub fn split(self, fraction: f64) -> [Self; 2] {
+        let [start, end] = self.interval;
+        let cut = start + ((end - start) as f64 * fraction) as u64;
+        [[start, cut], [cut, end]].map(|interval| Self { interval, ..self })
+    }
+
+    /// One of `folds` equal parts of a share without a gap, and all the others.
+    pub fn fold(self, fold: u64, folds: u64) -> [Self; 2] {
+        let [start, end] = self.interval;
+        let own = [fold, fold + 1].map(|fold| start + (end - start) * fold / folds);
+        [Self { interval: own, ..self }, Self { gap: own, ..self }]
+    }
+}
