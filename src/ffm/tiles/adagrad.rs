@@ -5,7 +5,7 @@
 //! element would.
 
 use super::prefetch::PrefetchQueue;
-use super::quads::{RUN, for_each_run};
+use super::runs::{RUN, for_each_run};
 use super::side::for_each_vector;
 use super::slots::Slot;
 use crate::ffm::layout::Shape;

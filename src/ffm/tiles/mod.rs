@@ -34,6 +34,7 @@ mod pairs;
 mod prefetch;
 #[allow(unsafe_code)]
 mod quads;
+mod runs;
 mod side;
 mod slots;
 mod tiling;

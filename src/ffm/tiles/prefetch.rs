@@ -27,15 +27,15 @@ const MAX_LINES: usize = 17;
 #[derive(Clone, Copy, Default)]
 pub struct PrefetchQueue<'a> {
     /// Those of one side of a tile, and then those of the other.
-    first: Segments<'a>,
-    second: Segments<'a>,
+    first: PendingSegments<'a>,
+    second: PendingSegments<'a>,
     /// How many of them a step takes.
     per_step: usize,
 }
 
 /// Some segments of one array.
 #[derive(Clone, Copy, Default)]
-struct Segments<'a> {
+struct PendingSegments<'a> {
     slots: &'a [Slot],
     /// The segment of row 0.
     start: *const f32,
@@ -51,13 +51,13 @@ impl<'a> PrefetchQueue<'a> {
             let (width, slots) = (side.width, slots[side.group]);
             let is_aligned = width.is_multiple_of(LINE) || LINE.is_multiple_of(width);
             let lines = MAX_LINES.min(width.div_ceil(LINE) + usize::from(!is_aligned));
-            Segments { slots, start: side.address(store, 0), width, lines }
+            PendingSegments { slots, start: side.address(store, 0), width, lines }
         };
         if store.len() <= CACHED_FLOATS {
             return Self::default();
         }
         let (a, b) = Side::both(tiling, groups);
-        let second = if a.group == b.group { Segments::default() } else { segments(b) };
+        let second = if a.group == b.group { PendingSegments::default() } else { segments(b) };
         Self { first: segments(a), second, per_step: 0 }
     }
 
@@ -113,7 +113,7 @@ impl<'a> PrefetchQueue<'a> {
     }
 }
 
-impl Segments<'_> {
+impl PendingSegments<'_> {
     #[inline(always)]
     fn prefetch(&self, slots: &[Slot]) {
         let run = |lines: usize| {

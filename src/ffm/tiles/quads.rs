@@ -20,12 +20,11 @@ use super::adagrad::ExampleStep;
 use super::batch::{BatchView, Entry};
 use super::forms::{Form, Forms};
 use super::prefetch::PrefetchQueue;
+use super::runs::{RUN, for_each_run};
 use super::side::Side;
 use crate::isa::{Isa, Register, Vector, opaque, outline};
 use crate::view::{MatrixMut, Span, SpanMut};
 
-/// The most fields that are taken at a time.
-pub const RUN: usize = 8;
 /// Quad i of row i is 0, and all others are 1.
 static HOLES: [[[f32; 4]; RUN]; RUN + 1] = {
     let (mut rows, mut index) = ([[[1.0; 4]; _]; _], 0);
@@ -35,28 +34,6 @@ static HOLES: [[[f32; 4]; RUN]; RUN + 1] = {
     }
     rows
 };
-
-/// `for_each_run!(I, fields, |first, N| body)` cuts that many fields into runs of up to [`RUN`], and
-/// evaluates the body for each. `N` is the length of the run as a constant, and `I` the back end.
-macro_rules! for_each_run {
-    ($I:ty, $fields:expr, |$first:ident, $N:ident| $body:expr) => {
-        for_each_run!($I, $fields, $first, $N, $body, 1 2 3 4 5 6 7 8)
-    };
-    ($I:ty, $fields:expr, $first:ident, $N:ident, $body:expr, $($len:literal)*) => {
-        for run in $crate::view::blocks(0..$fields, if <$I>::UNROLLS { RUN } else { 2 }) {
-            let $first = run.start;
-            match run.len() {
-                $($len if const { <$I>::UNROLLS || $len <= 2 } => {
-                    const $N: usize = $len;
-                    $body
-                })*
-                _ => unreachable!(),
-            }
-        }
-    };
-}
-
-pub(super) use for_each_run;
 
 /// Evaluates the body with the [`Loops`] of each run, for both forms of complete examples.
 macro_rules! for_each_loop {
@@ -92,10 +69,11 @@ pub struct QuadTile<'a> {
 }
 
 impl<'a> QuadTile<'a> {
-    pub fn new(batch: BatchView<'a>, [a, b]: [usize; 2], latent: Span<'a>) -> Self {
+    pub fn new(batch: BatchView<'a>, groups: [usize; 2], latent: Span<'a>) -> Self {
         let tiling = batch.tiling();
         assert!(tiling.shape().dim == 4 && latent.len() == tiling.len());
-        Self { batch, side: Side::new(tiling, a, b), other: Side::new(tiling, b, a), latent }
+        let (side, other) = Side::both(tiling, groups);
+        Self { batch, side, other, latent }
     }
 
     /// Adds the tile's share to that of each complete example.
