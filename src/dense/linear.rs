@@ -153,6 +153,26 @@ impl Linear {
     }
 }
 
+/// What the Python package needs to save a layer. It is unstable.
+#[cfg(feature = "bindings")]
+#[doc(hidden)]
+impl Linear {
+    /// Copies the weights of one input to `row`, which has a float for each output.
+    pub fn unpack_row(&self, input: usize, row: &mut [f32]) {
+        self.weights.unpack_row(input, row);
+    }
+
+    /// A value for each output, if the layer was made with a bias.
+    pub fn bias(&self) -> Option<&[f32]> {
+        self.parameters.bias()
+    }
+
+    /// A slope for each output, if the activation is a PReLU.
+    pub fn slopes(&self) -> Option<&[f32]> {
+        self.parameters.slopes()
+    }
+}
+
 /// `input`, or a copy of it in `spare` if writing `output` might change it.
 fn apart_from<'a>(
     output: MatrixMut,

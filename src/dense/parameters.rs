@@ -50,3 +50,14 @@ impl Parameters {
         arrays.map(|array| size_of_val(&**array)).sum()
     }
 }
+
+#[cfg(feature = "bindings")]
+impl Parameters {
+    pub fn bias(&self) -> Option<&[f32]> {
+        self.bias.as_deref()
+    }
+
+    pub fn slopes(&self) -> Option<&[f32]> {
+        self.slopes.as_ref().map(|slopes| &*slopes.0)
+    }
+}

@@ -35,5 +35,7 @@ pub trait WeightFormat: Copy {
 
     /// Row `k` of a panel as sixteen floats. The tile's inner loop calls this, so it must be
     /// `#[inline(always)]`.
+    ///
+    /// It also unpacks a layer that is saved, so packing these floats must give the same blocks.
     fn load<V: Vector>(isa: V::Isa, panel: &[Self::Block], k: Chunk) -> V;
 }

@@ -39,6 +39,8 @@ struct Functions {
     pack: fn(Matrix, &mut [f32]),
     pack_leftover: fn(Matrix, MatrixMut),
     multiply: fn(&Matrix, &Packed, &[Range<usize>; 2], &mut Sums),
+    #[cfg(feature = "bindings")]
+    unpack_row: fn(&Packed, usize, &mut [f32]),
 }
 
 impl Format {
@@ -57,6 +59,8 @@ impl Format {
                         let b = b.panels::<F>().block(depth.clone(), cols.clone());
                         tile::multiply(*a, b, None, sums);
                     },
+                    #[cfg(feature = "bindings")]
+                    unpack_row: |b, k, row| b.panels::<F>().unpack_row(k, row),
                 }
             },
         )
@@ -111,6 +115,18 @@ impl Packed {
         let rows = Matrix::dense(rows, self.n - self.chained, self.k);
         (self.format.0.pack)(b.col_block(0..self.chained), panels);
         (self.format.0.pack_leftover)(b.col_block(self.chained..self.n), rows);
+    }
+
+    /// Copies row `k` to `row`, which is N long, with the values that a product uses.
+    #[cfg(feature = "bindings")]
+    pub fn unpack_row(&self, k: usize, row: &mut [f32]) {
+        assert!(k < self.k && row.len() == self.n);
+        let (chained, rest) = row.split_at_mut(self.chained);
+        (self.format.0.unpack_row)(self, k, chained);
+        let leftover = self.leftover(k..k + 1, self.chained..self.n);
+        for (col, weight) in rest.iter_mut().enumerate() {
+            *weight = leftover.get(col, 0);
+        }
     }
 
     /// K and N.

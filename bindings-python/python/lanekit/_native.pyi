@@ -1,4 +1,4 @@
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, Literal, Protocol, Self, SupportsIndex, TypeAlias, TypeVar, final, overload
 
 import numpy as np
@@ -165,6 +165,7 @@ class Linear:
     def outputs(self) -> int: ...
     @property
     def nbytes(self) -> int: ...
+    def __reduce__(self) -> tuple[Callable[..., Self], tuple[Any, ...]]: ...
 
 class DamagedGzip(OSError): ...  # noqa: N818
 

@@ -3,6 +3,7 @@
 pub mod arithmetic;
 mod axis;
 pub mod division_gradient;
+mod encoding;
 pub mod linear;
 pub mod softmax;
 
