@@ -84,7 +84,8 @@ _LARGEST_LABEL = 1e38
 def as_weights(weights: Any, rows: int) -> Numbers | None:
     if weights is None:
         return None
-    if np.ndim(weights) == 0:
+    weights = np.asarray(weights)
+    if weights.ndim == 0:
         weights = np.full(rows, weights)
     numbers = as_vector("sample_weight", weights, rows).astype(np.float64)
     if len(bad := np.flatnonzero(~((numbers >= 0) & np.isfinite(numbers)))) > 0:
