@@ -11,7 +11,7 @@ use super::options::FfmOptions;
 use super::responses::Responder;
 use super::scores::Scorer;
 use super::store::Store;
-use super::tiles::Norm;
+use super::tiles::{Lookup, Norm};
 use crate::runtime::{Result, Team, TryGrow, epochs};
 
 /// The workers of a fit, and the reports to its caller.
@@ -45,8 +45,8 @@ impl Evaluation<'_, '_> {
         take: &mut dyn FnMut(&mut Team, &[Outcome]) -> Result<()>,
     ) -> Result<()> {
         let Self { options, targets, weights, set, share } = self;
-        let responder =
-            Responder { weights, norm: Norm::new(options.normalize, true), features: None };
+        let lookup = Lookup { norm: Norm::new(options.normalize, true), features: None };
+        let responder = Responder { weights, lookup };
         let (mut chosen, mut responses, mut outcomes) = (vec![], vec![], vec![]);
         set.rewind(None);
         while set.advance(driver.team)? {

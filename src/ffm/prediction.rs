@@ -15,7 +15,7 @@ use super::options::FfmOptions;
 use super::progress::{FfmProgress, Observer};
 use super::responses::Responder;
 use super::scores::{FfmScores, Scorer};
-use super::tiles::Norm;
+use super::tiles::{Lookup, Norm};
 use crate::runtime::epochs::{check_cancelled, start_workers};
 use crate::runtime::{Error, Result, pool, replace_file, require};
 use crate::view::{Shared, SpanMut};
@@ -31,8 +31,8 @@ pub struct Predictor<'a> {
 impl<'a> Predictor<'a> {
     pub fn new(options: &FfmOptions, fitted: &'a Fitted, workers: u32) -> Self {
         let norm = Norm::new(options.normalize, fitted.unseen_in_norm);
-        let responder =
-            Responder { weights: &fitted.weights, norm, features: Some(&fitted.features) };
+        let lookup = Lookup { norm, features: Some(&fitted.features) };
+        let responder = Responder { weights: &fitted.weights, lookup };
         Self { responder, targets: fitted.targets, workers }
     }
 

@@ -5,10 +5,9 @@ use std::iter::zip;
 use arrayvec::ArrayVec;
 
 use super::examples::FfmExamples;
-use super::feature_index::FeatureIndex;
 use super::store::Store;
 use super::tiles::{
-    Batch, BatchView, CACHED_FLOATS, Entry, MAX_GROUPS, Norm, PrefetchQueue, Slot, SlotLists, Tile,
+    Batch, BatchView, CACHED_FLOATS, Lookup, MAX_GROUPS, WORDS_PER_ENTRY, PrefetchQueue, Slot, SlotLists, Tile,
     linear_shares, pair_shares,
 };
 use crate::runtime::{Result, Team, TryGrow, scratch};
@@ -25,9 +24,7 @@ const PARTS: usize = 64;
 #[derive(Clone, Copy)]
 pub struct Responder<'a> {
     pub weights: &'a Store,
-    pub norm: Norm,
-    /// `None` if the examples have rows in place of their features.
-    pub features: Option<&'a FeatureIndex>,
+    pub lookup: Lookup<'a>,
 }
 
 impl Responder<'_> {
@@ -78,11 +75,11 @@ impl Responder<'_> {
     fn of_batch(self, examples: FfmExamples, chosen: &[usize]) -> Result<[f32; BATCH]> {
         let (entries, mut responses) = (examples.entry_count(chosen), [0.0; BATCH]);
         let mut starts = [0; BATCH * MAX_GROUPS + 1];
-        // The entries, and then a slot for each, which is half as large.
-        scratch::with(entries + entries.div_ceil(2), |room: &mut [Entry]| {
-            let (room, slots) = room.split_at_mut(entries);
+        // The entries, and then a slot of two words for each.
+        scratch::with((WORDS_PER_ENTRY + 2) * entries, |room: &mut [u32]| {
+            let (room, slots) = room.split_at_mut(WORDS_PER_ENTRY * entries);
             let mut batch = Batch::new(self.weights.tiling, room, &mut starts[..]);
-            batch.fill(examples, chosen, self.norm, self.features);
+            batch.fill(examples, chosen, self.lookup);
             add_shares(self.weights, batch.view(), bytemuck::cast_slice_mut(slots), &mut responses)
         })??;
         Ok(responses)

@@ -24,7 +24,7 @@ use super::objective::Targets;
 use super::options::FfmOptions;
 use super::pace::Drift;
 use super::store::Learnt;
-use super::tiles::{self, Batch, ExampleStep, MAX_BATCH, Norm, PrefetchQueue, Tile, Tiling};
+use super::tiles::{self, Batch, ExampleStep, Lookup, MAX_BATCH, Norm, PrefetchQueue, Tile, Tiling};
 use crate::isa::LINE;
 use crate::isa::float_mode::FloatMode;
 use crate::runtime::{AlignedBuffer, Result, Team, TryGrow};
@@ -50,7 +50,7 @@ struct TaskState {
     batches: [Batch; 2],
     steps: [ExampleStep; MAX_BATCH],
     /// Room for the gradients of a tile.
-    zeros: AlignedBuffer,
+    gradients: AlignedBuffer,
     /// Only the task with the linear tile has this.
     ledger: Option<Ledger>,
 }
@@ -72,7 +72,7 @@ impl TaskState {
         Ok(Self {
             batches,
             steps: [ExampleStep::default(); _],
-            zeros: AlignedBuffer::default(),
+            gradients: AlignedBuffer::default(),
             ledger: None,
         })
     }
@@ -184,7 +184,7 @@ impl<'a> Round<'a> {
                 Pass::Shares,
             )))
         });
-        let TaskState { batches, steps, zeros, ledger } = state;
+        let TaskState { batches, steps, gradients, ledger } = state;
         let weights_of = |(job, batch, _): (&Job, usize, _)| match job.tile {
             Tile::Linear => None,
             Tile::Pairs(groups) => Some(PrefetchQueue::new(
@@ -213,7 +213,7 @@ impl<'a> Round<'a> {
                     groups,
                     (options, steps),
                     self.latent,
-                    zeros,
+                    gradients,
                     next(),
                 )?,
                 (Tile::Pairs(groups), Pass::Shares) => {
@@ -244,7 +244,7 @@ impl<'a> Round<'a> {
     fn prepare(&self, batch: usize, task: usize, room: &mut Batch) -> Result<()> {
         let (data, chosen) = (self.window.data, self.examples(batch, 1));
         room.make_room(data.examples.entry_count(chosen))?;
-        room.fill(data.examples, chosen, Norm::new(self.options.normalize, true), None);
+        room.fill(data.examples, chosen, Lookup { norm: Norm::new(self.options.normalize, true), features: None });
         let weights = self.examples(batch, 0).iter().map(|&example| data.weight(example));
         room.assign_slots(
             &weights.collect::<ArrayVec<f32, MAX_BATCH>>(),

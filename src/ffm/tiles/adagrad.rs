@@ -4,20 +4,20 @@
 //! (Chin et al., 2015). That takes a fraction of the memory and of the roots that a sum for each
 //! element would.
 
-use super::prefetch::PrefetchQueue;
-use super::runs::{RUN, for_each_run};
+use super::prefetch::PendingSegments;
+use super::runs::RUN;
 use super::side::for_each_vector;
 use super::slots::Slot;
 use crate::ffm::layout::Shape;
 use crate::ffm::options::FfmOptions;
 use crate::ffm::paired_blocks::dispatch_shape;
 use crate::isa::{Isa, NarrowIsa, Register, Vector};
-use crate::view::{Chunk, Matrix, MatrixMut, SpanMut, blocks, for_each_chunk};
+use crate::view::{Chunk, Matrix, MatrixMut, SpanMut, blocks};
 
-/// 2^-80. Each gradient is computed with this added, and then has it taken away again. That rounds
+/// 2^-80. Each gradient is added up on top of this, and then has it taken away again. That rounds
 /// a tiny gradient to a multiple of 2^-104, so the penalty stops shrinking an unused weight before
 /// any number becomes subnormal. CPUs differ in which of the smallest numbers they flush to zero.
-const GUARD: f32 = f32::from_bits((127 - 80) << 23);
+pub const GUARD: f32 = f32::from_bits((127 - 80) << 23);
 /// The segments that go through one part of the step before the next. For a single one, the CPU
 /// would wait for one long chain of operations, from the gradient through the root to the weight.
 const SEGMENTS: usize = 8;
@@ -49,7 +49,7 @@ pub fn scalar_step(
 #[derive(Clone, Copy)]
 pub struct Segments<'a> {
     pub slots: &'a [Slot],
-    /// The gradients of the loss, in a row for each slot.
+    /// The gradients of the loss plus [`GUARD`], in a row for each slot. A step leaves that alone.
     pub gradients: MatrixMut<'a>,
     /// The array of weights that has the segments.
     pub weights: MatrixMut<'a>,
@@ -59,36 +59,20 @@ pub struct Segments<'a> {
 
 impl<'a> Segments<'a> {
     /// Steps each segment, and clears its gradients. Meanwhile it prefetches `next`.
-    pub fn step(self, shape: Shape, options: &FfmOptions, next: PrefetchQueue) {
+    pub fn step(self, shape: Shape, options: &FfmOptions, next: PendingSegments) {
         let fields = self.squares.cols();
-        let next =
-            &mut next.in_steps(2 * fields.div_ceil(RUN) * self.slots.len().div_ceil(SEGMENTS));
-        dispatch_shape!(shape, |isa, DIM| self.step_runs::<_, DIM>(isa, shape.dim, options, next))
-    }
-
-    #[inline(always)]
-    fn step_runs<I: NarrowIsa, const DIM: usize>(
-        self,
-        isa: I,
-        dim: usize,
-        options: &FfmOptions,
-        next: &mut PrefetchQueue,
-    ) {
-        let fields = self.squares.cols();
-        if DIM == 4 {
-            for_each_run!(I, fields, |first, N| self
-                .run(first, N, 4)
-                .step_run::<I, true>(isa, 4, options, next))
-        } else {
+        let steps = 2 * fields.div_ceil(RUN) * self.slots.len().div_ceil(SEGMENTS);
+        let next = &mut next.in_steps(steps);
+        dispatch_shape!(shape, isa, DIM, {
             for run in blocks(0..fields, RUN) {
-                self.run(run.start, run.len(), dim).step_run::<I, false>(isa, dim, options, next)
+                self.run(run.start, run.len(), shape.dim).step_run(isa, shape.dim, options, next)
             }
-        }
+        }, [8, 12, 16, 20, 32])
     }
 
     /// `count` of the blocks of each segment, which have `dim` floats each.
     #[inline(always)]
-    fn run(self, first: usize, count: usize, dim: usize) -> Self {
+    pub fn run(self, first: usize, count: usize, dim: usize) -> Self {
         let floats = Chunk::at(first * dim, count * dim);
         Self {
             gradients: self.gradients.cols_at(floats),
@@ -100,12 +84,12 @@ impl<'a> Segments<'a> {
 
     /// [`Self::step`] for segments of up to [`RUN`] blocks.
     #[inline(always)]
-    fn step_run<I: NarrowIsa, const QUADS: bool>(
+    fn step_run<I: NarrowIsa>(
         self,
         isa: I,
         dim: usize,
         options: &FfmOptions,
-        next: &mut PrefetchQueue,
+        next: &mut PendingSegments,
     ) {
         let FfmOptions { learning_rate, lambda_latent, latent_dim, .. } = *options;
         let (per_element, count) = ((latent_dim as f32).recip(), self.squares.cols());
@@ -121,11 +105,7 @@ impl<'a> Segments<'a> {
                     part.segment(index, rates, lambda_latent),
                     self.squares.row(slot.row as usize),
                 );
-                if QUADS {
-                    segment.add_squares_of_quads::<I::F32>(isa, per_element, squares);
-                } else {
-                    segment.add_squares::<I::F32x8>(isa, dim, per_element, squares);
-                }
+                segment.add_squares::<I::F32x8>(isa, dim, per_element, squares);
             }
             next.step();
             for at in Chunk::split(I::F32::LANES, SEGMENTS * count).0 {
@@ -133,7 +113,7 @@ impl<'a> Segments<'a> {
                 rates.store(at, sums.constant(-learning_rate) / sums.sqrt());
             }
             for index in 0..slots.len() {
-                part.segment(index, rates, lambda_latent).descend::<I::F32, QUADS>(isa, dim);
+                part.segment(index, rates, lambda_latent).descend::<I::F32>(isa, dim);
             }
         }
     }
@@ -178,49 +158,19 @@ impl<'a> Segment<'a> {
         }
     }
 
-    /// [`Self::add_squares`] for blocks of one quad, which get a lane each.
-    #[inline(always)]
-    fn add_squares_of_quads<V: Register>(self, isa: V::Isa, per_element: f32, sums: SpanMut) {
-        let mut squares = [0.0; 4 * RUN];
-        for_each_vector!(V::LANES, self.weights.len(), |at| {
-            let gradient: V = self.gradient(isa, at);
-            (gradient * gradient).write(&mut squares[at.start()..]);
-        });
-        let squares = Matrix::dense(&squares[..], RUN, 4);
-        for_each_chunk!(V::LANES, self.rates.len(), |at| {
-            let [a, b, c, d] = V::transpose_quads([
-                squares.load_quads(isa, at.start(), 4, 0),
-                squares.load_quads(isa, at.start() + 1, 4, 0),
-                squares.load_quads(isa, at.start() + 2, 4, 0),
-                squares.load_quads(isa, at.start() + 3, 4, 0),
-            ]);
-            let sum = ((a + c) + (b + d)).mul_add(a.constant(per_element), sums.load(isa, at));
-            sums.store(at, sum);
-            self.rates.store(at, sum);
-        });
-    }
-
     /// The gradient of the loss and the penalty. Both parts of the step compute it, to save a store.
     #[inline(always)]
     fn gradient<V: Vector>(self, isa: V::Isa, at: Chunk) -> V {
         let (decay, guard) = (V::splat(isa, self.decay), V::splat(isa, GUARD));
-        decay.mul_add(self.weights.load(isa, at), guard) + self.gradients.load(isa, at) - guard
+        decay.mul_add(self.weights.load(isa, at), self.gradients.load(isa, at)) - guard
     }
 
     /// Moves each block against its gradients, and clears those.
     #[inline(always)]
-    fn descend<V: Register, const QUADS: bool>(self, isa: V::Isa, dim: usize) {
-        if QUADS {
-            for_each_vector!(V::LANES, self.weights.len(), |at| {
-                let first = V::splat(isa, self.rates.get(at.start() / 4));
-                let last = V::splat(isa, self.rates.get((at.start() + at.len()) / 4 - 1));
-                self.descend_at(at, V::select(V::first(isa, 4), first, last));
-            });
-        } else {
-            for index in 0..self.rates.len() {
-                let (block, rate) = (self.block(index, dim), V::splat(isa, self.rates.get(index)));
-                for_each_vector!(V::LANES, dim, |at| block.descend_at(at, rate));
-            }
+    fn descend<V: Register>(self, isa: V::Isa, dim: usize) {
+        for index in 0..self.rates.len() {
+            let (block, rate) = (self.block(index, dim), V::splat(isa, self.rates.get(index)));
+            for_each_vector!(V::LANES, dim, |at| block.descend_at(at, rate));
         }
     }
 
@@ -228,7 +178,7 @@ impl<'a> Segment<'a> {
     fn descend_at<V: Vector>(self, at: Chunk, rate: V) {
         let (Self { gradients, weights, .. }, isa) = (self, rate.isa());
         weights.store(at, rate.mul_add(self.gradient(isa, at), weights.load(isa, at)));
-        gradients.store(at, V::zero(isa));
+        gradients.store(at, V::splat(isa, GUARD));
     }
 
     #[inline(always)]

@@ -2,65 +2,46 @@
 //! values, and sorts the entries into groups.
 
 use std::iter::zip;
-use std::ops::DerefMut;
+use std::ops::{DerefMut, Range};
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{cast_slice, cast_slice_mut};
 
+use super::entry::{Entry, Lookup};
 use super::slots::{Slot, SlotLists, Slots};
 use super::tiling::{MAX_GROUPS, Tiling};
 use crate::ffm::examples::FfmExamples;
-use crate::ffm::feature_index::FeatureIndex;
-use crate::ffm::layout::Entries;
 use crate::runtime::{Result, TryGrow, try_zeroed};
 
 /// The most examples of a batch: 128 to learn, and one for [`crate::ffm::pace`] to watch.
 pub const MAX_BATCH: usize = 129;
 /// How many examples ahead the entries are prefetched. In a shuffled order each misses the cache.
 const AHEAD: usize = 4;
-
-/// The values by whose L2 norm an example is divided.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Norm {
-    None,
-    /// All values in the model's fields, as in fitting. If those of unseen features were left out,
-    /// the others would come out larger than they ever were in fitting.
-    All,
-    /// Only the values of features that the model has. Models of format 1 were saved with this
-    /// rule.
-    Seen,
-}
-
-impl Norm {
-    pub fn new(normalize: bool, unseen_in_norm: bool) -> Self {
-        match (normalize, unseen_in_norm) {
-            (false, _) => Self::None,
-            (true, true) => Self::All,
-            (true, false) => Self::Seen,
-        }
-    }
-}
-
-/// An entry that the model knows.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-pub struct Entry {
-    pub field: u32,
-    /// The row of its feature.
-    pub row: u32,
-    /// Its value, normalised.
-    pub x: f32,
-    /// Its [`Slot`] among those of its group. Until it has one, this is its place in the example,
-    /// which keeps the entries of a field in order while they are sorted.
-    pub slot: u32,
-}
+/// The room of a batch has this many 32-bit words for each entry, in four arrays:
+///
+/// ```text
+/// | rows | values | slots | each as an `Entry`, with its field |
+/// ```
+///
+/// The loops of [`super::quads`] read only the first three, which take a quarter of the cache lines.
+/// So an example that no other loop will take is left out of the last.
+pub const WORDS_PER_ENTRY: usize = 7;
 
 /// Some examples, whose entries lie in `Room`.
-pub struct Batch<Room = Vec<Entry>, Starts = Vec<usize>> {
+pub struct Batch<Room = Vec<u32>, Starts = Vec<usize>> {
     bounds: Bounds,
     room: Room,
     /// Where the entries of each group of each example start, and where the last ones end.
     starts: Starts,
     slots: Slots,
+}
+
+/// The four arrays of a room.
+fn arrays_of(room: &mut [u32]) -> (&mut [u32], &mut [f32], &mut [u32], &mut [Entry]) {
+    let len = room.len() / WORDS_PER_ENTRY;
+    let (rows, rest) = room.split_at_mut(len);
+    let (xs, rest) = rest.split_at_mut(len);
+    let (slots, entries) = rest.split_at_mut(len);
+    (rows, cast_slice_mut(xs), slots, cast_slice_mut(entries))
 }
 
 /// Unsafe code relies on these: an entry of a group has a field of that group and a row of the
@@ -77,6 +58,9 @@ struct Bounds {
     crowded: [u8; MAX_BATCH],
     /// For each example, whether its entries all have the same value.
     uniform: [bool; MAX_BATCH],
+    /// For each example, whether the array of [`Entry`] has it. If not, it is complete and uniform,
+    /// and the blocks are quads.
+    has_entries: [bool; MAX_BATCH],
     /// Whether all examples have an entry in each field, and all or none are uniform.
     is_regular: bool,
 }
@@ -89,10 +73,8 @@ impl Batch {
 
     /// Makes room for that many entries.
     pub fn make_room(&mut self, entries: usize) -> Result<()> {
-        let more = entries.saturating_sub(self.room.len());
-        self.room
-            .make_room(more)
-            .map(|()| self.room.resize(self.room.len() + more, Entry::zeroed()))
+        let more = (WORDS_PER_ENTRY * entries).saturating_sub(self.room.len());
+        self.room.make_room(more).map(|()| self.room.resize(self.room.len() + more, 0))
     }
 
     /// Prepares the first examples to be learnt, which have these weights. Only the tiles of the
@@ -100,6 +82,7 @@ impl Batch {
     pub fn assign_slots(&mut self, weights: &[f32], wanted: [bool; MAX_GROUPS]) -> Result<()> {
         let Self { bounds, room, starts, slots } = self;
         let (groups, features) = (bounds.tiling.groups(), bounds.tiling.features());
+        let (rows, _, slot_of_entry, entries) = arrays_of(room);
         assert!(weights.len() <= bounds.len);
         (bounds.learnt, bounds.has_slots) = (0, wanted);
         for (group, &is_wanted) in wanted[..groups].iter().enumerate() {
@@ -108,14 +91,19 @@ impl Batch {
                 |example| starts[example * groups + group]..starts[example * groups + group + 1];
             let examples =
                 weights.iter().enumerate().map(|(example, &weight)| (own(example), weight));
-            slots.assign(group, room, examples, features)?;
+            slots.assign(group, (rows, slot_of_entry), examples, features)?;
+        }
+        for example in (0..weights.len()).filter(|&example| bounds.has_entries[example]) {
+            let own = starts[example * groups]..starts[(example + 1) * groups];
+            let own = zip(&mut entries[own.clone()], &slot_of_entry[own]);
+            own.for_each(|(entry, &slot)| entry.slot = slot);
         }
         bounds.learnt = weights.len();
         Ok(())
     }
 }
 
-impl<Room: DerefMut<Target = [Entry]>, Starts: DerefMut<Target = [usize]>> Batch<Room, Starts> {
+impl<Room: DerefMut<Target = [u32]>, Starts: DerefMut<Target = [usize]>> Batch<Room, Starts> {
     /// A batch without examples. `starts` must have a place for each group of each example, and
     /// one more.
     pub fn new(tiling: Tiling, room: Room, starts: Starts) -> Self {
@@ -127,34 +115,34 @@ impl<Room: DerefMut<Target = [Entry]>, Starts: DerefMut<Target = [usize]>> Batch
             complete: [0; _],
             crowded: [0; _],
             uniform: [false; _],
+            has_entries: [false; _],
             is_regular: false,
         };
         Self { bounds, room, starts, slots: Slots::default() }
     }
 
     /// Replaces the content by the `chosen` examples, for whose entries there is room.
-    /// Without an `index`, their features are rows already, or [`FeatureIndex::NO_ROW`].
-    pub fn fill(
-        &mut self,
-        examples: FfmExamples,
-        chosen: &[usize],
-        norm: Norm,
-        index: Option<&FeatureIndex>,
-    ) {
-        let (bounds, room, starts) = (&mut self.bounds, &mut *self.room, &mut *self.starts);
+    pub fn fill(&mut self, examples: FfmExamples, chosen: &[usize], lookup: Lookup) {
+        let (bounds, starts) = (&mut self.bounds, &mut *self.starts);
+        let (rows, xs, _, room) = arrays_of(&mut self.room);
+        let (tiling, has_quads) = (bounds.tiling, bounds.tiling.shape().dim == 4);
         (bounds.len, bounds.learnt, starts[0]) = (0, 0, 0);
         chosen.iter().take(AHEAD).for_each(|&example| examples.prefetch(example));
         for (place, &example) in chosen.iter().enumerate() {
             chosen.get(place + AHEAD).inspect(|&&later| examples.prefetch(later));
-            if let (Some(index), Some(&next)) = (index, chosen.get(place + 1)) {
+            if let (Some(index), Some(&next)) = (lookup.features, chosen.get(place + 1)) {
                 examples.entries(next).features.iter().for_each(|&feature| index.prefetch(feature));
             }
-            let starts = &mut starts[place * bounds.tiling.groups()..];
-            let room = &mut room[starts[0]..];
-            let (known, rising, uniform) =
-                look_up(&bounds.tiling, examples.entries(example), norm, index, room);
-            bounds.uniform[place] = uniform;
+            let (entries, starts) = (examples.entries(example), &mut starts[place * tiling.groups()..]);
+            let (rows, xs) = (&mut rows[starts[0]..], &mut xs[starts[0]..]);
+            if has_quads && lookup.one_hot(&tiling, entries, (rows, xs)) {
+                bounds.push_one_hot(starts);
+                continue;
+            }
+            let (known, rising, uniform) = lookup.any(&tiling, entries, &mut room[starts[0]..]);
+            (bounds.uniform[place], bounds.has_entries[place]) = (uniform, true);
             bounds.push(known, rising, starts);
+            zip(known, zip(rows, xs)).for_each(|(entry, (row, x))| (*row, *x) = (entry.row, entry.x));
         }
         let mut forms = zip(&bounds.complete[..bounds.len], &bounds.uniform);
         bounds.is_regular = forms.all(|form| form == (&u8::MAX, &bounds.uniform[0]));
@@ -162,47 +150,23 @@ impl<Room: DerefMut<Target = [Entry]>, Starts: DerefMut<Target = [usize]>> Batch
 
     pub fn view(&self) -> BatchView<'_> {
         let Self { bounds, slots, room, starts } = self;
-        BatchView { bounds, slots, entries: room, starts, groups: bounds.tiling.groups() }
+        let (len, groups) = (room.len() / WORDS_PER_ENTRY, bounds.tiling.groups());
+        BatchView { bounds, slots, columns: &room[..3 * len], entries: cast_slice(&room[3 * len..]), starts, groups }
     }
-}
-
-/// Writes the entries that the model knows to the start of `room`. It also returns whether each has
-/// a greater field than the one before, as is usual, and whether all have the same value.
-#[inline(always)]
-fn look_up<'a>(
-    tiling: &Tiling,
-    entries: Entries,
-    norm: Norm,
-    index: Option<&FeatureIndex>,
-    room: &'a mut [Entry],
-) -> (&'a mut [Entry], bool, bool) {
-    let (fields, features) = (tiling.shape().fields, tiling.features());
-    let (mut len, mut squared_norm, mut rising, mut next_field) = (0, 0.0, true, 0);
-    let (mut any_bits, mut all_bits) = (0, u32::MAX);
-    for (field, feature, x) in entries.iter().filter(|entry| entry.0 < fields) {
-        let row = match index {
-            Some(index) => index.row(feature as u32),
-            None => Some(feature as u32).filter(|&row| row != FeatureIndex::NO_ROW),
-        };
-        if let Some(row) = row {
-            assert!((row as usize) < features);
-            room[len] = Entry { field: field as u32, row, x, slot: len as u32 };
-            (len, rising, next_field) = (len + 1, rising & (field >= next_field), field + 1);
-            (any_bits, all_bits) = (any_bits | x.to_bits(), all_bits & x.to_bits());
-        }
-        if row.is_some() || norm == Norm::All {
-            squared_norm += f64::from(x) * f64::from(x);
-        }
-    }
-    let known = &mut room[..len];
-    if norm != Norm::None && squared_norm > 0.0 {
-        let factor = squared_norm.sqrt().recip();
-        known.iter_mut().for_each(|entry| entry.x = (f64::from(entry.x) * factor) as f32);
-    }
-    (known, rising, any_bits == all_bits)
 }
 
 impl Bounds {
+    /// [`Self::push`] for an example that has taken the fast path.
+    #[inline(always)]
+    fn push_one_hot(&mut self, starts: &mut [usize]) {
+        for group in 0..self.tiling.groups() {
+            starts[group + 1] = starts[0] + self.tiling.fields(group).end;
+        }
+        let at = self.len;
+        (self.complete[at], self.crowded[at], self.len) = (u8::MAX, 0, at + 1);
+        (self.uniform[at], self.has_entries[at]) = (true, false);
+    }
+
     /// Adds an example, whose entries follow those of the one before, from `starts[0]` on.
     #[inline(always)]
     fn push(&mut self, entries: &mut [Entry], rising: bool, starts: &mut [usize]) {
@@ -236,6 +200,8 @@ impl Bounds {
 pub struct BatchView<'a> {
     bounds: &'a Bounds,
     slots: &'a Slots,
+    /// The rows, the values and the slots.
+    columns: &'a [u32],
     entries: &'a [Entry],
     starts: &'a [usize],
     groups: usize,
@@ -278,26 +244,57 @@ impl<'a> BatchView<'a> {
         for (group, list) in lists[..self.groups].iter_mut().enumerate() {
             let mut len = 0;
             for example in 0..self.len() {
-                let entries = self.entries_in(example, group);
-                zip(&mut room[len..], entries).for_each(|(slot, entry)| slot.row = entry.row);
-                len += entries.len();
+                let rows = &self.rows()[self.places_in(example, group)];
+                zip(&mut room[len..], rows).for_each(|(slot, &row)| slot.row = row);
+                len += rows.len();
             }
             *list = room.split_off_mut(..len).expect("there is a place for each entry");
         }
         lists
     }
 
-    /// The entries of an example, sorted by field.
+    /// The row of each entry.
     #[inline(always)]
-    pub(super) fn entries(self, example: usize) -> &'a [Entry] {
-        self.between(example * self.groups, (example + 1) * self.groups)
+    pub(super) fn rows(self) -> &'a [u32] {
+        &self.columns[..self.entries.len()]
     }
 
-    /// Those of them that are in one group. An example past the last has none.
+    /// The normalised value of each entry.
+    #[inline(always)]
+    pub(super) fn values(self) -> &'a [f32] {
+        cast_slice(&self.columns[self.entries.len()..2 * self.entries.len()])
+    }
+
+    /// The slot of each entry that has one.
+    #[inline(always)]
+    pub(super) fn slot_of_entry(self) -> &'a [u32] {
+        &self.columns[2 * self.entries.len()..]
+    }
+
+    /// Where those arrays have the entries of an example, sorted by field.
+    #[inline(always)]
+    pub(super) fn places(self, example: usize) -> Range<usize> {
+        self.starts[example * self.groups]..self.starts[(example + 1) * self.groups]
+    }
+
+    /// Where they have those in one group.
+    #[inline(always)]
+    pub(super) fn places_in(self, example: usize, group: usize) -> Range<usize> {
+        let at = example * self.groups + group;
+        self.starts[at]..self.starts[at + 1]
+    }
+
+    /// For each example, the start of [`Self::places_in`] each group.
+    #[inline(always)]
+    pub(super) fn starts(self) -> &'a [usize] {
+        &self.starts[..self.len() * self.groups]
+    }
+
+    /// The entries that an example has in one group, unless it has taken the fast path.
     #[inline(always)]
     pub(super) fn entries_in(self, example: usize, group: usize) -> &'a [Entry] {
-        let at = example * self.groups + group;
-        if example < self.len() { self.between(at, at + 1) } else { &[] }
+        assert!(self.bounds.has_entries[..self.len()][example]);
+        &self.entries[self.places_in(example, group)]
     }
 
     /// Whether an example has over twice as many entries as fields in either group.
@@ -322,10 +319,5 @@ impl<'a> BatchView<'a> {
     #[inline(always)]
     pub(super) fn is_uniform(self, example: usize) -> bool {
         self.bounds.uniform[example]
-    }
-
-    #[inline(always)]
-    fn between(self, first: usize, end: usize) -> &'a [Entry] {
-        &self.entries[self.starts[first]..self.starts[end]]
     }
 }

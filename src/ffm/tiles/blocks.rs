@@ -8,7 +8,8 @@
 
 #![allow(unsafe_op_in_unsafe_fn, reason = "the unsafe functions pass their own duty on")]
 
-use super::batch::{BatchView, Entry};
+use super::batch::BatchView;
+use super::entry::Entry;
 use super::side::Side;
 use crate::isa::{Vector, opaque};
 use crate::view::{MatrixMut, Span};

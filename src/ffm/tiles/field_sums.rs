@@ -6,7 +6,7 @@
 //! A side's sums are stored transposed: row f has the block `Q[g, f]` for each field g of that
 //! side. So a segment of the other side's field f is paired with one contiguous row.
 
-use super::batch::Entry;
+use super::entry::Entry;
 use super::side::{Side, for_each_vector};
 use super::tiling::Tiling;
 use crate::isa::Vector;

@@ -1,5 +1,7 @@
 //! The tile of the linear weights and the intercept.
 
+use std::iter::zip;
+
 use super::adagrad::{ExampleStep, scalar_step};
 use super::batch::BatchView;
 use crate::ffm::options::FfmOptions;
@@ -17,8 +19,8 @@ pub fn linear_shares(batch: BatchView, intercept: f32, weights: Span, shares: Sp
         for example in 0..batch.len() {
             prefetch_ahead_of(batch, example, [weights]);
             let mut sum = 0.0;
-            for entry in batch.entries(example) {
-                sum = isa.mul_add(weights.get(entry.row as usize), entry.x, sum);
+            for (row, x) in entries_of(batch, example) {
+                sum = isa.mul_add(weights.get(row), x, sum);
             }
             shares.set(example, intercept + sum);
         }
@@ -41,10 +43,9 @@ pub fn update_linear(
             // The intercept has no penalty, and its feature has the value 1 in every example.
             *intercept = scalar_step(isa, [learning_rate, 0.0], step.gradient, *intercept);
             let rates = [learning_rate, step.weight * lambda_linear];
-            for entry in batch.entries(example) {
-                let row = entry.row as usize;
+            for (row, x) in entries_of(batch, example) {
                 let before = [weights.get(row), squares.get(row)];
-                let [weight, square] = scalar_step(isa, rates, step.gradient * entry.x, before);
+                let [weight, square] = scalar_step(isa, rates, step.gradient * x, before);
                 weights.set(row, weight);
                 squares.set(row, square);
             }
@@ -52,12 +53,19 @@ pub fn update_linear(
     })
 }
 
+/// The row and the value of each entry of an example.
+#[inline(always)]
+fn entries_of(batch: BatchView<'_>, example: usize) -> impl Iterator<Item = (usize, f32)> {
+    let own = batch.places(example);
+    zip(&batch.rows()[own.clone()], &batch.values()[own]).map(|(&row, &x)| (row as usize, x))
+}
+
 /// Prefetches what the example that is [`AHEAD`] has in some arrays, unless those stay in the cache.
 #[inline(always)]
 fn prefetch_ahead_of<const N: usize>(batch: BatchView, example: usize, arrays: [Span; N]) {
     if arrays[0].len() > CACHED_WEIGHTS && example + AHEAD < batch.len() {
-        for entry in batch.entries(example + AHEAD) {
-            arrays.iter().for_each(|array| array.prefetch(entry.row as usize));
+        for &row in &batch.rows()[batch.places(example + AHEAD)] {
+            arrays.iter().for_each(|array| array.prefetch(row as usize));
         }
     }
 }

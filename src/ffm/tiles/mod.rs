@@ -21,17 +21,22 @@
 //! [`forms`] picks one of three inner loops for each example: [`blocks`] in general,
 //! [`quads`] for the shortest blocks, and [`field_sums`] for many entries in each field.
 //!
+//! The steps are in [`adagrad`], and for the shortest blocks in [`quad_steps`].
+//!
 //! Every back end with a fused multiply-add gives the same bits here.
 
 mod adagrad;
 mod batch;
 #[allow(unsafe_code)]
 mod blocks;
+mod entry;
 mod field_sums;
 mod forms;
 mod linear;
 mod pairs;
 mod prefetch;
+#[allow(unsafe_code)]
+mod quad_steps;
 #[allow(unsafe_code)]
 mod quads;
 mod runs;
@@ -40,7 +45,8 @@ mod slots;
 mod tiling;
 
 pub use adagrad::ExampleStep;
-pub use batch::{Batch, BatchView, Entry, MAX_BATCH, Norm};
+pub use batch::{Batch, BatchView, MAX_BATCH, WORDS_PER_ENTRY};
+pub use entry::{Lookup, Norm};
 pub use linear::{linear_shares, update_linear};
 pub use pairs::{pair_shares, update_pairs};
 pub use prefetch::{CACHED_FLOATS, PrefetchQueue};

@@ -1,11 +1,12 @@
 //! The kernels of a tile of pairs: its shares of the responses, and its steps.
 
-use super::adagrad::{ExampleStep, Segments};
+use super::adagrad::{ExampleStep, GUARD, Segments};
 use super::batch::BatchView;
 use super::blocks::Blocks;
 use super::field_sums::{self, Filled, room_for_sums};
 use super::forms::{Form, Forms};
 use super::prefetch::PrefetchQueue;
+use super::quad_steps::step_quads;
 use super::quads::QuadTile;
 use super::runs::RUN;
 use super::side::Side;
@@ -36,28 +37,29 @@ pub fn pair_shares(
 }
 
 /// Takes the step of a batch, and meanwhile prefetches `next`. The spans are all the latent
-/// weights, and their sums of squared gradients. `zeros` is room for the gradients, which grows as
-/// needed and is all 0 again afterwards.
+/// weights, and their sums of squared gradients. `room` is for the gradients. It grows as needed,
+/// and is all [`GUARD`] again afterwards.
 pub fn update_pairs(
     batch: BatchView,
     groups: [usize; 2],
     (options, steps): (&FfmOptions, &[ExampleStep]),
     [weights, squares]: [SpanMut; 2],
-    zeros: &mut AlignedBuffer,
-    mut next: PrefetchQueue,
+    room: &mut AlignedBuffer,
+    next: PrefetchQueue,
 ) -> Result<()> {
     let tile = PairTile::new(batch, groups, weights.read_only());
     let (a, b) = tile.sides;
     let len_of = |side: Side| (batch.slots(side.group).len() * side.width).next_multiple_of(LINE);
     let second_start = if tile.is_diagonal() { 0 } else { len_of(a) };
     let len = second_start + len_of(b);
-    if zeros.len() < len {
-        *zeros = AlignedBuffer::zeroed(len + len / 8)?;
+    if room.len() < len {
+        *room = AlignedBuffer::zeroed(len + len / 8)?;
+        room.fill(GUARD);
     }
-    let zeros = SpanMut::from(&mut zeros[..]);
+    let room = SpanMut::from(&mut room[..]);
     // A row for each slot of a side.
     let matrix = |side: Side, start| {
-        Matrix::dense(zeros.slice(start..len), batch.slots(side.group).len(), side.width)
+        Matrix::dense(room.slice(start..len), batch.slots(side.group).len(), side.width)
     };
     let gradients = (matrix(a, 0), matrix(b, second_start));
     let of_squares = batch.tiling().of_squares();
@@ -68,13 +70,19 @@ pub fn update_pairs(
         let (slots, tiling) = (batch.slots(side.group), batch.tiling());
         let [weights, squares] =
             [tiling.matrix(weights, other.group), of_squares.matrix(squares, other.group)];
-        Segments { slots, gradients, weights, squares }.step(tiling.shape(), options, next)
+        let segments = Segments { slots, gradients, weights, squares };
+        match tiling.shape() {
+            Shape { dim: 4, .. } => step_quads(segments, options, next),
+            shape => segments.step(shape, options, next),
+        }
     };
-    if !tile.is_diagonal() {
-        let [for_a, for_b] = [a, b].map(|side| batch.slots(side.group).len());
-        step(b, a, gradients.1, next.split_off(for_b, for_a + for_b));
+    let [for_a, for_b] = next.into_sides();
+    if tile.is_diagonal() {
+        for_b.finish();
+    } else {
+        step(b, a, gradients.1, for_b);
     }
-    step(a, b, gradients.0, next);
+    step(a, b, gradients.0, for_a);
     Ok(())
 }
 

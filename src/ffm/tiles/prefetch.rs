@@ -10,8 +10,6 @@
 //!
 //! In a prediction, the shares of each tile prefetch the weights of the next.
 
-use std::mem;
-
 use super::side::Side;
 use super::slots::{Slot, SlotLists};
 use super::tiling::Tiling;
@@ -23,25 +21,25 @@ pub const CACHED_FLOATS: usize = 1 << 18;
 /// The lines at the start of a segment that are prefetched. The CPU follows a longer one itself.
 const MAX_LINES: usize = 17;
 
-/// The segments that have yet to be prefetched.
+/// The segments that have yet to be prefetched, for each side of a tile.
 #[derive(Clone, Copy, Default)]
 pub struct PrefetchQueue<'a> {
-    /// Those of one side of a tile, and then those of the other.
-    first: PendingSegments<'a>,
-    second: PendingSegments<'a>,
-    /// How many of them a step takes.
-    per_step: usize,
+    sides: [PendingSegments<'a>; 2],
 }
 
 /// Some segments of one array.
 #[derive(Clone, Copy, Default)]
-struct PendingSegments<'a> {
+pub struct PendingSegments<'a> {
     slots: &'a [Slot],
+    /// How many of them a step takes.
+    per_step: usize,
     /// The segment of row 0.
     start: *const f32,
     /// The floats in a segment, and the most cache lines that those lie in.
     width: usize,
     lines: usize,
+    /// A float in the last of those lines.
+    last: usize,
 }
 
 impl<'a> PrefetchQueue<'a> {
@@ -51,39 +49,29 @@ impl<'a> PrefetchQueue<'a> {
             let (width, slots) = (side.width, slots[side.group]);
             let is_aligned = width.is_multiple_of(LINE) || LINE.is_multiple_of(width);
             let lines = MAX_LINES.min(width.div_ceil(LINE) + usize::from(!is_aligned));
-            PendingSegments { slots, start: side.address(store, 0), width, lines }
+            let last = (width - 1).min((lines - 1) * LINE);
+            PendingSegments { slots, per_step: 0, start: side.address(store, 0), width, lines, last }
         };
         if store.len() <= CACHED_FLOATS {
             return Self::default();
         }
         let (a, b) = Side::both(tiling, groups);
         let second = if a.group == b.group { PendingSegments::default() } else { segments(b) };
-        Self { first: segments(a), second, per_step: 0 }
+        Self { sides: [segments(a), second] }
     }
 
-    fn len(&self) -> usize {
-        self.first.slots.len() + self.second.slots.len()
-    }
-
-    /// Takes `part / whole` of the segments out, as a queue of their own.
-    pub(super) fn split_off(&mut self, part: usize, whole: usize) -> Self {
-        let mut taken = *self;
-        for (taken, kept) in
-            [(&mut taken.first, &mut self.first), (&mut taken.second, &mut self.second)]
-        {
-            (taken.slots, kept.slots) = kept.slots.split_at(kept.slots.len() * part / whole.max(1));
-        }
-        taken
+    pub(super) fn into_sides(self) -> [PendingSegments<'a>; 2] {
+        self.sides
     }
 
     /// Spreads the segments evenly over that many calls of [`Self::step`].
     pub(super) fn in_steps(self, steps: usize) -> Self {
-        Self { per_step: self.len().div_ceil(steps.max(1)), ..self }
+        Self { sides: self.sides.map(|side| side.in_steps(steps)) }
     }
 
     #[inline(always)]
     pub(super) fn step(&mut self) {
-        if self.per_step > 0 {
+        if self.sides[0].per_step | self.sides[1].per_step > 0 {
             self.advance();
         }
     }
@@ -96,39 +84,51 @@ impl<'a> PrefetchQueue<'a> {
     /// It is kept out of the kernels' loops, which are many and short of registers.
     #[inline(never)]
     fn advance(&mut self) {
-        match self.first.slots.split_off(..self.per_step) {
-            Some(slots) => self.first.prefetch(slots),
-            None => self.change_sides(),
-        }
-    }
-
-    #[cold]
-    fn change_sides(&mut self) {
-        let last = mem::replace(&mut self.first, mem::take(&mut self.second));
-        let count = self.first.slots.len().min(self.per_step - last.slots.len());
-        let slots = self.first.slots.split_off(..count).unwrap_or_default();
-        last.prefetch(last.slots);
-        self.first.prefetch(slots);
-        self.per_step = self.per_step.min(self.len());
+        self.sides[0].step();
+        self.sides[1].step();
     }
 }
 
 impl PendingSegments<'_> {
+    /// Spreads the segments evenly over that many calls of [`Self::step`].
+    pub(super) fn in_steps(self, steps: usize) -> Self {
+        Self { per_step: self.slots.len().div_ceil(steps.max(1)), ..self }
+    }
+
     #[inline(always)]
-    fn prefetch(&self, slots: &[Slot]) {
-        let run = |lines: usize| {
-            for slot in slots {
-                let start = self.start.wrapping_add(slot.row as usize * self.width);
-                for line in 0..lines - 1 {
-                    prefetch::<2>(opaque(start.cast_mut()).wrapping_add(line * LINE));
-                }
-                prefetch::<2>(start.wrapping_add((self.width - 1).min((lines - 1) * LINE)));
-            }
-        };
+    pub(super) fn step(&mut self) {
+        let (now, later) = self.slots.split_at(self.per_step.min(self.slots.len()));
+        self.slots = later;
         match self.lines {
-            1 => run(1),
-            2 => run(2),
-            lines => run(lines),
+            1 => now.iter().for_each(|slot| self.prefetch(slot, 1)),
+            2 => now.iter().for_each(|slot| self.prefetch(slot, 2)),
+            3 => now.iter().for_each(|slot| self.prefetch(slot, 3)),
+            lines => now.iter().for_each(|slot| self.prefetch(slot, lines)),
         }
+    }
+
+    /// Prefetches the next segment, if any.
+    #[inline(always)]
+    pub(super) fn take_one(&mut self) {
+        if let Some(slot) = self.slots.split_off_first() {
+            match self.lines {
+                2 => self.prefetch(slot, 2),
+                lines => self.prefetch(slot, lines),
+            }
+        }
+    }
+
+    /// Prefetches all that are left.
+    pub(super) fn finish(self) {
+        PrefetchQueue { sides: [self, Self::default()] }.finish();
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, slot: &Slot, lines: usize) {
+        let start = self.start.wrapping_add(slot.row as usize * self.width);
+        for line in 0..lines - 1 {
+            prefetch::<2>(opaque(start.cast_mut()).wrapping_add(line * LINE));
+        }
+        prefetch::<2>(start.wrapping_add(self.last));
     }
 }

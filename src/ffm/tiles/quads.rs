@@ -17,7 +17,7 @@
 )]
 
 use super::adagrad::ExampleStep;
-use super::batch::{BatchView, Entry};
+use super::batch::BatchView;
 use super::forms::{Form, Forms};
 use super::prefetch::PrefetchQueue;
 use super::runs::{RUN, for_each_run};
@@ -118,6 +118,45 @@ struct Loops<'a, const N: usize, const UNIFORM: bool, const DIAGONAL: bool> {
     forms: &'a Forms,
 }
 
+/// The arrays of a batch.
+#[derive(Clone, Copy)]
+struct Columns<'a> {
+    starts: &'a [usize],
+    groups: usize,
+    first: Cursor,
+}
+
+impl<'a> Columns<'a> {
+    #[inline(always)]
+    fn new(batch: BatchView<'a>) -> Self {
+        let (row, slot) = (batch.rows().as_ptr(), batch.slot_of_entry().as_ptr());
+        let first = Cursor { row, x: batch.values().as_ptr(), slot };
+        Self { starts: batch.starts(), groups: batch.tiling().groups(), first }
+    }
+
+    /// The first entry that an example has in a group.
+    #[inline(always)]
+    fn first_in(self, example: usize, group: usize) -> Cursor {
+        self.first.plus(self.starts[example * self.groups + group])
+    }
+}
+
+/// Where those arrays have one entry.
+#[derive(Clone, Copy)]
+struct Cursor {
+    row: *const u32,
+    x: *const f32,
+    slot: *const u32,
+}
+
+impl Cursor {
+    #[inline(always)]
+    fn plus(self, entries: usize) -> Self {
+        let (row, slot) = (self.row.wrapping_add(entries), self.slot.wrapping_add(entries));
+        Self { row, x: self.x.wrapping_add(entries), slot }
+    }
+}
+
 /// The partners of one example.
 #[derive(Clone, Copy)]
 struct Partners<const N: usize> {
@@ -133,17 +172,20 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
     #[inline(always)]
     fn add_shares<I: Isa>(self, isa: I, shares: SpanMut, next: &mut PrefetchQueue) {
         let QuadTile { side, latent, .. } = self.tile;
-        let zero = I::F32::zero(isa);
+        let (zero, columns) = (I::F32::zero(isa), Columns::new(self.tile.batch));
         for example in self.forms.of(Self::FORM) {
             next.step();
-            let (partners, mut sums) = (self.partners(example), [zero; N]);
+            let (entries, partners) = self.entries(columns, example);
+            let mut sums = [zero; N];
             self.for_each_entry(
-                example,
+                entries,
                 partners,
                 zero,
                 #[inline(always)]
                 |entry, paired| {
-                    let (own, x) = (side.address(latent, entry.row), zero.constant(entry.x));
+                    // SAFETY: it is an entry of the batch.
+                    let (row, x) = unsafe { (*entry.row, *entry.x) };
+                    let (own, x) = (opaque(side.address(latent, row).cast_mut()), zero.constant(x));
                     for vector in 0..self.vectors::<I::F32>() {
                         let (start, len) = self.floats::<I::F32>(vector);
                         // SAFETY: the entry's segment has a quad for each partner.
@@ -180,27 +222,30 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
                 && (gradients.rows(), gradients.cols()) == (slots, side.width)
         );
         assert!(steps.len() <= batch.learnt());
+        let columns = Columns::new(batch);
         for example in self.forms.of(Self::FORM) {
             next.step();
-            let (partners, gradient) =
-                (self.partners(example), I::F32::splat(isa, steps[example].gradient));
+            let (entries, partners) = self.entries(columns, example);
+            let gradient = I::F32::splat(isa, steps[example].gradient);
             let mut factors = [gradient; N];
             for vector in 0..self.vectors::<I::F32>() {
                 factors[vector] = gradient * self.values(isa, partners, vector);
             }
             self.for_each_entry(
-                example,
+                entries,
                 partners,
                 gradient,
                 #[inline(always)]
                 |entry, paired| {
-                    let sums = origin.wrapping_add(entry.slot as usize * side.width);
+                    // SAFETY: it is an entry of the batch.
+                    let (slot, x) = unsafe { (*entry.slot, *entry.x) };
+                    let sums = opaque(origin.wrapping_add(slot as usize * side.width));
                     for vector in 0..self.vectors::<I::F32>() {
                         let (start, len) = self.floats::<I::F32>(vector);
                         let factor = if UNIFORM {
                             factors[0]
                         } else {
-                            factors[vector] * gradient.constant(entry.x)
+                            factors[vector] * gradient.constant(x)
                         };
                         // SAFETY: the example is learnt, so its slot has a row of quads.
                         unsafe {
@@ -217,48 +262,50 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
     #[inline(always)]
     fn for_each_entry<V: Register>(
         self,
-        example: usize,
+        first: Cursor,
         partners: Partners<N>,
         any: V,
-        mut visit: impl FnMut(Entry, [V; N]),
+        mut visit: impl FnMut(Cursor, [V; N]),
     ) {
-        let QuadTile { batch, side, .. } = self.tile;
-        let (isa, entries, mut done) = (any.isa(), batch.entries_in(example, side.group), 0);
+        let (isa, len, mut done) = (any.isa(), self.tile.side.fields, 0);
         if V::LANES == 8 {
             // One load has a partner's blocks for two entries, which saves a third of the loads.
-            for both in entries.as_chunks::<2>().0 {
+            while done + 2 <= len {
                 let mut paired = [[any; N]; 2];
                 for vector in 0..self.vectors::<V>() {
                     // SAFETY: the example is complete, so the entries have these two places.
                     [paired[0][vector], paired[1][vector]] =
                         unsafe { self.gather_two(isa, partners, vector, done) };
                 }
-                visit(both[0], self.without_own(paired[0], done));
-                visit(both[1], self.without_own(paired[1], done + 1));
+                visit(first.plus(done), self.without_own(paired[0], done));
+                visit(first.plus(done + 1), self.without_own(paired[1], done + 1));
                 done += 2;
             }
         }
-        for (place, &entry) in entries.iter().enumerate().skip(done) {
+        while done < len {
             let mut paired = [any; N];
             for vector in 0..self.vectors::<V>() {
                 // SAFETY: the example is complete, so the entry has that place.
-                paired[vector] = unsafe { self.gather(isa, partners, vector, place) };
+                paired[vector] = unsafe { self.gather(isa, partners, vector, done) };
             }
-            visit(entry, self.without_own(paired, place));
+            visit(first.plus(done), self.without_own(paired, done));
+            done += 1;
         }
     }
 
+    /// The first entry that a complete example has on this side, and its partners.
     #[inline(always)]
-    fn partners(self, example: usize) -> Partners<N> {
-        let QuadTile { batch, other, latent, .. } = self.tile;
-        let entries = &batch.entries_in(example, other.group)[self.first..];
-        let entries: &[Entry; N] = entries.first_chunk().expect("the example is complete");
+    fn entries(self, columns: Columns, example: usize) -> (Cursor, Partners<N>) {
+        let QuadTile { side, other, latent, .. } = self.tile;
+        let first = columns.first_in(example, other.group).plus(self.first);
         let mut partners = Partners { segments: [latent.address(); N], values: [0.0; N] };
         for index in 0..N {
-            partners.segments[index] = opaque(other.address(latent, entries[index].row).cast_mut());
-            partners.values[index] = entries[index].x;
+            // SAFETY: the example has an entry in each field of the run.
+            let (row, x) = unsafe { (*first.plus(index).row, *first.plus(index).x) };
+            partners.segments[index] = opaque(other.address(latent, row).cast_mut());
+            partners.values[index] = x;
         }
-        partners
+        (columns.first_in(example, side.group), partners)
     }
 
     /// Each partner's block for the field at `place`, in its quad.

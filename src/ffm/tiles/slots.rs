@@ -1,10 +1,10 @@
 //! The distinct rows of a batch, in which its gradients are added up.
 
+use std::iter::zip;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::batch::Entry;
 use super::tiling::MAX_GROUPS;
 use crate::runtime::{Result, TryGrow};
 
@@ -46,7 +46,7 @@ impl Slots {
     pub fn assign(
         &mut self,
         group: usize,
-        entries: &mut [Entry],
+        (rows, slot_of_entry): (&[u32], &mut [u32]),
         examples: impl Iterator<Item = (Range<usize>, f32)> + Clone,
         features: usize,
     ) -> Result<()> {
@@ -57,8 +57,7 @@ impl Slots {
         let slots = fill_up(&mut self.slots, self.starts[group], most, Slot::default())?;
         let (mask, mut count) = (table.len() - 1, 0);
         for (own, weight) in examples {
-            for entry in &mut entries[own] {
-                let row = entry.row;
+            for (&row, own_slot) in zip(&rows[own.clone()], &mut slot_of_entry[own]) {
                 let mut at =
                     (u64::from(row).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as usize & mask;
                 // The product is 0 at a place that is vacant or has this row. Two comparisons would
@@ -68,7 +67,7 @@ impl Slots {
                 }
                 let slot = table[at][1].min(count);
                 count += u32::from(table[at][1] == VACANT);
-                (table[at], entry.slot) = ([row, slot], slot);
+                (table[at], *own_slot) = ([row, slot], slot);
                 let slot = &mut slots[slot as usize];
                 *slot = Slot { row, weight: slot.weight + weight };
             }
