@@ -41,8 +41,7 @@ pub struct Store {
 
 impl Store {
     pub fn zeroed(tiling: Tiling) -> Result<Self> {
-        let latent = AlignedBuffer::zeroed(tiling.len())?;
-        latent.prefer_huge_pages();
+        let latent = AlignedBuffer::on_huge_pages(tiling.len())?;
         Ok(Self {
             intercept: 0.0,
             linear: AlignedBuffer::zeroed(tiling.features())?,

@@ -19,11 +19,25 @@ impl AlignedBuffer {
 
     /// `len` zeros.
     pub fn zeroed(len: usize) -> Result<Self> {
+        Self::aligned(len, LINE)
+    }
+
+    /// `len` zeros that start at a multiple of `align` floats.
+    fn aligned(len: usize, align: usize) -> Result<Self> {
         // The buffer is aligned by hand so that it can come from `calloc`, which leaves fresh pages
         // untouched. A zeroed allocation with a large alignment would write to every page.
-        let storage: Vec<f32> = try_zeroed(len.saturating_add(LINE - 1))?;
-        let start = storage.as_ptr().align_offset(LINE * size_of::<f32>());
+        let storage: Vec<f32> = try_zeroed(len.saturating_add(align - 1))?;
+        let start = storage.as_ptr().align_offset(align * size_of::<f32>());
         Ok(Self { storage, used: start..start + len })
+    }
+
+    /// `len` zeros that will all be written, and then read at random places.
+    pub fn on_huge_pages(len: usize) -> Result<Self> {
+        // A large buffer starts on a huge page, as its first rows tend to be the hottest.
+        let align = if len < 4 * Self::PART { LINE } else { Self::PART };
+        let mut buffer = Self::aligned(len, align)?;
+        system::move_to_huge_pages(&mut buffer);
+        Ok(buffer)
     }
 
     /// See [`system::prefer_huge_pages`].

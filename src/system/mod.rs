@@ -23,16 +23,32 @@ pub const HUGE_PAGE: usize = 2 << 20;
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
 pub fn prefer_huge_pages<T>(items: &[T]) {
     #[cfg(target_os = "linux")]
-    {
-        let start = items.as_ptr().cast::<u8>();
-        let skipped = start.align_offset(HUGE_PAGE);
-        let len = size_of_val(items).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
-        if len > 0 {
-            // SAFETY: the range lies within the slice, and this advice changes no content.
-            unsafe {
-                libc::madvise(start.add(skipped).cast_mut().cast(), len, libc::MADV_HUGEPAGE)
-            };
-        }
+    // SAFETY: this advice changes no content.
+    unsafe {
+        advise_huge_pages(items.as_ptr().cast_mut().cast(), size_of_val(items), libc::MADV_HUGEPAGE)
+    };
+}
+
+/// [`prefer_huge_pages`] for zeros that may lie on small pages already, as when the heap has used
+/// them before. Those pages go back to the system.
+pub fn move_to_huge_pages(zeros: &mut [f32]) {
+    prefer_huge_pages(zeros);
+    #[cfg(target_os = "linux")]
+    // SAFETY: the memory is borrowed exclusively, and any bits are floats. The heap's read as zeros.
+    unsafe {
+        advise_huge_pages(zeros.as_mut_ptr().cast(), size_of_val(zeros), libc::MADV_DONTNEED)
+    };
+}
+
+/// # Safety
+/// The advice may be applied to `len` bytes at `start`.
+#[cfg(target_os = "linux")]
+unsafe fn advise_huge_pages(start: *mut u8, len: usize, advice: libc::c_int) {
+    let skipped = start.align_offset(HUGE_PAGE);
+    let len = len.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if len > 0 {
+        // SAFETY: the range lies within that.
+        unsafe { libc::madvise(start.add(skipped).cast(), len, advice) };
     }
 }
 

@@ -125,9 +125,10 @@ impl PendingSegments<'_> {
 
     #[inline(always)]
     fn prefetch(&self, slot: &Slot, lines: usize) {
-        let start = self.start.wrapping_add(slot.row as usize * self.width);
+        // `opaque` keeps these short loops from being unrolled.
+        let start = opaque(self.start.wrapping_add(slot.row as usize * self.width).cast_mut());
         for line in 0..lines - 1 {
-            prefetch::<2>(opaque(start.cast_mut()).wrapping_add(line * LINE));
+            prefetch::<2>(opaque(start).wrapping_add(line * LINE));
         }
         prefetch::<2>(start.wrapping_add(self.last));
     }

@@ -59,6 +59,16 @@ macro_rules! for_each_loop {
     };
 }
 
+/// Evaluates the body for each of some numbers, as a loop that is sure to be unrolled.
+macro_rules! for_each_constant {
+    (|$name:ident| $body:block, $($value:literal)*) => {
+        $({
+            let $name: usize = $value;
+            $body
+        })*
+    };
+}
+
 /// One side of a tile, whose entries have their partners on the other.
 #[derive(Clone, Copy)]
 pub struct QuadTile<'a> {
@@ -270,26 +280,28 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
         let (isa, len, mut done) = (any.isa(), self.tile.side.fields, 0);
         if V::LANES == 8 {
             // One load has a partner's blocks for two entries, which saves a third of the loads.
-            while done + 2 <= len {
-                let mut paired = [[any; N]; 2];
-                for vector in 0..self.vectors::<V>() {
-                    // SAFETY: the example is complete, so the entries have these two places.
-                    [paired[0][vector], paired[1][vector]] =
-                        unsafe { self.gather_two(isa, partners, vector, done) };
+            // With constant places, the partners' addresses leave just enough registers.
+            for_each_constant!(|place| {
+                if place + 2 <= len {
+                    let mut paired = [[any; N]; 2];
+                    for vector in 0..self.vectors::<V>() {
+                        // SAFETY: the example is complete, so the entries have these two places.
+                        [paired[0][vector], paired[1][vector]] =
+                            unsafe { self.gather_two(isa, partners, vector, place) };
+                    }
+                    visit(first.plus(place), self.without_own(paired[0], place));
+                    visit(first.plus(place + 1), self.without_own(paired[1], place + 1));
+                    done = place + 2;
                 }
-                visit(first.plus(done), self.without_own(paired[0], done));
-                visit(first.plus(done + 1), self.without_own(paired[1], done + 1));
-                done += 2;
-            }
+            }, 0 2 4 6);
         }
-        while done < len {
+        for place in done..len {
             let mut paired = [any; N];
             for vector in 0..self.vectors::<V>() {
                 // SAFETY: the example is complete, so the entry has that place.
-                paired[vector] = unsafe { self.gather(isa, partners, vector, done) };
+                paired[vector] = unsafe { self.gather(isa, partners, vector, place) };
             }
-            visit(first.plus(done), self.without_own(paired, done));
-            done += 1;
+            visit(first.plus(place), self.without_own(paired, place));
         }
     }
 
