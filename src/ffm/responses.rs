@@ -7,8 +7,8 @@ use arrayvec::ArrayVec;
 use super::examples::FfmExamples;
 use super::store::Store;
 use super::tiles::{
-    Batch, BatchView, CACHED_FLOATS, Lookup, MAX_GROUPS, WORDS_PER_ENTRY, PrefetchQueue, Slot, SlotLists, Tile,
-    linear_shares, pair_shares,
+    Batch, BatchView, CACHED_FLOATS, Lookup, MAX_GROUPS, PrefetchQueue, Slot, SlotLists, Tile,
+    WORDS_PER_ENTRY, linear_shares, pair_shares,
 };
 use crate::runtime::{Result, Team, TryGrow, scratch};
 use crate::view::{Span, SpanMut};

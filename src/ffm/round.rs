@@ -24,7 +24,9 @@ use super::objective::Targets;
 use super::options::FfmOptions;
 use super::pace::Drift;
 use super::store::Learnt;
-use super::tiles::{self, Batch, ExampleStep, Lookup, MAX_BATCH, Norm, PrefetchQueue, Tile, Tiling};
+use super::tiles::{
+    self, Batch, ExampleStep, Lookup, MAX_BATCH, Norm, PrefetchQueue, Tile, Tiling,
+};
 use crate::isa::LINE;
 use crate::isa::float_mode::FloatMode;
 use crate::runtime::{AlignedBuffer, Result, Team, TryGrow};
@@ -244,7 +246,11 @@ impl<'a> Round<'a> {
     fn prepare(&self, batch: usize, task: usize, room: &mut Batch) -> Result<()> {
         let (data, chosen) = (self.window.data, self.examples(batch, 1));
         room.make_room(data.examples.entry_count(chosen))?;
-        room.fill(data.examples, chosen, Lookup { norm: Norm::new(self.options.normalize, true), features: None });
+        room.fill(
+            data.examples,
+            chosen,
+            Lookup { norm: Norm::new(self.options.normalize, true), features: None },
+        );
         let weights = self.examples(batch, 0).iter().map(|&example| data.weight(example));
         room.assign_slots(
             &weights.collect::<ArrayVec<f32, MAX_BATCH>>(),

@@ -63,11 +63,18 @@ impl<'a> Segments<'a> {
         let fields = self.squares.cols();
         let steps = 2 * fields.div_ceil(RUN) * self.slots.len().div_ceil(SEGMENTS);
         let next = &mut next.in_steps(steps);
-        dispatch_shape!(shape, isa, DIM, {
-            for run in blocks(0..fields, RUN) {
-                self.run(run.start, run.len(), shape.dim).step_run(isa, shape.dim, options, next)
-            }
-        }, [8, 12, 16, 20, 32])
+        dispatch_shape!(
+            shape,
+            isa,
+            DIM,
+            {
+                for run in blocks(0..fields, RUN) {
+                    self.run(run.start, run.len(), shape.dim)
+                        .step_run(isa, shape.dim, options, next)
+                }
+            },
+            [8, 12, 16, 20, 32]
+        )
     }
 
     /// `count` of the blocks of each segment, which have `dim` floats each.

@@ -133,7 +133,8 @@ impl<Room: DerefMut<Target = [u32]>, Starts: DerefMut<Target = [usize]>> Batch<R
             if let (Some(index), Some(&next)) = (lookup.features, chosen.get(place + 1)) {
                 examples.entries(next).features.iter().for_each(|&feature| index.prefetch(feature));
             }
-            let (entries, starts) = (examples.entries(example), &mut starts[place * tiling.groups()..]);
+            let (entries, starts) =
+                (examples.entries(example), &mut starts[place * tiling.groups()..]);
             let (rows, xs) = (&mut rows[starts[0]..], &mut xs[starts[0]..]);
             if has_quads && lookup.one_hot(&tiling, entries, (rows, xs)) {
                 bounds.push_one_hot(starts);
@@ -142,7 +143,8 @@ impl<Room: DerefMut<Target = [u32]>, Starts: DerefMut<Target = [usize]>> Batch<R
             let (known, rising, uniform) = lookup.any(&tiling, entries, &mut room[starts[0]..]);
             (bounds.uniform[place], bounds.has_entries[place]) = (uniform, true);
             bounds.push(known, rising, starts);
-            zip(known, zip(rows, xs)).for_each(|(entry, (row, x))| (*row, *x) = (entry.row, entry.x));
+            zip(known, zip(rows, xs))
+                .for_each(|(entry, (row, x))| (*row, *x) = (entry.row, entry.x));
         }
         let mut forms = zip(&bounds.complete[..bounds.len], &bounds.uniform);
         bounds.is_regular = forms.all(|form| form == (&u8::MAX, &bounds.uniform[0]));
@@ -151,7 +153,14 @@ impl<Room: DerefMut<Target = [u32]>, Starts: DerefMut<Target = [usize]>> Batch<R
     pub fn view(&self) -> BatchView<'_> {
         let Self { bounds, slots, room, starts } = self;
         let (len, groups) = (room.len() / WORDS_PER_ENTRY, bounds.tiling.groups());
-        BatchView { bounds, slots, columns: &room[..3 * len], entries: cast_slice(&room[3 * len..]), starts, groups }
+        BatchView {
+            bounds,
+            slots,
+            columns: &room[..3 * len],
+            entries: cast_slice(&room[3 * len..]),
+            starts,
+            groups,
+        }
     }
 }
 

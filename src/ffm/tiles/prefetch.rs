@@ -20,11 +20,14 @@ use crate::view::Span;
 pub const CACHED_FLOATS: usize = 1 << 18;
 /// The lines at the start of a segment that are prefetched. The CPU follows a longer one itself.
 const MAX_LINES: usize = 17;
+const LINE_BYTES: usize = LINE * size_of::<f32>();
 
 /// The segments that have yet to be prefetched, for each side of a tile.
 #[derive(Clone, Copy, Default)]
 pub struct PrefetchQueue<'a> {
     sides: [PendingSegments<'a>; 2],
+    /// The side that the next step takes.
+    turn: bool,
 }
 
 /// Some segments of one array.
@@ -34,11 +37,11 @@ pub struct PendingSegments<'a> {
     /// How many of them a step takes.
     per_step: usize,
     /// The segment of row 0.
-    start: *const f32,
-    /// The floats in a segment, and the most cache lines that those lie in.
-    width: usize,
+    start: *const u8,
+    /// The bytes of a segment, and the most cache lines that those lie in.
+    bytes: usize,
     lines: usize,
-    /// A float in the last of those lines.
+    /// A byte in the last of those lines.
     last: usize,
 }
 
@@ -46,18 +49,21 @@ impl<'a> PrefetchQueue<'a> {
     /// The segments that a tile has for `slots` in `store`, which starts on a cache line.
     pub fn new(tiling: &Tiling, groups: [usize; 2], slots: &SlotLists<'a>, store: Span) -> Self {
         let segments = |side: Side| {
-            let (width, slots) = (side.width, slots[side.group]);
-            let is_aligned = width.is_multiple_of(LINE) || LINE.is_multiple_of(width);
-            let lines = MAX_LINES.min(width.div_ceil(LINE) + usize::from(!is_aligned));
-            let last = (width - 1).min((lines - 1) * LINE);
-            PendingSegments { slots, per_step: 0, start: side.address(store, 0), width, lines, last }
+            let (bytes, slots) = (side.width * size_of::<f32>(), slots[side.group]);
+            let is_aligned = bytes.is_multiple_of(LINE_BYTES) || LINE_BYTES.is_multiple_of(bytes);
+            let lines = MAX_LINES.min(bytes.div_ceil(LINE_BYTES) + usize::from(!is_aligned));
+            let (start, last) = (
+                side.rows(store).at(0).cast_const().cast(),
+                (bytes - 1).min((lines - 1) * LINE_BYTES),
+            );
+            PendingSegments { slots, per_step: 0, start, bytes, lines, last }
         };
         if store.len() <= CACHED_FLOATS {
             return Self::default();
         }
         let (a, b) = Side::both(tiling, groups);
         let second = if a.group == b.group { PendingSegments::default() } else { segments(b) };
-        Self { sides: [segments(a), second] }
+        Self { sides: [segments(a), second], turn: false }
     }
 
     pub(super) fn into_sides(self) -> [PendingSegments<'a>; 2] {
@@ -66,26 +72,19 @@ impl<'a> PrefetchQueue<'a> {
 
     /// Spreads the segments evenly over that many calls of [`Self::step`].
     pub(super) fn in_steps(self, steps: usize) -> Self {
-        Self { sides: self.sides.map(|side| side.in_steps(steps)) }
+        Self { sides: self.sides.map(|side| side.in_steps(steps / 2)), turn: false }
     }
 
+    /// The two sides take turns.
     #[inline(always)]
     pub(super) fn step(&mut self) {
-        if self.sides[0].per_step | self.sides[1].per_step > 0 {
-            self.advance();
-        }
+        self.turn = !self.turn;
+        self.sides[usize::from(!self.turn)].step();
     }
 
     /// Prefetches all that are left.
     pub fn finish(self) {
-        self.in_steps(1).step();
-    }
-
-    /// It is kept out of the kernels' loops, which are many and short of registers.
-    #[inline(never)]
-    fn advance(&mut self) {
-        self.sides[0].step();
-        self.sides[1].step();
+        self.sides.into_iter().for_each(PendingSegments::finish);
     }
 }
 
@@ -97,38 +96,50 @@ impl PendingSegments<'_> {
 
     #[inline(always)]
     pub(super) fn step(&mut self) {
+        if !self.slots.is_empty() {
+            self.advance();
+        }
+    }
+
+    /// It is kept out of the kernels' loops, which are many and short of registers.
+    #[inline(never)]
+    fn advance(&mut self) {
         let (now, later) = self.slots.split_at(self.per_step.min(self.slots.len()));
         self.slots = later;
         match self.lines {
             1 => now.iter().for_each(|slot| self.prefetch(slot, 1)),
             2 => now.iter().for_each(|slot| self.prefetch(slot, 2)),
             3 => now.iter().for_each(|slot| self.prefetch(slot, 3)),
-            lines => now.iter().for_each(|slot| self.prefetch(slot, lines)),
+            _ => self.prefetch_long(now),
         }
     }
 
-    /// Prefetches the next segment, if any.
+    /// Apart from the short loops, which then need to save no register.
+    #[inline(never)]
+    fn prefetch_long(&self, slots: &[Slot]) {
+        slots.iter().for_each(|slot| self.prefetch(slot, self.lines));
+    }
+
+    /// Prefetches the next segment, if there is one. That is all of it if it lies in up to `lines`
+    /// lines, and the CPU follows a longer one itself.
     #[inline(always)]
-    pub(super) fn take_one(&mut self) {
+    pub(super) fn take_one(&mut self, lines: usize) {
         if let Some(slot) = self.slots.split_off_first() {
-            match self.lines {
-                2 => self.prefetch(slot, 2),
-                lines => self.prefetch(slot, lines),
-            }
+            self.prefetch(slot, lines);
         }
     }
 
     /// Prefetches all that are left.
     pub(super) fn finish(self) {
-        PrefetchQueue { sides: [self, Self::default()] }.finish();
+        self.in_steps(1).step();
     }
 
     #[inline(always)]
     fn prefetch(&self, slot: &Slot, lines: usize) {
         // `opaque` keeps these short loops from being unrolled.
-        let start = opaque(self.start.wrapping_add(slot.row as usize * self.width).cast_mut());
+        let start = opaque(self.start.wrapping_add(slot.row as usize * self.bytes).cast_mut());
         for line in 0..lines - 1 {
-            prefetch::<2>(opaque(start).wrapping_add(line * LINE));
+            prefetch::<2>(start.wrapping_add(line * LINE_BYTES));
         }
         prefetch::<2>(start.wrapping_add(self.last));
     }

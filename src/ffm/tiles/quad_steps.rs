@@ -19,8 +19,10 @@
 use super::adagrad::{GUARD, Segments};
 use super::prefetch::PendingSegments;
 use super::runs::{RUN, for_each_run};
+use super::side::Rows;
+use super::slots::Slot;
 use crate::ffm::options::FfmOptions;
-use crate::isa::{Isa, Register, dispatch_narrow, opaque, outline};
+use crate::isa::{Isa, Register, dispatch_narrow, outline};
 
 /// Steps each segment, and clears its gradients. Meanwhile it prefetches `next`.
 pub fn step_quads(segments: Segments, options: &FfmOptions, mut next: PendingSegments) {
@@ -30,12 +32,7 @@ pub fn step_quads(segments: Segments, options: &FfmOptions, mut next: PendingSeg
 }
 
 #[inline(always)]
-fn step_runs<I: Isa>(
-    isa: I,
-    segments: Segments,
-    options: &FfmOptions,
-    next: &mut PendingSegments,
-) {
+fn step_runs<I: Isa>(isa: I, segments: Segments, options: &FfmOptions, next: &mut PendingSegments) {
     for_each_run!(I, segments.squares.cols(), |first, N| {
         let (run, next) = (segments.run(first, N, 4), &mut *next);
         outline!(isa, step_run::<I::F32, N>(isa, run, options, next))
@@ -48,62 +45,96 @@ type PerBlock<V> = [V; RUN / 4];
 /// The stages, for segments of `N` blocks.
 #[derive(Clone, Copy)]
 struct Stages<'a, V, const N: usize> {
-    run: Segments<'a>,
-    lambda: f32,
+    slots: &'a [Slot],
+    gradients: Rows,
+    weights: Rows,
+    sums: Rows,
+    lambda: V,
+    minus_rate: V,
     /// One over the length of a latent vector.
     per_element: V,
+}
+
+/// What one stage hands to the next.
+struct InFlight<V> {
+    squares: PerBlock<V>,
+    roots: PerBlock<V>,
+    rates: PerBlock<V>,
 }
 
 #[inline(always)]
 fn step_run<V: Register, const N: usize>(
     isa: V::Isa,
-    run: Segments,
+    Segments { slots, gradients, weights, squares }: Segments,
     options: &FfmOptions,
     pending: &mut PendingSegments,
 ) {
-    let Segments { slots, gradients, weights, squares } = run;
     assert!([gradients.cols(), weights.cols(), squares.cols()] == [4 * N, 4 * N, N]);
     assert!(gradients.rows() == slots.len() && squares.rows() == weights.rows());
-    let per_element = V::splat(isa, (options.latent_dim as f32).recip());
-    let stages = Stages::<V, N> { run, lambda: options.lambda_latent, per_element };
-    let minus_rate = V::splat(isa, -options.learning_rate);
-    let [mut squares, mut roots, mut rates] = [[per_element; RUN / 4]; 3];
+    let stages = Stages::<V, N> {
+        slots,
+        gradients: Rows::of(gradients),
+        weights: Rows::of(weights),
+        sums: Rows::of(squares),
+        lambda: V::splat(isa, options.lambda_latent),
+        minus_rate: V::splat(isa, -options.learning_rate),
+        per_element: V::splat(isa, (options.latent_dim as f32).recip()),
+    };
+    let any = [stages.per_element; RUN / 4];
+    let (state, len) = (&mut InFlight { squares: any, roots: any, rates: any }, slots.len());
     // A copy can stay in registers.
-    let mut next = *pending;
-    for index in 0..slots.len() + 3 {
-        // SAFETY: each stage gets the index of a slot, which the first has checked.
-        unsafe {
-            if index >= 3 {
-                stages.descend(index - 3, rates);
+    let (mut next, mut index) = (*pending, 0);
+    // SAFETY: `Batch` gives slots only to rows of the model, and each stage gets a slot's index.
+    unsafe {
+        while index < len + 3 {
+            if (3..len).contains(&index) {
+                for index in index..len {
+                    next.take_one(if N.is_power_of_two() { N.div_ceil(4) } else { 3 });
+                    stages.turn(index, [true; 3], state);
+                }
+                index = len;
             }
-            for vector in 0..N.div_ceil(V::LANES) {
-                // Each quad of this has the rates for the same quad of four vectors.
-                let block_of = |lane| lane % 4 * V::LANES / 4 + lane / 4;
-                rates[vector] = permuted(minus_rate / roots[vector], block_of);
-            }
-            if index.wrapping_sub(1) < slots.len() {
-                roots = stages.add_to_sums(index - 1, squares);
-            }
-            if index < slots.len() {
-                next.take_one();
-                squares = stages.add_penalty(index);
-            }
+            // At both ends, some stages have no segment.
+            stages.turn(index, [0, 1, 3].map(|lag| index.wrapping_sub(lag) < len), state);
+            index += 1;
         }
     }
     *pending = next;
 }
 
 impl<V: Register, const N: usize> Stages<'_, V, N> {
+    /// One turn of the pipeline. The flags say whether the slots `index`, `index - 1` and
+    /// `index - 3` are there.
+    ///
+    /// # Safety
+    /// The flags are true to `slots`, whose rows the matrices have.
+    #[inline(always)]
+    unsafe fn turn(self, index: usize, [first, second, last]: [bool; 3], state: &mut InFlight<V>) {
+        if last {
+            self.descend(index - 3, state.rates);
+        }
+        for vector in 0..N.div_ceil(V::LANES) {
+            // Each quad of this has the rates for the same quad of four vectors.
+            let block_of = |lane| lane % 4 * V::LANES / 4 + lane / 4;
+            state.rates[vector] = permuted(self.minus_rate / state.roots[vector], block_of);
+        }
+        if second {
+            state.roots = self.add_to_sums(index - 1, state.squares);
+        }
+        if first {
+            state.squares = self.add_penalty(index);
+        }
+    }
+
     /// Completes the gradients of a slot, and returns the sum of their squares for each block.
     ///
     /// # Safety
-    /// There is such a slot, and the matrices have the shapes that [`step_run`] checks.
+    /// There is such a slot.
     #[inline(always)]
     unsafe fn add_penalty(self, index: usize) -> PerBlock<V> {
-        let (isa, slot) = (self.per_element.isa(), self.run.slots.get_unchecked(index));
-        assert!((slot.row as usize) < self.run.weights.rows());
-        let (gradients, weights) = self.segment(index);
-        let (guard, decay) = (V::splat(isa, GUARD), V::splat(isa, slot.weight * self.lambda));
+        let (isa, slot) = (self.lambda.isa(), self.slots.get_unchecked(index));
+        let (gradients, weights) = (self.gradients.at(index), self.weights.at(slot.row as usize));
+        let (guard, decay) = (V::splat(isa, GUARD), V::splat(isa, slot.weight) * self.lambda);
         let (mut squares, mut totals) = ([[V::zero(isa); 4]; RUN / 4], [guard; RUN / 4]);
         for vector in 0..(4 * N).div_ceil(V::LANES) {
             let (at, len) = part_of::<V>(4 * N, vector);
@@ -123,12 +154,12 @@ impl<V: Register, const N: usize> Stages<'_, V, N> {
     /// Adds the mean squares to AdaGrad's sums, and returns the roots of those.
     ///
     /// # Safety
-    /// The slot has been through [`Self::add_penalty`].
+    /// There is such a slot.
     #[inline(always)]
     unsafe fn add_to_sums(self, index: usize, mut squares: PerBlock<V>) -> PerBlock<V> {
-        let sums = self.run.squares.address(self.run.slots.get_unchecked(index).row as usize, 0);
+        let sums = self.sums.at(self.slots.get_unchecked(index).row as usize);
         for vector in 0..N.div_ceil(V::LANES) {
-            let (isa, (at, len)) = (self.per_element.isa(), part_of::<V>(N, vector));
+            let (isa, (at, len)) = (self.lambda.isa(), part_of::<V>(N, vector));
             let sum = squares[vector].mul_add(self.per_element, V::load(isa, sums.add(at), len));
             sum.store(sums.add(at), len);
             squares[vector] = sum.sqrt();
@@ -139,27 +170,19 @@ impl<V: Register, const N: usize> Stages<'_, V, N> {
     /// Moves the weights against their gradients, and clears those.
     ///
     /// # Safety
-    /// The slot has been through [`Self::add_penalty`].
+    /// There is such a slot.
     #[inline(always)]
     unsafe fn descend(self, index: usize, rates: PerBlock<V>) {
-        let (isa, (gradients, weights)) = (self.per_element.isa(), self.segment(index));
+        let (isa, row) = (self.lambda.isa(), self.slots.get_unchecked(index).row as usize);
+        let (gradients, weights) = (self.gradients.at(index), self.weights.at(row));
         for vector in 0..(4 * N).div_ceil(V::LANES) {
             let (at, len) = part_of::<V>(4 * N, vector);
             let rate = V::transpose_quads([rates[vector / 4]; 4])[vector % 4];
             let (gradients, weights) = (gradients.add(at), weights.add(at));
-            rate.mul_add(V::load(isa, gradients, len), V::load(isa, weights, len)).store(weights, len);
+            rate.mul_add(V::load(isa, gradients, len), V::load(isa, weights, len))
+                .store(weights, len);
             V::splat(isa, GUARD).store(gradients, len);
         }
-    }
-
-    /// Where the gradients and the weights of a slot start.
-    ///
-    /// # Safety
-    /// There is such a slot.
-    #[inline(always)]
-    unsafe fn segment(self, index: usize) -> (*mut f32, *mut f32) {
-        let row = self.run.slots.get_unchecked(index).row as usize;
-        (opaque(self.run.gradients.address(index, 0)), opaque(self.run.weights.address(row, 0)))
     }
 }
 

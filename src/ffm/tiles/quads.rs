@@ -16,12 +16,14 @@
     reason = "constant ranges unroll, and keep arrays in registers"
 )]
 
+use std::iter::zip;
+
 use super::adagrad::ExampleStep;
 use super::batch::BatchView;
 use super::forms::{Form, Forms};
 use super::prefetch::PrefetchQueue;
 use super::runs::{RUN, for_each_run};
-use super::side::Side;
+use super::side::{Rows, Side};
 use crate::isa::{Isa, Register, Vector, opaque, outline};
 use crate::view::{MatrixMut, Span, SpanMut};
 
@@ -128,30 +130,51 @@ struct Loops<'a, const N: usize, const UNIFORM: bool, const DIAGONAL: bool> {
     forms: &'a Forms,
 }
 
-/// The arrays of a batch.
+/// What it takes to find the entries of a side, and a run of their partners.
 #[derive(Clone, Copy)]
-struct Columns<'a> {
-    starts: &'a [usize],
+struct Columns {
+    /// For example 0, where each side's first entry is among all. Each example has `groups` such.
+    starts: [*const usize; 2],
     groups: usize,
-    first: Cursor,
+    /// Entry 0, and the entry as far on as the first partner is in its group.
+    own: Cursor,
+    partner: Cursor,
+    segments: Rows,
 }
 
-impl<'a> Columns<'a> {
+impl Columns {
     #[inline(always)]
-    fn new(batch: BatchView<'a>) -> Self {
+    fn new(QuadTile { batch, side, other, latent }: QuadTile, first: usize) -> Self {
         let (row, slot) = (batch.rows().as_ptr(), batch.slot_of_entry().as_ptr());
-        let first = Cursor { row, x: batch.values().as_ptr(), slot };
-        Self { starts: batch.starts(), groups: batch.tiling().groups(), first }
+        let own = Cursor { row, x: batch.values().as_ptr(), slot };
+        Self {
+            starts: [side, other].map(|side| batch.starts().as_ptr().wrapping_add(side.group)),
+            groups: batch.tiling().groups(),
+            own,
+            partner: own.plus(first),
+            segments: other.rows(latent),
+        }
     }
 
-    /// The first entry that an example has in a group.
+    /// The first entry that an example has on this side, and `N` partners.
+    ///
+    /// # Safety
+    /// The batch has that example, which is complete, and the run has `N` fields.
     #[inline(always)]
-    fn first_in(self, example: usize, group: usize) -> Cursor {
-        self.first.plus(self.starts[example * self.groups + group])
+    unsafe fn of<const N: usize>(self, example: usize) -> (Cursor, Partners<N>) {
+        let [own, other] = self.starts;
+        let (own, other) = (*own.add(example * self.groups), *other.add(example * self.groups));
+        let mut partners = Partners { segments: [self.segments.at(0); N], values: [0.0; N] };
+        for index in 0..N {
+            let partner = self.partner.plus(other + index);
+            partners.segments[index] = opaque(self.segments.at(*partner.row as usize));
+            partners.values[index] = *partner.x;
+        }
+        (self.own.plus(own), partners)
     }
 }
 
-/// Where those arrays have one entry.
+/// Where the arrays of a batch have one entry.
 #[derive(Clone, Copy)]
 struct Cursor {
     row: *const u32,
@@ -182,10 +205,12 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
     #[inline(always)]
     fn add_shares<I: Isa>(self, isa: I, shares: SpanMut, next: &mut PrefetchQueue) {
         let QuadTile { side, latent, .. } = self.tile;
-        let (zero, columns) = (I::F32::zero(isa), Columns::new(self.tile.batch));
+        let (zero, columns) = (I::F32::zero(isa), Columns::new(self.tile, self.first));
+        let segments = side.rows(latent).skipping(4 * self.first);
         for example in self.forms.of(Self::FORM) {
             next.step();
-            let (entries, partners) = self.entries(columns, example);
+            // SAFETY: the forms are those of this tile.
+            let (entries, partners) = unsafe { columns.of::<N>(example) };
             let mut sums = [zero; N];
             self.for_each_entry(
                 entries,
@@ -195,7 +220,7 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
                 |entry, paired| {
                     // SAFETY: it is an entry of the batch.
                     let (row, x) = unsafe { (*entry.row, *entry.x) };
-                    let (own, x) = (opaque(side.address(latent, row).cast_mut()), zero.constant(x));
+                    let (own, x) = (segments.at(row as usize), zero.constant(x));
                     for vector in 0..self.vectors::<I::F32>() {
                         let (start, len) = self.floats::<I::F32>(vector);
                         // SAFETY: the entry's segment has a quad for each partner.
@@ -226,16 +251,18 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
         next: &mut PrefetchQueue,
     ) {
         let QuadTile { batch, side, .. } = self.tile;
-        let (origin, slots) = (gradients.address(0, 0), batch.slots(side.group).len());
+        let slots = batch.slots(side.group).len();
         assert!(
             gradients.flatten().is_some()
                 && (gradients.rows(), gradients.cols()) == (slots, side.width)
         );
         assert!(steps.len() <= batch.learnt());
-        let columns = Columns::new(batch);
+        let columns = Columns::new(self.tile, self.first);
+        let by_slot = Rows::of(gradients).skipping(4 * self.first);
         for example in self.forms.of(Self::FORM) {
             next.step();
-            let (entries, partners) = self.entries(columns, example);
+            // SAFETY: the forms are those of this tile.
+            let (entries, partners) = unsafe { columns.of::<N>(example) };
             let gradient = I::F32::splat(isa, steps[example].gradient);
             let mut factors = [gradient; N];
             for vector in 0..self.vectors::<I::F32>() {
@@ -249,7 +276,7 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
                 |entry, paired| {
                     // SAFETY: it is an entry of the batch.
                     let (slot, x) = unsafe { (*entry.slot, *entry.x) };
-                    let sums = opaque(origin.wrapping_add(slot as usize * side.width));
+                    let sums = by_slot.at(slot as usize);
                     for vector in 0..self.vectors::<I::F32>() {
                         let (start, len) = self.floats::<I::F32>(vector);
                         let factor = if UNIFORM {
@@ -279,6 +306,9 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
     ) {
         let (isa, len, mut done) = (any.isa(), self.tile.side.fields, 0);
         if V::LANES == 8 {
+            let hole =
+                |place: usize| V::read(isa, HOLES[(self.first + place).min(RUN)].as_flattened());
+            let holes = [hole(0), hole(1)];
             // One load has a partner's blocks for two entries, which saves a third of the loads.
             // With constant places, the partners' addresses leave just enough registers.
             for_each_constant!(|place| {
@@ -289,8 +319,14 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
                         [paired[0][vector], paired[1][vector]] =
                             unsafe { self.gather_two(isa, partners, vector, place) };
                     }
-                    visit(first.plus(place), self.without_own(paired[0], place));
-                    visit(first.plus(place + 1), self.without_own(paired[1], place + 1));
+                    if DIAGONAL && place < N {
+                        // Only one vector can have the entry itself, and only in the first run.
+                        for (paired, hole) in zip(&mut paired, holes) {
+                            paired[place / 2] = paired[place / 2] * hole;
+                        }
+                    }
+                    visit(first.plus(place), paired[0]);
+                    visit(first.plus(place + 1), paired[1]);
                     done = place + 2;
                 }
             }, 0 2 4 6);
@@ -303,21 +339,6 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
             }
             visit(first.plus(place), self.without_own(paired, place));
         }
-    }
-
-    /// The first entry that a complete example has on this side, and its partners.
-    #[inline(always)]
-    fn entries(self, columns: Columns, example: usize) -> (Cursor, Partners<N>) {
-        let QuadTile { side, other, latent, .. } = self.tile;
-        let first = columns.first_in(example, other.group).plus(self.first);
-        let mut partners = Partners { segments: [latent.address(); N], values: [0.0; N] };
-        for index in 0..N {
-            // SAFETY: the example has an entry in each field of the run.
-            let (row, x) = unsafe { (*first.plus(index).row, *first.plus(index).x) };
-            partners.segments[index] = opaque(other.address(latent, row).cast_mut());
-            partners.values[index] = x;
-        }
-        (columns.first_in(example, side.group), partners)
     }
 
     /// Each partner's block for the field at `place`, in its quad.
@@ -398,10 +419,10 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
         (4 * N).div_ceil(V::LANES)
     }
 
-    /// Where one of those starts in a segment, and its length.
+    /// Where one of those starts in the run, and its length.
     #[inline(always)]
     fn floats<V: Register>(self, vector: usize) -> (usize, usize) {
-        (4 * self.first + vector * V::LANES, V::LANES.min(4 * N - vector * V::LANES))
+        (vector * V::LANES, V::LANES.min(4 * N - vector * V::LANES))
     }
 
     /// The first partner of a vector, and its last.

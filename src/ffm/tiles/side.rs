@@ -1,9 +1,11 @@
 //! One of the two sides of a tile of pairs.
 
 use std::ops::Range;
+use std::ptr;
 
 use super::tiling::Tiling;
-use crate::view::Span;
+use crate::isa::opaque;
+use crate::view::{MatrixMut, Span};
 
 /// One of a tile's groups, and where the segments lie that its entries have for the other group.
 #[derive(Clone, Copy)]
@@ -44,10 +46,43 @@ impl Side {
         start..start + self.width
     }
 
-    /// Where a row's segment starts in `latent`. Nothing is checked.
+    /// The segments in `latent`.
     #[inline(always)]
-    pub fn address(self, latent: Span, row: u32) -> *const f32 {
-        latent.address().wrapping_add(self.start).wrapping_add(row as usize * self.width)
+    pub fn rows(self, latent: Span) -> Rows {
+        Rows::new(latent.address().wrapping_add(self.start).cast_mut(), self.width)
+    }
+}
+
+/// Where the rows of a matrix start. Nothing is checked.
+#[derive(Clone, Copy)]
+pub struct Rows {
+    first: *mut f32,
+    stride_bytes: usize,
+}
+
+impl Rows {
+    #[inline(always)]
+    fn new(first: *mut f32, stride: usize) -> Self {
+        // Without `opaque`, the compiler would multiply by the floats, and then shift each product.
+        let bytes = opaque(ptr::without_provenance_mut::<u8>(stride * size_of::<f32>()));
+        Self { first, stride_bytes: bytes.addr() }
+    }
+
+    #[inline(always)]
+    pub fn of(matrix: MatrixMut) -> Self {
+        let first = matrix.address(0, 0);
+        Self::new(first, (matrix.address(1, 0).addr() - first.addr()) / size_of::<f32>())
+    }
+
+    /// The same rows, from a later column on.
+    #[inline(always)]
+    pub fn skipping(self, floats: usize) -> Self {
+        Self { first: opaque(self.first.wrapping_add(floats)), ..self }
+    }
+
+    #[inline(always)]
+    pub fn at(self, row: usize) -> *mut f32 {
+        self.first.wrapping_byte_add(row * self.stride_bytes)
     }
 }
 
