@@ -1,6 +1,6 @@
 /*
- * A field-aware factorization machine that fits, predicts, saves and loads: a binary classifier on
- * sparse examples whose features are grouped in fields.
+ * A field-aware factorization machine that fits, predicts, saves and loads: a binary classifier or
+ * a regression on sparse examples whose features are grouped in fields.
  */
 
 #ifndef LANEKIT_FFM_H
@@ -46,7 +46,8 @@ typedef struct LkFfmExamples {
      */
     const float *values;
     /**
-     * Each example's label: 1, or else 0 or -1. Only fitting reads them.
+     * Each example's label: 1, or else 0 or -1. For a regression it is any finite number. Only
+     * fitting reads them.
      */
     const float *labels;
     /**
@@ -57,8 +58,13 @@ typedef struct LkFfmExamples {
 } LkFfmExamples;
 
 /**
- * How far fitting has come. Losses are weighted means of the log-loss, in nats. Later releases may
- * add fields at the end.
+ * What a model predicts.
+ */
+typedef int32_t LkFfmObjective;
+
+/**
+ * How far fitting has come. Losses are weighted means of the log-loss in nats, or for a regression
+ * of the squared error. Later releases may add fields at the end.
  */
 typedef struct LkFfmProgress {
     /**
@@ -89,6 +95,15 @@ typedef struct LkFfmProgress {
      * 1 in the last report of each epoch.
      */
     uint8_t epoch_done;
+    /**
+     * The area under the ROC curve, whenever there is a `validation_loss`. NaN for a regression,
+     * and unless both labels occur.
+     */
+    double validation_auc;
+    /**
+     * The root of the mean squared error of the predictions, whenever there is a `validation_loss`.
+     */
+    double validation_rmse;
 } LkFfmProgress;
 
 /**
@@ -97,6 +112,11 @@ typedef struct LkFfmProgress {
  * returns `LK_CANCELLED`.
  */
 typedef int32_t (*LkFfmProgressFn)(void *context, const struct LkFfmProgress *progress);
+
+/**
+ * What early stopping watches on the validation set.
+ */
+typedef int32_t LkFfmMetric;
 
 /**
  * The settings of a model. Fill them with `lk_ffm_options_init`, and then change what you need.
@@ -112,7 +132,7 @@ typedef struct LkFfmOptions {
     uint64_t seed;
     /**
      * The most bytes that fitting may take for the model. With k distinct features, m fields and d
-     * for `latent_dim`, that is about 4 k m (d + 1), or 4 k m (2 d + 1) with early stopping, and
+     * for `latent_dim`, that is about 4 k m (d + 1), or twice that with early stopping, and
      * 4 m m d more. Whatever the limit, m m d is at most 2^24. Default 8 GiB.
      */
     uint64_t memory_limit;
@@ -151,12 +171,79 @@ typedef struct LkFfmOptions {
      */
     uint32_t workers;
     /**
-     * With a validation set, fitting stops after this many epochs in a row without a new lowest
-     * loss on it, and the model keeps the weights of its best epoch, also if all epochs ran. With
-     * 0 that loss is only reported. Default 1.
+     * With a validation set, fitting stops after this many epochs in a row without a new best
+     * `metric` on it, and the model keeps the weights of its best epoch, also if all epochs ran.
+     * With 0 the scores are only reported. Default 1.
      */
     uint32_t patience;
+    /**
+     * The most bytes of a training file's examples that are in memory, at 12 for each entry and 24
+     * for each example. A validation file has a quarter as many. A larger file goes through a
+     * temporary cache, and is shuffled by blocks. At least 65536. Default 256 MiB.
+     */
+    uint64_t buffer_size;
+    /**
+     * Default `LK_FFM_CLASSIFICATION`.
+     */
+    LkFfmObjective objective;
+    /**
+     * Default `LK_FFM_LOSS`.
+     */
+    LkFfmMetric metric;
+    /**
+     * The share of the examples that `lk_ffm_fit` and `lk_ffm_fit_file` hold out as the validation
+     * set, if they are given none. It is below 1. Nothing is held out unless both that share and
+     * the rest have 20 examples. Default 0.
+     */
+    float validation_fraction;
+    /**
+     * A feature gets weights only if it occurs this often in one call, at least 1. Default 1.
+     */
+    uint32_t min_count;
 } LkFfmOptions;
+
+/**
+ * How well a model predicts the labels of a file. If that has none, each score is NaN.
+ */
+typedef struct LkFfmScores {
+    /**
+     * The mean log-loss in nats, or for a regression the mean squared error.
+     */
+    double loss;
+    /**
+     * The area under the ROC curve. NaN for a regression, and unless both labels occur.
+     */
+    double auc;
+    /**
+     * The root of the mean squared error of the probabilities, or of the predicted labels.
+     */
+    double rmse;
+} LkFfmScores;
+
+/**
+ * The probability of label 1, fitted by the log-loss.
+ */
+#define LK_FFM_CLASSIFICATION 0
+
+/**
+ * The label itself, fitted by the squared error. Labels may have any scale and offset.
+ */
+#define LK_FFM_REGRESSION 1
+
+/**
+ * The log-loss, or the mean squared error.
+ */
+#define LK_FFM_LOSS 0
+
+/**
+ * The area under the ROC curve. It needs a classifier, and both labels in the validation set.
+ */
+#define LK_FFM_AUC 1
+
+/**
+ * The root of the mean squared error of the predictions.
+ */
+#define LK_FFM_RMSE 2
 
 #ifdef __cplusplus
 extern "C" {
@@ -180,6 +267,17 @@ LkStatus lk_ffm_data_read(const char *path,
                           struct LkFfmExamples *examples);
 
 /**
+ * `lk_ffm_data_read` for either objective. The labels of a regression are any finite numbers.
+ *
+ * # Safety
+ * `path` is a C string, and `data` and `examples` are writable.
+ */
+LkStatus lk_ffm_data_read_for(const char *path,
+                              LkFfmObjective objective,
+                              struct LkFfmData **data,
+                              struct LkFfmExamples *examples);
+
+/**
  * Frees the examples of a file, and ignores NULL.
  *
  * # Safety
@@ -196,8 +294,9 @@ void lk_ffm_data_free(struct LkFfmData *data);
  * further fits before the last report, during which `progress` hears the same counts again.
  *
  * A model above `memory_limit` is refused at once, as `LK_INVALID_ARGUMENT`. A fit that diverges
- * has that status too: a response overflows, the `loss` of the epoch that is kept is above 3 ln 2,
- * or both the first epoch and the held-out examples have twice the constant's loss.
+ * has that status too: a response overflows, the `loss` of the epoch that is kept is above 3 ln 2
+ * or three times the variance of a regression's labels, or both the first epoch and the held-out
+ * examples have twice the constant's loss.
  *
  * The same examples and options give the same bits in the model and in the losses, for any number
  * of workers and on AVX2, AVX-512 and NEON. After a refusal or a cancellation the model is as it
@@ -213,9 +312,10 @@ LkStatus lk_ffm_fit(struct LkFfm *model,
                     void *context);
 
 /**
- * `lk_ffm_fit` on libffm files, which are read into memory as by `lk_ffm_data_read`.
- * `validation_path` may be NULL. An entry that takes the model past `memory_limit` is refused as
- * soon as it is read, with its line. `progress` also hears of every 10000 examples that are read.
+ * `lk_ffm_fit` on libffm files, which `lk_ffm_data_read` describes, and which may be larger than
+ * memory: see `buffer_size`. `validation_path` may be NULL. An entry that takes the model past
+ * `memory_limit` is refused as soon as it is read, with its line. `progress` also hears of every
+ * 10000 examples that are read.
  *
  * # Safety
  * The paths are C strings, and nothing else uses `model` meanwhile.
@@ -225,6 +325,37 @@ LkStatus lk_ffm_fit_file(struct LkFfm *model,
                          const char *validation_path,
                          LkFfmProgressFn progress,
                          void *context);
+
+/**
+ * `lk_ffm_fit` that goes on from what the model has learnt, if anything, for at most `epochs`
+ * passes over these examples. New features and fields get weights. The call takes the time and the
+ * memory that the features of its examples need, however large the model is.
+ *
+ * The result is never shrunk, and `validation_fraction` holds nothing out. So take one pass over
+ * each part of a stream, and more only with a validation set.
+ *
+ * # Safety
+ * The examples are true to `LkFfmExamples`, and nothing else uses `model` meanwhile.
+ */
+LkStatus lk_ffm_partial_fit(struct LkFfm *model,
+                            const struct LkFfmExamples *examples,
+                            const struct LkFfmExamples *validation,
+                            uint32_t epochs,
+                            LkFfmProgressFn progress,
+                            void *context);
+
+/**
+ * `lk_ffm_partial_fit` on libffm files, which are read as by `lk_ffm_fit_file`.
+ *
+ * # Safety
+ * The paths are C strings, and nothing else uses `model` meanwhile.
+ */
+LkStatus lk_ffm_partial_fit_file(struct LkFfm *model,
+                                 const char *path,
+                                 const char *validation_path,
+                                 uint32_t epochs,
+                                 LkFfmProgressFn progress,
+                                 void *context);
 
 /**
  * Makes a model that has yet to be fitted, and stores it in `*model`. NULL `options` are the
@@ -244,23 +375,6 @@ LkStatus lk_ffm_new(const struct LkFfmOptions *options, struct LkFfm **model);
 void lk_ffm_free(struct LkFfm *model);
 
 /**
- * Writes the probability of label 1 for each example. An entry whose feature did not occur in
- * fitting, or whose field is greater than any that did, adds no term. The former still counts in
- * the norm, unless the model comes from format 1. A large batch takes up to `lk_get_num_threads`
- * threads, which changes no bit, and many threads may predict with one model at once.
- *
- * Without `normalize`, a response may overflow. That is `LK_INVALID_ARGUMENT`, and the message
- * names the first such example. Each of them gets NaN, and the others their probabilities.
- *
- * # Safety
- * `examples` is true to `LkFfmExamples`, and `probabilities` has room for `examples->count`
- * floats.
- */
-LkStatus lk_ffm_predict(const struct LkFfm *model,
-                        const struct LkFfmExamples *examples,
-                        float *probabilities);
-
-/**
  * One more than the greatest field of fitting, or 0 before fitting.
  *
  * # Safety
@@ -269,7 +383,7 @@ LkStatus lk_ffm_predict(const struct LkFfm *model,
 size_t lk_ffm_field_count(const struct LkFfm *model);
 
 /**
- * The number of distinct features of fitting, or 0 before fitting.
+ * The number of features that have weights, or 0 before fitting.
  *
  * # Safety
  * `model` is a live model.
@@ -277,8 +391,8 @@ size_t lk_ffm_field_count(const struct LkFfm *model);
 size_t lk_ffm_feature_count(const struct LkFfm *model);
 
 /**
- * The epochs that made the weights, or 0 before fitting. Early stopping can make them fewer than
- * were asked for.
+ * The epochs that made the weights, with those of each `lk_ffm_partial_fit`, or 0 before fitting.
+ * Early stopping can make them fewer than were asked for.
  *
  * # Safety
  * `model` is a live model.
@@ -286,14 +400,24 @@ size_t lk_ffm_feature_count(const struct LkFfm *model);
 uint32_t lk_ffm_epoch_count(const struct LkFfm *model);
 
 /**
- * Writes a fitted model as safetensors, with its settings but for `workers` and `memory_limit`.
- * The same model gives the same bytes. An old file, also one behind a symbolic link, is replaced
- * only when the new one is complete, and passes on who may use it.
+ * Writes a fitted model as safetensors, with its settings but for `workers`, `memory_limit` and
+ * `buffer_size`. The same model gives the same bytes. An old file, also one behind a symbolic
+ * link, is replaced only when the new one is complete, and passes on who may use it.
  *
  * # Safety
  * `model` is a live model, and `path` is a C string.
  */
 LkStatus lk_ffm_save(const struct LkFfm *model, const char *path);
+
+/**
+ * `lk_ffm_save` with AdaGrad's sums, which add a float for each latent vector. The loaded model
+ * then continues with the bits that this one would. Without sums, `lk_ffm_partial_fit` starts them
+ * anew. A model that was loaded without them, and not fitted since, has none to save.
+ *
+ * # Safety
+ * `model` is a live model, and `path` is a C string.
+ */
+LkStatus lk_ffm_save_checkpoint(const struct LkFfm *model, const char *path);
 
 /**
  * Reads a saved model into `*model`. It predicts the same bits on AVX2, AVX-512 and NEON.
@@ -322,6 +446,47 @@ LkStatus lk_ffm_options_init(struct LkFfmOptions *options, size_t size);
  * `model` is a live model, and `options` points to `size` writable bytes.
  */
 LkStatus lk_ffm_get_options(const struct LkFfm *model, struct LkFfmOptions *options, size_t size);
+
+/**
+ * Changes the settings of a model, such as a loaded one. A fitted model must keep its `objective`,
+ * `latent_dim` and `normalize`.
+ *
+ * # Safety
+ * `options` came from `lk_ffm_get_options` or `lk_ffm_options_init`, and nothing else uses `model`
+ * meanwhile.
+ */
+LkStatus lk_ffm_set_options(struct LkFfm *model, const struct LkFfmOptions *options);
+
+/**
+ * Writes for each example the probability of label 1, or for a regression the label. An entry
+ * whose feature has no weights, or whose field is greater than any of fitting, adds no term. The
+ * former still counts in the norm, unless the model comes from format 1. A large batch takes up to
+ * `lk_get_num_threads` threads, which changes no bit, and many threads may predict with one model
+ * at once.
+ *
+ * Without `normalize`, a response may overflow. That is `LK_INVALID_ARGUMENT`, and the message
+ * names the first such example. Each of them gets NaN, and the others their predictions.
+ *
+ * # Safety
+ * `examples` is true to `LkFfmExamples`, and `probabilities` has room for `examples->count`
+ * floats.
+ */
+LkStatus lk_ffm_predict(const struct LkFfm *model,
+                        const struct LkFfmExamples *examples,
+                        float *probabilities);
+
+/**
+ * `lk_ffm_predict` from a libffm file of any size to a text file, on the model's `workers`. Each
+ * example gets a line, with the shortest decimal that reads back as its float. An old file at
+ * `output_path` is replaced only when the new one is complete. `scores` may be NULL.
+ *
+ * # Safety
+ * `model` is a live model, the paths are C strings, and `scores` is NULL or writable.
+ */
+LkStatus lk_ffm_predict_file(const struct LkFfm *model,
+                             const char *path,
+                             const char *output_path,
+                             struct LkFfmScores *scores);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -7,11 +7,13 @@ use crate::xml_doc::comment;
 
 /// The enums that the .NET API shares: their names in C and in C#, and the prefix that their
 /// members drop.
-const SHARED_ENUMS: [(&str, &str, &str); 5] = [
+const SHARED_ENUMS: [(&str, &str, &str); 7] = [
     ("LkStatus", "LanekitStatus", "LK_"),
     ("LkActivation", "Activation", "LK_"),
     ("LkWeightLayout", "WeightLayout", "LK_"),
     ("LkWeightStorage", "WeightStorage", "LK_STORE_"),
+    ("LkFfmObjective", "FfmObjective", "LK_FFM_"),
+    ("LkFfmMetric", "FfmMetric", "LK_FFM_"),
     ("LkWord2VecFormat", "Word2VecFormat", "LK_WORD2VEC_"),
 ];
 
@@ -31,8 +33,8 @@ pub enum Passing {
 const PASSING: [(&str, &[&str], Passing); 9] = [
     ("CalculateIntermediateVariablesNative", &["response"], Passing::Out),
     ("lk_ffm_data_read", &["examples"], Passing::Out),
-    ("lk_ffm_fit", &["validation"], Passing::AsInC),
-    ("lk_ffm_fit_file", &["validation_path"], Passing::StringOrNull),
+    ("lk_ffm_", &["validation"], Passing::AsInC),
+    ("lk_ffm_", &["validation_path"], Passing::StringOrNull),
     ("lk_word2vec_", &["found", "loss", "word"], Passing::Out),
     ("nts_DivDimBackward", &["da", "db"], Passing::AsInC),
     ("our_", &["N", "alpha", "incX", "incY"], Passing::In),

@@ -30,6 +30,31 @@ public enum LanekitStatus
     InternalError = 7,
 }
 
+/// <summary>What a model predicts.</summary>
+public enum FfmObjective
+{
+    /// <summary>The probability of label 1, fitted by the log-loss.</summary>
+    Classification = 0,
+
+    /// <summary>The label itself, fitted by the squared error. Labels may have any scale and
+    /// offset.</summary>
+    Regression = 1,
+}
+
+/// <summary>What early stopping watches on the validation set.</summary>
+public enum FfmMetric
+{
+    /// <summary>The log-loss, or the mean squared error.</summary>
+    Loss = 0,
+
+    /// <summary>The area under the ROC curve. It needs a classifier, and both labels in the
+    /// validation set.</summary>
+    Auc = 1,
+
+    /// <summary>The root of the mean squared error of the predictions.</summary>
+    Rmse = 2,
+}
+
 /// <summary>How the caller's weights lie in memory: row-major, without gaps.</summary>
 public enum WeightLayout
 {

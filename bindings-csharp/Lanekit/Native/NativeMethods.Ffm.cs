@@ -21,6 +21,16 @@ public static unsafe partial class NativeMethods
     public static partial LanekitStatus lk_ffm_data_read(
         string path, out LkFfmData* data, out LkFfmExamples examples);
 
+    /// <summary><c>lk_ffm_data_read</c> for either objective. The labels of a regression are any
+    /// finite numbers.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>path</c> is a C string, and <c>data</c> and <c>examples</c> are
+    /// writable.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName, StringMarshalling = StringMarshalling.Utf8)]
+    public static partial LanekitStatus lk_ffm_data_read_for(
+        string path, FfmObjective objective, out LkFfmData* data, out LkFfmExamples examples);
+
     /// <summary>Frees the examples of a file, and ignores NULL.</summary>
     /// <remarks>
     /// <para>Safety: <c>data</c> came from <c>lk_ffm_data_read</c>, and neither it nor its arrays
@@ -39,8 +49,8 @@ public static unsafe partial class NativeMethods
     /// again.</para>
     /// <para>A model above <c>memory_limit</c> is refused at once, as <c>LK_INVALID_ARGUMENT</c>. A
     /// fit that diverges has that status too: a response overflows, the <c>loss</c> of the epoch
-    /// that is kept is above 3 ln 2, or both the first epoch and the held-out examples have twice
-    /// the constant's loss.</para>
+    /// that is kept is above 3 ln 2 or three times the variance of a regression's labels, or both
+    /// the first epoch and the held-out examples have twice the constant's loss.</para>
     /// <para>The same examples and options give the same bits in the model and in the losses, for
     /// any number of workers and on AVX2, AVX-512 and NEON. After a refusal or a cancellation the
     /// model is as it was.</para>
@@ -52,16 +62,41 @@ public static unsafe partial class NativeMethods
         LkFfm* model, in LkFfmExamples examples, LkFfmExamples* validation,
         delegate* unmanaged<void*, LkFfmProgress*, int> progress, void* context);
 
-    /// <summary><c>lk_ffm_fit</c> on libffm files, which are read into memory as by
-    /// <c>lk_ffm_data_read</c>. <c>validation_path</c> may be NULL. An entry that takes the model
-    /// past <c>memory_limit</c> is refused as soon as it is read, with its line. <c>progress</c>
-    /// also hears of every 10000 examples that are read.</summary>
+    /// <summary><c>lk_ffm_fit</c> on libffm files, which <c>lk_ffm_data_read</c> describes, and
+    /// which may be larger than memory: see <c>buffer_size</c>. <c>validation_path</c> may be NULL.
+    /// An entry that takes the model past <c>memory_limit</c> is refused as soon as it is read,
+    /// with its line. <c>progress</c> also hears of every 10000 examples that are read.</summary>
     /// <remarks>
     /// <para>Safety: The paths are C strings, and nothing else uses <c>model</c> meanwhile.</para>
     /// </remarks>
     [LibraryImport(LibraryName, StringMarshalling = StringMarshalling.Utf8)]
     public static partial LanekitStatus lk_ffm_fit_file(
         LkFfm* model, string path, string? validation_path,
+        delegate* unmanaged<void*, LkFfmProgress*, int> progress, void* context);
+
+    /// <summary><c>lk_ffm_fit</c> that goes on from what the model has learnt, if anything, for at
+    /// most <c>epochs</c> passes over these examples. New features and fields get weights. The call
+    /// takes the time and the memory that the features of its examples need, however large the
+    /// model is.</summary>
+    /// <remarks>
+    /// <para>The result is never shrunk, and <c>validation_fraction</c> holds nothing out. So take
+    /// one pass over each part of a stream, and more only with a validation set.</para>
+    /// <para>Safety: The examples are true to <c>LkFfmExamples</c>, and nothing else uses
+    /// <c>model</c> meanwhile.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName)]
+    public static partial LanekitStatus lk_ffm_partial_fit(
+        LkFfm* model, in LkFfmExamples examples, LkFfmExamples* validation, uint epochs,
+        delegate* unmanaged<void*, LkFfmProgress*, int> progress, void* context);
+
+    /// <summary><c>lk_ffm_partial_fit</c> on libffm files, which are read as by
+    /// <c>lk_ffm_fit_file</c>.</summary>
+    /// <remarks>
+    /// <para>Safety: The paths are C strings, and nothing else uses <c>model</c> meanwhile.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName, StringMarshalling = StringMarshalling.Utf8)]
+    public static partial LanekitStatus lk_ffm_partial_fit_file(
+        LkFfm* model, string path, string? validation_path, uint epochs,
         delegate* unmanaged<void*, LkFfmProgress*, int> progress, void* context);
 
     /// <summary>Makes a model that has yet to be fitted, and stores it in <c>*model</c>. NULL
@@ -81,22 +116,6 @@ public static unsafe partial class NativeMethods
     [LibraryImport(LibraryName)]
     public static partial void lk_ffm_free(LkFfm* model);
 
-    /// <summary>Writes the probability of label 1 for each example. An entry whose feature did not
-    /// occur in fitting, or whose field is greater than any that did, adds no term. The former
-    /// still counts in the norm, unless the model comes from format 1. A large batch takes up to
-    /// <c>lk_get_num_threads</c> threads, which changes no bit, and many threads may predict with
-    /// one model at once.</summary>
-    /// <remarks>
-    /// <para>Without <c>normalize</c>, a response may overflow. That is <c>LK_INVALID_ARGUMENT</c>,
-    /// and the message names the first such example. Each of them gets NaN, and the others their
-    /// probabilities.</para>
-    /// <para>Safety: <c>examples</c> is true to <c>LkFfmExamples</c>, and <c>probabilities</c> has
-    /// room for <c>examples-&gt;count</c> floats.</para>
-    /// </remarks>
-    [LibraryImport(LibraryName)]
-    public static partial LanekitStatus lk_ffm_predict(
-        LkFfm* model, in LkFfmExamples examples, float* probabilities);
-
     /// <summary>One more than the greatest field of fitting, or 0 before fitting.</summary>
     /// <remarks>
     /// <para>Safety: <c>model</c> is a live model.</para>
@@ -104,30 +123,40 @@ public static unsafe partial class NativeMethods
     [LibraryImport(LibraryName)]
     public static partial nuint lk_ffm_field_count(LkFfm* model);
 
-    /// <summary>The number of distinct features of fitting, or 0 before fitting.</summary>
+    /// <summary>The number of features that have weights, or 0 before fitting.</summary>
     /// <remarks>
     /// <para>Safety: <c>model</c> is a live model.</para>
     /// </remarks>
     [LibraryImport(LibraryName)]
     public static partial nuint lk_ffm_feature_count(LkFfm* model);
 
-    /// <summary>The epochs that made the weights, or 0 before fitting. Early stopping can make them
-    /// fewer than were asked for.</summary>
+    /// <summary>The epochs that made the weights, with those of each <c>lk_ffm_partial_fit</c>, or
+    /// 0 before fitting. Early stopping can make them fewer than were asked for.</summary>
     /// <remarks>
     /// <para>Safety: <c>model</c> is a live model.</para>
     /// </remarks>
     [LibraryImport(LibraryName)]
     public static partial uint lk_ffm_epoch_count(LkFfm* model);
 
-    /// <summary>Writes a fitted model as safetensors, with its settings but for <c>workers</c> and
-    /// <c>memory_limit</c>. The same model gives the same bytes. An old file, also one behind a
-    /// symbolic link, is replaced only when the new one is complete, and passes on who may use
-    /// it.</summary>
+    /// <summary>Writes a fitted model as safetensors, with its settings but for <c>workers</c>,
+    /// <c>memory_limit</c> and <c>buffer_size</c>. The same model gives the same bytes. An old
+    /// file, also one behind a symbolic link, is replaced only when the new one is complete, and
+    /// passes on who may use it.</summary>
     /// <remarks>
     /// <para>Safety: <c>model</c> is a live model, and <c>path</c> is a C string.</para>
     /// </remarks>
     [LibraryImport(LibraryName, StringMarshalling = StringMarshalling.Utf8)]
     public static partial LanekitStatus lk_ffm_save(LkFfm* model, string path);
+
+    /// <summary><c>lk_ffm_save</c> with AdaGrad's sums, which add a float for each latent vector.
+    /// The loaded model then continues with the bits that this one would. Without sums,
+    /// <c>lk_ffm_partial_fit</c> starts them anew. A model that was loaded without them, and not
+    /// fitted since, has none to save.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>model</c> is a live model, and <c>path</c> is a C string.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName, StringMarshalling = StringMarshalling.Utf8)]
+    public static partial LanekitStatus lk_ffm_save_checkpoint(LkFfm* model, string path);
 
     /// <summary>Reads a saved model into <c>*model</c>. It predicts the same bits on AVX2, AVX-512
     /// and NEON. A file that is truncated, or is no such model, is <c>LK_MALFORMED_FILE</c>, and
@@ -156,4 +185,41 @@ public static unsafe partial class NativeMethods
     [LibraryImport(LibraryName)]
     public static partial LanekitStatus lk_ffm_get_options(
         LkFfm* model, LkFfmOptions* options, nuint size);
+
+    /// <summary>Changes the settings of a model, such as a loaded one. A fitted model must keep its
+    /// <c>objective</c>, <c>latent_dim</c> and <c>normalize</c>.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>options</c> came from <c>lk_ffm_get_options</c> or
+    /// <c>lk_ffm_options_init</c>, and nothing else uses <c>model</c> meanwhile.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName)]
+    public static partial LanekitStatus lk_ffm_set_options(LkFfm* model, LkFfmOptions* options);
+
+    /// <summary>Writes for each example the probability of label 1, or for a regression the label.
+    /// An entry whose feature has no weights, or whose field is greater than any of fitting, adds
+    /// no term. The former still counts in the norm, unless the model comes from format 1. A large
+    /// batch takes up to <c>lk_get_num_threads</c> threads, which changes no bit, and many threads
+    /// may predict with one model at once.</summary>
+    /// <remarks>
+    /// <para>Without <c>normalize</c>, a response may overflow. That is <c>LK_INVALID_ARGUMENT</c>,
+    /// and the message names the first such example. Each of them gets NaN, and the others their
+    /// predictions.</para>
+    /// <para>Safety: <c>examples</c> is true to <c>LkFfmExamples</c>, and <c>probabilities</c> has
+    /// room for <c>examples-&gt;count</c> floats.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName)]
+    public static partial LanekitStatus lk_ffm_predict(
+        LkFfm* model, in LkFfmExamples examples, float* probabilities);
+
+    /// <summary><c>lk_ffm_predict</c> from a libffm file of any size to a text file, on the model's
+    /// <c>workers</c>. Each example gets a line, with the shortest decimal that reads back as its
+    /// float. An old file at <c>output_path</c> is replaced only when the new one is complete.
+    /// <c>scores</c> may be NULL.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>model</c> is a live model, the paths are C strings, and <c>scores</c> is
+    /// NULL or writable.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName, StringMarshalling = StringMarshalling.Utf8)]
+    public static partial LanekitStatus lk_ffm_predict_file(
+        LkFfm* model, string path, string output_path, LkFfmScores* scores);
 }

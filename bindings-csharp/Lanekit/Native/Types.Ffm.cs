@@ -28,7 +28,8 @@ public unsafe struct LkFfmExamples
     /// <summary>Each entry's value, which is finite.</summary>
     public float* Values;
 
-    /// <summary>Each example's label: 1, or else 0 or -1. Only fitting reads them.</summary>
+    /// <summary>Each example's label: 1, or else 0 or -1. For a regression it is any finite number.
+    /// Only fitting reads them.</summary>
     public float* Labels;
 
     /// <summary>NULL, or each example's weight in the loss, which is finite and at least 0. Only
@@ -37,8 +38,8 @@ public unsafe struct LkFfmExamples
     public float* Weights;
 }
 
-/// <summary>How far fitting has come. Losses are weighted means of the log-loss, in nats. Later
-/// releases may add fields at the end.</summary>
+/// <summary>How far fitting has come. Losses are weighted means of the log-loss in nats, or for a
+/// regression of the squared error. Later releases may add fields at the end.</summary>
 public unsafe struct LkFfmProgress
 {
     /// <summary>The examples that are done, over all epochs, or those that have been read from
@@ -64,6 +65,14 @@ public unsafe struct LkFfmProgress
 
     /// <summary>1 in the last report of each epoch.</summary>
     public byte EpochDone;
+
+    /// <summary>The area under the ROC curve, whenever there is a <c>validation_loss</c>. NaN for a
+    /// regression, and unless both labels occur.</summary>
+    public double ValidationAuc;
+
+    /// <summary>The root of the mean squared error of the predictions, whenever there is a
+    /// <c>validation_loss</c>.</summary>
+    public double ValidationRmse;
 }
 
 /// <summary>The settings of a model. Fill them with <c>lk_ffm_options_init</c>, and then change
@@ -77,8 +86,8 @@ public unsafe struct LkFfmOptions
     public ulong Seed;
 
     /// <summary>The most bytes that fitting may take for the model. With k distinct features, m
-    /// fields and d for <c>latent_dim</c>, that is about 4 k m (d + 1), or 4 k m (2 d + 1) with
-    /// early stopping, and 4 m m d more. Whatever the limit, m m d is at most 2^24. Default 8
+    /// fields and d for <c>latent_dim</c>, that is about 4 k m (d + 1), or twice that with early
+    /// stopping, and 4 m m d more. Whatever the limit, m m d is at most 2^24. Default 8
     /// GiB.</summary>
     public ulong MemoryLimit;
 
@@ -110,7 +119,44 @@ public unsafe struct LkFfmOptions
     public uint Workers;
 
     /// <summary>With a validation set, fitting stops after this many epochs in a row without a new
-    /// lowest loss on it, and the model keeps the weights of its best epoch, also if all epochs
-    /// ran. With 0 that loss is only reported. Default 1.</summary>
+    /// best <c>metric</c> on it, and the model keeps the weights of its best epoch, also if all
+    /// epochs ran. With 0 the scores are only reported. Default 1.</summary>
     public uint Patience;
+
+    /// <summary>The most bytes of a training file's examples that are in memory, at 12 for each
+    /// entry and 24 for each example. A validation file has a quarter as many. A larger file goes
+    /// through a temporary cache, and is shuffled by blocks. At least 65536. Default 256
+    /// MiB.</summary>
+    public ulong BufferSize;
+
+    /// <summary>Default <c>LK_FFM_CLASSIFICATION</c>.</summary>
+    public FfmObjective Objective;
+
+    /// <summary>Default <c>LK_FFM_LOSS</c>.</summary>
+    public FfmMetric Metric;
+
+    /// <summary>The share of the examples that <c>lk_ffm_fit</c> and <c>lk_ffm_fit_file</c> hold
+    /// out as the validation set, if they are given none. It is below 1. Nothing is held out unless
+    /// both that share and the rest have 20 examples. Default 0.</summary>
+    public float ValidationFraction;
+
+    /// <summary>A feature gets weights only if it occurs this often in one call, at least 1.
+    /// Default 1.</summary>
+    public uint MinCount;
+}
+
+/// <summary>How well a model predicts the labels of a file. If that has none, each score is
+/// NaN.</summary>
+public unsafe struct LkFfmScores
+{
+    /// <summary>The mean log-loss in nats, or for a regression the mean squared error.</summary>
+    public double Loss;
+
+    /// <summary>The area under the ROC curve. NaN for a regression, and unless both labels
+    /// occur.</summary>
+    public double Auc;
+
+    /// <summary>The root of the mean squared error of the probabilities, or of the predicted
+    /// labels.</summary>
+    public double Rmse;
 }
