@@ -24,8 +24,8 @@ Action[] api =
     RuntimeTests.Test, AlignedFloatBufferTests.Test, LinearLayerTests.Test, SoftmaxTests.Test,
     BFloat16Tests.Test, TensorViewTests.Test, SoftmaxAxisTests.Test,
     ElementWiseTests.Test, ReduceTests.Test, FfmKernelsTests.Test, FfmExamplesTests.Test,
-    FfmModelTests.Test, Word2VecTrainingTests.Test, Word2VecQueryTests.Test, FastTextTests.Test,
-    LifetimeTests.Test,
+    FfmModelTests.Test, FfmOptionsTests.Test, FfmPartialFitTests.Test, FfmScoresTests.Test,
+    Word2VecTrainingTests.Test, Word2VecQueryTests.Test, FastTextTests.Test, LifetimeTests.Test,
     NativeMethodsTests.Test,
 ];
 

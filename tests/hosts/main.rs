@@ -48,6 +48,7 @@ fn offsets_go_past_32_bits() {
         "CalculateGradientAndUpdateNative",
         "CalculateIntermediateVariablesNative",
         "lk_ffm_fit",
+        "lk_ffm_partial_fit",
         "lk_ffm_predict",
         "w2v_fast_sentence_cbow_hs",
         "w2v_fast_sentence_sg_neg",
@@ -110,8 +111,12 @@ fn a_shortage_of_memory_is_a_status() {
     let expected = [
         "SimdGemm32fNN",
         "SimdSynetInnerProduct32fInit",
+        "lk_ffm_fit_file",
         "lk_ffm_load",
+        "lk_ffm_partial_fit",
+        "lk_ffm_partial_fit_file",
         "lk_ffm_predict",
+        "lk_ffm_predict_file",
         "lk_word2vec_load",
         "lk_word2vec_nearest",
         "lk_word2vec_train",
@@ -213,6 +218,11 @@ fn threads_share_contexts() {
 #[test]
 fn a_full_disk_or_a_kill_leaves_the_old_file() {
     Host::new("saving").run_silently();
+}
+
+#[test]
+fn the_cache_of_a_fit_goes_however_that_ends() {
+    Host::new("caching").run_silently();
 }
 
 #[test]

@@ -135,6 +135,11 @@ class LkFfmOptions(Structure):
         ("shuffle", c_uint16),
         ("workers", c_uint32),
         ("patience", c_uint32),
+        ("buffer_size", c_uint64),
+        ("objective", c_int32),
+        ("metric", c_int32),
+        ("validation_fraction", c_float),
+        ("min_count", c_uint32),
     )
 
 

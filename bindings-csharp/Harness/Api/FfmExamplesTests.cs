@@ -23,6 +23,12 @@ static class FfmExamplesTests
         Check(read is { Fields.Span: [0, 2, 1], Features.Span: [7, -1, 3] });
         Check(read.Values.Span is [0.5f, -2, 1]);
 
+        var prices = FfmExamples.Read("prices.ffm", FfmObjective.Regression);
+        Check(prices.Labels.Span is [1e6f, 3e6f, 3e6f, -1e6f]);
+        Check(FfmExamples.Read("xor.ffm", FfmObjective.Regression).Labels.Span is [-1, 1, 1, -1]);
+        CheckThrows(MalformedFile, () => FfmExamples.Read("prices.ffm"), "line 1");
+        CheckThrows(InvalidArgument, () => FfmExamples.Read("xor.ffm", (FfmObjective)2), "objective");
+
         string bad = TemporaryFile("bad.ffm", "1 0:0:1\n0 0:x:1\n");
         CheckThrows(MalformedFile, () => FfmExamples.Read(bad), bad, "line 2");
         bad = TemporaryFile("bad.ffm", "1 0:0:1 1:1:1\n0\n0 2147483648:0:1\n1 0:0:1\n");

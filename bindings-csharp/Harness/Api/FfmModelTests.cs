@@ -10,7 +10,6 @@ static class FfmModelTests
 
     public static void Test()
     {
-        Options();
         using FfmModel model = new(Long);
         Check(model is { FieldCount: 0, FeatureCount: 0, EpochCount: 0 });
         CheckThrows(InvalidArgument, () => model.Predict(Xor), "fitted");
@@ -31,29 +30,6 @@ static class FfmModelTests
     static FfmExamples XorWith(float[]? labels, float[]? weights = null) =>
         new(Xor.Offsets, Xor.Fields, Xor.Features, Xor.Values, labels, weights);
 
-    static void Options()
-    {
-        using FfmModel usual = new();
-        Check(usual.Options is { LatentDimension: 20, Epochs: 5, LearningRate: 0.1f, Seed: 1 });
-        Check(usual.Options is { LambdaLinear: 1e-4f, LambdaLatent: 1e-4f, Patience: 1 });
-        Check(usual.Options is { Normalize: true, Shuffle: true, MemoryLimit: 8L << 30 });
-
-        FfmOptions options = new()
-        {
-            LatentDimension = 3, Epochs = 4, LearningRate = 0.5f, LambdaLinear = 0.25f,
-            LambdaLatent = 0.125f, Normalize = false, Seed = ulong.MaxValue, Patience = 6,
-            Workers = 2, MemoryLimit = 5L << 32,
-        };
-        using FfmModel unusual = new(options), ordered = new(new() { Shuffle = false });
-        Check(unusual.Options == options && ordered.Options is { Shuffle: false, Normalize: true });
-
-        CheckOutOfRange("Epochs", () => _ = new FfmModel(new() { Epochs = -1 }));
-        CheckOutOfRange("MemoryLimit", () => _ = new FfmModel(new() { MemoryLimit = -1 }));
-        CheckThrows(InvalidArgument, () => _ = new FfmModel(new() { Epochs = 0 }), "epochs");
-        using FfmModel small = new(new() { MemoryLimit = 100 });
-        CheckThrows(InvalidArgument, () => small.Fit(Xor), "memory_limit");
-    }
-
     static void Fitting(FfmModel model)
     {
         List<FfmProgress> reports = [];
@@ -63,6 +39,7 @@ static class FfmModelTests
         Check(epochs.Select(report => report.Epoch).SequenceEqual(Enumerable.Range(0, 500)));
         Check(epochs[0] is { ExamplesDone: 4, ExamplesTotal: 2000, Loss: > 0.6 });
         Check(epochs[^1] is { ExamplesDone: 2000, Loss: < 0.1, ValidationLoss: null });
+        Check(epochs[^1] is { ValidationAuc: null, ValidationRmse: null });
         Check(epochs[^1].Elapsed > epochs[0].Elapsed);
     }
 
@@ -107,7 +84,8 @@ static class FfmModelTests
         using var loaded = FfmModel.Load(path);
         Check(loaded.Options == Long && loaded.Predict(Xor).SequenceEqual(fitted));
 
-        using FfmModel limited = new(new() { Workers = 2, MemoryLimit = 1 << 20 });
+        using FfmModel limited = new(
+            new() { Workers = 2, MemoryLimit = 1 << 20, BufferSize = 1 << 20 });
         limited.Fit(Xor);
         limited.Save(path);
         using var unlimited = FfmModel.Load(path);

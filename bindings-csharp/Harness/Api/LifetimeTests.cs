@@ -32,7 +32,10 @@ static class LifetimeTests
             ffm,
             progress => ffm.Fit(Xor, null, progress),
             () => ffm.Predict(Xor), () => ffm.Predict([0], [0], [1]), () => ffm.Fit("xor.ffm"),
-            () => ffm.Save(TemporaryPath("model")), () => _ = ffm.FieldCount);
+            () => ffm.Save(TemporaryPath("model")), () => _ = ffm.FieldCount,
+            () => ffm.PartialFit(Xor), () => ffm.PartialFit("xor.ffm"), () => ffm.Options = new(),
+            () => ffm.SaveCheckpoint(TemporaryPath("model")),
+            () => ffm.PredictFile("xor.ffm", TemporaryPath("predictions")));
 
         var words = Word2VecModel.Create(Synonyms, SynonymOptions with { Epochs = 3 });
         CheckGuards<Word2VecProgress>(

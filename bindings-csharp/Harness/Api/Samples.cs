@@ -26,6 +26,20 @@ static class Samples
         return TemporaryPath(name);
     }
 
+    /// <summary>
+    /// A libffm file of users and items. The chance of a click rises with the number of each.
+    /// </summary>
+    public static string ClickFile(int count, int seed)
+    {
+        Random random = new(seed);
+        var lines = Enumerable.Range(0, count).Select(_ =>
+        {
+            int user = random.Next(50), item = random.Next(50);
+            return $"{(random.Next(100) < user + item ? 1 : 0)} 0:{user}:1 1:{50 + item}:1\n";
+        });
+        return TemporaryFile($"clicks-{count}-{seed}.ffm", string.Concat(lines));
+    }
+
     public static IEnumerable<string[]> Synonyms =>
         File.ReadLines("synonyms.txt").Select(line => line.Split(' '));
 

@@ -2,6 +2,7 @@ namespace Lanekit.Harness.Families;
 
 /// <summary>
 /// ffm.h. The labels of xor.ffm are the XOR of its two fields, which only the pair terms can fit.
+/// prices.ffm has the same entries, with labels for a regression.
 /// </summary>
 static unsafe class Ffm
 {
@@ -11,6 +12,7 @@ static unsafe class Ffm
     {
         ReadFile();
         FitAndPredict();
+        ContinueRegression();
     }
 
     /// <summary>The content of xor.ffm, and an example with a feature that it lacks.</summary>
@@ -49,6 +51,8 @@ static unsafe class Ffm
         Check(options is { LatentDim: 20, Epochs: 5, LearningRate: 0.1f });
         Check(options is { LambdaLinear: 0.0001f, LambdaLatent: 0.0001f });
         Check(options is { Normalize: 1, Shuffle: 1, Workers: 0, Patience: 1 });
+        Check(options is { BufferSize: 256 << 20, ValidationFraction: 0, MinCount: 1 });
+        Check(options is { Objective: FfmObjective.Classification, Metric: FfmMetric.Loss });
         return options;
     }
 
@@ -103,6 +107,31 @@ static unsafe class Ffm
         Call(lk_ffm_free)(loaded);
     }
 
+    /// <summary>The model learns from arrays what its checkpoint learns from the file.</summary>
+    static void ContinueRegression()
+    {
+        const FfmObjective Regression = FfmObjective.Regression;
+        Check(Call(lk_ffm_data_read_for)("prices.ffm", Regression, out var data, out var all) == Ok);
+        Check(new Span<float>(all.Labels, (int)all.Count) is [1e6f, 3e6f, 3e6f, -1e6f]);
+        LkFfmOptions options = DefaultOptions() with { Objective = Regression };
+        Check(Call(lk_ffm_new)(null, out var model) == Ok);
+        Check(Call(lk_ffm_set_options)(model, &options) == Ok);
+        Check(Call(lk_ffm_partial_fit)(model, all with { Count = 2 }, null, 2, null, null) == Ok);
+        string path = Path.Combine(Path.GetTempPath(), "prices");
+        Check(Call(lk_ffm_save_checkpoint)(model, path) == Ok);
+        Check(Call(lk_ffm_load)(path, out LkFfm* loaded) == Ok);
+
+        Check(Call(lk_ffm_partial_fit)(model, all, null, 500, null, null) == Ok);
+        Check(Call(lk_ffm_partial_fit_file)(loaded, "prices.ffm", null, 500, null, null) == Ok);
+        LkFfmScores scores;
+        Check(Call(lk_ffm_predict_file)(loaded, "prices.ffm", path, &scores) == Ok);
+        Check(scores is { Rmse: > 0 and < 2e4, Auc: double.NaN });
+        CheckPredicts(model, Place<float>([.. File.ReadLines(path).Select(float.Parse)]));
+        Call(lk_ffm_free)(loaded);
+        Call(lk_ffm_free)(model);
+        Call(lk_ffm_data_free)(data);
+    }
+
     [UnmanagedCallersOnly]
     static int CancelAfterAnEpoch(void* last, LkFfmProgress* progress)
     {
@@ -119,5 +148,6 @@ static unsafe class Ffm
         CheckRefused(Cancelled, "lk_ffm_fit");
         Check(last is { ExamplesDone: ExampleCount, ExamplesTotal: 500 * ExampleCount });
         Check(last is { Epoch: 0, EpochDone: 1, Seconds: > 0, Loss: > 0, ValidationLoss: > 0 });
+        Check(last is { ValidationAuc: >= 0 and <= 1, ValidationRmse: > 0.4 and < 0.6 });
     }
 }

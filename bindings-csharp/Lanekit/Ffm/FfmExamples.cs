@@ -17,7 +17,8 @@ public readonly struct FfmExamples
     /// <param name="features">Each entry's feature. Any numbers will do, such as hashes.</param>
     /// <param name="values">Each entry's value, which is finite.</param>
     /// <param name="labels">
-    /// Each example's label: 1, or else 0 or -1. Prediction needs none.
+    /// Each example's label: 1, or else 0 or -1. For a regression it is any finite number.
+    /// Prediction needs none.
     /// </param>
     /// <param name="weights">
     /// Each example's weight in the loss, which is finite and at least 0, or none for equal ones.
@@ -64,19 +65,30 @@ public readonly struct FfmExamples
     public ReadOnlyMemory<float> Weights { get; private init; }
 
     /// <summary>
-    /// Reads a libffm file, whose lines are <c>label field:feature:value ...</c>. Labels become 0
-    /// and 1. A feature from 2³¹ on becomes the negative number with the same bits.
+    /// <see cref="Read(string, FfmObjective)"/> for a classifier.
     /// </summary>
     /// <param name="path">The file.</param>
+    /// <inheritdoc cref="Read(string, FfmObjective)" path="/returns|/exception"/>
+    public static FfmExamples Read(string path) => Read(path, FfmObjective.Classification);
+
+    /// <summary>
+    /// Reads a libffm file, also with gzip, whose lines are <c>label field:feature:value ...</c>.
+    /// A feature from 2³¹ on becomes the negative number with the same bits.
+    /// </summary>
+    /// <param name="path">The file.</param>
+    /// <param name="objective">
+    /// A classifier's labels become 0 and 1. Those of a regression are any finite numbers.
+    /// </param>
     /// <returns>The examples, in managed arrays.</returns>
     /// <exception cref="LanekitException">
     /// The file cannot be read, or is malformed at the line that the message gives. A field from
     /// 2³¹ on, which no model can have, is named by its example.
     /// </exception>
-    public static unsafe FfmExamples Read(string path)
+    public static unsafe FfmExamples Read(string path, FfmObjective objective)
     {
         Require.Path(path);
-        lk_ffm_data_read(path, out LkFfmData* data, out LkFfmExamples read).ThrowIfRefused();
+        lk_ffm_data_read_for(path, objective, out LkFfmData* data, out LkFfmExamples read)
+            .ThrowIfRefused();
         try
         {
             int count = checked((int)read.Count), entries = checked((int)read.Offsets[count]);

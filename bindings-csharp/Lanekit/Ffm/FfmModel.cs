@@ -1,16 +1,17 @@
 namespace Lanekit;
 
 /// <summary>
-/// A field-aware factorization machine: a binary classifier on sparse examples whose features are
-/// grouped in fields.
+/// A field-aware factorization machine: a binary classifier or a regression, on sparse examples
+/// whose features are grouped in fields.
 /// </summary>
 /// <remarks>
 /// Many threads may predict and save at once. Fitting needs the model to itself: of two calls that
 /// conflict, the later throws <see cref="InvalidOperationException"/>.
 /// </remarks>
-public sealed unsafe class FfmModel : IDisposable
+public sealed unsafe partial class FfmModel : IDisposable
 {
     private readonly NativeHandle<LkFfm> _handle;
+    private FfmOptions _options;
 
     /// <summary>Makes a model that has yet to be fitted.</summary>
     /// <param name="options">The settings, or null for the defaults.</param>
@@ -26,15 +27,35 @@ public sealed unsafe class FfmModel : IDisposable
         _handle = new NativeHandle<LkFfm>(model, &lk_ffm_free, nameof(FfmModel));
         LkFfmOptions options;
         lk_ffm_get_options(model, &options, (nuint)sizeof(LkFfmOptions)).ThrowIfRefused();
-        Options = new FfmOptions(options);
+        _options = new FfmOptions(options);
     }
 
     /// <summary>
-    /// The settings that the model was made or saved with. A file keeps neither
-    /// <see cref="FfmOptions.Workers"/> nor <see cref="FfmOptions.MemoryLimit"/>, so a loaded model
-    /// has their defaults.
+    /// The settings. A file keeps all but <see cref="FfmOptions.Workers"/>,
+    /// <see cref="FfmOptions.MemoryLimit"/> and <see cref="FfmOptions.BufferSize"/>, so a loaded
+    /// model has the defaults of those until they are set.
     /// </summary>
-    public FfmOptions Options { get; }
+    /// <exception cref="ArgumentOutOfRangeException">A count is negative.</exception>
+    /// <exception cref="LanekitException">
+    /// A setting is outside its range, or a fitted model would get another
+    /// <see cref="FfmOptions.Objective"/>, <see cref="FfmOptions.LatentDimension"/> or
+    /// <see cref="FfmOptions.Normalize"/>.
+    /// </exception>
+    /// <exception cref="InvalidOperationException">
+    /// They are set while another call is using the model.
+    /// </exception>
+    public FfmOptions Options
+    {
+        get => _options;
+        set
+        {
+            ArgumentNullException.ThrowIfNull(value);
+            LkFfmOptions native = value.ToNative();
+            using var model = _handle.Write();
+            lk_ffm_set_options(model.Pointer, &native).ThrowIfRefused();
+            _options = value;
+        }
+    }
 
     /// <summary>One more than the greatest field of fitting, or 0 before fitting.</summary>
     public int FieldCount
@@ -46,7 +67,7 @@ public sealed unsafe class FfmModel : IDisposable
         }
     }
 
-    /// <summary>The number of distinct features of fitting, or 0 before fitting.</summary>
+    /// <summary>The number of features that have weights, or 0 before fitting.</summary>
     public int FeatureCount
     {
         get
@@ -57,8 +78,8 @@ public sealed unsafe class FfmModel : IDisposable
     }
 
     /// <summary>
-    /// The epochs that made the weights, or 0 before fitting. Early stopping can make them fewer
-    /// than <see cref="FfmOptions.Epochs"/>.
+    /// The epochs that made the weights, with those of each <c>PartialFit</c>, or 0 before fitting.
+    /// Early stopping can make them fewer than were asked for.
     /// </summary>
     public int EpochCount
     {
@@ -69,7 +90,9 @@ public sealed unsafe class FfmModel : IDisposable
         }
     }
 
-    /// <summary>Reads a model that <see cref="Save"/> has written.</summary>
+    /// <summary>
+    /// Reads a model that <see cref="Save"/> or <see cref="SaveCheckpoint"/> has written.
+    /// </summary>
     /// <param name="path">The file.</param>
     /// <returns>A model that predicts the same bits on AVX2, AVX-512 and NEON.</returns>
     /// <exception cref="LanekitException">
@@ -82,71 +105,9 @@ public sealed unsafe class FfmModel : IDisposable
         return new FfmModel(model);
     }
 
-    /// <summary>Fits the model afresh. After any exception it is as it was.</summary>
-    /// <param name="examples">At least one example, with labels.</param>
-    /// <param name="validation">Labelled examples for early stopping, or null.</param>
-    /// <param name="progress">
-    /// Is told every few milliseconds and after each epoch, on the calling thread. An exception
-    /// that it throws ends the call, and reaches the caller.
-    /// </param>
-    /// <param name="cancellationToken">Is looked at as often.</param>
-    /// <exception cref="ArgumentException">The examples have no labels.</exception>
-    /// <exception cref="LanekitException">
-    /// An example is invalid, or the model would exceed <see cref="FfmOptions.MemoryLimit"/>.
-    /// </exception>
-    /// <exception cref="InvalidOperationException">Another call is using the model.</exception>
-    /// <exception cref="OperationCanceledException">The token was cancelled.</exception>
-    public void Fit(
-        FfmExamples examples,
-        FfmExamples? validation = null,
-        IProgress<FfmProgress>? progress = null,
-        CancellationToken cancellationToken = default)
-    {
-        RequireLabels(examples);
-        RequireLabels(validation);
-        using var model = _handle.Write();
-        using var call = new LongCall<FfmProgress>(progress, cancellationToken);
-        using var training = new PinnedExamples(examples);
-        using var heldOut = new PinnedExamples(validation.GetValueOrDefault());
-        call.Finish(lk_ffm_fit(
-            model.Pointer, training.Native, validation is null ? null : &heldOut.Native,
-            &OnProgress, null));
-    }
-
     /// <summary>
-    /// Fits the model afresh to libffm files. After any exception it is as it was.
-    /// </summary>
-    /// <param name="path">The examples, as <see cref="FfmExamples.Read"/> takes them.</param>
-    /// <param name="validationPath">The examples for early stopping, or null.</param>
-    /// <param name="progress">
-    /// Is told as when fitting to arrays, and also of every 10000 examples that are read.
-    /// </param>
-    /// <param name="cancellationToken">Is looked at as often.</param>
-    /// <exception cref="LanekitException">
-    /// A file cannot be read or is malformed, or the model would exceed
-    /// <see cref="FfmOptions.MemoryLimit"/>; the message has the line.
-    /// </exception>
-    /// <exception cref="InvalidOperationException">Another call is using the model.</exception>
-    /// <exception cref="OperationCanceledException">The token was cancelled.</exception>
-    public void Fit(
-        string path,
-        string? validationPath = null,
-        IProgress<FfmProgress>? progress = null,
-        CancellationToken cancellationToken = default)
-    {
-        Require.Path(path);
-        if (validationPath is not null)
-        {
-            Require.Path(validationPath);
-        }
-        using var model = _handle.Write();
-        using var call = new LongCall<FfmProgress>(progress, cancellationToken);
-        call.Finish(lk_ffm_fit_file(model.Pointer, path, validationPath, &OnProgress, null));
-    }
-
-    /// <summary>
-    /// Writes the probability of label 1 for each example. A feature or field that did not occur in
-    /// fitting adds nothing.
+    /// Writes for each example the probability of label 1, or for a regression the label. An entry
+    /// whose feature has no weights, or whose field is greater than any of fitting, adds no term.
     /// </summary>
     /// <param name="examples">The examples, which need no labels.</param>
     /// <param name="probabilities">A float for each example, apart from their arrays.</param>
@@ -176,7 +137,7 @@ public sealed unsafe class FfmModel : IDisposable
 
     /// <summary><see cref="Predict(FfmExamples, Span{float})"/> into a new array.</summary>
     /// <param name="examples">The examples, which need no labels.</param>
-    /// <returns>The probability of label 1 for each example.</returns>
+    /// <returns>The prediction for each example.</returns>
     /// <inheritdoc cref="Predict(FfmExamples, Span{float})" path="/exception[position() > 1]"/>
     public float[] Predict(FfmExamples examples)
     {
@@ -189,7 +150,7 @@ public sealed unsafe class FfmModel : IDisposable
     /// <param name="fields">Each entry's field.</param>
     /// <param name="features">Each entry's feature.</param>
     /// <param name="values">Each entry's value.</param>
-    /// <returns>The probability of label 1.</returns>
+    /// <returns>The probability of label 1, or for a regression the label.</returns>
     /// <exception cref="ArgumentException">The lengths differ, or a field is negative.</exception>
     /// <inheritdoc cref="Predict(FfmExamples, Span{float})" path="/exception[position() > 1]"/>
     public float Predict(
@@ -218,6 +179,29 @@ public sealed unsafe class FfmModel : IDisposable
     }
 
     /// <summary>
+    /// Predicts from a libffm file of any size to a text file, on the model's
+    /// <see cref="FfmOptions.Workers"/>. Each example gets a line, with the shortest decimal that
+    /// reads back as its float. An old file is replaced only when the new one is complete.
+    /// </summary>
+    /// <param name="path">The examples, which need no labels.</param>
+    /// <param name="outputPath">The file for the predictions.</param>
+    /// <returns>How well the labels are predicted, or null if the file has none.</returns>
+    /// <exception cref="LanekitException">
+    /// The model has not been fitted, the examples cannot be read or are malformed, or the
+    /// predictions cannot be written.
+    /// </exception>
+    /// <exception cref="InvalidOperationException">The model is being fitted.</exception>
+    public FfmScores? PredictFile(string path, string outputPath)
+    {
+        Require.Path(path);
+        Require.Path(outputPath);
+        using var model = _handle.Read();
+        LkFfmScores scores;
+        lk_ffm_predict_file(model.Pointer, path, outputPath, &scores).ThrowIfRefused();
+        return FfmScores.Of(scores);
+    }
+
+    /// <summary>
     /// Writes the model as safetensors. An old file is replaced only when the new one is complete.
     /// </summary>
     /// <param name="path">The file.</param>
@@ -232,6 +216,20 @@ public sealed unsafe class FfmModel : IDisposable
         lk_ffm_save(model.Pointer, path).ThrowIfRefused();
     }
 
+    /// <summary>
+    /// <see cref="Save"/> with AdaGrad's sums, which add a float for each latent vector. The loaded
+    /// model then continues with the bits that this one would. Without sums, <c>PartialFit</c>
+    /// starts them anew.
+    /// </summary>
+    /// <param name="path">The file.</param>
+    /// <inheritdoc cref="Save" path="/exception"/>
+    public void SaveCheckpoint(string path)
+    {
+        Require.Path(path);
+        using var model = _handle.Read();
+        lk_ffm_save_checkpoint(model.Pointer, path).ThrowIfRefused();
+    }
+
     /// <summary>Frees the model, once the calls that are under way have returned.</summary>
     public void Dispose() => _handle.Dispose();
 
@@ -241,17 +239,4 @@ public sealed unsafe class FfmModel : IDisposable
         lk_ffm_new(&native, out LkFfm* model).ThrowIfRefused();
         return model;
     }
-
-    private static void RequireLabels(
-        FfmExamples? examples, [CallerArgumentExpression(nameof(examples))] string name = "")
-    {
-        if (examples is { Count: > 0, Labels.IsEmpty: true })
-        {
-            throw new ArgumentException($"{name} must have labels.", name);
-        }
-    }
-
-    [UnmanagedCallersOnly]
-    private static int OnProgress(void* context, LkFfmProgress* progress) =>
-        LongCall<FfmProgress>.Report(new FfmProgress(*progress));
 }

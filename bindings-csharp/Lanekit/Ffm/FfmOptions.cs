@@ -3,7 +3,7 @@ namespace Lanekit;
 /// <summary>The settings of an <see cref="FfmModel"/>.</summary>
 public sealed record FfmOptions
 {
-    /// <summary>Makes the library's defaults, which are ML.NET's.</summary>
+    /// <summary>Makes the library's defaults, which are ML.NET's where it has them.</summary>
     public FfmOptions()
         : this(NativeDefaults())
     {
@@ -22,7 +22,17 @@ public sealed record FfmOptions
         Patience = int.CreateSaturating(native.Patience);
         Workers = int.CreateSaturating(native.Workers);
         MemoryLimit = long.CreateSaturating(native.MemoryLimit);
+        BufferSize = long.CreateSaturating(native.BufferSize);
+        Objective = native.Objective;
+        Metric = native.Metric;
+        ValidationFraction = native.ValidationFraction;
+        MinCount = int.CreateSaturating(native.MinCount);
     }
+
+    /// <summary>
+    /// What the model predicts. Default <see cref="FfmObjective.Classification"/>.
+    /// </summary>
+    public FfmObjective Objective { get; init; }
 
     /// <summary>
     /// The length of each latent vector, at least 1. It costs as much as the next multiple of 4.
@@ -30,7 +40,7 @@ public sealed record FfmOptions
     /// </summary>
     public int LatentDimension { get; init; }
 
-    /// <summary>The passes over the examples, at least 1. Default 5.</summary>
+    /// <summary>The most passes over the examples, at least 1. Default 5.</summary>
     public int Epochs { get; init; }
 
     /// <summary>AdaGrad's learning rate, above 0. Default 0.1.</summary>
@@ -52,11 +62,26 @@ public sealed record FfmOptions
     public ulong Seed { get; init; }
 
     /// <summary>
-    /// With a validation set, fitting stops after this many epochs in a row without a new lowest
-    /// validation loss, and keeps the weights of the best epoch. With 0 it never stops early, and
-    /// keeps the last weights. Default 1.
+    /// With a validation set, fitting stops after this many epochs in a row without a new best
+    /// <see cref="Metric"/>, and keeps the weights of the best epoch. With 0 it never stops early,
+    /// and keeps the last weights. Default 1.
     /// </summary>
     public int Patience { get; init; }
+
+    /// <summary>What early stopping watches. Default <see cref="FfmMetric.Loss"/>.</summary>
+    public FfmMetric Metric { get; init; }
+
+    /// <summary>
+    /// The share of the examples that <c>Fit</c> holds out as the validation set, if it is given
+    /// none. It is below 1. Nothing is held out unless both that share and the rest have 20
+    /// examples. Default 0.
+    /// </summary>
+    public float ValidationFraction { get; init; }
+
+    /// <summary>
+    /// A feature gets weights only if it occurs this often in one call, at least 1. Default 1.
+    /// </summary>
+    public int MinCount { get; init; }
 
     /// <summary>
     /// The most threads that read and fit, up to 1024. Their number changes no bit of the model.
@@ -65,14 +90,22 @@ public sealed record FfmOptions
     public int Workers { get; init; }
 
     /// <summary>
-    /// The most bytes that fitting may take for the model, which is about 8 × features × fields ×
-    /// <see cref="LatentDimension"/>, and half as much again with early stopping. Default 8 GiB.
+    /// The most bytes that fitting may take for the model, which is about 4 × features × fields ×
+    /// (<see cref="LatentDimension"/> + 1), or twice that with early stopping. Default 8 GiB.
     /// </summary>
     public long MemoryLimit { get; init; }
+
+    /// <summary>
+    /// The most bytes of a training file's examples that are in memory, at 12 for each entry and 24
+    /// for each example. A validation file has a quarter as many. A larger file goes through a
+    /// temporary cache, and is shuffled by blocks. At least 65536. Default 256 MiB.
+    /// </summary>
+    public long BufferSize { get; init; }
 
     internal LkFfmOptions ToNative()
     {
         ArgumentOutOfRangeException.ThrowIfNegative(MemoryLimit);
+        ArgumentOutOfRangeException.ThrowIfNegative(BufferSize);
         return NativeDefaults() with
         {
             LatentDim = Require.Unsigned(LatentDimension),
@@ -86,6 +119,11 @@ public sealed record FfmOptions
             Patience = Require.Unsigned(Patience),
             Workers = Require.Unsigned(Workers),
             MemoryLimit = (ulong)MemoryLimit,
+            BufferSize = (ulong)BufferSize,
+            Objective = Objective,
+            Metric = Metric,
+            ValidationFraction = ValidationFraction,
+            MinCount = Require.Unsigned(MinCount),
         };
     }
 

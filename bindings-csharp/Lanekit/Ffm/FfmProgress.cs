@@ -1,6 +1,9 @@
 namespace Lanekit;
 
-/// <summary>How far fitting has come. Losses are weighted means of the log-loss, in nats.</summary>
+/// <summary>
+/// How far fitting has come. Losses are weighted means of the log-loss in nats, or for a regression
+/// of the squared error.
+/// </summary>
 public readonly record struct FfmProgress
 {
     internal FfmProgress(in LkFfmProgress native)
@@ -9,7 +12,9 @@ public readonly record struct FfmProgress
         ExamplesTotal = long.CreateSaturating(native.ExamplesTotal);
         Elapsed = TimeSpan.FromSeconds(native.Seconds);
         Loss = native.Loss;
-        ValidationLoss = double.IsNaN(native.ValidationLoss) ? null : native.ValidationLoss;
+        ValidationLoss = FfmScores.UnlessNaN(native.ValidationLoss);
+        ValidationAuc = FfmScores.UnlessNaN(native.ValidationAuc);
+        ValidationRmse = FfmScores.UnlessNaN(native.ValidationRmse);
         Epoch = (int)native.Epoch;
         IsEpochDone = native.EpochDone != 0;
     }
@@ -30,6 +35,17 @@ public readonly record struct FfmProgress
 
     /// <summary>The loss on the validation set, if any, in the last report of an epoch.</summary>
     public double? ValidationLoss { get; init; }
+
+    /// <summary>
+    /// The area under the ROC curve, whenever there is a <see cref="ValidationLoss"/>. Null for a
+    /// regression, and unless both labels occur.
+    /// </summary>
+    public double? ValidationAuc { get; init; }
+
+    /// <summary>
+    /// The root of the mean squared error, whenever there is a <see cref="ValidationLoss"/>.
+    /// </summary>
+    public double? ValidationRmse { get; init; }
 
     /// <summary>The epoch, from 0.</summary>
     public int Epoch { get; init; }

@@ -53,7 +53,7 @@ internal sealed unsafe class NativeHandle<T> : SafeHandle
         {
             DangerousRelease();
             throw new InvalidOperationException(
-                $"The {_owner} cannot be trained while another call is using it.");
+                $"The {_owner} cannot be trained or changed while another call is using it.");
         }
         return new Lease(this, Writer);
     }

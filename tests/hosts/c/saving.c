@@ -1,5 +1,5 @@
 /* The disk fills up, or the process is killed, at each write of a save and at its sync. The old
- * file stays whole, and nothing else is left. */
+ * file stays whole, and nothing new is left. */
 
 #include <dirent.h>
 #include <errno.h>
@@ -37,12 +37,15 @@ int fsync(int file) {
 
 static LkFfm *ffm;
 static LkWord2Vec *words;
+
+/* What is written: one of these, or an `LkWord2VecFormat`. */
+enum { FFM_PREDICTIONS = -3, FFM_CHECKPOINT, FFM_MODEL };
 static int format;
 
 static void make_models(void) {
     FILE *file = open_file("data", "w");
-    for (int i = 0; i < 500; i++) {
-        fprintf(file, "%d %d:%d:1\n", i % 2, i % 3, i);
+    for (int i = 0; i < 10000; i++) {
+        fprintf(file, "%d %d:%d:1\n", i % 2, i % 500 % 3, i % 500);
     }
     fclose(file);
     LkWord2VecOptions options;
@@ -50,14 +53,16 @@ static void make_models(void) {
     options.min_count = 1;
     options.vector_size = 40;
     CHECK(lk_word2vec_new(&options, "data", &words) == LK_OK && lk_ffm_new(NULL, &ffm) == LK_OK);
-    CHECK(lk_ffm_fit_file(ffm, "data", NULL, NULL, NULL) == LK_OK && remove("data") == 0);
+    CHECK(lk_ffm_fit_file(ffm, "data", NULL, NULL, NULL) == LK_OK);
 }
 
 /* Exits with its status. */
 static void save(void *steps) {
     steps_left = (intptr_t)steps;
-    LkStatus status =
-        format < 0 ? lk_ffm_save(ffm, "file") : lk_word2vec_save(words, "file", format);
+    LkStatus status = format == FFM_PREDICTIONS  ? lk_ffm_predict_file(ffm, "data", "file", NULL)
+                      : format == FFM_CHECKPOINT ? lk_ffm_save_checkpoint(ffm, "file")
+                      : format == FFM_MODEL      ? lk_ffm_save(ffm, "file")
+                                                 : lk_word2vec_save(words, "file", format);
     _exit(status == LK_IO_FAILED && !strstr(lk_last_error(), "No space left") ? 99 : status);
 }
 
@@ -86,7 +91,7 @@ static void strike_at_each_step(void) {
     intptr_t steps = 0;
     for (int status; (status = in_child(save, (void *)steps)) != 0; steps++) {
         CHECK(kills ? WTERMSIG(status) == SIGKILL : WEXITSTATUS(status) == LK_IO_FAILED);
-        CHECK(holds_old_text() && files_here() == 1);
+        CHECK(holds_old_text() && files_here() == 2);
     }
     CHECK(steps >= 3 && !holds_old_text());
 }
@@ -95,7 +100,7 @@ int main(void) {
     make_models();
     for (int turn = 0; turn < 2; turn++) {
         kills = turn;
-        for (format = -1; format <= LK_WORD2VEC_HEADERLESS; format++) {
+        for (format = FFM_PREDICTIONS; format <= LK_WORD2VEC_HEADERLESS; format++) {
             strike_at_each_step();
         }
     }

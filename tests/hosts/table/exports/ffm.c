@@ -1,15 +1,24 @@
 /* ffm.h */
 
+#include <stddef.h>
+
 #include <lanekit/ffm.h>
 
 #include "probe.h"
 
 enum { FIELDS = 3 };
 
-/* Examples of equally many entries, whose features all differ. */
+/* The size of the options in their first release. */
+#define FIRST_BYTES offsetof(LkFfmOptions, buffer_size)
+
+/* Examples of equally many entries, and how they are fitted. */
 typedef struct {
     size_t count, entries;
     uint32_t dim;
+    /* Whether the fit takes the routes that the defaults do not: it counts its features, holds
+     * examples out, watches another metric, and sends a large file through the temporary cache. */
+    bool unusual;
+    bool regression;
 } Data;
 
 static const Data TINY = {4, 3, 4};
@@ -22,13 +31,40 @@ static Data any_data(size_t least) {
     return (Data){entries > 1000 ? 2 : count, count > 1000 ? 2 : entries, dim};
 }
 
+static Data any_fit(void) {
+    Data data = any_data(1);
+    data.unusual = choice(2);
+    data.regression = data.unusual && any("regression", 2);
+    return data;
+}
+
+/* Usually all features differ. Otherwise about half of them occur twice, and the rest once. */
+static size_t distinct_features(Data data) {
+    size_t entries = data.count * data.entries;
+    return data.unusual ? entries - entries / 3 : entries;
+}
+
 static const LkFfmOptions *options_for(Data data) {
     LkFfmOptions options;
     lk_ffm_options_init(&options, sizeof options);
     options.latent_dim = spoil("latent_dim") ? 0 : data.dim;
     options.workers = spoil("workers") ? 1025 : workers();
     options.epochs = 2;
-    return options_of(&options, sizeof options);
+    if (data.unusual) {
+        options.buffer_size = 1 << 16;
+        options.metric = data.regression || data.count == 1 ? LK_FFM_RMSE : LK_FFM_AUC;
+        options.validation_fraction = 0.25f;
+        options.min_count = data.count * data.entries < 3 ? 1 : 2;
+    }
+    options.objective =
+        known("objective", data.regression ? LK_FFM_REGRESSION : LK_FFM_CLASSIFICATION);
+    options.metric = known("metric", options.metric);
+    options.buffer_size = spoil("buffer_size") ? (1 << 16) - 1 : options.buffer_size;
+    options.validation_fraction = spoil("validation_fraction")   ? 1
+                                  : spoil("validation_fraction") ? NAN
+                                                                 : options.validation_fraction;
+    options.min_count = spoil("min_count") ? 0 : options.min_count;
+    return grown_options_of(&options, sizeof options, FIRST_BYTES);
 }
 
 static const LkFfmExamples *examples(const char *name, Role role, Data data, bool labelled) {
@@ -36,6 +72,7 @@ static const LkFfmExamples *examples(const char *name, Role role, Data data, boo
         return NULL;
     }
     size_t entries = data.count * data.entries, first = skipped(1);
+    size_t features = distinct_features(data);
     size_t *offsets = ROOM(size_t, data.count + 1);
     float *labels = ROOM(float, data.count), *weights = ROOM(float, data.count);
     for (size_t i = 0; i < data.count; i++) {
@@ -48,7 +85,7 @@ static const LkFfmExamples *examples(const char *name, Role role, Data data, boo
         .count = size("count", data.count),
         .offsets = COPY("offsets", IN, offsets, data.count + 1),
         .fields = (uint32_t *)indices("fields", entries, 0, FIELDS, false) - first,
-        .features = (uint32_t *)indices("features", entries, 0, entries, false) - first,
+        .features = (uint32_t *)indices("features", entries, 0, features, false) - first,
         .values = input("values", entries) - first,
         .labels = labelled ? COPY("labels", IN, labels, data.count) : nowhere(),
         .weights = labelled ? COPY("weights", IN | OPTIONAL, weights, data.count) : nowhere(),
@@ -60,7 +97,8 @@ static void write_examples(Data data) {
     for (size_t i = 0; i < data.count; i++) {
         fprintf(file, "%zu", i % 2);
         for (size_t j = 0; j < data.entries; j++) {
-            fprintf(file, " %zu:%zu:0.5", j % FIELDS, i * data.entries + j);
+            size_t feature = (i * data.entries + j) % distinct_features(data);
+            fprintf(file, " %zu:%zu:0.5", j % FIELDS, feature);
         }
         fputc('\n', file);
     }
@@ -79,18 +117,54 @@ static LkFfm *fitted(Data data) {
     return model;
 }
 
+/* A model that lacks a field and most features of `data`. An unusual one lacks AdaGrad's sums. */
+static LkFfm *begun(Data data) {
+    Data first = {4, FIELDS - 1, data.dim, .regression = data.regression};
+    write_examples(first);
+    LkFfm *model = new_model(first);
+    CHECK(lk_ffm_fit_file(model, "examples.ffm", NULL, NULL, NULL) == LK_OK);
+    if (data.unusual) {
+        CHECK(lk_ffm_save(model, "model") == LK_OK);
+        lk_ffm_free(model);
+        CHECK(lk_ffm_load("model", &model) == LK_OK);
+    }
+    CHECK(lk_ffm_set_options(model, options_for(data)) == LK_OK);
+    return model;
+}
+
+static const char *validation_path(void) {
+    return COPY("validation_path", IN | OPTIONAL, "examples.ffm", sizeof "examples.ffm");
+}
+
 static void use_and_free(LkFfm *model) {
+    size_t counts[] = {lk_ffm_feature_count(model), lk_ffm_epoch_count(model)};
+    note(counts, sizeof counts);
     lk_ffm_predict(model, examples("examples", IN, TINY, false),
                    output("probabilities", TINY.count));
     lk_ffm_free(model);
 }
 
-EXPORT(lk_ffm_options_init, HOT) { FILLS_OPTIONS(LkFfmOptions); }
+EXPORT(lk_ffm_options_init, HOT) { FILLS_GROWN_OPTIONS(LkFfmOptions, FIRST_BYTES); }
 
 EXPORT(lk_ffm_get_options, HOT) {
     LkFfm *model = new_model(TINY);
-    FILLS_OPTIONS(LkFfmOptions, handle("model", model));
+    FILLS_GROWN_OPTIONS(LkFfmOptions, FIRST_BYTES, handle("model", model));
     lk_ffm_free(model);
+}
+
+EXPORT(lk_ffm_set_options, HOT) {
+    LkFfm *model = fitted(TINY);
+    Data next = TINY;
+    next.unusual = true;
+    /* A fitted model must keep these two. */
+    STATUS(handle("model", model), ({
+               next.dim = TINY.dim + spoil("latent_dim");
+               next.regression = spoil("objective");
+               options_for(next);
+           }));
+    CHECK(lk_ffm_get_options(model, array("options", OUT, BYTE, sizeof(LkFfmOptions)),
+                             sizeof(LkFfmOptions)) == LK_OK);
+    use_and_free(model);
 }
 
 EXPORT(lk_ffm_new, PLAIN) {
@@ -105,7 +179,7 @@ EXPORT(lk_ffm_free, PLAIN) {
 }
 
 EXPORT(lk_ffm_fit, SLOW) {
-    Data data = any_data(1);
+    Data data = any_fit();
     LkFfm *model = new_model(data);
     STATUS(handle("model", model), examples("examples", IN, data, true),
            examples("validation", IN | OPTIONAL, data, true), NULL, nowhere());
@@ -113,12 +187,29 @@ EXPORT(lk_ffm_fit, SLOW) {
 }
 
 EXPORT(lk_ffm_fit_file, SLOW) {
-    Data data = any_data(1);
+    Data data = any_fit();
     write_examples(data);
     LkFfm *model = new_model(data);
-    STATUS(handle("model", model), text("path", "examples.ffm"),
-           COPY("validation_path", IN | OPTIONAL, "examples.ffm", sizeof "examples.ffm"), NULL,
+    STATUS(handle("model", model), text("path", "examples.ffm"), validation_path(), NULL,
            nowhere());
+    use_and_free(model);
+}
+
+EXPORT(lk_ffm_partial_fit, SLOW) {
+    Data data = any_fit();
+    LkFfm *model = begun(data);
+    STATUS(handle("model", model), examples("examples", IN, data, true),
+           examples("validation", IN | OPTIONAL, data, true), spoil("epochs") ? 0 : 1, NULL,
+           nowhere());
+    use_and_free(model);
+}
+
+EXPORT(lk_ffm_partial_fit_file, SLOW) {
+    Data data = any_fit();
+    LkFfm *model = begun(data);
+    write_examples(data);
+    STATUS(handle("model", model), text("path", "examples.ffm"), validation_path(),
+           spoil("epochs") ? 0 : 1, NULL, nowhere());
     use_and_free(model);
 }
 
@@ -127,6 +218,22 @@ EXPORT(lk_ffm_predict, HOT) {
     LkFfm *model = fitted((Data){2, 20, data.dim}), *unready = new_model(TINY);
     STATUS(ready("model", model, unready), examples("examples", IN, data, false),
            output("probabilities", data.count));
+    lk_ffm_free(model);
+    lk_ffm_free(unready);
+}
+
+EXPORT(lk_ffm_predict_file, SLOW) {
+    Data data = any_data(1);
+    LkFfm *model = fitted((Data){2, 20, data.dim}), *unready = new_model(TINY);
+    write_examples(data);
+    STATUS(ready("model", model, unready), text("path", "examples.ffm"),
+           text("output_path", "predictions"), ONE("scores", OUT | OPTIONAL, LkFfmScores, {0}));
+    FILE *file = open_file("predictions", "r");
+    size_t lines = 0;
+    for (char line[100]; fgets(line, sizeof line, file); lines++) {
+        note(line, strlen(line));
+    }
+    CHECK(fclose(file) == 0 && lines == data.count);
     lk_ffm_free(model);
     lk_ffm_free(unready);
 }
@@ -142,7 +249,7 @@ QUERY(lk_ffm_field_count)
 QUERY(lk_ffm_feature_count)
 QUERY(lk_ffm_epoch_count)
 
-EXPORT(lk_ffm_save, SLOW) {
+static void probe_saving(__typeof__(lk_ffm_save) *function) {
     LkFfm *model = fitted(any_data(1)), *unready = new_model(TINY), *loaded;
     STATUS(ready("model", model, unready), text("path", "model"));
     CHECK(lk_ffm_load("model", &loaded) == LK_OK);
@@ -151,9 +258,12 @@ EXPORT(lk_ffm_save, SLOW) {
     lk_ffm_free(unready);
 }
 
+EXPORT(lk_ffm_save, SLOW) { probe_saving(function); }
+EXPORT(lk_ffm_save_checkpoint, SLOW) { probe_saving(function); }
+
 EXPORT(lk_ffm_load, SLOW) {
     LkFfm *model = fitted(any_data(1)), **place;
-    lk_ffm_save(model, "model");
+    (choice(2) ? lk_ffm_save_checkpoint : lk_ffm_save)(model, "model");
     lk_ffm_free(model);
     STATUS(text("path", "model"), NEW("model", &place));
     use_and_free(*place);
@@ -166,6 +276,16 @@ EXPORT(lk_ffm_data_read, SLOW) {
     STATUS(text("path", "examples.ffm"), NEW("data", &place),
            read = ONE("examples", HANDLES, LkFfmExamples, {0}));
     note(read->features, read->offsets[read->count] * sizeof *read->features);
+    lk_ffm_data_free(*place);
+}
+
+EXPORT(lk_ffm_data_read_for, SLOW) {
+    write_examples(any_data(1));
+    LkFfmData **place;
+    LkFfmExamples *read;
+    STATUS(text("path", "examples.ffm"), known("objective", LK_FFM_REGRESSION), NEW("data", &place),
+           read = ONE("examples", HANDLES, LkFfmExamples, {0}));
+    note(read->labels, read->count * sizeof *read->labels);
     lk_ffm_data_free(*place);
 }
 
