@@ -27,7 +27,8 @@ static class FfmExamplesTests
         Check(prices.Labels.Span is [1e6f, 3e6f, 3e6f, -1e6f]);
         Check(FfmExamples.Read("xor.ffm", FfmObjective.Regression).Labels.Span is [-1, 1, 1, -1]);
         CheckThrows(MalformedFile, () => FfmExamples.Read("prices.ffm"), "line 1");
-        CheckThrows(InvalidArgument, () => FfmExamples.Read("xor.ffm", (FfmObjective)2), "objective");
+        CheckThrows(InvalidArgument,
+            () => FfmExamples.Read("xor.ffm", (FfmObjective)2), "objective");
 
         string bad = TemporaryFile("bad.ffm", "1 0:0:1\n0 0:x:1\n");
         CheckThrows(MalformedFile, () => FfmExamples.Read(bad), bad, "line 2");

@@ -30,7 +30,8 @@ static class FfmOptionsTests
             LatentDimension = 3, Epochs = 4, LearningRate = 0.5f, LambdaLinear = 0.25f,
             LambdaLatent = 0.125f, Normalize = false, Seed = ulong.MaxValue, Patience = 6,
             Workers = 2, MemoryLimit = 5L << 32, BufferSize = 3L << 32, MinCount = 7,
-            Objective = FfmObjective.Regression, Metric = FfmMetric.Rmse, ValidationFraction = 0.75f,
+            Objective = FfmObjective.Regression, Metric = FfmMetric.Rmse,
+            ValidationFraction = 0.75f,
         };
         using FfmModel unusual = new(options), ordered = new(new() { Shuffle = false });
         Check(unusual.Options == options && ordered.Options is { Shuffle: false, Normalize: true });

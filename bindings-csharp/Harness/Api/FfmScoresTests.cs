@@ -81,7 +81,8 @@ static class FfmScoresTests
         CheckThrows(InvalidArgument, () => model.PredictFile("xor.ffm", output), "fitted");
         model.Fit("xor.ffm");
         Check(PredictFile(model, TemporaryFile("unlabelled.ffm", "0:0:1\n0:1:1\n")) is null);
-        Check(PredictFile(model, TemporaryFile("ones.ffm", "1 0:0:1\n")) is { Auc: null, Loss: > 0 });
+        string ones = TemporaryFile("ones.ffm", "1 0:0:1\n");
+        Check(PredictFile(model, ones) is { Auc: null, Loss: > 0 });
 
         string bad = TemporaryFile("bad.ffm", "1 0:0:1\n0 0:x:1\n"), none = TemporaryPath("none");
         CheckThrows(MalformedFile, () => model.PredictFile(bad, output), bad, "line 2");

@@ -1,7 +1,9 @@
 namespace Lanekit;
 
 /// <summary>How well an <see cref="FfmModel"/> predicts the labels of a file.</summary>
-/// <param name="Loss">The mean log-loss in nats, or for a regression the mean squared error.</param>
+/// <param name="Loss">
+/// The mean log-loss in nats, or for a regression the mean squared error.
+/// </param>
 /// <param name="Auc">
 /// The area under the ROC curve. Null for a regression, and unless both labels occur.
 /// </param>

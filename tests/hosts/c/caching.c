@@ -65,9 +65,9 @@ static LkStatus continue_on(const char *validation, Reaction reaction) {
     return lk_ffm_partial_fit_file(model, "good", validation, 1, react, &reaction);
 }
 
-static void check_fails(const char *validation, Reaction reaction, LkStatus due, const char *words) {
+static void check_fails(const char *validation, Reaction reaction, LkStatus due, const char *why) {
     float before = prediction();
-    CHECK(continue_on(validation, reaction) == due && strstr(lk_last_error(), words));
+    CHECK(continue_on(validation, reaction) == due && strstr(lk_last_error(), why));
     CHECK(prediction() == before);
     check_nothing_is_left();
 }

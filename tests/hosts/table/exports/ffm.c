@@ -31,14 +31,14 @@ static Data any_data(size_t least) {
     return (Data){entries > 1000 ? 2 : count, count > 1000 ? 2 : entries, dim};
 }
 
-static Data any_fit(void) {
+static Data any_fit(bool unusual) {
     Data data = any_data(1);
-    data.unusual = choice(2);
+    data.unusual = unusual;
     data.regression = data.unusual && any("regression", 2);
     return data;
 }
 
-/* Usually all features differ. Otherwise about half of them occur twice, and the rest once. */
+/* Usually all features differ. In an unusual fit some occur again, and so reach `min_count`. */
 static size_t distinct_features(Data data) {
     size_t entries = data.count * data.entries;
     return data.unusual ? entries - entries / 3 : entries;
@@ -179,7 +179,7 @@ EXPORT(lk_ffm_free, PLAIN) {
 }
 
 EXPORT(lk_ffm_fit, SLOW) {
-    Data data = any_fit();
+    Data data = any_fit(choice(2));
     LkFfm *model = new_model(data);
     STATUS(handle("model", model), examples("examples", IN, data, true),
            examples("validation", IN | OPTIONAL, data, true), NULL, nowhere());
@@ -187,7 +187,7 @@ EXPORT(lk_ffm_fit, SLOW) {
 }
 
 EXPORT(lk_ffm_fit_file, SLOW) {
-    Data data = any_fit();
+    Data data = any_fit(choice(2));
     write_examples(data);
     LkFfm *model = new_model(data);
     STATUS(handle("model", model), text("path", "examples.ffm"), validation_path(), NULL,
@@ -196,7 +196,7 @@ EXPORT(lk_ffm_fit_file, SLOW) {
 }
 
 EXPORT(lk_ffm_partial_fit, SLOW) {
-    Data data = any_fit();
+    Data data = any_fit(choice(2));
     LkFfm *model = begun(data);
     STATUS(handle("model", model), examples("examples", IN, data, true),
            examples("validation", IN | OPTIONAL, data, true), spoil("epochs") ? 0 : 1, NULL,
@@ -204,8 +204,9 @@ EXPORT(lk_ffm_partial_fit, SLOW) {
     use_and_free(model);
 }
 
+/* The two probes above take its usual routes between them. */
 EXPORT(lk_ffm_partial_fit_file, SLOW) {
-    Data data = any_fit();
+    Data data = any_fit(true);
     LkFfm *model = begun(data);
     write_examples(data);
     STATUS(handle("model", model), text("path", "examples.ffm"), validation_path(),
