@@ -138,7 +138,7 @@ fn a_change_or_a_removal_loses_a_fact_and_an_addition_none() {
         ("int32_t ndim;", "float ndim;", true),
         ("float min_alpha;", "float min_alpha; float later;", true),
         ("uint64_t byte_offset;", "uint64_t byte_offset; int later;", true),
-        ("uint32_t patience;", "uint32_t patience; uint64_t later;", false),
+        ("} LkFfmOptions;", "uint64_t later; } LkFfmOptions;", false),
         (
             "float Sum(const float *src, int c);",
             "float Sum(const float *x, int n);\nint f(void);",

@@ -112,7 +112,8 @@ static unsafe class Ffm
     {
         const FfmObjective Regression = FfmObjective.Regression;
         var read = Call(lk_ffm_data_read_for)("prices.ffm", Regression, out var data, out var all);
-        Check(read == Ok && new Span<float>(all.Labels, (int)all.Count) is [1e6f, 3e6f, 3e6f, -1e6f]);
+        Check(read == Ok);
+        Check(new Span<float>(all.Labels, (int)all.Count) is [1e6f, 3e6f, 3e6f, -1e6f]);
         LkFfmOptions options = DefaultOptions() with { Objective = Regression };
         Check(Call(lk_ffm_new)(null, out var model) == Ok);
         Check(Call(lk_ffm_set_options)(model, &options) == Ok);
