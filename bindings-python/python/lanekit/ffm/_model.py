@@ -62,6 +62,8 @@ class Model:
     """None for a model of libffm files."""
     classes: Classes | None
     """None for a regression."""
+    label: str | None = None
+    """The column of a CSV file that had the labels, if the shell's command fitted the model."""
 
     @classmethod
     def new(
@@ -206,6 +208,8 @@ class Model:
         if (classes := self.classes) is not None:
             plain = classes if classes.dtype.kind in "biufUO" else classes.astype(str)
             stored["classes"] = {"values": plain.tolist(), "dtype": classes.dtype.str}
+        if self.label is not None:
+            stored["label"] = self.label
         return json.dumps(stored, separators=(",", ":"), default=str).encode()
 
     @classmethod
@@ -220,7 +224,8 @@ class Model:
             if classes is not None:
                 classes = np.array(stored["classes"]["values"], stored["classes"]["dtype"])
             if "table" in stored:
-                return cls(native, TableEncoding.from_json(stored["table"]), classes)
+                encoding = TableEncoding.from_json(stored["table"])
+                return cls(native, encoding, classes, stored.get("label"))
             return cls(native, SparseEncoding.from_json(stored["sparse"]), classes)
         except (KeyError, TypeError, ValueError) as error:
             raise ValueError(

@@ -1,0 +1,74 @@
+"""The checks of a command's paths, which come before any work."""
+
+from __future__ import annotations
+
+import errno
+import os
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import TextIO
+
+from lanekit._shell.arguments import UsageError
+
+_STDOUT = 1
+
+
+@contextmanager
+def naming(action: str, path: str) -> Iterator[None]:
+    """Words the system's errors as the native library does."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(f"cannot {action} {path or repr(path)}: {error.strerror or error}") from None
+
+
+def check(inputs: Mapping[str, str | None], role: str, output: str) -> None:
+    """Refuses an absent input, and an output that is one of them or cannot be written."""
+    for input_role, path in inputs.items():
+        if path is None:
+            continue
+        with naming("read", path):
+            found = os.stat(path)
+        # A terminal may well be both.
+        if os.path.isfile(output) and os.path.samestat(found, os.stat(output)):
+            raise UsageError(f"{role} would overwrite {input_role}: {output} is the same file")
+    if not is_stdout(output):
+        with naming("write", output):
+            _try_writing(output)
+
+
+def _try_writing(path: str) -> None:
+    """Needs what a save does: the right to change the old file, and a new file in its folder."""
+    if os.path.isdir(path) or path.endswith(os.sep):
+        raise OSError(os.strerror(errno.EISDIR))
+    if os.path.exists(path) and not os.path.isfile(path):
+        # Opening a named pipe would wait for its reader, and closing it would send that away.
+        if not os.access(path, os.W_OK):
+            raise OSError(os.strerror(errno.EACCES))
+        return
+    with suppress(FileNotFoundError):
+        os.close(os.open(path, os.O_WRONLY))
+    if not os.path.basename(path) or not os.path.isdir(os.path.dirname(path) or os.curdir):
+        raise OSError(os.strerror(errno.ENOENT))
+    with tempfile.TemporaryFile(dir=os.path.dirname(os.path.realpath(path)), buffering=0) as new:
+        new.write(b"A full disk refuses this.")
+
+
+def is_stdout(path: str) -> bool:
+    try:
+        return os.path.samestat(os.stat(path), os.fstat(_STDOUT))
+    except OSError:
+        return False
+
+
+def stream_beside(output: str) -> TextIO:
+    """Where reports go, so that they stay out of the output."""
+    return sys.stderr if is_stdout(output) else sys.stdout
+
+
+def end_output(output: str) -> None:
+    """The library opens stdout anew. If that is a file, let the next writer start at its end."""
+    if is_stdout(output) and os.path.isfile(output):
+        os.lseek(_STDOUT, 0, os.SEEK_END)
