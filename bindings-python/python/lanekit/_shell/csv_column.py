@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from lanekit._shell.messages import quoted
 from lanekit.ffm._tables import Codes, Numbers, text_of
 
-MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "?", r"\n"}
+_MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "?", r"\n"}
 """In lower case. Among other texts, only the first is missing: NA is also Namibia."""
 BOOLEANS = {"false": "False", "true": "True"}
 
@@ -26,6 +26,7 @@ _FORMATTED_NUMBER = re.compile(
     r"[-+]?[$€£¥]?(\d{1,3}([,.'\s]\d{3})+|\d+)([.,]\d+)?(\s?[%$€£]|\s[^\W\d]{1,4})?"
 )
 """Such as 1,234.5 or 12,5 kg. Which number it is depends on the locale."""
+_NO_TIME = "is not a date such as 2024-01-31, as the column's others are"
 _MANY_NUMBERS = 20
 """Fewer distinct numbers are as good as categories."""
 
@@ -51,13 +52,17 @@ class CsvColumn:
         return self._numbers is not None
 
     def numbers(self) -> Numbers:
-        """It takes times in ISO's form too, as seconds."""
-        if (numbers := self._numbers) is None:
-            parsed = [_time(text) if (it := _number(text)) is None else it for text in self.texts]
-            if None in parsed:
-                raise self.fault(parsed.index(None), "is not a number")
-            numbers = np.array(parsed, np.float64)
-        return numbers[self.codes]
+        """A column of times in ISO's form gives seconds."""
+        if self._numbers is not None:
+            return self._numbers[self.codes]
+        first = next(text for text in self.texts if not _is_missing(text))
+        parse, problem = (_number, "is not a number") if _time(first) is None else (_time, _NO_TIME)
+        parsed = [math.nan if _is_missing(text) else parse(text) for text in self.texts]
+        if None in parsed:
+            code = parsed.index(None)
+            may_be_time = parse is _number and self.texts[code] == first
+            raise self.fault(code, problem + ", nor a date such as 2024-01-31" * may_be_time)
+        return np.array(parsed, np.float64)[self.codes]
 
     def categories(self) -> tuple[Codes, list[str]]:
         places: dict[str, int] = {}
@@ -80,7 +85,7 @@ class CsvColumn:
 
     def _new_names(self) -> list[str | None]:
         texts = [text.strip() for text in self.texts]
-        if all(text.lower() in BOOLEANS or text.lower() in MISSING for text in texts):
+        if all(text.lower() in BOOLEANS or _is_missing(text) for text in texts):
             return [BOOLEANS.get(text.lower()) for text in texts]
         if self._numbers is not None:
             # pandas writes 7.0 for the id 7 if any id is missing.
@@ -100,8 +105,14 @@ class CsvColumn:
             return name
         if (found := self._known_by_key.get(_key(text))) is not None:
             return found
-        if text.strip().lower() in MISSING:
+        if _is_missing(text):
             return None
+        if self._known_by_time and any(map(str.isdigit, text)):
+            # 01/02/2024 has two readings, and as a new category it would be ignored unnoticed.
+            if (time := _time(text)) is None:
+                problem = "is not a date such as 2024-01-31, as those of training were"
+                raise self.fault(self.texts.index(text), problem)
+            return self._known_by_time.get(time, name)
         # A model that was fitted to integers has 7 where the file has 007.
         number = _plain_number(text)
         return number if number in self.known and self._knows_only_numbers else name
@@ -109,6 +120,12 @@ class CsvColumn:
     @cached_property
     def _known_by_key(self) -> dict[str, str]:
         return {_key(name): name for name in self.known}
+
+    @cached_property
+    def _known_by_time(self) -> dict[float | None, str]:
+        """Empty unless every known category is a time."""
+        are_times = all(_time(name) is not None for name in self.known)
+        return {_time(name): name for name in self.known} if are_times else {}
 
     @cached_property
     def _knows_only_numbers(self) -> bool:
@@ -142,13 +159,17 @@ class CsvColumn:
             )
 
 
+def _is_missing(text: str) -> bool:
+    return text.strip().lower() in _MISSING
+
+
 def _number(text: str) -> float | None:
     """NaN for a missing value, and None for a text that is no number."""
     try:
         # To Python, 1_2 is 12.
         return None if "_" in text else float(text)
     except ValueError:
-        return math.nan if text.strip().lower() in MISSING else None
+        return math.nan if _is_missing(text) else None
 
 
 def _time(text: str) -> float | None:
@@ -157,7 +178,8 @@ def _time(text: str) -> float | None:
         time = datetime.fromisoformat(text.strip())
     except ValueError:
         return None
-    return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+    # Without its hyphens, a date cannot be told from a number.
+    return time.replace(tzinfo=time.tzinfo or UTC).timestamp() if "-" in text else None
 
 
 def _key(text: str) -> str:
