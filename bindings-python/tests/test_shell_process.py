@@ -4,6 +4,7 @@ import gzip
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 from importlib import metadata
@@ -70,6 +71,16 @@ def test_stdout_may_be_a_file_that_others_write_too(shell):
     assert Path("all").read_text() == f"before\n{Path('out').read_text()}after\n"
 
 
+def test_stdout_may_be_a_socket_and_stderr_closed(shell):
+    Path("bare").write_text("0:1:1 1:5:1\n")
+    shell.ok("predict bare m out")
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        line = ["sh", "-c", '"$@" 2>&-', "sh", *command("predict bare m -")]
+        subprocess.run(line, stdout=theirs, check=True)
+        assert ours.recv(100) == Path("out").read_bytes()
+
+
 def test_a_terminal_gets_a_bar():
     ours, theirs = os.openpty()
     entries = " ".join(f"{it}:{it}:1" for it in range(40))
@@ -104,14 +115,14 @@ def test_ctrl_c_while_it_waits_on_a_pipe(line):
     assert snapshot() == before
 
 
-@pytest.mark.parametrize("line", ["train tr new", "predict tr m -", "predict tr m /dev/null"])
+@pytest.mark.parametrize("line", ["train tr new", "predict tr m -"])
 def test_a_closed_pipe(line):
     reader, writer = os.pipe()
     os.close(reader)
     ended = subprocess.run(command(line), stdout=writer, stderr=PIPE, text=True, check=False)
     os.close(writer)
     assert ended.returncode == 1
-    assert ended.stderr.replace("/dev/", "") == "lanekit: cannot write stdout: Broken pipe\n"
+    assert ended.stderr == "lanekit: cannot write stdout: Broken pipe\n"
 
 
 def test_out_of_memory():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
+import sys
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
@@ -55,6 +56,11 @@ class _Parser(ArgumentParser):
     def __init__(self, **settings: Any) -> None:
         super().__init__(allow_abbrev=False, **settings)
 
+    def exit(self, status: int = 0, message: str | None = None) -> NoReturn:
+        # If stdout cannot take the help, fail while the error can still be worded.
+        sys.stdout.flush()
+        super().exit(status, message)
+
     def error(self, message: str) -> NoReturn:
         message = re.sub(r"^the following arguments are required: (.*)", r"missing \1", message)
         raise UsageError(f"{message} (see {self.prog} --help)")
@@ -87,7 +93,7 @@ def _add_train(parser: ArgumentParser) -> None:
     model.value("--min-count", "N", _whole, "leave out features that occur less often (1)")
     model.switch("--no-norm", "do not scale examples to a norm of 1", "normalize", False)
     model.switch("--no-rand --no-shuffle", "learn in the order of the file", "shuffle", False)
-    model.value("--seed", "N", _whole, "of the first weights, the order and the share (1)")
+    model.value("--seed", "N", _seed, "of the first weights, the order and the share (1)")
     model.value("--continue", "MODEL", str, "go on from this model", dest="earlier")
     model.switch("--checkpoint", "save AdaGrad's sums too, for --continue")
 
@@ -173,10 +179,14 @@ def _output(text: str) -> str:
     return "/dev/stdout" if text == "-" else text
 
 
-def _whole(text: str) -> int:
-    if not text.isdecimal():
-        raise ArgumentTypeError(f"{text!r} is not a whole number without a sign")
+def _whole(text: str, bits: int = 32) -> int:
+    if not text.isdecimal() or int(text) >> bits:
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 0 to {2**bits - 1}")
     return int(text)
+
+
+def _seed(text: str) -> int:
+    return _whole(text, bits=64)
 
 
 def _workers(text: str) -> int:

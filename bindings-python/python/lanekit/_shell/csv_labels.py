@@ -44,7 +44,7 @@ def classes_of(column: CsvColumn, classes: Classes) -> NDArray[Any]:
         codes
     ]
     _require(column, places >= 0, f"is neither of the model's labels, {listed(known)}")
-    return classes[places]
+    return np.asarray(classes[places])
 
 
 def numbers_of(column: CsvColumn) -> Numbers:

@@ -1,4 +1,4 @@
-"""The checks of a command's paths, which come before any work."""
+"""A command's paths: their checks, which come before any work, and stdout as one of them."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
@@ -68,7 +69,29 @@ def stream_beside(output: str) -> TextIO:
     return sys.stderr if is_stdout(output) else sys.stdout
 
 
-def end_output(output: str) -> None:
-    """The library opens stdout anew. If that is a file, let the next writer start at its end."""
-    if is_stdout(output) and os.path.isfile(output):
-        os.lseek(_STDOUT, 0, os.SEEK_END)
+@contextmanager
+def destination(output: str) -> Iterator[str]:
+    """The path to which the library should write. For stdout, it is a pipe that leads there.
+
+    The library would open /dev/stdout anew. That fails for a socket or another user's pipe, and in
+    a file it loses the position that the next writer shares.
+    """
+    if not is_stdout(output):
+        yield output
+        return
+    reader, writer = os.pipe()
+    with ThreadPoolExecutor(1) as thread:
+        copying = thread.submit(_copy_to_stdout, reader)
+        try:
+            yield f"/dev/fd/{writer}"
+        finally:
+            os.close(writer)
+            # If stdout has failed, that is the cause of the library's error too.
+            copying.result()
+
+
+def _copy_to_stdout(reader: int) -> None:
+    with open(reader, "rb", buffering=0) as pipe, open(_STDOUT, "wb", closefd=False) as stdout:
+        while block := pipe.read(1 << 16):
+            stdout.write(block)
+            stdout.flush()

@@ -36,6 +36,10 @@ def run() -> NoReturn:
     # process. That leaves nothing behind where unfinished files have no name, as on Linux.
     if hasattr(os, "O_TMPFILE") and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            # The shell has closed it, as with `2>&-`.
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         # The name of a column need not fit the locale.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -28,7 +28,7 @@ def describe(error: Exception, given: Arguments | None) -> str:
     if isinstance(error, MemoryError):
         text = f"out of memory: {text}" if text else "out of memory"
     elif isinstance(error, OSError) and error.strerror:
-        # The errors of files have been worded where they arose, so this one comes from a report.
+        # The errors of files have been worded where they arose, so this one is stdout's.
         text = f"cannot write {error.filename or 'stdout'}: {error.strerror}"
     elif given is not None and (bad := _BAD_WORD.search(text)):
         text += _advice(bad, given)

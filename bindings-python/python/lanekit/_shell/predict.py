@@ -23,7 +23,7 @@ def predict(given: Arguments) -> None:
         if csv_data.is_csv(given, model, given.model):
             data = csv_data.read(given.data, given, model, display)
             rows = data.without_blank_labels().labelled(model)
-        scores = model.predict_to_file(rows, given.out, given.workers, display)
-    files.end_output(given.out)
+        with files.destination(given.out) as path:
+            scores = model.predict_to_file(rows, path, given.workers, display)
     if not given.quiet and not math.isnan(scores.loss):
         print(scores.describe(is_classifier), file=stream, flush=True)

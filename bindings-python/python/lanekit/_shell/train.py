@@ -38,10 +38,10 @@ def train(given: Arguments) -> None:
 
     with display or nullcontext():
         model, training, validation = prepare(given, chosen, earlier, listen)
-        before, more_epochs = model.native.epoch_count, earlier and chosen["epochs"]
+        before, more_epochs = model.native.epoch_count, chosen["epochs"] if earlier else None
         model.train(chosen, training, validation, more_epochs, listen)
-    model.save(output, bool(given.checkpoint))
-    files.end_output(output)
+    with files.destination(output) as path:
+        model.save(path, bool(given.checkpoint))
 
     if not given.quiet:
         lines = _describe_columns(model)
