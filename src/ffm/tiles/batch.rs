@@ -12,8 +12,8 @@ use super::tiling::{MAX_GROUPS, Tiling};
 use crate::ffm::examples::FfmExamples;
 use crate::runtime::{Result, TryGrow, try_zeroed};
 
-/// The most examples of a batch: 128 to learn, and one for [`crate::ffm::pace`] to watch.
-pub const MAX_BATCH: usize = 129;
+/// The most examples of a batch: 254 to learn, and one for [`crate::ffm::pace`] to watch.
+pub const MAX_BATCH: usize = 255;
 /// How many examples ahead the entries are prefetched. In a shuffled order each misses the cache.
 const AHEAD: usize = 4;
 /// The room of a batch has this many 32-bit words for each entry, in four arrays:

@@ -16,8 +16,6 @@
     reason = "constant ranges unroll, and keep arrays in registers"
 )]
 
-use std::iter::zip;
-
 use super::adagrad::ExampleStep;
 use super::batch::BatchView;
 use super::forms::{Form, Forms};
@@ -27,15 +25,24 @@ use super::side::{Rows, Side};
 use crate::isa::{Isa, Register, Vector, opaque, outline};
 use crate::view::{MatrixMut, Span, SpanMut};
 
-/// Quad i of row i is 0, and all others are 1.
-static HOLES: [[[f32; 4]; RUN]; RUN + 1] = {
+/// For the entry at each place of a run, a factor for each partner's quad. Row 0 is for the entries
+/// before the run, and the last row for those after it.
+type Masks = [[[f32; 4]; RUN]; RUN + 2];
+/// Within a group, an entry has gradients from all others, and a share with those before it.
+static OTHERS: Masks = masks(1.0);
+static EARLIER: Masks = masks(0.0);
+
+const fn masks(later: f32) -> Masks {
     let (mut rows, mut index) = ([[[1.0; 4]; _]; _], 0);
-    while index < RUN {
-        rows[index][index] = [0.0; 4];
+    while index < (RUN + 1) * RUN {
+        let (row, partner) = (index / RUN, index % RUN);
+        if partner + 1 >= row {
+            rows[row][partner] = [if partner + 1 == row { 0.0 } else { later }; 4];
+        }
         index += 1;
     }
     rows
-};
+}
 
 /// Evaluates the body with the [`Loops`] of each run, for both forms of complete examples.
 macro_rules! for_each_loop {
@@ -212,7 +219,7 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
             // SAFETY: the forms are those of this tile.
             let (entries, partners) = unsafe { columns.of::<N>(example) };
             let mut sums = [zero; N];
-            self.for_each_entry(
+            self.for_each_entry::<_, true>(
                 entries,
                 partners,
                 zero,
@@ -221,7 +228,7 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
                     // SAFETY: it is an entry of the batch.
                     let (row, x) = unsafe { (*entry.row, *entry.x) };
                     let (own, x) = (segments.at(row as usize), zero.constant(x));
-                    for vector in 0..self.vectors::<I::F32>() {
+                    for vector in 0..paired.len() {
                         let (start, len) = self.floats::<I::F32>(vector);
                         // SAFETY: the entry's segment has a quad for each partner.
                         let own = unsafe { I::F32::load(isa, own.add(start), len) };
@@ -237,8 +244,7 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
                 *total = sums[vector].mul_add(self.values(isa, partners, vector), *total);
             }
             let total = if I::F32::LANES == 8 { totals[0] } else { totals[0] + totals[1] }.sum();
-            // Within one group, each pair is met from both ends.
-            shares.set(example, shares.get(example) + if DIAGONAL { 0.5 * total } else { total });
+            shares.set(example, shares.get(example) + total);
         }
     }
 
@@ -268,7 +274,7 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
             for vector in 0..self.vectors::<I::F32>() {
                 factors[vector] = gradient * self.values(isa, partners, vector);
             }
-            self.for_each_entry(
+            self.for_each_entry::<_, false>(
                 entries,
                 partners,
                 gradient,
@@ -277,7 +283,7 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
                     // SAFETY: it is an entry of the batch.
                     let (slot, x) = unsafe { (*entry.slot, *entry.x) };
                     let sums = by_slot.at(slot as usize);
-                    for vector in 0..self.vectors::<I::F32>() {
+                    for vector in 0..paired.len() {
                         let (start, len) = self.floats::<I::F32>(vector);
                         let factor = if UNIFORM {
                             factors[0]
@@ -295,49 +301,54 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
         }
     }
 
-    /// Visits the entries of an example in order, each with the partners' blocks for it.
+    /// Visits the entries of an example in order, each with the partners' blocks for it. Within one
+    /// group, those of the entry itself are 0, and with `ONCE` so are those of later partners. So the
+    /// slice may leave out vectors that would be 0.
     #[inline(always)]
-    fn for_each_entry<V: Register>(
+    fn for_each_entry<V: Register, const ONCE: bool>(
         self,
         first: Cursor,
         partners: Partners<N>,
         any: V,
-        mut visit: impl FnMut(Cursor, [V; N]),
+        mut visit: impl FnMut(Cursor, &[V]),
     ) {
-        let (isa, len, mut done) = (any.isa(), self.tile.side.fields, 0);
-        if V::LANES == 8 {
-            let hole =
-                |place: usize| V::read(isa, HOLES[(self.first + place).min(RUN)].as_flattened());
-            let holes = [hole(0), hole(1)];
+        let (isa, len, vectors) = (any.isa(), self.tile.side.fields, self.vectors::<V>());
+        let mut done = 0;
+        // Within one group, the places below are those of the first run.
+        if V::LANES == 8 && !(DIAGONAL && self.first > 0) {
             // One load has a partner's blocks for two entries, which saves a third of the loads.
             // With constant places, the partners' addresses leave just enough registers.
             for_each_constant!(|place| {
-                if place + 2 <= len {
-                    let mut paired = [[any; N]; 2];
-                    for vector in 0..self.vectors::<V>() {
+                if place + 2 <= if DIAGONAL { N } else { len } {
+                    let (mut paired, own) = ([[any; N]; 2], place / 2);
+                    let used = if DIAGONAL && ONCE { [own, own + 1] } else { [vectors; 2] };
+                    for vector in 0..used[1] {
                         // SAFETY: the example is complete, so the entries have these two places.
                         [paired[0][vector], paired[1][vector]] =
                             unsafe { self.gather_two(isa, partners, vector, place) };
                     }
-                    if DIAGONAL && place < N {
-                        // Only one vector can have the entry itself, and only in the first run.
-                        for (paired, hole) in zip(&mut paired, holes) {
-                            paired[place / 2] = paired[place / 2] * hole;
-                        }
+                    if DIAGONAL {
+                        paired[0][own] = paired[0][own] * V::read(isa, OTHERS[1].as_flattened());
+                        paired[1][own] = paired[1][own] * V::read(isa, OTHERS[2].as_flattened());
                     }
-                    visit(first.plus(place), paired[0]);
-                    visit(first.plus(place + 1), paired[1]);
+                    visit(first.plus(place), &paired[0][..used[0]]);
+                    visit(first.plus(place + 1), &paired[1][..used[1]]);
                     done = place + 2;
                 }
             }, 0 2 4 6);
         }
         for place in done..len {
+            let masks = if ONCE { &EARLIER } else { &OTHERS };
+            let factors = masks[(place + 1).saturating_sub(self.first).min(RUN + 1)].as_flattened();
             let mut paired = [any; N];
-            for vector in 0..self.vectors::<V>() {
+            for vector in 0..vectors {
                 // SAFETY: the example is complete, so the entry has that place.
                 paired[vector] = unsafe { self.gather(isa, partners, vector, place) };
+                if DIAGONAL {
+                    paired[vector] = paired[vector] * V::read(isa, &factors[vector * V::LANES..]);
+                }
             }
-            visit(first.plus(place), self.without_own(paired, place));
+            visit(first.plus(place), &paired[..vectors]);
         }
     }
 
@@ -380,20 +391,6 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
             V::load(isa, segments[last].add(4 * place), 8).in_order().write(&mut quads[8..]);
         }
         [V::load_quads(isa, quads.as_ptr(), 8), V::load_quads(isa, quads.as_ptr().add(4), 8)]
-    }
-
-    /// Clears the quad in which the entry at `place` would be paired with itself.
-    #[inline(always)]
-    fn without_own<V: Register>(self, mut paired: [V; N], place: usize) -> [V; N] {
-        if DIAGONAL {
-            // An entry outside the run gets the last row, which has no hole.
-            let factors = HOLES[place.wrapping_sub(self.first).min(RUN)].as_flattened();
-            for vector in 0..self.vectors::<V>() {
-                paired[vector] =
-                    paired[vector] * V::read(paired[0].isa(), &factors[vector * V::LANES..]);
-            }
-        }
-        paired
     }
 
     /// Each partner's value, in its quad. If all values are the same, it is the square of that, so

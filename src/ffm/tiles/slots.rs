@@ -26,10 +26,10 @@ pub struct Slots {
     slots: Vec<Slot>,
     /// Where the slots of each group start, and where the last ones end.
     starts: [usize; MAX_GROUPS + 1],
-    /// A hash table of rows and their slots, with linear probing.
+    /// A hash table with the slot of each row, with linear probing.
     ///
     /// `HashMap` would branch on whether a row is new, which no CPU can predict here.
-    table: Vec<[u32; 2]>,
+    table: Vec<u32>,
 }
 
 /// The slot in a vacant place of the table.
@@ -53,23 +53,23 @@ impl Slots {
         let total: usize = examples.clone().map(|(own, _)| own.len()).sum();
         let most = total.min(features);
         // Three quarters of the table stay vacant, so a row seldom meets another.
-        let table = fill_up(&mut self.table, 0, (4 * most).next_power_of_two(), [0, VACANT])?;
-        let slots = fill_up(&mut self.slots, self.starts[group], most, Slot::default())?;
+        let table = fill_up(&mut self.table, 0, (4 * most).next_power_of_two(), VACANT)?;
+        let slots = fill_up(&mut self.slots, self.starts[group], most + 1, Slot::default())?;
         let (mask, mut count) = (table.len() - 1, 0);
         for (own, weight) in examples {
             for (&row, own_slot) in zip(&rows[own.clone()], &mut slot_of_entry[own]) {
+                // A vacant place stands for the next slot, which has this row just in case. So the
+                // search ends in one way, whether or not the row is new.
+                slots[count as usize].row = row;
                 let mut at =
                     (u64::from(row).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as usize & mask;
-                // The product is 0 at a place that is vacant or has this row. Two comparisons would
-                // become two branches, of which the first cannot be predicted.
-                while u64::from(!table[at][1]) * u64::from(table[at][0] ^ row) != 0 {
+                while slots[table[at].min(count) as usize].row != row {
                     at = (at + 1) & mask;
                 }
-                let slot = table[at][1].min(count);
-                count += u32::from(table[at][1] == VACANT);
-                (table[at], *own_slot) = ([row, slot], slot);
-                let slot = &mut slots[slot as usize];
-                *slot = Slot { row, weight: slot.weight + weight };
+                let slot = table[at].min(count);
+                count += u32::from(table[at] == VACANT);
+                (table[at], *own_slot) = (slot, slot);
+                slots[slot as usize].weight += weight;
             }
         }
         self.starts[group + 1] = self.starts[group] + count as usize;
