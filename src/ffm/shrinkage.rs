@@ -135,7 +135,14 @@ impl Shrinkage {
         // Overfitting in a long fit can raise the held-out loss as much, but then the first epoch's
         // loss is normal.
         let first = self.first.whole;
-        let of_constant = first.mean_of_constant(options.objective, self.constant);
+        let of_constant = match options.objective {
+            FfmObjective::Classification => {
+                first.mean_of_constant(options.objective, self.constant)
+            }
+            // The targets have a variance of 1, unless all are the same. Then the constant has no
+            // loss, and any other loss would seem to diverge.
+            FfmObjective::Regression => 0.5,
+        };
         if excess > DIVERGED && first.mean() > DIVERGED * of_constant {
             return Err(options.diverged(format_args!(
                 "fitting diverges, to {excess:.1} times the loss of a constant"
