@@ -7,10 +7,11 @@ use super::dataset::Dataset;
 use super::examples::FfmLabelled;
 use super::fitted::Fitted;
 use super::indexing::{Index, IndexBuilder};
+use super::objective::FfmObjective;
 use super::options::FfmOptions;
 use super::progress::{FfmProgress, Observer};
 use crate::runtime::epochs::check_cancelled;
-use crate::runtime::{Error, Result, Team};
+use crate::runtime::{Error, Result, Team, require};
 
 /// The examples between two reports while a file is read.
 const READ_BATCH: u64 = 10_000;
@@ -64,6 +65,10 @@ impl<'a> FfmRequest<'a> {
 
     /// Refuses what can be refused before any file is read.
     pub(super) fn validate(&self, options: &FfmOptions) -> Result<()> {
+        let (origin, is_regression) =
+            (self.label_origin, options.objective == FfmObjective::Regression);
+        let is_valid = if is_regression { origin.is_finite() } else { origin == 0.0 };
+        require!(is_valid, "label_origin", origin, "be finite, and 0 for a classifier");
         let validate = |input| match input {
             FfmInput::Arrays(data) => data.validate(options.objective),
             FfmInput::File(path) => {

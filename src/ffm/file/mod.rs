@@ -21,7 +21,7 @@ use safetensors::tensor::{Dtype, Metadata, TensorInfo};
 use super::feature_index::FeatureIndex;
 use super::fitted::Fitted;
 use super::layout::Shape;
-use super::objective::Targets;
+use super::objective::{FfmObjective, Targets};
 use super::options::FfmOptions;
 use super::store::Store;
 use super::tiles::Tiling;
@@ -263,10 +263,14 @@ pub fn read(path: &Path, file: &mut dyn Read, len: Option<u64>) -> Result<(FfmOp
     Ok((options, fitted))
 }
 
-fn check_facts(epochs: u32, Targets { offset, scale, .. }: Targets) -> Result<()> {
+fn check_facts(epochs: u32, Targets { objective, offset, scale }: Targets) -> Result<()> {
     require!(epochs >= 1, "epochs_fitted", epochs, "be at least 1");
     require!(offset.is_finite(), "label_offset", offset, "be finite");
     require!(scale > 0.0 && scale.is_finite(), "label_scale", scale, "be finite and above 0");
+    if objective == FfmObjective::Classification {
+        require!(offset == 0.0, "label_offset", offset, "be 0 for a classifier");
+        require!(scale == 1.0, "label_scale", scale, "be 1 for a classifier");
+    }
     Ok(())
 }
 
