@@ -316,6 +316,83 @@ fn a_failed_save_of_an_ffm_leaves_the_old_file_and_no_other() {
     });
 }
 
+/// Writes the file `examples`, which exceeds the least buffer.
+fn write_examples_to_cache(last_line: &str) {
+    fs::write("examples", "0 0:1:1\n1 0:2:1\n".repeat(30_000) + last_line).unwrap();
+}
+
+/// Fits to that file and validates on it. A report of fitting gets the `answer`. It returns the
+/// status, and the most caches that were seen open.
+fn fit_through_cache(answer: i32) -> (LkStatus, usize) {
+    unsafe extern "C" fn watch(context: *mut c_void, report: *const LkFfmProgress) -> i32 {
+        let (most, answer) = unsafe { &mut *context.cast::<(usize, i32)>() };
+        *most = open_caches().max(*most);
+        if unsafe { (*report).examples_total } > 0 { *answer } else { 0 }
+    }
+    let (mut options, mut model, mut seen) = (MaybeUninit::uninit(), null_mut(), (0usize, answer));
+    unsafe {
+        lk_ffm_options_init(options.as_mut_ptr(), size_of::<LkFfmOptions>());
+        let options = LkFfmOptions { buffer_size: 1 << 16, epochs: 1, ..options.assume_init() };
+        assert_eq!(lk_ffm_new(&options, &mut model), LK_OK);
+        let (path, context) = (c"examples".as_ptr(), (&raw mut seen).cast());
+        let status = lk_ffm_fit_file(model, path, path, Some(watch), context);
+        assert_eq!(open_caches(), 0);
+        lk_ffm_free(model);
+        (status, seen.0)
+    }
+}
+
+/// The open files that lie in the folder `cache`, with or without a name.
+fn open_caches() -> usize {
+    let folder = std::env::current_dir().unwrap().join("cache");
+    let targets = fs::read_dir("/proc/self/fd").unwrap().flat_map(|it| it?.path().read_link());
+    targets.filter(|target| target.starts_with(&folder)).count()
+}
+
+/// Runs `child` as [`in_child`] does, in an empty directory, with `TMPDIR` set to `cache` there.
+fn in_child_with_tmpdir(child: impl FnOnce()) {
+    in_child(&[("TMPDIR", "cache")], || {
+        let directory = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        std::env::set_current_dir(&directory).unwrap();
+        child();
+    });
+}
+
+#[test]
+fn the_cache_of_an_ffm_lies_in_tmpdir_and_is_gone_however_the_fit_ends() {
+    in_child_with_tmpdir(|| {
+        fs::create_dir("cache").unwrap();
+        write_examples_to_cache("");
+        assert_eq!(fit_through_cache(0), (LK_OK, 2));
+        assert_eq!(fit_through_cache(1), (LK_CANCELLED, 2));
+        write_examples_to_cache("bad");
+        assert_eq!(fit_through_cache(0), (LK_MALFORMED_FILE, 1));
+        assert_eq!(fs::read_dir("cache").unwrap().count(), 0);
+    });
+}
+
+#[test]
+fn a_tmpdir_that_is_missing_or_full_is_named_with_the_cause() {
+    let assert_refused = |cause| {
+        assert_eq!(fit_through_cache(0).0, LK_IO_FAILED);
+        let message = unsafe { CStr::from_ptr(lk_last_error()) }.to_str().unwrap();
+        let words = ["cache/", cause, "TMPDIR", "`buffer_size`"];
+        assert!(words.iter().all(|word| message.contains(word)), "{message}");
+    };
+    in_child_with_tmpdir(|| {
+        // A file that fits the buffer needs no cache.
+        unsafe { lk_ffm_free(fit_ffm(1, None, null_mut())) };
+        write_examples_to_cache("");
+        assert_refused("No such file");
+
+        fs::create_dir("cache").unwrap();
+        unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+        let limit = libc::rlimit { rlim_cur: 10_000, rlim_max: 10_000 };
+        assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_FSIZE, &limit) }, 0);
+        assert_refused("File too large");
+    });
+}
+
 #[test]
 fn a_child_that_returns_from_a_sentence_callback_does_not_wait_for_the_workers() {
     /// It forks in the middle of the pass, and leaves what `fork` returned in its context.

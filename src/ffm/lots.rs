@@ -59,3 +59,31 @@ impl Share {
         [Self { interval: own, ..self }, Self { gap: own, ..self }]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_folds_of_a_share_divide_it_and_each_class_evenly() {
+        let (class_of, mut lots) = (|example: usize| usize::from(example % 10 == 3), [0; 10_000]);
+        draw_lots(1, (0..lots.len()).map(|example| Some(class_of(example))), &mut lots);
+        let [held_out, rest] = Share::ALL.split(0.25);
+        let folds = [0, 1, 2, 3, 4].map(|fold| rest.fold(fold, 5));
+        for lot in lots.into_iter().chain([0, (1 << 30) - 1, 1 << 30, u32::MAX]) {
+            assert_ne!(held_out.contains(lot), rest.contains(lot));
+            let counts =
+                [0, 1].map(|it| folds.iter().filter(|fold| fold[it].contains(lot)).count());
+            assert_eq!(counts, if rest.contains(lot) { [1, 4] } else { [0, 0] });
+        }
+        for (share, percent) in [(held_out, 25), (folds[2][0], 15), (folds[2][1], 60)] {
+            assert!(share.of(lots.len()).abs_diff(100 * percent) <= 1);
+            let mut by_class = [0usize; 2];
+            for example in (0..lots.len()).filter(|&it| share.contains(lots[it])) {
+                by_class[class_of(example)] += 1;
+            }
+            let errors = [by_class[0].abs_diff(90 * percent), by_class[1].abs_diff(10 * percent)];
+            assert!(errors.iter().all(|&error| error <= 5), "{by_class:?}");
+        }
+    }
+}

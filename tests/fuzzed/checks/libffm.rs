@@ -7,27 +7,33 @@ use std::slice::from_raw_parts;
 use lanekit::ffi::ffm::*;
 use lanekit::ffi::lanekit::*;
 
-use super::classifier::{Entry, unfitted};
+use super::machine::{Entry, unfitted};
 use super::support::*;
 use super::{Outcome, text};
 
 const MEMORY_LIMIT: u64 = 1 << 16;
 
-/// A label of 0 or 1 if the file has any, and the entries.
+/// A label if the file has any, and the entries. A classifier's label is 0 or 1.
 type Example = (Option<f32>, Vec<Entry>);
 
-/// The input is a file, with [repeats](expanded).
+/// The input is a file, with [repeats](expanded). The outcome is that for a regression, which takes
+/// more labels.
 pub fn check(input: &[u8]) -> Outcome {
+    check_for(input, LK_FFM_CLASSIFICATION);
+    check_for(input, LK_FFM_REGRESSION)
+}
+
+fn check_for(input: &[u8], objective: LkFfmObjective) -> Outcome {
     let (mut rng, bytes) = (settings_for(input), expanded(input));
     let file = File::inflating_to(&bytes);
     let mut raw: LkFfmExamples = unsafe { std::mem::zeroed() };
-    let read = |data| unsafe { lk_ffm_data_read(file.ptr(), data, &mut raw) };
+    let read = |data| unsafe { lk_ffm_data_read_for(file.ptr(), objective, data, &mut raw) };
     let data = Handle::new(lk_ffm_data_free, read);
-    match parse(&bytes) {
+    match parse(&bytes, objective) {
         Ok(examples) => {
             let _data = accepted(data);
             assert_eq!(unsafe { copied(&raw) }, examples);
-            check_fit(&file, &raw, &examples, &mut rng);
+            check_fit(&file, objective, &raw, &examples, &mut rng);
             Outcome::Accepted
         }
         Err(place) => {
@@ -38,7 +44,7 @@ pub fn check(input: &[u8]) -> Outcome {
     }
 }
 
-fn parse(bytes: &[u8]) -> Result<Vec<Example>, Place> {
+fn parse(bytes: &[u8], objective: LkFfmObjective) -> Result<Vec<Example>, Place> {
     let entry = |word: &str| {
         let [field, feature, value] = Vec::from_iter(word.split(':'))[..] else { return None };
         let value = value.parse().ok().filter(|value: &f32| value.is_finite())?;
@@ -50,11 +56,12 @@ fn parse(bytes: &[u8]) -> Result<Vec<Example>, Place> {
         if !*labelled.get_or_insert(!words[0].contains(':')) {
             return Some((None, words.iter().map(|word| entry(word)).collect::<Option<_>>()?));
         }
-        let label = words[0].parse().ok().filter(|label| [-1f32, 0.0, 1.0].contains(label))?;
-        Some((
-            Some(label.max(0.0)),
-            words[1..].iter().map(|word| entry(word)).collect::<Option<_>>()?,
-        ))
+        let label = match (objective, words[0].parse::<f32>().ok()?) {
+            (LK_FFM_REGRESSION, label) if label.is_finite() => label,
+            (_, label @ (-1.0 | 0.0 | 1.0)) => label.max(0.0),
+            _ => return None,
+        };
+        Some((Some(label), words[1..].iter().map(|word| entry(word)).collect::<Option<_>>()?))
     })
 }
 
@@ -76,17 +83,24 @@ unsafe fn copied(raw: &LkFfmExamples) -> Vec<Example> {
 }
 
 /// Fits a model to the file, which must be the model of its arrays, and a sound one.
-fn check_fit(file: &File, raw: &LkFfmExamples, examples: &[Example], rng: &mut fastrand::Rng) {
+fn check_fit(
+    file: &File,
+    objective: LkFfmObjective,
+    raw: &LkFfmExamples,
+    examples: &[Example],
+    rng: &mut fastrand::Rng,
+) {
     let mut options: LkFfmOptions = unsafe { std::mem::zeroed() };
     assert_ok(unsafe { lk_ffm_options_init(&mut options, size_of_val(&options)) });
     (options.epochs, options.workers, options.memory_limit) = (2, 1, MEMORY_LIMIT);
+    options.objective = objective;
     (options.latent_dim, options.normalize) = (rng.u32(1..10), rng.u16(..2));
 
     let entries = || examples.iter().flat_map(|(_, entries)| entries);
     let k = BTreeSet::from_iter(entries().map(|entry| entry.feature)).len() as u128;
     let m = entries().map(|entry| u128::from(entry.field) + 1).max().unwrap_or(0);
     let d = u128::from(options.latent_dim.next_multiple_of(4));
-    let bytes = 8 * k * (m * d + 1) + 24 * k + 4 * m * m * d;
+    let bytes = 4 * k * (m * d + 1) + 4 * k * (m + 1) + 24 * k + 4 * m * m * d;
     let may_overflow = options.normalize == 0 && entries().any(|entry| entry.value.abs() > 1e3);
 
     let [model, of_arrays] = [(); 2].map(|()| unfitted(&options));

@@ -9,8 +9,8 @@ pub mod support;
 pub mod tensors;
 pub mod vectors;
 
-mod classifier;
 mod embedding;
+mod machine;
 mod text;
 
 /// What became of an input.

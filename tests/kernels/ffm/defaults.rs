@@ -128,8 +128,8 @@ fn training_gives_the_same_model_without_room_for_a_copy() {
     let (examples, _settings) =
         (Examples::new(&clicks(5, 500.0, 1000, -1.0, 0.5)), lock_settings());
     let roomy = Machine::fitted(&defaults(), &examples);
-    // The weights take 4 (5 x 20 + 1) bytes for each feature, and so do AdaGrad's sums.
-    let memory_limit = (roomy.sizes()[1] * 404 * 5 / 2) as u64;
+    // For each feature the weights take 4 (5 x 20 + 1) bytes, and AdaGrad's sums 4 (5 + 1).
+    let memory_limit = (roomy.sizes()[1] * 428 * 3 / 2) as u64;
     assert!(
         Machine::fitted(&LkFfmOptions { memory_limit, ..defaults() }, &examples).saved()
             == roomy.saved()
@@ -191,8 +191,8 @@ fn training_can_be_cancelled_while_it_cross_validates() {
 #[test]
 fn training_that_diverges_on_new_examples_alone_is_refused() {
     let (rows, _settings) = (clicks(10, 500.0, 2000, -1.0, 1.0), lock_settings());
-    let machine = Machine::new(&LkFfmOptions { learning_rate: 10.0, ..defaults() });
-    assert_invalid(machine.fit(&Examples::new(&rows)), "times the log-loss of a constant");
+    let machine = Machine::new(&LkFfmOptions { learning_rate: 7.0, ..defaults() });
+    assert_invalid(machine.fit(&Examples::new(&rows)), "times the loss of a constant");
 }
 
 #[test]

@@ -32,6 +32,24 @@ pub fn noisy(seed: u64, count: usize) -> Vec<Row> {
     rows
 }
 
+/// The entries of [`parity`], with labels around 3 that are multiples of 1/16. They have a variance
+/// of about 1.2, of which 1 lies in the interaction, and [`RATING_NOISE`] in noise.
+pub fn ratings(seed: u64, count: usize) -> Vec<Row> {
+    let (mut rows, mut rng) = (parity(seed, count), Rng::with_seed(!seed));
+    for (label, entries) in &mut rows {
+        let sixteenths = 22 + 4 * (entries[2].1 % 6) + rng.i32(-4..=4);
+        *label = 2.0 * *label + sixteenths as f32 / 16.0;
+    }
+    rows
+}
+
+pub const RATING_NOISE: f64 = 80.0 / 12.0 / 256.0;
+
+/// The same entries with other labels.
+pub fn relabelled(rows: &[Row], mut change: impl FnMut(f32) -> f32) -> Vec<Row> {
+    rows.iter().map(|(label, entries)| (change(*label), entries.clone())).collect()
+}
+
 /// The text of a libffm file.
 pub fn libffm(rows: &[Row]) -> String {
     let entry = |&(field, feature, x): &Entry| format!(" {}:{}:{x}", field as u32, feature as u32);
@@ -81,10 +99,40 @@ impl Examples {
 
     /// The weighted mean log-loss of a prediction for each example.
     pub fn loss(&self, probabilities: &[impl Copy + Into<f64>]) -> f64 {
+        self.mean(probabilities, |label, p| -if label > 0.0 { p } else { 1.0 - p }.ln())
+    }
+
+    /// The weighted mean squared error of a prediction for each example.
+    pub fn squared_error(&self, predictions: &[impl Copy + Into<f64>]) -> f64 {
+        self.mean(predictions, |label, prediction| (label - prediction).powi(2))
+    }
+
+    /// The weighted mean and variance of the labels.
+    pub fn moments(&self) -> [f64; 2] {
+        let mean = self.mean(&self.labels, |label, _| label);
+        [mean, self.squared_error(&vec![mean; self.count])]
+    }
+
+    /// The weighted share of the pairs of labels 1 and 0 that are in order. A tie counts half.
+    pub fn auc(&self, predictions: &[f32]) -> f64 {
+        let with_label = |label| (0..self.count).filter(move |&it| self.labels[it] == label);
         let (mut sum, mut total) = (0.0, 0.0);
-        for (example, &p) in probabilities[..self.count].iter().enumerate() {
-            let (p, weight) = (p.into(), f64::from(self.weight(example)));
-            sum -= weight * if self.labels[example] > 0.0 { p } else { 1.0 - p }.ln();
+        for (one, zero) in with_label(1.0).flat_map(|one| with_label(0.0).map(move |it| (one, it)))
+        {
+            let weight = f64::from(self.weight(one)) * f64::from(self.weight(zero));
+            let order = predictions[one].total_cmp(&predictions[zero]);
+            sum += weight * f64::from(order as i8 + 1) / 2.0;
+            total += weight;
+        }
+        sum / total
+    }
+
+    /// The weighted mean of a function of each label and its prediction.
+    fn mean(&self, predictions: &[impl Copy + Into<f64>], of: fn(f64, f64) -> f64) -> f64 {
+        let (mut sum, mut total) = (0.0, 0.0);
+        for (example, &prediction) in predictions[..self.count].iter().enumerate() {
+            let weight = f64::from(self.weight(example));
+            sum += weight * of(self.labels[example].into(), prediction.into());
             total += weight;
         }
         sum / total

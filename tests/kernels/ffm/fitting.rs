@@ -12,7 +12,7 @@ use super::reference::{Reference, assert_close};
 use super::shapes::Form;
 use crate::support::{assert_ok, bits, each_backend, floats, lock_settings};
 
-const WEIGHTS: [f32; 8] = [2.5, 1.0, 0.25, 0.0, 1.0, 4.0, 0.5, 1.5];
+pub const WEIGHTS: [f32; 8] = [2.5, 1.0, 0.25, 0.0, 1.0, 4.0, 0.5, 1.5];
 
 #[test]
 fn training_gives_the_weights_and_losses_of_a_float64_trainer() {
@@ -55,9 +55,7 @@ fn training_gives_the_weights_and_losses_of_a_float64_trainer() {
             assert_ok(machine.fit_with(examples, None, Some(&listener)));
             let got = Reference::of(&machine.saved());
             assert_eq!(got.weights.dim, latent_dim as i32);
-            assert_close(&[got.intercept], &[want.intercept], tolerance);
-            assert_close(&got.weights.linear, &want.weights.linear, tolerance);
-            assert_close(&got.weights.latent, &want.weights.latent, tolerance);
+            want.assert_matches(&machine.saved(), tolerance);
             assert_close(
                 &Vec::from_iter(epoch_losses(&listener).iter().map(|it| it[0])),
                 &losses,

@@ -32,6 +32,11 @@ fn the_defaults_are_those_of_the_header() {
         shuffle: 1,
         workers: 0,
         patience: 1,
+        buffer_size: 256 << 20,
+        objective: LK_FFM_CLASSIFICATION,
+        metric: LK_FFM_LOSS,
+        validation_fraction: 0.0,
+        min_count: 1,
     };
     assert_same_options(defaults(), want);
     assert_same_options(Machine::new(null()).options(), want);
@@ -124,6 +129,14 @@ fn bad_options_are_refused() {
         ("lambda_linear` is -1", |options| options.lambda_linear = -1.0),
         ("lambda_latent` is NaN", |options| options.lambda_latent = f32::NAN),
         ("workers` is 1025", |options| options.workers = 1025),
+        ("buffer_size` is 65535", |options| options.buffer_size = 65_535),
+        ("objective` is -1", |options| options.objective = LkFfmObjective(-1)),
+        ("metric` is 3", |options| options.metric = LkFfmMetric(3)),
+        ("metric` is the AUC", |it| (it.objective, it.metric) = (LK_FFM_REGRESSION, LK_FFM_AUC)),
+        ("validation_fraction` is 1", |options| options.validation_fraction = 1.0),
+        ("validation_fraction` is -0.1", |options| options.validation_fraction = -0.1),
+        ("validation_fraction` is NaN", |options| options.validation_fraction = f32::NAN),
+        ("min_count` is 0", |options| options.min_count = 0),
     ];
     for (words, spoil) in faults {
         let mut options = defaults();

@@ -14,8 +14,16 @@ use crate::support::{
 };
 
 /// A model of two features, two fields and three latent floats.
+fn fitted() -> Machine {
+    Machine::fitted(&unusual(), &Examples::new(&[(1.0, vec![(0, 5, 1.0), (1, 9, 2.0)])]))
+}
+
 fn clean() -> Vec<u8> {
-    Machine::fitted(&unusual(), &Examples::new(&[(1.0, vec![(0, 5, 1.0), (1, 9, 2.0)])])).saved()
+    fitted().saved()
+}
+
+fn set_last(tensor: &mut Recorded, value: f32) {
+    *tensor.bytes.last_chunk_mut().unwrap() = value.to_le_bytes();
 }
 
 fn edited(edit: impl FnOnce(&mut Saved)) -> Vec<u8> {
@@ -103,11 +111,11 @@ fn another_kind_of_file_is_refused() {
 #[test]
 fn a_later_version_is_unsupported_whatever_else_it_changes() {
     let file = edited(|saved| {
-        saved.set("format_version", "3");
+        saved.set("format_version", "4");
         saved.metadata.remove("seed");
         saved.tensors.remove("linear");
     });
-    assert_unloadable(&file, LK_UNSUPPORTED, "`format_version` is 3; it must be at most 2");
+    assert_unloadable(&file, LK_UNSUPPORTED, "`format_version` is 4; it must be at most 3");
 }
 
 #[test]
@@ -122,24 +130,20 @@ fn a_missing_or_bad_setting_is_refused_by_name() {
             assert_refused(key, edited(|saved| saved.set(key, text)));
         }
     }
-    for key in ["format_version", "latent_dim", "epochs", "learning_rate"] {
+    for key in
+        ["format_version", "latent_dim", "epochs", "epochs_fitted", "learning_rate", "min_count"]
+    {
         assert_refused(key, edited(|saved| saved.set(key, "0")));
     }
 }
 
 #[test]
-fn a_count_of_epochs_that_no_fit_can_have_is_refused() {
-    for text in ["0", "7"] {
-        let file = edited(|saved| saved.set("epochs_fitted", text));
-        assert_unloadable(&file, LK_MALFORMED_FILE, "`epochs_fitted`");
-    }
+fn a_model_may_have_had_more_epochs_than_one_fit_has() {
+    assert_eq!(Machine::load(edited(|saved| saved.set("epochs_fitted", "7"))).sizes()[2], 7);
 }
 
 #[test]
 fn bad_tensors_are_refused() {
-    fn set_last(tensor: &mut Recorded, value: f32) {
-        *tensor.bytes.last_chunk_mut().unwrap() = value.to_le_bytes();
-    }
     fn zeros(shape: &[usize]) -> Recorded {
         let bytes = vec![0; 4 * shape.iter().product::<usize>()];
         Recorded { dtype: Dtype::F32, shape: shape.to_vec(), bytes }
@@ -168,6 +172,60 @@ fn bad_tensors_are_refused() {
     for (words, spoil) in faults {
         assert_unloadable(&edited(spoil), LK_MALFORMED_FILE, words);
     }
+}
+
+#[test]
+fn an_offset_or_a_scale_that_no_fit_can_have_is_refused() {
+    for (objective, key, texts) in [
+        ("regression", "label_scale", &["0", "-1", "NaN", "inf"][..]),
+        ("regression", "label_offset", &["NaN", "-inf"]),
+        ("classification", "label_scale", &["2"]),
+        ("classification", "label_offset", &["0.5"]),
+    ] {
+        for text in texts {
+            let file = edited(|saved| {
+                saved.set("objective", objective);
+                saved.set(key, text);
+            });
+            assert_unloadable(&file, LK_MALFORMED_FILE, &format!("`{key}` is {text}"));
+        }
+    }
+}
+
+#[test]
+fn bad_sums_and_attachments_are_refused() {
+    fn attach(saved: &mut Saved, dtype: Dtype, shape: &[usize]) {
+        let attachment = Recorded { dtype, shape: shape.to_vec(), bytes: vec![7; 4] };
+        saved.tensors.insert("attachment".into(), attachment);
+    }
+    let faults: &[Fault<Saved>] = &[
+        ("`intercept_sum` is missing", |saved| _ = saved.tensors.remove("intercept_sum")),
+        ("`linear_sums` is missing", |saved| _ = saved.tensors.remove("linear_sums")),
+        ("`intercept_sum` is unknown", |saved| _ = saved.tensors.remove("latent_sums")),
+        ("`intercept_sum` is unknown", |saved| saved.set("format_version", "2")),
+        ("`latent_sums` is F32 [4]", |saved| saved.tensor("latent_sums").shape = vec![4]),
+        ("`linear_sums` is U32", |saved| saved.tensor("linear_sums").dtype = Dtype::U32),
+        ("`attachment` is F32 [1]", |saved| attach(saved, Dtype::F32, &[1])),
+        ("`attachment` is U8 [2, 2]", |saved| attach(saved, Dtype::U8, &[2, 2])),
+        ("`attachment` is unknown", |saved| {
+            attach(saved, Dtype::U8, &[4]);
+            saved.set("format_version", "2");
+        }),
+    ];
+    let checkpoint = fitted().checkpoint();
+    for (words, spoil) in faults {
+        let mut saved = Saved::parse(&checkpoint);
+        spoil(&mut saved);
+        assert_unloadable(&saved.bytes(), LK_MALFORMED_FILE, words);
+    }
+    for name in ["intercept_sum", "linear_sums", "latent_sums"] {
+        for sum in [0.99, -1.0, f32::NAN, f32::INFINITY] {
+            let mut saved = Saved::parse(&checkpoint);
+            set_last(saved.tensor(name), sum);
+            assert_unloadable(&saved.bytes(), LK_MALFORMED_FILE, "one of AdaGrad's sums");
+        }
+    }
+    assert_unloadable(&checkpoint[..checkpoint.len() - 1], LK_MALFORMED_FILE, "truncated");
 }
 
 #[test]

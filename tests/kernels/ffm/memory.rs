@@ -17,7 +17,7 @@ fn the_limit_follows_the_formula_of_the_header_and_is_kept() {
     for (validated, patience, workers, bytes) in
         [(false, 1, 1, 4), (true, 0, 1, 4), (true, 1, 1, 8), (false, 1, 4, 4)]
     {
-        let about = (bytes * k * m * d + 4 * k * m + 4 * m * m * d) as u64;
+        let about = (bytes * k * m * (d + 1) + 4 * m * m * d) as u64;
         let fit = |memory_limit| {
             let options = LkFfmOptions {
                 memory_limit,

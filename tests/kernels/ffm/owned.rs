@@ -14,15 +14,21 @@ pub type Listener<'a> = support::Listener<'a, LkFfmProgress>;
 
 /// The loss and the validation loss of each epoch that `listener` has heard of since the last time.
 pub fn epoch_losses(listener: &Listener) -> Vec<[f64; 2]> {
+    epoch_ends(listener).iter().map(|report| [report.loss, report.validation_loss]).collect()
+}
+
+/// The last report of each epoch that `listener` has heard of since the last time, without its time.
+pub fn epoch_ends(listener: &Listener) -> Vec<LkFfmProgress> {
     let ends = listener.take().into_iter().filter(|report| report.epoch_done == 1);
-    ends.map(|report| [report.loss, report.validation_loss]).collect()
+    ends.map(|report| LkFfmProgress { seconds: 0.0, ..report }).collect()
 }
 
 pub fn defaults() -> LkFfmOptions {
     default_options(lk_ffm_options_init)
 }
 
-/// Options of which none has its default, and no two are alike.
+/// Options that differ from the defaults and from each other, but still fit a classifier to every
+/// example and feature.
 pub fn unusual() -> LkFfmOptions {
     LkFfmOptions {
         struct_size: size_of::<LkFfmOptions>(),
@@ -37,8 +43,20 @@ pub fn unusual() -> LkFfmOptions {
         shuffle: 0,
         workers: 1,
         patience: 2,
+        buffer_size: 1 << 17,
+        objective: LK_FFM_CLASSIFICATION,
+        metric: LK_FFM_RMSE,
+        validation_fraction: 0.0,
+        min_count: 1,
     }
 }
+
+pub fn regression() -> LkFfmOptions {
+    LkFfmOptions { objective: LK_FFM_REGRESSION, ..defaults() }
+}
+
+/// The least `buffer_size`.
+pub const SMALL_BUFFER: u64 = 1 << 16;
 
 /// Options under which a model soon learns a few examples by heart.
 pub fn overfitting() -> LkFfmOptions {
@@ -120,6 +138,45 @@ impl Machine {
         unsafe { lk_ffm_fit_file(self.0, path, validation, progress, context) }
     }
 
+    /// One more pass.
+    pub fn partial_fit(&self, examples: &Examples) -> LkStatus {
+        self.partial_fit_with(examples, None, 1, None)
+    }
+
+    pub fn partial_fit_with(
+        &self,
+        examples: &Examples,
+        validation: Option<&Examples>,
+        epochs: u32,
+        listener: Option<&Listener>,
+    ) -> LkStatus {
+        let (progress, context) = listener.map(Listener::callback).unwrap_or_default();
+        let validation = validation.map(Examples::raw);
+        let validation = validation.as_ref().map_or(null(), std::ptr::from_ref);
+        unsafe {
+            lk_ffm_partial_fit(self.0, &examples.raw(), validation, epochs, progress, context)
+        }
+    }
+
+    pub fn partial_fit_file(
+        &self,
+        path: *const c_char,
+        validation: *const c_char,
+        epochs: u32,
+        listener: Option<&Listener>,
+    ) -> LkStatus {
+        let (progress, context) = listener.map(Listener::callback).unwrap_or_default();
+        unsafe { lk_ffm_partial_fit_file(self.0, path, validation, epochs, progress, context) }
+    }
+
+    /// The text that is written for a file, and the scores.
+    #[track_caller]
+    pub fn predict_file(&self, file: &TextFile) -> (String, LkFfmScores) {
+        let (output, mut scores) = (TextFile::new(""), unsafe { std::mem::zeroed() });
+        assert_ok(unsafe { lk_ffm_predict_file(self.0, file.ptr(), output.ptr(), &mut scores) });
+        (std::fs::read_to_string(output.path()).unwrap(), scores)
+    }
+
     pub fn predict(&self, examples: &Examples) -> Vec<f32> {
         let probabilities = Array::new(vec![f32::NAN; examples.count], Placement::End);
         assert_ok(unsafe { lk_ffm_predict(self.0, &examples.raw(), probabilities.ptr()) });
@@ -130,6 +187,12 @@ impl Machine {
         let mut options = unsafe { std::mem::zeroed() };
         assert_ok(unsafe { lk_ffm_get_options(self.0, &mut options, size_of::<LkFfmOptions>()) });
         options
+    }
+
+    pub fn set_options(&self, change: impl FnOnce(&mut LkFfmOptions)) -> LkStatus {
+        let mut options = self.options();
+        change(&mut options);
+        unsafe { lk_ffm_set_options(self.0, &options) }
     }
 
     /// The counts of fields, features and epochs.
@@ -153,6 +216,14 @@ impl Machine {
     pub fn saved(&self) -> Vec<u8> {
         let file = TextFile::new("");
         assert_ok(self.save(file.path()));
+        std::fs::read(file.path()).unwrap()
+    }
+
+    /// The content of a file with AdaGrad's sums.
+    #[track_caller]
+    pub fn checkpoint(&self) -> Vec<u8> {
+        let file = TextFile::new("");
+        assert_ok(unsafe { lk_ffm_save_checkpoint(self.0, file.ptr()) });
         std::fs::read(file.path()).unwrap()
     }
 }

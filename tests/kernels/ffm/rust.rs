@@ -62,5 +62,5 @@ fn slices_of_the_wrong_length_are_refused() {
         assert_names(model.fit(good, Some(bad), |_| Continue(())), name);
     }
     model.fit(good, None, |_| Continue(())).unwrap();
-    assert_names(model.predict(examples, &mut [0.0; 3]), "probabilities.len()");
+    assert_names(model.predict(examples, &mut [0.0; 3]), "predictions.len()");
 }

@@ -37,6 +37,19 @@ impl Saved {
         pod_collect_to_vec(&self.tensors[name].bytes)
     }
 
+    /// The floats that a feature has in a tensor with rows, if it has any.
+    pub fn row(&self, name: &str, feature: u32) -> Option<Vec<f32>> {
+        let features = self.array::<u32>("features");
+        let (row, bytes) =
+            (features.iter().position(|&it| it == feature)?, &self.tensors[name].bytes);
+        bytes.chunks(bytes.len() / features.len()).nth(row).map(pod_collect_to_vec)
+    }
+
+    /// A number in the metadata.
+    pub fn number(&self, key: &str) -> f64 {
+        self.metadata[key].parse().unwrap()
+    }
+
     pub fn tensor(&mut self, name: &str) -> &mut Recorded {
         self.tensors.get_mut(name).unwrap()
     }

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::ptr::null;
 
-use lanekit::ffi::ffm::LkFfmOptions;
+use lanekit::ffi::ffm::*;
 use lanekit::ffi::lanekit::LK_IO_FAILED;
 use safetensors::Dtype;
 
@@ -47,7 +47,7 @@ fn the_file_has_the_documented_tensors_and_metadata() {
     assert_eq!(BTreeSet::from_iter(saved.array("features")), [70, u32::MAX].into());
     let metadata = [
         ("format", "lanekit-ffm"),
-        ("format_version", "2"),
+        ("format_version", "3"),
         ("latent_dim", "3"),
         ("epochs", "6"),
         ("learning_rate", "0.33333334"),
@@ -59,6 +59,13 @@ fn the_file_has_the_documented_tensors_and_metadata() {
         ("patience", "2"),
         ("epochs_fitted", "6"),
         ("unseen_in_norm", "true"),
+        ("objective", "classification"),
+        ("metric", "rmse"),
+        ("validation_fraction", "0"),
+        ("min_count", "1"),
+        ("examples_fitted", "1"),
+        ("label_offset", "0"),
+        ("label_scale", "1"),
     ];
     assert_eq!(
         saved.metadata,
@@ -69,11 +76,24 @@ fn the_file_has_the_documented_tensors_and_metadata() {
 #[test]
 fn the_settings_come_back_and_fit_the_same_model_again() {
     let (examples, _settings) = (Examples::small(), lock_settings());
-    let LkFfmOptions { workers, memory_limit, .. } = defaults();
-    for (normalize, shuffle) in [(0, 1), (1, 0)] {
-        let options = LkFfmOptions { normalize, shuffle, ..unusual() };
-        let loaded = Machine::load(Machine::fitted(&options, &Examples::new(&rows(2))).saved());
-        assert_same_options(loaded.options(), LkFfmOptions { workers, memory_limit, ..options });
+    let LkFfmOptions { workers, memory_limit, buffer_size, .. } = defaults();
+    for (normalize, shuffle, objective, metric) in
+        [(0, 1, LK_FFM_CLASSIFICATION, LK_FFM_AUC), (1, 0, LK_FFM_REGRESSION, LK_FFM_RMSE)]
+    {
+        let options = LkFfmOptions {
+            normalize,
+            shuffle,
+            objective,
+            metric,
+            validation_fraction: 0.3,
+            min_count: 2,
+            ..unusual()
+        };
+        let loaded = Machine::load(Machine::fitted(&options, &Examples::new(&rows(4))).saved());
+        assert_same_options(
+            loaded.options(),
+            LkFfmOptions { workers, memory_limit, buffer_size, ..options },
+        );
         assert_ok(loaded.fit(&examples));
         assert!(loaded.saved() == Machine::fitted(&options, &examples).saved());
     }

@@ -16,7 +16,7 @@ fn fit(options: LkFfmOptions, training: &Examples, validation: &Examples) -> (Ma
 }
 
 /// The epochs that run, and those that are kept, by the rule of the header.
-fn expected(losses: &[f64], patience: usize) -> [usize; 2] {
+pub fn expected(losses: &[f64], patience: usize) -> [usize; 2] {
     let best = |ran: usize| 1 + (0..ran).min_by(|&a, &b| losses[a].total_cmp(&losses[b])).unwrap();
     let ran = (1..losses.len()).find(|&ran| ran - best(ran) == patience).unwrap_or(losses.len());
     [ran, best(ran)]

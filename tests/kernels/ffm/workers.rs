@@ -4,12 +4,12 @@ use std::num::NonZero;
 use std::ptr::null;
 
 use lanekit::FfmData;
-use lanekit::ffi::ffm::LkFfmOptions;
+use lanekit::ffi::ffm::*;
 use lanekit::ffi::lanekit::{LK_INVALID_ARGUMENT, LK_MALFORMED_FILE};
 use lanekit::internals::force_num_threads;
 
-use super::examples::{Examples, Row, libffm};
-use super::owned::{Listener, Machine, defaults, epoch_losses};
+use super::examples::{Examples, Row, libffm, relabelled};
+use super::owned::{Listener, Machine, SMALL_BUFFER, defaults, epoch_ends, epoch_losses};
 use super::shapes::Form;
 use crate::support::{
     TextFile, assert_ok, assert_status, bits, floats_around, gzipped, last_error, lock_settings,
@@ -79,6 +79,44 @@ fn training_gives_the_same_bits_for_any_workers() {
                 format!("{:?}", epoch_losses(&listener)),
                 bits(&machine.predict(&validation)),
             )
+        });
+    }
+}
+
+/// A fresh fit, a partial one with more fields, and predictions, all on files.
+#[test]
+fn training_on_files_and_in_parts_gives_the_same_bits_for_any_workers() {
+    let usual = LkFfmOptions { latent_dim: 8, epochs: 2, learning_rate: 0.2, ..defaults() };
+    let cached = LkFfmOptions { buffer_size: SMALL_BUFFER, ..usual };
+    let objective = LK_FFM_REGRESSION;
+    let _settings = lock_settings();
+    for case @ (form, is_validated, options) in [
+        (Form::Complete, true, LkFfmOptions { objective, metric: LK_FFM_RMSE, ..usual }),
+        (Form::OneHot, true, LkFfmOptions { metric: LK_FFM_AUC, min_count: 7, ..cached }),
+        (Form::Crowded, false, LkFfmOptions { validation_fraction: 0.2, min_count: 9, ..usual }),
+        (
+            Form::SharedFeatures,
+            false,
+            LkFfmOptions { validation_fraction: 0.2, shuffle: 0, ..cached },
+        ),
+        // This one is cross-validated and shrunk.
+        (Form::Noise, false, LkFfmOptions { objective, epochs: 1, ..cached }),
+    ] {
+        let scale = if options.objective == objective { 1e6 } else { 1.0 };
+        let [first, second, held_out] =
+            [(24, 1200), (33, 700), (30, 200)].map(|(fields, count)| {
+                TextFile::new(libffm(&relabelled(&form.rows(fields, 150, count), |label| {
+                    scale * label
+                })))
+            });
+        let validation = if is_validated { held_out.ptr() } else { null() };
+        agreed(case, |workers| {
+            let (machine, listener) =
+                (Machine::new(&LkFfmOptions { workers, ..options }), Listener::new(|_| 0));
+            assert_ok(machine.fit_file(first.ptr(), validation, Some(&listener)));
+            assert_ok(machine.partial_fit_file(second.ptr(), validation, 1, Some(&listener)));
+            let results = (epoch_ends(&listener), machine.predict_file(&first));
+            (machine.checkpoint(), format!("{results:?}"))
         });
     }
 }

@@ -18,13 +18,13 @@ pub struct Entry {
     pub value: f32,
 }
 
-pub type Classifier = Handle<LkFfm>;
+pub type Machine = Handle<LkFfm>;
 
-pub fn unfitted(options: &LkFfmOptions) -> Classifier {
+pub fn unfitted(options: &LkFfmOptions) -> Machine {
     accepted(Handle::new(lk_ffm_free, |model| unsafe { lk_ffm_new(options, model) }))
 }
 
-impl Classifier {
+impl Machine {
     pub(super) fn load(file: &File) -> Result<Self, LkStatus> {
         Self::new(lk_ffm_free, |model| unsafe { lk_ffm_load(file.ptr(), model) })
     }
@@ -35,9 +35,10 @@ impl Classifier {
         unsafe { [lk_ffm_field_count(self.ptr), lk_ffm_feature_count(self.ptr), epochs] }
     }
 
+    /// With AdaGrad's sums, if the model has them.
     pub(super) fn saved(&self) -> File {
         let file = File::new(b"");
-        assert_ok(unsafe { lk_ffm_save(self.ptr, file.ptr()) });
+        assert_ok(unsafe { lk_ffm_save_checkpoint(self.ptr, file.ptr()) });
         file
     }
 
@@ -59,7 +60,7 @@ impl Classifier {
     fn predict(&self, example: &[Entry]) -> f32 {
         let (fields, features, values): (Vec<_>, Vec<_>, Vec<_>) =
             example.iter().map(|entry| (entry.field, entry.feature, entry.value)).collect();
-        let (offsets, mut probability) = ([0, example.len()], -1.0);
+        let (offsets, mut prediction) = ([0, example.len()], -1.0);
         let examples = LkFfmExamples {
             count: 1,
             offsets: offsets.as_ptr(),
@@ -69,13 +70,13 @@ impl Classifier {
             labels: null(),
             weights: null(),
         };
-        let status = unsafe { lk_ffm_predict(self.ptr, &examples, &mut probability) };
-        if probability.is_nan() {
+        let status = unsafe { lk_ffm_predict(self.ptr, &examples, &mut prediction) };
+        if prediction.is_nan() {
             assert!(refusal(status, LK_INVALID_ARGUMENT).contains("overflows"));
         } else {
             assert_ok(status);
         }
-        probability
+        prediction
     }
 }
 
@@ -93,6 +94,45 @@ pub struct Naive {
     unseen_in_norm: bool,
     /// The most epochs, the rate, the penalties, `shuffle`, the seed and the patience.
     training: (u32, f32, [f32; 2], bool, u64, u32),
+    later: Later,
+}
+
+/// What version 3 adds.
+#[derive(Debug, PartialEq)]
+struct Later {
+    /// The offset and the scale of a regression's labels.
+    labels: Option<[f64; 2]>,
+    /// The metric, the share that is held out, `min_count` and the examples fitted.
+    training: (String, f32, u32, u64),
+    sums: Option<Vec<f32>>,
+    attachment: Vec<u8>,
+}
+
+impl Later {
+    /// What an earlier file means.
+    fn absent() -> Self {
+        Self { labels: None, training: ("loss".into(), 0.0, 1, 0), sums: None, attachment: vec![] }
+    }
+
+    /// All but the tensors.
+    fn parse(metadata: &Metadata) -> Option<Self> {
+        let offset = setting(metadata, "label_offset").filter(|it: &f64| it.is_finite())?;
+        let scale =
+            setting(metadata, "label_scale").filter(|it: &f64| it.is_finite() && *it > 0.0)?;
+        let metric = metadata.get("metric")?;
+        let labels = match (metadata.get("objective")?.as_str(), metric.as_str()) {
+            ("classification", "loss" | "auc" | "rmse") if [offset, scale] == [0.0, 1.0] => None,
+            ("regression", "loss" | "rmse") => Some([offset, scale]),
+            _ => return None,
+        };
+        let training = (
+            metric.clone(),
+            setting(metadata, "validation_fraction").filter(|it| (0.0..1.0).contains(it))?,
+            setting::<NonZeroU32>(metadata, "min_count")?.get(),
+            setting(metadata, "examples_fitted")?,
+        );
+        Some(Self { labels, training, ..Self::absent() })
+    }
 }
 
 type Metadata = HashMap<String, String>;
@@ -118,7 +158,23 @@ impl Naive {
         };
         let rate = |key| setting(metadata, key).filter(|rate| (0.0..=f32::MAX).contains(rate));
         let version =
-            setting::<usize>(metadata, "format_version").filter(|it| (1..=2).contains(it))?;
+            setting::<usize>(metadata, "format_version").filter(|it| (1..=3).contains(it))?;
+        let mut later = if version == 3 { Later::parse(metadata)? } else { Later::absent() };
+        let mut tensor_count = if version == 1 { 3 } else { 4 };
+        if version == 3 && tensors.tensor("latent_sums").is_ok() {
+            let sums = [
+                floats("intercept_sum", &[])?,
+                floats("linear_sums", &[count])?,
+                floats("latent_sums", &[count, fields])?,
+            ];
+            later.sums = Some(Some(sums.concat()).filter(|it| it.iter().all(|&sum| sum >= 1.0))?);
+            tensor_count += 3;
+        }
+        if let (3, Ok(it)) = (version, tensors.tensor("attachment")) {
+            later.attachment =
+                (it.dtype() == Dtype::U8 && it.shape().len() == 1).then(|| it.data().into())?;
+            tensor_count += 1;
+        }
         let model = Self {
             features: words("features", Dtype::U32, &[count])?,
             fields,
@@ -139,18 +195,19 @@ impl Naive {
                 setting(metadata, "seed")?,
                 setting(metadata, "patience")?,
             ),
+            later,
         };
         let valid = metadata.get("format")? == "lanekit-ffm"
             && setting::<NonZeroU32>(metadata, "latent_dim")?.get() as usize == dim
             && (1..=1 << 12).contains(&fields)
             && fields * fields * dim.next_multiple_of(4) <= 1 << 24
-            && (1..=model.training.0).contains(&model.epochs)
-            && tensors.len() == 2 + version
+            && model.training.0.min(model.epochs) >= 1
+            && tensors.len() == tensor_count
             && BTreeSet::from_iter(&model.features).len() == count;
         valid.then_some(model)
     }
 
-    /// The probability and the most error that floats can give it, unless they may overflow.
+    /// The prediction and the most error that floats can give it, unless they may overflow.
     fn predict(&self, example: &[Entry]) -> Option<(f64, f64)> {
         let known = |entry: &Entry| {
             let row = self.features.iter().position(|&feature| feature == entry.feature)?;
@@ -182,9 +239,15 @@ impl Naive {
         }
         let moderate = self.linear.iter().chain(&self.latent).all(|weight| weight.abs() < 1e9)
             && norm * scale < 1e9;
-        // A term is rounded at most once for each that is added to it. The slope is at most 1/4.
+        // A term is rounded at most once for each that is added to it. A probability has a slope of
+        // at most 1/4.
         let roundings = (entries.len().pow(2) * self.dim + entries.len() + 8) as f64;
-        moderate
-            .then_some((1.0 / (1.0 + (-response).exp()), U * (4.0 + roundings * magnitude / 4.0)))
+        let Some([offset, unit]) = self.later.labels else {
+            let probability = 1.0 / (1.0 + (-response).exp());
+            return moderate.then_some((probability, U * (4.0 + roundings * magnitude / 4.0)));
+        };
+        let (label, tiny) = (offset + unit * response, f64::from(f32::MIN_POSITIVE));
+        let bound = U * label.abs() + tiny + unit * roundings * (U * magnitude + tiny);
+        (moderate && label.abs() + bound < f32::MAX.into()).then_some((label, bound))
     }
 }
