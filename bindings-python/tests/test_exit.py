@@ -106,3 +106,17 @@ def test_calls_that_end_out_of_order_leave_no_handler_behind():
 )
 def test_gensim(call):
     assert run_python(PROGRAM.format(setup=GENSIM, call=call)) == "done"
+
+
+FFM = """
+ids = np.random.default_rng(0).integers(0, 4, (500, 12))
+model = lanekit.FFMRegressor(epochs=1, n_jobs=2).fit(ids, ids[:, 0])
+endless = dict(epochs=10**9, patience=0, n_jobs=2)
+calls = [lambda: model.predict(ids), lambda: lanekit.FFMRegressor(**endless).fit(ids, ids[:, 0])]
+own = threading.local()
+"""
+
+
+def test_the_factorization_machine():
+    call = "own.call = getattr(own, 'call', None) or calls.pop(); own.call()"
+    assert run_python(PROGRAM.format(setup=FFM, call=call)) == "done"

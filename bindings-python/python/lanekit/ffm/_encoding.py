@@ -13,31 +13,49 @@ and close numbers share what is learnt. A missing value is a feature of its own.
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lanekit.ffm._examples import Examples
+from lanekit.ffm import _schema
+from lanekit.ffm._examples import Copies, Examples
 from lanekit.ffm._tables import Codes, Column, Numbers, Table, as_table
 
 UNSEEN = 2**32 - 1
 """The feature of a category that has none. No model has weights for it."""
 
-Copies = NDArray[np.intp] | None
-"""How often each row counts in placing the knots. None is once."""
-
 Entry = tuple[NDArray[np.uint32], Numbers | None]
 """A feature for each row, and its value unless that is always 1."""
+
+HasFeatures = Callable[[Sequence[int]], list[bool]]
+"""Tells for each feature whether the model has weights for it."""
+
+_BOOLEANS = [("False", "True"), ("0", "1"), ("false", "true"), ("FALSE", "TRUE")]
+
+_MOST_KNOTS = 1024
+"""A column with this many knots gets no more from later parts."""
+
+_BLOCK_ROWS = 4096
+"""The rows that go from columns into examples at a time, so that they stay in the cache."""
 
 
 @dataclass
 class Categories:
     features: dict[str, int] = field(default_factory=dict)
+
+    def read(self, column: Column) -> tuple[Codes, list[str]]:
+        """The categories of a column. If those so far are booleans, any spelling of them counts."""
+        codes, texts = column.categories()
+        for own in _BOOLEANS:
+            if self.features and self.features.keys() <= set(own):
+                respelt = {pair[at]: own[at] for pair in _BOOLEANS for at in (0, 1)}
+                texts = [respelt.get(text, text) for text in texts]
+        return codes, texts
 
     def entries(self, codes: Codes, texts: list[str], missing: int) -> list[Entry]:
         find = self.features.get
@@ -49,8 +67,7 @@ class Categories:
 class Knots:
     places: Numbers
     """At least one, rising."""
-    first: int
-    """The feature of the first. Those of the others follow."""
+    features: NDArray[np.uint32]
 
     def entries(self, numbers: Numbers, missing: int) -> list[Entry]:
         is_missing = np.isnan(numbers)
@@ -60,10 +77,28 @@ class Knots:
         halves = self.places / 2
         gaps = np.append(np.diff(halves), 1.0)[below]
         share = (numbers / 2 - halves[below]) / np.maximum(gaps, np.finfo(float).tiny)
-        features = np.where(is_missing, missing, self.first + below).astype(np.uint32)
+        features = np.where(is_missing, np.uint32(missing), self.features[below])
         if not share.any():
             return [(features, None)]
-        return [(features, 1 - share), (features + np.uint32(1), share)]
+        return [(features, 1 - share), (self.features.take(below + 1, mode="clip"), share)]
+
+    def places_beyond(self, numbers: Numbers) -> Numbers:
+        """More knots for the finite numbers of a later part, where many lie past either end.
+
+        Without them, a first part that is tiny, constant or sorted would blind the model for good.
+        """
+        count, more = len(self.places), [np.empty(0)]
+        # An outlier in a short part must not get a knot, which would then hardly be learnt.
+        many = 1 if count == 1 else max(len(numbers) / 20, count / 8)
+        for side in numbers[numbers < self.places[0]], numbers[numbers > self.places[-1]]:
+            if len(side) >= many and count < _MOST_KNOTS:
+                more.append(place_knots(side))
+        return np.concatenate(more)
+
+    def joined(self, other: Knots) -> Knots:
+        places = np.append(self.places, other.places)
+        order = np.argsort(places)
+        return Knots(places[order], np.append(self.features, other.features)[order])
 
 
 def place_knots(numbers: Numbers) -> Numbers:
@@ -104,86 +139,89 @@ class TableEncoding:
     def new(
         cls, table: Table, categorical: Sequence[Hashable], fields: list[int], normalize: bool
     ) -> Self:
-        names = None if table.names is None else [str(name) for name in table.names]
-        for name, count in Counter(names or ()).items():
-            if count > 1:
-                raise ValueError(f"X has {count} columns named {name!r}")
         columns: list[Categories | Knots | None] = [None] * table.width
         for chosen in categorical:
-            columns[_place_of(chosen, table)] = Categories()
-        return cls(names, fields, normalize, columns, next_feature=table.width)
+            columns[_schema.place_of(chosen, table)] = Categories()
+        return cls(_schema.names_of(table), fields, normalize, columns, next_feature=table.width)
 
     @property
     def width(self) -> int:
         return len(self.columns)
 
     def encode(self, data: Any) -> Examples:
-        table = as_table(data)
-        entries = []
-        for at, place in enumerate(self._places_in(table)):
-            with self._blaming(at):
-                entries.append(self._entries(at, table.column(place)))
-        return self._examples(table.rows, entries)
+        return self._examples_of(data, self._entries)
 
     @contextmanager
-    def learning(
-        self, data: Any, copies: Copies, has_features: Callable[[list[int]], list[bool]]
-    ) -> Iterator[Examples]:
-        """Encodes a table, and gives features to what is new in it. Afterwards it keeps only the
-        new categories that the model has weights for."""
-        table, before = as_table(data), (self.columns.copy(), self.next_feature)
-        added: list[tuple[Categories, list[str]]] = []
+    def learning(self, data: Any, copies: Copies, has_features: HasFeatures) -> Iterator[Examples]:
+        """Encodes a table for a fit, and gives features to what is new in it. Afterwards it keeps
+        only the new categories that the model has weights for, and so nothing of a failed fit."""
+        columns_before, first_new = self.columns.copy(), self.next_feature
         try:
-            entries = []
-            for at, place in enumerate(self._places_in(table)):
-                with self._blaming(at):
-                    entries.append(self._learn(at, table.column(place), copies, added))
-            examples = self._examples(table.rows, entries)
-            del entries
-            yield examples
+            yield self._examples_of(data, lambda at, column: self._learn(at, column, copies))
         finally:
             # A Ctrl-C may come just after the fit has ended, so ask the model what has happened.
-            is_kept = has_features(list(range(before[1], self.next_feature)))
-            for categories, texts in added:
-                for text in texts:
-                    if not is_kept[categories.features[text] - before[1]]:
-                        del categories.features[text]
+            is_kept = has_features(range(first_new, self.next_feature))
+            if not all(is_kept):
+                self._forget_categories(first_new, is_kept)
             if not any(is_kept):
-                self.columns, self.next_feature = before
+                self.columns, self.next_feature = columns_before, first_new
 
-    def _learn(
-        self, at: int, column: Column, copies: Copies, added: list[tuple[Categories, list[str]]]
-    ) -> list[Entry]:
+    def _forget_categories(self, first_new: int, is_kept: list[bool]) -> None:
+        for known in self.columns:
+            if isinstance(known, Categories):
+                # The new ones are the last of the dictionary.
+                newest = takewhile(lambda it: it[1] >= first_new, reversed(known.features.items()))
+                for text in [text for text, it in newest if not is_kept[it - first_new]]:
+                    del known.features[text]
+
+    def _learn(self, at: int, column: Column, copies: Copies) -> list[Entry]:
         known = self.columns[at]
-        if known is None and column.is_numeric():
-            numbers = column.numbers()
-            counted = numbers if copies is None else np.repeat(numbers, copies)
-            if len(finite := counted[np.isfinite(counted)]) > 0:
-                places = place_knots(finite)
-                self.columns[at] = Knots(places, self._take_features(len(places)))
-        elif not isinstance(known, Knots):
-            (codes, texts), known = column.categories(), known or Categories()
-            # In sorted order, the features do not depend on the order of the rows.
-            if new := sorted(set(texts).difference(known.features)):
-                first = self._take_features(len(new))
-                known.features.update(zip(new, range(first, self.next_feature), strict=True))
-                added.append((known, new))
-                self.columns[at] = known
-            return known.entries(codes, texts, missing=at)
-        return self._entries(at, column)
+        if isinstance(known, Knots) or (known is None and column.is_numeric()):
+            return self._learn_numbers(at, known, column.numbers(), copies)
+        return self._learn_categories(at, known or Categories(), column)
 
-    def _take_features(self, count: int) -> int:
-        first = self.next_feature
-        if first + count > UNSEEN:
+    def _learn_numbers(
+        self, at: int, known: Knots | None, numbers: Numbers, copies: Copies
+    ) -> list[Entry]:
+        counted = numbers if copies is None else np.repeat(numbers, copies)
+        if len(finite := counted[np.isfinite(counted)]) > 0:
+            places = place_knots(finite) if known is None else known.places_beyond(finite)
+            new = Knots(places, np.array(self._take_features(len(places)), np.uint32))
+            self.columns[at] = known = new if known is None else known.joined(new)
+        return _unknown(np.isnan(numbers), at) if known is None else known.entries(numbers, at)
+
+    def _learn_categories(self, at: int, known: Categories, column: Column) -> list[Entry]:
+        codes, texts = known.read(column)
+        # In sorted order, the features do not depend on the order of the rows.
+        if new := sorted(set(texts).difference(known.features)):
+            known.features.update(zip(new, self._take_features(len(new)), strict=True))
+            self.columns[at] = known
+        return known.entries(codes, texts, missing=at)
+
+    def _take_features(self, count: int) -> range:
+        if self.next_feature + count > UNSEEN:
             raise ValueError("the model has had 2**32 features, which is the limit")
         self.next_feature += count
-        return first
+        return range(self.next_feature - count, self.next_feature)
 
     def _entries(self, at: int, column: Column) -> list[Entry]:
         known = self.columns[at]
         if isinstance(known, Knots):
             return known.entries(column.numbers(), missing=at)
-        return (known or Categories()).entries(*column.categories(), missing=at)
+        if isinstance(known, Categories):
+            return known.entries(*known.read(column), missing=at)
+        is_numeric = column.is_numeric()
+        return _unknown(
+            np.isnan(column.numbers()) if is_numeric else column.categories()[0] < 0, at
+        )
+
+    def _examples_of(self, data: Any, entries_of: Callable[[int, Column], list[Entry]]) -> Examples:
+        table = as_table(data.toarray() if hasattr(type(data), "toarray") else data)
+        by_column = []
+        for at, place in enumerate(_schema.places_in(table, self.names, self.width)):
+            with self._blaming(at):
+                by_column.append(entries_of(at, table.column(place)))
+        return self._examples(table.rows, by_column)
 
     def _examples(self, rows: int, by_column: list[list[Entry]]) -> Examples:
         # The model's own norm would vary with the blends, and so bend the curves between knots.
@@ -206,67 +244,19 @@ class TableEncoding:
         fields = np.broadcast_to(fields, features.shape)[is_used]
         return Examples(offsets, fields, features[is_used], values[is_used])
 
-    def _places_in(self, table: Table) -> Sequence[int]:
-        """Where a table has each column: by name if both have names, and else by position."""
-        if self.names is None or table.names is None:
-            require_width(table.width, self.width)
-            return range(self.width)
-        names = [str(name) for name in table.names]
-        counts, places = Counter(names), {name: place for place, name in enumerate(names)}
-        if absent := [name for name in self.names if name not in places]:
-            raise ValueError(f"X lacks {_listed(absent)}, which the model was fitted to")
-        if repeated := [name for name in self.names if counts[name] > 1]:
-            raise ValueError(f"X has {_listed(repeated)} more than once")
-        return [places[name] for name in self.names]
-
     @contextmanager
     def _blaming(self, at: int) -> Iterator[None]:
+        """Names the column in an error."""
         try:
             yield
-        except (TypeError, ValueError) as error:
-            name = at if self.names is None else self.names[at]
-            rule = (
-                " must hold numbers, as in fitting" if isinstance(self.columns[at], Knots) else ""
-            )
+        except (TypeError, ValueError, OverflowError) as error:
+            subject = f"column {at if self.names is None else self.names[at]!r}"
+            if isinstance(self.columns[at], Knots):
+                subject += " must hold numbers or times, as in fitting"
             kind = TypeError if isinstance(error, TypeError) else ValueError
-            raise kind(f"column {name!r}{rule}: {error}") from None
-
-    def to_json(self) -> dict[str, Any]:
-        def describe(known: Categories | Knots | None) -> dict[str, Any] | None:
-            if isinstance(known, Knots):
-                return {"knots": known.places.tolist(), "first": known.first}
-            return None if known is None else {"categories": known.features}
-
-        return {**vars(self), "columns": list(map(describe, self.columns))}
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Self:
-        def restore(known: dict[str, Any] | None) -> Categories | Knots | None:
-            if known is not None and "knots" in known:
-                return Knots(np.array(known["knots"], np.float64), known["first"])
-            return None if known is None else Categories(known["categories"])
-
-        return cls(**{**stored, "columns": list(map(restore, stored["columns"]))})
+            raise kind(f"{subject}: {error}") from None
 
 
-_BLOCK_ROWS = 4096
-"""The rows that go from columns into examples at a time, so that they stay in the cache."""
-
-
-def require_width(width: int, fitted: int) -> None:
-    if width != fitted:
-        raise ValueError(f"X has {width} features, but FFM is expecting {fitted} features as input")
-
-
-def _place_of(name: Hashable, table: Table) -> int:
-    if table.names is not None and name in table.names:
-        return table.names.index(name)
-    # A mask of booleans is no list of positions.
-    if isinstance(name, int | np.integer) and not isinstance(name, bool) and name < table.width:
-        return range(table.width)[name]
-    raise ValueError(f"`categorical` has {name!r}, which is no column of X")
-
-
-def _listed(names: list[str]) -> str:
-    shown = ", ".join(map(repr, names[:5])) + (f" and {len(names) - 5} more" * (len(names) > 5))
-    return f"the column{'s' * (len(names) > 1)} {shown}"
+def _unknown(is_missing: NDArray[np.bool_], missing: int) -> list[Entry]:
+    """The entries of a column that has had no value in fitting."""
+    return [(np.where(is_missing, np.uint32(missing), np.uint32(UNSEEN)), None)]

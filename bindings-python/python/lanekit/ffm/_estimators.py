@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import sys
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import nullcontext
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -17,7 +17,8 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from lanekit.ffm._encoding import Categories, TableEncoding
-from lanekit.ffm._model import DEFAULTS, Labelled, Model, Path, is_path
+from lanekit.ffm._labels import as_array
+from lanekit.ffm._model import DEFAULTS, Labelled, Model, Path, is_empty, is_path
 from lanekit.ffm._reports import Display, Report
 
 _PARAMETERS = """
@@ -129,7 +130,8 @@ class _FFM(BaseEstimator):  # type: ignore[misc]
         `eval_set` is what early stopping watches: `(X, y)`, `(X, y, sample_weight)`, or the path of
         a libffm file.
         """
-        return self._train(None, _labelled(X, y, sample_weight), eval_set, more_epochs=None)
+        training, validation = _labelled(X, y, sample_weight), _validation(eval_set)
+        return self._train(self._new_model(training), training, validation)
 
     def save(self, path: Path, *, checkpoint: bool = False) -> None:
         """Writes the model and its encoding in the C library's format.
@@ -147,6 +149,8 @@ class _FFM(BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"{path} holds a model for {objective}, so it is no {cls.__name__}")
         del settings["workers"]
         settings["random_state"] = settings.pop("seed")
+        # The model has 32-bit floats, so 0.2 would come back as 0.20000000298.
+        settings |= {k: float(str(np.float32(v))) for k, v in settings.items() if type(v) is float}
         if isinstance(encoding, TableEncoding):
             kinds = zip(encoding.names or range(encoding.width), encoding.columns, strict=True)
             settings["categorical"] = [it for it, kind in kinds if isinstance(kind, Categories)]
@@ -154,35 +158,42 @@ class _FFM(BaseEstimator):  # type: ignore[misc]
             settings["fields"] = np.asarray(encoding.fields).tolist()
         return cls(**settings)._adopt(model, history=[])
 
+    def _new_model(self, training: Labelled, classes: Any = None) -> Model:
+        names: Any = () if self.categorical is None else self.categorical
+        is_one = isinstance(names, str) or not isinstance(names, Iterable)
+        categorical = [names] if is_one else list(names)
+        return Model.new(self._settings(), training, categorical, self.fields, classes)
+
+    def _continue(self, training: Labelled, classes: Any = None) -> Self:
+        if is_empty(training):
+            return self
+        model = self._model if hasattr(self, "_model") else self._new_model(training, classes)
+        if classes is not None:
+            given, own = as_array(classes).tolist(), np.asarray(model.classes).tolist()
+            if set(given) != set(own):
+                raise ValueError(f"`classes` is {given}, but the model has {own}")
+        return self._train(model, training, more_epochs=1)
+
     def _train(
         self,
-        model: Model | None,
+        model: Model,
         training: Labelled,
-        eval_set: Any,
-        more_epochs: int | None,
-        classes: Any = None,
+        validation: Labelled | None = None,
+        more_epochs: int | None = None,
     ) -> Self:
-        settings = self._settings()
-        if model is None:
-            names = self.categorical
-            categorical = [names] if isinstance(names, str) else () if names is None else names
-            model = Model.new(settings, training, categorical, self.fields, classes)
         history = []
-        display = (
-            Display(model.classes is not None, more_epochs or self.epochs, *[sys.stderr] * 2)
-            if self.verbose
-            else None
-        )
+        is_classifier, epochs = model.classes is not None, more_epochs or self.epochs
+        display = Display(is_classifier, epochs, sys.stderr, sys.stderr) if self.verbose else None
 
         def listen(report: Report) -> None:
             if report.epoch_done:
-                scores = {name: getattr(report, name) for name in Report._fields[-4:]}
-                history.append({name: it for name, it in scores.items() if it is not None})
+                history.append(report.scores())
             if display is not None:
                 display(report)
 
+        settings = {**self._settings(), "seed": self._seed()}
         with display or nullcontext():
-            model.train(settings, training, _validation(eval_set), more_epochs, listen)
+            model.train(settings, training, validation, more_epochs, listen)
         return self._adopt(model, history)
 
     def _adopt(self, model: Model, history: list[dict[str, float]]) -> Self:
@@ -198,13 +209,21 @@ class _FFM(BaseEstimator):  # type: ignore[misc]
         return self
 
     def _settings(self) -> dict[str, Any]:
+        """The native model's, but for the seed."""
         settings = {k: v for k, v in self.get_params().items() if k not in _OWN_PARAMETERS}
+        return {**settings, "objective": self._objective, "workers": self._workers()}
+
+    def _seed(self) -> int:
         seed = self.random_state
         if not isinstance(seed, Integral):
-            seed = check_random_state(seed).randint(2**31)
-        elif not 0 <= int(seed) < 2**64:
+            if not isinstance(seed, np.random.RandomState | None):
+                raise TypeError(
+                    f"`random_state` is {seed!r}; it must be an integer, a RandomState or None"
+                )
+            return int(check_random_state(seed).randint(2**31 - 1))
+        if not 0 <= int(seed) < 2**64:
             raise ValueError(f"`random_state` is {seed}; it must be from 0 to 2**64 - 1")
-        return {**settings, "objective": self._objective, "seed": seed, "workers": self._workers()}
+        return int(seed)
 
     def _workers(self) -> int:
         if self.n_jobs is None:
@@ -238,12 +257,9 @@ class FFMClassifier(ClassifierMixin, _FFM):  # type: ignore[misc]
     ) -> Self:
         """Takes one pass over more rows, whose new categories get weights too.
 
-        The first call needs `classes`, unless its labels have both. It also places the quantiles.
+        The first call needs `classes`, unless its labels have both. An empty part is skipped.
         """
-        model = getattr(self, "_model", None)
-        if model is not None and classes is not None and set(classes) != set(self.classes_):
-            raise ValueError(f"`classes` is {classes}, but the model has {self.classes_.tolist()}")
-        return self._train(model, _labelled(X, y, sample_weight), None, 1, classes)
+        return self._continue(_labelled(X, y, sample_weight), classes)
 
     def decision_function(self, X: Any) -> NDArray[np.float64]:
         """The log-odds of `classes_[1]`."""
@@ -273,9 +289,9 @@ class FFMRegressor(RegressorMixin, _FFM):  # type: ignore[misc]
     def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Takes one pass over more rows, whose new categories get weights too.
 
-        The first call places the quantiles.
+        An empty part is skipped.
         """
-        return self._train(getattr(self, "_model", None), _labelled(X, y, sample_weight), None, 1)
+        return self._continue(_labelled(X, y, sample_weight))
 
     def predict(self, X: Any) -> NDArray[np.float64]:
         """The expected label."""
@@ -283,7 +299,7 @@ class FFMRegressor(RegressorMixin, _FFM):  # type: ignore[misc]
 
 
 def _labelled(X: Any, y: Any = None, sample_weight: Any = None) -> Labelled:
-    if y is not None and np.ndim(y := np.asarray(y)) == 2 and y.shape[1] == 1:
+    if y is not None and (y := as_array(y)).ndim == 2 and y.shape[1] == 1:
         y = column_or_1d(y, warn=True)
     return Labelled(X, y, sample_weight)
 
@@ -292,9 +308,11 @@ def _validation(eval_set: Any) -> Labelled | None:
     # XGBoost and LightGBM take a list of sets.
     if isinstance(eval_set, list) and len(eval_set) == 1:
         eval_set = eval_set[0]
-    if eval_set is None or is_path(eval_set):
-        return eval_set and Labelled(eval_set)
+    if eval_set is None:
+        return None
+    if is_path(eval_set):
+        return Labelled(eval_set)
     is_one_set = isinstance(eval_set, tuple | list) and len(eval_set) in (2, 3)
-    if is_one_set and not isinstance(eval_set[0], tuple):
+    if is_one_set and not isinstance(eval_set[0], tuple) and not is_path(eval_set[0]):
         return _labelled(*eval_set)
     raise ValueError("`eval_set` must be one set: (X, y), (X, y, sample_weight) or a path")

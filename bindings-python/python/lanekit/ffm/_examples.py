@@ -7,6 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+Copies = NDArray[np.intp] | None
+"""How often each row counts in placing the knots and in the scales. None is once."""
+
 
 class Examples(NamedTuple):
     """Example i owns the entries from `offsets[i]` up to `offsets[i + 1]`."""
@@ -28,5 +31,36 @@ class Examples(NamedTuple):
         """Some examples, of which there are few but at least one."""
         parts = [self.entries_of(example) for example in chosen]
         offsets = np.cumsum([0, *(part.stop - part.start for part in parts)], dtype=np.uintp)
-        entries = np.concatenate([np.arange(part.start, part.stop, dtype=np.intp) for part in parts])
+        entries = np.concatenate(
+            [np.arange(part.start, part.stop, dtype=np.intp) for part in parts]
+        )
         return Examples(offsets, self.fields[entries], self.features[entries], self.values[entries])
+
+
+class LabelledExamples(NamedTuple):
+    examples: Examples
+    labels: NDArray[np.float64]
+    weights: NDArray[np.float64] | None
+
+    def spelt_out(self, copies: Copies, *, sort: bool) -> LabelledExamples:
+        """Each row as often as it has copies, which share its weight.
+
+        Sorted, they are the same in whatever order they came.
+        """
+        examples, labels, weights = self
+        order = np.repeat(np.arange(len(labels)), 1 if copies is None else copies).tolist()
+        if weights is None or copies is None:
+            weights = np.ones(len(labels))
+        else:
+            weights = weights / np.maximum(copies, 1)
+        if sort:
+            order.sort(key=lambda row: (examples.content(row), labels[row], weights[row]))
+        return LabelledExamples(examples.take(order), labels[order], weights[order])
+
+    def in_float32(
+        self, origin: float
+    ) -> tuple[Examples, NDArray[np.float32], NDArray[np.float32] | None]:
+        """With the labels counted from `origin`, and the weights relative to the greatest."""
+        examples, labels, weights = self
+        relative = None if weights is None else (weights / weights.max()).astype(np.float32)
+        return examples, (labels - origin).astype(np.float32), relative

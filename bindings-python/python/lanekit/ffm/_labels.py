@@ -7,29 +7,41 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lanekit.ffm._tables import Numbers, is_missing
+from lanekit.ffm._tables import Numbers, require_real
+from lanekit.ffm._values import is_missing
 
 Classes = NDArray[Any]
 """The two labels of a classifier, sorted. The second is the native label 1."""
 
 
+def as_array(values: Any) -> NDArray[Any]:
+    """`np.asarray`, but a number among strings stays one, and a masked value is missing."""
+    if np.ma.is_masked(values):
+        values = values.tolist()
+    array = np.asarray(values)
+    if array.dtype.kind in "US" and isinstance(values, list | tuple):
+        objects = np.asarray(values, object)
+        return array if all(isinstance(it, str | bytes) for it in objects.flat) else objects
+    return array.astype(object) if array.dtype.kind == "T" else array
+
+
 def as_vector(name: str, values: Any, rows: int) -> NDArray[Any]:
     if values is None:
         raise ValueError(f"FFM requires {name} to be passed, but the target {name} is None")
-    vector = np.asarray(values)
+    vector = as_array(values)
     if vector.shape != (rows,):
         raise ValueError(f"{name} has the shape {vector.shape}; it must be ({rows},), as X has")
-    if vector.dtype.kind == "c":
-        raise ValueError("Complex data not supported")
+    require_real(vector.dtype)
     return vector
 
 
 def find_classes(labels: NDArray[Any]) -> Classes:
     _require_present(labels)
-    classes = np.array(sorted(set(labels.tolist()), key=_order), labels.dtype)
+    classes = _sorted(set(labels.tolist())) if labels.dtype.kind == "O" else np.unique(labels)
     if len(classes) == 1:
         raise ValueError(
             f"the labels have only one class, {classes.tolist()[0]!r}, and a classifier needs two"
+            " (a first `partial_fit` can be given them as `classes`)"
         )
     if len(classes) != 2:
         is_continuous = classes.dtype.kind == "f" and np.any(classes != np.round(classes))
@@ -41,9 +53,13 @@ def find_classes(labels: NDArray[Any]) -> Classes:
     return classes
 
 
-def _order(label: Any) -> tuple[bool, Any]:
+def _sorted(labels: set[Any]) -> Classes:
     """Labels that cannot be compared, such as a number and a string, go by their text."""
-    return (False, label) if isinstance(label, int | float) else (True, str(label))
+    plain = [it.item() if isinstance(it, np.generic) else it for it in labels]
+    try:
+        return np.fromiter(sorted(plain), object)
+    except TypeError:
+        return np.fromiter(sorted(plain, key=repr), object)
 
 
 def as_bits(labels: NDArray[Any], classes: Classes) -> Numbers:
@@ -57,21 +73,21 @@ def as_bits(labels: NDArray[Any], classes: Classes) -> Numbers:
 
 
 def _require_present(labels: NDArray[Any]) -> None:
-    if labels.dtype.kind == "O":
-        is_bad = any(map(is_missing, set(labels.tolist())))
+    if labels.dtype.kind in "fmM":
+        is_bad = ~np.isfinite(labels)
+    elif labels.dtype.kind == "O" and any(map(is_missing, set(labels.tolist()))):
+        is_bad = np.fromiter(map(is_missing, labels), bool)
     else:
-        is_bad = labels.dtype.kind in "fmM" and not np.isfinite(labels).all()
-    if is_bad:
-        raise ValueError("the labels have a value that is missing, NaN or infinite")
+        return
+    if is_bad.any():
+        row = is_bad.argmax()
+        raise ValueError(f"the label of row {row}, counted from 0, is missing, NaN or infinite")
 
 
 def as_numbers(labels: NDArray[Any]) -> Numbers:
     """The labels of a regression."""
     _require_present(labels)
-    try:
-        numbers = labels.astype(np.float64)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"the labels of a regression must be numbers: {error}") from None
+    numbers = _as_floats("the labels of a regression", labels)
     if len(beyond := np.flatnonzero(~(np.abs(numbers) < _LARGEST_LABEL))) > 0:
         raise ValueError(f"the label {numbers[beyond[0]]} is not within ±{_LARGEST_LABEL}")
     return numbers
@@ -84,10 +100,9 @@ _LARGEST_LABEL = 1e38
 def as_weights(weights: Any, rows: int) -> Numbers | None:
     if weights is None:
         return None
-    weights = np.asarray(weights)
-    if weights.ndim == 0:
+    if np.isscalar(weights):
         weights = np.full(rows, weights)
-    numbers = as_vector("sample_weight", weights, rows).astype(np.float64)
+    numbers = _as_floats("sample_weight", as_vector("sample_weight", weights, rows))
     if len(bad := np.flatnonzero(~((numbers >= 0) & np.isfinite(numbers)))) > 0:
         raise ValueError(
             f"sample_weight[{bad[0]}] is {numbers[bad[0]]}; it must be finite and at least 0"
@@ -95,3 +110,12 @@ def as_weights(weights: Any, rows: int) -> Numbers | None:
     if not numbers.any():
         raise ValueError("sample_weight is zero throughout; some weight must be above zero")
     return numbers
+
+
+def _as_floats(name: str, values: NDArray[Any]) -> Numbers:
+    if values.dtype.kind in "mM":
+        raise ValueError(f"{name} must be numbers, and not {values.dtype}")
+    try:
+        return values.astype(np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} must be numbers: {error}") from None

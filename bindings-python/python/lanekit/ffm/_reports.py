@@ -23,6 +23,11 @@ class Report(NamedTuple):
     validation_auc: float | None
     validation_rmse: float | None
 
+    def scores(self) -> dict[str, float]:
+        """Those that it has."""
+        names = "loss", "validation_loss", "validation_auc", "validation_rmse"
+        return {name: it for name in names if (it := getattr(self, name)) is not None}
+
 
 Listener = Callable[[Report], None]
 
@@ -63,6 +68,7 @@ class Display:
             self._show(f"{report.examples_done:,} examples read")
         else:
             share = report.examples_done * self.epochs / report.examples_total - report.epoch
+            share = min(max(share, 0.0), 1.0)
             bar = "#" * int(share * _BAR_WIDTH)
             self._show(f"epoch {report.epoch + 1} [{bar:{_BAR_WIDTH}}] {share:4.0%}")
 

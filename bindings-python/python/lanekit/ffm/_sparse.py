@@ -6,12 +6,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from lanekit.ffm._encoding import Copies, require_width
-from lanekit.ffm._examples import Examples
+from lanekit.ffm._encoding import HasFeatures
+from lanekit.ffm._examples import Copies, Examples
+from lanekit.ffm._schema import require_width
+from lanekit.ffm._tables import as_table, require_real
 
 
 def is_sparse(data: object) -> bool:
@@ -36,7 +38,7 @@ class SparseEncoding:
         return self._examples(self._entries(data))
 
     @contextmanager
-    def learning(self, data: Any, copies: Copies, _has_features: object) -> Iterator[Examples]:
+    def learning(self, data: Any, copies: Copies, has_features: HasFeatures) -> Iterator[Examples]:
         """Encodes a matrix, and finds the scale of each column that has its first values in it."""
         entries, before = self._entries(data), self.exponents
         # The mean exponent is that of the geometric mean, which no outlier decides.
@@ -47,23 +49,25 @@ class SparseEncoding:
             np.bincount(entries.columns, it, self.width) for it in (counted * exponents, counted)
         )
         found = np.where(counts > 0, np.maximum(totals // np.maximum(counts, 1), 0), _UNKNOWN)
-        self.exponents = np.where(before == _UNKNOWN, found, before).astype(np.int16)
+        new = np.flatnonzero((before == _UNKNOWN) & (found != _UNKNOWN))
         try:
+            self.exponents = np.where(before == _UNKNOWN, found, before).astype(np.int16)
             yield self._examples(entries)
-        except Exception:
-            self.exponents = before
-            raise
+        finally:
+            # A Ctrl-C may come just after the fit has ended, so ask the model what has happened.
+            if not any(has_features(new.tolist())):
+                self.exponents = before
 
     def _entries(self, data: Any) -> _Entries:
         import scipy.sparse
 
-        if data.dtype.kind == "c" if is_sparse(data) else np.iscomplexobj(data):
-            raise ValueError("Complex data not supported")
-        matrix = scipy.sparse.csr_array(data if is_sparse(data) else np.asarray(data, np.float64))
-        if matrix.ndim != 2:
-            raise ValueError(f"X has the shape {matrix.shape}; it must have two axes")
-        require_width(matrix.shape[1], self.width)
-        matrix = matrix.astype(np.float64, copy=True)
+        if not is_sparse(data):
+            table = as_table(data)
+            require_width(table.width, self.width)
+            data = np.column_stack([table.column(at).numbers() for at in range(table.width)])
+        require_real(data.dtype)
+        require_width(data.shape[1], self.width)
+        matrix = scipy.sparse.csr_array(data, copy=True).astype(np.float64, copy=False)
         matrix.sum_duplicates()
         matrix.data[np.isnan(matrix.data)] = 0
         matrix.eliminate_zeros()
@@ -72,21 +76,16 @@ class SparseEncoding:
         return _Entries(matrix.indptr, matrix.indices, matrix.data)
 
     def _examples(self, entries: _Entries) -> Examples:
-        values = np.ldexp(entries.values, -np.maximum(self.exponents[entries.columns], 0))
-        largest = np.finfo(np.float32).max
+        exponents = self.exponents[entries.columns]
+        values = np.ldexp(entries.values, -np.maximum(exponents, 0))
+        # A column that has had no value has no weights either, but it counts in the norm.
+        largest = np.where(exponents == _UNKNOWN, 2, np.finfo(np.float32).max)
         return Examples(
             entries.offsets.astype(np.uintp),
             self.fields[entries.columns],
             entries.columns.astype(np.uint32),
             np.clip(values, -largest, largest).astype(np.float32),
         )
-
-    def to_json(self) -> dict[str, Any]:
-        return {"fields": self.fields.tolist(), "exponents": self.exponents.tolist()}
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(**stored)
 
 
 _UNKNOWN = -1

@@ -5,17 +5,16 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
-from numbers import Real
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lanekit.ffm._values import category_of, is_missing, is_quantity, number_of, seconds_of
+from lanekit.ffm._values import text_of as text_of  # noqa: PLC0414
+
 Numbers = NDArray[np.float64]
 Codes = NDArray[np.integer[Any]]
-
-_SECOND = np.timedelta64(1, "s")
 
 
 class Column(Protocol):
@@ -40,22 +39,27 @@ class Table:
     column: Callable[[int], Column]
     names: Sequence[Hashable] | None = None
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows, self.width
+
 
 def as_table(data: Any) -> Table:
     """A DataFrame of pandas or polars, or anything that numpy makes a matrix of."""
     if isinstance(data, Table):
         return data
     if _is_instance(data, "pandas", "DataFrame"):
-        rows, width = data.shape
-        return Table(rows, width, lambda at: PandasColumn(data.iloc[:, at]), list(data.columns))
+        return Table(len(data), data.shape[1], lambda at: _of_pandas(data.iloc[:, at]), list(data))
     if _is_instance(data, "polars", "DataFrame"):
-        return Table(data.height, data.width, lambda at: PolarsColumn(data.to_series(at)), data.columns)
-    if _is_instance(data, "polars", "LazyFrame"):
-        raise TypeError("X is a LazyFrame; `collect` it first")
-    matrix = np.asarray(data)
-    if matrix.dtype.kind == "U" and isinstance(data, list | tuple):
-        # numpy would turn the numbers beside a string into strings too.
-        matrix = np.asarray(data, dtype=object)
+        return Table(len(data), data.width, lambda at: _of_polars(data.to_series(at)), data.columns)
+    if hasattr(type(data), "columns"):
+        # numpy would take some of these, but lose the names and the types of their columns.
+        library, kind = type(data).__module__.partition(".")[0], type(data).__name__
+        raise TypeError(f"X is a {kind} of {library}; make a DataFrame of pandas or polars of it")
+    if np.ma.is_masked(data):
+        data = data.tolist()
+    # In one type, the numbers beside a string would be strings, and ids beside a float rounded.
+    matrix = np.asarray(data, object if isinstance(data, list | tuple) else None)
     if matrix.ndim != 2:
         raise ValueError(
             f"X has the shape {matrix.shape}; it must have a row for each example and a column for "
@@ -70,91 +74,110 @@ def _is_instance(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
-def text_of(value: object) -> str:
-    """A category as text, so that 7 is the same in an int, a float, a string and a CSV file."""
-    if isinstance(value, float | np.floating) and float(value).is_integer():
-        return str(int(value))
-    if isinstance(value, bytes):
-        return value.decode(errors="surrogateescape")
-    return str(value)
-
-
-def is_missing(value: Any) -> bool:
-    """Whether it is None, NaN, NaT or pandas' NA, whose comparisons give NA again."""
-    is_itself = value == value  # noqa: PLR0124
-    return value is None or not (is_itself is True or is_itself is np.True_)
+def require_real(dtype: np.dtype[Any]) -> None:
+    if dtype.kind == "c":
+        raise ValueError("Complex data not supported")
 
 
 @dataclass(frozen=True)
 class ArrayColumn:
+    """The other columns pass their distinct values through this one, so that all agree."""
+
     values: NDArray[Any]
 
     def __post_init__(self) -> None:
-        if self.values.dtype.kind == "c":
-            raise ValueError("Complex data not supported")
+        require_real(self.values.dtype)
 
     def is_numeric(self) -> bool:
         if self.values.dtype.kind != "O":
             return self.values.dtype.kind in "iufmM"
-        return all(
-            is_missing(value) or (isinstance(value, Real | Decimal) and not isinstance(value, bool))
-            for value in self.values
-        )
+        others = {kind for kind in set(map(type, self.values)) if not is_quantity(kind)}
+        return not others or all(is_missing(it) for it in self.values if type(it) in others)
 
     def numbers(self) -> Numbers:
-        values = self.values
-        if values.dtype.kind == "M":
-            values = values - np.datetime64(0, "s")
-        if values.dtype.kind == "m":
-            return np.asarray(values / _SECOND)
-        if values.dtype.kind == "O":
-            return np.array([np.nan if is_missing(value) else float(value) for value in values])
-        return values.astype(np.float64)
+        if self.values.dtype.kind in "mM":
+            return seconds_of(self.values)
+        if self.values.dtype.kind in "biuf" or set(map(type, self.values)) <= {int, float}:
+            return self.values.astype(np.float64)
+        return np.fromiter(map(number_of, self.values.tolist()), np.float64)
 
     def categories(self) -> tuple[Codes, list[str]]:
         places: dict[str, int] = {}
 
         def place_of(value: object) -> int:
-            return -1 if is_missing(value) else places.setdefault(text_of(value), len(places))
+            text = str(value) if type(value) in (str, int) else category_of(value)
+            return -1 if text is None else places.setdefault(text, len(places))
 
         if self.values.dtype.kind in "OT":
             return np.fromiter(map(place_of, self.values), np.intp), list(places)
         distinct, codes = np.unique(self.values, return_inverse=True)
+        if distinct.dtype.kind in "iuU":
+            return codes, list(map(str, distinct.tolist()))
         return np.fromiter(map(place_of, distinct), np.intp)[codes], list(places)
+
+
+@dataclass(frozen=True)
+class _Factorized:
+    """A column as its distinct values, and each row's place among them, or -1 if it is missing."""
+
+    codes: Codes
+    distinct: NDArray[Any]
+
+    def numbers(self) -> Numbers:
+        return np.append(ArrayColumn(self.distinct).numbers(), np.nan)[self.codes]
+
+    def categories(self) -> tuple[Codes, list[str]]:
+        if set(map(type, self.distinct)) <= {str}:
+            return self.codes, self.distinct.tolist()
+        places, texts = ArrayColumn(self.distinct).categories()
+        return np.append(places, -1)[self.codes], texts
+
+
+def _of_pandas(series: Any) -> Column:
+    require_real(series.dtype)
+    content = sys.modules["pandas"].api.types.infer_dtype(series, skipna=True)
+    # pandas would take True and 1 for the same category, and cannot hash a list.
+    if content.startswith("mixed") or series.dtype.type in (list, dict):
+        return ArrayColumn(series.to_numpy(object))
+    return PandasColumn(series, content)
 
 
 @dataclass(frozen=True)
 class PandasColumn:
     series: Any
+    content: str
+    """What pandas' `infer_dtype` calls it."""
 
     def is_numeric(self) -> bool:
-        return self._kind() in _PANDAS_NUMBERS | _PANDAS_TIMES | _PANDAS_DURATIONS
+        return self.content in _PANDAS_QUANTITIES
 
     def numbers(self) -> Numbers:
-        pandas, series, kind = sys.modules["pandas"], self.series, self._kind()
-        if kind in _PANDAS_TIMES:
-            series = pandas.to_datetime(series, utc=True).dt.tz_localize(None)
-            return ArrayColumn(series.to_numpy("datetime64[us]")).numbers()
-        if kind in _PANDAS_DURATIONS:
-            return ArrayColumn(pandas.to_timedelta(series).to_numpy("timedelta64[us]")).numbers()
-        if kind == "categorical":
-            series = series.astype(object)
-        return np.asarray(series.to_numpy(np.float64, na_value=np.nan))
+        kind = self.series.dtype.kind
+        if kind in "biuf":
+            return np.asarray(self.series.to_numpy(np.float64, na_value=np.nan))
+        if self.content in ("datetime64", "timedelta64") and kind in "mM":
+            return seconds_of(self.series.to_numpy(f"{kind}8[us]", na_value=_NOT_A_TIME[kind]))
+        return self._factorized().numbers()
 
     def categories(self) -> tuple[Codes, list[str]]:
+        return self._factorized().categories()
+
+    def _factorized(self) -> _Factorized:
         codes, distinct = self.series.factorize()
-        texts = distinct.tolist()
-        return codes, texts if distinct.inferred_type == "string" else list(map(text_of, texts))
-
-    def _kind(self) -> str:
-        if self.series.dtype.kind == "c":
-            raise ValueError("Complex data not supported")
-        return str(sys.modules["pandas"].api.types.infer_dtype(self.series, skipna=True))
+        return _Factorized(codes, np.asarray(distinct))
 
 
-_PANDAS_NUMBERS = {"integer", "integer-na", "floating", "mixed-integer-float", "decimal"}
-_PANDAS_TIMES = {"datetime64", "datetime", "date"}
-_PANDAS_DURATIONS = {"timedelta64", "timedelta"}
+_PANDAS_QUANTITIES = {
+    *("integer", "integer-na", "floating", "decimal"),
+    *("datetime64", "datetime", "date", "time", "timedelta64", "timedelta"),
+}
+_NOT_A_TIME = {"M": np.datetime64("NaT", "us"), "m": np.timedelta64("NaT", "us")}
+
+
+def _of_polars(series: Any) -> Column:
+    if series.dtype.is_nested():
+        raise TypeError(f"it holds a {series.dtype}, where a single value must be")
+    return ArrayColumn(series.to_numpy()) if series.dtype.is_object() else PolarsColumn(series)
 
 
 @dataclass(frozen=True)
@@ -162,32 +185,28 @@ class PolarsColumn:
     series: Any
 
     def is_numeric(self) -> bool:
-        return bool(self.series.dtype.is_numeric() or self._is_time())
+        return bool(self.series.dtype.is_numeric() or self.series.dtype.is_temporal())
 
     def numbers(self) -> Numbers:
-        if self._is_time():
-            return ArrayColumn(self.series.to_numpy()).numbers()
-        polars = sys.modules["polars"]
-        try:
+        polars, dtype = sys.modules["polars"], self.series.dtype
+        if dtype.is_integer() or dtype.is_float():
             return np.asarray(self.series.cast(polars.Float64).to_numpy())
-        except polars.exceptions.PolarsError as error:
-            raise ValueError(str(error).splitlines()[0]) from None
+        if dtype in (polars.Date, polars.Datetime, polars.Duration):
+            return seconds_of(self.series.to_numpy())
+        return self._factorized().numbers()
 
     def categories(self) -> tuple[Codes, list[str]]:
+        return self._factorized().categories()
+
+    def _factorized(self) -> _Factorized:
         polars, series = sys.modules["polars"], self.series
-        if series.dtype.is_nested():
-            raise TypeError(f"it has the nested type {series.dtype}")
-        if series.dtype.is_float():
-            series = series.fill_nan(None)
-        elif series.dtype in (polars.Categorical, polars.Enum, polars.Null):
+        if series.dtype in (polars.Categorical, polars.Enum, polars.Null):
             series = series.cast(polars.String)
         distinct = series.unique().drop_nulls()
         if distinct.is_empty():
-            return np.full(len(series), -1), []
+            return _Factorized(np.full(len(series), -1), np.empty(0))
         places = polars.Series(np.arange(len(distinct)))
         codes = series.replace_strict(distinct, places, default=-1).to_numpy()
-        return codes, list(map(text_of, distinct.to_list()))
-
-    def _is_time(self) -> bool:
-        polars = sys.modules["polars"]
-        return self.series.dtype in (polars.Date, polars.Datetime, polars.Duration)
+        if series.dtype.is_float():
+            return _Factorized(codes, distinct.to_numpy())
+        return _Factorized(codes, np.array(distinct.to_list(), object))
