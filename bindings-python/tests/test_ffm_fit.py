@@ -156,3 +156,18 @@ def test_a_terminal_gets_a_bar_which_is_wiped(monkeypatch):
             for report in half, half._replace(epoch_done=True), half:
                 display(report)
         assert stream.getvalue() == wanted
+
+
+def test_a_long_epoch_shows_its_bar(monkeypatch):
+    class Impatient(Terminal):
+        def write(self, text):
+            super().write(text)
+            if "%" in text:
+                raise KeyboardInterrupt
+
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setattr("sys.stderr", screen := Impatient())
+    wide = np.random.default_rng(0).integers(0, 2, (20_000, 16))
+    with pytest.raises(KeyboardInterrupt):
+        regressor(latent_dim=4096, verbose=True).fit(wide, wide[:, 0])
+    assert re.fullmatch(r"\repoch 1 \[#* *\] +\d+%\r.*", screen.getvalue(), re.DOTALL)

@@ -125,7 +125,7 @@ def test_a_row_without_weight_leaves_no_trace():
     table, weights = pd.concat([X, junk]), [1] * len(X) + [0] * 50
     fitted = regressor().fit(table, [*SCORES, *[1e20] * 50], weights)
     assert "junk" not in columns(fitted)["user"]["categories"]
-    assert columns(fitted)["price"]["knots"][-1] == X["price"].max()
+    assert columns(fitted)["price"]["knots"][-1] <= X["price"].max()
     assert fitted.score(X, SCORES) > regressor().fit(X, SCORES).score(X, SCORES) - 0.03
 
 

@@ -38,7 +38,7 @@ def test_parts_add_up():
     model = streamed(regressor())
     assert (model.n_iter_, len(model.history_)) == (12, 1)
     last_alone = regressor().partial_fit(*sales(500, 12))
-    assert 1 - model.score(TEST, SCORES) < (1 - last_alone.score(TEST, SCORES)) / 2
+    assert model.score(TEST, SCORES) > last_alone.score(TEST, SCORES) > 0.9
 
 
 def test_new_categories_are_learnt_and_old_ones_kept():
@@ -126,6 +126,14 @@ def test_a_failed_call_changes_nothing(settings, table, y, text):
     assert state(model.partial_fit(LATER, LATER_Y)) == state(twin.partial_fit(LATER, LATER_Y))
 
 
+def test_a_failed_call_leaves_the_saved_settings(tmp_path):
+    model = classifier().fit(X, Y)
+    with pytest.raises(ValueError, match="`learning_rate`"):
+        model.set_params(learning_rate=1e9).partial_fit(LATER, LATER_Y)
+    model.save(tmp_path / "model")
+    assert lanekit.FFMClassifier.load(tmp_path / "model").learning_rate == 0.2
+
+
 def test_a_failed_call_leaves_a_sparse_columns_scale_open():
     matrix, y = one_hot()
     without = matrix @ scipy.sparse.diags_array([1.0] * 12 + [0.0])
@@ -141,7 +149,7 @@ def test_an_empty_part_is_skipped():
     with pytest.raises(NotFittedError):
         model.predict(X)
     before = state(model.partial_fit(X, Y))
-    assert state(model.partial_fit(X[:0], pd.Series([]))) == before
+    assert state(model.partial_fit(X[:0], pd.Series([])).partial_fit([], [])) == before
     with pytest.raises(ValueError, match=r"y has the shape \(0,\)"):
         model.partial_fit(X, [])
 

@@ -89,7 +89,7 @@ def test_classes_that_json_lacks_can_only_be_pickled(tmp_path):
     classes = [date(2020, 1, 1), date(2021, 1, 1)]
     model = classifier().fit(X, [classes[bit] for bit in Y])
     assert pickle.loads(pickle.dumps(model)).classes_.tolist() == classes
-    with pytest.raises(TypeError, match="of the type date. Pickle the model"):
+    with pytest.raises(TypeError, match=r"of the type date\. Pickle the model"):
         model.save(tmp_path / "model")
     assert not list(tmp_path.iterdir())
 

@@ -126,7 +126,7 @@ CASES = {
         [CATEGORY],
     ),
     "instants": (
-        [datetime(2024, 3, 1, hour, 0, 7, 123_000 * hour % 10**6) for hour in (0, 1, 5, 23)],  # noqa: DTZ001
+        [datetime(2024, 3, 1, hour, 0, 7, 123_000 * hour % 10**6) for hour in (0, 1, 5, 23)],
         True,
         [*INSTANTS, *ZONED],
         [CATEGORY],
@@ -216,11 +216,10 @@ def test_a_column_with_no_value_is_missing_in_any_type(case):
 
 @pytest.mark.parametrize("value", [None, 1e300, "a", np.inf])
 def test_a_column_that_never_varies_predicts_the_mean(value):
-    X, Z = ([make([value] * 5) for make in (pandas(), polars())] for value in (value, -1e300))
-    for fitted in X:
-        model = regressor().fit(fitted, Y)
-        for given in X if value == "a" else X + Z:
-            assert model.predict(given) == pytest.approx(np.full(len(Y), Y.mean()), abs=0.5)
+    for make in pandas(), polars():
+        model = regressor().fit(make([value] * 5), Y)
+        found = model.predict(make([value, value, None, *["b" if value == "a" else -1e300] * 2]))
+        assert found == pytest.approx(np.full(len(Y), Y.mean()), abs=0.5)
 
 
 @pytest.mark.parametrize("make", [pandas(object), arrow(pa.list_(pa.int64())), polars()])

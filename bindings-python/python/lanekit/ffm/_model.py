@@ -199,9 +199,9 @@ def _unpickle(checkpoint: bytes, classes: Classes | None) -> Model:
 
 def is_empty(given: Labelled) -> bool:
     """Whether it has neither a row nor a label."""
-    if given.labels is None or is_path(given.data):
+    if given.labels is None or np.size(given.labels) > 0:
         return False
-    return np.size(given.labels) == 0 and _as_columns(given.data).shape[0] == 0
+    return bool(np.shape(given.data)[:1] == (0,))
 
 
 def _path_of(given: Labelled) -> Path:

@@ -191,6 +191,9 @@ class PolarsColumn:
         polars, dtype = sys.modules["polars"], self.series.dtype
         if dtype.is_integer() or dtype.is_float():
             return np.asarray(self.series.cast(polars.Float64).to_numpy())
+        if dtype.is_decimal():
+            # Through its text, a decimal is rounded once, as Python does it.
+            return np.asarray(self.series.cast(polars.String).cast(polars.Float64).to_numpy())
         if dtype in (polars.Date, polars.Datetime, polars.Duration):
             return seconds_of(self.series.to_numpy())
         return self._factorized().numbers()

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 _INSTANTS = date | np.datetime64
 _DURATIONS = timedelta | np.timedelta64
-_NESTED = list | set | np.ndarray
+_NESTED = (list, set, np.ndarray)
 
 
 def is_missing(value: Any) -> bool:
@@ -54,7 +54,7 @@ def category_of(value: object) -> str | None:
         return None
     if isinstance(value, float | np.floating):
         exact = 2.0 ** (np.finfo(type(value)).nmant + 1)
-        if exact <= abs(value) < np.inf:
+        if exact <= abs(float(value)) < np.inf:
             raise ValueError(
                 f"the category {value} is a float, too large to have kept all its digits. "
                 "Give such ids as integers or strings"
@@ -79,7 +79,8 @@ def text_of(value: object) -> str:
     return str(value)
 
 
-def _in_utc(instant: date | np.datetime64) -> np.datetime64:
+def _in_utc(instant: Any) -> Any:
+    """A date, a datetime or one of numpy's, as numpy's microseconds."""
     if isinstance(instant, datetime) and instant.tzinfo is not None:
         instant = instant.astimezone(UTC).replace(tzinfo=None)
     return np.datetime64(instant, "us")
