@@ -17,8 +17,10 @@ pub struct Arrays {
 /// The memory that fitting takes for examples. Each has an offset, a label, a lot and a place in
 /// the order.
 pub fn held_bytes(examples: usize, entries: usize) -> usize {
-    24 * examples + 12 * entries
+    24 * examples + ENTRY_BYTES * entries
 }
+
+const ENTRY_BYTES: usize = 12;
 
 impl Arrays {
     /// No examples.
@@ -49,6 +51,15 @@ impl Arrays {
         extend(&mut self.features, &piece.features)?;
         extend(&mut self.values, &piece.values)?;
         extend(&mut self.labels, &piece.labels)
+    }
+
+    /// Makes room for `factor` times the entries of a piece, or as many as take `most_bytes`. That
+    /// saves moving the arrays each time that they double.
+    pub fn expect(&mut self, piece: &Self, factor: f64, most_bytes: usize) -> Result<()> {
+        let entries = ((piece.values.len() as f64 * factor) as usize).min(most_bytes / ENTRY_BYTES);
+        make_huge_room(&mut self.fields, entries)?;
+        make_huge_room(&mut self.features, entries)?;
+        make_huge_room(&mut self.values, entries)
     }
 
     /// Forgets that many examples, from the first.

@@ -100,14 +100,16 @@ impl<'a> Dataset<'a> {
         let (buffer_size, mut cache) = (buffer_size.try_into().unwrap_or(usize::MAX), None);
         let labels = Labels { objective: options.objective, are_required: true };
         let mut count = 0;
-        let mut arrays = libffm::read(team, path, labels, index, &mut |_, arrays, read| {
-            if cache.is_none() && held_bytes(arrays.count(), arrays.values.len()) > buffer_size {
-                cache = Some(Cache::new(buffer_size)?);
-            }
-            cache.as_mut().map_or(Ok(()), |cache| cache.take(arrays, false))?;
-            count = read;
-            report(read)
-        })?;
+        let mut arrays =
+            libffm::read(team, path, (labels, buffer_size), index, &mut |_, arrays, read| {
+                if cache.is_none() && held_bytes(arrays.count(), arrays.values.len()) > buffer_size
+                {
+                    cache = Some(Cache::new(buffer_size)?);
+                }
+                cache.as_mut().map_or(Ok(()), |cache| cache.take(arrays, false))?;
+                count = read;
+                report(read)
+            })?;
         cache.as_mut().map_or(Ok(()), |cache| cache.take(&mut arrays, true))?;
         let mut set = Self { cache, buffer_size, count, ..Self::new(options, arrays) };
         set.draw_lots().map(|()| set)

@@ -45,7 +45,7 @@ impl Evaluation<'_, '_> {
         take: &mut dyn FnMut(&mut Team, &[Outcome]) -> Result<()>,
     ) -> Result<()> {
         let Self { options, targets, weights, set, share } = self;
-        let lookup = Lookup { norm: Norm::new(options.normalize, true), features: None };
+        let lookup = Lookup::new(Norm::new(options.normalize, true), None);
         let responder = Responder { weights, lookup };
         let (mut chosen, mut responses, mut outcomes) = (vec![], vec![], vec![]);
         set.rewind(None);

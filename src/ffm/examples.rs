@@ -48,6 +48,12 @@ impl<'a> FfmExamples<'a> {
         }
     }
 
+    /// Prefetches their features alone.
+    #[inline]
+    pub(super) fn prefetch_features(&self, example: usize) {
+        Span::<_, f32>::from(bytemuck::cast_slice(self.entries(example).features)).prefetch_all();
+    }
+
     /// About how many floats the forward pass goes over for one example, at least 1.
     pub(super) fn mean_work(&self, shape: Shape) -> usize {
         /// What an example costs whatever its size.

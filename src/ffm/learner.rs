@@ -87,7 +87,7 @@ impl<'a> Learner<'a> {
             taken: 0,
             random: fastrand::Rng::with_seed(start.seed),
             pace: Pace::new(options, deal.work()),
-            rounds: Rounds::new(options, start.targets, deal),
+            rounds: Rounds::new(options, start.targets, deal, !summary.usage.is_general),
             start,
         })
     }

@@ -11,6 +11,9 @@ use crate::runtime::epochs::start_workers;
 use crate::runtime::text::{TextFile, TextPiece, Token};
 use crate::runtime::{Error, Reader, Result, Source, Team, TryGrow, cold};
 
+/// The most memory that is taken for a whole file on the evidence of its first lines.
+const FIRST_ROOM: usize = 256 << 20;
+
 /// Examples that were read from a file, with their labels if it has any.
 #[derive(Debug)]
 pub struct FfmData(Arrays);
@@ -25,7 +28,8 @@ impl FfmData {
     /// [`Self::read`] for either objective. The labels of a regression are any finite numbers.
     pub fn read_for(path: &Path, objective: FfmObjective) -> Result<Self> {
         let labels = Labels { objective, are_required: false };
-        read(&mut start_workers(0)?, path, labels, None, &mut |_, _, _| Ok(())).map(Self)
+        read(&mut start_workers(0)?, path, (labels, FIRST_ROOM), None, &mut |_, _, _| Ok(()))
+            .map(Self)
     }
 
     /// The examples, in the order of the file.
@@ -53,15 +57,17 @@ pub struct Labels {
 pub type Sink<'a> = &'a mut dyn FnMut(&mut Team, &mut Arrays, usize) -> Result<()>;
 
 /// Reads a file, and returns the examples that `sink` has left. Its entries are added to `index`.
+/// It sets aside up to `room` bytes for them at once, if the file looks that large.
 pub fn read(
     team: &mut Team,
     path: &Path,
-    labels: Labels,
+    (labels, room): (Labels, usize),
     mut index: Option<&mut IndexBuilder>,
     sink: Sink,
 ) -> Result<Arrays> {
     let (text, labelled) =
         (TextFile::open(path)?.with_commas(), labels.are_required.then_some(true));
+    let mut bytes = text.bytes();
     let mut reader = Reader::new(File { path, text, labelled });
     let (mut held, mut count, mut more) = (Arrays::new()?, 0, true);
     while more {
@@ -79,6 +85,10 @@ pub fn read(
             if let (Some(known), Some(growth)) = (known, &mut growth) {
                 let locate = |error, entry| piece.locate(path, error, entry);
                 growth.add_missed(known, arrays.labelled().examples, missed, &locate)?;
+            }
+            if let Some(bytes) = bytes.take() {
+                // The first lines tend to have the shortest numbers, so this errs on the high side.
+                held.expect(arrays, 1.02 * bytes as f64 / piece.text.bytes().len() as f64, room)?;
             }
             count += arrays.offsets.len();
             held.append(arrays)
@@ -180,10 +190,14 @@ impl Piece {
                         .labels
                         .try_push(label(word, objective).map_err(|rule| malformed(word, rule))?),
                     Item::Entry(word) => {
-                        let (field, feature, value) = match plain_entry(word) {
-                            Some(entry) => entry,
-                            None => cold(|| entry(word)).map_err(|rule| malformed(word, rule))?,
-                        };
+                        let (field, feature, value) =
+                            if let Some(entry) = short_entry(self.text.bytes(), word) {
+                                entry
+                            } else if let Some(entry) = plain_entry(word) {
+                                entry
+                            } else {
+                                cold(|| entry(word)).map_err(|rule| malformed(word, rule))?
+                            };
                         arrays.values.try_push(value)?;
                         arrays.features.try_push(feature)?;
                         arrays.fields.try_push(field)
@@ -233,6 +247,34 @@ fn entry(word: &str) -> std::result::Result<(u32, u32, f32), &'static str> {
     Ok((field.parse().or(Err(INDICES))?, feature.parse().or(Err(INDICES))?, value))
 }
 
+/// [`entry`] for the commonest words, such as `17:40095:1`: up to two digits, up to eight, and one.
+/// No loop goes over the feature's digits, whose number no CPU can predict. `text` holds the word.
+#[inline(always)]
+fn short_entry(text: &[u8], word: &str) -> Option<(u32, u32, f32)> {
+    let digit = |byte: u8| u32::from(byte.wrapping_sub(b'0'));
+    let [ref indices @ .., b':', value @ b'0'..=b'9'] = *word.as_bytes() else { return None };
+    let (field, start) = match *indices {
+        [a @ b'0'..=b'9', b':', ..] => (digit(a), 2),
+        [a @ b'0'..=b'9', b @ b'0'..=b'9', b':', ..] => (10 * digit(a) + digit(b), 3),
+        _ => return None,
+    };
+    let (len, end) =
+        (indices.len() - start, indices.as_ptr_range().end.addr() - text.as_ptr().addr());
+    let last_eight = text[..end].last_chunk().filter(|_| (1..=8).contains(&len))?;
+    // A byte for each digit, with zeros before the first.
+    let digits = (u64::from_le_bytes(*last_eight) ^ (BYTES * 0x30)) & (u64::MAX << (64 - 8 * len));
+    if (digits | digits.wrapping_add(BYTES * 6)) & (BYTES * 0xF0) != 0 {
+        return None;
+    }
+    // Join the digits in pairs, then in fours, and then all eight.
+    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
+    Some((field, (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32, digit(value) as f32))
+}
+
+/// A 1 in each byte.
+const BYTES: u64 = u64::MAX / 255;
+
 /// [`entry`] in one pass, for a valid word whose indices have only digits, ten at most.
 #[inline(always)]
 fn plain_entry(word: &str) -> Option<(u32, u32, f32)> {
@@ -259,5 +301,32 @@ fn number(text: &str) -> Option<f32> {
     match *text.as_bytes() {
         [digit @ b'0'..=b'9'] => Some((digit - b'0').into()),
         _ => text.parse().ok().filter(|value: &f32| value.is_finite()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fast_path_agrees_with_the_general_one() {
+        let (mut random, mut taken) = (fastrand::Rng::with_seed(1), [0; 9]);
+        for _ in 0..300_000 {
+            // The neighbours of the digits and of the colon, and a character of two bytes.
+            let mut part = |most| {
+                let mut one = || match random.u8(..40) {
+                    0 => random.choice(['/', ':', ';', '?', '@', 'é', 'ÿ', '+']).unwrap(),
+                    _ => random.digit(10),
+                };
+                String::from_iter((0..one() as usize % most).map(|_| one()))
+            };
+            let (word, before) = ([part(4), part(10), part(3)].join(":"), part(9));
+            let text = format!("{before}{word}");
+            if let Some(got) = short_entry(text.as_bytes(), &text[before.len()..]) {
+                assert_eq!(Ok(got), entry(&word), "{word}");
+                taken[word.split(':').nth(1).unwrap().len()] += 1;
+            }
+        }
+        assert!(taken[1..].iter().all(|&count| count > 100), "{taken:?}");
     }
 }

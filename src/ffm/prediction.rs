@@ -31,7 +31,7 @@ pub struct Predictor<'a> {
 impl<'a> Predictor<'a> {
     pub fn new(options: &FfmOptions, fitted: &'a Fitted, workers: u32) -> Self {
         let norm = Norm::new(options.normalize, fitted.unseen_in_norm);
-        let lookup = Lookup { norm, features: Some(&fitted.features) };
+        let lookup = Lookup::new(norm, Some(&fitted.features));
         let responder = Responder { weights: &fitted.weights, lookup };
         Self { responder, targets: fitted.targets, workers }
     }
@@ -63,7 +63,7 @@ impl<'a> Predictor<'a> {
         let (mut scorer, mut responses, start) =
             (Scorer::new(self.targets), vec![], Instant::now());
         let team = &mut start_workers(self.workers)?;
-        libffm::read(team, path, labels, None, &mut |team, arrays, read| {
+        libffm::read(team, path, (labels, 0), None, &mut |team, arrays, read| {
             let (data, count) = (arrays.labelled(), arrays.count());
             resize(&mut responses, count)?;
             self.responder.respond(team, data.examples, &|at| at, &mut responses)?;

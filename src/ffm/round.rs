@@ -38,6 +38,7 @@ const HAS_LEDGER: &str = "the task with the linear tile has the ledger";
 pub struct Rounds<'a> {
     options: &'a FfmOptions,
     targets: Targets,
+    lookup: Lookup<'a>,
     deal: Deal,
     /// A row for each tile, for the even batches and then for the odd ones.
     shares: AlignedBuffer,
@@ -81,8 +82,9 @@ impl TaskState {
 }
 
 impl<'a> Rounds<'a> {
-    pub fn new(options: &'a FfmOptions, targets: Targets, deal: Deal) -> Self {
-        Self { options, targets, deal, shares: AlignedBuffer::default(), states: vec![] }
+    pub fn new(options: &'a FfmOptions, targets: Targets, deal: Deal, is_one_hot: bool) -> Self {
+        let lookup = Lookup { is_one_hot, ..Lookup::new(Norm::new(options.normalize, true), None) };
+        Self { options, targets, lookup, deal, shares: AlignedBuffer::default(), states: vec![] }
     }
 
     /// Takes a step on each example of `order`, in batches of `batch_len`. The entries of the
@@ -94,7 +96,7 @@ impl<'a> Rounds<'a> {
         batch_len: usize,
         Learnt { weights, squares }: &mut Learnt,
     ) -> Result<(Loss, Drift)> {
-        let Self { options, targets, deal, shares, states } = self;
+        let Self { options, targets, lookup, deal, shares, states } = self;
         deal.adapt(team.threads(), batch_len)?;
         // No two tiles share a cache line, nor one of the pairs of lines that some CPUs fetch.
         let (rows, stride) = (2 * deal.jobs.len(), (batch_len + 1).next_multiple_of(2 * LINE));
@@ -112,6 +114,7 @@ impl<'a> Rounds<'a> {
         let round = Round {
             options,
             targets: *targets,
+            lookup: *lookup,
             window,
             deal,
             order,
@@ -153,6 +156,7 @@ enum Pass {
 struct Round<'a> {
     options: &'a FfmOptions,
     targets: Targets,
+    lookup: Lookup<'a>,
     window: Window<'a>,
     deal: &'a Deal,
     order: &'a [usize],
@@ -246,11 +250,7 @@ impl<'a> Round<'a> {
     fn prepare(&self, batch: usize, task: usize, room: &mut Batch) -> Result<()> {
         let (data, chosen) = (self.window.data, self.examples(batch, 1));
         room.make_room(data.examples.entry_count(chosen))?;
-        room.fill(
-            data.examples,
-            chosen,
-            Lookup { norm: Norm::new(self.options.normalize, true), features: None },
-        );
+        room.fill(data.examples, chosen, self.lookup);
         let weights = self.examples(batch, 0).iter().map(|&example| data.weight(example));
         room.assign_slots(
             &weights.collect::<ArrayVec<f32, MAX_BATCH>>(),

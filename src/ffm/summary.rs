@@ -7,8 +7,8 @@ use super::dataset::Window;
 use super::feature_index::FeatureIndex;
 use super::indexing::Index;
 use super::options::FfmOptions;
-use super::tiles::MAX_GROUPS;
-use crate::runtime::{Result, Team, TryGrow, try_zeroed};
+use super::tiles::{MAX_GROUPS, is_one_hot};
+use crate::runtime::{Result, Team, TryGrow, try_copy};
 use crate::view::blocks;
 
 /// The examples that a worker takes at a time.
@@ -38,6 +38,15 @@ pub struct Usage {
     pub entries: [usize; MAX_GROUPS],
     /// Whether some feature occurs in two groups.
     pub shares_features: bool,
+    /// Whether some example is not [one-hot](is_one_hot).
+    pub is_general: bool,
+}
+
+/// The first row of a field's group and how many that has, and the field's entries so far.
+#[derive(Clone, Copy)]
+struct Field {
+    rows: [u32; 2],
+    entries: usize,
 }
 
 impl Summary {
@@ -49,23 +58,31 @@ impl Summary {
         index: &Index,
         Window { data, .. }: Window,
     ) -> Result<()> {
-        let mut groups: Vec<u8> = try_zeroed(index.tiling.shape().fields)?;
-        zip(&mut groups, 0..)
-            .for_each(|(group, field)| *group = index.tiling.group_of(field) as u8);
+        let mut fields = Vec::new();
+        for group in 0..index.tiling.groups() {
+            let rows = [index.starts[group], index.starts[group + 1] - index.starts[group]];
+            index
+                .tiling
+                .fields(group)
+                .try_for_each(|_| fields.try_push(Field { rows, entries: 0 }))?;
+        }
         let mut parts = Vec::new();
         blocks(0..data.examples.count(), PART)
             .try_for_each(|part| parts.try_push((part, Usage::default())))?;
         let find_usage = |_, (part, result): &mut (Range<usize>, Usage)| {
-            let mut usage = Usage::default();
+            let (mut usage, mut fields) = (Usage::default(), try_copy(&fields)?);
             for example in part.filter(|&example| data.weight(example) > 0.0) {
                 let entries = data.examples.entries(example);
-                for (&field, row) in zip(entries.fields, entries.features) {
-                    let (group, has_row) =
-                        (usize::from(groups[field as usize]), *row != FeatureIndex::NO_ROW);
-                    let own_rows = index.starts[group]..index.starts[group + 1];
-                    usage.entries[group] += usize::from(has_row);
-                    usage.shares_features |= has_row & !own_rows.contains(row);
+                usage.is_general |= !is_one_hot(entries, fields.len());
+                for (&field, &row) in zip(entries.fields, entries.features) {
+                    let (Field { rows, entries }, has_row) =
+                        (&mut fields[field as usize], row != FeatureIndex::NO_ROW);
+                    *entries += usize::from(has_row);
+                    usage.shares_features |= has_row & (row.wrapping_sub(rows[0]) >= rows[1]);
                 }
+            }
+            for (field, Field { entries, .. }) in fields.into_iter().enumerate() {
+                usage.entries[index.tiling.group_of(field)] += entries;
             }
             *result = usage;
             Ok(())
@@ -84,6 +101,7 @@ impl Summary {
         for (_, usage) in parts {
             zip(&mut self.usage.entries, usage.entries).for_each(|(total, own)| *total += own);
             self.usage.shares_features |= usage.shares_features;
+            self.usage.is_general |= usage.is_general;
         }
         Ok(())
     }

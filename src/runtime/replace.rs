@@ -14,14 +14,38 @@ use crate::system::files;
 /// new one is complete and on the disk. A device, a pipe or an open descriptor is appended to.
 pub fn replace_file(
     path: &Path,
-    write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+    write: impl FnOnce(&mut BufWriter<NewFile>) -> io::Result<()>,
 ) -> Result<()> {
     require_headroom()?;
     let fill = |file: &File| {
-        let mut writer = BufWriter::with_capacity(1 << 16, file);
+        let mut writer = BufWriter::with_capacity(1 << 16, NewFile { file, waiting: 0 });
         write(&mut writer).and_then(|()| writer.flush())
     };
     replace(path, fill).map_err(|error| Error::writing(path, error))
+}
+
+/// A file that goes to the disk while it is written, so that little is left to wait for at the end.
+pub struct NewFile<'a> {
+    file: &'a File,
+    /// The bytes since the disk was last set to work.
+    waiting: usize,
+}
+
+impl Write for NewFile<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        const WRITEBACK_BYTES: usize = 4 << 20;
+        let written = self.file.write(&bytes[..bytes.len().min(WRITEBACK_BYTES)])?;
+        self.waiting += written;
+        if self.waiting >= WRITEBACK_BYTES {
+            files::start_writeback(self.file);
+            self.waiting = 0;
+        }
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
 }
 
 fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {

@@ -46,6 +46,11 @@ impl<'a> TextFile<'a> {
         Ok(Self { path, content, commas: false, rest: vec![], place })
     }
 
+    /// The bytes of the file, if they are known before they are read.
+    pub fn bytes(&self) -> Option<u64> {
+        self.content.get_ref().0.len()
+    }
+
     /// The same file, in which commas separate words too.
     pub fn with_commas(self) -> Self {
         Self { commas: true, ..self }
@@ -105,6 +110,11 @@ pub struct TextPiece {
 }
 
 impl TextPiece {
+    /// Its text, of which the words are parts.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     /// Whether its first word is the first of a line.
     pub fn starts_line(&self) -> bool {
         !self.place.has_words

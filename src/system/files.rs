@@ -57,6 +57,21 @@ pub fn link(_: &File, _: &Path) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
+/// Has the system begin to put a file's content on the disk, without waiting for that.
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+pub fn start_writeback(file: &File) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: it takes no memory, and only fails for what is not a file.
+    unsafe {
+        libc::sync_file_range(
+            std::os::fd::AsRawFd::as_raw_fd(file),
+            0,
+            0,
+            libc::SYNC_FILE_RANGE_WRITE,
+        )
+    };
+}
+
 /// Gives `new` the permissions of `old`, and its owner, group and ACL as far as the process may.
 #[cfg(unix)]
 pub fn copy_access(old: &File, new: &File) -> io::Result<()> {

@@ -66,7 +66,7 @@ impl<'a> Segments<'a> {
         dispatch_shape!(
             shape,
             isa,
-            DIM,
+            _DIM,
             {
                 for run in blocks(0..fields, RUN) {
                     self.run(run.start, run.len(), shape.dim)

@@ -127,9 +127,13 @@ impl<Room: DerefMut<Target = [u32]>, Starts: DerefMut<Target = [usize]>> Batch<R
         let (rows, xs, _, room) = arrays_of(&mut self.room);
         let (tiling, has_quads) = (bounds.tiling, bounds.tiling.shape().dim == 4);
         (bounds.len, bounds.learnt, starts[0]) = (0, 0, 0);
-        chosen.iter().take(AHEAD).for_each(|&example| examples.prefetch(example));
+        let prefetch = |&example: &usize| match has_quads && lookup.is_one_hot {
+            true => examples.prefetch_features(example),
+            false => examples.prefetch(example),
+        };
+        chosen.iter().take(AHEAD).for_each(prefetch);
         for (place, &example) in chosen.iter().enumerate() {
-            chosen.get(place + AHEAD).inspect(|&&later| examples.prefetch(later));
+            chosen.get(place + AHEAD).into_iter().for_each(prefetch);
             if let (Some(index), Some(&next)) = (lookup.features, chosen.get(place + 1)) {
                 examples.entries(next).features.iter().for_each(|&feature| index.prefetch(feature));
             }

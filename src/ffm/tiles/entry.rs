@@ -58,18 +58,35 @@ pub struct Lookup<'a> {
     pub norm: Norm,
     /// Without this, the features are rows already, or [`FeatureIndex::NO_ROW`].
     pub features: Option<&'a FeatureIndex>,
+    /// Whether all examples are known to be [one-hot](is_one_hot). Then the fast path need not
+    /// fetch their fields and values.
+    pub is_one_hot: bool,
 }
 
-impl Lookup<'_> {
+/// Whether an example has the form of click data: each field in turn has one entry, of value 1.
+#[inline(always)]
+pub fn is_one_hot(Entries { fields, values, .. }: Entries, field_count: usize) -> bool {
+    // Without an early exit, the loop is vectorised.
+    let add = |differences, ((&field, place), x): ((&u32, u32), &f32)| {
+        differences | (field ^ place) | (x.to_bits() ^ 1f32.to_bits())
+    };
+    fields.len() == field_count && zip(zip(fields, 0..field_count as u32), values).fold(0, add) == 0
+}
+
+impl<'a> Lookup<'a> {
+    pub fn new(norm: Norm, features: Option<&'a FeatureIndex>) -> Self {
+        Self { norm, features, is_one_hot: false }
+    }
+
     /// Writes the entries that the model knows to the start of `room`. It also returns whether each
     /// has a greater field than the one before, as is usual, and whether all have the same value.
     #[inline(always)]
-    pub(super) fn any<'a>(
+    pub(super) fn any<'room>(
         self,
         tiling: &Tiling,
         entries: Entries,
-        room: &'a mut [Entry],
-    ) -> (&'a mut [Entry], bool, bool) {
+        room: &'room mut [Entry],
+    ) -> (&'room mut [Entry], bool, bool) {
         let (fields, features) = (tiling.shape().fields, tiling.features());
         let (mut len, mut squared_norm, mut rising, mut next_field) = (0, 0.0, true, 0);
         let (mut any_bits, mut all_bits) = (0, u32::MAX);
@@ -93,25 +110,21 @@ impl Lookup<'_> {
         (known, rising, any_bits == all_bits)
     }
 
-    /// The fast path, for the form of click data: each field in turn has one entry, of value 1 and
-    /// with a feature that the model knows. It writes the rows and values of [`Self::any`], or else
-    /// returns false. Its loops are vectorised.
+    /// The fast path, for a [one-hot](is_one_hot) example whose features the model knows. It writes
+    /// the rows and values of [`Self::any`], or else returns false.
     #[inline(always)]
     pub(super) fn one_hot(
         self,
         tiling: &Tiling,
-        Entries { fields, features, values }: Entries,
+        entries: Entries,
         (rows, xs): (&mut [u32], &mut [f32]),
     ) -> bool {
         let len = tiling.shape().fields;
-        let difference = |any, ((&field, place), x): ((&u32, u32), &f32)| {
-            any | (field ^ place) | (x.to_bits() ^ 1f32.to_bits())
-        };
-        if fields.len() != len || zip(zip(fields, 0..len as u32), values).fold(0, difference) != 0 {
+        if !self.is_one_hot && !is_one_hot(entries, len) {
             return false;
         }
         let rows = &mut rows[..len];
-        rows.copy_from_slice(features);
+        rows.copy_from_slice(entries.features);
         self.features.inspect(|index| index.replace_by_rows(rows));
         xs[..len].fill(self.norm.scaling(len as f64)(1.0));
         let count = u32::try_from(tiling.features()).unwrap_or(FeatureIndex::NO_ROW);

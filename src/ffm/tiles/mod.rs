@@ -46,7 +46,7 @@ mod tiling;
 
 pub use adagrad::ExampleStep;
 pub use batch::{Batch, BatchView, MAX_BATCH, WORDS_PER_ENTRY};
-pub use entry::{Lookup, Norm};
+pub use entry::{Lookup, Norm, is_one_hot};
 pub use linear::{linear_shares, update_linear};
 pub use pairs::{pair_shares, update_pairs};
 pub use prefetch::{CACHED_FLOATS, PrefetchQueue};
