@@ -55,7 +55,9 @@ def test_ids_can_be_named_as_categorical(model, chosen):
 def test_in_categorical_a_name_goes_before_a_position(tmp_path):
     numbered = IDS.set_axis([2, 1, 0], axis=1)
     model = classifier(categorical=[2]).fit(numbered, Y)
-    assert [*map(list, columns(model).values())] == [["categories"]] * 2 + [["knots", "features"]]
+    assert [*map(list, columns(model).values())] == [["categories"]] * 2 + [
+        ["knots", "features", "dates"]
+    ]
     model.save(tmp_path / "model")
     refitted = lanekit.FFMClassifier.load(tmp_path / "model").fit(numbered, Y)
     assert bits(refitted, numbered) == bits(model, numbered)

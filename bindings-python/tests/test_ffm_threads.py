@@ -1,6 +1,7 @@
 """Workers, the GIL and Ctrl-C."""
 
 import _thread
+import pickle
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -33,6 +34,40 @@ def test_many_threads_predict_at_once():
     with ThreadPoolExecutor(8) as pool:
         found = list(pool.map(lambda part: bits(model, part), parts))
     assert found == [bits(model, part) for part in parts]
+
+
+class Paused:
+    """Rows whose reading calls a function, and so in the midst of the call that has them."""
+
+    def __init__(self, meanwhile):
+        self.meanwhile = meanwhile
+
+    def __array__(self, dtype=None, copy=None):
+        self.meanwhile()
+        return X.to_numpy()
+
+
+@pytest.mark.parametrize("in_thread", [True, False])
+def test_a_call_that_meets_a_partial_fit_is_refused_and_harms_nothing(in_thread, tmp_path):
+    model, alone, refused = classifier().fit(X, Y), classifier().fit(X, Y), []
+
+    def refuse(cause, function, *arguments):
+        with ThreadPoolExecutor(1) as pool, pytest.raises(RuntimeError, match=cause):
+            pool.submit(function, *arguments).result() if in_thread else function(*arguments)
+        refused.append(function)
+
+    def during_a_fit():
+        cause = "the model is being fitted by a call that has not returned"
+        refuse(cause, model.predict, X)
+        refuse(cause, model.predict_proba, X)
+        refuse(cause, model.save, tmp_path / "model")
+        refuse(cause, pickle.dumps, model)
+        refuse(cause, model.partial_fit, X.assign(user="new"), Y)
+
+    model.predict(Paused(lambda: refuse("is being used", model.partial_fit, X, Y)))
+    model.partial_fit(Paused(during_a_fit), Y)
+    assert len(refused) == 6
+    assert state(model) == state(alone.partial_fit(X, Y))
 
 
 @contextmanager

@@ -74,7 +74,7 @@ ZONED = [
     converted(lambda it: it.replace(tzinfo=UTC).astimezone(TOKYO), make)
     for make in (pandas(), pandas(object), arrow(pa.timestamp("ms", "Asia/Tokyo")), polars())
 ]
-WORDS = ["b", "", "é\n", "nan"]
+WORDS = ["b", " a b", "é\n", "nan"]
 
 # The values; whether they are numbers; the types that hold them so; and the types that hold them
 # only for a model that knows their kind.
@@ -231,5 +231,35 @@ def test_lists_in_a_column_are_refused(make):
 @pytest.mark.parametrize("make", [pandas(), polars(), CATEGORY])
 def test_words_where_there_were_numbers_are_refused(make):
     model = regressor().fit(pandas()([1, 2, 3, 4, None]), Y)
-    with pytest.raises(ValueError, match=r"column 'x' must hold numbers .* 'many'"):
+    with pytest.raises(ValueError, match=r"column 'x' must hold numbers, .* 'many'"):
         model.predict(make(["1", "2", "many", "4", None]))
+
+
+@pytest.mark.parametrize("make", [*OBJECTS, *TEXTS, CATEGORY])
+def test_padding_does_not_count_and_a_blank_is_missing(make):
+    clean, padded = make(["a", "a", "b c", None, None]), make([" a", "a\t", "b c ", "", " "])
+    model = regressor().fit(clean, Y)
+    assert bits(model, padded) == bits(model, clean)
+    assert tensor_bytes(regressor().fit(padded, Y)) == tensor_bytes(model)
+
+
+@pytest.mark.parametrize("values", [[1.5, 2, 3, 4], [None] * 4])
+def test_a_blank_is_missing_among_numbers_and_alone(values):
+    clean, blank = (pandas(object)([*values, it]) for it in (None, ""))
+    model = regressor().fit(clean, Y)
+    assert bits(model, blank) == bits(model, clean)
+    assert tensor_bytes(regressor().fit(blank, Y)) == tensor_bytes(model)
+
+
+@pytest.mark.parametrize("make", [*OBJECTS, pandas()])
+def test_dates_and_numbers_do_not_stand_for_each_other(make):
+    dates, serials = make([None, *CASES["instants"][0]]), make([None, 45301, 45302, 45303, 45304])
+    for fitted, given, cause in [
+        (dates, serials, "must hold dates, as in fitting: it holds numbers"),
+        (serials, dates, "must hold numbers, as in fitting: it holds dates"),
+    ]:
+        model = regressor().fit(fitted, Y)
+        with pytest.raises(ValueError, match=cause):
+            model.predict(given)
+        with pytest.raises(ValueError, match=cause):
+            model.partial_fit(given, Y)

@@ -24,7 +24,8 @@ def test_isa():
 def test_contents():
     names = {file.name for file in metadata.files("lanekit")}
     assert names >= {"py.typed", "_native.pyi", "LICENSE-APACHE", "LICENSE-MIT"}
-    assert metadata.requires("lanekit") == ["numpy>=1.23"]
+    required, extra = (it.replace(" ", "").replace('"', "'") for it in metadata.requires("lanekit"))
+    assert (required, extra) == ("numpy>=1.23", "scikit-learn>=1.6;extra=='sklearn'")
 
 
 @pytest.mark.parametrize("module", ["lanekit", "lanekit.gensim"])

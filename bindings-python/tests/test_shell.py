@@ -86,6 +86,13 @@ def test_the_scores_are_those_of_the_predictions(shell):
     assert shell.run("predict bare m /dev/stdout") == (0, out, "")
 
 
+@pytest.mark.parametrize("flag", ["", "--checkpoint"])
+def test_continuing_keeps_the_sums_if_there_were_any(shell, flag):
+    shell.ok(f"train tr m -t 1 {flag}")
+    shell.ok("train --continue m va m")
+    assert Model.load("m").native.has_sums == bool(flag)
+
+
 def test_continuing(shell):
     shell.ok("train tr m -t 2 -k 8 -r 0.05 --checkpoint")
     expected = FFMClassifier(epochs=2, latent_dim=8, learning_rate=0.05, validation_fraction=0)

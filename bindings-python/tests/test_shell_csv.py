@@ -111,15 +111,42 @@ def test_what_only_a_frame_can_teach(shell):
         message = shell.error("predict t.csv m out")
         assert f"line 2, column '{column}': '01/01/2024' is not" in message
         assert "a date such as 2024-01-31" in message
+    X.assign(day=45301).to_csv("t.csv")
+    assert "column 'day' must hold dates" in shell.error("predict t.csv m out")
 
 
 def test_a_model_of_read_csv_predicts_the_raw_file(shell):
-    rows = "".join(f"0{at % 5}, t{at % 3},{['NA', 'x', 'y'][at % 3]}\n" for at in range(ROWS))
-    Path("t.csv").write_text("id,padded,gaps\n" + rows)
+    rows = "".join(
+        f'0{at % 5}, t{at % 3},{["NA", "x", "y"][at % 3]}, "q{at % 2}"\n' for at in range(ROWS)
+    )
+    Path("t.csv").write_text("id,padded,gaps,quoted\n" + rows)
     X = pd.read_csv("t.csv")
     fitted = FFMClassifier(categorical=["id"]).fit(X, BITS)
     fitted.save("m")
     assert_predicts(shell, "t.csv m", fitted, X)
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%MZ"])
+def test_a_model_of_the_raw_file_predicts_what_read_csv_makes_of_it(shell, form):
+    times = pd.date_range("2024-01-10", periods=5, freq="12h").strftime(form)
+    rows = (
+        f"{y},{times[at % 5]}, {['Private', '?', ''][at % 3]},{'x' * (at % 2)}, {at % 7 > 2}\n"
+        for at, y in enumerate(BITS)
+    )
+    Path("t.csv").write_text("y,day,padded,gaps,flag\n" + "".join(rows))
+    shell.ok("train t.csv m --label y -t 5")
+    model, X = FFMClassifier.load("m"), pd.read_csv("t.csv")
+    for table in X, X.fillna(""), X.assign(day=pd.to_datetime(X["day"])):
+        assert_predicts(shell, "t.csv m", model, table)
+
+
+def test_a_regression_far_from_zero_keeps_its_digits(shell):
+    X, y = frame()[["count", "member"]], 1e9 + BITS
+    X.assign(y=y).to_csv("t.csv")
+    shell.ok("train t.csv m --label y --regression")
+    shell.ok("predict t.csv m out")
+    assert np.array_equal(np.loadtxt("out"), FFMRegressor.load("m").predict(X))
+    assert np.mean((np.loadtxt("out") - y) ** 2) < 0.8 * np.var(y)
 
 
 def test_columns_without_names(shell):

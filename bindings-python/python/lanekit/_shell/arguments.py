@@ -95,7 +95,7 @@ def _add_train(parser: ArgumentParser) -> None:
     model.switch("--no-rand --no-shuffle", "learn in the order of the file", "shuffle", False)
     model.value("--seed", "N", _seed, "of the first weights, the order and the share (1)")
     model.value("--continue", "MODEL", str, "go on from this model", dest="earlier")
-    model.switch("--checkpoint", "save AdaGrad's sums too, for --continue")
+    model.switch("--checkpoint", "save AdaGrad's sums too, for --continue, which keeps them")
 
     about = "Without -t, -p and --validation, it holds out a share of TRAIN and stops early."
     stop = _Group(parser, "when to stop", about)

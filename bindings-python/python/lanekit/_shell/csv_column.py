@@ -7,7 +7,6 @@ import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import cached_property
 from itertools import islice
 from unicodedata import normalize
@@ -16,7 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lanekit._shell.messages import quoted
-from lanekit.ffm._tables import Codes, Numbers, text_of
+from lanekit.ffm._tables import Codes, Numbers
+from lanekit.ffm._values import seconds_in, text_of
 
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "?", r"\n"}
 """In lower case. Among other texts, only the first is missing: NA is also Namibia."""
@@ -48,6 +48,9 @@ class CsvColumn:
             self._refuse_damaged_numbers()
         return self.has_only_numbers()
 
+    def has_date(self, row: int) -> bool:
+        return self._numbers is None and seconds_in(self.texts[self.codes[row]]) is not None
+
     def has_only_numbers(self) -> bool:
         return self._numbers is not None
 
@@ -56,7 +59,9 @@ class CsvColumn:
         if self._numbers is not None:
             return self._numbers[self.codes]
         first = next(text for text in self.texts if not _is_missing(text))
-        parse, problem = (_number, "is not a number") if _time(first) is None else (_time, _NO_TIME)
+        parse, problem = (
+            (_number, "is not a number") if seconds_in(first) is None else (seconds_in, _NO_TIME)
+        )
         parsed = [math.nan if _is_missing(text) else parse(text) for text in self.texts]
         if None in parsed:
             code = parsed.index(None)
@@ -109,7 +114,7 @@ class CsvColumn:
             return None
         if self._known_by_time and any(map(str.isdigit, text)):
             # 01/02/2024 has two readings, and as a new category it would be ignored unnoticed.
-            if (time := _time(text)) is None:
+            if (time := seconds_in(text)) is None:
                 problem = "is not a date such as 2024-01-31, as those of training were"
                 raise self.fault(self.texts.index(text), problem)
             return self._known_by_time.get(time, name)
@@ -124,8 +129,8 @@ class CsvColumn:
     @cached_property
     def _known_by_time(self) -> dict[float | None, str]:
         """Empty unless every known category is a time."""
-        are_times = all(_time(name) is not None for name in self.known)
-        return {_time(name): name for name in self.known} if are_times else {}
+        are_times = all(seconds_in(name) is not None for name in self.known)
+        return {seconds_in(name): name for name in self.known} if are_times else {}
 
     @cached_property
     def _knows_only_numbers(self) -> bool:
@@ -172,20 +177,10 @@ def _number(text: str) -> float | None:
         return math.nan if _is_missing(text) else None
 
 
-def _time(text: str) -> float | None:
-    """The seconds since 1970. A time without a zone counts as UTC, as in a DataFrame."""
-    try:
-        time = datetime.fromisoformat(text.strip())
-    except ValueError:
-        return None
-    # Without its hyphens, a date cannot be told from a number.
-    return time.replace(tzinfo=time.tzinfo or UTC).timestamp() if "-" in text else None
-
-
 def _key(text: str) -> str:
     """The same for texts that differ only in padding, in how accents are stored, or as TRUE does
-    from True."""
-    text = normalize("NFC", text.strip())
+    from True. Quotes count as padding, since pandas keeps those that follow a space."""
+    text = normalize("NFC", text.strip().strip('"'))
     return BOOLEANS.get(text.lower(), text)
 
 

@@ -125,7 +125,7 @@ def read(
     """Reads the columns that a model takes, or all that a new one could."""
     encoding = None if model is None else model.encoding
     assert encoding is None or isinstance(encoding, TableEncoding)
-    layout = Layout(given.delimiter, not given.no_header, not _has_leading_spaces(encoding))
+    layout = Layout(given.delimiter, not given.no_header)
     with open_csv(path, layout) as file:
         header = Header(file)
         roles = _roles(header, given, encoding, model.label if model else None, is_training_set)
@@ -186,13 +186,6 @@ def _roles(
 def _categories(encoding: TableEncoding, at: int) -> Collection[str]:
     known = encoding.columns[at]
     return known.features if isinstance(known, Categories) else ()
-
-
-def _has_leading_spaces(encoding: TableEncoding | None) -> bool:
-    """Whether a DataFrame has given the model a category that starts with a space."""
-    return encoding is not None and any(
-        name[:1] == " " for at in range(encoding.width) for name in _categories(encoding, at)
-    )
 
 
 def _reporting(listener: Listener | None) -> Callable[[int], None]:

@@ -68,8 +68,6 @@ class Layout:
     delimiter: str | None
     """None stands for the comma, the semicolon or the tab, whichever the first line has most."""
     has_header: bool
-    skips_spaces: bool
-    """Whether the spaces after a delimiter are dropped, so that a quote may follow them."""
 
 
 @contextmanager
@@ -102,10 +100,7 @@ class CsvFile:
             delimiter = layout.delimiter or max(",;\t", key=re.sub('"[^"]*"', "", line).count)
         # Unless the reader is strict, a quote that is never closed swallows the rows after it.
         self._reader = csv.reader(
-            chain(start, text),
-            delimiter=delimiter,
-            skipinitialspace=layout.skips_spaces,
-            strict=True,
+            chain(start, text), delimiter=delimiter, skipinitialspace=True, strict=True
         )
         self.first_line = len(start)
         self._first_row = self._chunk(len(start))[0][-1]

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from lanekit._shell.csv_column import BOOLEANS, CsvColumn
 from lanekit._shell.messages import listed
 from lanekit.ffm._labels import Classes
-from lanekit.ffm._tables import Numbers, text_of
+from lanekit.ffm._tables import Numbers
+from lanekit.ffm._values import text_of
 
 
 def find_classes(column: CsvColumn) -> Classes:

@@ -12,7 +12,7 @@ from lanekit._shell.messages import listed, quoted
 from lanekit.ffm._encoding import Categories, Knots, TableEncoding
 from lanekit.ffm._model import Labelled, Model, Settings
 from lanekit.ffm._reports import Display, Listener, Report
-from lanekit.ffm._tables import text_of
+from lanekit.ffm._values import text_of
 
 Job = tuple[Model, Labelled, Labelled | None]
 """A model with its training set and its validation set."""
@@ -23,6 +23,7 @@ def train(given: Arguments) -> None:
     inputs = {"TRAIN": given.data, "--validation": given.validation, "-p": given.watched}
     files.check(inputs, "MODEL", output)
     earlier = None if given.earlier is None else Model.load(given.earlier)
+    with_sums = bool(given.checkpoint) or (earlier is not None and earlier.native.has_sums)
     chosen = settings.choose(given, earlier)
     prepare = _read_csv if csv_data.is_csv(given, earlier, given.earlier) else _name_files
 
@@ -41,7 +42,7 @@ def train(given: Arguments) -> None:
         before, more_epochs = model.native.epoch_count, chosen["epochs"] if earlier else None
         model.train(chosen, training, validation, more_epochs, listen)
     with files.destination(output) as path:
-        model.save(path, bool(given.checkpoint))
+        model.save(path, with_sums)
 
     if not given.quiet:
         lines = _describe_columns(model)

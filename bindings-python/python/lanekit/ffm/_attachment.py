@@ -43,7 +43,8 @@ def write(attachment: Attachment) -> bytes:
 
 def _write_column(known: Categories | Knots | None) -> dict[str, Any] | None:
     if isinstance(known, Knots):
-        return {"knots": known.places.tolist(), "features": known.features.tolist()}
+        places, features = known.places.tolist(), known.features.tolist()
+        return {"knots": places, "features": features, "dates": known.are_dates}
     return None if known is None else {"categories": known.features}
 
 
@@ -98,4 +99,4 @@ def _read_column(stored: dict[str, Any] | None) -> Categories | Knots | None:
     )
     if not (0 < len(places) == len(features) and np.all(places[:-1] < places[1:])):
         raise ValueError("the knots of a column must rise, and each must have a feature")
-    return Knots(places, features)
+    return Knots(places, features, stored.get("dates"))

@@ -8,6 +8,8 @@ is a blend of the two knots around it (Shtoff et al., 2023):
 
 So the model can follow any curve, its values stay between 0 and 1 however skewed the numbers are,
 and close numbers share what is learnt. A missing value is a feature of its own.
+
+As in a CSV file, the spaces around a category do not count, and a blank one is missing.
 """
 
 from __future__ import annotations
@@ -16,7 +18,7 @@ import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import chain, repeat, takewhile
 from typing import Any, Self
 
 import numpy as np
@@ -25,6 +27,7 @@ from numpy.typing import NDArray
 from lanekit.ffm import _schema
 from lanekit.ffm._examples import Copies, Examples
 from lanekit.ffm._tables import Codes, Column, Numbers, Table, as_table
+from lanekit.ffm._values import seconds_in
 
 UNSEEN = 2**32 - 1
 """The feature of a category that has none. No model has weights for it."""
@@ -49,18 +52,38 @@ class Categories:
     features: dict[str, int] = field(default_factory=dict)
 
     def read(self, column: Column) -> tuple[Codes, list[str]]:
-        """The categories of a column. If those so far are booleans, any spelling of them counts."""
-        codes, texts = column.categories()
+        """The categories of a column, spelt as those so far are. A text may occur twice."""
+        codes, texts = _stripped(*column.categories())
         for own in _BOOLEANS:
             if self.features and self.features.keys() <= set(own):
                 respelt = {pair[at]: own[at] for pair in _BOOLEANS for at in (0, 1)}
                 texts = [respelt.get(text, text) for text in texts]
+        may_be_dates = self.features and texts and seconds_in(texts[0]) is not None
+        if may_be_dates and set(texts).difference(self.features):
+            texts = self._respelt_dates(texts) if column.has_date(int(codes.argmax())) else texts
         return codes, texts
 
+    def _respelt_dates(self, texts: list[str]) -> list[str]:
+        """A model of a CSV file has its dates as that spelt them, such as 2024-01-31T00:00Z."""
+        by_time = {time: it for it in self.features if (time := seconds_in(it)) is not None}
+        times = (None if text in self.features else seconds_in(text) for text in texts)
+        pairs = zip(texts, times, strict=True)
+        return [text if time is None else by_time.get(time, text) for text, time in pairs]
+
     def entries(self, codes: Codes, texts: list[str], missing: int) -> list[Entry]:
-        find = self.features.get
-        features = np.array([*(find(text, UNSEEN) for text in texts), missing], np.uint32)
+        found = map(self.features.get, texts, repeat(UNSEEN))
+        features = np.fromiter(chain(found, [missing]), np.uint32, len(texts) + 1)
         return [(features.take(codes), None)]
+
+
+def _stripped(codes: Codes, texts: list[str]) -> tuple[Codes, list[str]]:
+    """Categories without the spaces around them. Blank ones become missing."""
+    texts = list(map(str.strip, texts))
+    if all(texts):
+        return codes, texts
+    is_kept = np.fromiter(map(bool, texts), bool, len(texts))
+    places = np.where(is_kept, np.cumsum(is_kept) - 1, -1)
+    return np.append(places, -1)[codes], list(filter(None, texts))
 
 
 @dataclass(frozen=True)
@@ -68,6 +91,15 @@ class Knots:
     places: Numbers
     """At least one, rising."""
     features: NDArray[np.uint32]
+    are_dates: bool | None
+    """Whether the places are the seconds of dates since 1970, or None if a file does not say."""
+
+    def read(self, column: Column) -> Numbers:
+        """The numbers of a column. On the wrong scale, they would all lie past one end."""
+        numbers = column.numbers()
+        if {self.are_dates, _has_dates(column, numbers)} == {True, False}:
+            raise ValueError(f"it holds {'numbers' if self.are_dates else 'dates'}")
+        return numbers
 
     def entries(self, numbers: Numbers, missing: int) -> list[Entry]:
         is_missing = np.isnan(numbers)
@@ -98,7 +130,13 @@ class Knots:
     def joined(self, other: Knots) -> Knots:
         places = np.append(self.places, other.places)
         order = np.argsort(places)
-        return Knots(places[order], np.append(self.features, other.features)[order])
+        return Knots(places[order], np.append(self.features, other.features)[order], self.are_dates)
+
+
+def _has_dates(column: Column, numbers: Numbers) -> bool | None:
+    """None if all its `numbers` are missing."""
+    is_missing = np.isnan(numbers)
+    return None if is_missing.all() else column.has_date(int(is_missing.argmin()))
 
 
 def place_knots(numbers: Numbers) -> Numbers:
@@ -177,16 +215,18 @@ class TableEncoding:
     def _learn(self, at: int, column: Column, copies: Copies) -> list[Entry]:
         known = self.columns[at]
         if isinstance(known, Knots) or (known is None and column.is_numeric()):
-            return self._learn_numbers(at, known, column.numbers(), copies)
+            return self._learn_numbers(at, known, column, copies)
         return self._learn_categories(at, known or Categories(), column)
 
     def _learn_numbers(
-        self, at: int, known: Knots | None, numbers: Numbers, copies: Copies
+        self, at: int, known: Knots | None, column: Column, copies: Copies
     ) -> list[Entry]:
+        numbers = column.numbers() if known is None else known.read(column)
         counted = numbers if copies is None else np.repeat(numbers, copies)
         if len(finite := counted[np.isfinite(counted)]) > 0:
             places = place_knots(finite) if known is None else known.places_beyond(finite)
-            new = Knots(places, np.array(self._take_features(len(places)), np.uint32))
+            features = np.array(self._take_features(len(places)), np.uint32)
+            new = Knots(places, features, _has_dates(column, numbers))
             self.columns[at] = known = new if known is None else known.joined(new)
         return _unknown(np.isnan(numbers), at) if known is None else known.entries(numbers, at)
 
@@ -207,13 +247,12 @@ class TableEncoding:
     def _entries(self, at: int, column: Column) -> list[Entry]:
         known = self.columns[at]
         if isinstance(known, Knots):
-            return known.entries(column.numbers(), missing=at)
+            return known.entries(known.read(column), missing=at)
         if isinstance(known, Categories):
             return known.entries(*known.read(column), missing=at)
-        is_numeric = column.is_numeric()
-        return _unknown(
-            np.isnan(column.numbers()) if is_numeric else column.categories()[0] < 0, at
-        )
+        if column.is_numeric():
+            return _unknown(np.isnan(column.numbers()), at)
+        return _unknown(Categories().read(column)[0] < 0, at)
 
     def _examples_of(self, data: Any, entries_of: Callable[[int, Column], list[Entry]]) -> Examples:
         table = as_table(data.toarray() if hasattr(type(data), "toarray") else data)
@@ -251,8 +290,11 @@ class TableEncoding:
             yield
         except (TypeError, ValueError, OverflowError) as error:
             subject = f"column {at if self.names is None else self.names[at]!r}"
-            if isinstance(self.columns[at], Knots):
-                subject += " must hold numbers or times, as in fitting"
+            if isinstance(known := self.columns[at], Knots):
+                wanted = {True: "dates", False: "numbers", None: "numbers or times"}[
+                    known.are_dates
+                ]
+                subject += f" must hold {wanted}, as in fitting"
             kind = TypeError if isinstance(error, TypeError) else ValueError
             raise kind(f"{subject}: {error}") from None
 

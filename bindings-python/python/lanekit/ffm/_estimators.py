@@ -156,7 +156,7 @@ class _FFM(BaseEstimator):  # type: ignore[misc]
             settings["categorical"] = [it for it, kind in kinds if isinstance(kind, Categories)]
         if encoding is not None and not np.array_equal(encoding.fields, np.arange(encoding.width)):
             settings["fields"] = np.asarray(encoding.fields).tolist()
-        return cls(**settings)._adopt(model, history=[])
+        return cls(**settings)._adopt(model, model.native.epoch_count, history=[])
 
     def _new_model(self, training: Labelled, classes: Any = None) -> Model:
         names: Any = () if self.categorical is None else self.categorical
@@ -193,11 +193,11 @@ class _FFM(BaseEstimator):  # type: ignore[misc]
 
         settings = {**self._settings(), "seed": self._seed()}
         with display or nullcontext():
-            model.train(settings, training, validation, more_epochs, listen)
-        return self._adopt(model, history)
+            epoch_count = model.train(settings, training, validation, more_epochs, listen)
+        return self._adopt(model, epoch_count, history)
 
-    def _adopt(self, model: Model, history: list[dict[str, float]]) -> Self:
-        self._model, self.n_iter_, self.history_ = model, model.native.epoch_count, history
+    def _adopt(self, model: Model, epoch_count: int, history: list[dict[str, float]]) -> Self:
+        self._model, self.n_iter_, self.history_ = model, epoch_count, history
         for name in vars(self).keys() & {"n_features_in_", "feature_names_in_"}:
             delattr(self, name)
         if model.encoding is not None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from lanekit import _native
 from lanekit.ffm import _attachment, _labels, _schema
 from lanekit.ffm._attachment import Attachment
+from lanekit.ffm._calls import Calls, fits, reads
 from lanekit.ffm._encoding import TableEncoding
 from lanekit.ffm._examples import Copies, LabelledExamples
 from lanekit.ffm._labels import Classes
@@ -62,6 +63,7 @@ class Model:
     """None for a regression."""
     label: str | None = None
     """The column of a CSV file that had the labels, if the shell's command fitted the model."""
+    calls: Calls = field(default_factory=dict, init=False)
 
     @classmethod
     def new(
@@ -93,6 +95,7 @@ class Model:
             settings["normalize"] = self.encoding.normalize
         return settings
 
+    @fits
     def train(
         self,
         settings: Settings,
@@ -100,13 +103,16 @@ class Model:
         validation: Labelled | None = None,
         more_epochs: int | None = None,
         listener: Listener | None = None,
-    ) -> None:
-        """Fits a new model, or continues any for `more_epochs`. An error leaves it as it was."""
+    ) -> int:
+        """Fits a new model, or continues any for `more_epochs`. An error leaves it as it was.
+
+        Returns the epochs that have made the weights.
+        """
         settings, forward = self._native_settings(settings), _forwarding(listener)
         if self.encoding is None:
             paths = _path_of(training), None if validation is None else _path_of(validation)
             self.native.train(settings, paths, more_epochs, 0.0, forward)
-            return
+            return self.native.epoch_count
 
         data = _as_columns(training.data)
         labels, weights = self._labels_of(training, _require_rows(data))
@@ -121,6 +127,7 @@ class Model:
             held_out = None if validation is None else self._held_out(self.encoding, validation)
             inputs = learnt.in_float32(origin), held_out and held_out.in_float32(origin)
             self.native.train(settings, inputs, more_epochs, origin, forward)
+        return self.native.epoch_count
 
     def _native_settings(self, settings: Settings) -> dict[str, Any]:
         """A table's encoding scales the examples itself."""
@@ -148,16 +155,22 @@ class Model:
             return _labels.as_numbers(labels), weights
         return _labels.as_bits(labels, self.classes), weights
 
+    @reads
     def respond(self, data: Any, workers: int) -> NDArray[np.float32]:
         """The log-odds of the second class, or a regression's standardised label."""
+        return self._respond(data, workers)
+
+    def _respond(self, data: Any, workers: int) -> NDArray[np.float32]:
         if self.encoding is None:
             return self.native.respond(_path_of(Labelled(data)), workers)
         return self.native.respond(self.encoding.encode(_as_columns(data)), workers)
 
+    @reads
     def predict(self, data: Any, workers: int) -> Numbers:
         """The probability of the second class, or a regression's label."""
-        return self.native.predictions(self.respond(data, workers))
+        return self.native.predictions(self._respond(data, workers))
 
+    @reads
     def predict_to_file(
         self, rows: Labelled, output: Path, workers: int, listener: Listener | None = None
     ) -> Scores:
@@ -165,11 +178,12 @@ class Model:
         if self.encoding is None:
             paths = _path_of(rows), output
             return Scores(*self.native.predict_file(paths, workers, _forwarding(listener)))
-        responses = self.respond(rows.data, workers)
+        responses = self._respond(rows.data, workers)
         labels = np.empty(0) if rows.labels is None else self._labels_of(rows, len(responses))[0]
         self.native.write_predictions(responses, output)
         return Scores(*self.native.score(responses, labels))
 
+    @reads
     def save(self, path: Path, checkpoint: bool = False) -> None:
         attachment = _attachment.write(Attachment(self.encoding, self.classes, self.label))
         self.native.save(path, checkpoint, attachment)
@@ -184,10 +198,11 @@ class Model:
 
     def __reduce__(self) -> tuple[Callable[..., Model], tuple[Any, ...]]:
         # A pickle can hold classes that JSON cannot.
-        checkpoint = self.native.to_bytes(
-            _attachment.write(Attachment(self.encoding, None, self.label))
-        )
-        return _unpickle, (checkpoint, self.classes)
+        return _unpickle, (self._checkpoint(), self.classes)
+
+    @reads
+    def _checkpoint(self) -> bytes:
+        return self.native.to_bytes(_attachment.write(Attachment(self.encoding, None, self.label)))
 
 
 def _unpickle(checkpoint: bytes, classes: Classes | None) -> Model:

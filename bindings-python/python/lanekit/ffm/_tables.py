@@ -10,8 +10,14 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from lanekit.ffm._values import category_of, is_missing, is_quantity, number_of, seconds_of
-from lanekit.ffm._values import text_of as text_of  # noqa: PLC0414
+from lanekit.ffm._values import (
+    category_of,
+    is_blank,
+    is_instant,
+    is_quantity,
+    number_of,
+    seconds_of,
+)
 
 Numbers = NDArray[np.float64]
 Codes = NDArray[np.integer[Any]]
@@ -22,6 +28,9 @@ class Column(Protocol):
 
     def is_numeric(self) -> bool:
         """Whether it holds numbers or times, and not categories."""
+
+    def has_date(self, row: int) -> bool:
+        """Whether the value of a row, which is not missing, is a date with or without a time."""
 
     def numbers(self) -> Numbers:
         """The values, with NaN for a missing one and seconds for a time."""
@@ -92,7 +101,10 @@ class ArrayColumn:
         if self.values.dtype.kind != "O":
             return self.values.dtype.kind in "iufmM"
         others = {kind for kind in set(map(type, self.values)) if not is_quantity(kind)}
-        return not others or all(is_missing(it) for it in self.values if type(it) in others)
+        return not others or all(is_blank(it) for it in self.values if type(it) in others)
+
+    def has_date(self, row: int) -> bool:
+        return is_instant(self.values[row])
 
     def numbers(self) -> Numbers:
         if self.values.dtype.kind in "mM":
@@ -151,6 +163,9 @@ class PandasColumn:
     def is_numeric(self) -> bool:
         return self.content in _PANDAS_QUANTITIES
 
+    def has_date(self, row: int) -> bool:
+        return is_instant(self.series.array[row])
+
     def numbers(self) -> Numbers:
         kind = self.series.dtype.kind
         if kind in "biuf":
@@ -186,6 +201,10 @@ class PolarsColumn:
 
     def is_numeric(self) -> bool:
         return bool(self.series.dtype.is_numeric() or self.series.dtype.is_temporal())
+
+    def has_date(self, row: int) -> bool:
+        polars = sys.modules["polars"]
+        return self.series.dtype in (polars.Date, polars.Datetime)
 
     def numbers(self) -> Numbers:
         polars, dtype = sys.modules["polars"], self.series.dtype

@@ -23,6 +23,15 @@ def is_missing(value: Any) -> bool:
     return value is None or not (is_itself is True or is_itself is np.True_)
 
 
+def is_blank(value: Any) -> bool:
+    """Whether a cell is missing or has only spaces, which a CSV file cannot tell apart."""
+    return not value.strip() if isinstance(value, str) else is_missing(value)
+
+
+def is_instant(value: object) -> bool:
+    return isinstance(value, _INSTANTS)
+
+
 def is_quantity(kind: type) -> bool:
     """Whether the values of a type are numbers or times."""
     return kind is not bool and issubclass(kind, Real | Decimal | _INSTANTS | _DURATIONS | time)
@@ -30,7 +39,7 @@ def is_quantity(kind: type) -> bool:
 
 def number_of(value: Any) -> float:
     """A number, NaN for a missing one, and seconds for a time."""
-    if is_missing(value):
+    if is_blank(value):
         return np.nan
     if isinstance(value, _INSTANTS):
         return float(seconds_of(np.array(_in_utc(value))))
@@ -46,6 +55,16 @@ def seconds_of(times: NDArray[Any]) -> NDArray[np.float64]:
     if times.dtype.kind == "M":
         times = times.astype("datetime64[us]") - np.datetime64(0, "us")
     return np.asarray(times.astype("timedelta64[us]") / np.timedelta64(1, "s"))
+
+
+def seconds_in(text: str) -> float | None:
+    """The seconds since 1970, if the text is an ISO date. Without a zone, it counts as UTC."""
+    try:
+        instant = datetime.fromisoformat(text.strip())
+    except ValueError:
+        return None
+    # Without its hyphens, a date cannot be told from a number.
+    return instant.replace(tzinfo=instant.tzinfo or UTC).timestamp() if "-" in text else None
 
 
 def category_of(value: object) -> str | None:
