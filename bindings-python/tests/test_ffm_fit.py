@@ -31,6 +31,18 @@ def test_the_defaults_do_not_learn_noise():
     assert log_loss(y[2000:], model.predict_proba(ids[2000:])) < np.log(2) + 0.01
 
 
+def test_few_rows_are_neither_learnt_by_heart_nor_underfitted():
+    random = np.random.default_rng(0)
+    table = random.integers(0, 8, (2150, 12))
+    noise, parity = random.normal(size=2150), (table[:, 0] + table[:, 1]) % 2
+    fitted = lanekit.FFMRegressor().fit(table[:150].astype(str), noise[:150])
+    unchecked = lanekit.FFMRegressor(patience=0).fit(table[:150].astype(str), noise[:150])
+    unseen = table[150:].astype(str), noise[150:]
+    assert fitted.score(*unseen) > -0.1 and unchecked.score(*unseen) < -0.3
+    pairs = (table[:, :2] % 2).astype(str)
+    assert lanekit.FFMClassifier().fit(pairs[:40], parity[:40]).score(pairs, parity) == 1
+
+
 @pytest.mark.parametrize(("metric", "best_of"), [("loss", min), ("auc", max), ("rmse", min)])
 def test_early_stopping_keeps_the_best_epoch(metric, best_of):
     model = classifier(epochs=500, metric=metric, patience=3).fit(X, Y, eval_set=HELD_OUT)

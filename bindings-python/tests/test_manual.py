@@ -1,6 +1,7 @@
 """The Python of the manual prints what its comments say."""
 
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -16,8 +17,11 @@ def samples(page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if samples(page)], ids=lambda it: it.name)
-def test_samples(page):
+def test_samples(page, monkeypatch):
     code = samples(page)
+    if "adult.data" in code:
+        fetch = [CHECKOUT / "scripts/fetch-mlnet", "adult"]
+        monkeypatch.chdir(subprocess.check_output(fetch, text=True).strip())
     expected = re.findall(r"(?m)^ *print\(.*?\)(?:  # (.*))?$", code)
     printed = run_python(code).splitlines()
     assert len(printed) == len(expected)

@@ -37,6 +37,9 @@ HasFeatures = Callable[[Sequence[int]], list[bool]]
 
 _BOOLEANS = [("False", "True"), ("0", "1"), ("false", "true"), ("FALSE", "TRUE")]
 
+_MOST_GAPS = 128
+"""Between the quantiles of one part. Their number is otherwise a sixth of the root of its rows."""
+
 _MOST_KNOTS = 1024
 """A column with this many knots gets no more from later parts."""
 
@@ -104,24 +107,12 @@ class Knots:
 def place_knots(numbers: Numbers) -> Numbers:
     """The quantiles of some finite numbers. More numbers get more knots."""
     ordered = np.sort(numbers)
-    count = _knot_count(len(ordered))
+    count = min(max(math.isqrt(len(ordered)) // 6, 2), _MOST_GAPS)
     distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
     # Where most numbers are the same, such as 0, the others need quantiles of their own.
     quantiles = [it[np.arange(count + 1) * (len(it) - 1) // count] for it in (ordered, distinct)]
     own = np.unique(quantiles[0])
     return own if 2 * len(own) > count else np.union1d(own, quantiles[1])
-
-
-def _knot_count(numbers: int) -> int:
-    import os
-
-    return max(
-        2,
-        min(
-            128,
-            round(float(os.environ.get("KF", 1)) * numbers ** float(os.environ.get("KP", 1 / 3))),
-        ),
-    )
 
 
 @dataclass

@@ -14,7 +14,8 @@ from lanekit import _native
 from lanekit.ffm import _attachment, _labels, _schema
 from lanekit.ffm._attachment import Attachment
 from lanekit.ffm._encoding import TableEncoding
-from lanekit.ffm._examples import Copies, LabelledExamples
+from lanekit.ffm._examples import LabelledExamples
+from lanekit.ffm._few_rows import FEW_ROWS, best_epochs, copies_of
 from lanekit.ffm._labels import Classes
 from lanekit.ffm._reports import Listener, Report, Scores
 from lanekit.ffm._sparse import SparseEncoding, is_sparse
@@ -35,10 +36,6 @@ DEFAULTS: Settings = {
 }
 """Where the estimators and the shell differ from the C library. The first five are libffm's, but
 that early stopping chooses the number of epochs."""
-
-FEW_ROWS = 200
-"""On fewer rows, their order would show in the model. So those are sorted, and a whole-number
-weight counts as that many copies of its row."""
 
 
 class Labelled(NamedTuple):
@@ -110,7 +107,7 @@ class Model:
 
         data = _as_columns(training.data)
         labels, weights = self._labels_of(training, _require_rows(data))
-        copies = _copies_of(weights)
+        copies = copies_of(weights)
         counted = labels if copies is None else np.repeat(labels, copies)
         # The native labels have 32 bits, so a regression's count from one near their middle.
         origin = _middle_of(counted) if self.classes is None else 0.0
@@ -118,6 +115,8 @@ class Model:
             learnt = LabelledExamples(examples, labels, weights)
             if more_epochs is None and len(counted) < FEW_ROWS:
                 learnt = learnt.spelt_out(copies, sort=settings.get("shuffle", True))
+                if validation is None:
+                    more_epochs = best_epochs(settings, learnt, origin)
             held_out = None if validation is None else self._held_out(self.encoding, validation)
             inputs = learnt.in_float32(origin), held_out and held_out.in_float32(origin)
             self.native.train(settings, inputs, more_epochs, origin, forward)
@@ -247,15 +246,6 @@ def _new_encoding(
     if is_sparse(data):
         return SparseEncoding(fields)
     return TableEncoding.new(data, categorical, fields, settings["normalize"])
-
-
-def _copies_of(weights: Numbers | None) -> Copies:
-    """See `FEW_ROWS`. Among more rows, each that has a weight counts once."""
-    if weights is None:
-        return None
-    are_few = weights.max() < FEW_ROWS and weights.sum() < FEW_ROWS
-    are_copies = are_few and np.all(weights == np.round(weights))
-    return (weights if are_copies else weights > 0).astype(np.intp)
 
 
 def _middle_of(numbers: Numbers) -> float:
