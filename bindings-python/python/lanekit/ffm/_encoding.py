@@ -92,7 +92,7 @@ class Knots:
         """
         count, more = len(self.places), [np.empty(0)]
         # An outlier in a short part must not get a knot, which would then hardly be learnt.
-        many = 1 if count == 1 else max(len(numbers) / 20, count / 8)
+        many = 1 if count == 1 else max(len(numbers) / 20, count / 8, 2)
         for side in numbers[numbers < self.places[0]], numbers[numbers > self.places[-1]]:
             if len(side) >= many and count < _MOST_KNOTS:
                 more.append(place_knots(side))
