@@ -1,7 +1,8 @@
 //! A fitted model, and how it takes in a later fit.
 //!
 //! A fit that continues a model works on a copy of only those rows that its examples use. So it
-//! costs what its examples do, however large the model is, and an error leaves the model as it was.
+//! mostly costs what its examples do, and an error leaves the model as it was. Only now and then
+//! must the whole model *move* to a new layout, during which it is in memory twice.
 
 use super::feature_index::FeatureIndex;
 use super::objective::Targets;
@@ -40,6 +41,18 @@ impl Fitted {
         (self.targets.scale / targets.scale).max(LEAST_RESCALING) as f32
     }
 
+    /// Whether the model can grow to these sizes without a move.
+    pub fn has_room_for(&self, features: usize, fields: usize) -> bool {
+        features <= self.weights.tiling.features()
+            && fields == self.fields()
+            && self.squares.is_some()
+    }
+
+    /// With rows to spare, a stream of small fits seldom has to move the model.
+    pub fn rows_after_move(features: usize) -> usize {
+        features + features / 8
+    }
+
     /// Takes in the rows of a fit that has continued this model. An error changes nothing.
     pub fn absorb(&mut self, team: &mut Team, later: Self) -> Result<()> {
         let mut rows = try_copy(later.features.by_row())?;
@@ -48,14 +61,9 @@ impl Fitted {
         self.features.reserve(new)?;
 
         let (len, rescaling) = (self.features.by_row().len() + new, self.rescaling(later.targets));
-        let fits = len <= self.weights.tiling.features() && later.fields() == self.fields();
-        if !fits || rescaling != 1.0 || self.squares.is_none() {
-            // With rows to spare, a stream of small fits seldom has to move the model.
-            self.move_to(
-                team,
-                Tiling::new(later.weights.tiling.shape(), len + len / 8),
-                rescaling,
-            )?;
+        if !self.has_room_for(len, later.fields()) || rescaling != 1.0 {
+            let tiling = Tiling::new(later.weights.tiling.shape(), Self::rows_after_move(len));
+            self.move_to(team, tiling, rescaling)?;
         }
 
         for (row, &feature) in rows.iter_mut().zip(later.features.by_row()) {

@@ -27,6 +27,8 @@ pub struct Index {
     pub starts: [u32; MAX_GROUPS + 1],
     /// Whether the memory limit allows one more copy of the weights and their sums.
     pub has_room_for_a_copy: bool,
+    /// The bytes that are held if the model that the fit continues has to move.
+    pub bytes_of_move: u128,
 }
 
 /// Builds the [`Index`] of a model from the entries that it will be fitted to.
@@ -126,23 +128,42 @@ impl Growth<'_> {
         Ok(self.counts[place as usize] == self.options.min_count)
     }
 
-    /// The bytes that fitting takes, with `extra` copies beyond those that it needs. For a fit that
-    /// continues a model, they are at least those of the model that results.
-    fn bytes(&self, extra: u128) -> u128 {
-        let [m, d] = [self.shape.fields, self.shape.dim].map(|size| size as u128);
-        let of_rows = |rows: usize, copies| {
-            rows as u128 * (4 * copies * (m * (d + 1) + 2) + FeatureIndex::BYTES)
-        };
+    /// The features of the model that results.
+    fn features(&self) -> usize {
+        self.earlier.map_or(0, |earlier| earlier.features.by_row().len()) + self.new_features
+    }
+
+    /// The bytes of some rows, with that many copies of their weights and sums.
+    fn bytes_of_rows(&self, rows: usize, fields: usize, copies: u128) -> u128 {
+        let [m, d] = [fields, self.shape.dim].map(|size| size as u128);
+        rows as u128 * (4 * copies * (m * (d + 1) + 2) + FeatureIndex::BYTES)
+    }
+
+    /// The bytes of the model that the fit continues.
+    fn bytes_of_earlier(&self) -> u128 {
+        self.earlier
+            .map_or(0, |it| self.bytes_of_rows(it.weights.tiling.features(), it.fields(), 1))
+    }
+
+    /// The bytes that are held during the epochs, with `extra` copies beyond those that they need.
+    fn bytes_of_epochs(&self, extra: u128) -> u128 {
+        let Shape { fields, dim } = self.shape;
+        let of_fit = self.bytes_of_rows(self.fields_of_rows.len(), fields, self.copies + extra);
         let of_waiting = self.counts.len() as u128 * (FeatureIndex::BYTES + 4);
-        let old = self.earlier.map_or(0, |earlier| earlier.features.by_row().len());
-        let of_fit = of_rows(self.fields_of_rows.len(), self.copies + extra) + of_waiting;
-        of_fit.max(of_rows(old + self.new_features, 1)) + 4 * m * m * d
+        self.bytes_of_earlier() + of_fit + of_waiting + 4 * (fields as u128).pow(2) * dim as u128
+    }
+
+    /// The bytes that are held while the earlier model moves: its old and its new layout, and the
+    /// result of the fit.
+    fn bytes_of_move(&self) -> u128 {
+        let rows = Fitted::rows_after_move(self.features()) + self.fields_of_rows.len();
+        self.bytes_of_earlier() + self.bytes_of_rows(rows, self.shape.fields, 1)
     }
 
     fn check(&self) -> Result<()> {
         let (Shape { fields, dim: d }, limit) = (self.shape, self.options.memory_limit);
-        let old = self.earlier.map_or(0, |earlier| earlier.features.by_row().len());
-        let (features, bytes) = (old + self.new_features, self.bytes(0));
+        let features = self.features();
+        let bytes = self.bytes_of_epochs(0);
         if bytes > limit.min(isize::MAX as u64).into() {
             let rule = format_args!(
                 "be higher, or `latent_dim` lower, or `min_count` higher: {features} features so \
@@ -150,8 +171,22 @@ impl Growth<'_> {
             );
             return Err(Error::invalid("memory_limit", limit, rule));
         }
+        if self.earlier.is_some_and(|earlier| !earlier.has_room_for(features, fields)) {
+            require_room_to_move(self.options, self.bytes_of_move())?;
+        }
         self.shape.validate()
     }
+}
+
+/// Refuses a move of the earlier model that takes more `bytes` than the limit.
+pub fn require_room_to_move(options: &FfmOptions, bytes: u128) -> Result<()> {
+    require!(
+        bytes <= options.memory_limit.into(),
+        "memory_limit",
+        options.memory_limit,
+        "be higher: these examples need a copy of the whole model, which makes at least {bytes} bytes"
+    );
+    Ok(())
 }
 
 impl<'a> IndexBuilder<'a> {
@@ -244,7 +279,8 @@ impl<'a> IndexBuilder<'a> {
             "be lower, as no feature occurs so often"
         );
         let tiling = Tiling::new(growth.shape, growth.fields_of_rows.len());
-        let has_room_for_a_copy = growth.bytes(1) <= memory_limit.into();
+        let has_room_for_a_copy = growth.bytes_of_epochs(1) <= memory_limit.into();
+        let bytes_of_move = growth.bytes_of_move();
 
         // A counting sort. Each row's field turns into its group, and then into its new number.
         let (mut new_rows, mut starts) = (growth.fields_of_rows, [0u32; MAX_GROUPS + 1]);
@@ -257,7 +293,7 @@ impl<'a> IndexBuilder<'a> {
             (*row, *next) = (*next, *next + 1);
         }
         features.renumber(&new_rows);
-        Ok(Index { features, tiling, starts, has_room_for_a_copy })
+        Ok(Index { features, tiling, starts, has_room_for_a_copy, bytes_of_move })
     }
 }
 

@@ -6,6 +6,7 @@ use std::mem;
 use super::dataset::Dataset;
 use super::evaluation::{Driver, Evaluation};
 use super::fitted::Fitted;
+use super::indexing::require_room_to_move;
 use super::init::Start;
 use super::learner::{EpochLoss, Learner};
 use super::loss::Loss;
@@ -59,6 +60,10 @@ pub fn fit(
     let stops_early = options.keeps_best(held_out.is_some());
     let start = Start::new(options, (&summary, request.label_origin), &index.features, earlier)?;
     let (targets, items) = (start.targets, training.count() as u64);
+    if earlier.is_some_and(|earlier| earlier.rescaling(targets) != 1.0) {
+        // Indexing has checked the other reasons for a move, but has not seen the labels.
+        require_room_to_move(options, index.bytes_of_move)?;
+    }
     let may_shrink = request.more_epochs.is_none();
     // With early stopping, the held-out examples do what a reserve would.
     let wants_reserve = may_shrink && !stops_early;

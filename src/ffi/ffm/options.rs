@@ -62,7 +62,8 @@ pub struct LkFfmOptions {
     pub seed: u64,
     /// The most bytes that fitting may take for the model. With k distinct features, m fields and d
     /// for `latent_dim`, that is about 4 k m (d + 1), or twice that with early stopping, and
-    /// 4 m m d more. Whatever the limit, m m d is at most 2^24. Default 8 GiB.
+    /// 4 m m d more. `lk_ffm_partial_fit` needs that for the features of its examples, beside the
+    /// model itself. Whatever the limit, m m d is at most 2^24. Default 8 GiB.
     pub memory_limit: u64,
     /// The length of each latent vector, at least 1. It costs as much as the next multiple of 4.
     /// Default 20.

@@ -3,11 +3,11 @@
 use std::ptr::null;
 
 use lanekit::ffi::ffm::*;
-use lanekit::ffi::lanekit::{LK_CANCELLED, LK_MALFORMED_FILE, LK_OK};
+use lanekit::ffi::lanekit::{LK_CANCELLED, LK_MALFORMED_FILE};
 
 use super::examples::{Examples, Row, libffm, noisy, relabelled, rows};
 use super::fitting::WEIGHTS;
-use super::owned::{Listener, Machine, defaults, epoch_losses, overfitting, unusual};
+use super::owned::{Listener, Machine, defaults, epoch_losses, overfitting, regression, unusual};
 use super::reference::{Reference, assert_close};
 use super::saved::Saved;
 use super::shapes::Form;
@@ -200,20 +200,31 @@ fn wide(features: std::ops::Range<i32>) -> Examples {
 }
 
 #[test]
-fn the_memory_limit_counts_the_features_of_all_fits() {
-    let (k, m, d) = (100, 30, 20);
-    let memory_limit = (4 * k * m * (d + 1) + 4 * m * m * d) * 103 / 100;
-    let machine = Machine::new(&LkFfmOptions { memory_limit, workers: 1, ..defaults() });
-    let fit = |part: &i32| machine.partial_fit(&wide(25 * part..25 * (part + 1)));
-    assert_eq!((0..4).take_while(|part| fit(part) == LK_OK).count(), 4);
-    let before = machine.checkpoint();
-    assert_invalid(fit(&4), "`memory_limit`");
-    assert_invalid(
-        machine.partial_fit(&Examples::new(&[(1.0, vec![(33, 0, 1.0)])])),
-        "`memory_limit`",
-    );
-    assert!(machine.checkpoint() == before);
-    assert_ok(fit(&2));
+fn the_memory_limit_counts_the_model_and_its_copy_if_it_has_to_move() {
+    let (k, m, d) = (1000, 30, 20);
+    let (of_model, of_sums) = (4 * k * m * (d + 1), 4 * m * m * d);
+    let first = Machine::fitted(&regression(), &wide(0..k));
+    let (checkpoint, plain) = (first.checkpoint(), first.saved());
+    let one = |label, field, feature| Examples::new(&[(label, vec![(field, feature, 1.0)])]);
+    let (stays, moves) = (of_model + of_sums, 2 * of_model + of_model / 8);
+    for (file, part, about) in [
+        (&checkpoint, one(1.0, 0, 0), stays),
+        (&checkpoint, wide(0..k / 2), stays + of_model / 2),
+        (&checkpoint, one(1.0, 0, k), moves),
+        (&checkpoint, one(1.0, m, 0), moves + of_model / m),
+        (&checkpoint, one(9.0, 0, 0), moves),
+        (&plain, one(1.0, 0, 0), moves),
+    ] {
+        let (machine, about) = (Machine::load(file), about as u64);
+        let limit = |bytes| machine.set_options(|it| (it.memory_limit, it.workers) = (bytes, 1));
+        let before = machine.checkpoint();
+        assert_ok(limit(about * 97 / 100));
+        assert_invalid(machine.partial_fit(&part), "`memory_limit`");
+        assert!(machine.checkpoint() == before);
+        assert_ok(limit(about * 103 / 100));
+        let peak = peak_bytes(|| assert_ok(machine.partial_fit(&part)));
+        assert!((of_model as u64 + peak as u64) < about * 103 / 100, "{peak} beside {about}");
+    }
 }
 
 #[test]
