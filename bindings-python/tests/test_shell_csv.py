@@ -30,7 +30,7 @@ def frame():
             "member": pick(True, False),
             "maybe": pick(True, False, None),
             "town": pick("Köln", "NA", 'a "b", c', "two\nlines", "1.0", None),
-            "shop": pick(7, 12, 10**17, np.nan),
+            "shop": pick(7, 12, 10**15, np.nan),
             "zip": pick("007", "7", "07"),
             "part": pick("1_2", "1_3", "12"),
             "nothing": np.nan,

@@ -63,8 +63,8 @@ typedef struct LkFfmExamples {
 typedef int32_t LkFfmObjective;
 
 /**
- * How far fitting has come. Losses are weighted means of the log-loss in nats, or for a regression
- * of the squared error. Later releases may add fields at the end.
+ * How far a fit or the prediction of a file has come. Losses are weighted means of the log-loss in
+ * nats, or for a regression of the squared error. Later releases may add fields at the end.
  */
 typedef struct LkFfmProgress {
     /**
@@ -133,7 +133,8 @@ typedef struct LkFfmOptions {
     /**
      * The most bytes that fitting may take for the model. With k distinct features, m fields and d
      * for `latent_dim`, that is about 4 k m (d + 1), or twice that with early stopping, and
-     * 4 m m d more. Whatever the limit, m m d is at most 2^24. Default 8 GiB.
+     * 4 m m d more. `lk_ffm_partial_fit` needs that for the features of its examples, beside the
+     * model itself. Whatever the limit, m m d is at most 2^24. Default 8 GiB.
      */
     uint64_t memory_limit;
     /**
@@ -328,8 +329,13 @@ LkStatus lk_ffm_fit_file(struct LkFfm *model,
 
 /**
  * `lk_ffm_fit` that goes on from what the model has learnt, if anything, for at most `epochs`
- * passes over these examples. New features and fields get weights. The call takes the time and the
- * memory that the features of its examples need, however large the model is.
+ * passes over these examples. New features and fields get weights.
+ *
+ * The call works on a copy of the features of its examples, and mostly takes only the time and the
+ * memory of those. Now and then it also moves the whole model, and so holds that twice, which
+ * `memory_limit` counts. It does so for a new field, for missing AdaGrad sums, when a regression's
+ * labels outgrow their scale, and when new features find no room. A fresh or loaded model has no
+ * such room, and a move leaves an eighth to spare.
  *
  * The result is never shrunk, and `validation_fraction` holds nothing out. So take one pass over
  * each part of a stream, and more only with a validation set.
@@ -477,8 +483,13 @@ LkStatus lk_ffm_predict(const struct LkFfm *model,
 
 /**
  * `lk_ffm_predict` from a libffm file of any size to a text file, on the model's `workers`. Each
- * example gets a line, with the shortest decimal that reads back as its float. An old file at
- * `output_path` is replaced only when the new one is complete. `scores` may be NULL.
+ * example gets a line, with a decimal that reads back as its float. That of a classifier is the
+ * shortest. That of a regression has the digits of a double, so that labels far from 0 keep their
+ * differences. An old file at `output_path` is replaced only when the new one is complete, and so
+ * not after a cancellation. `scores` may be NULL.
+ *
+ * `progress` is NULL, or is called with `context` after each part of the file, the last included.
+ * Its reports have `examples_done` and `seconds`, an `examples_total` of 0, and no loss.
  *
  * # Safety
  * `model` is a live model, the paths are C strings, and `scores` is NULL or writable.
@@ -486,7 +497,9 @@ LkStatus lk_ffm_predict(const struct LkFfm *model,
 LkStatus lk_ffm_predict_file(const struct LkFfm *model,
                              const char *path,
                              const char *output_path,
-                             struct LkFfmScores *scores);
+                             struct LkFfmScores *scores,
+                             LkFfmProgressFn progress,
+                             void *context);
 
 #ifdef __cplusplus
 }  // extern "C"

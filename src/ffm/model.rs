@@ -215,6 +215,11 @@ impl Ffm {
         file::write(&mut bytes, &self.options, self.fitted()?, true, attachment).map_err(unwritable)
     }
 
+    /// Whether the model has AdaGrad's sums, as after a fit or from a checkpoint.
+    pub fn has_sums(&self) -> bool {
+        self.fitted.as_ref().is_some_and(|fitted| fitted.squares.is_some())
+    }
+
     pub fn has_feature(&self, feature: u32) -> bool {
         self.fitted.as_ref().is_some_and(|fitted| fitted.features.row(feature).is_some())
     }

@@ -1,7 +1,7 @@
 //! The predictions of a fitted model, for arrays and for files.
 
 use std::io::{self, Write};
-use std::iter::zip;
+use std::iter::{successors, zip};
 use std::path::Path;
 use std::time::Instant;
 
@@ -10,7 +10,7 @@ use super::examples::FfmExamples;
 use super::fitted::Fitted;
 use super::libffm::{self, Labels};
 use super::loss::Outcome;
-use super::objective::Targets;
+use super::objective::{FfmObjective, Targets};
 use super::options::FfmOptions;
 use super::progress::{FfmProgress, Observer};
 use super::responses::Responder;
@@ -108,8 +108,27 @@ impl<'a> Predictor<'a> {
     }
 
     fn write_lines(self, responses: &[f32], file: &mut impl Write) -> io::Result<()> {
-        responses.iter().try_for_each(|&it| writeln!(file, "{}", self.prediction(it) as f32))
+        let mut predictions = responses.iter().map(|&it| self.prediction(it));
+        match self.targets.objective {
+            FfmObjective::Classification => {
+                predictions.try_for_each(|it| writeln!(file, "{}", it as f32))
+            }
+            // An `f32` would lose the differences between labels that are far from 0.
+            FfmObjective::Regression => predictions.try_for_each(|it| write_double(file, it)),
+        }
     }
+}
+
+/// Writes a line that reads back as `number`, and as an `f32` gives `number as f32`.
+fn write_double(file: &mut impl Write, number: f64) -> io::Result<()> {
+    if (number.next_down() as f32) < number.next_up() as f32 {
+        // Halfway between two `f32`s, the shortest decimal may lie on the wrong side. The exact
+        // one has as many places as the binary fraction has.
+        let doubled = successors(Some(number), |it| Some(2.0 * it));
+        let places = doubled.take_while(|&it| libm::trunc(it) != it).count();
+        return writeln!(file, "{number:.places$}");
+    }
+    writeln!(file, "{number}")
 }
 
 /// Unstable parts for this project's Python package, which encodes tables itself.
@@ -162,4 +181,23 @@ fn overflow(example: usize) -> Error {
     let rule =
         format_args!("be smaller, as the response to example {example}, counted from 0, overflows");
     Error::invalid("values", "too large for this model", rule)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::write_double;
+
+    #[test]
+    fn a_double_halfway_between_floats_reads_back_in_both_types() {
+        for bits in (0..f32::MAX.to_bits()).step_by(999_983) {
+            let halfway =
+                f64::midpoint(f32::from_bits(bits).into(), f32::from_bits(bits + 1).into());
+            for number in [halfway, -halfway, halfway.next_up(), halfway.next_down()] {
+                let mut line = vec![];
+                write_double(&mut line, number).unwrap();
+                let text = str::from_utf8(&line).unwrap().trim_end();
+                assert_eq!((text.parse(), text.parse()), (Ok(number), Ok(number as f32)), "{text}");
+            }
+        }
+    }
 }

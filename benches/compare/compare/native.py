@@ -201,7 +201,9 @@ _PROTOTYPES = {
     "lk_ffm_predict": CFUNCTYPE(c_int32, c_void_p, POINTER(LkFfmExamples), c_void_p),
     "lk_ffm_save": CFUNCTYPE(c_int32, c_void_p, c_char_p),
     "lk_ffm_load": CFUNCTYPE(c_int32, c_char_p, POINTER(c_void_p)),
-    "lk_ffm_predict_file": CFUNCTYPE(c_int32, c_void_p, c_char_p, c_char_p, c_void_p),
+    "lk_ffm_predict_file": CFUNCTYPE(
+        c_int32, c_void_p, c_char_p, c_char_p, c_void_p, c_void_p, c_void_p
+    ),
     "lk_ffm_free": CFUNCTYPE(None, c_void_p),
     "lk_ffm_data_read": CFUNCTYPE(c_int32, c_char_p, POINTER(c_void_p), POINTER(LkFfmExamples)),
     "lk_ffm_data_free": CFUNCTYPE(None, c_void_p),

@@ -10,6 +10,7 @@ static class FfmScoresTests
         Classification();
         Regression();
         Files();
+        WatchingAndCancelling();
     }
 
     static double MeanSquare(float[] predictions, float[] labels) =>
@@ -90,5 +91,21 @@ static class FfmScoresTests
         CheckThrows(IOFailed, () => model.PredictFile("xor.ffm", Path.Combine(none, "out")), none);
         CheckRejects("outputPath", () => model.PredictFile("xor.ffm", ""));
         Check(File.ReadAllText(output) == "old");
+    }
+
+    static void WatchingAndCancelling()
+    {
+        using FfmModel model = new();
+        model.Fit("xor.ffm");
+        string output = TemporaryFile("old.txt", "old");
+        using CancellationTokenSource source = new();
+        Listener<FfmProgress> cancelling = new(_ => source.Cancel());
+        CheckThrows<OperationCanceledException>(
+            () => model.PredictFile("xor.ffm", output, cancelling, source.Token));
+        Check(File.ReadAllText(output) == "old");
+
+        FfmProgress last = default;
+        model.PredictFile("xor.ffm", output, new Listener<FfmProgress>(report => last = report));
+        Check(last is { ExamplesDone: 4, ExamplesTotal: 0 } && File.ReadLines(output).Count() == 4);
     }
 }

@@ -125,7 +125,7 @@ static unsafe class Ffm
         Check(Call(lk_ffm_partial_fit)(model, all, null, 500, null, null) == Ok);
         Check(Call(lk_ffm_partial_fit_file)(loaded, "prices.ffm", null, 500, null, null) == Ok);
         LkFfmScores scores;
-        Check(Call(lk_ffm_predict_file)(loaded, "prices.ffm", path, &scores) == Ok);
+        Check(Call(lk_ffm_predict_file)(loaded, "prices.ffm", path, &scores, null, null) == Ok);
         Check(scores is { Rmse: > 0 and < 2e4, Auc: double.NaN });
         CheckPredicts(model, Place<float>([.. File.ReadLines(path).Select(float.Parse)]));
         Call(lk_ffm_free)(loaded);

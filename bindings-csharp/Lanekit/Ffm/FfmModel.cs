@@ -180,24 +180,37 @@ public sealed unsafe partial class FfmModel : IDisposable
 
     /// <summary>
     /// Predicts from a libffm file of any size to a text file, on the model's
-    /// <see cref="FfmOptions.Workers"/>. Each example gets a line, with the shortest decimal that
-    /// reads back as its float. An old file is replaced only when the new one is complete.
+    /// <see cref="FfmOptions.Workers"/>. Each example gets a line, with a decimal that reads back
+    /// as its float. That of a regression has the digits of a double. An old file is replaced only
+    /// when the new one is complete.
     /// </summary>
     /// <param name="path">The examples, which need no labels.</param>
     /// <param name="outputPath">The file for the predictions.</param>
+    /// <param name="progress">
+    /// Is told of the examples that are done after each part of the file, on the calling thread. An
+    /// exception that it throws ends the call, and reaches the caller.
+    /// </param>
+    /// <param name="cancellationToken">Is looked at as often.</param>
     /// <returns>How well the labels are predicted, or null if the file has none.</returns>
     /// <exception cref="LanekitException">
     /// The model has not been fitted, the examples cannot be read or are malformed, or the
     /// predictions cannot be written.
     /// </exception>
     /// <exception cref="InvalidOperationException">The model is being fitted.</exception>
-    public FfmScores? PredictFile(string path, string outputPath)
+    /// <exception cref="OperationCanceledException">The token was cancelled.</exception>
+    public FfmScores? PredictFile(
+        string path,
+        string outputPath,
+        IProgress<FfmProgress>? progress = null,
+        CancellationToken cancellationToken = default)
     {
         Require.Path(path);
         Require.Path(outputPath);
         using var model = _handle.Read();
+        using var call = new LongCall<FfmProgress>(progress, cancellationToken);
         LkFfmScores scores;
-        lk_ffm_predict_file(model.Pointer, path, outputPath, &scores).ThrowIfRefused();
+        call.Finish(lk_ffm_predict_file(
+            model.Pointer, path, outputPath, &scores, &OnProgress, null));
         return FfmScores.Of(scores);
     }
 

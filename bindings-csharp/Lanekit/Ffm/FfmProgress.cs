@@ -1,8 +1,8 @@
 namespace Lanekit;
 
 /// <summary>
-/// How far fitting has come. Losses are weighted means of the log-loss in nats, or for a regression
-/// of the squared error.
+/// How far a fit or the prediction of a file has come. Losses are weighted means of the log-loss in
+/// nats, or for a regression of the squared error.
 /// </summary>
 public readonly record struct FfmProgress
 {

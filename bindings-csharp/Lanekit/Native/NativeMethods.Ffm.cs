@@ -75,10 +75,14 @@ public static unsafe partial class NativeMethods
         delegate* unmanaged<void*, LkFfmProgress*, int> progress, void* context);
 
     /// <summary><c>lk_ffm_fit</c> that goes on from what the model has learnt, if anything, for at
-    /// most <c>epochs</c> passes over these examples. New features and fields get weights. The call
-    /// takes the time and the memory that the features of its examples need, however large the
-    /// model is.</summary>
+    /// most <c>epochs</c> passes over these examples. New features and fields get
+    /// weights.</summary>
     /// <remarks>
+    /// <para>The call works on a copy of the features of its examples, and mostly takes only the
+    /// time and the memory of those. Now and then it also moves the whole model, and so holds that
+    /// twice, which <c>memory_limit</c> counts. It does so for a new field, for missing AdaGrad
+    /// sums, when a regression's labels outgrow their scale, and when new features find no room. A
+    /// fresh or loaded model has no such room, and a move leaves an eighth to spare.</para>
     /// <para>The result is never shrunk, and <c>validation_fraction</c> holds nothing out. So take
     /// one pass over each part of a stream, and more only with a validation set.</para>
     /// <para>Safety: The examples are true to <c>LkFfmExamples</c>, and nothing else uses
@@ -212,14 +216,20 @@ public static unsafe partial class NativeMethods
         LkFfm* model, in LkFfmExamples examples, float* probabilities);
 
     /// <summary><c>lk_ffm_predict</c> from a libffm file of any size to a text file, on the model's
-    /// <c>workers</c>. Each example gets a line, with the shortest decimal that reads back as its
-    /// float. An old file at <c>output_path</c> is replaced only when the new one is complete.
-    /// <c>scores</c> may be NULL.</summary>
+    /// <c>workers</c>. Each example gets a line, with a decimal that reads back as its float. That
+    /// of a classifier is the shortest. That of a regression has the digits of a double, so that
+    /// labels far from 0 keep their differences. An old file at <c>output_path</c> is replaced only
+    /// when the new one is complete, and so not after a cancellation. <c>scores</c> may be
+    /// NULL.</summary>
     /// <remarks>
+    /// <para><c>progress</c> is NULL, or is called with <c>context</c> after each part of the file,
+    /// the last included. Its reports have <c>examples_done</c> and <c>seconds</c>, an
+    /// <c>examples_total</c> of 0, and no loss.</para>
     /// <para>Safety: <c>model</c> is a live model, the paths are C strings, and <c>scores</c> is
     /// NULL or writable.</para>
     /// </remarks>
     [LibraryImport(LibraryName, StringMarshalling = StringMarshalling.Utf8)]
     public static partial LanekitStatus lk_ffm_predict_file(
-        LkFfm* model, string path, string output_path, LkFfmScores* scores);
+        LkFfm* model, string path, string output_path, LkFfmScores* scores,
+        delegate* unmanaged<void*, LkFfmProgress*, int> progress, void* context);
 }

@@ -38,8 +38,9 @@ public unsafe struct LkFfmExamples
     public float* Weights;
 }
 
-/// <summary>How far fitting has come. Losses are weighted means of the log-loss in nats, or for a
-/// regression of the squared error. Later releases may add fields at the end.</summary>
+/// <summary>How far a fit or the prediction of a file has come. Losses are weighted means of the
+/// log-loss in nats, or for a regression of the squared error. Later releases may add fields at the
+/// end.</summary>
 public unsafe struct LkFfmProgress
 {
     /// <summary>The examples that are done, over all epochs, or those that have been read from
@@ -87,7 +88,8 @@ public unsafe struct LkFfmOptions
 
     /// <summary>The most bytes that fitting may take for the model. With k distinct features, m
     /// fields and d for <c>latent_dim</c>, that is about 4 k m (d + 1), or twice that with early
-    /// stopping, and 4 m m d more. Whatever the limit, m m d is at most 2^24. Default 8
+    /// stopping, and 4 m m d more. <c>lk_ffm_partial_fit</c> needs that for the features of its
+    /// examples, beside the model itself. Whatever the limit, m m d is at most 2^24. Default 8
     /// GiB.</summary>
     public ulong MemoryLimit;
 

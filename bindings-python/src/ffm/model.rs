@@ -77,6 +77,12 @@ impl Ffm {
         self.0.epoch_count()
     }
 
+    /// Whether the model has AdaGrad's sums, as after a fit or from a checkpoint.
+    #[getter]
+    fn has_sums(&self) -> bool {
+        self.0.has_sums()
+    }
+
     /// Whether each feature has weights.
     fn has_features(&self, features: Vec<u32>) -> Vec<bool> {
         features.into_iter().map(|feature| self.0.has_feature(feature)).collect()
@@ -97,8 +103,12 @@ impl Ffm {
         let validation = validation.as_ref().map(Input::view).transpose()?;
         let mut request = FfmRequest::new(training.view()?, validation);
         (request.more_epochs, request.label_origin) = (more_epochs, label_origin);
+        let before = self.0.options().clone();
         self.0.set_options(options::from_dict(settings)?).map_err(exception)?;
-        watch(settings.py(), listener, |observer| self.0.train(request, observer))
+        watch(settings.py(), listener, |observer| {
+            let outcome = self.0.train(request, observer);
+            outcome.or_else(|error| self.0.set_options(before).and(Err(error)))
+        })
     }
 
     /// The response to each example.

@@ -12,8 +12,8 @@ use crate::ffi::support::with_status;
 use crate::ffm::{FfmInput, FfmProgress, FfmRequest};
 use crate::runtime::trace;
 
-/// How far fitting has come. Losses are weighted means of the log-loss in nats, or for a regression
-/// of the squared error. Later releases may add fields at the end.
+/// How far a fit or the prediction of a file has come. Losses are weighted means of the log-loss in
+/// nats, or for a regression of the squared error. Later releases may add fields at the end.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct LkFfmProgress {
@@ -92,8 +92,13 @@ pub unsafe extern "C" fn lk_ffm_fit_file(
 }
 
 /// `lk_ffm_fit` that goes on from what the model has learnt, if anything, for at most `epochs`
-/// passes over these examples. New features and fields get weights. The call takes the time and the
-/// memory that the features of its examples need, however large the model is.
+/// passes over these examples. New features and fields get weights.
+///
+/// The call works on a copy of the features of its examples, and mostly takes only the time and the
+/// memory of those. Now and then it also moves the whole model, and so holds that twice, which
+/// `memory_limit` counts. It does so for a new field, for missing AdaGrad sums, when a regression's
+/// labels outgrow their scale, and when new features find no room. A fresh or loaded model has no
+/// such room, and a move leaves an eighth to spare.
 ///
 /// The result is never shrunk, and `validation_fraction` holds nothing out. So take one pass over
 /// each part of a stream, and more only with a validation set.
@@ -175,7 +180,7 @@ unsafe fn fit_file(
 
 /// # Safety
 /// The function is true to [`LkFfmProgressFn`] while the result lives.
-unsafe fn observer(
+pub(super) unsafe fn observer(
     function: LkFfmProgressFn,
     context: *mut c_void,
 ) -> impl FnMut(&FfmProgress) -> ControlFlow<()> {

@@ -1,9 +1,9 @@
 //! Predictions, for arrays and for files.
 
-use std::ffi::c_char;
-use std::ops::ControlFlow;
+use std::ffi::{c_char, c_void};
 
 use super::examples::LkFfmExamples;
+use super::fit::{LkFfmProgressFn, observer};
 use super::handle::LkFfm;
 use crate::ffi::lanekit::LkStatus;
 use crate::ffi::support::arguments::{self, reference, sizes, slice_mut, unless_null};
@@ -52,8 +52,13 @@ pub unsafe extern "C" fn lk_ffm_predict(
 }
 
 /// `lk_ffm_predict` from a libffm file of any size to a text file, on the model's `workers`. Each
-/// example gets a line, with the shortest decimal that reads back as its float. An old file at
-/// `output_path` is replaced only when the new one is complete. `scores` may be NULL.
+/// example gets a line, with a decimal that reads back as its float. That of a classifier is the
+/// shortest. That of a regression has the digits of a double, so that labels far from 0 keep their
+/// differences. An old file at `output_path` is replaced only when the new one is complete, and so
+/// not after a cancellation. `scores` may be NULL.
+///
+/// `progress` is NULL, or is called with `context` after each part of the file, the last included.
+/// Its reports have `examples_done` and `seconds`, an `examples_total` of 0, and no loss.
 ///
 /// # Safety
 /// `model` is a live model, the paths are C strings, and `scores` is NULL or writable.
@@ -63,13 +68,15 @@ pub unsafe extern "C" fn lk_ffm_predict_file(
     path: *const c_char,
     output_path: *const c_char,
     scores: *mut LkFfmScores,
+    progress: LkFfmProgressFn,
+    context: *mut c_void,
 ) -> LkStatus {
     const NAME: &str = "lk_ffm_predict_file";
     with_status(NAME, || {
         let (model, path) = (reference("model", model)?, arguments::path("path", path)?);
         let output = arguments::path("output_path", output_path)?;
         let scores = unless_null(scores, || arguments::output("scores", scores))?;
-        let work = || model.0.predict_file(path, output, |_| ControlFlow::Continue(()));
+        let work = || model.0.predict_file(path, output, observer(progress, context));
         let FfmScores { loss, auc, rmse } =
             trace(NAME, |f| write!(f, "path={}", path.display()), work)?;
         scores.into_iter().for_each(|scores| _ = scores.write(LkFfmScores { loss, auc, rmse }));

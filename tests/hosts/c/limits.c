@@ -132,7 +132,7 @@ static void factorization_machine(void) {
     MALFORMED(FIT("/dev/zero"), "line 1");
     MALFORMED(FIT(vast(file_of("1 0:0:1\n", "", ""))), "line 2");
     MALFORMED(lk_ffm_partial_fit_file(model, "file", NULL, 1, NULL, NULL), "line 2");
-    MALFORMED(lk_ffm_predict_file(model, "file", "predictions", NULL), "line 2");
+    MALFORMED(lk_ffm_predict_file(model, "file", "predictions", NULL, NULL, NULL), "line 2");
     const char *far_field = file_of("1 915:0:1", "", "");
     INVALID(lk_ffm_partial_fit_file(model, far_field, NULL, 1, NULL, NULL), "2^24");
 

@@ -59,10 +59,11 @@ static void make_models(void) {
 /* Exits with its status. */
 static void save(void *steps) {
     steps_left = (intptr_t)steps;
-    LkStatus status = format == FFM_PREDICTIONS  ? lk_ffm_predict_file(ffm, "data", "file", NULL)
-                      : format == FFM_CHECKPOINT ? lk_ffm_save_checkpoint(ffm, "file")
-                      : format == FFM_MODEL      ? lk_ffm_save(ffm, "file")
-                                                 : lk_word2vec_save(words, "file", format);
+    LkStatus status =
+        format == FFM_PREDICTIONS  ? lk_ffm_predict_file(ffm, "data", "file", NULL, NULL, NULL)
+        : format == FFM_CHECKPOINT ? lk_ffm_save_checkpoint(ffm, "file")
+        : format == FFM_MODEL      ? lk_ffm_save(ffm, "file")
+                                   : lk_word2vec_save(words, "file", format);
     _exit(status == LK_IO_FAILED && !strstr(lk_last_error(), "No space left") ? 99 : status);
 }
 

@@ -173,8 +173,19 @@ impl Machine {
     #[track_caller]
     pub fn predict_file(&self, file: &TextFile) -> (String, LkFfmScores) {
         let (output, mut scores) = (TextFile::new(""), unsafe { std::mem::zeroed() });
-        assert_ok(unsafe { lk_ffm_predict_file(self.0, file.ptr(), output.ptr(), &mut scores) });
+        assert_ok(self.predict_file_with(file.ptr(), output.ptr(), &mut scores, None));
         (std::fs::read_to_string(output.path()).unwrap(), scores)
+    }
+
+    pub fn predict_file_with(
+        &self,
+        path: *const c_char,
+        output: *const c_char,
+        scores: *mut LkFfmScores,
+        listener: Option<&Listener>,
+    ) -> LkStatus {
+        let (progress, context) = listener.map(Listener::callback).unwrap_or_default();
+        unsafe { lk_ffm_predict_file(self.0, path, output, scores, progress, context) }
     }
 
     pub fn predict(&self, examples: &Examples) -> Vec<f32> {

@@ -4,10 +4,10 @@ use std::fs;
 use std::ptr::{null, null_mut};
 
 use lanekit::ffi::ffm::*;
-use lanekit::ffi::lanekit::{LK_IO_FAILED, LK_MALFORMED_FILE};
+use lanekit::ffi::lanekit::{LK_CANCELLED, LK_IO_FAILED, LK_MALFORMED_FILE};
 
 use super::examples::{Examples, libffm, noisy, ratings, relabelled};
-use super::owned::{Machine, defaults, regression};
+use super::owned::{Listener, Machine, defaults, regression};
 use super::reference::assert_close;
 use crate::support::heap::{on_a_new_thread, peak_bytes};
 use crate::support::{
@@ -57,10 +57,48 @@ fn a_regression_writes_labels_of_any_size_and_has_no_auc() {
         let machine = Machine::fitted(&regression(), &examples);
         let (want, (text, scores)) =
             (machine.predict(&examples), machine.predict_file(&TextFile::new(libffm(&rows))));
-        assert_lines(&text, &want);
+        assert_eq!(Vec::from_iter(text.lines().map(|it| it.parse::<f32>().unwrap())), want);
         let error = examples.squared_error(&want);
         assert_close(&[scores.loss / error, scores.rmse / error.sqrt()], &[1.0; 2], 1e-6);
         assert!(scores.auc.is_nan());
+    }
+}
+
+#[test]
+fn a_regression_writes_differences_that_a_float_cannot_hold() {
+    // Floats are 64 apart here.
+    let (rows, _settings) = (ratings(1, 100), lock_settings());
+    let lines = |origin: f32| {
+        let rows = relabelled(&rows, |label| origin + 64.0 * label.round());
+        let machine = Machine::fitted(&regression(), &Examples::new(&rows));
+        let text = machine.predict_file(&TextFile::new(libffm(&rows))).0;
+        Vec::from_iter(text.lines().map(|it| it.parse::<f64>().unwrap() - f64::from(origin)))
+    };
+    assert_close(&lines(1e9), &lines(0.0), 1e-4);
+}
+
+#[test]
+fn progress_hears_of_the_examples_and_a_cancellation_keeps_the_old_output() {
+    let (rows, _settings) = (noisy(1, 999), lock_settings());
+    let machine =
+        Machine::fitted(&LkFfmOptions { workers: 1, ..defaults() }, &Examples::new(&rows));
+    let (file, directory) =
+        (TextFile::new(libffm(&rows).repeat(100)), tempfile::tempdir().unwrap());
+    let output = directory.path().join("old");
+    let predict = |listener: &Listener| {
+        machine.predict_file_with(file.ptr(), c_path(&output).as_ptr(), null_mut(), Some(listener))
+    };
+    let listener = Listener::new(|_| 0);
+    assert_ok(predict(&listener));
+    let done = Vec::from_iter(listener.take().iter().map(|report| report.examples_done));
+    assert!(done.is_sorted() && done[0] < 99_900 && done.last() == Some(&99_900), "{done:?}");
+
+    fs::write(&output, "as it was").unwrap();
+    for enough in [1, 99_900] {
+        let listener = Listener::new(|report| (report.examples_done >= enough).into());
+        assert_status(predict(&listener), LK_CANCELLED, "cancel");
+        assert_eq!(fs::read_to_string(&output).unwrap(), "as it was");
+        assert_eq!(fs::read_dir(&directory).unwrap().count(), 1);
     }
 }
 
@@ -73,7 +111,7 @@ fn a_file_without_labels_has_no_scores_and_may_be_its_own_output() {
     let (text, LkFfmScores { loss, auc, rmse }) = machine.predict_file(&file);
     assert_lines(&text, &machine.predict(&Examples::new(&rows)));
     assert!(loss.is_nan() && auc.is_nan() && rmse.is_nan());
-    assert_ok(unsafe { lk_ffm_predict_file(machine.0, file.ptr(), file.ptr(), null_mut()) });
+    assert_ok(machine.predict_file_with(file.ptr(), file.ptr(), null_mut(), None));
     assert_eq!(fs::read_to_string(file.path()).unwrap(), text);
 }
 
@@ -84,7 +122,7 @@ fn a_refusal_keeps_the_old_output_and_the_scores_and_leaves_no_other_file() {
     fs::write(&old, "as it was").unwrap();
     let predict = |machine: &Machine, path, output| {
         let mut scores = LkFfmScores { loss: 7.0, auc: 7.0, rmse: 7.0 };
-        let status = unsafe { lk_ffm_predict_file(machine.0, path, output, &mut scores) };
+        let status = machine.predict_file_with(path, output, &mut scores, None);
         assert_eq!([scores.loss, scores.auc, scores.rmse], [7.0; 3]);
         status
     };
@@ -115,9 +153,7 @@ fn a_large_file_is_predicted_in_order_and_in_bounded_memory() {
         Machine::fitted(&LkFfmOptions { workers: 1, ..regression() }, &Examples::new(&rows));
     // In memory these would take 12 MB.
     let (file, output) = (TextFile::new(libffm(&rows).repeat(200)), TextFile::new(""));
-    let (model, paths) = (&machine, [&file, &output]);
-    let predict =
-        || unsafe { lk_ffm_predict_file({ model }.0, paths[0].ptr(), paths[1].ptr(), null_mut()) };
+    let predict = || machine.predict_file_with(file.ptr(), output.ptr(), null_mut(), None);
     let peak = on_a_new_thread(|| peak_bytes(|| assert_ok(predict())));
     assert!(peak < 4 << 20, "{peak}");
     let once = machine.predict_file(&TextFile::new(libffm(&rows))).0;

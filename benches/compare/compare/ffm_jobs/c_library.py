@@ -22,7 +22,7 @@ def predict(library: Path, saved: Path, data: Path, out: Path, threads: int) -> 
     """Loads, reads, writes and frees the model."""
     lanekit = Lanekit(library)
     with lanekit.on_threads(threads), timed() as outcome, _loaded(lanekit, saved) as model:
-        lanekit.call("lk_ffm_predict_file", model, bytes(data), bytes(out), None)
+        lanekit.call("lk_ffm_predict_file", model, bytes(data), bytes(out), None, None, None)
     return outcome
 
 

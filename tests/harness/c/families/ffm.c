@@ -171,7 +171,7 @@ static LkFfmScores predict_file(const LkFfm *model, const char *data) {
     char path[FILENAME_MAX];
     temporary_path(path, "predictions.txt");
     LkFfmScores scores;
-    CHECK(CALL(lk_ffm_predict_file)(model, data, path, &scores) == LK_OK);
+    CHECK(CALL(lk_ffm_predict_file)(model, data, path, &scores, NULL, NULL) == LK_OK);
     FILE *file = fopen(path, "r");
     const float *want = predictions(model);
     for (int i = 0; i < EXAMPLES; i++) {
