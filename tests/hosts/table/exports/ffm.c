@@ -23,16 +23,30 @@ typedef struct {
 
 static const Data TINY = {4, 3, 4};
 
-static Data any_data(size_t least) {
+/* What a LARGE trial makes of the number of examples, and of the entries of each. */
+typedef struct {
+    size_t count, entries;
+} Large;
+
+/* A test of shortage repeats a call for each of its hundreds of allocations. So only some probes
+ * are large enough to show an array that grows with the examples, or with their entries. The others
+ * share that code, and are just too large for the least `buffer_size`. */
+static const Large FULL = {20000, 20000}, LONG_EXAMPLES = {1500, 20000}, MODEST = {1500, 3000};
+
+static Data sized_data(size_t least, Large large) {
     static const uint32_t dims[] = {1, 6, 11, 16, 20, 32, 37};
-    size_t count = extent(least, 20000), entries = extent(least, 20000);
+    size_t count = extent(least, large.count), entries = extent(least, large.entries);
     uint32_t dim = dims[any("dim", count + entries > 1000 ? 2 : 7)];
     /* Neither the product nor the model grows with both. */
     return (Data){entries > 1000 ? 2 : count, count > 1000 ? 2 : entries, dim};
 }
 
-static Data any_fit(bool unusual) {
-    Data data = any_data(1);
+static Data any_data(size_t least) {
+    return sized_data(least, FULL);
+}
+
+static Data any_fit(bool unusual, Large large) {
+    Data data = sized_data(1, large);
     data.unusual = unusual;
     data.regression = data.unusual && any("regression", 2);
     return data;
@@ -179,7 +193,8 @@ EXPORT(lk_ffm_free, PLAIN) {
 }
 
 EXPORT(lk_ffm_fit, SLOW) {
-    Data data = any_fit(choice(2));
+    bool unusual = choice(2);
+    Data data = any_fit(unusual, unusual ? LONG_EXAMPLES : FULL);
     LkFfm *model = new_model(data);
     STATUS(handle("model", model), examples("examples", IN, data, true),
            examples("validation", IN | OPTIONAL, data, true), NULL, nowhere());
@@ -187,7 +202,7 @@ EXPORT(lk_ffm_fit, SLOW) {
 }
 
 EXPORT(lk_ffm_fit_file, SLOW) {
-    Data data = any_fit(choice(2));
+    Data data = any_fit(choice(2), MODEST);
     write_examples(data);
     LkFfm *model = new_model(data);
     STATUS(handle("model", model), text("path", "examples.ffm"), validation_path(), NULL,
@@ -196,7 +211,8 @@ EXPORT(lk_ffm_fit_file, SLOW) {
 }
 
 EXPORT(lk_ffm_partial_fit, SLOW) {
-    Data data = any_fit(choice(2));
+    bool unusual = choice(2);
+    Data data = any_fit(unusual, unusual ? LONG_EXAMPLES : MODEST);
     LkFfm *model = begun(data);
     STATUS(handle("model", model), examples("examples", IN, data, true),
            examples("validation", IN | OPTIONAL, data, true), spoil("epochs") ? 0 : 1, NULL,
@@ -206,7 +222,7 @@ EXPORT(lk_ffm_partial_fit, SLOW) {
 
 /* The two probes above take its usual routes between them. */
 EXPORT(lk_ffm_partial_fit_file, SLOW) {
-    Data data = any_fit(true);
+    Data data = any_fit(true, MODEST);
     LkFfm *model = begun(data);
     write_examples(data);
     STATUS(handle("model", model), text("path", "examples.ffm"), validation_path(),
@@ -224,11 +240,12 @@ EXPORT(lk_ffm_predict, HOT) {
 }
 
 EXPORT(lk_ffm_predict_file, SLOW) {
-    Data data = any_data(1);
+    Data data = sized_data(1, MODEST);
     LkFfm *model = fitted((Data){2, 20, data.dim}), *unready = new_model(TINY);
     write_examples(data);
     STATUS(ready("model", model, unready), text("path", "examples.ffm"),
-           text("output_path", "predictions"), ONE("scores", OUT | OPTIONAL, LkFfmScores, {0}));
+           text("output_path", "predictions"), ONE("scores", OUT | OPTIONAL, LkFfmScores, {0}),
+           NULL, nowhere());
     FILE *file = open_file("predictions", "r");
     size_t lines = 0;
     for (char line[100]; fgets(line, sizeof line, file); lines++) {
@@ -281,7 +298,7 @@ EXPORT(lk_ffm_data_read, SLOW) {
 }
 
 EXPORT(lk_ffm_data_read_for, SLOW) {
-    write_examples(any_data(1));
+    write_examples(sized_data(1, MODEST));
     LkFfmData **place;
     LkFfmExamples *read;
     STATUS(text("path", "examples.ffm"), known("objective", LK_FFM_REGRESSION), NEW("data", &place),
