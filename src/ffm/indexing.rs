@@ -184,7 +184,8 @@ pub fn require_room_to_move(options: &FfmOptions, bytes: u128) -> Result<()> {
         bytes <= options.memory_limit.into(),
         "memory_limit",
         options.memory_limit,
-        "be higher: these examples need a copy of the whole model, which makes at least {bytes} bytes"
+        "be higher: these examples need a copy of the whole model, which makes at least {bytes} \
+         bytes"
     );
     Ok(())
 }
