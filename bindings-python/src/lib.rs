@@ -21,7 +21,7 @@ mod _native {
 
     use crate::error::exception;
     #[pymodule_export]
-    use crate::ffm::Ffm;
+    use crate::ffm::{Ffm, factorize_strings};
     #[pymodule_export]
     use crate::kernels::{
         arithmetic::{add, divide, multiply, subtract},

@@ -183,3 +183,12 @@ def test_a_long_epoch_shows_its_bar(monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         regressor(latent_dim=4096, verbose=True).fit(wide, wide[:, 0])
     assert re.fullmatch(r"\repoch 1 \[#* *\] +\d+%\r.*", screen.getvalue(), re.DOTALL)
+
+
+def test_python_strings_are_the_categories_that_numpys_are():
+    words = ["a", "a\0b", "é" * 3, "東京", "x" * 70_000, "\ud800"]
+    for count in (4, 5, 6):
+        chosen = np.random.default_rng(0).integers(0, count, (60, 2))
+        objects, y = np.array(words, object)[chosen], chosen[:, 0] % 2
+        want = bits(classifier().fit(objects.astype(str), y), objects[::-1].astype(str))
+        assert bits(classifier().fit(objects, y), objects[::-1]) == want

@@ -31,6 +31,7 @@ __all__ = [
     "cumulative_table",
     "divide",
     "divide_backward",
+    "factorize_strings",
     "fill_uniform",
     "format_vectors",
     "get_num_threads",
@@ -319,3 +320,7 @@ class Ffm:
         self, paths: tuple[_Path, _Path], workers: int, listener: Callable[..., None] | None
     ) -> list[float]: ...
     def write_predictions(self, responses: NDArray[np.float32], output: _Path) -> None: ...
+
+def factorize_strings(
+    column: NDArray[np.object_], missing: object
+) -> tuple[NDArray[np.intp], list[str]] | None: ...

@@ -3,6 +3,8 @@
 mod examples;
 mod model;
 mod options;
+mod strings;
 mod watch;
 
 pub use model::Ffm;
+pub use strings::factorize_strings;

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from lanekit import _native
 from lanekit.ffm._values import (
     category_of,
     is_blank,
@@ -75,7 +76,7 @@ def as_table(data: Any) -> Table:
             "each field. Reshape your data with reshape(-1, 1) for one column, or reshape(1, -1) "
             "for one example"
         )
-    return Table(len(matrix), matrix.shape[1], lambda at: ArrayColumn(matrix[:, at]))
+    return Table(len(matrix), matrix.shape[1], lambda at: _of_array(matrix[:, at]))
 
 
 def _is_instance(value: object, module: str, name: str) -> bool:
@@ -145,8 +146,31 @@ class _Factorized:
         return np.append(places, -1)[self.codes], texts
 
 
+class _Strings(_Factorized):
+    """A column of Python's strings, and of missing values."""
+
+    def is_numeric(self) -> bool:
+        return False
+
+    def has_date(self, row: int) -> bool:
+        return False
+
+
+def _as_strings(values: NDArray[Any]) -> _Strings | None:
+    missing = getattr(sys.modules.get("pandas"), "NA", None)
+    found = _native.factorize_strings(values, missing) if values.dtype.kind == "O" else None
+    return _Strings(found[0], np.array(found[1], object)) if found and found[1] else None
+
+
+def _of_array(values: NDArray[Any]) -> Column:
+    return _as_strings(values) or ArrayColumn(values)
+
+
 def _of_pandas(series: Any) -> Column:
     require_real(series.dtype)
+    has_objects = series.dtype == object or getattr(series.dtype, "storage", None) == "python"
+    if has_objects and (strings := _as_strings(np.asarray(series))):
+        return strings
     content = sys.modules["pandas"].api.types.infer_dtype(series, skipna=True)
     # pandas would take True and 1 for the same category, and cannot hash a list.
     if content.startswith("mixed") or series.dtype.type in (list, dict):
