@@ -54,11 +54,13 @@ def test_early_stopping_keeps_the_best_epoch(metric, best_of):
 
 def test_the_history_has_scikit_learns_scores_with_weights():
     (table, y), weights = HELD_OUT, np.linspace(0, 3, 400)
-    model = classifier(patience=0).fit(X, Y, eval_set=(table, y, weights))
+    # The history is that before shrinking, which so many rows do not need.
+    training, labels = clicks(5000)
+    model = classifier(patience=0).fit(training, labels, eval_set=(table, y, weights))
     found = model.predict_proba(table)[:, 1]
     assert model.n_iter_ == len(model.history_) == 5
     assert model.history_[-1] == {
-        "loss": pytest.approx(log_loss(Y, model.predict_proba(X)), abs=0.05),
+        "loss": pytest.approx(log_loss(labels, model.predict_proba(training)), abs=0.05),
         "validation_loss": pytest.approx(log_loss(y, found, sample_weight=weights)),
         "validation_auc": pytest.approx(roc_auc_score(y, found, sample_weight=weights), abs=1e-3),
         "validation_rmse": pytest.approx(root_mean_squared_error(y, found, sample_weight=weights)),
@@ -192,3 +194,38 @@ def test_python_strings_are_the_categories_that_numpys_are():
         objects, y = np.array(words, object)[chosen], chosen[:, 0] % 2
         want = bits(classifier().fit(objects.astype(str), y), objects[::-1].astype(str))
         assert bits(classifier().fit(objects, y), objects[::-1]) == want
+
+
+def test_a_short_file_is_not_learnt_by_heart(tmp_path):
+    random, paths = np.random.default_rng(0), [tmp_path / "short.ffm", tmp_path / "long.ffm"]
+    y, ids = random.integers(0, 2, 2190), random.integers(0, 9, (2190, 12))
+    entries = (" ".join(f"{at}:{9 * at + it}:1" for at, it in enumerate(row)) for row in ids)
+    lines = [f"{label} {text}\n" for label, text in zip(y, entries, strict=True)]
+    paths[0].write_text("".join(lines[:190])), paths[1].write_text("".join(lines[190:]))
+    model = lanekit.FFMClassifier().fit(paths[0])
+    assert log_loss(y[190:], model.predict_proba(paths[1])) < np.log(2) + 0.03
+
+
+def test_a_files_labels_keep_their_digits_far_from_0(tmp_path):
+    path, kinds = tmp_path / "far.ffm", np.arange(1000) % 4
+    path.write_text("".join(f"{1e9 + kind / 2} 0:{kind}:1\n" for kind in kinds))
+    model = lanekit.FFMRegressor().fit(path, eval_set=path)
+    assert np.abs(model.predict(path) - 1e9 - kinds / 2).max() < 0.01
+
+
+def test_each_month_has_a_knot_and_a_sentinel_flattens_no_curve():
+    random = np.random.default_rng(0)
+    months, x = random.integers(1, 13, (1500, 1)), random.uniform(0, 100, (1500, 1))
+    assert (
+        lanekit.FFMRegressor().fit(months, months[:, 0] % 2).score(months, months[:, 0] % 2) > 0.99
+    )
+    model = lanekit.FFMRegressor().fit(np.append(x, [[999_999]], axis=0), np.append(x, 50))
+    assert np.abs(model.predict([[88], [97]]) - [88, 97]).max() < 1.5
+
+
+def test_a_stream_of_short_parts_follows_a_skewed_column():
+    x = np.random.default_rng(0).lognormal(0, 2, (20_480, 1))
+    model, y = lanekit.FFMRegressor(), np.sin(np.log(x[:, 0]))
+    for start in range(0, len(x), 256):
+        model.partial_fit(x[start : start + 256], y[start : start + 256])
+    assert model.score(x, y) > 0.97

@@ -33,7 +33,7 @@ def validation_losses(out):
         ("-k 8 -r 0.1 -s 2", {"latent_dim": 8, "learning_rate": 0.1}),
         ("-l 0.01", {"lambda_linear": 0.01, "lambda_latent": 0.01}),
         ("-l 0.01 --lambda-linear 0", {"lambda_linear": 0, "lambda_latent": 0.01}),
-        ("--no-norm --no-rand", {"normalize": False, "shuffle": False}),
+        ("--no-norm --no-rand --on-disk", {"normalize": False, "shuffle": False}),
         ("--seed 7 --min-count 3", {"random_state": 7, "min_count": 3}),
         ("--metric auc --patience 5", {"metric": "auc", "patience": 5}),
     ],

@@ -193,8 +193,8 @@ typedef struct LkFfmOptions {
     LkFfmMetric metric;
     /**
      * The share of the examples that `lk_ffm_fit` and `lk_ffm_fit_file` hold out as the validation
-     * set, if they are given none. It is below 1. Nothing is held out unless both that share and
-     * the rest have 20 examples. Default 0.
+     * set, if they are given none. It is below 1. Unless both that share and the rest have 20
+     * examples, five folds choose the number of epochs instead. Default 0.
      */
     float validation_fraction;
     /**

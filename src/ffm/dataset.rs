@@ -93,12 +93,11 @@ impl<'a> Dataset<'a> {
     pub fn of_file(
         team: &mut Team,
         (options, buffer_size): (&FfmOptions, u64),
-        path: &Path,
+        (path, labels): (&Path, &mut Labels),
         index: Option<&mut IndexBuilder>,
         report: &mut dyn FnMut(usize) -> Result<()>,
     ) -> Result<Self> {
         let (buffer_size, mut cache) = (buffer_size.try_into().unwrap_or(usize::MAX), None);
-        let labels = Labels { objective: options.objective, are_required: true };
         let mut count = 0;
         let mut arrays =
             libffm::read(team, path, (labels, buffer_size), index, &mut |_, arrays, read| {

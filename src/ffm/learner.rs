@@ -127,15 +127,17 @@ impl<'a> Learner<'a> {
         Ok(EpochLoss { whole: whole.loss, ..parts })
     }
 
-    /// Fits afresh to a share of the examples. Meanwhile the caller gets the latest report again,
-    /// so that it can still cancel.
+    /// Fits afresh to a share of the examples.
     pub fn refit(&mut self, driver: &mut Driver, share: Share, epochs: u32) -> Result<()> {
         self.restart(driver.team, share)?;
-        for epoch in 0..epochs {
-            self.begin_epoch(epoch);
-            while self.round(driver.team)?.is_some() {
-                driver.report()?;
-            }
+        (0..epochs).try_for_each(|epoch| self.unreported_epoch(driver, epoch))
+    }
+
+    /// An epoch during which the caller gets the latest report again, so that it can still cancel.
+    pub fn unreported_epoch(&mut self, driver: &mut Driver, epoch: u32) -> Result<()> {
+        self.begin_epoch(epoch);
+        while self.round(driver.team)?.is_some() {
+            driver.report()?;
         }
         Ok(())
     }

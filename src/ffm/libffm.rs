@@ -27,7 +27,7 @@ impl FfmData {
 
     /// [`Self::read`] for either objective. The labels of a regression are any finite numbers.
     pub fn read_for(path: &Path, objective: FfmObjective) -> Result<Self> {
-        let labels = Labels { objective, are_required: false };
+        let labels = &mut Labels { objective, are_required: false, origin: Some(0.0) };
         read(&mut start_workers(0)?, path, (labels, FIRST_ROOM), None, &mut |_, _, _| Ok(()))
             .map(Self)
     }
@@ -50,7 +50,13 @@ pub struct Labels {
     pub objective: FfmObjective,
     /// Otherwise the first line decides whether there are any.
     pub are_required: bool,
+    /// What is taken away from a regression's labels, so that an `f32` holds the digits in which
+    /// they differ. If it is `None`, reading sets it from the first label.
+    pub origin: Option<f64>,
 }
+
+/// A first label from this size on is the origin. A smaller one leaves an `f32` digits enough.
+const FAR_LABEL: f64 = 1024.0;
 
 /// Hears now and then of the examples that are held, and of how many have been read in all. It may
 /// remove the first ones.
@@ -61,20 +67,21 @@ pub type Sink<'a> = &'a mut dyn FnMut(&mut Team, &mut Arrays, usize) -> Result<(
 pub fn read(
     team: &mut Team,
     path: &Path,
-    (labels, room): (Labels, usize),
+    (labels, room): (&mut Labels, usize),
     mut index: Option<&mut IndexBuilder>,
     sink: Sink,
 ) -> Result<Arrays> {
     let (text, labelled) =
         (TextFile::open(path)?.with_commas(), labels.are_required.then_some(true));
     let mut bytes = text.bytes();
-    let mut reader = Reader::new(File { path, text, labelled });
+    let mut reader = Reader::new(File { path, text, labelled, origin: labels.origin });
+    let objective = labels.objective;
     let (mut held, mut count, mut more) = (Arrays::new()?, 0, true);
     while more {
         let (known, mut growth) = index.as_mut().map(|it| (&it.known, &mut it.growth)).unzip();
         let parse = |piece: &Piece, Parsed { arrays, missed }: &mut Parsed| {
             // The entries before a bad word still count, as one of them may be refused first.
-            let outcome = piece.parse(path, labels.objective, arrays);
+            let outcome = piece.parse(path, objective, arrays);
             missed.clear();
             if let Some(known) = known {
                 known.find_missed(arrays.labelled().examples, 0..arrays.fields.len(), missed)?;
@@ -90,6 +97,7 @@ pub fn read(
                 // The first lines tend to have the shortest numbers, so this errs on the high side.
                 held.expect(arrays, 1.02 * bytes as f64 / piece.text.bytes().len() as f64, room)?;
             }
+            labels.origin = piece.origin;
             count += arrays.offsets.len();
             held.append(arrays)
         };
@@ -108,6 +116,7 @@ struct File<'a> {
     path: &'a Path,
     text: TextFile<'a>,
     labelled: Option<bool>,
+    origin: Option<f64>,
 }
 
 impl Source for File<'_> {
@@ -115,16 +124,19 @@ impl Source for File<'_> {
 
     fn read(&mut self, piece: &mut Piece) -> Result<bool> {
         let more = self.text.read(&mut piece.text)?;
-        if self.labelled.is_none() {
+        if self.labelled.is_none() || self.origin.is_none() {
             // Whoever parses the piece reports what is wrong with it.
             _ = piece.text.tokens(self.path, |token, _| {
                 if let Token::Word(word) = token {
                     self.labelled.get_or_insert_with(|| !word.contains(':'));
+                    let is_far = |label: &f64| (FAR_LABEL..f32::MAX.into()).contains(&label.abs());
+                    self.origin
+                        .get_or_insert_with(|| word.parse().ok().filter(is_far).unwrap_or(0.0));
                 }
                 Ok(())
             });
         }
-        piece.labelled = self.labelled == Some(true);
+        (piece.labelled, piece.origin) = (self.labelled == Some(true), self.origin);
         Ok(more)
     }
 }
@@ -133,6 +145,7 @@ impl Source for File<'_> {
 struct Piece {
     text: TextPiece,
     labelled: bool,
+    origin: Option<f64>,
 }
 
 #[derive(Default)]
@@ -186,9 +199,10 @@ impl Piece {
                     })
                 };
                 match item {
-                    Item::Label(word) => arrays
-                        .labels
-                        .try_push(label(word, objective).map_err(|rule| malformed(word, rule))?),
+                    Item::Label(word) => arrays.labels.try_push(
+                        label(word, objective, self.origin.unwrap_or(0.0))
+                            .map_err(|rule| malformed(word, rule))?,
+                    ),
                     Item::Entry(word) => {
                         let (field, feature, value) =
                             if let Some(entry) = short_entry(self.text.bytes(), word) {
@@ -228,13 +242,21 @@ impl Piece {
 
 /// Parses a label, or says what the word should have been. A classifier's becomes 0 or 1.
 #[inline(always)]
-fn label(word: &str, objective: FfmObjective) -> std::result::Result<f32, &'static str> {
+fn label(
+    word: &str,
+    objective: FfmObjective,
+    origin: f64,
+) -> std::result::Result<f32, &'static str> {
     let label = number(word).filter(|&label| objective.takes(label));
     match objective {
         FfmObjective::Classification => {
             label.map(|label| f32::from(label > 0.0)).ok_or("a label: 0, 1, -1 or +1")
         }
-        FfmObjective::Regression => label.ok_or("a label: a finite number"),
+        FfmObjective::Regression => {
+            let distance = |_| Some((word.parse::<f64>().ok()? - origin) as f32);
+            let label = if origin == 0.0 { label } else { label.and_then(distance) };
+            label.filter(|label| label.is_finite()).ok_or("a label: a finite number")
+        }
     }
 }
 

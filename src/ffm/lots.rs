@@ -5,20 +5,29 @@
 
 use std::iter::zip;
 
-/// 2^32 divided by the golden ratio. Its multiples are spread as evenly as a sequence can be.
-const GOLDEN_STEP: u32 = 0x9E37_79B9;
+/// The folds of a cross-validation.
+pub const FOLDS: u64 = 5;
+/// The lots are cut into this many equal strata.
+const STRATA: usize = 20;
 /// One more than the greatest lot.
 const END: u64 = 1 << 32;
 
-/// Draws a lot for each example that has a class, which is 0 or 1. The lots of each class are
-/// spread evenly, so every share has the classes in about the proportions of the whole.
+/// Draws a lot for each example that has a class, which is 0 or 1.
+///
+/// Each run of a class's examples takes one lot from each stratum, in a random order. So every share
+/// has the classes in about the proportions of the whole, and follows no period of the examples.
 pub fn draw_lots(seed: u64, classes: impl Iterator<Item = Option<usize>>, lots: &mut [u32]) {
     let mut random = fastrand::Rng::with_seed(seed);
-    let mut next = [random.u32(..), random.u32(..)];
+    let (mut strata, mut drawn) =
+        ([std::array::from_fn::<u64, STRATA, _>(|it| it as u64); 2], [0; 2]);
     for (lot, class) in zip(lots, classes) {
-        if let Some(class) = class {
-            (*lot, next[class]) = (next[class], next[class].wrapping_add(GOLDEN_STEP));
+        let Some(class) = class else { continue };
+        if drawn[class] == 0 {
+            random.shuffle(&mut strata[class]);
         }
+        let stratum = strata[class][drawn[class]];
+        *lot = ((stratum * END + u64::from(random.u32(..))) / STRATA as u64) as u32;
+        drawn[class] = (drawn[class] + 1) % STRATA;
     }
 }
 
@@ -52,10 +61,10 @@ impl Share {
         [[start, cut], [cut, end]].map(|interval| Self { interval, ..self })
     }
 
-    /// One of `folds` equal parts of a share without a gap, and all the others.
-    pub fn fold(self, fold: u64, folds: u64) -> [Self; 2] {
+    /// One of [`FOLDS`] equal parts of a share without a gap, and all the others.
+    pub fn fold(self, fold: u64) -> [Self; 2] {
         let [start, end] = self.interval;
-        let own = [fold, fold + 1].map(|fold| start + (end - start) * fold / folds);
+        let own = [fold, fold + 1].map(|fold| start + (end - start) * fold / FOLDS);
         [Self { interval: own, ..self }, Self { gap: own, ..self }]
     }
 }
@@ -65,11 +74,22 @@ mod tests {
     use super::*;
 
     #[test]
+    fn no_share_follows_a_period_of_the_examples() {
+        let mut lots = [0; 14 * 400];
+        draw_lots(1, std::iter::repeat(Some(0)), &mut lots);
+        let held_out = Share::ALL.split(0.1)[0];
+        for (period, phase) in (1..=400).flat_map(|it| (0..it).map(move |phase| (it, phase))) {
+            let own = lots[phase..].iter().step_by(period).take(14);
+            assert!(own.filter(|&&lot| held_out.contains(lot)).count() <= 10, "{period}");
+        }
+    }
+
+    #[test]
     fn the_folds_of_a_share_divide_it_and_each_class_evenly() {
         let (class_of, mut lots) = (|example: usize| usize::from(example % 10 == 3), [0; 10_000]);
         draw_lots(1, (0..lots.len()).map(|example| Some(class_of(example))), &mut lots);
         let [held_out, rest] = Share::ALL.split(0.25);
-        let folds = [0, 1, 2, 3, 4].map(|fold| rest.fold(fold, 5));
+        let folds = [0, 1, 2, 3, 4].map(|fold| rest.fold(fold));
         for lot in lots.into_iter().chain([0, (1 << 30) - 1, 1 << 30, u32::MAX]) {
             assert_ne!(held_out.contains(lot), rest.contains(lot));
             let counts =

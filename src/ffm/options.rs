@@ -37,7 +37,7 @@ pub struct FfmOptions {
     /// What early stopping watches.
     pub metric: FfmMetric,
     /// The share of the examples that a fresh fit holds out as its validation set, if it is given
-    /// none. Nothing is held out unless both that share and the rest have 20 examples.
+    /// none. Unless both that share and the rest have 20 examples, folds choose the epochs instead.
     pub validation_fraction: f32,
     /// A feature gets weights only if it occurs this often in one fit.
     pub min_count: u32,

@@ -59,7 +59,8 @@ impl<'a> Predictor<'a> {
         take: &mut dyn FnMut(&[f32]) -> Result<()>,
         observer: Observer,
     ) -> Result<FfmScores> {
-        let labels = Labels { objective: self.targets.objective, are_required: false };
+        let Targets { objective, offset, .. } = self.targets;
+        let labels = &mut Labels { objective, are_required: false, origin: Some(offset) };
         let (mut scorer, mut responses, start) =
             (Scorer::new(self.targets), vec![], Instant::now());
         let team = &mut start_workers(self.workers)?;
@@ -71,7 +72,11 @@ impl<'a> Predictor<'a> {
                 return Err(overflow(read - count + example).within(path.display()));
             }
             for (&label, &response) in zip(data.labels, &responses) {
-                scorer.add(Outcome { target: self.targets.of(label), weight: 1.0, response })?;
+                scorer.add(Outcome {
+                    target: self.targets.of(offset + f64::from(label)),
+                    weight: 1.0,
+                    response,
+                })?;
             }
             take(&responses)?;
             arrays.remove_first(count);

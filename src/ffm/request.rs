@@ -7,6 +7,7 @@ use super::dataset::Dataset;
 use super::examples::FfmLabelled;
 use super::fitted::Fitted;
 use super::indexing::{Index, IndexBuilder};
+use super::libffm::Labels;
 use super::objective::FfmObjective;
 use super::options::FfmOptions;
 use super::progress::{FfmProgress, Observer};
@@ -50,6 +51,8 @@ pub struct Prepared<'a> {
     pub validation: Option<Dataset<'a>>,
     /// The latest report of reading.
     pub reading: FfmProgress,
+    /// What has been taken away from the labels of both sets.
+    pub label_origin: f64,
 }
 
 impl<'a> FfmRequest<'a> {
@@ -97,6 +100,12 @@ impl<'a> FfmRequest<'a> {
         };
         let validated = self.validation.is_some() || self.may_hold_out(options);
         let mut builder = IndexBuilder::new(options, earlier, validated)?;
+        // Files may choose an origin of their own, unless arrays would then lack it.
+        let has_arrays = [Some(self.training), self.validation]
+            .iter()
+            .any(|it| matches!(it, Some(FfmInput::Arrays(_))));
+        let origin = has_arrays.then_some(0.0);
+        let labels = &mut Labels { objective: options.objective, are_required: true, origin };
         let (training, already_read) = match self.training {
             FfmInput::Arrays(data) => {
                 let set = Dataset::of_arrays(options, data)?;
@@ -105,7 +114,13 @@ impl<'a> FfmRequest<'a> {
             }
             FfmInput::File(path) => {
                 let limits = (options, options.buffer_size);
-                let set = Dataset::of_file(team, limits, path, Some(&mut builder), &mut report)?;
+                let set = Dataset::of_file(
+                    team,
+                    limits,
+                    (path, labels),
+                    Some(&mut builder),
+                    &mut report,
+                )?;
                 if !builder.has_entries() {
                     return Err(Error::malformed(
                         path,
@@ -120,7 +135,9 @@ impl<'a> FfmRequest<'a> {
             FfmInput::Arrays(data) => Dataset::of_arrays(options, data),
             FfmInput::File(path) => {
                 let limits = (options, options.buffer_size / VALIDATION_BUFFER);
-                Dataset::of_file(team, limits, path, None, &mut |read| report(already_read + read))
+                Dataset::of_file(team, limits, (path, labels), None, &mut |read| {
+                    report(already_read + read)
+                })
             }
         };
         let mut validation = self.validation.map(read_validation).transpose()?;
@@ -128,6 +145,7 @@ impl<'a> FfmRequest<'a> {
             set.sweep(team, &mut |_, window| builder.add_old_features(window.data.examples))?;
         }
         let (index, reading) = (builder.finish()?, FfmProgress::reading(reported, start));
-        Ok(Prepared { index, training, validation, reading })
+        let label_origin = self.label_origin + labels.origin.unwrap_or(0.0);
+        Ok(Prepared { index, training, validation, reading, label_origin })
     }
 }

@@ -16,7 +16,7 @@ use std::ops::AddAssign;
 use super::evaluation::{Driver, Evaluation};
 use super::learner::{EpochLoss, Learner};
 use super::loss::{Loss, Outcome};
-use super::lots::Share;
+use super::lots::{FOLDS, Share};
 use super::objective::FfmObjective;
 use super::options::FfmOptions;
 use super::store::Store;
@@ -32,7 +32,6 @@ const OVERFITTING: f64 = 0.8;
 const CLEAR_GAIN: f64 = 3.0;
 /// A loss of this many times the constant's means divergence, and not just overfitting.
 const DIVERGED: f64 = 2.0;
-const FOLDS: u64 = 5;
 /// The held-out examples whose losses a worker adds up at a time.
 const PART: usize = 256;
 
@@ -120,7 +119,7 @@ impl Shrinkage {
             if self.is_factor_known() {
                 break;
             }
-            let [share, rest] = share.fold(fold, FOLDS);
+            let [share, rest] = share.fold(fold);
             learner.refit(driver, rest, epochs)?;
             let Learner { options, set, start, learnt, .. } = learner;
             let (targets, weights) = (start.targets, &learnt.weights);

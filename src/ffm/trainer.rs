@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::mem;
 
+use arrayvec::ArrayVec;
+
 use super::dataset::Dataset;
 use super::evaluation::{Driver, Evaluation};
 use super::fitted::Fitted;
@@ -10,7 +12,7 @@ use super::indexing::require_room_to_move;
 use super::init::Start;
 use super::learner::{EpochLoss, Learner};
 use super::loss::Loss;
-use super::lots::Share;
+use super::lots::{FOLDS, Share};
 use super::objective::{FfmMetric, FfmObjective, Targets};
 use super::options::FfmOptions;
 use super::progress::{FfmProgress, Observer};
@@ -27,6 +29,10 @@ use crate::runtime::{Error, Result, Team, require};
 const DIVERGED: f64 = 3.0;
 /// A share of the examples is held out only if it has this many, and so has the rest.
 const MIN_HELD_OUT: usize = 20;
+/// Otherwise folds choose the number of epochs, provided that there are this many examples.
+const MIN_FOLDED: usize = 2 * FOLDS as usize;
+/// The least patience of a fold. Its epochs are short, and the pairs take many to begin to gain.
+const FOLD_PATIENCE: u32 = 20;
 
 /// Fits a model. If that continues an `earlier` one, it has only the rows that the request uses.
 pub fn fit(
@@ -36,7 +42,7 @@ pub fn fit(
     earlier: Option<&Fitted>,
     observer: Observer,
 ) -> Result<Fitted> {
-    let Prepared { index, mut training, mut validation, reading } =
+    let Prepared { index, mut training, mut validation, reading, label_origin } =
         request.prepare(team, options, earlier, observer)?;
     training.use_rows(team, &index.features)?;
     validation.iter_mut().try_for_each(|set| set.use_rows(team, &index.features))?;
@@ -58,7 +64,10 @@ pub fn fit(
         None => (None, Share::ALL),
     };
     let stops_early = options.keeps_best(held_out.is_some());
-    let start = Start::new(options, (&summary, request.label_origin), &index.features, earlier)?;
+    let folds_choose_epochs = options.keeps_best(request.may_hold_out(options))
+        && !holds_out
+        && summary.count >= MIN_FOLDED;
+    let start = Start::new(options, (&summary, label_origin), &index.features, earlier)?;
     let (targets, items) = (start.targets, training.count() as u64);
     if earlier.is_some_and(|earlier| earlier.rescaling(targets) != 1.0) {
         // Indexing has checked the other reasons for a move, but has not seen the labels.
@@ -66,7 +75,7 @@ pub fn fit(
     }
     let may_shrink = request.more_epochs.is_none();
     // With early stopping, the held-out examples do what a reserve would.
-    let wants_reserve = may_shrink && !stops_early;
+    let wants_reserve = may_shrink && !stops_early && !folds_choose_epochs;
     let learner =
         Learner::new(options, (training, &summary), (start, index.tiling), wants_reserve)?;
     let kept = stops_early.then(|| Learnt::zeroed(index.tiling)).transpose()?;
@@ -78,7 +87,8 @@ pub fn fit(
     let rate = options.learning_rate.into();
     let schedule = Schedule { epochs: options.epochs, items, first_rate: rate, last_rate: rate };
     let driver = &mut Driver::new(team, schedule, &mut report);
-    let history = fit.run_epochs(driver, &scores)?;
+    let epochs = if folds_choose_epochs { fit.epochs_by_folds(driver)? } else { options.epochs };
+    let history = fit.run_epochs(driver, epochs, &scores)?;
     fit.require_convergence(driver, history.kept.whole)?;
     if may_shrink {
         fit.shrink_if_needed(driver, &history, index.has_room_for_a_copy)?;
@@ -90,7 +100,7 @@ pub fn fit(
         features: index.features,
         weights,
         squares: Some(squares),
-        targets: Targets { offset: targets.offset + request.label_origin, ..targets },
+        targets: Targets { offset: targets.offset + label_origin, ..targets },
         epochs: history.epochs,
         examples: summary.count as u64,
         unseen_in_norm: true,
@@ -135,13 +145,40 @@ enum Test {
 }
 
 impl<'a> Fit<'a> {
-    /// Runs all epochs but for the last report. `scores` gets those of each on held-out examples.
+    /// The median of the epochs after which the folds have their lowest losses.
+    fn epochs_by_folds(&mut self, driver: &mut Driver) -> Result<u32> {
+        let FfmOptions { epochs, patience, .. } = *self.learner.options;
+        let mut bests = ArrayVec::<u32, { FOLDS as usize }>::new();
+        for fold in 0..FOLDS {
+            let ([share, rest], mut best) = (self.share.fold(fold), (f64::INFINITY, 0));
+            self.learner.restart(driver.team, rest)?;
+            for epoch in 1..=epochs {
+                self.learner.unreported_epoch(driver, epoch - 1)?;
+                let evaluation = Evaluation { share, ..self.evaluation(Test::KeptOnLearnt) };
+                let loss = evaluation.score(driver)?.loss.mean();
+                if loss < best.0 {
+                    best = (loss, epoch);
+                } else if epoch - best.1 >= patience.max(FOLD_PATIENCE) {
+                    break;
+                }
+            }
+            // A fold without examples has no loss.
+            bests.extend((best.1 > 0).then_some(best.1));
+        }
+        let is_median =
+            |best: &&u32| bests.iter().filter(|it| it <= best).count() > bests.len() / 2;
+        Ok(bests.iter().filter(is_median).min().copied().unwrap_or(epochs))
+    }
+
+    /// Runs up to that many epochs, but for the last report.
+    /// `scores` gets those of each on held-out examples.
     fn run_epochs(
         &mut self,
         driver: &mut Driver,
+        epochs: u32,
         scores: &Cell<Option<FfmScores>>,
     ) -> Result<History> {
-        let FfmOptions { epochs, metric, patience, .. } = *self.learner.options;
+        let FfmOptions { metric, patience, .. } = *self.learner.options;
         let (mut history, mut lowest_cost) = (History::default(), None);
         self.learner.restart(driver.team, self.share)?;
         for epoch in 1..=epochs {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 pub fn large_temporary() -> (PathBuf, io::Result<File>) {
     // `/tmp` is often held in memory, and `/var/tmp` is not.
     if cfg!(target_os = "linux")
-        && std::env::var_os("TMPDIR").is_none()
+        && std::env::var_os("TMPDIR").is_none_or(|folder| folder.is_empty())
         && let Ok(file) = tempfile::tempfile_in("/var/tmp")
     {
         return ("/var/tmp".into(), Ok(file));

@@ -30,7 +30,7 @@ pub fn prefer_huge_pages<T>(items: &[T]) {
 }
 
 /// [`prefer_huge_pages`] for zeros that may lie on small pages already, as when the heap has used
-/// them before. Those pages go back to the system.
+/// them before. Those pages go back to the system, so any other content would be lost.
 pub fn move_to_huge_pages(zeros: &mut [f32]) {
     prefer_huge_pages(zeros);
     #[cfg(target_os = "linux")]

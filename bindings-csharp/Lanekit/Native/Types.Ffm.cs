@@ -138,8 +138,9 @@ public unsafe struct LkFfmOptions
     public FfmMetric Metric;
 
     /// <summary>The share of the examples that <c>lk_ffm_fit</c> and <c>lk_ffm_fit_file</c> hold
-    /// out as the validation set, if they are given none. It is below 1. Nothing is held out unless
-    /// both that share and the rest have 20 examples. Default 0.</summary>
+    /// out as the validation set, if they are given none. It is below 1. Unless both that share and
+    /// the rest have 20 examples, five folds choose the number of epochs instead. Default
+    /// 0.</summary>
     public float ValidationFraction;
 
     /// <summary>A feature gets weights only if it occurs this often in one call, at least 1.

@@ -96,8 +96,8 @@ pub struct LkFfmOptions {
     /// Default `LK_FFM_LOSS`.
     pub metric: LkFfmMetric,
     /// The share of the examples that `lk_ffm_fit` and `lk_ffm_fit_file` hold out as the validation
-    /// set, if they are given none. It is below 1. Nothing is held out unless both that share and
-    /// the rest have 20 examples. Default 0.
+    /// set, if they are given none. It is below 1. Unless both that share and the rest have 20
+    /// examples, five folds choose the number of epochs instead. Default 0.
     pub validation_fraction: f32,
     /// A feature gets weights only if it occurs this often in one call, at least 1. Default 1.
     pub min_count: u32,

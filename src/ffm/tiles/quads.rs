@@ -33,13 +33,15 @@ static OTHERS: Masks = masks(1.0);
 static EARLIER: Masks = masks(0.0);
 
 const fn masks(later: f32) -> Masks {
-    let (mut rows, mut index) = ([[[1.0; 4]; _]; _], 0);
-    while index < (RUN + 1) * RUN {
-        let (row, partner) = (index / RUN, index % RUN);
-        if partner + 1 >= row {
+    let (mut rows, mut row) = ([[[1.0; 4]; _]; _], 0);
+    while row <= RUN {
+        // The entry of this row is partner `row - 1`.
+        let mut partner = row.saturating_sub(1);
+        while partner < RUN {
             rows[row][partner] = [if partner + 1 == row { 0.0 } else { later }; 4];
+            partner += 1;
         }
-        index += 1;
+        row += 1;
     }
     rows
 }

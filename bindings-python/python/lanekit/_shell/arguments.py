@@ -93,6 +93,7 @@ def _add_train(parser: ArgumentParser) -> None:
     model.value("--min-count", "N", _whole, "leave out features that occur less often (1)")
     model.switch("--no-norm", "do not scale examples to a norm of 1", "normalize", False)
     model.switch("--no-rand --no-shuffle", "learn in the order of the file", "shuffle", False)
+    model.switch("--on-disk", "for libffm's scripts; a large file goes to the disk by itself")
     model.value("--seed", "N", _seed, "of the first weights, the order and the share (1)")
     model.value("--continue", "MODEL", str, "go on from this model", dest="earlier")
     model.switch("--checkpoint", "save AdaGrad's sums too, for --continue, which keeps them")

@@ -28,7 +28,7 @@ _FORMATTED_NUMBER = re.compile(
 """Such as 1,234.5 or 12,5 kg. Which number it is depends on the locale."""
 _NO_TIME = "is not a date such as 2024-01-31, as the column's others are"
 _MANY_NUMBERS = 20
-"""Fewer distinct numbers are as good as categories."""
+"""Fewer distinct numbers or dates are as good as categories."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,10 @@ class CsvColumn:
     """The categories that a model has for it."""
 
     def is_numeric(self) -> bool:
-        """Whether every present cell is a number. It refuses numbers that are written badly."""
+        """Whether every present cell is a number, or one of many dates. It refuses numbers that are
+        written badly."""
+        if self._has_many_dates():
+            return True
         if not self.has_only_numbers():
             self._refuse_damaged_numbers()
         return self.has_only_numbers()
@@ -145,6 +148,11 @@ class CsvColumn:
                 return None
             numbers.append(number)
         return np.array(numbers, np.float64)
+
+    def _has_many_dates(self) -> bool:
+        if self._numbers is not None or len(set(self.texts)) < _MANY_NUMBERS:
+            return False
+        return all(_is_missing(text) or seconds_in(text) is not None for text in self.texts)
 
     def _refuse_damaged_numbers(self) -> None:
         """As categories, measurements with one stray word would lose their order unnoticed."""

@@ -43,6 +43,12 @@ _BOOLEANS = [("False", "True"), ("0", "1"), ("false", "true"), ("FALSE", "TRUE")
 _MOST_GAPS = 128
 """Between the quantiles of one part. Their number is otherwise a sixth of the root of its rows."""
 
+_STREAM_ROWS = 20_000
+"""The first part of a stream gets the knots of at least this many rows, as more are to come."""
+
+_FEW_VALUES, _ROWS_PER_VALUE = 32, 20
+"""A column of so few values, such as months, has a knot for each if the rows suffice."""
+
 _MOST_KNOTS = 1024
 """A column with this many knots gets no more from later parts."""
 
@@ -124,10 +130,10 @@ class Knots:
         """
         count, more = len(self.places), [np.empty(0)]
         # An outlier in a short part must not get a knot, which would then hardly be learnt.
-        many = 1 if count == 1 else max(len(numbers) / 20, count / 8, 2)
+        many = 1 if count == 1 else max(len(numbers) / 20, count / 8)
         for side in numbers[numbers < self.places[0]], numbers[numbers > self.places[-1]]:
             if len(side) >= many and count < _MOST_KNOTS:
-                more.append(place_knots(side))
+                more.append(place_knots(side, len(side)))
         return np.concatenate(more)
 
     def joined(self, other: Knots) -> Knots:
@@ -142,15 +148,34 @@ def _has_dates(column: Column, numbers: Numbers) -> bool | None:
     return None if is_missing.all() else column.has_date(int(is_missing.argmin()))
 
 
-def place_knots(numbers: Numbers) -> Numbers:
-    """The quantiles of some finite numbers. More numbers get more knots."""
+def place_knots(numbers: Numbers, rows: int) -> Numbers:
+    """The quantiles of some finite numbers. The more `rows` will be learnt, the more there are."""
     ordered = np.sort(numbers)
-    count = min(max(math.isqrt(len(ordered)) // 6, 2), _MOST_GAPS)
+    count = min(max(math.isqrt(rows) // 6, 2), _MOST_GAPS)
     distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
+    if len(distinct) <= min(_FEW_VALUES, rows // _ROWS_PER_VALUE):
+        return distinct
     # Where most numbers are the same, such as 0, the others need quantiles of their own.
     quantiles = [it[np.arange(count + 1) * (len(it) - 1) // count] for it in (ordered, distinct)]
     own = np.unique(quantiles[0])
-    return own if 2 * len(own) > count else np.union1d(own, quantiles[1])
+    places = own if 2 * len(own) > count else np.union1d(own, quantiles[1])
+    return np.unique(
+        [
+            *places,
+            *_before_outliers(places, ordered),
+            *_before_outliers(places[::-1], ordered[::-1]),
+        ]
+    )
+
+
+def _before_outliers(places: Numbers, ordered: Numbers) -> list[float]:
+    """A knot near the end of the last gap's numbers, if a few outliers stretch that gap so far that
+    the others would hardly differ."""
+    if len(places) < 2:
+        return []
+    near_end = ordered[-2 - len(ordered) // 200]
+    share = (near_end / 2 - places[-2] / 2) / (places[-1] / 2 - places[-2] / 2 or np.inf)
+    return [near_end] if 0 < share < 1 / 4 else []
 
 
 @dataclass
@@ -181,12 +206,16 @@ class TableEncoding:
         return self._examples_of(data, self._entries)
 
     @contextmanager
-    def learning(self, data: Any, copies: Copies, has_features: HasFeatures) -> Iterator[Examples]:
+    def learning(
+        self, data: Any, copies: Copies, is_part: bool, has_features: HasFeatures
+    ) -> Iterator[Examples]:
         """Encodes a table for a fit, and gives features to what is new in it. Afterwards it keeps
         only the new categories that the model has weights for, and so nothing of a failed fit."""
         columns_before, first_new = self.columns.copy(), self.next_feature
         try:
-            yield self._examples_of(data, lambda at, column: self._learn(at, column, copies))
+            yield self._examples_of(
+                data, lambda at, column: self._learn(at, column, copies, is_part)
+            )
         finally:
             # A Ctrl-C may come just after the fit has ended, so ask the model what has happened.
             is_kept = has_features(range(first_new, self.next_feature))
@@ -203,19 +232,20 @@ class TableEncoding:
                 for text in [text for text, it in newest if not is_kept[it - first_new]]:
                     del known.features[text]
 
-    def _learn(self, at: int, column: Column, copies: Copies) -> list[Entry]:
+    def _learn(self, at: int, column: Column, copies: Copies, is_part: bool) -> list[Entry]:
         known = self.columns[at]
         if isinstance(known, Knots) or (known is None and column.is_numeric()):
-            return self._learn_numbers(at, known, column, copies)
+            return self._learn_numbers(at, known, column, copies, is_part)
         return self._learn_categories(at, known or Categories(), column)
 
     def _learn_numbers(
-        self, at: int, known: Knots | None, column: Column, copies: Copies
+        self, at: int, known: Knots | None, column: Column, copies: Copies, is_part: bool
     ) -> list[Entry]:
         numbers = column.numbers() if known is None else known.read(column)
         counted = numbers if copies is None else np.repeat(numbers, copies)
         if len(finite := counted[np.isfinite(counted)]) > 0:
-            places = place_knots(finite) if known is None else known.places_beyond(finite)
+            rows = max(len(finite), _STREAM_ROWS * is_part)
+            places = place_knots(finite, rows) if known is None else known.places_beyond(finite)
             features = np.array(self._take_features(len(places)), np.uint32)
             new = Knots(places, features, _has_dates(column, numbers))
             self.columns[at] = known = new if known is None else known.joined(new)

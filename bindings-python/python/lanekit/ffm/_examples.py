@@ -10,6 +10,19 @@ from numpy.typing import NDArray
 Copies = NDArray[np.intp] | None
 """How often each row counts in placing the knots and in the scales. None is once."""
 
+FEW_ROWS = 200
+"""On fewer rows, their order would show in the model. So those are sorted, and a whole-number
+weight counts as that many copies of its row."""
+
+
+def copies_of(weights: NDArray[np.float64] | None) -> Copies:
+    """Among more than a few rows, each that has a weight counts once."""
+    if weights is None:
+        return None
+    are_few = weights.max() < FEW_ROWS and weights.sum() < FEW_ROWS
+    are_copies = are_few and np.all(weights == np.round(weights))
+    return (weights if are_copies else weights > 0).astype(np.intp)
+
 
 class Examples(NamedTuple):
     """Example i owns the entries from `offsets[i]` up to `offsets[i + 1]`."""

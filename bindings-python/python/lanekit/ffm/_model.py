@@ -15,8 +15,7 @@ from lanekit.ffm import _attachment, _labels, _schema
 from lanekit.ffm._attachment import Attachment
 from lanekit.ffm._calls import Calls, fits, reads
 from lanekit.ffm._encoding import TableEncoding
-from lanekit.ffm._examples import LabelledExamples
-from lanekit.ffm._few_rows import FEW_ROWS, best_epochs, copies_of
+from lanekit.ffm._examples import FEW_ROWS, LabelledExamples, copies_of
 from lanekit.ffm._labels import Classes
 from lanekit.ffm._reports import Listener, Report, Scores
 from lanekit.ffm._sparse import SparseEncoding, is_sparse
@@ -117,12 +116,11 @@ class Model:
         counted = labels if copies is None else np.repeat(labels, copies)
         # The native labels have 32 bits, so a regression's count from one near their middle.
         origin = _middle_of(counted) if self.classes is None else 0.0
-        with self.encoding.learning(data, copies, self.native.has_features) as examples:
+        is_part = more_epochs is not None
+        with self.encoding.learning(data, copies, is_part, self.native.has_features) as examples:
             learnt = LabelledExamples(examples, labels, weights)
             if more_epochs is None and len(counted) < FEW_ROWS:
                 learnt = learnt.spelt_out(copies, sort=settings.get("shuffle", True))
-                if validation is None:
-                    more_epochs = best_epochs(settings, learnt, origin)
             held_out = None if validation is None else self._held_out(self.encoding, validation)
             inputs = learnt.in_float32(origin), held_out and held_out.in_float32(origin)
             self.native.train(settings, inputs, more_epochs, origin, forward)

@@ -38,7 +38,9 @@ class SparseEncoding:
         return self._examples(self._entries(data))
 
     @contextmanager
-    def learning(self, data: Any, copies: Copies, has_features: HasFeatures) -> Iterator[Examples]:
+    def learning(
+        self, data: Any, copies: Copies, is_part: bool, has_features: HasFeatures
+    ) -> Iterator[Examples]:
         """Encodes a matrix, and finds the scale of each column that has its first values in it."""
         entries, before = self._entries(data), self.exponents
         # The mean exponent is that of the geometric mean, which no outlier decides.
