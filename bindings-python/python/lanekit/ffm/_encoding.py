@@ -159,13 +159,8 @@ def place_knots(numbers: Numbers, rows: int) -> Numbers:
     quantiles = [it[np.arange(count + 1) * (len(it) - 1) // count] for it in (ordered, distinct)]
     own = np.unique(quantiles[0])
     places = own if 2 * len(own) > count else np.union1d(own, quantiles[1])
-    return np.unique(
-        [
-            *places,
-            *_before_outliers(places, ordered),
-            *_before_outliers(places[::-1], ordered[::-1]),
-        ]
-    )
+    tails = _before_outliers(places, ordered) + _before_outliers(places[::-1], ordered[::-1])
+    return np.asarray(np.union1d(places, tails))
 
 
 def _before_outliers(places: Numbers, ordered: Numbers) -> list[float]:
