@@ -34,6 +34,8 @@ mod field_sums;
 mod forms;
 mod linear;
 mod pairs;
+#[allow(unsafe_code)]
+mod partners;
 mod prefetch;
 #[allow(unsafe_code)]
 mod quad_steps;

@@ -19,10 +19,11 @@
 use super::adagrad::ExampleStep;
 use super::batch::BatchView;
 use super::forms::{Form, Forms};
+use super::partners::{Columns, Cursor, Partners};
 use super::prefetch::PrefetchQueue;
 use super::runs::{RUN, for_each_run};
 use super::side::{Rows, Side};
-use crate::isa::{Isa, Register, Vector, opaque, outline};
+use crate::isa::{Isa, Register, Vector, outline};
 use crate::view::{MatrixMut, Span, SpanMut};
 
 /// For the entry at each place of a run, a factor for each partner's quad. Row 0 is for the entries
@@ -139,74 +140,6 @@ struct Loops<'a, const N: usize, const UNIFORM: bool, const DIAGONAL: bool> {
     forms: &'a Forms,
 }
 
-/// What it takes to find the entries of a side, and a run of their partners.
-#[derive(Clone, Copy)]
-struct Columns {
-    /// For example 0, where each side's first entry is among all. Each example has `groups` such.
-    starts: [*const usize; 2],
-    groups: usize,
-    /// Entry 0, and the entry as far on as the first partner is in its group.
-    own: Cursor,
-    partner: Cursor,
-    segments: Rows,
-}
-
-impl Columns {
-    #[inline(always)]
-    fn new(QuadTile { batch, side, other, latent }: QuadTile, first: usize) -> Self {
-        let (row, slot) = (batch.rows().as_ptr(), batch.slot_of_entry().as_ptr());
-        let own = Cursor { row, x: batch.values().as_ptr(), slot };
-        Self {
-            starts: [side, other].map(|side| batch.starts().as_ptr().wrapping_add(side.group)),
-            groups: batch.tiling().groups(),
-            own,
-            partner: own.plus(first),
-            segments: other.rows(latent),
-        }
-    }
-
-    /// The first entry that an example has on this side, and `N` partners.
-    ///
-    /// # Safety
-    /// The batch has that example, which is complete, and the run has `N` fields.
-    #[inline(always)]
-    unsafe fn of<const N: usize>(self, example: usize) -> (Cursor, Partners<N>) {
-        let [own, other] = self.starts;
-        let (own, other) = (*own.add(example * self.groups), *other.add(example * self.groups));
-        let mut partners = Partners { segments: [self.segments.at(0); N], values: [0.0; N] };
-        for index in 0..N {
-            let partner = self.partner.plus(other + index);
-            partners.segments[index] = opaque(self.segments.at(*partner.row as usize));
-            partners.values[index] = *partner.x;
-        }
-        (self.own.plus(own), partners)
-    }
-}
-
-/// Where the arrays of a batch have one entry.
-#[derive(Clone, Copy)]
-struct Cursor {
-    row: *const u32,
-    x: *const f32,
-    slot: *const u32,
-}
-
-impl Cursor {
-    #[inline(always)]
-    fn plus(self, entries: usize) -> Self {
-        let (row, slot) = (self.row.wrapping_add(entries), self.slot.wrapping_add(entries));
-        Self { row, x: self.x.wrapping_add(entries), slot }
-    }
-}
-
-/// The partners of one example.
-#[derive(Clone, Copy)]
-struct Partners<const N: usize> {
-    /// Their segments for the fields of the entries.
-    segments: [*const f32; N],
-    values: [f32; N],
-}
-
 impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNIFORM, DIAGONAL> {
     const FORM: Form = if UNIFORM { Form::Uniform } else { Form::Complete };
 
@@ -214,7 +147,7 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
     #[inline(always)]
     fn add_shares<I: Isa>(self, isa: I, shares: SpanMut, next: &mut PrefetchQueue) {
         let QuadTile { side, latent, .. } = self.tile;
-        let (zero, columns) = (I::F32::zero(isa), Columns::new(self.tile, self.first));
+        let (zero, columns) = (I::F32::zero(isa), self.columns());
         let segments = side.rows(latent).skipping(4 * self.first);
         for example in self.forms.of(Self::FORM) {
             next.step();
@@ -265,7 +198,7 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
                 && (gradients.rows(), gradients.cols()) == (slots, side.width)
         );
         assert!(steps.len() <= batch.learnt());
-        let columns = Columns::new(self.tile, self.first);
+        let columns = self.columns();
         let by_slot = Rows::of(gradients).skipping(4 * self.first);
         for example in self.forms.of(Self::FORM) {
             next.step();
@@ -301,6 +234,12 @@ impl<const N: usize, const UNIFORM: bool, const DIAGONAL: bool> Loops<'_, N, UNI
                 },
             );
         }
+    }
+
+    #[inline(always)]
+    fn columns(self) -> Columns {
+        let QuadTile { batch, side, other, latent } = self.tile;
+        Columns::new(batch, [side, other], latent, self.first)
     }
 
     /// Visits the entries of an example in order, each with the partners' blocks for it. Within one

@@ -152,7 +152,7 @@ def place_knots(numbers: Numbers, rows: int) -> Numbers:
     """The quantiles of some finite numbers. The more `rows` will be learnt, the more there are."""
     ordered = np.sort(numbers)
     count = min(max(math.isqrt(rows) // 6, 2), _MOST_GAPS)
-    distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
+    distinct: Numbers = ordered[np.append(True, ordered[1:] != ordered[:-1])]
     if len(distinct) <= min(_FEW_VALUES, rows // _ROWS_PER_VALUE):
         return distinct
     # Where most numbers are the same, such as 0, the others need quantiles of their own.
@@ -160,7 +160,7 @@ def place_knots(numbers: Numbers, rows: int) -> Numbers:
     own = np.unique(quantiles[0])
     places = own if 2 * len(own) > count else np.union1d(own, quantiles[1])
     tails = _before_outliers(places, ordered) + _before_outliers(places[::-1], ordered[::-1])
-    return np.asarray(np.union1d(places, tails))
+    return np.union1d(places, tails)
 
 
 def _before_outliers(places: Numbers, ordered: Numbers) -> list[float]:
