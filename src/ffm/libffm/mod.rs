@@ -3,6 +3,7 @@
 mod words;
 
 use std::mem;
+use std::ops::Range;
 use std::path::Path;
 
 use words::{entry, label, plain_entry, short_entry};
@@ -59,8 +60,9 @@ pub struct Labels {
     pub origin: Option<f64>,
 }
 
-/// A first label from this size on is the origin. A smaller one leaves an `f32` digits enough.
-const FAR_LABEL: f64 = 1024.0;
+/// A first label of such a size is the origin. A smaller one leaves an `f32` digits enough, and the
+/// distances from a larger one might overflow.
+const FAR_LABELS: Range<f64> = 1024.0..1e20;
 
 /// Hears now and then of the examples that are held, and of how many have been read in all. It may
 /// remove the first ones.
@@ -133,7 +135,7 @@ impl Source for File<'_> {
             _ = piece.text.tokens(self.path, |token, _| {
                 if let Token::Word(word) = token {
                     self.labelled.get_or_insert_with(|| !word.contains(':'));
-                    let is_far = |label: &f64| (FAR_LABEL..f32::MAX.into()).contains(&label.abs());
+                    let is_far = |label: &f64| FAR_LABELS.contains(&label.abs());
                     self.origin
                         .get_or_insert_with(|| word.parse().ok().filter(is_far).unwrap_or(0.0));
                 }

@@ -33,7 +33,7 @@ fn check_for(input: &[u8], objective: LkFfmObjective) -> Outcome {
         Ok(examples) => {
             let _data = accepted(data);
             assert_eq!(unsafe { copied(&raw) }, examples);
-            check_fit(&file, objective, &raw, &examples, &mut rng);
+            check_fit(&file, objective, (&raw, far_labels(&bytes)), &examples, &mut rng);
             Outcome::Accepted
         }
         Err(place) => {
@@ -50,9 +50,8 @@ fn parse(bytes: &[u8], objective: LkFfmObjective) -> Result<Vec<Example>, Place>
         let value = value.parse().ok().filter(|value: &f32| value.is_finite())?;
         Some(Entry { field: field.parse().ok()?, feature: feature.parse().ok()?, value })
     };
-    let (mut labelled, spaced) =
-        (None, Vec::from_iter(bytes.iter().map(|&it| if it == b',' { b' ' } else { it })));
-    text::parse_lines(&spaced, |words| {
+    let mut labelled = None;
+    text::parse_lines(&without_commas(bytes), |words| {
         if !*labelled.get_or_insert(!words[0].contains(':')) {
             return Some((None, words.iter().map(|word| entry(word)).collect::<Option<_>>()?));
         }
@@ -63,6 +62,29 @@ fn parse(bytes: &[u8], objective: LkFfmObjective) -> Result<Vec<Example>, Place>
         };
         Some((Some(label), words[1..].iter().map(|word| entry(word)).collect::<Option<_>>()?))
     })
+}
+
+fn without_commas(bytes: &[u8]) -> Vec<u8> {
+    bytes.iter().map(|&it| if it == b',' { b' ' } else { it }).collect()
+}
+
+/// If the first label is far from 0, that and each label's distance from it. A fit to the file takes
+/// those, which keep digits that the floats of its arrays have lost.
+fn far_labels(bytes: &[u8]) -> Option<(f64, Vec<f32>)> {
+    let labels =
+        text::parse_lines(&without_commas(bytes), |words| words[0].parse::<f64>().ok()).ok()?;
+    let first = Some(labels[0]).filter(|it| (1024.0..1e20).contains(&it.abs()))?;
+    Some((first, labels.iter().map(|label| (label - first) as f32).collect()))
+}
+
+/// A saved model with `origin` added to its `label_offset`: its header, unpadded, and its tensors.
+fn shifted(saved: &[u8], origin: f64) -> (String, &[u8]) {
+    const KEY: &str = r#""label_offset":""#;
+    let (len, rest) = saved.split_first_chunk().unwrap();
+    let (header, tensors) = rest.split_at(u64::from_le_bytes(*len) as usize);
+    let (before, after) = str::from_utf8(header).unwrap().trim_end().split_once(KEY).unwrap();
+    let (offset, after) = after.split_once('"').unwrap();
+    (format!("{before}{} {after}", offset.parse::<f64>().unwrap() + origin), tensors)
 }
 
 unsafe fn copied(raw: &LkFfmExamples) -> Vec<Example> {
@@ -86,7 +108,7 @@ unsafe fn copied(raw: &LkFfmExamples) -> Vec<Example> {
 fn check_fit(
     file: &File,
     objective: LkFfmObjective,
-    raw: &LkFfmExamples,
+    (raw, far): (&LkFfmExamples, Option<(f64, Vec<f32>)>),
     examples: &[Example],
     rng: &mut fastrand::Rng,
 ) {
@@ -115,9 +137,12 @@ fn check_fit(
     } else {
         assert_ok(status);
         assert_eq!(model.sizes(), [m as usize, k as usize, 2]);
+        let (origin, labels) = far.as_ref().map_or((0.0, raw.labels), |it| (it.0, it.1.as_ptr()));
+        let raw = &LkFfmExamples { labels, ..*raw };
         assert_ok(unsafe { lk_ffm_fit(of_arrays.ptr, raw, null(), None, null_mut()) });
         model.check_saving(&examples[0].1);
-        assert!(of_arrays.saved().content() == model.saved().content());
+        let [of_arrays, of_file] = [of_arrays.saved().content(), model.saved().content()];
+        assert!(shifted(&of_arrays, origin) == shifted(&of_file, 0.0));
         return;
     }
     assert_eq!(model.sizes(), [0; 3]);
