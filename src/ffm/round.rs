@@ -29,7 +29,7 @@ use super::tiles::{
 };
 use crate::isa::LINE;
 use crate::isa::float_mode::FloatMode;
-use crate::runtime::{AlignedBuffer, Result, Team, TryGrow};
+use crate::runtime::{AlignedBuffer, Result, Team, TryGrow, try_copy};
 use crate::view::{Matrix, MatrixMut, Shared, SpanMut};
 
 const HAS_LEDGER: &str = "the task with the linear tile has the ledger";
@@ -50,8 +50,8 @@ pub struct Rounds<'a> {
 #[repr(align(128))]
 struct TaskState {
     /// The latest even batch, and the latest odd one.
-    batches: [Batch; 2],
-    steps: [ExampleStep; MAX_BATCH],
+    batches: Vec<Batch>,
+    steps: Vec<ExampleStep>,
     /// Room for the gradients of a tile.
     gradients: AlignedBuffer,
     /// Only the task with the linear tile has this.
@@ -70,11 +70,15 @@ struct Ledger {
 }
 
 impl TaskState {
+    /// Its large parts are on the heap, and made out of line, as a call has little stack.
+    #[inline(never)]
     fn new(tiling: Tiling) -> Result<Self> {
-        let batches = [Batch::owned(tiling)?, Batch::owned(tiling)?];
+        let mut batches = Vec::new();
+        batches.make_room(2)?;
+        (0..2).try_for_each(|_| Batch::owned(tiling).map(|batch| batches.push(batch)))?;
         Ok(Self {
             batches,
-            steps: [ExampleStep::default(); _],
+            steps: try_copy(&[ExampleStep::default(); MAX_BATCH])?,
             gradients: AlignedBuffer::default(),
             ledger: None,
         })

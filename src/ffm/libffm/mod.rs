@@ -19,6 +19,9 @@ use crate::runtime::{Error, Reader, Result, Source, Team, TryGrow, cold};
 /// The most memory that is taken for a whole file on the evidence of its first lines.
 const FIRST_ROOM: usize = 256 << 20;
 
+/// A file takes such room only after this many good entries, so that a bad one costs no memory.
+const PROVEN_ENTRIES: usize = 1 << 16;
+
 /// Examples that were read from a file, with their labels if it has any.
 #[derive(Debug)]
 pub struct FfmData(Arrays);
@@ -99,9 +102,13 @@ pub fn read(
                 let locate = |error, entry| piece.locate(path, error, entry);
                 growth.add_missed(known, arrays.labelled().examples, missed, &locate)?;
             }
-            if let Some(bytes) = bytes.take() {
-                // The first lines tend to have the shortest numbers, so this errs on the high side.
-                held.expect(arrays, 1.02 * bytes as f64 / piece.text.bytes().len() as f64, room)?;
+            if let Some(bytes) = bytes.take_if(|_| held.values.len() >= PROVEN_ENTRIES) {
+                // It is only a guess, so the arrays may still grow as needed if there is no room.
+                _ = held.expect(
+                    arrays,
+                    1.02 * bytes as f64 / piece.text.bytes().len() as f64,
+                    room,
+                );
             }
             labels.origin = piece.origin;
             count += arrays.offsets.len();
