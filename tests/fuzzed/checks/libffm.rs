@@ -123,7 +123,9 @@ fn check_fit(
     let m = entries().map(|entry| u128::from(entry.field) + 1).max().unwrap_or(0);
     let d = u128::from(options.latent_dim.next_multiple_of(4));
     let bytes = 4 * k * (m * d + 1) + 4 * k * (m + 1) + 24 * k + 4 * m * m * d;
-    let may_overflow = options.normalize == 0 && entries().any(|entry| entry.value.abs() > 1e3);
+    // A squared error diverges at far smaller values than a log-loss does.
+    let safe = if objective == LK_FFM_REGRESSION { 1.0 } else { 1e3 };
+    let may_overflow = options.normalize == 0 && entries().any(|entry| entry.value.abs() > safe);
 
     let [model, of_arrays] = [(); 2].map(|()| unfitted(&options));
     let status = unsafe { lk_ffm_fit_file(model.ptr, file.ptr(), null(), None, null_mut()) };
