@@ -165,9 +165,8 @@ impl<'a> Fit<'a> {
             // A fold without examples has no loss.
             bests.extend((best.1 > 0).then_some(best.1));
         }
-        let is_median =
-            |best: &&u32| bests.iter().filter(|it| it <= best).count() > bests.len() / 2;
-        Ok(bests.iter().filter(is_median).min().copied().unwrap_or(epochs))
+        bests.sort_unstable();
+        Ok(bests.get(bests.len() / 2).copied().unwrap_or(epochs))
     }
 
     /// Runs up to that many epochs, but for the last report.
