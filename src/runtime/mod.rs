@@ -15,6 +15,7 @@ mod refusal;
 mod replace;
 pub mod scratch;
 mod settings;
+mod sort;
 #[allow(unsafe_code)]
 mod team;
 pub mod text;
@@ -39,5 +40,6 @@ pub use replace::replace_file;
 #[cfg(feature = "internals")]
 pub use settings::force_num_threads;
 pub use settings::{num_threads, set_num_threads};
+pub use sort::sort_by_key;
 pub use team::Team;
 pub use trace::trace;

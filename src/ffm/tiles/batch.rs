@@ -10,7 +10,7 @@ use super::entry::{Entry, Lookup};
 use super::slots::{Slot, SlotLists, Slots};
 use super::tiling::{MAX_GROUPS, Tiling};
 use crate::ffm::examples::FfmExamples;
-use crate::runtime::{Result, TryGrow, try_zeroed};
+use crate::runtime::{Result, TryGrow, sort_by_key, try_zeroed};
 
 /// The most examples of a batch: 254 to learn, and one for [`crate::ffm::pace`] to watch.
 pub const MAX_BATCH: usize = 255;
@@ -185,7 +185,7 @@ impl Bounds {
     fn push(&mut self, entries: &mut [Entry], rising: bool, starts: &mut [usize]) {
         let Self { ref tiling, len, .. } = *self;
         if !rising {
-            entries.sort_unstable_by_key(|it| u64::from(it.field) << 32 | u64::from(it.slot));
+            sort_by_key(entries, |it| u64::from(it.field) << 32 | u64::from(it.slot));
         }
         let one_in_each_field = rising && entries.len() == tiling.shape().fields;
         let (mut end, mut complete, mut crowded) = (0, 0, 0);

@@ -6,7 +6,7 @@ use super::counting::count_each_word;
 use super::frequencies;
 use super::lexicon::Lexicon;
 use super::source::{Fingerprint, Passes};
-use crate::runtime::{Error, Result, Team, TryGrow};
+use crate::runtime::{Error, Result, Team, TryGrow, sort_by_key};
 use crate::word2vec::progress::Observer;
 
 /// Words, numbered by falling count. Of two with the same count, the one seen later comes first.
@@ -42,7 +42,7 @@ impl Vocabulary {
         {
             frequent.try_push(Reverse((count, first_seen)))?;
         }
-        frequent.sort_unstable();
+        sort_by_key(&mut frequent, |&word| word);
         let corpus = (fingerprint, counts.iter().sum());
         let mut vocabulary = Self { lexicon: Lexicon::default(), counts: vec![], corpus };
         vocabulary.counts.make_room(frequent.len())?;
