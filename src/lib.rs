@@ -5,10 +5,11 @@
 //! | Softmax, its logarithm and their gradients | [`softmax()`] |
 //! | Element-wise arithmetic and its gradients | [`divide`], [`Arithmetic`], [`divide_backward`] |
 //! | A dense layer | [`Linear`] |
+//! | The rest of a transformer | [`attention()`], [`rms_norm`], [`rotary`], [`gated_activation`] |
 //! | exp, log, tanh and erf | [`Elementary`] |
 //! | Training and using models | [`Ffm`], [`Word2Vec`] |
 //!
-//! The first three take a [`TensorView`] of each input, and a [`TensorViewMut`] of the output:
+//! The first four take a [`TensorView`] of each input, and a [`TensorViewMut`] of the output:
 //!
 //! ```
 //! use lanekit::{TensorView, TensorViewMut};
@@ -41,6 +42,7 @@
 #[allow(unsafe_code)]
 pub mod ffi;
 
+mod attention;
 mod dense;
 mod elementwise;
 mod ffm;
@@ -62,7 +64,11 @@ mod isa;
 #[allow(unsafe_code)]
 mod system;
 
-pub use dense::{Activation, Function, Linear, LinearOptions, WeightLayout};
+pub use attention::{AttentionOptions, attention};
+pub use dense::{
+    Activation, Function, Linear, LinearOptions, RotaryLayout, WeightLayout, gated_activation,
+    rms_norm, rotary, rotary_tables,
+};
 pub use elementwise::{Arithmetic, Gradient, add, divide, divide_backward, multiply, subtract};
 pub use ffm::{
     Ffm, FfmData, FfmExamples, FfmInput, FfmLabelled, FfmMetric, FfmObjective, FfmOptions,
@@ -142,7 +148,7 @@ pub mod internals {
     pub use crate::bindings::*;
     pub use crate::ffi::support::listen_to_calls;
     pub use crate::isa::cpu::force_cache_bytes;
-    pub use crate::isa::{Level, force_level, level, vnni};
+    pub use crate::isa::{Level, dot_products, force_level, level};
     pub use crate::runtime::{HEADROOM, force_num_threads, force_sharing};
     pub use crate::word2vec::corpus::{Passes, Vocabulary};
     pub use crate::word2vec::train::HuffmanTree;

@@ -76,22 +76,50 @@ impl Linear {
         bias: Option<&[f32]>,
         options: &LinearOptions,
     ) -> Result<Self> {
-        require!(inputs >= 1, "inputs", inputs, "be at least 1");
-        require!(outputs >= 1, "outputs", outputs, "be at least 1");
-        let require_len = |name: &str, floats: &[f32], len: u128| {
-            let found = floats.len();
-            require!(found as u128 == len, name, format_args!("{found} floats long"), "have {len}");
-            Ok(())
-        };
+        check(inputs, outputs, bias, options)?;
         require_len("weights", weights, inputs as u128 * outputs as u128)?;
-        bias.map_or(Ok(()), |bias| require_len("bias", bias, outputs as u128))?;
-        if let Activation::Prelu(slopes) = options.activation {
-            require_len("options.activation", slopes, outputs as u128)?;
-        }
+        require_in_range(weights, options.storage)?;
         let mut layer = Self::zeroed(inputs, outputs, options.storage)?;
         let weights = options.layout.matrix(weights, [inputs, outputs]);
         layer.assign(weights, Parameters::new(bias, options.activation)?);
         Ok(layer)
+    }
+
+    /// [`Self::new`] from a tensor of a GGUF file, which is already in the format
+    /// `options.storage`. It has a row of [`WeightStorage::row_bytes`](Format::row_bytes) for each
+    /// output.
+    pub fn from_blocks(
+        inputs: usize,
+        outputs: usize,
+        blocks: &[u8],
+        bias: Option<&[f32]>,
+        options: &LinearOptions,
+    ) -> Result<Self> {
+        check(inputs, outputs, bias, options)?;
+        let by_outputs = options.layout == WeightLayout::OutputsByInputs;
+        require!(by_outputs, "options.layout", "inputs by outputs", "have a row for each output");
+        require_blocks(blocks.len(), [inputs, outputs], options.storage)?;
+        let mut layer = Self::zeroed(inputs, outputs, options.storage)?;
+        layer.weights.assign_blocks(blocks);
+        layer.parameters = Parameters::new(bias, options.activation)?;
+        Ok(layer)
+    }
+
+    /// The length of what [`Self::write_blocks`] writes.
+    pub fn blocks_size(&self) -> usize {
+        self.outputs() * self.storage().row_bytes(self.inputs())
+    }
+
+    /// Writes the weights as a GGUF file holds them, which [`Self::from_blocks`] takes back.
+    pub fn write_blocks(&self, blocks: &mut [u8]) -> Result<()> {
+        require_blocks(blocks.len(), self.weights.shape(), self.storage())?;
+        self.weights.write_blocks(blocks);
+        Ok(())
+    }
+
+    /// The format of the weights.
+    pub fn storage(&self) -> Format {
+        self.weights.format()
     }
 
     /// A layer that gives zeros until [`Self::assign`] fills it.
@@ -157,11 +185,6 @@ impl Linear {
 #[cfg(feature = "bindings")]
 #[doc(hidden)]
 impl Linear {
-    /// Copies the weights of one input to `row`, which has a float for each output.
-    pub fn unpack_row(&self, input: usize, row: &mut [f32]) {
-        self.weights.unpack_row(input, row);
-    }
-
     /// A value for each output, if the layer was made with a bias.
     pub fn bias(&self) -> Option<&[f32]> {
         self.parameters.bias()
@@ -171,6 +194,54 @@ impl Linear {
     pub fn slopes(&self) -> Option<&[f32]> {
         self.parameters.slopes()
     }
+}
+
+/// Checks all of a new layer but its weights.
+fn check(
+    inputs: usize,
+    outputs: usize,
+    bias: Option<&[f32]>,
+    options: &LinearOptions,
+) -> Result<()> {
+    require!(inputs >= 1, "inputs", inputs, "be at least 1");
+    require!(outputs >= 1, "outputs", outputs, "be at least 1");
+    if let Activation::Prelu(slopes) = options.activation {
+        require_len("options.activation", slopes, outputs as u128)?;
+    }
+    bias.map_or(Ok(()), |bias| require_len("bias", bias, outputs as u128))
+}
+
+fn require_len(name: &str, floats: &[f32], len: u128) -> Result<()> {
+    let found = floats.len();
+    require!(found as u128 == len, name, format_args!("{found} floats long"), "have {len}");
+    Ok(())
+}
+
+fn require_blocks(bytes: usize, [inputs, outputs]: [usize; 2], storage: Format) -> Result<()> {
+    let row = storage.row_bytes(inputs);
+    let due = row as u128 * outputs as u128;
+    require!(
+        bytes as u128 == due,
+        "blocks",
+        format_args!("{bytes} bytes long"),
+        "have {due}: {row} for each of {outputs} outputs with {inputs} inputs in {storage:?}"
+    );
+    Ok(())
+}
+
+/// Refuses a weight that the format cannot hold. It would spoil its output, or its whole block.
+fn require_in_range(weights: &[f32], storage: Format) -> Result<()> {
+    /// The search stops only after this many weights, which lets the compiler vectorise it.
+    const RUN: usize = 1024;
+    let Some(most) = storage.max_weight() else { return Ok(()) };
+    let fits = |weight: &f32| weight.abs() <= most;
+    let all_fit = |run: &&[f32]| run.iter().fold(true, |all, weight| all & fits(weight));
+    let checked = weights.chunks(RUN).take_while(all_fit).map(<[f32]>::len).sum();
+    for (index, weight) in weights.iter().enumerate().skip(checked) {
+        let rule = format_args!("lie in -{most} to {most} to be stored in {storage:?}");
+        require!(fits(weight), "weights", format_args!("{weight:e} at element {index}"), "{rule}");
+    }
+    Ok(())
 }
 
 /// `input`, or a copy of it in `spare` if writing `output` might change it.

@@ -2,14 +2,20 @@
 
 mod activation;
 mod function;
+mod gated;
 mod linear;
 mod normalise;
 mod parameters;
 pub mod product;
+mod rms_norm;
+mod rotary;
 mod tensors;
 
 pub use activation::{Activation, ActivationKind};
 pub use function::Function;
+pub use gated::gated_activation;
 pub use linear::{Linear, LinearOptions, WeightLayout};
 pub use normalise::{Normalisation, Placement};
 pub use parameters::Parameters;
+pub use rms_norm::rms_norm;
+pub use rotary::{RotaryLayout, rotary, rotary_tables};

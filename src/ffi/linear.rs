@@ -3,17 +3,18 @@
 //! A layer packs its weights once, and then serves any number of rows, from many threads at once.
 //! A row of y has the same bits in any batch, at any thread count, and on AVX2, AVX-512 and NEON.
 
+use std::ffi::c_void;
 use std::mem::offset_of;
 use std::ptr;
 
 use super::lanekit::LkStatus;
 use super::support::arguments::{
-    create, destroy, elements, reference, sizes, slice, strided, unless_null,
+    create, destroy, elements, reference, sizes, slice, slice_mut, strided, unless_null,
 };
 use super::support::{options, or_neutral, with_status};
 use crate::dense::{ActivationKind, Linear, LinearOptions, WeightLayout};
 use crate::gemm::Format;
-use crate::runtime::{Error, require, trace};
+use crate::runtime::{Error, Result, require, trace};
 
 /// A layer.
 pub struct LkLinear(Linear);
@@ -38,6 +39,16 @@ pub const LK_STORE_F32: LkWeightStorage = LkWeightStorage(0);
 /// Rounded to the nearest bfloat16, which speeds up a few rows on large weights. It halves their
 /// memory, except for up to 15 outputs. Everything else stays f32, x included.
 pub const LK_STORE_BF16: LkWeightStorage = LkWeightStorage(1);
+/// The same with IEEE binary16. A weight must be finite, and at most 65,504 in magnitude.
+pub const LK_STORE_F16: LkWeightStorage = LkWeightStorage(2);
+/// GGUF's Q8_0: 34 bytes for each 32 weights of an output, as its reference quantiser makes them. A
+/// weight must be finite, and at most 127 x 65,504 in magnitude.
+///
+/// Each 32 floats of a row of x are rounded to multiples of 1/127 of their greatest magnitude. A row
+/// of x with an infinity or a NaN gives a row of NaN.
+pub const LK_STORE_Q8_0: LkWeightStorage = LkWeightStorage(3);
+/// GGUF's Q4_0: the same in 18 bytes. A weight must be at most 8 x 65,504 in magnitude.
+pub const LK_STORE_Q4_0: LkWeightStorage = LkWeightStorage(4);
 
 /// A function of each output x, with the parameters p0 and p1. Each turns NaN into NaN. `lanekit.h`
 /// has the bound of each approximation.
@@ -139,26 +150,7 @@ pub unsafe extern "C" fn lk_linear_new(
 ) -> LkStatus {
     with_status("lk_linear_new", || {
         sizes([("inputs", inputs), ("outputs", outputs)])?;
-        let LkLinearOptions { layout, storage, activation, reserved, params, .. } =
-            options::read(options)?;
-        let layout = match layout {
-            LK_OUTPUTS_BY_INPUTS => WeightLayout::OutputsByInputs,
-            LK_INPUTS_BY_OUTPUTS => WeightLayout::InputsByOutputs,
-            unknown => return Err(Error::invalid("options->layout", unknown.0, "be 0 or 1")),
-        };
-        let storage = match storage {
-            LK_STORE_F32 => Format::F32,
-            LK_STORE_BF16 => Format::BF16,
-            unknown => return Err(Error::invalid("options->storage", unknown.0, "be 0 or 1")),
-        };
-        require!(reserved == 0, "options->reserved", reserved, "be 0");
-        let kind = ActivationKind::numbered("options->activation", activation.0, LK_SOFTPLUS.0)?;
-        let params = match kind.defaults {
-            Some(defaults) if params.is_null() => defaults,
-            _ => slice("options->params", params, kind.param_count(outputs))?,
-        };
-        let options = LinearOptions { layout, storage, activation: kind.with_params(params) };
-
+        let options = read_options(options, outputs)?;
         let weights = slice("weights", weights, elements("weights", [inputs, outputs])?)?;
         let bias = unless_null(bias, || slice("bias", bias, outputs))?;
         create("layer", layer, || {
@@ -167,10 +159,87 @@ pub unsafe extern "C" fn lk_linear_new(
     })
 }
 
+/// `lk_linear_new` from a tensor of a GGUF file, which is already in the format `options->storage`.
+/// It has a row of blocks for each output, so the layout must be `LK_OUTPUTS_BY_INPUTS`. If
+/// `inputs` is no multiple of 32, a quantised row ends in a whole block whose last weights are
+/// unused. A block of f32, f16 or bf16 is one float.
+///
+/// # Safety
+/// `blocks` has `size` bytes, at any alignment, and the other arrays the sizes stated.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_linear_from_blocks(
+    inputs: usize,
+    outputs: usize,
+    blocks: *const c_void,
+    size: usize,
+    bias: *const f32,
+    options: *const LkLinearOptions,
+    layer: *mut *mut LkLinear,
+) -> LkStatus {
+    with_status("lk_linear_from_blocks", || {
+        sizes([("inputs", inputs), ("outputs", outputs), ("size", size)])?;
+        let options = read_options(options, outputs)?;
+        let blocks = slice("blocks", blocks.cast::<u8>(), size)?;
+        let bias = unless_null(bias, || slice("bias", bias, outputs))?;
+        create("layer", layer, || {
+            let made = Linear::from_blocks(inputs, outputs, blocks, bias, &options);
+            made.map(LkLinear).map_err(|it| it.renamed(&[("options.layout", "options->layout")]))
+        })
+    })
+}
+
+/// Writes the layer's weights as `lk_linear_from_blocks` takes them. `size` must be
+/// `lk_linear_blocks_size`.
+///
+/// # Safety
+/// `layer` is a layer, and `blocks` has `size` writable bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_linear_to_blocks(
+    layer: *const LkLinear,
+    blocks: *mut c_void,
+    size: usize,
+) -> LkStatus {
+    with_status("lk_linear_to_blocks", || {
+        let LkLinear(layer) = reference("layer", layer)?;
+        sizes([("size", size)])?;
+        layer.write_blocks(slice_mut("blocks", blocks.cast::<u8>(), size)?)
+    })
+}
+
+/// # Safety
+/// `options` is NULL or true to its type, with parameters for that many `outputs`.
+unsafe fn read_options<'a>(
+    options: *const LkLinearOptions,
+    outputs: usize,
+) -> Result<LinearOptions<'a>> {
+    let LkLinearOptions { layout, storage, activation, reserved, params, .. } =
+        options::read(options)?;
+    let layout = match layout {
+        LK_OUTPUTS_BY_INPUTS => WeightLayout::OutputsByInputs,
+        LK_INPUTS_BY_OUTPUTS => WeightLayout::InputsByOutputs,
+        unknown => return Err(Error::invalid("options->layout", unknown.0, "be 0 or 1")),
+    };
+    let storage = match storage {
+        LK_STORE_F32 => Format::F32,
+        LK_STORE_BF16 => Format::BF16,
+        LK_STORE_F16 => Format::F16,
+        LK_STORE_Q8_0 => Format::Q8_0,
+        LK_STORE_Q4_0 => Format::Q4_0,
+        unknown => return Err(Error::invalid("options->storage", unknown.0, "lie in 0 to 4")),
+    };
+    require!(reserved == 0, "options->reserved", reserved, "be 0");
+    let kind = ActivationKind::numbered("options->activation", activation.0, LK_SOFTPLUS.0)?;
+    let params = match kind.defaults {
+        Some(defaults) if params.is_null() => defaults,
+        _ => slice("options->params", params, kind.param_count(outputs))?,
+    };
+    Ok(LinearOptions { layout, storage, activation: kind.with_params(params) })
+}
+
 /// Frees a layer, and ignores NULL.
 ///
 /// # Safety
-/// `layer` came from `lk_linear_new`, and is not used again.
+/// `layer` is a layer, and is not used again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_linear_free(layer: *mut LkLinear) {
     destroy(layer)
@@ -220,7 +289,7 @@ pub unsafe extern "C" fn lk_linear_forward(
 }
 
 /// # Safety
-/// `layer` came from `lk_linear_new`.
+/// `layer` is a layer.
 unsafe fn query(function: &str, layer: *const LkLinear, read: fn(&Linear) -> usize) -> usize {
     or_neutral(function, 0, || Ok(read(&reference("layer", layer)?.0)))
 }
@@ -228,7 +297,7 @@ unsafe fn query(function: &str, layer: *const LkLinear, read: fn(&Linear) -> usi
 /// The length of a row of x. 0 if refused.
 ///
 /// # Safety
-/// `layer` came from `lk_linear_new`.
+/// `layer` is a layer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_linear_inputs(layer: *const LkLinear) -> usize {
     query("lk_linear_inputs", layer, Linear::inputs)
@@ -237,18 +306,27 @@ pub unsafe extern "C" fn lk_linear_inputs(layer: *const LkLinear) -> usize {
 /// The length of a row of y. 0 if refused.
 ///
 /// # Safety
-/// `layer` came from `lk_linear_new`.
+/// `layer` is a layer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_linear_outputs(layer: *const LkLinear) -> usize {
     query("lk_linear_outputs", layer, Linear::outputs)
 }
 
-/// The bytes of the layer's weights, bias and parameters, with padding of at most 16 weights per
-/// input. 0 if refused.
+/// The bytes of the layer's weights, bias and parameters, with padding of less than 16 outputs,
+/// and in a quantised format of less than 32 inputs. 0 if refused.
 ///
 /// # Safety
-/// `layer` came from `lk_linear_new`.
+/// `layer` is a layer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lk_linear_bytes(layer: *const LkLinear) -> usize {
     query("lk_linear_bytes", layer, Linear::bytes)
+}
+
+/// The bytes that `lk_linear_to_blocks` writes. 0 if refused.
+///
+/// # Safety
+/// `layer` is a layer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lk_linear_blocks_size(layer: *const LkLinear) -> usize {
+    query("lk_linear_blocks_size", layer, Linear::blocks_size)
 }

@@ -12,6 +12,8 @@
 
 // The unit tests call no export, and leaving most out spares them a minute of compiling.
 #[cfg(not(test))]
+pub mod attention;
+#[cfg(not(test))]
 pub mod ffm;
 #[cfg(all(feature = "hpt", not(test)))]
 pub mod hpt;

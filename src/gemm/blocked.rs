@@ -10,7 +10,7 @@
 //!       depth                 width
 //!
 //! for each slab of C                   as large as the scratch memory allows
-//!   for each block of K                the depth: at most 1,536
+//!   for each block of K                the depth: at most 1,536, or 6,144 if quantised
 //!     pack the block of B              unless it is packed already
 //!     for each band of A's rows        fills half of L2
 //!       for each strip of B's panels   in `tile`
@@ -22,14 +22,14 @@
 //!
 //! The scratch memory holds up to three things: the slab's partial sums if K has several blocks, a
 //! packed block of B if B is not packed already, and a band of A if that must be converted to
-//! `f32`.
+//! `f32` or quantised.
 
 use std::ops::Range;
 
 use super::panels::Panels;
 use super::prefetch::NextBlock;
 use super::sums::Sums;
-use super::{Epilogue, Input, Operand, PANEL, Packed, dots, tile};
+use super::{Epilogue, Input, Operand, PANEL, Packed, dots, float_tile, tile};
 use crate::isa::{cpu, dispatch};
 use crate::runtime::{Result, scratch};
 use crate::view::{Matrix, blocks, even_blocks};
@@ -51,7 +51,9 @@ pub fn multiply(
     chained: usize,
 ) -> Result<()> {
     let (k, plain) = (a.cols(), b.plain());
-    let even = even_blocks(0..k, MAX_DEPTH);
+    // A quantised block of K takes as many bytes as one of floats that is a quarter as long.
+    let shrink = if b.input_len() > 0 { 4 } else { 1 };
+    let even = even_blocks(0..k, shrink * MAX_DEPTH);
     // A block of K must not end within one of the weight format's blocks.
     let mask = b.block_depth() - 1;
     let aligned = move |index: usize| k.min((index + mask) & !mask);
@@ -59,8 +61,12 @@ pub fn multiply(
     let depth = if carries { aligned(k.div_ceil(even.len())) } else { k };
     let depths = even.map(move |depth| aligned(depth.start)..aligned(depth.end));
 
-    let band_rows =
-        if rows.len() <= tile::MAX_ROWS { rows.len() } else { band_rows(depth).min(rows.len()) };
+    let quantised_len =
+        if shrink > 1 { depth.div_ceil(b.block_depth()) * b.input_len() } else { 0 };
+    let band_rows = match rows.len() {
+        few @ ..=tile::MAX_ROWS => few,
+        many => band_rows(if shrink > 1 { quantised_len } else { depth }).min(many),
+    };
     let slab_cols = match plain {
         Some(_) => packed_cols(rows.len(), depth, carries),
         None if carries => MAX_CARRIED / band_rows / PANEL * PANEL,
@@ -73,9 +79,11 @@ pub fn multiply(
     let carried_width = if carries { width } else { 0 };
     let b_len = if plain.is_some() { padded(depth) * width } else { 0 };
     let a_len = if a.in_place().is_some() { 0 } else { band_rows * depth };
-    scratch::with(slab_rows * carried_width + b_len + a_len, |scratch| {
+    let len = slab_rows * carried_width + b_len + a_len + band_rows * quantised_len;
+    scratch::with(len, |scratch| {
         let (carried, scratch) = scratch.split_at_mut(slab_rows * carried_width);
-        let (b_buffer, a_buffer) = scratch.split_at_mut(b_len);
+        let (b_buffer, scratch) = scratch.split_at_mut(b_len);
+        let (a_buffer, quantised) = scratch.split_at_mut(a_len);
         for rows in even_blocks(rows, slab_rows) {
             let mut blocks_of_b = blocks(cols.clone(), slab_cols)
                 .flat_map(|cols| depths.clone().map(move |depth| (depth, cols.clone())))
@@ -97,7 +105,8 @@ pub fn multiply(
                     };
                     // Only the last band prefetches the next block of B, just before it is needed.
                     let next = next.filter(|_| band.end == rows.end);
-                    block.multiply(a.block(band, depth.clone()).staged(a_buffer), next, &mut sums);
+                    let a = a.block(band, depth.clone()).staged(a_buffer);
+                    block.multiply(a, next, quantised, &mut sums);
                 }
             }
         }
@@ -191,10 +200,10 @@ impl<'a> Block<'a> {
     }
 
     /// Multiplies a band of A by the block, and prefetches `next` meanwhile.
-    fn multiply(&self, a: Matrix, next: Option<NextBlock>, sums: &mut Sums) {
+    fn multiply(&self, a: Matrix, next: Option<NextBlock>, scratch: &mut [f32], sums: &mut Sums) {
         match &self.chains {
-            Some(Chains::Packed(b, block)) => b.multiply(&a, block, sums),
-            Some(Chains::Scratch(b)) => tile::multiply(a, *b, next, sums),
+            Some(Chains::Packed(b, block)) => b.multiply(&a, block, scratch, sums),
+            Some(Chains::Scratch(b)) => float_tile::multiply(a, *b, next, sums),
             None => {}
         }
         if let Some(b) = self.dots {

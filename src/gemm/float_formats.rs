@@ -9,57 +9,81 @@
 //!         | k=2: columns 0 to 15        | k=3: columns 0 to 15         |
 //! ```
 //!
-//! bf16 halves the bytes that are read. Loading puts each value into the upper half of a lane,
-//! which makes it an `f32`, so the arithmetic is the same.
+//! bf16 and f16 halve the bytes that are read. Loading widens each value to an `f32`, so the
+//! arithmetic is the same.
+
+use bytemuck::{bytes_of, pod_read_unaligned};
 
 use super::format::WeightFormat;
 use super::packed::Format;
-use super::panels::pack_floats;
-use super::{PANEL, PanelRow};
-use crate::isa::Vector;
-use crate::view::{self, Bf16, Chunk, Matrix, MatrixMut, Span};
+use super::panels::{Panels, pack_floats};
+use super::sums::Sums;
+use super::{PanelRow, float_tile};
+use crate::view::{self, Bf16, Dtype, Element, F16, Matrix, MatrixMut, Typed, blocks};
 
 impl Format {
     /// The weights as they are given.
     pub const F32: Self = Self::of::<f32>();
     /// Each weight rounded to the nearest bfloat16.
     pub const BF16: Self = Self::of::<Bf16>();
+    /// Each weight rounded to the nearest IEEE binary16.
+    pub const F16: Self = Self::of::<F16>();
 }
 
-impl WeightFormat for f32 {
-    const NAME: &str = "f32";
-    type Block = PanelRow;
-    const BLOCK_DEPTH: usize = 1;
+/// A type of float that is also a weight format.
+pub trait FloatFormat: Element + WeightFormat<Block = PanelRow<Self>> {}
 
-    fn pack(b: Matrix, panels: &mut [Self::Block]) {
-        pack_floats(b, panels, b.rows());
-    }
+macro_rules! float_format {
+    ($type:ty, $name:literal, $max_weight:expr) => {
+        impl FloatFormat for $type {}
 
-    fn pack_leftover(b: Matrix, rows: MatrixMut) {
-        view::copy(b.transposed(), rows);
-    }
+        impl WeightFormat for $type {
+            const NAME: &str = $name;
+            type Block = PanelRow<Self>;
+            const BLOCK_DEPTH: usize = 1;
+            const MAX_WEIGHT: Option<f32> = $max_weight;
+            const FLOAT: Option<Dtype> = Some(Self::DTYPE);
+            const INPUT_LEN: usize = 0;
 
-    #[inline(always)]
-    fn load<V: Vector>(isa: V::Isa, panel: &[Self::Block], k: Chunk) -> V {
-        Span::from(&k.of(panel)[..]).load(isa, Chunk::at(0, PANEL))
-    }
+            fn pack(b: Matrix, panels: &mut [Self::Block]) {
+                pack_floats(b, panels, b.rows());
+            }
+
+            fn pack_leftover(b: Matrix, rows: MatrixMut) {
+                copy_rounded::<Self>(b.transposed(), rows);
+            }
+
+            #[inline(always)]
+            fn set_column(block: &mut Self::Block, col: usize, bytes: &[u8]) {
+                block[col] = pod_read_unaligned(bytes);
+            }
+
+            #[inline(always)]
+            fn get_column(block: &Self::Block, col: usize, bytes: &mut [u8]) {
+                bytes.copy_from_slice(bytes_of(&block[col]));
+            }
+
+            #[inline(always)]
+            fn multiply(a: Matrix, b: Panels<Self>, _: &mut [f32], sums: &mut Sums) {
+                float_tile::multiply(a, b, None, sums);
+            }
+        }
+    };
 }
 
-impl WeightFormat for Bf16 {
-    const NAME: &str = "bf16";
-    type Block = PanelRow<Bf16>;
-    const BLOCK_DEPTH: usize = 1;
+float_format!(f32, "f32", None);
+float_format!(Bf16, "bf16", None);
+float_format!(F16, "f16", Some(F16::MAX));
 
-    fn pack(b: Matrix, panels: &mut [Self::Block]) {
-        pack_floats(b, panels, b.rows());
-    }
-
-    fn pack_leftover(b: Matrix, rows: MatrixMut) {
-        view::copy(b.transposed().rounded_to_bf16(), rows);
-    }
-
-    #[inline(always)]
-    fn load<V: Vector>(isa: V::Isa, panel: &[Self::Block], k: Chunk) -> V {
-        Span::from(&k.of(panel)[..]).load(isa, Chunk::at(0, PANEL))
+/// Copies `source` to `target` by way of `T`.
+fn copy_rounded<T: Element>(source: Matrix, target: MatrixMut) {
+    const PIECE: usize = 256;
+    let mut rounded = [T::zeroed(); PIECE];
+    for cols in blocks(0..source.cols(), PIECE) {
+        for row in 0..source.rows() {
+            let rounded = Matrix::dense(&mut rounded[..], 1, cols.len());
+            view::copy(source.block(row..row + 1, cols.clone()), rounded);
+            view::copy(rounded.read_only(), target.block(row..row + 1, cols.clone()));
+        }
     }
 }

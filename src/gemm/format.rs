@@ -2,18 +2,18 @@
 
 use bytemuck::Pod;
 
-use crate::isa::Vector;
-use crate::view::{Chunk, Matrix, MatrixMut};
+use super::panels::Panels;
+use super::sums::Sums;
+use crate::view::{Dtype, Matrix, MatrixMut};
 
-/// How the panels of B are stored. A format owns its packing and its loading; the tile, the cache
-/// blocking, the prefetching and the threads are the same for all.
+/// How the panels of B are stored. A format owns its packing and the sums of one tile. The loop
+/// over the tiles, the epilogue, the cache blocking and the threads are the same for all.
 ///
 /// A panel is a run of blocks, and a block holds [`Self::BLOCK_DEPTH`] rows of the panel's sixteen
-/// columns. For a floating-point type that is one row. A quantised format would put the rows that
-/// share a scale into one block, together with the scales.
+/// columns. For a floating-point type that is one row. A quantised format puts the rows that share
+/// a scale into one block, together with the scales.
 ///
-/// To add a format, implement this trait and give it a constant of [`Format`](super::Format), as
-/// [`float_formats`](super::float_formats) does.
+/// To add a format, implement this trait and give it a constant of [`Format`](super::Format).
 pub trait WeightFormat: Copy {
     /// A name that no other format has.
     const NAME: &str;
@@ -25,17 +25,28 @@ pub trait WeightFormat: Copy {
     /// The rows of B in a block: a power of two that divides [`CHAIN`](super::CHAIN).
     const BLOCK_DEPTH: usize;
 
+    /// The greatest magnitude of a weight, or `None` if the format has the range of `f32`.
+    const MAX_WEIGHT: Option<f32>;
+
+    /// The type of the weights, if they are plain floats. Only such a format has leftover columns.
+    const FLOAT: Option<Dtype>;
+
+    /// The floats of scratch memory that [`Self::multiply`] needs for each block of each row of A.
+    const INPUT_LEN: usize;
+
     /// Packs `b` into `panels`, one panel after another without gaps. The columns and rows that
     /// fill up the last panel and each panel's last block become zeros.
     fn pack(b: Matrix, panels: &mut [Self::Block]);
 
-    /// Copies each column of `b` to a row of `rows`, with the values that packing and then loading
-    /// would give.
+    /// Copies each column of `b` to a row of `rows`, rounded as in the panels.
     fn pack_leftover(b: Matrix, rows: MatrixMut);
 
-    /// Row `k` of a panel as sixteen floats. The tile's inner loop calls this, so it must be
-    /// `#[inline(always)]`.
-    ///
-    /// It also unpacks a layer that is saved, so packing these floats must give the same blocks.
-    fn load<V: Vector>(isa: V::Isa, panel: &[Self::Block], k: Chunk) -> V;
+    /// Sets one column of a block from the bytes that a GGUF file has for it.
+    fn set_column(block: &mut Self::Block, col: usize, bytes: &[u8]);
+
+    /// The reverse of [`Self::set_column`].
+    fn get_column(block: &Self::Block, col: usize, bytes: &mut [u8]);
+
+    /// Multiplies a band of A by `b`, through [`in_strips`](super::tile::in_strips).
+    fn multiply(a: Matrix, b: Panels<Self>, scratch: &mut [f32], sums: &mut Sums);
 }

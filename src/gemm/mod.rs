@@ -10,18 +10,20 @@
 //!
 //! | Kernel | Order | Serves |
 //! |---|---|---|
-//! | [`tile`] | Chains | B in [`panels`], in any weight [`format`](mod@format) |
+//! | [`float_tile`] | Chains | B in [`panels`] of floats |
+//! | [`quantised`] | Its own | B in panels of a quantised [`format`](mod@format) |
 //! | [`dots`] | Dots | Leftover columns; a few rows of A with a transposed B that is used once |
 //! | [`stream`] | Chains | A few rows of A with a row-major B that is used once |
 //! | [`matvec`] | Dots, or its own | One row of A in `dots` and `stream`; matrix times vector |
 //!
-//! [`split`] shares C among the threads, and [`blocked`] cuts each share into blocks for the
-//! caches.
+//! [`split`] shares C among the threads, [`blocked`] cuts each share into blocks for the caches,
+//! and [`tile`] cuts each block into tiles for the registers.
 
 mod blocked;
 mod dots;
 mod epilogue;
 mod float_formats;
+mod float_tile;
 mod format;
 mod input;
 pub mod int8;
@@ -29,6 +31,7 @@ pub mod matvec;
 mod packed;
 mod panels;
 mod prefetch;
+mod quantised;
 mod route;
 mod split;
 mod stream;
@@ -78,6 +81,15 @@ impl<'a> Operand<'a> {
         match self {
             Self::Packed(b) => b.block_depth(),
             Self::Plain(_) => 1,
+        }
+    }
+
+    /// The floats that such a block of a row of A takes once it is quantised, or 0 if it is not.
+    #[inline(always)]
+    fn input_len(self) -> usize {
+        match self {
+            Self::Packed(b) => b.input_len(),
+            Self::Plain(_) => 0,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A copy of B for repeated use, in a weight format that is chosen at run time.
 //!
 //! One buffer holds the panels, and then the *leftover columns*: those after the last whole panel.
-//! Each of them is a contiguous row of `f32`, whatever the format, and is summed as dots. For N =
+//! Each of them is a contiguous row of `f32`, also in a 16-bit format, and is summed as dots. For N =
 //! 35:
 //!
 //! ```text
@@ -9,11 +9,12 @@
 //! |  columns 0 to 15 |  columns 16 to 31 | K floats  | K floats  | K floats  |
 //! ```
 //!
-//! If K is too short for dots to pay, those columns go into one more panel instead. The layout
-//! depends only on K and N, so a row of C has the same bits whatever other rows are computed with
-//! it.
+//! If K is too short for dots to pay, or the format is quantised, those columns go into one more
+//! panel instead. The layout depends only on the format, K and N, so a row of C has the same bits
+//! whatever other rows are computed with it.
 
 use std::fmt;
+use std::iter::zip;
 use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
@@ -21,9 +22,9 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use super::format::WeightFormat;
 use super::panels::Panels;
 use super::sums::Sums;
-use super::{CHAIN, PANEL, dots, tile};
+use super::{CHAIN, PANEL, dots};
 use crate::runtime::{AlignedBuffer, Result};
-use crate::view::{Matrix, MatrixMut};
+use crate::view::{Dtype, Matrix, MatrixMut, narrow, widen};
 
 /// The format in which a layer keeps its weights, such as [`Self::F32`].
 // Each constant stands for one implementation of `WeightFormat`.
@@ -36,11 +37,15 @@ struct Functions {
     /// The size of a block, in floats of the buffer.
     block_len: usize,
     block_depth: usize,
+    max_weight: Option<f32>,
+    float: Option<Dtype>,
+    input_len: usize,
     pack: fn(Matrix, &mut [f32]),
     pack_leftover: fn(Matrix, MatrixMut),
-    multiply: fn(&Matrix, &Packed, &[Range<usize>; 2], &mut Sums),
-    #[cfg(feature = "bindings")]
-    unpack_row: fn(&Packed, usize, &mut [f32]),
+    /// Sets a column of a panel from its GGUF blocks.
+    set_column: fn(&mut [f32], usize, &[u8]),
+    get_column: fn(&[f32], usize, &mut [u8]),
+    multiply: fn(&Matrix, &Packed, &[Range<usize>; 2], &mut [f32], &mut Sums),
 }
 
 impl Format {
@@ -53,17 +58,39 @@ impl Format {
                     name: F::NAME,
                     block_len: size_of::<F::Block>() / size_of::<f32>(),
                     block_depth: F::BLOCK_DEPTH,
+                    max_weight: F::MAX_WEIGHT,
+                    float: F::FLOAT,
+                    input_len: F::INPUT_LEN,
                     pack: |b, buffer| F::pack(b, cast_slice_mut(buffer)),
                     pack_leftover: F::pack_leftover,
-                    multiply: |a, b, [depth, cols], sums| {
-                        let b = b.panels::<F>().block(depth.clone(), cols.clone());
-                        tile::multiply(*a, b, None, sums);
+                    set_column: |panel, col, bytes| {
+                        let pieces = bytes.chunks_exact(size_of::<F::Block>() / PANEL);
+                        zip(cast_slice_mut(panel), pieces)
+                            .for_each(|(block, bytes)| F::set_column(block, col, bytes));
                     },
-                    #[cfg(feature = "bindings")]
-                    unpack_row: |b, k, row| b.panels::<F>().unpack_row(k, row),
+                    get_column: |panel, col, bytes| {
+                        let pieces = bytes.chunks_exact_mut(size_of::<F::Block>() / PANEL);
+                        zip(cast_slice(panel), pieces)
+                            .for_each(|(block, bytes)| F::get_column(block, col, bytes));
+                    },
+                    multiply: |a, b, [depth, cols], scratch, sums| {
+                        let b = b.panels::<F>().block(depth.clone(), cols.clone());
+                        F::multiply(*a, b, scratch, sums);
+                    },
                 }
             },
         )
+    }
+
+    /// The bytes that a GGUF file has for a row of that many weights. It saturates.
+    pub fn row_bytes(self, weights: usize) -> usize {
+        let per_block = self.0.block_len * size_of::<f32>() / PANEL;
+        weights.div_ceil(self.0.block_depth).saturating_mul(per_block)
+    }
+
+    /// The greatest magnitude of a weight, unless the format has the range of `f32`.
+    pub(crate) fn max_weight(self) -> Option<f32> {
+        self.0.max_weight
     }
 }
 
@@ -98,7 +125,7 @@ pub struct Packed {
 impl Packed {
     /// A `k` by `n` matrix of zeros.
     pub fn zeroed(k: usize, n: usize, format: Format) -> Result<Self> {
-        let chained = dots::chained_columns(k, n);
+        let chained = if format.0.float.is_some() { dots::chained_columns(k, n) } else { n };
         let blocks = chained.div_ceil(PANEL).saturating_mul(k.div_ceil(format.0.block_depth));
         let panels_len = blocks.saturating_mul(format.0.block_len);
         // A length that has saturated is refused like any other that is too large.
@@ -117,16 +144,41 @@ impl Packed {
         (self.format.0.pack_leftover)(b.col_block(self.chained..self.n), rows);
     }
 
-    /// Copies row `k` to `row`, which is N long, with the values that a product uses.
-    #[cfg(feature = "bindings")]
-    pub fn unpack_row(&self, k: usize, row: &mut [f32]) {
-        assert!(k < self.k && row.len() == self.n);
-        let (chained, rest) = row.split_at_mut(self.chained);
-        (self.format.0.unpack_row)(self, k, chained);
-        let leftover = self.leftover(k..k + 1, self.chained..self.n);
-        for (col, weight) in rest.iter_mut().enumerate() {
-            *weight = leftover.get(col, 0);
+    /// Replaces the contents by a GGUF tensor, which has a row of blocks for each column.
+    pub fn assign_blocks(&mut self, blocks: &[u8]) {
+        for (col, bytes) in blocks.chunks(self.format.row_bytes(self.k)).enumerate() {
+            let place = self.place_of(col);
+            let floats = &mut self.buffer[place];
+            match self.format.0.float.filter(|_| col >= self.chained) {
+                Some(dtype) => widen(bytes, dtype, floats),
+                None => (self.format.0.set_column)(floats, col % PANEL, bytes),
+            }
         }
+    }
+
+    /// The reverse of [`Self::assign_blocks`].
+    pub fn write_blocks(&self, blocks: &mut [u8]) {
+        for (col, bytes) in blocks.chunks_mut(self.format.row_bytes(self.k)).enumerate() {
+            let floats = &self.buffer[self.place_of(col)];
+            match self.format.0.float.filter(|_| col >= self.chained) {
+                Some(dtype) => narrow(floats, dtype, bytes),
+                None => (self.format.0.get_column)(floats, col % PANEL, bytes),
+            }
+        }
+    }
+
+    /// Where in the buffer a column is: its panel, or its row if it is a leftover one.
+    fn place_of(&self, col: usize) -> Range<usize> {
+        let panel_len = self.k.div_ceil(self.block_depth()) * self.format.0.block_len;
+        let (start, len) = match col.checked_sub(self.chained) {
+            Some(row) => (self.panels_len + row * self.k, self.k),
+            None => (col / PANEL * panel_len, panel_len),
+        };
+        start..start + len
+    }
+
+    pub fn format(&self) -> Format {
+        self.format
     }
 
     /// K and N.
@@ -145,6 +197,12 @@ impl Packed {
         self.format.0.block_depth
     }
 
+    /// The format's [`WeightFormat::INPUT_LEN`].
+    #[inline(always)]
+    pub(super) fn input_len(&self) -> usize {
+        self.format.0.input_len
+    }
+
     /// The number of columns that are summed as chains. They come first.
     #[inline(always)]
     pub(super) fn chained(&self) -> usize {
@@ -153,8 +211,14 @@ impl Packed {
 
     /// Multiplies a band of A by a block of rows and columns, which lie in the panels.
     #[inline(always)]
-    pub(super) fn multiply(&self, a: &Matrix, block: &[Range<usize>; 2], sums: &mut Sums) {
-        (self.format.0.multiply)(a, self, block, sums);
+    pub(super) fn multiply(
+        &self,
+        a: &Matrix,
+        block: &[Range<usize>; 2],
+        scratch: &mut [f32],
+        sums: &mut Sums,
+    ) {
+        (self.format.0.multiply)(a, self, block, scratch, sums);
     }
 
     /// The panels. `F` is the format that they were packed in.

@@ -59,7 +59,7 @@ impl<'a, F: WeightFormat> Panels<'a, F> {
 
     #[inline(always)]
     pub fn panel(self, index: usize) -> &'a [F::Block] {
-        &self.blocks[index * self.stride..][blocks_of::<F>(0..self.depth)]
+        &self.blocks[index * self.stride..][..self.depth.div_ceil(F::BLOCK_DEPTH)]
     }
 
     /// Where panel `index` starts, or would start if there were one.
@@ -67,28 +67,6 @@ impl<'a, F: WeightFormat> Panels<'a, F> {
     pub fn address(self, index: usize) -> *const u8 {
         self.blocks.as_ptr().wrapping_add(index * self.stride).cast()
     }
-
-    /// Copies row `k` to `row`, which has a float for each column.
-    #[cfg(feature = "bindings")]
-    pub fn unpack_row(self, k: usize, row: &mut [f32]) {
-        dispatch!(|isa| self.load_row(isa, k, row));
-    }
-
-    #[cfg(feature = "bindings")]
-    #[inline(always)]
-    fn load_row<I: Isa>(self, isa: I, k: usize, row: &mut [f32]) {
-        for (index, cols) in row.chunks_mut(PANEL).enumerate() {
-            let weights: I::F32x16 = F::load(isa, self.panel(index), Chunk::at(k, 1));
-            let all = Chunk::at(0, cols.len());
-            SpanMut::from(cols).store(all, weights);
-        }
-    }
-}
-
-/// The indices of a panel's blocks that hold `rows`.
-#[inline(always)]
-pub fn blocks_of<F: WeightFormat>(rows: Range<usize>) -> Range<usize> {
-    rows.start / F::BLOCK_DEPTH..rows.end.div_ceil(F::BLOCK_DEPTH)
 }
 
 /// Packs `b` into panels of floats of type `T`, which start `stride` rows apart.

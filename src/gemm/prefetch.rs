@@ -41,6 +41,14 @@ impl PrefetchCursor {
         }
     }
 
+    /// Spreads `bytes` from `start` on over that many `tiles`, which each make that many `requests`.
+    #[inline(always)]
+    pub fn over_bytes(start: *const u8, bytes: usize, tiles: usize, requests: usize) -> Self {
+        let per_tile = bytes.div_ceil(tiles);
+        let per_round = per_tile.div_ceil(requests) as isize;
+        Self { start, per_round, per_tile: per_tile as isize, tiles }
+    }
+
     /// The next tile's first address, and the distance from each of its addresses to the next.
     #[inline(always)]
     pub fn next_tile(&mut self) -> (*const u8, isize) {

@@ -20,7 +20,8 @@ pub fn multiply(a: Input, b: Operand, epilogue: &Epilogue) -> Result<()> {
     // only its own elements of the addend.
     let shared = unsafe { Shared::new((&a, &b, &route, epilogue)) };
     split::run(
-        [m, n, k],
+        // Quantised weights take about half the time of floats.
+        [m, n, if b.input_len() > 0 { k / 2 } else { k }],
         || route.grain(b),
         #[inline(always)]
         |rows, cols| {
@@ -65,6 +66,8 @@ impl<'a> Route<'a> {
             (Self::Blocked { .. }, Operand::Plain(_)) => {
                 Grain { rows: 32 * tile::MAX_ROWS, ..Grain::FINE }
             }
+            // Each part quantises its rows of A again.
+            (_, b) if b.input_len() > 0 => Grain { cols: 256, ..Grain::FINE },
             // The hardware's prefetcher follows only long runs of B's rows.
             (Self::Stream(..), _) => Grain { cols: 1024, ..Grain::FINE },
             _ => Grain::FINE,

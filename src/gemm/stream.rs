@@ -5,7 +5,7 @@
 
 use std::array::from_fn;
 
-use super::{CHAIN, Epilogue, PANEL, matvec, tile};
+use super::{CHAIN, Epilogue, PANEL, float_tile, matvec, tile};
 use crate::isa::{Isa, Pair, Vector, outline};
 use crate::view::{Chunk, Matrix, MatrixMut, blocks, even_blocks, for_each_chunk};
 
@@ -79,7 +79,7 @@ pub fn multiply<I: Isa>(
 /// `sums += a b`, for at least two rows of A.
 #[inline(always)]
 fn sweep_all<I: Isa>(isa: I, a: Matrix, b: Matrix, sums: MatrixMut) {
-    let tiles = even_blocks(0..a.rows(), tile::max_rows::<I>());
+    let tiles = even_blocks(0..a.rows(), float_tile::max_rows::<I>());
     for depth in blocks(0..a.cols(), DEPTH) {
         for rows in tiles.clone() {
             let a = a.block(rows.clone(), depth.clone());

@@ -159,15 +159,23 @@ impl Backend {
     }
 }
 
-#[cfg(not(target_arch = "x86_64"))]
-pub enum Vnni {}
-
-/// A register of zeros with VNNI, if the back end in use is AVX-512 and the CPU has that too.
+/// A register of zeros with AVX-512 VNNI, if the back end in use is AVX-512 and the CPU has that.
+#[cfg(target_arch = "x86_64")]
 #[inline(always)]
-pub fn vnni() -> Option<Vnni> {
-    match backend() {
-        #[cfg(target_arch = "x86_64")]
-        Backend::Avx512(isa) => Vnni::zero(isa),
-        _ => None,
-    }
+pub fn dot_products() -> Option<Vnni> {
+    let Backend::Avx512(isa) = backend() else { return None };
+    Vnni::zero(isa)
+}
+
+/// A register of zeros with NEON's dot products, if the CPU has them.
+#[cfg(target_arch = "aarch64")]
+#[inline(always)]
+pub fn dot_products() -> Option<super::baseline::dot_product::DotProduct> {
+    super::baseline::dot_product::DotProduct::zero()
+}
+
+/// Other CPUs have no instruction for dot products of bytes that the library uses.
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+pub fn dot_products() -> Option<std::convert::Infallible> {
+    None
 }

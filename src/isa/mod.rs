@@ -23,7 +23,7 @@ pub mod x86;
 
 pub use baseline::Baseline;
 pub use bytes::bytes_at_most;
-pub use level::{Backend, Narrow, backend, level, level_if_chosen, vnni};
+pub use level::{Backend, Narrow, backend, dot_products, level, level_if_chosen};
 #[cfg(feature = "internals")]
 pub use level::{Level, force_level};
 pub use narrow::{AtomicLanes, NarrowIsa};
@@ -74,12 +74,9 @@ macro_rules! dispatch_narrow {
 /// type that the CPU has, and that register serves as its token.
 macro_rules! dispatch_integers {
     (|$zero:ident| $body:expr) => {
-        match $crate::isa::vnni() {
-            #[cfg(target_arch = "x86_64")]
-            Some($zero) => $zero.enter(
-                #[inline(always)]
-                move || $body,
-            ),
+        match $crate::isa::dot_products() {
+            #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+            Some($zero) => $crate::isa::outline_integers!($zero, $body),
             None => $crate::isa::dispatch!(|isa| {
                 let $zero = $crate::isa::Isa::integers(isa);
                 $body
@@ -88,7 +85,18 @@ macro_rules! dispatch_integers {
     };
 }
 
-pub(crate) use {dispatch, dispatch_integers, dispatch_narrow, outline};
+/// [`outline!`] with the features of a register of [`Integers`].
+macro_rules! outline_integers {
+    ($register:expr, $body:expr) => {
+        $crate::isa::enter_integers_outlined(
+            $register,
+            #[inline(always)]
+            move || $body,
+        )
+    };
+}
+
+pub(crate) use {dispatch, dispatch_integers, dispatch_narrow, outline, outline_integers};
 
 /// Marks the calling branch as unlikely, so that the compiler lets the other branch fall through. A
 /// taken jump costs two cycles, which only the shortest calls notice.
@@ -204,4 +212,10 @@ pub fn prefetch_for_writing(address: *const impl Sized) {
 #[inline(never)]
 pub(crate) fn enter_outlined<I: Isa, R>(isa: I, kernel: impl FnOnce() -> R) -> R {
     isa.enter(kernel)
+}
+
+/// The same for [`Integers::enter`].
+#[inline(never)]
+pub(crate) fn enter_integers_outlined<R>(register: impl Integers, kernel: impl FnOnce() -> R) -> R {
+    register.enter(kernel)
 }

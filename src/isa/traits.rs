@@ -334,9 +334,20 @@ pub trait Integers: Copy {
     const BYTES: usize;
     /// Whether [`Self::add_products`] is faster than [`Self::add_saturated_pairs`].
     const PREFERS_EXACT: bool = false;
+    /// What [`Self::add_signed_products`] adds to each weight. VNNI needs one unsigned factor.
+    const SIGNED_OFFSET: i32 = 0;
 
     /// The token of the back end.
     fn isa(self) -> Self::Isa;
+
+    /// [`Isa::enter`] with this type's features.
+    #[inline(always)]
+    fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
+        self.isa().enter(kernel)
+    }
+
+    /// A register of the same type as `self`, with `value` in every lane.
+    fn splat(self, value: i32) -> Self;
 
     /// A register of the same type as `self`, with the first `BYTES` bytes of `source`.
     fn read(self, source: &[u8]) -> Self;
@@ -347,6 +358,27 @@ pub trait Integers: Copy {
     /// [`Self::add_products`] in pairs: the sum of the first two products and that of the last two
     /// each saturate at the range of an `i16`.
     fn add_saturated_pairs(self, unsigned: Self, signed: Self) -> Self;
+
+    /// Adds to each lane the four products of its signed bytes in `weights`, each plus
+    /// [`Self::SIGNED_OFFSET`], and in `inputs`. No input is -128.
+    fn add_signed_products(self, weights: Self, inputs: Self) -> Self;
+
+    /// The low four bits of each byte, and the high four.
+    fn nibbles(self) -> [Self; 2];
+
+    /// [`Self::add_products`] for bytes below 16 and `inputs` other than -128. The sums start as
+    /// zeros and take at most eight such steps. A back end may thus keep them in 16 bits, so only
+    /// [`Self::nibble_sums_plus`] can read them.
+    fn add_nibble_products(self, nibbles: Self, inputs: Self) -> Self;
+
+    /// The sums that [`Self::add_nibble_products`] has left in `self`, plus `addend`.
+    fn nibble_sums_plus(self, addend: Self) -> Self;
+
+    /// The nearest float to each lane.
+    fn to_floats(self) -> <Self::Isa as Isa>::F32;
+
+    /// See [`Vector::in_order`].
+    fn in_order(self) -> Self;
 
     /// The sum of the lanes of each register.
     fn sums(registers: [Self; 4]) -> [i32; 4];

@@ -18,14 +18,17 @@ mod operand;
 mod overlap;
 mod plan;
 mod reshape;
+mod rows;
 #[allow(unsafe_code)]
 mod view;
 
 pub use contiguous::Contiguous;
 pub use layout::{Layout, MAX_RANK, Order};
 pub use operand::{Operand, count_elements};
+pub use overlap::Spare;
 pub use plan::{Loop, Plan, gcd};
 pub use reshape::Reshaped;
+pub use rows::{Needs, for_rows};
 pub use view::{TensorView, TensorViewMut};
 
 use crate::view::{AnyMatrix, Axis, Dtype, Read, Span, Write};

@@ -82,6 +82,12 @@ impl<'a, Access: Copy> Operand<'a, Access> {
         self.count
     }
 
+    /// The extent of the last axis, or 1 if there is none.
+    #[inline(always)]
+    pub fn row_len(self) -> usize {
+        self.shape().last().map_or(1, |&extent| extent as usize)
+    }
+
     /// The axis that `index` names, where a negative one counts from the end. A tensor without axes
     /// takes the indices of one with a single axis.
     #[inline(always)]

@@ -1,9 +1,13 @@
 //! Copies between matrices whose element types are known only at run time.
 
-use bytemuck::Pod;
+use std::iter::zip;
+
+use bytemuck::{Pod, cast_slice_mut};
 
 use super::copy::oriented;
-use super::{AnyMatrix, AnyMatrixMut, Bf16, Dtype, F16, Matrix, MatrixMut, Read, blocks, copy};
+use super::{
+    AnyMatrix, AnyMatrixMut, Axis, Bf16, Dtype, F16, Matrix, MatrixMut, Read, Span, blocks, copy,
+};
 use crate::isa::dispatch_narrow;
 
 /// The columns that are taken together from a transposed source.
@@ -44,6 +48,34 @@ impl AnyMatrix<'_> {
             _ => move_bits::<u64>(self.typed(), target.typed()),
         }
     }
+}
+
+/// The floats that [`widen`] and [`narrow`] take at a time, through a buffer that is aligned.
+const PIECE: usize = 256;
+
+/// Reads floats of type `dtype` from `bytes`, which may have any alignment.
+pub fn widen(bytes: &[u8], dtype: Dtype, floats: &mut [f32]) {
+    let mut aligned = [0u32; PIECE];
+    for (bytes, floats) in zip(bytes.chunks(PIECE * dtype.size()), floats.chunks_mut(PIECE)) {
+        let (aligned, len) = (&mut cast_slice_mut(&mut aligned)[..bytes.len()], floats.len());
+        aligned.copy_from_slice(bytes);
+        row_of(Span::from(&*aligned), dtype, len).copy_to(Matrix::dense(floats, 1, len).into());
+    }
+}
+
+/// The reverse of [`widen`].
+pub fn narrow(floats: &[f32], dtype: Dtype, bytes: &mut [u8]) {
+    let mut aligned = [0u32; PIECE];
+    for (floats, bytes) in zip(floats.chunks(PIECE), bytes.chunks_mut(PIECE * dtype.size())) {
+        let (aligned, len) = (&mut cast_slice_mut(&mut aligned)[..bytes.len()], floats.len());
+        let target = row_of(Span::from(&mut *aligned), dtype, len);
+        AnyMatrix::from(Matrix::dense(floats, 1, len)).copy_to(target);
+        bytes.copy_from_slice(aligned);
+    }
+}
+
+fn row_of<Access: Copy>(bytes: Span<Access, u8>, dtype: Dtype, len: usize) -> AnyMatrix<Access> {
+    AnyMatrix::within(bytes, dtype, 0, [Axis::UNIT, Axis { extent: len, stride: 1 }])
 }
 
 fn move_bits<T: Pod>(source: Matrix<Read, T>, target: MatrixMut<T>) {

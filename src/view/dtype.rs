@@ -27,6 +27,8 @@ pub enum Dtype {
 impl Dtype {
     /// The types that arithmetic takes.
     pub(crate) const FLOATS: &[Self] = &[Self::F32, Self::F64, Self::F16, Self::Bf16];
+    /// The floats whose arithmetic is in `f32`.
+    pub(crate) const COMPUTED_IN_F32: &[Self] = &[Self::F16, Self::Bf16, Self::F32];
 
     /// The type that DLPack describes by this code and this number of bits.
     #[inline(always)]

@@ -78,6 +78,11 @@ impl Bf16 {
     }
 }
 
+impl F16 {
+    /// The greatest finite value.
+    pub(crate) const MAX: f32 = 65504.0;
+}
+
 /// Implements [`Element`] by conversions of whole registers. The arrays vanish, but for a tail.
 macro_rules! sixteen_bits {
     ($element:ty, $read:ident, |$value:ident, $target:ident| $write:expr) => {

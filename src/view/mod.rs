@@ -35,6 +35,7 @@ pub use any::{AnyMatrix, AnyMatrixMut};
 pub use axis::Axis;
 pub(crate) use chunk::for_each_chunk;
 pub use chunk::{Chunk, blocks, even_blocks, for_few_chunks};
+pub use convert::{narrow, widen};
 pub use copy::copy;
 pub(crate) use dtype::with_float;
 pub use dtype::{Bf16, Dtype, F16, Typed};

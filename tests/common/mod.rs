@@ -9,7 +9,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use lanekit::internals::{Level, level, vnni};
+use lanekit::internals::{Level, dot_products, level};
 
 /// A path in the checkout.
 pub fn in_project(path: &str) -> PathBuf {
@@ -107,13 +107,13 @@ pub fn program(path: &Path) -> Command {
 }
 
 /// The back ends to test: all that the CPU has, or the one that `LANEKIT_TEST_ISA` names. That must
-/// be the library's own choice, and ends in `+vnni` if it uses those instructions.
+/// be the library's own choice, and ends in `+dot` if it uses VNNI or NEON's dot products.
 pub fn levels() -> Vec<Level> {
     let Ok(expected) = std::env::var("LANEKIT_TEST_ISA") else {
         return Level::supported().collect();
     };
     let chosen = level().name().to_str().unwrap();
-    assert_eq!(format!("{chosen}{}", if vnni().is_some() { "+vnni" } else { "" }), expected);
+    assert_eq!(format!("{chosen}{}", if dot_products().is_some() { "+dot" } else { "" }), expected);
     vec![level()]
 }
 

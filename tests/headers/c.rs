@@ -8,11 +8,12 @@ use crate::api::{Api, Header};
 use crate::common::in_project;
 
 /// Each header's name and the root of its module in `src/ffi/`.
-pub const HEADERS: [(&str, &str); 9] = [
+pub const HEADERS: [(&str, &str); 10] = [
     ("lanekit", "lanekit/mod.rs"),
     ("ffm", "ffm/mod.rs"),
     ("hpt", "hpt.rs"),
     ("linear", "linear.rs"),
+    ("attention", "attention.rs"),
     ("mlnet", "mlnet/mod.rs"),
     ("niutensor", "niutensor/mod.rs"),
     ("simd", "simd/mod.rs"),
@@ -44,6 +45,8 @@ pub fn generate(name: &'static str, module: &str, earlier: &Api) -> (String, Hea
     } else if name == "simd7" {
         config.includes = vec!["simd.h".into()];
         config.after_includes = Some(simd7_macros(earlier));
+    } else if name == "attention" {
+        config.includes = vec!["linear.h".into()];
     } else {
         config.includes = vec!["lanekit.h".into()];
     }

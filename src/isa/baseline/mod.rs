@@ -1,11 +1,14 @@
 //! The back end that every CPU runs, on the `wide` crate: SSE2, NEON or plain code.
 
+#[cfg(target_arch = "aarch64")]
+pub mod dot_product;
 mod double;
 #[cfg_attr(all(target_arch = "aarch64", target_feature = "neon"), path = "neon.rs")]
 mod extras;
+mod integers;
 
-use bytemuck::{cast, pod_read_unaligned};
-use wide::{f32x4, f64x2, i16x8, i32x4, u16x8, u32x4};
+use bytemuck::cast;
+use wide::{f32x4, f64x2, i32x4, u32x4};
 
 use super::{Integers, Isa, Pair, Register, Vector};
 
@@ -215,46 +218,5 @@ unsafe impl Register for f32x4 {
     #[inline(always)]
     fn recip_sqrt_estimate(self) -> Self {
         self.recip_sqrt()
-    }
-}
-
-/// The products of the even bytes and those of the odd bytes. Each fits in an `i16`.
-#[inline(always)]
-fn byte_products(unsigned: i32x4, signed: i32x4) -> [i16x8; 2] {
-    let (unsigned, signed): (u16x8, i16x8) = (cast(unsigned), cast(signed));
-    let [even, odd]: [i16x8; 2] = cast([unsigned & u16x8::splat(0xFF), unsigned >> 8]);
-    [even * (signed << 8 >> 8), odd * (signed >> 8)]
-}
-
-impl Integers for i32x4 {
-    type Isa = Baseline;
-    const BYTES: usize = 16;
-
-    #[inline(always)]
-    fn isa(self) -> Baseline {
-        Baseline
-    }
-
-    #[inline(always)]
-    fn read(self, source: &[u8]) -> Self {
-        pod_read_unaligned(&source[..16])
-    }
-
-    #[inline(always)]
-    fn add_products(self, unsigned: Self, signed: Self) -> Self {
-        let [even, odd] = byte_products(unsigned, signed);
-        extras::add_pairs(extras::add_pairs(self, even), odd)
-    }
-
-    #[inline(always)]
-    fn add_saturated_pairs(self, unsigned: Self, signed: Self) -> Self {
-        let [even, odd] = byte_products(unsigned, signed);
-        extras::add_pairs(self, even.saturating_add(odd))
-    }
-
-    #[inline(always)]
-    fn sums(registers: [Self; 4]) -> [i32; 4] {
-        let [a, b, c, d] = Self::transpose(registers);
-        ((a + b) + (c + d)).to_array()
     }
 }

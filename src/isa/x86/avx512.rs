@@ -72,7 +72,7 @@ fn bytes_below(len: usize, index: usize) -> __mmask32 {
 
 /// Sixteen lanes.
 #[derive(Clone, Copy)]
-pub struct Zmm(__m512);
+pub struct Zmm(pub(super) __m512);
 
 impl Zmm {
     #[inline(always)]

@@ -1,0 +1,185 @@
+//! Takes a band of queries through the blocks of keys and values.
+//!
+//! A few rows are bound by memory. They read the keys and the values where they lie, and prefetch
+//! each while they use the other. More rows copy one *strip* at a time into L1, as `f32`: some keys,
+//! transposed, or some columns of the values. Both routes have the same arithmetic.
+
+use std::iter::zip;
+use std::ops::Range;
+
+use super::problem::{Problem, Rows};
+use super::product::{self, Merge, Product};
+use super::state::{Softmax, State};
+use super::weights::{self, Mask};
+use super::{BLOCK, FEW_ROWS, LANES, TILE_ROWS, scores};
+use crate::isa::{LINE, dispatch_narrow};
+use crate::vector;
+use crate::view::{AnyMatrix, Matrix, MatrixMut, SpanMut, blocks};
+
+/// The most rows of a band. Each band copies all the keys and values, which many rows repay. But its
+/// queries, scores and sums have to stay in L2.
+pub const MAX_BAND: usize = 32 * TILE_ROWS;
+
+/// The floats from one row of scores to the next. The extra line spreads a column over L1's sets.
+const SCORES_STRIDE: usize = BLOCK + LINE;
+
+/// A band, and its buffers.
+pub struct Band<'a> {
+    problem: &'a Problem<'a>,
+    rows: &'a Rows,
+    keys: AnyMatrix<'a>,
+    values: AnyMatrix<'a>,
+    /// Times the scale.
+    queries: Matrix<'a>,
+    /// For one block: the scores, which then become the weights.
+    scores: MatrixMut<'a>,
+    mask: Option<Mask<'a>>,
+    softmax: Softmax<'a>,
+    strip: SpanMut<'a>,
+}
+
+/// How many keys of a block matter: up to the last one that is not masked.
+struct Extents {
+    rows: [u8; MAX_BAND],
+    /// The most among the rows of each tile.
+    tiles: [u8; MAX_BAND / TILE_ROWS],
+}
+
+impl<'a> Band<'a> {
+    /// The floats that each buffer takes for that many rows.
+    fn lens(problem: &Problem, rows: usize) -> [usize; 5] {
+        [
+            (rows * problem.size).next_multiple_of(LINE),
+            rows * SCORES_STRIDE,
+            problem.mask_type().map_or(0, |_| rows * BLOCK),
+            Softmax::len(rows),
+            product::strip_width() * problem.size.max(BLOCK),
+        ]
+    }
+
+    /// The floats of scratch memory that a band of up to that many rows needs.
+    pub fn len(problem: &Problem, rows: usize) -> usize {
+        Self::lens(problem, rows).iter().sum()
+    }
+
+    pub fn new(problem: &'a Problem, rows: &'a Rows, mut scratch: &'a mut [f32]) -> Self {
+        let height = rows.range.len();
+        let [queries, scores, mask, softmax, strip] = Self::lens(problem, height)
+            .map(|len| SpanMut::from(scratch.split_off_mut(..len).expect("there is room")));
+        let (queries, scale) = (queries.slice(0..height * problem.size), problem.scale);
+        problem.read_queries(rows, Matrix::dense(queries, height, problem.size));
+        dispatch_narrow!(|isa| vector::scale(isa, scale, queries.read_only(), queries));
+        let [keys, values] = problem.keys_and_values(rows.group);
+        Self {
+            problem,
+            rows,
+            keys,
+            values,
+            queries: Matrix::dense(queries.read_only(), height, problem.size),
+            scores: Matrix::with_stride(scores, height, BLOCK, SCORES_STRIDE),
+            mask: problem.mask_type().map(|it| Mask::new(Matrix::dense(mask, height, BLOCK), it)),
+            softmax: Softmax::over(softmax, height),
+            strip,
+        }
+    }
+
+    /// Sets `state` to that of `keys`, which start on a block.
+    pub fn attend(&self, keys: Range<usize>, state: State) {
+        let last_horizon = self.problem.horizons(self.rows.range.end - 1).next().unwrap_or(0);
+        let keys = keys.start..keys.end.min(last_horizon).max(keys.start);
+        // A masked value may be anything, but its weight of 0 times an infinity or a NaN is NaN. That
+        // is rare, so the weights of 0 are only skipped in a second attempt.
+        for skips_zeros in [false, true] {
+            state.clear();
+            blocks(keys.clone(), BLOCK).for_each(|block| self.add_block(block, state, skips_zeros));
+            if state.is_finite() {
+                break;
+            }
+        }
+    }
+
+    fn add_block(&self, block: Range<usize>, state: State, skips_zeros: bool) {
+        let extents = self.extents(block.clone());
+        let height = self.scores.rows();
+        let (rows, tiles) = (&extents.rows[..height], &extents.tiles[..height.div_ceil(TILE_ROWS)]);
+        let len = tiles.iter().copied().max().map_or(0, usize::from);
+        if len == 0 {
+            return;
+        }
+        self.score(block.start..block.start + len, tiles);
+        weights::from_scores(self.scores, self.mask, [rows, tiles], self.softmax);
+        let merge = Merge { depths: tiles, factors: state.softmax.merge(self.softmax) };
+        self.add_values(block.start..block.start + len, merge, state.sums, skips_zeros);
+    }
+
+    /// It also reads the block's mask.
+    fn extents(&self, block: Range<usize>) -> Extents {
+        let mut extents = Extents { rows: [0; _], tiles: [0; _] };
+        let rows = &mut extents.rows[..self.scores.rows()];
+        for (extent, horizon) in zip(&mut *rows, self.problem.horizons(self.rows.range.start)) {
+            *extent = horizon.saturating_sub(block.start).min(block.len()) as u8;
+        }
+        if let Some(mask) = self.mask {
+            self.problem.read_mask(self.rows, block.clone(), mask.buffer.col_block(0..block.len()));
+            mask.trim(rows);
+        }
+        for (tile, rows) in zip(&mut extents.tiles, rows.chunks(TILE_ROWS)) {
+            *tile = rows.iter().copied().max().unwrap_or(0);
+        }
+        extents
+    }
+
+    /// Computes the scores of each tile, at least up to its extent.
+    fn score(&self, block: Range<usize>, tiles: &[u8]) {
+        let (height, size) = (self.queries.rows(), self.queries.cols());
+        let keys = self.keys.block(block.clone(), 0..size);
+        if height <= FEW_ROWS && scores::can_read(keys) {
+            let ahead = distance(keys, self.values.address(block.start, 0));
+            return scores::in_place(self.queries, keys, self.scores, ahead);
+        }
+        for cols in blocks(0..block.len(), product::strip_width()) {
+            let strip = self.stage(keys.block(cols.clone(), 0..size).transposed());
+            let unseen = tiles.iter().take_while(|&&extent| usize::from(extent) <= cols.start);
+            let rows = unseen.count() * TILE_ROWS..height;
+            let c = self.scores.block(rows.clone(), cols.start..cols.start + strip.cols());
+            let product = Product { a: self.queries.row_block(rows), c, merge: None, ahead: 0 };
+            product.run(strip.into());
+        }
+    }
+
+    /// Merges the weighted values of a block into `sums`.
+    fn add_values(&self, block: Range<usize>, merge: Merge, sums: MatrixMut, skips_zeros: bool) {
+        let values = self.values.block(block.clone(), 0..self.values.cols());
+        let a = self.scores.col_block(0..block.len()).read_only();
+        let product = Product { a, c: sums, merge: Some(merge), ahead: 0 };
+        let is_whole = values.has_contiguous_rows() && values.cols() == sums.cols();
+        if sums.rows() <= FEW_ROWS && is_whole && !skips_zeros {
+            let ahead = distance(values, self.keys.address(block.start + BLOCK, 0));
+            return Product { ahead, ..product }.run(values);
+        }
+        for cols in blocks(0..values.cols(), product::strip_width()) {
+            let strip = self.stage(values.block(0..block.len(), cols.clone()));
+            let product =
+                Product { c: sums.col_block(cols.start..cols.start + strip.cols()), ..product };
+            if skips_zeros { product.run_without_zeros(strip) } else { product.run(strip.into()) }
+        }
+    }
+
+    /// A copy of `source` in the strip, with zeros that fill its rows up to whole vectors.
+    fn stage(&self, source: AnyMatrix) -> Matrix<'a> {
+        let (rows, cols) = (source.rows(), source.cols());
+        let strip = Matrix::dense(self.strip, rows, cols.next_multiple_of(LANES));
+        if cols < strip.cols() {
+            let all = self.strip.slice(0..rows * strip.cols());
+            dispatch_narrow!(|isa| all.clear(isa));
+        }
+        source.copy_to(strip.col_block(0..cols).into());
+        strip.read_only()
+    }
+}
+
+/// The bytes from the start of `matrix` to `address`. Keys and values nearly always have the same
+/// strides, so that is also the distance from each element to its counterpart.
+fn distance(matrix: AnyMatrix, address: *mut u8) -> isize {
+    address.addr().wrapping_sub(matrix.address(0, 0).addr()).cast_signed()
+}

@@ -1,0 +1,129 @@
+//! Turns the scores of a block into weights: the mask, and a softmax that is not yet normalised.
+
+use std::iter::zip;
+
+use super::state::Softmax;
+use super::{LANES, TILE_ROWS};
+use crate::isa::{Isa, Pair, Vector, dispatch};
+use crate::math::exp_nonpositive;
+use crate::view::{Chunk, Dtype, MatrixMut, SpanMut};
+
+/// The mask of one block, as floats.
+#[derive(Clone, Copy)]
+pub struct Mask<'a> {
+    pub buffer: MatrixMut<'a>,
+    /// Whether it holds 0 or 1, and not what is added to the scores.
+    is_bool: bool,
+}
+
+impl<'a> Mask<'a> {
+    pub fn new(buffer: MatrixMut<'a>, dtype: Dtype) -> Self {
+        Self { buffer, is_bool: dtype == Dtype::Bool }
+    }
+
+    /// Shortens each row's extent to end at a key that it sees.
+    pub fn trim(self, extents: &mut [u8]) {
+        let hidden = if self.is_bool { 0.0 } else { f32::NEG_INFINITY };
+        for (row, extent) in extents.iter_mut().enumerate() {
+            let row = self.buffer.row(row);
+            let hides = |keys: std::ops::Range<u8>| {
+                keys.fold(true, |all, key| all & (row.get(key.into()) == hidden))
+            };
+            for step in [LANES as u8, 1] {
+                while *extent >= step && hides(*extent - step..*extent) {
+                    *extent -= step;
+                }
+            }
+        }
+    }
+
+    /// A hidden key's score becomes negative infinity, even if it was NaN.
+    #[inline(always)]
+    fn apply<V: Vector>(self, scores: V, row: usize, keys: Chunk) -> V {
+        let mask: V = self.buffer.row(row).load(scores.isa(), keys);
+        let hidden = scores.constant(f32::NEG_INFINITY);
+        match self.is_bool {
+            true => V::select(mask.lt(mask.constant(1.0)), hidden, scores),
+            false => V::select(mask.lt(mask.constant(f32::MIN)), hidden, scores + mask),
+        }
+    }
+}
+
+/// Replaces the scores by weights, and fills `softmax`. `extents` has those of the rows and those of
+/// the tiles. Between a row's extent and its tile's, the weights are 0.
+pub fn from_scores(scores: MatrixMut, mask: Option<Mask>, extents: [&[u8]; 2], softmax: Softmax) {
+    dispatch!(|isa| in_tiles(isa, scores, mask, extents, softmax));
+}
+
+#[inline(always)]
+fn in_tiles<I: Isa>(
+    isa: I,
+    scores: MatrixMut,
+    mask: Option<Mask>,
+    [rows, tiles]: [&[u8]; 2],
+    softmax: Softmax,
+) {
+    softmax.clear(isa);
+    for (tile, (extents, &len)) in zip(rows.chunks(TILE_ROWS), tiles).enumerate() {
+        let (top, len) = (tile * TILE_ROWS, usize::from(len).next_multiple_of(LANES));
+        if len == 0 {
+            continue;
+        }
+        // All the peaks come first, so that the exponentials need not wait for them.
+        for (row, &extent) in (top..).zip(extents) {
+            let scores = scores.row(row).slice(0..len);
+            hide::<I::F32>(isa, scores, mask, row, extent.into());
+            softmax.peaks.set(row, peak::<I::F32x16>(isa, scores));
+        }
+        for row in top..top + extents.len() {
+            let scores = scores.row(row).slice(0..len);
+            softmax.totals.set(row, exponentiate::<I::F32x16>(isa, scores, softmax.peaks.get(row)));
+        }
+    }
+}
+
+/// Applies the mask, and hides the keys from `extent` on.
+#[inline(always)]
+fn hide<V: Vector>(isa: V::Isa, scores: SpanMut, mask: Option<Mask>, row: usize, extent: usize) {
+    if let Some(mask) = mask {
+        for keys in Chunk::split(V::LANES, scores.len()).0 {
+            scores.store(keys, mask.apply::<V>(scores.load(isa, keys), row, keys));
+        }
+    }
+    for keys in Chunk::split_range(V::LANES, extent - extent % V::LANES..scores.len()) {
+        let seen = V::first(isa, extent.saturating_sub(keys.start()));
+        scores
+            .store(keys, V::select(seen, scores.load(isa, keys), V::splat(isa, f32::NEG_INFINITY)));
+    }
+}
+
+/// The greatest score that is not NaN, and at least `f32::MIN`.
+#[inline(always)]
+fn peak<V: Vector>(isa: V::Isa, scores: SpanMut) -> f32 {
+    let mut peaks = V::splat(isa, f32::MIN);
+    for keys in Chunk::split(LANES, scores.len()).0 {
+        peaks = scores.load::<V>(isa, keys).max(peaks);
+    }
+    peaks.greatest()
+}
+
+/// Replaces each score by its weight, and returns their sum.
+#[inline(always)]
+fn exponentiate<V: Vector>(isa: V::Isa, scores: SpanMut, peak: f32) -> f32 {
+    let mut totals = V::zero(isa);
+    // Two vectors at a time hide the latency of the polynomial.
+    let (pairs, rest) = Chunk::split(2 * LANES, scores.len());
+    for keys in pairs {
+        let weights = exp_nonpositive(scores.load::<Pair<V>>(isa, keys) - Vector::splat(isa, peak));
+        scores.store(keys, weights);
+        let [lower, upper] = weights.halves();
+        totals = totals + lower + upper;
+    }
+    if let Some(rest) = rest {
+        let keys = rest.part(0, LANES);
+        let weights = exp_nonpositive(scores.load::<V>(isa, keys) - V::splat(isa, peak));
+        scores.store(keys, weights);
+        totals = totals + weights;
+    }
+    totals.sum()
+}

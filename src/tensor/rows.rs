@@ -1,0 +1,139 @@
+//! Runs a kernel that takes contiguous rows of `f32` on tensors of any strides, in f32, f16 or bf16.
+
+use std::array::from_fn;
+use std::iter::zip;
+
+use super::{Layout, Operand, Plan, Spare, Tensor};
+use crate::runtime::{Result, pool, scratch};
+use crate::view::{AnyMatrix, Axis, Dtype, Matrix, MatrixMut, Shared, Write};
+
+/// The most inputs of a kernel.
+const INPUTS: usize = 3;
+/// The elements of a tensor that a kernel gets at a time, so that their copies stay in L1.
+const PIECE: usize = 2048;
+/// The elements that are worth waking a thread for, and those for one that is awake. A thread that
+/// is awake still has to fetch them from the caller's cache.
+const THREAD_WORK: usize = 100_000;
+const AWAKE_WORK: usize = 30_000;
+
+/// It computes each row of the output from that row of each input, which may be the very same row.
+type Kernel<'a> = &'a (dyn Fn(&[Matrix], MatrixMut) + Sync);
+
+/// How much of a row a kernel needs at once.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Needs {
+    WholeRows,
+    /// Any columns will do, as each element is on its own.
+    Elements,
+}
+
+/// Applies `kernel` along the last axis. The inputs' other axes broadcast to those of `out`.
+///
+/// Each input comes with the length of its rows, to which a last axis of 1 is repeated.
+pub fn for_rows(
+    inputs: &[(Operand, usize)],
+    out: Operand<Write>,
+    needs: Needs,
+    kernel: Kernel,
+) -> Result<()> {
+    for operand in inputs.iter().map(|input| input.0).chain([out.read_only()]) {
+        operand.require_type(Dtype::COMPUTED_IN_F32, None)?;
+    }
+    let [in_out, layouts @ ..] = &mut <[Layout; 1 + INPUTS]>::default();
+    let (out, spares) = (out.tensor(in_out)?, &mut <[Spare; INPUTS]>::default());
+    let (mut tensors, mut widths) = ([out.read_only(); 1 + INPUTS], [0; 1 + INPUTS]);
+    for (index, (&(input, width), (layout, spare))) in zip(inputs, zip(layouts, spares)).enumerate()
+    {
+        let tensor = input.tensor(layout)?;
+        (tensors[1 + index], widths[1 + index]) = (tensor.apart_from(&[out], spare)?, width);
+    }
+    if out.layout.count() == 0 {
+        return Ok(());
+    }
+    let last = |tensor: Tensor| tensor.layout.axes[tensor.layout.axes.len() - 1];
+    widths[0] = last(tensors[0]).extent;
+    let cols: [Axis; 1 + INPUTS] = from_fn(|index| match last(tensors[index]) {
+        Axis { extent: 1, .. } => Axis { extent: widths[index], stride: 0 },
+        own => own,
+    });
+    let outer = &mut <[Layout; 1 + INPUTS]>::default();
+    for (outer, tensor) in zip(&mut *outer, tensors) {
+        broadcast_leading_axes(tensor.layout, out.layout, outer);
+    }
+    let mut plan = Plan::new(outer.each_ref());
+    let rows = plan.take_long(0, 8);
+
+    let width = if needs == Needs::Elements { widths[0].min(PIECE) } else { widths[0] };
+    let height = (PIECE / width).clamp(1, rows.extent);
+    let across = widths[0].div_ceil(width);
+    let pieces = rows.extent.div_ceil(height) * across;
+    let is_direct =
+        |index: usize| tensors[index].dtype == Dtype::F32 && cols[index].is_contiguous();
+    let copies = (0..=inputs.len()).filter(|&index| !is_direct(index)).count();
+
+    let work = out.layout.count();
+    let threads = pool::threads_for(work, THREAD_WORK).or_if_awake(work, AWAKE_WORK);
+    #[allow(unsafe_code)]
+    // SAFETY: the pieces write different elements of the output, which overlaps an input only where
+    // both are the same view.
+    let shared = unsafe { Shared::new((&tensors[..=inputs.len()], out)) };
+    pool::share(threads, plan.steps() * pieces, AWAKE_WORK / (height * width), &|range| {
+        let (tensors, out) = shared.get();
+        scratch::with(copies * height * width, |scratch| {
+            plan.for_each_part(pieces, range, &mut |origins, pieces| {
+                for piece in pieces {
+                    let (top, left) = (piece / across * height, piece % across * width);
+                    let cut = |index: usize| {
+                        [top..rows.extent.min(top + height), left..widths[index].min(left + width)]
+                    };
+                    let input = |index: usize| {
+                        let ([down, along], tensor) = (cut(index), tensors[index]);
+                        tensor
+                            .plane(origins[index], rows.axis(index), cols[index])
+                            .block(down, along)
+                    };
+                    let [down, along] = cut(0);
+                    let out = out.plane(origins[0], rows.axis(0), cols[0]).block(down, along);
+                    staged(&mut (1..tensors.len()).map(input), out, scratch, kernel);
+                }
+            });
+        })
+    })
+}
+
+/// Fills `outer` with all axes of `own` but the last, repeated to the extents of `target`.
+fn broadcast_leading_axes(own: &Layout, target: &Layout, outer: &mut Layout) {
+    let missing = target.axes.len() - own.axes.len();
+    outer.origin = own.origin;
+    for (index, extent) in target.extents().take(target.axes.len() - 1).enumerate() {
+        let own = index.checked_sub(missing).map(|index| own.axes[index]);
+        outer
+            .axes
+            .push(own.filter(|own| own.extent == extent).unwrap_or(Axis { extent, stride: 0 }));
+    }
+}
+
+/// Calls the kernel, with a copy in `scratch` of each matrix that it cannot take as it is.
+fn staged<'a>(
+    inputs: &mut dyn Iterator<Item = AnyMatrix<'a>>,
+    out: AnyMatrix<Write>,
+    mut scratch: &mut [f32],
+    kernel: Kernel,
+) {
+    let mut buffer = |rows: usize, cols: usize| {
+        Matrix::dense(scratch.split_off_mut(..rows * cols).expect("there is room"), rows, cols)
+    };
+    let inputs = arrayvec::ArrayVec::<Matrix, INPUTS>::from_iter(inputs.map(|input| {
+        input.direct().unwrap_or_else(|| {
+            let copy = buffer(input.rows(), input.cols());
+            input.copy_to(copy.into());
+            copy.read_only()
+        })
+    }));
+    if let Some(out) = out.direct() {
+        return kernel(&inputs, out);
+    }
+    let copy = buffer(out.rows(), out.cols());
+    kernel(&inputs, copy);
+    AnyMatrix::from(copy.read_only()).copy_to(out);
+}
