@@ -21,8 +21,11 @@ fn headers() -> String {
     let files =
         fs::read_dir(in_project("include/lanekit")).unwrap().map(|file| file.unwrap().path());
     let mut paths = Vec::from_iter(files.filter(|path| path.extension().unwrap() == "h"));
-    // Each needs `lanekit.h`, and `simd7.h` renames what `simd.h` declares.
-    paths.sort_by_key(|path| (!path.ends_with("lanekit.h"), path.clone()));
+    // Each needs `lanekit.h`, `attention.h` needs `linear.h`, and `simd7.h` renames what `simd.h`
+    // declares.
+    let is_needed =
+        |path: &std::path::Path| path.ends_with("lanekit.h") || path.ends_with("linear.h");
+    paths.sort_by_key(|path| (!is_needed(path), path.clone()));
     let texts: String = paths.iter().map(|path| fs::read_to_string(path).unwrap()).collect();
     String::from_iter(texts.split_inclusive('\n').filter(|line| !line.starts_with("#include \"")))
 }

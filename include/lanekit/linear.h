@@ -85,6 +85,25 @@ typedef struct LkLinearOptions {
 #define LK_STORE_BF16 1
 
 /**
+ * The same with IEEE binary16. A weight must be finite, and at most 65,504 in magnitude.
+ */
+#define LK_STORE_F16 2
+
+/**
+ * GGUF's Q8_0: 34 bytes for each 32 weights of an output, as its reference quantiser makes them. A
+ * weight must be finite, and at most 127 x 65,504 in magnitude.
+ *
+ * Each 32 floats of a row of x are rounded to multiples of 1/127 of their greatest magnitude. A row
+ * of x with an infinity or a NaN gives a row of NaN.
+ */
+#define LK_STORE_Q8_0 3
+
+/**
+ * GGUF's Q4_0: the same in 18 bytes. A weight must be at most 8 x 65,504 in magnitude.
+ */
+#define LK_STORE_Q4_0 4
+
+/**
  * x.
  */
 #define LK_IDENTITY 0
@@ -181,10 +200,36 @@ LkStatus lk_linear_new(size_t inputs,
                        struct LkLinear **layer);
 
 /**
+ * `lk_linear_new` from a tensor of a GGUF file, which is already in the format `options->storage`.
+ * It has a row of blocks for each output, so the layout must be `LK_OUTPUTS_BY_INPUTS`. If
+ * `inputs` is no multiple of 32, a quantised row ends in a whole block whose last weights are
+ * unused. A block of f32, f16 or bf16 is one float.
+ *
+ * # Safety
+ * `blocks` has `size` bytes, at any alignment, and the other arrays the sizes stated.
+ */
+LkStatus lk_linear_from_blocks(size_t inputs,
+                               size_t outputs,
+                               const void *blocks,
+                               size_t size,
+                               const float *bias,
+                               const struct LkLinearOptions *options,
+                               struct LkLinear **layer);
+
+/**
+ * Writes the layer's weights as `lk_linear_from_blocks` takes them. `size` must be
+ * `lk_linear_blocks_size`.
+ *
+ * # Safety
+ * `layer` is a layer, and `blocks` has `size` writable bytes.
+ */
+LkStatus lk_linear_to_blocks(const struct LkLinear *layer, void *blocks, size_t size);
+
+/**
  * Frees a layer, and ignores NULL.
  *
  * # Safety
- * `layer` came from `lk_linear_new`, and is not used again.
+ * `layer` is a layer, and is not used again.
  */
 void lk_linear_free(struct LkLinear *layer);
 
@@ -215,7 +260,7 @@ LkStatus lk_linear_forward(const struct LkLinear *layer,
  * The length of a row of x. 0 if refused.
  *
  * # Safety
- * `layer` came from `lk_linear_new`.
+ * `layer` is a layer.
  */
 size_t lk_linear_inputs(const struct LkLinear *layer);
 
@@ -223,18 +268,26 @@ size_t lk_linear_inputs(const struct LkLinear *layer);
  * The length of a row of y. 0 if refused.
  *
  * # Safety
- * `layer` came from `lk_linear_new`.
+ * `layer` is a layer.
  */
 size_t lk_linear_outputs(const struct LkLinear *layer);
 
 /**
- * The bytes of the layer's weights, bias and parameters, with padding of at most 16 weights per
- * input. 0 if refused.
+ * The bytes of the layer's weights, bias and parameters, with padding of less than 16 outputs,
+ * and in a quantised format of less than 32 inputs. 0 if refused.
  *
  * # Safety
- * `layer` came from `lk_linear_new`.
+ * `layer` is a layer.
  */
 size_t lk_linear_bytes(const struct LkLinear *layer);
+
+/**
+ * The bytes that `lk_linear_to_blocks` writes. 0 if refused.
+ *
+ * # Safety
+ * `layer` is a layer.
+ */
+size_t lk_linear_blocks_size(const struct LkLinear *layer);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -20,6 +20,22 @@ static unsafe class Generated
             Check(Call(hpt_log_softmax_backward)(
                 Tensor.Of(c, "y"), Tensor.Of(c, "dy"), Tensor.Of(c, "dx"),
                 (long)c.Long("axis")) == Ok));
+        Replay(nameof(lk_rms_norm), c =>
+            Check(Call(lk_rms_norm)(
+                Tensor.Of(c, "x"), Tensor.Of(c, "weight"), (float)c.Double("epsilon"),
+                Tensor.Of(c, "out")) == Ok));
+        Replay(nameof(lk_rotary), c =>
+            Check(Call(lk_rotary)(
+                Tensor.Of(c, "x"), Tensor.Of(c, "cos"), Tensor.Of(c, "sin"),
+                (LkRotaryLayout)c.Long("layout"), Tensor.Of(c, "out")) == Ok));
+        Replay(nameof(lk_rotary_tables), c =>
+            Check(Call(lk_rotary_tables)(
+                (double)c.Double("base"), (long)c.Long("first_position"), Tensor.Of(c, "cos"),
+                Tensor.Of(c, "sin")) == Ok));
+        Replay(nameof(lk_gated_activation), c =>
+            Check(Call(lk_gated_activation)(
+                Tensor.Of(c, "gate"), Tensor.Of(c, "up"), (Activation)c.Long("activation"),
+                c.Array<float>("params"), Tensor.Of(c, "out")) == Ok));
         Replay(nameof(AddScalarU), c =>
             Call(AddScalarU)((float)c.Double("a"), c.Array<float>("dst"), (int)c.Long("c")));
         Replay(nameof(Scale), c =>

@@ -75,6 +75,22 @@ public enum WeightStorage
     /// halves their memory, except for up to 15 outputs. Everything else stays f32, x
     /// included.</summary>
     BF16 = 1,
+
+    /// <summary>The same with IEEE binary16. A weight must be finite, and at most 65,504 in
+    /// magnitude.</summary>
+    F16 = 2,
+
+    /// <summary>GGUF's Q8_0: 34 bytes for each 32 weights of an output, as its reference quantiser
+    /// makes them. A weight must be finite, and at most 127 x 65,504 in magnitude.</summary>
+    /// <remarks>
+    /// <para>Each 32 floats of a row of x are rounded to multiples of 1/127 of their greatest
+    /// magnitude. A row of x with an infinity or a NaN gives a row of NaN.</para>
+    /// </remarks>
+    Q80 = 3,
+
+    /// <summary>GGUF's Q4_0: the same in 18 bytes. A weight must be at most 8 x 65,504 in
+    /// magnitude.</summary>
+    Q40 = 4,
 }
 
 /// <summary>A function of each output x, with the parameters p0 and p1. Each turns NaN into NaN.

@@ -25,9 +25,33 @@ public static unsafe partial class NativeMethods
         nuint inputs, nuint outputs, float* weights, float* bias, LkLinearOptions* options,
         out LkLinear* layer);
 
+    /// <summary><c>lk_linear_new</c> from a tensor of a GGUF file, which is already in the format
+    /// <c>options-&gt;storage</c>. It has a row of blocks for each output, so the layout must be
+    /// <c>LK_OUTPUTS_BY_INPUTS</c>. If <c>inputs</c> is no multiple of 32, a quantised row ends in
+    /// a whole block whose last weights are unused. A block of f32, f16 or bf16 is one
+    /// float.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>blocks</c> has <c>size</c> bytes, at any alignment, and the other arrays
+    /// the sizes stated.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName)]
+    public static partial LanekitStatus lk_linear_from_blocks(
+        nuint inputs, nuint outputs, void* blocks, nuint size, float* bias,
+        LkLinearOptions* options, out LkLinear* layer);
+
+    /// <summary>Writes the layer's weights as <c>lk_linear_from_blocks</c> takes them. <c>size</c>
+    /// must be <c>lk_linear_blocks_size</c>.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>layer</c> is a layer, and <c>blocks</c> has <c>size</c> writable
+    /// bytes.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName)]
+    public static partial LanekitStatus lk_linear_to_blocks(
+        LkLinear* layer, void* blocks, nuint size);
+
     /// <summary>Frees a layer, and ignores NULL.</summary>
     /// <remarks>
-    /// <para>Safety: <c>layer</c> came from <c>lk_linear_new</c>, and is not used again.</para>
+    /// <para>Safety: <c>layer</c> is a layer, and is not used again.</para>
     /// </remarks>
     [LibraryImport(LibraryName)]
     public static partial void lk_linear_free(LkLinear* layer);
@@ -51,23 +75,30 @@ public static unsafe partial class NativeMethods
 
     /// <summary>The length of a row of x. 0 if refused.</summary>
     /// <remarks>
-    /// <para>Safety: <c>layer</c> came from <c>lk_linear_new</c>.</para>
+    /// <para>Safety: <c>layer</c> is a layer.</para>
     /// </remarks>
     [LibraryImport(LibraryName)]
     public static partial nuint lk_linear_inputs(LkLinear* layer);
 
     /// <summary>The length of a row of y. 0 if refused.</summary>
     /// <remarks>
-    /// <para>Safety: <c>layer</c> came from <c>lk_linear_new</c>.</para>
+    /// <para>Safety: <c>layer</c> is a layer.</para>
     /// </remarks>
     [LibraryImport(LibraryName)]
     public static partial nuint lk_linear_outputs(LkLinear* layer);
 
-    /// <summary>The bytes of the layer's weights, bias and parameters, with padding of at most 16
-    /// weights per input. 0 if refused.</summary>
+    /// <summary>The bytes of the layer's weights, bias and parameters, with padding of less than 16
+    /// outputs, and in a quantised format of less than 32 inputs. 0 if refused.</summary>
     /// <remarks>
-    /// <para>Safety: <c>layer</c> came from <c>lk_linear_new</c>.</para>
+    /// <para>Safety: <c>layer</c> is a layer.</para>
     /// </remarks>
     [LibraryImport(LibraryName)]
     public static partial nuint lk_linear_bytes(LkLinear* layer);
+
+    /// <summary>The bytes that <c>lk_linear_to_blocks</c> writes. 0 if refused.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>layer</c> is a layer.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName)]
+    public static partial nuint lk_linear_blocks_size(LkLinear* layer);
 }

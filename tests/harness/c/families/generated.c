@@ -1,6 +1,7 @@
 /* Generated: edit src/ffi/ and run `make headers`. */
 
 #include <lanekit/hpt.h>
+#include <lanekit/attention.h>
 #include <lanekit/mlnet.h>
 #include <lanekit/niutensor.h>
 #include <lanekit/simd.h>
@@ -24,6 +25,29 @@ static void call_hpt_softmax_backward(const Case *c) {
 static void call_hpt_log_softmax_backward(const Case *c) {
     CHECK(CALL(hpt_log_softmax_backward)(
         tensor(c, "y"), tensor(c, "dy"), tensor(c, "dx"), integer(c, "axis")) == LK_OK);
+}
+
+static void call_lk_rms_norm(const Case *c) {
+    CHECK(CALL(lk_rms_norm)(
+        tensor(c, "x"), tensor(c, "weight"), real(c, "epsilon"), tensor(c, "out")) == LK_OK);
+}
+
+static void call_lk_rotary(const Case *c) {
+    CHECK(CALL(lk_rotary)(
+        tensor(c, "x"), tensor(c, "cos"), tensor(c, "sin"), integer(c, "layout"),
+        tensor(c, "out")) == LK_OK);
+}
+
+static void call_lk_rotary_tables(const Case *c) {
+    CHECK(CALL(lk_rotary_tables)(
+        real(c, "base"), integer(c, "first_position"), tensor(c, "cos"),
+        tensor(c, "sin")) == LK_OK);
+}
+
+static void call_lk_gated_activation(const Case *c) {
+    CHECK(CALL(lk_gated_activation)(
+        tensor(c, "gate"), tensor(c, "up"), integer(c, "activation"), array(c, "params"),
+        tensor(c, "out")) == LK_OK);
 }
 
 static void call_AddScalarU(const Case *c) {
@@ -474,6 +498,10 @@ void test_generated(void) {
     REPLAY(hpt_log_softmax);
     REPLAY(hpt_softmax_backward);
     REPLAY(hpt_log_softmax_backward);
+    REPLAY(lk_rms_norm);
+    REPLAY(lk_rotary);
+    REPLAY(lk_rotary_tables);
+    REPLAY(lk_gated_activation);
     REPLAY(AddScalarU);
     REPLAY(Scale);
     REPLAY(ScaleSrcU);
