@@ -1,8 +1,8 @@
 //! Takes a band of queries through the blocks of keys and values.
 //!
-//! A few rows are bound by memory. They read the keys and the values where they lie, and prefetch
-//! each while they use the other. More rows copy one *strip* at a time into L1, as `f32`: some keys,
-//! transposed, or some columns of the values. Both routes have the same arithmetic.
+//! A few rows are bound by memory. They read the keys and the values where they lie. More rows copy
+//! one *strip* at a time into L1, as `f32`: some keys, transposed, or some columns of the values.
+//! Both routes have the same arithmetic.
 
 use std::iter::zip;
 use std::ops::Range;
@@ -14,11 +14,11 @@ use super::weights::{self, Mask};
 use super::{BLOCK, FEW_ROWS, LANES, TILE_ROWS, scores};
 use crate::isa::{LINE, dispatch_narrow};
 use crate::vector;
-use crate::view::{AnyMatrix, Matrix, MatrixMut, SpanMut, blocks};
+use crate::view::{AnyMatrix, Matrix, MatrixMut, ReadAhead, SpanMut, blocks};
 
 /// The most rows of a band. Each band copies all the keys and values, which many rows repay. But its
 /// queries, scores and sums have to stay in L2.
-pub const MAX_BAND: usize = 32 * TILE_ROWS;
+pub const MAX_BAND: usize = 44 * TILE_ROWS;
 
 /// The floats from one row of scores to the next. The extra line spreads a column over L1's sets.
 const SCORES_STRIDE: usize = BLOCK + LINE;
@@ -29,7 +29,7 @@ pub struct Band<'a> {
     rows: &'a Rows,
     keys: AnyMatrix<'a>,
     values: AnyMatrix<'a>,
-    /// Times the scale.
+    /// Times the scale, and times log2(e), which makes the softmax one of base 2.
     queries: Matrix<'a>,
     /// For one block: the scores, which then become the weights.
     scores: MatrixMut<'a>,
@@ -129,12 +129,12 @@ impl<'a> Band<'a> {
         extents
     }
 
-    /// Computes the scores of each tile, at least up to its extent.
+    /// Computes the scores of each tile, at least up to its extent. Meanwhile it fetches the values.
     fn score(&self, block: Range<usize>, tiles: &[u8]) {
         let (height, size) = (self.queries.rows(), self.queries.cols());
         let keys = self.keys.block(block.clone(), 0..size);
+        let mut ahead = ReadAhead::new(self.values.block(block.clone(), 0..self.values.cols()));
         if height <= FEW_ROWS && scores::can_read(keys) {
-            let ahead = distance(keys, self.values.address(block.start, 0));
             return scores::in_place(self.queries, keys, self.scores, ahead);
         }
         for cols in blocks(0..block.len(), product::strip_width()) {
@@ -142,26 +142,29 @@ impl<'a> Band<'a> {
             let unseen = tiles.iter().take_while(|&&extent| usize::from(extent) <= cols.start);
             let rows = unseen.count() * TILE_ROWS..height;
             let c = self.scores.block(rows.clone(), cols.start..cols.start + strip.cols());
-            let product = Product { a: self.queries.row_block(rows), c, merge: None, ahead: 0 };
-            product.run(strip.into());
+            Product { a: self.queries.row_block(rows), c, merge: None }
+                .run(strip.into(), &mut ahead);
         }
     }
 
-    /// Merges the weighted values of a block into `sums`.
+    /// Merges the weighted values of a block into `sums`. Meanwhile it fetches the next keys.
     fn add_values(&self, block: Range<usize>, merge: Merge, sums: MatrixMut, skips_zeros: bool) {
         let values = self.values.block(block.clone(), 0..self.values.cols());
-        let a = self.scores.col_block(0..block.len()).read_only();
-        let product = Product { a, c: sums, merge: Some(merge), ahead: 0 };
+        let next = block.end..self.keys.rows().min(block.end + BLOCK);
+        let mut ahead = ReadAhead::new(self.keys.block(next, 0..self.keys.cols()));
+        let (a, merge) = (self.scores.col_block(0..block.len()).read_only(), Some(merge));
         let is_whole = values.has_contiguous_rows() && values.cols() == sums.cols();
         if sums.rows() <= FEW_ROWS && is_whole && !skips_zeros {
-            let ahead = distance(values, self.keys.address(block.start + BLOCK, 0));
-            return Product { ahead, ..product }.run(values);
+            return Product { a, c: sums, merge }.run(values, &mut ahead);
         }
         for cols in blocks(0..values.cols(), product::strip_width()) {
             let strip = self.stage(values.block(0..block.len(), cols.clone()));
             let product =
-                Product { c: sums.col_block(cols.start..cols.start + strip.cols()), ..product };
-            if skips_zeros { product.run_without_zeros(strip) } else { product.run(strip.into()) }
+                Product { a, c: sums.col_block(cols.start..cols.start + strip.cols()), merge };
+            match skips_zeros {
+                true => product.run_without_zeros(strip),
+                false => product.run(strip.into(), &mut ahead),
+            }
         }
     }
 
@@ -176,10 +179,4 @@ impl<'a> Band<'a> {
         source.copy_to(strip.col_block(0..cols).into());
         strip.read_only()
     }
-}
-
-/// The bytes from the start of `matrix` to `address`. Keys and values nearly always have the same
-/// strides, so that is also the distance from each element to its counterpart.
-fn distance(matrix: AnyMatrix, address: *mut u8) -> isize {
-    address.addr().wrapping_sub(matrix.address(0, 0).addr()).cast_signed()
 }

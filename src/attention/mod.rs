@@ -5,7 +5,8 @@
 //! For one query and one block:
 //!
 //! 1. Each score is one chain of multiply-adds along the head's size.
-//! 2. Each weight is exp(score - the block's greatest score). A masked key's is exactly 0.
+//! 2. Each weight is 2^(score - the block's greatest score), as the queries were multiplied by
+//!    log2(e). A masked key's weight is exactly 0.
 //! 3. The weights are added in sixteen lanes, and the weighted values in one chain along the keys.
 //! 4. Those sums are merged into the query's [`state`], block after block.
 //!

@@ -1,5 +1,7 @@
 //! The operation: its options, and the checks of its arguments.
 
+use std::f64::consts::LOG2_E;
+
 use super::problem::Problem;
 use super::schedule;
 use crate::runtime::{Result, require};
@@ -57,8 +59,13 @@ pub fn attention(
     let out = Operand::output("out", out)?;
     check([q, k, v], mask, out)?;
     let size = q.shape()[q.shape().len() - 1];
-    let scale = options.scale.unwrap_or((1.0 / (size as f64).sqrt()) as f32);
-    require!(scale.is_finite(), "scale", scale, "be finite");
+    let scale = options.scale.map_or(1.0 / (size as f64).sqrt(), f64::from);
+    require!(
+        scale.abs() <= 1e38,
+        "scale",
+        format_args!("{:e}", scale as f32),
+        "be finite, and at most 1e38"
+    );
 
     let [in_q, in_k, in_v, in_mask, in_out] = &mut <[Layout; 5]>::default();
     let (q, k, v, out) = (q.tensor(in_q)?, k.tensor(in_k)?, v.tensor(in_v)?, out.tensor(in_out)?);
@@ -71,7 +78,7 @@ pub fn attention(
     let q = q.apart_from(&[out], spare_q)?;
     let (k, v) = (wholly_apart(k, out, spare_k)?, wholly_apart(v, out, spare_v)?);
     let mask = mask.map(|mask| wholly_apart(mask, out, spare_mask)).transpose()?;
-    schedule::run(&Problem::new([q, k, v], mask, out, options.causal, scale))
+    schedule::run(&Problem::new([q, k, v], mask, out, options.causal, (scale * LOG2_E) as f32))
 }
 
 fn wholly_apart<'a>(input: Tensor<'a>, out: TensorMut, spare: &'a mut Spare) -> Result<Tensor<'a>> {

@@ -22,6 +22,7 @@ pub struct Problem<'a> {
     mask: Option<Tensor<'a>>,
     out: TensorMut<'a>,
     causal: bool,
+    /// Times log2(e).
     pub scale: f32,
     key_heads: usize,
     heads_per_group: usize,

@@ -4,19 +4,22 @@
 //! but read B at any stride, each to a depth of its own, and merge their sums into a running softmax.
 
 use std::array::from_fn;
+use std::convert::identity;
 use std::iter::zip;
 use std::ops::Range;
 
 use super::state::{Factors, blend};
 use super::{FEW_ROWS, LANES, TILE_ROWS};
 use crate::isa::{self, Isa, Vector, dispatch, dispatch_narrow, outline};
-use crate::view::{AnyMatrix, Bf16, Chunk, Dtype, Element, F16, Matrix, MatrixMut, Read, Span};
+use crate::view::{
+    AnyMatrix, Bf16, Chunk, Dtype, Element, F16, Matrix, MatrixMut, Read, ReadAhead, Span,
+};
 
 /// The most vectors across a tile with 1, 2 and so on rows.
 const fn max_widths<I: Isa>() -> [usize; TILE_ROWS] {
     match (I::F32::LANES, I::REGISTERS) {
         (16, _) => [4; TILE_ROWS],
-        (8, _) | (_, 32) => [4, 2, 2, 1, 1, 1],
+        (8, _) | (_, 32) => [4, 2, 1, 1, 1, 1],
         _ => [1, 1, 1, 0, 0, 0],
     }
 }
@@ -36,8 +39,6 @@ pub struct Product<'a> {
     pub c: MatrixMut<'a>,
     /// Without it, C is overwritten.
     pub merge: Option<Merge<'a>>,
-    /// The bytes from each element of B to what a few rows prefetch as they read it.
-    pub ahead: isize,
 }
 
 /// How a product joins what C holds.
@@ -49,28 +50,28 @@ pub struct Merge<'a> {
 }
 
 impl Product<'_> {
-    /// B is `f32`, unless A has only a few rows.
-    pub fn run(&self, b: AnyMatrix) {
+    /// B is `f32`, unless A has only a few rows. Meanwhile `ahead` moves on at about the pace of B.
+    pub fn run(&self, b: AnyMatrix, ahead: &mut ReadAhead) {
         match b.dtype() {
-            Dtype::F16 => dispatch_narrow!(|isa| self.in_tiles::<_, F16>(isa, b.typed())),
-            Dtype::Bf16 => dispatch_narrow!(|isa| self.in_tiles::<_, Bf16>(isa, b.typed())),
-            _ => dispatch!(|isa| self.in_tiles::<_, f32>(isa, b.typed())),
+            Dtype::F16 => dispatch_narrow!(|isa| self.in_tiles::<_, F16>(isa, b.typed(), ahead)),
+            Dtype::Bf16 => dispatch_narrow!(|isa| self.in_tiles::<_, Bf16>(isa, b.typed(), ahead)),
+            _ => dispatch!(|isa| self.in_tiles::<_, f32>(isa, b.typed(), ahead)),
         }
     }
 
     #[inline(always)]
-    fn in_tiles<I: Isa, T: Element>(&self, isa: I, b: Matrix<Read, T>) {
+    fn in_tiles<I: Isa, T: Element>(&self, isa: I, b: Matrix<Read, T>, ahead: &mut ReadAhead) {
         let tallest = if max_widths::<I>()[TILE_ROWS - 1] > 0 { TILE_ROWS } else { TILE_ROWS / 2 };
         let (rows, rest) = (self.a.rows(), self.a.rows() % tallest);
         for (rows, height) in [(0..rows - rest, tallest), (rows - rest..rows, rest)] {
             match height {
                 _ if rows.is_empty() => {}
-                1 => self.across::<I, T, 1>(isa, b, rows),
-                2 => self.across::<I, T, 2>(isa, b, rows),
-                3 => self.across::<I, T, 3>(isa, b, rows),
-                4 => self.across::<I, T, 4>(isa, b, rows),
-                5 if T::IS_F32 => self.across::<I, T, 5>(isa, b, rows),
-                6 if T::IS_F32 => self.across::<I, T, 6>(isa, b, rows),
+                1 => self.across::<I, T, 1>(isa, b, rows, ahead),
+                2 => self.across::<I, T, 2>(isa, b, rows, ahead),
+                3 => self.across::<I, T, 3>(isa, b, rows, ahead),
+                4 => self.across::<I, T, 4>(isa, b, rows, ahead),
+                5 if T::IS_F32 => self.across::<I, T, 5>(isa, b, rows, ahead),
+                6 if T::IS_F32 => self.across::<I, T, 6>(isa, b, rows, ahead),
                 _ => unreachable!("many rows get a copy in f32"),
             }
         }
@@ -83,20 +84,21 @@ impl Product<'_> {
         isa: I,
         b: Matrix<Read, T>,
         rows: Range<usize>,
+        ahead: &mut ReadAhead,
     ) {
         let (mut left, b) = (0, &b);
         while left < b.cols() {
-            let rows = rows.clone();
+            let (rows, ahead) = (rows.clone(), &mut *ahead);
             // The constant guards keep tile shapes that this back end never uses from being compiled.
             left += match (b.cols() - left) / LANES {
                 4.. if const { max_widths::<I>()[ROWS - 1] >= 4 } => {
-                    outline!(isa, self.down::<I, T, ROWS, 4>(isa, *b, rows, left))
+                    outline!(isa, self.down::<I, T, ROWS, 4>(isa, *b, rows, left, ahead))
                 }
                 2.. if const { max_widths::<I>()[ROWS - 1] >= 2 } => {
-                    outline!(isa, self.down::<I, T, ROWS, 2>(isa, *b, rows, left))
+                    outline!(isa, self.down::<I, T, ROWS, 2>(isa, *b, rows, left, ahead))
                 }
                 1.. if const { max_widths::<I>()[ROWS - 1] >= 1 } => {
-                    outline!(isa, self.down::<I, T, ROWS, 1>(isa, *b, rows, left))
+                    outline!(isa, self.down::<I, T, ROWS, 1>(isa, *b, rows, left, ahead))
                 }
                 _ => unreachable!("only tiles that fit are asked for"),
             };
@@ -111,8 +113,9 @@ impl Product<'_> {
         b: Matrix<Read, T>,
         rows: Range<usize>,
         left: usize,
+        ahead: &mut ReadAhead,
     ) -> usize {
-        let Self { a, c, merge, ahead } = *self;
+        let Self { a, c, merge } = *self;
         let (b, c) =
             (b.col_block(left..left + WIDTH * LANES), c.col_block(left..left + WIDTH * LANES));
         for rows in Chunk::split_range(ROWS, rows) {
@@ -167,19 +170,22 @@ fn chains<V: Vector, T: Element, const ROWS: usize, const WIDTH: usize>(
     isa: V::Isa,
     a: [Span; ROWS],
     b: Matrix<Read, T>,
-    ahead: isize,
+    ahead: &mut ReadAhead,
 ) -> [[V; WIDTH]; ROWS] {
     let mut sums = [[V::zero(isa); WIDTH]; ROWS];
-    let mut step = std::convert::identity(
+    // A copy stays in registers.
+    let mut cursor = *ahead;
+    if ROWS > FEW_ROWS {
+        ahead.prefetch();
+        ahead.prefetch();
+    }
+    let mut step = identity(
         #[inline(always)]
         |k: Chunk| {
             let b = b.rows_at(k).row(0);
-            if ROWS <= FEW_ROWS {
-                for byte in (0..WIDTH * LANES * size_of::<T>()).step_by(64) {
-                    isa::prefetch::<2>(
-                        b.address().wrapping_byte_offset(ahead).wrapping_byte_add(byte),
-                    );
-                }
+            let per_step = ReadAhead::STEP / (WIDTH * LANES * size_of::<T>());
+            if ROWS <= FEW_ROWS && k.start().is_multiple_of(per_step) {
+                cursor.touch();
             }
             for index in 0..WIDTH {
                 let b: V = b.load(isa, Chunk::at(index * LANES, LANES));
@@ -201,6 +207,9 @@ fn chains<V: Vector, T: Element, const ROWS: usize, const WIDTH: usize>(
         for k in rest.elements() {
             step(k);
         }
+    }
+    if ROWS <= FEW_ROWS {
+        *ahead = cursor;
     }
     sums
 }

@@ -7,16 +7,18 @@ use std::array::from_fn;
 use std::iter::zip;
 
 use super::LANES;
-use crate::isa::{self, Isa, Register, Vector, dispatch_narrow, outline};
-use crate::view::{AnyMatrix, Bf16, Chunk, Dtype, Element, F16, Matrix, MatrixMut, Read, Span};
+use crate::isa::{Isa, Register, dispatch_narrow, outline};
+use crate::view::{
+    AnyMatrix, Bf16, Chunk, Dtype, Element, F16, Matrix, MatrixMut, Read, ReadAhead, Span,
+};
 
 /// Whether [`in_place`] takes these keys.
 pub fn can_read(keys: AnyMatrix) -> bool {
     keys.rows() >= LANES && keys.cols().is_multiple_of(4) && keys.has_contiguous_rows()
 }
 
-/// `scores` = `queries` `keys`ᵀ. Meanwhile it prefetches what lies `ahead` bytes after each key.
-pub fn in_place(queries: Matrix, keys: AnyMatrix, scores: MatrixMut, ahead: isize) {
+/// `scores` = `queries` `keys`ᵀ. Meanwhile `ahead` moves on at the pace of the keys.
+pub fn in_place(queries: Matrix, keys: AnyMatrix, scores: MatrixMut, ahead: ReadAhead) {
     let call = &Call { queries, scores, ahead };
     match keys.dtype() {
         Dtype::F16 => dispatch_narrow!(|isa| call.run::<_, F16>(isa, keys.typed())),
@@ -28,7 +30,7 @@ pub fn in_place(queries: Matrix, keys: AnyMatrix, scores: MatrixMut, ahead: isiz
 struct Call<'a> {
     queries: Matrix<'a>,
     scores: MatrixMut<'a>,
-    ahead: isize,
+    ahead: ReadAhead<'a>,
 }
 
 impl Call<'_> {
@@ -53,7 +55,7 @@ impl Call<'_> {
         keys: Matrix<Read, T>,
         top: usize,
     ) {
-        let (count, size, ahead) = (2 * V::LANES, keys.cols(), self.ahead);
+        let (count, size, mut ahead) = (2 * V::LANES, keys.cols(), self.ahead);
         let queries: [Span; ROWS] = from_fn(|row| self.queries.row(top + row).slice(0..size));
         for index in 0..keys.rows().div_ceil(count) {
             // The last keys are moved back to fill the registers, and so some are scored twice.
@@ -61,20 +63,24 @@ impl Call<'_> {
             let keys = keys.row_block(first..first + count);
             let mut sums = [[V::zero(isa); ROWS]; 2];
             for cols in Chunk::split(4, size).0 {
-                // Four steps use up a cache line of each key, so each prefetches for a quarter of them.
-                let (quarter, line) = (cols.start() / 4 % 4 * (count / 4), cols.start() & !15);
-                for key in quarter..quarter + count / 4 {
-                    isa::prefetch::<2>(keys.address(key, line).wrapping_byte_offset(ahead));
+                let per_step = ReadAhead::STEP / (count * size_of::<T>());
+                if cols.start().is_multiple_of(per_step) {
+                    ahead.touch();
                 }
                 let keys = keys.cols_at(cols).opaque();
-                for (half, sums) in sums.iter_mut().enumerate() {
-                    let mut quads = [V::zero(isa); 4];
-                    for (key, quads) in quads.iter_mut().enumerate() {
-                        *quads = keys.load_quads(isa, half * V::LANES + key, 4, 0);
+                let mut columns = [[V::zero(isa); 4]; 2];
+                for (half, columns) in columns.iter_mut().enumerate() {
+                    for (key, quads) in columns.iter_mut().enumerate() {
+                        *quads = keys.load_quads::<V>(isa, half * V::LANES + key, 4, 0).in_order();
                     }
-                    for (col, column) in zip(cols.elements(), V::transpose_quads(quads)) {
-                        for (sum, query) in zip(&mut *sums, queries) {
-                            *sum = query.broadcast::<V>(isa, col).mul_add(column, *sum);
+                    *columns = V::transpose_quads(*columns);
+                    columns.iter_mut().for_each(|column| *column = column.in_order());
+                }
+                for (index, col) in cols.elements().enumerate() {
+                    for (row, query) in queries.iter().enumerate() {
+                        let factor: V = query.broadcast(isa, col);
+                        for (sums, columns) in zip(&mut sums, &columns) {
+                            sums[row] = factor.mul_add(columns[index], sums[row]).in_order();
                         }
                     }
                 }

@@ -2,7 +2,7 @@
 
 use super::LANES;
 use crate::isa::{Isa, Register, Vector, dispatch_narrow};
-use crate::math::exp_nonpositive;
+use crate::math::exp2_nonpositive;
 use crate::view::{Chunk, Matrix, MatrixMut, SpanMut};
 
 /// A softmax so far, with an element for each row. Both spans are padded to whole vectors.
@@ -10,7 +10,7 @@ use crate::view::{Chunk, Matrix, MatrixMut, SpanMut};
 pub struct Softmax<'a> {
     /// The greatest score. It is `f32::MIN` if no key was seen, so that differences are never NaN.
     pub peaks: SpanMut<'a>,
-    /// The sum of the weights, each of which is exp(score - peak).
+    /// The sum of the weights, each of which is 2^(score - peak).
     pub totals: SpanMut<'a>,
 }
 
@@ -45,7 +45,7 @@ impl<'a> Softmax<'a> {
         for chunk in Chunk::split(I::F32::LANES, self.peaks.len()).0 {
             let peaks: [I::F32; 2] = [self.peaks.load(isa, chunk), later.peaks.load(isa, chunk)];
             let peak = peaks[0].max(peaks[1]);
-            let both = [exp_nonpositive(peaks[0] - peak), exp_nonpositive(peaks[1] - peak)];
+            let both = [exp2_nonpositive(peaks[0] - peak), exp2_nonpositive(peaks[1] - peak)];
             let totals = [self.totals.load(isa, chunk), later.totals.load(isa, chunk)];
             self.peaks.store(chunk, peak);
             self.totals.store(chunk, blend(totals, both));

@@ -1,11 +1,12 @@
 //! Turns the scores of a block into weights: the mask, and a softmax that is not yet normalised.
 
+use std::f32::consts::LOG2_E;
 use std::iter::zip;
 
 use super::state::Softmax;
 use super::{LANES, TILE_ROWS};
 use crate::isa::{Isa, Pair, Vector, dispatch};
-use crate::math::exp_nonpositive;
+use crate::math::exp2_nonpositive;
 use crate::view::{Chunk, Dtype, MatrixMut, SpanMut};
 
 /// The mask of one block, as floats.
@@ -44,7 +45,12 @@ impl<'a> Mask<'a> {
         let hidden = scores.constant(f32::NEG_INFINITY);
         match self.is_bool {
             true => V::select(mask.lt(mask.constant(1.0)), hidden, scores),
-            false => V::select(mask.lt(mask.constant(f32::MIN)), hidden, scores + mask),
+            false => {
+                // A mask of `f32::MIN` is common. It stays finite, and so does not hide its key.
+                let least = mask.constant(f32::MIN);
+                let masked = least.max(mask.mul_add(mask.constant(LOG2_E), scores));
+                V::select(mask.lt(least), hidden, masked)
+            }
         }
     }
 }
@@ -114,14 +120,14 @@ fn exponentiate<V: Vector>(isa: V::Isa, scores: SpanMut, peak: f32) -> f32 {
     // Two vectors at a time hide the latency of the polynomial.
     let (pairs, rest) = Chunk::split(2 * LANES, scores.len());
     for keys in pairs {
-        let weights = exp_nonpositive(scores.load::<Pair<V>>(isa, keys) - Vector::splat(isa, peak));
+        let weights =
+            exp2_nonpositive(scores.load::<Pair<V>>(isa, keys) - Vector::splat(isa, peak));
         scores.store(keys, weights);
         let [lower, upper] = weights.halves();
         totals = totals + lower + upper;
     }
-    if let Some(rest) = rest {
-        let keys = rest.part(0, LANES);
-        let weights = exp_nonpositive(scores.load::<V>(isa, keys) - V::splat(isa, peak));
+    if let Some(keys) = rest.map(|rest| rest.part(0, LANES)) {
+        let weights = exp2_nonpositive(scores.load::<V>(isa, keys) - V::splat(isa, peak));
         scores.store(keys, weights);
         totals = totals + weights;
     }

@@ -94,8 +94,8 @@ impl<I: Isa, T: FloatFormat> Band for FloatBand<'_, I, T> {
     }
 
     #[inline(always)]
-    fn ahead(b: Panels<T>, first: usize, panels: usize, shape: [usize; 2]) -> PrefetchCursor {
-        PrefetchCursor::over_panels(b, first + panels, panels, shape)
+    fn ahead(b: Panels<T>, first: usize, panels: usize, tiles: usize) -> PrefetchCursor {
+        PrefetchCursor::over_panels(b, first + panels, panels, tiles)
     }
 
     #[inline(always)]

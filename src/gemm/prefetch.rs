@@ -3,10 +3,9 @@
 //! A tile's loop prefetches one address in each round, which spreads the requests evenly over the
 //! arithmetic. Prefetching into L1 instead is slower on Zen 3.
 
+use super::PANEL;
 use super::format::WeightFormat;
 use super::panels::Panels;
-use super::{PANEL, PanelRow};
-use crate::system::HUGE_PAGE;
 use crate::view::{Element, Matrix, Read};
 
 /// The steps of k in one round of a tile's loop.
@@ -23,21 +22,21 @@ pub struct PrefetchCursor {
 }
 
 impl PrefetchCursor {
-    /// Spreads `count` panels, from `first` on, over that many `tiles` of that `height`. A single
-    /// tile reads B straight through, which the hardware's prefetcher mostly follows.
+    /// Spreads `count` panels, from `first` on, over that many `tiles`. A single tile reads B straight
+    /// through, which the hardware's prefetcher follows better on its own.
     #[inline(always)]
     pub fn over_panels<F: WeightFormat>(
         b: Panels<F>,
         first: usize,
         count: usize,
-        [tiles, height]: [usize; 2],
+        tiles: usize,
     ) -> Self {
         let per_k = (count * size_of::<F::Block>()).div_ceil(tiles * F::BLOCK_DEPTH) as isize;
         Self {
             start: b.address(first),
             per_round: per_k * ROUND as isize,
             per_tile: per_k * b.depth() as isize,
-            tiles: if tiles > 1 || (height == 1 && stalls_at_pages(b, first)) { tiles } else { 0 },
+            tiles: if tiles > 1 { tiles } else { 0 },
         }
     }
 
@@ -59,19 +58,6 @@ impl PrefetchCursor {
         (self.start, self.tiles) = (start.wrapping_offset(self.per_tile), self.tiles - 1);
         (start, self.per_round)
     }
-}
-
-/// Whether one row gains from prefetching the panels from `first` on, which looks up their pages.
-///
-/// The hardware's prefetcher stops at the end of each page. A row of narrow weights has more
-/// arithmetic to each byte, and so too few loads under way to hide that. On Zen 3, bf16 from memory
-/// gains 6 to 9%. Weights in f32 or on huge pages gain nothing, and may lose 3%.
-#[inline(always)]
-fn stalls_at_pages<F: WeightFormat>(b: Panels<F>, first: usize) -> bool {
-    let row_bytes = size_of::<F::Block>().div_ceil(F::BLOCK_DEPTH);
-    row_bytes < size_of::<PanelRow>()
-        && first < b.count()
-        && b.count() * b.depth() * row_bytes < HUGE_PAGE
 }
 
 /// The block of an unpacked B that will be packed next.

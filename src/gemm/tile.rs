@@ -37,14 +37,8 @@ pub trait Band: Copy {
     /// Calls `kernel` in a function of its own, with the CPU features that [`Self::tile`] needs.
     fn outline(self, kernel: impl FnOnce());
 
-    /// What to prefetch during a strip of that many `panels` from `first` on. `shape` is the number
-    /// of its tiles and their height.
-    fn ahead(
-        b: Panels<Self::Format>,
-        first: usize,
-        panels: usize,
-        shape: [usize; 2],
-    ) -> PrefetchCursor;
+    /// What to prefetch during a strip of that many `tiles`, with `panels` from `first` on.
+    fn ahead(b: Panels<Self::Format>, first: usize, panels: usize, tiles: usize) -> PrefetchCursor;
 
     /// The product of `b` and the rows from `top` down. `spare` has room for that many sums.
     /// `ahead` is the first address to prefetch, and the distance to each next one.
@@ -76,21 +70,26 @@ pub fn in_strips<A: Band>(a: A, b: Panels<A::Format>, next: Option<NextBlock>, s
     let tiles = a.rows().div_ceil(const { max_rows(A::MAX_PANELS) });
     let height = a.rows().div_ceil(tiles);
     let tall_rows = (a.rows() - (height - 1) * tiles) * height;
-    let mut first = 0;
-    while first < b.count() {
+    let mut left = 0;
+    while left < b.count() {
         // For the same reason, a tile of few rows takes several panels.
-        let most = A::MAX_PANELS[height - 1].min(b.count() - first);
+        let most = A::MAX_PANELS[height - 1].min(b.count() - left);
         let panels = [6, 4, 2].into_iter().find(|&panels| panels <= most).unwrap_or(1);
-        let ahead = match next {
-            Some(next) => next.panel(first),
-            None => A::ahead(b, first, panels, [tiles, height]),
-        };
-        let mut strip = Strip { a, b, first, sums, ahead };
-        strip.run(0..tall_rows, height, panels);
-        if tall_rows < a.rows() {
-            strip.run(tall_rows..a.rows(), height - 1, panels);
+        // A strip of one tile is bound by memory, and the CPU's prefetcher is fastest on several long
+        // streams. So its panels lie far apart, and the next strip continues each of them.
+        let gap = if tiles == 1 && next.is_none() { (b.count() - left) / panels } else { 1 };
+        for first in left..left + gap {
+            let ahead = match next {
+                Some(next) => next.panel(first),
+                None => A::ahead(b, first, panels, tiles),
+            };
+            let mut strip = Strip { a, b, first, gap, sums, ahead };
+            strip.run(0..tall_rows, height, panels);
+            if tall_rows < a.rows() {
+                strip.run(tall_rows..a.rows(), height - 1, panels);
+            }
         }
-        first += panels;
+        left += gap * panels;
     }
 }
 
@@ -98,8 +97,9 @@ pub fn in_strips<A: Band>(a: A, b: Panels<A::Format>, next: Option<NextBlock>, s
 struct Strip<'a, 'b, A: Band> {
     a: A,
     b: Panels<'a, A::Format>,
-    /// The first of the panels.
+    /// The first of the panels, and the distance from each to the next.
     first: usize,
+    gap: usize,
     sums: &'a mut Sums<'b>,
     ahead: PrefetchCursor,
 }
@@ -142,8 +142,10 @@ impl<A: Band> Strip<'_, '_, A> {
     #[inline(always)]
     fn tiles<const ROWS: usize, const PANELS: usize>(&mut self, rows: Range<usize>) {
         let (a, isa, first, [top, left]) = (self.a, self.a.isa(), self.first, self.sums.corner);
-        let b: [_; PANELS] = from_fn(|panel| &self.b.panel(first + panel)[..a.blocks()]);
-        let direct = self.sums.direct(first..first + PANELS);
+        let gap = if PANELS > 1 { self.gap } else { 1 };
+        let end = first + (PANELS - 1) * gap + 1;
+        let b: [_; PANELS] = from_fn(|panel| &self.b.panel(first + panel * gap)[..a.blocks()]);
+        let direct = self.sums.direct(first..end);
         let output = self.sums.epilogue.output;
         let (mut row, mut saved) = (rows.start, [[[0.0; PANEL]; ROWS]; PANELS]);
         // Without `black_box`, the compiler would copy this array for each tile.
@@ -151,23 +153,26 @@ impl<A: Band> Strip<'_, '_, A> {
         while row < rows.end {
             // Prefetch this tile's part of C. The strip before has used the cache line of its first
             // column, but not that of its last.
-            output.prefetch(top + row..top + row + ROWS, left + (first + PANELS) * PANEL - 1);
+            output.prefetch(top + row..top + row + ROWS, left + end * PANEL - 1);
 
             let mut sums = a.tile::<ROWS, PANELS>(row, b, saved, self.ahead.next_tile());
             for (panel, sums) in sums.iter_mut().enumerate() {
-                if let Some(resumed) = self.sums.resumed(first + panel, row) {
+                if let Some(resumed) = self.sums.resumed(first + panel * gap, row) {
                     add_saved(sums, &resumed[..ROWS]);
                 }
             }
 
             if let Some(finish) = &direct {
                 for (panel, sums) in sums.into_iter().enumerate() {
-                    finish.store(isa, sums, top + row, Chunk::at(panel * PANEL, PANEL));
+                    finish.store(isa, sums, top + row, Chunk::at(panel * gap * PANEL, PANEL));
                 }
             } else {
                 save(sums.as_flattened(), saved);
-                let block = [row..row + ROWS, first..first + PANELS];
-                self.sums.put(isa, block, saved);
+                let adjacent = if gap == 1 { PANELS } else { 1 };
+                for (index, saved) in saved.chunks_exact_mut(adjacent * ROWS).enumerate() {
+                    let first = first + index * gap;
+                    self.sums.put(isa, [row..row + ROWS, first..first + adjacent], saved);
+                }
             }
             row += ROWS;
         }

@@ -291,6 +291,15 @@ pub unsafe trait Register: Vector {
     fn read_upper_halves(isa: Self::Isa, source: &[u16]) -> Self;
     /// Writes the upper half of each lane's bits.
     fn write_upper_halves(self, target: &mut [u16]);
+    /// Writes the lowest byte of each lane's bits.
+    #[inline(always)]
+    fn write_low_bytes(self, target: &mut [u8]) {
+        let mut lanes = [0.0; 16];
+        self.write(&mut lanes);
+        for (byte, lane) in target[..Self::LANES].iter_mut().zip(lanes) {
+            *byte = lane.to_bits() as u8;
+        }
+    }
     /// Widens `LANES` IEEE binary16 values, which is exact in any floating-point mode.
     fn read_f16(isa: Self::Isa, source: &[u16]) -> Self;
     /// Narrows each lane to the nearest IEEE binary16, with ties to even.

@@ -61,6 +61,13 @@ fn reduce_nonpositive<V: Vector>(x: V) -> (V, V) {
     ((biased - rounder).mul_add(x.constant(-consts::LN_2), x), biased.bits_shl(FRACTION_BITS))
 }
 
+/// 2^x for x <= 0. Results below 2^-126.5 become 0.
+#[inline(always)]
+pub fn exp2_nonpositive<V: Vector>(x: V) -> V {
+    let (fraction, power_of_two) = exp2_factors(x.constant(-127.0).max(x));
+    fraction * power_of_two
+}
+
 /// 1 + 2^x. It is infinite for x >= 127.5.
 #[inline(always)]
 pub fn one_plus_exp2<V: Vector>(x: V) -> V {

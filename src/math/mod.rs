@@ -18,7 +18,7 @@ mod log;
 mod loss;
 mod tanh;
 
-pub use exp::{exp, exp_m1_nonpositive, exp_nonpositive, one_plus_exp2};
+pub use exp::{exp, exp_m1_nonpositive, exp_nonpositive, exp2_nonpositive, one_plus_exp2};
 pub use gaussian::{GAUSSIAN_TAIL_END, gaussian_tail};
 pub use log::log_1p_of_fraction;
 pub use loss::{log_loss, log_loss_slope};

@@ -1,9 +1,7 @@
 //! Quantises the rows of A to signed bytes. Each block of a row has a scale of its own, so no row
 //! affects another.
 
-use std::iter::zip;
-
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, bytes_of_mut};
 
 use super::{BLOCK, ROUNDER};
 use crate::isa::{Isa, Register, Vector, dispatch_narrow};
@@ -26,43 +24,44 @@ pub struct InputBlock {
 }
 
 /// Fills `blocks`, row after row, for weights whose codes are `offset` too large.
+#[inline(never)]
 pub fn quantise(a: Matrix, offset: i32, blocks: &mut [InputBlock]) {
     dispatch_narrow!(|isa| {
         for (row, blocks) in blocks.chunks_exact_mut(a.cols().div_ceil(BLOCK)).enumerate() {
-            let row = a.row(row);
-            let (whole, tail) = Chunk::split(BLOCK, row.len());
-            for (chunk, block) in zip(whole, &mut *blocks) {
-                quantise_block(isa, row.slice(chunk.start()..chunk.start() + BLOCK), offset, block);
-            }
-            if let (Some(tail), Some(block)) = (tail, blocks.last_mut()) {
-                let mut padded = [0.0; BLOCK];
-                Span::from(&mut padded[..tail.len()]).copy_from(row.slice(tail.start()..row.len()));
-                quantise_block(isa, Span::from(&padded[..]), offset, block);
+            let (row, (whole, last)) = (a.row(row), blocks.split_at_mut(a.cols() / BLOCK));
+            quantise_blocks(isa, row, offset, whole);
+            if !last.is_empty() {
+                let (mut padded, tail) = ([0.0; BLOCK], row.slice(BLOCK * whole.len()..row.len()));
+                Span::from(&mut padded[..tail.len()]).copy_from(tail);
+                quantise_blocks(isa, Span::from(&padded[..]), offset, last);
             }
         }
     });
 }
 
+/// A block's steps all wait for each other. In two short passes, the CPU overlaps several blocks.
 #[inline(always)]
-fn quantise_block<I: Isa>(isa: I, inputs: Span, offset: i32, block: &mut InputBlock) {
+fn quantise_blocks<I: Isa>(isa: I, inputs: Span, offset: i32, blocks: &mut [InputBlock]) {
     let chunks = || Chunk::split(I::F32::LANES, BLOCK).0;
-    // Comparing the bits makes a NaN the greatest magnitude.
-    let mut peaks = I::F32::splat(isa, LEAST_PEAK);
-    for chunk in chunks() {
-        peaks = peaks.bits_max(inputs.load::<I::F32>(isa, chunk).abs());
+    let of_block = |index: usize| inputs.slice(index * BLOCK..(index + 1) * BLOCK);
+    for (index, block) in blocks.iter_mut().enumerate() {
+        // Comparing the bits makes a NaN the greatest magnitude.
+        let (inputs, mut peaks) = (of_block(index), I::F32::splat(isa, LEAST_PEAK));
+        for chunk in chunks() {
+            peaks = peaks.bits_max(inputs.load::<I::F32>(isa, chunk).abs());
+        }
+        block.scale = f32::from_bits(peaks.greatest_bits());
     }
-    let peak = f32::from_bits(peaks.greatest_bits());
-
-    let (factor, rounder) = (peaks.constant(127.0 / peak), peaks.constant(ROUNDER));
-    let (mut rounded, mut sums) = ([0.0; BLOCK], I::F32::zero(isa));
-    for chunk in chunks() {
-        let codes = inputs.load::<I::F32>(isa, chunk) * factor + rounder;
-        codes.write(&mut rounded[chunk.start()..]);
-        sums = sums + (codes - rounder);
+    for (index, block) in blocks.iter_mut().enumerate() {
+        let (inputs, peak, mut sums) = (of_block(index), block.scale, I::F32::zero(isa));
+        let (factor, rounder) = (sums.constant(127.0 / peak), sums.constant(ROUNDER));
+        for chunk in chunks() {
+            let codes = inputs.load::<I::F32>(isa, chunk) * factor + rounder;
+            codes.write_low_bytes(&mut bytes_of_mut(&mut block.codes)[chunk.start()..]);
+            sums = sums + (codes - rounder);
+        }
+        block.scale = if peak.is_finite() { peak / 127.0 } else { f32::NAN };
+        let sum = (sums.sum() + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits());
+        block.correction = sum.cast_signed().wrapping_mul(-offset);
     }
-    let codes: &mut [u8; BLOCK] = bytemuck::cast_mut(&mut block.codes);
-    zip(codes, rounded).for_each(|(code, rounded)| *code = rounded.to_bits() as u8);
-    block.scale = if peak.is_finite() { peak / 127.0 } else { f32::NAN };
-    let sum = (sums.sum() + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits());
-    block.correction = sum.cast_signed().wrapping_mul(-offset);
 }

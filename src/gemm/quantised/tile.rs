@@ -8,6 +8,7 @@
 //! SSE2, 4 x 16 on AVX2 and NEON, and 4 x 32 on AVX-512.
 
 use std::array::from_fn;
+use std::convert::identity;
 use std::iter::zip;
 use std::marker::PhantomData;
 
@@ -30,12 +31,26 @@ pub type Line = PanelRow<[u8; 4]>;
 /// The most registers that a line takes on any back end.
 const MAX_REGISTERS: usize = 4;
 
+/// The bytes by which a single tile prefetches ahead.
+const LEAD: usize = 4096;
+
 /// How a byte holds codes.
 pub enum Codes {
     /// Byte i is the signed code of weight i.
     Bytes,
     /// Byte i has weight i in its low half and weight i + 16 in its high half, each plus 8.
     Nibbles,
+}
+
+impl Codes {
+    /// Adds the products of `inputs` and a register of codes. Of nibbles it takes one `half`.
+    #[inline(always)]
+    fn add_products<V: Integers>(self, sums: V, codes: V, half: usize, inputs: V) -> V {
+        match self {
+            Self::Bytes => sums.add_signed_products(codes, inputs),
+            Self::Nibbles => sums.add_nibble_products(codes.nibbles()[half], inputs),
+        }
+    }
 }
 
 /// A block of a panel: sixteen scales, and then its lines.
@@ -91,8 +106,8 @@ impl<V: Integers, Q: PanelBlock + WeightFormat<Block = Q>> Band for QuantisedBan
     type Format = Q;
 
     const MAX_PANELS: [usize; MAX_ROWS] = match (V::BYTES, V::Isa::REGISTERS) {
-        (64, _) => [2, 2, 2, 2, 0, 0],
-        (32, _) | (_, 32) => [1, 1, 1, 1, 0, 0],
+        (64, _) => [4, 2, 2, 2, 0, 0],
+        (32, _) | (_, 32) => [4, 2, 1, 1, 0, 0],
         _ => [1, 1, 0, 0, 0, 0],
     };
 
@@ -117,12 +132,12 @@ impl<V: Integers, Q: PanelBlock + WeightFormat<Block = Q>> Band for QuantisedBan
     }
 
     #[inline(always)]
-    fn ahead(b: Panels<Q>, first: usize, panels: usize, [tiles, _]: [usize; 2]) -> PrefetchCursor {
+    fn ahead(b: Panels<Q>, first: usize, panels: usize, tiles: usize) -> PrefetchCursor {
         let blocks = panels * b.depth().div_ceil(BLOCK);
-        let start = if tiles == 1 && panels == 1 {
-            b.address(first).wrapping_add(2048)
-        } else {
-            b.address(first + panels)
+        // Several tiles fetch the next strip between them. A single one runs ahead of itself.
+        let start = match tiles {
+            1 => b.address(first).wrapping_add(LEAD),
+            _ => b.address(first + panels),
         };
         PrefetchCursor::over_bytes(start, blocks * size_of::<Q>(), tiles, blocks * requests::<Q>())
     }
@@ -140,7 +155,9 @@ impl<V: Integers, Q: PanelBlock + WeightFormat<Block = Q>> Band for QuantisedBan
         let sums = &mut spare.as_chunks_mut::<ROWS>().0[..PANELS];
         sums.fill([[0.0; PANEL]; ROWS]);
         for block in Chunk::split(1, blocks).0 {
-            for _ in 0..PANELS * requests::<Q>() {
+            // One or two rows leave it to the CPU to follow their panels.
+            let requests = if ROWS > 2 { PANELS * requests::<Q>() } else { 0 };
+            for _ in 0..requests {
                 isa::prefetch::<2>(ahead);
                 ahead = ahead.wrapping_offset(step);
             }
@@ -167,6 +184,7 @@ type IntegerSums<V, const ROWS: usize, const PANELS: usize> = [[[V; MAX_REGISTER
 /// The sums of the products of one block's codes, still without [`InputBlock::correction`] if they
 /// are nibbles. This is the inner loop, where the time goes.
 #[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "the indices name the registers of a tile")]
 fn block_sums<V: Integers, Q: PanelBlock, const ROWS: usize, const PANELS: usize>(
     zero: V,
     a: [&InputBlock; ROWS],
@@ -179,25 +197,33 @@ fn block_sums<V: Integers, Q: PanelBlock, const ROWS: usize, const PANELS: usize
             zip(sums, a).for_each(|(sums, a)| *sums = [zero.splat(a.correction); _]);
         }
     }
-    for step in 0..BLOCK / 4 {
-        let (line, half) = match Q::CODES {
-            Codes::Bytes => (step, 0),
-            Codes::Nibbles => (step / 2, step % 2),
-        };
-        for (row, a) in a.iter().enumerate() {
-            let inputs = zero.splat(a.codes[line + half * BLOCK / 8]);
-            for (sums, b) in zip(&mut sums, b) {
-                let line = b.lines()[line].as_flattened();
-                for (register, sum) in sums[row][..registers].iter_mut().enumerate() {
-                    let codes = zero.read(&line[register * V::BYTES..]);
-                    *sum = match Q::CODES {
-                        Codes::Bytes => sum.add_signed_products(codes, inputs),
-                        Codes::Nibbles => sum.add_nibble_products(codes.nibbles()[half], inputs),
+    let mut add_line = identity(
+        #[inline(always)]
+        |line: usize| {
+            for half in 0..if matches!(Q::CODES, Codes::Nibbles) { 2 } else { 1 } {
+                for row in 0..ROWS {
+                    let inputs = zero.splat(a[row].codes[line + half * BLOCK / 8]);
+                    for panel in 0..PANELS {
+                        let bytes = b[panel].lines()[line].as_flattened();
+                        for register in 0..registers {
+                            let sum = &mut sums[panel][row][register];
+                            let codes = zero.read(&bytes[register * V::BYTES..]);
+                            *sum = Q::CODES.add_products(*sum, codes, half, inputs).in_order();
+                        }
                     }
-                    .in_order();
                 }
             }
+        },
+    );
+    let lines = b[0].lines().len();
+    if V::Isa::UNROLLS {
+        // Written out, as the compiler finds the body too large to unroll.
+        macro_rules! add_lines {
+            ($($line:literal)*) => { $(if $line < lines { add_line($line); })* };
         }
+        add_lines!(0 1 2 3 4 5 6 7);
+    } else {
+        (0..lines).for_each(add_line);
     }
     sums
 }

@@ -205,6 +205,18 @@ unsafe impl Register for Ymm {
     }
 
     #[inline(always)]
+    fn write_low_bytes(self, target: &mut [u8]) {
+        // SAFETY: `self` proves the features.
+        let bytes = unsafe {
+            // Each half of the register moves its bytes to its own half of the result.
+            let picks = _mm256_setr_epi32(0x0C08_0400, -1, -1, -1, -1, 0x0C08_0400, -1, -1);
+            let [lower, upper] = Self(cast(_mm256_shuffle_epi8(cast(self.0), picks))).halves();
+            _mm_cvtsi128_si64(_mm_or_si128(cast(lower), cast(upper)))
+        };
+        target[..8].copy_from_slice(&bytes.to_le_bytes());
+    }
+
+    #[inline(always)]
     fn read_f16(_: Avx2, source: &[u16]) -> Self {
         // SAFETY: the token proves the features.
         Self(unsafe { _mm256_cvtph_ps(pod_read_unaligned(cast_slice(&source[..8]))) })
