@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from compare.report import Table
 
-COLOURS = "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"
+COLOURS = "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#d55e00"
 """One for each family, from Okabe and Ito's palette for the colour-blind."""
 
 TICKS = 0.25, 0.5, 1, 1.5, 2, 3, 5, 10, 20

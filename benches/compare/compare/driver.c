@@ -175,21 +175,22 @@ void cbow_steps(Word2vecJob *job, Cbow *step, size_t first, size_t count) {
     }
 }
 
-/* A chain of dense layers, each on one row */
+/* A chain of dense layers */
 
 typedef int32_t LinearForward(const void *layer, size_t rows, const float *x, size_t x_stride,
                               const float *residual, size_t residual_stride, float *y,
                               size_t y_stride);
 
-/* Mirrored by `Call` in scaling/decoder.py. */
+/* Mirrored by `LayerCall` in layers/subjects.py. */
 typedef struct {
     const void *layer;
     const float *x;
     float *y;
 } LayerCall;
 
-void forward_layers(LinearForward *forward, const LayerCall *calls, size_t count, size_t passes) {
+void forward_layers(LinearForward *forward, const LayerCall *calls, size_t count, size_t rows,
+                    size_t passes) {
     for (size_t pass = 0; pass < passes; pass++)
         for (const LayerCall *call = calls; call < calls + count; call++)
-            forward(call->layer, 1, call->x, 0, NULL, 0, call->y, 0);
+            forward(call->layer, rows, call->x, 0, NULL, 0, call->y, 0);
 }

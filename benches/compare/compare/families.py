@@ -1,10 +1,11 @@
-"""The five families and the library itself, each with its groups of rows by name."""
+"""The families and the library itself, each with its groups of rows by name."""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from compare.groups import (
     activations,
+    attention,
     bf16,
     dense,
     division,
@@ -14,6 +15,7 @@ from compare.groups import (
     ffm_jobs,
     fused,
     gemm,
+    generation,
     gensim_jobs,
     gensim_vocabulary,
     halves,
@@ -22,6 +24,7 @@ from compare.groups import (
     matvec,
     minilm,
     narrow,
+    quantised,
     scratch,
     short_calls,
     softmax,
@@ -40,7 +43,7 @@ from compare.workload import AnyGroup
 
 
 class Family(NamedTuple):
-    """The groups of one original."""
+    """The groups of one kind of work."""
 
     title: str
     groups: Mapping[str, Callable[[Libraries], AnyGroup]]
@@ -61,6 +64,16 @@ FAMILIES = {
             "inner-product-threads": threads.inner_product_group,
             "decoder": workers.decoder_group,
             "decoder-crowded": workers.decoder_crowded_group,
+        },
+    ),
+    "language": Family(
+        "Language models",
+        {
+            "generation": generation.group,
+            "generation-divergence": generation.divergence_group,
+            "quantised": quantised.group,
+            "quantised-bytes": quantised.bytes_group,
+            "attention": attention.group,
         },
     ),
     "softmax": Family(
@@ -125,6 +138,7 @@ FAMILIES = {
 }
 
 SLOW = (
+    *("generation", "generation-divergence", "quantised", "attention"),
     *("decoder", "decoder-crowded", "ffm-workers", "ffm-crowded"),
     *("ffm-xlearn", "ffm-frame", "ffm-large"),
     *("word2vec-training", "word2vec-workers", "word2vec-crowded", "word2vec-memory"),
@@ -133,4 +147,4 @@ SLOW = (
     "word2vec-vectors",
     "fasttext-program",
 )
-"""The groups that time whole jobs or train on the dictionaries. A quick run leaves them out."""
+"""The groups that time whole jobs, large models or long texts. A quick run leaves them out."""

@@ -72,6 +72,12 @@ class LkLinearOptions(Structure):
     )
 
 
+class LkAttentionOptions(Structure):
+    """The options of `lk_attention`."""
+
+    _fields_ = (("struct_size", c_size_t), ("causal", c_uint32), ("scale", c_float))
+
+
 class LkWord2VecProgress(Structure):
     """How far a call of the word2vec trainer has come."""
 
@@ -194,7 +200,13 @@ _PROTOTYPES = {
         c_int32, c_size_t, c_size_t, c_void_p, c_void_p, _Options, POINTER(c_void_p)
     ),
     "lk_linear_forward": CFUNCTYPE(c_int32, c_void_p, c_size_t, *_MATRIX * 3),
+    "lk_linear_from_blocks": CFUNCTYPE(
+        c_int32, c_size_t, c_size_t, c_void_p, c_size_t, c_void_p, _Options, POINTER(c_void_p)
+    ),
+    "lk_linear_bytes": CFUNCTYPE(c_size_t, c_void_p),
     "lk_linear_free": CFUNCTYPE(None, c_void_p),
+    "lk_attention_options_init": CFUNCTYPE(c_int32, POINTER(LkAttentionOptions), c_size_t),
+    "lk_attention": CFUNCTYPE(c_int32, *[_Tensor] * 4, POINTER(LkAttentionOptions), _Tensor),
     "lk_ffm_options_init": CFUNCTYPE(c_int32, POINTER(LkFfmOptions), c_size_t),
     "lk_ffm_new": CFUNCTYPE(c_int32, POINTER(LkFfmOptions), POINTER(c_void_p)),
     "lk_ffm_fit_file": CFUNCTYPE(c_int32, c_void_p, c_char_p, c_char_p, c_void_p, c_void_p),
@@ -236,9 +248,10 @@ _PROTOTYPES = {
     # The driver
     "fma_loop": CFUNCTYPE(c_double, c_size_t),
     "blas_layer": CFUNCTYPE(None, c_void_p),
-    "forward_layers": CFUNCTYPE(None, c_void_p, c_void_p, c_size_t, c_size_t),
+    "forward_layers": CFUNCTYPE(None, c_void_p, c_void_p, *[c_size_t] * 3),
     "ping_pong": CFUNCTYPE(c_double, c_void_p),
     "plain_read": CFUNCTYPE(c_uint64, c_void_p, c_int, c_void_p, c_size_t, c_size_t),
+    "streamed_read": CFUNCTYPE(c_uint64, c_void_p, *[c_size_t] * 3),
     "ffm_steps": CFUNCTYPE(None, c_void_p, c_void_p, c_void_p, c_size_t, c_size_t),
     "repeat": CFUNCTYPE(None, c_void_p, c_void_p, c_size_t),
     **{
@@ -326,6 +339,14 @@ class Lanekit(Library):
             yield
         finally:
             self.call("lk_set_num_threads", before)
+
+    def compile(self, *sources: Path) -> CDLL:
+        """Loads an example's code. The loader binds it to this library, by its SONAME."""
+        flags = ["-std=c99", "-O2", "-shared", "-fPIC", f"-I{ROOT / 'include'}"]
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "example.so")
+            subprocess.run(["cc", *flags, *sources, self.path, "-lm", "-o", path], check=True)
+            return CDLL(str(path))
 
     def refusal(self) -> str:
         """A remark on the latest refusal, to end an error message with. Empty if there is none."""

@@ -2,48 +2,74 @@
 
 from collections.abc import Mapping
 
-import numpy as np
 import onnx
 import onnxruntime
-from numpy.typing import NDArray
 
-from compare.arrays import Floats
+from compare.arrays import Array, Floats
+from compare.workload import Call
 
 NAME = "onnxruntime"
 
 GELUS = ("Gelu", "com.microsoft.Gelu")
 """The standard operator and onnxruntime's own. Both are the erf form."""
 
+Arrays = Mapping[str, Array]
 
-class Model:
-    """Computes `y` from `x` on one thread, in the caller's arrays.
 
-    `nodes` is in ONNX's text syntax. The constants are initializers, so weights are pre-packed.
+def graph(
+    nodes: str,
+    inputs: Arrays,
+    outputs: Arrays,
+    constants: Arrays,
+    opset: int = 21,
+    any_rows: bool = False,
+) -> bytes:
+    """A model from `nodes`, in ONNX's text syntax, for arrays like these.
+
+    The constants are initializers, so weights are pre-packed. With `any_rows`, the first axis of
+    the inputs and outputs may have any length.
     """
+    model = onnx.parser.parse_model(
+        f'<ir_version: 10, opset_import: ["" : {opset}, "com.microsoft" : 1]> '
+        f"peer () => () {{ {nodes} }}"
+    )
+    for declared, named in (model.graph.input, inputs), (model.graph.output, outputs):
+        for name, array in named.items():
+            kind = onnx.helper.np_dtype_to_tensor_dtype(array.dtype)
+            shape = ("rows", *array.shape[1:]) if any_rows else array.shape
+            declared.append(onnx.helper.make_tensor_value_info(name, kind, shape))
+    for name, array in constants.items():
+        model.graph.initializer.append(onnx.numpy_helper.from_array(array, name))
+    serialised: bytes = model.SerializeToString()
+    return serialised
 
-    def __init__(
-        self,
-        nodes: str,
-        x: Floats,
-        y: Floats,
-        constants: Mapping[str, NDArray[np.generic]] | None = None,
-    ) -> None:
-        model = onnx.parser.parse_model(
-            f'<ir_version: 10, opset_import: ["" : 21, "com.microsoft" : 1]> '
-            f"peer (float{list(x.shape)} x) => (float{list(y.shape)} y) {{ {nodes} }}"
-        )
-        for name, array in (constants or {}).items():
-            model.graph.initializer.append(onnx.numpy_helper.from_array(array, name))
 
+class Session:
+    """A model with all of onnxruntime's optimisations, on a number of threads."""
+
+    def __init__(self, model: bytes, threads: int = 1) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL
         self._session = onnxruntime.InferenceSession(
-            model.SerializeToString(), options, providers=["CPUExecutionProvider"]
+            model, options, providers=["CPUExecutionProvider"]
         )
-        self._arrays = x, y  # The binding holds only their addresses.
-        self._binding = self._session.io_binding()
-        self._binding.bind_input("x", "cpu", 0, x.dtype, x.shape, x.ctypes.data)
-        self._binding.bind_output("y", "cpu", 0, y.dtype, y.shape, y.ctypes.data)
 
-    def __call__(self) -> None:
-        self._session.run_with_iobinding(self._binding)
+    def bind(self, inputs: Arrays, outputs: Arrays) -> Call:
+        """A call that works in the caller's arrays, which are contiguous."""
+        binding = self._session.io_binding()
+        for bind, named in (binding.bind_input, inputs), (binding.bind_output, outputs):
+            for name, array in named.items():
+                bind(name, "cpu", 0, array.dtype, array.shape, array.ctypes.data)
+
+        # The binding holds only addresses, so the call keeps the arrays alive.
+        def run(_arrays: object = (inputs, outputs)) -> None:
+            self._session.run_with_iobinding(binding)
+
+        return run
+
+
+def model(nodes: str, x: Floats, y: Floats, constants: Arrays | None = None) -> Call:
+    """Computes `y` from `x` on one thread."""
+    inputs, outputs = {"x": x}, {"y": y}
+    return Session(graph(nodes, inputs, outputs, constants or {})).bind(inputs, outputs)

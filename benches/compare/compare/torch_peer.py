@@ -4,6 +4,8 @@ import importlib
 import os
 import sys
 import sysconfig
+from collections.abc import Iterator
+from contextlib import contextmanager
 from ctypes import CDLL, RTLD_GLOBAL
 from functools import cache
 from importlib.metadata import distributions
@@ -40,3 +42,13 @@ def load() -> ModuleType:
     torch = importlib.import_module("torch")
     torch.set_num_threads(1)
     return torch
+
+
+@contextmanager
+def on_threads(threads: int) -> Iterator[None]:
+    """Sets the thread count for a while."""
+    load().set_num_threads(threads)
+    try:
+        yield
+    finally:
+        load().set_num_threads(1)

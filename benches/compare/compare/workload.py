@@ -46,12 +46,20 @@ class Pace:
     turn_seconds: float
     seconds: float
     rotations: int
+    cutoff: float = math.inf
+    """A peer's way of working drops out if it takes this many times as long as its fastest way."""
 
 
 ROW_PACE = Pace(turn_seconds=25e-3, seconds=1.0, rotations=8)
 
 BRISK = Pace(turn_seconds=12e-3, seconds=0.25, rotations=4)
 """For a quick run, and for the groups that repeat some workloads in another function or type."""
+
+LONG_CALLS = Pace(turn_seconds=25e-3, seconds=0.7, rotations=2, cutoff=1.5)
+"""For the groups in which one call may take a second."""
+
+THREADS = {1: "one thread", 2: "two threads"}
+"""The counts for a row that is timed on each, as its label words them."""
 
 
 @dataclass(frozen=True)

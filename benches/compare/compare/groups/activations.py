@@ -53,7 +53,7 @@ def prepare_activation(libraries: Libraries, activation: Activation) -> Iterator
     parameters = map(c_float, activation.parameters)
     contenders = [libraries.subject(activation.symbol, pointer(x), x.size, *parameters, pointer(y))]
     for operator in activation.operators:
-        model = partial(onnx_peer.Model, f"y = {operator}(x)")
+        model = partial(onnx_peer.model, f"y = {operator}(x)")
         contenders.append(Contender(onnx_peer.NAME, Role.PEER, model(x, y), model(*unit)))
 
     expected = activation.exact(x.astype(np.float64))
@@ -70,8 +70,8 @@ def prepare_normalisation(libraries: Libraries) -> Iterator[list[Contender]]:
     arguments = pointer(x), 1, channels, rows, pointer(scale), pointer(shift), c_float(EPSILON)
     symbol = "SimdSynetNormalizeLayerForwardV2"
     nodes = f"y = LayerNormalization<epsilon = {EPSILON:f}>(x, scale, shift)"
-    model = onnx_peer.Model(nodes, x, y, {"scale": scale, "shift": shift})
-    unit = onnx_peer.Model(nodes, *make_arrays((1, 1)), {"scale": scale[:1], "shift": shift[:1]})
+    model = onnx_peer.model(nodes, x, y, {"scale": scale, "shift": shift})
+    unit = onnx_peer.model(nodes, *make_arrays((1, 1)), {"scale": scale[:1], "shift": shift[:1]})
     contenders = [
         libraries.subject(symbol, *arguments, NHWC, None, pointer(y)),
         Contender(onnx_peer.NAME, Role.PEER, model, unit),

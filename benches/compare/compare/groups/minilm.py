@@ -15,7 +15,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import onnxruntime
 from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 from onnxruntime.transformers.optimizer import optimize_model
@@ -23,8 +22,8 @@ from onnxruntime.transformers.optimizer import optimize_model
 from compare import arrays, bert, onnx_peer
 from compare.arrays import Floats
 from compare.checks import CheckError, check_output
-from compare.native import ROOT, SUBJECT, Libraries, pointer
-from compare.workload import Contender, Group, Role, Row, each_and_mean
+from compare.native import ROOT, SUBJECT, Lanekit, Libraries, pointer
+from compare.workload import THREADS, Call, Contender, Group, Role, Row, Rule, Target
 
 EXAMPLE = ROOT / "examples-c/embed"
 ONNX_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -40,29 +39,33 @@ BOUND = 1e-5
 
 
 def group(libraries: Libraries) -> Group:
-    rows = [Row(f"{length} tokens", partial(prepare, libraries, length)) for length in LENGTHS]
-    return Group("MiniLM, one sentence", rows, each_and_mean("MiniLM", rows, 1.0, 1.1))
+    rows = [
+        Row(f"{length} tokens, {name}", partial(prepare, libraries, length, threads))
+        for threads, name in THREADS.items()
+        for length in LENGTHS
+    ]
+    return Group("MiniLM, one sentence", rows, [Target("MiniLM", rows, Rule.EACH, 1.2)])
 
 
 @contextmanager
-def prepare(libraries: Libraries, length: int) -> Iterator[list[Contender]]:
+def prepare(libraries: Libraries, length: int, threads: int) -> Iterator[list[Contender]]:
     first, *words, last = sample_tokens()
     ids = np.array([first, *islice(cycle(words), length - 2), last], np.uint32)
     states, embedding = arrays.zeros((1, length, WIDTH)), arrays.zeros((WIDTH,))
 
-    def pool(peer: Peer) -> None:
+    def pool(peer: Call) -> None:
         states[...] = np.nan
         peer()
         embedding[...] = bert.pool(states[0].astype(np.float64))
 
     expected = bert.embed(ids)
     peers = []
-    for peer in (Peer(model, ids, states) for model in onnx_models()):
+    for peer in (bind_peer(model, threads, ids, states) for model in onnx_models()):
         pooled = Contender(onnx_peer.NAME, Role.PEER, partial(pool, peer))
         check_output([pooled], embedding, expected, BOUND)
         peers.append(replace(pooled, call=peer))
 
-    encoder = compile_encoder(libraries.lanekit.path)
+    encoder = compile_encoder(libraries.lanekit)
     failure = create_string_buffer(FAILURE_BYTES)
     with TemporaryDirectory() as folder:
         weights = Path(folder, "weights")
@@ -77,9 +80,10 @@ def prepare(libraries: Libraries, length: int) -> Iterator[list[Contender]]:
         if not embed():
             raise CheckError(failure.value.decode())
         subject = Contender(SUBJECT, Role.SUBJECT, embed)
-        check_output([subject], embedding, expected, BOUND)
-        # No overhead is subtracted: a call from Python takes microseconds, and these milliseconds.
-        yield [subject, *peers]
+        with libraries.lanekit.on_threads(threads):
+            check_output([subject], embedding, expected, BOUND)
+            # Nothing is subtracted: a call from Python takes microseconds, and these milliseconds.
+            yield [subject, *peers]
     finally:
         encoder.bert_free(handle)
 
@@ -101,14 +105,8 @@ def sample_tokens() -> list[int]:
 
 
 @cache
-def compile_encoder(lanekit: Path) -> CDLL:
-    """The loader binds the encoder to the library under test, which is loaded, by its SONAME."""
-    sources = EXAMPLE / "bert.c", EXAMPLE / "weights.c"
-    flags = ["-std=c99", "-O2", "-shared", "-fPIC", f"-I{ROOT / 'include'}"]
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "bert.so")
-        subprocess.run(["cc", *flags, *sources, lanekit, "-lm", "-o", path], check=True)
-        encoder = CDLL(str(path))
+def compile_encoder(lanekit: Lanekit) -> CDLL:
+    encoder = lanekit.compile(EXAMPLE / "bert.c", EXAMPLE / "weights.c")
     encoder.bert_load.argtypes = c_char_p, c_void_p
     encoder.bert_load.restype = c_void_p
     encoder.bert_embed.argtypes = c_void_p, c_void_p, c_size_t, c_void_p, c_void_p
@@ -127,29 +125,12 @@ def onnx_models() -> tuple[bytes, bytes]:
     return Path(path).read_bytes(), fused.model.SerializeToString()
 
 
-class Peer:
-    """Computes the tokens' last states on one thread, in the caller's array."""
-
-    def __init__(self, model: bytes, ids: NDArray[np.uint32], states: Floats) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL
-        self._session = onnxruntime.InferenceSession(
-            model, options, providers=["CPUExecutionProvider"]
-        )
-        batch = ids.astype(np.int64)[np.newaxis]
-        inputs = {
-            "input_ids": batch,
-            "attention_mask": np.ones_like(batch),
-            "token_type_ids": np.zeros_like(batch),
-        }
-        self._arrays = inputs, states  # The binding holds only their addresses.
-        self._binding = self._session.io_binding()
-        for name, array in inputs.items():
-            self._binding.bind_cpu_input(name, array)
-        self._binding.bind_output(
-            "last_hidden_state", "cpu", 0, states.dtype, states.shape, states.ctypes.data
-        )
-
-    def __call__(self) -> None:
-        self._session.run_with_iobinding(self._binding)
+def bind_peer(model: bytes, threads: int, ids: NDArray[np.uint32], states: Floats) -> Call:
+    """Computes the tokens' last states, in the caller's array."""
+    batch = ids.astype(np.int64)[np.newaxis]
+    inputs = {
+        "input_ids": batch,
+        "attention_mask": np.ones_like(batch),
+        "token_type_ids": np.zeros_like(batch),
+    }
+    return onnx_peer.Session(model, threads).bind(inputs, {"last_hidden_state": states})

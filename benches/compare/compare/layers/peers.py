@@ -65,7 +65,7 @@ def _checked(name: str, forms: Iterable[Form], layer: Layer) -> list[Contender]:
 
 
 def _model(nodes: str, layer: Layer) -> Call:
-    return onnx_peer.Model(nodes, layer.x, layer.y, {"w": layer.weights, "b": layer.bias})
+    return onnx_peer.model(nodes, layer.x, layer.y, {"w": layer.weights, "b": layer.bias})
 
 
 def _product(layer: Layer) -> Call:

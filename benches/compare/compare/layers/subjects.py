@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from ctypes import c_float, c_void_p, sizeof
+from ctypes import Structure, c_float, c_void_p, sizeof
 from dataclasses import replace
 
 from compare.checks import CheckError
@@ -15,7 +15,13 @@ Subject = Callable[[Libraries, Layer], AbstractContextManager[Contender]]
 IDENTITY, GELU = 0, 10
 TENSOR_32F = 0
 OUTPUTS_BY_INPUTS, INPUTS_BY_OUTPUTS = 0, 1
-STORE_F32, STORE_BF16 = 0, 1
+STORE_F32, STORE_BF16, STORE_Q8_0, STORE_Q4_0 = 0, 1, 3, 4
+
+
+class LayerCall(Structure):
+    """Mirrors `LayerCall` in driver.c."""
+
+    _fields_ = (("layer", c_void_p), ("x", c_void_p), ("y", c_void_p))
 
 
 @contextmanager

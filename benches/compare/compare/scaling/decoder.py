@@ -6,7 +6,7 @@ The shapes are those of SmolLM2-135M, without its head: 106 million weights in 2
 import hashlib
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from ctypes import Array, Structure, c_void_p, sizeof
+from ctypes import Array, c_void_p, sizeof
 from functools import cache
 from math import prod
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from ml_dtypes import bfloat16
 from compare import arrays
 from compare.arrays import Doubles, Floats, Kind
 from compare.checks import CheckError
-from compare.layers.subjects import STORE_BF16, STORE_F32
+from compare.layers.subjects import STORE_BF16, STORE_F32, LayerCall
 from compare.native import Lanekit, Libraries, LkLinearOptions, pointer
 from compare.scaling.cores import Cores
 from compare.scaling.job import Outcome, Runner, timed
@@ -52,12 +52,6 @@ TOLERANCE = 1e-3
 """For the norm of the error after all passes, in which 1,200 layers follow each other."""
 
 
-class Call(Structure):
-    """Mirrors `LayerCall` in driver.c."""
-
-    _fields_ = (("layer", c_void_p), ("x", c_void_p), ("y", c_void_p))
-
-
 @contextmanager
 def generation(kind: Kind, libraries: Libraries, _limit: int | None) -> Iterator[Runner]:
     """`kind` is the type in which the weights are stored."""
@@ -68,7 +62,7 @@ def generation(kind: Kind, libraries: Libraries, _limit: int | None) -> Iterator
     expected = _model(weights, first)
 
     @cache
-    def calls(lanekit: Lanekit) -> Array[Call]:
+    def calls(lanekit: Lanekit) -> Array[LayerCall]:
         """Each layer has its own copy of the weights, so all of them come from memory."""
         options, made = LkLinearOptions(), []
         lanekit.call("lk_linear_options_init", options, sizeof(options))
@@ -77,8 +71,8 @@ def generation(kind: Kind, libraries: Libraries, _limit: int | None) -> Iterator
             (n, k), layer = link.shape, c_void_p()
             lanekit.call("lk_linear_new", k, n, pointer(weights[link]), None, options, layer)
             layers.callback(lanekit["lk_linear_free"], layer)
-            made.append(Call(layer, pointer(vectors[link.source]), pointer(vectors[link.target])))
-        return (Call * len(made))(*made)
+            made.append(LayerCall(layer, pointer(vectors[link.source]), pointer(vectors[link.target])))
+        return (LayerCall * len(made))(*made)
 
     def run(lanekit: Lanekit, threads: int) -> Outcome:
         own, forward = calls(lanekit), lanekit.address("lk_linear_forward")
@@ -86,7 +80,7 @@ def generation(kind: Kind, libraries: Libraries, _limit: int | None) -> Iterator
             vector[:] = np.nan
         vectors["x"][:] = first
         with lanekit.on_threads(threads), timed() as outcome:
-            libraries.driver["forward_layers"](forward, own, len(own), TOKENS)
+            libraries.driver["forward_layers"](forward, own, len(own), 1, TOKENS)
         outcome.seconds /= TOKENS
         for name, exact in expected.items():
             if not np.linalg.norm(vectors[name] - exact) < TOLERANCE * np.linalg.norm(exact):

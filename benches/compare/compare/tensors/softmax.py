@@ -90,9 +90,9 @@ class Softmax:
     def _onnxruntime(self, inputs: Sequence[Array], output: Array) -> Call:
         (x,), softmax = inputs, f"y = Softmax<axis = {self.axis}>"
         if not self.view:
-            return onnx_peer.Model(f"{softmax}(x)", x, output)
+            return onnx_peer.model(f"{softmax}(x)", x, output)
         base = as_strided(x, self.shape, (self.shape[1] * x.itemsize, x.itemsize))
-        return onnx_peer.Model(f"{self.view.nodes} {softmax}(view)", base, output)
+        return onnx_peer.model(f"{self.view.nodes} {softmax}(view)", base, output)
 
     def _pytorch(self, inputs: Sequence[Array], output: Array) -> Call:
         """The operators behind `softmax` and autograd, which write into the caller's tensor."""

@@ -1,0 +1,1 @@
+"""Attention: its data, and the peers' ways to compute it."""
