@@ -7,6 +7,11 @@ LIBDIR ?= $(PREFIX)/lib
 QUERY = How do I bake bread?
 SENTENCES = examples-c/embed/sentences.txt
 
+# What `make demo-generate` answers, with weights in f32, bf16, f16, q8_0 or q4_0.
+PROMPT = Why is the sky blue?
+STORAGE = q8_0
+MAX_TOKENS = 1024
+
 # What `make demo-word2vec` asks: words, and analogies A:B:C for "A is to B as C is to what?"
 WORDS = dog coffee guitar rain doctor red happy walk \
 	man:king:woman man:father:woman france:paris:italy good:better:bad walk:walked:swim \
@@ -24,15 +29,17 @@ LINT := $(TARGET_DIR)/lint
 DEMO := $(TARGET_DIR)/demo
 EXAMPLES := $(DEMO)/digits $(DEMO)/ffm $(DEMO)/word2vec
 DIGITS := examples-c/data/digits.csv
+COMMON := examples-c/common
 EMBED := examples-c/embed
+GENERATE := examples-c/generate
 HEADERS := $(wildcard include/lanekit/*.h)
 PROJECT_TEXT := README.md $(HEADERS) $(wildcard docs/*.md src/*/*.rs)
 BUILD_EXAMPLE = $(CC) -std=c99 -Wall -Wextra $(CFLAGS) -Iinclude $(filter %.c,$^) -o $@ \
 	$(LDFLAGS) -L"$(RELEASE)" -Wl,-rpath,"$(RELEASE)" -llanekit -lm
 
-.PHONY: library simd7 install uninstall demo demo-embed demo-word2vec test test-all test-slow \
-	test-embed test-mlnet test-nuget test-python test-gensim test-simd7 test-install test-cross \
-	test-asan fuzz lint headers nuget dist model-loops bench compare clean
+.PHONY: library simd7 install uninstall demo demo-embed demo-generate demo-word2vec test test-all \
+	test-slow test-embed test-generate test-mlnet test-nuget test-python test-gensim test-simd7 \
+	test-install test-cross test-asan fuzz lint headers nuget dist model-loops bench compare clean
 .DELETE_ON_ERROR:
 
 # Programs look for the library under its SONAME, which cargo does not create.
@@ -70,9 +77,15 @@ demo-word2vec: $(DEMO)/word2vec $(DEMO)/dictionary.txt
 # may hold quotes and dollar signs.
 demo-embed: override export QUERY := $(value QUERY)
 demo-embed: $(DEMO)/embed $(DEMO)/minilm.weights
-	@$(EMBED)/python $(EMBED)/prepare.py tokens --query="$$QUERY" \
+	@$(COMMON)/python $(EMBED)/prepare.py tokens --query="$$QUERY" \
 		"$(SENTENCES)" $(DEMO)/embed.tokens
 	@$(DEMO)/embed rank $(DEMO)/minilm.weights $(DEMO)/embed.tokens
+
+# Likewise, with a language model and its prompt.
+demo-generate: override export PROMPT := $(value PROMPT)
+demo-generate: $(DEMO)/generate $(DEMO)/smollm2.weights
+	@$(COMMON)/python $(GENERATE)/chat.py $^ --prompt="$$PROMPT" --storage="$(STORAGE)" \
+		--max-tokens="$(MAX_TOKENS)"
 
 # What depends on the optimiser is checked again on the release build.
 test:
@@ -95,13 +108,17 @@ endif
 test-all:
 	scripts/run-checks all
 
-# What .ci/run leaves out: installing, ML.NET, the transformer, gensim's suites and the other CPUs.
+# What .ci/run leaves out: installing, ML.NET, the transformers, gensim's suites and the other CPUs.
 test-slow:
 	scripts/run-checks slow
 
 # Apart from `test`, because it fetches models.
 test-embed: $(DEMO)/embed $(DEMO)/minilm.weights
-	$(EMBED)/python $(EMBED)/check.py $^
+	$(COMMON)/python $(EMBED)/check.py $^
+
+# Apart from `test`, because it fetches a model.
+test-generate: $(DEMO)/generate $(DEMO)/decoder.so $(DEMO)/smollm2.weights
+	$(COMMON)/python $(GENERATE)/check.py $^
 
 # Apart from `test`, because it fetches Microsoft's ML.NET and the Adult census data.
 test-mlnet: library
@@ -187,7 +204,7 @@ clean:
 $(BUILT)/liblanekit.so: Cargo.toml Cargo.lock $(wildcard bindings-c/*) $(shell find src -name '*.rs')
 	$(MAKE) --no-print-directory library
 
-$(LINT)/installed: .ci/requirements.txt benches/compare/requirements.txt $(EMBED)/requirements.txt
+$(LINT)/installed: .ci/requirements.txt benches/compare/requirements.txt $(COMMON)/requirements.txt
 	python3 -m venv $(LINT)
 	$(LINT)/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@
@@ -198,13 +215,27 @@ $(EXAMPLES): $(DEMO)/%: examples-c/%.c examples-c/example.h $(HEADERS) | library
 
 $(DEMO)/word2vec: $(wildcard examples-c/word2vec-*.h)
 
-$(DEMO)/embed: $(wildcard $(EMBED)/*.[ch]) $(HEADERS) | library
+$(DEMO)/embed: $(wildcard $(EMBED)/*.[ch] $(COMMON)/*.[ch]) $(HEADERS) | library
 	@mkdir -p $(DEMO)
 	$(BUILD_EXAMPLE)
 
 $(DEMO)/minilm.weights: $(EMBED)/prepare.py
 	@mkdir -p $(DEMO)
-	$(EMBED)/python $< weights $@
+	$(COMMON)/python $< weights $@
+
+$(DEMO)/generate: $(wildcard $(GENERATE)/*.[ch] $(COMMON)/*.[ch]) $(HEADERS) | library
+	@mkdir -p $(DEMO)
+	$(BUILD_EXAMPLE)
+
+# The model without its command, for the check to call.
+$(DEMO)/decoder.so: $(filter-out %/main.c,$(wildcard $(GENERATE)/*.[ch] $(COMMON)/*.[ch])) \
+		$(HEADERS) | library
+	@mkdir -p $(DEMO)
+	$(BUILD_EXAMPLE) -shared -fPIC
+
+$(DEMO)/smollm2.weights: $(GENERATE)/prepare.py $(GENERATE)/checkpoint.py
+	@mkdir -p $(DEMO)
+	$(COMMON)/python $< $@
 
 $(DEMO)/digits.ffm: examples-c/digits-to-ffm.awk $(DIGITS)
 	@mkdir -p $(DEMO)

@@ -4,10 +4,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <lanekit/attention.h>
 #include <lanekit/linear.h>
 #include <lanekit/simd7.h>
 
-#include "weights.h"
+#include "../common/tensors.h"
+#include "../common/weights.h"
+
+/* The header of the file of weights, after the mark "LKBERT01". Its matrices are f32. */
+typedef struct {
+    uint32_t vocabulary; /* Token ids are below this. */
+    uint32_t max_tokens; /* In one sentence. */
+    uint32_t width;      /* The floats in a token's state, and in an embedding. */
+    uint32_t heads;      /* Of attention. Each works on an equal share of the width. */
+    uint32_t inner;      /* The width inside a feed-forward block. */
+    uint32_t layers;
+    float epsilon;       /* Of layer normalisation. */
+} BertConfig;
 
 typedef struct {
     float *scale, *shift;
@@ -29,27 +42,26 @@ struct Bert {
     Norm after_lookup;
     Layer *layers;
 
-    /* Each has a row per token. Every layer and head uses the same ones, which stay in cache. */
+    /* Each has a row per token. Every layer uses the same ones, which stay in cache. */
     float *state;    /* width */
     float *wide;     /* The output of `qkv`, and later that of `expand`. */
-    float *scores;   /* One head's: a column per token. */
     float *attended; /* width */
 };
 
-enum { CACHE_LINE = 64 };
-
-/*
- * The floats from one row of `wide` to the next. The usual widths are multiples of a large power of
- * two, which would crowd a column into a few sets of the cache. One more line spreads it over all.
- */
-static size_t padded(size_t columns)
+static bool check_config(const WeightFile *file, const BertConfig *config, Failure *failure)
 {
-    return columns + CACHE_LINE / sizeof(float);
-}
-
-static bool succeeded(LkStatus status, Failure *failure)
-{
-    return status == LK_OK || fail(failure, "%s", lk_last_error());
+    if (!weights_check_extent(file, "vocabulary", config->vocabulary, failure) ||
+        !weights_check_extent(file, "max_tokens", config->max_tokens, failure) ||
+        !weights_check_extent(file, "width", config->width, failure) ||
+        !weights_check_extent(file, "heads", config->heads, failure) ||
+        !weights_check_extent(file, "inner", config->inner, failure) ||
+        !weights_check_extent(file, "layers", config->layers, failure) ||
+        !weights_check_positive(file, "epsilon", config->epsilon, failure))
+        return false;
+    if (config->width % config->heads != 0)
+        return fail(failure, "%s: %lu heads do not divide a width of %lu", file->path,
+                    (unsigned long)config->heads, (unsigned long)config->width);
+    return true;
 }
 
 /* Loading. These functions read the matrices in the order of the file. */
@@ -111,9 +123,8 @@ static bool allocate_buffers(Bert *bert, Failure *failure)
     size_t widest = padded(inner > 3 * width ? inner : 3 * width);
     bert->state = SimdAllocate(rows * width * sizeof(float), CACHE_LINE);
     bert->wide = SimdAllocate(rows * widest * sizeof(float), CACHE_LINE);
-    bert->scores = SimdAllocate(rows * rows * sizeof(float), CACHE_LINE);
     bert->attended = SimdAllocate(rows * width * sizeof(float), CACHE_LINE);
-    if (!bert->state || !bert->wide || !bert->scores || !bert->attended)
+    if (!bert->state || !bert->wide || !bert->attended)
         return fail(failure, "out of memory for a sentence of %zu tokens", rows);
     return true;
 }
@@ -122,12 +133,13 @@ Bert *bert_load(const char *path, Failure *failure)
 {
     WeightFile file;
     BertConfig config;
-    if (!weights_open(&file, path, &config, failure))
+    if (!weights_open(&file, path, "LKBERT01", &config, sizeof config, failure))
         return NULL;
     Bert *bert = malloc(sizeof *bert);
     if (bert) {
         *bert = (Bert){.config = config};
-        if (!load_weights(&file, bert, failure) || !allocate_buffers(bert, failure)) {
+        if (!check_config(&file, &config, failure) || !load_weights(&file, bert, failure) ||
+            !allocate_buffers(bert, failure)) {
             bert_free(bert);
             bert = NULL;
         }
@@ -163,7 +175,6 @@ void bert_free(Bert *bert)
     free_norm(&bert->after_lookup);
     SimdFree(bert->state);
     SimdFree(bert->wide);
-    SimdFree(bert->scores);
     SimdFree(bert->attended);
     free(bert);
 }
@@ -207,22 +218,16 @@ static void look_up(Bert *bert, const uint32_t *tokens, size_t count)
     normalize(bert, &bert->after_lookup, count);
 }
 
-/* A head is a band of columns, which the leading dimensions let each product use where it lies. */
 static void attend(Bert *bert, const Layer *layer, size_t count)
 {
-    size_t width = bert->config.width, band = width / bert->config.heads;
+    size_t width = bert->config.width, heads = bert->config.heads, size = width / heads;
     size_t stride = padded(3 * width);
-    const float scale = 1 / sqrtf((float)band), one = 1, zero = 0;
-    float *scores = bert->scores;
+    float *q = bert->wide, *k = q + width, *v = k + width;
 
     lk_linear_forward(layer->qkv, count, bert->state, 0, NULL, 0, bert->wide, stride);
-    for (size_t column = 0; column < width; column += band) {
-        const float *q = bert->wide + column, *k = q + width, *v = k + width;
-        SimdGemm32fNT(count, count, band, &scale, q, stride, k, stride, &zero, scores, count);
-        SimdSynetSoftmax32f(scores, count, count, 1, scores);
-        SimdGemm32fNN(count, band, count, &one, scores, count, v, stride, &zero,
-                      bert->attended + column, width);
-    }
+    lk_attention(HEADS(q, heads, count, size, stride), HEADS(k, heads, count, size, stride),
+                 HEADS(v, heads, count, size, stride), NULL, NULL,
+                 HEADS(bert->attended, heads, count, size, width));
     lk_linear_forward(layer->merge, count, bert->attended, 0, bert->state, 0, bert->state, 0);
     normalize(bert, &layer->after_attention, count);
 }

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "failure.h"
+#include "../common/failure.h"
 
 /* The weights, and the memory for one sentence. So it serves one thread at a time. */
 typedef struct Bert Bert;

@@ -2,12 +2,10 @@
 
 import codecs
 import math
-import subprocess
 import sys
 import unittest
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import onnxruntime
@@ -15,7 +13,8 @@ from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
-from prepare import HEADER
+from common.testing import Outcome, ProgramCase, run
+from embed.prepare import HEADER
 
 REFERENCE = "Xenova/all-MiniLM-L6-v2"
 MAX_TOKENS = 256
@@ -32,8 +31,6 @@ HELLO = b"101 7592 102\thello\n"
 
 program: Path
 weights: Path
-
-Outcome = subprocess.CompletedProcess[str]
 
 
 @cache
@@ -63,34 +60,15 @@ def reference(sentence: str) -> tuple[int, NDArray[np.float64]]:
     return ids.size, mean / np.linalg.norm(mean)
 
 
-def run(*command: str | bytes | Path) -> Outcome:
-    return subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
-
-
-class Case(unittest.TestCase):
-    """Runs the two programs on files in a folder of its own."""
+class Case(ProgramCase):
+    programs = "embed", "prepare"
 
     def setUp(self) -> None:
-        self.folder = Path(self.enterContext(TemporaryDirectory()))
+        super().setUp()
         self.tokens = self.folder / "tokens"
-
-    def file(self, name: str, content: bytes) -> Path:
-        path = self.folder / name
-        path.write_bytes(content)
-        return path
 
     def tokenise(self, sentences: Path, *options: str | bytes) -> Outcome:
         return run(sys.executable, HERE / "prepare.py", "tokens", *options, sentences, self.tokens)
-
-    def output(self, outcome: Outcome) -> list[str]:
-        self.assertEqual(outcome.returncode, 0, outcome.stderr)
-        return outcome.stdout.splitlines()
-
-    def assert_refused(self, outcome: Outcome, cause: str) -> None:
-        self.assertEqual((outcome.returncode, outcome.stdout), (1, ""), outcome.stderr)
-        self.assertRegex(outcome.stderr, r"(?m)^(embed|prepare): ")
-        self.assertIn(cause, outcome.stderr)
-        self.assertNotIn("Traceback", outcome.stderr)
 
 
 class Results(Case):

@@ -4,23 +4,23 @@ The model is by the sentence-transformers project, under the Apache 2.0 licence.
 """
 
 import argparse
-import json
 import struct
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer, Truncation
 
+from common.arguments import check_text
+from common.hub import fetch, fetch_json
+
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 HEADER = struct.Struct("<8s6If")
-"""The mark, and `BertConfig` of weights.h."""
+"""The mark, and `BertConfig` of bert.c."""
 
 LAYER = (
     ("attention.self.query", "attention.self.key", "attention.self.value"),
@@ -35,21 +35,9 @@ LAYER = (
 Floats = NDArray[np.float32]
 
 
-def fetch(name: str) -> str:
-    """The path of one of the model's files, in Hugging Face's cache."""
-    try:
-        return hf_hub_download(MODEL, name)
-    except OSError as error:
-        raise OSError(f"cannot fetch {name} of {MODEL}: {error}") from error
-
-
-def fetch_json(name: str) -> Any:
-    return json.loads(Path(fetch(name)).read_bytes())
-
-
 def fetch_max_tokens() -> int:
     """Where sentence-transformers cuts a sentence off."""
-    return int(fetch_json("sentence_bert_config.json")["max_seq_length"])
+    return int(fetch_json(MODEL, "sentence_bert_config.json")["max_seq_length"])
 
 
 def matrices(tensors: Mapping[str, Floats], layers: int, max_tokens: int) -> Iterator[Floats]:
@@ -68,8 +56,8 @@ def matrices(tensors: Mapping[str, Floats], layers: int, max_tokens: int) -> Ite
 
 
 def write_weights(path: Path) -> None:
-    config, max_tokens = fetch_json("config.json"), fetch_max_tokens()
-    tensors = load_file(fetch("model.safetensors"))
+    config, max_tokens = fetch_json(MODEL, "config.json"), fetch_max_tokens()
+    tensors = load_file(fetch(MODEL, "model.safetensors"))
     header = HEADER.pack(
         b"LKBERT01",
         config["vocab_size"],
@@ -106,16 +94,12 @@ def read_sentences(path: Path) -> list[str]:
 
 
 def read_query(text: str) -> str:
-    # Python keeps the bytes of an argument that it cannot decode as lone surrogates.
-    if any("\ud800" <= character <= "\udfff" for character in text):
-        raise ValueError("the query is not Unicode text")
-    if not (query := tidy(text)):
-        raise ValueError("the query is empty")
-    return query
+    check_text("query", text)
+    return tidy(text)
 
 
 def write_tokens(sentences: list[str], path: Path) -> None:
-    tokenizer = Tokenizer.from_file(fetch("tokenizer.json")).compile()
+    tokenizer = Tokenizer.from_file(fetch(MODEL, "tokenizer.json")).compile()
     truncation = Truncation(fetch_max_tokens())
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for sentence in sentences:

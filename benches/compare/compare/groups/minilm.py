@@ -103,7 +103,7 @@ def sample_tokens() -> list[int]:
 @cache
 def compile_encoder(lanekit: Path) -> CDLL:
     """The loader binds the encoder to the library under test, which is loaded, by its SONAME."""
-    sources = EXAMPLE / "bert.c", EXAMPLE / "weights.c"
+    sources = EXAMPLE / "bert.c", EXAMPLE.parent / "common/weights.c"
     flags = ["-std=c99", "-O2", "-shared", "-fPIC", f"-I{ROOT / 'include'}"]
     with TemporaryDirectory() as folder:
         path = Path(folder, "bert.so")

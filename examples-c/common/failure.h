@@ -1,4 +1,4 @@
-/* How the functions of this example say what went wrong. */
+/* How the functions of the two transformers say what went wrong. */
 
 #ifndef FAILURE_H
 #define FAILURE_H
@@ -6,6 +6,8 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
+
+#include <lanekit/lanekit.h>
 
 /* A function that takes one of these fills it in when it returns false or NULL. */
 typedef struct {
@@ -20,6 +22,12 @@ static inline bool fail(Failure *failure, const char *format, ...)
     vsnprintf(failure->message, sizeof failure->message, format, arguments);
     va_end(arguments);
     return false;
+}
+
+/* Whether the library took a call. If not, the failure gets the library's message. */
+static inline bool succeeded(LkStatus status, Failure *failure)
+{
+    return status == LK_OK || fail(failure, "%s", lk_last_error());
 }
 
 #endif

@@ -1,0 +1,1 @@
+"""What the two transformers, `embed` and `generate`, share."""
