@@ -28,6 +28,7 @@ class Checkpoint:
 
 @cache
 def published() -> Checkpoint:
-    tensors = deserialize(Path(fetch(MODEL, "model.safetensors")).read_bytes())
+    content = Path(fetch(MODEL, "model.safetensors")).read_bytes()
+    tensors = deserialize(content)  # type: ignore[no-untyped-call]
     bits = {name: np.frombuffer(it["data"], "<u2").reshape(it["shape"]) for name, it in tensors}
     return Checkpoint(fetch_json(MODEL, "config.json"), bits)
