@@ -106,7 +106,7 @@ def sample_tokens() -> list[int]:
 
 @cache
 def compile_encoder(lanekit: Lanekit) -> CDLL:
-    encoder = lanekit.compile(EXAMPLE / "bert.c", EXAMPLE / "weights.c")
+    encoder = lanekit.compile(EXAMPLE / "bert.c", EXAMPLE.parent / "common/weights.c")
     encoder.bert_load.argtypes = c_char_p, c_void_p
     encoder.bert_load.restype = c_void_p
     encoder.bert_embed.argtypes = c_void_p, c_void_p, c_size_t, c_void_p, c_void_p

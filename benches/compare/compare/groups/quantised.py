@@ -33,7 +33,7 @@ SIZES = (1, *LARGE), (4, *LARGE), (32, *LARGE), (128, 1536, 384)
 ROTATION_BYTES = 400e6
 """A large layer takes turns with copies of itself that hold this much, so it comes from memory."""
 
-READS = (1, 32), (2, 16), (4, 0), (4, 8), (8, 0), (8, 8)
+READS = (1, 8), (2, 8), (4, 0), (4, 8), (8, 0), (8, 8)
 """The streams of a plain read, and how many cache lines ahead it prefetches. The fastest counts."""
 
 MODEL_SHAPES = (576, 576), (192, 576), (1536, 576), (576, 1536), (49152, 576)
