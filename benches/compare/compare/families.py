@@ -8,6 +8,7 @@ from compare.groups import (
     attention,
     bf16,
     dense,
+    divergence,
     division,
     fasttext,
     ffm,
@@ -70,7 +71,7 @@ FAMILIES = {
         "Language models",
         {
             "generation": generation.group,
-            "generation-divergence": generation.divergence_group,
+            "generation-divergence": divergence.group,
             "quantised": quantised.group,
             "quantised-bytes": quantised.bytes_group,
             "attention": attention.group,

@@ -76,7 +76,7 @@ def _standard(problem: Problem, threads: int) -> Way:
 
 
 def _multi_head(problem: Problem, threads: int) -> Way:
-    """A few queries read the keys as a cache. A prompt's keys lie token by token, as its queries."""
+    """A few queries read the keys as a cache. In a prompt, the keys lie token by token."""
     work = problem.work
     k, v = (it if work.queries < work.keys else _by_token(it) for it in (problem.k, problem.v))
     inputs, y = {"q": _by_token(problem.q), "k": k, "v": v}, _by_token(problem.out)

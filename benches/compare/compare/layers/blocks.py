@@ -70,7 +70,7 @@ class Weights:
         integers = self.integers.view(np.uint8)
         if self.format is Q4_0:
             low, high = np.split(self.unsigned, 2, axis=-1)
-            integers = low | high << 4
+            integers = (low | high << 4).astype(np.uint8)
         return np.concatenate([self.scales[..., np.newaxis].view(np.uint8), integers], axis=-1)
 
     @cached_property

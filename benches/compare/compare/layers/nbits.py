@@ -5,13 +5,13 @@ from functools import lru_cache
 import numpy as np
 
 from compare import arrays, onnx_peer
-from compare.arrays import Floats
+from compare.arrays import Array, Floats
 from compare.layers.blocks import BLOCK, Q4_0, Weights
 from compare.timing import race
 from compare.workload import Contender, Pace, Role
 
 ACCURACY_LEVELS = 1, 4
-"""Arithmetic in f32, and in int8. The others are for GPUs and ARM's half floats."""
+"""Arithmetic in f32, and in int8. The levels between them ask for 16-bit floats."""
 
 TRIAL = Pace(turn_seconds=5e-3, seconds=0, rotations=3, cutoff=1.5)
 
@@ -39,9 +39,10 @@ def _session(weights: Weights, threads: int, level: int, copies: int) -> onnx_pe
     (n, k), bits = weights.shape, weights.format.bits
     packed, scales = weights.unsigned, weights.scales.astype(np.float32)
     if weights.format is Q4_0:
-        packed = packed[..., ::2] | packed[..., 1::2] << 4
+        packed = (packed[..., ::2] | packed[..., 1::2] << 4).astype(np.uint8)
     attributes = f"K={k}, N={n}, bits={bits}, block_size={BLOCK}, accuracy_level={level}"
-    nodes, constants = "", {}
+    nodes = ""
+    constants: dict[str, Array] = {}
     for copy in range(copies):
         nodes += f"y{copy} = com.microsoft.MatMulNBits<{attributes}>(x, w{copy}, s{copy}) "
         constants |= {f"w{copy}": packed, f"s{copy}": scales}

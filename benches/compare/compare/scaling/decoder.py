@@ -71,7 +71,9 @@ def generation(kind: Kind, libraries: Libraries, _limit: int | None) -> Iterator
             (n, k), layer = link.shape, c_void_p()
             lanekit.call("lk_linear_new", k, n, pointer(weights[link]), None, options, layer)
             layers.callback(lanekit["lk_linear_free"], layer)
-            made.append(LayerCall(layer, pointer(vectors[link.source]), pointer(vectors[link.target])))
+            made.append(
+                LayerCall(layer, pointer(vectors[link.source]), pointer(vectors[link.target]))
+            )
         return (LayerCall * len(made))(*made)
 
     def run(lanekit: Lanekit, threads: int) -> Outcome:
