@@ -27,7 +27,8 @@ HEAD = """\
 - **Figure** is what the heading says, unless the row names something else. The
   [method](performance.md#method) for whole jobs explains those, and *near* and *far* cores.
 - **Limit** is lanekit's share of what the hardware allows: a loop of as many multiply-adds, all in
-  registers, or a `memcpy` of as many bytes as the row's arrays hold.
+  registers, a `memcpy` of as many bytes as the row's arrays hold, or one core's plain read of as
+  many bytes as the weights take.
 - **Error** is the Euclidean norm of the difference from the result in float64, over the norm of the
   elements that the call changes; of several arrays, the worst counts. That result comes from the
   same stored operands, so rounding weights to bf16 or int8 does not count. Whole training has no

@@ -24,9 +24,9 @@ class Work(NamedTuple):
 
     queries: int
     keys: int
-    causal: bool = False
-    heads: int = 12
-    kv_heads: int = 12
+    causal: bool
+    heads: int
+    kv_heads: int
     size: int = 64
 
 

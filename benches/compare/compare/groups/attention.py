@@ -11,13 +11,16 @@ from compare.attention.problem import Problem, Work
 from compare.native import Libraries, LkAttentionOptions, tensor
 from compare.workload import LONG_CALLS, THREADS, Contender, Group, Row, Rule, Target
 
+PROMPTS = {128: 12, 512: 12, 1024: 12, 4096: 4}
+"""The heads for each number of tokens. Twelve heads on 4,096 would take a second for a call."""
+
 WORKS = {
     **{
-        f"{tokens} tokens, {kind}": Work(tokens, tokens, causal)
-        for tokens in (128, 512, 1024, 4096)
+        f"{tokens} tokens, {heads} heads of 64, {kind}": Work(tokens, tokens, causal, heads, heads)
+        for tokens, heads in PROMPTS.items()
         for kind, causal in {"unmasked": False, "causal": True}.items()
     },
-    "One query on 4096 keys": Work(1, 4096),
+    "One query on 4096 keys, 12 heads of 64": Work(1, 4096, False, 12, 12),
     "One query on 4096 keys, 32 heads of 128 in 8 groups": Work(1, 4096, False, 32, 8, 128),
 }
 
@@ -31,7 +34,7 @@ def group(libraries: Libraries) -> Group:
         for label, work in WORKS.items()
         for threads, name in THREADS.items()
     ]
-    return Group("Attention, 12 heads of 64", rows, [Target("Attention", rows, Rule.EACH, 1.2)])
+    return Group("Attention", rows, [Target("Attention", rows, Rule.EACH, 1.2)])
 
 
 @contextmanager
