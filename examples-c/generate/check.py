@@ -130,7 +130,6 @@ class Logits(Case):
         self.check_chunks_and_threads(self.small, tokens, chunks)
 
     def test_same_bits_after_a_long_prompt(self) -> None:
-        """Here one query has enough keys to be shared among threads."""
         tokens, last = (sample() * 10)[:1100], 20
         with Decoder(library, weights, "q8_0") as decoder:
             expected = decoder.feed(tokens, last)
