@@ -7,6 +7,7 @@
 use std::iter::zip;
 use std::ops::Range;
 
+use super::prefetch::Prefetcher;
 use super::problem::{Problem, Rows};
 use super::product::{self, Merge, Product};
 use super::state::{Softmax, State};
@@ -14,7 +15,7 @@ use super::weights::{self, Mask};
 use super::{BLOCK, FEW_ROWS, LANES, TILE_ROWS, scores};
 use crate::isa::{LINE, dispatch_narrow};
 use crate::vector;
-use crate::view::{AnyMatrix, Matrix, MatrixMut, ReadAhead, SpanMut, blocks};
+use crate::view::{AnyMatrix, Matrix, MatrixMut, SpanMut, blocks};
 
 /// The most rows of a band. Each band copies all the keys and values, which many rows repay. But its
 /// queries, scores and sums have to stay in L2.
@@ -106,10 +107,11 @@ impl<'a> Band<'a> {
         if len == 0 {
             return;
         }
-        self.score(block.start..block.start + len, tiles);
+        let ahead = &mut Prefetcher::new([self.keys, self.values], block.start);
+        self.score(block.start..block.start + len, tiles, ahead);
         weights::from_scores(self.scores, self.mask, [rows, tiles], self.softmax);
         let merge = Merge { depths: tiles, factors: state.softmax.merge(self.softmax) };
-        self.add_values(block.start..block.start + len, merge, state.sums, skips_zeros);
+        self.add_values(block.start..block.start + len, merge, state.sums, skips_zeros, ahead);
     }
 
     /// It also reads the block's mask.
@@ -129,11 +131,10 @@ impl<'a> Band<'a> {
         extents
     }
 
-    /// Computes the scores of each tile, at least up to its extent. Meanwhile it fetches the values.
-    fn score(&self, block: Range<usize>, tiles: &[u8]) {
+    /// Computes the scores of each tile, at least up to its extent.
+    fn score(&self, block: Range<usize>, tiles: &[u8], ahead: &mut Prefetcher) {
         let (height, size) = (self.queries.rows(), self.queries.cols());
         let keys = self.keys.block(block.clone(), 0..size);
-        let mut ahead = ReadAhead::new(self.values.block(block.clone(), 0..self.values.cols()));
         if height <= FEW_ROWS && scores::can_read(keys) {
             return scores::in_place(self.queries, keys, self.scores, ahead);
         }
@@ -142,20 +143,24 @@ impl<'a> Band<'a> {
             let unseen = tiles.iter().take_while(|&&extent| usize::from(extent) <= cols.start);
             let rows = unseen.count() * TILE_ROWS..height;
             let c = self.scores.block(rows.clone(), cols.start..cols.start + strip.cols());
-            Product { a: self.queries.row_block(rows), c, merge: None }
-                .run(strip.into(), &mut ahead);
+            Product { a: self.queries.row_block(rows), c, merge: None }.run(strip.into(), ahead);
         }
     }
 
-    /// Merges the weighted values of a block into `sums`. Meanwhile it fetches the next keys.
-    fn add_values(&self, block: Range<usize>, merge: Merge, sums: MatrixMut, skips_zeros: bool) {
+    /// Merges the weighted values of a block into `sums`.
+    fn add_values(
+        &self,
+        block: Range<usize>,
+        merge: Merge,
+        sums: MatrixMut,
+        skips_zeros: bool,
+        ahead: &mut Prefetcher,
+    ) {
         let values = self.values.block(block.clone(), 0..self.values.cols());
-        let next = block.end..self.keys.rows().min(block.end + BLOCK);
-        let mut ahead = ReadAhead::new(self.keys.block(next, 0..self.keys.cols()));
         let (a, merge) = (self.scores.col_block(0..block.len()).read_only(), Some(merge));
         let is_whole = values.has_contiguous_rows() && values.cols() == sums.cols();
         if sums.rows() <= FEW_ROWS && is_whole && !skips_zeros {
-            return Product { a, c: sums, merge }.run(values, &mut ahead);
+            return Product { a, c: sums, merge }.run(values, ahead);
         }
         for cols in blocks(0..values.cols(), product::strip_width()) {
             let strip = self.stage(values.block(0..block.len(), cols.clone()));
@@ -163,7 +168,7 @@ impl<'a> Band<'a> {
                 Product { a, c: sums.col_block(cols.start..cols.start + strip.cols()), merge };
             match skips_zeros {
                 true => product.run_without_zeros(strip),
-                false => product.run(strip.into(), &mut ahead),
+                false => product.run(strip.into(), ahead),
             }
         }
     }

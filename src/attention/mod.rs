@@ -22,6 +22,7 @@
 
 mod band;
 mod operation;
+mod prefetch;
 mod problem;
 mod product;
 mod schedule;

@@ -8,12 +8,11 @@ use std::convert::identity;
 use std::iter::zip;
 use std::ops::Range;
 
+use super::prefetch::Prefetcher;
 use super::state::{Factors, blend};
 use super::{FEW_ROWS, LANES, TILE_ROWS};
 use crate::isa::{self, Isa, Vector, dispatch, dispatch_narrow, outline};
-use crate::view::{
-    AnyMatrix, Bf16, Chunk, Dtype, Element, F16, Matrix, MatrixMut, Read, ReadAhead, Span,
-};
+use crate::view::{AnyMatrix, Bf16, Chunk, Dtype, Element, F16, Matrix, MatrixMut, Read, Span};
 
 /// The most vectors across a tile with 1, 2 and so on rows.
 const fn max_widths<I: Isa>() -> [usize; TILE_ROWS] {
@@ -51,7 +50,7 @@ pub struct Merge<'a> {
 
 impl Product<'_> {
     /// B is `f32`, unless A has only a few rows. Meanwhile `ahead` moves on at about the pace of B.
-    pub fn run(&self, b: AnyMatrix, ahead: &mut ReadAhead) {
+    pub fn run(&self, b: AnyMatrix, ahead: &mut Prefetcher) {
         match b.dtype() {
             Dtype::F16 => dispatch_narrow!(|isa| self.in_tiles::<_, F16>(isa, b.typed(), ahead)),
             Dtype::Bf16 => dispatch_narrow!(|isa| self.in_tiles::<_, Bf16>(isa, b.typed(), ahead)),
@@ -60,7 +59,7 @@ impl Product<'_> {
     }
 
     #[inline(always)]
-    fn in_tiles<I: Isa, T: Element>(&self, isa: I, b: Matrix<Read, T>, ahead: &mut ReadAhead) {
+    fn in_tiles<I: Isa, T: Element>(&self, isa: I, b: Matrix<Read, T>, ahead: &mut Prefetcher) {
         let tallest = if max_widths::<I>()[TILE_ROWS - 1] > 0 { TILE_ROWS } else { TILE_ROWS / 2 };
         let (rows, rest) = (self.a.rows(), self.a.rows() % tallest);
         for (rows, height) in [(0..rows - rest, tallest), (rows - rest..rows, rest)] {
@@ -84,7 +83,7 @@ impl Product<'_> {
         isa: I,
         b: Matrix<Read, T>,
         rows: Range<usize>,
-        ahead: &mut ReadAhead,
+        ahead: &mut Prefetcher,
     ) {
         let (mut left, b) = (0, &b);
         while left < b.cols() {
@@ -113,7 +112,7 @@ impl Product<'_> {
         b: Matrix<Read, T>,
         rows: Range<usize>,
         left: usize,
-        ahead: &mut ReadAhead,
+        ahead: &mut Prefetcher,
     ) -> usize {
         let Self { a, c, merge } = *self;
         let (b, c) =
@@ -170,22 +169,22 @@ fn chains<V: Vector, T: Element, const ROWS: usize, const WIDTH: usize>(
     isa: V::Isa,
     a: [Span; ROWS],
     b: Matrix<Read, T>,
-    ahead: &mut ReadAhead,
+    ahead: &mut Prefetcher,
 ) -> [[V; WIDTH]; ROWS] {
     let mut sums = [[V::zero(isa); WIDTH]; ROWS];
     // A copy stays in registers.
     let mut cursor = *ahead;
     if ROWS > FEW_ROWS {
-        ahead.prefetch();
-        ahead.prefetch();
+        ahead.step();
+        ahead.step();
     }
     let mut step = identity(
         #[inline(always)]
         |k: Chunk| {
             let b = b.rows_at(k).row(0);
-            let per_step = ReadAhead::STEP / (WIDTH * LANES * size_of::<T>());
+            let per_step = Prefetcher::STEP / (WIDTH * LANES * size_of::<T>());
             if ROWS <= FEW_ROWS && k.start().is_multiple_of(per_step) {
-                cursor.touch();
+                cursor.step();
             }
             for index in 0..WIDTH {
                 let b: V = b.load(isa, Chunk::at(index * LANES, LANES));

@@ -7,10 +7,9 @@ use std::array::from_fn;
 use std::iter::zip;
 
 use super::LANES;
+use super::prefetch::Prefetcher;
 use crate::isa::{Isa, Register, dispatch_narrow, outline};
-use crate::view::{
-    AnyMatrix, Bf16, Chunk, Dtype, Element, F16, Matrix, MatrixMut, Read, ReadAhead, Span,
-};
+use crate::view::{AnyMatrix, Bf16, Chunk, Dtype, Element, F16, Matrix, MatrixMut, Read, Span};
 
 /// Whether [`in_place`] takes these keys.
 pub fn can_read(keys: AnyMatrix) -> bool {
@@ -18,8 +17,8 @@ pub fn can_read(keys: AnyMatrix) -> bool {
 }
 
 /// `scores` = `queries` `keys`ᵀ. Meanwhile `ahead` moves on at the pace of the keys.
-pub fn in_place(queries: Matrix, keys: AnyMatrix, scores: MatrixMut, ahead: ReadAhead) {
-    let call = &Call { queries, scores, ahead };
+pub fn in_place(queries: Matrix, keys: AnyMatrix, scores: MatrixMut, ahead: &mut Prefetcher) {
+    let call = &mut Call { queries, scores, ahead };
     match keys.dtype() {
         Dtype::F16 => dispatch_narrow!(|isa| call.run::<_, F16>(isa, keys.typed())),
         Dtype::Bf16 => dispatch_narrow!(|isa| call.run::<_, Bf16>(isa, keys.typed())),
@@ -30,15 +29,18 @@ pub fn in_place(queries: Matrix, keys: AnyMatrix, scores: MatrixMut, ahead: Read
 struct Call<'a> {
     queries: Matrix<'a>,
     scores: MatrixMut<'a>,
-    ahead: ReadAhead<'a>,
+    ahead: &'a mut Prefetcher,
 }
 
 impl Call<'_> {
     #[inline(always)]
-    fn run<I: Isa, T: Element>(&self, isa: I, keys: Matrix<Read, T>) {
+    fn run<I: Isa, T: Element>(&mut self, isa: I, keys: Matrix<Read, T>) {
         match self.queries.rows() {
             rows if !I::UNROLLS => {
-                (0..rows).for_each(|top| outline!(isa, self.rows::<I::F32, T, 1>(isa, keys, top)));
+                for top in 0..rows {
+                    let call = &mut *self;
+                    outline!(isa, call.rows::<I::F32, T, 1>(isa, keys, top));
+                }
             }
             1 => outline!(isa, self.rows::<I::F32, T, 1>(isa, keys, 0)),
             2 => outline!(isa, self.rows::<I::F32, T, 2>(isa, keys, 0)),
@@ -50,12 +52,12 @@ impl Call<'_> {
     /// The scores of `ROWS` queries from `top` down, for two registers of keys at a time.
     #[inline(always)]
     fn rows<V: Register, T: Element, const ROWS: usize>(
-        &self,
+        &mut self,
         isa: V::Isa,
         keys: Matrix<Read, T>,
         top: usize,
     ) {
-        let (count, size, mut ahead) = (2 * V::LANES, keys.cols(), self.ahead);
+        let (count, size, mut ahead) = (2 * V::LANES, keys.cols(), *self.ahead);
         let queries: [Span; ROWS] = from_fn(|row| self.queries.row(top + row).slice(0..size));
         for index in 0..keys.rows().div_ceil(count) {
             // The last keys are moved back to fill the registers, and so some are scored twice.
@@ -63,9 +65,9 @@ impl Call<'_> {
             let keys = keys.row_block(first..first + count);
             let mut sums = [[V::zero(isa); ROWS]; 2];
             for cols in Chunk::split(4, size).0 {
-                let per_step = ReadAhead::STEP / (count * size_of::<T>());
+                let per_step = Prefetcher::STEP / (count * size_of::<T>());
                 if cols.start().is_multiple_of(per_step) {
-                    ahead.touch();
+                    ahead.step();
                 }
                 let keys = keys.cols_at(cols).opaque();
                 let mut columns = [[V::zero(isa); 4]; 2];
@@ -91,5 +93,6 @@ impl Call<'_> {
                 }
             }
         }
+        *self.ahead = ahead;
     }
 }

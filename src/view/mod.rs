@@ -21,8 +21,6 @@ mod map;
 #[allow(unsafe_code)]
 mod matrix;
 #[allow(unsafe_code)]
-mod read_ahead;
-#[allow(unsafe_code)]
 mod shared;
 #[allow(unsafe_code)]
 mod sharing;
@@ -44,7 +42,6 @@ pub use dtype::{Bf16, Dtype, F16, Typed};
 pub use element::{Element, RoundedToBf16, Stored, Working};
 pub(crate) use map::{dispatch_map, map};
 pub use matrix::{Matrix, MatrixMut};
-pub use read_ahead::ReadAhead;
 pub use shared::Shared;
 #[cfg(feature = "bindings")]
 pub use sharing::ReadOnly;
