@@ -79,6 +79,24 @@ fn dense(bench: &mut Bench) {
                 SimdSynetInnerProduct8i(m, n, k, unsigned.as_ptr(), signed.as_ptr(), c.cast(), mode)
             });
         }
+        // Weights up to 64 in magnitude are summed in pairs.
+        for (group, limit) in [("inner product, quantized", 90), ("inner product, 7 bits", 64)] {
+            let (bytes, i8) = (SimdTensorData8u, SimdTensorData8i);
+            let layer = SimdSynetQuantizedInnerProductInit(m, n, k, bytes, i8, bytes, yes, yes, no);
+            let weights = Vec::from_iter(signed.iter().map(|&weight| weight.clamp(-limit, limit)));
+            let (input, weights, scales) = (unsigned.as_ptr(), weights.as_ptr(), vec![0.01; n]);
+            let (scales, bias) = (scales.as_ptr(), ptr::null());
+            unsafe {
+                SimdSynetQuantizedInnerProductSetParams(
+                    layer, &0.1, &90, weights, scales, bias, &1.0, &128,
+                );
+            }
+            bench.time([group, &shape], bound, operations, || unsafe {
+                let buf = ptr::null_mut();
+                SimdSynetQuantizedInnerProductForward(layer, input, ptr::null(), buf, c.cast())
+            });
+            unsafe { SimdRelease(layer) };
+        }
         bench.time(["gemm NN", &shape], bound, operations, || unsafe {
             SimdGemm32fNN(m, n, k, &1.0, a, k, b, n, &0.0, c, n)
         });
@@ -99,6 +117,8 @@ fn between_layers(bench: &mut Bench) {
     case("softplus", Compute, &|| unsafe { SimdSynetSoftplus32f(x, len, &1.0, &20.0, y) });
     case("to bf16", Other, &|| unsafe { SimdFloat32ToBFloat16(x, len, y.cast()) });
     case("to f16", Other, &|| unsafe { SimdFloat32ToFloat16(x, len, y.cast()) });
+    case("quantize", Other, &|| unsafe { SimdSynetQuantizeLinear(x, len, &20.0, 128, y.cast()) });
+    case("dequantize", Other, &|| unsafe { SimdSynetDequantizeLinear(x.cast(), len, -9, &0.1, y) });
     case("cosine distance", Other, &|| unsafe { SimdCosineDistance32f(x, x, len, y) });
     for (name, format) in
         [("normalise rows", SimdTensorFormatNhwc), ("normalise columns", SimdTensorFormatNchw)]

@@ -14,9 +14,9 @@ if (args is not [string path])
 Action[] families =
 [
     Library.Test, Linear.Test, SimdSupport.Test, SimdProducts.Test, SimdInnerProduct32f.Test,
-    SimdInnerProduct16b.Test, SimdConversions.Test, SimdActivations.Test, SimdLayers.Test,
-    SimdReductions.Test, MlNet.Test, Ffm.Test, Word2VecKernels.Test, Word2Vec.Test, NiuTensor.Test,
-    Hpt.Test, Generated.Test,
+    SimdInnerProduct16b.Test, SimdQuantized.Test, SimdConversions.Test, SimdActivations.Test,
+    SimdLayers.Test, SimdReductions.Test, MlNet.Test, Ffm.Test, Word2VecKernels.Test, Word2Vec.Test,
+    NiuTensor.Test, Hpt.Test, Generated.Test,
 ];
 
 Action[] api =

@@ -1,7 +1,7 @@
 /*
- * Simd Library 6.2: inner products in f32, bfloat16 and int8, the general matrix product, the
- * layers around them, and the support functions. It also declares what Simd 7 adds; a function
- * whose signature changed there ends in V7, and `simd7.h` gives it its plain name.
+ * Simd Library 6.2: inner products in f32, bfloat16, int8 and quantized bytes, the general matrix
+ * product, the layers around them, and the support functions. It also declares what Simd 7 adds; a
+ * function whose signature changed there ends in V7, and `simd7.h` gives it its plain name.
  *
  * Matrices are row-major, and sizes count elements. Scalars such as `alpha` are passed by pointer.
  * Outputs may hold anything beforehand. They overlap no input, except that the activations, PReLU,
@@ -20,7 +20,7 @@
 #include "lanekit.h"
 
 /**
- * The type of a tensor's elements. Only `SimdTensorData32f` and `SimdTensorData16b` are taken.
+ * The type of a tensor's elements. Each `Init` function says which it takes.
  */
 #ifdef __cplusplus
 enum SimdTensorDataType : int
@@ -882,6 +882,83 @@ void SimdSynetInnerProduct8i(size_t M,
                              SimdSynetCompatibilityType compatibility);
 
 /**
+ * Makes a context for the product of A, which is `M` x `K`, and constant weights W, which are
+ * `K` x `N`, or with `transB` `N` x `K`. C is `M` x `N`.
+ *
+ * It returns NULL unless `typeA` and `typeC` are `SimdTensorData8u`, `typeB` is `SimdTensorData8i`
+ * and `constB` is true, and also for a size of 0 or one that cannot be allocated. `bias` has no
+ * effect: the pointer that `SetParams` gets decides. `SimdRelease` frees the context.
+ */
+void *SimdSynetQuantizedInnerProductInit(size_t M,
+                                         size_t N,
+                                         size_t K,
+                                         SimdTensorDataType typeA,
+                                         SimdTensorDataType typeB,
+                                         SimdTensorDataType typeC,
+                                         SimdBool transB,
+                                         SimdBool constB,
+                                         SimdBool bias);
+
+/**
+ * Copies the parameters into the context, replacing all earlier ones, or on refusal none. `b` has
+ * the `N` x `K` weights. `bScale` has `N` floats, and `bias` has `N` integers in units of
+ * `aScale * bScale[j]`. The others point to one value each. All but `b` and `bScale` may be NULL,
+ * which means 0, for a scale too.
+ *
+ * # Safety
+ * The arrays have the sizes stated, and nothing else uses `context` meanwhile.
+ */
+void SimdSynetQuantizedInnerProductSetParams(void *context,
+                                             const float *aScale,
+                                             const uint8_t *aZero,
+                                             const int8_t *b,
+                                             const float *bScale,
+                                             const int32_t *bias,
+                                             const float *cScale,
+                                             const uint8_t *cZero);
+
+/**
+ * Computes `C`; it is refused before `SetParams`. `B` and `buf` are ignored. Several threads may
+ * run one context at once.
+ *
+ * `bias[j] + sum over k of (A[i][k] - aZero) * W[k][j]` is exact, and wraps beyond 32 bits. It
+ * becomes a float, and then `C[i][j]` as in `SimdSynetQuantizeLinear`, with a `norm` of
+ * `(aScale * bScale[j]) / cScale` in f32, and `cZero`. The bytes are the same on every CPU.
+ *
+ * # Safety
+ * `A` and `C` have the sizes that the context was made for.
+ */
+void SimdSynetQuantizedInnerProductForward(void *context,
+                                           const uint8_t *A,
+                                           const uint8_t *B,
+                                           uint8_t *buf,
+                                           uint8_t *C);
+
+/**
+ * The bytes that the context holds, which are at least `N` x `K`.
+ *
+ * # Safety
+ * `context` came from an `Init` function of this header.
+ */
+size_t SimdSynetQuantizedInnerProductInternalBufferSize(const void *context);
+
+/**
+ * The bytes that `buf` has to offer: 0, as each thread keeps its own scratch.
+ *
+ * # Safety
+ * `context` came from an `Init` function of this header.
+ */
+size_t SimdSynetQuantizedInnerProductExternalBufferSize(const void *context);
+
+/**
+ * The name of the kernel, which is that of `lk_isa`, as a static string.
+ *
+ * # Safety
+ * `context` came from an `Init` function of this header.
+ */
+const char *SimdSynetQuantizedInnerProductInfo(const void *context);
+
+/**
  * x if x > 0, else x times the `slope` of its channel.
  *
  * # Safety
@@ -993,6 +1070,37 @@ void SimdSynetNormalizeLayerForward16bV2(const uint16_t *src,
                                          SimdTensorFormatType format,
                                          float *buf,
                                          uint16_t *dst);
+
+/**
+ * Rounds `src[i] * norm` to the nearest integer with ties to even, adds `zero`, and limits the sum
+ * to 0..255. `norm` is the reciprocal of the scale. Nothing overflows, whatever `zero` is:
+ * infinity gives 255, and minus infinity and NaN give 0.
+ *
+ * # Safety
+ * - Reads `src`: `size` floats.
+ * - Reads `norm`: one float.
+ * - Writes `dst`: `size` bytes.
+ */
+void SimdSynetQuantizeLinear(const float *src,
+                             size_t size,
+                             const float *norm,
+                             int32_t zero,
+                             uint8_t *dst);
+
+/**
+ * `dst[i] = (float)(src[i] + bias) * norm`. `norm` is the scale, and `bias` is minus the zero
+ * point. The sum wraps beyond 32 bits.
+ *
+ * # Safety
+ * - Reads `src`: `size` bytes.
+ * - Reads `norm`: one float.
+ * - Writes `dst`: `size` floats.
+ */
+void SimdSynetDequantizeLinear(const uint8_t *src,
+                               size_t size,
+                               int32_t bias,
+                               const float *norm,
+                               float *dst);
 
 /**
  * Softmax along the middle axis of `outer` x `count` x `inner`, within `LK_SOFTMAX_MAX_ERROR`.

@@ -2,6 +2,7 @@
 
 mod activation;
 mod function;
+mod int8_layer;
 mod linear;
 mod normalise;
 mod parameters;
@@ -10,6 +11,7 @@ mod tensors;
 
 pub use activation::{Activation, ActivationKind};
 pub use function::Function;
+pub use int8_layer::{Int8Layer, Int8Parameters, Quantisation};
 pub use linear::{Linear, LinearOptions, WeightLayout};
 pub use normalise::{Normalisation, Placement};
 pub use parameters::Parameters;

@@ -19,8 +19,8 @@ use bytemuck::cast_slice;
 
 use super::split::{self, Grain};
 use crate::isa::{Integers, Isa, cpu, dispatch_integers, end_step};
-use crate::runtime::Result;
-use crate::view::{Chunk, MatrixMut, Shared, blocks};
+use crate::runtime::{Result, scratch};
+use crate::view::{Chunk, Matrix, MatrixMut, Read, Shared, blocks};
 
 /// How the products are added.
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +29,22 @@ pub enum Summation {
     /// First in pairs, each of which saturates at the range of an `i16`. It is faster on x86
     /// without VNNI.
     SaturatedPairs,
+    /// Whichever is faster, as no pair can saturate.
+    Either,
+}
+
+impl Summation {
+    /// The fastest way that is exact for this B and any A.
+    pub fn exact_for(b: &[i8]) -> Self {
+        let greatest = b.iter().fold(0, |greatest, b| b.unsigned_abs().max(greatest));
+        if pair_may_saturate(u8::MAX, greatest) { Self::Exact } else { Self::Either }
+    }
+}
+
+/// Whether two products of these magnitudes may leave the range of an `i16`.
+#[inline(always)]
+fn pair_may_saturate(unsigned: u8, signed: u8) -> bool {
+    2 * i32::from(unsigned) * i32::from(signed) > i16::MAX.into()
 }
 
 /// The rows of B in a tile.
@@ -39,6 +55,8 @@ const MAX_HEIGHT: usize = 4;
 const MAX_BLOCK: usize = 32;
 /// The bytes in the widest register.
 const MAX_BYTES: usize = 64;
+/// The most rows and columns of sums that [`multiply_to_bytes`] holds at once: 128 KB.
+const HELD_SUMS: [usize; 2] = [128, 256];
 
 /// `c` = `a` times the transpose of `b`, whose rows are `k` long and have no gaps. Sums wrap.
 pub fn multiply(a: &[u8], b: &[i8], k: usize, c: MatrixMut<i32>, how: Summation) -> Result<()> {
@@ -49,9 +67,47 @@ pub fn multiply(a: &[u8], b: &[i8], k: usize, c: MatrixMut<i32>, how: Summation)
         [c.rows(), c.cols(), k / 2],
         || Grain::FINE,
         |rows, cols| {
-            let product = shared.get();
-            dispatch_integers!(|zero| product.run(zero, [rows, cols], how));
+            shared.get().compute([rows, cols], how);
             Ok(())
+        },
+    )
+}
+
+/// Turns a block of sums, which starts at the given column, into the same block of bytes.
+pub type Narrowing<'a> = &'a (dyn Fn(Matrix<Read, i32>, usize, MatrixMut<u8>) + Sync);
+
+/// [`multiply`] for a `c` of bytes. Each block of sums goes to `narrow` while it is in the cache.
+pub fn multiply_to_bytes(
+    a: &[u8],
+    b: &[i8],
+    k: usize,
+    c: MatrixMut<u8>,
+    how: Summation,
+    narrow: Narrowing,
+) -> Result<()> {
+    let (b, [height, width]) = (cast_slice(b), HELD_SUMS);
+    let held = c.rows().min(height) * c.cols().min(width);
+    #[allow(unsafe_code)]
+    // SAFETY: the parts write different elements of `c`.
+    let shared = unsafe { Shared::new(c) };
+    split::run(
+        [c.rows(), c.cols(), k / 2],
+        || Grain::FINE,
+        |rows, cols| {
+            scratch::with(held, |sums: &mut [i32]| {
+                for rows in blocks(rows, height) {
+                    for cols in blocks(cols.clone(), width) {
+                        let sums = Matrix::dense(&mut *sums, rows.len(), cols.len());
+                        let (a, b) = (&a[rows.start * k..], &b[cols.start * k..]);
+                        Product { a, b, k, c: sums }.compute([0..rows.len(), 0..cols.len()], how);
+                        narrow(
+                            sums.read_only(),
+                            cols.start,
+                            shared.get().block(rows.clone(), cols),
+                        );
+                    }
+                }
+            })
         },
     )
 }
@@ -85,16 +141,25 @@ impl<'a> Row<'a> {
 }
 
 impl Product<'_> {
+    /// Computes these rows and columns of C. All callers share this one copy of the tiles.
+    #[inline]
+    fn compute(self, part: [Range<usize>; 2], how: Summation) {
+        dispatch_integers!(|zero| self.run(zero, part, how));
+    }
+
     #[inline(always)]
     fn run<V: Integers>(self, zero: V, [rows, cols]: [Range<usize>; 2], how: Summation) {
         // Where exact sums are faster, use them if no pair can saturate. Scanning an operand for
         // its greatest element costs about as much as multiplying it by two rows of the other.
         let worth_a_scan = V::PREFERS_EXACT && rows.len().min(cols.len()) >= 8;
-        match how {
-            Summation::SaturatedPairs if !worth_a_scan || self.may_saturate(&rows, &cols) => {
-                self.in_blocks::<V, true>(zero, rows, cols);
-            }
-            _ => self.in_blocks::<V, false>(zero, rows, cols),
+        let in_pairs = match how {
+            Summation::Exact => false,
+            Summation::SaturatedPairs => !worth_a_scan || self.may_saturate(&rows, &cols),
+            Summation::Either => !V::PREFERS_EXACT,
+        };
+        match in_pairs {
+            true => self.in_blocks::<V, true>(zero, rows, cols),
+            false => self.in_blocks::<V, false>(zero, rows, cols),
         }
     }
 
@@ -108,7 +173,7 @@ impl Product<'_> {
         for &b in &self.b[cols.start * self.k..cols.end * self.k] {
             signed = b.cast_signed().unsigned_abs().max(signed);
         }
-        2 * i32::from(unsigned) * i32::from(signed) > i16::MAX.into()
+        pair_may_saturate(unsigned, signed)
     }
 
     /// The cache blocking. A band of A's rows stays in L2, and a block of B's rows stays in L1

@@ -11,6 +11,7 @@
 pub mod blas;
 mod cosine;
 mod double;
+pub mod quantise;
 mod reduce;
 pub mod sparse;
 mod sum;

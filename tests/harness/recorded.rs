@@ -23,13 +23,15 @@ pub fn cases(exports: &BTreeSet<String>, folder: &Path) -> Vec<Case> {
         cases.extend(load("niutensor").into_iter().map(|recorded| niutensor(recorded, padded)));
         cases.extend(load("hpt").into_iter().map(|recorded| hpt(recorded, padded)));
     }
-    cases.extend(load("simd").into_iter().map(simd));
+    cases.extend(["simd", "simd-quantized"].into_iter().flat_map(load).map(simd));
     cases
 }
 
 fn simd(mut recorded: vectors::Case) -> Case {
     // `Init` has a flag, and `SetParams` an array, of the same name.
-    if let Some(flag) = recorded.metadata.remove("bias") {
+    if recorded.text("fn").contains("InnerProduct")
+        && let Some(flag) = recorded.metadata.remove("bias")
+    {
         recorded.metadata.insert("hasBias".into(), flag);
     }
     // The 16b functions round a computed value, whereas a conversion must give the very bits.

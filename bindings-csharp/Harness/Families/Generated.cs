@@ -289,6 +289,14 @@ static unsafe class Generated
                 (nuint)c.Long("spatial"), c.Array<float>("scale"), c.Array<float>("shift"),
                 (float)c.Double("eps"), (SimdTensorFormatType)c.Long("format"),
                 c.Array<float>("buf"), c.Array<ushort>("dst")));
+        Replay(nameof(SimdSynetQuantizeLinear), c =>
+            Call(SimdSynetQuantizeLinear)(
+                c.Array<float>("src"), (nuint)c.Long("size"), (float)c.Double("norm"),
+                (int)c.Long("zero"), c.Array<byte>("dst")));
+        Replay(nameof(SimdSynetDequantizeLinear), c =>
+            Call(SimdSynetDequantizeLinear)(
+                c.Array<byte>("src"), (nuint)c.Long("size"), (int)c.Long("bias"),
+                (float)c.Double("norm"), c.Array<float>("dst")));
         Replay(nameof(SimdSynetSoftmaxLayerForward), c =>
             Call(SimdSynetSoftmaxLayerForward)(
                 c.Array<float>("src"), (nuint)c.Long("outer"), (nuint)c.Long("count"),

@@ -397,6 +397,71 @@ public static unsafe partial class NativeMethods
         nuint M, nuint N, nuint K, byte* src, sbyte* weight, int* dst,
         SimdSynetCompatibilityType compatibility);
 
+    /// <summary>Makes a context for the product of A, which is <c>M</c> x <c>K</c>, and constant
+    /// weights W, which are <c>K</c> x <c>N</c>, or with <c>transB</c> <c>N</c> x <c>K</c>. C is
+    /// <c>M</c> x <c>N</c>.</summary>
+    /// <remarks>
+    /// <para>It returns NULL unless <c>typeA</c> and <c>typeC</c> are <c>SimdTensorData8u</c>,
+    /// <c>typeB</c> is <c>SimdTensorData8i</c> and <c>constB</c> is true, and also for a size of 0
+    /// or one that cannot be allocated. <c>bias</c> has no effect: the pointer that
+    /// <c>SetParams</c> gets decides. <c>SimdRelease</c> frees the context.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName)]
+    public static partial void* SimdSynetQuantizedInnerProductInit(
+        nuint M, nuint N, nuint K, SimdTensorDataType typeA, SimdTensorDataType typeB,
+        SimdTensorDataType typeC, [MarshalAs(UnmanagedType.Bool)] bool transB,
+        [MarshalAs(UnmanagedType.Bool)] bool constB, [MarshalAs(UnmanagedType.Bool)] bool bias);
+
+    /// <summary>Copies the parameters into the context, replacing all earlier ones, or on refusal
+    /// none. <c>b</c> has the <c>N</c> x <c>K</c> weights. <c>bScale</c> has <c>N</c> floats, and
+    /// <c>bias</c> has <c>N</c> integers in units of <c>aScale * bScale[j]</c>. The others point to
+    /// one value each. All but <c>b</c> and <c>bScale</c> may be NULL, which means 0, for a scale
+    /// too.</summary>
+    /// <remarks>
+    /// <para>Safety: The arrays have the sizes stated, and nothing else uses <c>context</c>
+    /// meanwhile.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName)]
+    public static partial void SimdSynetQuantizedInnerProductSetParams(
+        void* context, float* aScale, byte* aZero, sbyte* b, float* bScale, int* bias,
+        float* cScale, byte* cZero);
+
+    /// <summary>Computes <c>C</c>; it is refused before <c>SetParams</c>. <c>B</c> and <c>buf</c>
+    /// are ignored. Several threads may run one context at once.</summary>
+    /// <remarks>
+    /// <para><c>bias[j] + sum over k of (A[i][k] - aZero) * W[k][j]</c> is exact, and wraps beyond
+    /// 32 bits. It becomes a float, and then <c>C[i][j]</c> as in <c>SimdSynetQuantizeLinear</c>,
+    /// with a <c>norm</c> of <c>(aScale * bScale[j]) / cScale</c> in f32, and <c>cZero</c>. The
+    /// bytes are the same on every CPU.</para>
+    /// <para>Safety: <c>A</c> and <c>C</c> have the sizes that the context was made for.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName)]
+    public static partial void SimdSynetQuantizedInnerProductForward(
+        void* context, byte* A, byte* B, byte* buf, byte* C);
+
+    /// <summary>The bytes that the context holds, which are at least <c>N</c> x <c>K</c>.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>context</c> came from an <c>Init</c> function of this header.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName)]
+    public static partial nuint SimdSynetQuantizedInnerProductInternalBufferSize(void* context);
+
+    /// <summary>The bytes that <c>buf</c> has to offer: 0, as each thread keeps its own
+    /// scratch.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>context</c> came from an <c>Init</c> function of this header.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName)]
+    public static partial nuint SimdSynetQuantizedInnerProductExternalBufferSize(void* context);
+
+    /// <summary>The name of the kernel, which is that of <c>lk_isa</c>, as a static
+    /// string.</summary>
+    /// <remarks>
+    /// <para>Safety: <c>context</c> came from an <c>Init</c> function of this header.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName)]
+    public static partial byte* SimdSynetQuantizedInnerProductInfo(void* context);
+
     /// <summary>x if x &gt; 0, else x times the <c>slope</c> of its channel.</summary>
     /// <remarks>
     /// <para>Safety:</para>
@@ -484,6 +549,32 @@ public static unsafe partial class NativeMethods
     public static partial void SimdSynetNormalizeLayerForward16bV2(
         ushort* src, nuint batch, nuint channels, nuint spatial, float* scale, float* shift,
         in float eps, SimdTensorFormatType format, float* buf, ushort* dst);
+
+    /// <summary>Rounds <c>src[i] * norm</c> to the nearest integer with ties to even, adds
+    /// <c>zero</c>, and limits the sum to 0..255. <c>norm</c> is the reciprocal of the scale.
+    /// Nothing overflows, whatever <c>zero</c> is: infinity gives 255, and minus infinity and NaN
+    /// give 0.</summary>
+    /// <remarks>
+    /// <para>Safety:</para>
+    /// <para>- Reads <c>src</c>: <c>size</c> floats.</para>
+    /// <para>- Reads <c>norm</c>: one float.</para>
+    /// <para>- Writes <c>dst</c>: <c>size</c> bytes.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName)]
+    public static partial void SimdSynetQuantizeLinear(
+        float* src, nuint size, in float norm, int zero, byte* dst);
+
+    /// <summary><c>dst[i] = (float)(src[i] + bias) * norm</c>. <c>norm</c> is the scale, and
+    /// <c>bias</c> is minus the zero point. The sum wraps beyond 32 bits.</summary>
+    /// <remarks>
+    /// <para>Safety:</para>
+    /// <para>- Reads <c>src</c>: <c>size</c> bytes.</para>
+    /// <para>- Reads <c>norm</c>: one float.</para>
+    /// <para>- Writes <c>dst</c>: <c>size</c> floats.</para>
+    /// </remarks>
+    [LibraryImport(LibraryName)]
+    public static partial void SimdSynetDequantizeLinear(
+        byte* src, nuint size, int bias, in float norm, float* dst);
 
     /// <summary>Softmax along the middle axis of <c>outer</c> x <c>count</c> x <c>inner</c>, within
     /// <c>LK_SOFTMAX_MAX_ERROR</c>. Negative infinity gives exactly 0. A row with a NaN, with

@@ -2,8 +2,8 @@
 
 namespace Lanekit.Native;
 
-/// <summary>The type of a tensor's elements. Only <c>SimdTensorData32f</c> and
-/// <c>SimdTensorData16b</c> are taken.</summary>
+/// <summary>The type of a tensor's elements. Each <c>Init</c> function says which it
+/// takes.</summary>
 public enum SimdTensorDataType
 {
     /// <summary>None.</summary>

@@ -1,16 +1,17 @@
 //! The context of an inner product: a layer, and what `Init` said about the arrays of later calls.
-//! One type serves f32 and bfloat16, in v6 and v7.
+//! One type serves f32 and bfloat16, in v6 and v7. A [`Handle`] tells it from the quantized kind.
 
 use std::ffi::c_void;
 
 use super::mismatch::Mismatch;
+use super::quantized_context::QuantizedContext;
 use super::{SimdBool, SimdConvolutionActivationType, SimdFalse};
 use crate::dense::{ActivationKind, Linear, Parameters, WeightLayout};
 use crate::ffi::support::arguments::{
     self, elements, matrix, reference, reference_mut, slice, unless_null,
 };
 use crate::gemm::{Format, Input, Operand, Output};
-use crate::runtime::{Result, require, trace};
+use crate::runtime::{Error, Refusal, Result, require, trace};
 
 /// How the elements of an array are read or written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,6 +38,68 @@ pub(super) struct Settings {
 }
 
 /// What a context pointer points to.
+pub(super) enum Handle {
+    Float(Context),
+    Quantized(QuantizedContext),
+}
+
+impl Handle {
+    const QUANTIZED_INIT: &str = "SimdSynetQuantizedInnerProductInit";
+
+    pub fn into_raw(self) -> Result<*mut c_void> {
+        Ok(arguments::handle(self)?.cast())
+    }
+
+    /// # Safety
+    /// `context` came from an `Init` function, and nothing changes it meanwhile.
+    pub unsafe fn quantized<'a>(context: *const c_void) -> Result<&'a QuantizedContext> {
+        match reference("context", context.cast())? {
+            Self::Quantized(context) => Ok(context),
+            other => Err(Error::InvalidArgument(other.refusal(Self::QUANTIZED_INIT))),
+        }
+    }
+
+    /// # Safety
+    /// `context` came from an `Init` function, and nothing else uses it meanwhile.
+    pub unsafe fn quantized_mut<'a>(context: *mut c_void) -> Result<&'a mut QuantizedContext> {
+        match reference_mut("context", context.cast())? {
+            Self::Quantized(context) => Ok(context),
+            other => Err(Error::InvalidArgument(other.refusal(Self::QUANTIZED_INIT))),
+        }
+    }
+
+    /// The refusal of a context by the functions of another family, which `init` belongs to.
+    #[cold]
+    fn refusal(&self, init: &str) -> Refusal {
+        let found = match self {
+            Self::Float(context) if context.settings.storage == Format::F32 => "a 32f one",
+            Self::Float(_) => "a 16b one",
+            Self::Quantized(_) => "a quantized one",
+        };
+        Refusal::of_text(&"context", &found, &format_args!("come from {init}"))
+    }
+}
+
+/// The function that makes contexts with weights in this format.
+fn init_of(storage: Format) -> &'static str {
+    match storage == Format::F32 {
+        true => "SimdSynetInnerProduct32fInit",
+        false => "SimdSynetInnerProduct16bInit",
+    }
+}
+
+/// Refuses M, N and K by their names, if one is 0 or a matrix would be too large.
+pub(super) fn check_sizes([m, n, k]: [(&str, usize); 3]) -> Result<()> {
+    for (name, size) in [m, k, n] {
+        require!(size >= 1, name, size, "be at least 1");
+    }
+    for ((first, rows), (second, cols)) in [(m, k), (m, n), (k, n)] {
+        elements(format_args!("{first} * {second}"), [rows, cols])?;
+    }
+    Ok(())
+}
+
+/// The context of the f32 and the bfloat16 functions.
 pub(super) struct Context {
     settings: Settings,
     activation: ActivationKind,
@@ -53,41 +116,34 @@ enum Layer {
 
 impl Context {
     pub fn create(settings: Settings) -> Result<*mut c_void> {
-        let [m, n, k] = settings.sizes;
-        for (name, size) in [m, k, n] {
-            require!(size >= 1, name, size, "be at least 1");
-        }
-        for ((first, rows), (second, cols)) in [(m, k), (m, n), (k, n)] {
-            elements(format_args!("{first} * {second}"), [rows, cols])?;
-        }
+        let [_, n, k] = settings.sizes;
+        check_sizes(settings.sizes)?;
         let activation = settings.activation.kind()?;
         let layer = match settings.constant {
             SimdFalse => Layer::Unweighted(Parameters::default()),
             _ => Layer::Constant(Linear::zeroed(k.1, n.1, settings.storage)?),
         };
-        Ok(arguments::handle(Self { settings, activation, layer, ready: false })?.cast())
+        Handle::Float(Self { settings, activation, layer, ready: false }).into_raw()
     }
 
     /// # Safety
     /// `context` came from an `Init` function, and nothing changes it meanwhile.
     #[inline(always)]
     pub unsafe fn get<'a>(context: *const c_void, storage: Format) -> Result<&'a Self> {
-        let context = reference("context", context.cast::<Self>())?;
-        let name = |storage| if storage == Format::F32 { "32f" } else { "16b" };
-        require!(
-            context.settings.storage == storage,
-            "context",
-            format_args!("a {} one", name(context.settings.storage)),
-            "come from SimdSynetInnerProduct{}Init",
-            name(storage)
-        );
-        Ok(context)
+        match reference("context", context.cast())? {
+            Handle::Float(context) if context.settings.storage == storage => Ok(context),
+            other => Err(Error::InvalidArgument(other.refusal(init_of(storage)))),
+        }
     }
 
     /// # Safety
     /// `context` came from an `Init` function, and nothing else uses it meanwhile.
     pub unsafe fn get_mut<'a>(context: *mut c_void, storage: Format) -> Result<&'a mut Self> {
-        Self::get(context, storage).and_then(|_| reference_mut("context", context.cast()))
+        Self::get(context, storage)?;
+        match reference_mut("context", context.cast())? {
+            Handle::Float(context) => Ok(context),
+            Handle::Quantized(_) => unreachable!("`get` has refused it"),
+        }
     }
 
     pub fn mismatch(&self) -> &Mismatch {
@@ -195,5 +251,5 @@ impl Type {
 /// `context` came from an `Init` function of this header, and is not used again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SimdRelease(context: *mut c_void) {
-    arguments::destroy(context.cast::<Context>())
+    arguments::destroy(context.cast::<Handle>())
 }

@@ -1,6 +1,6 @@
-//! Simd Library 6.2: inner products in f32, bfloat16 and int8, the general matrix product, the
-//! layers around them, and the support functions. It also declares what Simd 7 adds; a function
-//! whose signature changed there ends in V7, and `simd7.h` gives it its plain name.
+//! Simd Library 6.2: inner products in f32, bfloat16, int8 and quantized bytes, the general matrix
+//! product, the layers around them, and the support functions. It also declares what Simd 7 adds; a
+//! function whose signature changed there ends in V7, and `simd7.h` gives it its plain name.
 //!
 //! Matrices are row-major, and sizes count elements. Scalars such as `alpha` are passed by pointer.
 //! Outputs may hold anything beforehand. They overlap no input, except that the activations, PReLU,
@@ -24,10 +24,13 @@ mod gemm;
 mod inner_product_16b;
 mod inner_product_32f;
 mod inner_product_8i;
+mod inner_product_quantized;
 mod layers;
 mod memory;
 mod mismatch;
 mod normalize;
+mod quantize;
+mod quantized_context;
 mod softmax;
 mod system;
 mod tensor;
@@ -41,9 +44,11 @@ pub use gemm::*;
 pub use inner_product_8i::*;
 pub use inner_product_16b::*;
 pub use inner_product_32f::*;
+pub use inner_product_quantized::*;
 pub use layers::*;
 pub use memory::*;
 pub use normalize::*;
+pub use quantize::*;
 pub use softmax::*;
 pub use system::*;
 pub use tensor::*;

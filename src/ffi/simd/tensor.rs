@@ -28,7 +28,7 @@ impl SimdTensorFormatType {
     }
 }
 
-/// The type of a tensor's elements. Only `SimdTensorData32f` and `SimdTensorData16b` are taken.
+/// The type of a tensor's elements. Each `Init` function says which it takes.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SimdTensorDataType(pub c_int);

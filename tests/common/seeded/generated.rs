@@ -337,6 +337,20 @@
             ffi::simd::SimdTensorFormatType(call.choose("format", &[0, 1])), std::ptr::null_mut(),
             call.array("dst", Writes, BF16, &["batch", "channels", "spatial"]));
     }),
+    export("simd", "SimdSynetQuantizeLinear", |call| unsafe {
+        call.add_extent("size");
+        ffi::simd::SimdSynetQuantizeLinear(
+            call.array("src", Reads, F32, &["size"]), call.size("size") as _,
+            &(call.real("norm") as _), call.choose("zero", &[1, 0]) as _,
+            call.array("dst", Writes, U8, &["size"]));
+    }),
+    export("simd", "SimdSynetDequantizeLinear", |call| unsafe {
+        call.add_extent("size");
+        ffi::simd::SimdSynetDequantizeLinear(
+            call.array("src", Reads, U8, &["size"]), call.size("size") as _,
+            call.choose("bias", &[1, 0]) as _, &(call.real("norm") as _),
+            call.array("dst", Writes, F32, &["size"]));
+    }),
     export("simd", "SimdSynetSoftmaxLayerForward", |call| unsafe {
         call.add_extent("outer");
         call.add_extent("count");

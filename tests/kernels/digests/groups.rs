@@ -10,6 +10,7 @@ use crate::simd::convert::{BFLOAT16, FLOAT16};
 use crate::simd::gemm::Gemm;
 use crate::simd::int8::{Int8, NARROWED, OVERFLOW, PRECISE};
 use crate::simd::normalize::Normalize;
+use crate::simd::quantized_product::Quantized;
 use crate::simd::softmax::Softmax;
 use crate::simd::{activation, cosine, eltwise};
 use crate::softmax::Function;
@@ -32,6 +33,7 @@ pub const SMALL: &[Group] = &[
     ("matrix_products", matrix_products),
     ("int8_products", int8_products),
     ("narrowed_int8_products", narrowed_int8_products),
+    ("quantized_products", quantized_products),
     ("conversions", conversions),
     ("activations", activations),
     ("channel_layers", channel_layers),
@@ -160,6 +162,14 @@ fn int8_products(placement: Placement) -> Vec<f32> {
 fn narrowed_int8_products(placement: Placement) -> Vec<f32> {
     let run = |sizes| Int8::seeded(sizes).narrowed().run_as_floats(NARROWED, placement);
     [[15, 17, 131], [3, 5, 64]].map(run).concat()
+}
+
+fn quantized_products(placement: Placement) -> Vec<f32> {
+    let both = |sizes| {
+        [false, true]
+            .map(|transposed| Quantized::seeded(sizes, transposed).run_as_floats(placement))
+    };
+    SIZES.map(both).as_flattened().concat()
 }
 
 fn conversions(placement: Placement) -> Vec<f32> {

@@ -140,7 +140,7 @@ fn a_context_that_a_simd_7_binary_may_have_made_is_refused_after_a_call_of_versi
 
 /// Asserts that each call of the context's setup refuses it with `words`.
 #[track_caller]
-fn check_unusable(context: &Context, words: &str) {
+pub fn check_unusable(context: &Context, words: &str) {
     check_refusal(words, |x| context.set_params([x; 3], x.cast()));
     check_refusal(words, |x| context.call([x, x, null_mut(), x]));
     check_refusal(words, |_| assert_eq!(context.internal_bytes(), 0));

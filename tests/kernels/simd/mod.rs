@@ -11,6 +11,8 @@ pub mod gemm;
 mod inner_product;
 pub mod int8;
 pub mod normalize;
+mod quantize;
+pub mod quantized_product;
 mod recorded;
 pub mod softmax;
 mod system;

@@ -378,6 +378,18 @@ static void call_SimdSynetNormalizeLayerForward16bV2(const Case *c) {
         array(c, "buf"), array(c, "dst"));
 }
 
+static void call_SimdSynetQuantizeLinear(const Case *c) {
+    CALL(SimdSynetQuantizeLinear)(
+        array(c, "src"), integer(c, "size"), PLACE(float, real(c, "norm")), integer(c, "zero"),
+        array(c, "dst"));
+}
+
+static void call_SimdSynetDequantizeLinear(const Case *c) {
+    CALL(SimdSynetDequantizeLinear)(
+        array(c, "src"), integer(c, "size"), integer(c, "bias"), PLACE(float, real(c, "norm")),
+        array(c, "dst"));
+}
+
 static void call_SimdSynetSoftmaxLayerForward(const Case *c) {
     CALL(SimdSynetSoftmaxLayerForward)(
         array(c, "src"), integer(c, "outer"), integer(c, "count"), integer(c, "inner"),
@@ -543,6 +555,8 @@ void test_generated(void) {
     REPLAY(SimdSynetAddBias);
     REPLAY(SimdSynetNormalizeLayerForwardV2);
     REPLAY(SimdSynetNormalizeLayerForward16bV2);
+    REPLAY(SimdSynetQuantizeLinear);
+    REPLAY(SimdSynetDequantizeLinear);
     REPLAY(SimdSynetSoftmaxLayerForward);
     REPLAY(SimdSynetSoftmax32f);
     REPLAY(SimdSynetSoftmax16b);

@@ -382,6 +382,24 @@ EXPORT(SimdSynetNormalizeLayerForward16bV2, HOT) {
         array("dst", OUT, BF16, batch_ * channels_ * spatial_));
 }
 
+EXPORT(SimdSynetQuantizeLinear, HOT) {
+    size_t size_ = extent(0, 400000);
+    bool ones = choice(2);
+    int zero_ = choice(2);
+    VOID(
+        array("src", IN, F32, size_), size("size", size_), ONE("norm", IN, float, ones ? 1 : 0.125),
+        zero_, array("dst", OUT, BYTE, size_));
+}
+
+EXPORT(SimdSynetDequantizeLinear, HOT) {
+    size_t size_ = extent(0, 400000);
+    int bias_ = choice(2);
+    bool ones = choice(2);
+    VOID(
+        array("src", IN, BYTE, size_), size("size", size_), bias_,
+        ONE("norm", IN, float, ones ? 1 : 0.125), array("dst", OUT, F32, size_));
+}
+
 EXPORT(SimdSynetSoftmaxLayerForward, HOT) {
     size_t outer_ = factor(9);
     size_t count_ = factor(9);
