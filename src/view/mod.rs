@@ -21,6 +21,8 @@ mod map;
 #[allow(unsafe_code)]
 mod matrix;
 #[allow(unsafe_code)]
+mod read_ahead;
+#[allow(unsafe_code)]
 mod shared;
 #[allow(unsafe_code)]
 mod sharing;
@@ -35,12 +37,14 @@ pub use any::{AnyMatrix, AnyMatrixMut};
 pub use axis::Axis;
 pub(crate) use chunk::for_each_chunk;
 pub use chunk::{Chunk, blocks, even_blocks, for_few_chunks};
+pub use convert::{narrow, widen};
 pub use copy::copy;
 pub(crate) use dtype::with_float;
 pub use dtype::{Bf16, Dtype, F16, Typed};
 pub use element::{Element, RoundedToBf16, Stored, Working};
 pub(crate) use map::{dispatch_map, map};
 pub use matrix::{Matrix, MatrixMut};
+pub use read_ahead::ReadAhead;
 pub use shared::Shared;
 #[cfg(feature = "bindings")]
 pub use sharing::ReadOnly;
