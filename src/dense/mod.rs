@@ -3,6 +3,7 @@
 mod activation;
 mod function;
 mod gated;
+mod int8_layer;
 mod linear;
 mod normalise;
 mod parameters;
@@ -14,6 +15,7 @@ mod tensors;
 pub use activation::{Activation, ActivationKind};
 pub use function::Function;
 pub use gated::gated_activation;
+pub use int8_layer::{Int8Layer, Int8Parameters, Quantisation};
 pub use linear::{Linear, LinearOptions, WeightLayout};
 pub use normalise::{Normalisation, Placement};
 pub use parameters::Parameters;
