@@ -45,8 +45,11 @@ struct Functions {
     /// Sets a column of a panel from its GGUF blocks.
     set_column: fn(&mut [f32], usize, &[u8]),
     get_column: fn(&[f32], usize, &mut [u8]),
-    multiply: fn(&Matrix, &Packed, &[Range<usize>; 2], &mut [f32], &mut Sums),
+    multiply: Multiply,
 }
+
+/// See [`Packed::multiply`].
+type Multiply = fn(&Matrix, &Packed, &[Range<usize>; 2], &mut [f32], &mut Sums);
 
 impl Format {
     pub(super) const fn of<F: WeightFormat>() -> Self {
