@@ -28,6 +28,7 @@ mod _native {
         division_gradient::divide_backward,
         linear::Linear,
         softmax::{log_softmax, log_softmax_backward, softmax, softmax_backward},
+        transformer::{attention, gated_activation, rms_norm, rotary, rotary_tables},
     };
     #[pymodule_export]
     use crate::readers::{DamagedGzip, TextJob, TextReader};

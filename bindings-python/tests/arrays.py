@@ -10,6 +10,7 @@ import lanekit
 
 BF16 = ml_dtypes.bfloat16
 FLOATS = [np.float32, np.float64, np.float16, BF16]
+STORAGES = ["float32", "bfloat16", "float16", "q8_0", "q4_0"]
 
 
 def _in_window(x):
@@ -36,6 +37,9 @@ WRITERS = {
     "da": lambda x, out: lanekit.divide_backward(x, 2, x, out=(out, None), accumulate=True)[0],
     "db": lambda x, out: lanekit.divide_backward(2, x, x, out=(None, out))[1],
     "linear": lambda x, out: lanekit.Linear(np.tri(6))(x, residual=x, out=out),
+    "rms_norm": lambda x, out: lanekit.rms_norm(x, x, out=out),
+    "rotary": lambda x, out: lanekit.rotary(x, [0.6, 0, 1], [0.8, 1, 0], out=out),
+    "gated": lambda x, out: lanekit.gated_activation(x, x, out=out),
 }
 
 

@@ -250,7 +250,9 @@ def pytorch(monkeypatch):
 
     graph = SimpleNamespace(increment_version=increment_version)
     monkeypatch.setitem(sys.modules, "torch.autograd.graph", graph)
-    torch = SimpleNamespace(Tensor=Tensor, empty_strided=empty_strided, bfloat16=BF16)
+    torch = SimpleNamespace(
+        Tensor=Tensor, empty_strided=empty_strided, bfloat16=BF16, float32=np.float32
+    )
     monkeypatch.setitem(sys.modules, "torch", torch)
 
 
@@ -259,6 +261,13 @@ def test_a_tensor_of_pytorchs_gives_one(pytorch):
     assert np.array_equal(lanekit.add(x, Tensor(x)).array, x + x)
     assert lanekit.add(x, Tensor(x)).version == 0
     assert isinstance(lanekit.add(x, New(x)), np.ndarray)
+
+
+def test_a_tensor_that_is_converted_also_gives_one(pytorch):
+    x, ones = X[None], np.ones((1, 1))
+    assert isinstance(lanekit.rms_norm(X, Tensor(ones)), Tensor)
+    found = lanekit.attention(x, x, x, mask=Tensor(ones))
+    assert np.array_equal(found.array, lanekit.attention(x, x, x, mask=ones))
 
 
 @pytest.mark.parametrize("write", WRITERS.values(), ids=WRITERS)

@@ -30,7 +30,7 @@ def client():
         yield client
 
 
-@pytest.mark.parametrize("storage", ["float32", "bfloat16"])
+@pytest.mark.parametrize("storage", ["float32", "bfloat16", "q4_0"])
 def test_map_blocks_with_a_layer(client, storage):
     layer = lanekit.Linear(sample((35, 401)), sample(35), activation="gelu", storage=storage)
     x = sample((300, 401), seed=1)

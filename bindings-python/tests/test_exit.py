@@ -62,6 +62,8 @@ model = Word2Vec(sentences, hs=1, epochs=1)
         "lanekit.Linear(x.T)",
         "layer(Slow())",
         "layer(x, axis=Slow())",
+        "lanekit.Linear.from_blocks(Slow(), storage='float32').to_blocks()",
+        "lanekit.attention(x[None], x[None], x[None], scale=Slow(), mask=Slow())",
     ],
 )
 def test_array_functions(call):

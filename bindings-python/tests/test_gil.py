@@ -85,7 +85,22 @@ def turns_during(work, repeats):
         return len(turns)
 
 
-@pytest.mark.parametrize("call", ["softmax", "softmax_backward", "add", "gradient", "linear"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        "softmax",
+        "softmax_backward",
+        "add",
+        "gradient",
+        "linear",
+        "from_blocks",
+        "attention",
+        "rms_norm",
+        "rotary",
+        "rotary_tables",
+        "gated_activation",
+    ],
+)
 @pytest.mark.parametrize(("rows", "released"), [(2, False), (4096, True)])
 def test_only_large_arrays_release_it(call, rows, released):
     x, out = np.ones((2, rows, 64), np.float32)
@@ -96,5 +111,11 @@ def test_only_large_arrays_release_it(call, rows, released):
         "add": lambda: lanekit.add(x, x, out),
         "gradient": lambda: lanekit.divide_backward(x, 2, x, out=(out, None), accumulate=True),
         "linear": lambda: layer(x, out=out),
+        "from_blocks": lambda: lanekit.Linear.from_blocks(x, storage="float32"),
+        "attention": lambda: lanekit.attention(x[None, :1], x[None], x[None], out=out[None, :1]),
+        "rms_norm": lambda: lanekit.rms_norm(x, out=out),
+        "rotary": lambda: lanekit.rotary(x, x[:, :32], x[:, 32:], out=out),
+        "rotary_tables": lambda: lanekit.rotary_tables(rows, 4),
+        "gated_activation": lambda: lanekit.gated_activation(x, x, out=out),
     }[call]
     assert bool(turns_during(work, 5000)) == released

@@ -8,11 +8,10 @@ import numpy as np
 import pytest
 
 import lanekit
-from arrays import BF16, sample
+from arrays import BF16, STORAGES, sample
 from support import run_python
 from test_linear import ACTIVATIONS, BIAS, WEIGHT
 
-STORAGES = ["float32", "bfloat16"]
 # Outputs by inputs. They are packed as leftover columns alone, as whole panels, as a part-filled
 # panel, and as panels with leftover columns.
 SHAPES = [(1, 5), (3, 40), (32, 9), (1, 1), (21, 7), (35, 401)]
@@ -32,6 +31,7 @@ def stored_layers():
         lanekit.Linear(weight),
         lanekit.Linear(weight, bias, activation="prelu", params=slopes, storage="bfloat16"),
         lanekit.Linear(weight, bias, activation="clamp", params=(-30, 20)),
+        *(lanekit.Linear(np.tile(weight, 3), storage=it) for it in ("float16", "q8_0", "q4_0")),
     ]
 
 
@@ -42,7 +42,7 @@ def reloaded(layer):
 def assert_same(found, layer):
     x = np.concatenate([sample((5, layer.inputs)), np.eye(layer.inputs, dtype=np.float32)])
     assert type(found) is lanekit.Linear
-    assert (repr(found), found.nbytes) == (repr(layer), layer.nbytes)
+    assert (repr(found), found.storage, found.nbytes) == (repr(layer), layer.storage, layer.nbytes)
     assert found(x).tobytes() == layer(x).tobytes()
     assert pickle.dumps(found) == pickle.dumps(layer)
 
@@ -73,7 +73,7 @@ def test_copies_and_protocols():
         assert_same(pickle.loads(pickle.dumps(layer, protocol)), layer)
 
 
-@pytest.mark.parametrize("storage", STORAGES)
+@pytest.mark.parametrize("storage", ["float32", "bfloat16"])
 @pytest.mark.parametrize("value", range(len(SPECIAL)))
 def test_special_values_in_panels_and_leftover_columns(storage, value):
     weight = np.zeros((17, 4), np.float32)
@@ -87,7 +87,7 @@ def test_the_pickle_has_every_bit_in_plain_order():
     layer = lanekit.Linear(
         weight, bias, activation="prelu", params=bias[::-1], layout="inputs_by_outputs"
     )
-    arrays = [array.astype("<f4").tobytes() for array in (weight, bias, bias[::-1])]
+    arrays = [array.astype("<f4").tobytes() for array in (weight.T, bias, bias[::-1])]
     wanted = (40, 35, "float32", arrays[0], arrays[1], "prelu", arrays[2])
     assert layer.__reduce__()[1] == reloaded(layer).__reduce__()[1] == wanted
 
@@ -96,17 +96,28 @@ def test_bfloat16_is_pickled_as_rounded_and_usual_parameters_as_numbers():
     weight = sample((35, 40))
     weight[:, : len(FINITE)] = FINITE
     layer = lanekit.Linear(weight, activation="clamp", storage="bfloat16")
-    halves = weight.T.astype(BF16).view(np.uint16).astype("<u2").tobytes()
+    halves = weight.astype(BF16).view(np.uint16).astype("<u2").tobytes()
     wanted = (40, 35, "bfloat16", halves, None, "clamp", np.array([0, 6], "<f4").tobytes())
     assert layer.__reduce__()[1] == reloaded(layer).__reduce__()[1] == wanted
 
 
-@pytest.mark.parametrize(("storage", "width"), [("float32", 4), ("bfloat16", 2)])
+@pytest.mark.parametrize(
+    ("storage", "width"),
+    [("float32", 4), ("bfloat16", 2), ("float16", 2), ("q8_0", 34 / 32), ("q4_0", 18 / 32)],
+)
 def test_size(storage, width):
-    weight = sample((259, 300))
+    weight = sample((259, 320))
     assert (
         0 < len(pickle.dumps(lanekit.Linear(weight, storage=storage))) - width * weight.size < 200
     )
+
+
+@pytest.mark.parametrize(("storage", "block_bytes"), [("q8_0", 34), ("q4_0", 18)])
+def test_blocks_that_no_quantiser_would_give(storage, block_bytes):
+    blocks = np.random.default_rng(0).integers(0, 256, (35, 3 * block_bytes), np.uint8)
+    layer = reloaded(lanekit.Linear.from_blocks(blocks, storage=storage, inputs=70))
+    assert layer.inputs == 70
+    assert np.array_equal(layer.to_blocks(), blocks)
 
 
 @pytest.mark.parametrize("isa", ["portable", "avx2"])
@@ -139,9 +150,9 @@ def test_a_stored_pickle():
 @pytest.mark.parametrize(
     ("place", "value", "text"),
     [
-        (0, 2**62, "the pickle's `weight` has 588 bytes"),
+        (0, 2**62, "`blocks` is 588 bytes long"),
         (2, "int4", "`storage` is 'int4'"),
-        (3, bytes(587), "the pickle's `weight` has 587 bytes; it must have 588"),
+        (3, bytes(587), "`blocks` is 587 bytes long; it must have 588"),
         (4, b"", "the pickle's `bias` has 0 bytes; it must have 84"),
         (5, "sine", "`activation` is 'sine'"),
         (6, bytes(4), "the pickle's `params` has 4 bytes; it must have 8"),

@@ -1,8 +1,8 @@
 """CPU kernels for machine learning.
 
-Softmax, arithmetic and dense layers take numpy arrays and any CPU array that offers DLPack.
-`lanekit.gensim.enable()` speeds up gensim's word2vec. `FFMClassifier` and `FFMRegressor` are
-scikit-learn estimators of a factorization machine.
+Softmax, arithmetic, dense layers and attention take numpy arrays and any CPU array that offers
+DLPack. `lanekit.gensim.enable()` speeds up gensim's word2vec. `FFMClassifier` and `FFMRegressor`
+are scikit-learn estimators of a factorization machine.
 """
 
 from contextlib import suppress
@@ -13,13 +13,18 @@ from lanekit._native import (
     VERSION,
     Linear,
     add,
+    attention,
     divide,
     divide_backward,
+    gated_activation,
     get_num_threads,
     isa,
     log_softmax,
     log_softmax_backward,
     multiply,
+    rms_norm,
+    rotary,
+    rotary_tables,
     set_num_threads,
     softmax,
     softmax_backward,
@@ -34,14 +39,19 @@ __all__ = [
     "Linear",
     "__version__",
     "add",
+    "attention",
     "divide",
     "divide_backward",
+    "gated_activation",
     "gensim",
     "get_num_threads",
     "isa",
     "log_softmax",
     "log_softmax_backward",
     "multiply",
+    "rms_norm",
+    "rotary",
+    "rotary_tables",
     "set_num_threads",
     "softmax",
     "softmax_backward",

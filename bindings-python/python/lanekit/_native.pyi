@@ -27,6 +27,7 @@ __all__ = [
     "Workers",
     "add",
     "are_strings",
+    "attention",
     "count_ngrams",
     "cumulative_table",
     "divide",
@@ -34,6 +35,7 @@ __all__ = [
     "factorize_strings",
     "fill_uniform",
     "format_vectors",
+    "gated_activation",
     "get_num_threads",
     "isa",
     "log_softmax",
@@ -45,6 +47,9 @@ __all__ = [
     "number_keys",
     "parse_binary_vectors",
     "parse_text_vectors",
+    "rms_norm",
+    "rotary",
+    "rotary_tables",
     "scan_objects",
     "scan_text",
     "set_huffman_paths",
@@ -65,12 +70,13 @@ _Axis: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
 _Out = TypeVar("_Out", bound=_DLPack)
 # A PyTorch tensor if an input is one, and else a numpy array.
 _New: TypeAlias = Any
-_Activation: TypeAlias = Literal[
+_Storage: TypeAlias = Literal["float32", "bfloat16", "float16", "q8_0", "q4_0"]
+_RotaryLayout: TypeAlias = Literal["halves", "interleaved"]
+_Function: TypeAlias = Literal[
     "identity",
     "relu",
     "leaky_relu",
     "clamp",
-    "prelu",
     "elu",
     "hard_swish",
     "mish",
@@ -81,6 +87,7 @@ _Activation: TypeAlias = Literal[
     "tanh",
     "softplus",
 ]
+_Activation: TypeAlias = _Function | Literal["prelu"]
 
 VERSION: str
 
@@ -132,6 +139,74 @@ def divide_backward(
     accumulate: bool = False,
     needs_grad: tuple[bool, bool] = (True, True),
 ) -> tuple[_New, _New]: ...
+@overload
+def attention(
+    q: _Input,
+    k: _Input,
+    v: _Input,
+    *,
+    causal: bool = False,
+    scale: float | None = None,
+    mask: _Input | None = None,
+    out: None = None,
+) -> _New: ...
+@overload
+def attention(
+    q: _Input,
+    k: _Input,
+    v: _Input,
+    *,
+    causal: bool = False,
+    scale: float | None = None,
+    mask: _Input | None = None,
+    out: _Out | tuple[_Out],
+) -> _Out: ...
+@overload
+def rms_norm(
+    x: _Input, weight: _Input | None = None, *, epsilon: float = 1e-5, out: None = None
+) -> _New: ...
+@overload
+def rms_norm(
+    x: _Input, weight: _Input | None = None, *, epsilon: float = 1e-5, out: _Out | tuple[_Out]
+) -> _Out: ...
+@overload
+def rotary(
+    x: _Input, cos: _Input, sin: _Input, *, layout: _RotaryLayout = "halves", out: None = None
+) -> _New: ...
+@overload
+def rotary(
+    x: _Input,
+    cos: _Input,
+    sin: _Input,
+    *,
+    layout: _RotaryLayout = "halves",
+    out: _Out | tuple[_Out],
+) -> _Out: ...
+def rotary_tables(
+    positions: SupportsIndex,
+    pairs: SupportsIndex,
+    *,
+    base: float = 10000.0,
+    start: SupportsIndex = 0,
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]: ...
+@overload
+def gated_activation(
+    gate: _Input,
+    up: _Input,
+    *,
+    activation: _Function | None = "swish",
+    params: _Input | None = None,
+    out: None = None,
+) -> _New: ...
+@overload
+def gated_activation(
+    gate: _Input,
+    up: _Input,
+    *,
+    activation: _Function | None = "swish",
+    params: _Input | None = None,
+    out: _Out | tuple[_Out],
+) -> _Out: ...
 
 @final
 class Linear:
@@ -143,8 +218,19 @@ class Linear:
         activation: _Activation | None = None,
         params: _Input | None = None,
         layout: Literal["outputs_by_inputs", "inputs_by_outputs"] = "outputs_by_inputs",
-        storage: Literal["float32", "bfloat16"] = "float32",
+        storage: _Storage = "float32",
     ) -> Self: ...
+    @staticmethod
+    def from_blocks(
+        blocks: _Input,
+        bias: _Input | None = None,
+        *,
+        storage: _Storage,
+        inputs: SupportsIndex | None = None,
+        activation: _Activation | None = None,
+        params: _Input | None = None,
+    ) -> Linear: ...
+    def to_blocks(self) -> NDArray[np.uint8]: ...
     @overload
     def __call__(
         self,
@@ -167,6 +253,8 @@ class Linear:
     def inputs(self) -> int: ...
     @property
     def outputs(self) -> int: ...
+    @property
+    def storage(self) -> _Storage: ...
     @property
     def nbytes(self) -> int: ...
     def __reduce__(self) -> tuple[Callable[..., Self], tuple[Any, ...]]: ...

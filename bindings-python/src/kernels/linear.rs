@@ -1,52 +1,59 @@
 //! A dense layer on arrays with any number of axes.
 
+use std::borrow::Cow;
+
 use lanekit::bindings::ActivationKind;
-use lanekit::{Dtype, LinearOptions, WeightLayout, WeightStorage};
+use lanekit::{Dtype, LinearOptions, WeightLayout};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyTuple, PyType};
+use pyo3::types::{PyByteArray, PyBytes, PyTuple, PyType};
 
 use super::Object;
-use super::encoding::Encoding;
+use super::options::{activation_named, choose, params_for, vector};
+use super::storage::Storage;
 use crate::error::exception;
 use crate::shutdown::{ShutdownGuard, guarded};
 use crate::spelling::Tuple;
-use crate::tensor::{Extents, Floats, Output, Tensor, call, row_major};
+use crate::tensor::{Extents, Floats, Output, PRODUCTS_PER_ELEMENT, Tensor, call, row_major};
 
 const LAYOUTS: [(&str, WeightLayout); 2] = [
     ("outputs_by_inputs", WeightLayout::OutputsByInputs),
     ("inputs_by_outputs", WeightLayout::InputsByOutputs),
 ];
 
-/// A format of the packed weights, and how a pickle holds weights of that format.
-#[derive(Clone, Copy)]
-struct Storage {
-    name: &'static str,
-    format: WeightStorage,
-    encoding: Encoding,
-}
-
-const STORAGES: [Storage; 2] = [
-    Storage { name: "float32", format: WeightStorage::F32, encoding: Encoding::F32 },
-    Storage { name: "bfloat16", format: WeightStorage::BF16, encoding: Encoding::BF16 },
-];
-
-/// About this many multiply-adds take as long as one element of a softmax.
-const PRODUCTS_PER_ELEMENT: i64 = 16;
-
 /// A dense layer: y = activation(x @ weight.T + bias) + residual.
 ///
-/// It packs its own copy of the weights once, and then serves any number of rows, from many
-/// threads at once. `params` are the activation's, if not the usual ones. It can be pickled
-/// without loss.
+/// It packs its own copy of the weights once, in the format that `storage` names, and then serves
+/// any number of rows, from many threads at once. `params` are the activation's, if not the usual
+/// ones. It can be pickled without loss.
 #[pyclass(frozen, module = "lanekit")]
 pub struct Linear {
     layer: lanekit::Linear,
+    settings: Settings,
+}
+
+/// What a layer is made from, besides its weights and its bias.
+struct Settings {
     storage: Storage,
-    /// The activation's name.
-    activation: &'static str,
-    /// Its parameters, but for a PReLU's slopes, which `layer` gives.
-    params: Vec<f32>,
+    activation: ActivationKind,
+    params: Cow<'static, [f32]>,
+}
+
+impl Settings {
+    fn new(
+        storage: Storage,
+        activation: Option<&str>,
+        params: Option<&Object>,
+        outputs: usize,
+    ) -> PyResult<Self> {
+        let activation = activation_named(activation, |_| true)?;
+        Ok(Self { storage, activation, params: params_for(activation, params, outputs)? })
+    }
+
+    fn options(&self) -> LinearOptions<'_> {
+        let activation = self.activation.with_params(&self.params);
+        LinearOptions { storage: self.storage.format, activation, ..Default::default() }
+    }
 }
 
 #[pymethods]
@@ -65,8 +72,8 @@ impl Linear {
         storage: &str,
     ) -> PyResult<Self> {
         let _guard = ShutdownGuard::new();
-        let layout = choose("layout", layout, &LAYOUTS)?;
-        let (storage, kind) = look_up(storage, activation.unwrap_or("identity"))?;
+        let layout = choose("layout", layout, LAYOUTS)?;
+        let storage = Storage::named(storage)?;
         let weight = Tensor::input("weight", weight)?;
         let (outputs, inputs, names) = match *weight.shape() {
             [rows, columns] if layout == WeightLayout::OutputsByInputs => {
@@ -82,22 +89,53 @@ impl Linear {
         };
         let (inputs, outputs) = (inputs as usize, outputs as usize);
         let bias = bias.map(|bias| vector("bias", bias, outputs)).transpose()?;
-        let params =
-            params.map(|it| vector("params", it, kind.param_count(outputs))).transpose()?;
-        let Some(params) = params.as_ref().map(Floats::as_slice).or(kind.defaults) else {
-            let text = format!("`params` is None; '{}' needs one for each output", kind.name);
-            return Err(PyValueError::new_err(text));
-        };
-        let activation = kind.with_params(params);
-        let options = LinearOptions { layout, storage: storage.format, activation };
+        let settings = Settings::new(storage, activation, params, outputs)?;
+        let options = LinearOptions { layout, ..settings.options() };
 
         let floats = weight.clone().into_floats()?;
         let (weights, bias) = (floats.as_slice(), bias.as_ref().map(Floats::as_slice));
         let new = || lanekit::Linear::new(inputs, outputs, weights, bias, &options);
         // SAFETY: the operation has only slices.
         let layer = unsafe { call("Linear", &weight, weight.count(), new) };
-        let layer = layer.map_err(|error| exception(error.renamed(&names)))?;
-        Ok(Self::wrap(layer, storage, kind, params))
+        let names = [names[0], names[1], ("weights", "weight")];
+        Ok(Self { layer: layer.map_err(|error| exception(error.renamed(&names)))?, settings })
+    }
+
+    /// A layer from weights that are already in the format `storage`, such as a GGUF file's.
+    ///
+    /// `blocks` has a row for each output. It holds uint8, or floats of the type that `storage`
+    /// names. `inputs` is needed only if the last block of a row is part-filled.
+    #[staticmethod]
+    #[pyo3(signature = (blocks, bias=None, *, storage, inputs=None, activation=None, params=None))]
+    fn from_blocks(
+        blocks: &Object,
+        bias: Option<&Object>,
+        storage: &str,
+        #[pyo3(from_py_with = guarded)] inputs: Option<i64>,
+        activation: Option<&str>,
+        params: Option<&Object>,
+    ) -> PyResult<Self> {
+        let _guard = ShutdownGuard::new();
+        let (storage, blocks) = (Storage::named(storage)?, Tensor::input("blocks", blocks)?);
+        let [inputs, outputs] = storage.extents_of(&blocks, inputs)?;
+        let bias = bias.map(|bias| vector("bias", bias, outputs)).transpose()?;
+        let settings = Settings::new(storage, activation, params, outputs)?;
+
+        let (bytes, options) = (blocks.clone().into_bytes()?, settings.options());
+        let (bytes, bias) = (bytes.as_slice(), bias.as_ref().map(Floats::as_slice));
+        let new = || lanekit::Linear::from_blocks(inputs, outputs, bytes, bias, &options);
+        // SAFETY: the operation has only slices.
+        let layer = unsafe { call("Linear.from_blocks", &blocks, blocks.count(), new) };
+        Ok(Self { layer: layer.map_err(exception)?, settings })
+    }
+
+    /// The weights as a GGUF file holds them: a new numpy array of uint8, with a row for each output.
+    fn to_blocks<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let _guard = ShutdownGuard::new();
+        let size = self.layer.blocks_size();
+        let blocks = PyByteArray::new_with(py, size, |bytes| self.write_blocks(py, bytes))?;
+        let shape = (self.outputs(), size / self.outputs());
+        py.import("numpy")?.call_method1("ndarray", (shape, "uint8", blocks))
     }
 
     /// Applies the layer along `axis` of `x`, in float32. `residual` broadcasts to the result.
@@ -147,6 +185,12 @@ impl Linear {
         self.layer.outputs()
     }
 
+    /// The format of the weights, such as "q8_0".
+    #[getter]
+    fn storage(&self) -> &'static str {
+        self.settings.storage.name
+    }
+
     /// The bytes of the packed weights, the bias and the parameters.
     #[getter]
     fn nbytes(&self) -> usize {
@@ -159,21 +203,18 @@ impl Linear {
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Object<'py>, Bound<'py, PyTuple>)> {
         let _guard = ShutdownGuard::new();
-        let Self { layer, storage, activation, params } = self;
+        let Self { layer, settings: Settings { storage, activation, params } } = self;
+        let blocks = PyBytes::new_with(py, layer.blocks_size(), |it| self.write_blocks(py, it))?;
         let (inputs, outputs) = (layer.inputs(), layer.outputs());
-        let unpack = |input, row: &mut [f32]| layer.unpack_row(input, row);
-        let weight = storage.encoding.encode_rows(py, [inputs, outputs], unpack)?;
-        let bias = layer.bias().map(|bias| Encoding::F32.encode(py, bias)).transpose()?;
-        let params = Encoding::F32.encode(py, layer.slopes().unwrap_or(params))?;
-        let arguments = (inputs, outputs, storage.name, weight, bias, activation, params);
+        let (bias, params) = (layer.bias().map(to_bytes), to_bytes(params));
+        let arguments = (inputs, outputs, storage.name, blocks, bias, activation.name, params);
         Ok((py.get_type::<Self>().getattr("_unpickle")?, arguments.into_pyobject(py)?))
     }
 
     /// Makes the layer that a pickle describes. Stored pickles call this, so its name and its
     /// arguments never change.
     ///
-    /// The arrays are little-endian. `weight` has a row for each input, in the type that `storage`
-    /// names, and `bias` and `params` are float32.
+    /// `blocks` are the bytes of `to_blocks()`, and `bias` and `params` are little-endian float32.
     #[classmethod]
     #[allow(clippy::too_many_arguments, reason = "they are the stored form")]
     fn _unpickle(
@@ -181,39 +222,28 @@ impl Linear {
         #[pyo3(from_py_with = guarded)] inputs: usize,
         #[pyo3(from_py_with = guarded)] outputs: usize,
         storage: &str,
-        weight: &[u8],
+        blocks: &[u8],
         bias: Option<&[u8]>,
         activation: &str,
         params: &[u8],
     ) -> PyResult<Self> {
         let _guard = ShutdownGuard::new();
-        let (storage, kind) = look_up(storage, activation)?;
-        class.py().detach(|| {
-            let weights =
-                storage.encoding.decode("weight", weight, inputs.saturating_mul(outputs))?;
-            let bias = bias.map(|bias| Encoding::F32.decode("bias", bias, outputs)).transpose()?;
-            let params = Encoding::F32.decode("params", params, kind.param_count(outputs))?;
-            let options = LinearOptions {
-                layout: WeightLayout::InputsByOutputs,
-                storage: storage.format,
-                activation: kind.with_params(&params),
-            };
-            let layer = lanekit::Linear::new(inputs, outputs, &weights, bias.as_deref(), &options);
-            Ok(Self::wrap(layer.map_err(exception)?, storage, kind, &params))
-        })
+        let (storage, activation) =
+            (Storage::named(storage)?, activation_named(Some(activation), |_| true)?);
+        let bias = bias.map(|bias| from_bytes("bias", bias, outputs)).transpose()?;
+        let params = from_bytes("params", params, activation.param_count(outputs))?.into();
+        let settings = Settings { storage, activation, params };
+        let layer = class.py().detach(|| {
+            let options = settings.options();
+            lanekit::Linear::from_blocks(inputs, outputs, blocks, bias.as_deref(), &options)
+        });
+        Ok(Self { layer: layer.map_err(exception)?, settings })
     }
 }
 
 impl Linear {
-    /// `layer`, with the settings that it was made from.
-    fn wrap(
-        layer: lanekit::Linear,
-        storage: Storage,
-        kind: ActivationKind,
-        params: &[f32],
-    ) -> Self {
-        let params = if layer.slopes().is_some() { Vec::new() } else { params.to_vec() };
-        Self { layer, storage, activation: kind.name, params }
+    fn write_blocks(&self, py: Python, blocks: &mut [u8]) -> PyResult<()> {
+        py.detach(|| self.layer.write_blocks(blocks)).map_err(exception)
     }
 
     /// The shape of the result. If `x` or `axis` does not suit the layer, which will say so, it is
@@ -229,27 +259,17 @@ impl Linear {
     }
 }
 
-/// The storage and the activation with these names.
-fn look_up(storage: &str, activation: &str) -> PyResult<(Storage, ActivationKind)> {
-    let storages = STORAGES.map(|storage| (storage.name, storage));
-    let kinds = ActivationKind::ALL.map(|kind| (kind.name, kind));
-    Ok((choose("storage", storage, &storages)?, choose("activation", activation, &kinds)?))
+/// Floats as a pickle holds them.
+fn to_bytes(floats: &[f32]) -> Vec<u8> {
+    floats.iter().flat_map(|float| float.to_le_bytes()).collect()
 }
 
-fn choose<T: Copy>(name: &str, choice: &str, choices: &[(&str, T)]) -> PyResult<T> {
-    choices.iter().find(|(known, _)| *known == choice).map(|&(_, value)| value).ok_or_else(|| {
-        let known: Vec<_> = choices.iter().map(|(known, _)| format!("'{known}'")).collect();
-        let known = known.join(", ");
-        PyValueError::new_err(format!("`{name}` is '{choice}'; it must be one of {known}"))
-    })
-}
-
-/// `len` floats. A number is a vector of one.
-fn vector<'py>(name: &'static str, object: &Object<'py>, len: usize) -> PyResult<Floats<'py>> {
-    let tensor = Tensor::input(name, object)?;
-    if tensor.shape() == [len as i64] || (tensor.ndim() == 0 && len == 1) {
-        return tensor.into_floats();
+/// The `count` floats of a pickle's array. `name` is for the message.
+fn from_bytes(name: &str, bytes: &[u8], count: usize) -> PyResult<Vec<f32>> {
+    let (found, wanted) = (bytes.len(), count.saturating_mul(size_of::<f32>()));
+    if found != wanted {
+        let text = format!("the pickle's `{name}` has {found} bytes; it must have {wanted}");
+        return Err(PyValueError::new_err(text));
     }
-    let shape = Tuple(tensor.shape());
-    Err(PyValueError::new_err(format!("`{name}.shape` is {shape}; it must be ({len},)")))
+    Ok(bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect())
 }

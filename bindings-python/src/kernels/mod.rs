@@ -3,8 +3,10 @@
 pub mod arithmetic;
 mod axis;
 pub mod division_gradient;
-mod encoding;
 pub mod linear;
+mod options;
 pub mod softmax;
+mod storage;
+pub mod transformer;
 
 type Object<'py> = pyo3::Bound<'py, pyo3::PyAny>;

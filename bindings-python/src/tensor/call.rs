@@ -10,6 +10,9 @@ use crate::spelling::Tuple;
 /// it back from a busy thread takes milliseconds.
 const LONG_CALL: i64 = 1 << 14;
 
+/// About this many multiply-adds take as long as one element of a softmax.
+pub const PRODUCTS_PER_ELEMENT: i64 = 16;
+
 /// Lets `Python::detach` take an operation with its views. It asks for `Send` only to keep Python's
 /// objects out, and runs the operation on the calling thread.
 struct OnThisThread<F>(F);

@@ -16,7 +16,7 @@ mod staging;
 use std::ffi::c_void;
 
 pub use arguments::Operand;
-pub use call::call;
+pub use call::{PRODUCTS_PER_ELEMENT, call};
 use lanekit::Dtype;
 pub use layout::{Extents, broadcast, count, row_major};
 pub use output::Output;

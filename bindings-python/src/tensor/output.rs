@@ -66,6 +66,17 @@ impl<'py> Output<'py> {
             let object = torch.call_method(intern!(py, "empty_strided"), layout, Some(&options))?;
             return Ok(Self { tracked: false, ..Self::given("out", &object)? });
         }
+        Self::new_numpy(py, dtype, shape, strides)
+    }
+
+    /// A new numpy array whose elements are not set.
+    #[inline]
+    pub fn new_numpy(
+        py: Python<'py>,
+        dtype: Dtype,
+        shape: &[i64],
+        strides: Extents,
+    ) -> PyResult<Self> {
         let tensor = Tensor::allocate(py, "out", dtype, shape, strides)?;
         let object = match dtype {
             Dtype::Bf16 => {

@@ -1,4 +1,6 @@
-//! Temporary arrays, for numbers and for weights of any type.
+//! Temporary arrays, for numbers and for weights of any type and layout.
+
+use std::iter::zip;
 
 use half::{bf16, f16};
 use lanekit::{Dtype, softmax_types};
@@ -44,8 +46,41 @@ impl<'py> Tensor<'py> {
         upper_halves.assign(&self).map(|()| Floats(floats))
     }
 
+    /// The values as float32. Along an axis that repeats its elements, only the first is copied.
+    pub fn to_float32(&self) -> PyResult<Self> {
+        let mut distinct = self.clone();
+        for (extent, _) in zip(&mut distinct.shape, &self.strides).filter(|axis| *axis.1 == 0) {
+            *extent = (*extent).min(1);
+        }
+        let floats = Self { from_pytorch: self.from_pytorch, ..distinct.into_floats()?.0 };
+        floats.broadcast_to(&self.shape)
+    }
+
+    /// The elements in row-major order; a copy unless they lie so already.
+    pub fn into_bytes(self) -> PyResult<Bytes<'py>> {
+        let strides = row_major(&self.shape);
+        if self.strides == strides {
+            return Ok(Bytes(self));
+        }
+        let copy = Self::allocate(self.py(), self.name, self.dtype, &self.shape, strides)?;
+        copy.assign(&self).map(|()| Bytes(copy))
+    }
+
     pub(super) fn is_aligned(&self) -> bool {
         self.data.addr().is_multiple_of(self.dtype.size())
+    }
+}
+
+/// A tensor of any type without gaps.
+pub struct Bytes<'py>(Tensor<'py>);
+
+impl Bytes<'_> {
+    pub fn as_slice(&self) -> &[u8] {
+        match self.0.count() as usize * self.0.dtype.size() {
+            0 => &[],
+            // SAFETY: as in `Tensor::view`, and the elements follow each other.
+            len => unsafe { std::slice::from_raw_parts(self.0.data.cast(), len) },
+        }
     }
 }
 
