@@ -189,11 +189,6 @@ impl Linear {
     pub fn bias(&self) -> Option<&[f32]> {
         self.parameters.bias()
     }
-
-    /// A slope for each output, if the activation is a PReLU.
-    pub fn slopes(&self) -> Option<&[f32]> {
-        self.parameters.slopes()
-    }
 }
 
 /// Checks all of a new layer but its weights.

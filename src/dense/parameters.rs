@@ -56,8 +56,4 @@ impl Parameters {
     pub fn bias(&self) -> Option<&[f32]> {
         self.bias.as_deref()
     }
-
-    pub fn slopes(&self) -> Option<&[f32]> {
-        self.slopes.as_ref().map(|slopes| &*slopes.0)
-    }
 }
