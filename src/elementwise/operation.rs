@@ -10,6 +10,12 @@ pub trait Operation<const OUTPUTS: usize = 1, const INPUTS: usize = 2>: Copy + S
         false
     }
 
+    /// Whether its only callers have `f32`. The library then has no kernels for the other types.
+    #[inline(always)]
+    fn is_only_for_f32(self) -> bool {
+        false
+    }
+
     /// The new outputs, given the old ones if they are needed.
     fn apply<W: Real, V: Vector<W>>(
         self,
@@ -71,6 +77,11 @@ impl Operation for Add {
 pub struct Prelu;
 
 impl Operation for Prelu {
+    #[inline(always)]
+    fn is_only_for_f32(self) -> bool {
+        true
+    }
+
     #[inline(always)]
     fn apply<W: Real, V: Vector<W>>(self, [a, b]: [V; 2], _: Option<[V; 1]>) -> [V; 1] {
         [a.leaky(b)]

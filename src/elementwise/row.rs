@@ -34,6 +34,7 @@ pub fn compute<T: Stored, const OUTPUTS: usize, const INPUTS: usize>(
     operation: impl Operation<OUTPUTS, INPUTS>,
     rows: &Rows<OUTPUTS, INPUTS>,
 ) {
+    assert!(!operation.is_only_for_f32() || size_of::<T>() == size_of::<f32>());
     if rows.streamed {
         Streaming::scope(|it| compute_rows::<T, OUTPUTS, INPUTS>(operation, rows, Some(it)));
     } else {
@@ -61,7 +62,7 @@ fn compute_rows<T: Stored, const OUTPUTS: usize, const INPUTS: usize>(
         let (period, repeats) = (last.row(row), last.cols() != len);
         let lanes;
         spans.1[INPUTS - 1] = if repeats {
-            lanes = repeated(period);
+            lanes = if isa.unrolls() { repeated(period) } else { isa.call(period, repeated) };
             Span::from(&lanes[..])
         } else {
             period
@@ -130,7 +131,13 @@ where
             }
             // Each call has a constant `Access`. The compiler would otherwise test it inside the
             // loop over vectors.
-            if self.operation.reads_outputs() {
+            if const { !I::UNROLLS && size_of::<T>() == 2 } {
+                // The conversions take so long that unrolling would gain little.
+                let lanes = <T::Work as Real>::Widest::<I>::LANES;
+                for chunk in Chunk::split_range(lanes, whole.clone()) {
+                    self.in_register(isa, chunk.start(), lanes);
+                }
+            } else if self.operation.reads_outputs() {
                 self.by_vectors(isa, whole.clone(), Access::Update);
             } else if I::STREAMS
                 && let Some(streaming) = streaming
@@ -175,14 +182,20 @@ where
     /// several registers would be larger than the rest of the kernel.
     #[inline(always)]
     fn by_registers<I: Isa>(self, isa: I, range: Range<usize>) {
+        for piece in blocks(range, <T::Work as Real>::Widest::<I>::LANES) {
+            self.in_register(isa, piece.start, piece.len());
+        }
+    }
+
+    /// Computes `len` elements from `first` on, which fit in one register.
+    #[inline(always)]
+    fn in_register<I: Isa>(self, isa: I, first: usize, len: usize) {
         let access =
             if self.operation.reads_outputs() { Access::Update } else { Access::Overwrite };
-        for piece in blocks(range, <T::Work as Real>::Widest::<I>::LANES) {
-            let start = if self.repeats { piece.start % LANES } else { piece.start };
-            let last: <T::Work as Real>::Widest<I> =
-                self.inputs[INPUTS - 1].load_or(isa, Chunk::at(start, piece.len()), PADDING);
-            self.step(Chunk::at(piece.start, piece.len()), last, access);
-        }
+        let start = if self.repeats { first % LANES } else { first };
+        let last: <T::Work as Real>::Widest<I> =
+            self.inputs[INPUTS - 1].load_or(isa, Chunk::at(start, len), PADDING);
+        self.step(Chunk::at(first, len), last, access);
     }
 
     /// Computes one chunk. `last` holds the last input's elements.

@@ -103,23 +103,24 @@ pub fn is_shifted(row: SpanMut) -> bool {
 
 /// `dispatch_shape!(shape, |isa, DIM| body)` is `dispatch_narrow!`, with the body compiled once
 /// more for each common block length. There `DIM` and `shape.dim` are that constant, so the loops
-/// over a block unroll. Elsewhere `DIM` is 0.
+/// over a block unroll. Elsewhere `DIM` is 0. A back end with compact code has only the two shortest
+/// constants, as a loop costs those the most.
 macro_rules! dispatch_shape {
     ($shape:ident, |$isa:ident, $DIM:ident| $body:expr) => {
         dispatch_shape!($shape, $isa, $DIM, $body, [4, 8, 12, 16, 20, 32])
     };
     ($shape:ident, $isa:ident, $DIM:ident, $body:expr, [$($dim:literal),*]) => {
-        match $shape.dim {
-            $($dim => $crate::isa::dispatch_narrow!(|$isa| {
+        $crate::isa::with_narrow!(|$isa| match $shape.dim {
+            $($dim if $dim <= 8 || $crate::isa::Isa::unrolls($isa) => $crate::isa::outline!($isa, {
                 const $DIM: usize = $dim;
                 let $shape = Shape { dim: $DIM, ..$shape };
                 $body
             }),)*
-            _ => $crate::isa::dispatch_narrow!(|$isa| {
+            _ => $crate::isa::outline!($isa, {
                 const $DIM: usize = 0;
                 $body
             }),
-        }
+        })
     };
 }
 

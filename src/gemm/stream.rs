@@ -89,6 +89,8 @@ fn sweep_all<I: Isa>(isa: I, a: Matrix, b: Matrix, sums: MatrixMut) {
             match a.rows() {
                 2 => outline!(isa, sweep.run::<Pair<Pair<I::F32>>, 2>(isa)),
                 3 => outline!(isa, sweep.run::<I::F32x16, 3>(isa)),
+                // This leaves the taller tiles out of the library where they never run.
+                _ if const { tile::max_rows::<I>() <= 3 } => unreachable!(),
                 4 => outline!(isa, sweep.run::<I::F32x16, 4>(isa)),
                 5 => outline!(isa, sweep.run::<I::F32x16, 5>(isa)),
                 _ => outline!(isa, sweep.run::<I::F32x16, { tile::MAX_ROWS }>(isa)),

@@ -62,10 +62,18 @@ macro_rules! outline {
 /// too, to keep the library small.
 macro_rules! dispatch_narrow {
     (|$isa:ident| $body:expr) => {
+        $crate::isa::with_narrow!(|$isa| $crate::isa::outline!($isa, $body))
+    };
+}
+
+/// Evaluates the body with the token of [`dispatch_narrow!`], but not under its features. The body
+/// chooses a kernel, and enters it with [`outline!`].
+macro_rules! with_narrow {
+    (|$isa:ident| $body:expr) => {
         match $crate::isa::backend().narrow() {
             #[cfg(target_arch = "x86_64")]
-            $crate::isa::Narrow::Avx2($isa) => $crate::isa::outline!($isa, $body),
-            $crate::isa::Narrow::Baseline($isa) => $crate::isa::outline!($isa, $body),
+            $crate::isa::Narrow::Avx2($isa) => $body,
+            $crate::isa::Narrow::Baseline($isa) => $body,
         }
     };
 }
@@ -88,7 +96,7 @@ macro_rules! dispatch_integers {
     };
 }
 
-pub(crate) use {dispatch, dispatch_integers, dispatch_narrow, outline};
+pub(crate) use {dispatch, dispatch_integers, dispatch_narrow, outline, with_narrow};
 
 /// Marks the calling branch as unlikely, so that the compiler lets the other branch fall through. A
 /// taken jump costs two cycles, which only the shortest calls notice.

@@ -26,8 +26,20 @@ pub trait Isa: Copy + Send + Sync {
     /// the baseline has compact code, which keeps the library small.
     const UNROLLS: bool = true;
 
+    /// [`Self::UNROLLS`], where the token's type has no name.
+    #[inline(always)]
+    fn unrolls(self) -> bool {
+        Self::UNROLLS
+    }
+
     /// Calls `kernel` from a function that is compiled with this instruction set.
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R;
+
+    /// `work(argument)`. A back end that does not unroll has one copy of `work` for all callers.
+    #[inline(always)]
+    fn call<A, R>(self, argument: A, work: impl FnOnce(A) -> R) -> R {
+        work(argument)
+    }
 
     /// The widest register of integers, with 0 in every lane.
     fn integers(self) -> impl Integers<Isa = Self>;

@@ -10,7 +10,7 @@ use std::hint::black_box;
 
 use bytemuck::Zeroable;
 
-use super::{Error, Result};
+use super::{Error, Result, cold};
 use crate::system;
 
 /// Several times what the allocations of a fixed size in one call add up to.
@@ -83,8 +83,10 @@ macro_rules! try_grow {
                 if more <= self.capacity() - self.len() {
                     return Ok(());
                 }
-                let len = self.len().saturating_add(more).max(2 * self.capacity());
-                grown::<$element>(self.try_reserve(more), len)
+                cold(move || {
+                    let len = self.len().saturating_add(more).max(2 * self.capacity());
+                    grown::<$element>(self.try_reserve(more), len)
+                })
             }
 
             #[inline]

@@ -95,6 +95,7 @@ fn prefetchers<F: Formula, W: Exponential>(plane: &Direct<W>, distance: usize) -
 
 /// In a folded plane, each of the `count` rows has several partial maxima. This replaces each of
 /// them by the row's maximum.
+#[inline(never)]
 fn merge_maxima<W: Exponential>(maxima: &mut [W], count: usize) {
     let (first, others) = maxima.split_at_mut(count);
     for other in others.chunks_exact(count) {
@@ -105,6 +106,7 @@ fn merge_maxima<W: Exponential>(maxima: &mut [W], count: usize) {
 }
 
 /// Repeats the first `count` values over all the others.
+#[inline(never)]
 fn repeat_first<W: Copy>(values: &mut [W], count: usize) {
     let (first, others) = values.split_at_mut(count);
     others.chunks_exact_mut(count).for_each(|other| other.copy_from_slice(first));
@@ -122,6 +124,7 @@ struct State<'a, W> {
 }
 
 impl<'a, W: Exponential> State<'a, W> {
+    #[inline(never)]
     fn new(scratch: &'a mut [W]) -> Self {
         let mut parts = scratch.chunks_exact_mut(scratch.len() / SCRATCH_PER_ROW);
         let [maxima, totals, excesses, subtotals] = from_fn(|_| parts.next().unwrap_or_default());

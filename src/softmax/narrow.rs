@@ -105,7 +105,9 @@ fn add_columns<F: Formula, W: Exponential, I: Isa>(
     sums: [SpanMut<W>; 2],
     ahead: [Prefetcher; 2],
 ) {
-    for_each_chunk!(16, group.output.cols(), |chunk| if chunk.len() > W::Widest::<I>::LANES {
+    // No sum spans two lanes, so the width of a chunk changes no bit.
+    let lanes = if I::UNROLLS { 16 } else { W::Widest::<I>::LANES };
+    for_each_chunk!(lanes, group.output.cols(), |chunk| if chunk.len() > W::Widest::<I>::LANES {
         add_down::<F, W, _>(W::X16::<I>::zero(isa), group, chunk, sums, ahead);
     } else {
         add_down::<F, W, _>(W::Widest::<I>::zero(isa), group, chunk, sums, ahead);

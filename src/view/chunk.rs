@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::bounds::assert_bounds;
 use crate::isa::out_of_line;
 
 /// The elements of a span that one vector holds. It is never empty.
@@ -19,7 +20,7 @@ impl Chunk {
     #[inline(always)]
     pub fn at(start: usize, len: usize) -> Self {
         let bound = start.wrapping_add(len);
-        assert!(bound > start);
+        assert_bounds!(bound > start);
         Self { start, len, bound }
     }
 
@@ -27,7 +28,7 @@ impl Chunk {
     /// not check it again.
     #[inline(always)]
     pub fn one_of(index: usize, len: usize) -> Self {
-        assert!(index < len);
+        assert_bounds!(index < len);
         Self { start: index, len: 1, bound: len }
     }
 
@@ -55,7 +56,7 @@ impl Chunk {
     /// window would start. `size` is at least `step`.
     #[inline(always)]
     pub fn windows(self, size: usize, step: usize) -> (impl Iterator<Item = Self>, Option<Self>) {
-        assert!(size >= step);
+        assert_bounds!(size >= step);
         let count = self.len.saturating_sub(size - step) / step;
         let from = move |offset, len| Self { start: self.start + offset, len, ..self };
         let (whole, done) = ((0..count).map(move |index| from(index * step, size)), count * step);
@@ -73,7 +74,7 @@ impl Chunk {
     /// `len` elements from `offset` within the chunk.
     #[inline(always)]
     pub fn part(self, offset: usize, len: usize) -> Self {
-        assert!(0 < len && len <= self.len && offset <= self.len - len);
+        assert_bounds!(0 < len && len <= self.len && offset <= self.len - len);
         Self { start: self.start + offset, len, ..self }
     }
 
@@ -81,7 +82,7 @@ impl Chunk {
     /// is one. A chunk of 7 has parts of 4, 2 and 1; one of 5 has no part of 2.
     #[inline(always)]
     pub fn binary_part(self, size: usize) -> Option<Self> {
-        assert!(size.is_power_of_two());
+        assert_bounds!(size.is_power_of_two());
         let start = self.start + (self.len & !(2 * size - 1));
         (self.len & size != 0).then_some(Self { start, len: size, ..self })
     }
@@ -90,7 +91,7 @@ impl Chunk {
     #[inline(always)]
     pub fn moved_by(self, offset: usize) -> Self {
         let bound = self.bound.wrapping_add(offset);
-        assert!(bound >= offset);
+        assert_bounds!(bound >= offset);
         Self { start: self.start + offset, bound, ..self }
     }
 
@@ -113,7 +114,7 @@ impl Chunk {
     /// The item of `items` at the chunk's start.
     #[inline(always)]
     pub fn of<T>(self, items: &[T]) -> &T {
-        assert!(self.bound <= items.len());
+        assert_bounds!(self.bound <= items.len());
         // SAFETY: a chunk starts below its bound.
         unsafe { items.get_unchecked(self.start) }
     }
@@ -121,7 +122,7 @@ impl Chunk {
     /// The chunk's items of `items`.
     #[inline(always)]
     pub fn all_of<T>(self, items: &[T]) -> &[T] {
-        assert!(self.bound <= items.len());
+        assert_bounds!(self.bound <= items.len());
         // SAFETY: a chunk ends within its bound.
         unsafe { items.get_unchecked(self.start..self.start + self.len) }
     }
@@ -175,7 +176,7 @@ pub fn for_few_chunks<const N: usize>(
 ) {
     let (len, bound) = (range.len(), range.end);
     debug_assert!(len < N * lanes);
-    assert!(lanes > 0);
+    assert_bounds!(lanes > 0);
     for index in 0..N - 1 {
         if len < (index + 1) * lanes {
             break;

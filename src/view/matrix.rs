@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
+use super::bounds::assert_bounds;
 use super::{Axis, Chunk, Element, Read, RoundedToBf16, Span, SpanMut, Write};
 use crate::isa::{self, Register, Vector};
 
@@ -32,7 +33,7 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
             origin.checked_add_signed(up.checked_add(left)?)?;
             Some(origin.checked_add_signed(down.checked_add(right)?)? < span.len())
         };
-        assert!(rows.extent == 0 || cols.extent == 0 || inside() == Some(true));
+        assert_bounds!(rows.extent == 0 || cols.extent == 0 || inside() == Some(true));
         let origin = span.address().cast_mut().wrapping_add(origin);
         Self { origin, rows, cols, access: PhantomData }
     }
@@ -57,7 +58,7 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
     #[inline(always)]
     pub fn dense(span: impl Into<Span<'a, Access, T>>, rows: usize, cols: usize) -> Self {
         let span = span.into();
-        assert!(rows.checked_mul(cols).is_some_and(|len| len <= span.len()));
+        assert_bounds!(rows.checked_mul(cols).is_some_and(|len| len <= span.len()));
         let rows = Axis { extent: rows, stride: cols as isize };
         Self {
             origin: span.address().cast_mut(),
@@ -111,8 +112,8 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
 
     #[inline(always)]
     pub fn block(self, rows: Range<usize>, cols: Range<usize>) -> Self {
-        assert!(rows.start <= rows.end && rows.end <= self.rows());
-        assert!(cols.start <= cols.end && cols.end <= self.cols());
+        assert_bounds!(rows.start <= rows.end && rows.end <= self.rows());
+        assert_bounds!(cols.start <= cols.end && cols.end <= self.cols());
         Self {
             origin: self.address(rows.start, cols.start),
             rows: Axis { extent: rows.end - rows.start, ..self.rows },
@@ -134,7 +135,7 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
     /// The chunk's rows.
     #[inline(always)]
     pub fn rows_at(self, chunk: Chunk) -> Self {
-        assert!(chunk.bound() <= self.rows());
+        assert_bounds!(chunk.bound() <= self.rows());
         let rows = Axis { extent: chunk.len(), ..self.rows };
         Self { origin: self.address(chunk.start(), 0), rows, ..self }
     }
@@ -148,7 +149,9 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
     /// `count` rows, at least one, from `first` on and `step` apart.
     #[inline(always)]
     pub fn spaced_rows(self, first: usize, step: usize, count: usize) -> Self {
-        assert!(first < self.rows().saturating_sub(step.saturating_mul(count - 1)) && count > 0);
+        assert_bounds!(
+            first < self.rows().saturating_sub(step.saturating_mul(count - 1)) && count > 0
+        );
         let rows = Axis { extent: count, stride: self.rows.stride.wrapping_mul(step as isize) };
         Self { origin: self.address(first, 0), rows, ..self }
     }
@@ -156,7 +159,7 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
     /// One row of a matrix with contiguous rows.
     #[inline(always)]
     pub fn row(self, row: usize) -> Span<'a, Access, T> {
-        assert!(row < self.rows() && self.has_contiguous_rows());
+        assert_bounds!(row < self.rows() && self.has_contiguous_rows());
         // SAFETY: the span holds exactly the elements of the row.
         unsafe { Span::from_parts(self.address(row, 0), self.cols()) }
     }
@@ -172,7 +175,7 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
 
     #[inline(always)]
     pub fn get(self, row: usize, col: usize) -> T {
-        assert!(row < self.rows() && col < self.cols());
+        assert_bounds!(row < self.rows() && col < self.cols());
         // SAFETY: the element is in bounds.
         unsafe { self.address(row, col).read() }
     }
@@ -215,7 +218,7 @@ impl<Access: Copy, T: Element> Matrix<'_, Access, T> {
     #[inline(always)]
     pub fn gather<V: Register>(self, isa: V::Isa, row: usize, cols: Chunk) -> V {
         let mut lanes = [T::zeroed(); 16];
-        assert!(row < self.rows() && cols.bound() <= self.cols() && V::LANES <= lanes.len());
+        assert_bounds!(row < self.rows() && cols.bound() <= self.cols() && V::LANES <= lanes.len());
         if T::IS_F32 && self.col_stride() == 2 && cols.len() == V::LANES {
             // SAFETY: the chunk ends within its bound.
             return unsafe { V::load_alternate(isa, self.address(row, cols.start()).cast()) };
@@ -254,7 +257,7 @@ impl<Access: Copy, T: Element> Matrix<'_, Access, T> {
     #[inline(always)]
     fn quads_from<V: Register>(self, isa: V::Isa, at: [usize; 2], step: u8, wraps: bool) -> V {
         let ([row, col], mut quads) = (at, [[T::zeroed(); 4]; 4]);
-        assert!(!wraps || (col + 4 == self.cols() && (col == 0 || V::LANES == 8)));
+        assert_bounds!(!wraps || (col + 4 == self.cols() && (col == 0 || V::LANES == 8)));
         let back = if wraps { col } else { 0 };
         let stride = self.quad_stride::<V>(row, step, col).wrapping_sub_unsigned(back);
         // SAFETY: `quad_stride` has checked the rows, and each quad lies within its own.
@@ -273,8 +276,8 @@ impl<Access: Copy, T: Element> Matrix<'_, Access, T> {
     /// Checks that a register's quads lie within the matrix, and returns the distance between them.
     #[inline(always)]
     fn quad_stride<V: Register>(self, row: usize, step: u8, col: usize) -> isize {
-        assert!(row < self.rows().saturating_sub((V::LANES / 4 - 1) * usize::from(step)));
-        assert!(col < self.cols().saturating_sub(3) && self.cols.stride == 1);
+        assert_bounds!(row < self.rows().saturating_sub((V::LANES / 4 - 1) * usize::from(step)));
+        assert_bounds!(col < self.cols().saturating_sub(3) && self.cols.stride == 1);
         self.rows.stride.wrapping_mul(step.into())
     }
 }
@@ -291,7 +294,7 @@ impl<'a> Matrix<'a> {
 impl<T: Pod> MatrixMut<'_, T> {
     #[inline(always)]
     pub fn set(self, row: usize, col: usize, value: T) {
-        assert!(row < self.rows() && col < self.cols());
+        assert_bounds!(row < self.rows() && col < self.cols());
         // SAFETY: the element is in bounds.
         unsafe { self.address(row, col).write(value) }
     }
@@ -302,7 +305,7 @@ impl<T: Element> MatrixMut<'_, T> {
     #[inline(always)]
     pub fn scatter<V: Vector>(self, row: usize, cols: Chunk, value: V) {
         let mut lanes = [T::zeroed(); 16];
-        assert!(row < self.rows() && cols.bound() <= self.cols());
+        assert_bounds!(row < self.rows() && cols.bound() <= self.cols());
         SpanMut::from(&mut lanes[..]).store(Chunk::at(0, V::LANES), value);
         for (lane, col) in lanes.into_iter().zip(cols.elements()) {
             // SAFETY: the chunk ends within its bound.

@@ -10,6 +10,7 @@
 #[allow(unsafe_code)]
 mod any;
 mod axis;
+mod bounds;
 #[allow(unsafe_code)]
 mod chunk;
 mod convert;

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
+use super::bounds::assert_bounds;
 use super::{Chunk, Read, Write};
 use crate::isa::{self, Isa, LINE, Real, Vector};
 
@@ -87,8 +88,21 @@ impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
 
     #[inline(always)]
     pub fn slice(self, range: Range<usize>) -> Self {
-        assert!(range.start <= range.end && range.end <= self.len);
+        assert_bounds!(range.start <= range.end && range.end <= self.len);
         Self { start: self.start.wrapping_add(range.start), len: range.end - range.start, ..self }
+    }
+
+    /// The chunk's elements.
+    #[inline(always)]
+    pub(super) fn part(self, chunk: Chunk) -> Self {
+        assert_bounds!(chunk.bound() <= self.len);
+        Self { start: self.start.wrapping_add(chunk.start()), len: chunk.len(), ..self }
+    }
+
+    /// All elements as one chunk. There must be some.
+    #[inline(always)]
+    pub(super) fn all(self) -> Chunk {
+        Chunk::at(0, self.len)
     }
 
     /// The same memory as bytes.
@@ -112,7 +126,7 @@ impl<'a, Access: Copy, T: Pod> Span<'a, Access, T> {
 
     #[inline(always)]
     pub fn get(self, index: usize) -> T {
-        assert!(index < self.len);
+        assert_bounds!(index < self.len);
         // SAFETY: the index is in bounds.
         unsafe { self.start.add(index).read() }
     }
@@ -145,14 +159,14 @@ impl<T: Pod> Span<'_, Read, T> {
     where
         T: Real,
     {
-        assert!(chunk.bound() <= self.len && chunk.len() <= V::LANES);
+        assert_bounds!(chunk.bound() <= self.len && chunk.len() <= V::LANES);
         // SAFETY: a chunk is not empty and ends within its bound.
         unsafe { V::load(isa, self.start.add(chunk.start()), chunk.len()) }
     }
 
     #[inline(always)]
     pub(super) fn load_bytes(self, isa: impl Isa, chunk: Chunk, lanes: &mut [u8]) {
-        assert!(chunk.bound() <= self.len && chunk.len() <= lanes.len() / size_of::<T>());
+        assert_bounds!(chunk.bound() <= self.len && chunk.len() <= lanes.len() / size_of::<T>());
         let bytes = chunk.len() * size_of::<T>();
         // SAFETY: a chunk ends within its bound, and `lanes` has room for it.
         unsafe { isa.load_bytes(self.start.add(chunk.start()).cast(), bytes, lanes) }
@@ -174,14 +188,14 @@ impl<T: Pod> SpanMut<'_, T> {
     where
         T: Real,
     {
-        assert!(chunk.bound() <= self.len && chunk.len() <= V::LANES);
+        assert_bounds!(chunk.bound() <= self.len && chunk.len() <= V::LANES);
         // SAFETY: a chunk is not empty and ends within its bound.
         unsafe { value.store(self.start.add(chunk.start()), chunk.len()) }
     }
 
     #[inline(always)]
     pub(super) fn store_bytes(self, isa: impl Isa, chunk: Chunk, lanes: &[u8]) {
-        assert!(chunk.bound() <= self.len && chunk.len() <= lanes.len() / size_of::<T>());
+        assert_bounds!(chunk.bound() <= self.len && chunk.len() <= lanes.len() / size_of::<T>());
         let bytes = chunk.len() * size_of::<T>();
         // SAFETY: a chunk ends within its bound, and `lanes` fills it.
         unsafe { isa.store_bytes(lanes, self.start.add(chunk.start()).cast(), bytes) }
@@ -192,7 +206,7 @@ impl<Access: Copy> Span<'_, Access> {
     /// The chunk's first element in every lane.
     #[inline(always)]
     pub fn broadcast<V: Vector>(self, isa: V::Isa, chunk: Chunk) -> V {
-        assert!(chunk.bound() <= self.len);
+        assert_bounds!(chunk.bound() <= self.len);
         // SAFETY: a chunk starts below its bound.
         V::splat(isa, unsafe { self.start.add(chunk.start()).read() })
     }
@@ -211,7 +225,7 @@ impl<Access: Copy> Span<'_, Access> {
 impl<T: Pod> SpanMut<'_, T> {
     #[inline(always)]
     pub fn set(self, index: usize, value: T) {
-        assert!(index < self.len);
+        assert_bounds!(index < self.len);
         // SAFETY: the index is in bounds.
         unsafe { self.start.add(index).write(value) }
     }
@@ -219,7 +233,7 @@ impl<T: Pod> SpanMut<'_, T> {
     /// Copies the elements of an equally long span.
     #[inline(always)]
     pub fn copy_from(self, source: Span<Read, T>) {
-        assert!(source.len == self.len);
+        assert_bounds!(source.len == self.len);
         // SAFETY: both have that many elements, and this copy allows them to overlap.
         unsafe { self.start.copy_from(source.start, self.len) }
     }
@@ -227,7 +241,7 @@ impl<T: Pod> SpanMut<'_, T> {
     /// Writes `values` from `index` on.
     #[inline(always)]
     pub fn set_all(self, index: usize, values: &[T]) {
-        assert!(index <= self.len && values.len() <= self.len - index);
+        assert_bounds!(index <= self.len && values.len() <= self.len - index);
         // SAFETY: the range is in bounds, and a span that writes aliases no reference.
         unsafe { self.start.add(index).copy_from_nonoverlapping(values.as_ptr(), values.len()) }
     }

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use arrayvec::ArrayVec;
 
 use super::SpanMut;
+use super::bounds::assert_bounds;
 
 /// Up to `CAPACITY` entries, each of `K` spans and a value. The length is checked when an entry is
 /// pushed and stored only once, so an inner loop over the entries checks no bounds.
@@ -25,7 +26,7 @@ impl<'a, T, const K: usize, const CAPACITY: usize> SpanTable<'a, T, K, CAPACITY>
     pub fn push(&mut self, spans: [SpanMut<'a>; K], value: T) {
         let mut starts = [std::ptr::null_mut(); K];
         for (start, span) in starts.iter_mut().zip(spans) {
-            assert!(span.len() == self.len);
+            assert_bounds!(span.len() == self.len);
             *start = span.address().cast_mut();
         }
         self.entries.push((starts, value));
@@ -35,7 +36,7 @@ impl<'a, T, const K: usize, const CAPACITY: usize> SpanTable<'a, T, K, CAPACITY>
     /// with them.
     #[inline(always)]
     pub fn for_each(&self, len: usize, mut visit: impl FnMut([SpanMut<'a>; K], &T)) {
-        assert!(len == self.len);
+        assert_bounds!(len == self.len);
         for (starts, value) in &self.entries {
             let mut spans = [SpanMut::from(&mut [][..]); K];
             for (span, &start) in spans.iter_mut().zip(starts) {

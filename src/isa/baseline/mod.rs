@@ -21,9 +21,23 @@ impl Isa for Baseline {
     const REGISTERS: usize = if cfg!(target_arch = "aarch64") { 32 } else { 16 };
     const UNROLLS: bool = !cfg!(target_arch = "x86_64");
 
-    #[inline(never)]
+    #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
         kernel()
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn call<A, R>(self, argument: A, work: impl FnOnce(A) -> R) -> R {
+        // The compiler inlines a cold function only if little is left of it, as of a load whose
+        // length is a constant. Windows' calling convention works on every system. It preserves ten
+        // vector registers, where System V's has the caller save them all.
+        #[cold]
+        #[inline]
+        extern "win64-unwind" fn shared<A, R>(argument: A, work: impl FnOnce(A) -> R) -> R {
+            work(argument)
+        }
+        shared(argument, work)
     }
 
     #[inline(always)]

@@ -17,6 +17,11 @@ const ROWS: usize = 10;
 /// The rows that each pass prefetches.
 const PREFETCHED_ROWS: usize = 2;
 
+/// [`ROWS`], or half as many if the back end does not unroll. That changes no bit.
+const fn most_rows<I: NarrowIsa>() -> usize {
+    if I::UNROLLS { ROWS } else { ROWS / 2 }
+}
+
 /// The words around another one.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -111,7 +116,7 @@ impl<'a> Context<'a> {
     ) {
         let mut rows = ArrayVec::<(SpanMut, f32), ROWS>::new();
         for word in self.words() {
-            if rows.is_full() {
+            if rows.len() == most_rows::<I>() {
                 add_to_each(isa, gradient, &rows, state);
                 rows.clear();
             }
@@ -164,10 +169,11 @@ fn sum<I: NarrowIsa, S: Sharing>(
         });
         prefetched.prefetch_last(len);
     }
-    for first in (0..context.len().max(1)).step_by(ROWS) {
+    for first in (0..context.len().max(1)).step_by(most_rows::<I>()) {
         let (left, words, state) = (context.len() - first, (context, first), &mut *state);
-        let part = Sum { factor: if left > ROWS { 1.0 } else { total.factor }, ..total };
-        with_len!(isa, left.min(ROWS), [0 1 2 3 4 5 6 7 8 9 10], pass(isa, words, matrix, part, state));
+        let part =
+            Sum { factor: if left > most_rows::<I>() { 1.0 } else { total.factor }, ..total };
+        with_len!(isa, left.min(most_rows::<I>()), [0 1 2 3 4 5 6 7 8 9 10], pass(isa, words, matrix, part, state));
         total.adds = true;
     }
 }
@@ -204,5 +210,6 @@ fn add_to_each<I: NarrowIsa, S: Sharing>(
         });
         prefetched.prefetch_last(len);
     }
-    with_len!(isa, rows.len(), [0 1 2 3 4 5 6 7 8 9 10], pass(isa, addend, rows, state));
+    // The bound lets the compiler leave out the copies for more rows.
+    with_len!(isa, if I::UNROLLS { rows.len() } else { rows.len().min(most_rows::<I>()) }, [0 1 2 3 4 5 6 7 8 9 10], pass(isa, addend, rows, state));
 }
