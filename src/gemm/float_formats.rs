@@ -31,7 +31,7 @@ impl Format {
 }
 
 /// A type of float that is also a weight format.
-pub trait FloatFormat: Element + WeightFormat<Block = PanelRow<Self>> {}
+pub trait FloatFormat: Element + Typed + WeightFormat<Block = PanelRow<Self>> {}
 
 macro_rules! float_format {
     ($type:ty, $name:literal, $max_weight:expr) => {

@@ -37,7 +37,7 @@ use super::sums::Sums;
 use super::tile::{self, Band, MAX_ROWS, add_saved, save};
 use super::{CHAIN, PANEL, PanelRow};
 use crate::isa::{self, Isa, Vector, dispatch, outline};
-use crate::view::{Chunk, Element, Matrix, Span};
+use crate::view::{Chunk, Dtype, Matrix, Span};
 
 /// [`tile::in_strips`] with A as it is.
 #[inline]
@@ -113,7 +113,7 @@ impl<I: Isa, T: FloatFormat> Band for FloatBand<'_, I, T> {
 /// The product of `a` and `b`, one chain at a time. `earlier` holds the total of the finished
 /// chains while the next one has the registers.
 #[inline(always)]
-fn sum_chains<V: Vector, T: Element, const ROWS: usize, const PANELS: usize>(
+fn sum_chains<V: Vector, T: FloatFormat, const ROWS: usize, const PANELS: usize>(
     isa: V::Isa,
     a: Matrix,
     b: [&[PanelRow<T>]; PANELS],
@@ -145,7 +145,7 @@ fn sum_chains<V: Vector, T: Element, const ROWS: usize, const PANELS: usize>(
 
 /// The product of `a` and `b` as one chain. This is the inner loop, where the time goes.
 #[inline(always)]
-fn sum_chain<V: Vector, T: Element, const ROWS: usize, const PANELS: usize>(
+fn sum_chain<V: Vector, T: FloatFormat, const ROWS: usize, const PANELS: usize>(
     isa: V::Isa,
     a: [Span; ROWS],
     b: [&[PanelRow<T>]; PANELS],
@@ -164,6 +164,12 @@ fn sum_chain<V: Vector, T: Element, const ROWS: usize, const PANELS: usize>(
                     let b: V = Span::from(&k.of(b)[..]).load(isa, Chunk::at(0, PANEL));
                     for (sum, row) in sums.iter_mut().zip(a) {
                         *sum = row.broadcast::<V>(isa, k).mul_add(b, *sum);
+                    }
+                }
+                // The compiler would otherwise convert the f16 of later steps early, and spill.
+                if const { matches!(T::DTYPE, Dtype::F16) } {
+                    for sum in sums.as_flattened_mut() {
+                        *sum = sum.in_order();
                     }
                 }
                 isa::end_step_of(sums.as_flattened_mut());

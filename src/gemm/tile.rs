@@ -8,13 +8,14 @@ use std::array::from_fn;
 use std::hint::black_box;
 use std::ops::Range;
 
+use super::epilogue::Finish;
 use super::format::WeightFormat;
 use super::panels::Panels;
 use super::prefetch::{NextBlock, PrefetchCursor};
 use super::sums::Sums;
 use super::{PANEL, PanelRow};
-use crate::isa::{Isa, Vector};
-use crate::view::Chunk;
+use crate::isa::{Isa, Vector, outline};
+use crate::view::{Chunk, Dtype};
 
 /// The most rows of a tile on any back end.
 pub const MAX_ROWS: usize = 6;
@@ -145,38 +146,90 @@ impl<A: Band> Strip<'_, '_, A> {
         let gap = if PANELS > 1 { self.gap } else { 1 };
         let end = first + (PANELS - 1) * gap + 1;
         let b: [_; PANELS] = from_fn(|panel| &self.b.panel(first + panel * gap)[..a.blocks()]);
-        let direct = self.sums.direct(first..end);
-        let output = self.sums.epilogue.output;
+        let (output, direct) = (self.sums.epilogue.output, self.sums.direct(first..end));
         let (mut row, mut saved) = (rows.start, [[[0.0; PANEL]; ROWS]; PANELS]);
         // Without `black_box`, the compiler would copy this array for each tile.
-        let saved = black_box(&mut saved).as_flattened_mut();
+        let saved: &mut [[PanelRow; ROWS]; PANELS] = black_box(&mut saved);
         while row < rows.end {
             // Prefetch this tile's part of C. The strip before has used the cache line of its first
             // column, but not that of its last.
             output.prefetch(top + row..top + row + ROWS, left + end * PANEL - 1);
 
-            let mut sums = a.tile::<ROWS, PANELS>(row, b, saved, self.ahead.next_tile());
-            for (panel, sums) in sums.iter_mut().enumerate() {
-                if let Some(resumed) = self.sums.resumed(first + panel * gap, row) {
-                    add_saved(sums, &resumed[..ROWS]);
-                }
-            }
-
-            if let Some(finish) = &direct {
-                for (panel, sums) in sums.into_iter().enumerate() {
-                    finish.store(isa, sums, top + row, Chunk::at(panel * gap * PANEL, PANEL));
-                }
+            let sums =
+                a.tile::<ROWS, PANELS>(row, b, saved.as_flattened_mut(), self.ahead.next_tile());
+            let place = Place { sums: self.sums, direct: &direct, row, first, gap };
+            if const { matches!(A::Format::FLOAT, Some(Dtype::F32)) } {
+                place.finish(isa, sums, saved.as_flattened_mut());
             } else {
-                save(sums.as_flattened(), saved);
-                let adjacent = if gap == 1 { PANELS } else { 1 };
-                for (index, saved) in saved.chunks_exact_mut(adjacent * ROWS).enumerate() {
-                    let first = first + index * gap;
-                    self.sums.put(isa, [row..row + ROWS, first..first + adjacent], saved);
-                }
+                // The other formats share one copy of those steps, which keeps the library small.
+                save(sums.as_flattened(), saved.as_flattened_mut());
+                place.finish_saved(isa, saved);
             }
             row += ROWS;
         }
     }
+}
+
+/// Where the sums of a tile go.
+struct Place<'a, 'b> {
+    sums: &'a mut Sums<'b>,
+    direct: &'a Option<Finish<'b, f32>>,
+    row: usize,
+    first: usize,
+    gap: usize,
+}
+
+impl Place<'_, '_> {
+    /// `spare` has room for the sums.
+    #[inline(always)]
+    fn finish<I: Isa, const ROWS: usize, const PANELS: usize>(
+        self,
+        isa: I,
+        mut sums: [[I::F32x16; ROWS]; PANELS],
+        spare: &mut [PanelRow],
+    ) {
+        let Self { row, first, gap, .. } = self;
+        for (panel, sums) in sums.iter_mut().enumerate() {
+            if let Some(resumed) = self.sums.resumed(first + panel * gap, row) {
+                add_saved(sums, &resumed[..ROWS]);
+            }
+        }
+        if let Some(finish) = self.direct {
+            let top = self.sums.corner[0] + row;
+            for (panel, sums) in sums.into_iter().enumerate() {
+                finish.store(isa, sums, top, Chunk::at(panel * gap * PANEL, PANEL));
+            }
+        } else {
+            save(sums.as_flattened(), spare);
+            let adjacent = if PANELS == 1 || gap == 1 { PANELS } else { 1 };
+            for (index, saved) in spare.chunks_exact_mut(adjacent * ROWS).enumerate() {
+                let first = first + index * gap;
+                self.sums.put(isa, [row..row + ROWS, first..first + adjacent], saved);
+            }
+        }
+    }
+
+    /// [`Self::finish`] in a function of its own.
+    #[inline(always)]
+    fn finish_saved<I: Isa, const ROWS: usize, const PANELS: usize>(
+        self,
+        isa: I,
+        saved: &mut [[PanelRow; ROWS]; PANELS],
+    ) {
+        outline!(isa, self.finish(isa, load(isa, saved), saved.as_flattened_mut()));
+    }
+}
+
+#[inline(always)]
+pub fn load<V: Vector, const ROWS: usize, const PANELS: usize>(
+    isa: V::Isa,
+    saved: &[[PanelRow; ROWS]; PANELS],
+) -> [[V; ROWS]; PANELS] {
+    let mut sums = [[V::zero(isa); ROWS]; PANELS];
+    for (sum, saved) in sums.as_flattened_mut().iter_mut().zip(saved.as_flattened()) {
+        *sum = V::read(isa, saved);
+    }
+    sums
 }
 
 #[inline(always)]

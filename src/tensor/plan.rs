@@ -91,7 +91,14 @@ impl<'a, const N: usize> Plan<'a, N> {
             self.shifts = reversed.advance(self.shifts, reversed.extent - 1);
             reversed.strides = reversed.strides.map(|stride| -stride);
         }
-        self.loops.sort_unstable_by_key(|each| each.strides[0]);
+        // There are few loops, and the standard sort would add 5 KB of code for each `N`.
+        for end in 1..self.loops.len() {
+            for at in (0..end).rev() {
+                if self.loops[at].strides[0] > self.loops[at + 1].strides[0] {
+                    self.loops.swap(at, at + 1);
+                }
+            }
+        }
         for outer in (1..self.loops.len()).rev() {
             let (inner, next) = (self.loops[outer - 1], self.loops[outer]);
             if (0..N).all(|tensor| inner.axis(tensor).continues_as(next.axis(tensor))) {

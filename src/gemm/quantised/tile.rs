@@ -152,7 +152,7 @@ impl<V: Integers, Q: PanelBlock + WeightFormat<Block = Q>> Band for QuantisedBan
     ) -> [[<V::Isa as Isa>::F32x16; ROWS]; PANELS] {
         let Self { zero, inputs, blocks, .. } = self;
         let rows: [_; ROWS] = from_fn(|row| &inputs[(top + row) * blocks..][..blocks]);
-        let sums = &mut spare.as_chunks_mut::<ROWS>().0[..PANELS];
+        let sums = spare.as_chunks_mut().0.first_chunk_mut::<PANELS>().expect("there is room");
         sums.fill([[0.0; PANEL]; ROWS]);
         for block in Chunk::split(1, blocks).0 {
             // One or two rows leave it to the CPU to follow their panels.
@@ -165,11 +165,7 @@ impl<V: Integers, Q: PanelBlock + WeightFormat<Block = Q>> Band for QuantisedBan
             let b: [_; PANELS] = from_fn(|panel| block.of(b[panel]));
             add_scaled(block_sums(zero, a, b), a, b, sums);
         }
-        let mut loaded = [[Vector::zero(self.isa()); ROWS]; PANELS];
-        for (vector, sums) in zip(loaded.as_flattened_mut(), sums.as_flattened()) {
-            *vector = Vector::read(self.isa(), sums);
-        }
-        loaded
+        tile::load(self.isa(), sums)
     }
 }
 
