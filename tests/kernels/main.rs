@@ -10,6 +10,7 @@ mod common;
 mod support;
 
 mod allocation;
+mod attention;
 mod digests;
 mod elementwise;
 mod ffm;
@@ -17,6 +18,7 @@ mod linear;
 mod math;
 mod mlnet;
 mod products;
+mod quantised;
 mod rust;
 mod simd;
 mod softmax;

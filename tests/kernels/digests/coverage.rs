@@ -1,4 +1,4 @@
-//! No dense, softmax or element-wise entry point is missing from the digests.
+//! No dense, attention, softmax or element-wise entry point is missing from the digests.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -7,15 +7,16 @@ use lanekit::internals::listen_to_calls;
 
 use crate::common::functions;
 
-const HEADERS: [&str; 4] = [
+const HEADERS: [&str; 5] = [
     include_str!("../../../include/lanekit/simd.h"),
     include_str!("../../../include/lanekit/linear.h"),
+    include_str!("../../../include/lanekit/attention.h"),
     include_str!("../../../include/lanekit/hpt.h"),
     include_str!("../../../include/lanekit/niutensor.h"),
 ];
 
 /// How the names of the exports end that compute no array.
-const NO_KERNELS: [&str; 17] = [
+const NO_KERNELS: [&str; 18] = [
     "Align",
     "Alignment",
     "Allocate",
@@ -28,6 +29,7 @@ const NO_KERNELS: [&str; 17] = [
     "Release",
     "ThreadNumber",
     "Version",
+    "_blocks_size",
     "_bytes",
     "_free",
     "_inputs",

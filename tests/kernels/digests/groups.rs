@@ -63,6 +63,8 @@ pub const NEVER_SPLIT: &[&str] = &[
     "elementary_functions",
     "eltwise_layers",
     "normalizations",
+    "rotary_tables",
+    "weight_blocks",
 ];
 
 /// These are apart because Bochs rounds ties to binary16 wrongly.

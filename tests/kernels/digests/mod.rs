@@ -11,6 +11,7 @@ mod groups;
 #[path = "../../common/seeded/mod.rs"]
 mod seeded;
 mod tensors;
+mod transformer;
 mod word2vec;
 
 use std::collections::BTreeMap;
@@ -86,7 +87,7 @@ fn check(groups: &[(&str, impl Fn(Placement) -> Vec<f32>)]) {
     let mut update = std::env::var_os("UPDATE_DIGESTS").is_some();
     each_backend(|backend| {
         let digests = Vec::from_iter(groups.iter().map(|it| (it.0, agreed_digest(it, backend))));
-        if matches!(backend, "avx512" | "avx2" | "neon") {
+        if is_fused(backend) {
             // Only the first back end rewrites the table, and the others must agree with it.
             if std::mem::take(&mut update) {
                 digests.iter().for_each(|(name, digest)| store(name, digest));
@@ -103,6 +104,7 @@ fn check(groups: &[(&str, impl Fn(Placement) -> Vec<f32>)]) {
 fn every_entry_point() {
     coverage::assert_calls_every_kernel(|| {
         check(groups::SMALL);
+        check(transformer::GROUPS);
         check(&seeded_groups());
     });
 }
@@ -110,6 +112,7 @@ fn every_entry_point() {
 #[test]
 fn binary16_ties() {
     check(groups::BINARY16);
+    check(transformer::BINARY16);
 }
 
 #[test]
@@ -139,6 +142,7 @@ fn the_table_has_a_row_for_each_group_and_no_other() {
     let mut names = Vec::from_iter(all.iter().map(|group| group.0));
     names.extend(seeded_groups().iter().map(|group| group.0));
     names.extend(ffm::GROUPS.iter().chain(word2vec::GROUPS).map(|group| group.0));
+    names.extend(transformer::GROUPS.iter().chain(transformer::BINARY16).map(|group| group.0));
     names.sort_unstable();
     assert_eq!(names, Vec::from_iter(stored().into_keys()));
 }

@@ -5,7 +5,7 @@ use std::ptr::null;
 use lanekit::ffi::lanekit::LK_OK;
 use lanekit::ffi::linear::*;
 
-use super::call::Linear;
+use super::call::{Linear, STORAGES};
 use crate::products::Operands;
 use crate::support::activation::*;
 use crate::support::*;
@@ -46,7 +46,7 @@ fn the_constants_have_their_numbers() {
     ];
     assert_eq!(activations.map(|activation| activation.0)[..], Vec::from_iter(IDENTITY..=SOFTPLUS));
     assert_eq!([LK_OUTPUTS_BY_INPUTS.0, LK_INPUTS_BY_OUTPUTS.0], [0, 1]);
-    assert_eq!([LK_STORE_F32.0, LK_STORE_BF16.0], [0, 1]);
+    assert_eq!(STORAGES.map(|storage| storage.0), [0, 1, 2, 3, 4]);
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn new_refuses_options() {
     let faults: [Fault<LkLinearOptions>; 9] = [
         ("layout` is 2", |options| options.layout = LkWeightLayout(2)),
         ("layout` is -1", |options| options.layout = LkWeightLayout(-1)),
-        ("storage` is 2", |options| options.storage = LkWeightStorage(2)),
+        ("storage` is 5", |options| options.storage = LkWeightStorage(5)),
         ("storage` is -1", |options| options.storage = LkWeightStorage(-1)),
         ("activation` is 14", |options| options.activation = LkActivation(14)),
         ("activation` is -1", |options| options.activation = LkActivation(-1)),
@@ -95,7 +95,7 @@ fn only_free_takes_a_null_layer() {
         let status = unsafe { lk_linear_forward(null(), 1, x, 0, x, 0, x, 0) };
         assert_eq!(status, LK_INVALID_ARGUMENT);
     });
-    for query in [lk_linear_inputs, lk_linear_outputs, lk_linear_bytes] {
+    for query in [lk_linear_inputs, lk_linear_outputs, lk_linear_bytes, lk_linear_blocks_size] {
         check_refusal("`layer` is NULL", |_| assert_eq!(unsafe { query(null()) }, 0));
     }
     unsafe { lk_linear_free(null_mut()) };

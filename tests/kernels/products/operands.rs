@@ -37,6 +37,17 @@ impl Operands {
         Self { sizes, a, weights, bias, activation: Activation::new(IDENTITY, &[]) }
     }
 
+    /// Moves each weight by a few units in its last place, so that neither it nor a scale that comes
+    /// from it is halfway between two binary16 values. Bochs rounds such ties wrongly.
+    pub fn without_ties(mut self) -> Self {
+        for weight in self.weights.iter_mut().filter(|weight| **weight != 0.0) {
+            while [*weight, *weight / 127.0].iter().any(|it| it.to_bits() & 0xFFF == 0) {
+                *weight = weight.next_up();
+            }
+        }
+        self
+    }
+
     /// Integers from -4 to 4 other than 0. Every term counts, and every order of additions is exact.
     pub fn integers(sizes: [usize; 3]) -> Self {
         let mut operands = Self::seeded(sizes);

@@ -23,7 +23,7 @@ use lanekit::ffi::lanekit::{
     LK_INVALID_ARGUMENT, LK_OK, LkStatus, lk_isa, lk_last_error, lk_take_status,
 };
 use lanekit::ffi::simd::{SimdFalse, SimdGetFastMode, SimdSetFastMode, SimdTrue};
-use lanekit::internals::{force_cache_bytes, force_level, force_num_threads};
+use lanekit::internals::{force_cache_bytes, force_level, force_num_threads, force_sharing};
 pub use options::{check_options_can_grow, default_options};
 pub use pointers::{check_pointers, check_refusal};
 use proptest::test_runner::{Config, RngSeed};
@@ -77,6 +77,23 @@ pub fn assert_same_on_any_threads(what: impl Display, mut run: impl FnMut() -> V
         assert_same_bits(&run(), &serial, format_args!("{what} on {threads} threads"));
     }
     force_num_threads(NonZero::<usize>::MIN);
+}
+
+/// The same for calls that are too small for threads, which are made to use them anyway.
+#[track_caller]
+pub fn assert_same_when_shared(what: impl Display, mut run: impl FnMut() -> Vec<f32>) {
+    let mut most = 1;
+    assert_same_on_any_threads(&what, || {
+        let (results, busy) = force_sharing(&mut run);
+        most = most.max(busy);
+        results
+    });
+    assert!(most > 1, "{what} stays on one thread");
+}
+
+/// Whether a back end has a fused multiply-add.
+pub fn is_fused(backend: &str) -> bool {
+    matches!(backend, "avx512" | "avx2" | "neon")
 }
 
 /// The settings of a property test, whose cases are the same on every run. An emulator takes

@@ -26,6 +26,8 @@ use Dtype::*;
 
 impl Dtype {
     pub const FLOATS: [Self; 4] = [F32, F64, F16, Bf16];
+    /// Those that attention and the steps around it take.
+    pub const COMPUTED_IN_F32: [Self; 3] = [F32, F16, Bf16];
     pub const ALL: [Self; 13] = [Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, Bf16, F32, F64];
 
     /// The type that the recorded cases call `name`.

@@ -1,6 +1,8 @@
 //! A tensor in guarded memory.
 
 use std::fmt::{self, Debug};
+use std::iter::zip;
+use std::ops::Range;
 use std::sync::Arc;
 
 use lanekit::ffi::lanekit::LkTensor;
@@ -105,6 +107,22 @@ impl Strided {
     pub fn view_as(&self, dtype: Dtype, geometry: &Geometry) -> Self {
         assert!(geometry.room() * dtype.size() <= self.bytes().len(), "{geometry:?}");
         Self { dtype, geometry: geometry.clone(), implicit: false, memory: self.memory.clone() }
+    }
+
+    /// The view of the indices `range` on one axis.
+    pub fn slice(&self, axis: usize, range: Range<i64>) -> Self {
+        let mut part = self.geometry.clone();
+        part.shape[axis] = range.end - range.start;
+        part.offset += range.start * part.strides[axis];
+        self.view(&part)
+    }
+
+    /// The view that repeats this tensor to `shape`, as numpy broadcasts.
+    pub fn broadcast_to(&self, shape: &[i64]) -> Self {
+        let Geometry { shape: own, strides, offset } = &self.geometry;
+        let mut repeating = vec![0; shape.len() - own.len()];
+        repeating.extend(zip(own, strides).map(|(&extent, &it)| if extent == 1 { 0 } else { it }));
+        self.view(&Geometry::new(shape, &repeating, *offset))
     }
 
     pub fn shape(&self) -> &[i64] {
