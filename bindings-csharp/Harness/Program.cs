@@ -16,7 +16,7 @@ Action[] families =
     Library.Test, Linear.Test, SimdSupport.Test, SimdProducts.Test, SimdInnerProduct32f.Test,
     SimdInnerProduct16b.Test, SimdConversions.Test, SimdActivations.Test, SimdLayers.Test,
     SimdReductions.Test, MlNet.Test, Ffm.Test, Word2VecKernels.Test, Word2Vec.Test, NiuTensor.Test,
-    Hpt.Test, Generated.Test,
+    Hpt.Test, Transformer.Test, Generated.Test,
 ];
 
 Action[] api =
@@ -26,7 +26,7 @@ Action[] api =
     ElementWiseTests.Test, ReduceTests.Test, FfmKernelsTests.Test, FfmExamplesTests.Test,
     FfmModelTests.Test, FfmOptionsTests.Test, FfmPartialFitTests.Test, FfmScoresTests.Test,
     Word2VecTrainingTests.Test, Word2VecQueryTests.Test, FastTextTests.Test, LifetimeTests.Test,
-    NativeMethodsTests.Test,
+    TransformerTests.Test, NativeMethodsTests.Test,
 ];
 
 string stage = "the cases";

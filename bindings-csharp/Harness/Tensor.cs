@@ -14,8 +14,10 @@ static unsafe class Tensor
         };
     }
 
-    public static LkTensor Vector(float* data, long count) =>
-        Dense(data, new() { Code = LK_DTYPE_FLOAT, Bits = 32, Lanes = 1 }, 1, Place(count));
+    public static LkTensor Vector(float* data, long count) => Floats(data, count);
+
+    public static LkTensor Floats(float* data, params ReadOnlySpan<long> shape) => Dense(
+        data, new() { Code = LK_DTYPE_FLOAT, Bits = 32, Lanes = 1 }, shape.Length, Place(shape));
 
     static LkTensor Dense(void* data, LkDataType type, int ndim, long* shape) => new()
     {

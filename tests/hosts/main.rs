@@ -57,6 +57,8 @@ fn offsets_go_past_32_bits() {
         "hpt_softmax",
         "nts_DivDimBackward",
         "lk_linear_forward",
+        "lk_attention",
+        "lk_rms_norm",
     ];
     for report in Host::new("far").run_on_each_backend() {
         assert_reports(&report, &expected);
@@ -111,6 +113,9 @@ fn a_shortage_of_memory_is_a_status() {
     let expected = [
         "SimdGemm32fNN",
         "SimdSynetInnerProduct32fInit",
+        "lk_attention",
+        "lk_linear_from_blocks",
+        "lk_rms_norm",
         "lk_ffm_fit_file",
         "lk_ffm_load",
         "lk_ffm_partial_fit",
@@ -134,7 +139,15 @@ fn an_exhausted_heap_aborts_nothing() {
 
 #[test]
 fn calls_run_serially_where_threads_cannot_start() {
-    let expected = ["SimdGemm32fNN", "hpt_softmax", "nts_Div", "lk_ffm_fit", "lk_word2vec_train"];
+    let expected = [
+        "SimdGemm32fNN",
+        "hpt_softmax",
+        "nts_Div",
+        "lk_attention",
+        "lk_rotary",
+        "lk_ffm_fit",
+        "lk_word2vec_train",
+    ];
     assert_reports(&Host::new("threadless").run(), &expected);
 }
 
@@ -190,6 +203,11 @@ fn idle_workers_burn_no_core() {
 #[test]
 fn a_run_of_single_rows_takes_threads_and_allocates_nothing() {
     Host::with_heap("single_rows").run_silently();
+}
+
+#[test]
+fn the_scratch_of_attention_does_not_grow_with_the_context() {
+    Host::with_heap("long_context").run_silently();
 }
 
 #[test]

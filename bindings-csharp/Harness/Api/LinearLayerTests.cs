@@ -16,6 +16,7 @@ static class LinearLayerTests
         Residuals();
         Strides();
         Storage();
+        Blocks();
         BadArguments();
     }
 
@@ -114,6 +115,40 @@ static class LinearLayerTests
         float[] y = [0];
         layer.Forward([257], y);
         Check(y is [257 * 260]);
+    }
+
+    /// <summary>Each storage is near the model, and comes back whole from its blocks.</summary>
+    static void Blocks()
+    {
+        (WeightStorage, int, double)[] cases =
+        [
+            (WeightStorage.F32, 4 * Inputs, 1e-5),
+            (WeightStorage.BF16, 2 * Inputs, Inputs / 512.0),
+            (WeightStorage.F16, 2 * Inputs, Inputs / 4096.0),
+            (WeightStorage.Q8_0, 34, Inputs / 127.0),
+            (WeightStorage.Q4_0, 18, Inputs / 32.0),
+        ];
+        foreach (var (storage, rowBytes, tolerance) in cases)
+        {
+            LinearOptions options = new() { Storage = storage };
+            using LinearLayer layer = new(Inputs, Outputs, Weights, Bias, options);
+            Check(layer.Storage == storage && layer.BlocksLength == Outputs * rowBytes);
+            byte[] blocks = new byte[layer.BlocksLength];
+            layer.CopyBlocksTo(blocks);
+
+            using var again = LinearLayer.FromBlocks(Inputs, Outputs, blocks, Bias, options);
+            float[] y = new float[Rows * Outputs], want = new float[y.Length];
+            layer.Forward(X, want);
+            again.Forward(X, y);
+            Check(y.SequenceEqual(want));
+            CheckClose(y, Model(), tolerance);
+
+            CheckRejects("destination", () => layer.CopyBlocksTo(blocks.AsSpan(1)));
+            Action tooFew = () => LinearLayer.FromBlocks(Inputs, Outputs + 1, blocks, [], options);
+            CheckThrows(InvalidArgument, tooFew, "`blocks`");
+        }
+        LinearOptions half = new() { Storage = WeightStorage.F16 };
+        CheckThrows(InvalidArgument, () => _ = new LinearLayer(1, 1, [1e5f], [], half), "1e5");
     }
 
     static void BadArguments()

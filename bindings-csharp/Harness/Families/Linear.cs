@@ -11,6 +11,9 @@ static unsafe class Linear
         FusedSteps(WeightLayout.InputsByOutputs, Place<float>(1, 0, 0, 2, -1, 1));
         StoredAs(WeightStorage.F32, 257 * 259);
         StoredAs(WeightStorage.BF16, 257 * 260);
+        StoredAs(WeightStorage.F16, 257 * 259);
+        Blocks(WeightStorage.Q8_0, 34, 254, 127);
+        Blocks(WeightStorage.Q4_0, 18, -16, 0x80);
         HeldBytes(WeightStorage.F32, sizeof(float));
         HeldBytes(WeightStorage.BF16, sizeof(ushort));
         UsualParameters(Activation.Sigmoid, x => 1 / (1 + Math.Exp(-x)));
@@ -78,6 +81,24 @@ static unsafe class Linear
         LkLinearOptions options = DefaultOptions() with { Storage = storage };
         LkLinear* layer = NewLayer(1, 1, Place(259f), null, options);
         Check(*DenseForward(layer, 1, Place(257f)) == product);
+        Call(lk_linear_free)(layer);
+    }
+
+    /// <summary>One weight that makes the scale 2, and the byte that has its code.</summary>
+    static void Blocks(WeightStorage storage, int length, float weight, byte code)
+    {
+        LkLinearOptions options = DefaultOptions() with { Storage = storage };
+        LkLinear* layer = NewLayer(1, 1, Place(weight), null, options);
+        byte* blocks = Blank<byte>(length);
+        var size = (nuint)length;
+        Check(Call(lk_linear_blocks_size)(layer) == size);
+        Check(Call(lk_linear_to_blocks)(layer, blocks, size) == Ok);
+        Check(Holds<byte>(blocks, 0, 0x40, code));
+        Call(lk_linear_free)(layer);
+
+        float* bias = Place(1f);
+        Check(Call(lk_linear_from_blocks)(1, 1, blocks, size, bias, &options, out layer) == Ok);
+        Check(*DenseForward(layer, 1, Place(127f)) == 127 * weight + 1);
         Call(lk_linear_free)(layer);
     }
 

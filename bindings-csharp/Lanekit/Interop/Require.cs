@@ -43,6 +43,18 @@ internal static unsafe class Require
         }
     }
 
+    /// <summary>The number of rows of that length in a span, which ends with a whole one.</summary>
+    public static int WholeRows<T>(
+        ReadOnlySpan<T> span, int length, [CallerArgumentExpression(nameof(span))] string name = "")
+    {
+        (int rows, int rest) = Math.DivRem(span.Length, length);
+        if (rest != 0)
+        {
+            ThrowLength(name, span.Length, "a multiple of ", length);
+        }
+        return rows;
+    }
+
     /// <summary>
     /// A span that was cast from bytes may start anywhere. A function without a status would
     /// refuse it in silence.

@@ -20,41 +20,82 @@ public sealed unsafe class LinearLayer : IDisposable
     /// <param name="bias">A float for each output, or none.</param>
     /// <param name="options">The settings, or null for the defaults.</param>
     /// <exception cref="ArgumentException">A size or a length is wrong.</exception>
-    /// <exception cref="LanekitException">A setting is invalid, or memory is short.</exception>
+    /// <exception cref="LanekitException">
+    /// A setting is invalid, the storage cannot hold a weight, or memory is short.
+    /// </exception>
     public LinearLayer(
         int inputs,
         int outputs,
         ReadOnlySpan<float> weights,
         ReadOnlySpan<float> bias = default,
         LinearOptions? options = null)
+        : this(inputs, outputs, weights, [], fromBlocks: false, bias, options ?? new())
+    {
+    }
+
+    private LinearLayer(
+        int inputs,
+        int outputs,
+        ReadOnlySpan<float> weights,
+        ReadOnlySpan<byte> blocks,
+        bool fromBlocks,
+        ReadOnlySpan<float> bias,
+        LinearOptions options)
     {
         ArgumentOutOfRangeException.ThrowIfNegativeOrZero(inputs);
         ArgumentOutOfRangeException.ThrowIfNegativeOrZero(outputs);
-        Require.Length(weights, (long)inputs * outputs);
+        Require.Length(weights, fromBlocks ? 0 : (long)inputs * outputs);
         Require.LengthOrNone(bias, outputs);
-        options ??= new LinearOptions();
         ReadOnlySpan<float> parameters = options.ActivationParameters.Span;
         if (!parameters.IsEmpty || options.Activation == Activation.Prelu)
         {
-            Require.Length(
-                parameters, options.ParameterCount(outputs), nameof(options.ActivationParameters));
+            int count = options.Activation.ParameterCount(outputs, nameof(options.Activation));
+            Require.Length(parameters, count, nameof(options.ActivationParameters));
         }
 
         LkLinearOptions native;
         lk_linear_options_init(&native, (nuint)sizeof(LkLinearOptions)).ThrowIfRefused();
         fixed (float* pWeights = weights, pBias = bias, pParameters = parameters)
+        fixed (byte* pBlocks = blocks)
         {
             native.Layout = options.Layout;
             native.Storage = options.Storage;
             native.Activation = options.Activation;
             native.Params = pParameters;
-            lk_linear_new((nuint)inputs, (nuint)outputs, pWeights, pBias, &native, out var layer)
-                .ThrowIfRefused();
+            nuint k = (nuint)inputs, n = (nuint)outputs, size = (nuint)blocks.Length;
+            LanekitStatus status = fromBlocks
+                ? lk_linear_from_blocks(k, n, pBlocks, size, pBias, &native, out var layer)
+                : lk_linear_new(k, n, pWeights, pBias, &native, out layer);
+            status.ThrowIfRefused();
             _handle = new NativeHandle<LkLinear>(layer, &lk_linear_free, nameof(LinearLayer));
             ByteCount = (long)lk_linear_bytes(layer);
+            BlocksLength = (long)lk_linear_blocks_size(layer);
         }
-        (Inputs, Outputs) = (inputs, outputs);
+        (Inputs, Outputs, Storage) = (inputs, outputs, options.Storage);
     }
+
+    /// <summary>Makes a layer from a tensor of a GGUF file, as it is.</summary>
+    /// <param name="inputs">The length of a row of x, at least 1.</param>
+    /// <param name="outputs">The length of a row of y, at least 1.</param>
+    /// <param name="blocks">
+    /// A row of blocks for each output. A quantised row ends in a whole block, even if some of its
+    /// weights are unused. A block of f32, f16 or bfloat16 is one float.
+    /// </param>
+    /// <param name="bias">A float for each output, or none.</param>
+    /// <param name="options">
+    /// The settings, whose <see cref="LinearOptions.Storage"/> is the format of the blocks.
+    /// </param>
+    /// <exception cref="ArgumentException">A size or another length is wrong.</exception>
+    /// <exception cref="LanekitException">
+    /// The length of the blocks is wrong, a setting is invalid, or memory is short.
+    /// </exception>
+    public static LinearLayer FromBlocks(
+        int inputs,
+        int outputs,
+        ReadOnlySpan<byte> blocks,
+        ReadOnlySpan<float> bias = default,
+        LinearOptions? options = null) =>
+        new(inputs, outputs, [], blocks, fromBlocks: true, bias, options ?? new());
 
     /// <summary>The length of a row of x.</summary>
     public int Inputs { get; }
@@ -64,6 +105,25 @@ public sealed unsafe class LinearLayer : IDisposable
 
     /// <summary>The native memory that the weights, the bias and the parameters take.</summary>
     public long ByteCount { get; }
+
+    /// <summary>How the weights are kept.</summary>
+    public WeightStorage Storage { get; }
+
+    /// <summary>The bytes that <see cref="CopyBlocksTo"/> writes.</summary>
+    public long BlocksLength { get; }
+
+    /// <summary>Writes the weights as <see cref="FromBlocks"/> takes them.</summary>
+    /// <param name="destination">Receives <see cref="BlocksLength"/> bytes.</param>
+    /// <exception cref="ArgumentException">The length is another.</exception>
+    public void CopyBlocksTo(Span<byte> destination)
+    {
+        Require.Length(destination, BlocksLength);
+        using var layer = _handle.Read();
+        fixed (byte* blocks = destination)
+        {
+            lk_linear_to_blocks(layer.Pointer, blocks, (nuint)destination.Length).ThrowIfRefused();
+        }
+    }
 
     /// <summary>Computes a row of y for each row of x.</summary>
     /// <param name="x">Any number of rows of <see cref="Inputs"/> floats.</param>
@@ -78,12 +138,7 @@ public sealed unsafe class LinearLayer : IDisposable
     /// <exception cref="ArgumentException">A length is wrong.</exception>
     public void Forward(ReadOnlySpan<float> x, ReadOnlySpan<float> residual, Span<float> y)
     {
-        (int rows, int rest) = Math.DivRem(x.Length, Inputs);
-        if (rest != 0)
-        {
-            throw new ArgumentException(
-                $"x has {x.Length} elements; it must have a multiple of {Inputs}.", nameof(x));
-        }
+        int rows = Require.WholeRows(x, Inputs);
         Require.Length(y, (long)rows * Outputs);
         Require.LengthOrNone(residual, y.Length);
         Forward(rows, x, Inputs, residual, Outputs, y, Outputs);

@@ -18,17 +18,4 @@ public sealed record LinearOptions
     /// All of the activation's parameters, or by default none for their defaults.
     /// </summary>
     public ReadOnlyMemory<float> ActivationParameters { get; init; }
-
-    /// <summary>The number of parameters that the library reads, if it is given any.</summary>
-    internal int ParameterCount(int outputs) => Activation switch
-    {
-        Activation.Identity or Activation.Relu or Activation.Gelu => 0,
-        Activation.LeakyRelu or Activation.Elu or Activation.Mish => 1,
-        Activation.Swish or Activation.Sigmoid or Activation.Tanh => 1,
-        Activation.Clamp or Activation.HardSwish => 2,
-        Activation.HardSigmoid or Activation.Softplus => 2,
-        Activation.Prelu => outputs,
-        _ => throw new ArgumentOutOfRangeException(
-            nameof(Activation), Activation, "There is no such activation."),
-    };
 }

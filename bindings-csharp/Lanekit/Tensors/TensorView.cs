@@ -33,6 +33,9 @@ public readonly ref struct TensorView<T> where T : unmanaged
         scoped ReadOnlySpan<int> strides,
         int offset = 0) => Elements = new(data, shape, strides, offset);
 
+    /// <summary>The view as an input, for a method that infers its element type from it.</summary>
+    public ReadOnlyTensorView<T> AsReadOnly() => Elements;
+
     /// <summary>Lets a view serve as an input.</summary>
     /// <param name="view">The view.</param>
     public static implicit operator ReadOnlyTensorView<T>(TensorView<T> view) => view.Elements;

@@ -85,9 +85,10 @@ double real(const Case *c, const char *key);
 void set_integer(const Case *c, const char *key, int64_t value);
 void set_real(const Case *c, const char *key, double value);
 
-/* Tensors (tensor.c): a field, or a vector of f32. They last as long as the buffers. */
+/* Tensors (tensor.c): a field, or dense floats. They last as long as the buffers. */
 
 LkTensor *tensor(const Case *c, const char *key);
+LkTensor *floats(float *data, int32_t ndim, int64_t *shape);
 LkTensor *vector(float *data, int64_t count);
 
 #endif

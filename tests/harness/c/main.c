@@ -7,7 +7,7 @@
     X(library) X(linear) X(simd_support) X(simd_products) X(simd_inner_product_32f) \
     X(simd_inner_product_16b) X(simd_conversions) X(simd_activations) X(simd_layers) \
     X(simd_reductions) X(mlnet) X(ffm) X(word2vec_kernels) X(word2vec) X(niutensor) X(hpt) \
-    X(generated)
+    X(attention) X(generated)
 
 #define DECLARE(name) void test_##name(void);
 FAMILIES(DECLARE)

@@ -18,6 +18,10 @@ LkTensor *tensor(const Case *c, const char *key) {
     return view;
 }
 
+LkTensor *floats(float *data, int32_t ndim, int64_t *shape) {
+    return row_major(data, (LkDataType){LK_DTYPE_FLOAT, 32, 1}, ndim, shape);
+}
+
 LkTensor *vector(float *data, int64_t count) {
-    return row_major(data, (LkDataType){LK_DTYPE_FLOAT, 32, 1}, 1, PLACE(int64_t, count));
+    return floats(data, 1, PLACE(int64_t, count));
 }

@@ -3,6 +3,7 @@
 
 #include <malloc.h>
 
+#include <lanekit/attention.h>
 #include <lanekit/hpt.h>
 #include <lanekit/linear.h>
 #include <lanekit/mlnet.h>
@@ -49,6 +50,11 @@ static void copy_inputs(void *unused) {
         CHECK(hpt_softmax(&from, &to, 0) == due && nts_Sum(&from, &from, &to, 1) == due);
         CHECK(lk_linear_forward(layer, ROWS, x, 0, NULL, 0, x + 1, 0) == due);
         CHECK(x[1] == (enough ? 6 : 0) && x[2] == (enough ? 12 : 0));
+        CHECK(lk_gated_activation(&from, &from, LK_IDENTITY, NULL, &to) == due);
+        LkTensor cache = from, query = to;
+        cache.ndim = query.ndim = 3;
+        cache.shape = (int64_t[]){1, ROWS, 1}, query.shape = (int64_t[]){1, 1, 1};
+        CHECK(lk_attention(&query, &cache, &cache, NULL, NULL, &query) == due);
     }
     (void)unused;
 }

@@ -1,4 +1,5 @@
-/* The C library's allocator, counted and with a cap. The counts hold while one thread runs. */
+/* The C library's allocator, counted and with a cap. The requests and the held bytes are
+ * counted on any threads, and the rest while one runs. */
 
 #ifndef HEAP_H
 #define HEAP_H
@@ -7,7 +8,7 @@
 
 typedef struct {
     /* The requests so far, and the bytes that are held. */
-    size_t requests, held;
+    _Atomic size_t requests, held;
     /* A request fails if it would take `held` past this. */
     size_t cap;
     /* The least cap that would have let the first failed request through, or 0. */

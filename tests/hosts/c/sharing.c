@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include <lanekit/attention.h>
 #include <lanekit/ffm.h>
 #include <lanekit/linear.h>
 #include <lanekit/simd.h>
@@ -18,13 +19,14 @@ static uint32_t fields[LEN], features[LEN];
 static size_t offsets[LEN / ENTRIES + 1];
 static const LkFfmExamples examples = {LEN / ENTRIES, offsets, fields, features, values, labels};
 
-static LkLinear *layer;
+static LkLinear *layer, *quantised;
 static void *f32, *bf16;
 static LkFfm *ffm;
 static LkWord2Vec *words;
 
 typedef struct {
     float layer[LEN], f32[LEN], bf16[LEN], ffm[LEN / ENTRIES];
+    float quantised[LEN], attention[LEN];
     LkWord2VecNeighbour nearest[10];
     size_t found;
 } Results;
@@ -45,6 +47,10 @@ static void make_contexts(void) {
     fclose(file);
     lk_word2vec_load("vectors", LK_WORD2VEC_HEADERLESS, &words);
     lk_linear_new(SIDE, SIDE, values, values, NULL, &layer);
+    LkLinearOptions options;
+    lk_linear_options_init(&options, sizeof options);
+    options.storage = LK_STORE_Q4_0;
+    lk_linear_new(SIDE, SIDE, values, values, &options, &quantised);
     f32 = SimdSynetInnerProduct32fInit(SIDE, SIDE, SIDE, SimdTrue, SimdConvolutionActivationGelu);
     SimdSynetInnerProduct32fSetParams(f32, values, NULL, values, NULL);
     bf16 = SimdSynetInnerProduct16bInit(SIDE, SIDE, SIDE, SimdTensorData32f, SimdTensorData32f,
@@ -57,6 +63,13 @@ static void make_contexts(void) {
 static Results *compute(void) {
     Results *r = calloc(1, sizeof *r);
     lk_linear_forward(layer, SIDE, values, 0, NULL, 0, r->layer, 0);
+    lk_linear_forward(quantised, SIDE, values, 0, NULL, 0, r->quantised, 0);
+    /* One band of queries, whose blocks of keys the threads share. */
+    LkTensor cache = {values, {LK_DEVICE_CPU, 0}, 3, {LK_DTYPE_FLOAT, 32, 1}}, q = cache, out = q;
+    cache.shape = (int64_t[]){1, LEN / 64, 64};
+    q.shape = out.shape = (int64_t[]){1, 40, 64};
+    out.data = r->attention;
+    lk_attention(&q, &cache, &cache, NULL, NULL, &out);
     SimdSynetInnerProduct32fForward(f32, values, r->f32);
     SimdSynetInnerProduct16bForward(bf16, (uint8_t *)values, NULL, NULL, (uint8_t *)r->bf16);
     lk_ffm_predict(ffm, &examples, r->ffm);

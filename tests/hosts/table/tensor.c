@@ -28,20 +28,24 @@ LkTensor *tensor_as(const char *name, Role role, Form f, LkDataType dtype) {
     }
     Layout layout = layout_of(f);
     void *data = strided(name, role & ~OPTIONAL, f.type, layout);
-    LkTensor t = {data, {LK_DEVICE_CPU, 0}, 2, dtype};
-    int64_t shape[] = {f.rows, f.cols}, strides[] = {layout.row_stride, layout.col_stride};
+    LkTensor t = {data, {LK_DEVICE_CPU, 0}, f.heads ? 3 : 2, dtype};
+    int64_t all_extents[] = {f.heads, f.heads ? f.rows / f.heads : f.rows, f.cols};
+    int64_t all_strides[] = {0, layout.row_stride, layout.col_stride};
+    int64_t *shape = all_extents + 1, *strides = all_strides + 1;
     if (f.order == TRANSPOSED) {
         strides[0] = 1, strides[1] = layout.row_stride;
     } else if (f.order == BACKWARDS && f.rows && f.cols) {
         t.byte_offset = ((f.rows - 1) * strides[0] + f.cols - 1) * t.dtype.bits / 8;
         strides[0] *= -1, strides[1] *= -1;
     }
+    all_strides[0] = shape[0] * strides[0];
     shape[1] = size(name, shape[1]);
     if (f.order != DENSE && spoil(name)) {
-        strides[f.rows == 1] = INT64_MIN;
+        strides[shape[0] == 1] = INT64_MIN;
     }
-    t.shape = COPY(name, IN, shape, 2);
-    t.strides = f.order == DENSE ? NULL : COPY(name, IN | NULLABLE, strides, 2);
+    size_t first = 3 - t.ndim;
+    t.shape = COPY(name, IN, all_extents + first, t.ndim);
+    t.strides = f.order == DENSE ? NULL : COPY(name, IN | NULLABLE, all_strides + first, t.ndim);
     t.ndim = known(name, t.ndim);
     t.byte_offset = spoil(name) ? UINT64_MAX - 63 : t.byte_offset;
     t.dtype.code = spoil_with(LK_UNSUPPORTED, name) ? 99 : t.dtype.code;

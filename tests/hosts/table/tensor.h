@@ -1,4 +1,4 @@
-/* What a probe with tensors is written with, besides probe.h. Each tensor has two axes. */
+/* What a probe with tensors is written with, besides probe.h. A tensor has two axes, or three. */
 
 #ifndef TENSOR_H
 #define TENSOR_H
@@ -11,6 +11,8 @@ typedef struct {
     size_t rows, cols;
     Type type;
     Order order;
+    /* Unless it is 0, a first axis of this extent divides the rows. */
+    size_t heads;
 } Form;
 
 /* Takes two extents and a choice of order. The second also takes a choice among the floats. */

@@ -61,6 +61,23 @@ static void stored_as(LkWeightStorage storage, float product) {
     CALL(lk_linear_free)(layer);
 }
 
+/* One weight that makes the scale 2, and the byte that has its code. */
+static void blocks(LkWeightStorage storage, size_t size, float weight, uint8_t code) {
+    LkLinearOptions options = default_options();
+    options.storage = storage;
+    LkLinear *layer = new_layer(1, 1, PLACE(float, weight), NULL, &options);
+    uint8_t *bytes = blank(size, 1);
+    CHECK(CALL(lk_linear_blocks_size)(layer) == size);
+    CHECK(CALL(lk_linear_to_blocks)(layer, bytes, size) == LK_OK);
+    CHECK(HOLDS(uint8_t, bytes, 0, 0x40, code));
+    CALL(lk_linear_free)(layer);
+
+    const float *bias = PLACE(float, 1);
+    CHECK(CALL(lk_linear_from_blocks)(1, 1, bytes, size, bias, &options, &layer) == LK_OK);
+    CHECK(*dense_forward(layer, 1, PLACE(float, 127)) == 127 * weight + 1);
+    CALL(lk_linear_free)(layer);
+}
+
 static void held_bytes(LkWeightStorage storage, size_t weight_size) {
     enum { SIDE = 384, COUNT = SIDE * SIDE };
     LkLinearOptions options = default_options();
@@ -164,6 +181,9 @@ void test_linear(void) {
     fused_steps(LK_INPUTS_BY_OUTPUTS, PLACE(float, 1, 0, 0, 2, -1, 1));
     stored_as(LK_STORE_F32, 257 * 259);
     stored_as(LK_STORE_BF16, 257 * 260);
+    stored_as(LK_STORE_F16, 257 * 259);
+    blocks(LK_STORE_Q8_0, 34, 254, 127);
+    blocks(LK_STORE_Q4_0, 18, -16, 0x80);
     held_bytes(LK_STORE_F32, sizeof(float));
     held_bytes(LK_STORE_BF16, sizeof(uint16_t));
     usual_parameters();

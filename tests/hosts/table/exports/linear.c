@@ -11,7 +11,7 @@ typedef struct {
 
 static Shape any_shape(void) {
     size_t inputs = extent(1, 40000), outputs = extent(1, 40000);
-    return (Shape){inputs, outputs, choice(2)};
+    return (Shape){inputs, outputs, choice(LK_STORE_Q4_0 + 1)};
 }
 
 static const LkLinearOptions *options_for(Shape shape, LkWeightLayout layout) {
@@ -50,6 +50,35 @@ EXPORT(lk_linear_new, PLAIN) {
     lk_linear_free(layer);
 }
 
+static size_t blocks_size(Shape shape) {
+    size_t k = shape.inputs, blocks = (k + 31) / 32;
+    return shape.outputs * (size_t[]){4 * k, 2 * k, 2 * k, 34 * blocks, 18 * blocks}[shape.storage];
+}
+
+/* The blocks, and their size. */
+#define BLOCKS(role, bytes) \
+    array("blocks", role, BYTE, bytes), spoil("blocks") ? bytes - 1 : size("size", bytes)
+
+EXPORT(lk_linear_from_blocks, PLAIN) {
+    Shape shape = any_shape();
+    size_t bytes = blocks_size(shape);
+    LkLinear **place;
+    STATUS(size("inputs", shape.inputs), size("outputs", shape.outputs), BLOCKS(IN, bytes),
+           array("bias", IN | OPTIONAL, F32, shape.outputs),
+           options_for(shape, LK_OUTPUTS_BY_INPUTS), NEW("layer", &place));
+    LkLinear *layer = *place;
+    lk_linear_to_blocks(layer, array("again", OUT, BYTE, bytes), bytes);
+    lk_linear_free(layer);
+}
+
+EXPORT(lk_linear_to_blocks, HOT) {
+    Shape shape = any_shape();
+    size_t bytes = blocks_size(shape);
+    LkLinear *layer = new_layer(shape);
+    STATUS(handle("layer", layer), BLOCKS(OUT, bytes));
+    lk_linear_free(layer);
+}
+
 EXPORT(lk_linear_forward, HOT) {
     size_t rows = extent(0, 40000);
     Shape shape = any_shape();
@@ -74,6 +103,7 @@ static void query(size_t (*function)(const LkLinear *)) {
 EXPORT(lk_linear_inputs, HOT) { query(function); }
 EXPORT(lk_linear_outputs, HOT) { query(function); }
 EXPORT(lk_linear_bytes, HOT) { query(function); }
+EXPORT(lk_linear_blocks_size, HOT) { query(function); }
 
 EXPORT(lk_linear_free, PLAIN) {
     LkLinear *layer = choice(2) ? new_layer((Shape){3, 5, LK_STORE_F32}) : NULL;
