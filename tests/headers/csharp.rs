@@ -7,11 +7,12 @@ use crate::xml_doc::comment;
 
 /// The enums that the .NET API shares: their names in C and in C#, and the prefix that their
 /// members drop.
-const SHARED_ENUMS: [(&str, &str, &str); 7] = [
+const SHARED_ENUMS: [(&str, &str, &str); 8] = [
     ("LkStatus", "LanekitStatus", "LK_"),
     ("LkActivation", "Activation", "LK_"),
     ("LkWeightLayout", "WeightLayout", "LK_"),
     ("LkWeightStorage", "WeightStorage", "LK_STORE_"),
+    ("LkRotaryLayout", "RotaryLayout", "LK_ROTARY_"),
     ("LkFfmObjective", "FfmObjective", "LK_FFM_"),
     ("LkFfmMetric", "FfmMetric", "LK_FFM_"),
     ("LkWord2VecFormat", "Word2VecFormat", "LK_WORD2VEC_"),
@@ -30,11 +31,13 @@ pub enum Passing {
 
 /// What the signature does not tell, for exports without documented extents: which pointers are to
 /// one value, and which may be NULL. A row has the start of functions' names, and parameters.
-const PASSING: [(&str, &[&str], Passing); 9] = [
+const PASSING: [(&str, &[&str], Passing); 11] = [
     ("CalculateIntermediateVariablesNative", &["response"], Passing::Out),
+    ("lk_attention", &["mask"], Passing::AsInC),
     ("lk_ffm_data_read", &["examples"], Passing::Out),
     ("lk_ffm_", &["validation"], Passing::AsInC),
     ("lk_ffm_", &["validation_path"], Passing::StringOrNull),
+    ("lk_rms_norm", &["weight"], Passing::AsInC),
     ("lk_word2vec_", &["found", "loss", "word"], Passing::Out),
     ("nts_DivDimBackward", &["da", "db"], Passing::AsInC),
     ("our_", &["N", "alpha", "incX", "incY"], Passing::In),
@@ -137,8 +140,9 @@ fn pascal_case(name: &str) -> String {
     let words = name.split('_').flat_map(|it| it.split_inclusive(|c: char| c.is_ascii_digit()));
     let capitalised = words.map(|word| word[..1].to_uppercase() + &word[1..].to_lowercase());
     let name = String::from_iter(capitalised);
-    let irregular = ["BF16", "FastText", "IOFailed", "MlNet", "NiuTensor"];
-    irregular.into_iter().find(|it| it.eq_ignore_ascii_case(&name)).map_or(name, str::to_owned)
+    let irregular = ["BF16", "FastText", "IOFailed", "MlNet", "NiuTensor", "Q4_0", "Q8_0"];
+    let spells_name = |it: &&str| it.replace('_', "").eq_ignore_ascii_case(&name);
+    irregular.into_iter().find(spells_name).map_or(name, str::to_owned)
 }
 
 fn block(head: &str, members: impl IntoIterator<Item = String>) -> String {

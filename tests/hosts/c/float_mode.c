@@ -2,6 +2,9 @@
  * it was, and the pool gives the bits that the caller's own thread does. */
 
 #include <fenv.h>
+#include <math.h>
+
+#include <lanekit/linear.h>
 
 #include "table.h"
 
@@ -59,7 +62,34 @@ static void on_the_pool(Trial *trial) {
     }
 }
 
+/* The greatest weight and the greatest input of a block get the greatest code. Rounding away from
+ * zero must not take it one further, where a byte wraps. */
+static void keep_the_signs_of_codes(int rounding, LkWeightStorage storage) {
+    LkLinearOptions options;
+    lk_linear_options_init(&options, sizeof options);
+    options.storage = storage;
+    for (int i = -20; i < 20; i++) {
+        float weight = (i + 0.5f) / 7, x[] = {0.3f, -0.3f}, y[2];
+        LkLinear *layer;
+        CHECK(fesetround(rounding) == 0);
+        CHECK(lk_linear_new(1, 1, &weight, NULL, &options, &layer) == LK_OK);
+        CHECK(lk_linear_forward(layer, 2, x, 0, NULL, 0, y, 0) == LK_OK);
+        CHECK(fesetround(FE_TONEAREST) == 0);
+        for (int row = 0; row < 2; row++) {
+            if (fabs(y[row] / (weight * x[row]) - 1) > 0.02) {
+                fail("%g times %g is %g in storage %d", weight, x[row], y[row], storage);
+            }
+        }
+        lk_linear_free(layer);
+    }
+}
+
 int main(void) {
+    for (int i = 0; i < 3; i++) {
+        int rounding = (int[]){FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO}[i];
+        keep_the_signs_of_codes(rounding, LK_STORE_Q8_0);
+        keep_the_signs_of_codes(rounding, LK_STORE_Q4_0);
+    }
     each_trial(SMALL, in_every_mode);
     each_trial(LARGE, on_the_pool);
     CHECK(process_status("Threads:") == 3);
