@@ -22,12 +22,12 @@ static unsafe class Generated
                 (long)c.Long("axis")) == Ok));
         Replay(nameof(lk_rms_norm), c =>
             Check(Call(lk_rms_norm)(
-                Tensor.Of(c, "x"), Tensor.Of(c, "weight"), (float)c.Double("epsilon"),
+                Tensor.Of(c, "x"), Place(Tensor.Of(c, "weight")), (float)c.Double("epsilon"),
                 Tensor.Of(c, "out")) == Ok));
         Replay(nameof(lk_rotary), c =>
             Check(Call(lk_rotary)(
                 Tensor.Of(c, "x"), Tensor.Of(c, "cos"), Tensor.Of(c, "sin"),
-                (LkRotaryLayout)c.Long("layout"), Tensor.Of(c, "out")) == Ok));
+                (RotaryLayout)c.Long("layout"), Tensor.Of(c, "out")) == Ok));
         Replay(nameof(lk_rotary_tables), c =>
             Check(Call(lk_rotary_tables)(
                 (double)c.Double("base"), (long)c.Long("first_position"), Tensor.Of(c, "cos"),

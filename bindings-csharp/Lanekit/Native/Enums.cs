@@ -86,11 +86,11 @@ public enum WeightStorage
     /// <para>Each 32 floats of a row of x are rounded to multiples of 1/127 of their greatest
     /// magnitude. A row of x with an infinity or a NaN gives a row of NaN.</para>
     /// </remarks>
-    Q80 = 3,
+    Q8_0 = 3,
 
     /// <summary>GGUF's Q4_0: the same in 18 bytes. A weight must be at most 8 x 65,504 in
     /// magnitude.</summary>
-    Q40 = 4,
+    Q4_0 = 4,
 }
 
 /// <summary>A function of each output x, with the parameters p0 and p1. Each turns NaN into NaN.
@@ -142,6 +142,17 @@ public enum Activation
     /// <summary>x if x &gt; p1, else ln(1 + exp(p0 x)) / p0. Defaults 1 and 20. See
     /// <c>LK_SOFTPLUS_MAX_ERROR</c>.</summary>
     Softplus = 13,
+}
+
+/// <summary>Which elements of a row form pair i.</summary>
+public enum RotaryLayout
+{
+    /// <summary>i and i + the number of pairs, as in GPT-NeoX and in Hugging Face's
+    /// Llama.</summary>
+    Halves = 0,
+
+    /// <summary>2i and 2i + 1, as in GPT-J and in GGUF's Llama.</summary>
+    Interleaved = 1,
 }
 
 /// <summary>The layout of a vector file.</summary>

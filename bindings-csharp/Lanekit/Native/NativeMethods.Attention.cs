@@ -38,7 +38,7 @@ public static unsafe partial class NativeMethods
     /// </remarks>
     [LibraryImport(LibraryName)]
     public static partial LanekitStatus lk_attention(
-        in LkTensor q, in LkTensor k, in LkTensor v, in LkTensor mask, LkAttentionOptions* options,
+        in LkTensor q, in LkTensor k, in LkTensor v, LkTensor* mask, LkAttentionOptions* options,
         in LkTensor @out);
 
     /// <summary>out = x / sqrt(mean of x^2 + epsilon) weight, with the mean along the last
@@ -50,7 +50,7 @@ public static unsafe partial class NativeMethods
     /// </remarks>
     [LibraryImport(LibraryName)]
     public static partial LanekitStatus lk_rms_norm(
-        in LkTensor x, in LkTensor weight, float epsilon, in LkTensor @out);
+        in LkTensor x, LkTensor* weight, float epsilon, in LkTensor @out);
 
     /// <summary>Turns each pair (a, b) along the last axis of <c>x</c> into (a cos - b sin, b cos +
     /// a sin).</summary>
@@ -63,7 +63,7 @@ public static unsafe partial class NativeMethods
     /// </remarks>
     [LibraryImport(LibraryName)]
     public static partial LanekitStatus lk_rotary(
-        in LkTensor x, in LkTensor cos, in LkTensor sin, LkRotaryLayout layout, in LkTensor @out);
+        in LkTensor x, in LkTensor cos, in LkTensor sin, RotaryLayout layout, in LkTensor @out);
 
     /// <summary>Fills the usual tables for <c>lk_rotary</c>, of shape (positions, pairs). The angle
     /// at (p, i) is (<c>first_position</c> + p) <c>base</c>^(-i / pairs). <c>base</c> is finite and

@@ -16,14 +16,3 @@ public unsafe struct LkAttentionOptions
     /// <summary>The factor of each score, or by default 0 for 1 / sqrt(size).</summary>
     public float Scale;
 }
-
-/// <summary>Which elements of a row form pair i.</summary>
-public enum LkRotaryLayout
-{
-    /// <summary>i and i + the number of pairs, as in GPT-NeoX and in Hugging Face's
-    /// Llama.</summary>
-    LK_ROTARY_HALVES = 0,
-
-    /// <summary>2i and 2i + 1, as in GPT-J and in GGUF's Llama.</summary>
-    LK_ROTARY_INTERLEAVED = 1,
-}

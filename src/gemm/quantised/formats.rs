@@ -78,7 +78,8 @@ impl Quantised for Q8_0 {
     fn code(scaled: f32) -> u32 {
         let is_tie = (scaled - ((scaled + ROUNDER) - ROUNDER)).abs() == 0.5;
         let untied = if is_tie { scaled + 0.5f32.copysign(scaled) } else { scaled };
-        (untied + ROUNDER).to_bits() & 0xFF
+        // A caller's mode of rounding can take the extreme past 127, where its byte would wrap.
+        (untied.clamp(-127.0, 127.0) + ROUNDER).to_bits() & 0xFF
     }
 
     #[inline(always)]

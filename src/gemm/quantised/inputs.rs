@@ -56,7 +56,8 @@ fn quantise_blocks<I: Isa>(isa: I, inputs: Span, offset: i32, blocks: &mut [Inpu
         let (inputs, peak, mut sums) = (of_block(index), block.scale, I::F32::zero(isa));
         let (factor, rounder) = (sums.constant(127.0 / peak), sums.constant(ROUNDER));
         for chunk in chunks() {
-            let codes = inputs.load::<I::F32>(isa, chunk) * factor + rounder;
+            // A caller's mode of rounding can take the peak past 127, where its byte would wrap.
+            let codes = (inputs.load::<I::F32>(isa, chunk) * factor).clamp(-127.0, 127.0) + rounder;
             codes.write_low_bytes(&mut bytes_of_mut(&mut block.codes)[chunk.start()..]);
             sums = sums + (codes - rounder);
         }

@@ -33,7 +33,8 @@ static void attend_at_length(void) {
 }
 
 static void on_one_thread(void *unused) {
-    attend(192, 128);
+    heap.cap = heap.held + BYTES_PER_THREAD;
+    attend(LONG_PROMPT, 128);
     size_t requests = heap.requests;
     attend_at_length();
     CHECK(heap.requests == requests);

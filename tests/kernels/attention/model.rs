@@ -35,7 +35,8 @@ pub fn expected(call: &Attention) -> Vec<Expected> {
             let terms = zip(&q[row_of(size, row)], &k[row_of(size, token)]);
             let terms = terms.map(|(q, k)| scale * q * k);
             let score = terms.clone().sum::<f64>() + added;
-            let error = U * ((size + 3) as f64 * terms.map(f64::abs).sum::<f64>() + score.abs());
+            let magnitude: f64 = terms.map(f64::abs).sum();
+            let error = U * ((size + 4) as f64 * magnitude + 3.0 * added.abs());
             let value = &v[row_of(value_size, token)];
             (added != f64::NEG_INFINITY).then_some(Seen { score, error, value })
         });

@@ -7,7 +7,7 @@ use crate::support::*;
 
 /// Each input is the first columns of a square with this many rows. That is two bands of
 /// queries, so the second reads its inputs after the first has written.
-const SIDE: i64 = 200;
+const SIDE: i64 = 270;
 
 #[test]
 fn with_each_input() {

@@ -38,7 +38,8 @@ fn any_call_matches_the_model() {
     let options = (any::<bool>(), select(vec![0.0, 0.0, 1.0, -0.3, 20.0]));
     let inputs = (any_shape(), batches, [0..4u8, 0..4u8], types, layouts::<5>(4), masks, options);
     each_backend(|_| {
-        proptest!(seeded(300), |((shape, batch, shared, types, layouts, mask, options) in &inputs)| {
+        proptest!(seeded(300), |(case in &inputs)| {
+            let (shape, batch, shared, types, layouts, mask, options) = case;
             let tensors = from_fn(|index| {
                 let batch = thinned(&batch, [0, shared[0], shared[1]][index]);
                 let shape = [&batch[..], &shape.of_inputs()[index]].concat();
@@ -82,11 +83,11 @@ fn every_number_of_keys_matches_the_model() {
 
 #[test]
 fn several_bands_of_queries_match_the_model() {
-    // 3 x 131 queries are three bands, which start within a position's heads.
-    let call = Attention::dense(Shape { heads: [3, 1], queries: 131, keys: 140, sizes: [5, 3] });
+    // 5 x 61 queries are two bands, of which the second starts within a position's heads.
+    let call = Attention::dense(Shape { heads: [5, 1], queries: 61, keys: 140, sizes: [5, 3] });
     each_backend(|_| {
         call.check();
-        call.clone().causal().masked(Dtype::F32, &[3, 131, 140], |index| index % 11 > 0).check();
+        call.clone().causal().masked(Dtype::F32, &[5, 61, 140], |index| index % 11 > 0).check();
     });
 }
 

@@ -91,7 +91,7 @@ fn in_any_layout_and_from_any_type_with_the_same_values() {
 #[test]
 fn where_threads_take_bands_or_blocks() {
     let bands = [
-        Shape { heads: [3, 1], queries: 131, keys: 140, sizes: [5, 3] },
+        Shape { heads: [5, 1], queries: 61, keys: 140, sizes: [5, 3] },
         Shape { heads: [30, 30], queries: 1, keys: 130, sizes: [4, 16] },
     ];
     each_backend(|_| {

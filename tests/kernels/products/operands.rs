@@ -37,8 +37,8 @@ impl Operands {
         Self { sizes, a, weights, bias, activation: Activation::new(IDENTITY, &[]) }
     }
 
-    /// Moves each weight by a few units in its last place, so that neither it nor a scale that comes
-    /// from it is halfway between two binary16 values. Bochs rounds such ties wrongly.
+    /// Moves each weight by a few units in its last place, so that neither it nor a scale that
+    /// comes from it is halfway between two binary16 values. Bochs rounds such ties wrongly.
     pub fn without_ties(mut self) -> Self {
         for weight in self.weights.iter_mut().filter(|weight| **weight != 0.0) {
             while [*weight, *weight / 127.0].iter().any(|it| it.to_bits() & 0xFFF == 0) {

@@ -8,8 +8,8 @@ use crate::products::Operands;
 use crate::support::activation::*;
 use crate::support::*;
 
-/// An output with exact inputs, and the most that it may be off. Each input is off by up to 1/254 of
-/// its block's peak, and each block of the sum is rounded twice.
+/// An output with exact inputs, and the most that it may be off. Each input is off by up to 1/254
+/// of its block's peak, and each block of the sum is rounded twice.
 fn exact_and_bound(x: &[f32], weights: &[Block]) -> (f64, f64) {
     let (mut sum, mut bound) = (0.0, 0.0);
     for (x, Block { scale, codes }) in zip(padded_blocks(x), weights) {
