@@ -21,7 +21,7 @@ const AWAKE_WORK: usize = 200_000;
 const MIN_BAND: usize = 8 * TILE_ROWS;
 /// With this many bands for each thread, they all end at about the same time.
 const BANDS_PER_THREAD: usize = 4;
-/// The floats that the states of single blocks take, unless each thread's first block needs more.
+/// The floats that the states of single blocks take, unless the threads need more to be busy.
 const MAX_PENDING: usize = 64 << 10;
 
 pub fn run(problem: &Problem) -> Result<()> {
@@ -98,7 +98,9 @@ impl Bands<'_> {
     /// The blocks go in waves, so that the memory for their states does not grow with the keys.
     fn share_blocks(self, threads: Threads) -> Result<()> {
         let (count, per_block) = (self.count(), self.count() * self.state_len());
-        let wave_blocks = (MAX_PENDING / per_block).max(threads.most());
+        // A block for each thread shares out evenly, and so do a few tasks for each.
+        let least = threads.most().min((BANDS_PER_THREAD * threads.most()).div_ceil(count));
+        let wave_blocks = (MAX_PENDING / per_block).max(least);
         scratch::with((1 + wave_blocks) * per_block, |scratch| {
             let (merged, pending) = scratch.split_at_mut(per_block);
             let (merged, pending) = (SpanMut::from(merged), SpanMut::from(pending));

@@ -99,6 +99,16 @@ fn the_lowest_float_outweighs_any_ordinary_score() {
 }
 
 #[test]
+fn the_lowest_float_hides_no_key() {
+    // It swallows every score, so the weights are even.
+    let call = Attention::dense(Shape { heads: [1, 1], queries: 1, keys: 2, sizes: [4, 1] });
+    let v = Strided::dense(Dtype::F32, &[1, 2, 1], &[2.0, 6.0]);
+    let mask = Some(Strided::dense(Dtype::F32, &[], &[f32::MIN]));
+    let call = Attention { v, mask, ..call };
+    each_backend(|_| assert_eq!(call.run().values(), [4.0]));
+}
+
+#[test]
 fn hidden_keys_and_values_may_hold_anything() {
     let hides = |key| key % 5 == 0 || (120..131).contains(&key);
     each_backend(|_| {

@@ -4,6 +4,7 @@ mod call;
 mod edges;
 pub mod gated;
 mod masks;
+mod memory;
 mod model;
 mod overlap;
 mod properties;

@@ -64,9 +64,10 @@ fn other_types() {
 
 #[test]
 fn options() {
-    let faults: [Fault<LkAttentionOptions>; 3] = [
+    let faults: [Fault<LkAttentionOptions>; 4] = [
         ("`options->causal` is 2", |options| options.causal = 2),
         ("`options->scale` is NaN", |options| options.scale = f32::NAN),
+        ("`options->scale` is 3e38", |options| options.scale = 3e38),
         ("`options->scale` is -inf", |options| options.scale = f32::NEG_INFINITY),
     ];
     let (call, out) = arguments("q", Dtype::F32, None);
