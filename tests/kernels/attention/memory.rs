@@ -18,6 +18,8 @@ fn scratch_grows_no_faster_than_the_threads() {
         let call = Attention::dense(Shape { heads, queries: 95, keys: 129, sizes: [1, 128] });
         let out = call.output(Dtype::F32, Arrangement::IMPLICIT);
         let shared = || force_sharing(|| peak_bytes(|| assert_ok(call.status(&out))));
+        // Starting the workers needs room of its own.
+        shared();
         let (bytes, busy) = on_a_new_thread(shared);
         assert!(busy == threads && bytes < threads * 650_000, "{bytes} bytes on {busy} threads");
     }
