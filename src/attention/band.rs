@@ -88,18 +88,19 @@ impl<'a> Band<'a> {
     pub fn attend(&self, keys: Range<usize>, state: State) {
         let last_horizon = self.problem.horizons(self.rows.range.end - 1).next().unwrap_or(0);
         let keys = keys.start..keys.end.min(last_horizon).max(keys.start);
-        // A masked value may be anything, but its weight of 0 times an infinity or a NaN is NaN. That
-        // is rare, so the weights of 0 are only skipped in a second attempt.
-        for skips_zeros in [false, true] {
+        // A hidden value may be anything, but its weight of 0 times an infinity or a NaN is NaN. That
+        // is rare, so hidden values are only left out in a second attempt.
+        for skips_hidden in [false, true] {
             state.clear();
-            blocks(keys.clone(), BLOCK).for_each(|block| self.add_block(block, state, skips_zeros));
+            blocks(keys.clone(), BLOCK)
+                .for_each(|block| self.add_block(block, state, skips_hidden));
             if state.is_finite() {
                 break;
             }
         }
     }
 
-    fn add_block(&self, block: Range<usize>, state: State, skips_zeros: bool) {
+    fn add_block(&self, block: Range<usize>, state: State, skips_hidden: bool) {
         let extents = self.extents(block.clone());
         let height = self.scores.rows();
         let (rows, tiles) = (&extents.rows[..height], &extents.tiles[..height.div_ceil(TILE_ROWS)]);
@@ -108,13 +109,22 @@ impl<'a> Band<'a> {
             return;
         }
         let ahead = &mut Prefetcher::new([self.keys, self.values], block.start);
-        self.score(block.start..block.start + len, tiles, ahead);
+        let block = block.start..block.start + len;
+        self.score(block.clone(), tiles, ahead);
         weights::from_scores(self.scores, self.mask, [rows, tiles], self.softmax);
         let merge = Merge { depths: tiles, factors: state.softmax.merge(self.softmax) };
-        self.add_values(block.start..block.start + len, merge, state.sums, skips_zeros, ahead);
+        let a = self.scores.col_block(0..len).read_only();
+        let product = Product { a, c: state.sums, merge: Some(merge) };
+        let values = self.values.block(block, 0..self.values.cols());
+        if skips_hidden {
+            let seen = |row: usize| weights::seen_keys(self.mask, row, rows[row]);
+            self.for_strips(product, values, 0, |product, strip| product.run_only(strip, &seen));
+        } else {
+            self.add_values(product, values, ahead);
+        }
     }
 
-    /// It also reads the block's mask.
+    /// Reads the block's mask, and finds how many of its keys matter.
     fn extents(&self, block: Range<usize>) -> Extents {
         let mut extents = Extents { rows: [0; _], tiles: [0; _] };
         let rows = &mut extents.rows[..self.scores.rows()];
@@ -127,6 +137,10 @@ impl<'a> Band<'a> {
         }
         for (tile, rows) in zip(&mut extents.tiles, rows.chunks(TILE_ROWS)) {
             *tile = rows.iter().copied().max().unwrap_or(0);
+        }
+        if rows.len() <= FEW_ROWS {
+            // Their tiles are shorter, and so need one extent for all.
+            extents.tiles.fill(rows.iter().copied().max().unwrap_or(0));
         }
         extents
     }
@@ -147,29 +161,30 @@ impl<'a> Band<'a> {
         }
     }
 
-    /// Merges the weighted values of a block into `sums`.
-    fn add_values(
-        &self,
-        block: Range<usize>,
-        merge: Merge,
-        sums: MatrixMut,
-        skips_zeros: bool,
-        ahead: &mut Prefetcher,
-    ) {
-        let values = self.values.block(block.clone(), 0..self.values.cols());
-        let (a, merge) = (self.scores.col_block(0..block.len()).read_only(), Some(merge));
-        let is_whole = values.has_contiguous_rows() && values.cols() == sums.cols();
-        if sums.rows() <= FEW_ROWS && is_whole && !skips_zeros {
-            return Product { a, c: sums, merge }.run(values, ahead);
+    /// Runs `product` on the values of a block.
+    fn add_values(&self, product: Product, values: AnyMatrix, ahead: &mut Prefetcher) {
+        let mut done = 0;
+        if product.a.rows() <= FEW_ROWS && values.has_contiguous_rows() {
+            done = values.cols() / LANES * LANES;
+            let whole = Product { c: product.c.col_block(0..done), ..product };
+            whole.run(values.block(0..values.rows(), 0..done), ahead);
         }
-        for cols in blocks(0..values.cols(), product::strip_width()) {
-            let strip = self.stage(values.block(0..block.len(), cols.clone()));
-            let product =
-                Product { a, c: sums.col_block(cols.start..cols.start + strip.cols()), merge };
-            match skips_zeros {
-                true => product.run_without_zeros(strip),
-                false => product.run(strip.into(), ahead),
-            }
+        self.for_strips(product, values, done, |product, strip| product.run(strip.into(), ahead));
+    }
+
+    /// Calls `run` with a copy of each strip of `values` from column `first` on, and its part of
+    /// `product`.
+    fn for_strips(
+        &self,
+        product: Product,
+        values: AnyMatrix,
+        first: usize,
+        mut run: impl FnMut(&Product, Matrix),
+    ) {
+        for cols in blocks(first..values.cols(), product::strip_width()) {
+            let strip = self.stage(values.block(0..values.rows(), cols.clone()));
+            let c = product.c.col_block(cols.start..cols.start + strip.cols());
+            run(&Product { c, ..product }, strip);
         }
     }
 

@@ -42,4 +42,7 @@ const LANES: usize = 16;
 const TILE_ROWS: usize = 6;
 
 /// Up to this many queries read the keys and the values where they lie. More repay a copy.
-const FEW_ROWS: usize = 4;
+const FEW_ROWS: usize = 2 * SHORT_TILE_ROWS;
+
+/// The most queries in a tile of those few.
+const SHORT_TILE_ROWS: usize = 4;

@@ -5,7 +5,7 @@ use std::f64::consts::LOG2_E;
 use super::problem::Problem;
 use super::schedule;
 use crate::runtime::{Result, require};
-use crate::tensor::{Layout, Operand, Spare, Tensor, TensorMut, TensorView, TensorViewMut};
+use crate::tensor::{Layout, Operand, Shape, Spare, Tensor, TensorMut, TensorView, TensorViewMut};
 use crate::view::{Dtype, Write};
 
 /// The settings of [`attention`].
@@ -109,21 +109,13 @@ fn check(
     if [value_heads, values] != [key_heads, keys] {
         return Err(v.shape_unlike("have the heads and the tokens of", k, ""));
     }
-    if out.shape().split_last_chunk() != Some((batch, &[heads, queries, value_size])) {
-        return Err(out.shape_unlike("equal", q, format_args!(", but end in {value_size}")));
+    let with_last = |last| batch.iter().copied().chain([heads, queries, last]).collect::<Shape>();
+    if out.shape() != &with_last(value_size)[..] {
+        return Err(out.shape_other_than("be", &with_last(value_size)));
     }
     let Some(mask) = mask else { return Ok(()) };
     mask.require_type(&[Dtype::Bool, Dtype::F16, Dtype::Bf16, Dtype::F32], None)?;
-    let scores = batch.iter().chain([&heads, &queries, &keys]).rev();
-    let fits = mask.shape().iter().rev().zip(scores).all(|(&own, &due)| own == due || own == 1);
-    if !fits || mask.shape().len() > q.shape().len() {
-        return Err(mask.shape_unlike(
-            "broadcast to",
-            q,
-            format_args!(", but with {keys} keys last"),
-        ));
-    }
-    Ok(())
+    mask.require_broadcast_to_shape(&with_last(keys))
 }
 
 /// The heads, tokens and size of the keys or the values, whose other axes broadcast to `batch`.

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use super::prefetch::Prefetcher;
 use super::state::{Factors, blend};
-use super::{FEW_ROWS, LANES, TILE_ROWS};
+use super::{FEW_ROWS, LANES, SHORT_TILE_ROWS, TILE_ROWS};
 use crate::isa::{self, Isa, Vector, dispatch, dispatch_narrow, outline};
 use crate::view::{AnyMatrix, Bf16, Chunk, Dtype, Element, F16, Matrix, MatrixMut, Read, Span};
 
@@ -31,7 +31,7 @@ pub fn strip_width() -> usize {
     dispatch!(|isa| of(isa))
 }
 
-/// C = A B, but for B. The rows of B and C are contiguous, and whole vectors.
+/// A and C of the product C = A B, which is then run on a B. The rows of B and C are contiguous, and whole vectors.
 #[derive(Clone, Copy)]
 pub struct Product<'a> {
     pub a: Matrix<'a>,
@@ -60,7 +60,11 @@ impl Product<'_> {
 
     #[inline(always)]
     fn in_tiles<I: Isa, T: Element>(&self, isa: I, b: Matrix<Read, T>, ahead: &mut Prefetcher) {
-        let tallest = if max_widths::<I>()[TILE_ROWS - 1] > 0 { TILE_ROWS } else { TILE_ROWS / 2 };
+        let tallest = match self.a.rows() {
+            _ if max_widths::<I>()[TILE_ROWS - 1] == 0 => TILE_ROWS / 2,
+            few @ 1..=FEW_ROWS => few.div_ceil(few.div_ceil(SHORT_TILE_ROWS)),
+            _ => TILE_ROWS,
+        };
         let (rows, rest) = (self.a.rows(), self.a.rows() % tallest);
         for (rows, height) in [(0..rows - rest, tallest), (rows - rest..rows, rest)] {
             match height {
@@ -141,20 +145,20 @@ impl Product<'_> {
         WIDTH * LANES
     }
 
-    /// [`Self::run`] with a [`Merge`], in which a 0 in A leaves its row of B out. If B is finite,
-    /// that changes at most the sign of a zero.
-    pub fn run_without_zeros(&self, b: Matrix) {
-        dispatch_narrow!(|isa| self.row_by_row(isa, b));
+    /// [`Self::run`] with a [`Merge`], on only the rows of B whose bits `seen` sets for each row of
+    /// A. The others meet a 0 in A, so if they are finite this changes at most the sign of a zero.
+    pub fn run_only(&self, b: Matrix, seen: &dyn Fn(usize) -> u128) {
+        dispatch_narrow!(|isa| self.row_by_row(isa, b, seen));
     }
 
     #[inline(always)]
-    fn row_by_row<I: Isa>(&self, isa: I, b: Matrix) {
-        let Merge { depths, factors } = self.merge.expect("values are merged");
+    fn row_by_row<I: Isa>(&self, isa: I, b: Matrix, seen: &dyn Fn(usize) -> u128) {
+        let Merge { factors, .. } = self.merge.expect("values are merged");
         for row in 0..self.a.rows() {
-            let (a, c) = (self.a.row(row), self.c.row(row));
+            let (a, c, seen) = (self.a.row(row), self.c.row(row), seen(row));
             for cols in Chunk::split(LANES, b.cols()).0 {
                 let mut sum = I::F32x16::zero(isa);
-                for k in (0..depths[row / TILE_ROWS].into()).filter(|&k| a.get(k) != 0.0) {
+                for k in (0..b.rows()).filter(|k| seen >> k & 1 != 0) {
                     sum = sum.constant(a.get(k)).mul_add(b.row(k).load(isa, cols), sum);
                 }
                 c.store(cols, blend([c.load(isa, cols), sum], factors.of_row(isa, row)));
@@ -174,7 +178,7 @@ fn chains<V: Vector, T: Element, const ROWS: usize, const WIDTH: usize>(
     let mut sums = [[V::zero(isa); WIDTH]; ROWS];
     // A copy stays in registers.
     let mut cursor = *ahead;
-    if ROWS > FEW_ROWS {
+    if ROWS > SHORT_TILE_ROWS {
         ahead.step();
         ahead.step();
     }
@@ -183,7 +187,7 @@ fn chains<V: Vector, T: Element, const ROWS: usize, const WIDTH: usize>(
         |k: Chunk| {
             let b = b.rows_at(k).row(0);
             let per_step = Prefetcher::STEP / (WIDTH * LANES * size_of::<T>());
-            if ROWS <= FEW_ROWS && k.start().is_multiple_of(per_step) {
+            if ROWS <= SHORT_TILE_ROWS && k.start().is_multiple_of(per_step) {
                 cursor.step();
             }
             for index in 0..WIDTH {
@@ -207,7 +211,7 @@ fn chains<V: Vector, T: Element, const ROWS: usize, const WIDTH: usize>(
             step(k);
         }
     }
-    if ROWS <= FEW_ROWS {
+    if ROWS <= SHORT_TILE_ROWS {
         *ahead = cursor;
     }
     sums

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::band::{Band, MAX_BAND};
 use super::problem::{Problem, Rows};
 use super::state::State;
-use super::{BLOCK, FEW_ROWS, TILE_ROWS};
+use super::{BLOCK, SHORT_TILE_ROWS, TILE_ROWS};
 use crate::runtime::pool::{self, Threads};
 use crate::runtime::{Result, scratch};
 use crate::view::{Shared, SpanMut, blocks};
@@ -27,16 +27,20 @@ const MAX_PENDING: usize = 64 << 10;
 pub fn run(problem: &Problem) -> Result<()> {
     let Problem { groups, keys, size, value_size, .. } = *problem;
     let rows = problem.rows_per_group();
+    // Reading the keys and the values takes about as long as a short tile does.
     let work = [groups, keys, size + value_size]
         .into_iter()
-        .fold(rows.max(FEW_ROWS), usize::saturating_mul);
+        .fold(rows.max(SHORT_TILE_ROWS), usize::saturating_mul);
     let threads = pool::threads_for(work, THREAD_WORK).or_if_awake(work, AWAKE_WORK);
     let wanted = if threads.most() > 1 { BANDS_PER_THREAD * threads.most() } else { 1 };
 
     let per_group = rows.div_ceil(MAX_BAND).max(wanted.div_ceil(groups).min(rows / MIN_BAND));
     let height = rows.div_ceil(per_group).next_multiple_of(TILE_ROWS).min(rows);
     let bands = Bands { problem, height, per_group: rows.div_ceil(height) };
-    if keys > BLOCK && bands.count() < wanted && !bands.count().is_multiple_of(threads.most()) {
+    // Merging blocks is serial, so it only pays if whole bands would leave the threads idle for over
+    // a fifth of the time.
+    let turns = bands.count().next_multiple_of(threads.most());
+    if keys > BLOCK && 5 * bands.count() < 4 * turns {
         bands.share_blocks(threads)
     } else {
         bands.share_whole(threads)
@@ -78,8 +82,8 @@ impl Bands<'_> {
 
     fn share_whole(self, threads: Threads) -> Result<()> {
         #[allow(unsafe_code)]
-        // SAFETY: the bands write different rows of the output. It overlaps no input, but for each
-        // row its own query.
+        // SAFETY: the bands write different rows of the output. The only input that it may
+        // overlap is the queries, as the very same view, and a band reads only its own queries.
         let shared = unsafe { Shared::new(self) };
         pool::share(threads, self.count(), 1, &|bands| {
             let this = shared.get();
@@ -98,7 +102,8 @@ impl Bands<'_> {
     /// The blocks go in waves, so that the memory for their states does not grow with the keys.
     fn share_blocks(self, threads: Threads) -> Result<()> {
         let (count, per_block) = (self.count(), self.count() * self.state_len());
-        // A block for each thread shares out evenly, and so do a few tasks for each.
+        // A wave must keep all threads busy. It does if each band has a block for each thread, or if
+        // all the bands together have a few for each.
         let least = threads.most().min((BANDS_PER_THREAD * threads.most()).div_ceil(count));
         let wave_blocks = (MAX_PENDING / per_block).max(least);
         scratch::with((1 + wave_blocks) * per_block, |scratch| {

@@ -6,10 +6,12 @@
 use std::array::from_fn;
 use std::iter::zip;
 
-use super::LANES;
 use super::prefetch::Prefetcher;
+use super::{LANES, SHORT_TILE_ROWS};
 use crate::isa::{Isa, Register, dispatch_narrow, outline};
-use crate::view::{AnyMatrix, Bf16, Chunk, Dtype, Element, F16, Matrix, MatrixMut, Read, Span};
+use crate::view::{
+    AnyMatrix, Bf16, Chunk, Dtype, Element, F16, Matrix, MatrixMut, Read, Span, even_blocks,
+};
 
 /// Whether [`in_place`] takes these keys.
 pub fn can_read(keys: AnyMatrix) -> bool {
@@ -35,17 +37,15 @@ struct Call<'a> {
 impl Call<'_> {
     #[inline(always)]
     fn run<I: Isa, T: Element>(&mut self, isa: I, keys: Matrix<Read, T>) {
-        match self.queries.rows() {
-            rows if !I::UNROLLS => {
-                for top in 0..rows {
-                    let call = &mut *self;
-                    outline!(isa, call.rows::<I::F32, T, 1>(isa, keys, top));
-                }
+        let tallest = if I::UNROLLS { SHORT_TILE_ROWS } else { 1 };
+        for rows in even_blocks(0..self.queries.rows(), tallest) {
+            let (call, top) = (&mut *self, rows.start);
+            match rows.len() {
+                2 if I::UNROLLS => outline!(isa, call.rows::<I::F32, T, 2>(isa, keys, top)),
+                3 if I::UNROLLS => outline!(isa, call.rows::<I::F32, T, 3>(isa, keys, top)),
+                4 if I::UNROLLS => outline!(isa, call.rows::<I::F32, T, 4>(isa, keys, top)),
+                _ => outline!(isa, call.rows::<I::F32, T, 1>(isa, keys, top)),
             }
-            1 => outline!(isa, self.rows::<I::F32, T, 1>(isa, keys, 0)),
-            2 => outline!(isa, self.rows::<I::F32, T, 2>(isa, keys, 0)),
-            3 => outline!(isa, self.rows::<I::F32, T, 3>(isa, keys, 0)),
-            _ => outline!(isa, self.rows::<I::F32, T, 4>(isa, keys, 0)),
         }
     }
 

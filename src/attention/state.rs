@@ -112,7 +112,7 @@ impl<'a> State<'a> {
         dispatch_narrow!(|isa| all_finite(isa, sums))
     }
 
-    /// Takes in the keys of `later`, which is spoilt.
+    /// Takes in the keys of `later`, whose memory it overwrites.
     pub fn absorb(self, later: State) {
         let factors = self.softmax.merge(later.softmax);
         dispatch_narrow!(|isa| self.blend_with(isa, later.sums, factors));

@@ -4,7 +4,7 @@ use std::f32::consts::LOG2_E;
 use std::iter::zip;
 
 use super::state::Softmax;
-use super::{LANES, TILE_ROWS};
+use super::{BLOCK, LANES, TILE_ROWS};
 use crate::isa::{Isa, Pair, Vector, dispatch};
 use crate::math::exp2_nonpositive;
 use crate::view::{Chunk, Dtype, MatrixMut, SpanMut};
@@ -22,9 +22,13 @@ impl<'a> Mask<'a> {
         Self { buffer, is_bool: dtype == Dtype::Bool }
     }
 
+    fn hiding_value(self) -> f32 {
+        if self.is_bool { 0.0 } else { f32::NEG_INFINITY }
+    }
+
     /// Shortens each row's extent to end at a key that it sees.
     pub fn trim(self, extents: &mut [u8]) {
-        let hidden = if self.is_bool { 0.0 } else { f32::NEG_INFINITY };
+        let hidden = self.hiding_value();
         for (row, extent) in extents.iter_mut().enumerate() {
             let row = self.buffer.row(row);
             let hides = |keys: std::ops::Range<u8>| {
@@ -40,19 +44,32 @@ impl<'a> Mask<'a> {
 
     /// A hidden key's score becomes negative infinity, even if it was NaN.
     #[inline(always)]
-    fn apply<V: Vector>(self, scores: V, row: usize, keys: Chunk) -> V {
-        let mask: V = self.buffer.row(row).load(scores.isa(), keys);
-        let hidden = scores.constant(f32::NEG_INFINITY);
-        match self.is_bool {
-            true => V::select(mask.lt(mask.constant(1.0)), hidden, scores),
-            false => {
-                // A mask of `f32::MIN` is common. It stays finite, and so does not hide its key.
-                let least = mask.constant(f32::MIN);
-                let masked = least.max(mask.mul_add(mask.constant(LOG2_E), scores));
-                V::select(mask.lt(least), hidden, masked)
+    fn apply<V: Vector>(self, isa: V::Isa, scores: SpanMut, row: usize) {
+        let masks = self.buffer.row(row).slice(0..scores.len());
+        let (hidden, least) = (V::splat(isa, f32::NEG_INFINITY), V::splat(isa, f32::MIN));
+        let chunks = Chunk::split(LANES, scores.len()).0;
+        if self.is_bool {
+            for keys in chunks {
+                let hides = masks.load::<V>(isa, keys).lt(hidden.constant(1.0));
+                scores.store(keys, V::select(hides, hidden, scores.load(isa, keys)));
             }
+            return;
+        }
+        for keys in chunks {
+            // A mask of `f32::MIN` is common. It stays finite, and so does not hide its key.
+            let mask: V = masks.load(isa, keys);
+            let masked = least.max(mask * mask.constant(LOG2_E)) + scores.load(isa, keys);
+            scores.store(keys, V::select(mask.lt(least), hidden, masked));
         }
     }
+}
+
+/// A bit for each key of a block that a row with this extent sees.
+pub fn seen_keys(mask: Option<Mask>, row: usize, extent: u8) -> u128 {
+    const { assert!(BLOCK <= u128::BITS as usize) };
+    let sees =
+        |key: &u8| mask.is_none_or(|it| it.buffer.get(row, (*key).into()) != it.hiding_value());
+    (0..extent).filter(sees).fold(0, |bits, key| bits | 1 << key)
 }
 
 /// Replaces the scores by weights, and fills `softmax`. `extents` has those of the rows and those of
@@ -78,7 +95,10 @@ fn in_tiles<I: Isa>(
         // All the peaks come first, so that the exponentials need not wait for them.
         for (row, &extent) in (top..).zip(extents) {
             let scores = scores.row(row).slice(0..len);
-            hide::<I::F32>(isa, scores, mask, row, extent.into());
+            if let Some(mask) = mask {
+                mask.apply::<I::F32x16>(isa, scores, row);
+            }
+            hide::<I::F32>(isa, scores, extent.into());
             softmax.peaks.set(row, peak::<I::F32x16>(isa, scores));
         }
         for row in top..top + extents.len() {
@@ -88,14 +108,9 @@ fn in_tiles<I: Isa>(
     }
 }
 
-/// Applies the mask, and hides the keys from `extent` on.
+/// Hides the keys from `extent` on.
 #[inline(always)]
-fn hide<V: Vector>(isa: V::Isa, scores: SpanMut, mask: Option<Mask>, row: usize, extent: usize) {
-    if let Some(mask) = mask {
-        for keys in Chunk::split(V::LANES, scores.len()).0 {
-            scores.store(keys, mask.apply::<V>(scores.load(isa, keys), row, keys));
-        }
-    }
+fn hide<V: Vector>(isa: V::Isa, scores: SpanMut, extent: usize) {
     for keys in Chunk::split_range(V::LANES, extent - extent % V::LANES..scores.len()) {
         let seen = V::first(isa, extent.saturating_sub(keys.start()));
         scores

@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 
 use crate::isa::{Isa, Pair, Vector, dispatch_narrow};
 use crate::runtime::{Result, require};
-use crate::tensor::{Layout, Needs, Operand, TensorView, TensorViewMut, for_rows};
+use crate::tensor::{Layout, Needs, Operand, Shape, TensorView, TensorViewMut, for_rows};
 use crate::view::{AnyMatrix, Dtype, Matrix, Span, SpanMut, blocks, for_each_chunk};
 
 /// Which elements of a row form pair i.
@@ -34,12 +34,15 @@ pub fn rotary(
     out.require_shape_of(x)?;
     sin.require_shape_of(cos)?;
     let (size, pairs) = (x.row_len(), cos.row_len());
-    let mut leading = cos.shape().iter().rev().zip(x.shape().iter().rev()).skip(1);
-    let broadcasts = leading.all(|(&own, &due)| own == due || own == 1);
-    if !broadcasts || !(1..=x.shape().len()).contains(&cos.shape().len()) || pairs > size / 2 {
-        let rest = format_args!(", but end in a number of pairs up to {}", size / 2);
-        return Err(cos.shape_unlike("broadcast to", x, rest));
+    let (Some((_, leading)), false) = (x.shape().split_last(), cos.shape().is_empty()) else {
+        return Err((if x.shape().is_empty() { x } else { cos }).wrong_shape("have an axis"));
+    };
+    if pairs > size / 2 {
+        return Err(cos.wrong_shape(format_args!("end in a number of pairs up to {}", size / 2)));
     }
+    cos.require_broadcast_to_shape(
+        &leading.iter().copied().chain([pairs as i64]).collect::<Shape>(),
+    )?;
     for_rows(&[(x, size), (cos, pairs), (sin, pairs)], out, Needs::WholeRows, &|inputs, out| {
         dispatch_narrow!(|isa| for row in 0..out.rows() {
             let ([x, cos, sin], out) = ([0, 1, 2].map(|it| inputs[it].row(row)), out.row(row));

@@ -44,8 +44,8 @@ pub const LK_STORE_F16: LkWeightStorage = LkWeightStorage(2);
 /// GGUF's Q8_0: 34 bytes for each 32 weights of an output, as its reference quantiser makes them. A
 /// weight must be finite, and at most 127 x 65,504 in magnitude.
 ///
-/// Each 32 floats of a row of x are rounded to multiples of 1/127 of their greatest magnitude. A row
-/// of x with an infinity or a NaN gives a row of NaN.
+/// Each 32 floats of a row of x are rounded to multiples of 1/127 of their greatest magnitude, or of
+/// 2^-112 if that is more. A row of x with an infinity or a NaN gives a row of NaN.
 pub const LK_STORE_Q8_0: LkWeightStorage = LkWeightStorage(3);
 /// GGUF's Q4_0: the same in 18 bytes. A weight must be at most 8 x 65,504 in magnitude.
 pub const LK_STORE_Q4_0: LkWeightStorage = LkWeightStorage(4);

@@ -38,6 +38,8 @@ use crate::view::{Matrix, blocks, even_blocks};
 /// a panel outgrows L1. The blocks decide the order of the additions, so this must not depend on
 /// the machine.
 const MAX_DEPTH: usize = 1536;
+/// The same for quantised weights, which then take about as many bytes.
+const MAX_QUANTISED_DEPTH: usize = 4 * MAX_DEPTH;
 /// The most partial sums that are carried from one block of K to the next.
 const MAX_CARRIED: usize = 64 << 10;
 
@@ -51,9 +53,8 @@ pub fn multiply(
     chained: usize,
 ) -> Result<()> {
     let (k, plain) = (a.cols(), b.plain());
-    // A quantised block of K takes as many bytes as one of floats that is a quarter as long.
-    let shrink = if b.input_len() > 0 { 4 } else { 1 };
-    let even = even_blocks(0..k, shrink * MAX_DEPTH);
+    let is_quantised = b.input_len() > 0;
+    let even = even_blocks(0..k, if is_quantised { MAX_QUANTISED_DEPTH } else { MAX_DEPTH });
     // A block of K must not end within one of the weight format's blocks.
     let mask = b.block_depth() - 1;
     let aligned = move |index: usize| k.min((index + mask) & !mask);
@@ -62,10 +63,10 @@ pub fn multiply(
     let depths = even.map(move |depth| aligned(depth.start)..aligned(depth.end));
 
     let quantised_len =
-        if shrink > 1 { depth.div_ceil(b.block_depth()) * b.input_len() } else { 0 };
+        if is_quantised { depth.div_ceil(b.block_depth()) * b.input_len() } else { 0 };
     let band_rows = match rows.len() {
         few @ ..=tile::MAX_ROWS => few,
-        many => band_rows(if shrink > 1 { quantised_len } else { depth }).min(many),
+        many => band_rows(if is_quantised { quantised_len } else { depth }).min(many),
     };
     let slab_cols = match plain {
         Some(_) => packed_cols(rows.len(), depth, carries),

@@ -1,7 +1,8 @@
 //! The matrix product C = epilogue(A B), for A of M by K and B of K by N.
 //!
-//! An element of C is summed in one of two orders. Neither depends on tile shapes, cache sizes or
-//! threads. For a [`Packed`] B, K and N alone decide which order a column has.
+//! With weights that are floats, an element of C is summed in one of two orders. Neither depends on
+//! tile shapes, cache sizes or threads. For a [`Packed`] B, K and N alone decide which order a column
+//! has.
 //!
 //! - *Chains*: K is cut into runs of up to [`CHAIN`] consecutive multiply-adds, and the runs' sums
 //!   are added. That keeps the rounding error near OpenBLAS's at any K.
@@ -11,7 +12,7 @@
 //! | Kernel | Order | Serves |
 //! |---|---|---|
 //! | [`float_tile`] | Chains | B in [`panels`] of floats |
-//! | [`quantised`] | Its own | B in panels of a quantised [`format`](mod@format) |
+//! | [`quantised`] | Block by block | B in panels of a quantised [`format`](mod@format) |
 //! | [`dots`] | Dots | Leftover columns; a few rows of A with a transposed B that is used once |
 //! | [`stream`] | Chains | A few rows of A with a row-major B that is used once |
 //! | [`matvec`] | Dots, or its own | One row of A in `dots` and `stream`; matrix times vector |

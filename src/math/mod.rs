@@ -28,7 +28,7 @@ use crate::isa::{Real, Vector};
 use crate::view::{SpanMut, Working, dispatch_map};
 
 /// Adding this to a float of magnitude below 2^22 leaves the nearest integer in the low bits.
-const ROUNDER: f32 = 12_582_912.0;
+pub const ROUNDER: f32 = 12_582_912.0;
 /// The width of an `f32`'s fraction.
 const FRACTION_BITS: u32 = 23;
 /// ln 2 in two parts. The first has 9 bits, so its product with any exponent is exact.

@@ -10,6 +10,9 @@ pub const MAX_RANK: usize = 32;
 /// Some of the axes of a tensor, by their numbers.
 pub type Order = ArrayVec<usize, MAX_RANK>;
 
+/// The extents of a tensor, as a caller gives them.
+pub type Shape = ArrayVec<i64, MAX_RANK>;
+
 /// The offset of the first element, and the axes from the outermost in.
 #[derive(Clone, Default)]
 pub struct Layout {

@@ -23,7 +23,7 @@ mod rows;
 mod view;
 
 pub use contiguous::Contiguous;
-pub use layout::{Layout, MAX_RANK, Order};
+pub use layout::{Layout, MAX_RANK, Order, Shape};
 pub use operand::{Operand, count_elements};
 pub use overlap::Spare;
 pub use plan::{Loop, Plan, gcd};

@@ -127,12 +127,32 @@ impl<'a, Access: Copy> Operand<'a, Access> {
     /// Refuses a shape that numpy would not broadcast to that of `model`.
     #[inline(always)]
     pub fn require_broadcast_to(self, model: Operand) -> Result<()> {
-        let (own, target) = (self.shape(), model.shape());
-        let mut pairs = own.iter().rev().zip(target.iter().rev());
-        if own.len() <= target.len() && pairs.all(|(&from, &to)| from == to || from == 1) {
+        if self.broadcasts_to(model.shape()) {
             return Ok(());
         }
         Err(self.shape_unlike("broadcast to", model, ""))
+    }
+
+    /// The same for a shape that no argument has.
+    pub fn require_broadcast_to_shape(self, target: &[i64]) -> Result<()> {
+        if self.broadcasts_to(target) {
+            return Ok(());
+        }
+        Err(self.shape_other_than("broadcast to", target))
+    }
+
+    #[inline(always)]
+    fn broadcasts_to(self, target: &[i64]) -> bool {
+        let mut pairs = self.shape().iter().rev().zip(target.iter().rev());
+        self.shape().len() <= target.len() && pairs.all(|(&from, &to)| from == to || from == 1)
+    }
+
+    /// "`name.shape` is [..]; it must `relation` [..]".
+    #[cold]
+    pub fn shape_other_than(self, relation: &str, due: &[i64]) -> Error {
+        let rule = [Term::text(format_args!("{relation} ")), Term::extents(due)];
+        let (argument, value) = (format_args!("{}.shape", self.name), Term::extents(self.shape()));
+        Error::InvalidArgument(Refusal::new(&argument, value, &mut rule.into_iter()))
     }
 
     /// "`name.shape` is [..]; it must `rule`".

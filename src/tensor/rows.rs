@@ -4,6 +4,7 @@ use std::array::from_fn;
 use std::iter::zip;
 
 use super::{Layout, Operand, Plan, Spare, Tensor};
+use crate::isa::LINE;
 use crate::runtime::{Result, pool, scratch};
 use crate::view::{AnyMatrix, Axis, Dtype, Matrix, MatrixMut, Shared, Write};
 
@@ -11,6 +12,8 @@ use crate::view::{AnyMatrix, Axis, Dtype, Matrix, MatrixMut, Shared, Write};
 const INPUTS: usize = 3;
 /// The elements of a tensor that a kernel gets at a time, so that their copies stay in L1.
 const PIECE: usize = 2048;
+/// The most that it gets for the sake of a transposed tensor, unless one row is longer.
+const MAX_PIECE: usize = 32 * PIECE;
 /// The elements that are worth waking a thread for, and those for one that is awake. A thread that
 /// is awake still has to fetch them from the caller's cache.
 const THREAD_WORK: usize = 100_000;
@@ -39,9 +42,10 @@ pub fn for_rows(
     for operand in inputs.iter().map(|input| input.0).chain([out.read_only()]) {
         operand.require_type(Dtype::COMPUTED_IN_F32, None)?;
     }
+    let out_width = out.row_len();
     let [in_out, layouts @ ..] = &mut <[Layout; 1 + INPUTS]>::default();
     let (out, spares) = (out.tensor(in_out)?, &mut <[Spare; INPUTS]>::default());
-    let (mut tensors, mut widths) = ([out.read_only(); 1 + INPUTS], [0; 1 + INPUTS]);
+    let (mut tensors, mut widths) = ([out.read_only(); 1 + INPUTS], [out_width; 1 + INPUTS]);
     for (index, (&(input, width), (layout, spare))) in zip(inputs, zip(layouts, spares)).enumerate()
     {
         let tensor = input.tensor(layout)?;
@@ -50,21 +54,32 @@ pub fn for_rows(
     if out.layout.count() == 0 {
         return Ok(());
     }
-    let last = |tensor: Tensor| tensor.layout.axes[tensor.layout.axes.len() - 1];
-    widths[0] = last(tensors[0]).extent;
-    let cols: [Axis; 1 + INPUTS] = from_fn(|index| match last(tensors[index]) {
-        Axis { extent: 1, .. } => Axis { extent: widths[index], stride: 0 },
-        own => own,
-    });
+    // The plan gets every axis if the kernel takes any elements, and else all but the last.
+    let planned = out.layout.axes.len() - usize::from(needs == Needs::WholeRows);
     let outer = &mut <[Layout; 1 + INPUTS]>::default();
     for (outer, tensor) in zip(&mut *outer, tensors) {
-        broadcast_leading_axes(tensor.layout, out.layout, outer);
+        broadcast_first_axes(tensor.layout, out.layout, planned, outer);
     }
     let mut plan = Plan::new(outer.each_ref());
-    let rows = plan.take_long(0, 8);
+    let cols: [Axis; 1 + INPUTS] = if needs == Needs::Elements {
+        let along = plan.take_long(0, LINE);
+        from_fn(|index| along.axis(index))
+    } else {
+        from_fn(|index| match tensors[index].layout.axes.last() {
+            Some(&own) if own.extent != 1 => own,
+            _ => Axis { extent: widths[index], stride: 0 },
+        })
+    };
+    // Where a tensor's rows are strided, its columns may be contiguous. Copying it as a transpose
+    // then uses all of each cache line.
+    let strided = (0..=inputs.len()).find(|&index| cols[index].stride.unsigned_abs() > 1);
+    let rows = plan.take_long(strided.unwrap_or(0), 8);
+    let least_rows = if strided.is_some() { LINE.min(rows.extent) } else { 1 };
 
-    let width = if needs == Needs::Elements { widths[0].min(PIECE) } else { widths[0] };
-    let height = (PIECE / width).clamp(1, rows.extent);
+    let widths = cols.map(|axis| axis.extent);
+    let width =
+        if needs == Needs::Elements { widths[0].min(PIECE / least_rows) } else { widths[0] };
+    let height = (PIECE / width).max(least_rows.min(MAX_PIECE / width)).clamp(1, rows.extent);
     let across = widths[0].div_ceil(width);
     let pieces = rows.extent.div_ceil(height) * across;
     let is_direct =
@@ -101,11 +116,11 @@ pub fn for_rows(
     })
 }
 
-/// Fills `outer` with all axes of `own` but the last, repeated to the extents of `target`.
-fn broadcast_leading_axes(own: &Layout, target: &Layout, outer: &mut Layout) {
+/// Fills `outer` with the first `count` axes of `own`, once that is broadcast to `target`.
+fn broadcast_first_axes(own: &Layout, target: &Layout, count: usize, outer: &mut Layout) {
     let missing = target.axes.len() - own.axes.len();
     outer.origin = own.origin;
-    for (index, extent) in target.extents().take(target.axes.len() - 1).enumerate() {
+    for (index, extent) in target.extents().take(count).enumerate() {
         let own = index.checked_sub(missing).map(|index| own.axes[index]);
         outer
             .axes

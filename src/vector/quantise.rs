@@ -4,6 +4,7 @@
 //! vectorises for each back end. Each step is one IEEE operation, so all give the same bits.
 
 use crate::isa::dispatch;
+use crate::math::ROUNDER;
 use crate::view::{Matrix, MatrixMut, Read, Span, SpanMut};
 
 /// Rounds a float to the nearest integer with ties to even, adds a zero point, and limits the sum
@@ -20,8 +21,6 @@ impl ByteRounding {
     /// A large zero point is no float, but its multiple of this is. Adding that multiple is exact
     /// for each value whose byte does not saturate, and it changes no tie, as it is even.
     const COARSE: i32 = 1 << 12;
-    /// Floats near this are 1 apart. So adding it rounds, and leaves the integer in the low bits.
-    const ROUNDER: f32 = (3 << 22) as f32;
 
     pub fn new(zero_point: i32) -> Self {
         let fine = zero_point % Self::COARSE;
@@ -35,7 +34,7 @@ impl ByteRounding {
         // NaN fails the first comparison, and so becomes `low`.
         let value = if value > low { value } else { low };
         let value = if value < high { value } else { high };
-        ((value + Self::ROUNDER).to_bits() as u8).wrapping_add(self.fine as u8)
+        ((value + ROUNDER).to_bits() as u8).wrapping_add(self.fine as u8)
     }
 }
 

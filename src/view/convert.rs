@@ -27,7 +27,7 @@ impl AnyMatrix<'_> {
             (D::F32, D::Bf16) => copy::<f32, Bf16>(self.typed(), target.typed()),
             (D::F16, D::F16) => copy::<F16, F16>(self.typed(), target.typed()),
             (D::Bf16, D::Bf16) => copy::<Bf16, Bf16>(self.typed(), target.typed()),
-            (D::Bool, D::F32) => map(self.typed(), target.typed(), |x: u8| f32::from(x.min(1))),
+            (D::Bool, D::F32) => map(self.typed(), target.typed(), bits_of_truth),
             (D::I8, D::F32) => map::<i8, f32>(self.typed(), target.typed(), f32::from),
             (D::U8, D::F32) => map::<u8, f32>(self.typed(), target.typed(), f32::from),
             (D::I16, D::F32) => map::<i16, f32>(self.typed(), target.typed(), f32::from),
@@ -48,6 +48,13 @@ impl AnyMatrix<'_> {
             _ => move_bits::<u64>(self.typed(), target.typed()),
         }
     }
+}
+
+/// The bits of the float 0 or 1. The compiler vectorises this, where a choice between two floats
+/// would become a branch.
+#[inline(always)]
+fn bits_of_truth(byte: u8) -> u32 {
+    u32::from(byte != 0).wrapping_neg() & 1f32.to_bits()
 }
 
 /// The floats that [`widen`] and [`narrow`] take at a time, through a buffer that is aligned.

@@ -20,7 +20,8 @@ const ELEMENTS_PER_ANGLE: i64 = 16;
 /// `k` and `v` may have fewer heads than `q`. With `causal`, a query sees no later key, and the last
 /// query sees the last key. `scale` is 1 / sqrt(size) by default. `mask` broadcasts to
 /// (..., heads, queries, keys): a bool says whether the query sees the key, and a float is added to
-/// the score. A query has the same bits in any batch, and gives zeros if it sees no key.
+/// the score. A query has the same bits in any batch that is padded on the right, and gives zeros if
+/// it sees no key.
 ///
 /// Returns `out`, which may be an input, or else a new array of the type of `q`.
 #[pyfunction]

@@ -14,14 +14,15 @@ use std::iter::zip;
 
 use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, cast_slice_mut};
 
+use super::BLOCK;
 use super::inputs::InputBlock;
 use super::tile::{self, Codes, Line, PanelBlock};
-use super::{BLOCK, ROUNDER};
 use crate::gemm::format::WeightFormat;
 use crate::gemm::panels::Panels;
 use crate::gemm::sums::Sums;
 use crate::gemm::{Format, PANEL, PanelRow};
 use crate::isa::{Isa, dispatch_narrow};
+use crate::math::ROUNDER;
 use crate::view::{self, Chunk, Dtype, F16, Matrix, MatrixMut, Span, SpanMut, blocks};
 
 impl Format {

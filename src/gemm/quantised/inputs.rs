@@ -3,8 +3,9 @@
 
 use bytemuck::{Pod, Zeroable, bytes_of_mut};
 
-use super::{BLOCK, ROUNDER};
+use super::BLOCK;
 use crate::isa::{Isa, Register, Vector, dispatch_narrow};
+use crate::math::ROUNDER;
 use crate::view::{Chunk, Matrix, Span};
 
 /// A block whose inputs are all smaller is scaled as if one had this magnitude, 2^-112. The scale

@@ -16,7 +16,3 @@ mod tile;
 
 /// The values that share a scale.
 const BLOCK: usize = 32;
-
-/// Adding this to a float of magnitude below 2^22 rounds it to an integer, with ties to even, and
-/// leaves that integer in the low bits.
-const ROUNDER: f32 = 12_582_912.0;

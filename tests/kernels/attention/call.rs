@@ -20,13 +20,14 @@ pub struct Shape {
 }
 
 /// A shape for each way through the kernels. Each has more than one block of 128 keys.
-pub const ROUTES: [Shape; 4] = [
-    // Up to four queries of a key head read keys and values where they lie.
+pub const ROUTES: [Shape; 5] = [
+    // Up to eight queries of a key head read keys and values where they lie.
     Shape { heads: [2, 2], queries: 1, keys: 300, sizes: [16, 32] },
     Shape { heads: [2, 1], queries: 2, keys: 140, sizes: [8, 112] },
-    // They copy them if the sizes are odd.
+    Shape { heads: [1, 1], queries: 7, keys: 133, sizes: [8, 24] },
+    // They copy what does not fill a vector.
     Shape { heads: [3, 1], queries: 1, keys: 261, sizes: [7, 19] },
-    // More queries always do.
+    // More queries copy all.
     Shape { heads: [2, 1], queries: 11, keys: 135, sizes: [12, 21] },
 ];
 

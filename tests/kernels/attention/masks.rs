@@ -164,3 +164,18 @@ fn a_nan_in_a_query_or_in_its_mask_reaches_no_other() {
         }
     });
 }
+
+#[test]
+fn a_nan_in_a_value_that_is_seen_shows_however_small_its_weight() {
+    let column = |values: &[f64]| Strided::dense(Dtype::F32, &[1, values.len() as i64, 1], values);
+    let call = Attention::of([column(&[1.0]), column(&[0.0, -200.0]), column(&[1.0, f64::NAN])]);
+    each_backend(|_| assert!(call.run().floats()[0].is_nan()));
+}
+
+#[test]
+fn a_mask_of_zeros_changes_no_infinite_score() {
+    let column = |values: &[f64]| Strided::dense(Dtype::F32, &[1, values.len() as i64, 1], values);
+    let plain = Attention::of([column(&[1.0]), column(&[f64::NEG_INFINITY]), column(&[3.0])]);
+    let masked = Attention { mask: Some(column(&[0.0])), ..plain.clone() };
+    each_backend(|_| assert_eq!([plain.run().values(), masked.run().values()], [[0.0]; 2]));
+}

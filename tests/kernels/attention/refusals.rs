@@ -33,10 +33,10 @@ fn shapes_that_do_not_fit() {
         ("v", &[1, 2, 2, 5, 6], "have the axes of `q->shape`"),
         ("v", &[2, 1, 5, 6], "have the heads and the tokens of `k->shape`"),
         ("v", &[2, 2, 4, 6], "have the heads and the tokens of `k->shape`"),
-        ("out", &[2, 4, 3, 8], "equal `q->shape`, [2, 4, 3, 8], but end in 6"),
+        ("out", &[2, 4, 3, 8], "be [2, 4, 3, 6]"),
         ("out", &[1, 4, 3, 6], "equal `q->shape`"),
         ("out", &[8, 3, 6], "equal `q->shape`"),
-        ("mask", &[5, 3], "broadcast to `q->shape`, [2, 4, 3, 8], but with 5 keys last"),
+        ("mask", &[5, 3], "broadcast to [2, 4, 3, 5]"),
         ("mask", &[2, 3, 5], "broadcast to"),
         ("mask", &[1, 2, 4, 3, 5], "broadcast to"),
     ];

@@ -146,7 +146,7 @@ fn refusals() {
         invalid("`sin->shape` is [", [x, cos, other, out]);
         invalid("`out->shape` is [", [x, cos, sin, other]);
     }
-    invalid("but end in a number of pairs up to 3", [x, &others[0], &others[0], out]);
+    invalid("end in a number of pairs up to 3", [x, &others[0], &others[0], out]);
     refuses(LK_INVALID_ARGUMENT, "`layout` is 2", good.each_ref(), LkRotaryLayout(2));
     for (index, name) in ["x", "cos", "sin", "out"].into_iter().enumerate() {
         let wide = Strided::seeded(Dtype::F64, good[index].shape(), Arrangement::IMPLICIT, 3);
