@@ -3,8 +3,9 @@
  * rotary embedding and the gated activation.
  *
  * Each tensor is f32, f16 or bf16, whatever the others are, and has any strides. The arithmetic is
- * in f32, and a result of 16 bits is rounded once. A large call takes up to `lk_get_num_threads`
- * threads. Results have the same bits at any thread count, and on AVX2, AVX-512 and NEON.
+ * in f32, and a result of 16 bits is rounded once. A large call, but for the tables, takes up to
+ * `lk_get_num_threads` threads. Results have the same bits at any thread count, and on AVX2, AVX-512
+ * and NEON.
  */
 
 #ifndef LANEKIT_ATTENTION_H

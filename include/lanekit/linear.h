@@ -93,8 +93,8 @@ typedef struct LkLinearOptions {
  * GGUF's Q8_0: 34 bytes for each 32 weights of an output, as its reference quantiser makes them. A
  * weight must be finite, and at most 127 x 65,504 in magnitude.
  *
- * Each 32 floats of a row of x are rounded to multiples of 1/127 of their greatest magnitude. A row
- * of x with an infinity or a NaN gives a row of NaN.
+ * Each 32 floats of a row of x are rounded to multiples of 1/127 of their greatest magnitude, or of
+ * 2^-112 if that is more. A row of x with an infinity or a NaN gives a row of NaN.
  */
 #define LK_STORE_Q8_0 3
 

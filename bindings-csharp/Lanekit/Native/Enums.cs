@@ -84,7 +84,8 @@ public enum WeightStorage
     /// makes them. A weight must be finite, and at most 127 x 65,504 in magnitude.</summary>
     /// <remarks>
     /// <para>Each 32 floats of a row of x are rounded to multiples of 1/127 of their greatest
-    /// magnitude. A row of x with an infinity or a NaN gives a row of NaN.</para>
+    /// magnitude, or of 2^-112 if that is more. A row of x with an infinity or a NaN gives a row of
+    /// NaN.</para>
     /// </remarks>
     Q8_0 = 3,
 
