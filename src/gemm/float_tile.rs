@@ -161,15 +161,10 @@ fn sum_chain<V: Vector, T: FloatFormat, const ROWS: usize, const PANELS: usize>(
             *ahead = ahead.wrapping_offset(*step);
             for k in steps.elements() {
                 for (sums, b) in sums.iter_mut().zip(b) {
-                    let b: V = Span::from(&k.of(b)[..]).load(isa, Chunk::at(0, PANEL));
+                    let b = Span::from(&k.of(b)[..]).load(isa, Chunk::at(0, PANEL));
+                    let b = in_order::<V, T>(b);
                     for (sum, row) in sums.iter_mut().zip(a) {
-                        *sum = row.broadcast::<V>(isa, k).mul_add(b, *sum);
-                    }
-                }
-                // The compiler would otherwise convert the f16 of later steps early, and spill.
-                if const { matches!(T::DTYPE, Dtype::F16) } {
-                    for sum in sums.as_flattened_mut() {
-                        *sum = sum.in_order();
+                        *sum = in_order::<V, T>(row.broadcast::<V>(isa, k).mul_add(b, *sum));
                     }
                 }
                 isa::end_step_of(sums.as_flattened_mut());
@@ -190,6 +185,13 @@ fn sum_chain<V: Vector, T: FloatFormat, const ROWS: usize, const PANELS: usize>(
         round(steps);
     }
     sums
+}
+
+/// [`Vector::in_order`] if the weights are f16. The compiler would otherwise convert those of later
+/// steps early, and spill sums to make room.
+#[inline(always)]
+fn in_order<V: Vector, T: FloatFormat>(vector: V) -> V {
+    if const { matches!(T::DTYPE, Dtype::F16) } { vector.in_order() } else { vector }
 }
 
 /// Whether the inner loop is unrolled to two rounds. A chain then has so few iterations that the

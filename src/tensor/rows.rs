@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::iter::zip;
 
-use super::{Layout, Operand, Plan, Spare, Tensor};
+use super::{Layout, Operand, Plan, Spare};
 use crate::isa::LINE;
 use crate::runtime::{Result, pool, scratch};
 use crate::view::{AnyMatrix, Axis, Dtype, Matrix, MatrixMut, Shared, Write};
