@@ -17,6 +17,12 @@ def peak() -> int:
     return _status("VmHWM")
 
 
+def now() -> int:
+    """The bytes that are resident and not freed. It resets the peak."""
+    reset_peak()
+    return peak()
+
+
 def cap(extra: int) -> None:
     """From now on, the process can allocate only `extra` bytes beyond what it has."""
     limit = _status("VmData") + extra

@@ -125,7 +125,6 @@ def bytes_held(
 
     weights = random_weights(format, *LARGE)
     copies = copies_of(weights)
-    resident.reset_peak()
-    before = resident.peak()
+    before = resident.now()
     with weights.layers(lanekit, copies):
-        return [*findings, finding("resident", (resident.peak() - before) / copies, weights)]
+        return [*findings, finding("resident", (resident.now() - before) / copies, weights)]

@@ -37,7 +37,11 @@ Q8_0, Q4_0 = FORMATS = Format("Q8_0", 8, STORE_Q8_0), Format("Q4_0", 4, STORE_Q4
 
 @dataclass(frozen=True, eq=False)
 class Weights:
-    """A row of blocks for each output."""
+    """A row of blocks for each output.
+
+    Copy `i` of the weights has its outputs rolled on by `i`. onnxruntime would keep equal copies
+    only once, and so read them from the cache.
+    """
 
     format: Format
     scales: NDArray[np.float16]
@@ -80,24 +84,33 @@ class Weights:
     @contextmanager
     def layers(self, lanekit: Lanekit, copies: int) -> Iterator[list[c_void_p]]:
         """lanekit's layers, each with its own copy of the weights."""
-        options, (n, k) = LkLinearOptions(), self.shape
-        lanekit.call("lk_linear_options_init", options, sizeof(options))
-        options.storage = self.format.storage
-        blocks = pointer(self.gguf), self.gguf.nbytes
-        layers = [c_void_p() for _ in range(copies)]
+        layers = []
         with ExitStack() as stack:
-            for layer in layers:
-                lanekit.call("lk_linear_from_blocks", k, n, *blocks, None, options, layer)
-                stack.callback(lanekit["lk_linear_free"], layer)
+            for copy in range(copies):
+                layers.append(self._layer(lanekit, copy))
+                stack.callback(lanekit["lk_linear_free"], layers[-1])
             yield layers
 
+    def _layer(self, lanekit: Lanekit, copy: int) -> c_void_p:
+        layer, options, (n, k) = c_void_p(), LkLinearOptions(), self.shape
+        lanekit.call("lk_linear_options_init", options, sizeof(options))
+        options.storage = self.format.storage
+        blocks = np.roll(self.gguf, copy, axis=0)
+        lanekit.call(
+            "lk_linear_from_blocks", k, n, pointer(blocks), blocks.nbytes, None, options, layer
+        )
+        return layer
+
     def check(self, contenders: Iterable[Contender], x: Floats, y: Floats) -> None:
-        """Checks that each contender writes the product to every matrix of `y`.
+        """Checks that each contender writes the product with each copy to its matrix of `y`.
 
         It may round each block of `x` to 8 bits, which errs uniformly within half a step.
         """
         steps = np.abs(x).reshape(len(x), -1, BLOCK).max(axis=-1) / 127
         squares = np.square(self.integers, dtype=np.float32).sum(axis=-1)
         variance = steps**2 / 12 @ (squares * self.scales.astype(np.float32) ** 2).T
-        expected = np.broadcast_to(x @ self.exact.T, y.shape)
-        check_output(contenders, y, expected, DEVIATIONS * np.sqrt(variance))
+        expected, bound = (
+            np.stack([np.roll(matrix, copy, axis=1) for copy in range(len(y))])
+            for matrix in (x @ self.exact.T, DEVIATIONS * np.sqrt(variance))
+        )
+        check_output(contenders, y, expected, bound)

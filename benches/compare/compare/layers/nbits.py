@@ -45,7 +45,8 @@ def _session(weights: Weights, threads: int, level: int, copies: int) -> onnx_pe
     constants: dict[str, Array] = {}
     for copy in range(copies):
         nodes += f"y{copy} = com.microsoft.MatMulNBits<{attributes}>(x, w{copy}, s{copy}) "
-        constants |= {f"w{copy}": packed, f"s{copy}": scales}
+        constants[f"w{copy}"] = np.roll(packed, copy, axis=0)
+        constants[f"s{copy}"] = np.roll(scales, copy, axis=0)
     inputs, outputs = {"x": arrays.zeros((1, k))}, _outputs(arrays.zeros((copies, 1, n)))
     model = onnx_peer.graph(nodes, inputs, outputs, constants, any_rows=True)
     return onnx_peer.Session(model, threads)
