@@ -106,7 +106,8 @@ impl<V: Integers, Q: PanelBlock + WeightFormat<Block = Q>> Band for QuantisedBan
     type Format = Q;
 
     const MAX_PANELS: [usize; MAX_ROWS] = match (V::BYTES, V::Isa::REGISTERS) {
-        (64, _) => [4, 2, 2, 2, 0, 0],
+        // Zen 5 reads one row's weights a tenth faster in two streams than in four.
+        (64, _) => [2, 2, 2, 2, 0, 0],
         (32, _) | (_, 32) => [4, 2, 1, 1, 0, 0],
         _ => [1, 1, 0, 0, 0, 0],
     };
@@ -131,15 +132,19 @@ impl<V: Integers, Q: PanelBlock + WeightFormat<Block = Q>> Band for QuantisedBan
         outline_integers!(self.zero, kernel());
     }
 
+    /// The cursor is that of the first panel. A tile prefetches as far ahead of each of the others.
     #[inline(always)]
     fn ahead(b: Panels<Q>, first: usize, panels: usize, tiles: usize) -> PrefetchCursor {
-        let blocks = panels * b.depth().div_ceil(BLOCK);
-        // Several tiles fetch the next strip between them. A single one runs ahead of itself.
-        let start = match tiles {
-            1 => b.address(first).wrapping_add(LEAD),
-            _ => b.address(first + panels),
+        let blocks = b.depth().div_ceil(BLOCK);
+        let panel_bytes = blocks * size_of::<Q>();
+        // Several tiles fetch the next strip between them, and a single one runs ahead of itself.
+        // But AVX-512 uses Q8_0 as fast as memory gives it, which the CPU then follows best alone.
+        let (start, bytes) = match (tiles, V::BYTES, Q::CODES) {
+            (1, 64, Codes::Bytes) => (b.address(first), 0),
+            (1, ..) => (b.address(first).wrapping_add(LEAD), panel_bytes),
+            _ => (b.address(first + panels), panel_bytes),
         };
-        PrefetchCursor::over_bytes(start, blocks * size_of::<Q>(), tiles, blocks * requests::<Q>())
+        PrefetchCursor::over_bytes(start, bytes, tiles, blocks * requests::<Q>())
     }
 
     #[inline(always)]
@@ -154,11 +159,13 @@ impl<V: Integers, Q: PanelBlock + WeightFormat<Block = Q>> Band for QuantisedBan
         let rows: [_; ROWS] = from_fn(|row| &inputs[(top + row) * blocks..][..blocks]);
         let sums = spare.as_chunks_mut().0.first_chunk_mut::<PANELS>().expect("there is room");
         sums.fill([[0.0; PANEL]; ROWS]);
+        let offsets: [_; PANELS] = from_fn(|panel| b[panel].as_ptr().addr() - b[0].as_ptr().addr());
         for block in Chunk::split(1, blocks).0 {
             // One or two rows leave it to the CPU to follow their panels.
-            let requests = if ROWS > 2 { PANELS * requests::<Q>() } else { 0 };
-            for _ in 0..requests {
-                isa::prefetch::<2>(ahead);
+            for _ in 0..if ROWS > 2 { requests::<Q>() } else { 0 } {
+                for offset in offsets {
+                    isa::prefetch::<2>(ahead.wrapping_add(offset));
+                }
                 ahead = ahead.wrapping_offset(step);
             }
             let a: [_; ROWS] = from_fn(|row| block.of(rows[row]));
