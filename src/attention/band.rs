@@ -1,8 +1,8 @@
 //! Takes a band of queries through the blocks of keys and values.
 //!
 //! A few rows are bound by memory. They read the keys and the values where they lie. More rows copy
-//! one *strip* at a time into L1, as `f32`: some keys, transposed, or some columns of the values.
-//! Both routes have the same arithmetic.
+//! one *strip* at a time into L1, as `f32`: some keys, transposed, or some columns of the values,
+//! unless those already lie so. Both routes have the same arithmetic.
 
 use std::iter::zip;
 use std::ops::Range;
@@ -13,7 +13,7 @@ use super::product::{self, Merge, Product};
 use super::state::{Softmax, State};
 use super::weights::{self, Mask};
 use super::{BLOCK, FEW_ROWS, LANES, TILE_ROWS, scores};
-use crate::isa::{LINE, dispatch_narrow};
+use crate::isa::{LINE, dispatch, dispatch_narrow};
 use crate::vector;
 use crate::view::{AnyMatrix, Matrix, MatrixMut, SpanMut, blocks};
 
@@ -23,6 +23,10 @@ pub const MAX_BAND: usize = 44 * TILE_ROWS;
 
 /// The floats from one row of scores to the next. The extra line spreads a column over L1's sets.
 const SCORES_STRIDE: usize = BLOCK + LINE;
+
+/// The tokens by which a few rows prefetch ahead at the start of a block. By the time that the keys
+/// are scored, the prefetches have passed its end.
+const LEAD: usize = BLOCK / 2 + 16;
 
 /// A band, and its buffers.
 pub struct Band<'a> {
@@ -69,7 +73,7 @@ impl<'a> Band<'a> {
             .map(|len| SpanMut::from(scratch.split_off_mut(..len).expect("there is room")));
         let (queries, scale) = (queries.slice(0..height * problem.size), problem.scale);
         problem.read_queries(rows, Matrix::dense(queries, height, problem.size));
-        dispatch_narrow!(|isa| vector::scale(isa, scale, queries.read_only(), queries));
+        dispatch!(|isa| vector::scale(isa, scale, queries.read_only(), queries));
         let [keys, values] = problem.keys_and_values(rows.group);
         Self {
             problem,
@@ -92,15 +96,37 @@ impl<'a> Band<'a> {
         // is rare, so hidden values are only left out in a second attempt.
         for skips_hidden in [false, true] {
             state.clear();
-            blocks(keys.clone(), BLOCK)
-                .for_each(|block| self.add_block(block, state, skips_hidden));
+            for block in blocks(keys.clone(), BLOCK) {
+                let ahead = &mut self.prefetcher(block.start, block.end == keys.end);
+                self.add_block(block, state, skips_hidden, ahead);
+            }
             if state.is_finite() {
                 break;
             }
         }
     }
 
-    fn add_block(&self, block: Range<usize>, state: State, skips_hidden: bool) {
+    /// What to fetch during the block from `start` on. Many rows have time for the whole next one,
+    /// which after the last is the first of the next band.
+    fn prefetcher(&self, start: usize, is_last: bool) -> Prefetcher {
+        let Self { problem, rows, keys, values, .. } = *self;
+        if rows.range.len() <= FEW_ROWS {
+            return Prefetcher::new([keys, values], start + LEAD);
+        }
+        if !is_last {
+            return Prefetcher::new([keys, values], start + BLOCK);
+        }
+        let next = rows.group + usize::from(rows.range.end == problem.rows_per_group());
+        Prefetcher::new(problem.keys_and_values(next.min(problem.groups - 1)), 0)
+    }
+
+    fn add_block(
+        &self,
+        block: Range<usize>,
+        state: State,
+        skips_hidden: bool,
+        ahead: &mut Prefetcher,
+    ) {
         let extents = self.extents(block.clone());
         let height = self.scores.rows();
         let (rows, tiles) = (&extents.rows[..height], &extents.tiles[..height.div_ceil(TILE_ROWS)]);
@@ -108,7 +134,6 @@ impl<'a> Band<'a> {
         if len == 0 {
             return;
         }
-        let ahead = &mut Prefetcher::new([self.keys, self.values], block.start);
         let block = block.start..block.start + len;
         self.score(block.clone(), tiles, ahead);
         weights::from_scores(self.scores, self.mask, [rows, tiles], self.softmax);
@@ -128,8 +153,13 @@ impl<'a> Band<'a> {
     fn extents(&self, block: Range<usize>) -> Extents {
         let mut extents = Extents { rows: [0; _], tiles: [0; _] };
         let rows = &mut extents.rows[..self.scores.rows()];
-        for (extent, horizon) in zip(&mut *rows, self.problem.horizons(self.rows.range.start)) {
-            *extent = horizon.saturating_sub(block.start).min(block.len()) as u8;
+        let mut horizons = self.problem.horizons(self.rows.range.start).peekable();
+        if horizons.peek().is_some_and(|&nearest| nearest >= block.end) {
+            rows.fill(block.len() as u8);
+        } else {
+            for (extent, horizon) in zip(&mut *rows, horizons) {
+                *extent = horizon.saturating_sub(block.start).min(block.len()) as u8;
+            }
         }
         if let Some(mask) = self.mask {
             self.problem.read_mask(self.rows, block.clone(), mask.buffer.col_block(0..block.len()));
@@ -164,7 +194,7 @@ impl<'a> Band<'a> {
     /// Runs `product` on the values of a block.
     fn add_values(&self, product: Product, values: AnyMatrix, ahead: &mut Prefetcher) {
         let mut done = 0;
-        if product.a.rows() <= FEW_ROWS && values.has_contiguous_rows() {
+        if product.a.rows() <= FEW_ROWS && values.has_contiguous_rows() || is_strip(values) {
             done = values.cols() / LANES * LANES;
             let whole = Product { c: product.c.col_block(0..done), ..product };
             whole.run(values.block(0..values.rows(), 0..done), ahead);
@@ -199,4 +229,10 @@ impl<'a> Band<'a> {
         source.copy_to(strip.col_block(0..cols).into());
         strip.read_only()
     }
+}
+
+/// Whether these values already lie as their copy would.
+fn is_strip(values: AnyMatrix) -> bool {
+    let is_dense = values.direct::<f32>().and_then(Matrix::flatten).is_some();
+    is_dense && values.cols() <= product::strip_width()
 }

@@ -11,10 +11,6 @@ use crate::view::AnyMatrix;
 
 const LINE_BYTES: usize = 64;
 
-/// The tokens by which the prefetches are ahead at the start of a block. By the time that the keys
-/// are scored, they have passed its end.
-const LEAD: usize = BLOCK / 2 + 16;
-
 /// A cursor in the keys, and one in the values.
 #[derive(Clone, Copy)]
 pub struct Prefetcher([Cursor; 2]);
@@ -23,9 +19,9 @@ impl Prefetcher {
     /// The bytes that one step covers.
     pub const STEP: usize = 4 * LINE_BYTES;
 
-    /// For the block that starts at that token.
+    /// For a block's worth of tokens from `start` on.
     pub fn new([keys, values]: [AnyMatrix; 2], start: usize) -> Self {
-        let rows = keys.rows().min(start + LEAD)..keys.rows().min(start + LEAD + BLOCK);
+        let rows = keys.rows().min(start)..keys.rows().min(start + BLOCK);
         Self([Cursor::new(keys, rows.clone()), Cursor::new(values, rows)])
     }
 

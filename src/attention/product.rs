@@ -31,7 +31,8 @@ pub fn strip_width() -> usize {
     dispatch!(|isa| of(isa))
 }
 
-/// A and C of the product C = A B, which is then run on a B. The rows of B and C are contiguous, and whole vectors.
+/// A and C of the product C = A B, which is then run on a B. The rows of B and C are contiguous, and
+/// whole vectors.
 #[derive(Clone, Copy)]
 pub struct Product<'a> {
     pub a: Matrix<'a>,
@@ -52,8 +53,8 @@ impl Product<'_> {
     /// B is `f32`, unless A has only a few rows. Meanwhile `ahead` moves on at about the pace of B.
     pub fn run(&self, b: AnyMatrix, ahead: &mut Prefetcher) {
         match b.dtype() {
-            Dtype::F16 => dispatch_narrow!(|isa| self.in_tiles::<_, F16>(isa, b.typed(), ahead)),
-            Dtype::Bf16 => dispatch_narrow!(|isa| self.in_tiles::<_, Bf16>(isa, b.typed(), ahead)),
+            Dtype::F16 => dispatch!(|isa| self.in_tiles::<_, F16>(isa, b.typed(), ahead)),
+            Dtype::Bf16 => dispatch!(|isa| self.in_tiles::<_, Bf16>(isa, b.typed(), ahead)),
             _ => dispatch!(|isa| self.in_tiles::<_, f32>(isa, b.typed(), ahead)),
         }
     }
@@ -179,8 +180,7 @@ fn chains<V: Vector, T: Element, const ROWS: usize, const WIDTH: usize>(
     // A copy stays in registers.
     let mut cursor = *ahead;
     if ROWS > SHORT_TILE_ROWS {
-        ahead.step();
-        ahead.step();
+        (0..WIDTH.max(2)).for_each(|_| ahead.step());
     }
     let mut step = identity(
         #[inline(always)]

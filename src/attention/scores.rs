@@ -8,7 +8,7 @@ use std::iter::zip;
 
 use super::prefetch::Prefetcher;
 use super::{LANES, SHORT_TILE_ROWS};
-use crate::isa::{Isa, Register, dispatch_narrow, outline};
+use crate::isa::{Isa, Register, dispatch, dispatch_narrow, outline};
 use crate::view::{
     AnyMatrix, Bf16, Chunk, Dtype, Element, F16, Matrix, MatrixMut, Read, Span, even_blocks,
 };
@@ -21,7 +21,11 @@ pub fn can_read(keys: AnyMatrix) -> bool {
 /// `scores` = `queries` `keys`ᵀ. Meanwhile `ahead` moves on at the pace of the keys.
 pub fn in_place(queries: Matrix, keys: AnyMatrix, scores: MatrixMut, ahead: &mut Prefetcher) {
     let call = &mut Call { queries, scores, ahead };
+    // AVX-512 takes 32 keys at a time. That only pays in 16 bits, as `f32` is bound by memory.
+    let is_long = keys.rows() >= 2 * LANES;
     match keys.dtype() {
+        Dtype::F16 if is_long => dispatch!(|isa| call.run::<_, F16>(isa, keys.typed())),
+        Dtype::Bf16 if is_long => dispatch!(|isa| call.run::<_, Bf16>(isa, keys.typed())),
         Dtype::F16 => dispatch_narrow!(|isa| call.run::<_, F16>(isa, keys.typed())),
         Dtype::Bf16 => dispatch_narrow!(|isa| call.run::<_, Bf16>(isa, keys.typed())),
         _ => dispatch_narrow!(|isa| call.run::<_, f32>(isa, keys.typed())),

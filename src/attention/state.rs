@@ -1,7 +1,7 @@
 //! What the keys so far have added up to, for each row of a band.
 
 use super::LANES;
-use crate::isa::{Isa, Register, Vector, dispatch_narrow};
+use crate::isa::{Isa, Register, Vector, dispatch, dispatch_narrow};
 use crate::math::exp2_nonpositive;
 use crate::view::{Chunk, Matrix, MatrixMut, SpanMut};
 
@@ -109,7 +109,7 @@ impl<'a> State<'a> {
 
     pub fn is_finite(self) -> bool {
         let sums = self.all_sums();
-        dispatch_narrow!(|isa| all_finite(isa, sums))
+        dispatch!(|isa| all_finite(isa, sums))
     }
 
     /// Takes in the keys of `later`, whose memory it overwrites.
@@ -132,7 +132,7 @@ impl<'a> State<'a> {
 
     /// Divides the sums by the totals, which gives the result.
     pub fn normalise(self) -> MatrixMut<'a> {
-        dispatch_narrow!(|isa| self.normalise_on(isa));
+        dispatch!(|isa| self.normalise_on(isa));
         self.sums
     }
 
