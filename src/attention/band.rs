@@ -1,8 +1,8 @@
 //! Takes a band of queries through the blocks of keys and values.
 //!
 //! A few rows are bound by memory. They read the keys and the values where they lie. More rows copy
-//! one *strip* at a time into L1, as `f32`: some keys, transposed, or some columns of the values,
-//! unless those already lie so. Both routes have the same arithmetic.
+//! one *strip* at a time into L1, as `f32`: some keys, transposed, or some columns of the values.
+//! Narrow, dense values in `f32` need no copy. Both routes have the same arithmetic.
 
 use std::iter::zip;
 use std::ops::Range;
@@ -97,7 +97,7 @@ impl<'a> Band<'a> {
         for skips_hidden in [false, true] {
             state.clear();
             for block in blocks(keys.clone(), BLOCK) {
-                let ahead = &mut self.prefetcher(block.start, block.end == keys.end);
+                let ahead = &mut self.prefetcher(block.start, block.end == last_horizon);
                 self.add_block(block, state, skips_hidden, ahead);
             }
             if state.is_finite() {
@@ -231,7 +231,7 @@ impl<'a> Band<'a> {
     }
 }
 
-/// Whether these values already lie as their copy would.
+/// Whether these values would fit one strip as they are, so that a copy gains nothing.
 fn is_strip(values: AnyMatrix) -> bool {
     let is_dense = values.direct::<f32>().and_then(Matrix::flatten).is_some();
     is_dense && values.cols() <= product::strip_width()

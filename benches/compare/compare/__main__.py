@@ -111,7 +111,7 @@ def select(
             if isinstance(group, Group) and isinstance(twin, Group):
                 group = baseline.against(group, twin)
             elif isinstance(group, Group):
-                group = manual.with_row_floors(family.title, group)
+                group = manual.with_row_floors(libraries, family.title, group)
             if options.words:
                 group = group.trial(f"a trial on {options.words:,} words")
             if labels := [label for label in group.labels if options.rows in label]:

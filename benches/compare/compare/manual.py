@@ -52,11 +52,11 @@ def update(libraries: Libraries, measured: Table, remark: str) -> None:
     chart.draw(tables, "\n".join(sorted(machines)), CHART)
 
 
-def with_row_floors(family: str, group: Group) -> Group:
-    """Adds a floor for each row that lies far above the floors of its group."""
-    if group.against_itself:
+def with_row_floors(libraries: Libraries, family: str, group: Group) -> Group:
+    """Adds a floor for each row that lies far above those of its group, on the same back end."""
+    remark, records = _read().get(f"{family}: {group.title}", ("", []))
+    if group.against_itself or f"{report.back_end(libraries)};" not in remark:
         return group
-    _, records = _read().get(f"{family}: {group.title}", ("", []))
     ratios = {record["Work"]: float(record["Ratio"]) for record in records}
     floors = {}
     for row in group.rows:

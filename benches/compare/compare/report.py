@@ -39,8 +39,12 @@ def machine(libraries: Libraries) -> str:
     lanekit = libraries.lanekit
     return (
         f"lanekit {lanekit.text('lk_version')} on {lanekit.text('SimdCpuDesc', 0)}, "
-        f"back end {lanekit.text('lk_isa')}"
+        f"{back_end(libraries)}"
     )
+
+
+def back_end(libraries: Libraries) -> str:
+    return f"back end {libraries.lanekit.text('lk_isa')}"
 
 
 def peers(libraries: Libraries) -> str:

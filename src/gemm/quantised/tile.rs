@@ -106,7 +106,8 @@ impl<V: Integers, Q: PanelBlock + WeightFormat<Block = Q>> Band for QuantisedBan
     type Format = Q;
 
     const MAX_PANELS: [usize; MAX_ROWS] = match (V::BYTES, V::Isa::REGISTERS) {
-        // Zen 5 reads one row's weights a tenth faster in two streams than in four.
+        // On Zen 5, one row is a tenth faster from memory with two panels than with four, and a
+        // tenth slower from L2. A model's weights come from memory.
         (64, _) => [2, 2, 2, 2, 0, 0],
         (32, _) | (_, 32) => [4, 2, 1, 1, 0, 0],
         _ => [1, 1, 0, 0, 0, 0],
@@ -138,7 +139,8 @@ impl<V: Integers, Q: PanelBlock + WeightFormat<Block = Q>> Band for QuantisedBan
         let blocks = b.depth().div_ceil(BLOCK);
         let panel_bytes = blocks * size_of::<Q>();
         // Several tiles fetch the next strip between them, and a single one runs ahead of itself.
-        // But AVX-512 uses Q8_0 as fast as memory gives it, which the CPU then follows best alone.
+        // But AVX-512 uses Q8_0 as fast as memory gives it, which the CPU then follows best alone,
+        // so that cursor stands still.
         let (start, bytes) = match (tiles, V::BYTES, Q::CODES) {
             (1, 64, Codes::Bytes) => (b.address(first), 0),
             (1, ..) => (b.address(first).wrapping_add(LEAD), panel_bytes),
