@@ -217,18 +217,19 @@ def test_progress_is_logged_while_the_iterator_is_read(caplog):
 
 def test_reading_and_training_overlap_within_bounds():
     """An endless iterator is read a little ahead of the training, and no further."""
-    model, lead = new_model(2, sample=0, alpha=0, min_alpha=0, negative=50), []
-    # Without learning, each target costs the same. A negative that is the word itself is rare.
-    cost = 50 * np.log1p(np.exp(-0.024)) + np.log1p(np.exp(0.024))
+    model, losses = new_model(2, sample=0, alpha=0, min_alpha=0, negative=50), []
 
     def sentences():
-        for index, sentence in enumerate(itertools.islice(itertools.cycle(TEXT), 120_000)):
-            lead.append(index * LENGTH - model.running_training_loss / cost)
+        for sentence in itertools.islice(itertools.cycle(TEXT), 120_000):
+            losses.append(model.running_training_loss)
             yield sentence
 
     outcome(model, sentences(), epochs=1, total_words=10 * WORDS)
-    stretch = 10 * WORDS / 16
-    assert stretch < np.median(lead) < max(lead) < 3 * stretch
+    # Without learning, each word adds the same loss, which so counts the words that are trained.
+    trained = np.array(losses) / model.running_training_loss * len(losses)
+    lead = (np.arange(len(losses)) - trained) * LENGTH
+    stretch = 125_000
+    assert 1.5 * stretch < np.median(lead) < max(lead) < 4.5 * stretch
 
 
 def test_a_file_as_people_save_it(path, tmp_path):

@@ -16,7 +16,8 @@ pub use futex::Futex;
 pub use thread_exit::ExitHook;
 
 /// The bytes of a huge page.
-pub const HUGE_PAGE: usize = 2 << 20;
+#[cfg(target_os = "linux")]
+const HUGE_PAGE: usize = 2 << 20;
 
 /// Asks for the huge pages that lie wholly within the memory, which saves misses of the TLB. That
 /// costs no memory provided that all of it will be written.
