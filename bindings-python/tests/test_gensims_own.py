@@ -27,7 +27,7 @@ def run(who, suite, folder, *tests):
     """Python's hash salt is fixed, as it seeds `infer_vector`."""
     report = folder / "report.json"
     environment = {**os.environ, "PYTHONHASHSEED": "0"}
-    # With this, the suite would also test the `fasttext` program.
+    # Four tests need the `fasttext` program. They take it from the PATH.
     environment.pop("FT_HOME", None)
     command = [sys.executable, RUNNER, who, suite, report, *tests]
     subprocess.run(command, check=True, cwd=folder, env=environment)
