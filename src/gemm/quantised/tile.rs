@@ -202,21 +202,29 @@ fn block_sums<V: Integers, Q: PanelBlock, const ROWS: usize, const PANELS: usize
             zip(sums, a).for_each(|(sums, a)| *sums = [zero.splat(a.correction); _]);
         }
     }
+    let mut add_half = identity(
+        #[inline(always)]
+        |line: usize, half: usize| {
+            for row in 0..ROWS {
+                let inputs = zero.splat(a[row].codes[line + half * BLOCK / 8]);
+                for panel in 0..PANELS {
+                    let bytes = b[panel].lines()[line].as_flattened();
+                    for register in 0..registers {
+                        let sum = &mut sums[panel][row][register];
+                        let codes = zero.read(&bytes[register * V::BYTES..]);
+                        *sum = Q::CODES.add_products(*sum, codes, half, inputs).in_order();
+                    }
+                }
+            }
+        },
+    );
     let mut add_line = identity(
         #[inline(always)]
         |line: usize| {
-            for half in 0..if matches!(Q::CODES, Codes::Nibbles) { 2 } else { 1 } {
-                for row in 0..ROWS {
-                    let inputs = zero.splat(a[row].codes[line + half * BLOCK / 8]);
-                    for panel in 0..PANELS {
-                        let bytes = b[panel].lines()[line].as_flattened();
-                        for register in 0..registers {
-                            let sum = &mut sums[panel][row][register];
-                            let codes = zero.read(&bytes[register * V::BYTES..]);
-                            *sum = Q::CODES.add_products(*sum, codes, half, inputs).in_order();
-                        }
-                    }
-                }
+            // As a loop, this would choose each half through the stack on NEON.
+            add_half(line, 0);
+            if matches!(Q::CODES, Codes::Nibbles) {
+                add_half(line, 1);
             }
         },
     );
