@@ -63,6 +63,16 @@ pub fn watch_forks(in_child: extern "C" fn()) -> bool {
     true
 }
 
+/// Likewise registers `in_parent` to be called before each `fork`, on the thread that forks.
+#[cfg_attr(not(unix), allow(unused_variables))]
+pub fn before_forks(in_parent: extern "C" fn()) -> bool {
+    #[cfg(unix)]
+    // SAFETY: as in `watch_forks`.
+    return unsafe { libc::pthread_atfork(Some(in_parent), None, None) } == 0;
+    #[cfg(not(unix))]
+    true
+}
+
 /// Calls `start` with signals blocked. The threads that it starts inherit that mask, so they take
 /// none of the signals that are meant for the host.
 #[cfg(unix)]

@@ -14,6 +14,7 @@
 //! unless it is in the middle of a task.
 
 mod board;
+mod fork;
 mod places;
 mod seat;
 
@@ -156,9 +157,8 @@ impl Team {
         let mut own = Ok(());
         if let Some(meanwhile) = meanwhile {
             let process = std::process::id();
-            own = catch_unwind(AssertUnwindSafe(meanwhile));
-            // A callback has forked, and this is the child. It has no workers, so the tasks that
-            // they had begun will never end.
+            own = catch_unwind(AssertUnwindSafe(|| fork::guard(&self.board, meanwhile)));
+            // A callback has forked, and this is the child. It has no workers for the next job.
             if std::process::id() != process {
                 self.workers.clear();
                 let rule = "not return in a child of `fork` while several workers run";
@@ -238,6 +238,29 @@ mod tests {
             }
         };
         Team::new("test", 2).unwrap().run_phases(50, 4, &task, &mut meanwhile).unwrap();
+    }
+
+    #[test]
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    fn no_task_is_half_done_when_the_caller_forks() {
+        for tasks in [1, 4] {
+            let done = AtomicUsize::new(0);
+            let task = |_, _| {
+                thread::sleep(Duration::from_millis(10));
+                done.fetch_add(1, Relaxed);
+                Ok(())
+            };
+            let mut ending = -1;
+            // SAFETY: the child only reads an atomic, and exits.
+            let mut forks = || unsafe {
+                match libc::fork() {
+                    0 => libc::_exit(i32::from(done.load(Relaxed) != 2 * tasks)),
+                    child => assert_eq!(libc::waitpid(child, &mut ending, 0), child),
+                }
+            };
+            Team::new("test", 2).unwrap().run_phases(2, tasks, &task, &mut forks).unwrap();
+            assert_eq!((ending, done.into_inner()), (0, 2 * tasks));
+        }
     }
 
     #[test]
