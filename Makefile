@@ -32,8 +32,8 @@ DIGITS := examples-c/data/digits.csv
 COMMON := examples-c/common
 EMBED := examples-c/embed
 GENERATE := examples-c/generate
-HEADERS := $(wildcard include/lanekit/*.h)
-PROJECT_TEXT := README.md $(HEADERS) $(wildcard docs/*.md src/*/*.rs)
+HEADERS := $(sort $(wildcard include/lanekit/*.h))
+PROJECT_TEXT := README.md $(HEADERS) $(sort $(wildcard docs/*.md))
 BUILD_EXAMPLE = $(CC) -std=c99 -Wall -Wextra $(CFLAGS) -Iinclude $(filter %.c,$^) -o $@ \
 	$(LDFLAGS) -L"$(RELEASE)" -Wl,-rpath,"$(RELEASE)" -llanekit -lm
 
@@ -245,7 +245,9 @@ $(DEMO)/dictionary.txt:
 	@mkdir -p $(DEMO)
 	benches/compare/dictionary_corpus.py $@
 
-# The trainer takes words as they are, so case and punctuation go first.
+# The trainer takes words as they are, so case and punctuation go first. The text is cut to a
+# fixed size: the longer it is, the more the first epoch learns, and the less the loss falls after.
 $(DEMO)/project.txt: $(PROJECT_TEXT)
 	@mkdir -p $(DEMO)
-	@cat $^ | LC_ALL=C tr 'A-Z' 'a-z' | LC_ALL=C tr -cs 'a-z\n' ' ' > $@
+	@cat $^ | LC_ALL=C tr 'A-Z' 'a-z' | LC_ALL=C tr -cs 'a-z\n' ' ' | \
+		awk '(words += NF) <= 50000' > $@
