@@ -97,8 +97,8 @@ impl<'a> Band<'a> {
         for skips_hidden in [false, true] {
             state.clear();
             for block in blocks(keys.clone(), BLOCK) {
-                let ahead = &mut self.prefetcher(block.start, block.end == last_horizon);
-                self.add_block(block, state, skips_hidden, ahead);
+                let is_last = block.end == last_horizon;
+                self.add_block(block, is_last, state, skips_hidden);
             }
             if state.is_finite() {
                 break;
@@ -120,13 +120,7 @@ impl<'a> Band<'a> {
         Prefetcher::new(problem.keys_and_values(next.min(problem.groups - 1)), 0)
     }
 
-    fn add_block(
-        &self,
-        block: Range<usize>,
-        state: State,
-        skips_hidden: bool,
-        ahead: &mut Prefetcher,
-    ) {
+    fn add_block(&self, block: Range<usize>, is_last: bool, state: State, skips_hidden: bool) {
         let extents = self.extents(block.clone());
         let height = self.scores.rows();
         let (rows, tiles) = (&extents.rows[..height], &extents.tiles[..height.div_ceil(TILE_ROWS)]);
@@ -134,6 +128,7 @@ impl<'a> Band<'a> {
         if len == 0 {
             return;
         }
+        let ahead = &mut self.prefetcher(block.start, is_last);
         let block = block.start..block.start + len;
         self.score(block.clone(), tiles, ahead);
         weights::from_scores(self.scores, self.mask, [rows, tiles], self.softmax);

@@ -136,7 +136,7 @@ impl Cache {
             places.try_push(place)?;
             start += block.entries;
         }
-        team.for_each(&mut places, |at, place| self.read_block(blocks[at], place), &mut || ())
+        team.for_each(&mut places, |at, place| self.read_block(blocks[at], place), None)
     }
 
     fn read_block(&self, block: Block, place: &mut Place) -> Result<()> {

@@ -52,7 +52,7 @@ impl Responder<'_> {
             let (own, mut at) = ((index * part_len..).take(part.len()).map(chosen), 0);
             self.for_each(examples, own, |_, response| (part[at], at) = (response, at + 1))
         };
-        team.for_each(&mut parts, respond, &mut || ())
+        team.for_each(&mut parts, respond, None)
     }
 
     /// Calls `take` with each of the `chosen` examples in turn, and with the response to it.

@@ -136,7 +136,7 @@ impl<'a> Rounds<'a> {
         // Flush subnormals to zero. Products of weights that the penalty has shrunk may be such,
         // and on many CPUs arithmetic on a subnormal takes 100 times as long.
         let mode = FloatMode::current().with_flushing(true);
-        let outcome = mode.scope(|| team.run_phases(phases, deal.tasks, &task, &mut || ()));
+        let outcome = mode.scope(|| team.run_phases(phases, deal.tasks, &task, None));
 
         let ledger = lock(keeper).ledger.take().expect("it was put there above");
         [weights.intercept, squares.intercept] = ledger.intercept;

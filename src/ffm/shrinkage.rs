@@ -96,7 +96,7 @@ impl Shrinkage {
                 outcomes.iter().for_each(|&it| *sums += LossSums::of(objective, origin, it));
                 Ok(())
             };
-            team.for_each(&mut parts, add_up, &mut || ())?;
+            team.for_each(&mut parts, add_up, None)?;
             parts.into_iter().for_each(|(_, part)| sums += part);
             Ok(())
         })?;

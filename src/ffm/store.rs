@@ -114,7 +114,7 @@ impl Store {
             Ok(())
         };
         let mut arrays: ArrayVec<_, MAX_GROUPS> = self.arrays_mut().collect();
-        team.for_each(&mut arrays, copy, &mut || ())
+        team.for_each(&mut arrays, copy, None)
     }
 
     /// The array of each group.

@@ -97,7 +97,7 @@ impl Summary {
                 }
             }
         };
-        team.for_each(&mut parts, find_usage, &mut add_labels)?;
+        team.for_each(&mut parts, find_usage, Some(&mut add_labels))?;
         for (_, usage) in parts {
             zip(&mut self.usage.entries, usage.entries).for_each(|(total, own)| *total += own);
             self.usage.shares_features |= usage.shares_features;

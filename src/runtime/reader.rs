@@ -76,7 +76,7 @@ impl<S: Source, Parsed: Default + Send> Reader<S, Parsed> {
             slot.outcome = parse(&slot.piece, &mut slot.parsed);
             Ok(())
         };
-        team.for_each(wave, parse, &mut meanwhile)?;
+        team.for_each(wave, parse, Some(&mut meanwhile))?;
         taken?;
         unparsed.check_cancelled()?;
         mem::swap(waiting, wave);

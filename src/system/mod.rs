@@ -53,23 +53,29 @@ unsafe fn advise_huge_pages(start: *mut u8, len: usize, advice: libc::c_int) {
     }
 }
 
-/// Registers `in_child` to be called in the child of each `fork`. Returns whether that succeeded.
-#[cfg_attr(not(unix), allow(unused_variables))]
-pub fn watch_forks(in_child: extern "C" fn()) -> bool {
-    #[cfg(unix)]
-    // SAFETY: it is a safe function, and the C library forgets it if its code is unloaded.
-    return unsafe { libc::pthread_atfork(None, None, Some(in_child)) } == 0;
-    #[cfg(not(unix))]
-    true
+/// When a handler of `fork` runs.
+#[derive(Clone, Copy)]
+pub enum AtFork {
+    /// On the thread that forks, before there is a child.
+    Before,
+    InChild,
 }
 
-/// Likewise registers `in_parent` to be called before each `fork`, on the thread that forks.
-#[cfg_attr(not(unix), allow(unused_variables))]
-pub fn before_forks(in_parent: extern "C" fn()) -> bool {
-    #[cfg(unix)]
-    // SAFETY: as in `watch_forks`.
-    return unsafe { libc::pthread_atfork(Some(in_parent), None, None) } == 0;
-    #[cfg(not(unix))]
+/// Registers `handler` to be called at each `fork`. Returns whether that succeeded.
+#[cfg(unix)]
+pub fn watch_forks(when: AtFork, handler: extern "C" fn()) -> bool {
+    // SAFETY: it is a safe function, and the C library forgets it if its code is unloaded.
+    let status = unsafe {
+        match when {
+            AtFork::Before => libc::pthread_atfork(Some(handler), None, None),
+            AtFork::InChild => libc::pthread_atfork(None, None, Some(handler)),
+        }
+    };
+    status == 0
+}
+
+#[cfg(not(unix))]
+pub fn watch_forks(_when: AtFork, _handler: extern "C" fn()) -> bool {
     true
 }
 

@@ -17,7 +17,7 @@ use parts::Parts;
 use streak::Streak;
 
 use super::{Leaked, Result, Team, num_threads, require_headroom};
-use crate::system::{self, machine};
+use crate::system::{self, AtFork, machine};
 
 /// A forked child has none of the workers, and may inherit the lock while another thread holds it.
 /// So the child forgets the whole pool, and makes a new one.
@@ -112,7 +112,8 @@ impl Pool {
         let make = || {
             require_headroom().ok()?;
             let (team, streak) = (Self::new_team()?, Streak::new(Instant::now()));
-            system::watch_forks(forget).then(|| Mutex::new(Self { team, streak, refused: false }))
+            system::watch_forks(AtFork::InChild, forget)
+                .then(|| Mutex::new(Self { team, streak, refused: false }))
         };
         POOL.get_or_try(|| make().ok_or(())).ok()
     }

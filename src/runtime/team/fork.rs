@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::board::Board;
-use crate::system;
+use crate::system::{self, AtFork};
 
 /// A job whose caller is busy with other work, and the job within whose other work it began.
 struct Pending<'a> {
@@ -30,7 +30,7 @@ pub fn guard(board: &Board, work: &mut dyn FnMut()) {
     // Registering twice is harmless.
     static WATCHES: AtomicBool = AtomicBool::new(false);
     if !WATCHES.load(Acquire) {
-        WATCHES.store(system::before_forks(end_jobs), Release);
+        WATCHES.store(system::watch_forks(AtFork::Before, end_jobs), Release);
     }
     let pending = Pending { board, outer: INNERMOST.get() };
     INNERMOST.set(ptr::from_ref(&pending).cast());

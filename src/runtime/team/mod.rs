@@ -10,8 +10,8 @@
 //! ```
 //!
 //! A barrier waits for tasks, not for threads: whoever finishes the last task deals the next phase.
-//! So a thread that is asleep, has lost its core or was left behind by `fork` holds up nobody,
-//! unless it is in the middle of a task.
+//! So a thread that is asleep or has lost its core holds up nobody, unless it is in the middle of a
+//! task. If a callback of the caller forks, the job ends first: see [`fork`].
 
 mod board;
 mod fork;
@@ -90,7 +90,7 @@ impl Team {
         &mut self,
         items: &mut [T],
         task: impl Fn(usize, &mut T) -> Result<()> + Sync,
-        meanwhile: &mut dyn FnMut(),
+        meanwhile: Option<&mut dyn FnMut()>,
     ) -> Result<()> {
         struct Items<T>(*mut T);
         // SAFETY: each item goes to one thread.
@@ -114,7 +114,7 @@ impl Team {
             work(part);
             Ok(())
         };
-        self.for_each(&mut all, task, &mut || ())
+        self.for_each(&mut all, task, None)
     }
 
     /// Calls `task(phase, index)` for `tasks` tasks in each of `phases` phases. A task sees all
@@ -129,9 +129,9 @@ impl Team {
         phases: usize,
         tasks: usize,
         task: PhasedTask,
-        meanwhile: &mut dyn FnMut(),
+        meanwhile: Option<&mut dyn FnMut()>,
     ) -> Result<()> {
-        self.run_job(self.threads(), [phases, tasks], task, Some(meanwhile))
+        self.run_job(self.threads(), [phases, tasks], task, meanwhile)
     }
 
     fn run_job(
@@ -203,7 +203,7 @@ mod tests {
                     assert_eq!(counts[index].fetch_add(1, Relaxed), phase);
                     Ok(())
                 };
-                team.run_phases(2000, tasks, &task, &mut || ()).unwrap();
+                team.run_phases(2000, tasks, &task, None).unwrap();
                 assert!(counts.iter().all(|count| count.load(Relaxed) == 2000));
             }
         }
@@ -237,7 +237,7 @@ mod tests {
                 thread::yield_now();
             }
         };
-        Team::new("test", 2).unwrap().run_phases(50, 4, &task, &mut meanwhile).unwrap();
+        Team::new("test", 2).unwrap().run_phases(50, 4, &task, Some(&mut meanwhile)).unwrap();
     }
 
     #[test]
@@ -258,7 +258,7 @@ mod tests {
                     child => assert_eq!(libc::waitpid(child, &mut ending, 0), child),
                 }
             };
-            Team::new("test", 2).unwrap().run_phases(2, tasks, &task, &mut forks).unwrap();
+            Team::new("test", 2).unwrap().run_phases(2, tasks, &task, Some(&mut forks)).unwrap();
             assert_eq!((ending, done.into_inner()), (0, 2 * tasks));
         }
     }
@@ -307,7 +307,7 @@ mod tests {
                     Ok(())
                 }
             };
-            let outcome = team.run_phases(3, 9, &fails, &mut || ());
+            let outcome = team.run_phases(3, 9, &fails, None);
             assert!(matches!(outcome, Err(Error::OutOfMemory { bytes: 4 })));
             let panics = |index| if index == 8 { panic!("expected by the test") } else { Ok(()) };
             assert!(catch_unwind(AssertUnwindSafe(|| team.run(9, &panics))).is_err());
@@ -316,7 +316,7 @@ mod tests {
                 *item = index;
                 Ok(())
             };
-            team.for_each(&mut items, number, &mut || ()).unwrap();
+            team.for_each(&mut items, number, None).unwrap();
             assert!(items.into_iter().eq(0..9));
         }
     }

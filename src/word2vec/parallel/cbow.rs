@@ -118,7 +118,7 @@ impl Phases<'_> {
                 _ => task.apply_gradients(),
             }
         };
-        team.run_phases(2 * minibatches.len(), tasks, &task, meanwhile)?;
+        team.run_phases(2 * minibatches.len(), tasks, &task, Some(meanwhile))?;
         Ok(loss.total())
     }
 }

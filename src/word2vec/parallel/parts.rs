@@ -132,7 +132,7 @@ impl Parts {
             set_aliases(table, &weights, *total);
             Ok(())
         };
-        team.for_each(&mut self.tables, build, &mut || ())?;
+        team.for_each(&mut self.tables, build, None)?;
         self.by_weight.clear();
         self.by_weight.make_room(NOISE_SLOTS)?;
         let (total, mut sum) = (self.tables.iter().map(|table| table.weight).sum::<u64>(), 0);

@@ -107,7 +107,7 @@ impl Rounds {
         self.stretch.resize_with(len, Batch::default);
         // Should preparing fail, nothing is left to train.
         self.next = len;
-        team.for_each(&mut self.stretch, prepare, &mut || ())?;
+        team.for_each(&mut self.stretch, prepare, None)?;
         self.part_count = match self.most_parts {
             1 => 1,
             most => most.min(parts_for_text(&model, &self.stretch)?),

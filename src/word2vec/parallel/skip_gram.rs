@@ -144,7 +144,7 @@ impl Blocks {
             }
             Ok(())
         };
-        team.for_each(&mut self.sorted[..segments.len()], sort, &mut || ())?;
+        team.for_each(&mut self.sorted[..segments.len()], sort, None)?;
         self.grid = self.grid.end..self.grid.end + segments.len();
         let has_subwords = matches!(model.family, Family::FastText(_));
         self.left = 0..if has_subwords { segments.len() } else { deal.parts() };
@@ -248,7 +248,7 @@ impl Grid<'_> {
             }
             Ok(())
         };
-        team.run_phases(diagonals.len(), count, &task, meanwhile)?;
+        team.run_phases(diagonals.len(), count, &task, Some(meanwhile))?;
         Ok(loss.total())
     }
 }

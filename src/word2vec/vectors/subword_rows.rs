@@ -66,6 +66,6 @@ impl SubwordRows {
             let mut rows = (index * WORDS_PER_TASK..).zip(part.chunks_mut(self.size));
             rows.try_for_each(|(number, vector)| self.compose(word(number), Some(number), vector))
         };
-        team.for_each(&mut parts, compose_part, &mut || ())
+        team.for_each(&mut parts, compose_part, None)
     }
 }
