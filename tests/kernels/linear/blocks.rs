@@ -10,12 +10,15 @@ use super::call::{Linear, STORAGES, options_for};
 use crate::products::Operands;
 use crate::quantised::Format;
 use crate::support::activation::Activation;
-use crate::support::heap::held_bytes;
+use crate::support::heap::{held_bytes, peak_bytes};
 use crate::support::*;
 
 /// M, N and K, with whole panels, part of one, and leftover columns that are summed as dots.
 const SIZES: [[usize; 3]; 6] =
     [[1, 1, 1], [2, 16, 32], [3, 35, 7], [2, 3, 200], [5, 50, 97], [1, 18, 1601]];
+
+/// The bytes that a layer may take for its own fields, and for alignment.
+const OVERHEAD: usize = 512;
 
 /// The bytes of a GGUF tensor with the weights of `operands`.
 fn model(storage: LkWeightStorage, operands: &Operands) -> Vec<u8> {
@@ -70,8 +73,6 @@ fn any_bytes_come_back_at_any_alignment() {
 
 #[test]
 fn a_layer_holds_little_more_than_its_blocks_and_frees_them() {
-    /// Its own fields, and alignment.
-    const OVERHEAD: usize = 512;
     for storage in STORAGES {
         for sizes @ [_, n, _] in [[1, 16, 32], [1, 64, 576], [1, 333, 100], [1, 1, 40]] {
             let operands = Operands { bias: None, ..Operands::seeded(sizes) };
@@ -86,6 +87,17 @@ fn a_layer_holds_little_more_than_its_blocks_and_frees_them() {
             drop(layer);
             assert_eq!(held_bytes(), before, "{what}");
         }
+    }
+}
+
+#[test]
+fn making_a_layer_from_blocks_takes_no_second_copy() {
+    let sizes @ [_, n, k] = [1, 64, 576];
+    for storage in STORAGES {
+        let (blocks, options) = (model(storage, &Operands::seeded(sizes)), options_for(storage));
+        let make = || drop(Linear::try_from_blocks([k, n], &blocks, null(), &options).unwrap());
+        let (peak, size) = (peak_bytes(make), blocks.len());
+        assert!((size..=size + OVERHEAD).contains(&peak), "{storage:?}: {peak} for {size}");
     }
 }
 
