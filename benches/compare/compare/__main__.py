@@ -137,7 +137,10 @@ def compare(libraries: Libraries, options: argparse.Namespace) -> None:
     machine, runs = report.machine(libraries), f"{options.runs}; each figure is their median"
     if options.quick:
         runs = f"a short one; where that missed a floor, {runs}"
-    peers = f"- Baseline: {options.baseline}" if other else report.peers(libraries)
+    if other:
+        peers = f"- Baseline: {options.baseline}"
+    else:
+        peers = f"{report.peers(libraries)}\n{report.openblas_kernels()}"
     caption = f"# lanekit beside its peers\n\n- {machine}\n{peers}\n- Runs: {runs}\n"
     tables: list[Table] = []
     verdicts: list[Verdict] = []

@@ -56,11 +56,20 @@ def peers(libraries: Libraries) -> str:
     ]
     openblas = sorted(
         f"{pool['version']} in {Path(pool['filepath']).parent.stem} "
-        f"({pool['architecture']} kernels, threads: {pool['num_threads']})"
-        for pool in threadpool_info()
-        if pool["internal_api"] == "openblas"
+        f"(threads: {pool['num_threads']})"
+        for pool in _openblas_pools()
     )
     return f"- Peers: {', '.join(packages)}\n- OpenBLAS: {', '.join(openblas)}"
+
+
+def openblas_kernels() -> str:
+    """Which kernels OpenBLAS has chosen for this machine."""
+    names = sorted({pool["architecture"] for pool in _openblas_pools()})
+    return f"- OpenBLAS's kernels: {', '.join(names)}"
+
+
+def _openblas_pools() -> list[Mapping[str, str]]:
+    return [pool for pool in threadpool_info() if pool["internal_api"] == "openblas"]
 
 
 def comparison(family: str, group: Group, results: Results) -> Table:

@@ -93,8 +93,7 @@ def _fit_here(path: Path, validation: Path, rows: int, capped: bool) -> Footprin
     model = classifier(epochs=1, n_jobs=1, buffer_size=BUFFER if capped else BUFFER_FOR_ALL)
     if capped:
         resident.cap(CAP)
-    resident.reset_peak()
-    before = resident.peak()
+    before = resident.now()
     with timed() as outcome:
         model.fit(path)
     peak = resident.peak() - before

@@ -53,7 +53,6 @@ def megabytes(libraries: Libraries, problem: Problem) -> float:
 
 
 def growth(call: Call) -> int:
-    resident.reset_peak()
-    before = resident.peak()
+    before = resident.now()
     call()
     return resident.peak() - before

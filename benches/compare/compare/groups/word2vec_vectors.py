@@ -104,8 +104,7 @@ def peak(path: Path, binary: bool, through_lanekit: bool) -> int:
     with package.enabled() if through_lanekit else nullcontext():
         # This one brings in the code.
         KeyedVectors.load_word2vec_format(path, binary=binary, limit=1)
-        resident.reset_peak()
-        before = resident.peak()
+        before = resident.now()
         KeyedVectors.load_word2vec_format(path, binary=binary)
         return resident.peak() - before
 

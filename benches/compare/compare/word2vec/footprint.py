@@ -36,8 +36,7 @@ def measure(library: Path, corpus: Path, min_count: int, text: Text) -> Footprin
 
 def _measure_here(library: Path, corpus: Path, min_count: int, text: Text) -> Footprint:
     lanekit = Lanekit(library)
-    resident.reset_peak()
-    before = resident.peak()
+    before = resident.now()
     try:
         with closing(Trainer(lanekit, corpus, min_count=min_count, epochs=1, workers=1)) as model:
             building = resident.peak()
