@@ -247,6 +247,7 @@ $(DEMO)/dictionary.txt:
 
 # The trainer takes words as they are, so case and punctuation go first. The text is cut to a
 # fixed size: the longer it is, the more the first epoch learns, and the less the loss falls after.
+# Each word that `demo` asks for must occur five times in what is left.
 $(DEMO)/project.txt: $(PROJECT_TEXT)
 	@mkdir -p $(DEMO)
 	@cat $^ | LC_ALL=C tr 'A-Z' 'a-z' | LC_ALL=C tr -cs 'a-z\n' ' ' | \

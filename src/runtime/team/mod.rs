@@ -10,8 +10,9 @@
 //! ```
 //!
 //! A barrier waits for tasks, not for threads: whoever finishes the last task deals the next phase.
-//! So a thread that is asleep or has lost its core holds up nobody, unless it is in the middle of a
-//! task. If a callback of the caller forks, the job ends first: see [`fork`].
+//! So a thread that is asleep, has lost its core or was left behind by `fork` holds up nobody,
+//! unless it is in the middle of a task. If the caller forks during its own serial work, the job
+//! ends first, so that no task is: see [`fork`].
 
 mod board;
 mod fork;

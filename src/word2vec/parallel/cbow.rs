@@ -51,15 +51,15 @@ impl TwoPhases {
         let Self { gradients, minibatches, sums } = self;
         let mut phases = Phases { gradients, sampling, parts, batch, with_loss };
         let Family::FastText(subwords) = model.family else {
-            return phases.run(team, model, batch.windows(), minibatches, meanwhile);
+            return phases.run(team, model, batch.windows(), minibatches, Some(meanwhile));
         };
         let (mut loss, mut meanwhile) = (0.0, Some(meanwhile));
         for positions in minibatches.iter() {
             loss +=
                 sums.train(team, (model, subwords), (batch, positions.clone()), |team, summed| {
                     let inputs = Windows { words: summed.row_at, ..batch.windows() };
-                    let once = &mut || meanwhile.take().into_iter().for_each(|work| work());
-                    phases.run(team, summed.model, inputs, slice::from_ref(positions), once)
+                    let minibatch = slice::from_ref(positions);
+                    phases.run(team, summed.model, inputs, minibatch, meanwhile.take())
                 })?;
         }
         Ok(loss)
@@ -83,7 +83,7 @@ impl Phases<'_> {
         model: Model,
         inputs: Windows,
         minibatches: &[Range<usize>],
-        meanwhile: &mut dyn FnMut(),
+        meanwhile: Option<&mut dyn FnMut()>,
     ) -> Result<f64> {
         let Self { sampling, parts, batch, with_loss, .. } = *self;
         let longest = minibatches.iter().map(Range::len).max().unwrap_or(0);
@@ -118,7 +118,7 @@ impl Phases<'_> {
                 _ => task.apply_gradients(),
             }
         };
-        team.run_phases(2 * minibatches.len(), tasks, &task, Some(meanwhile))?;
+        team.run_phases(2 * minibatches.len(), tasks, &task, meanwhile)?;
         Ok(loss.total())
     }
 }
