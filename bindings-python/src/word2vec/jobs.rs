@@ -100,7 +100,7 @@ fn finish_stretch(
 ) -> Result<f64> {
     let mut loss = 0.0;
     while !stopped.load(Relaxed) {
-        let Some(round) = rounds.next(team, model, &mut || ())? else { return Ok(loss) };
+        let Some(round) = rounds.next(team, model, None)? else { return Ok(loss) };
         loss += round.loss;
     }
     Err(Error::Cancelled)

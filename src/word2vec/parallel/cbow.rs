@@ -44,16 +44,16 @@ impl TwoPhases {
         parts: &Parts,
         batch: &Batch,
         with_loss: bool,
-        meanwhile: &mut dyn FnMut(),
+        mut meanwhile: Option<&mut dyn FnMut()>,
     ) -> Result<f64> {
         self.minibatches.clear();
         batch.segments().try_for_each(|segment| self.minibatches.try_push(segment))?;
         let Self { gradients, minibatches, sums } = self;
         let mut phases = Phases { gradients, sampling, parts, batch, with_loss };
         let Family::FastText(subwords) = model.family else {
-            return phases.run(team, model, batch.windows(), minibatches, Some(meanwhile));
+            return phases.run(team, model, batch.windows(), minibatches, meanwhile);
         };
-        let (mut loss, mut meanwhile) = (0.0, Some(meanwhile));
+        let mut loss = 0.0;
         for positions in minibatches.iter() {
             loss +=
                 sums.train(team, (model, subwords), (batch, positions.clone()), |team, summed| {

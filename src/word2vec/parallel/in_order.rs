@@ -18,7 +18,7 @@ pub fn train_lock_free(
     model: Model,
     batches: &[Batch],
     with_loss: bool,
-    meanwhile: &mut dyn FnMut(),
+    meanwhile: Option<&mut dyn FnMut()>,
 ) -> Result<f64> {
     #[allow(unsafe_code)]
     // SAFETY: with `LockFree`, the kernel accesses the weights only atomically.
@@ -27,7 +27,7 @@ pub fn train_lock_free(
     let task = |_, index: usize| {
         train(model.get(), &batches[index], with_loss, LockFree).map(|own| loss.add(own))
     };
-    team.run_phases(1, batches.len(), &task, Some(meanwhile)).map(|()| loss.total())
+    team.run_phases(1, batches.len(), &task, meanwhile).map(|()| loss.total())
 }
 
 fn train(

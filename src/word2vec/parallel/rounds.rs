@@ -127,7 +127,7 @@ impl Rounds {
         &mut self,
         team: &mut Team,
         model: Model,
-        meanwhile: &mut dyn FnMut(),
+        meanwhile: Option<&mut dyn FnMut()>,
     ) -> Result<Option<Tally<f64>>> {
         let with_loss = self.with_loss;
         if self.next == self.stretch.len() && !self.blocks.has_grid() && !self.blocks.has_segments()
@@ -167,7 +167,7 @@ impl Rounds {
         &mut self,
         team: &mut Team,
         model: Model,
-        meanwhile: &mut dyn FnMut(),
+        meanwhile: Option<&mut dyn FnMut()>,
     ) -> Result<Tally<f64>> {
         let lock_free = model.tree.is_some() && team.threads() > 1;
         let rest = &self.stretch[self.next..];
@@ -176,7 +176,9 @@ impl Rounds {
         let loss = if lock_free {
             in_order::train_lock_free(team, model, batches, self.with_loss, meanwhile)?
         } else {
-            meanwhile();
+            if let Some(work) = meanwhile {
+                work();
+            }
             in_order::train_alone(model, &batches[0], self.with_loss)?
         };
         Ok(Tally { items: batches.iter().map(|batch| batch.items).sum(), loss })

@@ -159,7 +159,7 @@ impl Blocks {
         parts: &Parts,
         batches: &[Batch],
         with_loss: bool,
-        meanwhile: &mut dyn FnMut(),
+        meanwhile: Option<&mut dyn FnMut()>,
     ) -> Result<Tally<f64>> {
         let (segments, count) = (&self.segments[self.grid.clone()], parts.deal.parts());
         let sorted = &self.sorted[..segments.len()];
@@ -206,7 +206,7 @@ impl Grid<'_> {
         model: Model,
         row_of_word: &[u32],
         diagonals: Range<usize>,
-        meanwhile: &mut dyn FnMut(),
+        meanwhile: Option<&mut dyn FnMut()>,
     ) -> Result<f64> {
         let Self { segments, sorted, batches, sampling, parts, with_loss } = self;
         let count = parts.deal.parts();
@@ -248,7 +248,7 @@ impl Grid<'_> {
             }
             Ok(())
         };
-        team.run_phases(diagonals.len(), count, &task, Some(meanwhile))?;
+        team.run_phases(diagonals.len(), count, &task, meanwhile)?;
         Ok(loss.total())
     }
 }

@@ -114,7 +114,7 @@ fn train_in_parts(model: Model, batches: &mut Vec<Batch>) {
         Ok(())
     };
     rounds.load(team, model, 3, take).unwrap();
-    let all = std::iter::from_fn(|| rounds.next(team, model, &mut || ()).unwrap());
+    let all = std::iter::from_fn(|| rounds.next(team, model, None).unwrap());
     assert_eq!(all.map(|round| round.items).sum::<u64>(), 21);
     assert_eq!(rounds.part_count(), 8);
 }

@@ -84,7 +84,7 @@ impl<'a, S: Source> Epoch<'a, S> {
             // text would leave its cache.
             let most = if team.threads() > 1 { self.rounds.stretch_len() * 3 / 2 } else { 0 };
             let mut read_ahead = || self.reader.iter_mut().for_each(|it| it.read_ahead(most));
-            if let Some(round) = self.rounds.next(team, model, &mut read_ahead)? {
+            if let Some(round) = self.rounds.next(team, model, Some(&mut read_ahead))? {
                 self.reader.iter().try_for_each(Reader::check_cancelled)?;
                 return Ok(Some(round));
             }
