@@ -15,15 +15,13 @@ from typing import NamedTuple
 from compare import baseline, chart, manual, report
 from compare.families import FAMILIES, SLOW
 from compare.measuring import Plan
-from compare.native import ROOT, Libraries
+from compare.native import RELEASE, TARGET, Libraries
 from compare.report import Table
 from compare.results import Verdict, judge
-from compare.sweep.command import sweep
+from compare.curves.command import plot_curves
 from compare.word2vec.quality import quality
 from compare.workload import AnyGroup, Group, Study, Survey
 
-TARGET = Path(os.environ.get("CARGO_TARGET_DIR") or ROOT / "target")
-RELEASE = TARGET / "release/liblanekit.so"
 OUTPUT = TARGET / "compare"
 
 GROUPS = [name for family in FAMILIES.values() for name in family.groups]
@@ -50,7 +48,7 @@ def parse_options() -> argparse.Namespace:
     either = parser.add_mutually_exclusive_group().add_argument
     either("--family", nargs="+", choices=FAMILIES, default=FAMILIES, help="default: all")
     either("--group", nargs="+", choices=GROUPS, default=GROUPS, metavar="NAME", help="%(choices)s")
-    either("--sweep", metavar="PLOT", type=Path, help="look for cliffs, and draw a .svg or .png")
+    either("--curves", metavar="PLOT", type=Path, help="speed over M, N and K, as .svg or .png")
     either("--quality", action="store_true", help="score trained vectors, with a seed per run")
     add("--rows", metavar="TEXT", default="", help="only rows or curves whose label contains this")
     add("--runs", metavar="N", type=int, default=RUNS, help="times to measure each (default: 3)")
@@ -83,16 +81,16 @@ def parse_options() -> argparse.Namespace:
     add("--words", metavar="N", type=int, help="a trial without verdicts: train on N words only")
     options = parser.parse_args()
     for name in "words", "quick", "baseline":
-        if getattr(options, name) and (options.sweep or options.quality):
-            parser.error(f"--{name} goes with neither --sweep nor --quality")
+        if getattr(options, name) and (options.curves or options.quality):
+            parser.error(f"--{name} goes with neither --curves nor --quality")
     if options.words is not None and options.words < LEAST_WORDS:
         parser.error(f"--words must be at least {LEAST_WORDS}")
     if options.runs < 1:
         parser.error("--runs must be at least 1")
-    if options.sweep and options.sweep.suffix not in (".svg", ".png"):
-        parser.error(f"--sweep: {options.sweep} must end in .svg or .png")
-    if options.sweep and not options.sweep.parent.is_dir():
-        parser.error(f"--sweep: there is no directory {options.sweep.parent}")
+    if options.curves and options.curves.suffix not in (".svg", ".png"):
+        parser.error(f"--curves: {options.curves} must end in .svg or .png")
+    if options.curves and not options.curves.parent.is_dir():
+        parser.error(f"--curves: there is no directory {options.curves.parent}")
     return options
 
 
@@ -183,8 +181,8 @@ def compare(libraries: Libraries, options: argparse.Namespace) -> None:
 def main() -> None:
     options = parse_options()
     libraries = Libraries.load(options.library, Path(os.environ["CPUMATH_LIBRARY"]))
-    if options.sweep:
-        sweep(libraries, options.rows, options.runs, options.sweep)
+    if options.curves:
+        plot_curves(libraries, options.rows, options.runs, options.curves)
     elif options.quality:
         quality(libraries, options.rows, options.runs)
     else:

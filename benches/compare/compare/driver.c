@@ -58,33 +58,41 @@ typedef struct {
     Sgemv *sgemv;
     Sgemm *sgemm;
     int64_t m, n, k;
-    int transposed; /* The weights are n x k, not k x n. */
+    int64_t ldx, ldw, ldy; /* The floats from one stored row to the next. */
+    int transposed;        /* The weights are n x k, not k x n. */
+    float alpha, beta;
     const float *x, *weights, *bias;
     float *y;
 } BlasJob;
 
-/* Adds the product to the bias, which saves a pass over y, with the routine made for the shape. */
+/* y = alpha x weights + beta y, with the routine made for the shape. If there is a bias, y starts
+ * as that, which saves a pass over it. */
 void blas_layer(const BlasJob *job) {
     const int64_t m = job->m, n = job->n, k = job->k;
-    const float *x = job->x, *w = job->weights;
+    const int64_t ldx = job->ldx, ldw = job->ldw, ldy = job->ldy;
+    const float *x = job->x, *w = job->weights, alpha = job->alpha, beta = job->beta;
     float *y = job->y;
-    if (n == 1)
-        for (int64_t i = 0; i < m; i++) y[i] = *job->bias;
-    else
-        for (int64_t i = 0; i < m; i++) memcpy(y + i * n, job->bias, (size_t)n * sizeof *y);
+    if (job->bias && n == 1)
+        for (int64_t i = 0; i < m; i++) y[i * ldy] = *job->bias;
+    else if (job->bias)
+        for (int64_t i = 0; i < m; i++) memcpy(y + i * ldy, job->bias, (size_t)n * sizeof *y);
 
+    const int64_t down = job->transposed ? 1 : ldw;
     if (m == 1 && n == 1)
-        *y += job->sdot(k, x, 1, w, 1);
+        *y = alpha * job->sdot(k, x, 1, w, down) + (beta == 0 ? 0 : beta * *y);
     else if (n == 1)
-        job->sgemv(ROW_MAJOR, NO_TRANSPOSE, m, k, 1, x, k, w, 1, 1, y, 1);
+        job->sgemv(ROW_MAJOR, NO_TRANSPOSE, m, k, alpha, x, ldx, w, down, beta, y, ldy);
     else if (m == 1 && job->transposed)
-        job->sgemv(ROW_MAJOR, NO_TRANSPOSE, n, k, 1, w, k, x, 1, 1, y, 1);
+        job->sgemv(ROW_MAJOR, NO_TRANSPOSE, n, k, alpha, w, ldw, x, 1, beta, y, 1);
     else if (m == 1)
-        job->sgemv(ROW_MAJOR, TRANSPOSE, k, n, 1, w, n, x, 1, 1, y, 1);
-    else if (job->transposed)
-        job->sgemm(ROW_MAJOR, NO_TRANSPOSE, TRANSPOSE, m, n, k, 1, x, k, w, k, 1, y, n);
+        job->sgemv(ROW_MAJOR, TRANSPOSE, k, n, alpha, w, ldw, x, 1, beta, y, 1);
     else
-        job->sgemm(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, m, n, k, 1, x, k, w, n, 1, y, n);
+        job->sgemm(ROW_MAJOR, NO_TRANSPOSE, job->transposed ? TRANSPOSE : NO_TRANSPOSE, m, n, k,
+                   alpha, x, ldx, w, ldw, beta, y, ldy);
+}
+
+void repeat_blas_layer(const BlasJob *job, size_t calls) {
+    for (size_t call = 0; call < calls; call++) blas_layer(job);
 }
 
 /* The field-aware factorization machine, with ML.NET's default settings */

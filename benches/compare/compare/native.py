@@ -1,6 +1,7 @@
 """ctypes bindings of lanekit and of the C driver."""
 
 import ctypes
+import os
 import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -29,7 +30,6 @@ from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import numpy as np
-from ml_dtypes import bfloat16
 from numpy.typing import NDArray
 
 from compare.arrays import Array
@@ -40,6 +40,9 @@ SUBJECT = "lanekit"
 
 ROOT = Path(__file__).parents[3]
 """The checkout."""
+
+TARGET = Path(os.environ.get("CARGO_TARGET_DIR") or ROOT / "target")
+RELEASE = TARGET / "release/liblanekit.so"
 
 
 class LkTensor(Structure):
@@ -164,16 +167,18 @@ class LkFfmExamples(Structure):
 
 
 _DEVICE_CPU = 1
-_CODE_FLOAT, _CODE_BFLOAT = 2, 4
+_CODES = {"i": 0, "f": 2, "V": 4, "b": 6}
+"""DLPack's code for each of numpy's kinds of type. That of bfloat16 is V."""
 _Tensor = POINTER(LkTensor)
 _Options = POINTER(LkLinearOptions)
 _Scalar = POINTER(c_float)
 _SHAPE = (c_size_t,) * 3
 _MATRIX = (c_void_p, c_size_t)
-_GEMM = CFUNCTYPE(None, *_SHAPE, _Scalar, *_MATRIX, *_MATRIX, _Scalar, *_MATRIX)
+_GEMM_ARGUMENTS = (*_SHAPE, _Scalar, *_MATRIX, *_MATRIX, _Scalar, *_MATRIX)
+_GEMM = CFUNCTYPE(None, *_GEMM_ARGUMENTS)
 _SLOPED = CFUNCTYPE(None, c_void_p, c_size_t, _Scalar, c_void_p)
 
-_ON_TENSORS: dict[str, list[Any]] = {
+_REPEATED: dict[str, list[Any]] = {
     "hpt_softmax": [_Tensor, _Tensor, c_int64],
     "hpt_log_softmax": [_Tensor, _Tensor, c_int64],
     "hpt_softmax_backward": [*[_Tensor] * 3, c_int64],
@@ -185,7 +190,13 @@ _ON_TENSORS: dict[str, list[Any]] = {
     "nts_Multiply": [*[_Tensor] * 3, c_float, c_int],
     "nts_Sum": [*[_Tensor] * 3, c_float],
     "nts_SumDim": [*[_Tensor] * 3, c_int, c_float],
+    "lk_attention": [*[_Tensor] * 4, POINTER(LkAttentionOptions), _Tensor],
+    "lk_rms_norm": [_Tensor, _Tensor, c_float, _Tensor],
+    "lk_rotary": [*[_Tensor] * 3, c_int32, _Tensor],
+    "lk_gated_activation": [_Tensor, _Tensor, c_int32, c_void_p, _Tensor],
+    "lk_linear_forward": [c_void_p, c_size_t, *_MATRIX * 3],
 }
+"""The arguments of the entry points that return a status, and that the driver can repeat."""
 
 _PROTOTYPES = {
     # lanekit
@@ -199,14 +210,12 @@ _PROTOTYPES = {
     "lk_linear_new": CFUNCTYPE(
         c_int32, c_size_t, c_size_t, c_void_p, c_void_p, _Options, POINTER(c_void_p)
     ),
-    "lk_linear_forward": CFUNCTYPE(c_int32, c_void_p, c_size_t, *_MATRIX * 3),
     "lk_linear_from_blocks": CFUNCTYPE(
         c_int32, c_size_t, c_size_t, c_void_p, c_size_t, c_void_p, _Options, POINTER(c_void_p)
     ),
     "lk_linear_bytes": CFUNCTYPE(c_size_t, c_void_p),
     "lk_linear_free": CFUNCTYPE(None, c_void_p),
     "lk_attention_options_init": CFUNCTYPE(c_int32, POINTER(LkAttentionOptions), c_size_t),
-    "lk_attention": CFUNCTYPE(c_int32, *[_Tensor] * 4, POINTER(LkAttentionOptions), _Tensor),
     "lk_ffm_options_init": CFUNCTYPE(c_int32, POINTER(LkFfmOptions), c_size_t),
     "lk_ffm_new": CFUNCTYPE(c_int32, POINTER(LkFfmOptions), POINTER(c_void_p)),
     "lk_ffm_fit_file": CFUNCTYPE(c_int32, c_void_p, c_char_p, c_char_p, c_void_p, c_void_p),
@@ -244,7 +253,7 @@ _PROTOTYPES = {
     "SimdSynetNormalizeLayerForwardV2": CFUNCTYPE(
         None, c_void_p, *_SHAPE, c_void_p, c_void_p, _Scalar, c_int, c_void_p, c_void_p
     ),
-    **{symbol: CFUNCTYPE(c_int32, *types) for symbol, types in _ON_TENSORS.items()},
+    **{symbol: CFUNCTYPE(c_int32, *types) for symbol, types in _REPEATED.items()},
     # The driver
     "fma_loop": CFUNCTYPE(c_double, c_size_t),
     "blas_layer": CFUNCTYPE(None, c_void_p),
@@ -256,11 +265,13 @@ _PROTOTYPES = {
     "repeat": CFUNCTYPE(None, c_void_p, c_void_p, c_size_t),
     **{
         f"repeat_{symbol}": CFUNCTYPE(None, c_void_p, c_size_t, *types)
-        for symbol, types in _ON_TENSORS.items()
+        for symbol, types in _REPEATED.items()
     },
     "repeat_SimdSynetSoftmax32f": CFUNCTYPE(
         None, c_void_p, c_size_t, c_void_p, *[c_size_t] * 3, c_void_p
     ),
+    "repeat_SimdGemm32fNN": CFUNCTYPE(None, c_void_p, c_size_t, *_GEMM_ARGUMENTS),
+    "repeat_blas_layer": CFUNCTYPE(None, c_void_p, c_size_t),
     "repeat_memcpy": CFUNCTYPE(None, c_size_t, c_void_p, c_void_p, c_size_t),
     "skip_gram_steps": CFUNCTYPE(None, c_void_p, c_void_p, c_size_t, c_size_t),
     "cbow_steps": CFUNCTYPE(None, c_void_p, c_void_p, c_size_t, c_size_t),
@@ -279,7 +290,7 @@ def tensor(array: Array) -> LkTensor:
         data=pointer(array),
         device_type=_DEVICE_CPU,
         ndim=array.ndim,
-        code=_CODE_BFLOAT if array.dtype == bfloat16 else _CODE_FLOAT,
+        code=_CODES[array.dtype.kind],
         bits=8 * array.itemsize,
         lanes=1,
         shape=extents(*array.shape),

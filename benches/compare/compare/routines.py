@@ -91,38 +91,50 @@ def lay_out(lengths: Mapping[str, int]) -> dict[str, slice]:
     return places
 
 
+class Workspace:
+    """A routine's operands in one heap, and what a first call must make of them."""
+
+    def __init__(self, libraries: Libraries, work: Work) -> None:
+        rng = arrays.generator()
+        places = lay_out({**work.lengths, "result": 1})
+        self._initial = arrays.uniform(rng, (places["result"].stop,), -1, 1)
+        self.heap = arrays.as_dotnet(self._initial)
+        chosen = np.sort(rng.permutation(work.slots)[: work.count]).astype(np.int32)
+        idx = arrays.as_dotnet(chosen.view(np.float32)).view(np.int32)
+        pointers = {name: pointer(self.heap[place]) for name, place in places.items()}
+        job = Job(work.factors, CONSTANT, work.count, idx=pointer(idx), **work.matrix, **pointers)
+        job.arrays = idx, self.heap  # The fields hold only addresses.
+
+        self._expected = expected = self._initial.astype(np.float64)
+        before = Operands(idx, **{name: expected[place].copy() for name, place in places.items()})
+        for name, values in work.formula(before).items():
+            expected[places[name]] = values
+
+        repeat = libraries.driver.function(f"repeat_{work.routine}", like="repeat")
+        self.loops = [
+            partial(repeat, byref(job), library.address(work.routine))
+            for library in (libraries.lanekit, Library(libraries.cpumath))
+        ]
+        """lanekit's and Microsoft's. Each takes the number of calls."""
+
+    def checked(self) -> list[Contender]:
+        """One call of each library."""
+        sides = zip((SUBJECT, "ML.NET"), (Role.SUBJECT, Role.PEER), self.loops, strict=True)
+        once = [Contender(name, role, partial(it, 1), partial(it, 0)) for name, role, it in sides]
+        bound = TOLERANCE * np.maximum(np.abs(self._expected), 1)
+        check_output(once, self.heap, self._expected, bound, self._initial)
+        return once
+
+
 @contextmanager
 def prepare(libraries: Libraries, work: Work) -> Iterator[list[Contender]]:
-    rng = arrays.generator()
-    places = lay_out({**work.lengths, "result": 1})
-    initial = arrays.uniform(rng, (places["result"].stop,), -1, 1)
-    heap = arrays.as_dotnet(initial)
-    chosen = np.sort(rng.permutation(work.slots)[: work.count]).astype(np.int32)
-    idx = arrays.as_dotnet(chosen.view(np.float32)).view(np.int32)
-    pointers = {name: pointer(heap[place]) for name, place in places.items()}
-    job = Job(work.factors, CONSTANT, work.count, idx=pointer(idx), **work.matrix, **pointers)
+    space = Workspace(libraries, work)
+    calls = 2 * (1 + CHUNK_ELEMENTS // (2 * work.lengths.get("mat", work.count)))
+    yield [
+        replace(once, call=partial(loop, calls), units=calls)
+        for once, loop in zip(space.checked(), space.loops, strict=True)
+    ]
 
-    expected = initial.astype(np.float64)
-    before = Operands(idx, **{name: expected[place].copy() for name, place in places.items()})
-    for name, values in work.formula(before).items():
-        expected[places[name]] = values
-
-    repeat = libraries.driver.function(f"repeat_{work.routine}", like="repeat")
-    sides = (
-        (SUBJECT, Role.SUBJECT, libraries.lanekit),
-        ("ML.NET", Role.PEER, Library(libraries.cpumath)),
-    )
-
-    pairs = 1 + CHUNK_ELEMENTS // (2 * work.lengths.get("mat", work.count))
-    bound = TOLERANCE * np.maximum(np.abs(expected), 1)
-    contenders = []
-    for name, role, library in sides:
-        loop = partial(repeat, byref(job), library.address(work.routine))
-        once = Contender(name, role, partial(loop, 1), partial(loop, 0))
-        check_output([once], heap, expected, bound, initial)
-        contenders.append(replace(once, call=partial(loop, 2 * pairs), units=2 * pairs))
-    yield contenders
-
-    sizes = np.abs(heap[heap != 0])
+    sizes = np.abs(space.heap[space.heap != 0])
     if not np.all(np.isfinite(sizes) & (sizes >= np.finfo(np.float32).smallest_normal)):
         raise CheckError("the repeated calls drifted out of the normal numbers")

@@ -18,6 +18,27 @@ LOOP(hpt_softmax_backward, (y, dy, dx, axis), Tensor y, Tensor dy, Tensor dx, in
 LOOP(nts_Div, (a, b, c, alpha, axis), Tensor a, Tensor b, Tensor c, float alpha, int axis)
 LOOP(nts_DivDim, (a, b, c, axis, alpha), Tensor a, Tensor b, Tensor c, int axis, float alpha)
 LOOP(nts_Sum, (a, b, c, beta), Tensor a, Tensor b, Tensor c, float beta)
+LOOP(nts_DivBackward, (a, b, dc, da, db), Tensor a, Tensor b, Tensor dc, Tensor da, Tensor db)
+LOOP(nts_DivDimBackward, (a, b, dc, da, db, axis), Tensor a, Tensor b, Tensor dc, Tensor da,
+     Tensor db, int axis)
+LOOP(lk_attention, (q, k, v, mask, options, out), Tensor q, Tensor k, Tensor v, Tensor mask,
+     const void *options, Tensor out)
+LOOP(lk_rms_norm, (x, weight, epsilon, out), Tensor x, Tensor weight, float epsilon, Tensor out)
+LOOP(lk_rotary, (x, cos, sin, layout, out), Tensor x, Tensor cos, Tensor sin, int32_t layout,
+     Tensor out)
+LOOP(lk_gated_activation, (gate, up, activation, params, out), Tensor gate, Tensor up,
+     int32_t activation, const float *params, Tensor out)
+LOOP(lk_linear_forward, (layer, rows, x, ldx, residual, ldr, y, ldy), const void *layer,
+     size_t rows, const float *x, size_t ldx, const float *residual, size_t ldr, float *y,
+     size_t ldy)
+
+void repeat_SimdGemm32fNN(void (*entry)(size_t, size_t, size_t, const float *, const float *, size_t,
+                                        const float *, size_t, const float *, float *, size_t),
+                          size_t calls, size_t m, size_t n, size_t k, const float *alpha,
+                          const float *a, size_t lda, const float *b, size_t ldb,
+                          const float *beta, float *c, size_t ldc) {
+    for (size_t call = 0; call < calls; call++) entry(m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+}
 
 void repeat_SimdSynetSoftmax32f(void (*entry)(const float *, size_t, size_t, size_t, float *),
                                 size_t calls, const float *x, size_t outer, size_t count,

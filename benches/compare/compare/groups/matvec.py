@@ -25,16 +25,23 @@ def listed(o: Operands) -> dict[str, Doubles]:
     return {"dst": o.mat.reshape(o.dst.size, -1)[:, o.idx] @ o.x[o.idx]}
 
 
+ROUTINES = {"MatMul": plain, "MatMulTran": transposed, "MatMulP": listed}
+
+
+def work(routine: str, rows: int, columns: int, count: int) -> Work:
+    """`count` is the number of columns that `MatMulP` is given."""
+    lengths = {"mat": rows * columns, "x": columns, "dst": rows}
+    indices = (count, columns) if routine == "MatMulP" else (0, 0)
+    return Work(routine, ROUTINES[routine], lengths, *indices, {"rows": rows, "columns": columns})
+
+
 def group(libraries: Libraries) -> Group:
     whole, part = [], []
     for rows, columns in SHAPES:
-        size = arrays.label((rows, columns))
-        lengths = {"mat": rows * columns, "x": columns, "dst": rows}
-        matrix = {"rows": rows, "columns": columns}
-        for routine, formula in (("MatMul", plain), ("MatMulTran", transposed)):
-            whole.append(row(libraries, Work(routine, formula, lengths, matrix=matrix), size))
-        work = Work("MatMulP", listed, lengths, columns * LISTED_PERCENT // 100, columns, matrix)
-        part.append(row(libraries, work, f"{size}, {LISTED_PERCENT}% of the columns"))
+        size, count = arrays.label((rows, columns)), columns * LISTED_PERCENT // 100
+        *dense, sparse = (work(routine, rows, columns, count) for routine in ROUTINES)
+        whole += [row(libraries, it, size) for it in dense]
+        part.append(row(libraries, sparse, f"{size}, {LISTED_PERCENT}% of the columns"))
     targets = [
         Target("MatMul and MatMulTran", whole, Rule.EACH, 1.35),
         Target("MatMulP", part, Rule.EACH, 0.95),

@@ -47,14 +47,19 @@ ROUTINES: dict[str, tuple[str, Formula]] = {
 """The dense arrays that each routine takes, and what it does."""
 
 
+def work(routine: str, count: int, slots: int) -> Work:
+    names, formula = ROUTINES[routine]
+    matrix = {"rows": slots // COLUMNS, "columns": COLUMNS, "stride": STRIDE}
+    lengths = {"x": count} | dict.fromkeys(names.split(), matrix["rows"] * STRIDE)
+    return Work(routine, formula, lengths, count, slots, matrix)
+
+
 def group(libraries: Libraries) -> Group:
-    rows = []
-    for count, slots in SIZES:
-        matrix = {"rows": slots // COLUMNS, "columns": COLUMNS, "stride": STRIDE}
-        for routine, (names, formula) in ROUTINES.items():
-            lengths = {"x": count} | dict.fromkeys(names.split(), matrix["rows"] * STRIDE)
-            work = Work(routine, formula, lengths, count, slots, matrix)
-            rows.append(row(libraries, work, f"{count} entries of {slots}"))
+    rows = [
+        row(libraries, work(routine, count, slots), f"{count} entries of {slots}")
+        for count, slots in SIZES
+        for routine in ROUTINES
+    ]
     zeroing = [it for it in rows if it.label.startswith("Zero")]
     targets = [
         Target("Sparse arithmetic", [it for it in rows if it not in zeroing], Rule.EACH, 0.85),

@@ -44,17 +44,20 @@ ROUTINES: dict[str, tuple[str, Formula]] = {
 """The arrays that each routine takes, and what it does to them."""
 
 
+def work(routine: str, length: int) -> Work:
+    names, formula = ROUTINES[routine]
+    # It takes the reciprocal to undo a product.
+    factors = (2, 0.5) if routine == "Scale" else (FACTOR, -FACTOR)
+    return Work(routine, formula, dict.fromkeys(names.split(), length), length, factors=factors)
+
+
 def rows_at(libraries: Libraries, lengths: tuple[int, ...], *, main: bool) -> list[Row]:
-    rows = []
-    for length in lengths:
-        for routine, (names, formula) in ROUTINES.items():
-            if (length in WORKLOADS.get(routine, ())) == main:
-                # It takes the reciprocal to undo a product.
-                factors = (2, 0.5) if routine == "Scale" else (FACTOR, -FACTOR)
-                sizes = dict.fromkeys(names.split(), length)
-                work = Work(routine, formula, sizes, length, factors=factors)
-                rows.append(row(libraries, work, f"{length:,} elements"))
-    return rows
+    return [
+        row(libraries, work(routine, length), f"{length:,} elements")
+        for length in lengths
+        for routine in ROUTINES
+        if (length in WORKLOADS.get(routine, ())) == main
+    ]
 
 
 def group(libraries: Libraries) -> Group:

@@ -1,1 +1,1 @@
-"""Looks for cliffs: sizes at which lanekit is much slower than at the size before."""
+"""A seeded race against the peers on work that is drawn at random, to find slow corners."""

@@ -1,4 +1,4 @@
-"""Draws the sweep."""
+"""Draws the curves."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -7,7 +7,7 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from compare.sweep.speeds import Speeds
+from compare.curves.speeds import Speeds
 
 PANEL_INCHES = (14, 3.6)
 

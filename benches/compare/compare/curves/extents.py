@@ -1,4 +1,4 @@
-"""Which sizes the sweep visits, and through which entry points."""
+"""Which sizes the curves visit, and through which entry points."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

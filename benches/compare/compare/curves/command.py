@@ -1,4 +1,4 @@
-"""What `run --sweep` does."""
+"""What `run --curves` does."""
 
 import sys
 from collections.abc import Sequence
@@ -7,14 +7,14 @@ from pathlib import Path
 from compare import report
 from compare.measuring import checked
 from compare.native import Libraries
-from compare.sweep import plot
-from compare.sweep.curves import CURVES
-from compare.sweep.speeds import Speeds, measure
+from compare.curves import plot
+from compare.curves.extents import CURVES
+from compare.curves.speeds import Speeds, measure
 
 DROPS_PER_CURVE = 3
 
 
-def sweep(libraries: Libraries, text: str, runs: int, path: Path) -> None:
+def plot_curves(libraries: Libraries, text: str, runs: int, path: Path) -> None:
     """Measures the curves whose label contains `text`, lists their drops and draws them."""
     curves = [curve for curve in CURVES if text in curve.label]
     if not curves:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from compare.checks import CheckError
 from compare.native import Libraries
-from compare.sweep.curves import Curve
+from compare.curves.extents import Curve
 from compare.timing import race
 from compare.workload import Pace
 
