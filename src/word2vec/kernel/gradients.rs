@@ -20,6 +20,11 @@ const UPPER_HALF: u32 = 0xFFFF_0000;
 /// The most rows of one pass: a whole window of the default size.
 const ROWS: usize = 10;
 
+/// [`ROWS`], or fewer if the back end does not unroll.
+const fn most_rows<I: NarrowIsa>() -> usize {
+    if I::UNROLLS { ROWS } else { 4 }
+}
+
 /// The gradients of the contexts of some consecutive positions.
 #[derive(Clone, Copy)]
 pub struct Gradients<'a> {
@@ -93,8 +98,9 @@ impl<'a> Gradients<'a> {
     ) {
         for term in 0..1 + u8::from(self.second_terms.is_some()) {
             let terms = &self.term(term);
-            for some in positions.chunks(ROWS) {
-                with_len!(isa, some.len(), [1 2 3 4 5 6 7 8 9 10], add((isa, Exclusive), terms, some, factor, output));
+            for some in positions.chunks(most_rows::<I>()) {
+                // The bound lets the compiler leave out the copies for more rows.
+                with_len!(isa, if I::UNROLLS { some.len() } else { some.len().min(most_rows::<I>()) }, [1 2 3 4 5 6 7 8 9 10], add((isa, Exclusive), terms, some, factor, output));
             }
         }
     }

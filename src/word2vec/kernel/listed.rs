@@ -18,7 +18,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::learn::{GROUP, InputAndGradient, StepState, dot_products, update};
 use super::sigmoid::Predictions;
-use super::targets::with_len;
+use super::targets::{padded_len, unpadded_len, with_len};
 use crate::isa::{NarrowIsa, Vector, outline};
 use crate::view::{Exclusive, MatrixMut, SpanMut};
 
@@ -172,7 +172,8 @@ pub fn take_steps<'a, I: NarrowIsa>(
     outputs: &MatrixMut<'a>,
     (shape, steps): (StepShape, &[Step]),
 ) {
-    with_len!(isa, shape.rows, [2 3 4 5 6], pipeline(isa, state, inputs, outputs, steps));
+    let rows = shape.rows;
+    with_len!(isa, padded_len::<I>(rows, GROUP), [2 3 4 5 6], pipeline(isa, state, inputs, outputs, (rows, steps)));
 }
 
 #[inline(always)]
@@ -181,16 +182,16 @@ fn pipeline<'a, I: NarrowIsa, T: Inputs<'a>, const N: usize>(
     state: &mut StepState<'a, Exclusive>,
     mut inputs: T,
     outputs: &MatrixMut<'a>,
-    steps: &[Step],
+    (rows, steps): (usize, &[Step]),
 ) {
-    let (outputs, len) = (*outputs, outputs.cols());
+    let (outputs, len, count) = (*outputs, outputs.cols(), unpadded_len::<I, N>(rows));
     assert!(outputs.has_contiguous_rows());
     if steps.is_empty() {
         return;
     }
     let later = |index: usize| &steps[(index + LEAD).min(steps.len() - 1)];
     let address = |step: &Step, column: usize| {
-        outputs.address(step.rows[column.min(N - 1)] as usize, 0).cast_const()
+        outputs.address(step.rows[column.min(count - 1)] as usize, 0).cast_const()
     };
     // The input and the scales of the step whose update is due.
     let (mut vector, mut due) = (state.work, None);
@@ -202,7 +203,7 @@ fn pipeline<'a, I: NarrowIsa, T: Inputs<'a>, const N: usize>(
         if let Some(step) = step {
             vector = inputs.form(isa, state, step, later);
             if T::READS_EARLY {
-                let rows = [rows_of::<N>(outputs, step)];
+                let rows = [rows_of::<N>(outputs, step, count)];
                 products = dot_products(isa, Exclusive, [vector], rows, len, early);
             }
         }
@@ -210,7 +211,8 @@ fn pipeline<'a, I: NarrowIsa, T: Inputs<'a>, const N: usize>(
             let input = inputs.with_gradient(before, waiting);
             match due {
                 Some(due) => {
-                    update(isa, Exclusive, &input, len, rows_of::<N>(outputs, before), due, late)
+                    let rows = rows_of::<N>(outputs, before, count);
+                    update(isa, Exclusive, &input, len, rows, due, late)
                 }
                 None => outline!(isa, update(isa, Exclusive, &input, len, [], [], late)),
             }
@@ -218,19 +220,24 @@ fn pipeline<'a, I: NarrowIsa, T: Inputs<'a>, const N: usize>(
         }
         if let Some(step) = step {
             if !T::READS_EARLY {
-                let rows = [rows_of::<N>(outputs, step)];
+                let rows = [rows_of::<N>(outputs, step, count)];
                 products = dot_products(isa, Exclusive, [vector], rows, len, early);
             }
-            due = scales::<I, N>(isa, state, products[0], step);
+            due = scales::<I, N>(isa, state, products[0], step, count);
         }
     }
 }
 
+/// The first `count` rows of a step, of which the last is repeated to make N.
 #[inline(always)]
-fn rows_of<'a, const N: usize>(outputs: MatrixMut<'a>, step: &Step) -> [SpanMut<'a>; N] {
+fn rows_of<'a, const N: usize>(
+    outputs: MatrixMut<'a>,
+    step: &Step,
+    count: usize,
+) -> [SpanMut<'a>; N] {
     let mut rows = [outputs.row(step.rows[0] as usize); N];
     for column in 1..N {
-        rows[column] = outputs.row(step.rows[column] as usize);
+        rows[column] = outputs.row(step.rows[column.min(count - 1)] as usize);
     }
     rows
 }
@@ -243,13 +250,15 @@ fn scales<I: NarrowIsa, const N: usize>(
     state: &mut StepState<Exclusive>,
     products: I::F32x8,
     step: &Step,
+    count: usize,
 ) -> Option<[f32; N]> {
     if !products.sum().is_finite() {
         return None;
     }
     let mut bits = [1; N];
     bits[0] = step.has_target ^ 1;
-    let products = products + ignoring(isa, step.ignored.into());
+    let repeats = if count < N { u8::MAX << count } else { 0 };
+    let products = products + ignoring(isa, (step.ignored | repeats).into());
     let errors = state.errors(Predictions::<I, N> { products, bits: &bits });
     Some(state.scales(errors))
 }

@@ -18,7 +18,7 @@ use super::input_rows::{InputRows, WordPair};
 use super::learn::{GROUP, InputAndGradient, StepState, dot_products};
 use super::listed::ignoring;
 use super::prefetch::Prefetch;
-use super::targets::with_len;
+use super::targets::{padded_len, unpadded_len, with_len};
 use crate::isa::{NarrowIsa, Vector};
 use crate::math::{Exponential, one_plus_exp2};
 use crate::view::{MatrixMut, Sharing, SpanTable, for_each_chunk};
@@ -64,7 +64,7 @@ pub fn learn<I: NarrowIsa, S: Sharing>(
     outputs: &MatrixMut,
     group: &Group,
 ) {
-    with_len!(isa, 1 + group.negatives.len(), [2 3 4 5 6], step(isa, state, inputs, outputs, group));
+    with_len!(isa, padded_len::<I>(1 + group.negatives.len(), GROUP), [2 3 4 5 6], step(isa, state, inputs, outputs, group));
 }
 
 /// Of the N columns of G, the first is for the target and the others for the negatives.
@@ -76,11 +76,12 @@ fn step<I: NarrowIsa, S: Sharing, const N: usize>(
     &outputs: &MatrixMut,
     &Group { pairs, negatives, with_targets, later }: &Group,
 ) {
-    let (len, sharing, negatives) = (outputs.cols(), state.sharing, &negatives[..N - 1]);
+    let count = unpadded_len::<I, N>(1 + negatives.len());
+    let (len, sharing, negatives) = (outputs.cols(), state.sharing, &negatives[..count - 1]);
     assert!(inputs.rows.cols() == len && outputs.has_contiguous_rows());
     let mut shared = [outputs.row(negatives[0] as usize); N];
     for column in 2..N {
-        shared[column] = outputs.row(negatives[column - 1] as usize);
+        shared[column] = outputs.row(negatives[column.min(count - 1) - 1] as usize);
     }
     let input_of = |pair: WordPair| inputs.rows.row(pair.input as usize);
     let rows_of = |pair: WordPair| {
@@ -124,8 +125,8 @@ fn step<I: NarrowIsa, S: Sharing, const N: usize>(
     let mut updates = SpanTable::<Update, 3, PAIRS>::new(len);
     for (index, (&WordPair { input, target }, &products)) in pairs.iter().zip(&products).enumerate()
     {
-        let mut ignored = u16::from(!with_targets) | u16::MAX << N;
-        for column in 1..N {
+        let mut ignored = u16::from(!with_targets) | u16::MAX << count;
+        for column in 1..count {
             ignored |= u16::from(negatives[column - 1] == target) << column;
         }
         let margins = products.clamp(-EDGE, EDGE).mul_add(signs, ignoring(isa, ignored));

@@ -1,5 +1,6 @@
 //! The output rows that a step learns from, in groups of distinct rows.
 
+use crate::isa::Isa;
 use crate::view::{MatrixMut, SpanMut};
 
 /// Output rows, each with a bit that is 1 minus its label. That is how a word's path through the
@@ -73,6 +74,19 @@ macro_rules! with_len {
             _ => unreachable!(),
         })
     };
+}
+
+/// The N of a kernel that can also take fewer rows, by repeating the last one and ignoring the
+/// repeats. A back end that does not unroll has only the copy for `most` rows.
+#[inline(always)]
+pub const fn padded_len<I: Isa>(len: usize, most: usize) -> usize {
+    if I::UNROLLS { len } else { most }
+}
+
+/// How many of such a kernel's N rows count. Where N is never padded, that is a constant.
+#[inline(always)]
+pub const fn unpadded_len<I: Isa, const N: usize>(len: usize) -> usize {
+    if I::UNROLLS { N } else { len }
 }
 
 pub(super) use with_len;
