@@ -16,9 +16,11 @@ use super::summary::Usage;
 use super::tiles::{MAX_GROUPS, Tile, Tiling};
 use crate::runtime::{Result, TryGrow, try_zeroed};
 
-/// What an entry costs the linear tile, and an example any tile, in floats of latent weights.
+/// What an entry costs the linear tile, and a dense example any tile, in floats of latent weights.
 const LINEAR_COST: usize = 20;
 const TILE_COST: usize = 48;
+/// What a pair of a sparse example costs beyond the floats of its two blocks.
+const PAIR_COST: usize = 48;
 /// The floats that a task must step in a stage to repay the barrier after it, and its own copy of
 /// the batch. That is about 4 microseconds.
 const TASK_WORK: usize = 1 << 14;
@@ -49,17 +51,26 @@ impl Deal {
     pub fn new(tiling: &Tiling, usage: Usage, examples: usize) -> Result<Self> {
         let groups = tiling.groups();
         let stages = if usage.shares_features { groups + 1 } else { 1 };
-        let floats = |group: usize, other| usage.entries[group].saturating_mul(tiling.width(other));
+        let [dense, sparse] = usage.entries;
+        let floats = |group: usize, other| dense[group].saturating_mul(tiling.width(other));
+        // The pairs of sparse examples are taken to spread over the tiles as their entries do.
+        let share =
+            |group: usize| sparse[group] as f64 / sparse.iter().sum::<usize>().max(1) as f64;
+        let of_pairs = usage.sparse_pairs as f64 * (PAIR_COST + 2 * tiling.shape().dim) as f64;
+        let one_way = |a, b| floats(a, b).saturating_add((of_pairs * share(a) * share(b)) as usize);
+        let overhead = (TILE_COST * (examples - usage.sparse_examples) / examples).max(1);
         let mut jobs = Vec::new();
         for (number, tile) in tiling.tiles().enumerate() {
             let (stage, cost) = match tile {
-                Tile::Linear => (stages - 1, LINEAR_COST * usage.entries.iter().sum::<usize>()),
+                Tile::Linear => {
+                    (stages - 1, LINEAR_COST * usage.entries.as_flattened().iter().sum::<usize>())
+                }
                 Tile::Pairs([a, b]) => (
                     if usage.shares_features { (a + b) % groups } else { 0 },
-                    floats(a, b).saturating_add(if a == b { 0 } else { floats(b, a) }),
+                    one_way(a, b).saturating_add(if a == b { 0 } else { one_way(b, a) }),
                 ),
             };
-            jobs.try_push(Job { tile, number, stage, task: 0, cost: TILE_COST + cost / examples })?;
+            jobs.try_push(Job { tile, number, stage, task: 0, cost: overhead + cost / examples })?;
         }
         jobs.sort_unstable_by_key(|job| (job.stage, Reverse(job.cost), job.number));
         Ok(Self { jobs, stages, tasks: 1 })

@@ -2,7 +2,7 @@
 
 use super::layout::{Entries, Shape};
 use super::objective::FfmObjective;
-use crate::isa::prefetch;
+use crate::isa::{LINE, prefetch};
 use crate::runtime::{Result, require, require_rising};
 use crate::view::Span;
 
@@ -59,8 +59,11 @@ impl<'a> FfmExamples<'a> {
         /// What an example costs whatever its size.
         const OVERHEAD: usize = 256;
         let entries = self.offsets.last().map_or(0, |last| last - self.offsets[0]);
-        let rows = entries / self.count().max(1) + shape.fields;
-        rows.saturating_mul(shape.row_len()).saturating_add(OVERHEAD)
+        let entries = entries / self.count().max(1);
+        if shape.is_sparse(entries) {
+            return (entries * entries).saturating_mul(shape.dim + LINE).saturating_add(OVERHEAD);
+        }
+        (entries + shape.fields).saturating_mul(shape.row_len()).saturating_add(OVERHEAD)
     }
 
     pub(super) fn validate(&self) -> Result<()> {

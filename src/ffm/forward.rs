@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::layout::{Entries, OutOfRange, Parameters, Shape};
 use super::paired_blocks::{dispatch_shape, for_each_pair, is_shifted};
 use super::rows::Rows;
-use crate::isa::{Isa, LINE, Vector, prefetch};
+use crate::isa::{Isa, LINE, Vector, outline, prefetch};
 use crate::view::{Chunk, Matrix, MatrixMut, Read, Span, SpanMut, for_each_chunk, for_few_chunks};
 
 /// Overwrites `sums` with Q, and returns the linear term plus that of every pair of entries.
@@ -24,6 +24,9 @@ pub fn forward(
         let mut linear = 0.0;
         for (_, feature, x) in entries.iter() {
             linear = isa.mul_add(weights.linear.get(feature), x, linear);
+        }
+        if shape.is_sparse(entries.values.len()) {
+            return Ok(linear + within_fields.sum() + sparse_term(isa, shape, entries, weights));
         }
         Ok(linear
             + (within_fields + pairs_across_fields::<_, DIM>(isa, shape, sums.read_only())).sum())
@@ -143,6 +146,36 @@ fn assign<I: Isa>(
             |chunk| store(sum, row, chunk),
         );
     }
+}
+
+/// [`sparse_pairs_across_fields`] out of line, in one copy for all block lengths.
+#[inline(always)]
+fn sparse_term<I: Isa>(isa: I, shape: Shape, entries: Entries, weights: Parameters) -> f32 {
+    outline!(isa, sparse_pairs_across_fields(isa, shape, entries, weights))
+}
+
+/// The term of the pairs of entries in different fields, for an example that leaves most of Q at 0.
+#[inline(always)]
+fn sparse_pairs_across_fields<I: Isa>(
+    isa: I,
+    shape: Shape,
+    entries: Entries,
+    weights: Parameters,
+) -> f32 {
+    let (latent, dim) = (weights.rows(shape), shape.dim);
+    let block = |feature, field| latent.row(feature).slice(field * dim..(field + 1) * dim);
+    let mut total = I::F32::zero(isa);
+    for (index, (f, j, x)) in entries.iter().enumerate() {
+        let mut own = I::F32::zero(isa);
+        for (g, k, y) in entries.iter().take(index).filter(|entry| entry.0 != f) {
+            let (u, v, y) = (block(j, g), block(k, f), I::F32::splat(isa, y));
+            for_each_chunk!(I::F32::LANES, dim, |chunk| {
+                own = (y * v.load(isa, chunk)).mul_add(u.load(isa, chunk), own);
+            });
+        }
+        total = own.mul_add(own.constant(x), total);
+    }
+    total.sum()
 }
 
 /// The sum of `<Q[f, g], Q[g, f]>` over g < f, as a vector whose lanes have yet to be added up.

@@ -19,6 +19,9 @@
 use crate::runtime::{Result, require};
 use crate::view::{Matrix, Read, Span};
 
+/// The most entries of a [sparse](Shape::is_sparse) example.
+pub(super) const MAX_SPARSE_ENTRIES: usize = 128;
+
 /// The number of fields, and of floats in a block.
 #[derive(Clone, Copy)]
 pub struct Shape {
@@ -32,8 +35,8 @@ impl Shape {
         Self { fields, dim: (latent_dim as usize).div_ceil(4).saturating_mul(4) }
     }
 
-    /// Refuses a Q above 64 MiB. An example takes time in proportion to Q, and a single entry with
-    /// a huge field number would make it that large.
+    /// Refuses a Q above 64 MiB. A single entry with a huge field number would make it that large,
+    /// and every row of V as long as one of Q.
     pub(super) fn validate(self) -> Result<()> {
         let len = (self.fields as u128).pow(2).saturating_mul(self.dim as u128);
         let Self { fields, dim } = self;
@@ -44,6 +47,20 @@ impl Shape {
             "be at most 2^24; number the fields from 0 without gaps"
         );
         Ok(())
+    }
+
+    /// Whether an example with that many entries is *sparse*: it uses so few blocks of its rows
+    /// that going from pair to pair is quicker than going over whole rows.
+    #[inline(always)]
+    pub(super) fn is_sparse(self, entries: usize) -> bool {
+        /// Up to this many entries leave so few pairs in a tile that starting on it costs the most.
+        const FEW: usize = 16;
+        /// What finding a pair costs, in floats of a whole row.
+        const PAIR_COST: usize = 32;
+        entries <= MAX_SPARSE_ENTRIES
+            && 3 * (entries + 3) <= self.fields
+            && (entries <= FEW
+                || entries.saturating_mul(PAIR_COST + 2 * self.dim) <= self.row_len())
     }
 
     /// The floats in a row of V or Q.

@@ -166,7 +166,9 @@ impl<'a> Learner<'a> {
         let rest = &self.order[self.taken..];
         let order = &rest[..rest.len().min(self.pace.round_len())];
         let (window, batch_len) = (self.set.window(), self.pace.batch_len());
-        let (loss, drift) = self.rounds.run(team, (window, order), batch_len, &mut self.learnt)?;
+        let first = self.start.seed.wrapping_add(self.pace.done() as u64);
+        let (loss, drift) =
+            self.rounds.run(team, (window, order), (first, batch_len), &mut self.learnt)?;
         self.pace.adapt(drift);
         self.taken += order.len();
         Ok(Some((order.len(), loss)))

@@ -30,6 +30,7 @@ mod objective;
 mod options;
 mod pace;
 mod paired_blocks;
+mod penalty;
 mod prediction;
 mod progress;
 mod request;

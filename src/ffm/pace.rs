@@ -113,6 +113,11 @@ impl Pace {
         (self.batch_len, self.done, self.drift) = (1, 0, Drift::default());
     }
 
+    /// The examples since the fit began.
+    pub fn done(&self) -> usize {
+        self.done
+    }
+
     pub fn batch_len(&self) -> usize {
         self.batch_len
     }

@@ -8,7 +8,7 @@ use super::examples::FfmExamples;
 use super::store::Store;
 use super::tiles::{
     Batch, BatchView, CACHED_FLOATS, Lookup, MAX_GROUPS, PrefetchQueue, Slot, SlotLists, Tile,
-    WORDS_PER_ENTRY, linear_shares, pair_shares,
+    WORDS_PER_ENTRY, add_sparse_terms, linear_shares, pair_shares,
 };
 use crate::runtime::{Result, Team, TryGrow, scratch};
 use crate::view::{Span, SpanMut};
@@ -96,7 +96,9 @@ fn add_shares(
     let [linear, latent] = [&weights.linear, &weights.latent].map(|floats| Span::from(&floats[..]));
     let rows =
         if latent.len() > CACHED_FLOATS { batch.list_rows(room) } else { SlotLists::default() };
-    let (mut tiles, mut shares) = (weights.tiling.tiles().peekable(), [0.0; BATCH]);
+    // Sparse examples need only the first tile, which is the linear one.
+    let tiles = weights.tiling.tiles().take(if batch.has_dense() { usize::MAX } else { 1 });
+    let (mut tiles, mut shares) = (tiles.peekable(), [0.0; BATCH]);
     while let Some(tile) = tiles.next() {
         let own = SpanMut::from(&mut shares[..]);
         let next = match tiles.peek() {
@@ -113,6 +115,9 @@ fn add_shares(
             Tile::Pairs(groups) => pair_shares(batch, groups, latent, own, next)?,
         }
         zip(&mut *responses, &shares[..batch.len()]).for_each(|(sum, share)| *sum += share);
+    }
+    if batch.has_sparse() {
+        add_sparse_terms(batch, latent, SpanMut::from(&mut responses[..]));
     }
     Ok(())
 }

@@ -23,9 +23,10 @@ use super::loss::{Loss, Outcome};
 use super::objective::Targets;
 use super::options::FfmOptions;
 use super::pace::Drift;
+use super::penalty::PenaltySample;
 use super::store::Learnt;
 use super::tiles::{
-    self, Batch, ExampleStep, Lookup, MAX_BATCH, Norm, PrefetchQueue, Tile, Tiling,
+    self, Batch, ExampleStep, Lookup, MAX_BATCH, Norm, PairLists, PrefetchQueue, Tile, Tiling,
 };
 use crate::isa::LINE;
 use crate::isa::float_mode::FloatMode;
@@ -51,6 +52,8 @@ pub struct Rounds<'a> {
 struct TaskState {
     /// The latest even batch, and the latest odd one.
     batches: Vec<Batch>,
+    /// The pairs of their sparse examples.
+    pairs: [PairLists; 2],
     steps: Vec<ExampleStep>,
     /// Room for the gradients of a tile.
     gradients: AlignedBuffer,
@@ -78,6 +81,7 @@ impl TaskState {
         (0..2).try_for_each(|_| Batch::owned(tiling).map(|batch| batches.push(batch)))?;
         Ok(Self {
             batches,
+            pairs: Default::default(),
             steps: try_copy(&[ExampleStep::default(); MAX_BATCH])?,
             gradients: AlignedBuffer::default(),
             ledger: None,
@@ -92,12 +96,13 @@ impl<'a> Rounds<'a> {
     }
 
     /// Takes a step on each example of `order`, in batches of `batch_len`. The entries of the
-    /// window have their rows.
+    /// window have their rows. `first` is a running number of the first example, for the
+    /// [`PenaltySample`].
     pub fn run(
         &mut self,
         team: &mut Team,
         (window, order): (Window, &[usize]),
-        batch_len: usize,
+        (first, batch_len): (u64, usize),
         Learnt { weights, squares }: &mut Learnt,
     ) -> Result<(Loss, Drift)> {
         let Self { options, targets, lookup, deal, shares, states } = self;
@@ -123,6 +128,7 @@ impl<'a> Rounds<'a> {
             deal,
             order,
             batch_len,
+            sample: PenaltySample::new(options, weights.tiling.shape().fields, first),
             linear: [&mut weights.linear, &mut squares.linear].map(|it| (&mut it[..]).into()),
             latent: [&mut weights.latent, &mut squares.latent].map(|it| (&mut it[..]).into()),
             shares: Matrix::dense(&mut shares[..], rows, stride),
@@ -165,6 +171,7 @@ struct Round<'a> {
     deal: &'a Deal,
     order: &'a [usize],
     batch_len: usize,
+    sample: PenaltySample,
     /// The weights, and their sums of squared gradients.
     linear: [SpanMut<'a>; 2],
     latent: [SpanMut<'a>; 2],
@@ -182,7 +189,7 @@ impl<'a> Round<'a> {
         if stage == 0 || phase == 0 {
             // The other tasks' shares arrive while the next batch is prepared.
             previous.inspect(|&previous| self.prefetch_shares(previous));
-            self.prepare(batch, task, &mut state.batches[batch % 2])?;
+            self.prepare(batch, task, state)?;
             previous.map_or(Ok(()), |previous| self.find_steps(previous, state))?;
         }
         let mut passes = self.deal.jobs.iter().filter(|job| job.task == task).flat_map(|job| {
@@ -194,7 +201,7 @@ impl<'a> Round<'a> {
                 Pass::Shares,
             )))
         });
-        let TaskState { batches, steps, gradients, ledger } = state;
+        let TaskState { batches, pairs, steps, gradients, ledger } = state;
         let weights_of = |(job, batch, _): (&Job, usize, _)| match job.tile {
             Tile::Linear => None,
             Tile::Pairs(groups) => Some(PrefetchQueue::new(
@@ -208,6 +215,7 @@ impl<'a> Round<'a> {
         while let Some((job, batch, pass)) = passes.next() {
             let next = || passes.clone().find_map(weights_of).unwrap_or_default();
             let (options, steps) = (self.options, &steps[..self.examples(batch, 0).len()]);
+            let pairs = &pairs[batch % 2];
             let (shares, batch) = (self.shares(job.number, batch), batches[batch % 2].view());
             match (job.tile, pass) {
                 (Tile::Linear, Pass::Steps) => {
@@ -218,16 +226,15 @@ impl<'a> Round<'a> {
                     let intercept = ledger.as_ref().expect(HAS_LEDGER).intercept[0];
                     tiles::linear_shares(batch, intercept, self.linear[0].read_only(), shares);
                 }
-                (Tile::Pairs(groups), Pass::Steps) => tiles::update_pairs(
-                    batch,
-                    groups,
-                    (options, steps),
-                    self.latent,
-                    gradients,
-                    next(),
-                )?,
+                (Tile::Pairs(groups), Pass::Steps) => {
+                    let (steps, pairs) = ((options, steps), (groups, pairs.of(groups)));
+                    tiles::update_pairs(batch, groups, steps, self.latent, gradients, next())?;
+                    tiles::update_sparse(batch.tiling(), pairs, steps, self.latent);
+                }
                 (Tile::Pairs(groups), Pass::Shares) => {
-                    tiles::pair_shares(batch, groups, self.latent[0].read_only(), shares, next())?
+                    let (latent, pairs) = (self.latent[0].read_only(), (groups, pairs.of(groups)));
+                    tiles::pair_shares(batch, groups, latent, shares, next())?;
+                    tiles::sparse_shares(batch.tiling(), pairs, latent, shares);
                 }
             }
         }
@@ -250,16 +257,21 @@ impl<'a> Round<'a> {
         }
     }
 
-    /// Fills `room` with a batch, and with the first example of the next as a probe.
-    fn prepare(&self, batch: usize, task: usize, room: &mut Batch) -> Result<()> {
+    /// Gives a task a batch, with the first example of the next as a probe.
+    fn prepare(&self, batch: usize, task: usize, state: &mut TaskState) -> Result<()> {
+        let (room, wanted) = (&mut state.batches[batch % 2], self.deal.groups_of(task));
         let (data, chosen) = (self.window.data, self.examples(batch, 1));
         room.make_room(data.examples.entry_count(chosen))?;
         room.fill(data.examples, chosen, self.lookup);
-        let weights = self.examples(batch, 0).iter().map(|&example| data.weight(example));
-        room.assign_slots(
-            &weights.collect::<ArrayVec<f32, MAX_BATCH>>(),
-            self.deal.groups_of(task),
-        )?;
+        let view = room.view();
+        state.pairs[batch % 2].fill(view, wanted)?;
+        let penalty_weight = |(place, &example)| match view.is_sparse(place) {
+            true => self.sample.weight(batch * self.batch_len + place, data.weight(example)),
+            false => data.weight(example),
+        };
+        let weights: ArrayVec<f32, MAX_BATCH> =
+            self.examples(batch, 0).iter().enumerate().map(penalty_weight).collect();
+        room.assign_slots(&weights, wanted)?;
         self.examples(batch + 1, 1).iter().for_each(|&example| data.prefetch_head(example));
         Ok(())
     }

@@ -34,8 +34,11 @@ pub struct Summary {
 /// How the examples use the groups of fields.
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
-    /// The entries in each group that have a row.
-    pub entries: [usize; MAX_GROUPS],
+    /// The entries in each group that have a row: of the dense examples, and of the sparse ones.
+    pub entries: [[usize; MAX_GROUPS]; 2],
+    /// The sparse examples, and their pairs.
+    pub sparse_examples: usize,
+    pub sparse_pairs: usize,
     /// Whether some feature occurs in two groups.
     pub shares_features: bool,
     /// Whether some example is not [one-hot](is_one_hot).
@@ -46,7 +49,7 @@ pub struct Usage {
 #[derive(Clone, Copy)]
 struct Field {
     rows: [u32; 2],
-    entries: usize,
+    entries: [usize; 2],
 }
 
 impl Summary {
@@ -64,7 +67,7 @@ impl Summary {
             index
                 .tiling
                 .fields(group)
-                .try_for_each(|_| fields.try_push(Field { rows, entries: 0 }))?;
+                .try_for_each(|_| fields.try_push(Field { rows, entries: [0; 2] }))?;
         }
         let mut parts = Vec::new();
         blocks(0..data.examples.count(), PART)
@@ -74,15 +77,23 @@ impl Summary {
             for example in part.filter(|&example| data.weight(example) > 0.0) {
                 let entries = data.examples.entries(example);
                 usage.is_general |= !is_one_hot(entries, fields.len());
+                let known =
+                    entries.features.iter().filter(|&&row| row != FeatureIndex::NO_ROW).count();
+                let is_sparse = index.tiling.shape().is_sparse(known);
+                if is_sparse {
+                    usage.sparse_examples += 1;
+                    usage.sparse_pairs += known * known.saturating_sub(1) / 2;
+                }
                 for (&field, &row) in zip(entries.fields, entries.features) {
                     let (Field { rows, entries }, has_row) =
                         (&mut fields[field as usize], row != FeatureIndex::NO_ROW);
-                    *entries += usize::from(has_row);
+                    entries[usize::from(is_sparse)] += usize::from(has_row);
                     usage.shares_features |= has_row & (row.wrapping_sub(rows[0]) >= rows[1]);
                 }
             }
             for (field, Field { entries, .. }) in fields.into_iter().enumerate() {
-                usage.entries[index.tiling.group_of(field)] += entries;
+                let group = index.tiling.group_of(field);
+                zip(&mut usage.entries, entries).for_each(|(totals, own)| totals[group] += own);
             }
             *result = usage;
             Ok(())
@@ -99,7 +110,10 @@ impl Summary {
         };
         team.for_each(&mut parts, find_usage, Some(&mut add_labels))?;
         for (_, usage) in parts {
-            zip(&mut self.usage.entries, usage.entries).for_each(|(total, own)| *total += own);
+            zip(self.usage.entries.as_flattened_mut(), usage.entries.as_flattened())
+                .for_each(|(total, own)| *total += own);
+            self.usage.sparse_examples += usage.sparse_examples;
+            self.usage.sparse_pairs += usage.sparse_pairs;
             self.usage.shares_features |= usage.shares_features;
             self.usage.is_general |= usage.is_general;
         }

@@ -4,6 +4,7 @@
 use std::iter::zip;
 use std::ops::{DerefMut, Range};
 
+use arrayvec::ArrayVec;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::entry::{Entry, Lookup};
@@ -45,21 +46,24 @@ fn arrays_of(room: &mut [u32]) -> (&mut [u32], &mut [f32], &mut [u32], &mut [Ent
 }
 
 /// Unsafe code relies on these: an entry of a group has a field of that group and a row of the
-/// tiling. In the examples that are learnt, it also has one of the group's slots, if any.
+/// tiling. In the dense examples that are learnt, it also has one of the group's slots, if any.
 struct Bounds {
     tiling: Tiling,
     len: usize,
     /// How many of the examples, from the first, are learnt.
     learnt: usize,
     has_slots: [bool; MAX_GROUPS],
+    /// The examples that are not [sparse](crate::ffm::layout::Shape::is_sparse), in order.
+    dense: ArrayVec<u8, MAX_BATCH>,
+    is_sparse: [bool; MAX_BATCH],
     /// For each example, a bit for each group that has exactly one entry in each field.
     complete: [u8; MAX_BATCH],
     /// The same for the groups that have over twice as many entries as fields.
     crowded: [u8; MAX_BATCH],
     /// For each example, whether its entries all have the same value.
     uniform: [bool; MAX_BATCH],
-    /// For each example, whether the array of [`Entry`] has it. If not, it is complete and uniform,
-    /// and the blocks are quads.
+    /// For each example, whether it is dense and the array of [`Entry`] has it. Any other dense one
+    /// is complete and uniform, and the blocks are quads.
     has_entries: [bool; MAX_BATCH],
     /// Whether all examples have an entry in each field, and all or none are uniform.
     is_regular: bool,
@@ -77,20 +81,24 @@ impl Batch {
         self.room.make_room(more).map(|()| self.room.resize(self.room.len() + more, 0))
     }
 
-    /// Prepares the first examples to be learnt, which have these weights. Only the tiles of the
-    /// groups that are `wanted` can then learn them.
+    /// Prepares the first examples to be learnt, whose penalties have these weights. A sparse one
+    /// gets slots only if that is above 0. Only the tiles of the groups that are `wanted` can then
+    /// learn them.
     pub fn assign_slots(&mut self, weights: &[f32], wanted: [bool; MAX_GROUPS]) -> Result<()> {
         let Self { bounds, room, starts, slots } = self;
         let (groups, features) = (bounds.tiling.groups(), bounds.tiling.features());
         let (rows, _, slot_of_entry, entries) = arrays_of(room);
         assert!(weights.len() <= bounds.len);
         (bounds.learnt, bounds.has_slots) = (0, wanted);
+        let with_slots: ArrayVec<u8, MAX_BATCH> = (0..weights.len() as u8)
+            .filter(|&it| !bounds.is_sparse[usize::from(it)] || weights[usize::from(it)] > 0.0)
+            .collect();
         for (group, &is_wanted) in wanted[..groups].iter().enumerate() {
-            let weights = if is_wanted { weights } else { &[] };
+            let examples = if is_wanted { &with_slots[..] } else { &[] };
             let own =
                 |example| starts[example * groups + group]..starts[example * groups + group + 1];
             let examples =
-                weights.iter().enumerate().map(|(example, &weight)| (own(example), weight));
+                examples.iter().map(|&it| (own(usize::from(it)), weights[usize::from(it)]));
             slots.assign(group, (rows, slot_of_entry), examples, features)?;
         }
         for example in (0..weights.len()).filter(|&example| bounds.has_entries[example]) {
@@ -112,6 +120,8 @@ impl<Room: DerefMut<Target = [u32]>, Starts: DerefMut<Target = [usize]>> Batch<R
             len: 0,
             learnt: 0,
             has_slots: [false; _],
+            dense: ArrayVec::new(),
+            is_sparse: [false; _],
             complete: [0; _],
             crowded: [0; _],
             uniform: [false; _],
@@ -127,6 +137,7 @@ impl<Room: DerefMut<Target = [u32]>, Starts: DerefMut<Target = [usize]>> Batch<R
         let (rows, xs, _, room) = arrays_of(&mut self.room);
         let (tiling, has_quads) = (bounds.tiling, bounds.tiling.shape().dim == 4);
         (bounds.len, bounds.learnt, starts[0]) = (0, 0, 0);
+        bounds.dense.clear();
         let prefetch = |&example: &usize| match has_quads && lookup.is_one_hot {
             true => examples.prefetch_features(example),
             false => examples.prefetch(example),
@@ -145,7 +156,7 @@ impl<Room: DerefMut<Target = [u32]>, Starts: DerefMut<Target = [usize]>> Batch<R
                 continue;
             }
             let (known, rising, uniform) = lookup.any(&tiling, entries, &mut room[starts[0]..]);
-            (bounds.uniform[place], bounds.has_entries[place]) = (uniform, true);
+            bounds.uniform[place] = uniform;
             bounds.push(known, rising, starts);
             zip(known, zip(rows, xs))
                 .for_each(|(entry, (row, x))| (*row, *x) = (entry.row, entry.x));
@@ -177,7 +188,8 @@ impl Bounds {
         }
         let at = self.len;
         (self.complete[at], self.crowded[at], self.len) = (u8::MAX, 0, at + 1);
-        (self.uniform[at], self.has_entries[at]) = (true, false);
+        (self.uniform[at], self.has_entries[at], self.is_sparse[at]) = (true, false, false);
+        self.dense.push(at as u8);
     }
 
     /// Adds an example, whose entries follow those of the one before, from `starts[0]` on.
@@ -187,6 +199,21 @@ impl Bounds {
         if !rising {
             sort_by_key(entries, |it| u64::from(it.field) << 32 | u64::from(it.slot));
         }
+        let is_sparse = tiling.shape().is_sparse(entries.len());
+        (self.is_sparse[len], self.has_entries[len]) = (is_sparse, !is_sparse);
+        if is_sparse {
+            // Counting takes no branch, unlike a search.
+            let (mut ends, limits) = ([0; MAX_GROUPS], tiling.limits());
+            for entry in entries {
+                zip(&mut ends, limits)
+                    .for_each(|(end, limit)| *end += u32::from(entry.field < limit));
+            }
+            (0..tiling.groups())
+                .for_each(|group| starts[group + 1] = starts[0] + ends[group] as usize);
+            (self.complete[len], self.crowded[len], self.len) = (0, 0, len + 1);
+            return;
+        }
+        self.dense.push(len as u8);
         let one_in_each_field = rising && entries.len() == tiling.shape().fields;
         let (mut end, mut complete, mut crowded) = (0, 0, 0);
         for group in 0..tiling.groups() {
@@ -232,6 +259,31 @@ impl<'a> BatchView<'a> {
         self.bounds.len
     }
 
+    /// The examples that are not sparse, in order.
+    #[inline(always)]
+    pub(super) fn dense(self) -> impl Iterator<Item = usize> {
+        self.bounds.dense.iter().map(|&example| example.into())
+    }
+
+    pub fn has_dense(self) -> bool {
+        !self.bounds.dense.is_empty()
+    }
+
+    pub fn has_sparse(self) -> bool {
+        self.bounds.dense.len() < self.len()
+    }
+
+    #[inline(always)]
+    pub fn is_sparse(self, example: usize) -> bool {
+        self.bounds.is_sparse[example]
+    }
+
+    /// The entries of a sparse example, sorted by field. A dense one has none.
+    #[inline(always)]
+    pub(super) fn sparse_entries(self, example: usize) -> &'a [Entry] {
+        if self.is_sparse(example) { &self.entries[self.places(example)] } else { &[] }
+    }
+
     /// The number of examples that are learnt.
     #[inline(always)]
     pub(super) fn learnt(self) -> usize {
@@ -250,13 +302,13 @@ impl<'a> BatchView<'a> {
         std::array::from_fn(|group| if group < self.groups { self.slots.of(group) } else { &[] })
     }
 
-    /// For a batch that is not learnt, lists the row of every entry as a slot. `room` has a place
-    /// for each entry.
+    /// For a batch that is not learnt, lists the row of every dense entry as a slot. `room` has a
+    /// place for each entry.
     pub fn list_rows(self, mut room: &mut [Slot]) -> SlotLists<'_> {
         let mut lists = SlotLists::default();
         for (group, list) in lists[..self.groups].iter_mut().enumerate() {
             let mut len = 0;
-            for example in 0..self.len() {
+            for example in self.dense() {
                 let rows = &self.rows()[self.places_in(example, group)];
                 zip(&mut room[len..], rows).for_each(|(slot, &row)| slot.row = row);
                 len += rows.len();
@@ -303,7 +355,7 @@ impl<'a> BatchView<'a> {
         &self.starts[..self.len() * self.groups]
     }
 
-    /// The entries that an example has in one group, unless it has taken the fast path.
+    /// The entries that a dense example has in one group, unless it has taken the fast path.
     #[inline(always)]
     pub(super) fn entries_in(self, example: usize, group: usize) -> &'a [Entry] {
         assert!(self.bounds.has_entries[..self.len()][example]);

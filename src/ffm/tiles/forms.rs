@@ -29,7 +29,7 @@ pub struct Forms {
 }
 
 impl Forms {
-    /// Sorts the first `count` examples.
+    /// Sorts the dense ones among the first `count` examples.
     pub fn new(batch: BatchView, (a, b): (Side, Side), count: usize) -> Self {
         let (has_quads, groups) = (batch.tiling().shape().dim == 4, [a.group, b.group]);
         let form_of = |example| {
@@ -54,7 +54,7 @@ impl Forms {
             (lists[form], lens) =
                 (array::from_fn(|example| example as u8), (count as u32) << (8 * form));
         } else {
-            for example in 0..count {
+            for example in batch.dense().take_while(|&example| example < count) {
                 let form = form_of(example) as usize;
                 lists[form][usize::from((lens >> (8 * form)) as u8)] = example as u8;
                 lens += 1 << (8 * form);

@@ -23,6 +23,8 @@
 //!
 //! The steps are in [`adagrad`], and for the shortest blocks in [`quad_steps`].
 //!
+//! An example with few of many fields takes none of those, but the kernels of [`sparse`].
+//!
 //! Every back end with a fused multiply-add gives the same bits here.
 
 mod adagrad;
@@ -33,6 +35,8 @@ mod entry;
 mod field_sums;
 mod forms;
 mod linear;
+mod located;
+mod pair_lists;
 mod pairs;
 #[allow(unsafe_code)]
 mod partners;
@@ -44,13 +48,16 @@ mod quads;
 mod runs;
 mod side;
 mod slots;
+mod sparse;
 mod tiling;
 
 pub use adagrad::ExampleStep;
 pub use batch::{Batch, BatchView, MAX_BATCH, WORDS_PER_ENTRY};
 pub use entry::{Lookup, Norm, is_one_hot};
 pub use linear::{linear_shares, update_linear};
+pub use pair_lists::PairLists;
 pub use pairs::{pair_shares, update_pairs};
 pub use prefetch::{CACHED_FLOATS, PrefetchQueue};
 pub use slots::{Slot, SlotLists};
+pub use sparse::{add_sparse_terms, sparse_shares, update_sparse};
 pub use tiling::{MAX_GROUPS, Tile, Tiling};

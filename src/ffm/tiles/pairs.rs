@@ -17,7 +17,8 @@ use crate::isa::{Isa, LINE, NarrowIsa, Vector};
 use crate::runtime::{AlignedBuffer, Result, scratch};
 use crate::view::{Matrix, MatrixMut, Span, SpanMut};
 
-/// Writes each example's term of the pairs between two groups, and meanwhile prefetches `next`.
+/// Writes each dense example's term of the pairs between two groups, and 0 for each sparse one.
+/// Meanwhile it prefetches `next`.
 pub fn pair_shares(
     batch: BatchView,
     groups: [usize; 2],
@@ -25,6 +26,13 @@ pub fn pair_shares(
     shares: SpanMut,
     next: PrefetchQueue,
 ) -> Result<()> {
+    if batch.has_sparse() {
+        let shares = shares.slice(0..batch.len());
+        (0..shares.len()).for_each(|example| shares.set(example, 0.0));
+    }
+    if !batch.has_dense() {
+        return Ok(());
+    }
     let tile = PairTile::new(batch, groups, latent);
     let forms = &Forms::new(batch, tile.sides, batch.len());
     let next = &mut next.in_steps(PairTile::prefetch_steps(forms, &[tile.sides.1]));
@@ -36,9 +44,9 @@ pub fn pair_shares(
     })
 }
 
-/// Takes the step of a batch, and meanwhile prefetches `next`. The spans are all the latent
-/// weights, and their sums of squared gradients. `room` is for the gradients. It grows as needed,
-/// and is all [`GUARD`] again afterwards.
+/// Takes the step of a batch's dense examples and of its penalties, and meanwhile prefetches `next`.
+/// The spans are all the latent weights, and their sums of squared gradients. `room` is for the
+/// gradients. It grows as needed, and is all [`GUARD`] again afterwards.
 pub fn update_pairs(
     batch: BatchView,
     groups: [usize; 2],
@@ -47,6 +55,9 @@ pub fn update_pairs(
     room: &mut AlignedBuffer,
     next: PrefetchQueue,
 ) -> Result<()> {
+    if groups.iter().all(|&group| batch.slots(group).is_empty()) {
+        return Ok(());
+    }
     let tile = PairTile::new(batch, groups, weights.read_only());
     let (a, b) = tile.sides;
     let len_of = |side: Side| (batch.slots(side.group).len() * side.width).next_multiple_of(LINE);
@@ -65,7 +76,11 @@ pub fn update_pairs(
     let of_squares = batch.tiling().of_squares();
 
     let early = PrefetchQueue::new(&of_squares, groups, &batch.all_slots(), squares.read_only());
-    tile.add_gradients(steps, gradients, early)?;
+    if batch.has_dense() {
+        tile.add_gradients(steps, gradients, early)?;
+    } else {
+        early.finish();
+    }
     let step = |side: Side, other: Side, gradients, next| {
         let (slots, tiling) = (batch.slots(side.group), batch.tiling());
         let [weights, squares] =

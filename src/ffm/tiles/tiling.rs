@@ -78,6 +78,12 @@ impl Tiling {
         self.starts[1..self.groups].partition_point(|&start| start <= field)
     }
 
+    /// The field after each group. That is the number of fields for the groups that there are not.
+    #[inline(always)]
+    pub fn limits(&self) -> [u32; MAX_GROUPS] {
+        std::array::from_fn(|group| self.starts[group + 1] as u32)
+    }
+
     /// The floats in a segment.
     #[inline(always)]
     pub fn width(&self, group: usize) -> usize {

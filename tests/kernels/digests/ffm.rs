@@ -20,6 +20,9 @@ pub const GROUPS: &[Group] = &[
     ("ffm_noise", |_| fit(Form::Noise, 3, false, options(5))),
     ("ffm_one_hot", |_| fit(Form::OneHot, 23, true, options(4))),
     ("ffm_shared_features", |_| fit(Form::SharedFeatures, 7, true, options(25))),
+    ("ffm_sparse", |_| fit(Form::Sparse, 60, true, options(4))),
+    // Some of these examples are sparse, and some are not.
+    ("ffm_partly_sparse", |_| fit(Form::Sparse, 27, false, options(12))),
     // A group has more fields than the kernels take at a time.
     ("ffm_many_fields", |_| fit(Form::OneHot, 65, false, LkFfmOptions { epochs: 1, ..options(3) })),
     // The penalty shrinks the weights until they are tiny.

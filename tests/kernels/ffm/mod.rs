@@ -33,6 +33,7 @@ mod rust;
 mod saving;
 mod scores;
 mod settings;
+mod sparse;
 mod stopping;
 mod streams;
 mod training;

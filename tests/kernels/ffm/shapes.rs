@@ -14,6 +14,8 @@ pub enum Form {
     OneHot,
     /// A third of the fields have none.
     Gaps,
+    /// The first two fields and the last have one, and about three of all the others.
+    Sparse,
     /// A field has from none to three, and the entries come in any order.
     Crowded,
     /// A field has from none to seven, so there are far more pairs than blocks.
@@ -34,6 +36,9 @@ impl Form {
             for field in 0..fields {
                 let len = match self {
                     Self::Gaps => rng.usize(..3).min(1),
+                    Self::Sparse if (2..fields - 1).contains(&field) => {
+                        usize::from(rng.i32(0..fields) < 3)
+                    }
                     Self::Crowded => rng.usize(..4),
                     Self::Bags => rng.usize(..8),
                     _ => 1,
