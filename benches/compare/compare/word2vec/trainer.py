@@ -34,6 +34,8 @@ class Trainer:
         self._lanekit = lanekit
         self._model = c_void_p()
         self._words_done = 0
+        self.loss = 0.0
+        """That of the latest epoch."""
         self._listener: Callable[[int], object] | None = None
         self._errors: list[BaseException] = []
         self._options = LkWord2VecOptions()
@@ -72,7 +74,7 @@ class Trainer:
         progress = report.contents
         # A pass that only counts has no total.
         if progress.words_total:
-            self._words_done = progress.words_done
+            self._words_done, self.loss = progress.words_done, progress.loss
             if self._listener and not self._errors:
                 self._listener(progress.words_done)
         return bool(self._errors)

@@ -1,0 +1,5 @@
+import sys
+
+from compare.trainer_sweep.command import main
+
+main(sys.argv[1:])
