@@ -55,12 +55,13 @@ impl Shape {
     pub(super) fn is_sparse(self, entries: usize) -> bool {
         /// Up to this many entries leave so few pairs in a tile that starting on it costs the most.
         const FEW: usize = 16;
+        /// A row of fewer floats costs little, however few of its blocks are used.
+        const LONG_ROW: usize = 256;
         /// What finding a pair costs, in floats of a whole row.
         const PAIR_COST: usize = 32;
-        entries <= MAX_SPARSE_ENTRIES
-            && 3 * (entries + 3) <= self.fields
-            && (entries <= FEW
-                || entries.saturating_mul(PAIR_COST + 2 * self.dim) <= self.row_len())
+        let of_pairs = entries.saturating_mul(PAIR_COST + 2 * self.dim);
+        (entries <= FEW && 3 * (entries + 3) <= self.fields)
+            || (entries <= MAX_SPARSE_ENTRIES && of_pairs.max(LONG_ROW) <= self.row_len())
     }
 
     /// The floats in a row of V or Q.

@@ -26,7 +26,8 @@ use super::pace::Drift;
 use super::penalty::PenaltySample;
 use super::store::Learnt;
 use super::tiles::{
-    self, Batch, ExampleStep, Lookup, MAX_BATCH, Norm, PairLists, PrefetchQueue, Tile, Tiling,
+    self, Batch, BlockSums, ExampleStep, Lookup, MAX_BATCH, Norm, PairLists, PrefetchQueue, Tile,
+    Tiling,
 };
 use crate::isa::LINE;
 use crate::isa::float_mode::FloatMode;
@@ -54,6 +55,7 @@ struct TaskState {
     batches: Vec<Batch>,
     /// The pairs of their sparse examples.
     pairs: [PairLists; 2],
+    block_sums: BlockSums,
     steps: Vec<ExampleStep>,
     /// Room for the gradients of a tile.
     gradients: AlignedBuffer,
@@ -82,6 +84,7 @@ impl TaskState {
         Ok(Self {
             batches,
             pairs: Default::default(),
+            block_sums: BlockSums::default(),
             steps: try_copy(&[ExampleStep::default(); MAX_BATCH])?,
             gradients: AlignedBuffer::default(),
             ledger: None,
@@ -201,7 +204,7 @@ impl<'a> Round<'a> {
                 Pass::Shares,
             )))
         });
-        let TaskState { batches, pairs, steps, gradients, ledger } = state;
+        let TaskState { batches, pairs, block_sums, steps, gradients, ledger } = state;
         let weights_of = |(job, batch, _): (&Job, usize, _)| match job.tile {
             Tile::Linear => None,
             Tile::Pairs(groups) => Some(PrefetchQueue::new(
@@ -227,14 +230,23 @@ impl<'a> Round<'a> {
                     tiles::linear_shares(batch, intercept, self.linear[0].read_only(), shares);
                 }
                 (Tile::Pairs(groups), Pass::Steps) => {
-                    let (steps, pairs) = ((options, steps), (groups, pairs.of(groups)));
+                    let (steps, [single, summed]) = ((options, steps), pairs.of(groups));
                     tiles::update_pairs(batch, groups, steps, self.latent, gradients, next())?;
-                    tiles::update_sparse(batch.tiling(), pairs, steps, self.latent);
+                    tiles::update_sparse(batch.tiling(), (groups, single), steps, self.latent);
+                    block_sums.update(
+                        batch.tiling(),
+                        (groups, summed),
+                        steps,
+                        self.latent,
+                        gradients,
+                    )?;
                 }
                 (Tile::Pairs(groups), Pass::Shares) => {
-                    let (latent, pairs) = (self.latent[0].read_only(), (groups, pairs.of(groups)));
+                    let latent = self.latent[0].read_only();
                     tiles::pair_shares(batch, groups, latent, shares, next())?;
-                    tiles::sparse_shares(batch.tiling(), pairs, latent, shares);
+                    for pairs in pairs.of(groups) {
+                        tiles::sparse_shares(batch.tiling(), (groups, pairs), latent, shares);
+                    }
                 }
             }
         }

@@ -12,6 +12,7 @@ use crate::ffm::layout::Shape;
 use crate::ffm::options::FfmOptions;
 use crate::ffm::paired_blocks::dispatch_shape;
 use crate::isa::{Isa, NarrowIsa, Register, Vector};
+use crate::runtime::{AlignedBuffer, Result};
 use crate::view::{Chunk, Matrix, MatrixMut, SpanMut, blocks};
 
 /// 2^-80. Each gradient is added up on top of this, and then has it taken away again. That rounds
@@ -29,6 +30,15 @@ pub struct ExampleStep {
     pub weight: f32,
     /// That times the derivative of the loss by the response.
     pub gradient: f32,
+}
+
+/// `len` floats of `room`, which grows as needed. They are all [`GUARD`], and a step leaves them so.
+pub fn room_for_gradients(room: &mut AlignedBuffer, len: usize) -> Result<SpanMut<'_>> {
+    if room.len() < len {
+        *room = AlignedBuffer::zeroed(len + len / 8)?;
+        room.fill(GUARD);
+    }
+    Ok(SpanMut::from(&mut room[..len]))
 }
 
 /// Steps a single weight, whose gradient is that of the loss plus `decay` times the weight. It

@@ -45,6 +45,30 @@ fn arrays_of(room: &mut [u32]) -> (&mut [u32], &mut [f32], &mut [u32], &mut [Ent
     (rows, cast_slice_mut(xs), slots, cast_slice_mut(entries))
 }
 
+/// What kind of example a place of a batch has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// It is complete and uniform, the blocks are quads, and the array of [`Entry`] lacks it.
+    OneHot,
+    /// It is dense, and its entries all have the same value.
+    Uniform,
+    /// It is dense, with any values.
+    Dense,
+    Sparse,
+}
+
+impl Kind {
+    #[inline(always)]
+    fn is_uniform(self) -> bool {
+        matches!(self, Self::OneHot | Self::Uniform)
+    }
+
+    #[inline(always)]
+    fn has_dense_entries(self) -> bool {
+        matches!(self, Self::Uniform | Self::Dense)
+    }
+}
+
 /// Unsafe code relies on these: an entry of a group has a field of that group and a row of the
 /// tiling. In the dense examples that are learnt, it also has one of the group's slots, if any.
 struct Bounds {
@@ -55,16 +79,11 @@ struct Bounds {
     has_slots: [bool; MAX_GROUPS],
     /// The examples that are not [sparse](crate::ffm::layout::Shape::is_sparse), in order.
     dense: ArrayVec<u8, MAX_BATCH>,
-    is_sparse: [bool; MAX_BATCH],
     /// For each example, a bit for each group that has exactly one entry in each field.
     complete: [u8; MAX_BATCH],
     /// The same for the groups that have over twice as many entries as fields.
     crowded: [u8; MAX_BATCH],
-    /// For each example, whether its entries all have the same value.
-    uniform: [bool; MAX_BATCH],
-    /// For each example, whether it is dense and the array of [`Entry`] has it. Any other dense one
-    /// is complete and uniform, and the blocks are quads.
-    has_entries: [bool; MAX_BATCH],
+    kinds: [Kind; MAX_BATCH],
     /// Whether all examples have an entry in each field, and all or none are uniform.
     is_regular: bool,
 }
@@ -91,7 +110,9 @@ impl Batch {
         assert!(weights.len() <= bounds.len);
         (bounds.learnt, bounds.has_slots) = (0, wanted);
         let with_slots: ArrayVec<u8, MAX_BATCH> = (0..weights.len() as u8)
-            .filter(|&it| !bounds.is_sparse[usize::from(it)] || weights[usize::from(it)] > 0.0)
+            .filter(|&it| {
+                bounds.kinds[usize::from(it)] != Kind::Sparse || weights[usize::from(it)] > 0.0
+            })
             .collect();
         for (group, &is_wanted) in wanted[..groups].iter().enumerate() {
             let examples = if is_wanted { &with_slots[..] } else { &[] };
@@ -101,7 +122,7 @@ impl Batch {
                 examples.iter().map(|&it| (own(usize::from(it)), weights[usize::from(it)]));
             slots.assign(group, (rows, slot_of_entry), examples, features)?;
         }
-        for example in (0..weights.len()).filter(|&example| bounds.has_entries[example]) {
+        for example in (0..weights.len()).filter(|&it| bounds.kinds[it].has_dense_entries()) {
             let own = starts[example * groups]..starts[(example + 1) * groups];
             let own = zip(&mut entries[own.clone()], &slot_of_entry[own]);
             own.for_each(|(entry, &slot)| entry.slot = slot);
@@ -121,11 +142,9 @@ impl<Room: DerefMut<Target = [u32]>, Starts: DerefMut<Target = [usize]>> Batch<R
             learnt: 0,
             has_slots: [false; _],
             dense: ArrayVec::new(),
-            is_sparse: [false; _],
             complete: [0; _],
             crowded: [0; _],
-            uniform: [false; _],
-            has_entries: [false; _],
+            kinds: [Kind::Sparse; _],
             is_regular: false,
         };
         Self { bounds, room, starts, slots: Slots::default() }
@@ -156,13 +175,13 @@ impl<Room: DerefMut<Target = [u32]>, Starts: DerefMut<Target = [usize]>> Batch<R
                 continue;
             }
             let (known, rising, uniform) = lookup.any(&tiling, entries, &mut room[starts[0]..]);
-            bounds.uniform[place] = uniform;
-            bounds.push(known, rising, starts);
+            bounds.push(known, (rising, uniform), starts);
             zip(known, zip(rows, xs))
                 .for_each(|(entry, (row, x))| (*row, *x) = (entry.row, entry.x));
         }
-        let mut forms = zip(&bounds.complete[..bounds.len], &bounds.uniform);
-        bounds.is_regular = forms.all(|form| form == (&u8::MAX, &bounds.uniform[0]));
+        let mut forms =
+            zip(&bounds.complete[..bounds.len], bounds.kinds.iter().map(|it| it.is_uniform()));
+        bounds.is_regular = forms.all(|form| form == (&u8::MAX, bounds.kinds[0].is_uniform()));
     }
 
     pub fn view(&self) -> BatchView<'_> {
@@ -188,20 +207,24 @@ impl Bounds {
         }
         let at = self.len;
         (self.complete[at], self.crowded[at], self.len) = (u8::MAX, 0, at + 1);
-        (self.uniform[at], self.has_entries[at], self.is_sparse[at]) = (true, false, false);
+        self.kinds[at] = Kind::OneHot;
         self.dense.push(at as u8);
     }
 
     /// Adds an example, whose entries follow those of the one before, from `starts[0]` on.
     #[inline(always)]
-    fn push(&mut self, entries: &mut [Entry], rising: bool, starts: &mut [usize]) {
+    fn push(
+        &mut self,
+        entries: &mut [Entry],
+        (rising, uniform): (bool, bool),
+        starts: &mut [usize],
+    ) {
         let Self { ref tiling, len, .. } = *self;
         if !rising {
             sort_by_key(entries, |it| u64::from(it.field) << 32 | u64::from(it.slot));
         }
-        let is_sparse = tiling.shape().is_sparse(entries.len());
-        (self.is_sparse[len], self.has_entries[len]) = (is_sparse, !is_sparse);
-        if is_sparse {
+        if tiling.shape().is_sparse(entries.len()) {
+            self.kinds[len] = Kind::Sparse;
             // Counting takes no branch, unlike a search.
             let (mut ends, limits) = ([0; MAX_GROUPS], tiling.limits());
             for entry in entries {
@@ -213,6 +236,7 @@ impl Bounds {
             (self.complete[len], self.crowded[len], self.len) = (0, 0, len + 1);
             return;
         }
+        self.kinds[len] = if uniform { Kind::Uniform } else { Kind::Dense };
         self.dense.push(len as u8);
         let one_in_each_field = rising && entries.len() == tiling.shape().fields;
         let (mut end, mut complete, mut crowded) = (0, 0, 0);
@@ -275,7 +299,7 @@ impl<'a> BatchView<'a> {
 
     #[inline(always)]
     pub fn is_sparse(self, example: usize) -> bool {
-        self.bounds.is_sparse[example]
+        self.bounds.kinds[example] == Kind::Sparse
     }
 
     /// The entries of a sparse example, sorted by field. A dense one has none.
@@ -358,7 +382,7 @@ impl<'a> BatchView<'a> {
     /// The entries that a dense example has in one group, unless it has taken the fast path.
     #[inline(always)]
     pub(super) fn entries_in(self, example: usize, group: usize) -> &'a [Entry] {
-        assert!(self.bounds.has_entries[..self.len()][example]);
+        assert!(self.bounds.kinds[..self.len()][example].has_dense_entries());
         &self.entries[self.places_in(example, group)]
     }
 
@@ -383,6 +407,6 @@ impl<'a> BatchView<'a> {
     /// Whether the entries of an example all have the same value, as one-hot features do.
     #[inline(always)]
     pub(super) fn is_uniform(self, example: usize) -> bool {
-        self.bounds.uniform[example]
+        self.bounds.kinds[example].is_uniform()
     }
 }

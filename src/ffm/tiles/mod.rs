@@ -23,12 +23,14 @@
 //!
 //! The steps are in [`adagrad`], and for the shortest blocks in [`quad_steps`].
 //!
-//! An example with few of many fields takes none of those, but the kernels of [`sparse`].
+//! An example with few of many fields takes none of those, but the kernels of [`sparse`] and
+//! [`block_sums`].
 //!
 //! Every back end with a fused multiply-add gives the same bits here.
 
 mod adagrad;
 mod batch;
+mod block_sums;
 #[allow(unsafe_code)]
 mod blocks;
 mod entry;
@@ -53,6 +55,7 @@ mod tiling;
 
 pub use adagrad::ExampleStep;
 pub use batch::{Batch, BatchView, MAX_BATCH, WORDS_PER_ENTRY};
+pub use block_sums::BlockSums;
 pub use entry::{Lookup, Norm, is_one_hot};
 pub use linear::{linear_shares, update_linear};
 pub use pair_lists::PairLists;

@@ -1,11 +1,11 @@
 //! The kernels of a tile of pairs: its shares of the responses, and its steps.
 
-use super::adagrad::{ExampleStep, GUARD, Segments};
+use super::adagrad::{ExampleStep, Segments, room_for_gradients};
 use super::batch::BatchView;
 use super::blocks::Blocks;
 use super::field_sums::{self, Filled, room_for_sums};
 use super::forms::{Form, Forms};
-use super::prefetch::PrefetchQueue;
+use super::prefetch::{PendingSegments, PrefetchQueue};
 use super::quad_steps::step_quads;
 use super::quads::QuadTile;
 use super::runs::RUN;
@@ -46,7 +46,7 @@ pub fn pair_shares(
 
 /// Takes the step of a batch's dense examples and of its penalties, and meanwhile prefetches `next`.
 /// The spans are all the latent weights, and their sums of squared gradients. `room` is for the
-/// gradients. It grows as needed, and is all [`GUARD`] again afterwards.
+/// gradients; see [`room_for_gradients`].
 pub fn update_pairs(
     batch: BatchView,
     groups: [usize; 2],
@@ -63,11 +63,7 @@ pub fn update_pairs(
     let len_of = |side: Side| (batch.slots(side.group).len() * side.width).next_multiple_of(LINE);
     let second_start = if tile.is_diagonal() { 0 } else { len_of(a) };
     let len = second_start + len_of(b);
-    if room.len() < len {
-        *room = AlignedBuffer::zeroed(len + len / 8)?;
-        room.fill(GUARD);
-    }
-    let room = SpanMut::from(&mut room[..]);
+    let room = room_for_gradients(room, len)?;
     // A row for each slot of a side.
     let matrix = |side: Side, start| {
         Matrix::dense(room.slice(start..len), batch.slots(side.group).len(), side.width)
@@ -85,11 +81,12 @@ pub fn update_pairs(
         let (slots, tiling) = (batch.slots(side.group), batch.tiling());
         let [weights, squares] =
             [tiling.matrix(weights, other.group), of_squares.matrix(squares, other.group)];
-        let segments = Segments { slots, gradients, weights, squares };
-        match tiling.shape() {
-            Shape { dim: 4, .. } => step_quads(segments, options, next),
-            shape => segments.step(shape, options, next),
-        }
+        step_segments(
+            Segments { slots, gradients, weights, squares },
+            tiling.shape(),
+            options,
+            next,
+        );
     };
     let [for_a, for_b] = next.into_sides();
     if tile.is_diagonal() {
@@ -99,6 +96,20 @@ pub fn update_pairs(
     }
     step(a, b, gradients.0, for_a);
     Ok(())
+}
+
+/// Steps each segment, and clears its gradients. Meanwhile it prefetches `next`.
+#[inline(never)]
+pub(super) fn step_segments(
+    segments: Segments,
+    shape: Shape,
+    options: &FfmOptions,
+    next: PendingSegments,
+) {
+    match shape.dim {
+        4 => step_quads(segments, options, next),
+        _ => segments.step(shape, options, next),
+    }
 }
 
 /// A tile of a batch.

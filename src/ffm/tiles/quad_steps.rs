@@ -84,7 +84,8 @@ fn step_run<V: Register, const N: usize>(
     let (state, len) = (&mut InFlight { squares: any, roots: any, rates: any }, slots.len());
     // A copy can stay in registers.
     let (mut next, mut index) = (*pending, 0);
-    // SAFETY: `Batch` gives slots only to rows of the model, and each stage gets a slot's index.
+    // SAFETY: `Batch` and `BlockSums` give slots only to rows that the weights have, and each stage
+    // gets a slot's index.
     unsafe {
         while index < len + 3 {
             if (3..len).contains(&index) {

@@ -4,8 +4,9 @@
 //! So these kernels go from pair to pair, and touch nothing but the two blocks of each. A prediction
 //! takes all pairs of an example at once, and a fit takes the [list](super::pair_lists) of a tile.
 //!
-//! A block seldom occurs twice in a batch, so each pair takes its step at once. That step has no
-//! penalty; see [`crate::ffm::penalty`].
+//! With one entry in a field, a block seldom occurs twice in a batch, so each pair takes its step at
+//! once. The others take theirs in [`super::block_sums`]. Neither step has a penalty; see
+//! [`crate::ffm::penalty`].
 
 use super::adagrad::{ExampleStep, GUARD};
 use super::batch::BatchView;
@@ -189,8 +190,6 @@ pub fn update_sparse(
 
 /// AdaGrad's step on the two blocks of a pair, whose sums are at `places` of `squares`. The gradient
 /// of each block is `factor` times the other. `per_element` is one over a latent vector's length.
-///
-/// The two are the same block if a field has a feature twice, and that block then takes both steps.
 #[inline(always)]
 fn step_pair<I: NarrowIsa>(
     isa: I,

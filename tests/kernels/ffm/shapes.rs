@@ -16,6 +16,8 @@ pub enum Form {
     Gaps,
     /// The first two fields and the last have one, and about three of all the others.
     Sparse,
+    /// Like `Sparse`, but a third of those fields have two or three.
+    SparseBags,
     /// A field has from none to three, and the entries come in any order.
     Crowded,
     /// A field has from none to seven, so there are far more pairs than blocks.
@@ -36,9 +38,12 @@ impl Form {
             for field in 0..fields {
                 let len = match self {
                     Self::Gaps => rng.usize(..3).min(1),
-                    Self::Sparse if (2..fields - 1).contains(&field) => {
-                        usize::from(rng.i32(0..fields) < 3)
+                    Self::Sparse | Self::SparseBags
+                        if (2..fields - 1).contains(&field) && rng.i32(0..fields) >= 3 =>
+                    {
+                        0
                     }
+                    Self::SparseBags => rng.usize(..6).saturating_sub(2).max(1),
                     Self::Crowded => rng.usize(..4),
                     Self::Bags => rng.usize(..8),
                     _ => 1,

@@ -11,9 +11,14 @@ use super::saved::Saved;
 use super::shapes::Form;
 use crate::support::{Placement, assert_ok, bits, each_backend, lock_settings};
 
-/// Every seventh example has all fields, and the others a few.
+/// Every seventh example has all fields, and the others a few. In every third, some fields have
+/// several entries, and one has a feature twice.
 fn mixed(fields: i32, count: usize) -> Vec<Row> {
     let [mut rows, complete] = [Form::Sparse, Form::Complete].map(|it| it.rows(fields, 2, count));
+    for (_, entries) in rows.iter_mut().step_by(3) {
+        let [(first, feature, x), (last, other, _)] = [entries[0], entries[entries.len() - 1]];
+        entries.extend([(first, feature, x), (first, feature ^ 1, 0.5), (last, other ^ 1, -1.0)]);
+    }
     (0..count).step_by(7).for_each(|at| rows[at] = complete[at].clone());
     rows
 }
@@ -63,26 +68,6 @@ fn a_prediction_is_right_for_any_number_of_entries_and_has_its_bits_in_any_batch
             let alone = rows.chunks(1).flat_map(|row| machine.predict(&Examples::new(row)));
             assert_eq!(bits(&Vec::from_iter(alone)), bits(&together));
         }
-    });
-}
-
-/// The pair of a feature with itself has one block on both sides.
-#[test]
-fn a_feature_that_a_field_has_twice_takes_both_steps() {
-    let examples = Examples::new(&[(1.0, vec![(29, 0, 1.0); 2]), (0.0, vec![])]);
-    let options = LkFfmOptions { latent_dim: 4, lambda_latent: 0.0, epochs: 1, ..defaults() };
-    each_backend(|_| {
-        let options = LkFfmOptions { shuffle: 0, ..options };
-        let mut reference = Reference::initial(options, &examples);
-        let before = reference.weights.latent.to_vec();
-        reference.learn(options, &examples);
-        let after = Reference::of(&Machine::fitted(&options, &examples).saved());
-        // The reference takes one step on their sum, so its sum of squares is a little different.
-        let change =
-            |latent: &[f32]| Vec::from_iter((116..120).map(|at| latent[at] / before[at] - 1.0));
-        let want = change(&reference.weights.latent);
-        assert!(want.iter().all(|&it| it > 0.03), "{want:?}");
-        assert_close(&change(&after.weights.latent), &want, 0.05 * f64::from(want[0]));
     });
 }
 

@@ -51,8 +51,9 @@ fn training_gives_the_same_bits_for_any_workers() {
         (Form::Bags, 12, 1000, false, false, LkFfmOptions { latent_dim: 12, ..usual }),
         (Form::SharedFeatures, 40, 2000, false, false, LkFfmOptions { latent_dim: 16, ..usual }),
         (Form::Sparse, 100, 6000, true, true, usual),
+        (Form::SparseBags, 100, 6000, false, false, usual),
         // Some of these examples are sparse, and some are not.
-        (Form::Sparse, 27, 6000, false, false, LkFfmOptions { latent_dim: 20, ..usual }),
+        (Form::SparseBags, 27, 6000, false, false, LkFfmOptions { latent_dim: 20, ..usual }),
         // This one is cross-validated and shrunk.
         (
             Form::Noise,
