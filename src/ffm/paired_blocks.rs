@@ -103,15 +103,15 @@ pub fn is_shifted(row: SpanMut) -> bool {
 
 /// `dispatch_shape!(shape, |isa, DIM| body)` is `dispatch_narrow!`, with the body compiled once
 /// more for each common block length. There `DIM` and `shape.dim` are that constant, so the loops
-/// over a block unroll. Elsewhere `DIM` is 0. A back end with compact code has only the two shortest
-/// constants, as a loop costs those the most.
+/// over a block unroll. Elsewhere `DIM` is 0. A back end with compact code has only the shortest
+/// constant, as a loop costs that the most.
 macro_rules! dispatch_shape {
     ($shape:ident, |$isa:ident, $DIM:ident| $body:expr) => {
         dispatch_shape!($shape, $isa, $DIM, $body, [4, 8, 12, 16, 20, 32])
     };
     ($shape:ident, $isa:ident, $DIM:ident, $body:expr, [$($dim:literal),*]) => {
         $crate::isa::with_narrow!(|$isa| match $shape.dim {
-            $($dim if $dim <= 8 || $crate::isa::Isa::unrolls($isa) => $crate::isa::outline!($isa, {
+            $($dim if $dim == 4 || $crate::isa::Isa::unrolls($isa) => $crate::isa::outline!($isa, {
                 const $DIM: usize = $dim;
                 let $shape = Shape { dim: $DIM, ..$shape };
                 $body

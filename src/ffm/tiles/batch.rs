@@ -211,6 +211,20 @@ impl Bounds {
         self.dense.push(at as u8);
     }
 
+    /// [`Self::push`] for a sparse example, whose entries are sorted.
+    #[inline(never)]
+    fn push_sparse(&mut self, entries: &[Entry], starts: &mut [usize]) {
+        // Counting takes no branch, unlike a search.
+        let (mut ends, limits, at) = ([0; MAX_GROUPS], self.tiling.limits(), self.len);
+        for entry in entries {
+            zip(&mut ends, limits).for_each(|(end, limit)| *end += u32::from(entry.field < limit));
+        }
+        let (first, later) = (starts[0], &mut starts[1..=self.tiling.groups()]);
+        zip(later, ends).for_each(|(start, end)| *start = first + end as usize);
+        (self.complete[at], self.crowded[at], self.len) = (0, 0, at + 1);
+        self.kinds[at] = Kind::Sparse;
+    }
+
     /// Adds an example, whose entries follow those of the one before, from `starts[0]` on.
     #[inline(always)]
     fn push(
@@ -224,17 +238,7 @@ impl Bounds {
             sort_by_key(entries, |it| u64::from(it.field) << 32 | u64::from(it.slot));
         }
         if tiling.shape().is_sparse(entries.len()) {
-            self.kinds[len] = Kind::Sparse;
-            // Counting takes no branch, unlike a search.
-            let (mut ends, limits) = ([0; MAX_GROUPS], tiling.limits());
-            for entry in entries {
-                zip(&mut ends, limits)
-                    .for_each(|(end, limit)| *end += u32::from(entry.field < limit));
-            }
-            (0..tiling.groups())
-                .for_each(|group| starts[group + 1] = starts[0] + ends[group] as usize);
-            (self.complete[len], self.crowded[len], self.len) = (0, 0, len + 1);
-            return;
+            return self.push_sparse(entries, starts);
         }
         self.kinds[len] = if uniform { Kind::Uniform } else { Kind::Dense };
         self.dense.push(len as u8);

@@ -50,7 +50,7 @@ impl Locator {
     }
 
     /// Replaces the content of `located` by those of the entries that lie in `wanted` groups.
-    #[inline(always)]
+    #[inline(never)]
     pub fn locate(
         &self,
         entries: &[Entry],

@@ -28,6 +28,17 @@ use crate::view::{MatrixMut, Sharing, SpanMut, for_each_chunk};
 /// of both vector and address registers.
 pub const GROUP: usize = 6;
 
+/// [`GROUP`], or half as many if the back end does not unroll.
+const fn most_rows<I: NarrowIsa>() -> usize {
+    if I::UNROLLS { GROUP } else { GROUP / 2 }
+}
+
+/// `len`, which is at most [`most_rows`]. Saying so lets the compiler leave out the longer copies.
+#[inline(always)]
+fn bounded<I: NarrowIsa>(len: usize) -> usize {
+    if I::UNROLLS { len } else { len.min(most_rows::<I>()) }
+}
+
 /// What the steps of one call share.
 pub struct StepState<'a, S> {
     /// Whether other threads train the same rows.
@@ -82,13 +93,13 @@ impl<'a, S: Sharing> StepState<'a, S> {
     ) {
         let destination = input.to;
         targets.in_groups(
-            GROUP,
+            most_rows::<I>(),
             #[inline(always)]
             |rest, len| {
                 // Later groups need the input unchanged, so earlier ones write to the scratch row.
                 input.to = if last && len == rest.rows.len() { destination } else { self.work };
                 let (state, view) = (&mut *self, &*input);
-                with_len!(isa, len, [0 1 2 3 4 5 6], learn_group(isa, state, view, outputs, rest))?;
+                with_len!(isa, bounded::<I>(len), [0 1 2 3 4 5 6], learn_group(isa, state, view, outputs, rest))?;
                 (input.from, input.to) = (self.work, destination);
                 Ok(())
             },
@@ -227,7 +238,7 @@ fn update_rest<I: NarrowIsa, S: Sharing>(
         let rows = from_fn(|index| rest[index].0.slice(0..len));
         update_by_errors::<I, S, N>(isa, state, input, len, rows, from_fn(|index| rest[index].1));
     }
-    with_len!(isa, rest.len(), [0 1 2 3 4 5], exactly(isa, state, input, rest));
+    with_len!(isa, bounded::<I>(rest.len()), [0 1 2 3 4 5], exactly(isa, state, input, rest));
 }
 
 /// [`update`] with the state's rate and prefetch queue.

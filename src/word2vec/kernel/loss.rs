@@ -13,7 +13,7 @@ use super::random::Random;
 use super::step::Input;
 use super::targets::Targets;
 use super::windows::{ReducedWindows, Sentences, with_windows};
-use crate::isa::{Isa, NarrowIsa, dispatch_narrow};
+use crate::isa::{Isa, NarrowIsa, dispatch_narrow, outline};
 use crate::math::log_loss;
 use crate::runtime::Result;
 use crate::vector;
@@ -93,11 +93,15 @@ struct Mean {
 impl Mean {
     #[inline(always)]
     fn add<I: Isa>(&mut self, isa: I, input: Span, outputs: MatrixMut, targets: Targets) {
-        for (&row, &bit) in zip(targets.rows, targets.bits) {
-            let product = vector::dot_f64(isa, input, outputs.row(row as usize).read_only()) as f32;
-            let margin = if bit == 0 { product } else { -product };
-            self.sum += f64::from(log_loss(margin).0);
-            self.count += 1;
-        }
+        outline!(
+            isa,
+            for (&row, &bit) in zip(targets.rows, targets.bits) {
+                let product =
+                    vector::dot_f64(isa, input, outputs.row(row as usize).read_only()) as f32;
+                let margin = if bit == 0 { product } else { -product };
+                self.sum += f64::from(log_loss(margin).0);
+                self.count += 1;
+            }
+        )
     }
 }
