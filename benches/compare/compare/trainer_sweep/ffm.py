@@ -170,13 +170,15 @@ class FfmCase:
         return [Timing("FFM epoch", epoch, *work), Timing("FFM prediction", min(times), *work)]
 
     def _examples(self, random: np.random.Generator) -> Examples:
-        """Nine labels in ten say whether the first entry has an odd feature of its field."""
+        """Nine labels in ten say whether the features in the first field are odd."""
         fields = ffm_data.some_fields(random, self.fields, self.used, self.count)
         fields = fields.repeat(self.per_field, axis=1)
         features = zipf(random, self.features, fields.size).reshape(fields.shape)
         values = np.ones(fields.shape)
         if self.real_values:
             values = random.uniform(0.5, 1.5, fields.shape)
+        first = features[:, : self.per_field]
+        first[:] = np.minimum(first & ~1 | first[:, :1] % 2, self.features - 1)
         labels = random.random(self.count) < np.where(features[:, 0] % 2, 0.9, 0.1)
         if not self.shared_features:
             features += fields * self.features
