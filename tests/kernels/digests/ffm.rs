@@ -21,6 +21,7 @@ pub const GROUPS: &[Group] = &[
     ("ffm_one_hot", |_| fit(Form::OneHot, 23, true, options(4))),
     ("ffm_shared_features", |_| fit(Form::SharedFeatures, 7, true, options(25))),
     ("ffm_sparse", |_| fit(Form::Sparse, 60, true, options(4))),
+    ("ffm_sparse_bags", |_| fit(Form::SparseBags, 60, false, options(4))),
     // Some of these examples are sparse, and some are not.
     ("ffm_partly_sparse", |_| fit(Form::Sparse, 27, false, options(12))),
     // A group has more fields than the kernels take at a time.
