@@ -39,7 +39,8 @@ BUILD_EXAMPLE = $(CC) -std=c99 -Wall -Wextra $(CFLAGS) -Iinclude $(filter %.c,$^
 
 .PHONY: library simd7 install uninstall demo demo-embed demo-generate demo-word2vec test test-all \
 	test-slow test-embed test-generate test-mlnet test-nuget test-python test-gensim test-simd7 \
-	test-install test-cross test-asan fuzz lint headers nuget dist model-loops bench compare clean
+	test-install test-cross test-asan fuzz lint headers nuget dist model-loops bench compare \
+	sweep sweep-trainers clean
 .DELETE_ON_ERROR:
 
 # Programs look for the library under its SONAME, which cargo does not create.
@@ -196,6 +197,14 @@ bench:
 # Beside the peers. ARGS=--quick takes under five minutes, and ARGS=--help lists the options.
 compare: library
 	benches/compare/run $(ARGS)
+
+# Random shapes and layouts beside the peers, in about five minutes. ARGS=--help lists the options.
+sweep: library
+	benches/compare/run sweep $(ARGS)
+
+# Random options and shapes of data, beside each trainer's best case.
+sweep-trainers: library
+	benches/compare/run sweep-trainers $(ARGS)
 
 clean:
 	$(CARGO) clean

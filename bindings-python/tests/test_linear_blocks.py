@@ -152,8 +152,8 @@ def test_the_error_bound(storage, inputs):
 def test_each_input_is_within_the_bound(storage):
     # With this weight, a block's scale is exactly 1.
     unit = {"q8_0": 127, "q4_0": -8}[storage]
-    x = NORMAL[:, :64] * np.float32([1e-4, 1e4]).repeat(32)
-    seen = wide(lanekit.Linear(unit * np.eye(64), storage=storage)(x)) / unit
+    x = NORMAL[:, :160] * np.float32([1e-4, 1e4, 1, 1e2, 1e-2]).repeat(32)
+    seen = wide(lanekit.Linear(unit * np.eye(160), storage=storage)(x)) / unit
     errors, peaks = (abs(it).reshape(-1, 32).max(axis=1) for it in (seen - x, wide(x)))
     assert np.all(errors <= peaks * (1 / 254 + 2.0**-21))
 

@@ -80,7 +80,10 @@ typedef struct LkLinearOptions {
 
 /**
  * Rounded to the nearest bfloat16, which speeds up a few rows on large weights. It halves their
- * memory, except for up to 15 outputs. Everything else stays f32, x included.
+ * memory, except for up to 15 outputs and in a small layer. Everything else stays f32, x included.
+ *
+ * A layer is small if it has under 16 outputs, or at most 384 inputs and 16,384 weights. It is
+ * faster with its rounded weights held as f32, and so holds them that way in any storage.
  */
 #define LK_STORE_BF16 1
 
@@ -94,7 +97,8 @@ typedef struct LkLinearOptions {
  * weight must be finite, and at most 127 x 65,504 in magnitude.
  *
  * Each 32 floats of a row of x are rounded to multiples of 1/127 of their greatest magnitude, or of
- * 2^-112 if that is more. A row of x with an infinity or a NaN gives a row of NaN.
+ * 2^-112 if that is more. A row of x with an infinity or a NaN gives a row of NaN. But a small
+ * layer leaves x as it is, and computes as one in f32 does.
  */
 #define LK_STORE_Q8_0 3
 
@@ -274,7 +278,8 @@ size_t lk_linear_outputs(const struct LkLinear *layer);
 
 /**
  * The bytes of the layer's weights, bias and parameters, with padding of less than 16 outputs,
- * and in a quantised format of less than 32 inputs. 0 if refused.
+ * and in a quantised format of less than 32 inputs. A small layer's weights take 4 bytes each, and
+ * if it is quantised, their blocks too. 0 if refused.
  *
  * # Safety
  * `layer` is a layer.

@@ -7,15 +7,15 @@ use std::array::from_fn;
 use std::iter::zip;
 
 use super::prefetch::Prefetcher;
-use super::{LANES, SHORT_TILE_ROWS};
-use crate::isa::{Isa, Register, dispatch, dispatch_narrow, outline};
+use super::{BLOCK, LANES, SHORT_TILE_ROWS};
+use crate::isa::{Isa, Register, Vector, dispatch, dispatch_narrow, outline};
 use crate::view::{
     AnyMatrix, Bf16, Chunk, Dtype, Element, F16, Matrix, MatrixMut, Read, Span, even_blocks,
 };
 
 /// Whether [`in_place`] takes these keys.
 pub fn can_read(keys: AnyMatrix) -> bool {
-    keys.rows() >= LANES && keys.cols().is_multiple_of(4) && keys.has_contiguous_rows()
+    keys.rows() >= LANES && keys.cols() >= 4 && keys.has_contiguous_rows()
 }
 
 /// `scores` = `queries` `keys`ᵀ. Meanwhile `ahead` moves on at the pace of the keys.
@@ -29,6 +29,34 @@ pub fn in_place(queries: Matrix, keys: AnyMatrix, scores: MatrixMut, ahead: &mut
         Dtype::F16 => dispatch_narrow!(|isa| call.run::<_, F16>(isa, keys.typed())),
         Dtype::Bf16 => dispatch_narrow!(|isa| call.run::<_, Bf16>(isa, keys.typed())),
         _ => dispatch_narrow!(|isa| call.run::<_, f32>(isa, keys.typed())),
+    }
+    let rest = keys.cols() / 4 * 4..keys.cols();
+    if !rest.is_empty() {
+        add_rest(queries.col_block(rest.clone()), keys.block(0..keys.rows(), rest), scores);
+    }
+}
+
+/// Continues the chains with the last one to three columns.
+#[inline(never)]
+fn add_rest(queries: Matrix, keys: AnyMatrix, scores: MatrixMut) {
+    let columns = &mut [0.0; 3 * BLOCK];
+    let columns = Matrix::dense(&mut columns[..], keys.cols(), BLOCK);
+    keys.transposed().copy_to(columns.col_block(0..keys.rows()).into());
+    dispatch_narrow!(|isa| add_columns(isa, queries, columns.read_only(), keys.rows(), scores));
+}
+
+#[inline(always)]
+fn add_columns<I: Isa>(isa: I, queries: Matrix, columns: Matrix, count: usize, scores: MatrixMut) {
+    for (row, col) in
+        (0..queries.rows()).flat_map(|row| (0..columns.rows()).map(move |col| (row, col)))
+    {
+        let (factor, scores) = (I::F32::splat(isa, queries.get(row, col)), scores.row(row));
+        for keys in Chunk::split(I::F32::LANES, count.next_multiple_of(LANES)).0 {
+            scores.store(
+                keys,
+                factor.mul_add(columns.row(col).load(isa, keys), scores.load(isa, keys)),
+            );
+        }
     }
 }
 

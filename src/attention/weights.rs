@@ -5,9 +5,12 @@ use std::iter::zip;
 
 use super::state::Softmax;
 use super::{BLOCK, LANES, TILE_ROWS};
-use crate::isa::{Isa, Pair, Vector, dispatch};
+use crate::isa::{Isa, Pair, Vector, dispatch, dispatch_narrow};
 use crate::math::exp2_nonpositive;
 use crate::view::{Chunk, Dtype, MatrixMut, SpanMut};
+
+/// Up to this many keys would leave a vector along them nearly empty.
+const FEW_KEYS: usize = 4;
 
 /// The mask of one block, as floats.
 #[derive(Clone, Copy)]
@@ -42,25 +45,23 @@ impl<'a> Mask<'a> {
         }
     }
 
-    /// A hidden key's score becomes negative infinity, even if it was NaN.
     #[inline(always)]
     fn apply<V: Vector>(self, isa: V::Isa, scores: SpanMut, row: usize) {
         let masks = self.buffer.row(row).slice(0..scores.len());
-        let (hidden, least) = (V::splat(isa, f32::NEG_INFINITY), V::splat(isa, f32::MIN));
-        let chunks = Chunk::split(LANES, scores.len()).0;
+        for keys in Chunk::split(LANES, scores.len()).0 {
+            scores.store(keys, self.applied::<V>(scores.load(isa, keys), masks.load(isa, keys)));
+        }
+    }
+
+    /// A hidden key's score becomes negative infinity, even if it was NaN.
+    #[inline(always)]
+    fn applied<V: Vector>(self, scores: V, mask: V) -> V {
+        let (hidden, least) = (mask.constant(f32::NEG_INFINITY), mask.constant(f32::MIN));
         if self.is_bool {
-            for keys in chunks {
-                let hides = masks.load::<V>(isa, keys).lt(hidden.constant(1.0));
-                scores.store(keys, V::select(hides, hidden, scores.load(isa, keys)));
-            }
-            return;
+            return V::select(mask.lt(mask.constant(1.0)), hidden, scores);
         }
-        for keys in chunks {
-            // A mask of `f32::MIN` is common. It stays finite, and so does not hide its key.
-            let mask: V = masks.load(isa, keys);
-            let masked = least.max(mask * mask.constant(LOG2_E)) + scores.load(isa, keys);
-            scores.store(keys, V::select(mask.lt(least), hidden, masked));
-        }
+        // A mask of `f32::MIN` is common. It stays finite, and so does not hide its key.
+        V::select(mask.lt(least), hidden, least.max(mask * mask.constant(LOG2_E)) + scores)
     }
 }
 
@@ -75,7 +76,52 @@ pub fn seen_keys(mask: Option<Mask>, row: usize, extent: u8) -> u128 {
 /// Replaces the scores by weights, and fills `softmax`. `extents` has those of the rows and those of
 /// the tiles. Between a row's extent and its tile's, the weights are 0.
 pub fn from_scores(scores: MatrixMut, mask: Option<Mask>, extents: [&[u8]; 2], softmax: Softmax) {
-    dispatch!(|isa| in_tiles(isa, scores, mask, extents, softmax));
+    let len = extents[1].iter().copied().max().map_or(0, usize::from);
+    if len <= FEW_KEYS && extents[0].len() >= LANES {
+        dispatch_narrow!(|isa| across_rows(
+            isa,
+            scores.col_block(0..len),
+            mask,
+            extents[0],
+            softmax
+        ));
+    } else {
+        dispatch!(|isa| in_tiles(isa, scores, mask, extents, softmax));
+    }
+}
+
+/// [`in_tiles`] for a few keys, with the same bits. Each SIMD lane works on a different row.
+#[inline(always)]
+fn across_rows<I: Isa>(
+    isa: I,
+    scores: MatrixMut,
+    mask: Option<Mask>,
+    extents: &[u8],
+    softmax: Softmax,
+) {
+    softmax.clear(isa);
+    let (zero, columns) = (I::F32::zero(isa), scores.transposed());
+    for rows in Chunk::at(0, extents.len()).pieces(I::F32::LANES) {
+        let mut lanes = [0.0; LANES];
+        zip(&mut lanes, rows.all_of(extents)).for_each(|(lane, &extent)| *lane = extent.into());
+        let (extents, mut peaks) = (I::F32::read(isa, &lanes), zero.constant(f32::MIN));
+        let mut keys = [zero; FEW_KEYS];
+        for (key, scores) in keys[..columns.rows()].iter_mut().enumerate() {
+            *scores = columns.gather(isa, key, rows);
+            if let Some(mask) = mask {
+                *scores = mask.applied(*scores, mask.buffer.transposed().gather(isa, key, rows));
+            }
+            let is_seen = zero.constant(key as f32).lt(extents);
+            *scores = Vector::select(is_seen, *scores, zero.constant(f32::NEG_INFINITY));
+            peaks = scores.max(peaks);
+        }
+        for (key, weights) in keys[..columns.rows()].iter_mut().enumerate() {
+            *weights = exp2_nonpositive(*weights - peaks);
+            columns.scatter(key, rows, *weights);
+        }
+        softmax.peaks.store(rows, peaks);
+        softmax.totals.store(rows, (keys[0] + keys[2]) + (keys[1] + keys[3]));
+    }
 }
 
 #[inline(always)]

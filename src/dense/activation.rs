@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::function::Function;
-use crate::gemm::{Nonlinearity, PANEL, PanelRow};
+use crate::gemm::Nonlinearity;
 use crate::isa::{Isa, Vector, dispatch};
 use crate::runtime::{AlignedBuffer, Result, require};
-use crate::view::{Chunk, Span, SpanMut};
+use crate::view::{Matrix, MatrixMut, Span, SpanMut, for_each_chunk};
 
 /// What a layer applies to each of its outputs.
 #[derive(Clone, Copy, Debug)]
@@ -91,8 +91,8 @@ impl ActivationKind {
 }
 
 impl Nonlinearity for Function {
-    fn apply(&self, values: &mut [PanelRow], _: usize, _: Range<usize>) {
-        let values = SpanMut::from(values.as_flattened_mut());
+    fn apply(&self, values: &mut [f32], _: [usize; 2], _: Range<usize>) {
+        let values = SpanMut::from(values);
         Function::apply(*self, values.read_only(), values);
     }
 }
@@ -101,17 +101,19 @@ impl Nonlinearity for Function {
 pub(super) struct Slopes(pub AlignedBuffer);
 
 impl Nonlinearity for Slopes {
-    fn apply(&self, values: &mut [PanelRow], height: usize, cols: Range<usize>) {
-        for (values, slopes) in values.chunks_mut(height).zip(self.0[cols].chunks(PANEL)) {
+    fn apply(&self, values: &mut [f32], [height, width]: [usize; 2], cols: Range<usize>) {
+        for (strip, slopes) in values.chunks_mut(height * width).zip(self.0[cols].chunks(width)) {
+            let values = Matrix::dense(strip, height, width).col_block(0..slopes.len());
             dispatch!(|isa| prelu(isa, values, Span::from(slopes)));
         }
     }
 }
 
 #[inline(always)]
-fn prelu<I: Isa>(isa: I, values: &mut [PanelRow], slopes: Span) {
-    let slopes: I::F32x16 = slopes.load(isa, Chunk::at(0, slopes.len()));
-    for row in values {
-        I::F32x16::read(isa, row).leaky(slopes).write(row);
+fn prelu<I: Isa>(isa: I, values: MatrixMut, slopes: Span) {
+    for row in (0..values.rows()).map(|row| values.row(row)) {
+        for_each_chunk!(I::F32::LANES, row.len(), |chunk| {
+            row.store(chunk, row.load::<I::F32>(isa, chunk).leaky(slopes.load(isa, chunk)));
+        });
     }
 }

@@ -62,7 +62,7 @@ impl Int8Layer {
             WeightLayout::OutputsByInputs => own.copy_from_slice(weights),
             WeightLayout::InputsByOutputs => {
                 let given = AnyMatrix::from(Matrix::dense(weights, inputs, outputs).transposed());
-                given.copy_bits_to(Matrix::dense(&mut *own, outputs, inputs).into());
+                given.copy_to(Matrix::dense(&mut *own, outputs, inputs).into());
             }
         }
         self.summation = Summation::exact_for(own);

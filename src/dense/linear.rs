@@ -3,7 +3,7 @@
 use super::activation::Activation;
 use super::parameters::Parameters;
 use crate::gemm::{Format, Input, Operand, Output, Packed};
-use crate::runtime::{Result, require, try_zeroed};
+use crate::runtime::{Result, cold, require, try_zeroed};
 use crate::view::{self, Matrix, MatrixMut};
 
 /// How the weights that a layer is made from lie in memory: row-major, without gaps.
@@ -169,8 +169,33 @@ impl Linear {
         residual: Option<Matrix>,
         output: MatrixMut,
     ) -> Result<()> {
-        let (mut input_copy, mut residual_copy) = (Vec::new(), Vec::new());
-        let input = apart_from(output, input, &mut input_copy)?;
+        let meets = |it: Matrix| it.may_overlap(output) && !it.coincides(output);
+        if input.may_overlap(output) || residual.is_some_and(meets) {
+            return cold(move || self.forward_copies(input, residual, output));
+        }
+        self.multiply(Input::F32(input), residual, Output::F32(output))
+    }
+
+    /// [`Self::forward_rows`] with a copy of the input, if `output` might change it.
+    #[inline(never)]
+    fn forward_copies(
+        &self,
+        input: Matrix,
+        residual: Option<Matrix>,
+        output: MatrixMut,
+    ) -> Result<()> {
+        self.forward_apart(apart_from(output, input, &mut Vec::new())?, residual, output)
+    }
+
+    /// [`Self::forward_rows`] for an `input` with any strides, which `output` does not overlap.
+    #[inline(never)]
+    pub(super) fn forward_apart(
+        &self,
+        input: Matrix,
+        residual: Option<Matrix>,
+        output: MatrixMut,
+    ) -> Result<()> {
+        let mut residual_copy = Vec::new();
         let residual = match residual {
             Some(residual) if !residual.coincides(output) => {
                 Some(apart_from(output, residual, &mut residual_copy)?)

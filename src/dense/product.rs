@@ -8,7 +8,7 @@ use crate::runtime::{Result, require};
 use crate::view::{Matrix, MatrixMut, Span, SpanMut};
 
 /// C = `alpha` A B + `beta` C. With a `beta` of 0, C is not read. C overlaps neither factor.
-#[inline]
+#[inline(always)]
 pub fn general(alpha: f32, a: Matrix, b: Matrix, beta: f32, c: MatrixMut) -> Result<()> {
     let epilogue = Epilogue {
         // An empty sum stays zero even under an infinite factor.
@@ -28,19 +28,13 @@ pub fn with_bias(a: Matrix, b: Matrix, bias: Span, c: MatrixMut) -> Result<()> {
 /// y = `matrix` x, on the calling thread.
 #[inline]
 pub fn matrix_vector(matrix: Matrix, x: Span, y: SpanMut) {
-    dispatch!(|isa| {
-        y.clear(isa);
-        matvec::add_row_dots(isa, matrix, x, y)
-    });
+    matvec::row_products(matrix, x, y);
 }
 
 /// y = x `matrix`, on the calling thread.
 #[inline]
 pub fn vector_matrix(x: Span, matrix: Matrix, y: SpanMut) {
-    dispatch!(|isa| {
-        y.clear(isa);
-        matvec::add_scaled_rows(isa, matrix, x, y)
-    });
+    matvec::scaled_rows(matrix, x, y, y.len());
 }
 
 /// Some columns of a matrix, each named by its number plus an offset.

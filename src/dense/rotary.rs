@@ -6,7 +6,10 @@ use arrayvec::ArrayVec;
 use crate::isa::{Isa, Pair, Vector, dispatch_narrow};
 use crate::runtime::{Result, require};
 use crate::tensor::{Layout, Needs, Operand, Shape, TensorView, TensorViewMut, for_rows};
-use crate::view::{AnyMatrix, Dtype, Matrix, Span, SpanMut, blocks, for_each_chunk};
+use crate::view::{AnyMatrix, Dtype, Matrix, MatrixMut, Span, SpanMut, blocks, for_each_chunk};
+
+/// Rows of fewer pairs are faster without vectors.
+const FEW_PAIRS: usize = 4;
 
 /// Which elements of a row form pair i.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +47,10 @@ pub fn rotary(
         &leading.iter().copied().chain([pairs as i64]).collect::<Shape>(),
     )?;
     for_rows(&[(x, size), (cos, pairs), (sin, pairs)], out, Needs::WholeRows, &|inputs, out| {
+        if pairs < FEW_PAIRS && 2 * pairs == size {
+            let inputs = [inputs[0], inputs[1], inputs[2]];
+            return dispatch_narrow!(|isa| turn_singly(isa, inputs, layout, out));
+        }
         dispatch_narrow!(|isa| for row in 0..out.rows() {
             let ([x, cos, sin], out) = ([0, 1, 2].map(|it| inputs[it].row(row)), out.row(row));
             match layout {
@@ -60,6 +67,26 @@ pub fn rotary(
 #[inline(always)]
 fn turn<V: Vector>([a, b]: [V; 2], cos: V, sin: V) -> [V; 2] {
     [a.mul_add(cos, b * sin * sin.constant(-1.0)), b.mul_add(cos, a * sin)]
+}
+
+/// [`turn`] without vectors, down one pair of all rows at a time.
+#[inline(always)]
+fn turn_singly<I: Isa>(isa: I, [x, cos, sin]: [Matrix; 3], layout: RotaryLayout, out: MatrixMut) {
+    let (rows, pairs) = (0..out.rows(), cos.cols());
+    for pair in 0..pairs {
+        let [first, second] = match layout {
+            RotaryLayout::Halves => [pair, pair + pairs],
+            RotaryLayout::Interleaved => [2 * pair, 2 * pair + 1],
+        };
+        let [a, b, cos, sin] = [(x, first), (x, second), (cos, pair), (sin, pair)]
+            .map(|(matrix, col)| matrix.block(rows.clone(), col..col + 1));
+        let targets = [first, second].map(|col| out.block(rows.clone(), col..col + 1));
+        for row in rows.clone() {
+            let [a, b, cos, sin] = [a.get(row, 0), b.get(row, 0), cos.get(row, 0), sin.get(row, 0)];
+            targets[0].set(row, 0, isa.mul_add(a, cos, -(b * sin)));
+            targets[1].set(row, 0, isa.mul_add(b, cos, a * sin));
+        }
+    }
 }
 
 #[inline(always)]

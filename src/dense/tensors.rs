@@ -14,7 +14,8 @@ impl Linear {
     /// [`Self::forward`] along any `axis`, where a negative one counts from the end. `residual`
     /// broadcasts to `out` as in numpy, and is added after the activation.
     ///
-    /// A tensor is copied unless `axis` is contiguous, and one rising stride steps through its rows.
+    /// A tensor is copied unless one stride steps through its rows. Those of `residual` and `out`
+    /// must also be contiguous, and in rising order.
     pub fn forward_along(
         &self,
         x: TensorView,
@@ -89,7 +90,9 @@ impl Linear {
         let others = (0..out.layout.axes.len()).filter(|&other| other != axis);
         let order = &out.layout.order_with_first(others.collect());
 
-        let x = Reshaped::input(x, order, &as_rows)?;
+        let x_spare = &mut None;
+        let x = if x.may_overlap(out) { x.copy_to(x_spare)?.read_only() } else { x };
+        let x = Reshaped::input(x, order, &|layout| layout.merge_first(layout.axes.len() - 1))?;
         let spread = residual.map(|residual| residual.layout.broadcast_like(out.layout));
         let residual = residual
             .zip(spread.as_ref())
@@ -97,7 +100,7 @@ impl Linear {
         let residual = residual.transpose()?;
         Reshaped::write(out, order, &as_rows, |out| {
             let residual = residual.as_ref().map(|residual| matrix(residual.tensor()));
-            self.forward_rows(matrix(x.tensor()), residual, matrix(out))
+            self.forward_apart(matrix(x.tensor()), residual, matrix(out))
         })
     }
 }

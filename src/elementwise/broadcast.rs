@@ -4,6 +4,9 @@ use crate::runtime::Result;
 use crate::tensor::{Layout, gcd};
 use crate::view::Axis;
 
+/// The elements that repay planning a piece.
+const LONG_STRETCH: usize = 2048;
+
 type Visitor<'a> = &'a mut dyn FnMut([&Layout; 3]) -> Result<()>;
 
 /// How the inputs `a` and `b` spread over the output `c`.
@@ -23,6 +26,16 @@ pub enum Broadcast {
 }
 
 impl Broadcast {
+    /// Whether the inputs repeat with different periods, so that [`Self::for_each_piece`] would make
+    /// many small pieces.
+    pub(super) fn has_short_stretches(self, [c, a, b]: [&Layout; 3]) -> bool {
+        let Self::Cyclic(axis) = self else { return false };
+        let [len, first, second] = [c, a, b].map(|layout| layout.axes[axis].extent);
+        let (shorter, stride) = (first.min(second), c.axes[axis].stride.unsigned_abs());
+        let is_short = shorter.saturating_mul(stride) < LONG_STRETCH;
+        1 < shorter && first != second && first.max(second) < len && is_short
+    }
+
     /// Cuts the work into pieces whose layouts have equally many elements, and pair in row-major
     /// order. Layouts come and go in the order `c`, `a`, `b`.
     pub(super) fn for_each_piece(self, layouts: [&Layout; 3], visit: Visitor) -> Result<()> {

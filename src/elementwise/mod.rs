@@ -4,6 +4,7 @@
 //! [`pairing`], and send small contiguous tensors down a fast path of [`contiguous`]. All others are
 //! [`planned`]: [`broadcast`] restates them as layouts with equally many elements, the planner turns
 //! those into planes, and [`planes`] cuts a plane into contiguous pieces for the [`row`] kernel.
+//! Tensors that have no large plane in common are [`gathered`] instead.
 //!
 //! An element's result depends on its operands alone, so no route changes a bit.
 
@@ -11,6 +12,7 @@ mod arithmetic;
 mod broadcast;
 mod combine;
 mod contiguous;
+mod gathered;
 mod gradient;
 mod operation;
 mod pairing;

@@ -24,6 +24,12 @@ pub trait Operation<const OUTPUTS: usize = 1, const INPUTS: usize = 2>: Copy + S
     ) -> [V; OUTPUTS];
 }
 
+/// A scale in the working type. A NaN loses its payload, as the kernel's stores require.
+#[inline(always)]
+fn scale<W: Real>(scale: f64) -> W {
+    W::nearest(if scale.is_nan() { f64::NAN } else { scale })
+}
+
 /// Defines c = a `$operator` b + `alpha` c.
 macro_rules! accumulating {
     ($(#[$doc:meta] $name:ident: $operator:tt)*) => {$(
@@ -43,7 +49,7 @@ macro_rules! accumulating {
             #[inline(always)]
             fn apply<W: Real, V: Vector<W>>(self, [a, b]: [V; 2], old: Option<[V; 1]>) -> [V; 1] {
                 match old {
-                    Some([c]) => [c.mul_add(c.constant(W::nearest(self.alpha)), a $operator b)],
+                    Some([c]) => [c.mul_add(c.constant(scale(self.alpha)), a $operator b)],
                     None => [a $operator b],
                 }
             }
@@ -68,7 +74,7 @@ pub struct Add {
 impl Operation for Add {
     #[inline(always)]
     fn apply<W: Real, V: Vector<W>>(self, [a, b]: [V; 2], _: Option<[V; 1]>) -> [V; 1] {
-        [if self.beta == 0.0 { a } else { b.mul_add(b.constant(W::nearest(self.beta)), a) }]
+        [if self.beta == 0.0 { a } else { b.mul_add(b.constant(scale(self.beta)), a) }]
     }
 }
 

@@ -21,11 +21,15 @@ const BLOCK: usize = 4096;
 const LINE_OF_ROWS: usize = 16;
 /// Rows up to this long are joined into blocks.
 const SHORT_ROW: usize = 32;
+/// The same if that takes no copy, but of an input that is broadcast.
+const JOINABLE_ROW: usize = 128;
+/// The elements of a plane that repay its start.
+const LARGE_PLANE: usize = 128;
 /// The elements that are worth waking a thread for. On Zen 4, a second one breaks even at 430,000.
 /// One that is awake is worth no fewer: what takes the time is moving them to its core.
 pub const THREAD_WORK: usize = 500_000;
 /// About the fewest elements that a thread takes at once.
-const PART_WORK: usize = 32_768;
+pub const PART_WORK: usize = 32_768;
 /// A smaller output is never streamed, which spares looking up the size of the caches.
 const LEAST_STREAMED: usize = 16 << 10;
 
@@ -47,24 +51,31 @@ enum Route {
     Blocks(usize),
 }
 
-/// Computes every element of the outputs, pairing all `N` tensors in row-major order.
+/// Whether the two innermost loops are too short for a plane, and others lie around them.
+pub fn are_small<const N: usize>(plan: &Plan<N>) -> bool {
+    let mut extents = plan.loops().iter().map(|each| each.extent);
+    let (cols, rows) = (extents.next().unwrap_or(1), extents.next().unwrap_or(1));
+    let others: usize = extents.product();
+    !plan.is_whole() || cols * rows < LARGE_PLANE && others > 4
+}
+
+/// Computes every element of the outputs, by the `plan` for all `N` tensors.
 pub fn apply<const OUTPUTS: usize, const INPUTS: usize, const N: usize>(
     kernel: Kernel<OUTPUTS, INPUTS>,
     outputs: [TensorMut; OUTPUTS],
     inputs: [Tensor; INPUTS],
+    plan: &mut Plan<N>,
 ) -> Result<()> {
     const { assert!(N == OUTPUTS + INPUTS) };
-    let layout =
-        |n: usize| if n < OUTPUTS { outputs[n].layout } else { inputs[n - OUTPUTS].layout };
-    let mut plan = Plan::<N>::new(from_fn(layout));
-    let (rows, cols, route) = take_plane(&mut plan);
+    let (rows, cols, route) = take_plane(plan);
+    let plan = &*plan;
 
     // Threads share the rows of a plane if there are many, and else its columns.
     let by_rows = rows.extent >= cols.extent.min(16 * LINE_OF_ROWS);
     let (shared, unit, other) =
         if by_rows { (rows, LINE_OF_ROWS, cols) } else { (cols, BLOCK, rows) };
     let units = shared.extent.div_ceil(unit);
-    let threads = pool::threads_for(layout(0).count(), THREAD_WORK);
+    let threads = pool::threads_for(outputs[0].layout.count(), THREAD_WORK);
     let least = if threads.most() == 1 {
         1
     } else {
@@ -127,9 +138,12 @@ fn take_plane<const N: usize>(plan: &mut Plan<N>) -> (Loop<N>, Loop<N>, Route) {
     let rows = plan.take_long(strided.unwrap_or(0), (4 * SHORT_ROW).div_ceil(cols.extent));
     let last = N - 1;
     let contiguous = cols.strides[..last].iter().all(|&stride| stride == 1);
-    let long = contiguous && (cols.extent > SHORT_ROW || rows.extent == 1);
     let gapless =
         contiguous && rows.strides[..last].iter().all(|&stride| stride == cols.extent as isize);
+    let is_broadcast = rows.strides[last] == 0 || cols.strides[last] == 0;
+    let joins =
+        gapless && is_broadcast && rows.extent >= 2 * LINE_OF_ROWS && cols.extent <= JOINABLE_ROW;
+    let long = contiguous && (cols.extent > SHORT_ROW && !joins || rows.extent == 1);
     match [rows.strides[last], cols.strides[last]] {
         [_, 1] if long => (rows, cols, Route::Rows),
         [_, 0] if long => (rows, cols, Route::Repeating(1)),
@@ -187,29 +201,36 @@ impl<'a, const INPUTS: usize> Buffers<'a, INPUTS> {
         plane: &Rows<OUTPUTS, INPUTS>,
         [rows, cols]: [Range<usize>; 2],
     ) {
+        let targets = plane.outputs.map(|output| output.block(rows.clone(), cols.clone()));
+        let sources = plane.inputs.map(|input| input.block(rows.clone(), cols.clone()));
+        // Rows of middling length are joined too, unless that takes more copies.
+        let mut all = targets.iter().map(|it| it.read_only()).chain(sources);
+        let joins = cols.len() <= SHORT_ROW
+            || cols.len() <= JOINABLE_ROW && all.all(|it| !has_gaps_between_rows(it));
         let inputs = from_fn(|n| {
-            let block = plane.inputs[n].block(rows.clone(), cols.clone());
-            as_rows(block).unwrap_or_else(|| {
+            let block = sources[n];
+            as_rows(block, joins).unwrap_or_else(|| {
                 let buffer = self.buffer(OUTPUTS + n, block);
                 let content = Some([block.address(0, 0).addr(), block.rows(), block.cols()]);
                 if mem::replace(&mut self.held[n], content) != content {
                     block.copy_to(buffer);
                 }
-                as_rows(buffer.read_only()).expect("a buffer suits the kernel")
+                as_rows(buffer.read_only(), joins).expect("a buffer suits the kernel")
             })
         });
-        let targets = plane.outputs.map(|output| output.block(rows.clone(), cols.clone()));
         let outputs = from_fn(|n| {
-            as_rows(targets[n]).unwrap_or_else(|| {
+            as_rows(targets[n], joins).unwrap_or_else(|| {
                 let buffer = self.buffer(n, targets[n].read_only());
                 if kernel.reads_outputs {
                     targets[n].read_only().copy_to(buffer);
                 }
-                as_rows(buffer).expect("a buffer suits the kernel")
+                as_rows(buffer, joins).expect("a buffer suits the kernel")
             })
         });
         (kernel.compute)(&Rows { outputs, inputs, streamed: false });
-        for (n, &target) in targets.iter().enumerate().filter(|(_, it)| as_rows(**it).is_none()) {
+        for (n, &target) in
+            targets.iter().enumerate().filter(|(_, it)| as_rows(**it, joins).is_none())
+        {
             self.buffer(n, target.read_only()).read_only().copy_to(target);
         }
     }
@@ -223,13 +244,17 @@ impl<'a, const INPUTS: usize> Buffers<'a, INPUTS> {
     }
 }
 
-/// The block in a form that the kernel takes, if it needs no copy: long contiguous rows, or short
-/// rows without gaps, which are joined into one.
+/// Whether a block has contiguous rows of its own, which do not follow each other.
 #[inline]
-fn as_rows<Access: Copy>(block: AnyMatrix<Access>) -> Option<AnyMatrix<Access>> {
-    if block.cols() <= SHORT_ROW {
-        block.as_one_row()
-    } else {
-        block.has_contiguous_rows().then_some(block)
-    }
+fn has_gaps_between_rows(block: AnyMatrix) -> bool {
+    block.has_contiguous_rows()
+        && block.as_one_row().is_none()
+        && block.transposed().col_bytes() != 0
+}
+
+/// The block in a form that the kernel takes, if it needs no copy: contiguous rows, or if it `joins`
+/// them into one, rows without gaps.
+#[inline]
+fn as_rows<Access: Copy>(block: AnyMatrix<Access>, joins: bool) -> Option<AnyMatrix<Access>> {
+    if joins { block.as_one_row() } else { block.has_contiguous_rows().then_some(block) }
 }

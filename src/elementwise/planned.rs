@@ -1,12 +1,14 @@
 //! The route for any strides: from checked tensors to the planner and the row kernel.
 
+use std::array::from_fn;
+
 use super::broadcast::Broadcast;
 use super::operation::Operation;
 use super::planes::{self, Kernel};
-use super::row;
+use super::{gathered, row};
 use crate::runtime::Result;
-use crate::tensor::{Tensor, TensorMut};
-use crate::view::with_float;
+use crate::tensor::{Order, Plan, Tensor, TensorMut};
+use crate::view::{Dtype, with_float};
 
 /// Computes `c`, as if `a` and `b` were read before it is written. The three have one type of
 /// float, and shapes that suit `broadcast`.
@@ -22,6 +24,15 @@ pub fn run(
     }
     let (mut a_spare, mut b_spare) = (None, None);
     let (a, b) = (a.apart_from(&[c], &mut a_spare)?, b.apart_from(&[c], &mut b_spare)?);
+    if broadcast.has_short_stretches([c.layout, a.layout, b.layout]) {
+        // The shapes agree, so their axes may be walked in any order.
+        let order = c.layout.order_with_first(Order::new());
+        let [in_c, in_a, in_b] = &[c.layout, a.layout, b.layout].map(|it| it.select(&order));
+        let inputs = [a.viewed_as(in_a), b.viewed_as(in_b)];
+        return with_kernel(operation, c.dtype, &|kernel| {
+            gathered::apply(kernel, [c.viewed_as(in_c)], inputs, [in_c; 3])
+        });
+    }
     broadcast.for_each_piece([c.layout, a.layout, b.layout], &mut |[in_c, in_a, in_b]| {
         let inputs = [a.viewed_as(in_a), b.viewed_as(in_b)];
         run_flat::<1, 2, 3>(operation, [c.viewed_as(in_c)], inputs)
@@ -35,11 +46,42 @@ pub fn run_flat<const OUTPUTS: usize, const INPUTS: usize, const N: usize>(
     outputs: [TensorMut; OUTPUTS],
     inputs: [Tensor; INPUTS],
 ) -> Result<()> {
+    with_kernel(operation, outputs[0].dtype, &|kernel| by_plan::<_, _, N>(kernel, outputs, inputs))
+}
+
+#[inline(always)]
+fn with_kernel<const OUTPUTS: usize, const INPUTS: usize>(
+    operation: impl Operation<OUTPUTS, INPUTS>,
+    dtype: Dtype,
+    run: &dyn Fn(Kernel<OUTPUTS, INPUTS>) -> Result<()>,
+) -> Result<()> {
     let compute: fn(_, &row::Rows<OUTPUTS, INPUTS>) =
-        with_float!(outputs[0].dtype, |T| row::compute::<T, OUTPUTS, INPUTS>);
-    let kernel = Kernel {
+        with_float!(dtype, |T| row::compute::<T, OUTPUTS, INPUTS>);
+    run(Kernel {
         compute: &|rows| compute(operation, rows),
         reads_outputs: operation.reads_outputs(),
-    };
-    planes::apply::<OUTPUTS, INPUTS, N>(kernel, outputs, inputs)
+    })
+}
+
+#[inline(never)]
+fn by_plan<const OUTPUTS: usize, const INPUTS: usize, const N: usize>(
+    kernel: Kernel<OUTPUTS, INPUTS>,
+    outputs: [TensorMut; OUTPUTS],
+    inputs: [Tensor; INPUTS],
+) -> Result<()> {
+    let given =
+        from_fn(|n| if n < OUTPUTS { outputs[n].layout } else { inputs[n - OUTPUTS].layout });
+    let plan = &mut Plan::<N>::new(given);
+    if !planes::are_small(plan) {
+        return planes::apply(kernel, outputs, inputs, plan);
+    }
+    let planned = plan.layouts();
+    let layouts = planned.as_ref().map_or(given, |layouts| layouts.each_ref());
+    let outputs = from_fn(|n| outputs[n].viewed_as(layouts[n]));
+    gathered::apply(
+        kernel,
+        outputs,
+        from_fn(|n| inputs[n].viewed_as(layouts[OUTPUTS + n])),
+        layouts,
+    )
 }

@@ -217,7 +217,7 @@ where
         for (result, output) in results.into_iter().zip(self.outputs) {
             match access {
                 Access::Stream(streaming) => streaming.store(output, chunk, result),
-                _ => output.store(chunk, result),
+                _ => T::store_computed(output, chunk, result),
             }
         }
     }

@@ -10,17 +10,21 @@ use super::operation::quotient_gradients;
 use super::planes::THREAD_WORK;
 use crate::isa::{Isa, Vector, dispatch};
 use crate::runtime::{Result, pool, scratch};
-use crate::tensor::{Layout, Plan, Tensor, TensorMut};
+use crate::tensor::{Boxes, Layout, Plan, Selection, Tensor, TensorMut};
 use crate::vector::CompensatedSum;
 use crate::view::{
     AnyMatrix, Axis, Dtype, Matrix, Read, Shared, SpanMut, Working, blocks, for_each_chunk,
 };
 
-/// The most elements of the vector in a strip.
-const STRIP: usize = 256;
-/// The rows of a block. A block is at most [`STRIP`] wide, so in either direction a SIMD lane adds
-/// at most 16 terms without compensation.
+/// The most elements of the vector in a strip. An odd number of cache lines keeps a buffer's rows in
+/// different sets of the cache.
+const STRIP: usize = 63 * 16;
+/// The rows of a block. If they run along the sums, they are at most [`WIDTH`] long. So in either
+/// direction a SIMD lane adds at most 16 terms without compensation.
 pub const HEIGHT: usize = 16;
+const WIDTH: usize = 256;
+/// The terms that are gathered at a time, if their runs are short.
+const GATHERED: usize = HEIGHT * STRIP / 2;
 
 /// An input of c = a / b.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,6 +71,7 @@ fn add_strip<W: Working>(
     let along = whole.map(|tensor| tensor.layout.axes[axis]);
     let others = whole.map(|tensor| tensor.layout.without_axis(axis));
     let mut plan = Plan::new(others.each_ref());
+    let in_order = plan.layouts();
     let summed = plan.take_long(0, HEIGHT);
     // Each SIMD lane works on a different element of the vector if those are closer in memory than
     // the terms of one sum, or if the sums are short. There must be enough elements to fill a
@@ -75,9 +80,15 @@ fn add_strip<W: Working>(
         && (summed.extent < HEIGHT
             || along[0].stride.unsigned_abs() < summed.strides[0].unsigned_abs());
 
-    scratch::with((2 * HEIGHT + 4) * STRIP, |scratch: &mut [W]| {
+    // Along the sums, a short run would leave most of a block empty.
+    let is_short =
+        summed.extent * along[0].extent.min(HEIGHT) < 4 * WIDTH || summed.extent < 4 * HEIGHT;
+    let gathered = in_order.filter(|_| !across && is_short && plan.steps() > 4);
+
+    let block_len = HEIGHT * STRIP;
+    scratch::with(4 * STRIP + 3 * block_len, |scratch: &mut [W]| {
         let (vectors, buffers) = scratch.split_at_mut(4 * STRIP);
-        vectors.fill(W::zeroed());
+        vectors[..4 * strip.len()].fill(W::zeroed());
         let (vectors, buffers) = (Matrix::dense(vectors, 4, strip.len()), SpanMut::from(buffers));
         let sums = Sums {
             divisors: vectors.row(0),
@@ -90,23 +101,50 @@ fn add_strip<W: Working>(
             for_each_run(b, strip.clone(), |run, cols| run.copy_to(divisors.block(0..1, cols)));
         }
 
-        plan.for_each(|origins| {
-            let planes = [0, 1].map(|n| whole[n].plane(origins[n], along[n], summed.axis(n)));
-            let (height, width) = if across { (STRIP, HEIGHT) } else { (HEIGHT, STRIP) };
-            for own in blocks(0..strip.len(), height) {
-                for terms in blocks(0..summed.extent, width) {
+        // The planes have a row for each element of the vector from `first` on.
+        let add_planes = |first: usize, planes: [AnyMatrix; 2]| {
+            let (height, width) = if across { (STRIP, HEIGHT) } else { (HEIGHT, WIDTH) };
+            for own in blocks(0..planes[0].rows(), height) {
+                for terms in blocks(0..planes[0].cols(), width) {
                     let block = [0, 1].map(|n| {
-                        let block = planes[n]
-                            .block(strip.start + own.start..strip.start + own.end, terms.clone());
-                        direct(
-                            if across { block.transposed() } else { block },
-                            buffers.slice(n * HEIGHT * STRIP..buffers.len()),
-                        )
+                        let block = planes[n].block(own.clone(), terms.clone());
+                        let buffer = buffers.slice(n * block_len..buffers.len());
+                        direct(if across { block.transposed() } else { block }, buffer)
                     });
-                    sums.slice(own.clone()).add(of, &block, across);
+                    sums.slice(first + own.start..first + own.end).add(of, &block, across);
                 }
             }
-        });
+        };
+        if let Some(layouts) = &gathered {
+            let boxes = Boxes::new(&layouts[0], GATHERED / along[0].extent.min(HEIGHT));
+            for own in blocks(strip.clone(), HEIGHT) {
+                for positions in (0..boxes.count()).map(|index| boxes.positions(index)) {
+                    let planes = [0, 1].map(|n| {
+                        let origin = along[n].advance(layouts[n].origin, own.start);
+                        let layout = &Layout { origin, axes: layouts[n].axes.clone() };
+                        let (row, len) = (Axis { extent: own.len(), ..along[n] }, positions.len());
+                        let buffer =
+                            buffers.slice(2 * block_len + n * GATHERED..buffers.len()).bytes();
+                        Selection {
+                            shape: layout,
+                            positions: positions.clone(),
+                            row,
+                            strides: [1, len],
+                        }
+                        .gather(whole[n].viewed_as(layout), buffer);
+                        let dense =
+                            [Axis { stride: len as isize, ..row }, Axis { extent: len, stride: 1 }];
+                        AnyMatrix::within(buffer.read_only(), whole[n].dtype, 0, dense)
+                    });
+                    add_planes(own.start - strip.start, planes);
+                }
+            }
+        } else {
+            plan.for_each(|origins| {
+                let planes = [0, 1].map(|n| whole[n].plane(origins[n], along[n], summed.axis(n)));
+                add_planes(0, planes.map(|plane| plane.block(strip.clone(), 0..summed.extent)));
+            });
+        }
 
         // The divisors are no longer needed, so their memory takes the old gradient.
         for_each_run(gradient, strip.clone(), |run, cols| {

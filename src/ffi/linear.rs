@@ -37,7 +37,10 @@ pub struct LkWeightStorage(pub i32);
 /// As given.
 pub const LK_STORE_F32: LkWeightStorage = LkWeightStorage(0);
 /// Rounded to the nearest bfloat16, which speeds up a few rows on large weights. It halves their
-/// memory, except for up to 15 outputs. Everything else stays f32, x included.
+/// memory, except for up to 15 outputs and in a small layer. Everything else stays f32, x included.
+///
+/// A layer is small if it has under 16 outputs, or at most 384 inputs and 16,384 weights. It is
+/// faster with its rounded weights held as f32, and so holds them that way in any storage.
 pub const LK_STORE_BF16: LkWeightStorage = LkWeightStorage(1);
 /// The same with IEEE binary16. A weight must be finite, and at most 65,504 in magnitude.
 pub const LK_STORE_F16: LkWeightStorage = LkWeightStorage(2);
@@ -45,7 +48,8 @@ pub const LK_STORE_F16: LkWeightStorage = LkWeightStorage(2);
 /// weight must be finite, and at most 127 x 65,504 in magnitude.
 ///
 /// Each 32 floats of a row of x are rounded to multiples of 1/127 of their greatest magnitude, or of
-/// 2^-112 if that is more. A row of x with an infinity or a NaN gives a row of NaN.
+/// 2^-112 if that is more. A row of x with an infinity or a NaN gives a row of NaN. But a small
+/// layer leaves x as it is, and computes as one in f32 does.
 pub const LK_STORE_Q8_0: LkWeightStorage = LkWeightStorage(3);
 /// GGUF's Q4_0: the same in 18 bytes. A weight must be at most 8 x 65,504 in magnitude.
 pub const LK_STORE_Q4_0: LkWeightStorage = LkWeightStorage(4);
@@ -313,7 +317,8 @@ pub unsafe extern "C" fn lk_linear_outputs(layer: *const LkLinear) -> usize {
 }
 
 /// The bytes of the layer's weights, bias and parameters, with padding of less than 16 outputs,
-/// and in a quantised format of less than 32 inputs. 0 if refused.
+/// and in a quantised format of less than 32 inputs. A small layer's weights take 4 bytes each, and
+/// if it is quantised, their blocks too. 0 if refused.
 ///
 /// # Safety
 /// `layer` is a layer.

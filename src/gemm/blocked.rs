@@ -26,11 +26,12 @@
 
 use std::ops::Range;
 
+use super::finish::Finish;
 use super::panels::Panels;
 use super::prefetch::NextBlock;
 use super::sums::Sums;
 use super::{Epilogue, Input, Operand, PANEL, Packed, dots, float_tile, tile};
-use crate::isa::{cpu, dispatch};
+use crate::isa::{cpu, with_isa};
 use crate::runtime::{Result, scratch};
 use crate::view::{Matrix, blocks, even_blocks};
 
@@ -208,8 +209,27 @@ impl<'a> Block<'a> {
             None => {}
         }
         if let Some(b) = self.dots {
-            let sums = &mut sums.after(self.panels);
-            dispatch!(|isa| dots::multiply(isa, a, b, sums));
+            add_leftover(a, b, &mut sums.after(self.panels));
         }
+    }
+}
+
+/// Multiplies a band of A by the leftover columns, which are the rows of `b`.
+fn add_leftover(a: Matrix, b: Matrix, sums: &mut Sums) {
+    const HEIGHT: usize = 24;
+    let [top, left] = sums.corner;
+    if let Some(finish) = sums.epilogue.linear().filter(|_| sums.finish && !sums.resume) {
+        let finish = finish.block(top..top + a.rows(), left..left + b.rows());
+        return dots::Product { a, b, finish }.run();
+    }
+    for rows in blocks(0..a.rows(), HEIGHT) {
+        let panel = &mut [[0.0; PANEL]; HEIGHT][..rows.len()];
+        if let Some(resumed) = sums.resumed(0, rows.start) {
+            panel.copy_from_slice(&resumed[..rows.len()]);
+        }
+        let c = Matrix::dense(panel.as_flattened_mut(), rows.len(), PANEL).col_block(0..b.rows());
+        let finish = Finish::onto(c, sums.resume);
+        dots::Product { a: a.row_block(rows.clone()), b, finish }.run();
+        with_isa!(|isa| sums.put(isa, [rows, 0..1], panel));
     }
 }

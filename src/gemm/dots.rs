@@ -1,145 +1,340 @@
-//! The product as dot products of A's rows with B's columns, which must be contiguous.
+//! The product as dot products of A's rows with B's columns, which must both be contiguous.
 //!
-//! It serves the leftover columns of any B, and a few rows of A times a transposed B that is used
-//! once. K is cut into blocks of [`DOT_DEPTH`]. Each block is summed over sixteen lanes, and the
-//! blocks' sums are added in order.
+//! K is cut into blocks of [`DOT_DEPTH`]. Each block is summed over sixteen lanes, and the blocks'
+//! sums are added in order.
+//!
+//! Adding up the lanes of one dot product takes as long as a hundred of its terms. Four share most
+//! of those steps, so a tile is always four dot products wide: four columns of C, or, where fewer
+//! than three are left, four rows of one column.
+//!
+//! As in [`super::direct`], [`Product::run`] checks the shapes once, and the tiles work on addresses.
 
-use std::array::from_fn;
+#![allow(unsafe_op_in_unsafe_fn, reason = "every access lies in a tile, or in what it needs")]
 
-use super::sums::Sums;
-use super::{DOT_DEPTH, PANEL, PanelRow, matvec};
-use crate::isa::{Isa, Vector, outline};
-use crate::view::{Chunk, Matrix, Span, blocks};
+use std::convert::identity;
+use std::iter::zip;
+use std::ops::Range;
 
-/// The most rows of A in a tile.
-const MAX_ROWS: usize = 6;
+use super::finish::Finish;
+use super::{DOT_DEPTH, PANEL};
+use crate::isa::{self, Isa, Register, Vector, outline, with_isa};
+use crate::view::{Matrix, MatrixMut, blocks};
 
-/// How many columns of a `k` by `n` B go into panels and are summed as chains.
-///
-/// The columns after the last whole panel would leave part of a panel empty, and dot products waste
-/// no lanes on them. But each dot product ends in a sum across lanes, which only a long K repays.
-#[inline(always)]
-pub fn chained_columns(k: usize, n: usize) -> usize {
-    let rest = n % PANEL;
-    if k >= 3 * rest * rest { n - rest } else { n }
+/// The dot products in a row of a tile.
+const QUAD: usize = 4;
+/// The floats of A that stay in L1 while they meet each column of B.
+const BAND: usize = 4096;
+/// A matrix of more floats than this is read as four streams, if at most two rows meet it.
+const STREAMED: usize = 64 << 10;
+
+/// `finish`(`a` times the transpose of `b`).
+pub struct Product<'a> {
+    pub a: Matrix<'a>,
+    pub b: Matrix<'a>,
+    pub finish: Finish<'a>,
 }
 
-/// Whether this kernel is faster than packing, for a transposed B that is used once.
-#[inline(always)]
-pub fn beats_packing([m, _, k]: [usize; 3]) -> bool {
-    m <= (k / 32 + 3).min(15)
+/// A block of C, or of its transpose, in which each tile has a quad in each of a few rows.
+struct Block<'a> {
+    /// The factor with a row for each row of the block, and that with one for each column.
+    p: Matrix<'a>,
+    q: Matrix<'a>,
+    c: MatrixMut<'a>,
+    addend: Matrix<'a>,
+    /// The bias of the first element, and the floats to that of the next row and of the next column.
+    bias: *const f32,
+    bias_steps: [usize; 2],
+    scales: [f32; 2],
 }
 
-/// Multiplies `a` by the transpose of `b`.
-#[inline(always)]
-pub fn multiply<I: Isa>(isa: I, a: Matrix, b: Matrix, sums: &mut Sums) {
-    assert_eq!(a.cols(), b.cols());
-    for (panel, cols) in blocks(0..b.rows(), PANEL).enumerate() {
-        let mut row = 0;
-        while row < a.rows() {
-            // A tile of three rows by two columns needs the fewest loads for each multiply-add. But
-            // four remaining rows go together, as three would leave a single one.
-            let height = match (a.rows() - row, cols.len()) {
-                (6.., 1) => 6,
-                (left @ 4, _) | (left, 1) => left.min(4),
-                (left, _) => left.min(3),
-            };
-            let mut all = [[0.0; PANEL]; MAX_ROWS];
-            if let Some(resumed) = sums.resumed(panel, row) {
-                all[..height].copy_from_slice(&resumed[..height]);
+impl Product<'_> {
+    #[inline(always)]
+    pub fn run(&self) {
+        let Self { a, b, finish } = self;
+        assert!(a.cols() == b.cols() && a.has_contiguous_rows() && b.has_contiguous_rows());
+        assert!(finish.has_shape([a.rows(), b.rows()]));
+        self.run_checked();
+    }
+
+    #[inline(never)]
+    fn run_checked(&self) {
+        with_isa!(|isa| match (self.a.rows(), self.b.rows()) {
+            // SAFETY: `run` has checked the shapes, and C has one element.
+            (1, 1) => outline!(isa, unsafe { self.single(isa) }),
+            (0, _) | (_, 0) => {}
+            _ => self.in_bands(isa),
+        });
+    }
+
+    #[inline(never)]
+    fn in_bands<I: Isa>(&self, isa: I) {
+        let (m, n, k) = (self.a.rows(), self.b.rows(), self.a.cols());
+        if m.min(n) <= 2 {
+            // Reading the longer side is what takes the time. If it is large, a quad takes one row
+            // from each of its quarters. The CPU's prefetcher follows those four long streams: on
+            // Zen 3 it reads from L3 12 to 15% faster than adjacent rows do.
+            let (block, rows, len) = (&self.block(m > n), 0..m.min(n), m.max(n));
+            let step = if len * k > STREAMED && k >= 4 * PANEL { len / QUAD } else { 0 };
+            if step > 1 {
+                block.in_tiles(isa, rows.clone(), 0..QUAD * step, step);
             }
-            let factors = &[a.row_block(row..row + height), b.row_block(cols.clone())];
-            let dots = &mut all;
-            match (height, cols.len()) {
-                (1, 1) => outline!(isa, single(isa, *factors, &mut dots[0][0])),
-                (1, len) => {
-                    let (x, dots) = (factors[0].row(0), dots[0][..len].as_mut().into());
-                    outline!(isa, matvec::add_row_dots(isa, factors[1], x, dots));
+            return block.in_tiles(isa, rows, if step > 1 { QUAD * step } else { 0 }..len, 1);
+        }
+        let block = &self.block(false);
+        if n > m.max(8 * QUAD) {
+            // A part of B stays in L2 while it meets each row of A.
+            let width = (STREAMED / k.max(1) + 1).next_multiple_of(QUAD);
+            return blocks(0..n, width).for_each(|cols| block.in_tiles(isa, 0..m, cols, 1));
+        }
+        if n.is_multiple_of(QUAD) || n % QUAD == 3 || m < 2 * QUAD {
+            return block.in_tiles(isa, 0..m, 0..n, 1);
+        }
+        let (turned, in_quads) = (&self.block(true), n - n % QUAD);
+        let band = if m * k <= BAND { m } else { (BAND / k + 1).next_multiple_of(QUAD) };
+        for rows in blocks(0..m, band) {
+            block.in_tiles(isa, rows.clone(), 0..in_quads, 1);
+            turned.in_tiles(isa, in_quads..n, rows, 1);
+        }
+    }
+
+    /// All of C, or if `turned`, of its transpose.
+    #[inline(always)]
+    fn block(&self, turned: bool) -> Block<'_> {
+        let Self { a, b, finish: finish @ Finish { c, addend, bias, .. } } = self;
+        let (bias, step) =
+            if bias.len() > 0 { (bias.address(), 1) } else { (&raw const finish.offset, 0) };
+        let scales = [finish.alpha, finish.beta];
+        if turned {
+            let (c, addend) = (c.transposed(), addend.transposed());
+            Block { p: *b, q: *a, c, addend, bias, bias_steps: [step, 0], scales }
+        } else {
+            Block { p: *a, q: *b, c: *c, addend: *addend, bias, bias_steps: [0, step], scales }
+        }
+    }
+
+    /// One dot product. It works on four blocks of K at once where it can, so that their additions
+    /// overlap.
+    ///
+    /// # Safety
+    /// The shapes are as [`Self::run`] checks, and C has one element.
+    #[inline(always)]
+    unsafe fn single<I: Isa>(&self, isa: I) {
+        let (mut a, mut b) = (self.a.address(0, 0), self.b.address(0, 0));
+        let (mut left, mut total) = (self.a.cols(), 0.0);
+        let load = identity(
+            #[inline(always)]
+            |at: *mut f32, len| I::F32x16::load(isa, at, len),
+        );
+        while left >= QUAD * DOT_DEPTH {
+            let mut sums = [I::F32x16::zero(isa); QUAD];
+            for start in (0..DOT_DEPTH).step_by(PANEL) {
+                for (block, sum) in sums.iter_mut().enumerate() {
+                    let [a, b] = [a, b].map(|it| it.add(block * DOT_DEPTH + start));
+                    *sum = load(a, PANEL).mul_add(load(b, PANEL), *sum);
                 }
-                (2, 2..) => outline!(isa, in_tiles::<I, 2, 2, 4>(isa, *factors, dots)),
-                (3, 2..) => outline!(isa, in_tiles::<I, 3, 2, 6>(isa, *factors, dots)),
-                (6, _) => outline!(isa, in_tiles::<I, 6, 1, 6>(isa, *factors, dots)),
-                _ => outline!(isa, in_tiles::<I, 4, 1, 4>(isa, *factors, dots)),
             }
-            sums.put(isa, [row..row + height, panel..panel + 1], &mut all[..height]);
-            row += height;
+            for sum in sums {
+                total += sum.sum();
+            }
+            (a, b, left) =
+                (a.add(QUAD * DOT_DEPTH), b.add(QUAD * DOT_DEPTH), left - QUAD * DOT_DEPTH);
+        }
+        while left > 0 {
+            let (mut sum, end) = (I::F32x16::zero(isa), left.saturating_sub(DOT_DEPTH));
+            while left - end >= PANEL {
+                sum = load(a, PANEL).mul_add(load(b, PANEL), sum);
+                (a, b, left) = (isa::opaque(a.add(PANEL)), b.add(PANEL), left - PANEL);
+            }
+            if left > end {
+                (sum, left) = (load(a, left).mul_add(load(b, left), sum), 0);
+            }
+            total += sum.sum();
+        }
+        self.block(false).store::<I::F32>([0, 0], 1, 1, Vector::splat(isa, total));
+    }
+}
+
+impl Block<'_> {
+    /// Computes some rows and columns. A quad's columns lie `step` apart, which is 1 or a quarter of
+    /// `cols`.
+    #[inline(always)]
+    fn in_tiles<I: Isa>(&self, isa: I, mut rows: Range<usize>, cols: Range<usize>, step: usize) {
+        assert!(rows.end <= self.c.rows() && cols.end <= self.c.cols());
+        while !rows.is_empty() && !cols.is_empty() {
+            // Each dot product of a tile takes a register, and each row of either factor too.
+            let height =
+                rows.len().min(if I::REGISTERS == 32 { 4 } else { 1 + usize::from(I::UNROLLS) });
+            let end = if height == 3 { rows.end } else { rows.end - (rows.len() & (height - 1)) };
+            let own = [rows.start..end, cols.clone()];
+            // SAFETY: `Product::run` has checked the shapes, and tiles of that height cover `own`.
+            unsafe {
+                match height {
+                    4 if const { I::REGISTERS == 32 } => {
+                        outline!(isa, self.tiles::<I, 4>(isa, own, step))
+                    }
+                    3 if const { I::REGISTERS == 32 } => {
+                        outline!(isa, self.tiles::<I, 3>(isa, own, step))
+                    }
+                    2 if const { I::UNROLLS } => outline!(isa, self.tiles::<I, 2>(isa, own, step)),
+                    _ => outline!(isa, self.tiles::<I, 1>(isa, own, step)),
+                }
+            }
+            rows.start = end;
+        }
+    }
+
+    /// # Safety
+    /// The shapes are as [`Product::run`] checks. The rows and columns lie in the block and are not
+    /// empty, and the rows are a multiple of `ROWS`.
+    #[inline(always)]
+    unsafe fn tiles<I: Isa, const ROWS: usize>(
+        &self,
+        isa: I,
+        [rows, cols]: [Range<usize>; 2],
+        step: usize,
+    ) {
+        let (advance, end) = if step == 1 { (QUAD, cols.end) } else { (1, cols.start + step) };
+        let (mut this, mut top, mut first) = (self, rows.start, cols.start);
+        while top < rows.end {
+            this = isa::reread(this);
+            let (Self { p, q, .. }, count) = (this, QUAD.min(cols.end - first));
+            let mut of_p = [p.address(top, 0); ROWS];
+            for row in 1..ROWS {
+                of_p[row] = of_p[row - 1].offset(p.row_stride());
+            }
+            let (mut of_q, gap) = ([q.address(first, 0); QUAD], q.row_stride() * step as isize);
+            // Past the end a quad repeats its first column, so it needs no code of its own.
+            for col in (1..QUAD).take_while(|&col| col < count) {
+                of_q[col] = of_q[col - 1].offset(gap);
+            }
+
+            for (row, sums) in (top..).zip(products::<I, ROWS>(isa, of_p, of_q, p.cols())) {
+                this.store([row, first], step, count, sums);
+            }
+            first += advance;
+            if first >= end {
+                (top, first) = (top + ROWS, cols.start);
+            }
+        }
+    }
+
+    /// Finishes `count` elements of a row that lie `step` apart, from the first lanes of `sums`.
+    ///
+    /// # Safety
+    /// The shapes are as [`Product::run`] checks, and those elements lie in the block.
+    #[inline(always)]
+    unsafe fn store<V: Vector>(&self, [row, col]: [usize; 2], step: usize, count: usize, sums: V) {
+        let Self { c, addend, bias, bias_steps: [down, along], scales: [alpha, beta], .. } = self;
+        let bias = bias.add(row * down + col * along);
+        let bias = match along {
+            0 => sums.constant(*bias),
+            _ => load_spaced(sums, bias, step as isize, count),
+        };
+        let mut values = sums.constant(*alpha).mul_add(sums, bias);
+        if addend.rows() > 0 {
+            let gap = addend.col_stride() * step as isize;
+            values = sums
+                .constant(*beta)
+                .mul_add(load_spaced(sums, addend.address(row, col), gap, count), values);
+        }
+        let (target, gap) = (c.address(row, col), c.col_stride() * step as isize);
+        if gap == 1 && count == QUAD {
+            return values.store(target, QUAD);
+        }
+        let mut lanes = [0.0; QUAD];
+        values.store(lanes.as_mut_ptr(), QUAD);
+        for (index, lane) in (0..).zip(lanes).take_while(|&(index, _)| index < count as isize) {
+            *target.offset(index * gap) = lane;
         }
     }
 }
 
-/// Adds the dot product of row i of `a` and row j of `b` to `dots[i][j]`. A tile takes `A` rows of
-/// `a` and `B` rows of `b`, and `N` is `A` times `B`.
+/// `count` floats that lie `gap` apart, in the first quad of a vector like `model`.
+///
+/// # Safety
+/// They are readable, and from one to four.
 #[inline(always)]
-fn in_tiles<I: Isa, const A: usize, const B: usize, const N: usize>(
+unsafe fn load_spaced<V: Vector>(model: V, first: *const f32, gap: isize, count: usize) -> V {
+    if gap == 1 && count == QUAD {
+        return V::load(model.isa(), first, QUAD);
+    }
+    let mut lanes = [0.0; QUAD];
+    for (index, lane) in (0..).zip(&mut lanes).take_while(|&(index, _)| index < count as isize) {
+        *lane = *first.offset(index * gap);
+    }
+    V::load(model.isa(), lanes.as_ptr(), QUAD)
+}
+
+/// The dot products of each of `p` with the four of `q`, in the first quad of a register.
+///
+/// # Safety
+/// `len` floats are readable at each address.
+#[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "an index also gives the piece's offset")]
+unsafe fn products<I: Isa, const ROWS: usize>(
     isa: I,
-    [a, b]: [Matrix; 2],
-    dots: &mut [PanelRow; MAX_ROWS],
-) {
-    for depth in blocks(0..a.cols(), DOT_DEPTH) {
-        let (a, b) = (rows_from::<A>(a.col_block(depth.clone()), 0), b.col_block(depth));
-        for first in (0..b.rows().div_ceil(B)).map(|tile| tile * B) {
-            let b = rows_from::<B>(b, first);
-            let products = products::<I, N>(isa, from_fn(|n| [a[n / B], b[n % B]]));
-            for (n, product) in products.into_iter().enumerate() {
-                dots[n / B][first + n % B] += product;
+    p: [*mut f32; ROWS],
+    q: [*mut f32; QUAD],
+    len: usize,
+) -> [I::F32; ROWS] {
+    let (lanes, zero) = (I::F32::LANES, I::F32::zero(isa));
+    let (mut totals, pieces, mut start) = ([zero; ROWS], PANEL / lanes, 0);
+    while start < len {
+        // Sixteen lanes take several registers on most back ends. A tall tile has room for only one
+        // of those *pieces* at a time, and goes through the block once for each.
+        let end = len.min(start + DOT_DEPTH);
+        let mut sums = [[[zero; QUAD]; ROWS]; 4];
+        let together = if ROWS == 1 { pieces } else { 1 };
+        for first in (0..pieces).step_by(together) {
+            let mut at = start;
+            while end - at >= PANEL {
+                for piece in first..first + together {
+                    add_products(&mut sums[piece], p, q, at + piece * lanes, lanes);
+                }
+                at = isa::opaque_index(at + PANEL);
+            }
+            for piece in first..first + together {
+                let at = at + piece * lanes;
+                if at < end {
+                    add_products(&mut sums[piece], p, q, at, lanes.min(end - at));
+                }
             }
         }
-    }
-}
-
-/// `N` rows from `first` on. Past the end it repeats the last row, so that a tile at the edge needs
-/// no code of its own.
-#[inline(always)]
-fn rows_from<const N: usize>(matrix: Matrix<'_>, first: usize) -> [Span<'_>; N] {
-    from_fn(|index| matrix.row((first + index).min(matrix.rows() - 1)))
-}
-
-/// Adds the dot product of two single rows to `dot`. It works on four blocks of K at once where it
-/// can, so that their additions overlap.
-#[inline(always)]
-fn single<I: Isa>(isa: I, factors: [Matrix; 2], dot: &mut f32) {
-    let (rows, len) = (factors.map(|matrix| matrix.row(0)), factors[0].cols());
-    let block = |start: usize, len: usize| rows.map(|row| row.slice(start..start + len));
-    let whole = len - len % (4 * DOT_DEPTH);
-    for start in (0..whole).step_by(4 * DOT_DEPTH) {
-        for product in products::<I, 4>(isa, from_fn(|n| block(start + n * DOT_DEPTH, DOT_DEPTH))) {
-            *dot += product;
-        }
-    }
-    for depth in blocks(whole..len, DOT_DEPTH) {
-        *dot += products::<I, 1>(isa, [block(depth.start, depth.len())])[0];
-    }
-}
-
-/// The dot product of each pair. A span that several pairs share is loaded once.
-#[inline(always)]
-fn products<I: Isa, const N: usize>(isa: I, pairs: [[Span; 2]; N]) -> [f32; N] {
-    // Taking the sixteen lanes one register at a time leaves more registers for the sums.
-    let mut pieces = [[I::F32::zero(isa); N]; 4];
-    let (whole, tail) = Chunk::split(PANEL, pairs[0][0].len());
-    for chunk in whole {
-        for (sums, chunk) in pieces.iter_mut().zip(chunk.pieces(I::F32::LANES)) {
-            for (sum, [a, b]) in sums.iter_mut().zip(pairs) {
-                *sum = a.load::<I::F32>(isa, chunk).mul_add(b.load(isa, chunk), *sum);
+        for (row, total) in totals.iter_mut().enumerate() {
+            let mut folded = sums[0][row];
+            for (col, sum) in folded.iter_mut().enumerate() {
+                *sum = match pieces {
+                    1 => *sum,
+                    2 => *sum + sums[1][row][col],
+                    _ => (*sum + sums[2][row][col]) + (sums[1][row][col] + sums[3][row][col]),
+                };
             }
+            *total = *total + Register::sums(folded);
         }
-    }
-    let mut sums = [I::F32x16::zero(isa); N];
-    for (n, sum) in sums.iter_mut().enumerate() {
-        let mut lanes = [0.0; PANEL];
-        for (lanes, pieces) in lanes.chunks_exact_mut(I::F32::LANES).zip(&pieces) {
-            pieces[n].write(lanes);
-        }
-        *sum = Vector::read(isa, &lanes);
-    }
-    if let Some(chunk) = tail {
-        for (sum, [a, b]) in sums.iter_mut().zip(pairs) {
-            *sum = a.load::<I::F32x16>(isa, chunk).mul_add(b.load(isa, chunk), *sum);
-        }
-    }
-    let mut totals = [0.0; N];
-    for (total, sum) in totals.iter_mut().zip(sums) {
-        *total = sum.sum();
+        start = end;
     }
     totals
+}
+
+/// # Safety
+/// `len` floats from `at` on are readable at each address, and they fit a register.
+#[inline(always)]
+unsafe fn add_products<V: Vector, const ROWS: usize>(
+    sums: &mut [[V; QUAD]; ROWS],
+    p: [*mut f32; ROWS],
+    q: [*mut f32; QUAD],
+    at: usize,
+    len: usize,
+) {
+    let isa = sums[0][0].isa();
+    let mut of_p = [V::zero(isa); ROWS];
+    for (vector, p) in zip(&mut of_p, p) {
+        *vector = V::load(isa, p.add(at), len);
+    }
+    for (col, q) in q.into_iter().enumerate() {
+        let of_q = V::load(isa, q.add(at), len);
+        for (sums, of_p) in zip(&mut *sums, of_p) {
+            sums[col] = of_p.mul_add(of_q, sums[col]);
+        }
+    }
 }

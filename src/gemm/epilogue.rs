@@ -5,9 +5,10 @@
 
 use std::ops::Range;
 
+use super::finish::Finish;
 use super::{PANEL, PanelRow};
 use crate::isa::{self, Isa, Vector, outline};
-use crate::view::{Bf16, Chunk, Element, Matrix, MatrixMut, Span, for_each_chunk};
+use crate::view::{self, Bf16, Chunk, Element, Matrix, MatrixMut, Span, for_each_chunk};
 
 /// C, with contiguous rows.
 #[derive(Clone, Copy)]
@@ -38,9 +39,9 @@ impl Output<'_> {
 
 /// A function of each element, which may depend on the element's column.
 pub trait Nonlinearity: Sync {
-    /// Applies the function in place. `values` holds the columns `cols` of C, one panel after
-    /// another, and each panel has `height` rows.
-    fn apply(&self, values: &mut [PanelRow], height: usize, cols: Range<usize>);
+    /// Applies the function in place. `values` holds the columns `cols` of C in strips, one after
+    /// another. A strip has `height` rows of `width` floats, and the last may reach past `cols`.
+    fn apply(&self, values: &mut [f32], strip: [usize; 2], cols: Range<usize>);
 }
 
 /// `output` = nonlinearity(`alpha` A B + `bias`) + `beta` `addend`.
@@ -48,6 +49,7 @@ pub trait Nonlinearity: Sync {
 /// An absent bias or addend is an empty view, not an `Option`. The compiler would move checks of an
 /// `Option`'s content ahead of the test for `None`, and valgrind would report those reads of
 /// uninitialised memory in the host's process.
+#[derive(Clone, Copy)]
 pub struct Epilogue<'a> {
     pub output: Output<'a>,
     pub alpha: f32,
@@ -64,8 +66,7 @@ impl<'a> Epilogue<'a> {
     /// `output` = A B.
     #[inline(always)]
     pub fn plain(output: Output<'a>) -> Self {
-        let bias = Span::from(&[][..]);
-        let addend = Matrix::dense(bias, 0, 0);
+        let (bias, addend) = (Span::from(&[][..]), Matrix::empty());
         Self { output, alpha: 1.0, bias, nonlinearity: None, beta: 0.0, addend }
     }
 
@@ -75,15 +76,39 @@ impl<'a> Epilogue<'a> {
         if beta == 0.0 { self } else { Self { beta, addend, ..self } }
     }
 
-    /// The steps that finish `cols` straight from registers. `None` if there is a nonlinearity, if
-    /// C is not `f32`, or if the columns reach past its end.
+    /// The steps that finish C straight from registers. `None` if there is a nonlinearity, or if C
+    /// is not `f32`.
     #[inline(always)]
-    pub(super) fn direct(&self, cols: Range<usize>) -> Option<Finish<'a, f32>> {
+    pub(super) fn linear(&self) -> Option<Finish<'a>> {
         match self.output {
-            Output::F32(c) if self.nonlinearity.is_none() && cols.end <= c.cols() => {
-                Some(self.finish(c, cols))
-            }
+            Output::F32(c) if self.nonlinearity.is_none() => Some(self.finish(c)),
             _ => None,
+        }
+    }
+
+    /// Finishes a block of rows and columns from `sums`, which holds its rows without gaps.
+    #[inline(never)]
+    pub(super) fn store_rows(&self, sums: &mut [f32], [rows, cols]: [Range<usize>; 2]) {
+        let (height, width) = (rows.len(), cols.len());
+        let (sums, &Self { alpha, beta, addend, .. }) = (&mut sums[..height * width], self);
+        let mut affine =
+            (alpha, if self.bias.len() > 0 { self.bias.slice(cols.clone()) } else { self.bias });
+        if let Some(nonlinearity) = self.nonlinearity {
+            let c = Matrix::dense(&mut *sums, height, width);
+            Finish { alpha, bias: affine.1, ..Finish::plain(c) }.apply(c.read_only());
+            nonlinearity.apply(sums, [height, width], cols.clone());
+            affine = (1.0, self.bias.slice(0..0));
+        }
+        let ((alpha, bias), sums) = (affine, Matrix::dense(sums, height, width));
+        let addend =
+            if addend.rows() > 0 { addend.block(rows.clone(), cols.clone()) } else { addend };
+        let finish = Finish { alpha, bias, beta, addend, ..Finish::plain(sums) };
+        match self.output {
+            Output::F32(c) => Finish { c: c.block(rows, cols), ..finish }.apply(sums.read_only()),
+            Output::Bf16(c) => {
+                finish.apply(sums.read_only());
+                view::copy(sums.read_only(), c.block(rows, cols));
+            }
         }
     }
 
@@ -106,7 +131,7 @@ impl<'a> Epilogue<'a> {
         [rows, cols]: [Range<usize>; 2],
     ) {
         let (height, cols) = (rows.len(), cols.start..cols.end.min(c.cols()));
-        let mut finish = self.finish(c, cols.clone());
+        let mut finish = self.finish(c).block(0..c.rows(), cols.clone());
         let panel_of = |columns: Chunk| {
             let first = columns.start() / PANEL * height;
             first..first + height
@@ -118,7 +143,7 @@ impl<'a> Epilogue<'a> {
                     alpha.mul_add(Vector::read(isa, sums), bias).write(sums);
                 }
             });
-            nonlinearity.apply(sums, height, cols.clone());
+            nonlinearity.apply(sums.as_flattened_mut(), [height, PANEL], cols.clone());
             // Alpha and the bias have been applied, so only the addend is left.
             (finish.alpha, finish.bias) = (1.0, finish.bias.slice(0..0));
         }
@@ -130,62 +155,8 @@ impl<'a> Epilogue<'a> {
     }
 
     #[inline(always)]
-    fn finish<T: Element>(&self, c: MatrixMut<'a, T>, cols: Range<usize>) -> Finish<'a, T> {
+    fn finish<T: Element>(&self, c: MatrixMut<'a, T>) -> Finish<'a, T> {
         let Self { alpha, bias, beta, addend, .. } = *self;
-        Finish {
-            c: c.col_block(cols.clone()),
-            alpha,
-            bias: if bias.len() > 0 { bias.slice(cols.clone()) } else { bias },
-            beta,
-            addend: if addend.rows() > 0 { addend.col_block(cols) } else { addend },
-        }
-    }
-}
-
-/// The linear steps of an [`Epilogue`], for some of the columns.
-#[derive(Clone, Copy)]
-pub(super) struct Finish<'a, T> {
-    c: MatrixMut<'a, T>,
-    alpha: f32,
-    bias: Span<'a>,
-    beta: f32,
-    addend: Matrix<'a>,
-}
-
-impl<T: Element> Finish<'_, T> {
-    /// Finishes `ROWS` rows from `row` down.
-    #[inline(always)]
-    pub fn store<V: Vector, const ROWS: usize>(
-        &self,
-        isa: V::Isa,
-        mut sums: [V; ROWS],
-        row: usize,
-        columns: Chunk,
-    ) {
-        let [alpha, bias] = self.affine::<V>(isa, columns);
-        for sum in &mut sums {
-            *sum = alpha.mul_add(*sum, bias);
-        }
-        if self.addend.rows() > 0 {
-            let (beta, addend) = (V::splat(isa, self.beta), self.addend.row_block(row..row + ROWS));
-            for (row, sum) in sums.iter_mut().enumerate() {
-                *sum = beta.mul_add(addend.row(row).load(isa, columns), *sum);
-            }
-        }
-        let c = self.c.row_block(row..row + ROWS);
-        for (row, sum) in sums.into_iter().enumerate() {
-            c.row(row).store(columns, sum);
-        }
-    }
-
-    /// Alpha and the bias. An absent bias is -0, as adding that changes no float, not even the sign
-    /// of a zero.
-    #[inline(always)]
-    fn affine<V: Vector>(&self, isa: V::Isa, columns: Chunk) -> [V; 2] {
-        let bias = match self.bias.len() {
-            0 => V::splat(isa, -0.0),
-            _ => self.bias.load(isa, columns),
-        };
-        [V::splat(isa, self.alpha), bias]
+        Finish { alpha, bias, beta, addend, ..Finish::plain(c) }
     }
 }

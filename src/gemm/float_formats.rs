@@ -49,8 +49,11 @@ macro_rules! float_format {
                 pack_floats(b, panels, b.rows());
             }
 
-            fn pack_leftover(b: Matrix, rows: MatrixMut) {
-                copy_rounded::<Self>(b.transposed(), rows);
+            fn round(b: Matrix, floats: MatrixMut) {
+                match floats.has_contiguous_rows() && floats.cols() > 1 {
+                    true => copy_rounded::<Self>(b, floats),
+                    false => copy_rounded::<Self>(b.transposed(), floats.transposed()),
+                }
             }
 
             #[inline(always)]

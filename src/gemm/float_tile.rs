@@ -55,11 +55,6 @@ const fn max_panels<I: Isa>() -> [usize; MAX_ROWS] {
     }
 }
 
-/// The most rows of a tile on this back end.
-pub const fn max_rows<I: Isa>() -> usize {
-    tile::max_rows(max_panels::<I>())
-}
-
 #[derive(Clone, Copy)]
 struct FloatBand<'a, I, T> {
     isa: I,

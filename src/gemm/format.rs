@@ -38,8 +38,11 @@ pub trait WeightFormat: Copy {
     /// fill up the last panel and each panel's last block become zeros.
     fn pack(b: Matrix, panels: &mut [Self::Block]);
 
-    /// Copies each column of `b` to a row of `rows`, rounded as in the panels.
-    fn pack_leftover(b: Matrix, rows: MatrixMut);
+    /// Copies `b` to `floats`, rounded as in the panels. Only a format of floats does.
+    fn round(_b: Matrix, _floats: MatrixMut) {}
+
+    /// The reverse of [`Self::pack`]. Only a quantised format has one.
+    fn dequantise(_panels: &[Self::Block], _b: MatrixMut) {}
 
     /// Sets one column of a block from the bytes that a GGUF file has for it.
     fn set_column(block: &mut Self::Block, col: usize, bytes: &[u8]);

@@ -13,34 +13,43 @@
 //! |---|---|---|
 //! | [`float_tile`] | Chains | B in [`panels`] of floats |
 //! | [`quantised`] | Block by block | B in panels of a quantised [`format`](mod@format) |
-//! | [`dots`] | Dots | Leftover columns; a few rows of A with a transposed B that is used once |
-//! | [`stream`] | Chains | A few rows of A with a row-major B that is used once |
-//! | [`matvec`] | Dots, or its own | One row of A in `dots` and `stream`; matrix times vector |
+//! | [`direct`] | Chains | A small B that is an ordinary matrix; in [`sweeps`], a few rows of A with any |
+//! | [`short_columns`] | Chains | One row of A, and a transposed B with a K of up to 24 |
+//! | [`dots`] | Dots | A few columns; a few rows of A with a transposed B that is used once |
 //!
-//! [`split`] shares C among the threads, [`blocked`] cuts each share into blocks for the caches,
-//! and [`tile`] cuts each block into tiles for the registers.
+//! [`route`] chooses among them, and [`split`] shares C among the threads. With panels, [`blocked`]
+//! cuts each share into blocks for the caches, and [`tile`] cuts each block into tiles for the
+//! registers. [`unpacked`] leads to the other kernels.
 
 mod blocked;
+#[allow(unsafe_code)]
+mod direct;
+#[allow(unsafe_code)]
 mod dots;
 mod epilogue;
+mod finish;
 mod float_formats;
 mod float_tile;
 mod format;
 mod input;
 pub mod int8;
 pub mod matvec;
+mod order;
 mod packed;
 mod panels;
 mod prefetch;
 mod quantised;
 mod route;
+mod short_columns;
 mod split;
-mod stream;
 mod sums;
+mod sweeps;
 mod tile;
+mod unpacked;
 
 pub use epilogue::{Epilogue, Nonlinearity, Output};
 pub use input::Input;
+use order::Order;
 pub use packed::{Format, Packed};
 pub use route::multiply;
 
@@ -51,8 +60,7 @@ pub const PANEL: usize = 16;
 /// length.
 const CHAIN: usize = 384;
 
-/// The length of the blocks that a dot product is cut into. One block of a few rows of A stays in
-/// L1 while it meets each column of B.
+/// The length of the blocks that a dot product is cut into, which bounds its rounding error.
 const DOT_DEPTH: usize = 1024;
 
 /// One row of a panel, or the sums for one row of C under a panel.
@@ -73,6 +81,15 @@ impl<'a> Operand<'a> {
         match self {
             Self::Packed(_) => None,
             Self::Plain(b) => Some(b),
+        }
+    }
+
+    /// B as an ordinary matrix, which packed weights are only if they are light.
+    #[inline(always)]
+    fn as_matrix(self) -> Input<'a> {
+        match self {
+            Self::Packed(b) => Input::F32(b.floats()),
+            Self::Plain(b) => b,
         }
     }
 

@@ -10,7 +10,13 @@
 //! ```
 //!
 //! If K is too short for dots to pay, or the format is quantised, those columns go into one more
-//! panel instead. The layout depends only on the format, K and N, so a row of C has the same bits
+//! panel instead.
+//!
+//! [Light](Order::of_light) weights are all kept as `f32`, in one matrix whose columns or rows are
+//! contiguous, as their order needs. A quantised format has its panels too, but only to give its
+//! blocks back.
+//!
+//! The layout depends only on the format, K and N, so a row of C has the same bits
 //! whatever other rows are computed with it.
 
 use std::fmt;
@@ -20,11 +26,12 @@ use std::ops::Range;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::format::WeightFormat;
+use super::order::MOST_WEIGHTS;
 use super::panels::Panels;
 use super::sums::Sums;
-use super::{CHAIN, PANEL, dots};
+use super::{CHAIN, Order, PANEL};
 use crate::runtime::{AlignedBuffer, Result};
-use crate::view::{Dtype, Matrix, MatrixMut, narrow, widen};
+use crate::view::{Dtype, Matrix, MatrixMut, Span, narrow, widen};
 
 /// The format in which a layer keeps its weights, such as [`Self::F32`].
 // Each constant stands for one implementation of `WeightFormat`.
@@ -41,7 +48,8 @@ struct Functions {
     float: Option<Dtype>,
     input_len: usize,
     pack: fn(Matrix, &mut [f32]),
-    pack_leftover: fn(Matrix, MatrixMut),
+    round: fn(Matrix, MatrixMut),
+    dequantise: fn(&[f32], MatrixMut),
     /// Sets a column of a panel from its GGUF blocks.
     set_column: fn(&mut [f32], usize, &[u8]),
     get_column: fn(&[f32], usize, &mut [u8]),
@@ -65,7 +73,8 @@ impl Format {
                     float: F::FLOAT,
                     input_len: F::INPUT_LEN,
                     pack: |b, buffer| F::pack(b, cast_slice_mut(buffer)),
-                    pack_leftover: F::pack_leftover,
+                    round: F::round,
+                    dequantise: |panels, b| F::dequantise(cast_slice(panels), b),
                     set_column: |panel, col, bytes| {
                         let pieces = bytes.chunks_exact(size_of::<F::Block>() / PANEL);
                         zip(cast_slice_mut(panel), pieces)
@@ -89,6 +98,12 @@ impl Format {
     pub fn row_bytes(self, weights: usize) -> usize {
         let per_block = self.0.block_len * size_of::<f32>() / PANEL;
         weights.div_ceil(self.0.block_depth).saturating_mul(per_block)
+    }
+
+    /// Where the panel that holds a column lies, among panels of `k` rows.
+    fn panel_of(self, col: usize, k: usize) -> Range<usize> {
+        let len = k.div_ceil(self.0.block_depth) * self.0.block_len;
+        col / PANEL * len..(col / PANEL + 1) * len
     }
 
     /// The greatest magnitude of a weight, unless the format has the range of `f32`.
@@ -121,63 +136,98 @@ pub struct Packed {
     n: usize,
     /// The number of columns in panels.
     chained: usize,
-    /// The floats of the buffer that the panels take.
-    panels_len: usize,
+    /// The order of all columns, if the weights are light.
+    light: Option<Order>,
 }
 
 impl Packed {
     /// A `k` by `n` matrix of zeros.
     pub fn zeroed(k: usize, n: usize, format: Format) -> Result<Self> {
-        let chained = if format.0.float.is_some() { dots::chained_columns(k, n) } else { n };
+        // A smaller format was chosen to save memory, so only a few of its weights become `f32`.
+        let are_few = format == Format::F32 || n < PANEL || k.saturating_mul(n) <= MOST_WEIGHTS;
+        let light = Order::of_light(k, n).filter(|_| are_few);
+        let chained = match (format.0.float, light) {
+            (None, _) => n,
+            (_, None) => Order::chained_columns(k, n),
+            _ => 0,
+        };
         let blocks = chained.div_ceil(PANEL).saturating_mul(k.div_ceil(format.0.block_depth));
         let panels_len = blocks.saturating_mul(format.0.block_len);
+
+        let [runs, len] = floats_shape(light, [k, n], chained);
+        let floats_len = len.div_ceil(PANEL).saturating_mul(PANEL).saturating_mul(runs);
         // A length that has saturated is refused like any other that is too large.
-        let buffer =
-            AlignedBuffer::zeroed(panels_len.saturating_add(k.saturating_mul(n - chained)))?;
+        let buffer = AlignedBuffer::zeroed(panels_len.saturating_add(floats_len))?;
         buffer.prefer_huge_pages();
-        Ok(Self { buffer, format, k, n, chained, panels_len })
+        Ok(Self { buffer, format, k, n, chained, light })
     }
 
     /// Replaces the contents by `b`, which has the same shape and any strides.
     pub fn assign(&mut self, b: Matrix) {
         assert_eq!([b.rows(), b.cols()], self.shape());
-        let (panels, rows) = self.buffer.split_at_mut(self.panels_len);
-        let rows = Matrix::dense(rows, self.n - self.chained, self.k);
-        (self.format.0.pack)(b.col_block(0..self.chained), panels);
-        (self.format.0.pack_leftover)(b.col_block(self.chained..self.n), rows);
+        let (functions, chained) = (self.format.0, self.chained);
+        let (panels, floats) = self.parts();
+        (functions.pack)(b.col_block(0..chained), panels);
+        (functions.round)(b.col_block(chained..b.cols()), floats);
+        (functions.dequantise)(panels, floats);
     }
 
     /// Replaces the contents by a GGUF tensor, which has a row of blocks for each column.
     pub fn assign_blocks(&mut self, blocks: &[u8]) {
-        for (col, bytes) in blocks.chunks(self.format.row_bytes(self.k)).enumerate() {
-            let place = self.place_of(col);
-            let floats = &mut self.buffer[place];
-            match self.format.0.float.filter(|_| col >= self.chained) {
-                Some(dtype) => widen(bytes, dtype, floats),
-                None => (self.format.0.set_column)(floats, col % PANEL, bytes),
+        let (format, chained, k) = (self.format, self.chained, self.k);
+        let (panels, floats) = self.parts();
+        for (col, bytes) in blocks.chunks(format.row_bytes(k)).enumerate() {
+            match format.0.float.zip(col.checked_sub(chained)) {
+                Some((dtype, col)) => {
+                    widen(bytes, dtype, floats.transposed().row_block(col..col + 1))
+                }
+                None => {
+                    (format.0.set_column)(&mut panels[format.panel_of(col, k)], col % PANEL, bytes)
+                }
             }
         }
+        (format.0.dequantise)(panels, floats);
     }
 
     /// The reverse of [`Self::assign_blocks`].
     pub fn write_blocks(&self, blocks: &mut [u8]) {
-        for (col, bytes) in blocks.chunks_mut(self.format.row_bytes(self.k)).enumerate() {
-            let floats = &self.buffer[self.place_of(col)];
-            match self.format.0.float.filter(|_| col >= self.chained) {
-                Some(dtype) => narrow(floats, dtype, bytes),
-                None => (self.format.0.get_column)(floats, col % PANEL, bytes),
+        let (format, columns) = (self.format, self.floats().transposed());
+        for (col, bytes) in blocks.chunks_mut(format.row_bytes(self.k)).enumerate() {
+            match format.0.float.zip(col.checked_sub(self.chained)) {
+                Some((dtype, col)) => narrow(columns.row_block(col..col + 1), dtype, bytes),
+                None => (format.0.get_column)(
+                    &self.buffer[format.panel_of(col, self.k)],
+                    col % PANEL,
+                    bytes,
+                ),
             }
         }
     }
 
-    /// Where in the buffer a column is: its panel, or its row if it is a leftover one.
-    fn place_of(&self, col: usize) -> Range<usize> {
-        let panel_len = self.k.div_ceil(self.block_depth()) * self.format.0.block_len;
-        let (start, len) = match col.checked_sub(self.chained) {
-            Some(row) => (self.panels_len + row * self.k, self.k),
-            None => (col / PANEL * panel_len, panel_len),
-        };
-        start..start + len
+    /// The floats of the buffer that the panels take.
+    #[inline(always)]
+    fn panels_len(&self) -> usize {
+        let [runs, len] = floats_shape(self.light, self.shape(), self.chained);
+        self.buffer.len() - runs * len.next_multiple_of(PANEL)
+    }
+
+    /// The panels, and the matrix of floats.
+    fn parts(&mut self) -> (&mut [f32], MatrixMut<'_>) {
+        let panels_len = self.panels_len();
+        let (panels, floats) = self.buffer.split_at_mut(panels_len);
+        (panels, floats_in(floats.into(), self.light, [self.k, self.n], self.chained))
+    }
+
+    /// The columns that are kept as `f32`. They end at column N.
+    #[inline(always)]
+    pub(super) fn floats(&self) -> Matrix<'_> {
+        floats_in(self.buffer[self.panels_len()..].into(), self.light, self.shape(), self.chained)
+    }
+
+    /// The order of all columns, if the weights are light.
+    #[inline(always)]
+    pub(super) fn order(&self) -> Option<Order> {
+        self.light
     }
 
     pub fn format(&self) -> Format {
@@ -227,14 +277,36 @@ impl Packed {
     /// The panels. `F` is the format that they were packed in.
     #[inline(always)]
     fn panels<F: WeightFormat>(&self) -> Panels<'_, F> {
-        let blocks = cast_slice(&self.buffer[..self.panels_len]);
+        let blocks = cast_slice(&self.buffer[..self.panels_len()]);
         Panels::over(blocks, [self.k, self.chained], self.k.div_ceil(F::BLOCK_DEPTH))
     }
 
     /// The rows `depth` of the leftover columns `cols`, transposed.
     #[inline(always)]
     pub(super) fn leftover(&self, depth: Range<usize>, cols: Range<usize>) -> Matrix<'_> {
-        let rows = Matrix::dense(&self.buffer[self.panels_len..], self.n - self.chained, self.k);
-        rows.block(cols.start - self.chained..cols.end - self.chained, depth)
+        self.floats().block(depth, cols.start - self.chained..cols.end - self.chained).transposed()
     }
+}
+
+/// How many contiguous runs the floats of a K by N matrix lie in, and how long each is.
+#[inline(always)]
+fn floats_shape(light: Option<Order>, [k, n]: [usize; 2], chained: usize) -> [usize; 2] {
+    match light {
+        Some(Order::Dots) => [n, k],
+        Some(_) => [k, n],
+        None => [n - chained, k],
+    }
+}
+
+/// Those floats with a row for each k. Each run starts on a cache line.
+#[inline(always)]
+fn floats_in<Access: Copy>(
+    memory: Span<Access>,
+    light: Option<Order>,
+    shape: [usize; 2],
+    chained: usize,
+) -> Matrix<Access> {
+    let [runs, len] = floats_shape(light, shape, chained);
+    let runs = Matrix::dense(memory, runs, len.next_multiple_of(PANEL)).col_block(0..len);
+    if light == Some(Order::Chains) { runs } else { runs.transposed() }
 }

@@ -3,41 +3,44 @@
 use super::epilogue::Epilogue;
 use super::input::Input;
 use super::split::{self, Grain};
-use super::sums::Sums;
-use super::{Operand, blocked, dots, stream, tile};
-use crate::isa::dispatch;
-use crate::runtime::{Result, scratch};
-use crate::view::{Matrix, Shared};
+use super::{Operand, Order, PANEL, blocked, matvec, short_columns, sweeps, tile, unpacked};
+use crate::runtime::Result;
+use crate::view::Shared;
 
-/// Computes the product and hands it to `epilogue`, whose output overlaps neither factor. The rows
-/// of `a` are contiguous.
+/// Computes the product and hands it to `epilogue`, whose output overlaps neither factor. It is
+/// inlined, so that a small product's views go from the caller's registers straight to the kernel.
+#[inline(always)]
 pub fn multiply(a: Input, b: Operand, epilogue: &Epilogue) -> Result<()> {
     let ([m, n], k) = (epilogue.output.shape(), a.cols());
+    if split::is_small([m, n, k])
+        && let Route::Unpacked(order) = Route::choose(b, [m, n, k])
+        && unpacked::try_as_it_is(a, b.as_matrix(), order, epilogue.linear())
+    {
+        return Ok(());
+    }
+    share(&{ a }, &{ b }, &{ *epilogue })
+}
+
+#[inline(never)]
+fn share(a: &Input, b: &Operand, epilogue: &Epilogue) -> Result<()> {
+    let ([m, n], k) = (epilogue.output.shape(), a.cols());
     assert_eq!(a.rows(), m);
-    let route = Route::choose(a, b, n);
+    let route = Route::choose(*b, [m, n, k]);
     #[allow(unsafe_code)]
     // SAFETY: the parts cover different elements of C, which overlaps neither factor. Each reads
     // only its own elements of the addend.
-    let shared = unsafe { Shared::new((&a, &b, &route, epilogue)) };
+    let shared = unsafe { Shared::new((a, b, route, epilogue)) };
     split::run(
         // Quantised weights take about half the time of floats.
         [m, n, if b.input_len() > 0 { k / 2 } else { k }],
-        || route.grain(b),
+        || route.grain(*b),
         #[inline(always)]
-        |rows, cols| {
-            let (&a, &b, &route, epilogue) = shared.get();
+        move |rows, cols| {
+            let (&a, &b, route, epilogue) = shared.get();
             match route {
-                Route::Dots(a, b) => {
-                    let sums = &mut Sums::whole(epilogue, [rows.start, cols.start]);
-                    let (a, b) = (a.row_block(rows), b.row_block(cols));
-                    dispatch!(|isa| dots::multiply(isa, a, b, sums));
-                    Ok(())
+                Route::Unpacked(order) => {
+                    unpacked::multiply(a, b.as_matrix(), order, epilogue, [rows, cols])
                 }
-                Route::Stream(a, b) => scratch::with(stream::SCRATCH, |scratch| {
-                    let corner = [rows.start, cols.start];
-                    let factors = [a.row_block(rows), b.col_block(cols)];
-                    dispatch!(|isa| stream::multiply(isa, factors, epilogue, corner, scratch));
-                }),
                 Route::Blocked { chained } => {
                     blocked::multiply(a, b, epilogue, [rows, cols], chained)
                 }
@@ -49,49 +52,68 @@ pub fn multiply(a: Input, b: Operand, epilogue: &Epilogue) -> Result<()> {
 /// How a product is computed. It is chosen before the work is split, so that the number of threads
 /// cannot change it.
 #[derive(Clone, Copy)]
-enum Route<'a> {
-    /// Dots of the rows of A and of the transpose of B, both in place.
-    Dots(Matrix<'a>, Matrix<'a>),
-    /// Chains with A and B in place.
-    Stream(Matrix<'a>, Matrix<'a>),
-    /// Chains for that many columns and dots for the rest, block by block.
+enum Route {
+    /// With B as an ordinary matrix.
+    Unpacked(Order),
+    /// With B in panels: chains for that many columns, and dots for the rest.
     Blocked { chained: usize },
 }
 
-impl<'a> Route<'a> {
+impl Route {
     #[inline(always)]
-    fn grain(&self, b: Operand) -> Grain {
+    fn choose(b: Operand, [m, n, k]: [usize; 3]) -> Self {
+        let b = match b {
+            Operand::Packed(b) => {
+                return b.order().map_or(Self::Blocked { chained: b.chained() }, Self::Unpacked);
+            }
+            Operand::Plain(b) => b,
+        };
+        let (by_rows, by_columns) = (b.in_place().is_some(), b.transposed().in_place().is_some());
+        if k == 0 {
+            return Self::Blocked { chained: n };
+        }
+        if by_columns && (!by_rows || m * n == 1) && !repays_transposing(b, m) {
+            return Self::Unpacked(Order::Dots);
+        }
+        let least_depth = if n <= matvec::NARROW { 8 * PANEL } else { 2 * PANEL };
+        if by_rows && m == 1 && k >= least_depth && !(matvec::NARROW + 1..8 * PANEL).contains(&n) {
+            return Self::Unpacked(Order::OneRow);
+        }
+        Self::Unpacked(match Order::of_light(k, n) {
+            // Dots would need a transposed copy, which takes as long as a few short tiles do.
+            Some(Order::Dots) if by_rows && !by_columns && m.div_ceil(tile::MAX_ROWS) * k < 256 => {
+                Order::Chains
+            }
+            Some(order) => order,
+            None if by_rows && (m <= sweeps::MAX_ROWS || k * n <= unpacked::BLOCK) => Order::Chains,
+            None => return Self::Blocked { chained: Order::chained_columns(k, n) },
+        })
+    }
+
+    #[inline(always)]
+    fn grain(self, b: Operand) -> Grain {
         match (self, b) {
             // Each part packs all of B again, which only many rows repay.
             (Self::Blocked { .. }, Operand::Plain(_)) => {
                 Grain { rows: 32 * tile::MAX_ROWS, ..Grain::FINE }
             }
             // Each part quantises its rows of A again.
-            (_, b) if b.input_len() > 0 => Grain { cols: 256, ..Grain::FINE },
+            (Self::Blocked { .. }, b) if b.input_len() > 0 => Grain { cols: 256, ..Grain::FINE },
             // The hardware's prefetcher follows only long runs of B's rows.
-            (Self::Stream(..), _) => Grain { cols: 1024, ..Grain::FINE },
+            (Self::Unpacked(Order::Chains | Order::OneRow), _) => {
+                Grain { cols: 1024, ..Grain::FINE }
+            }
             _ => Grain::FINE,
         }
     }
+}
 
-    #[inline(always)]
-    fn choose(a: Input<'a>, b: Operand<'a>, n: usize) -> Self {
-        let (m, k) = (a.rows(), a.cols());
-        match (a.in_place(), b) {
-            (Some(a), Operand::Packed(b)) if b.chained() == 0 => {
-                Self::Dots(a, b.leftover(0..k, 0..n))
-            }
-            (_, Operand::Packed(b)) => Self::Blocked { chained: b.chained() },
-            (a, Operand::Plain(b)) => {
-                let chained = dots::chained_columns(k, n);
-                match (a, b.in_place(), b.transposed().in_place()) {
-                    (Some(a), _, Some(b)) if dots::beats_packing([m, n, k]) || chained == 0 => {
-                        Self::Dots(a, b)
-                    }
-                    (Some(a), Some(b), _) if stream::beats_packing([m, n, k]) => Self::Stream(a, b),
-                    _ => Self::Blocked { chained },
-                }
-            }
-        }
+/// Whether a B with contiguous columns is faster as chains than as dots, for `m` rows of A. Each dot
+/// product ends in a sum across lanes, which takes the longer the shorter K is.
+#[inline(always)]
+fn repays_transposing(b: Input, m: usize) -> bool {
+    match b {
+        Input::F32(b) if m == 1 => short_columns::suits(b),
+        _ => m * b.cols() > 64 && m > (b.rows() / 16 + 1).min(20),
     }
 }

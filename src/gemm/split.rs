@@ -30,6 +30,14 @@ impl Grain {
     pub const FINE: Self = Self { rows: 2 * tile::MAX_ROWS, cols: PANEL };
 }
 
+/// Whether a product is not empty, and too small for any second thread.
+#[inline(always)]
+pub fn is_small([m, n, k]: [usize; 3]) -> bool {
+    let work = (m * n).saturating_mul(k);
+    (1..2 * AWAKE_WORK / READING).contains(&work)
+        && pool::threads_for(work, THREAD_WORK).most() == 1
+}
+
 /// Calls `part` with ranges of rows and columns that cover C. The columns start on a panel.
 #[inline(always)]
 pub fn run(

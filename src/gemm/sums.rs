@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::epilogue::Finish;
+use super::finish::Finish;
 use super::{Epilogue, PANEL, PanelRow};
 use crate::isa::Isa;
 
@@ -24,12 +24,6 @@ pub struct Sums<'a> {
 }
 
 impl<'a> Sums<'a> {
-    /// For a kernel that sums over all of K at once.
-    #[inline(always)]
-    pub fn whole(epilogue: &'a Epilogue, corner: [usize; 2]) -> Self {
-        Self { epilogue, corner, rows: 0, carried: &mut [], resume: false, finish: true }
-    }
-
     /// The block that starts `panels` further right.
     #[inline(always)]
     pub fn after(&mut self, panels: usize) -> Sums<'_> {
@@ -50,11 +44,10 @@ impl<'a> Sums<'a> {
     /// The steps that finish `panels` straight from registers, if that is possible. They count rows
     /// from the top of C, not from the block's corner.
     #[inline(always)]
-    pub fn direct(&self, panels: Range<usize>) -> Option<Finish<'a, f32>> {
-        let left = self.corner[1];
-        self.epilogue
-            .direct(left + panels.start * PANEL..left + panels.end * PANEL)
-            .filter(|_| self.finish)
+    pub fn direct(&self, panels: Range<usize>) -> Option<Finish<'a>> {
+        let cols = self.corner[1] + panels.start * PANEL..self.corner[1] + panels.end * PANEL;
+        let finish = self.epilogue.linear().filter(|it| self.finish && cols.end <= it.c.cols())?;
+        Some(finish.block(0..finish.c.rows(), cols))
     }
 
     /// Finishes or carries the sums of `rows` and `panels`. `sums` holds one panel after another.

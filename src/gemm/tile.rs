@@ -8,7 +8,7 @@ use std::array::from_fn;
 use std::hint::black_box;
 use std::ops::Range;
 
-use super::epilogue::Finish;
+use super::finish::Finish;
 use super::format::WeightFormat;
 use super::panels::Panels;
 use super::prefetch::{NextBlock, PrefetchCursor};
@@ -173,7 +173,7 @@ impl<A: Band> Strip<'_, '_, A> {
 /// Where the sums of a tile go.
 struct Place<'a, 'b> {
     sums: &'a mut Sums<'b>,
-    direct: &'a Option<Finish<'b, f32>>,
+    direct: &'a Option<Finish<'b>>,
     row: usize,
     first: usize,
     gap: usize,

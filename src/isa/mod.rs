@@ -34,12 +34,20 @@ pub(crate) use versions::jump;
 /// Evaluates the body with the token of the back end in use, under that back end's features.
 macro_rules! dispatch {
     (|$isa:ident| $body:expr) => {
+        $crate::isa::with_isa!(|$isa| $crate::isa::outline!($isa, $body))
+    };
+}
+
+/// Evaluates the body with the token of [`dispatch!`], but not under its features. The body chooses
+/// a kernel, and enters it with [`outline!`].
+macro_rules! with_isa {
+    (|$isa:ident| $body:expr) => {
         match $crate::isa::backend() {
             #[cfg(target_arch = "x86_64")]
-            $crate::isa::Backend::Avx512($isa) => $crate::isa::outline!($isa, $body),
+            $crate::isa::Backend::Avx512($isa) => $body,
             #[cfg(target_arch = "x86_64")]
-            $crate::isa::Backend::Avx2($isa) => $crate::isa::outline!($isa, $body),
-            $crate::isa::Backend::Baseline($isa) => $crate::isa::outline!($isa, $body),
+            $crate::isa::Backend::Avx2($isa) => $body,
+            $crate::isa::Backend::Baseline($isa) => $body,
         }
     };
 }
@@ -66,8 +74,7 @@ macro_rules! dispatch_narrow {
     };
 }
 
-/// Evaluates the body with the token of [`dispatch_narrow!`], but not under its features. The body
-/// chooses a kernel, and enters it with [`outline!`].
+/// [`with_isa!`] with the token of [`dispatch_narrow!`].
 macro_rules! with_narrow {
     (|$isa:ident| $body:expr) => {
         match $crate::isa::backend().narrow() {
@@ -105,7 +112,7 @@ macro_rules! outline_integers {
 }
 
 pub(crate) use {
-    dispatch, dispatch_integers, dispatch_narrow, outline, outline_integers, with_narrow,
+    dispatch, dispatch_integers, dispatch_narrow, outline, outline_integers, with_isa, with_narrow,
 };
 
 /// Marks the calling branch as unlikely, so that the compiler lets the other branch fall through. A
@@ -131,6 +138,22 @@ pub fn opaque<T>(mut pointer: *mut T) -> *mut T {
         );
     }
     pointer
+}
+
+/// [`opaque`] for a loop's index. The compiler then neither unrolls the loop, nor gives each array
+/// a pointer of its own to advance.
+#[inline(always)]
+pub fn opaque_index(index: usize) -> usize {
+    opaque(std::ptr::without_provenance_mut::<u8>(index)).addr()
+}
+
+/// [`opaque`] for a reference that a loop passes from one iteration to the next. Each then reads
+/// the fields that it needs. Otherwise the compiler would copy them all to the stack ahead of the
+/// loop, which takes longer than a short loop itself.
+#[inline(always)]
+pub fn reread<T>(reference: &T) -> &T {
+    // SAFETY: it is the same reference.
+    unsafe { &*opaque(std::ptr::from_ref(reference).cast_mut()) }
 }
 
 /// Keeps the compiler from moving loads across the end of one step of an unrolled loop. On aarch64

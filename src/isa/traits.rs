@@ -286,17 +286,34 @@ pub unsafe trait Vector<T: Real = f32>:
 /// `LANES` is 4, 8 or 16, and the unsafe methods access only the floats that they name. The views
 /// check their bounds for exactly those.
 pub unsafe trait Register: Vector {
-    /// Every second float from `source` on. Those in between are not read.
+    /// Whether a store that leaves some lanes out is about as fast as a whole one.
+    const MASKS_STORES: bool = false;
+
+    /// Every `STEP`-th element from `source` on, for a step of -1, 2, 3 or 4. Those in between are
+    /// not read. An element takes one lane or two.
     ///
     /// # Safety
-    /// `LANES` such floats are readable.
+    /// `T` has four or eight bytes, and as many elements as fill the register are readable.
     #[inline(always)]
-    unsafe fn load_alternate(isa: Self::Isa, source: *const f32) -> Self {
-        let mut lanes = [0.0; 16];
-        for (index, lane) in lanes[..Self::LANES].iter_mut().enumerate() {
-            *lane = source.add(2 * index).read();
+    unsafe fn load_spaced<T: Pod, const STEP: isize>(isa: Self::Isa, source: *const T) -> Self {
+        let mut elements = [T::zeroed(); 16];
+        for (index, element) in (0..).zip(&mut elements[..Self::LANES * 4 / size_of::<T>()]) {
+            *element = source.offset(STEP * index).read();
         }
-        Self::read(isa, &lanes)
+        Self::load(isa, elements.as_ptr().cast(), Self::LANES)
+    }
+
+    /// The reverse of [`Self::load_spaced`], for a step of 2, 3 or 4.
+    ///
+    /// # Safety
+    /// Likewise, and those elements are writable.
+    #[inline(always)]
+    unsafe fn store_spaced<T: Pod, const STEP: isize>(self, target: *mut T) {
+        let mut elements = [T::zeroed(); 16];
+        self.store(elements.as_mut_ptr().cast(), Self::LANES);
+        for (index, &element) in (0..).zip(&elements[..Self::LANES * 4 / size_of::<T>()]) {
+            target.offset(STEP * index).write(element);
+        }
     }
 
     /// Reads `LANES` integers into the upper halves of the lanes, and zeroes the lower halves.
@@ -335,6 +352,12 @@ pub unsafe trait Register: Vector {
 
     /// Transposes, for each `q`, the 4x4 matrix whose rows are quad `q` of the four vectors.
     fn transpose_quads(rows: [Self; 4]) -> [Self; 4];
+
+    /// [`Self::transpose_quads`] for 2x2 matrices of elements that take two lanes each.
+    fn transpose_pairs(rows: [Self; 2]) -> [Self; 2];
+
+    /// The [`Vector::sum`] of each register, in the first four lanes. The others are zeros.
+    fn sums(registers: [Self; 4]) -> Self;
 
     /// Whether the highest bit of any lane is set.
     fn any_sign(self) -> bool;

@@ -7,6 +7,7 @@
 //!
 //! A row's terms are added in order: plainly within each [`BLOCK`] of positions, and with
 //! compensation from block to block. Neither the row's length nor its neighbours change that order.
+//! A [tall](super::tall) plane comes here in pieces.
 
 use std::array::from_fn;
 use std::iter::zip;
@@ -16,7 +17,7 @@ use super::formula::{Formula, Spans};
 use super::narrow;
 use super::prefetch::Prefetcher;
 use super::stage::{Buffers, Direct, Operands, STAGED};
-use crate::isa::{Isa, Vector, dispatch};
+use crate::isa::{Baseline, Isa, Vector, dispatch};
 use crate::math::Exponential;
 use crate::vector::CompensatedSum;
 use crate::view::{Chunk, MatrixMut, Read, Span, SpanMut, blocks, for_each_chunk};
@@ -29,49 +30,114 @@ pub fn scratch_len(count: usize, fold: usize) -> usize {
     SCRATCH_PER_ROW * count * fold + if fold > 1 { narrow::GROUP * count } else { 0 }
 }
 
-/// Computes a transposed plane. If `fold` is more than 1, `buffers` must close any gaps in the
-/// inputs; see [`narrow::fold`].
-pub fn run<F: Formula, W: Exponential>(
+/// Which passes to run over some positions of the rows, and the values that go in and come out.
+#[derive(Clone, Copy)]
+pub struct Passes<'a, W> {
+    pub maximum: bool,
+    pub terms: bool,
+    pub results: bool,
+    /// The rows' maxima and sums of terms. A pass that runs replaces them by those of its positions.
+    pub maxima: SpanMut<'a, W>,
+    pub sums: SpanMut<'a, W>,
+}
+
+/// The passes that depend on the formula. Calling them through pointers lets all formulas share the
+/// code around them.
+#[derive(Clone, Copy)]
+pub struct Kernel<W> {
+    forward: bool,
+    add_terms: fn(&mut State<W>, &Direct<W>, [Prefetcher; 2]),
+    add_folded: narrow::AddTerms<W>,
+    summarise: fn(&mut State<W>, usize),
+    finish: fn(&State<W>, &Direct<W>, bool),
+}
+
+impl<W: Exponential> Kernel<W> {
+    pub fn of<F: Formula>() -> Self {
+        Self {
+            forward: F::FORWARD,
+            add_terms: |state, plane, ahead| state.add_terms::<F>(plane, ahead),
+            add_folded: narrow::add_terms::<F, W>,
+            summarise: |state, count| state.summarise::<F>(count),
+            finish: |state, plane, kept| state.finish::<F>(plane, kept),
+        }
+    }
+}
+
+/// Computes a transposed plane, or runs `only` one pass over it. If `fold` is more than 1, `buffers`
+/// must close any gaps in the inputs; see [`narrow::fold`].
+#[inline(never)]
+pub fn run<W: Exponential>(
+    kernel: &Kernel<W>,
     plane: &Operands,
     fold: usize,
     buffers: Buffers<W>,
     scratch: &mut [W],
+    only: Option<Passes<W>>,
 ) {
     let (len, count) = (plane.output.rows(), plane.output.cols());
-    let at_once = plane.direct::<W>().is_some() || len * count <= Buffers::<W>::CAPACITY;
     let (state, spare) = scratch.split_at_mut(SCRATCH_PER_ROW * count * fold);
-    let state = &mut State::new(state);
-    if at_once {
-        return buffers.compute(plane, |plane| {
+    let state = &mut State::new(state, only);
+    let [maximum, terms, results] =
+        only.map_or([kernel.forward, true, true], |it| [it.maximum, it.terms, it.results]);
+    // A plane that does not fit the buffers is converted again for each pass, block by block.
+    let at_once = plane.direct::<W>().is_some() || len * count <= Buffers::<W>::CAPACITY;
+    let height = if at_once { len } else { STAGED.div_ceil(count).next_multiple_of(BLOCK) };
+    let kept = plane.output.direct::<W>().is_some() || at_once && terms;
+    let mut run_passes =
+        |plane: &Direct<W>, [maximum, terms, results]: [bool; 3], is_first: bool| {
             let parts: &[_] = if fold == 1 { &[*plane] } else { &plane.folded(fold) };
-            if F::FORWARD {
+            if kernel.forward && maximum {
                 parts.iter().for_each(|part| state.raise_maxima(part));
                 merge_maxima(state.maxima, count);
             }
-            if fold > 1 {
-                let ahead = prefetchers::<F, W>(plane, narrow::GROUP);
+            if terms && fold > 1 {
+                let ahead = prefetchers(kernel.forward, plane, narrow::GROUP);
                 let sums =
                     [&mut *state.totals, state.excesses].map(|sums| sums[..count].as_mut().into());
-                narrow::add_terms::<F, W>(plane, fold, state.maxima, sums, spare, ahead);
-            } else {
-                state.add_terms::<F>(plane, prefetchers::<F, W>(plane, BLOCK));
+                (kernel.add_folded)(plane, fold, state.maxima, sums, spare, ahead);
+            } else if terms {
+                (kernel.add_terms)(
+                    state,
+                    plane,
+                    if at_once {
+                        prefetchers(kernel.forward, plane, BLOCK)
+                    } else {
+                        [Prefetcher::NONE; 2]
+                    },
+                );
             }
-            state.summarise::<F>(count);
-            parts.iter().for_each(|part| state.finish::<F>(part, true));
-        });
+            if results && is_first {
+                (kernel.summarise)(state, count);
+            }
+            if results {
+                parts.iter().for_each(|part| (kernel.finish)(state, part, kept));
+            }
+        };
+    let together = [[maximum, terms, results]];
+    let apart = [[maximum, false, false], [false, terms, false], [false, false, results]];
+    for &passes in
+        if at_once { &together[..] } else { &apart }.iter().filter(|it| it.contains(&true))
+    {
+        for positions in blocks(0..len, height) {
+            let block = &plane.row_block(positions.clone());
+            let direct = buffers.open(block);
+            run_passes(&direct, passes, positions.start == 0);
+            if passes[2] {
+                Buffers::close(&direct, block);
+            }
+        }
     }
-    // The plane does not fit the buffers, so each pass converts it again, block by block.
-    let height = STAGED.div_ceil(count).next_multiple_of(BLOCK);
-    let each_block = || blocks(0..len, height).map(|positions| plane.row_block(positions));
-    if F::FORWARD {
-        each_block().for_each(|block| state.raise_maxima(&buffers.open(&block)));
-    }
-    each_block()
-        .for_each(|block| state.add_terms::<F>(&buffers.open(&block), [Prefetcher::NONE; 2]));
-    state.summarise::<F>(count);
-    let kept = plane.output.direct::<W>().is_some();
-    for block in each_block() {
-        buffers.compute(&block, |block| state.finish::<F>(block, kept));
+    only.inspect(|only| state.report(only));
+}
+
+/// Replaces each total of a [`CompensatedSum`] by its value.
+#[inline(never)]
+pub fn settle<W: Exponential>(totals: SpanMut<W>, excesses: SpanMut<W>) {
+    for chunk in Chunk::at(0, totals.len()).pieces(W::Widest::<Baseline>::LANES) {
+        let total: W::Widest<Baseline> = totals.load(Baseline, chunk);
+        totals
+            .store(chunk, CompensatedSum { total, excess: excesses.load(Baseline, chunk) }.value());
     }
 }
 
@@ -81,11 +147,15 @@ pub fn run<F: Formula, W: Exponential>(
 /// A gradient prefetches its inputs `distance` positions ahead. A forward formula has read its
 /// input already. It prefetches the output that far ahead, and the memory after the input, which is
 /// most likely the next plane.
-fn prefetchers<F: Formula, W: Exponential>(plane: &Direct<W>, distance: usize) -> [Prefetcher; 2] {
+fn prefetchers<W: Exponential>(
+    forward: bool,
+    plane: &Direct<W>,
+    distance: usize,
+) -> [Prefetcher; 2] {
     let small = plane.output.rows() * plane.output.cols() <= Buffers::<W>::CAPACITY;
     if !small || plane.unbuffered().output.as_one_row().is_none() {
         [Prefetcher::NONE; 2]
-    } else if F::FORWARD {
+    } else if forward {
         let output = Prefetcher::at(plane.output.read_only().into(), distance, 0);
         [plane.prefetchers_below(plane.output.rows())[0], output]
     } else {
@@ -125,14 +195,34 @@ struct State<'a, W> {
 
 impl<'a, W: Exponential> State<'a, W> {
     #[inline(never)]
-    fn new(scratch: &'a mut [W]) -> Self {
+    fn new(scratch: &'a mut [W], known: Option<Passes<W>>) -> Self {
         let mut parts = scratch.chunks_exact_mut(scratch.len() / SCRATCH_PER_ROW);
         let [maxima, totals, excesses, subtotals] = from_fn(|_| parts.next().unwrap_or_default());
         maxima.fill(f32::NEG_INFINITY.into());
         totals.fill(W::zeroed());
         excesses.fill(W::zeroed());
         subtotals.fill(W::zeroed());
+        if let Some(known) = known.filter(|known| !known.maximum) {
+            let count = known.maxima.len();
+            SpanMut::from(&mut maxima[..count]).copy_from(known.maxima.read_only());
+            repeat_first(maxima, count);
+            if known.results {
+                SpanMut::from(&mut totals[..count]).copy_from(known.sums.read_only());
+            }
+        }
         Self { maxima, totals, excesses, subtotals }
+    }
+
+    /// Hands out what one pass has found.
+    #[inline(never)]
+    fn report(&mut self, passes: &Passes<W>) {
+        let count = passes.maxima.len();
+        if passes.maximum {
+            passes.maxima.copy_from(self.maxima[..count].as_ref().into());
+        } else if passes.terms {
+            passes.sums.copy_from(self.totals[..count].as_ref().into());
+            settle(passes.sums, self.excesses[..count].as_mut().into());
+        }
     }
 
     #[inline(never)]

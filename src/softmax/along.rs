@@ -14,7 +14,7 @@ use crate::view::{Chunk, Read, Span, Working, blocks, for_each_chunk};
 /// The elements whose terms are added without compensation: 16 terms in each of 16 SIMD lanes.
 pub const BLOCK: usize = 256;
 /// The most rows that go through a pass together.
-const GROUP: usize = 8;
+pub const GROUP: usize = 8;
 /// The elements that a group may hold and still stay in L1.
 const GROUP_ELEMENTS: usize = 2048;
 
@@ -30,11 +30,16 @@ pub struct Passes<W> {
     pub sum: W,
 }
 
+/// How many rows of `len` elements go through a pass together.
+#[inline(always)]
+pub fn group_of(len: usize) -> usize {
+    if len <= GROUP_ELEMENTS / GROUP { GROUP } else { (GROUP_ELEMENTS / len).max(1) }
+}
+
 /// Computes each row of the plane.
 #[inline]
 pub fn run<F: Formula, W: Exponential>(plane: &Direct<W>) {
-    let len = plane.output.cols();
-    let group = if len <= GROUP_ELEMENTS / GROUP { GROUP } else { (GROUP_ELEMENTS / len).max(1) };
+    let group = group_of(plane.output.cols());
     let ahead = &plane.prefetchers_below(if F::FORWARD { group } else { 1 });
     let (max, sum) = (W::zeroed(), W::zeroed());
     let all = Passes { maximum: true, terms: true, results: true, max, sum };
@@ -83,10 +88,7 @@ fn in_groups<F: Formula, W: Exponential, I: Isa>(
             (passes.max, passes.sum) = (maxima[0], summaries[0]);
             return;
         }
-        for start in (0..GROUP).step_by(W::Widest::<I>::LANES) {
-            F::summary(W::Widest::<I>::read(isa, &summaries[start..]))
-                .write(&mut summaries[start..]);
-        }
+        summarise::<F, W, I>(isa, &mut summaries);
         for ((row, max), summary) in rows.zip(maxima).zip(summaries) {
             let [max, summary] = [W::X16::<I>::splat(isa, max), W::X16::<I>::splat(isa, summary)];
             finish::<F, W, I>(plane.spans(row), max, summary, [ahead; 2]);
@@ -126,6 +128,14 @@ fn staggered<F: Formula, W: Exponential, I: Isa>(
     finish::<F, W, I>(plane.spans(last), zero, F::summary(zero.constant(sum)), ahead);
 }
 
+/// Replaces the sums of a group by their summaries. The others are 1.
+#[inline(always)]
+pub fn summarise<F: Formula, W: Exponential, I: Isa>(isa: I, sums: &mut [W; 16]) {
+    for start in (0..GROUP).step_by(W::Widest::<I>::LANES) {
+        F::summary(W::Widest::<I>::read(isa, &sums[start..])).write(&mut sums[start..]);
+    }
+}
+
 /// The greatest element.
 #[inline(always)]
 fn maximum<W: Working, I: Isa>(isa: I, input: Span<Read, W>) -> W {
@@ -139,7 +149,7 @@ fn maximum<W: Working, I: Isa>(isa: I, input: Span<Read, W>) -> W {
 /// Returns the sum of the terms, and stores them in the output if the formula keeps them. It calls
 /// `meanwhile` once for each chunk.
 #[inline(always)]
-fn add_terms<F: Formula, W: Exponential, I: Isa>(
+pub fn add_terms<F: Formula, W: Exponential, I: Isa>(
     isa: I,
     ([first, second], output): Spans<W>,
     max: W,

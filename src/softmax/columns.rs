@@ -41,9 +41,9 @@ macro_rules! for_each_vector {
 pub(super) use for_each_vector;
 
 /// Cuts `0..len` into chunks of sixteen, and the rest. If sixteen lanes would take eight registers,
-/// as `f64` does on the baseline, everything is left to the rest.
+/// as `f64` does on NEON, or if the back end has compact code, everything is left to the rest.
 #[inline(always)]
 pub fn split<W: Exponential, I: Isa>(len: usize) -> (impl Iterator<Item = Chunk>, Option<Chunk>) {
-    let whole = if 16 / W::Widest::<I>::LANES < 8 { len - len % 16 } else { 0 };
+    let whole = if I::UNROLLS && 16 / W::Widest::<I>::LANES < 8 { len - len % 16 } else { 0 };
     (Chunk::split_range(16, 0..whole), (whole < len).then(|| Chunk::at(whole, len - whole)))
 }

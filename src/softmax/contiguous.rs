@@ -6,7 +6,7 @@ use super::route::{self, Route};
 use super::stage::Direct;
 use super::{along, short, tiny};
 use crate::math::Exponential;
-use crate::view::{Dtype, Matrix, Read, Span, SpanMut};
+use crate::view::{AnyMatrix, AnyMatrixMut, Dtype, Matrix, Read, Span, SpanMut};
 
 /// The most rows or planes that take less time one by one than a plan and a transposition do.
 const FEW: usize = 64;
@@ -44,6 +44,30 @@ pub fn try_contiguous<F: Formula, W: Exponential>(
         _ => along::run::<F, W>(&plane(first, second, output, 0, [outer, len])),
     }
     true
+}
+
+/// [`try_contiguous`] for a few 16-bit floats, by way of `f32` on the stack. Each tensor is one row.
+#[inline(never)]
+pub fn try_widened<F: Formula>(
+    inputs: [AnyMatrix; 2],
+    output: AnyMatrixMut,
+    extents: [usize; 3],
+) -> bool {
+    const MOST: usize = 256;
+    let len = output.cols();
+    if len > MOST {
+        return false;
+    }
+    let floats = &mut [0.0; 2 * MOST];
+    let floats = Matrix::dense(&mut floats[..], 2, len);
+    let last = usize::from(!F::FORWARD);
+    (0..=last).for_each(|row| inputs[row].copy_to(floats.row_block(row..row + 1).into()));
+    let [first, second] = [0, last].map(|row| floats.row(row).read_only());
+    let is_done = try_contiguous::<F, f32>(first, second, floats.row(0), extents);
+    if is_done {
+        AnyMatrix::from(floats.row_block(0..1).read_only()).copy_to(output);
+    }
+    is_done
 }
 
 /// The matrices that begin at element `start`.

@@ -13,13 +13,15 @@
 //!
 //! [`operation`] checks the arguments. It sends small contiguous tensors down the fast path of
 //! [`contiguous`], and all others are [`planned`]. There, [`stage`] copies any operand of another
-//! type or layout into the form that the kernel needs.
+//! type or layout into the form that the kernel needs. Tensors of many short axes are [`gathered`] first.
 
 mod across;
 mod along;
 mod columns;
 mod contiguous;
 mod formula;
+mod gathered;
+mod halves;
 mod integers;
 mod long;
 mod narrow;
@@ -29,6 +31,7 @@ mod prefetch;
 mod route;
 mod short;
 mod stage;
+mod tall;
 mod tiny;
 
 pub use formula::{Formula, LogSoftmax, LogSoftmaxGradient, Softmax, SoftmaxGradient};

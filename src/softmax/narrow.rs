@@ -15,7 +15,8 @@ use super::columns::BLOCK;
 use super::formula::{Formula, Softmax};
 use super::prefetch::Prefetcher;
 use super::stage::{Buffers, Direct};
-use crate::isa::{Isa, Vector, dispatch};
+use super::tall;
+use crate::isa::{Isa, Vector, dispatch, with_isa};
 use crate::math::Exponential;
 use crate::vector::CompensatedSum;
 use crate::view::{AnyMatrixMut, Chunk, Matrix, Read, Span, SpanMut, blocks, for_each_chunk};
@@ -25,14 +26,27 @@ pub const FEW: usize = 128;
 /// The positions that are summed before the totals are stored again. They stay in L1.
 pub const GROUP: usize = 64;
 
+/// Whether the library has these kernels for `W`. Only the commonest type repays their size, and not
+/// on the baseline of x86.
+const fn folds<W>() -> bool {
+    size_of::<W>() == size_of::<f32>()
+}
+
 /// How many positions to take as one, so that they fill whole vectors; 1 if the plane is not
 /// folded. The fold changes no bit.
 pub fn fold<W: Exponential>(output: AnyMatrixMut) -> usize {
-    let (len, count) = (output.rows(), output.cols());
+    let (len, count) = (output.rows().min(tall::PIECE), output.cols());
     let fold = 16 >> count.trailing_zeros().min(4);
     let fits = count < FEW && len >= 4 * fold && len * count <= Buffers::<W>::CAPACITY;
-    if fits && output.as_one_row().is_some() { fold } else { 1 }
+    if fits && folds::<W>() && with_isa!(|isa| isa.unrolls()) && output.as_one_row().is_some() {
+        fold
+    } else {
+        1
+    }
 }
+
+/// [`add_terms`] for one formula.
+pub type AddTerms<W> = fn(&Direct<W>, usize, &[W], [SpanMut<W>; 2], &mut [W], [Prefetcher; 2]);
 
 /// Adds each row's terms to its total and excess in `sums`, and stores them in the output if the
 /// formula keeps them. `maxima` has a value for each element of a folded position, and `spare` has
@@ -45,6 +59,7 @@ pub fn add_terms<F: Formula, W: Exponential>(
     spare: &mut [W],
     ahead: [Prefetcher; 2],
 ) {
+    assert!(const { folds::<W>() });
     let spare = SpanMut::from(spare);
     for positions in blocks(0..plane.output.rows(), GROUP) {
         let ahead = ahead.map(|stream| stream.down(positions.start));
@@ -66,7 +81,9 @@ pub fn add_terms<F: Formula, W: Exponential>(
 /// Writes the terms of either forward formula to the output.
 #[inline(never)]
 fn store_terms<W: Exponential>(plane: &Direct<W>, maxima: Span<Read, W>, ahead: [Prefetcher; 2]) {
-    dispatch!(|isa| store_folded(isa, plane.checked::<Softmax>(), maxima, ahead));
+    dispatch!(|isa| if isa.unrolls() {
+        store_folded(isa, plane.checked::<Softmax>(), maxima, ahead)
+    });
 }
 
 #[inline(always)]
@@ -95,7 +112,9 @@ fn add_group<F: Formula, W: Exponential>(
     sums: [SpanMut<W>; 2],
     ahead: [Prefetcher; 2],
 ) {
-    dispatch!(|isa| add_columns::<F, W, _>(isa, group.checked::<F>(), sums, ahead));
+    dispatch!(|isa| if isa.unrolls() {
+        add_columns::<F, W, _>(isa, group.checked::<F>(), sums, ahead)
+    });
 }
 
 #[inline(always)]
@@ -106,8 +125,7 @@ fn add_columns<F: Formula, W: Exponential, I: Isa>(
     ahead: [Prefetcher; 2],
 ) {
     // No sum spans two lanes, so the width of a chunk changes no bit.
-    let lanes = if I::UNROLLS { 16 } else { W::Widest::<I>::LANES };
-    for_each_chunk!(lanes, group.output.cols(), |chunk| if chunk.len() > W::Widest::<I>::LANES {
+    for_each_chunk!(16, group.output.cols(), |chunk| if chunk.len() > W::Widest::<I>::LANES {
         add_down::<F, W, _>(W::X16::<I>::zero(isa), group, chunk, sums, ahead);
     } else {
         add_down::<F, W, _>(W::Widest::<I>::zero(isa), group, chunk, sums, ahead);

@@ -1,6 +1,6 @@
 //! The four operations: their checks, and the choice between the fast path and a plan.
 
-use super::contiguous::try_contiguous;
+use super::contiguous::{try_contiguous, try_widened};
 use super::formula::{Formula, LogSoftmax, LogSoftmaxGradient, Softmax, SoftmaxGradient};
 use super::planned;
 use crate::math::Exponential;
@@ -76,7 +76,9 @@ pub fn apply<F: Formula, const INPUTS: usize>(
 ) -> Result<()> {
     if let Some(tensors) = Contiguous::of(inputs, out)
         && let Some(extents) = around(&tensors, axes)
-        && (try_as::<F, f32, _>(&tensors, extents) || try_as::<F, f64, _>(&tensors, extents))
+        && (try_as::<F, f32, _>(&tensors, extents)
+            || try_as::<F, f64, _>(&tensors, extents)
+            || try_halves::<F, _>(&tensors, extents))
     {
         return Ok(());
     }
@@ -97,6 +99,17 @@ fn try_as<F: Formula, W: Exponential, const INPUTS: usize>(
 ) -> bool {
     let Some((inputs, output)) = tensors.spans::<W>() else { return false };
     try_contiguous::<F, W>(inputs[0], inputs[INPUTS - 1], output, extents)
+}
+
+#[inline(always)]
+fn try_halves<F: Formula, const INPUTS: usize>(
+    tensors: &Contiguous<INPUTS>,
+    extents: [usize; 3],
+) -> bool {
+    matches!(tensors.dtype(), Dtype::F16 | Dtype::Bf16) && {
+        let (inputs, output) = tensors.rows();
+        try_widened::<F>([inputs[0], inputs[INPUTS - 1]], output, extents)
+    }
 }
 
 /// [`planned::run`] for one formula. The code around it is then the same for all four.

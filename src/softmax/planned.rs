@@ -1,6 +1,7 @@
 //! The route for any strides: from checked tensors to planes of rows, which the threads share.
 
 use super::formula::Formula;
+use super::gathered;
 use super::route::Route;
 use super::stage::Operands;
 use crate::runtime::Result;
@@ -14,7 +15,10 @@ const THREAD_WORK: usize = 200_000;
 /// L3 takes far longer to fetch them than to compute them.
 const AWAKE_WORK: usize = 64_000;
 /// The fewest elements that a thread takes at once.
-const PART_WORK: usize = 16_384;
+pub const PART_WORK: usize = 16_384;
+
+/// [`Route::run`] for one formula and one working type.
+pub type RunPlane = fn(Route, &Operands, Threads) -> Result<()>;
 
 /// The threads that so many elements are worth.
 #[inline(always)]
@@ -38,24 +42,27 @@ pub fn run<F: Formula>([first, second]: [Tensor; 2], output: TensorMut, axis: us
 }
 
 /// Cuts the tensors into planes of rows, and those into the threads' shares.
-fn share(
-    inputs: [Tensor; 2],
-    output: TensorMut,
-    axis: usize,
-    run: fn(Route, &Operands, Threads) -> Result<()>,
-) -> Result<()> {
+fn share(inputs: [Tensor; 2], output: TensorMut, axis: usize, run: RunPlane) -> Result<()> {
     let layouts = [output.layout, inputs[0].layout, inputs[1].layout];
     let along = layouts.map(|layout| layout.axes[axis]);
     let starts = layouts.map(|layout| layout.without_axis(axis));
     let route = Route::choose(along[0], &starts[0]);
     let mut plan = Plan::new(starts.each_ref());
+    if route.gathers(&plan, along)
+        && let Some([in_output, in_first, in_second]) = &plan.layouts()
+    {
+        let inputs = [inputs[0].viewed_as(in_first), inputs[1].viewed_as(in_second)];
+        return gathered::run(inputs, output.viewed_as(in_output), along, route, run);
+    }
     let (rows, together) = route.take_rows(&mut plan, along);
 
     // A unit of work is the rows that stay together.
     let units = rows.extent.div_ceil(together);
     let threads = threads_for(output.layout.count());
     // A few long rows would not share out evenly, so then the threads share each row.
-    let few = route == Route::Long && plan.steps() * units < 4 * threads.most();
+    let shares = plan.steps() * units;
+    let few = shares < 4 * threads.most()
+        && (route == Route::Long || route.pieces(along[0].extent) > shares);
     let (among, within) = if few { (Threads::ONE, threads) } else { (threads, Threads::ONE) };
     let least = if among.most() == 1 {
         1
@@ -66,7 +73,7 @@ fn share(
     // SAFETY: the threads take different rows, and an input is the very view of the output or apart
     // from it.
     let shared = unsafe { Shared::new((&inputs, &output)) };
-    pool::share(among, plan.steps() * units, least, &|range| {
+    pool::share(among, shares, least, &|range| {
         let (inputs, output) = shared.get();
         let mut outcome = Ok(());
         plan.for_each_part(units, range, &mut |origins, units| {

@@ -13,7 +13,8 @@
 use super::formula::Formula;
 use super::short::Order;
 use super::stage::{Buffers, Direct, Operands, STAGED};
-use super::{across, along, integers, long, narrow, short};
+use super::tall::{self, Tall};
+use super::{across, along, gathered, halves, integers, long, narrow, short};
 use crate::math::Exponential;
 use crate::runtime::pool::Threads;
 use crate::runtime::{Result, scratch};
@@ -26,6 +27,8 @@ const MIN_ACROSS: usize = 8;
 const STRIP: usize = 1024;
 /// This many rows of a transposed input use whole cache lines of it.
 const LINE_OF_ROWS: usize = 16;
+/// The elements of a plane that take about as long as its start.
+const SMALL_PLANE: usize = 512;
 
 /// Whether `count` neighbouring rows of `len` elements take less time to compute than [`across`]
 /// takes to set up.
@@ -47,7 +50,7 @@ pub fn order(stride: usize) -> Order {
 /// code around them.
 struct Kernels<W> {
     forward: bool,
-    across: fn(&Operands, usize, Buffers<W>, &mut [W]),
+    across: across::Kernel<W>,
     short: fn(&Direct<W>, Order),
     along: fn(&Direct<W>),
     long: fn(&Operands, Threads) -> Result<()>,
@@ -89,6 +92,39 @@ impl Route {
         }
     }
 
+    /// The pieces that threads can share in a row of `len` elements.
+    #[inline]
+    pub fn pieces(self, len: usize) -> usize {
+        match self {
+            Self::Across => len.div_ceil(tall::PIECE),
+            Self::Long => len.div_ceil(long::PIECE),
+            Self::Short(_) | Self::Along => 1,
+        }
+    }
+
+    /// Whether the kernel takes the plane transposed, with a SIMD lane for each row.
+    #[inline]
+    pub fn is_sideways(self) -> bool {
+        matches!(self, Self::Across | Self::Short(_))
+    }
+
+    /// Whether gathering the rows pays: the plan has several loops over them, of which the innermost
+    /// is short, or jumps about in an input. `along` is as for [`Self::take_rows`].
+    #[inline]
+    pub fn gathers(self, plan: &Plan<3>, along: [Axis; 3]) -> bool {
+        let Some(&Loop { extent: rows, strides }) = plan.loops().first() else { return false };
+        let len = along[0].extent;
+        let is_far = |stride: isize| stride.unsigned_abs() >= LINE_OF_ROWS;
+        let jumps =
+            (1..3).any(|input| is_far(strides[input]) && (len < 4 || is_far(along[input].stride)));
+        let is_small = match self {
+            Self::Across => rows < 2 * LINE_OF_ROWS || rows * len < 2 * SMALL_PLANE,
+            Self::Short(_) => rows < LINE_OF_ROWS || rows * len < SMALL_PLANE,
+            Self::Along | Self::Long => return false,
+        };
+        (is_small || jumps) && plan.steps() > 4 * rows && gathered::rows_in_box(len) >= 2 * rows
+    }
+
     /// Takes the loop over a plane's rows out of the plan, and also returns how many of those rows
     /// should stay with one thread. The plan and `along` describe the output and the two inputs;
     /// `along` is the axis that each one's rows lie on.
@@ -108,15 +144,21 @@ impl Route {
         }
     }
 
-    /// Computes the plane. On the `Long` route, the `threads` share each row.
+    /// Computes the plane. If [`Self::pieces`] are several, the `threads` share each row.
     pub fn run<F: Formula, W: Exponential>(self, plane: &Operands, threads: Threads) -> Result<()> {
         if let (Self::Along, Some(plane)) = (self, &plane.direct::<W>()) {
             along::run::<F, W>(plane);
             return Ok(());
         }
+        if const { F::FORWARD && size_of::<W>() == 4 }
+            && self == Self::Along
+            && halves::suits(plane)
+        {
+            return halves::run::<F>(plane);
+        }
         let kernels = Kernels::<W> {
             forward: F::FORWARD,
-            across: across::run::<F, W>,
+            across: across::Kernel::of::<F>(),
             short: short::run::<F, W>,
             along: along::run::<F, W>,
             long: long::run::<F, W>,
@@ -135,8 +177,11 @@ impl Route {
         let Staging { group, fold, via_output, buffer_len } =
             Staging::choose::<W>(self, plane, kernels.forward);
         let state_len = if self == Self::Across { across::scratch_len(group, fold) } else { 0 };
-        scratch::with(buffer_len + state_len, |scratch| {
-            let (buffers, state) = scratch.split_at_mut(buffer_len);
+        let is_tall = self == Self::Across && plane.output.cols() > tall::PIECE;
+        let tall_len = if is_tall { Tall::<W>::scratch_len(group, threads) } else { 0 };
+        scratch::with(buffer_len + state_len + tall_len, |scratch| {
+            let (buffers, scratch) = scratch.split_at_mut(buffer_len);
+            let (state, for_pieces) = scratch.split_at_mut(state_len);
             let buffers = Buffers::<W>::new(buffers, kernels.forward, fold > 1);
             for rows in blocks(0..plane.output.rows(), group) {
                 let mut plane = plane.row_block(rows);
@@ -148,7 +193,19 @@ impl Route {
                     plane = Operands::in_place(plane.output);
                 }
                 match self {
-                    Self::Across => (kernels.across)(&plane.transposed(), fold, buffers, state),
+                    Self::Across if is_tall => {
+                        let (kernel, forward) = (kernels.across, kernels.forward);
+                        let tall = Tall { kernel, forward, fold, buffer_len, threads };
+                        tall.run(&plane.transposed(), (buffers, state), for_pieces)?;
+                    }
+                    Self::Across => across::run(
+                        &kernels.across,
+                        &plane.transposed(),
+                        fold,
+                        buffers,
+                        state,
+                        None,
+                    ),
                     Self::Short(order) => {
                         buffers.compute(&plane.transposed(), |plane| (kernels.short)(plane, order));
                     }
@@ -178,7 +235,7 @@ struct Staging {
 impl Staging {
     fn choose<W: Exponential>(route: Route, plane: &Operands, forward: bool) -> Self {
         let (count, len) = (plane.output.rows(), plane.output.cols());
-        let sideways = matches!(route, Route::Across | Route::Short(_));
+        let sideways = route.is_sideways();
         let turned = if sideways { plane.transposed() } else { *plane };
         let direct = turned.direct::<W>().is_some();
         let fold = if route == Route::Across { narrow::fold::<W>(turned.output) } else { 1 };

@@ -38,6 +38,7 @@ fn compute<F: Formula, W: Exponential, I: Isa>(isa: I, plane: Direct<W>, order: 
     let ahead = inputs.map(|input| Prefetcher::at(input, input.rows(), 0));
     let target = Prefetcher::at(output.read_only(), 0, 0);
     let plane = plane.checked::<F>();
+    let mut sums = [[W::zeroed(); 16]; 16];
     for_each_vector!(isa, plane.output.cols(), |zero, chunk| {
         let mut max = zero.constant(f32::NEG_INFINITY.into());
         if F::FORWARD {
@@ -45,7 +46,12 @@ fn compute<F: Formula, W: Exponential, I: Isa>(isa: I, plane: Direct<W>, order: 
                 max = max.max(plane.inputs[0].row(position).load(isa, chunk));
             }
         }
-        let mut sums = [zero; 16];
+        for sum in &mut sums[..4] {
+            zero.write(sum);
+        }
+        for sum in sums[4..].iter_mut().filter(|_| len > 4) {
+            zero.write(sum);
+        }
         for position in 0..len {
             let done = chunk.start() * len + 16 * position;
             ahead[..if F::FORWARD { 1 } else { 2 }].iter().for_each(|it| it.prefetch::<1>(done));
@@ -56,11 +62,11 @@ fn compute<F: Formula, W: Exponential, I: Isa>(isa: I, plane: Direct<W>, order: 
                 output.store(chunk, term);
             }
             let sum = &mut sums[(position >> shift) % 16];
-            *sum = *sum + term;
+            (term + Vector::read(isa, sum)).write(sum);
         }
         let summary = F::summary(match order {
-            Order::Along => tree_sum(&sums),
-            Order::Across => sum_in_order(&sums[..len.div_ceil(BLOCK)]),
+            Order::Along => tree_sum(zero, &sums, len),
+            Order::Across => sum_in_order(zero, &sums[..len.div_ceil(BLOCK)]),
         });
         for position in 0..len {
             let output = plane.output.row(position);
@@ -71,20 +77,25 @@ fn compute<F: Formula, W: Exponential, I: Isa>(isa: I, plane: Direct<W>, order: 
 
 /// The compensated sum of at least one term.
 #[inline(always)]
-fn sum_in_order<W: Exponential, V: Vector<W>>(terms: &[V]) -> V {
-    let mut sum = CompensatedSum { total: terms[0], excess: V::zero(terms[0].isa()) };
-    for &term in &terms[1..] {
-        sum = sum.plus(term);
+fn sum_in_order<W: Exponential, V: Vector<W>>(zero: V, terms: &[[W; 16]]) -> V {
+    let mut sum = CompensatedSum { total: V::read(zero.isa(), &terms[0]), excess: zero };
+    for term in &terms[1..] {
+        sum = sum.plus(V::read(zero.isa(), term));
     }
     sum.value()
 }
 
-/// Adds sixteen vectors in the order in which [`Vector::sum`] adds sixteen lanes.
+/// Adds sixteen vectors in the order in which [`Vector::sum`] adds sixteen lanes. Those from `len` on
+/// are zeros, and none is -0, so a short row can leave them out.
 #[inline(always)]
-fn tree_sum<W: Real, V: Vector<W>>(terms: &[V; 16]) -> V {
-    let mut quad = [terms[0]; 4];
+fn tree_sum<W: Real, V: Vector<W>>(zero: V, terms: &[[W; 16]; 16], len: usize) -> V {
+    let (isa, mut quad) = (zero.isa(), [zero; 4]);
     for (index, sum) in quad.iter_mut().enumerate() {
-        *sum = (terms[index] + terms[index + 8]) + (terms[index + 4] + terms[index + 12]);
+        *sum = V::read(isa, &terms[index]);
+        if len > 4 {
+            let later = V::read(isa, &terms[index + 4]) + V::read(isa, &terms[index + 12]);
+            *sum = (*sum + V::read(isa, &terms[index + 8])) + later;
+        }
     }
     (quad[0] + quad[2]) + (quad[1] + quad[3])
 }

@@ -187,12 +187,17 @@ impl<'a, W: Working> Buffers<'a, W> {
         Direct { inputs, output, origins: copied.then_some(block) }
     }
 
-    /// Has `kernel` compute the block, and copies the results to the output if they are in a
-    /// buffer.
+    /// Has `kernel` compute the block.
     #[inline]
     pub fn compute(self, block: &'a Operands<'a>, kernel: impl FnOnce(&Direct<W>)) {
         let direct = self.open(block);
         kernel(&direct);
+        Self::close(&direct, block);
+    }
+
+    /// Copies the results to the output, if [`Self::open`] has put them in a buffer.
+    #[inline]
+    pub fn close(direct: &Direct<W>, block: &Operands) {
         if block.output.direct::<W>().is_none() {
             AnyMatrix::from(direct.output.read_only()).copy_to(block.output);
         }

@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use super::layout::Layout;
 use super::plan::{Loop, Plan};
 use super::{Tensor, TensorMut};
-use crate::view::{AnyMatrix, Axis, Span};
+use crate::view::{Axis, Span};
 
 /// The elements that fill a few vectors.
 const LONG: usize = 16;
@@ -21,15 +21,13 @@ impl TensorMut<'_> {
     pub fn assign(self, source: Tensor) {
         let mut plan = Plan::new([self.layout, source.layout]);
         let cols = plan.take_innermost(0);
-        let contiguous = cols.strides == [1, 1];
-        let rows = plan.take_long(1, if contiguous && cols.extent < LONG { LONG } else { 1 });
-        if rows.extent * cols.extent < LARGE_PLANE && plan.steps() > 1 {
+        let rows = plan.take_long(1, if cols.extent < LONG { LONG } else { 1 });
+        if rows.extent * cols.extent < LARGE_PLANE && plan.steps() > 4 {
             return self.assign_by_table(source, [cols, rows], plan);
         }
-        let copy = if contiguous { AnyMatrix::copy_bits_to } else { AnyMatrix::copy_to };
         plan.for_each(|[to, from]| {
             let to = self.plane(to, rows.axis(0), cols.axis(0));
-            copy(source.plane(from, rows.axis(1), cols.axis(1)), to);
+            source.plane(from, rows.axis(1), cols.axis(1)).copy_to(to);
         });
     }
 

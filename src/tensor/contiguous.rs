@@ -3,7 +3,7 @@
 
 use super::layout::MAX_RANK;
 use super::view::{TensorView, TensorViewMut};
-use crate::view::{Dtype, Read, Span, SpanMut, Typed, fits};
+use crate::view::{AnyMatrix, AnyMatrixMut, Axis, Dtype, Read, Span, SpanMut, Typed, fits};
 
 /// Valid tensors of one type and one shape, with at least one element, that lie in row-major order
 /// without gaps.
@@ -76,6 +76,22 @@ impl<'a, const INPUTS: usize> Contiguous<'a, INPUTS> {
         let (before, rest) = shape.split_at(first);
         let (own, after) = rest.split_at(axes.len());
         Some([before, own, after].map(|extents| extents.iter().product::<i64>() as usize))
+    }
+
+    /// The inputs and the output, each as one row of any type.
+    #[inline(always)]
+    pub fn rows(&self) -> ([AnyMatrix<'a>; INPUTS], AnyMatrixMut<'a>) {
+        let (dtype, row) = (self.dtype(), [Axis::UNIT, Axis { extent: self.len, stride: 1 }]);
+        let bytes = self.len * dtype.size();
+        // SAFETY: the elements of each view are these bytes, and the output's can be written.
+        let (inputs, output) = unsafe {
+            let inputs = self.inputs.map(|input| Span::from_raw(input.first, bytes));
+            (inputs, SpanMut::from_raw_mut(self.output.as_input().first.cast_mut(), bytes))
+        };
+        (
+            inputs.map(|it| AnyMatrix::within(it, dtype, 0, row)),
+            AnyMatrix::within(output, dtype, 0, row),
+        )
     }
 
     /// The inputs and the output, if their type is `T`.

@@ -17,7 +17,7 @@ pub type Shape = ArrayVec<i64, MAX_RANK>;
 #[derive(Clone, Default)]
 pub struct Layout {
     pub origin: usize,
-    /// Broadcasting adds up to two axes to a caller's.
+    /// Broadcasting and gathering add up to two axes to a caller's.
     pub axes: ArrayVec<Axis, { MAX_RANK + 2 }>,
 }
 
@@ -80,6 +80,7 @@ impl Layout {
     }
 
     /// The layout with the axes in `order`, which may leave some out. Their index is then 0.
+    #[inline(never)]
     pub fn select(&self, order: &[usize]) -> Self {
         Self { origin: self.origin, axes: order.iter().map(|&axis| self.axes[axis]).collect() }
     }

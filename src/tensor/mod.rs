@@ -12,6 +12,7 @@
 mod assign;
 #[allow(unsafe_code)]
 mod contiguous;
+mod gather;
 mod layout;
 #[allow(unsafe_code)]
 mod operand;
@@ -23,6 +24,7 @@ mod rows;
 mod view;
 
 pub use contiguous::Contiguous;
+pub use gather::{Boxes, Selection};
 pub use layout::{Layout, MAX_RANK, Order, Shape};
 pub use operand::{Operand, count_elements};
 pub use overlap::Spare;

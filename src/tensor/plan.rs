@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use arrayvec::ArrayVec;
 
-use super::Layout;
+use super::{Layout, MAX_RANK};
 use crate::view::Axis;
 
 /// Every loop has an extent of at least 2, and their product fits an `isize`.
@@ -134,6 +134,33 @@ impl<'a, const N: usize> Plan<'a, N> {
         // Swaps, as there are few loops and a call to `memmove` would cost more.
         (index + 1..self.loops.len()).for_each(|next| self.loops.swap(next - 1, next));
         self.loops.pop().expect("there is a loop at the index")
+    }
+
+    /// The remaining loops, from the innermost out.
+    #[inline]
+    pub fn loops(&self) -> &[Loop<N>] {
+        &self.loops
+    }
+
+    /// Whether the loops cover every element. They do unless the shapes differ.
+    #[inline]
+    pub fn is_whole(&self) -> bool {
+        self.restarts == 1
+    }
+
+    /// The loops of a whole plan as a layout for each tensor, with at least one axis. `None` if they
+    /// are more than a caller's tensor may have.
+    #[inline(never)]
+    pub fn layouts(&self) -> Option<[Layout; N]> {
+        (self.is_whole() && self.loops.len() <= MAX_RANK).then(|| {
+            std::array::from_fn(|tensor| Layout {
+                origin: self.layouts[tensor].origin.wrapping_add(self.shifts[tensor]),
+                axes: match self.loops.is_empty() {
+                    true => [Axis::UNIT].into_iter().collect(),
+                    false => self.loops.iter().rev().map(|each| each.axis(tensor)).collect(),
+                },
+            })
+        })
     }
 
     /// How often the remaining loops run their body.

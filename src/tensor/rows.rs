@@ -12,6 +12,8 @@ use crate::view::{AnyMatrix, Axis, Dtype, Matrix, MatrixMut, Shared, Write};
 const INPUTS: usize = 3;
 /// The elements of a tensor that a kernel gets at a time, so that their copies stay in L1.
 const PIECE: usize = 2048;
+/// The elements that repay the start of a piece.
+const LEAST_PIECE: usize = 256;
 /// The most that it gets for the sake of a transposed tensor, unless one row is longer.
 const MAX_PIECE: usize = 32 * PIECE;
 /// The elements that are worth waking a thread for, and those for one that is awake. A thread that
@@ -73,7 +75,7 @@ pub fn for_rows(
     // Where a tensor's rows are strided, its columns may be contiguous. Copying it as a transpose
     // then uses all of each cache line.
     let strided = (0..=inputs.len()).find(|&index| cols[index].stride.unsigned_abs() > 1);
-    let rows = plan.take_long(strided.unwrap_or(0), 8);
+    let rows = plan.take_long(strided.unwrap_or(0), (LEAST_PIECE / cols[0].extent).max(8));
     let least_rows = if strided.is_some() { LINE.min(rows.extent) } else { 1 };
 
     let widths = cols.map(|axis| axis.extent);

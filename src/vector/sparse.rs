@@ -132,6 +132,10 @@ pub fn clear(indices: &[u32], y: SpanMut) {
 /// do not count the padding. They and `cols` are below 2^31.
 #[inline(always)]
 pub fn clear_in_rows(indices: &[u32], cols: usize, gap: usize, y: SpanMut) {
+    if indices.len() < 4 {
+        let row = |index: u32| (index / (cols as u32).max(1)) as usize;
+        return indices.iter().for_each(|&index| y.set(index as usize + row(index) * gap, 0.0));
+    }
     // Divide by `cols` through a multiplication. With this shift the result is exact (Granlund and
     // Montgomery, 1994).
     let shift = 31 + cols.next_power_of_two().trailing_zeros();

@@ -4,7 +4,8 @@ use std::iter::zip;
 
 use bytemuck::{Pod, cast_slice_mut};
 
-use super::copy::oriented;
+use super::copy::{copy_pairs, oriented};
+use super::strided::move_elements;
 use super::{
     AnyMatrix, AnyMatrixMut, Axis, Bf16, Dtype, F16, Matrix, MatrixMut, Read, Span, blocks, copy,
 };
@@ -25,27 +26,24 @@ impl AnyMatrix<'_> {
             (D::Bf16, D::F32) => copy::<Bf16, f32>(self.typed(), target.typed()),
             (D::F32, D::F16) => copy::<f32, F16>(self.typed(), target.typed()),
             (D::F32, D::Bf16) => copy::<f32, Bf16>(self.typed(), target.typed()),
-            (D::F16, D::F16) => copy::<F16, F16>(self.typed(), target.typed()),
-            (D::Bf16, D::Bf16) => copy::<Bf16, Bf16>(self.typed(), target.typed()),
             (D::Bool, D::F32) => map(self.typed(), target.typed(), bits_of_truth),
             (D::I8, D::F32) => map::<i8, f32>(self.typed(), target.typed(), f32::from),
             (D::U8, D::F32) => map::<u8, f32>(self.typed(), target.typed(), f32::from),
             (D::I16, D::F32) => map::<i16, f32>(self.typed(), target.typed(), f32::from),
             (D::U16, D::F32) => map::<u16, f32>(self.typed(), target.typed(), f32::from),
             (from, to) if from != to => unreachable!("no copy leads from {from} to {to}"),
-            // Vectors move any bits unchanged.
-            (same, _) if same.size() == 4 => copy::<f32, f32>(self.typed(), target.typed()),
             _ => self.copy_bits_to(target),
         }
     }
 
-    /// [`Self::copy_to`] for one type, without vectors of floats.
-    pub fn copy_bits_to(self, target: AnyMatrixMut) {
+    /// [`Self::copy_to`] for one type.
+    fn copy_bits_to(self, target: AnyMatrixMut) {
         match self.dtype().size() {
-            1 => move_bits::<u8>(self.typed(), target.typed()),
-            2 => move_bits::<u16>(self.typed(), target.typed()),
-            4 => move_bits::<u32>(self.typed(), target.typed()),
-            _ => move_bits::<u64>(self.typed(), target.typed()),
+            1 => move_narrow::<u8>(self.typed(), target.typed()),
+            2 => move_narrow::<u16>(self.typed(), target.typed()),
+            // Vectors of floats move any bits unchanged.
+            4 => copy::<f32, f32>(self.typed(), target.typed()),
+            _ => copy_pairs(self.typed(), target.typed()),
         }
     }
 }
@@ -60,23 +58,23 @@ fn bits_of_truth(byte: u8) -> u32 {
 /// The floats that [`widen`] and [`narrow`] take at a time, through a buffer that is aligned.
 const PIECE: usize = 256;
 
-/// Reads floats of type `dtype` from `bytes`, which may have any alignment.
-pub fn widen(bytes: &[u8], dtype: Dtype, floats: &mut [f32]) {
+/// Reads a `row` of floats from `bytes`, which hold them as `dtype` and may have any alignment.
+pub fn widen(bytes: &[u8], dtype: Dtype, row: MatrixMut) {
     let mut aligned = [0u32; PIECE];
-    for (bytes, floats) in zip(bytes.chunks(PIECE * dtype.size()), floats.chunks_mut(PIECE)) {
-        let (aligned, len) = (&mut cast_slice_mut(&mut aligned)[..bytes.len()], floats.len());
+    for (bytes, cols) in zip(bytes.chunks(PIECE * dtype.size()), blocks(0..row.cols(), PIECE)) {
+        let aligned = &mut cast_slice_mut(&mut aligned)[..bytes.len()];
         aligned.copy_from_slice(bytes);
-        row_of(Span::from(&*aligned), dtype, len).copy_to(Matrix::dense(floats, 1, len).into());
+        row_of(Span::from(&*aligned), dtype, cols.len()).copy_to(row.col_block(cols).into());
     }
 }
 
 /// The reverse of [`widen`].
-pub fn narrow(floats: &[f32], dtype: Dtype, bytes: &mut [u8]) {
+pub fn narrow(row: Matrix, dtype: Dtype, bytes: &mut [u8]) {
     let mut aligned = [0u32; PIECE];
-    for (floats, bytes) in zip(floats.chunks(PIECE), bytes.chunks_mut(PIECE * dtype.size())) {
-        let (aligned, len) = (&mut cast_slice_mut(&mut aligned)[..bytes.len()], floats.len());
-        let target = row_of(Span::from(&mut *aligned), dtype, len);
-        AnyMatrix::from(Matrix::dense(floats, 1, len)).copy_to(target);
+    for (cols, bytes) in zip(blocks(0..row.cols(), PIECE), bytes.chunks_mut(PIECE * dtype.size())) {
+        let aligned = &mut cast_slice_mut(&mut aligned)[..bytes.len()];
+        let target = row_of(Span::from(&mut *aligned), dtype, cols.len());
+        AnyMatrix::from(row.col_block(cols)).copy_to(target);
         bytes.copy_from_slice(aligned);
     }
 }
@@ -85,13 +83,14 @@ fn row_of<Access: Copy>(bytes: Span<Access, u8>, dtype: Dtype, len: usize) -> An
     AnyMatrix::within(bytes, dtype, 0, [Axis::UNIT, Axis { extent: len, stride: 1 }])
 }
 
-fn move_bits<T: Pod>(source: Matrix<Read, T>, target: MatrixMut<T>) {
+fn move_narrow<T: Pod>(source: Matrix<Read, T>, target: MatrixMut<T>) {
     /// The elements of a row that repay a call of `memmove`.
     const LONG: usize = 12;
+    let (source, target) = oriented(source, target);
     if source.has_contiguous_rows() && target.has_contiguous_rows() && target.cols() >= LONG {
         return (0..target.rows()).for_each(|row| target.row(row).copy_from(source.row(row)));
     }
-    map(source, target, |bits| bits);
+    move_elements(source, target);
 }
 
 /// `target = function(source)`, in loops that the compiler vectorises where rows are contiguous.

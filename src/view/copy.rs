@@ -4,11 +4,13 @@
 //! The other kernels take only contiguous rows. An operand in any other form is copied to a buffer
 //! here, so their code is not multiplied by the number of layouts and types.
 
+use std::any::TypeId;
 use std::ops::Range;
 
 use bytemuck::Pod;
 
-use super::{Chunk, Element, Matrix, MatrixMut, Read, Span, for_each_chunk};
+use super::strided::move_elements;
+use super::{Chunk, Element, Matrix, MatrixMut, Read, Span, blocks, for_each_chunk};
 use crate::isa::{Isa, LINE, Register, Vector, dispatch, dispatch_narrow, outline, prefetch};
 
 /// The CPU's prefetcher does not follow rows that lie more elements apart than this.
@@ -16,14 +18,18 @@ const FAR: usize = 128;
 /// How many such rows ahead a transposition prefetches.
 const PREFETCH_ROWS: usize = 32;
 
+/// The elements that are converted at a time, on their way to or from a strided matrix.
+const PIECE: usize = 512;
+
 /// Copies `source` to `target`, which has the same shape and does not overlap it.
 pub fn copy<S: Element, T: Element>(source: Matrix<Read, S>, target: MatrixMut<T>) {
     let (source, target) = oriented(source, target);
     let (rows, cols) = (target.rows(), target.cols());
-    let transposes =
-        source.row_stride() == 1 && source.col_stride() != 1 && target.col_stride() == 1;
-    if !transposes || rows.min(cols) < 4 || rows.max(cols) < 8 {
-        return dispatch!(|isa| copy_by_rows(isa, source, target));
+    if target.has_contiguous_rows() && (source.has_contiguous_rows() || source.col_stride() == 0) {
+        return along_rows(source, target);
+    }
+    if !transposes(source, target) || rows.max(cols) < 8 {
+        return by_elements(source, target);
     }
     let source = source.transposed();
     // AVX-512 would read sixteen rows at once. If they lie far apart they may share a set of L1,
@@ -35,10 +41,29 @@ pub fn copy<S: Element, T: Element>(source: Matrix<Read, S>, target: MatrixMut<T
     }
 }
 
+/// [`copy`] for elements of eight bytes, each of which is moved as two floats.
+pub fn copy_pairs(source: Matrix<Read, u64>, target: MatrixMut<u64>) {
+    let (source, target) = oriented(source, target);
+    if source.has_contiguous_rows() && target.has_contiguous_rows() {
+        along_rows(source.halves(), target.halves());
+    } else if transposes(source, target) {
+        let (source, target) = (source.transposed().halves(), target.halves());
+        dispatch_narrow!(|isa| transpose_pairs(isa, source, target));
+    } else {
+        move_elements(source, target);
+    }
+}
+
+/// Whether the source's columns and the target's rows are contiguous, with at least four elements each.
+#[inline(always)]
+fn transposes<S: Pod, T: Pod>(source: Matrix<Read, S>, target: MatrixMut<T>) -> bool {
+    source.row_stride() == 1 && target.col_stride() == 1 && target.rows().min(target.cols()) >= 4
+}
+
 /// Both matrices, turned so that a loop along their rows is fastest.
 ///
-/// If neither has gaps, they become a single row. Otherwise the rows follow the target's memory.
-/// But if one side is shorter than four elements, they run along the longer side.
+/// If one stride steps through each, they become a single row. Otherwise the rows follow the target's
+/// memory. But if one side is shorter than four elements, they run along the longer side.
 #[inline(always)]
 pub(super) fn oriented<'a, 'b, S: Pod, T: Pod>(
     source: Matrix<'a, Read, S>,
@@ -46,8 +71,8 @@ pub(super) fn oriented<'a, 'b, S: Pod, T: Pod>(
 ) -> (Matrix<'a, Read, S>, MatrixMut<'b, T>) {
     let (rows, cols) = (target.rows(), target.cols());
     assert!(source.rows() == rows && source.cols() == cols);
-    if let (Some(source), Some(target)) = (source.flatten(), target.flatten()) {
-        return (Matrix::dense(source, 1, source.len()), Matrix::dense(target, 1, target.len()));
+    if let (Some(source), Some(target)) = (source.joined(), target.joined()) {
+        return (source, target);
     }
     let down_columns = if rows.min(cols) < 4 {
         rows > cols
@@ -57,6 +82,12 @@ pub(super) fn oriented<'a, 'b, S: Pod, T: Pod>(
     if down_columns { (source.transposed(), target.transposed()) } else { (source, target) }
 }
 
+/// The target has contiguous rows. So has the source, unless it repeats one column.
+#[inline(never)]
+fn along_rows<S: Element, T: Element>(source: Matrix<Read, S>, target: MatrixMut<T>) {
+    dispatch!(|isa| copy_by_rows(isa, source, target));
+}
+
 #[inline(always)]
 fn copy_by_rows<I: Isa, S: Element, T: Element>(
     isa: I,
@@ -64,32 +95,76 @@ fn copy_by_rows<I: Isa, S: Element, T: Element>(
     target: MatrixMut<T>,
 ) {
     let (rows, cols) = (target.rows(), target.cols());
-    if source.has_contiguous_rows() && target.has_contiguous_rows() {
+    let source = source.block(0..rows, 0..cols);
+    if source.has_contiguous_rows() {
         for row in 0..rows {
             let (source, target) = (source.row(row), target.row(row));
             for_each_chunk!(I::F32::LANES, cols, |chunk| target
                 .store(chunk, source.load::<I::F32>(isa, chunk)));
         }
-    } else if target.has_contiguous_rows() && source.col_stride() == 0 {
+    } else {
         for row in 0..rows {
             let lanes = [source.get(row, 0); 16];
             target
                 .row(row)
                 .fill(Span::from(&lanes[..]).load::<I::F32>(isa, Chunk::at(0, I::F32::LANES)));
         }
-    } else if target.has_contiguous_rows() {
-        for row in 0..rows {
-            let target = target.row(row);
-            for_each_chunk!(I::F32::LANES, cols, |chunk| target
-                .store(chunk, source.gather::<I::F32>(isa, row, chunk)));
+    }
+}
+
+/// Any strides. Between types, the elements are converted from one buffer to another.
+#[inline(never)]
+fn by_elements<S: Element, T: Element>(source: Matrix<Read, S>, target: MatrixMut<T>) {
+    if TypeId::of::<S>() == TypeId::of::<T>() {
+        return move_elements(source.bits::<S::Bits>(), target.bits());
+    }
+    let (mut from, mut to) = ([S::zeroed(); PIECE], [T::zeroed(); PIECE]);
+    let width = target.cols().min(PIECE / target.rows().clamp(1, 4));
+    for cols in blocks(0..target.cols(), width) {
+        for rows in blocks(0..target.rows(), PIECE / width) {
+            let (height, width) = (rows.len(), cols.len());
+            let (mut source, target) =
+                (source.block(rows.clone(), cols.clone()), target.block(rows, cols.clone()));
+            if !source.has_contiguous_rows() {
+                let buffer = Matrix::dense(&mut from[..], height, width);
+                move_elements(source.bits::<S::Bits>(), buffer.bits());
+                source = buffer.read_only();
+            }
+            let buffer = Matrix::dense(&mut to[..], height, width);
+            let near = if target.has_contiguous_rows() { target } else { buffer };
+            match source.joined().zip(near.joined()) {
+                Some((source, near)) => along_rows(source, near),
+                None => along_rows(source, near),
+            }
+            if !target.has_contiguous_rows() {
+                move_elements(buffer.read_only().bits::<T::Bits>(), target.bits());
+            }
         }
-    } else {
-        for row in 0..rows {
-            for_each_chunk!(I::F32::LANES, cols, |chunk| target.scatter(
-                row,
-                chunk,
-                source.gather::<I::F32>(isa, row, chunk)
-            ));
+    }
+}
+
+/// Transposes tiles of half a register of pairs by 2. The matrices are pairs of floats, with
+/// contiguous rows, and have at least four on each side.
+#[inline(always)]
+fn transpose_pairs<I: Isa>(isa: I, source: Matrix, target: MatrixMut) {
+    /// The rows of the source that fill a cache line of the target.
+    const HEIGHT: usize = LINE / 2;
+    let height = I::F32::LANES / 2;
+    for band in blocks(0..source.rows().div_ceil(height), HEIGHT / height) {
+        if source.row_stride().unsigned_abs() > FAR {
+            let ahead = band.start * height + PREFETCH_ROWS;
+            prefetch_rows(source, ahead..ahead + HEIGHT);
+        }
+        for col in tile_starts(source.cols() / 2, 2) {
+            for row in band.clone().map(|tile| (tile * height).min(source.rows() - height)) {
+                let tile = [
+                    source.load_quads(isa, row, 2, 2 * col),
+                    source.load_quads(isa, row + 1, 2, 2 * col),
+                ];
+                for (index, vector) in I::F32::transpose_pairs(tile).into_iter().enumerate() {
+                    target.row(col + index).store(Chunk::at(2 * row, I::F32::LANES), vector);
+                }
+            }
         }
     }
 }

@@ -50,8 +50,14 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
     /// Contiguous rows that start `stride` elements apart.
     #[inline(always)]
     pub fn with_stride(span: Span<'a, Access, T>, rows: usize, cols: usize, stride: usize) -> Self {
-        let rows = Axis { extent: rows, stride: stride as isize };
-        Self::within(span, 0, rows, Axis { extent: cols, stride: 1 })
+        let end = || (rows - 1).checked_mul(stride)?.checked_add(cols);
+        assert_bounds!(rows == 0 || cols == 0 || end().is_some_and(|end| end <= span.len()));
+        Self {
+            origin: span.address().cast_mut(),
+            rows: Axis { extent: rows, stride: stride as isize },
+            cols: Axis { extent: cols, stride: 1 },
+            access: PhantomData,
+        }
     }
 
     /// Rows without gaps.
@@ -108,6 +114,28 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
     #[inline(always)]
     pub fn transposed(self) -> Self {
         Self { rows: self.cols, cols: self.rows, ..self }
+    }
+
+    /// The same memory as another type of the same size and alignment.
+    #[inline(always)]
+    pub(super) fn bits<U: Pod>(self) -> Matrix<'a, Access, U> {
+        assert!(size_of::<U>() == size_of::<T>() && align_of::<U>() == align_of::<T>());
+        // SAFETY: the elements are the same, and any bits are a valid `U`.
+        unsafe { self.with_origin(self.origin.cast()) }
+    }
+
+    /// The columns in reverse order.
+    #[inline(always)]
+    pub fn mirrored(self) -> Self {
+        let cols = Axis { stride: self.cols.stride.wrapping_neg(), ..self.cols };
+        Self { origin: self.address(0, self.cols().saturating_sub(1)), cols, ..self }
+    }
+
+    /// All elements as one row in row-major order, if one stride steps through them.
+    #[inline(always)]
+    pub fn joined(self) -> Option<Self> {
+        let cols = Axis { extent: self.rows() * self.cols(), ..self.cols };
+        self.cols.continues_as(self.rows).then_some(Self { rows: Axis::UNIT, cols, ..self })
     }
 
     #[inline(always)]
@@ -205,6 +233,17 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
         !(stride > 0 && stride == other.rows.stride && interleaved())
     }
 
+    /// [`Self::address`] of one column in each row from `row` down, without end.
+    #[inline(always)]
+    pub fn row_starts(self, row: usize, col: usize) -> impl Iterator<Item = *mut T> {
+        let (mut next, stride) = (self.address(row, col), self.rows.stride);
+        std::iter::repeat_with(move || {
+            let start = isa::opaque(next);
+            next = start.wrapping_offset(stride);
+            start
+        })
+    }
+
     /// Where an element is, or would be if the matrix reached that far.
     #[inline(always)]
     pub fn address(self, row: usize, col: usize) -> *mut T {
@@ -219,9 +258,16 @@ impl<Access: Copy, T: Element> Matrix<'_, Access, T> {
     pub fn gather<V: Register>(self, isa: V::Isa, row: usize, cols: Chunk) -> V {
         let mut lanes = [T::zeroed(); 16];
         assert_bounds!(row < self.rows() && cols.bound() <= self.cols() && V::LANES <= lanes.len());
-        if T::IS_F32 && self.col_stride() == 2 && cols.len() == V::LANES {
+        if T::IS_F32 && V::LANES > 4 && cols.len() == V::LANES {
+            let first = self.address(row, cols.start()).cast();
             // SAFETY: the chunk ends within its bound.
-            return unsafe { V::load_alternate(isa, self.address(row, cols.start()).cast()) };
+            unsafe {
+                match self.col_stride() {
+                    2 => return V::load_spaced::<f32, 2>(isa, first),
+                    3 => return V::load_spaced::<f32, 3>(isa, first),
+                    _ => {}
+                }
+            }
         }
         for (lane, col) in lanes.iter_mut().zip(cols.elements()) {
             // SAFETY: the chunk ends within its bound.
@@ -234,6 +280,15 @@ impl<Access: Copy, T: Element> Matrix<'_, Access, T> {
             };
         }
         Span::from(&lanes[..]).load(isa, Chunk::at(0, V::LANES))
+    }
+
+    /// [`Self::gather`], but by one load if the row is contiguous.
+    #[inline(always)]
+    pub fn read<V: Register>(self, isa: V::Isa, row: usize, cols: Chunk) -> V {
+        match self.has_contiguous_rows() {
+            true => self.row(row).load(isa, cols),
+            false => self.gather(isa, row, cols),
+        }
     }
 
     /// Columns `col..col + 4` of the rows `row`, `row + step` and so on, one row per quad.
@@ -283,11 +338,28 @@ impl<Access: Copy, T: Element> Matrix<'_, Access, T> {
 }
 
 impl<'a> Matrix<'a> {
+    /// A matrix without rows or columns.
+    #[inline(always)]
+    pub fn empty() -> Self {
+        Self::dense(&[][..], 0, 0)
+    }
+
     /// The same memory, rounded as it is read.
     #[inline(always)]
     pub fn rounded_to_bf16(self) -> Matrix<'a, Read, RoundedToBf16> {
         // SAFETY: the new type is a transparent wrapper of `f32`.
         unsafe { self.with_origin(self.origin.cast()) }
+    }
+}
+
+impl<'a, Access: Copy> Matrix<'a, Access, u64> {
+    /// The same memory as twice as many columns of floats. The rows are contiguous.
+    #[inline(always)]
+    pub fn halves(self) -> Matrix<'a, Access> {
+        assert_bounds!(self.has_contiguous_rows());
+        let rows = Axis { stride: self.rows.stride.wrapping_mul(2), ..self.rows };
+        let cols = Axis { extent: 2 * self.cols(), stride: 1 };
+        Matrix { origin: self.origin.cast(), rows, cols, access: PhantomData }
     }
 }
 
@@ -310,6 +382,15 @@ impl<T: Element> MatrixMut<'_, T> {
         for (lane, col) in lanes.into_iter().zip(cols.elements()) {
             // SAFETY: the chunk ends within its bound.
             unsafe { self.address(row, col.start()).write(lane) };
+        }
+    }
+
+    /// The reverse of [`Self::read`].
+    #[inline(always)]
+    pub fn write<V: Vector>(self, row: usize, cols: Chunk, value: V) {
+        match self.has_contiguous_rows() {
+            true => self.row(row).store(cols, value),
+            false => self.scatter(row, cols, value),
         }
     }
 

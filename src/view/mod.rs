@@ -31,6 +31,8 @@ mod span;
 mod span_table;
 #[allow(unsafe_code)]
 mod streaming;
+#[allow(unsafe_code)]
+mod strided;
 
 pub use any::{AnyMatrix, AnyMatrixMut};
 pub use axis::Axis;

@@ -13,12 +13,12 @@ from time import monotonic
 from typing import NamedTuple
 
 from compare import baseline, chart, manual, report
+from compare.curves.command import plot_curves
 from compare.families import FAMILIES, SLOW
 from compare.measuring import Plan
 from compare.native import RELEASE, TARGET, Libraries
 from compare.report import Table
 from compare.results import Verdict, judge
-from compare.curves.command import plot_curves
 from compare.word2vec.quality import quality
 from compare.workload import AnyGroup, Group, Study, Survey
 

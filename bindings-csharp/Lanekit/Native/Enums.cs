@@ -72,8 +72,13 @@ public enum WeightStorage
     F32 = 0,
 
     /// <summary>Rounded to the nearest bfloat16, which speeds up a few rows on large weights. It
-    /// halves their memory, except for up to 15 outputs. Everything else stays f32, x
-    /// included.</summary>
+    /// halves their memory, except for up to 15 outputs and in a small layer. Everything else stays
+    /// f32, x included.</summary>
+    /// <remarks>
+    /// <para>A layer is small if it has under 16 outputs, or at most 384 inputs and 16,384 weights.
+    /// It is faster with its rounded weights held as f32, and so holds them that way in any
+    /// storage.</para>
+    /// </remarks>
     BF16 = 1,
 
     /// <summary>The same with IEEE binary16. A weight must be finite, and at most 65,504 in
@@ -85,7 +90,7 @@ public enum WeightStorage
     /// <remarks>
     /// <para>Each 32 floats of a row of x are rounded to multiples of 1/127 of their greatest
     /// magnitude, or of 2^-112 if that is more. A row of x with an infinity or a NaN gives a row of
-    /// NaN.</para>
+    /// NaN. But a small layer leaves x as it is, and computes as one in f32 does.</para>
     /// </remarks>
     Q8_0 = 3,
 

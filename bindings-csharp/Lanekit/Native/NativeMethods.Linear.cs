@@ -88,7 +88,8 @@ public static unsafe partial class NativeMethods
     public static partial nuint lk_linear_outputs(LkLinear* layer);
 
     /// <summary>The bytes of the layer's weights, bias and parameters, with padding of less than 16
-    /// outputs, and in a quantised format of less than 32 inputs. 0 if refused.</summary>
+    /// outputs, and in a quantised format of less than 32 inputs. A small layer's weights take 4
+    /// bytes each, and if it is quantised, their blocks too. 0 if refused.</summary>
     /// <remarks>
     /// <para>Safety: <c>layer</c> is a layer.</para>
     /// </remarks>

@@ -52,6 +52,9 @@ trait Quantised: PanelBlock {
 
     /// Line `index` of the block, as a word for each column.
     fn line(codes: &Rows<u32>, index: usize) -> PanelRow<u32>;
+
+    /// One weight of a block, in units of its scale.
+    fn weight(lines: &[Line], row: usize, col: usize) -> i8;
 }
 
 #[repr(C)]
@@ -86,6 +89,10 @@ impl Quantised for Q8_0 {
     #[inline(always)]
     fn line(codes: &Rows<u32>, index: usize) -> PanelRow<u32> {
         words(codes, 4 * index)
+    }
+
+    fn weight(lines: &[Line], row: usize, col: usize) -> i8 {
+        lines[row / 4][col][row % 4].cast_signed()
     }
 }
 
@@ -123,6 +130,11 @@ impl Quantised for Q4_0 {
         let (mut line, high) = (words(codes, 4 * index), words(codes, 4 * index + BLOCK / 2));
         zip(&mut line, high).for_each(|(word, high)| *word |= high << 4);
         line
+    }
+
+    fn weight(lines: &[Line], row: usize, col: usize) -> i8 {
+        let byte = lines[row / 4 % 4][col][row % 4];
+        (if row < BLOCK / 2 { byte & 15 } else { byte >> 4 }).cast_signed() - 8
     }
 }
 
@@ -188,7 +200,25 @@ impl<Q: Quantised> WeightFormat for Q {
         }
     }
 
-    fn pack_leftover(_: Matrix, _: MatrixMut) {}
+    fn dequantise(panels: &[Self], b: MatrixMut) {
+        let mut sources = panels.iter();
+        for cols in blocks(0..b.cols(), PANEL) {
+            for (depth, block) in zip(blocks(0..b.rows(), BLOCK), &mut sources) {
+                let scales = &mut [0.0; PANEL];
+                view::copy(
+                    Matrix::dense(block.scales(), 1, PANEL),
+                    Matrix::dense(&mut scales[..], 1, PANEL),
+                );
+                let target = b.block(depth, cols.clone());
+                for row in 0..target.rows() {
+                    for (col, scale) in scales[..target.cols()].iter().enumerate() {
+                        let code = Q::weight(block.lines(), row, col);
+                        target.set(row, col, scale * f32::from(code));
+                    }
+                }
+            }
+        }
+    }
 
     #[inline(always)]
     fn set_column(block: &mut Self, col: usize, bytes: &[u8]) {

@@ -220,6 +220,18 @@ unsafe impl Register for f32x4 {
     }
 
     #[inline(always)]
+    fn transpose_pairs(rows: [Self; 2]) -> [Self; 2] {
+        let [[a, b], [c, d]]: [[u64; 2]; 2] = bytemuck::cast(rows);
+        bytemuck::cast([[a, c], [b, d]])
+    }
+
+    #[inline(always)]
+    fn sums(registers: [Self; 4]) -> Self {
+        let [a, b, c, d] = Self::transpose(registers);
+        (a + c) + (b + d)
+    }
+
+    #[inline(always)]
     fn any_sign(self) -> bool {
         self.greatest_bits() >> 31 != 0
     }

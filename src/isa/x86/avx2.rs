@@ -4,9 +4,10 @@
 
 use std::arch::x86_64::*;
 
-use bytemuck::{cast, cast_slice, pod_read_unaligned};
+use bytemuck::{Pod, cast, cast_slice, pod_read_unaligned};
 use wide::f32x4;
 
+use super::Spacing;
 use super::double::YmmF64;
 use super::integers::YmmI32;
 use super::tokens::{Avx2, with_avx2};
@@ -168,14 +169,16 @@ unsafe impl Vector for Ymm {
 // SAFETY: the register is two quads, and each method accesses only what it names.
 unsafe impl Register for Ymm {
     #[inline(always)]
-    unsafe fn load_alternate(_: Avx2, source: *const f32) -> Self {
-        // SAFETY: the mask selects only the even floats, which are readable.
-        Self(unsafe {
-            let mask = _mm256_set1_epi64x(0xFFFF_FFFF);
-            let lower = _mm256_maskload_ps(source, mask);
-            let upper = _mm256_maskload_ps(source.add(8), mask);
-            cast(_mm256_permute4x64_pd::<0xD8>(cast(_mm256_shuffle_ps::<0x88>(lower, upper))))
-        })
+    unsafe fn load_spaced<T: Pod, const STEP: isize>(_: Avx2, source: *const T) -> Self {
+        let (lowest, mut all) = (Spacing::<8>::lowest(source, STEP), _mm256_setzero_ps());
+        for part in 0..STEP.unsigned_abs() {
+            let Spacing { floats, lanes, float_of, .. } =
+                const { Spacing::<8>::of::<T>(STEP) }[part];
+            let loaded = _mm256_maskload_ps(lowest.add(8 * part), cast(floats));
+            let picked = _mm256_permutevar8x32_ps(loaded, cast(float_of));
+            all = _mm256_blendv_ps(all, picked, cast(lanes));
+        }
+        Self(all)
     }
 
     #[inline(always)]
@@ -254,6 +257,23 @@ unsafe impl Register for Ymm {
     #[inline(always)]
     unsafe fn store_quads(self, target: *mut f32, stride: isize) {
         _mm256_storeu2_m128(target.offset(stride), target, self.0)
+    }
+
+    #[inline(always)]
+    fn sums([a, b, c, d]: [Self; 4]) -> Self {
+        // SAFETY: the vectors prove the features.
+        unsafe {
+            // Each step adds the upper halves of what is left of two registers to their lower ones.
+            let ac = Self(_mm256_blend_ps::<0xF0>(a.0, c.0))
+                + Self(_mm256_permute2f128_ps::<0x21>(a.0, c.0));
+            let bd = Self(_mm256_blend_ps::<0xF0>(b.0, d.0))
+                + Self(_mm256_permute2f128_ps::<0x21>(b.0, d.0));
+            let pairs = Self(_mm256_shuffle_ps::<0x44>(ac.0, bd.0))
+                + Self(_mm256_shuffle_ps::<0xEE>(ac.0, bd.0));
+            let [ab, cd]: [__m128; 2] = cast(pairs.0);
+            let sums = _mm_add_ps(_mm_shuffle_ps::<0x88>(ab, cd), _mm_shuffle_ps::<0xDD>(ab, cd));
+            Self(_mm256_zextps128_ps256(sums))
+        }
     }
 
     #[inline(always)]

@@ -5,8 +5,9 @@
 use std::arch::x86_64::*;
 use std::array::from_fn;
 
-use bytemuck::{cast, cast_slice, pod_read_unaligned};
+use bytemuck::{Pod, cast, cast_slice, pod_read_unaligned};
 
+use super::Spacing;
 use super::avx2::Ymm;
 use super::double::ZmmF64;
 use super::integers::ZmmI32;
@@ -183,15 +184,34 @@ unsafe impl Vector for Zmm {
 
 // SAFETY: the register is four quads, and each method accesses only what it names.
 unsafe impl Register for Zmm {
+    const MASKS_STORES: bool = true;
+
     #[inline(always)]
-    unsafe fn load_alternate(_: Avx512, source: *const f32) -> Self {
-        let picks: [u32; 16] = from_fn(|lane| 2 * lane as u32);
-        // SAFETY: the masks select only the even floats, which are readable.
-        Self(unsafe {
-            let lower = _mm512_maskz_loadu_ps(0x5555, source);
-            let upper = _mm512_maskz_loadu_ps(0x5555, source.add(16));
-            _mm512_permutex2var_ps(lower, cast(picks), upper)
-        })
+    unsafe fn load_spaced<T: Pod, const STEP: isize>(_: Avx512, source: *const T) -> Self {
+        let (lowest, mut all) = (Spacing::<16>::lowest(source, STEP), _mm512_setzero_ps());
+        for part in 0..STEP.unsigned_abs() {
+            let Spacing { floats, lanes, float_of, .. } =
+                const { Spacing::<16>::of::<T>(STEP) }[part];
+            let loaded =
+                _mm512_maskz_loadu_ps(_mm512_movepi32_mask(cast(floats)), lowest.add(16 * part));
+            all = _mm512_mask_permutexvar_ps(
+                all,
+                _mm512_movepi32_mask(cast(lanes)),
+                cast(float_of),
+                loaded,
+            );
+        }
+        Self(all)
+    }
+
+    #[inline(always)]
+    unsafe fn store_spaced<T: Pod, const STEP: isize>(self, target: *mut T) {
+        for part in 0..STEP.unsigned_abs() {
+            let Spacing { floats, lane_of, .. } = const { Spacing::<16>::of::<T>(STEP) }[part];
+            let (mask, spread) =
+                (_mm512_movepi32_mask(cast(floats)), _mm512_permutexvar_ps(cast(lane_of), self.0));
+            _mm512_mask_storeu_ps(target.cast::<f32>().add(16 * part), mask, spread);
+        }
     }
 
     #[inline(always)]
@@ -249,6 +269,24 @@ unsafe impl Register for Zmm {
         let [lower, upper] = self.halves();
         lower.store_quads(target, stride);
         upper.store_quads(target.offset(2 * stride), stride);
+    }
+
+    #[inline(always)]
+    fn sums([a, b, c, d]: [Self; 4]) -> Self {
+        // SAFETY: the vectors prove the features.
+        unsafe {
+            // Each step adds the upper halves of what is left of the registers to their lower ones.
+            let ab = Self(_mm512_shuffle_f32x4::<0x44>(a.0, b.0))
+                + Self(_mm512_shuffle_f32x4::<0xEE>(a.0, b.0));
+            let cd = Self(_mm512_shuffle_f32x4::<0x44>(c.0, d.0))
+                + Self(_mm512_shuffle_f32x4::<0xEE>(c.0, d.0));
+            let quads = Self(_mm512_shuffle_f32x4::<0x88>(ab.0, cd.0))
+                + Self(_mm512_shuffle_f32x4::<0xDD>(ab.0, cd.0));
+            let pairs = quads + Self(_mm512_permute_ps::<0x4E>(quads.0));
+            let sums = pairs + Self(_mm512_permute_ps::<0xB1>(pairs.0));
+            let firsts: [u32; 16] = from_fn(|lane| 4 * lane as u32);
+            Self(_mm512_maskz_permutexvar_ps(0xF, cast(firsts), sums.0))
+        }
     }
 
     #[inline(always)]

@@ -62,9 +62,15 @@ macro_rules! in_order {
     };
 }
 
-/// Defines `transpose_quads` by the shuffles that work within quads at every width.
+/// Defines `transpose_quads` and `transpose_pairs` by the shuffles that work within quads at every width.
 macro_rules! transpose_quads {
     ($low:ident, $high:ident, $shuffle:ident) => {
+        #[inline(always)]
+        fn transpose_pairs([a, b]: [Self; 2]) -> [Self; 2] {
+            // SAFETY: the vectors prove the features.
+            unsafe { [Self($shuffle::<0x44>(a.0, b.0)), Self($shuffle::<0xEE>(a.0, b.0))] }
+        }
+
         #[inline(always)]
         fn transpose_quads([a, b, c, d]: [Self; 4]) -> [Self; 4] {
             // SAFETY: the vectors prove the features.
@@ -80,6 +86,42 @@ macro_rules! transpose_quads {
             }
         }
     };
+}
+
+/// How one register's worth of memory and a register of every `step`-th element go together. The
+/// masks have all bits set in the lanes that they select.
+#[derive(Clone, Copy)]
+struct Spacing<const LANES: usize> {
+    /// The floats of that memory that belong to such elements, and the lane that each one is in.
+    floats: [i32; LANES],
+    lane_of: [i32; LANES],
+    /// The lanes that have those floats, and the float that each one has.
+    lanes: [i32; LANES],
+    float_of: [i32; LANES],
+}
+
+impl<const LANES: usize> Spacing<LANES> {
+    /// For elements of type `T`, in each register from the lowest one on.
+    const fn of<T>(step: isize) -> [Self; 4] {
+        let (width, zeros) = (size_of::<T>().div_ceil(4), [0; LANES]);
+        let mut all = [Self { floats: zeros, lane_of: zeros, lanes: zeros, float_of: zeros }; 4];
+        let mut lane = 0;
+        while lane < LANES {
+            let element = if step < 0 { LANES - 1 - lane } else { lane } / width;
+            let place = element * step.unsigned_abs() * width + lane % width;
+            let (part, float) = (&mut all[place / LANES], place % LANES);
+            (part.floats[float], part.lane_of[float]) = (-1, lane as i32);
+            (part.lanes[lane], part.float_of[lane]) = (-1, float as i32);
+            lane += 1;
+        }
+        all
+    }
+
+    /// The lowest of a register's elements, if the first is at `first`.
+    #[inline(always)]
+    fn lowest<T>(first: *const T, step: isize) -> *const f32 {
+        first.wrapping_offset((LANES * 4 / size_of::<T>() - 1) as isize * step.min(0)).cast()
+    }
 }
 
 mod avx2;

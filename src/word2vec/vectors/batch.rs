@@ -208,11 +208,8 @@ impl<'a> Batch<'a> {
         let (size, index) = (self.space.vectors.cols(), group.first + query);
         let unit = &group.units[query * size..][..size];
         let vector = self.space.vectors.row_block(word..word + 1);
-        let product = dispatch!(|isa| {
-            let mut product = [0.0];
-            matvec::add_row_dots(isa, vector, unit.into(), product.as_mut_slice().into());
-            product[0]
-        });
+        let mut product = 0.0;
+        matvec::row_dots(vector, unit.into(), std::slice::from_mut(&mut product).into());
         let (similarity, word) = (self.space.similarity(unit, word, product), word as u32);
         if !similarity.is_finite() || self.queries.get(index, size).named().contains(&word) {
             return;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::subword_rows::SubwordRows;
-use crate::gemm::{self, Epilogue, Input, Operand, Output};
+use crate::gemm::matvec;
 use crate::isa::dispatch;
 use crate::runtime::{Result, scratch};
 use crate::vector;
@@ -124,12 +124,10 @@ impl<'a> VectorSpace<'a> {
         count: usize,
         best: &'b mut [Neighbour],
     ) -> Result<&'b [Neighbour]> {
-        let query = Input::F32(Matrix::dense(unit, 1, unit.len()));
         let (mut products, mut len, mut threshold) = ([0.0; BLOCK], 0, f32::NEG_INFINITY);
         for words in blocks(0..self.vectors.rows(), BLOCK) {
-            let output = Output::F32(Matrix::dense(&mut products[..], 1, words.len()));
-            let others = Input::F32(self.vectors.row_block(words.clone()).transposed());
-            gemm::multiply(query, Operand::Plain(others), &Epilogue::plain(output))?;
+            let own = &mut products[..words.len()];
+            matvec::row_dots(self.vectors.row_block(words.clone()), unit.into(), own.into());
             for (word, &product) in words.zip(&products) {
                 let (similarity, word) = (self.similarity(unit, word, product), word as u32);
                 if similarity > threshold && similarity.is_finite() && !excluded.contains(&word) {

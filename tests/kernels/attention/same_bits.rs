@@ -122,3 +122,28 @@ fn where_threads_take_blocks_in_several_waves() {
         }
     });
 }
+
+/// Many queries on a few keys take a SIMD lane each, and a single one does not.
+#[test]
+fn on_a_few_keys_alone_and_among_many() {
+    each_backend(|_| {
+        for keys in 1..=5 {
+            let dense = Attention::dense(Shape { heads: [1, 1], queries: 37, keys, sizes: [5, 3] });
+            let masked = |dtype| dense.clone().masked(dtype, &[1, 37, keys], |index| index % 3 > 0);
+            for call in [dense.clone(), masked(Dtype::Bool), masked(Dtype::F32)] {
+                let whole = call.run();
+                for query in 0..37 {
+                    let own = |it: &Strided| it.slice(1, query..query + 1);
+                    let (mask, k, v) =
+                        (call.mask.as_ref().map(own), call.k.clone(), call.v.clone());
+                    let alone = Attention { mask, ..Attention::of([own(&call.q), k, v]) }.run();
+                    assert_same_bits(
+                        &alone.floats(),
+                        &own(&whole).floats(),
+                        format_args!("{query} of {call:?}"),
+                    );
+                }
+            }
+        }
+    });
+}

@@ -135,11 +135,11 @@ fn in_every_type(placement: Placement) -> Vec<f32> {
 
 /// Each height of a tile, under each number of panels that the widest registers take at once.
 fn wide_tiles(placement: Placement) -> Vec<f32> {
-    let on_few_routes = |m| {
-        let operands = Operands::seeded([m, 15 * 16 + 5, 11]);
+    let on_few_routes = |[m, k]: [usize; 2]| {
+        let operands = Operands::seeded([m, 15 * 16 + 5, k]);
         Route::few().into_iter().flat_map(move |route| route.run(&operands, placement))
     };
-    (1..=7).chain([13]).flat_map(on_few_routes).collect()
+    (1..=7).chain([13]).flat_map(|m| [[m, 11], [m, 139]]).flat_map(on_few_routes).collect()
 }
 
 fn gemm(transposed: bool, sizes: [usize; 3], placement: Placement) -> Vec<f32> {

@@ -37,8 +37,8 @@ fn layers(storage: LkWeightStorage, placement: Placement) -> Vec<f32> {
         let layer = Linear::from_blocks(storage, &blocks, &operands);
         layer.forward(&operands.a, Some(&floats(4, m * n)), placement)
     };
-    let tiles = (1..=7).map(|m| [m, 85, 64]);
-    tiles.chain([[1, 1, 1], [13, 31, 50], [3, 3, 6201]]).flat_map(run).collect()
+    let tiles = (1..=7).map(|m| [m, 85, 224]);
+    tiles.chain([[1, 1, 1], [13, 31, 50], [3, 3, 6201], [3, 17, 6201]]).flat_map(run).collect()
 }
 
 fn weight_blocks(placement: Placement) -> Vec<f32> {

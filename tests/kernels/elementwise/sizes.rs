@@ -160,3 +160,49 @@ fn large_rows_and_periods_around_the_size_of_the_buffer() {
         check(Operation::Sub.call(Form::Plain, 0), Dtype::F32, shapes);
     });
 }
+
+/// Vectors take these steps, and must leave the gaps alone.
+#[test]
+fn each_step_on_either_side_in_each_type() {
+    let (call, steps) = (Operation::Div.call(Form::Plain, 0), [1, -1, 2, -2, 3, 4, 5]);
+    let stepped = |step| Arrangement { steps: [1, step, 1, 1], ..Arrangement::WINDOW };
+    each_backend(|_| {
+        for (from, to) in steps.into_iter().flat_map(|from| steps.map(|to| (from, to))) {
+            for dtype in Dtype::FLOATS {
+                for len in [7, 8, 16, 45] {
+                    check_in([from, to].map(stepped), call, dtype, [&[3, len]; 3]);
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn many_short_axes_in_several_boxes() {
+    let shape = [131, 7, 9, 3];
+    each_backend(|_| {
+        for (axis, dtype) in Dtype::FLOATS.into_iter().enumerate() {
+            let call = Operation::ALL[axis].call(Form::Dim, axis as i32);
+            check(call.scaled(0.3), dtype, [&shape, &[shape[axis]], &shape]);
+            let backward = Backward::DivDim(axis as i32);
+            for layouts in Arrangement::PAIRS {
+                backward.check_both(&backward.seeded(dtype, &shape, layouts));
+            }
+        }
+        let unlike: [&[i64]; 3] = [&[7, 131, 27], &[9, 3, 7, 131], &shape];
+        check(Operation::Sub.call(Form::Plain, 0), Dtype::F32, unlike);
+    });
+}
+
+#[test]
+fn two_periods_in_several_boxes() {
+    each_backend(|_| {
+        for [outer, len, inner] in [[1, 20_011, 1], [3, 2003, 5], [40, 61, 7]] {
+            for [first, second] in [[2, 3], [7, len - 1], [len / 2, 10]] {
+                let shapes = [first, second, len].map(|period| [outer, period, inner]);
+                let call = Operation::Div.call(Form::Plain, 1).scaled(0.3);
+                check(call, Dtype::F32, shapes.each_ref().map(|shape| &shape[..]));
+            }
+        }
+    });
+}

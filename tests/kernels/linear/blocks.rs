@@ -7,7 +7,7 @@ use lanekit::ffi::lanekit::LK_OK;
 use lanekit::ffi::linear::*;
 
 use super::call::{Linear, STORAGES, options_for};
-use crate::products::Operands;
+use crate::products::{Operands, is_small};
 use crate::quantised::Format;
 use crate::support::activation::Activation;
 use crate::support::heap::{held_bytes, peak_bytes};
@@ -74,7 +74,9 @@ fn any_bytes_come_back_at_any_alignment() {
 #[test]
 fn a_layer_holds_little_more_than_its_blocks_and_frees_them() {
     for storage in STORAGES {
-        for sizes @ [_, n, _] in [[1, 16, 32], [1, 64, 576], [1, 333, 100], [1, 1, 40]] {
+        for sizes @ [_, n, k] in
+            [[1, 16, 32], [1, 16, 416], [1, 64, 576], [1, 333, 100], [1, 1, 40]]
+        {
             let operands = Operands { bias: None, ..Operands::seeded(sizes) };
             let before = held_bytes();
             let layer = Linear::stored_as(storage, true, &operands);
@@ -82,7 +84,13 @@ fn a_layer_holds_little_more_than_its_blocks_and_frees_them() {
             let [reported, blocks] =
                 [lk_linear_bytes, lk_linear_blocks_size].map(|query| unsafe { query(layer.ptr()) });
             let what = format_args!("{sizes:?} in {storage:?}: {held}, {reported} and {blocks}");
-            assert!((blocks..=blocks / n * n.next_multiple_of(16)).contains(&reported), "{what}");
+            let padded = blocks / n * n.next_multiple_of(16);
+            let most = match storage {
+                _ if !is_small(n, k) => padded,
+                LK_STORE_Q8_0 | LK_STORE_Q4_0 => padded + 4 * n * k.next_multiple_of(16),
+                _ => 4 * n * k.next_multiple_of(16),
+            };
+            assert!((blocks..=most).contains(&reported), "{what}");
             assert!((reported..=reported + OVERHEAD).contains(&held), "{what}");
             drop(layer);
             assert_eq!(held_bytes(), before, "{what}");

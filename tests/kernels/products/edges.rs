@@ -43,13 +43,38 @@ fn grid(ms: &[usize], ns: &[usize], ks: &[usize]) -> Vec<[usize; 3]> {
 
 #[test]
 fn tiles_of_every_height_and_panels_of_every_number() {
-    check(grid(&[1, 2, 3, 4, 5, 6, 7], &[15, 16, 32, 48, 64, 79, 96, 112, 145], &[9]));
+    // Only the greater depth is too much for weights that are kept as an ordinary matrix.
+    check(grid(&[1, 2, 3, 4, 5, 6, 7], &[15, 16, 32, 48, 64, 79, 96, 112, 145], &[9, 385]));
+}
+
+#[test]
+fn narrow_products_of_every_width() {
+    let widths = Vec::from_iter(1..=17);
+    check([grid(&[6, 13, 53], &widths, &[3]), grid(&[2, 3, 5, 11], &widths, &[260])].concat());
+}
+
+#[test]
+fn one_row_or_column_of_every_short_depth() {
+    let depths = Vec::from_iter((1..=18).chain(23..=25));
+    check([grid(&[15, 16, 17, 50], &[1], &depths), grid(&[1], &[1, 16, 50], &depths)].concat());
+}
+
+#[test]
+fn large_matrices_under_one_or_two_vectors() {
+    check([
+        [1, 1, 9301],
+        [1027, 1, 70],
+        [1027, 2, 1030],
+        [2, 1027, 70],
+        [1, 133, 771],
+        [1, 21, 771],
+    ]);
 }
 
 #[test]
 fn last_panels_of_every_width() {
     let widths = Vec::from_iter(1..=33);
-    check([grid(&[1, 7], &widths, &[131]), grid(&[4], &widths, &[2])].concat());
+    check([grid(&[1, 7], &widths, &[131]), grid(&[4], &widths, &[2, 390])].concat());
 }
 
 #[test]

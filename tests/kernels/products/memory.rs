@@ -1,6 +1,6 @@
 //! The memory that a handle holds, and the scratch that a call takes.
 
-use super::{Operands, Route};
+use super::{Operands, Route, is_small};
 use crate::support::activation::Activation;
 use crate::support::heap::*;
 use crate::support::*;
@@ -12,7 +12,7 @@ const OVERHEAD: usize = 512;
 fn a_handle_holds_little_more_than_its_weights_and_frees_them() {
     each_backend(|_| {
         for sizes @ [_, n, k] in
-            [[1, 1, 32], [1, 17, 33], [9, 1000, 32], [1, 10, 4096], [500, 97, 385]]
+            [[1, 1, 32], [1, 17, 33], [1, 17, 385], [9, 1000, 32], [1, 10, 4096], [500, 97, 385]]
         {
             let mut operands = Operands::seeded(sizes);
             // Below that, a bias and a slope for each output are a tenth of bfloat16 weights.
@@ -23,7 +23,8 @@ fn a_handle_holds_little_more_than_its_weights_and_frees_them() {
                 let before = held_bytes();
                 let product = route.prepare(&operands);
                 let (held, reported) = ((held_bytes() - before) as usize, product.reported_bytes());
-                let element = if route.precision()[1] == Type::F32 { 4 } else { 2 };
+                let element =
+                    if route.precision()[1] == Type::F32 || is_small(n, k) { 4 } else { 2 };
                 let (weights, panel) = (n * k * element, 16 * k * element);
                 let what =
                     format_args!("{route:?} of {sizes:?} holds {held} and reports {reported}");

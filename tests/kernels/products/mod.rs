@@ -9,3 +9,8 @@ mod same_bits;
 
 pub use operands::{Operands, dot, transposed};
 pub use route::Route;
+
+/// Whether a layer keeps its weights as `f32` in any storage, by the rule in `linear.h`.
+pub fn is_small(outputs: usize, inputs: usize) -> bool {
+    outputs < 16 || inputs <= 384 && outputs * inputs <= 16_384
+}

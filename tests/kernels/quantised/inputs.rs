@@ -48,7 +48,7 @@ fn unbiased(sizes: [usize; 3]) -> Operands {
 #[test]
 fn the_error_is_bounded_from_subnormal_inputs_to_huge_ones() {
     let peaks = [0.0, 1e-44, 1e-39, LEAST_PEAK / 9.0, LEAST_PEAK, 1e-30, 1e-9, 1.0, 1e9, 1e35];
-    let mut operands = unbiased([peaks.len(), 19, 70]);
+    let mut operands = unbiased([peaks.len(), 243, 70]);
     for (row, peak) in zip(operands.a.chunks_mut(70), peaks) {
         row.iter_mut().for_each(|x| *x *= peak);
     }
@@ -57,7 +57,7 @@ fn the_error_is_bounded_from_subnormal_inputs_to_huge_ones() {
 
 #[test]
 fn the_greatest_floats_overflow_nothing_that_fits() {
-    let mut operands = unbiased([3, 19, 40]);
+    let mut operands = unbiased([3, 419, 40]);
     operands.weights.iter_mut().for_each(|weight| *weight /= 64.0);
     operands.a.iter_mut().for_each(|x| *x *= f32::MAX);
     (operands.a[3], operands.a[79]) = (f32::MAX, f32::MIN);
@@ -67,8 +67,8 @@ fn the_greatest_floats_overflow_nothing_that_fits() {
 #[test]
 fn an_outlier_coarsens_only_its_own_block() {
     // The weights ignore the middle block, so it adds nothing to the bound.
-    let mut operands = unbiased([2, 19, 96]);
-    operands.weights[32 * 19..64 * 19].fill(0.0);
+    let mut operands = unbiased([2, 179, 96]);
+    operands.weights[32 * 179..64 * 179].fill(0.0);
     operands.a[40] = 1e20;
     each_backend(|_| Format::ALL.into_iter().for_each(|it| _ = check_bound(it, &operands)));
 }
@@ -76,8 +76,9 @@ fn an_outlier_coarsens_only_its_own_block() {
 #[test]
 fn the_bound_is_tight() {
     let mut operands =
-        Operands { a: vec![0.499; 32], weights: vec![1.0; 32], ..unbiased([1, 1, 32]) };
-    (operands.a[0], operands.weights[0]) = (127.0, 0.0);
+        Operands { a: vec![0.499; 32], weights: vec![1.0; 32 * 513], ..unbiased([1, 513, 32]) };
+    operands.a[0] = 127.0;
+    operands.weights[..513].fill(0.0);
     each_backend(|_| {
         Format::ALL.into_iter().for_each(|it| assert!(check_bound(it, &operands) > 0.99))
     });
@@ -87,7 +88,7 @@ fn the_bound_is_tight() {
 fn an_input_that_is_not_finite_makes_its_row_nan_and_no_other() {
     each_backend(|_| {
         for format in Format::ALL {
-            for (sizes @ [m, n, k], number) in [([7, 35, 70], RELU), ([2, 2, 6200], IDENTITY)] {
+            for (sizes @ [m, n, k], number) in [([7, 235, 70], RELU), ([2, 17, 6200], IDENTITY)] {
                 let activation = Activation::new(number, &[]);
                 let mut operands = Operands { activation, ..Operands::seeded(sizes) };
                 // It shows even where the weights are zeros.

@@ -6,13 +6,14 @@ use std::iter::zip;
 use super::Format;
 use super::model::{self, Block};
 use crate::linear::call::Linear;
-use crate::products::Operands;
+use crate::products::{Operands, is_small};
 use crate::support::activation::Activation;
 use crate::support::*;
 
 /// Asserts that a layer with these blocks has the bits of the model.
 #[track_caller]
 fn check(format: Format, blocks: &[u8], operands: &Operands, backend: &str) {
+    assert!(!is_small(operands.sizes[1], operands.sizes[2]), "such a layer computes in f32");
     let want = model::outputs(operands, &format.decode(blocks), is_fused(backend));
     let layer = Linear::from_blocks(format.storage(), blocks, operands);
     let got = layer.forward(&operands.a, None, Placement::End);
@@ -32,7 +33,7 @@ fn foreign(format: Format, [_, n, k]: [usize; 3]) -> Vec<u8> {
 fn every_tile_matches_the_model() {
     each_backend(|backend| {
         for m in (1..=9).chain([13]) {
-            for sizes in [1, 16, 31, 48, 85, 133].map(|n| [m, n, 96]) {
+            for sizes in [16, 17, 31, 48, 85, 133].map(|n| [m, n, 416]) {
                 for format in Format::ALL {
                     check(format, &foreign(format, sizes), &Operands::seeded(sizes), backend);
                 }
@@ -44,7 +45,7 @@ fn every_tile_matches_the_model() {
 #[test]
 fn every_length_of_the_last_block_matches_the_model() {
     each_backend(|backend| {
-        for sizes in (1..=66).chain([1537, 6143, 6144]).map(|k| [1 + k % 5, 17, k]) {
+        for sizes in (1..=66).chain([1537, 6143, 6144]).map(|k| [1 + k % 5, 17 + 16_384 / k, k]) {
             let operands = Operands::seeded(sizes);
             for format in Format::ALL {
                 check(format, &format.quantise(&operands), &operands, backend);
@@ -62,13 +63,13 @@ fn extreme_codes_saturate_no_sum() {
         for format in Format::ALL {
             let block = |pattern: &[usize; 32]| {
                 let codes = pattern.map(|side| format.extremes()[side]);
-                format.encode(&Block { scale: 1.0, codes }).repeat(3)
+                format.encode(&Block { scale: 1.0, codes }).repeat(13)
             };
-            let blocks = Vec::from_iter(patterns.iter().flat_map(block));
-            let rows = patterns.map(|pattern| pattern.map(|side| [-127.0, 127.0][side]).repeat(3));
+            let blocks = Vec::from_iter(patterns.iter().flat_map(block)).repeat(2);
+            let rows = patterns.map(|pattern| pattern.map(|side| [-127.0, 127.0][side]).repeat(13));
             for m in 1..=6 {
                 for rows in rows.chunks_exact(m) {
-                    let operands = Operands { a: rows.concat(), ..Operands::seeded([m, 12, 96]) };
+                    let operands = Operands { a: rows.concat(), ..Operands::seeded([m, 24, 416]) };
                     check(format, &blocks, &operands, backend);
                 }
             }
@@ -81,7 +82,7 @@ fn halfway_inputs_go_to_even_codes() {
     let halves = Vec::from_iter((-127..127).map(|code| code as f32 + 0.5));
     let row = |part: &[f32]| from_fn::<_, 32, _>(|i| *part.get(i).unwrap_or(&127.0));
     let a = Vec::from_iter(halves.chunks(31).flat_map(row));
-    let operands = Operands { a, ..Operands::seeded([9, 16, 32]) };
+    let operands = Operands { a, ..Operands::seeded([9, 528, 32]) };
     each_backend(|backend| {
         for format in Format::ALL {
             check(format, &foreign(format, operands.sizes), &operands, backend);
@@ -91,7 +92,7 @@ fn halfway_inputs_go_to_even_codes() {
 
 #[test]
 fn subnormal_scales_keep_their_values_in_fast_mode() {
-    let operands = Operands::seeded([3, 35, 70]);
+    let operands = Operands::seeded([3, 235, 70]);
     each_backend(|backend| {
         for format in Format::ALL {
             let blocks = foreign(format, operands.sizes);
@@ -102,7 +103,7 @@ fn subnormal_scales_keep_their_values_in_fast_mode() {
 
 #[test]
 fn several_blocks_of_k_are_near_the_model() {
-    for sizes @ [_, n, _] in [[1, 17, 6145], [7, 35, 6200], [2, 3, 12_401]] {
+    for sizes @ [_, n, _] in [[1, 17, 6145], [7, 35, 6200], [2, 16, 12_401]] {
         let operands = Operands { bias: None, ..Operands::seeded(sizes) };
         for format in Format::ALL {
             let blocks = foreign(format, sizes);
@@ -121,6 +122,27 @@ fn several_blocks_of_k_are_near_the_model() {
                         at % n
                     );
                 }
+            });
+        }
+    }
+}
+
+#[test]
+fn a_small_layer_is_the_f32_layer_of_its_rounded_weights() {
+    for sizes @ [_, n, k] in [[5, 1, 1], [7, 35, 70], [20, 3, 1100], [3, 64, 256], [2, 42, 384]] {
+        for format in Format::ALL {
+            let (blocks, mut operands) = (foreign(format, sizes), Operands::seeded(sizes));
+            let decoded = format.decode(&blocks);
+            for (at, weight) in operands.weights.iter_mut().enumerate() {
+                let Block { scale, codes } = &decoded[at % n * k.div_ceil(32) + at / n / 32];
+                *weight = scale * codes[at / n % 32] as f32;
+            }
+            each_backend(|_| {
+                let layer = Linear::from_blocks(format.storage(), &blocks, &operands);
+                let [got, want] = [&layer, &Linear::new(false, Type::F32, &operands)]
+                    .map(|layer| layer.forward(&operands.a, None, Placement::End));
+                assert_same_bits(&got, &want, format_args!("{format:?} of {sizes:?}"));
+                assert!(layer.blocks(Placement::End) == blocks, "{format:?} of {sizes:?}");
             });
         }
     }
@@ -154,6 +176,7 @@ fn every_activation_and_a_residual_follow() {
         for format in Format::ALL {
             check_last_steps(format, [1, 37, 5], Activation::all(37));
             check_last_steps(format, [7, 18, 131], Activation::all(18));
+            check_last_steps(format, [7, 18, 391], Activation::all(18));
             check_last_steps(format, [5, 18, 6200], vec![Activation::exact_prelu(18)]);
         }
     });

@@ -26,15 +26,16 @@ fn check_batches(sizes @ [_, _, k]: [usize; 3], batches: &[usize]) {
 
 #[test]
 fn in_any_batch() {
-    check_batches([23, 85, 100], &[1, 2, 3, 4, 5, 6, 7, 13]);
+    check_batches([23, 85, 200], &[1, 2, 3, 4, 5, 6, 7, 13]);
     check_batches([200, 17, 33], &[1, 193]);
+    check_batches([200, 17, 385], &[1, 193]);
     check_batches([9, 18, 6200], &[1, 4]);
 }
 
 #[test]
 fn on_any_threads() {
     each_backend(|_| {
-        for sizes in [[1, 1300, 40], [5, 133, 70], [70, 17, 33], [13, 18, 6200]] {
+        for sizes in [[1, 1300, 40], [5, 133, 170], [70, 17, 33], [70, 17, 385], [13, 18, 6200]] {
             let operands = Operands::seeded(sizes);
             for format in Format::ALL {
                 let layer = format.layer(&operands);

@@ -3,8 +3,8 @@
 use lanekit::{Activation, Linear, LinearOptions, WeightLayout};
 
 use super::*;
-use crate::support::each_backend;
 use crate::support::heap::assert_no_allocation_once_warm;
+use crate::support::{assert_same_bits, each_backend};
 
 #[test]
 fn any_axis_in_any_layout() {
@@ -57,4 +57,35 @@ fn rows_with_gaps_are_not_copied_and_x_may_be_the_output() {
     assert_no_allocation_once_warm(|| layer.forward(rows, out).unwrap());
     layer.forward_along(out.as_input(), -1, Some(out.as_input()), out).unwrap();
     assert_eq!(y, [3.0, 3.0, 7.0, 7.0]);
+}
+
+/// With few outputs a column-major x is read where it lies, and with more it is copied band by band.
+#[test]
+fn a_column_major_input_gives_the_bits_of_a_row_major_one() {
+    let rng = &mut Rng::with_seed(6);
+    let depths = [1, 2, 5, 16, 17, 31, 100, 400, 1030, 2100];
+    for (outputs, inputs) in [1, 2, 4, 8, 9, 20].into_iter().flat_map(|n| depths.map(|k| (n, k))) {
+        let rows = if inputs < 100 { 2100 } else { 70 };
+        let mut random = |len| Vec::from_iter((0..len).map(|_| rng.f32() - 0.5));
+        let [weights, bias, x] = [inputs * outputs, outputs, rows * inputs].map(&mut random);
+        let by_columns = Vec::from_iter((0..x.len()).map(|at| x[at % rows * inputs + at / rows]));
+        let [x_shape, y_shape] = [inputs, outputs].map(|cols| [rows as i64, cols as i64]);
+        let strides = [1, rows as i64];
+        each_backend(|_| {
+            let options =
+                LinearOptions { activation: Activation::Prelu(&bias), ..Default::default() };
+            let layer = Linear::new(inputs, outputs, &weights, Some(&bias), &options).unwrap();
+            let views = [
+                TensorView::strided(&by_columns, 0, &x_shape, &strides),
+                TensorView::new(&x, &x_shape),
+            ];
+            let [got, want] = views.map(|x| {
+                let (x, mut y) = (x.unwrap(), vec![0.0f32; rows * outputs]);
+                let out = TensorViewMut::new(&mut y, &y_shape).unwrap();
+                assert_no_allocation_once_warm(|| layer.forward(x, out).unwrap());
+                y
+            });
+            assert_same_bits(&got, &want, format_args!("{inputs} inputs, {outputs} outputs"));
+        });
+    }
 }

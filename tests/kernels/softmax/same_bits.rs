@@ -72,6 +72,13 @@ fn large_sets_of_rows_have_the_same_bits_on_any_threads() {
     check_threads(Function::LogSoftmaxBackward, [Bf16; 2], &[2101, 301], 4);
 }
 
+#[test]
+fn a_few_large_columns_have_the_same_bits_on_any_threads() {
+    check_threads(Function::Softmax, [F32; 2], &[10, 62_003], 1);
+    check_threads(Function::LogSoftmax, [Bf16; 2], &[49, 13_001], 1);
+    check_threads(Function::LogSoftmaxBackward, [F64; 2], &[16, 40_001], 1);
+}
+
 /// Asserts the same bits from a dense input and from one with gaps, into a dense output.
 #[track_caller]
 fn check_input_layouts(function: Function, dtype: Dtype, shape: &[i64], axis: i64) {
@@ -91,6 +98,12 @@ fn the_layout_of_the_input_changes_no_bit() {
             // Only where the input has no gaps do the last two axes merge.
             check_input_layouts(function, F32, &[100, 3, 5], 0);
             check_input_layouts(function, F64, &[4, 3, 5], 0);
+            // With gaps, these rows are gathered into several boxes.
+            check_input_layouts(function, F32, &[19, 301, 3], 0);
+            check_input_layouts(function, F64, &[1100, 21, 3], 0);
+            check_input_layouts(function, Bf16, &[4, 3, 5], 0);
+            check_input_layouts(function, Bf16, &[9, 100], 1);
+            check_input_layouts(function, F16, &[2, 100], 1);
         }
     });
 }
@@ -155,6 +168,7 @@ fn a_large_plane_keeps_its_bits_when_padded_on_any_axis_in_any_layout() {
                 check_padding(Function::Softmax, F64, [3, len, inner], padding, 0);
             }
         }
+        check_padding(Function::Softmax, F32, [1, 1000, 49], 1100, 0);
         check_padding(Function::Softmax, F32, [1, 2000, 49], 1000, 0);
         check_padding(Function::LogSoftmax, Bf16, [1, 2000, 49], 1000, 0);
     });

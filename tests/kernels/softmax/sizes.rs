@@ -74,3 +74,18 @@ fn large_groups_around_the_size_of_the_buffer() {
     check(F64, [[1, 65_537], [81, 821]]);
     check(Bf16, [[1024, 129]]);
 }
+
+/// Side by side, these rows go through each pass in pieces.
+#[test]
+fn large_rows_around_a_piece_of_positions() {
+    check(F32, [[9, 1024], [9, 1025], [16, 2049], [131, 1027]]);
+    check(F64, [[9, 1025], [70, 2050]]);
+    check(Bf16, [[12, 1025], [131, 1027]]);
+}
+
+#[test]
+fn sixteen_bit_rows_of_every_tail() {
+    for dtype in [F16, Bf16] {
+        check(dtype, (57..=97).map(|len| [10, len]).chain([[1, 5], [4, 64], [1, 257], [3, 2100]]));
+    }
+}

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from compare import report
-from compare.measuring import checked
-from compare.native import Libraries
 from compare.curves import plot
 from compare.curves.extents import CURVES
 from compare.curves.speeds import Speeds, measure
+from compare.measuring import checked
+from compare.native import Libraries
 
 DROPS_PER_CURVE = 3
 

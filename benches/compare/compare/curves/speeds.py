@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from compare.checks import CheckError
-from compare.native import Libraries
 from compare.curves.extents import Curve
+from compare.native import Libraries
 from compare.timing import race
 from compare.workload import Pace
 

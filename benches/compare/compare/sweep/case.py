@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
-from ml_dtypes import finfo
+from ml_dtypes import bfloat16
 from numpy.typing import ArrayLike
 
 from compare.arrays import Array, Doubles
@@ -85,10 +85,12 @@ class Result:
     """What the method may be off by, apart from rounding."""
 
     def count_wrong(self, found: Array) -> int:
-        working = finfo(np.float64 if found.dtype == np.float64 else np.float32)
-        own = finfo(found.dtype)
+        working = np.finfo(np.float64 if found.dtype == np.float64 else np.float32)
+        # numpy has no facts on bfloat16, which has the range of f32 and 8 bits.
+        own = working if found.dtype == bfloat16 else np.finfo(found.dtype)
+        epsilon = 2**-7 if found.dtype == bfloat16 else float(own.eps)
         bound = ROUNDINGS * float(working.eps) * np.asarray(self.scale) + self.slack
-        bound = bound + float(own.eps) * np.abs(self.exact) + float(own.smallest_subnormal)
+        bound = bound + epsilon * np.abs(self.exact) + float(own.smallest_subnormal)
         errors = np.abs(found.astype(np.float64) - self.exact)
         return int(errors.size - np.count_nonzero(errors <= bound))
 

@@ -48,7 +48,7 @@ class Draw:
         return bool(self.rng.random() < probability)
 
     def one_of(self, items: Sequence[Item]) -> Item:
-        return items[self.rng.integers(len(items))]
+        return items[int(self.rng.integers(len(items)))]
 
     def extent(self, most: int) -> int:
         """From 1 to `most`, on a log scale."""
@@ -74,7 +74,7 @@ class Draw:
         values: tuple[float, float] = (-1, 1),
         layouts: Sequence[Layout] = tuple(Layout),
     ) -> Array:
-        """Uniform values in one of the layouts. The memory is numpy's, at any alignment it gives."""
+        """Uniform values in one of the layouts. The alignment is whatever numpy gives."""
         layout = Layout.PLAIN if self._plain or not shape else self.one_of(layouts)
         array = self._empty(shape, kind, layout)
         low, high = values

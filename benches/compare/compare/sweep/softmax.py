@@ -12,25 +12,31 @@ from compare.sweep.draw import Draw, describe
 def softmax(x: Array, axis: int, out: Array | None = None) -> Array:
     terms = x - x.max(axis, keepdims=True)
     np.exp(terms, out=terms)
-    return np.divide(terms, terms.sum(axis, keepdims=True), out=terms if out is None else out)
+    result: Array = np.divide(
+        terms, terms.sum(axis, keepdims=True), out=terms if out is None else out
+    )
+    return result
 
 
 def log_softmax(x: Array, axis: int, out: Array | None = None) -> Array:
     shifted = x - x.max(axis, keepdims=True)
     log_sum = np.log(np.exp(shifted).sum(axis, keepdims=True))
-    return np.subtract(shifted, log_sum, out=shifted if out is None else out)
+    result: Array = np.subtract(shifted, log_sum, out=shifted if out is None else out)
+    return result
 
 
 def softmax_backward(y: Array, dy: Array, axis: int, out: Array | None = None) -> Array:
     terms = y * dy
     np.subtract(dy, terms.sum(axis, keepdims=True), out=terms)
-    return np.multiply(y, terms, out=terms if out is None else out)
+    result: Array = np.multiply(y, terms, out=terms if out is None else out)
+    return result
 
 
 def log_softmax_backward(y: Array, dy: Array, axis: int, out: Array | None = None) -> Array:
     terms = np.exp(y)
     terms *= dy.sum(axis, keepdims=True)
-    return np.subtract(dy, terms, out=terms if out is None else out)
+    result: Array = np.subtract(dy, terms, out=terms if out is None else out)
+    return result
 
 
 def forward(draw: Draw, caller: Caller) -> Case:

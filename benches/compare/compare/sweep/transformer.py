@@ -89,7 +89,8 @@ def _normalise(draw: Draw, caller: Caller) -> Case:
 
 def _rms_norm(x: Array, weight: Array, out: Array | None = None) -> Array:
     scaled = x / np.sqrt(np.square(x).mean(-1, keepdims=True) + EPSILON)
-    return np.multiply(scaled, weight, out=scaled if out is None else out)
+    result: Array = np.multiply(scaled, weight, out=scaled if out is None else out)
+    return result
 
 
 def _rotate(draw: Draw, caller: Caller) -> Case:

@@ -19,7 +19,7 @@ from compare.trainer_sweep.case import Case, DivergedError, Timing
 from compare.trainer_sweep.ffm import FfmCase
 from compare.trainer_sweep.word2vec import Word2VecCase
 
-COMMAND = "python -m compare.trainer_sweep"
+COMMAND = "benches/compare/run sweep-trainers"
 """What runs `main`."""
 
 RELEASE = ROOT / "target/release/liblanekit.so"

@@ -1,0 +1,135 @@
+//! Moves elements of one size between any two layouts, without looking at their bits.
+//!
+//! Elements of four and eight bytes go by vectors if a side is reversed, repeated, or takes every second, third
+//! or fourth element. All others go one by one.
+
+#![allow(unsafe_op_in_unsafe_fn, reason = "every access is to an element of a matrix")]
+
+use bytemuck::Pod;
+
+use super::{Matrix, MatrixMut, Read, blocks};
+use crate::isa::{self, Isa, Register, Vector, dispatch};
+
+/// The columns that are taken together from rows that share their cache lines.
+const STRIP: usize = 512;
+/// The columns that are taken together from a transposed source, one cache line from each.
+const TILE: usize = 8;
+/// Fewer rows than this share the cache lines of a transposed source even in a wide strip.
+const FEW_ROWS: usize = 16;
+
+/// Copies `source` to `target`, which has the same shape and does not overlap it.
+#[inline(never)]
+pub fn move_elements<T: Pod>(source: Matrix<Read, T>, target: MatrixMut<T>) {
+    assert!(source.rows() == target.rows() && source.cols() == target.cols());
+    // A reversed target is the same as a reversed source.
+    let (source, target) = match target.col_stride() {
+        ..0 => (source.mirrored(), target.mirrored()),
+        _ => (source, target),
+    };
+    let is_transposed = |down: isize, along: isize| down != 0 && down.abs() < along.abs();
+    let width = match target.rows() {
+        1 => target.cols(),
+        _ if is_transposed(target.row_stride(), target.col_stride()) => STRIP,
+        ..FEW_ROWS if is_transposed(source.row_stride(), source.col_stride()) => STRIP,
+        // Follow the one whose lines lie further apart.
+        _ if is_transposed(source.row_stride(), source.col_stride()) => {
+            if source.col_stride().abs() < target.row_stride().abs() { STRIP / 4 } else { TILE }
+        }
+        _ => target.cols(),
+    };
+    for cols in blocks(0..target.cols(), width) {
+        let (source, target) = (source.col_block(cols.clone()), target.col_block(cols));
+        let (source, target) = (&source, &target);
+        // SAFETY: the two have one shape.
+        unsafe {
+            let steps = [source.col_stride(), target.col_stride()];
+            let is_spaced = matches!(steps, [-1 | 0 | 2..=4, 1] | [1, 2..=4]);
+            let mut done = 0;
+            if const { size_of::<T>() >= 4 } && is_spaced && target.cols() * size_of::<T>() >= 64 {
+                done = dispatch!(|isa| by_vectors(isa, *source, *target));
+            }
+            one_by_one(*source, *target, done);
+        }
+    }
+}
+
+/// Copies the columns from `first` on.
+///
+/// # Safety
+/// The matrices have one shape.
+#[inline(always)]
+unsafe fn one_by_one<T: Pod>(source: Matrix<Read, T>, target: MatrixMut<T>, first: usize) {
+    let (from_step, to_step, len) =
+        (source.col_stride(), target.col_stride(), target.cols() - first);
+    let rows = source.row_starts(0, first).zip(target.row_starts(0, first));
+    for (mut from, mut to) in rows.take(if len > 0 { target.rows() } else { 0 }) {
+        for _ in 0..len / 4 {
+            for index in 0..4 {
+                *to.offset(index * to_step) = *from.offset(index * from_step);
+            }
+            from = isa::opaque(from.wrapping_offset(from_step.wrapping_mul(4)));
+            to = to.wrapping_offset(to_step.wrapping_mul(4));
+        }
+        for index in (0..3).take_while(|&index| index < (len % 4) as isize) {
+            *to.offset(index * to_step) = *from.offset(index * from_step);
+        }
+    }
+}
+
+/// Copies as many columns as it can by vectors, and returns their number.
+///
+/// # Safety
+/// The matrices have one shape, and `T` has four or eight bytes.
+#[inline(always)]
+unsafe fn by_vectors<I: Isa, T: Pod>(
+    isa: I,
+    source: Matrix<Read, T>,
+    target: MatrixMut<T>,
+) -> usize {
+    if const { I::F32::LANES == 4 } {
+        return 0;
+    }
+    let scatters = const { I::F32::MASKS_STORES };
+    match [source.col_stride(), target.col_stride()] {
+        [-1, 1] => with_steps::<I::F32, T, -1, 1>(isa, source, target),
+        [0, 1] if const { size_of::<T>() == 8 } => {
+            with_steps::<I::F32, T, 0, 1>(isa, source, target)
+        }
+        [2, 1] => with_steps::<I::F32, T, 2, 1>(isa, source, target),
+        [3, 1] => with_steps::<I::F32, T, 3, 1>(isa, source, target),
+        [4, 1] => with_steps::<I::F32, T, 4, 1>(isa, source, target),
+        [1, 2] if scatters => with_steps::<I::F32, T, 1, 2>(isa, source, target),
+        [1, 3] if scatters => with_steps::<I::F32, T, 1, 3>(isa, source, target),
+        [1, 4] if scatters => with_steps::<I::F32, T, 1, 4>(isa, source, target),
+        _ => 0,
+    }
+}
+
+/// # Safety
+/// As for [`by_vectors`]. `FROM` and `TO` are the strides along a row, and a row fills a register.
+#[inline(always)]
+unsafe fn with_steps<V: Register, T: Pod, const FROM: isize, const TO: isize>(
+    isa: V::Isa,
+    source: Matrix<Read, T>,
+    target: MatrixMut<T>,
+) -> usize {
+    let (lanes, len) = (V::LANES * 4 / size_of::<T>(), target.cols());
+    for (from, to) in source.row_starts(0, 0).zip(target.row_starts(0, 0)).take(target.rows()) {
+        // The last register moves back over its neighbour.
+        let mut col = 0;
+        while col < len {
+            let start = col.min(len - lanes) as isize;
+            let vector = match FROM {
+                0 => V::load(isa, [*from; 8].as_ptr().cast(), V::LANES),
+                1 => V::load(isa, from.offset(start).cast(), V::LANES),
+                _ => V::load_spaced::<T, FROM>(isa, from.offset(start * FROM)),
+            };
+            match TO {
+                1 => vector.store(to.offset(start).cast(), V::LANES),
+                _ => vector.store_spaced::<T, TO>(to.offset(start * TO)),
+            }
+            col = isa::opaque_index(col + lanes);
+        }
+    }
+    len
+}
