@@ -71,8 +71,7 @@ impl Product<'_> {
         let (m, n, k) = (self.a.rows(), self.b.rows(), self.a.cols());
         if m.min(n) <= 2 {
             // Reading the longer side is what takes the time. If it is large, a quad takes one row
-            // from each of its quarters. The CPU's prefetcher follows those four long streams: on
-            // Zen 3 it reads from L3 12 to 15% faster than adjacent rows do.
+            // from each of its quarters. That makes four long streams, as in `matvec`.
             let (block, rows, len) = (&self.block(m > n), 0..m.min(n), m.max(n));
             let step = if len * k > STREAMED && k >= 4 * PANEL { len / QUAD } else { 0 };
             if step > 1 {
@@ -161,18 +160,27 @@ impl Block<'_> {
     fn in_tiles<I: Isa>(&self, isa: I, mut rows: Range<usize>, cols: Range<usize>, step: usize) {
         assert!(rows.end <= self.c.rows() && cols.end <= self.c.cols());
         while !rows.is_empty() && !cols.is_empty() {
-            // Each dot product of a tile takes a register, and each row of either factor too.
-            let height =
-                rows.len().min(if I::REGISTERS == 32 { 4 } else { 1 + usize::from(I::UNROLLS) });
-            let end = if height == 3 { rows.end } else { rows.end - (rows.len() & (height - 1)) };
+            // Each dot product takes sixteen lanes of the registers, and each row of a factor some too.
+            let height = match rows.len() {
+                len if const { I::F32::LANES == PANEL } => len.min(4),
+                _ if const { !I::UNROLLS } => 1,
+                // A single row is slow, so four go as two and two.
+                4 => 2,
+                len => len.min(3),
+            };
+            let left = match height {
+                3 => [0, 4, 2][rows.len() % 3],
+                _ => rows.len() & (height - 1),
+            };
+            let end = rows.end - left;
             let own = [rows.start..end, cols.clone()];
             // SAFETY: `Product::run` has checked the shapes, and tiles of that height cover `own`.
             unsafe {
                 match height {
-                    4 if const { I::REGISTERS == 32 } => {
+                    4 if const { I::F32::LANES == PANEL } => {
                         outline!(isa, self.tiles::<I, 4>(isa, own, step))
                     }
-                    3 if const { I::REGISTERS == 32 } => {
+                    3 if const { I::UNROLLS } => {
                         outline!(isa, self.tiles::<I, 3>(isa, own, step))
                     }
                     2 if const { I::UNROLLS } => outline!(isa, self.tiles::<I, 2>(isa, own, step)),
@@ -270,59 +278,82 @@ unsafe fn load_spaced<V: Vector>(model: V, first: *const f32, gap: isize, count:
 /// # Safety
 /// `len` floats are readable at each address.
 #[inline(always)]
-#[allow(clippy::needless_range_loop, reason = "an index also gives the piece's offset")]
 unsafe fn products<I: Isa, const ROWS: usize>(
     isa: I,
     p: [*mut f32; ROWS],
     q: [*mut f32; QUAD],
     len: usize,
 ) -> [I::F32; ROWS] {
-    let (lanes, zero) = (I::F32::LANES, I::F32::zero(isa));
-    let (mut totals, pieces, mut start) = ([zero; ROWS], PANEL / lanes, 0);
+    let (mut totals, mut start) = ([I::F32::zero(isa); ROWS], 0);
     while start < len {
-        // Sixteen lanes take several registers on most back ends. A tall tile has room for only one
-        // of those *pieces* at a time, and goes through the block once for each.
         let end = len.min(start + DOT_DEPTH);
-        let mut sums = [[[zero; QUAD]; ROWS]; 4];
-        let together = if ROWS == 1 { pieces } else { 1 };
-        for first in (0..pieces).step_by(together) {
-            let mut at = start;
-            while end - at >= PANEL {
-                for piece in first..first + together {
-                    add_products(&mut sums[piece], p, q, at + piece * lanes, lanes);
-                }
-                at = isa::opaque_index(at + PANEL);
+        if const { ROWS == 1 || I::F32::LANES == PANEL } {
+            for (total, sums) in
+                zip(&mut totals, lane_sums::<I::F32, ROWS, QUAD>(isa, p, q, start..end))
+            {
+                *total = *total + Register::sums(sums);
             }
-            for piece in first..first + together {
-                let at = at + piece * lanes;
-                if at < end {
-                    add_products(&mut sums[piece], p, q, at, lanes.min(end - at));
-                }
+        } else {
+            // Sixteen lanes take several registers, so there is room for only two columns at a time.
+            let left = lane_sums::<I::F32, ROWS, 2>(isa, p, [q[0], q[1]], start..end);
+            let right = lane_sums::<I::F32, ROWS, 2>(isa, p, [q[2], q[3]], start..end);
+            for (row, total) in totals.iter_mut().enumerate() {
+                let ([first, second], [third, fourth]) = (left[row], right[row]);
+                *total = *total + Register::sums([first, second, third, fourth]);
             }
-        }
-        for (row, total) in totals.iter_mut().enumerate() {
-            let mut folded = sums[0][row];
-            for (col, sum) in folded.iter_mut().enumerate() {
-                *sum = match pieces {
-                    1 => *sum,
-                    2 => *sum + sums[1][row][col],
-                    _ => (*sum + sums[2][row][col]) + (sums[1][row][col] + sums[3][row][col]),
-                };
-            }
-            *total = *total + Register::sums(folded);
         }
         start = end;
     }
     totals
 }
 
+/// The products of each of `p` with each of `q` in one block. They are summed over sixteen lanes, in
+/// as many *pieces* as those take registers, and the pieces are then added.
+///
+/// # Safety
+/// The floats of `block` are readable at each address.
+#[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "an index also gives the piece's offset")]
+unsafe fn lane_sums<V: Vector, const ROWS: usize, const COLS: usize>(
+    isa: V::Isa,
+    p: [*mut f32; ROWS],
+    q: [*mut f32; COLS],
+    block: Range<usize>,
+) -> [[V; COLS]; ROWS] {
+    let (mut sums, pieces) = ([[[V::zero(isa); COLS]; ROWS]; 4], PANEL / V::LANES);
+    let Range { start: mut at, end } = block;
+    while end - at >= PANEL {
+        for piece in 0..pieces {
+            add_products(&mut sums[piece], p, q, at + piece * V::LANES, V::LANES);
+        }
+        at = isa::opaque_index(at + PANEL);
+    }
+    for piece in 0..pieces {
+        let at = at + piece * V::LANES;
+        if at < end {
+            add_products(&mut sums[piece], p, q, at, V::LANES.min(end - at));
+        }
+    }
+    let mut folded = sums[0];
+    for (row, folded) in folded.iter_mut().enumerate() {
+        for (col, sum) in folded.iter_mut().enumerate() {
+            *sum = match pieces {
+                1 => *sum,
+                2 => *sum + sums[1][row][col],
+                _ => (*sum + sums[2][row][col]) + (sums[1][row][col] + sums[3][row][col]),
+            };
+        }
+    }
+    folded
+}
+
 /// # Safety
 /// `len` floats from `at` on are readable at each address, and they fit a register.
 #[inline(always)]
-unsafe fn add_products<V: Vector, const ROWS: usize>(
-    sums: &mut [[V; QUAD]; ROWS],
+unsafe fn add_products<V: Vector, const ROWS: usize, const COLS: usize>(
+    sums: &mut [[V; COLS]; ROWS],
     p: [*mut f32; ROWS],
-    q: [*mut f32; QUAD],
+    q: [*mut f32; COLS],
     at: usize,
     len: usize,
 ) {

@@ -1,21 +1,23 @@
 //! The matrix product C = epilogue(A B), for A of M by K and B of K by N.
 //!
-//! With weights that are floats, an element of C is summed in one of two orders. Neither depends on
-//! tile shapes, cache sizes or threads. For a [`Packed`] B, K and N alone decide which order a column
-//! has.
+//! With weights that are floats, an element of C is summed in one of three orders. None depends on
+//! tile shapes, cache sizes or threads. For a [`Packed`] B, K and N alone decide which of the first
+//! two a column has.
 //!
 //! - *Chains*: K is cut into runs of up to [`CHAIN`] consecutive multiply-adds, and the runs' sums
 //!   are added. That keeps the rounding error near OpenBLAS's at any K.
 //! - *Dots*: dot products over sixteen lanes, in blocks of [`DOT_DEPTH`]. They need no packing, and
 //!   waste no lanes when there are too few columns to fill a panel.
+//! - *One row*: that of [`matvec::scaled_rows`], for a single row of A and a B that is used once.
 //!
 //! | Kernel | Order | Serves |
 //! |---|---|---|
 //! | [`float_tile`] | Chains | B in [`panels`] of floats |
 //! | [`quantised`] | Block by block | B in panels of a quantised [`format`](mod@format) |
-//! | [`direct`] | Chains | A small B that is an ordinary matrix; in [`sweeps`], a few rows of A with any |
+//! | [`direct`] | Chains | A small B that is an ordinary matrix; in [`sweeps`], a large one under a few rows of A |
 //! | [`short_columns`] | Chains | One row of A, and a transposed B with a K of up to 24 |
 //! | [`dots`] | Dots | A few columns; a few rows of A with a transposed B that is used once |
+//! | [`matvec`] | One row | One row of A, and a deep B with contiguous rows |
 //!
 //! [`route`] chooses among them, and [`split`] shares C among the threads. With panels, [`blocked`]
 //! cuts each share into blocks for the caches, and [`tile`] cuts each block into tiles for the

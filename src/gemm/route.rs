@@ -72,6 +72,8 @@ impl Route {
         if k == 0 {
             return Self::Blocked { chained: n };
         }
+        // A single column has one order, whether or not it is contiguous.
+        let by_columns = by_columns || (by_rows && n == 1);
         if by_columns && (!by_rows || m * n == 1) && !repays_transposing(b, m) {
             return Self::Unpacked(Order::Dots);
         }

@@ -16,7 +16,7 @@ pub const BUFFERS: usize = 5;
 /// The fewest rows of the matrix in a sweep. Rows that lie a power of two apart share a set of L1,
 /// so many more than a set has ways would evict each other.
 const DEPTH: usize = 8;
-/// The floats that repay the start of a sweep.
+/// The floats that a sweep of more rows than that may span. They repay its start, and fit in L1.
 const SWEEP: usize = 8192;
 
 /// Whether a product has so few rows and so long a K that sweeps pay.
@@ -27,7 +27,8 @@ pub fn pay([m, _, k]: [usize; 3]) -> bool {
 /// `finish`(`a` `b`), summed as one chain. `spare` has room for the result.
 pub fn chain(a: Matrix, b: Matrix, finish: Finish, spare: &mut [f32]) {
     let partial = Matrix::dense(spare, a.rows(), b.cols());
-    for sweep in blocks(0..a.cols(), (SWEEP / b.cols()).max(DEPTH)) {
+    let spacing = b.row_stride().unsigned_abs().max(b.cols());
+    for sweep in blocks(0..a.cols(), (SWEEP / spacing).max(DEPTH)) {
         Product {
             a: a.col_block(sweep.clone()),
             b: b.row_block(sweep.clone()),

@@ -1,7 +1,8 @@
 //! Moves elements of one size between any two layouts, without looking at their bits.
 //!
-//! Elements of four and eight bytes go by vectors if a side is reversed, repeated, or takes every second, third
-//! or fourth element. All others go one by one.
+//! Elements of four and eight bytes go by vectors if a side is reversed, repeated, or takes every
+//! second, third or fourth element. Those of two bytes do if the source takes every second. All
+//! others go one by one.
 
 #![allow(unsafe_op_in_unsafe_fn, reason = "every access is to an element of a matrix")]
 
@@ -47,6 +48,8 @@ pub fn move_elements<T: Pod>(source: Matrix<Read, T>, target: MatrixMut<T>) {
             let mut done = 0;
             if const { size_of::<T>() >= 4 } && is_spaced && target.cols() * size_of::<T>() >= 64 {
                 done = dispatch!(|isa| by_vectors(isa, *source, *target));
+            } else if const { size_of::<T>() == 2 } && steps == [2, 1] && target.cols() >= 16 {
+                done = dispatch!(|_isa| every_second(*source, *target));
             }
             one_by_one(*source, *target, done);
         }
@@ -74,6 +77,20 @@ unsafe fn one_by_one<T: Pod>(source: Matrix<Read, T>, target: MatrixMut<T>, firs
             *to.offset(index * to_step) = *from.offset(index * from_step);
         }
     }
+}
+
+/// Copies all columns, and returns their number. The compiler vectorises a constant stride.
+///
+/// # Safety
+/// The matrices have one shape. The source's stride along a row is 2, and the target's 1.
+#[inline(always)]
+unsafe fn every_second<T: Pod>(source: Matrix<Read, T>, target: MatrixMut<T>) -> usize {
+    for (from, to) in source.row_starts(0, 0).zip(target.row_starts(0, 0)).take(target.rows()) {
+        for col in 0..target.cols() {
+            *to.add(col) = *from.add(2 * col);
+        }
+    }
+    target.cols()
 }
 
 /// Copies as many columns as it can by vectors, and returns their number.

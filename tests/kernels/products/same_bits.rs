@@ -1,5 +1,7 @@
 //! What a result does not depend on.
 
+use lanekit::ffi::simd::SimdGemm32fNN;
+
 use super::{Operands, Route};
 use crate::simd::context::Setup;
 use crate::support::activation::{Activation, GELU};
@@ -124,6 +126,23 @@ fn threads_share_one_handle() {
                     assert_same_bits(&got, &alone[thread], format_args!("{route:?}"));
                 }
             });
+        }
+    });
+}
+
+#[test]
+fn a_single_column_has_the_same_bits_at_any_stride() {
+    each_backend(|_| {
+        for sizes @ [m, _, k] in [[1, 1, 9], [1, 1, 200], [8, 1, 100], [45, 1, 29], [3, 1, 2100]] {
+            let Operands { a, weights, .. } = Operands::seeded(sizes);
+            let [contiguous, spaced] = [1, 2].map(|ldb| {
+                let b = Vec::from_iter(weights.iter().flat_map(|&it| [it].repeat(ldb)));
+                let mut c = vec![0.0; m];
+                let (a, b, to) = (a.as_ptr(), b.as_ptr(), c.as_mut_ptr());
+                unsafe { SimdGemm32fNN(m, 1, k, &1.0, a, k, b, ldb, &0.0, to, 1) };
+                c
+            });
+            assert_same_bits(&spaced, &contiguous, format_args!("{sizes:?}"));
         }
     });
 }
