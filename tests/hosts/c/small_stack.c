@@ -4,11 +4,35 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include <lanekit/hpt.h>
+#include <lanekit/niutensor.h>
+
 #include "table.h"
 
 enum { STACK = 64 << 10, GUARD = 1 << 20, PAINT = 0xA5 };
 
+/* Many short axes that lie in opposite orders take the deepest route, which no probe does. */
+static void gather_short_axes(void) {
+    enum { AXES = 8, COUNT = 6561 };
+    static float values[3][COUNT], vector[2][3] = {{1, 2, 3}};
+    int64_t shape[AXES], column_major[AXES];
+    for (int axis = 0; axis < AXES; axis++) {
+        shape[axis] = 3;
+        column_major[axis] = axis > 0 ? 3 * column_major[axis - 1] : 1;
+    }
+    LkTensor a = {values[0], {LK_DEVICE_CPU, 0}, AXES, {LK_DTYPE_FLOAT, 32, 1}, shape};
+    LkTensor dc = a, da = a, b = a;
+    dc.data = values[1], dc.strides = column_major, da.data = values[2];
+    b.data = vector[0], b.ndim = 1;
+    LkTensor db = b;
+    db.data = vector[1];
+    CHECK(nts_Sum(&a, &dc, &da, 1) == LK_OK);
+    CHECK(nts_DivDimBackward(&a, &b, &dc, &da, &db, 4) == LK_OK);
+    CHECK(hpt_softmax_backward(&a, &dc, &da, 4) == LK_OK);
+}
+
 static void *call_everything(void *unused) {
+    gather_short_axes();
     run_all(1);
     run_all(300);
     lk_set_num_threads(2);
