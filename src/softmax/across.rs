@@ -45,7 +45,7 @@ pub struct Passes<'a, W> {
 /// code around them.
 #[derive(Clone, Copy)]
 pub struct Kernel<W> {
-    forward: bool,
+    pub forward: bool,
     add_terms: fn(&mut State<W>, &Direct<W>, [Prefetcher; 2]),
     add_folded: narrow::AddTerms<W>,
     summarise: fn(&mut State<W>, usize),

@@ -194,8 +194,7 @@ impl Route {
                 }
                 match self {
                     Self::Across if is_tall => {
-                        let (kernel, forward) = (kernels.across, kernels.forward);
-                        let tall = Tall { kernel, forward, fold, buffer_len, threads };
+                        let tall = Tall { kernel: kernels.across, fold, buffer_len, threads };
                         tall.run(&plane.transposed(), (buffers, state), for_pieces)?;
                     }
                     Self::Across => across::run(

@@ -21,7 +21,6 @@ const ROUND: usize = 16 << 10;
 #[derive(Clone, Copy)]
 pub struct Tall<W> {
     pub kernel: Kernel<W>,
-    pub forward: bool,
     pub fold: usize,
     pub buffer_len: usize,
     pub threads: Threads,
@@ -55,7 +54,7 @@ impl<W: Exponential> Tall<W> {
         let ([maxima, sums, excesses], found) =
             ([0, 1, 2].map(|row| all.row(row)), all.row_block(3..3 + round));
 
-        for pass in usize::from(!self.forward)..3 {
+        for pass in usize::from(!self.kernel.forward)..3 {
             let passes =
                 Passes { maximum: pass == 0, terms: pass == 1, results: pass == 2, maxima, sums };
             for positions in blocks(0..len, round * PIECE) {
@@ -101,11 +100,11 @@ impl<W: Exponential> Tall<W> {
 
     /// Has the threads `compute` that many pieces of `count` rows, each in memory of its own.
     fn share(self, pieces: usize, count: usize, compute: Piece<W>) -> Result<()> {
-        let Self { forward, fold, buffer_len, .. } = self;
+        let Self { kernel, fold, buffer_len, .. } = self;
         pool::share(self.threads, pieces, 1, &|pieces| {
             scratch::with(buffer_len + across::scratch_len(count, fold), |scratch| {
                 let (buffers, state) = scratch.split_at_mut(buffer_len);
-                let buffers = Buffers::new(buffers, forward, fold > 1);
+                let buffers = Buffers::new(buffers, kernel.forward, fold > 1);
                 pieces.for_each(|index| compute(index, buffers, state));
             })
         })
