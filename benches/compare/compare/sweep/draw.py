@@ -27,6 +27,15 @@ NAMES: dict[Kind, str] = {
 }
 
 
+def chance(rng: np.random.Generator, probability: float) -> bool:
+    return rng.random() < probability
+
+
+def extent(rng: np.random.Generator, most: int) -> int:
+    """From 1 to `most`, on a log scale."""
+    return int((most + 1) ** rng.random())
+
+
 class Layout(StrEnum):
     PLAIN = auto()
     TRANSPOSED = auto()
@@ -45,14 +54,13 @@ class Draw:
         """How each array lies that is not row-major."""
 
     def chance(self, probability: float) -> bool:
-        return bool(self.rng.random() < probability)
+        return chance(self.rng, probability)
 
     def one_of(self, items: Sequence[Item]) -> Item:
         return items[int(self.rng.integers(len(items)))]
 
     def extent(self, most: int) -> int:
-        """From 1 to `most`, on a log scale."""
-        return int((most + 1) ** self.rng.random())
+        return extent(self.rng, most)
 
     def shape(self, ranks: Sequence[int] = (1, 2, 2, 3, 3, 4)) -> Shape:
         rank = self.one_of(ranks)

@@ -51,15 +51,6 @@ class Case(Protocol):
         ...
 
 
-def extent(random: np.random.Generator, most: int) -> int:
-    """A number from 1 to `most`, on a log scale."""
-    return min(most, int(math.exp(random.uniform(0, math.log(most + 1)))))
-
-
-def chance(random: np.random.Generator, probability: float) -> bool:
-    return random.random() < probability
-
-
 def zipf(random: np.random.Generator, kinds: int, count: int) -> np.typing.NDArray[np.int64]:
     """Numbers below `kinds`, whose frequencies fall about as one over their rank."""
     ranks = np.exp(random.uniform(0, math.log(kinds + 1), count)).astype(np.int64)

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from compare.checks import CheckError
-from compare.native import ROOT, Lanekit
+from compare.native import RELEASE, Lanekit
 from compare.report import duration, section
 from compare.trainer_sweep.case import Case, DivergedError, Timing
 from compare.trainer_sweep.ffm import FfmCase
@@ -22,7 +22,6 @@ from compare.trainer_sweep.word2vec import Word2VecCase
 COMMAND = "benches/compare/run sweep-trainers"
 """What runs `main`."""
 
-RELEASE = ROOT / "target/release/liblanekit.so"
 BEST_CASES: Sequence[Case] = (FfmCase(), Word2VecCase())
 WORST = 6
 """The cases that are listed for each job."""

@@ -26,6 +26,7 @@ import numpy as np
 from compare.arrays import Floats
 from compare.checks import CheckError
 from compare.native import Lanekit, LkFfmExamples, LkFfmOptions, pointer
+from compare.sweep.draw import chance, extent
 from compare.trainer_sweep import ffm_data
 from compare.trainer_sweep.case import (
     ITEM_UNITS,
@@ -33,8 +34,6 @@ from compare.trainer_sweep.case import (
     VECTOR_UNITS,
     DivergedError,
     Timing,
-    chance,
-    extent,
     zipf,
 )
 from compare.trainer_sweep.ffm_data import Examples

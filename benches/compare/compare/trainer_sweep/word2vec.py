@@ -11,14 +11,13 @@ import numpy as np
 
 from compare.checks import CheckError
 from compare.native import Lanekit
+from compare.sweep.draw import chance, extent
 from compare.trainer_sweep.case import (
     ITEM_UNITS,
     MODEL_BYTES,
     VECTOR_UNITS,
     DivergedError,
     Timing,
-    chance,
-    extent,
 )
 from compare.trainer_sweep.word2vec_data import LETTERS, Corpus
 from compare.word2vec.trainer import Trainer
