@@ -19,6 +19,7 @@
 //! | [`schedule`] | Cuts the queries into bands, and shares those or the blocks among the threads |
 //! | [`band`] | Takes one band through the blocks |
 //! | [`scores`], [`weights`], [`product`] | The kernels of steps 1 to 3 |
+//! | [`tiny`] | All steps at once, for a few keys and short heads |
 
 mod band;
 mod operation;
@@ -28,6 +29,7 @@ mod product;
 mod schedule;
 mod scores;
 mod state;
+mod tiny;
 mod weights;
 
 pub use operation::{AttentionOptions, attention};

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::band::{Band, MAX_BAND};
 use super::problem::{Problem, Rows};
 use super::state::State;
-use super::{BLOCK, SHORT_TILE_ROWS, TILE_ROWS};
+use super::{BLOCK, SHORT_TILE_ROWS, TILE_ROWS, tiny};
 use crate::runtime::pool::{self, Threads};
 use crate::runtime::{Result, scratch};
 use crate::view::{Shared, SpanMut, blocks};
@@ -87,6 +87,11 @@ impl Bands<'_> {
         let shared = unsafe { Shared::new(self) };
         pool::share(threads, self.count(), 1, &|bands| {
             let this = shared.get();
+            if tiny::suits(this.problem) {
+                return scratch::with(tiny::scratch_len(this.problem, this.height), |scratch| {
+                    bands.for_each(|band| tiny::attend(this.problem, &this.rows(band), scratch));
+                });
+            }
             let (state_len, band_len) = (this.state_len(), Band::len(this.problem, this.height));
             scratch::with(state_len + band_len, |scratch| {
                 let (memory, scratch) = scratch.split_at_mut(state_len);

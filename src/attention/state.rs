@@ -154,7 +154,7 @@ impl<'a> State<'a> {
 fn all_finite<I: Isa>(isa: I, floats: SpanMut) -> bool {
     let mut peaks = I::F32::zero(isa);
     for chunk in Chunk::split(I::F32::LANES, floats.len()).0 {
-        peaks = peaks.bits_max(floats.load::<I::F32>(isa, chunk).abs());
+        peaks = peaks.greater_magnitude(floats.load::<I::F32>(isa, chunk).abs());
     }
-    f32::from_bits(peaks.greatest_bits()).is_finite()
+    peaks.greatest_magnitude().is_finite()
 }

@@ -10,7 +10,7 @@ use crate::math::exp2_nonpositive;
 use crate::view::{Chunk, Dtype, MatrixMut, SpanMut};
 
 /// Up to this many keys would leave a vector along them nearly empty.
-const FEW_KEYS: usize = 4;
+pub const FEW_KEYS: usize = 4;
 
 /// The mask of one block, as floats.
 #[derive(Clone, Copy)]
@@ -55,7 +55,7 @@ impl<'a> Mask<'a> {
 
     /// A hidden key's score becomes negative infinity, even if it was NaN.
     #[inline(always)]
-    fn applied<V: Vector>(self, scores: V, mask: V) -> V {
+    pub fn applied<V: Vector>(self, scores: V, mask: V) -> V {
         let (hidden, least) = (mask.constant(f32::NEG_INFINITY), mask.constant(f32::MIN));
         if self.is_bool {
             return V::select(mask.lt(mask.constant(1.0)), hidden, scores);
@@ -104,7 +104,7 @@ fn across_rows<I: Isa>(
     for rows in Chunk::at(0, extents.len()).pieces(I::F32::LANES) {
         let mut lanes = [0.0; LANES];
         zip(&mut lanes, rows.all_of(extents)).for_each(|(lane, &extent)| *lane = extent.into());
-        let (extents, mut peaks) = (I::F32::read(isa, &lanes), zero.constant(f32::MIN));
+        let extents = I::F32::read(isa, &lanes);
         let mut keys = [zero; FEW_KEYS];
         for (key, scores) in keys[..columns.rows()].iter_mut().enumerate() {
             *scores = columns.gather(isa, key, rows);
@@ -113,15 +113,28 @@ fn across_rows<I: Isa>(
             }
             let is_seen = zero.constant(key as f32).lt(extents);
             *scores = Vector::select(is_seen, *scores, zero.constant(f32::NEG_INFINITY));
-            peaks = scores.max(peaks);
         }
-        for (key, weights) in keys[..columns.rows()].iter_mut().enumerate() {
-            *weights = exp2_nonpositive(*weights - peaks);
-            columns.scatter(key, rows, *weights);
+        let [peaks, totals] = weigh_across(&mut keys, columns.rows());
+        for (key, &weights) in keys[..columns.rows()].iter().enumerate() {
+            columns.scatter(key, rows, weights);
         }
         softmax.peaks.store(rows, peaks);
-        softmax.totals.store(rows, (keys[0] + keys[2]) + (keys[1] + keys[3]));
+        softmax.totals.store(rows, totals);
     }
+}
+
+/// Turns the scores of the first `len` keys into weights, and returns the peak and the total of each
+/// lane. The other keys hold zeros.
+#[inline(always)]
+pub fn weigh_across<V: Vector>(keys: &mut [V; FEW_KEYS], len: usize) -> [V; 2] {
+    let mut peaks = keys[0].constant(f32::MIN);
+    for scores in keys.iter().take(len) {
+        peaks = scores.max(peaks);
+    }
+    for weights in keys.iter_mut().take(len) {
+        *weights = exp2_nonpositive(*weights - peaks);
+    }
+    [peaks, (keys[0] + keys[2]) + (keys[1] + keys[3])]
 }
 
 #[inline(always)]

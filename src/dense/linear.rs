@@ -2,7 +2,7 @@
 
 use super::activation::Activation;
 use super::parameters::Parameters;
-use crate::gemm::{Format, Input, Operand, Output, Packed};
+use crate::gemm::{self, Format, Input, Operand, Output, Packed};
 use crate::runtime::{Result, cold, require, try_zeroed};
 use crate::view::{self, Matrix, MatrixMut};
 
@@ -169,6 +169,12 @@ impl Linear {
         residual: Option<Matrix>,
         output: MatrixMut,
     ) -> Result<()> {
+        if output.rows() == 1 && self.outputs() == 1 {
+            let epilogue = self.parameters.epilogue(residual, Output::F32(output));
+            if gemm::try_single(Input::F32(input), Operand::Packed(&self.weights), &epilogue) {
+                return Ok(());
+            }
+        }
         let meets = |it: Matrix| it.may_overlap(output) && !it.coincides(output);
         if input.may_overlap(output) || residual.is_some_and(meets) {
             return cold(move || self.forward_copies(input, residual, output));

@@ -34,14 +34,23 @@ impl Parameters {
         residual: Option<Matrix>,
         output: Output,
     ) -> Result<()> {
+        gemm::multiply(input, weights, &self.epilogue(residual, output))
+    }
+
+    /// What turns a product's sums into `output`.
+    #[inline(always)]
+    pub fn epilogue<'a>(
+        &'a self,
+        residual: Option<Matrix<'a>>,
+        output: Output<'a>,
+    ) -> Epilogue<'a> {
         let function = self.function.as_ref().map(|function| function as &dyn Nonlinearity);
         let plain = Epilogue::plain(output);
-        let epilogue = Epilogue {
+        Epilogue {
             bias: self.bias.as_deref().unwrap_or_default().into(),
             nonlinearity: function.or(self.slopes.as_ref().map(|slopes| slopes as _)),
             ..if let Some(residual) = residual { plain.adding(1.0, residual) } else { plain }
-        };
-        gemm::multiply(input, weights, &epilogue)
+        }
     }
 
     /// The bytes that the arrays take.

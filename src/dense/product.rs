@@ -1,9 +1,6 @@
 //! Products with matrices that are used once, and so are not packed ahead.
 
-use std::ops::Range;
-
-use crate::gemm::{self, Epilogue, Input, Operand, Output, matvec};
-use crate::isa::dispatch;
+use crate::gemm::{self, Epilogue, Input, Operand, Output, listed, matvec};
 use crate::runtime::{Result, require};
 use crate::view::{Matrix, MatrixMut, Span, SpanMut};
 
@@ -25,52 +22,52 @@ pub fn with_bias(a: Matrix, b: Matrix, bias: Span, c: MatrixMut) -> Result<()> {
     gemm::multiply(Input::F32(a), Operand::Plain(Input::F32(b)), &epilogue)
 }
 
-/// y = `matrix` x, on the calling thread.
-#[inline]
-pub fn matrix_vector(matrix: Matrix, x: Span, y: SpanMut) {
+/// y = `matrix` x, on the calling thread. The matrix has a row for each element of y, without gaps.
+#[inline(always)]
+pub fn matrix_vector(matrix: Span, x: Span, y: SpanMut) {
     matvec::row_products(matrix, x, y);
 }
 
-/// y = x `matrix`, on the calling thread.
-#[inline]
-pub fn vector_matrix(x: Span, matrix: Matrix, y: SpanMut) {
-    matvec::scaled_rows(matrix, x, y, y.len());
+/// y = x `matrix`, likewise.
+#[inline(always)]
+pub fn vector_matrix(x: Span, matrix: Span, y: SpanMut) {
+    matvec::column_products(matrix, x, y);
 }
 
-/// Some columns of a matrix, each named by its number plus an offset.
+/// Some columns of a matrix: those that are `positions[t] - offset`, for each t from `first` on.
 #[derive(Clone, Copy)]
 pub struct Columns<'a> {
-    positions: &'a [i32],
-    offset: i32,
+    pub positions: &'a [i32],
+    pub first: usize,
+    pub offset: i32,
 }
 
-impl<'a> Columns<'a> {
-    /// The columns `positions[t] - offset` for each t in `listed`, of `count` in all.
-    #[inline]
-    pub fn new(
-        positions: &'a [i32],
-        listed: Range<usize>,
-        offset: i32,
-        count: usize,
-    ) -> Result<Self> {
-        let positions = &positions[listed.clone()];
-        for (t, &position) in listed.zip(positions) {
-            let inside = (0..count as i64).contains(&(i64::from(position) - i64::from(offset)));
+impl Columns<'_> {
+    /// [`matrix_vector`] over these columns alone. No other element of `x` is read. If
+    /// [`Self::check`] would refuse them, it returns `None` and writes nothing.
+    #[inline(always)]
+    pub fn matrix_vector(self, matrix: Span, x: Span, y: SpanMut) -> Option<()> {
+        listed::row_dots(Matrix::dense(matrix, y.len(), x.len()), self.numbers(), x, y)
+    }
+
+    /// Refuses a column that is not one of `count`.
+    pub fn check(self, count: usize) -> Result<()> {
+        for (t, number) in (self.first..).zip(self.numbers()) {
+            let offset = self.offset;
             require!(
-                inside,
+                number < count,
                 format_args!("positions[{t}]"),
-                position,
+                self.positions[t],
                 "name one of {count} columns from {offset} on"
             );
         }
-        Ok(Self { positions, offset })
+        Ok(())
     }
 
-    /// [`matrix_vector`] over these columns alone. No other element of `x` is read.
-    #[inline]
-    pub fn matrix_vector(self, matrix: Matrix, x: Span, y: SpanMut) {
-        let Self { positions, offset } = self;
-        let columns = positions.iter().map(move |it| it.wrapping_sub(offset) as u32 as usize);
-        dispatch!(|isa| matvec::listed_row_dots(isa, matrix, columns, x, y));
+    /// A negative number wraps around, and so is too great for any matrix.
+    #[inline(always)]
+    fn numbers(self) -> impl Iterator<Item = usize> + Clone {
+        let positions = self.positions[self.first..].iter();
+        positions.map(move |&position| (i64::from(position) - i64::from(self.offset)) as usize)
     }
 }

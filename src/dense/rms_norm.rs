@@ -1,13 +1,16 @@
 //! Root-mean-square normalisation (Zhang and Sennrich, 2019).
 
-use crate::isa::{Isa, Pair, Vector, dispatch_narrow};
+use crate::isa::{Isa, Pair, Register, Vector, dispatch_narrow};
 use crate::runtime::{Result, require};
 use crate::tensor::{Needs, Operand, TensorView, TensorViewMut, for_rows};
 use crate::vector;
-use crate::view::{Matrix, MatrixMut, Span, SpanMut, blocks, for_each_chunk};
+use crate::view::{Matrix, MatrixMut, Span, SpanMut, blocks, copy, copy_columns, for_each_chunk};
 
 /// Rows up to this long are faster without vectors along them.
 const SHORT_ROW: usize = 7;
+
+/// Below this, squares that have underflowed would matter to their mean.
+const LEAST_MEAN: f32 = 1e-30;
 
 /// `out` = `x` / √(mean of `x`² + `epsilon`) × `weight`, with the mean along the last axis.
 ///
@@ -32,7 +35,7 @@ pub fn rms_norm(
     let inputs = [x, weight.unwrap_or(x)].map(|input| (input, x.row_len()));
     for_rows(&inputs[..1 + usize::from(weight.is_some())], out, Needs::WholeRows, &|inputs, out| {
         if out.cols() <= SHORT_ROW {
-            return dispatch_narrow!(|isa| normalise_short(isa, inputs, epsilon, out));
+            return normalise_short(inputs, epsilon, out);
         }
         dispatch_narrow!(|isa| for row in 0..out.rows() {
             let weight = inputs.get(1).map_or(Span::from(&[][..]), |weight| weight.row(row));
@@ -54,7 +57,7 @@ fn normalise<I: Isa>(isa: I, x: Span, weight: Span, epsilon: f64, out: SpanMut) 
         },
     );
     let mean = squares / x.len() as f64 + epsilon;
-    if !(1e-30..f64::INFINITY).contains(&mean) {
+    if !(LEAST_MEAN.into()..f64::INFINITY).contains(&mean) {
         return normalise_in_f64(x, weight, epsilon, out);
     }
     let factor = I::F32::splat(isa, mean.sqrt().recip() as f32);
@@ -64,36 +67,89 @@ fn normalise<I: Isa>(isa: I, x: Span, weight: Span, epsilon: f64, out: SpanMut) 
     });
 }
 
-/// The inputs are x and perhaps the weight. A short row would spend its time on one square root, so
-/// the roots of many are taken together.
-#[inline(always)]
-fn normalise_short<I: Isa>(isa: I, inputs: &[Matrix], epsilon: f32, out: MatrixMut) {
-    const ROWS: usize = 64;
-    let len = out.cols();
+/// The inputs are x and perhaps the weight. Short rows would leave vectors along them nearly empty, so
+/// they are transposed, and each SIMD lane works on a different row.
+#[inline(never)]
+fn normalise_short(inputs: &[Matrix], epsilon: f32, out: MatrixMut) {
+    const ROWS: usize = 128;
+    let (len, mut buffers) = (out.cols(), [[0.0; SHORT_ROW * ROWS]; 2]);
+    let [columns, weights] = buffers.each_mut().map(|it| Matrix::dense(&mut it[..], len, ROWS));
     for rows in blocks(0..out.rows(), ROWS) {
-        let (x, out) = (inputs[0].block(rows.clone(), 0..len), out.row_block(rows.clone()));
+        let x = inputs[0].block(rows.clone(), 0..len);
         let weight = inputs.get(1).map(|weight| weight.block(rows.clone(), 0..len));
-        let mut factors = [0.0; ROWS];
-        for col in 0..len {
-            for (row, squares) in factors[..x.rows()].iter_mut().enumerate() {
-                *squares = isa.mul_add(x.get(row, col), x.get(row, col), *squares);
-            }
+        let [columns, weights] = [columns, weights].map(|it| it.col_block(0..rows.len()));
+        copy_columns(x, columns);
+        // One weight for all rows is copied only once.
+        if let Some(weight) = weight.filter(|it| rows.start == 0 || it.row_stride() != 0) {
+            copy_columns(weight, weights);
         }
-        for factor in &mut factors {
-            let mean = *factor / len as f32 + epsilon;
-            *factor =
-                if (1e-30..f32::INFINITY).contains(&mean) { mean.sqrt().recip() } else { 0.0 };
+        let weights = weight.map(|_| weights.read_only());
+        if !dispatch_narrow!(|isa| normalise_columns(isa, columns, weights, epsilon)) {
+            mend_extremes(x, weight, epsilon, columns);
         }
-        for (row, &factor) in factors[..x.rows()].iter().enumerate() {
-            if factor == 0.0 {
-                let weight = weight.map_or(Span::from(&[][..]), |weight| weight.row(row));
-                normalise_in_f64(x.row(row), weight, epsilon.into(), out.row(row));
-                continue;
-            }
-            for col in 0..len.min(SHORT_ROW) {
-                let y = x.get(row, col) * factor;
-                out.set(row, col, weight.map_or(y, |weight| y * weight.get(row, col)));
-            }
+        copy(columns.read_only().transposed(), out.row_block(rows));
+    }
+}
+
+/// Whether `f32` holds a mean of squares, with the precision of its terms.
+#[inline(always)]
+fn is_in_range(mean: f32) -> bool {
+    (LEAST_MEAN..f32::INFINITY).contains(&mean)
+}
+
+/// Normalises each column in place. It returns whether each mean [is in range](is_in_range).
+#[inline(always)]
+fn normalise_columns<I: Isa>(
+    isa: I,
+    columns: MatrixMut,
+    weights: Option<Matrix>,
+    epsilon: f32,
+) -> bool {
+    let (len, zero) = (columns.rows(), I::F32::zero(isa));
+    let mut outside = zero;
+    for_each_chunk!(I::F32::LANES, columns.cols(), |chunk| {
+        let mut squares = zero;
+        for position in 0..len {
+            let x: I::F32 = columns.row(position).load(isa, chunk);
+            squares = x.mul_add(x, squares);
+        }
+        let (mean, one) =
+            (squares / zero.constant(len as f32) + zero.constant(epsilon), zero.constant(1.0));
+        let is_finite = mean.lt(zero.constant(f32::INFINITY));
+        outside = Vector::select(
+            mean.lt(zero.constant(LEAST_MEAN)),
+            one,
+            Vector::select(is_finite, outside, one),
+        );
+        let factor = one / mean.sqrt();
+        for position in 0..len {
+            let y = columns.row(position).load::<I::F32>(isa, chunk) * factor;
+            let y = if let Some(weights) = weights {
+                y * weights.row(position).load(isa, chunk)
+            } else {
+                y
+            };
+            columns.row(position).store(chunk, y);
+        }
+    });
+    outside.sum() == 0.0
+}
+
+/// Computes again the rows of `x` whose mean is not in range, into their `columns`.
+#[cold]
+fn mend_extremes(x: Matrix, weight: Option<Matrix>, epsilon: f32, columns: MatrixMut) {
+    let len = x.cols();
+    for row in 0..x.rows() {
+        let (x, results) = (x.row(row), &mut [0.0; SHORT_ROW][..len]);
+        let squares = dispatch_narrow!(|isa| (0..len).fold(0.0, |sum, at| isa.mul_add(
+            x.get(at),
+            x.get(at),
+            sum
+        )));
+        if !is_in_range(squares / len as f32 + epsilon) {
+            let weight = weight.map_or(Span::from(&[][..]), |weight| weight.row(row));
+            normalise_in_f64(x, weight, epsilon.into(), (&mut *results).into());
+            results.iter().enumerate().for_each(|(position, &y)| columns.set(position, row, y));
         }
     }
 }

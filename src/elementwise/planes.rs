@@ -133,9 +133,20 @@ fn is_streamed(output: TensorMut, inputs: &[Tensor]) -> bool {
 /// plane's route.
 #[inline]
 fn take_plane<const N: usize>(plan: &mut Plan<N>) -> (Loop<N>, Loop<N>, Route) {
-    let cols = plan.take_innermost(0);
-    let strided = (1..N).find(|&tensor| cols.strides[tensor].unsigned_abs() > 1);
-    let rows = plan.take_long(strided.unwrap_or(0), (4 * SHORT_ROW).div_ceil(cols.extent));
+    // The rows follow the first output, unless that would transpose all the other tensors.
+    let suits_others = |each: &Loop<N>| {
+        let is_near = |stride: &isize| (1..=4).contains(&stride.unsigned_abs());
+        each.extent >= LINE_OF_ROWS
+            && each.strides[0].unsigned_abs() > 4
+            && each.strides[1..].iter().all(is_near)
+    };
+    let leader = usize::from(plan.loops().iter().any(suits_others));
+    let cols = plan.take_innermost(leader);
+    let strided = (1 - leader..N).find(|&tensor| cols.strides[tensor].unsigned_abs() > 1);
+    // Rows that are used in place go so fast that it takes more of them to repay a plane's start.
+    let least =
+        if strided.is_none() && cols.extent > SHORT_ROW { 4 * LARGE_PLANE } else { LARGE_PLANE };
+    let rows = plan.take_long(strided.unwrap_or(0), least.div_ceil(cols.extent));
     let last = N - 1;
     let contiguous = cols.strides[..last].iter().all(|&stride| stride == 1);
     let gapless =
@@ -153,7 +164,7 @@ fn take_plane<const N: usize>(plan: &mut Plan<N>) -> (Loop<N>, Loop<N>, Route) {
             joined.strides[last] = 0;
             (plan.take_innermost(0), joined, Route::Repeating(cols.extent))
         }
-        // An input is transposed. Make the blocks tall enough to use its whole cache lines.
+        // A tensor is transposed. Make the blocks tall enough to use its whole cache lines.
         _ if strided.is_some_and(|tensor| rows.strides[tensor] == 1) => {
             (rows, cols, Route::Blocks(BLOCK / rows.extent.min(LINE_OF_ROWS).next_power_of_two()))
         }

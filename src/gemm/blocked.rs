@@ -30,7 +30,7 @@ use super::finish::Finish;
 use super::panels::Panels;
 use super::prefetch::NextBlock;
 use super::sums::Sums;
-use super::{Epilogue, Input, Operand, PANEL, Packed, dots, float_tile, tile};
+use super::{DOT_DEPTH, Epilogue, Input, Operand, PANEL, Packed, dots, float_tile, tile};
 use crate::isa::{cpu, with_isa};
 use crate::runtime::{Result, scratch};
 use crate::view::{Matrix, blocks, even_blocks};
@@ -220,7 +220,7 @@ fn add_leftover(a: Matrix, b: Matrix, sums: &mut Sums) {
     let [top, left] = sums.corner;
     if let Some(finish) = sums.epilogue.linear().filter(|_| sums.finish && !sums.resume) {
         let finish = finish.block(top..top + a.rows(), left..left + b.rows());
-        return dots::Product { a, b, finish }.run();
+        return dots::Product { a, b, depth: DOT_DEPTH, finish }.run();
     }
     for rows in blocks(0..a.rows(), HEIGHT) {
         let panel = &mut [[0.0; PANEL]; HEIGHT][..rows.len()];
@@ -229,7 +229,7 @@ fn add_leftover(a: Matrix, b: Matrix, sums: &mut Sums) {
         }
         let c = Matrix::dense(panel.as_flattened_mut(), rows.len(), PANEL).col_block(0..b.rows());
         let finish = Finish::onto(c, sums.resume);
-        dots::Product { a: a.row_block(rows.clone()), b, finish }.run();
+        dots::Product { a: a.row_block(rows.clone()), b, depth: DOT_DEPTH, finish }.run();
         with_isa!(|isa| sums.put(isa, [rows, 0..1], panel));
     }
 }

@@ -81,7 +81,27 @@ impl<'a> Product<'a> {
         } else if n <= 2 * NARROW && m >= 2 * MAX_ROWS {
             with_isa!(|isa| self.one_register(isa));
         } else {
-            with_isa!(|isa| self.in_bands(isa, 0));
+            with_isa!(|isa| self.rows_from(isa, 0));
+        }
+    }
+
+    /// Computes the rows from `top` down. One or two tiles need no loop.
+    #[inline(always)]
+    fn rows_from<I: Isa>(&self, isa: I, mut top: usize) {
+        let (m, n, tallest) =
+            (self.a.rows(), self.b.cols(), const { max_rows(max_registers::<I>()) });
+        let (rows, registers) = (m - top, n.div_ceil(I::F32::LANES));
+        let most = const { max_registers::<I>()[max_rows(max_registers::<I>()) - 1] };
+        if rows > 2 * tallest || !(1..=most).contains(&registers) {
+            return self.in_bands(isa, top);
+        }
+        let height = if rows > tallest { rows / 2 } else { rows };
+        if rows > tallest && rows % 2 == 1 {
+            self.in_tiles(isa, [top..top + height + 1, 0..n], height + 1, registers);
+            top += height + 1;
+        }
+        if rows > 0 {
+            self.in_tiles(isa, [top..m, 0..n], height, registers);
         }
     }
 
@@ -96,7 +116,7 @@ impl<'a> Product<'a> {
                 self.down::<I::F32>(isa, tall, n.clamp(NARROW + 1, 2 * NARROW))
             });
         }
-        self.in_bands(isa, tall);
+        self.rows_from(isa, tall);
     }
 
     /// Computes the first `rows`, in tall tiles of one register.
@@ -130,18 +150,15 @@ impl<'a> Product<'a> {
         }
         by_width!(1 2 3 4 5 6 7 8);
         if tall < m {
-            with_isa!(|isa| self.in_bands(isa, tall));
+            with_isa!(|isa| self.rows_from(isa, tall));
         }
     }
 
-    /// Computes the rows from `top` down.
+    /// [`Self::rows_from`] for any C.
     #[inline(never)]
     fn in_bands<I: Isa>(&self, isa: I, mut top: usize) {
         let (m, tallest) = (self.a.rows(), const { max_rows(max_registers::<I>()) });
         let registers = self.b.cols().div_ceil(I::F32::LANES);
-        if (1..=tallest).contains(&(m - top)) && (1..=2).contains(&registers) {
-            return self.in_tiles(isa, [top..m, 0..self.b.cols()], m - top, registers);
-        }
         let band = if registers <= 2 { m } else { BAND };
         while top < m {
             // A tile of few rows has too few sums to hide the latency of a multiply-add. So the
@@ -163,8 +180,16 @@ impl<'a> Product<'a> {
     /// Computes all columns of `rows`, in tiles of that `height`.
     #[inline(always)]
     fn along_rows<I: Isa>(&self, isa: I, rows: Range<usize>, height: usize) {
-        let (n, lanes, most) = (self.b.cols(), I::F32::LANES, max_registers::<I>()[height - 1]);
+        let (n, lanes) = (self.b.cols(), I::F32::LANES);
+        let most = (&const { max_registers::<I>() })[height - 1];
         let mut left = 0;
+        // Under a K of 1 or 2 the stores take the time, and twice as long across cache lines.
+        if n >= 32 * lanes && self.a.rows() == 1 && self.a.cols() <= 2 {
+            left = self.finish.c.row(0).before_aligned(lanes);
+            if left > 0 {
+                self.in_tiles(isa, [0..1, 0..left], 1, 1);
+            }
+        }
         while left < n {
             // The last register needs a neighbour in its own tile.
             let (registers, all) = match (n - left).div_ceil(lanes) {
@@ -180,32 +205,30 @@ impl<'a> Product<'a> {
 
     /// Computes a block of C that tiles of one shape cover.
     #[inline(always)]
-    fn in_tiles<I: Isa>(&self, isa: I, block: [Range<usize>; 2], height: usize, registers: usize) {
-        match height {
-            1 => self.of_height::<I, 1>(isa, block, registers),
-            2 => self.of_height::<I, 2>(isa, block, registers),
-            3 => self.of_height::<I, 3>(isa, block, registers),
-            4 => self.of_height::<I, 4>(isa, block, registers),
-            5 => self.of_height::<I, 5>(isa, block, registers),
-            _ => self.of_height::<I, MAX_ROWS>(isa, block, registers),
-        }
-    }
-
-    #[inline(always)]
-    fn of_height<I: Isa, const ROWS: usize>(&self, isa: I, block: [Range<usize>; 2], width: usize) {
-        // The constant guards keep tile shapes that this back end never uses from being compiled.
-        macro_rules! by_width {
-            ($($registers:literal)*) => {
-                match width {
-                    $($registers if const { max_registers::<I>()[ROWS - 1] >= $registers } => {
-                        // SAFETY: `run` has checked the shapes, and such tiles cover the block.
-                        outline!(isa, unsafe { self.tiles::<I::F32, ROWS, $registers>(isa, block) })
-                    })*
-                    _ => unreachable!("only tiles that fit are asked for"),
-                }
+    fn in_tiles<I: Isa>(
+        &self,
+        isa: I,
+        [rows, cols]: [Range<usize>; 2],
+        height: usize,
+        registers: usize,
+    ) {
+        macro_rules! kernels {
+            ($($rows:literal)*) => {
+                [$([
+                    kernel::<I, $rows, 1> as Kernel<I>,
+                    kernel::<I, $rows, 2> as Kernel<I>,
+                    kernel::<I, $rows, 3> as Kernel<I>,
+                    kernel::<I, $rows, 4> as Kernel<I>,
+                ]),*]
             };
         }
-        by_width!(1 2 3 4);
+        let kernels = &const { kernels!(1 2 3 4 5 6) };
+        // SAFETY: `run` has checked the shapes, and such tiles cover the block.
+        unsafe {
+            kernels[height - 1][registers - 1](
+                self, isa, rows.start, rows.end, cols.start, cols.end,
+            )
+        }
     }
 
     /// Computes a block of C.
@@ -270,7 +293,11 @@ impl<'a> Product<'a> {
                     isa::prefetch::<1>(of_b.wrapping_add(LEAD + line * LINE));
                 }
             }
-            let vectors = load(of_b);
+            let vectors = if REGISTERS == 1 {
+                [V::load_masked(isa, of_b, len); REGISTERS]
+            } else {
+                load(of_b)
+            };
             for (row, sums) in (0..).zip(&mut sums) {
                 let factor = V::splat(isa, *of_a.offset(row * a.row_stride()));
                 for (sum, vector) in zip(sums, vectors) {
@@ -306,5 +333,33 @@ impl<'a> Product<'a> {
                 sum.store(row.add(offset), len);
             }
         }
+    }
+}
+
+type Kernel<I> = unsafe fn(&Product, I, usize, usize, usize, usize);
+
+/// [`Product::tiles`], with its arguments in registers.
+///
+/// # Safety
+/// As for that.
+unsafe fn kernel<I: Isa, const ROWS: usize, const REGISTERS: usize>(
+    product: &Product,
+    isa: I,
+    top: usize,
+    bottom: usize,
+    left: usize,
+    right: usize,
+) {
+    // This keeps tile shapes that the back end never uses from being compiled.
+    if const { max_registers::<I>()[ROWS - 1] >= REGISTERS } {
+        isa.enter(
+            #[inline(always)]
+            // SAFETY: the caller vouches.
+            move || unsafe {
+                product.tiles::<I::F32, ROWS, REGISTERS>(isa, [top..bottom, left..right])
+            },
+        );
+    } else {
+        unreachable!("only tiles that fit are asked for");
     }
 }

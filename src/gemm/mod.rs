@@ -6,8 +6,8 @@
 //!
 //! - *Chains*: K is cut into runs of up to [`CHAIN`] consecutive multiply-adds, and the runs' sums
 //!   are added. That keeps the rounding error near OpenBLAS's at any K.
-//! - *Dots*: dot products over sixteen lanes, in blocks of [`DOT_DEPTH`]. They need no packing, and
-//!   waste no lanes when there are too few columns to fill a panel.
+//! - *Dots*: dot products over sixteen lanes, in blocks of [`DOT_DEPTH`] or [`COLUMN_DEPTH`]. They
+//!   need no packing, and waste no lanes when there are too few columns to fill a panel.
 //! - *One row*: that of [`matvec::scaled_rows`], for a single row of A and a B that is used once.
 //!
 //! | Kernel | Order | Serves |
@@ -17,6 +17,7 @@
 //! | [`direct`] | Chains | A small B that is an ordinary matrix; in [`sweeps`], a large one under a few rows of A |
 //! | [`short_columns`] | Chains | One row of A, and a transposed B with a K of up to 24 |
 //! | [`dots`] | Dots | A few columns; a few rows of A with a transposed B that is used once |
+//! | [`single`] | Chains or dots | One row of A and one column of B |
 //! | [`matvec`] | One row | One row of A, and a deep B with contiguous rows |
 //!
 //! [`route`] chooses among them, and [`split`] shares C among the threads. With panels, [`blocked`]
@@ -27,6 +28,8 @@ mod blocked;
 #[allow(unsafe_code)]
 mod direct;
 #[allow(unsafe_code)]
+mod dot_tiles;
+#[allow(unsafe_code)]
 mod dots;
 mod epilogue;
 mod finish;
@@ -35,6 +38,7 @@ mod float_tile;
 mod format;
 mod input;
 pub mod int8;
+pub mod listed;
 pub mod matvec;
 mod order;
 mod packed;
@@ -43,6 +47,8 @@ mod prefetch;
 mod quantised;
 mod route;
 mod short_columns;
+#[allow(unsafe_code)]
+mod single;
 mod split;
 mod sums;
 mod sweeps;
@@ -53,7 +59,9 @@ pub use epilogue::{Epilogue, Nonlinearity, Output};
 pub use input::Input;
 use order::Order;
 pub use packed::{Format, Packed};
-pub use route::multiply;
+pub use route::{multiply, try_single};
+
+use crate::view::Matrix;
 
 /// The columns in a panel of B, on every back end.
 pub const PANEL: usize = 16;
@@ -63,7 +71,11 @@ pub const PANEL: usize = 16;
 const CHAIN: usize = 384;
 
 /// The length of the blocks that a dot product is cut into, which bounds its rounding error.
-const DOT_DEPTH: usize = 1024;
+const DOT_DEPTH: u16 = 1024;
+
+/// The same where B has one column. A lone dot product would wait for each of its multiply-adds in
+/// turn, but the CPU overlaps blocks that are this short.
+const COLUMN_DEPTH: u16 = 256;
 
 /// One row of a panel, or the sums for one row of C under a panel.
 pub type PanelRow<T = f32> = [T; PANEL];
@@ -83,6 +95,16 @@ impl<'a> Operand<'a> {
         match self {
             Self::Packed(_) => None,
             Self::Plain(b) => Some(b),
+        }
+    }
+
+    /// B, if it is one column of floats.
+    #[inline(always)]
+    fn only_column(self) -> Option<Matrix<'a>> {
+        match self {
+            Self::Packed(b) => b.only_column(),
+            Self::Plain(Input::F32(b)) if b.cols() == 1 => Some(b),
+            Self::Plain(_) => None,
         }
     }
 

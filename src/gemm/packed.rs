@@ -26,12 +26,15 @@ use std::ops::Range;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::format::WeightFormat;
-use super::order::MOST_WEIGHTS;
 use super::panels::Panels;
 use super::sums::Sums;
 use super::{CHAIN, Order, PANEL};
 use crate::runtime::{AlignedBuffer, Result};
 use crate::view::{Dtype, Matrix, MatrixMut, Span, narrow, widen};
+
+/// The most light weights that are kept as `f32` although their format is smaller. They take 256 KB,
+/// and so stay in L2.
+const MOST_WIDENED: usize = 64 << 10;
 
 /// The format in which a layer keeps its weights, such as [`Self::F32`].
 // Each constant stands for one implementation of `WeightFormat`.
@@ -144,7 +147,7 @@ impl Packed {
     /// A `k` by `n` matrix of zeros.
     pub fn zeroed(k: usize, n: usize, format: Format) -> Result<Self> {
         // A smaller format was chosen to save memory, so only a few of its weights become `f32`.
-        let are_few = format == Format::F32 || n < PANEL || k.saturating_mul(n) <= MOST_WEIGHTS;
+        let are_few = format == Format::F32 || k.saturating_mul(n) <= MOST_WIDENED;
         let light = Order::of_light(k, n).filter(|_| are_few);
         let chained = match (format.0.float, light) {
             (None, _) => n,
@@ -224,6 +227,18 @@ impl Packed {
         floats_in(self.buffer[self.panels_len()..].into(), self.light, self.shape(), self.chained)
     }
 
+    /// [`Self::floats`], found sooner, if the weights are one light column.
+    #[inline(always)]
+    pub(super) fn only_column(&self) -> Option<Matrix<'_>> {
+        let start = self.buffer.len().wrapping_sub(self.k.next_multiple_of(PANEL));
+        let column = self
+            .buffer
+            .get(start..)?
+            .get(..self.k)
+            .filter(|_| self.n == 1 && self.light.is_some())?;
+        Some(Matrix::dense(column, self.k, 1))
+    }
+
     /// The order of all columns, if the weights are light.
     #[inline(always)]
     pub(super) fn order(&self) -> Option<Order> {
@@ -288,12 +303,18 @@ impl Packed {
     }
 }
 
+/// Whether the floats have contiguous rows. A single column has those too when it is contiguous itself.
+#[inline(always)]
+fn lies_in_rows(light: Option<Order>, n: usize) -> bool {
+    light == Some(Order::Chains) && n > 1
+}
+
 /// How many contiguous runs the floats of a K by N matrix lie in, and how long each is.
 #[inline(always)]
 fn floats_shape(light: Option<Order>, [k, n]: [usize; 2], chained: usize) -> [usize; 2] {
     match light {
-        Some(Order::Dots) => [n, k],
-        Some(_) => [k, n],
+        Some(_) if lies_in_rows(light, n) => [k, n],
+        Some(_) => [n, k],
         None => [n - chained, k],
     }
 }
@@ -308,5 +329,5 @@ fn floats_in<Access: Copy>(
 ) -> Matrix<Access> {
     let [runs, len] = floats_shape(light, shape, chained);
     let runs = Matrix::dense(memory, runs, len.next_multiple_of(PANEL)).col_block(0..len);
-    if light == Some(Order::Chains) { runs } else { runs.transposed() }
+    if lies_in_rows(light, shape[1]) { runs } else { runs.transposed() }
 }

@@ -3,7 +3,9 @@
 use super::epilogue::Epilogue;
 use super::input::Input;
 use super::split::{self, Grain};
-use super::{Operand, Order, PANEL, blocked, matvec, short_columns, sweeps, tile, unpacked};
+use super::{
+    Operand, Order, PANEL, blocked, matvec, short_columns, single, sweeps, tile, unpacked,
+};
 use crate::runtime::Result;
 use crate::view::Shared;
 
@@ -12,6 +14,9 @@ use crate::view::Shared;
 #[inline(always)]
 pub fn multiply(a: Input, b: Operand, epilogue: &Epilogue) -> Result<()> {
     let ([m, n], k) = (epilogue.output.shape(), a.cols());
+    if try_single(a, b, epilogue) {
+        return Ok(());
+    }
     if split::is_small([m, n, k])
         && let Route::Unpacked(order) = Route::choose(b, [m, n, k])
         && unpacked::try_as_it_is(a, b.as_matrix(), order, epilogue.linear())
@@ -19,6 +24,20 @@ pub fn multiply(a: Input, b: Operand, epilogue: &Epilogue) -> Result<()> {
         return Ok(());
     }
     share(&{ a }, &{ b }, &{ *epilogue })
+}
+
+/// Computes the product and returns true, if it has one element and needs no conversion. It then
+/// reads all its inputs before it writes, so they may overlap the output.
+#[inline(always)]
+pub fn try_single(a: Input, b: Operand, epilogue: &Epilogue) -> bool {
+    if epilogue.output.shape() == [1, 1]
+        && a.cols() > 0
+        && let (Some(a), Some(b), Some(finish)) = (a.in_place(), b.only_column(), epilogue.linear())
+    {
+        single::multiply(a.row(0), b, finish);
+        return true;
+    }
+    false
 }
 
 #[inline(never)]
@@ -73,17 +92,20 @@ impl Route {
             return Self::Blocked { chained: n };
         }
         // A single column has one order, whether or not it is contiguous.
-        let by_columns = by_columns || (by_rows && n == 1);
-        if by_columns && (!by_rows || m * n == 1) && !repays_transposing(b, m) {
-            return Self::Unpacked(Order::Dots);
+        if n == 1
+            && let Some(order) = Order::of_light(k, n)
+        {
+            return Self::Unpacked(order);
+        }
+        if by_columns && !by_rows && !repays_transposing(b, m) {
+            return Self::Unpacked(Order::dots(n));
         }
         let least_depth = if n <= matvec::NARROW { 8 * PANEL } else { 2 * PANEL };
         if by_rows && m == 1 && k >= least_depth && !(matvec::NARROW + 1..8 * PANEL).contains(&n) {
-            return Self::Unpacked(Order::OneRow);
+            return Self::Unpacked(Order::OneRow { is_narrow: n <= matvec::NARROW });
         }
         Self::Unpacked(match Order::of_light(k, n) {
-            // Dots would need a transposed copy, which takes as long as a few short tiles do.
-            Some(Order::Dots) if by_rows && !by_columns && m.div_ceil(tile::MAX_ROWS) * k < 256 => {
+            Some(Order::Dots(_)) if by_rows && !by_columns && !repays_columns([m, n, k]) => {
                 Order::Chains
             }
             Some(order) => order,
@@ -102,7 +124,7 @@ impl Route {
             // Each part quantises its rows of A again.
             (Self::Blocked { .. }, b) if b.input_len() > 0 => Grain { cols: 256, ..Grain::FINE },
             // The hardware's prefetcher follows only long runs of B's rows.
-            (Self::Unpacked(Order::Chains | Order::OneRow), _) => {
+            (Self::Unpacked(Order::Chains | Order::OneRow { .. }), _) => {
                 Grain { cols: 1024, ..Grain::FINE }
             }
             _ => Grain::FINE,
@@ -114,8 +136,26 @@ impl Route {
 /// product ends in a sum across lanes, which takes the longer the shorter K is.
 #[inline(always)]
 fn repays_transposing(b: Input, m: usize) -> bool {
+    let (k, n) = (b.rows(), b.cols());
     match b {
         Input::F32(b) if m == 1 => short_columns::suits(b),
-        _ => m * b.cols() > 64 && m > (b.rows() / 16 + 1).min(20),
+        // Dots read B again for every four rows, which a large one makes slow.
+        _ if m > 64 || (m > 20 && k * n > unpacked::BLOCK / 2) => true,
+        _ => {
+            // These are about thirtieths of a Zen 5's cycles.
+            let dots = m * n.next_multiple_of(4) * (k.next_multiple_of(PANEL) + 48);
+            3000 + 10 * n * k + m * n.next_multiple_of(PANEL) * k < dots
+        }
     }
+}
+
+/// Whether a narrow B with contiguous rows is faster as dots, for which its columns must be copied,
+/// than as chains. The costs are about the cycles of a Zen 5.
+#[inline(always)]
+fn repays_columns([m, n, k]: [usize; 3]) -> bool {
+    // Each step of a tile waits for the one before.
+    let chains =
+        m.div_ceil(tile::MAX_ROWS).saturating_mul(if n <= PANEL { 4 * k } else { 6 * k } + 16);
+    let copy = 100 + n * k / if n < 4 { 2 } else { 3 };
+    (m * n).saturating_mul(k.next_multiple_of(PANEL) + 48) / 26 + copy < chains
 }

@@ -3,14 +3,16 @@
 //! A dot product of so few terms would spend its time adding up lanes. Here each lane has a column
 //! of its own. Four rows of B at a time are gathered from the columns, and transposed in registers.
 
+use std::iter::zip;
+
 use super::finish::Finish;
-use crate::isa::{Isa, Register, Vector, dispatch};
-use crate::view::{Chunk, Matrix};
+use crate::isa::{Isa, Register, Vector, outline, with_isa, with_narrow};
+use crate::view::{Chunk, Matrix, for_width};
 
 /// The longest columns for which this is faster than dot products.
 const MAX_DEPTH: usize = 24;
-/// The fewest columns: one register's worth on every back end.
-const MIN_COLUMNS: usize = 16;
+/// The fewest columns: what fills a register of AVX2.
+const MIN_COLUMNS: usize = 8;
 
 #[inline(always)]
 pub fn suits(b: Matrix) -> bool {
@@ -20,21 +22,65 @@ pub fn suits(b: Matrix) -> bool {
 /// `finish`(`a` `b`). C and the addend have one row, at any stride.
 #[inline(never)]
 pub fn multiply(a: &Matrix, b: &Matrix, finish: &Finish) {
-    // With a constant distance between the columns, gathering a row is a few permutations.
-    let (n, columns) = (b.cols(), b.transposed());
-    dispatch!(|isa| match (columns.flatten().filter(|_| isa.unrolls()), b.rows()) {
-        (Some(all), 2) => in_registers(isa, *a, Matrix::dense(all, n, 2), finish),
-        (Some(all), 3) => in_registers(isa, *a, Matrix::dense(all, n, 3), finish),
-        _ => in_registers(isa, *a, columns, finish),
-    });
+    if b.cols() < 2 * MIN_COLUMNS {
+        with_narrow!(|isa| by_layout(isa, a, b, finish));
+    } else {
+        with_isa!(|isa| by_layout(isa, a, b, finish));
+    }
+}
+
+#[inline(always)]
+fn by_layout<I: Isa>(isa: I, a: &Matrix, b: &Matrix, finish: &Finish) {
+    // Without gaps, a few permutations turn whole registers of columns into rows.
+    let is_dense = b.transposed().flatten().is_some() && finish.has_contiguous_rows();
+    for_width!(
+        if I::UNROLLS && is_dense { b.rows() } else { 0 },
+        |DEPTH| outline!(isa, dense::<I, DEPTH>(isa, a, b, finish)),
+        outline!(isa, spaced(isa, *a, b.transposed(), finish))
+    )
+}
+
+/// B has `DEPTH` rows, and neither it nor C nor the addend has gaps.
+#[inline(always)]
+fn dense<I: Isa, const DEPTH: usize>(isa: I, a: &Matrix, b: &Matrix, finish: &Finish) {
+    let mut factors = [I::F32::zero(isa); DEPTH];
+    for (k, factor) in factors.iter_mut().enumerate() {
+        *factor = Vector::splat(isa, a.get(0, k));
+    }
+    let columns = b.transposed();
+    assert!(finish.has_contiguous_rows());
+    in_registers(
+        isa,
+        columns.rows(),
+        *finish,
+        #[inline(always)]
+        |chunk| {
+            let mut sum = I::F32::zero(isa);
+            for (factor, row) in zip(factors, columns.load_columns::<I::F32, DEPTH>(isa, chunk)) {
+                sum = factor.mul_add(row, sum);
+            }
+            sum
+        },
+    );
 }
 
 /// `columns` has a row for each column of B.
 #[inline(always)]
-fn in_registers<I: Isa>(isa: I, a: Matrix, columns: Matrix, finish: &Finish) {
-    let (n, lanes) = (columns.rows(), I::F32::LANES);
-    let (a, Finish { c, alpha, bias, offset, beta, addend }) =
-        (a.block(0..1, 0..columns.cols()), *finish);
+fn spaced<I: Isa>(isa: I, a: Matrix, columns: Matrix, finish: &Finish) {
+    let a = a.block(0..1, 0..columns.cols());
+    in_registers(
+        isa,
+        columns.rows(),
+        *finish,
+        #[inline(always)]
+        |chunk| sum_chains(isa, a, columns.rows_at(chunk)),
+    );
+}
+
+/// Finishes the `sums` of `n` columns, one register at a time.
+#[inline(always)]
+fn in_registers<I: Isa>(isa: I, n: usize, finish: Finish, sums: impl Fn(Chunk) -> I::F32) {
+    let (Finish { c, alpha, bias, offset, beta, addend }, lanes) = (finish, I::F32::LANES);
     let [alpha, offset, beta] =
         [I::F32::splat(isa, alpha), I::F32::splat(isa, offset), I::F32::splat(isa, beta)];
     let (c, adds) = (c.block(0..1, 0..n), addend.rows() > 0);
@@ -44,7 +90,7 @@ fn in_registers<I: Isa>(isa: I, a: Matrix, columns: Matrix, finish: &Finish) {
     while done < n {
         let chunk = Chunk::at(done.min(n - lanes), lanes);
         let bias = if bias.len() > 0 { bias.load(isa, chunk) } else { offset };
-        let mut next = alpha.mul_add(sum_chains(isa, a, columns.rows_at(chunk)), bias);
+        let mut next = alpha.mul_add(sums(chunk), bias);
         if adds {
             next = beta.mul_add(addend.read(isa, 0, chunk), next);
         }

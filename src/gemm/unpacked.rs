@@ -4,14 +4,12 @@
 //! and what does not suit the kernel passes through scratch memory: a factor of another type or
 //! layout on its way in, and the sums on their way to an activation.
 
-use std::iter::repeat;
+use std::iter::{repeat, zip};
 use std::ops::Range;
 
 use super::finish::Finish;
 use super::sweeps::{self, BUFFERS};
-use super::{
-    CHAIN, DOT_DEPTH, Epilogue, Input, Order, PANEL, direct, dots, matvec, short_columns, tile,
-};
+use super::{CHAIN, Epilogue, Input, Order, PANEL, direct, dots, matvec, short_columns, tile};
 use crate::runtime::{Result, scratch};
 use crate::view::{self, Matrix, blocks};
 
@@ -39,7 +37,7 @@ pub fn multiply(
         return Ok(());
     }
     if let (None, Some(columns), Input::F32(b)) = (a.in_place(), a.transposed().in_place(), b)
-        && (order == Order::Dots || k <= CHAIN)
+        && (matches!(order, Order::Dots(_)) || k <= CHAIN)
         && n <= FEW_COLUMNS
         && m >= PANEL
     {
@@ -55,18 +53,75 @@ pub fn try_as_it_is(a: Input, b: Input, order: Order, finish: Option<Finish>) ->
     let (Some(rows), Input::F32(b), Some(finish)) = (a.in_place(), b, finish) else { return false };
     let (k, n) = (b.rows(), b.cols());
     match order {
-        Order::Dots if b.transposed().has_contiguous_rows() => {
-            dots::Product { a: rows, b: b.transposed(), finish }.run();
+        Order::Dots(depth) => {
+            let product = dots::Product { a: rows, b: b.transposed(), depth, finish };
+            match b.transposed().has_contiguous_rows() {
+                true => product.run(),
+                false => return k * n <= BLOCK && with_copied_columns(&product).is_ok(),
+            }
         }
-        Order::Chains if k <= CHAIN && k * n <= BLOCK && b.has_contiguous_rows() => {
+        Order::Chains if k <= CHAIN && b.has_contiguous_rows() => {
+            // Rows of A that take several tiles read B several times, so a large one is cut up.
+            if k * n > BLOCK && (rows.rows() > sweeps::MAX_ROWS || sweeps::pay(rows.rows(), b)) {
+                return false;
+            }
             in_one_chain(rows, b, finish);
         }
         Order::Chains if rows.rows() == 1 && short_columns::suits(b) => {
             short_columns::multiply(&{ rows }, &{ b }, &{ finish });
         }
+        Order::Chains if k <= CHAIN && k * n <= BLOCK / 4 => {
+            return with_copied_rows(&{ rows }, &{ b }, &{ finish }).is_ok();
+        }
+        Order::OneRow { is_narrow: true } => {
+            in_one_row(&{ rows }, &{ b }, &{ finish });
+        }
         _ => return false,
     }
     true
+}
+
+/// Runs a product of dots whose B does not have contiguous columns.
+#[inline(never)]
+fn with_copied_columns(product: &dots::Product) -> Result<()> {
+    let (n, k) = (product.b.rows(), product.b.cols());
+    let stride = k.next_multiple_of(PANEL);
+    scratch::with(n * stride, |scratch| {
+        let columns = Matrix::dense(scratch, n, stride).col_block(0..k);
+        view::copy_columns(product.b.transposed(), columns);
+        dots::Product { b: columns.read_only(), ..*product }.run();
+    })
+}
+
+/// [`in_one_chain`] for a B that does not have contiguous rows.
+#[inline(never)]
+fn with_copied_rows(a: &Matrix, b: &Matrix, finish: &Finish) -> Result<()> {
+    let (k, n) = (b.rows(), b.cols());
+    let stride = n.next_multiple_of(PANEL);
+    scratch::with(k * stride, |scratch| {
+        let rows = Matrix::dense(scratch, k, stride).col_block(0..n);
+        view::copy_columns(b.transposed(), rows);
+        in_one_chain(*a, rows.read_only(), *finish);
+    })
+}
+
+/// One row of A times a narrow B.
+#[inline(never)]
+fn in_one_row(a: &Matrix, b: &Matrix, finish: &Finish) {
+    let [mut totals, mut later] = [[0.0; matvec::NARROW]; 2];
+    for depth in blocks(0..b.rows(), CHAIN) {
+        let sums = if depth.start == 0 { &mut totals } else { &mut later };
+        matvec::scaled_rows(
+            b.row_block(depth.clone()),
+            a.row(0).slice(depth.clone()),
+            (&mut sums[..b.cols()]).into(),
+            true,
+        );
+        if depth.start > 0 {
+            zip(&mut totals, later).for_each(|(total, sum)| *total += sum);
+        }
+    }
+    finish.apply(Matrix::dense(&totals[..], 1, b.cols()));
 }
 
 /// `b` has contiguous rows. A single column of C fills the registers only as a row, in the transposed
@@ -95,13 +150,19 @@ fn in_blocks(
     [top, left]: [usize; 2],
 ) -> Result<()> {
     let (m, n, k) = (a.rows(), b.cols(), a.cols());
-    let is_dots = order == Order::Dots;
+    let (is_dots, run) =
+        if let Order::Dots(run) = order { (true, run.into()) } else { (false, CHAIN) };
     // Each kernel takes B with contiguous rows, but that of dots takes it transposed.
     let oriented = |b| if is_dots { Input::transposed(b) } else { b };
     let [stages_a, stages_b] = [a, oriented(b)].map(|factor| factor.in_place().is_none());
-    let is_swept = !is_dots && !stages_b && sweeps::pay([m, n, k]);
+    let is_swept = match order {
+        Order::Chains => b.in_place().is_some_and(|b| sweeps::pay(m, b)),
+        Order::Dots(_) => false,
+        Order::OneRow { .. } => true,
+    };
     // K is cut where the order adds finished sums, so the cuts change no bit.
-    let depth = k.min(if is_dots { DOT_DEPTH } else { CHAIN });
+    // The kernel of dots makes those cuts itself.
+    let depth = if is_dots && !stages_a && (!stages_b || k * n <= BLOCK) { k } else { k.min(run) };
     let linear = epilogue.linear().filter(|_| depth == k);
     let is_held = linear.is_none() || is_swept;
 
@@ -116,7 +177,7 @@ fn in_blocks(
         .min(if !is_held || m * width <= SUMS { m } else { in_tiles(SUMS / width) })
         .min(if stages_a { (STAGED / depth).next_multiple_of(PANEL) } else { m });
 
-    let sums_len = if is_held { (height * width).next_multiple_of(PANEL) } else { 0 };
+    let sums_len = if is_held { height * width.next_multiple_of(PANEL) } else { 0 };
     let b_len = if stages_b { (depth * width).next_multiple_of(PANEL) } else { 0 };
     scratch::with(2 * sums_len + b_len + if stages_a { height * depth } else { 0 }, |scratch| {
         let (sums, scratch) = scratch.split_at_mut(sums_len);
@@ -141,11 +202,11 @@ fn in_blocks(
                         depth.start > 0,
                     ),
                 };
-                if is_dots {
-                    dots::Product { a, b, finish }.run();
-                } else if order == Order::OneRow {
+                if let Order::Dots(depth) = order {
+                    dots::Product { a, b, depth, finish }.run();
+                } else if let Order::OneRow { is_narrow } = order {
                     let sums = Matrix::dense(&mut *partial, 1, cols.len());
-                    matvec::scaled_rows(b, a.row(0), sums.row(0), epilogue.output.shape()[1]);
+                    matvec::scaled_rows(b, a.row(0), sums.row(0), is_narrow);
                     finish.apply(sums.read_only());
                 } else if is_swept {
                     sweeps::chain(a, b, finish, partial);
@@ -172,7 +233,7 @@ fn by_columns(
 ) -> Result<()> {
     let (m, n) = (columns.cols(), b.cols());
     let height = m.min(SUMS / 2 / n / (4 * PANEL) * 4 * PANEL);
-    let len = (n * height).next_multiple_of(PANEL);
+    let len = n * height.next_multiple_of(PANEL);
     scratch::with((1 + BUFFERS) * len, |scratch| {
         let ((sums, spare), b) = (scratch.split_at_mut(len), b.transposed());
         for rows in blocks(0..m, height) {
@@ -180,10 +241,10 @@ fn by_columns(
             let (rows, cols) = (top + rows.start..top + rows.end, left..left + n);
             let totals = Matrix::dense(&mut *sums, n, rows.len());
             match order {
-                Order::Chains | Order::OneRow => {
+                Order::Chains | Order::OneRow { .. } => {
                     sweeps::chain(b, columns, Finish::plain(totals), spare)
                 }
-                Order::Dots => sweeps::dots(b, columns, totals, spare),
+                Order::Dots(depth) => sweeps::dots(b, columns, depth, totals, spare),
             }
             if n > 1 {
                 let by_rows = Matrix::dense(&mut *spare, rows.len(), n);

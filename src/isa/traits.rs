@@ -151,8 +151,8 @@ impl Real for f64 {
 ///
 /// # Safety
 /// The views check their bounds against [`Self::LANES`], and then call [`Self::load`] and
-/// [`Self::store`]. So `LANES` is the true number of lanes, and for any `len` in `1..=LANES` those
-/// two methods access exactly `len` floats.
+/// [`Self::store`]. So `LANES` is the true number of lanes, and for any `len` in `1..=LANES` the
+/// loads and stores access exactly `len` floats.
 pub unsafe trait Vector<T: Real = f32>:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
 {
@@ -174,6 +174,16 @@ pub unsafe trait Vector<T: Real = f32>:
     /// # Safety
     /// `len` is in `1..=LANES`, and that many floats at `source` are readable.
     unsafe fn load(isa: Self::Isa, source: *const T, len: usize) -> Self;
+
+    /// [`Self::load`] without a branch for the lengths that need no mask. It suits a loop over an
+    /// input, which no recent store can hold up.
+    ///
+    /// # Safety
+    /// As for [`Self::load`].
+    #[inline(always)]
+    unsafe fn load_masked(isa: Self::Isa, source: *const T, len: usize) -> Self {
+        Self::load(isa, source, len)
+    }
 
     /// Writes the first `len` lanes and nothing else.
     ///
@@ -316,6 +326,36 @@ pub unsafe trait Register: Vector {
         }
     }
 
+    /// The columns of `LANES` rows of `WIDTH` floats, which is from 2 to 8.
+    ///
+    /// # Safety
+    /// The rows lie at `source` without gaps, and are readable.
+    #[inline(always)]
+    unsafe fn load_columns<const WIDTH: usize>(
+        isa: Self::Isa,
+        source: *const f32,
+    ) -> [Self; WIDTH] {
+        let mut columns = [Self::zero(isa); WIDTH];
+        if WIDTH < 4 {
+            for (col, column) in columns.iter_mut().enumerate() {
+                *column = match WIDTH {
+                    2 => Self::load_spaced::<f32, 2>(isa, source.add(col)),
+                    _ => Self::load_spaced::<f32, 3>(isa, source.add(col)),
+                };
+            }
+            return columns;
+        }
+        // The first four columns and the last four.
+        for first in [0, WIDTH.saturating_sub(4)] {
+            let mut quads = [Self::zero(isa); 4];
+            for (row, quads) in quads.iter_mut().enumerate() {
+                *quads = Self::load_quads(isa, source.add(row * WIDTH + first), 4 * WIDTH as isize);
+            }
+            columns[first..first + 4].copy_from_slice(&Self::transpose_quads(quads));
+        }
+        columns
+    }
+
     /// Reads `LANES` integers into the upper halves of the lanes, and zeroes the lower halves.
     fn read_upper_halves(isa: Self::Isa, source: &[u16]) -> Self;
     /// Writes the upper half of each lane's bits.
@@ -333,10 +373,12 @@ pub unsafe trait Register: Vector {
     fn read_f16(isa: Self::Isa, source: &[u16]) -> Self;
     /// Narrows each lane to the nearest IEEE binary16, with ties to even.
     fn write_f16(self, target: &mut [u16]);
-    /// The greater of the lanes' bits, as unsigned integers. Among magnitudes, NaN is the greatest.
-    fn bits_max(self, other: Self) -> Self;
-    /// The greatest of the lanes' bits, as unsigned integers.
-    fn greatest_bits(self) -> u32;
+    /// The bits that are set in either.
+    fn bits_or(self, other: Self) -> Self;
+    /// The greater of two lanes without a sign, or a NaN if either is one.
+    fn greater_magnitude(self, other: Self) -> Self;
+    /// The same among all lanes.
+    fn greatest_magnitude(self) -> f32;
 
     /// Reads quad `q` from `source + q * stride`.
     ///
@@ -356,8 +398,9 @@ pub unsafe trait Register: Vector {
     /// [`Self::transpose_quads`] for 2x2 matrices of elements that take two lanes each.
     fn transpose_pairs(rows: [Self; 2]) -> [Self; 2];
 
-    /// The [`Vector::sum`] of each register, in the first four lanes. The others are zeros.
-    fn sums(registers: [Self; 4]) -> Self;
+    /// For each of up to four groups, the [`Vector::sum`] of each of its registers, in the first four
+    /// lanes. The other lanes are unspecified.
+    fn sums<const N: usize>(groups: [[Self; 4]; N]) -> [Self; N];
 
     /// Whether the highest bit of any lane is set.
     fn any_sign(self) -> bool;

@@ -7,12 +7,24 @@
 /// of the named variables, and calls the version for the back end in use. In a C function with the
 /// same arguments, that is one indirect jump: they stay in their registers, and nothing is pushed.
 ///
+/// Even that jump and the wide registers' fixed costs take longer than a few elements do. So with
+/// `if condition,` in front, the body runs in place on the baseline when the condition holds.
+///
 /// The body must not panic, which would abort the process.
 ///
 /// # Safety
 /// The body is an unsafe context, so the macro must be used in one too. Its user meets the duties
 /// of whatever the body calls.
 macro_rules! jump {
+    (if $is_short:expr, |$isa:ident, $($argument:ident: $type:ty),*| $(-> $result:ty)? $body:block) => {
+        if $is_short {
+            let $isa = $crate::isa::Baseline;
+            $body
+        } else {
+            $crate::isa::out_of_line();
+            $crate::isa::jump!(|$isa, $($argument: $type),*| $(-> $result)? $body)
+        }
+    };
     (|$isa:ident, $($argument:ident: $type:ty),*| $(-> $result:ty)? $body:block) => {{
         /// Indexed by the level.
         static VERSIONS: [unsafe extern "C" fn($($type),*) $(-> $result)?; 4] =

@@ -21,7 +21,10 @@ impl TensorMut<'_> {
     pub fn assign(self, source: Tensor) {
         let mut plan = Plan::new([self.layout, source.layout]);
         let cols = plan.take_innermost(0);
-        let rows = plan.take_long(1, if cols.extent < LONG { LONG } else { 1 });
+        let rows = plan.take_long(
+            1,
+            if cols.extent < LONG { LONG } else { LARGE_PLANE.div_ceil(cols.extent) },
+        );
         if rows.extent * cols.extent < LARGE_PLANE && plan.steps() > 4 {
             return self.assign_by_table(source, [cols, rows], plan);
         }

@@ -73,7 +73,7 @@ pub fn greatest_magnitude<I: Isa>(isa: I, x: Span, centre: Option<f32>) -> f32 {
         isa,
         x,
         #[inline(always)]
-        move |chunk, most| most.bits_max(deviations(isa, x, centre, chunk).abs()),
+        move |chunk, most| most.greater_magnitude(deviations(isa, x, centre, chunk).abs()),
     )
 }
 
@@ -110,19 +110,18 @@ impl Total for Sum {
     }
 }
 
-/// The maximum of magnitudes. It compares their bits as integers, which gives the same order and
-/// makes a NaN the greatest.
+/// The maximum of magnitudes, among which a NaN is the greatest.
 enum Greatest {}
 
 impl Total for Greatest {
     #[inline(always)]
     fn merge<V: Register>(a: V, b: V) -> V {
-        a.bits_max(b)
+        a.greater_magnitude(b)
     }
 
     #[inline(always)]
     fn finish<V: Register>(lanes: V) -> f32 {
-        f32::from_bits(lanes.greatest_bits())
+        lanes.greatest_magnitude()
     }
 }
 
@@ -131,6 +130,9 @@ impl Total for Greatest {
 #[inline(always)]
 fn reduce<I: Isa, T: Total>(isa: I, x: Span, step: impl Fn(Chunk, I::F32) -> I::F32) -> f32 {
     let (lanes, zero) = (I::F32::LANES, I::F32::zero(isa));
+    if const { I::F32::LANES == 4 } && x.len() < 4 * lanes {
+        return reduce_few::<I, T>(isa, x.len(), step);
+    }
     if x.len() < 4 * lanes {
         return finish::<I, T>(zero, 0..x.len(), step);
     }
@@ -146,6 +148,27 @@ fn reduce<I: Isa, T: Total>(isa: I, x: Span, step: impl Fn(Chunk, I::F32) -> I::
     }
     let ([a, b, c, d], rest) = (totals, x.len() - x.len() % (4 * lanes)..x.len());
     finish::<I, T>(T::merge(T::merge(a, c), T::merge(b, d)), rest, step)
+}
+
+/// [`reduce`] for up to three quads and three single elements. A part-filled quad would take a jump
+/// to the code for its length, and another one back.
+#[inline(always)]
+fn reduce_few<I: Isa, T: Total>(isa: I, len: usize, step: impl Fn(Chunk, I::F32) -> I::F32) -> f32 {
+    let [mut quads, mut singles] = [I::F32::zero(isa); 2];
+    let whole = len - len % 4;
+    for_few_chunks::<4>(
+        1,
+        whole..len,
+        #[inline(always)]
+        |chunk| singles = step(chunk, singles),
+    );
+    for_few_chunks::<4>(
+        4,
+        0..whole,
+        #[inline(always)]
+        |chunk| quads = step(chunk, quads),
+    );
+    T::finish(T::merge(quads, singles))
 }
 
 /// Takes in the elements that are left after the blocks of four registers, and then combines the

@@ -14,21 +14,41 @@ type Quad = <Baseline as Isa>::F32;
 #[inline(always)]
 pub fn any_negative<I: Isa>(isa: I, indices: &[u32]) -> bool {
     let (lanes, bits) = (I::F32::LANES, Span::from(bytemuck::cast_slice::<_, f32>(indices)));
-    let Some(last) = indices.len().checked_sub(lanes) else {
-        out_of_line();
-        return !indices.is_empty()
-            && bits.load::<I::F32>(isa, Chunk::at(0, bits.len())).any_sign();
-    };
-    // The first and the last vector may overlap, which does not change the maximum.
-    let mut most = bits.load::<I::F32>(isa, Chunk::at(0, lanes));
-    most = most.bits_max(bits.load(isa, Chunk::at(last, lanes)));
+    if indices.len() < 4 {
+        return ends(indices)
+            .is_some_and(|[first, middle, last]| (first | middle | last) >> 31 != 0);
+    }
+    if indices.len() < 16 {
+        let mut all = Quad::ZERO;
+        cover(indices.len(), |chunk| all = all.bits_or(bits.load(Baseline, chunk)));
+        return all.any_sign();
+    }
+    // The first and the last vector may overlap, which does no harm.
+    let last = indices.len() - lanes;
+    let mut all = bits.load::<I::F32>(isa, Chunk::at(0, lanes));
+    all = all.bits_or(bits.load(isa, Chunk::at(last, lanes)));
     if last > lanes {
         out_of_line();
         for chunk in Chunk::split(lanes, indices.len()).0 {
-            most = most.bits_max(bits.load(isa, chunk));
+            all = all.bits_or(bits.load(isa, chunk));
         }
     }
-    most.any_sign()
+    all.any_sign()
+}
+
+/// The first, the middle and the last index. Of up to three, that is all of them.
+#[inline(always)]
+fn ends(indices: &[u32]) -> Option<[u32; 3]> {
+    Some([*indices.first()?, indices[indices.len() / 2], *indices.last()?])
+}
+
+/// Visits quads that cover 4 to 16 elements. The last may overlap the one before it.
+#[inline(always)]
+fn cover(len: usize, mut visit: impl FnMut(Chunk)) {
+    visit(Chunk::at(len - 4, 4));
+    for start in [0, 4, 8].into_iter().take_while(|start| start + 4 < len) {
+        visit(Chunk::at(start, 4));
+    }
 }
 
 /// `for_each_group!(indices, |chunk, group| body)` runs the body on groups of four entries, and
@@ -123,25 +143,62 @@ fn add_at<const N: usize>(terms: Quad, indices: [usize; N], y: SpanMut) -> Quad 
 /// `y[indices[i]] = 0`.
 #[inline(always)]
 pub fn clear(indices: &[u32], y: SpanMut) {
-    for_each_group!(indices, |_, group| for index in group {
-        y.set(index, 0.0)
-    });
+    at_least_once(
+        indices,
+        #[inline(always)]
+        move |index| y.set(index, 0.0),
+    );
 }
 
 /// [`clear`] on a matrix whose rows have `cols` elements and then a `gap` of padding. The indices
 /// do not count the padding. They and `cols` are below 2^31.
 #[inline(always)]
 pub fn clear_in_rows(indices: &[u32], cols: usize, gap: usize, y: SpanMut) {
-    if indices.len() < 4 {
-        let row = |index: u32| (index / (cols as u32).max(1)) as usize;
-        return indices.iter().for_each(|&index| y.set(index as usize + row(index) * gap, 0.0));
-    }
-    // Divide by `cols` through a multiplication. With this shift the result is exact (Granlund and
-    // Montgomery, 1994).
-    let shift = 31 + cols.next_power_of_two().trailing_zeros();
-    let reciprocal = (1u64 << shift).div_ceil(cols as u64);
+    // Divide by `cols` through a multiplication. The factor is 33 bits of its reciprocal, rounded up,
+    // which makes the result exact (Granlund and Montgomery, 1994). A division of floats finds those
+    // bits several times sooner than one of integers.
+    let bits = (1.0 / cols as i32 as f64).to_bits();
+    let (factor, shift) =
+        (u64::from((bits >> 20) as u32) + (1 << 32) + 1, 1023 + 32 - (bits >> 52));
     for_each_group!(indices, |_, group| for index in group {
-        let row = (reciprocal * index as u64) >> shift;
-        y.set(index + row as usize * gap, 0.0);
+        let row = (factor * index as u64) >> shift;
+        y.set(index + row as u32 as usize * gap, 0.0);
     });
+}
+
+/// Visits every index, and some twice. Groups that overlap need fewer jumps than exact ones.
+#[inline(always)]
+fn at_least_once(indices: &[u32], visit: impl Fn(usize) + Copy) {
+    let len = indices.len();
+    if len < 4 {
+        if let Some([first, middle, last]) = ends(indices) {
+            visit(first as usize);
+            if len > 1 {
+                visit(middle as usize);
+                visit(last as usize);
+            }
+        }
+    } else if len < 16 {
+        cover(
+            len,
+            #[inline(always)]
+            move |quad| visit_quad(quad.all_of(indices), visit),
+        );
+    } else {
+        for eight in Chunk::split(8, len - 1).0 {
+            visit_quad(&eight.all_of(indices)[..4], visit);
+            visit_quad(&eight.all_of(indices)[4..], visit);
+        }
+        if (len - 1) % 8 >= 4 {
+            visit_quad(&indices[len - 8..], visit);
+        }
+        visit_quad(&indices[len - 4..], visit);
+    }
+}
+
+#[inline(always)]
+fn visit_quad(indices: &[u32], visit: impl Fn(usize)) {
+    for index in read::<4>(indices) {
+        visit(index);
+    }
 }

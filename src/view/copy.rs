@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
-use super::strided::move_elements;
+use super::strided::{move_elements, try_short_rows};
 use super::{Chunk, Element, Matrix, MatrixMut, Read, Span, blocks, for_each_chunk};
 use crate::isa::{Isa, LINE, Register, Vector, dispatch, dispatch_narrow, outline, prefetch};
 
@@ -23,6 +23,11 @@ const PIECE: usize = 512;
 
 /// Copies `source` to `target`, which has the same shape and does not overlap it.
 pub fn copy<S: Element, T: Element>(source: Matrix<Read, S>, target: MatrixMut<T>) {
+    if TypeId::of::<S>() == TypeId::of::<T>()
+        && try_short_rows(source.bits::<S::Bits>(), target.bits())
+    {
+        return;
+    }
     let (source, target) = oriented(source, target);
     let (rows, cols) = (target.rows(), target.cols());
     if target.has_contiguous_rows() && (source.has_contiguous_rows() || source.col_stride() == 0) {
@@ -43,6 +48,9 @@ pub fn copy<S: Element, T: Element>(source: Matrix<Read, S>, target: MatrixMut<T
 
 /// [`copy`] for elements of eight bytes, each of which is moved as two floats.
 pub fn copy_pairs(source: Matrix<Read, u64>, target: MatrixMut<u64>) {
+    if try_short_rows(source, target) {
+        return;
+    }
     let (source, target) = oriented(source, target);
     if source.has_contiguous_rows() && target.has_contiguous_rows() {
         along_rows(source.halves(), target.halves());

@@ -52,8 +52,18 @@ impl<'a, Access: Copy, T: Pod> Matrix<'a, Access, T> {
     pub fn with_stride(span: Span<'a, Access, T>, rows: usize, cols: usize, stride: usize) -> Self {
         let end = || (rows - 1).checked_mul(stride)?.checked_add(cols);
         assert_bounds!(rows == 0 || cols == 0 || end().is_some_and(|end| end <= span.len()));
+        // SAFETY: every element lies in the span.
+        unsafe { Self::from_parts(span.address().cast_mut(), rows, cols, stride) }
+    }
+
+    /// [`Self::with_stride`] without any check.
+    ///
+    /// # Safety
+    /// Every element is valid as for [`Span::from_raw`].
+    #[inline(always)]
+    pub unsafe fn from_parts(origin: *mut T, rows: usize, cols: usize, stride: usize) -> Self {
         Self {
-            origin: span.address().cast_mut(),
+            origin,
             rows: Axis { extent: rows, stride: stride as isize },
             cols: Axis { extent: cols, stride: 1 },
             access: PhantomData,
@@ -342,6 +352,21 @@ impl<'a> Matrix<'a> {
     #[inline(always)]
     pub fn empty() -> Self {
         Self::dense(&[][..], 0, 0)
+    }
+
+    /// The columns of one register's worth of `rows`. The matrix has `WIDTH` columns, from 2 to 8,
+    /// and no gaps.
+    #[inline(always)]
+    pub fn load_columns<V: Register, const WIDTH: usize>(
+        self,
+        isa: V::Isa,
+        rows: Chunk,
+    ) -> [V; WIDTH] {
+        assert_bounds!(self.cols() == WIDTH && self.cols.stride == 1);
+        assert_bounds!(self.rows.stride == WIDTH as isize);
+        assert_bounds!(rows.bound() <= self.rows() && rows.len() == V::LANES);
+        // SAFETY: those rows lie in the matrix, one after another.
+        unsafe { V::load_columns(isa, self.origin.add(rows.start() * WIDTH)) }
     }
 
     /// The same memory, rounded as it is read.

@@ -13,6 +13,7 @@ mod axis;
 mod bounds;
 #[allow(unsafe_code)]
 mod chunk;
+mod columns;
 mod convert;
 mod copy;
 mod dtype;
@@ -38,6 +39,8 @@ pub use any::{AnyMatrix, AnyMatrixMut};
 pub use axis::Axis;
 pub(crate) use chunk::for_each_chunk;
 pub use chunk::{Chunk, blocks, even_blocks, for_few_chunks};
+pub use columns::copy_columns;
+pub(crate) use columns::for_width;
 pub use convert::{narrow, widen};
 pub use copy::copy;
 pub(crate) use dtype::with_float;

@@ -56,6 +56,63 @@ pub fn move_elements<T: Pod>(source: Matrix<Read, T>, target: MatrixMut<T>) {
     }
 }
 
+/// Copies `source` to `target` and returns true, if both have many contiguous rows of a few bytes, with
+/// gaps or repeats between them. A row takes one or two plain moves, which are faster than a masked one.
+#[inline(always)]
+pub fn try_short_rows<T: Pod>(source: Matrix<Read, T>, target: MatrixMut<T>) -> bool {
+    let (rows, cols) = (target.rows(), target.cols());
+    assert!(source.rows() == rows && source.cols() == cols);
+    const { assert!(size_of::<T>() >= 2) };
+    let suits = (2..=32 / size_of::<T>()).contains(&cols)
+        && rows >= 8
+        && [source.col_stride(), target.col_stride()] == [1; 2]
+        && [source.row_stride(), target.row_stride()] != [cols as isize; 2];
+    if suits {
+        let [from, to] = [source, target.read_only()]
+            .map(|it| (it.address(0, 0).cast::<u8>(), it.row_stride() * size_of::<T>() as isize));
+        // SAFETY: those are the rows of the matrices.
+        unsafe { short_rows(from, to, rows, cols * size_of::<T>()) }
+    }
+    suits
+}
+
+/// The address of a first row, and the bytes to the next.
+type Rows = (*mut u8, isize);
+
+/// # Safety
+/// That many `rows` of `len` bytes, from 4 to 32, are valid on both sides.
+#[inline(never)]
+unsafe fn short_rows(from: Rows, to: Rows, rows: usize, len: usize) {
+    match len {
+        4 => by_ends::<4>(from, to, rows, 4),
+        ..8 => by_ends::<4>(from, to, rows, len),
+        8 => by_ends::<8>(from, to, rows, 8),
+        ..16 => by_ends::<8>(from, to, rows, len),
+        16 => by_ends::<16>(from, to, rows, 16),
+        _ => by_ends::<16>(from, to, rows, len),
+    }
+}
+
+/// Moves the first `SIZE` bytes of each row, and the last.
+///
+/// # Safety
+/// As for [`short_rows`], and `len` is from `SIZE` to twice that.
+#[inline(always)]
+unsafe fn by_ends<const SIZE: usize>(
+    (from, from_step): Rows,
+    (to, to_step): Rows,
+    rows: usize,
+    len: usize,
+) {
+    for row in 0..rows as isize {
+        let (from, to) = (from.offset(row * from_step), to.offset(row * to_step));
+        to.copy_from_nonoverlapping(from, SIZE);
+        if len > SIZE {
+            to.add(len - SIZE).copy_from_nonoverlapping(from.add(len - SIZE), SIZE);
+        }
+    }
+}
+
 /// Copies the columns from `first` on.
 ///
 /// # Safety

@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use super::routine::routine;
+use super::routine::{SHORT, routine};
 use crate::vector;
 
 /// The sum of `src[i]`.
@@ -11,7 +11,7 @@ use crate::vector;
 /// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn Sum(src: *const f32, c: c_int) -> f32 {
-    routine!("Sum", [], c, [src: const], |isa| -> f32 { vector::sum(isa, src) })
+    routine!("Sum", [], c in place below SHORT, [src: const], |isa| -> f32 { vector::sum(isa, src) })
 }
 
 /// The sum of `src[i]` squared.
@@ -20,7 +20,7 @@ pub unsafe extern "C" fn Sum(src: *const f32, c: c_int) -> f32 {
 /// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SumSqU(src: *const f32, c: c_int) -> f32 {
-    routine!("SumSqU", [], c, [src: const], |isa| -> f32 { vector::sum_of_squares(isa, src, None) })
+    routine!("SumSqU", [], c in place below SHORT, [src: const], |isa| -> f32 { vector::sum_of_squares(isa, src, None) })
 }
 
 /// The sum of `src[i] - mean` squared.
@@ -29,7 +29,7 @@ pub unsafe extern "C" fn SumSqU(src: *const f32, c: c_int) -> f32 {
 /// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SumSqDiffU(mean: f32, src: *const f32, c: c_int) -> f32 {
-    routine!("SumSqDiffU", [mean: f32], c, [src: const], |isa| -> f32 {
+    routine!("SumSqDiffU", [mean: f32], c in place below SHORT, [src: const], |isa| -> f32 {
         vector::sum_of_squares(isa, src, Some(mean))
     })
 }
@@ -40,7 +40,7 @@ pub unsafe extern "C" fn SumSqDiffU(mean: f32, src: *const f32, c: c_int) -> f32
 /// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SumAbsU(src: *const f32, c: c_int) -> f32 {
-    routine!("SumAbsU", [], c, [src: const], |isa| -> f32 {
+    routine!("SumAbsU", [], c in place below SHORT, [src: const], |isa| -> f32 {
         vector::sum_of_magnitudes(isa, src, None)
     })
 }
@@ -51,7 +51,7 @@ pub unsafe extern "C" fn SumAbsU(src: *const f32, c: c_int) -> f32 {
 /// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SumAbsDiffU(mean: f32, src: *const f32, c: c_int) -> f32 {
-    routine!("SumAbsDiffU", [mean: f32], c, [src: const], |isa| -> f32 {
+    routine!("SumAbsDiffU", [mean: f32], c in place below SHORT, [src: const], |isa| -> f32 {
         vector::sum_of_magnitudes(isa, src, Some(mean))
     })
 }
@@ -62,7 +62,7 @@ pub unsafe extern "C" fn SumAbsDiffU(mean: f32, src: *const f32, c: c_int) -> f3
 /// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn MaxAbsU(src: *const f32, c: c_int) -> f32 {
-    routine!("MaxAbsU", [], c, [src: const], |isa| -> f32 {
+    routine!("MaxAbsU", [], c in place below SHORT, [src: const], |isa| -> f32 {
         vector::greatest_magnitude(isa, src, None)
     })
 }
@@ -73,7 +73,7 @@ pub unsafe extern "C" fn MaxAbsU(src: *const f32, c: c_int) -> f32 {
 /// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn MaxAbsDiffU(mean: f32, src: *const f32, c: c_int) -> f32 {
-    routine!("MaxAbsDiffU", [mean: f32], c, [src: const], |isa| -> f32 {
+    routine!("MaxAbsDiffU", [mean: f32], c in place below SHORT, [src: const], |isa| -> f32 {
         vector::greatest_magnitude(isa, src, Some(mean))
     })
 }
@@ -84,7 +84,7 @@ pub unsafe extern "C" fn MaxAbsDiffU(mean: f32, src: *const f32, c: c_int) -> f3
 /// - Reads `x`, `y`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn DotU(x: *const f32, y: *const f32, c: c_int) -> f32 {
-    routine!("DotU", [], c, [x: const, y: const], |isa| -> f32 { vector::dot(isa, x, y) })
+    routine!("DotU", [], c in place below SHORT, [x: const, y: const], |isa| -> f32 { vector::dot(isa, x, y) })
 }
 
 /// The sum of `x[i] - y[i]` squared.
@@ -93,5 +93,5 @@ pub unsafe extern "C" fn DotU(x: *const f32, y: *const f32, c: c_int) -> f32 {
 /// - Reads `x`, `y`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn Dist2(x: *const f32, y: *const f32, c: c_int) -> f32 {
-    routine!("Dist2", [], c, [x: const, y: const], |isa| -> f32 { vector::squared_distance(isa, x, y) })
+    routine!("Dist2", [], c in place below SHORT, [x: const, y: const], |isa| -> f32 { vector::squared_distance(isa, x, y) })
 }

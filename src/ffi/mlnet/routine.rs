@@ -10,7 +10,8 @@ use crate::ffi::support::or_neutral;
 /// `routine!(name, [scalars], count, [arrays], |isa| body)` runs the body on the back end in use,
 /// with each array as a span of `count` floats. An array is written `src: const` or `dst: mut`.
 /// `idx => [arrays],` before the body names that many indices, which become a slice, and the arrays
-/// that they point into.
+/// that they point into. With `in place below SHORT` after the count, a call of fewer elements
+/// runs on the baseline, without a jump.
 ///
 /// The body runs inside the panic guard. That costs nothing where the compiler proves that it cannot
 /// panic.
@@ -19,11 +20,12 @@ use crate::ffi::support::or_neutral;
 /// The arrays are that long, or cover every index.
 macro_rules! routine {
     (
-        $name:literal, [$($scalar:ident: $type:ty),*], $count:ident, [$($array:ident: $access:tt),*],
+        $name:literal, [$($scalar:ident: $type:ty),*], $count:ident $(in place below $short:expr)?,
+        [$($array:ident: $access:tt),*],
         $($idx:ident => [$($indexed:ident: $indexed_access:tt),*],)?
         |$isa:ident| $(-> $result:ty)? $body:block
     ) => {
-        $crate::isa::jump!(|
+        $crate::isa::jump!($(if (1..$short).contains(&$count),)? |
             $isa,
             $($scalar: $type,)*
             $($array: *$access f32,)*
@@ -39,16 +41,18 @@ macro_rules! routine {
                 arrays: &[$(stringify!($array),)* $(stringify!($idx), $(stringify!($indexed),)*)?],
                 indices: &[$(stringify!($idx))?],
             };
+            // As an `int`, the closure would pack it with a scalar, by way of memory.
+            let len = $count as usize;
             // This closure has the back end's target features, which `#[inline(always)]` would take
             // from it.
             let run = move || {
+                let $count = len as c_int;
                 let arrays = [
                     $($array as *const u32,)* $($idx as *const u32, $($indexed as *const u32,)*)?
                 ];
                 if !are_usual(arrays, $count) {
                     return unusual(NAMES, arrays, $count);
                 }
-                let len = $count as usize;
                 $(let $array = $array.span(len);)*
                 $(
                     let $idx = std::slice::from_raw_parts($idx.cast::<u32>(), len);
@@ -69,6 +73,9 @@ pub(super) use routine;
 /// The length of an array that is only said to cover its indices. No index needs a check against
 /// it.
 pub const UNSTATED: usize = isize::MAX as usize / size_of::<f32>();
+
+/// The fewest elements on which wide registers repay the jump to their code.
+pub(super) const SHORT: c_int = 16;
 
 /// What a refusal names.
 pub struct Names {

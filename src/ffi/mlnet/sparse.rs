@@ -3,10 +3,16 @@
 use std::ffi::c_int;
 
 use super::indices::{ANY, out_of_range};
-use super::routine::routine;
+use super::routine::{SHORT, routine};
 use crate::ffi::support::arguments::{at_least, elements, slice, span};
 use crate::ffi::support::or_neutral;
 use crate::vector::sparse;
+
+/// [`SHORT`] for the routines that only store zeros. Wide registers merely check their indices.
+const SHORT_CLEAR: c_int = 48;
+
+/// The padding after a row from which `ZeroMatrixItemsCore` checks how far its indices reach.
+const LONG_GAP: usize = 1 << 15;
 
 /// `dst[idx[i]] += a src[i]`.
 ///
@@ -20,7 +26,7 @@ pub unsafe extern "C" fn AddScaleSU(
     dst: *mut f32,
     c: c_int,
 ) {
-    routine!("AddScaleSU", [a: f32], c, [src: const], idx => [dst: mut], |isa| {
+    routine!("AddScaleSU", [a: f32], c in place below SHORT, [src: const], idx => [dst: mut], |isa| {
         sparse::add_scaled(a, src, idx, dst)
     })
 }
@@ -31,7 +37,7 @@ pub unsafe extern "C" fn AddScaleSU(
 /// `src` and `idx` have `c` elements, and `dst` covers every index.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn AddSU(src: *const f32, idx: *const c_int, dst: *mut f32, c: c_int) {
-    routine!("AddSU", [], c, [src: const], idx => [dst: mut], |isa| {
+    routine!("AddSU", [], c in place below SHORT, [src: const], idx => [dst: mut], |isa| {
         sparse::add_scaled(1.0, src, idx, dst)
     })
 }
@@ -47,7 +53,7 @@ pub unsafe extern "C" fn DotSU(
     idx: *const c_int,
     c: c_int,
 ) -> f32 {
-    routine!("DotSU", [], c, [src: const], idx => [dense: const], |isa| -> f32 {
+    routine!("DotSU", [], c in place below SHORT, [src: const], idx => [dense: const], |isa| -> f32 {
         sparse::dot(src, idx, dense)
     })
 }
@@ -67,7 +73,7 @@ pub unsafe extern "C" fn SdcaL1UpdateSU(
     c: c_int,
 ) {
     routine!(
-        "SdcaL1UpdateSU", [primalUpdate: f32, threshold: f32], c, [src: const], idx => [v: mut, w: mut],
+        "SdcaL1UpdateSU", [primalUpdate: f32, threshold: f32], c in place below SHORT, [src: const], idx => [v: mut, w: mut],
         |isa| { sparse::add_scaled_and_shrink(primalUpdate, src, idx, threshold, v, w) }
     )
 }
@@ -79,7 +85,7 @@ pub unsafe extern "C" fn SdcaL1UpdateSU(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ZeroItemsU(dst: *mut f32, c: c_int, idx: *const c_int, cidx: c_int) {
     let _ = c;
-    routine!("ZeroItemsU", [], cidx, [], idx => [dst: mut], |isa| { sparse::clear(idx, dst) })
+    routine!("ZeroItemsU", [], cidx in place below SHORT_CLEAR, [], idx => [dst: mut], |isa| { sparse::clear(idx, dst) })
 }
 
 /// `ZeroItemsU` on a matrix whose rows of `ccol` elements start `cfltRow` apart. An index counts
@@ -97,18 +103,20 @@ pub unsafe extern "C" fn ZeroMatrixItemsCore(
     cidx: c_int,
 ) {
     let _ = c;
-    // Only rows that are nearly all padding can take an index past the longest array.
-    if cidx > 0 && (ccol < 1 || cfltRow < ccol || cfltRow >> 15 >= ccol) {
+    // Only a longer gap could take an index past the longest array.
+    let gap = (i64::from(cfltRow) - i64::from(ccol)) as usize;
+    if ccol < 1 || gap >= LONG_GAP {
         return clear_in_unusual_rows(dst, ccol, cfltRow, idx, cidx);
     }
+    let cols = ccol as usize;
     routine!(
-        "ZeroMatrixItemsCore", [ccol: c_int, cfltRow: c_int], cidx, [], idx => [dst: mut],
-        |isa| { sparse::clear_in_rows(idx, ccol as usize, (cfltRow - ccol) as usize, dst) }
+        "ZeroMatrixItemsCore", [cols: usize, gap: usize], cidx in place below SHORT_CLEAR, [], idx => [dst: mut],
+        |isa| { sparse::clear_in_rows(idx, cols, gap % LONG_GAP, dst) }
     )
 }
 
 /// # Safety
-/// As for `ZeroMatrixItemsCore`, and `count` is positive.
+/// As for `ZeroMatrixItemsCore`.
 #[cold]
 #[inline(never)]
 unsafe extern "C" fn clear_in_unusual_rows(
@@ -119,9 +127,13 @@ unsafe extern "C" fn clear_in_unusual_rows(
     count: c_int,
 ) {
     or_neutral("ZeroMatrixItemsCore", (), || {
+        let count = at_least(0, "cidx", count)?;
+        if count == 0 {
+            return Ok(());
+        }
         let cols = at_least(1, "ccol", cols)?;
         let stride = at_least(cols, "cfltRow", stride)?;
-        let indices = slice("idx", idx.cast(), count as usize)?;
+        let indices = slice("idx", idx.cast(), count)?;
         out_of_range("idx", indices, ANY).map_or(Ok(()), Err)?;
         let rows = indices.iter().max().map_or(0, |&last| last as usize / cols + 1);
         let dst = span("dst", dst, elements("dst", [rows, stride])?)?;

@@ -14,6 +14,7 @@ use std::path::Path;
 
 use bytemuck::Pod;
 
+use crate::isa::out_of_line;
 use crate::runtime::text::decode;
 use crate::runtime::{Error, Refusal, Result, cold, excerpt, require, try_box};
 use crate::tensor::{TensorView, TensorViewMut};
@@ -32,7 +33,16 @@ pub fn at_least(least: usize, name: &str, value: c_int) -> Result<usize> {
 /// Refuses a size that no array can have by its own name, before an array is blamed for it.
 #[inline(always)]
 pub fn sizes<const N: usize>(sizes: [(&str, usize); N]) -> Result<()> {
-    for (name, size) in sizes {
+    if fits(sizes.map(|(_, size)| size).into_iter().fold(0, |bits, size| bits | size)) {
+        return Ok(());
+    }
+    out_of_line();
+    each_fits(&sizes.map(|it| it))
+}
+
+#[inline(never)]
+fn each_fits(sizes: &[(&str, usize)]) -> Result<()> {
+    for &(name, size) in sizes {
         require!(fits(size), name, size, "be at most 2^{ELEMENT_BITS}");
     }
     Ok(())
@@ -185,6 +195,24 @@ pub unsafe fn strided<'a, P: Pointer>(
     rows: usize,
     cols: usize,
 ) -> Result<MatrixAt<'a, P>> {
+    // With such extents nothing can overflow, which spares a small product most of the checks.
+    let is_modest = (rows | stride) >> (ELEMENT_BITS / 2) == 0 && cols <= stride;
+    let (mut origin, mut stride) = (pointer.address(), stride);
+    if !is_modest || origin.is_null() || !origin.is_aligned() {
+        (origin, stride) = checked_rows(name, stride_name, origin, [rows, cols, stride])?;
+    }
+    Ok(Matrix::from_parts(origin.cast_mut(), rows, cols, stride))
+}
+
+/// The address and the stride that [`strided`] goes on with.
+#[cold]
+#[inline(never)]
+fn checked_rows<T>(
+    name: &str,
+    stride_name: &str,
+    pointer: *const T,
+    [rows, cols, stride]: [usize; 3],
+) -> Result<(*const T, usize)> {
     let stride = if rows <= 1 || cols == 0 { cols } else { stride };
     elements(name, [rows, cols])?;
     require!(stride >= cols, stride_name, stride, "be at least the length of a row, {cols}");
@@ -195,8 +223,7 @@ pub unsafe fn strided<'a, P: Pointer>(
         stride,
         "leave {rows} rows within 2^{ELEMENT_BITS} elements"
     );
-    let len = reach.saturating_sub(stride - cols);
-    Ok(Matrix::with_stride(span(name, pointer, len)?, rows, cols, stride))
+    Ok((checked(name, pointer, reach.saturating_sub(stride - cols))?, stride))
 }
 
 /// A row-major tensor, whose extents are positive and have passed [`elements`].

@@ -46,12 +46,12 @@ fn quantise_blocks<I: Isa>(isa: I, inputs: Span, offset: i32, blocks: &mut [Inpu
     let chunks = || Chunk::split(I::F32::LANES, BLOCK).0;
     let of_block = |index: usize| inputs.slice(index * BLOCK..(index + 1) * BLOCK);
     for (index, block) in blocks.iter_mut().enumerate() {
-        // Comparing the bits makes a NaN the greatest magnitude.
+        // A NaN counts as the greatest magnitude.
         let (inputs, mut peaks) = (of_block(index), I::F32::splat(isa, LEAST_PEAK));
         for chunk in chunks() {
-            peaks = peaks.bits_max(inputs.load::<I::F32>(isa, chunk).abs());
+            peaks = peaks.greater_magnitude(inputs.load::<I::F32>(isa, chunk).abs());
         }
-        block.scale = f32::from_bits(peaks.greatest_bits());
+        block.scale = peaks.greatest_magnitude();
     }
     for (index, block) in blocks.iter_mut().enumerate() {
         let (inputs, peak, mut sums) = (of_block(index), block.scale, I::F32::zero(isa));

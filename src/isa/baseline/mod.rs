@@ -127,7 +127,7 @@ unsafe impl Vector for f32x4 {
 
     #[inline(always)]
     fn first(_: Baseline, len: usize) -> Self {
-        Self::from_array([0.0, 1.0, 2.0, 3.0]).simd_lt(Self::from_array([len.min(4) as f32; 4]))
+        cast(wide::i32x4::from([len.min(4) as i32; 4]).simd_gt(wide::i32x4::from([0, 1, 2, 3])))
     }
 
     #[inline(always)]
@@ -192,14 +192,24 @@ unsafe impl Register for f32x4 {
     }
 
     #[inline(always)]
-    fn bits_max(self, other: Self) -> Self {
+    fn bits_or(self, other: Self) -> Self {
+        self | other
+    }
+
+    #[inline(always)]
+    fn greater_magnitude(self, other: Self) -> Self {
+        if cfg!(target_arch = "x86_64") {
+            // SSE2 has no maximum of integers. A NaN comes through one of these, and keeps its bits.
+            return self.fast_max(other) | other.fast_max(self);
+        }
         cast(self.to_bits().max(other.to_bits()))
     }
 
     #[inline(always)]
-    fn greatest_bits(self) -> u32 {
-        let [a, b, c, d] = self.to_bits().to_array();
-        a.max(c).max(b.max(d))
+    fn greatest_magnitude(self) -> f32 {
+        let [_, _, c, d] = self.to_array();
+        let two = self.greater_magnitude(Self::from_array([c, d, c, d]));
+        two.greater_magnitude(two.constant(two.to_array()[1])).to_array()[0]
     }
 
     #[inline(always)]
@@ -226,14 +236,18 @@ unsafe impl Register for f32x4 {
     }
 
     #[inline(always)]
-    fn sums(registers: [Self; 4]) -> Self {
-        let [a, b, c, d] = Self::transpose(registers);
-        (a + c) + (b + d)
+    fn sums<const N: usize>(groups: [[Self; 4]; N]) -> [Self; N] {
+        let mut sums = [Self::ZERO; N];
+        for (sums, group) in sums.iter_mut().zip(groups) {
+            let [a, b, c, d] = Self::transpose(group);
+            *sums = (a + c) + (b + d);
+        }
+        sums
     }
 
     #[inline(always)]
     fn any_sign(self) -> bool {
-        self.greatest_bits() >> 31 != 0
+        self.to_bitmask() != 0
     }
 
     #[inline(always)]

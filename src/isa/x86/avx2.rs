@@ -96,6 +96,12 @@ unsafe impl Vector for Ymm {
     }
 
     #[inline(always)]
+    unsafe fn load_masked(isa: Avx2, source: *const f32, len: usize) -> Self {
+        // SAFETY: the mask selects `len` floats. A constant full mask compiles to a plain load.
+        Self(unsafe { _mm256_maskload_ps(source, _mm256_castps_si256(Self::first(isa, len).0)) })
+    }
+
+    #[inline(always)]
     unsafe fn store(self, target: *mut f32, len: usize) {
         // A masked store is microcoded on AMD CPUs, and far slower than these branches.
         let [lower, upper] = self.halves();
@@ -233,19 +239,20 @@ unsafe impl Register for Ymm {
     }
 
     #[inline(always)]
-    fn bits_max(self, other: Self) -> Self {
+    fn greater_magnitude(self, other: Self) -> Self {
+        // As integers, the bits have the same order, and those of a NaN are the greatest.
         // SAFETY: `self` proves the features.
         Self(cast(unsafe { _mm256_max_epu32(cast(self.0), cast(other.0)) }))
     }
 
     #[inline(always)]
-    fn greatest_bits(self) -> u32 {
+    fn greatest_magnitude(self) -> f32 {
         let [lower, upper] = self.halves();
         // SAFETY: `self` proves the features.
         unsafe {
             let four = _mm_max_epu32(cast(lower), cast(upper));
             let two = _mm_max_epu32(four, _mm_shuffle_epi32::<0xEE>(four));
-            _mm_cvtsi128_si32(_mm_max_epu32(two, _mm_shuffle_epi32::<0x55>(two))) as u32
+            _mm_cvtss_f32(cast(_mm_max_epu32(two, _mm_shuffle_epi32::<0x55>(two))))
         }
     }
 
@@ -260,20 +267,25 @@ unsafe impl Register for Ymm {
     }
 
     #[inline(always)]
-    fn sums([a, b, c, d]: [Self; 4]) -> Self {
-        // SAFETY: the vectors prove the features.
-        unsafe {
-            // Each step adds the upper halves of what is left of two registers to their lower ones.
-            let ac = Self(_mm256_blend_ps::<0xF0>(a.0, c.0))
-                + Self(_mm256_permute2f128_ps::<0x21>(a.0, c.0));
-            let bd = Self(_mm256_blend_ps::<0xF0>(b.0, d.0))
-                + Self(_mm256_permute2f128_ps::<0x21>(b.0, d.0));
-            let pairs = Self(_mm256_shuffle_ps::<0x44>(ac.0, bd.0))
-                + Self(_mm256_shuffle_ps::<0xEE>(ac.0, bd.0));
-            let [ab, cd]: [__m128; 2] = cast(pairs.0);
-            let sums = _mm_add_ps(_mm_shuffle_ps::<0x88>(ab, cd), _mm_shuffle_ps::<0xDD>(ab, cd));
-            Self(_mm256_zextps128_ps256(sums))
+    fn sums<const N: usize>(groups: [[Self; 4]; N]) -> [Self; N] {
+        let mut all = [groups[0][0]; N];
+        for (all, [a, b, c, d]) in all.iter_mut().zip(groups) {
+            // SAFETY: the vectors prove the features.
+            unsafe {
+                // Each step adds the upper halves of what is left of two registers to their lower ones.
+                let ac = Self(_mm256_blend_ps::<0xF0>(a.0, c.0))
+                    + Self(_mm256_permute2f128_ps::<0x21>(a.0, c.0));
+                let bd = Self(_mm256_blend_ps::<0xF0>(b.0, d.0))
+                    + Self(_mm256_permute2f128_ps::<0x21>(b.0, d.0));
+                let pairs = Self(_mm256_shuffle_ps::<0x44>(ac.0, bd.0))
+                    + Self(_mm256_shuffle_ps::<0xEE>(ac.0, bd.0));
+                let [ab, cd]: [__m128; 2] = cast(pairs.0);
+                let sums =
+                    _mm_add_ps(_mm_shuffle_ps::<0x88>(ab, cd), _mm_shuffle_ps::<0xDD>(ab, cd));
+                all.0 = _mm256_zextps128_ps256(sums);
+            }
         }
+        all
     }
 
     #[inline(always)]
@@ -283,5 +295,6 @@ unsafe impl Register for Ymm {
     }
 
     transpose_quads!(_mm256_unpacklo_ps, _mm256_unpackhi_ps, _mm256_shuffle_ps);
+    lanewise!(bits_or(other) = _mm256_or_ps);
     lanewise!(sqrt() = _mm256_sqrt_ps, recip_sqrt_estimate() = _mm256_rsqrt_ps);
 }

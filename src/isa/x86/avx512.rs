@@ -12,7 +12,7 @@ use super::avx2::Ymm;
 use super::double::ZmmF64;
 use super::integers::ZmmI32;
 use super::tokens::{Avx512, with_avx512};
-use crate::isa::{Integers, Isa, Pair, Register, Vector};
+use crate::isa::{Integers, Isa, Pair, Register, Vector, opaque_index};
 
 impl Isa for Avx512 {
     type F32 = Zmm;
@@ -81,6 +81,24 @@ impl Zmm {
         // SAFETY: `self` proves the features.
         unsafe { [Ymm(_mm512_castps512_ps256(self.0)), Ymm(_mm512_extractf32x8_ps::<1>(self.0))] }
     }
+
+    /// The first two steps of each register's [`Vector::sum`], which leave one quad of it.
+    ///
+    /// A step takes two registers. A blend keeps half of each in place, so only the other halves
+    /// have to cross quads, which is slow. The masks are hidden, or the compiler would turn each
+    /// blend into such a shuffle.
+    #[inline(always)]
+    fn sums_to_quads([a, b, c, d]: [Self; 4]) -> Self {
+        let [upper_half, odd_quads] = [0xFF00, 0xF0F0].map(|mask| opaque_index(mask) as __mmask16);
+        let others: [u64; 8] = [2, 3, 8, 9, 6, 7, 12, 13];
+        // SAFETY: the vectors prove the features.
+        unsafe {
+            let ac = Self::select(upper_half, c, a) + Self(_mm512_shuffle_f32x4::<0x4E>(a.0, c.0));
+            let bd = Self::select(upper_half, d, b) + Self(_mm512_shuffle_f32x4::<0x4E>(b.0, d.0));
+            let moved = _mm512_permutex2var_pd(cast(ac.0), cast(others), cast(bd.0));
+            Self::select(odd_quads, bd, ac) + Self(cast(moved))
+        }
+    }
 }
 
 operators!(Zmm: Add::add = _mm512_add_ps, Sub::sub = _mm512_sub_ps);
@@ -117,6 +135,12 @@ unsafe impl Vector for Zmm {
                 _ => _mm512_maskz_loadu_ps(Self::first(isa, len), source),
             }
         })
+    }
+
+    #[inline(always)]
+    unsafe fn load_masked(isa: Avx512, source: *const f32, len: usize) -> Self {
+        // SAFETY: the mask selects `len` floats.
+        Self(unsafe { _mm512_maskz_loadu_ps(Self::first(isa, len), source) })
     }
 
     #[inline(always)]
@@ -215,6 +239,32 @@ unsafe impl Register for Zmm {
     }
 
     #[inline(always)]
+    unsafe fn load_columns<const WIDTH: usize>(isa: Avx512, source: *const f32) -> [Self; WIDTH] {
+        // Think of the rows as padded to a power of two. Each round then parts the even floats of
+        // all registers from the odd ones, and after the last round each register is a column.
+        let padded = WIDTH.next_power_of_two();
+        let (rows, mut registers) = (16 / padded, [Self::zero(isa); 8]);
+        for (index, register) in registers[..padded].iter_mut().enumerate() {
+            *register = Self::load(isa, source.add(index * rows * WIDTH), rows * WIDTH);
+        }
+        for round in 0..padded.ilog2() {
+            // Only the first round finds the rows without their padding.
+            let (width, before) = (if round == 0 { WIDTH } else { padded }, registers);
+            for (index, register) in registers[..padded].iter_mut().enumerate() {
+                let (pair, parity) = (2 * (index % (padded / 2)), index / (padded / 2));
+                let mut picks = [0u32; 16];
+                for (lane, pick) in picks.iter_mut().enumerate() {
+                    let (row, col) = (2 * lane / padded, 2 * lane % padded + parity);
+                    *pick = (row / rows * 16 + row % rows * width + col) as u32;
+                }
+                *register =
+                    Self(_mm512_permutex2var_ps(before[pair].0, cast(picks), before[pair + 1].0));
+            }
+        }
+        *registers.first_chunk().unwrap()
+    }
+
+    #[inline(always)]
     fn read_upper_halves(_: Avx512, source: &[u16]) -> Self {
         let halves = pod_read_unaligned(cast_slice(&source[..16]));
         // One permutation of words could do this, but it would compete with the multiply-adds for
@@ -246,15 +296,16 @@ unsafe impl Register for Zmm {
     }
 
     #[inline(always)]
-    fn bits_max(self, other: Self) -> Self {
+    fn greater_magnitude(self, other: Self) -> Self {
+        // As integers, the bits have the same order, and those of a NaN are the greatest.
         // SAFETY: `self` proves the features.
         Self(cast(unsafe { _mm512_max_epu32(cast(self.0), cast(other.0)) }))
     }
 
     #[inline(always)]
-    fn greatest_bits(self) -> u32 {
+    fn greatest_magnitude(self) -> f32 {
         let [lower, upper] = self.halves();
-        lower.bits_max(upper).greatest_bits()
+        lower.greater_magnitude(upper).greatest_magnitude()
     }
 
     #[inline(always)]
@@ -272,20 +323,29 @@ unsafe impl Register for Zmm {
     }
 
     #[inline(always)]
-    fn sums([a, b, c, d]: [Self; 4]) -> Self {
+    fn sums<const N: usize>(groups: [[Self; 4]; N]) -> [Self; N] {
+        const { assert!(N <= 4) };
+        let mut quads = [groups[0][0]; 4];
+        for (quads, group) in quads.iter_mut().zip(groups) {
+            *quads = Self::sums_to_quads(group);
+        }
+        let [a, b, c, d] = quads.map(|it| it.0);
         // SAFETY: the vectors prove the features.
         unsafe {
-            // Each step adds the upper halves of what is left of the registers to their lower ones.
-            let ab = Self(_mm512_shuffle_f32x4::<0x44>(a.0, b.0))
-                + Self(_mm512_shuffle_f32x4::<0xEE>(a.0, b.0));
-            let cd = Self(_mm512_shuffle_f32x4::<0x44>(c.0, d.0))
-                + Self(_mm512_shuffle_f32x4::<0xEE>(c.0, d.0));
-            let quads = Self(_mm512_shuffle_f32x4::<0x88>(ab.0, cd.0))
-                + Self(_mm512_shuffle_f32x4::<0xDD>(ab.0, cd.0));
-            let pairs = quads + Self(_mm512_permute_ps::<0x4E>(quads.0));
-            let sums = pairs + Self(_mm512_permute_ps::<0xB1>(pairs.0));
-            let firsts: [u32; 16] = from_fn(|lane| 4 * lane as u32);
-            Self(_mm512_maskz_permutexvar_ps(0xF, cast(firsts), sums.0))
+            // The groups share the last two steps. Lane g of quad q ends as sum q of group g.
+            let ab = Self(_mm512_shuffle_ps::<0x44>(a, b)) + Self(_mm512_shuffle_ps::<0xEE>(a, b));
+            let cd = match N {
+                ..=2 => ab,
+                _ => Self(_mm512_shuffle_ps::<0x44>(c, d)) + Self(_mm512_shuffle_ps::<0xEE>(c, d)),
+            };
+            let all = Self(_mm512_shuffle_ps::<0x88>(ab.0, cd.0))
+                + Self(_mm512_shuffle_ps::<0xDD>(ab.0, cd.0));
+            let mut sums = [all; N];
+            for (group, sums) in sums.iter_mut().enumerate() {
+                let picks: [u32; 16] = from_fn(|lane| (4 * lane + group) as u32);
+                sums.0 = _mm512_permutexvar_ps(cast(picks), all.0);
+            }
+            sums
         }
     }
 
@@ -296,5 +356,6 @@ unsafe impl Register for Zmm {
     }
 
     transpose_quads!(_mm512_unpacklo_ps, _mm512_unpackhi_ps, _mm512_shuffle_ps);
+    lanewise!(bits_or(other) = _mm512_or_ps);
     lanewise!(sqrt() = _mm512_sqrt_ps, recip_sqrt_estimate() = _mm512_rsqrt14_ps);
 }

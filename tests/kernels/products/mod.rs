@@ -12,5 +12,6 @@ pub use route::Route;
 
 /// Whether a layer keeps its weights as `f32` in any storage, by the rule in `linear.h`.
 pub fn is_small(outputs: usize, inputs: usize) -> bool {
-    outputs < 16 || inputs <= 384 && outputs * inputs <= 16_384
+    let weights = outputs * inputs;
+    outputs.min(inputs) < 32 && weights <= 65_536 || inputs <= 384 && weights <= 16_384
 }

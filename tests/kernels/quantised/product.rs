@@ -33,7 +33,8 @@ fn foreign(format: Format, [_, n, k]: [usize; 3]) -> Vec<u8> {
 fn every_tile_matches_the_model() {
     each_backend(|backend| {
         for m in (1..=9).chain([13]) {
-            for sizes in [16, 17, 31, 48, 85, 133].map(|n| [m, n, 416]) {
+            for sizes in [16, 17, 31, 48, 85, 133].map(|n| [m, n, if n < 32 { 4128 } else { 416 }])
+            {
                 for format in Format::ALL {
                     check(format, &foreign(format, sizes), &Operands::seeded(sizes), backend);
                 }
@@ -45,7 +46,7 @@ fn every_tile_matches_the_model() {
 #[test]
 fn every_length_of_the_last_block_matches_the_model() {
     each_backend(|backend| {
-        for sizes in (1..=66).chain([1537, 6143, 6144]).map(|k| [1 + k % 5, 17 + 16_384 / k, k]) {
+        for sizes in (1..=66).chain([1537, 6143, 6144]).map(|k| [1 + k % 5, 33 + 65_536 / k, k]) {
             let operands = Operands::seeded(sizes);
             for format in Format::ALL {
                 check(format, &format.quantise(&operands), &operands, backend);
@@ -65,11 +66,11 @@ fn extreme_codes_saturate_no_sum() {
                 let codes = pattern.map(|side| format.extremes()[side]);
                 format.encode(&Block { scale: 1.0, codes }).repeat(13)
             };
-            let blocks = Vec::from_iter(patterns.iter().flat_map(block)).repeat(2);
+            let blocks = Vec::from_iter(patterns.iter().flat_map(block)).repeat(3);
             let rows = patterns.map(|pattern| pattern.map(|side| [-127.0, 127.0][side]).repeat(13));
             for m in 1..=6 {
                 for rows in rows.chunks_exact(m) {
-                    let operands = Operands { a: rows.concat(), ..Operands::seeded([m, 24, 416]) };
+                    let operands = Operands { a: rows.concat(), ..Operands::seeded([m, 36, 416]) };
                     check(format, &blocks, &operands, backend);
                 }
             }
