@@ -63,8 +63,8 @@ impl Default for LinearOptions<'_> {
 /// # Ok::<(), lanekit::Error>(())
 /// ```
 pub struct Linear {
-    weights: Packed,
-    parameters: Parameters,
+    pub(super) weights: Packed,
+    pub(super) parameters: Parameters,
 }
 
 impl Linear {

@@ -4,7 +4,7 @@ use super::activation::{Activation, Slopes};
 use super::function::Function;
 use crate::gemm::{self, Epilogue, Input, Nonlinearity, Operand, Output};
 use crate::runtime::{AlignedBuffer, Result};
-use crate::view::Matrix;
+use crate::view::{Matrix, Span};
 
 /// A copy of a layer's bias and activation, which serves any weights. By default it has neither.
 #[derive(Default)]
@@ -51,6 +51,12 @@ impl Parameters {
             nonlinearity: function.or(self.slopes.as_ref().map(|slopes| slopes as _)),
             ..if let Some(residual) = residual { plain.adding(1.0, residual) } else { plain }
         }
+    }
+
+    /// The bias, which may be empty, if no activation follows it.
+    pub fn only_bias(&self) -> Option<Span<'_>> {
+        let is_linear = self.function.is_none() && self.slopes.is_none();
+        is_linear.then(|| self.bias.as_deref().unwrap_or_default().into())
     }
 
     /// The bytes that the arrays take.

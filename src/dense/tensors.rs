@@ -1,6 +1,7 @@
 //! A layer along one axis of tensors with any strides, which become matrices of rows.
 
 use super::linear::Linear;
+use crate::gemm::into_columns;
 use crate::runtime::{Result, require};
 use crate::tensor::{Layout, Operand, Reshaped, Tensor, TensorView, TensorViewMut};
 use crate::view::{Dtype, Matrix, Write};
@@ -93,6 +94,13 @@ impl Linear {
         let x_spare = &mut None;
         let x = if x.may_overlap(out) { x.copy_to(x_spare)?.read_only() } else { x };
         let x = Reshaped::input(x, order, &|layout| layout.merge_first(layout.axes.len() - 1))?;
+        if let Some(bias) = self.parameters.only_bias().filter(|_| residual.is_none())
+            && let Some(layout) = out.layout.select(order).merge_first(order.len() - 1)
+            && let out = matrix(out.viewed_as(&layout))
+            && into_columns::suits(&self.weights, out)
+        {
+            return into_columns::multiply(matrix(x.tensor()), &self.weights, bias, out);
+        }
         let spread = residual.map(|residual| residual.layout.broadcast_like(out.layout));
         let residual = residual
             .zip(spread.as_ref())

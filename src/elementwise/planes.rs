@@ -15,7 +15,7 @@ use crate::runtime::{Result, pool, scratch};
 use crate::tensor::{Loop, Plan, Tensor, TensorMut};
 use crate::view::{AnyMatrix, AnyMatrixMut, Axis, Shared, SpanMut, blocks};
 
-/// The elements in a block.
+/// The elements in a block, or twice as many as it has of `f64`.
 const BLOCK: usize = 4096;
 /// A block with this many rows uses whole cache lines of a transposed operand.
 const LINE_OF_ROWS: usize = 16;
@@ -143,9 +143,11 @@ fn take_plane<const N: usize>(plan: &mut Plan<N>) -> (Loop<N>, Loop<N>, Route) {
     let leader = usize::from(plan.loops().iter().any(suits_others));
     let cols = plan.take_innermost(leader);
     let strided = (1 - leader..N).find(|&tensor| cols.strides[tensor].unsigned_abs() > 1);
-    // Rows that are used in place go so fast that it takes more of them to repay a plane's start.
-    let least =
-        if strided.is_none() && cols.extent > SHORT_ROW { 4 * LARGE_PLANE } else { LARGE_PLANE };
+    // A plane takes as long to start as hundreds of elements do. But a transposed tensor needs its
+    // contiguous loop, even a short one.
+    let is_transposed =
+        strided.is_some_and(|tensor| plan.loops().iter().any(|it| it.strides[tensor].abs() == 1));
+    let least = if is_transposed { LARGE_PLANE } else { 4 * LARGE_PLANE };
     let rows = plan.take_long(strided.unwrap_or(0), least.div_ceil(cols.extent));
     let last = N - 1;
     let contiguous = cols.strides[..last].iter().all(|&stride| stride == 1);
@@ -189,7 +191,8 @@ impl<'a, const INPUTS: usize> Buffers<'a, INPUTS> {
     ) {
         let (all_rows, all_cols) = (plane.outputs[0].rows(), plane.outputs[0].cols());
         // A multiple of 16 rows leaves no tail, whatever the width.
-        let height = BLOCK / width.min(all_cols);
+        let most = BLOCK * size_of::<f32>() / plane.outputs[0].dtype().size().max(size_of::<f32>());
+        let (width, height) = (width.min(most), most / width.min(most).min(all_cols));
         let height = if height >= LANES { height / LANES * LANES } else { height };
         let (bands, strips) = (|| blocks(0..all_rows, height), || blocks(0..all_cols, width));
         // With a transposed input, finish each band of rows first, which follows the output's
@@ -238,7 +241,10 @@ impl<'a, const INPUTS: usize> Buffers<'a, INPUTS> {
                 as_rows(buffer, joins).expect("a buffer suits the kernel")
             })
         });
-        (kernel.compute)(&Rows { outputs, inputs, streamed: false });
+        // Short rows would leave cache lines partly written.
+        let streamed =
+            plane.streamed && rows.len() == 1 && targets.iter().all(|it| it.has_contiguous_rows());
+        (kernel.compute)(&Rows { outputs, inputs, streamed });
         for (n, &target) in
             targets.iter().enumerate().filter(|(_, it)| as_rows(**it, joins).is_none())
         {

@@ -24,7 +24,7 @@ use std::ops::Range;
 use super::finish::Finish;
 use super::tile::{MAX_ROWS, max_rows};
 use crate::isa::{self, Isa, LINE, Vector, outline, with_isa, with_narrow};
-use crate::view::{Chunk, Matrix};
+use crate::view::{Chunk, Matrix, Span};
 
 /// The rows of C that are completed before the next ones start. Their cache lines stay in L1 until
 /// the narrower tiles at the right edge have filled them.
@@ -41,6 +41,8 @@ pub struct Product<'a> {
     /// The sums that the chain continues from. It has no rows if they are zeros.
     pub start: Matrix<'a>,
     pub finish: Finish<'a>,
+    /// Unless it is empty, a value for each row that takes the place of `finish`'s bias.
+    pub row_bias: Span<'a>,
     /// Whether `b` may be in no cache, so that each row is prefetched ahead of the tiles.
     pub is_streamed: bool,
 }
@@ -58,7 +60,14 @@ impl<'a> Product<'a> {
     /// A chain that starts from zeros.
     #[inline(always)]
     pub fn new(a: Matrix<'a>, b: Matrix<'a>, finish: Finish<'a>) -> Self {
-        Self { a, b, start: Matrix::empty(), finish, is_streamed: false }
+        Self {
+            a,
+            b,
+            start: Matrix::empty(),
+            finish,
+            row_bias: Span::from(&[][..]),
+            is_streamed: false,
+        }
     }
 
     #[inline(always)]
@@ -68,7 +77,7 @@ impl<'a> Product<'a> {
         assert!(a.cols() == b.rows() && b.has_contiguous_rows());
         assert!(finish.has_shape(shape) && finish.has_contiguous_rows());
         assert!(start.rows() == 0 || [start.rows(), start.cols()] == shape);
-        assert!(start.has_contiguous_rows());
+        assert!(start.has_contiguous_rows() && [0, a.rows()].contains(&self.row_bias.len()));
         self.run_checked();
     }
 
@@ -265,7 +274,7 @@ impl<'a> Product<'a> {
         [top, left]: [usize; 2],
         width: usize,
     ) {
-        let Self { a, b, start, finish, is_streamed } = self;
+        let Self { a, b, start, finish, row_bias, is_streamed } = self;
         let len = if REGISTERS == 1 { width } else { V::LANES };
         let mut offsets: [usize; REGISTERS] = from_fn(|index| index * V::LANES);
         offsets[REGISTERS - 1] = width - len;
@@ -314,9 +323,19 @@ impl<'a> Product<'a> {
             0 => [V::splat(isa, finish.offset); REGISTERS],
             _ => load(finish.bias.address().add(left).cast_mut()),
         };
-        for sums in &mut sums {
-            for (sum, bias) in zip(sums, bias) {
-                *sum = alpha.mul_add(*sum, bias);
+        if row_bias.len() > 0 {
+            isa::out_of_line();
+            for (row, sums) in (top..).zip(&mut sums) {
+                let bias = V::splat(isa, *row_bias.address().add(row));
+                for sum in sums {
+                    *sum = alpha.mul_add(*sum, bias);
+                }
+            }
+        } else {
+            for sums in &mut sums {
+                for (sum, bias) in zip(sums, bias) {
+                    *sum = alpha.mul_add(*sum, bias);
+                }
             }
         }
         // Registers may overlap, and the addend may be C. So all of it is read first.

@@ -17,12 +17,14 @@
 //! | [`direct`] | Chains | A small B that is an ordinary matrix; in [`sweeps`], a large one under a few rows of A |
 //! | [`short_columns`] | Chains | One row of A, and a transposed B with a K of up to 24 |
 //! | [`dots`] | Dots | A few columns; a few rows of A with a transposed B that is used once |
+//! | [`dots_across`] | Dots | The same for an A with contiguous columns |
 //! | [`single`] | Chains or dots | One row of A and one column of B |
 //! | [`matvec`] | One row | One row of A, and a deep B with contiguous rows |
 //!
 //! [`route`] chooses among them, and [`split`] shares C among the threads. With panels, [`blocked`]
 //! cuts each share into blocks for the caches, and [`tile`] cuts each block into tiles for the
-//! registers. [`unpacked`] leads to the other kernels.
+//! registers. [`unpacked`] leads to the other kernels, and so does [`into_columns`] for a
+//! column-major C.
 
 mod blocked;
 #[allow(unsafe_code)]
@@ -31,6 +33,7 @@ mod direct;
 mod dot_tiles;
 #[allow(unsafe_code)]
 mod dots;
+mod dots_across;
 mod epilogue;
 mod finish;
 mod float_formats;
@@ -38,6 +41,7 @@ mod float_tile;
 mod format;
 mod input;
 pub mod int8;
+pub mod into_columns;
 pub mod listed;
 pub mod matvec;
 mod order;

@@ -4,7 +4,7 @@ use super::epilogue::Epilogue;
 use super::input::Input;
 use super::split::{self, Grain};
 use super::{
-    Operand, Order, PANEL, blocked, matvec, short_columns, single, sweeps, tile, unpacked,
+    CHAIN, Operand, Order, PANEL, blocked, matvec, short_columns, single, sweeps, tile, unpacked,
 };
 use crate::runtime::Result;
 use crate::view::Shared;
@@ -101,7 +101,8 @@ impl Route {
             return Self::Unpacked(Order::dots(n));
         }
         let least_depth = if n <= matvec::NARROW { 8 * PANEL } else { 2 * PANEL };
-        if by_rows && m == 1 && k >= least_depth && !(matvec::NARROW + 1..8 * PANEL).contains(&n) {
+        let is_large = n >= 8 * PANEL && (k > CHAIN || k * n > unpacked::BLOCK);
+        if by_rows && m == 1 && k >= least_depth && (n <= matvec::NARROW || is_large) {
             return Self::Unpacked(Order::OneRow { is_narrow: n <= matvec::NARROW });
         }
         Self::Unpacked(match Order::of_light(k, n) {

@@ -8,10 +8,12 @@ use std::iter::{repeat, zip};
 use std::ops::Range;
 
 use super::finish::Finish;
-use super::sweeps::{self, BUFFERS};
-use super::{CHAIN, Epilogue, Input, Order, PANEL, direct, dots, matvec, short_columns, tile};
+use super::{
+    CHAIN, Epilogue, Input, Order, PANEL, direct, dots, dots_across, matvec, short_columns, sweeps,
+    tile,
+};
 use crate::runtime::{Result, scratch};
-use crate::view::{self, Matrix, blocks};
+use crate::view::{self, Matrix, blocks, even_blocks};
 
 /// The floats of a block of B. It stays in L2, and is read again for every few rows of A.
 pub const BLOCK: usize = 32 << 10;
@@ -19,8 +21,8 @@ pub const BLOCK: usize = 32 << 10;
 const SUMS: usize = 4096;
 /// The floats of a band of A that is copied.
 const STAGED: usize = 8192;
-/// Up to this many columns, transposing a column-major A would take longer than the product.
-const FEW_COLUMNS: usize = 8;
+/// The most columns for which a column-major A is not transposed.
+const FEW_COLUMNS: usize = 31;
 
 /// Computes the given rows and columns of C. K is at least 1.
 #[inline(never)]
@@ -37,9 +39,12 @@ pub fn multiply(
         return Ok(());
     }
     if let (None, Some(columns), Input::F32(b)) = (a.in_place(), a.transposed().in_place(), b)
-        && (matches!(order, Order::Dots(_)) || k <= CHAIN)
         && n <= FEW_COLUMNS
-        && m >= PANEL
+        && match order {
+            Order::Dots(_) => m >= dots_across::MIN_ROWS && n <= PANEL,
+            // Transposing A must take longer than transposing C does.
+            _ => m >= PANEL && k <= CHAIN && n <= 8.max(k / 2),
+        }
     {
         by_columns(columns, b, order, epilogue, corner)
     } else {
@@ -101,7 +106,7 @@ fn with_copied_rows(a: &Matrix, b: &Matrix, finish: &Finish) -> Result<()> {
     scratch::with(k * stride, |scratch| {
         let rows = Matrix::dense(scratch, k, stride).col_block(0..n);
         view::copy_columns(b.transposed(), rows);
-        in_one_chain(*a, rows.read_only(), *finish);
+        in_one_chain_outlined(a, &rows.read_only(), finish);
     })
 }
 
@@ -138,6 +143,11 @@ fn in_one_chain(a: Matrix, b: Matrix, finish: Finish) {
         }
     }
     product.run();
+}
+
+#[inline(never)]
+fn in_one_chain_outlined(a: &Matrix, b: &Matrix, finish: &Finish) {
+    in_one_chain(*a, *b, *finish);
 }
 
 /// Computes the block of C whose first row and column are `top` and `left`.
@@ -211,7 +221,7 @@ fn in_blocks(
                 } else if is_swept {
                     sweeps::chain(a, b, finish, partial);
                 } else {
-                    in_one_chain(a, b, finish);
+                    in_one_chain_outlined(&a, &b, &finish);
                 }
             }
             if linear.is_none() {
@@ -234,9 +244,9 @@ fn by_columns(
     let (m, n) = (columns.cols(), b.cols());
     let height = m.min(SUMS / 2 / n / (4 * PANEL) * 4 * PANEL);
     let len = n * height.next_multiple_of(PANEL);
-    scratch::with((1 + BUFFERS) * len, |scratch| {
+    scratch::with(2 * len, |scratch| {
         let ((sums, spare), b) = (scratch.split_at_mut(len), b.transposed());
-        for rows in blocks(0..m, height) {
+        for rows in even_blocks(0..m, height) {
             let columns = columns.col_block(rows.clone());
             let (rows, cols) = (top + rows.start..top + rows.end, left..left + n);
             let totals = Matrix::dense(&mut *sums, n, rows.len());
@@ -244,7 +254,7 @@ fn by_columns(
                 Order::Chains | Order::OneRow { .. } => {
                     sweeps::chain(b, columns, Finish::plain(totals), spare)
                 }
-                Order::Dots(depth) => sweeps::dots(b, columns, depth, totals, spare),
+                Order::Dots(depth) => dots_across::multiply(b, columns, depth, totals),
             }
             if n > 1 {
                 let by_rows = Matrix::dense(&mut *spare, rows.len(), n);

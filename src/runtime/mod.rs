@@ -40,6 +40,6 @@ pub use replace::replace_file;
 #[cfg(feature = "internals")]
 pub use settings::force_num_threads;
 pub use settings::{num_threads, set_num_threads};
-pub use sort::sort_by_key;
+pub use sort::{sort_by_key, sort_few_by_key};
 pub use team::Team;
 pub use trace::trace;

@@ -1,4 +1,15 @@
-//! A sort that keeps within a call's small stack.
+//! Sorts that keep within a call's small stack, and the library's size.
+
+/// A stable sort for a few items. The standard one takes 5 to 13 KB of code for each kind of key.
+pub fn sort_few_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
+    for last in 1..items.len() {
+        let mut at = last;
+        while at > 0 && key(&items[at]) < key(&items[at - 1]) {
+            items.swap(at, at - 1);
+            at -= 1;
+        }
+    }
+}
 
 /// [`slice::sort_unstable_by_key`] for items of about 16 bytes.
 ///

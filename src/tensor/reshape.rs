@@ -4,15 +4,15 @@ use std::cmp::Reverse;
 
 use super::layout::{Layout, Order};
 use super::{Tensor, TensorMut};
-use crate::runtime::Result;
+use crate::runtime::{Result, sort_few_by_key};
 use crate::view::{Read, Span, SpanMut, Write};
 
 impl Layout {
     /// The `first` axes and then the others, each group as it lies in memory, the outermost first.
     pub fn order_with_first(&self, first: Order) -> Order {
         let mut order = Order::from_iter(0..self.axes.len());
-        order.sort_unstable_by_key(|axis| {
-            (!first.contains(axis), Reverse(self.axes[*axis].stride.unsigned_abs()), *axis)
+        sort_few_by_key(&mut order, |axis| {
+            (!first.contains(axis), Reverse(self.axes[*axis].stride.unsigned_abs()))
         });
         order
     }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ptr::NonNull;
 
 use super::layout::{MAX_RANK, Order};
-use crate::runtime::{Error, Result, require};
+use crate::runtime::{Error, Result, require, sort_few_by_key};
 use crate::view::{Dtype, Typed};
 
 /// A tensor that an operation reads: the type of its elements, its shape, and where they lie.
@@ -94,7 +94,7 @@ impl<'a> TensorView<'a> {
         nests(self.shape, strides, 0..rank)
             || rank <= MAX_RANK && {
                 let mut order = Order::from_iter(0..rank);
-                order.sort_unstable_by_key(|&axis| Reverse(strides[axis].unsigned_abs()));
+                sort_few_by_key(&mut order, |&axis| Reverse(strides[axis].unsigned_abs()));
                 nests(self.shape, strides, order.into_iter())
             }
     }

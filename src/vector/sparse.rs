@@ -154,6 +154,9 @@ pub fn clear(indices: &[u32], y: SpanMut) {
 /// do not count the padding. They and `cols` are below 2^31.
 #[inline(always)]
 pub fn clear_in_rows(indices: &[u32], cols: usize, gap: usize, y: SpanMut) {
+    if let [index] = *indices {
+        return y.set(index as usize + (index / (cols as u32).max(1)) as usize * gap, 0.0);
+    }
     // Divide by `cols` through a multiplication. The factor is 33 bits of its reciprocal, rounded up,
     // which makes the result exact (Granlund and Montgomery, 1994). A division of floats finds those
     // bits several times sooner than one of integers.

@@ -9,7 +9,7 @@
 use bytemuck::Pod;
 
 use super::{Matrix, MatrixMut, Read, blocks};
-use crate::isa::{self, Isa, Register, Vector, dispatch};
+use crate::isa::{self, Isa, LINE, Register, Vector, dispatch};
 
 /// The columns that are taken together from rows that share their cache lines.
 const STRIP: usize = 512;
@@ -18,15 +18,18 @@ const TILE: usize = 8;
 /// Fewer rows than this share the cache lines of a transposed source even in a wide strip.
 const FEW_ROWS: usize = 16;
 
+/// The bytes of elements by which vectors prefetch ahead. Callers copy a block, compute on it and come
+/// back for the next, and the CPU's own prefetcher is slow to start again.
+const LEAD: usize = 4096;
+
 /// Copies `source` to `target`, which has the same shape and does not overlap it.
 #[inline(never)]
 pub fn move_elements<T: Pod>(source: Matrix<Read, T>, target: MatrixMut<T>) {
     assert!(source.rows() == target.rows() && source.cols() == target.cols());
     // A reversed target is the same as a reversed source.
-    let (source, target) = match target.col_stride() {
-        ..0 => (source.mirrored(), target.mirrored()),
-        _ => (source, target),
-    };
+    let is_mirrored = target.col_stride() < 0;
+    let (source, target) =
+        if is_mirrored { (source.mirrored(), target.mirrored()) } else { (source, target) };
     let is_transposed = |down: isize, along: isize| down != 0 && down.abs() < along.abs();
     let width = match target.rows() {
         1 => target.cols(),
@@ -47,7 +50,7 @@ pub fn move_elements<T: Pod>(source: Matrix<Read, T>, target: MatrixMut<T>) {
             let is_spaced = matches!(steps, [-1 | 0 | 2..=4, 1] | [1, 2..=4]);
             let mut done = 0;
             if const { size_of::<T>() >= 4 } && is_spaced && target.cols() * size_of::<T>() >= 64 {
-                done = dispatch!(|isa| by_vectors(isa, *source, *target));
+                done = dispatch!(|isa| by_vectors(isa, *source, *target, is_mirrored));
             } else if const { size_of::<T>() == 2 } && steps == [2, 1] && target.cols() >= 16 {
                 done = dispatch!(|_isa| every_second(*source, *target));
             }
@@ -159,22 +162,23 @@ unsafe fn by_vectors<I: Isa, T: Pod>(
     isa: I,
     source: Matrix<Read, T>,
     target: MatrixMut<T>,
+    is_mirrored: bool,
 ) -> usize {
     if const { I::F32::LANES == 4 } {
         return 0;
     }
     let scatters = const { I::F32::MASKS_STORES };
     match [source.col_stride(), target.col_stride()] {
-        [-1, 1] => with_steps::<I::F32, T, -1, 1>(isa, source, target),
+        [-1, 1] => with_steps::<I::F32, T, -1, 1>(isa, source, target, is_mirrored),
         [0, 1] if const { size_of::<T>() == 8 } => {
-            with_steps::<I::F32, T, 0, 1>(isa, source, target)
+            with_steps::<I::F32, T, 0, 1>(isa, source, target, is_mirrored)
         }
-        [2, 1] => with_steps::<I::F32, T, 2, 1>(isa, source, target),
-        [3, 1] => with_steps::<I::F32, T, 3, 1>(isa, source, target),
-        [4, 1] => with_steps::<I::F32, T, 4, 1>(isa, source, target),
-        [1, 2] if scatters => with_steps::<I::F32, T, 1, 2>(isa, source, target),
-        [1, 3] if scatters => with_steps::<I::F32, T, 1, 3>(isa, source, target),
-        [1, 4] if scatters => with_steps::<I::F32, T, 1, 4>(isa, source, target),
+        [2, 1] => with_steps::<I::F32, T, 2, 1>(isa, source, target, is_mirrored),
+        [3, 1] => with_steps::<I::F32, T, 3, 1>(isa, source, target, is_mirrored),
+        [4, 1] => with_steps::<I::F32, T, 4, 1>(isa, source, target, is_mirrored),
+        [1, 2] if scatters => with_steps::<I::F32, T, 1, 2>(isa, source, target, is_mirrored),
+        [1, 3] if scatters => with_steps::<I::F32, T, 1, 3>(isa, source, target, is_mirrored),
+        [1, 4] if scatters => with_steps::<I::F32, T, 1, 4>(isa, source, target, is_mirrored),
         _ => 0,
     }
 }
@@ -186,13 +190,34 @@ unsafe fn with_steps<V: Register, T: Pod, const FROM: isize, const TO: isize>(
     isa: V::Isa,
     source: Matrix<Read, T>,
     target: MatrixMut<T>,
+    is_mirrored: bool,
 ) -> usize {
     let (lanes, len) = (V::LANES * 4 / size_of::<T>(), target.cols());
+    // Rows are walked in the caller's direction, so what lies past one is what it copies next.
+    let is_backwards = FROM < 0 && is_mirrored;
+    let ahead = (LEAD / size_of::<T>()) as isize * if is_backwards { -1 } else { 1 };
     for (from, to) in source.row_starts(0, 0).zip(target.row_starts(0, 0)).take(target.rows()) {
         // The last register moves back over its neighbour.
         let mut col = 0;
         while col < len {
-            let start = col.min(len - lanes) as isize;
+            let start = col.min(len - lanes);
+            let start = if is_backwards { len - lanes - start } else { start } as isize;
+            for line in 0..(FROM.unsigned_abs() * V::LANES).div_ceil(LINE) {
+                isa::prefetch::<1>(
+                    from.wrapping_offset((start + ahead) * FROM)
+                        .cast::<f32>()
+                        .wrapping_add(line * LINE),
+                );
+            }
+            for line in
+                (0..(TO as usize * V::LANES).div_ceil(LINE)).filter(|_| TO > 1 || is_backwards)
+            {
+                isa::prefetch::<1>(
+                    to.wrapping_offset((start + ahead) * TO)
+                        .cast::<f32>()
+                        .wrapping_add(line * LINE),
+                );
+            }
             let vector = match FROM {
                 0 => V::load(isa, [*from; 8].as_ptr().cast(), V::LANES),
                 1 => V::load(isa, from.offset(start).cast(), V::LANES),

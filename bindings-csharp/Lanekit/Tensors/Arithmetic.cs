@@ -30,9 +30,9 @@ internal static unsafe class Arithmetic
     {
         Require.Operand(x, destination);
         ReadOnlySpan<T> one = new(in y);
-        var layout = Layout.Of(x, [x.Length]);
-        var repeated = Layout.Strided(one, [x.Length], [0], 0);
-        Run(operation, x, layout, one, repeated, destination, layout, scale);
+        var column = Layout.Of(x, [x.Length, 1]);
+        var vector = Layout.Of(one, [1]);
+        Run(operation, x, column, one, vector, destination, column, scale, 1, yIsVector: true);
     }
 
     public static void OfShapes(
@@ -75,9 +75,18 @@ internal static unsafe class Arithmetic
         ReadOnlySpan<T> x, in Layout a,
         ReadOnlySpan<T> y, in Layout b,
         ReadOnlySpan<T> destination, in Layout c,
-        float scale) where T : unmanaged => Run(
+        float scale) where T : unmanaged
+    {
+        // The functions for a vector start sooner than those for any strides.
+        if (a.HasShapeOf(c) && !b.HasShapeOf(c) && b.VectorAxisIn(c) is int axis)
+        {
+            Run(operation, x, a, y, b, destination, c, scale, axis, yIsVector: true);
+            return;
+        }
+        Run(
             operation, x, a.StretchedTo(c, nameof(x)), y, b.StretchedTo(c, nameof(y)),
             destination, c, scale);
+    }
 
     private static void Run<T>(
         Operation operation,
@@ -85,7 +94,8 @@ internal static unsafe class Arithmetic
         ReadOnlySpan<T> y, in Layout yLayout,
         ReadOnlySpan<T> destination, in Layout layout,
         float scale,
-        int axis = 0) where T : unmanaged
+        int axis = 0,
+        bool yIsVector = false) where T : unmanaged
     {
         fixed (T* pX = x, pY = y, output = destination)
         {
@@ -93,6 +103,10 @@ internal static unsafe class Arithmetic
             LkTensor c = layout.Describe(output);
             LanekitStatus status = operation switch
             {
+                Operation.Add when yIsVector => nts_SumDim(a, b, c, axis, scale),
+                Operation.Subtract when yIsVector => nts_SubDim(a, b, c, axis, scale),
+                Operation.Multiply when yIsVector => nts_MultiplyDim(a, b, c, axis, scale),
+                Operation.Divide when yIsVector => nts_DivDim(a, b, c, axis, scale),
                 Operation.Add => nts_Sum(a, b, c, scale),
                 Operation.Subtract => nts_Sub(a, b, c, scale),
                 Operation.Multiply => nts_Multiply(a, b, c, scale, axis),

@@ -112,6 +112,21 @@ internal unsafe ref struct Layout
             $"it must broadcast to the destination's, {destination.ShapeText()}.", name);
     }
 
+    public readonly bool HasShapeOf(scoped in Layout other) =>
+        _extents[.._rank].SequenceEqual(other._extents[..other._rank]);
+
+    /// <summary>
+    /// The axis of <paramref name="destination"/> along which this broadcasts as a vector, if any.
+    /// </summary>
+    public readonly int? VectorAxisIn(scoped in Layout destination)
+    {
+        ReadOnlySpan<long> extents = _extents[.._rank];
+        int own = extents.IndexOfAnyExcept(1), axis = own + destination._rank - _rank;
+        bool isVector = own >= 0 && own == extents.LastIndexOfAnyExcept(1)
+            && _rank <= destination._rank && destination._extents[axis] == extents[own];
+        return isVector ? axis : null;
+    }
+
     /// <summary>A descriptor that points into this value, which is on the stack.</summary>
     /// <param name="data">The start of the span, pinned.</param>
     public readonly LkTensor Describe<T>(T* data) where T : unmanaged => new()

@@ -63,7 +63,7 @@ fn any_call_matches_the_model() {
 fn rows_of_every_magnitude_and_rows_that_are_not_finite() {
     let radii = [0.0, 1e-44, 1e-38, 1e-22, 1e-16, 1e-14, 1.0, 1e18, 1e20, f32::MAX];
     each_backend(|_| {
-        for len in [1, 19, 70] {
+        for len in [1, 3, 6, 19, 70] {
             let mut rows = radii.map(|radius| floats_around(0.0, radius, 1, len)).concat();
             for special in [f32::NAN, f32::INFINITY] {
                 rows.extend(floats(2, len - 1).into_iter().chain([special]));
@@ -74,6 +74,18 @@ fn rows_of_every_magnitude_and_rows_that_are_not_finite() {
                     let x = Strided::dense(Dtype::F32, &shape, &rows);
                     check(&x, weight, epsilon, &x);
                 }
+            }
+        }
+    });
+}
+
+#[test]
+fn many_short_rows_with_one_weight_or_their_own() {
+    each_backend(|_| {
+        for len in 1..=8 {
+            let x = seeded_f32(&[300, len], 1);
+            for weight in [seeded_f32(&[len], 2), seeded_f32(&[300, len], 3)] {
+                check(&x, Some(&weight), 1e-5, &seeded_f32(&[300, len], 4));
             }
         }
     });

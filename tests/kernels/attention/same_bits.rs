@@ -128,7 +128,8 @@ fn where_threads_take_blocks_in_several_waves() {
 fn on_a_few_keys_alone_and_among_many() {
     each_backend(|_| {
         for keys in 1..=5 {
-            let dense = Attention::dense(Shape { heads: [1, 1], queries: 37, keys, sizes: [5, 3] });
+            let dense =
+                Attention::dense(Shape { heads: [1, 1], queries: 37, keys, sizes: [13, 3] });
             let masked = |dtype| dense.clone().masked(dtype, &[1, 37, keys], |index| index % 3 > 0);
             for call in [dense.clone(), masked(Dtype::Bool), masked(Dtype::F32)] {
                 let whole = call.run();
@@ -143,6 +144,28 @@ fn on_a_few_keys_alone_and_among_many() {
                         format_args!("{query} of {call:?}"),
                     );
                 }
+            }
+        }
+    });
+}
+
+/// Short values have a route of their own, which longer ones with the same first columns do not take.
+#[test]
+fn on_a_few_keys_with_short_values_and_long_ones() {
+    each_backend(|_| {
+        for (keys, queries) in (1..=4).flat_map(|keys| [(keys, 3), (keys, 37)]) {
+            let dense = Attention::dense(Shape { heads: [6, 2], queries, keys, sizes: [5, 13] });
+            let masked =
+                |dtype| dense.clone().masked(dtype, &[queries, keys], |index| index % 3 > 0);
+            for call in
+                [dense.clone(), dense.clone().causal(), masked(Dtype::Bool), masked(Dtype::F32)]
+            {
+                let short = Attention { v: call.v.slice(2, 0..3), ..call.clone() };
+                assert_same_bits(
+                    &short.run().floats(),
+                    &call.run().slice(2, 0..3).floats(),
+                    format_args!("{call:?}"),
+                );
             }
         }
     });

@@ -56,7 +56,9 @@ fn narrow_products_of_every_width() {
 #[test]
 fn one_row_or_column_of_every_short_depth() {
     let depths = Vec::from_iter((1..=18).chain(23..=25));
-    check([grid(&[15, 16, 17, 50], &[1], &depths), grid(&[1], &[1, 16, 50], &depths)].concat());
+    check(
+        [grid(&[8, 15, 16, 17, 50], &[1], &depths), grid(&[1], &[1, 9, 16, 50], &depths)].concat(),
+    );
 }
 
 #[test]
@@ -90,6 +92,17 @@ fn few_rows_and_the_first_that_are_many() {
 #[test]
 fn few_rows_along_many_columns() {
     check([[1, 4115, 9], [5, 1650, 9], [12, 700, 19]]);
+}
+
+/// Rows of 1,024 floats are swept whatever the size of the caches.
+#[test]
+fn few_rows_in_sweeps_of_every_height() {
+    check((2..=12).map(|m| [m, 1024, 33 + m]).chain([[3, 1101, 400]]));
+}
+
+#[test]
+fn narrow_weights_whose_columns_are_copied() {
+    check(grid(&[40], &Vec::from_iter(2..=9), &[97, 112]));
 }
 
 #[test]

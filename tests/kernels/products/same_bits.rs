@@ -17,8 +17,13 @@ fn with_gelu(sizes: [usize; 3]) -> Operands {
 
 /// Asserts that the last rows of a product have the same bits in each of `batches`.
 #[track_caller]
-fn check_batches(sizes @ [rows, n, k]: [usize; 3], batches: &[usize]) {
-    let operands = with_gelu(sizes);
+fn check_batches(sizes: [usize; 3], batches: &[usize]) {
+    check_batches_of(with_gelu(sizes), batches);
+}
+
+#[track_caller]
+fn check_batches_of(operands: Operands, batches: &[usize]) {
+    let sizes @ [rows, n, k] = operands.sizes;
     each_backend(|_| {
         for route in constant_routes() {
             let all = route.run(&operands, Placement::End);
@@ -36,6 +41,17 @@ fn check_batches(sizes @ [rows, n, k]: [usize; 3], batches: &[usize]) {
 fn a_row_has_the_same_bits_in_any_batch() {
     for [n, k] in [[70, 33], [1, 100], [10, 400], [19, 131]] {
         check_batches([50, n, k], &Vec::from_iter(1..=17));
+    }
+}
+
+/// Without an activation, one row, a few and many each have a kernel of their own.
+#[test]
+fn a_row_of_a_thin_layer_has_the_same_bits_in_any_batch() {
+    for k in (1..=18).chain([255, 256, 257, 1100]) {
+        check_batches_of(Operands::seeded([20, 1, k]), &[1, 2, 7, 8, 15, 16]);
+    }
+    for n in [2, 3, 5, 6, 12, 13, 24, 31] {
+        check_batches_of(Operands::seeded([20, n, 390]), &[1, 2, 3, 5, 11, 12, 13]);
     }
 }
 
@@ -133,7 +149,15 @@ fn threads_share_one_handle() {
 #[test]
 fn a_single_column_has_the_same_bits_at_any_stride() {
     each_backend(|_| {
-        for sizes @ [m, _, k] in [[1, 1, 9], [1, 1, 200], [8, 1, 100], [45, 1, 29], [3, 1, 2100]] {
+        for sizes @ [m, _, k] in [
+            [1, 1, 9],
+            [1, 1, 200],
+            [1, 1, 600],
+            [20, 1, 5],
+            [8, 1, 100],
+            [45, 1, 29],
+            [3, 1, 2100],
+        ] {
             let Operands { a, weights, .. } = Operands::seeded(sizes);
             let [contiguous, spaced] = [1, 2].map(|ldb| {
                 let b = Vec::from_iter(weights.iter().flat_map(|&it| [it].repeat(ldb)));

@@ -4,7 +4,7 @@ use lanekit::{Activation, Linear, LinearOptions, WeightLayout};
 
 use super::*;
 use crate::support::heap::assert_no_allocation_once_warm;
-use crate::support::{assert_same_bits, each_backend};
+use crate::support::{assert_same_bits, assert_same_when_shared, each_backend};
 
 #[test]
 fn any_axis_in_any_layout() {
@@ -61,10 +61,46 @@ fn rows_with_gaps_are_not_copied_and_x_may_be_the_output() {
 
 /// With few outputs a column-major x is read where it lies, and with more it is copied band by band.
 #[test]
+fn a_column_major_output_has_the_bits_of_a_row_major_one() {
+    let rng = &mut Rng::with_seed(7);
+    for [rows, outputs, inputs] in
+        [[33, 2, 1], [45, 7, 3], [3000, 50, 9], [70, 700, 2], [99, 40, 300]]
+    {
+        let mut random = |len| Vec::from_iter((0..len).map(|_| rng.f32() - 0.5));
+        let [weights, bias, x] = [inputs * outputs, outputs, rows * inputs].map(&mut random);
+        let [x_shape, y_shape] = [inputs, outputs].map(|cols| [rows as i64, cols as i64]);
+        let by_columns = [1, rows as i64];
+        each_backend(|_| {
+            for (bias, x_strides) in [(Some(&bias[..]), by_columns), (None, [inputs as i64, 1])] {
+                let layer =
+                    Linear::new(inputs, outputs, &weights, bias, &Default::default()).unwrap();
+                let run = |strides: [i64; 2]| {
+                    let mut y = vec![0.0f32; rows * outputs];
+                    let x = TensorView::strided(&x, 0, &x_shape, &x_strides).unwrap();
+                    layer
+                        .forward(x, TensorViewMut::strided(&mut y, 0, &y_shape, &strides).unwrap())
+                        .unwrap();
+                    y
+                };
+                let by_rows = run([outputs as i64, 1]);
+                let want = Vec::from_iter(
+                    (0..by_rows.len()).map(|at| by_rows[at % rows * outputs + at / rows]),
+                );
+                let what = format_args!("{rows} rows, {outputs} outputs, {inputs} inputs");
+                assert_same_bits(&run(by_columns), &want, what);
+                assert_same_when_shared(what, || run(by_columns));
+            }
+        });
+    }
+}
+
+#[test]
 fn a_column_major_input_gives_the_bits_of_a_row_major_one() {
     let rng = &mut Rng::with_seed(6);
     let depths = [1, 2, 5, 16, 17, 31, 100, 400, 1030, 2100];
-    for (outputs, inputs) in [1, 2, 4, 8, 9, 20].into_iter().flat_map(|n| depths.map(|k| (n, k))) {
+    for (outputs, inputs) in
+        [1, 2, 4, 8, 9, 16, 20].into_iter().flat_map(|n| depths.map(|k| (n, k)))
+    {
         let rows = if inputs < 100 { 2100 } else { 70 };
         let mut random = |len| Vec::from_iter((0..len).map(|_| rng.f32() - 0.5));
         let [weights, bias, x] = [inputs * outputs, outputs, rows * inputs].map(&mut random);

@@ -15,6 +15,8 @@
 
 use arrayvec::ArrayVec;
 
+use crate::runtime::sort_few_by_key;
+
 /// The most longer readings that are tried. They are those at the last spaces of the text, as the
 /// right one is nearly always among these.
 const MAX_LONGER: usize = 8;
@@ -141,6 +143,6 @@ pub fn readings(
         fits.then(|| Reading { shift, outliers: count_outliers(vector) })
     };
     let mut readings = ArrayVec::from_iter(longer.chain([0]).filter_map(reading));
-    readings.sort_unstable_by_key(|it| (it.outliers, it.shift));
+    sort_few_by_key(&mut readings, |it| (it.outliers, it.shift));
     readings
 }
