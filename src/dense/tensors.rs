@@ -16,7 +16,7 @@ impl Linear {
     /// broadcasts to `out` as in numpy, and is added after the activation.
     ///
     /// A tensor is copied unless one stride steps through its rows. Those of `residual` and `out`
-    /// must also be contiguous, and in rising order.
+    /// must also be contiguous and in rising order, but that a small layer can write by columns.
     pub fn forward_along(
         &self,
         x: TensorView,

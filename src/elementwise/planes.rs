@@ -143,11 +143,20 @@ fn take_plane<const N: usize>(plan: &mut Plan<N>) -> (Loop<N>, Loop<N>, Route) {
     let leader = usize::from(plan.loops().iter().any(suits_others));
     let cols = plan.take_innermost(leader);
     let strided = (1 - leader..N).find(|&tensor| cols.strides[tensor].unsigned_abs() > 1);
-    // A plane takes as long to start as hundreds of elements do. But a transposed tensor needs its
-    // contiguous loop, even a short one.
-    let is_transposed =
-        strided.is_some_and(|tensor| plan.loops().iter().any(|it| it.strides[tensor].abs() == 1));
-    let least = if is_transposed { LARGE_PLANE } else { 4 * LARGE_PLANE };
+    // A plane takes as long to start as hundreds of elements do, so a long loop is best for its rows.
+    // But a transposed tensor needs its contiguous loop, and rows that join need the one that follows
+    // them, even if that is short.
+    let is_needed = |each: &Loop<N>| match strided {
+        Some(tensor) => each.strides[tensor].abs() == 1 && each.extent >= 4,
+        None => {
+            LANES.is_multiple_of(cols.extent)
+                && each.strides[0] == cols.extent as isize
+                && each.strides[N - 1] == 0
+        }
+    };
+    let is_long = |each: &Loop<N>| each.extent * cols.extent >= 4 * LARGE_PLANE;
+    let prefers_long = plan.loops().iter().any(is_long) && !plan.loops().iter().any(is_needed);
+    let least = if prefers_long { 4 * LARGE_PLANE } else { LARGE_PLANE };
     let rows = plan.take_long(strided.unwrap_or(0), least.div_ceil(cols.extent));
     let last = N - 1;
     let contiguous = cols.strides[..last].iter().all(|&stride| stride == 1);

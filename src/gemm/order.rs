@@ -36,8 +36,7 @@ impl Order {
         // Each dot product ends in a sum across lanes, which takes a K that is long enough. Chains
         // of so few columns leave lanes empty, and under a few rows wait for each multiply-add.
         let most_chained = match n {
-            ..=12 => (n * (n + 2)).clamp(PANEL, 63),
-            13..=24 => 127,
+            ..=24 => (n * (n + 2).min(8)).clamp(PANEL, 127),
             25..32 => CHAIN,
             _ => usize::MAX,
         };

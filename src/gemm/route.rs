@@ -158,5 +158,5 @@ fn repays_columns([m, n, k]: [usize; 3]) -> bool {
     let chains =
         m.div_ceil(tile::MAX_ROWS).saturating_mul(if n <= PANEL { 4 * k } else { 6 * k } + 16);
     let copy = 100 + n * k / if n < 4 { 2 } else { 3 };
-    (m * n).saturating_mul(k.next_multiple_of(PANEL) + 48) / 26 + copy < chains
+    (m * n).saturating_mul(k.next_multiple_of(PANEL) + 48) / 21 + copy < chains
 }

@@ -88,9 +88,9 @@ type Rows = (*mut u8, isize);
 unsafe fn short_rows(from: Rows, to: Rows, rows: usize, len: usize) {
     match len {
         4 => by_ends::<4>(from, to, rows, 4),
-        ..8 => by_ends::<4>(from, to, rows, len),
+        5..8 => by_ends::<4>(from, to, rows, len),
         8 => by_ends::<8>(from, to, rows, 8),
-        ..16 => by_ends::<8>(from, to, rows, len),
+        9..16 => by_ends::<8>(from, to, rows, len),
         16 => by_ends::<16>(from, to, rows, 16),
         _ => by_ends::<16>(from, to, rows, len),
     }

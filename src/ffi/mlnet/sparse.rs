@@ -73,7 +73,7 @@ pub unsafe extern "C" fn SdcaL1UpdateSU(
     c: c_int,
 ) {
     routine!(
-        "SdcaL1UpdateSU", [primalUpdate: f32, threshold: f32], c in place below SHORT, [src: const], idx => [v: mut, w: mut],
+        "SdcaL1UpdateSU", [primalUpdate: f32, threshold: f32], c, [src: const], idx => [v: mut, w: mut],
         |isa| { sparse::add_scaled_and_shrink(primalUpdate, src, idx, threshold, v, w) }
     )
 }
