@@ -82,9 +82,9 @@ typedef struct LkLinearOptions {
  * Rounded to the nearest bfloat16, which speeds up a few rows on large weights. It halves their
  * memory, except for up to 15 outputs and in a small layer. Everything else stays f32, x included.
  *
- * A layer is small if it has at most 384 inputs and 16,384 weights, or up to 65,536 weights and
- * under 32 inputs or outputs. It is faster with its rounded weights held as f32, and so holds them
- * that way in any storage.
+ * A layer is small if it has under 16 outputs; or under 32 inputs or outputs, and at most 65,536
+ * weights; or at most 384 inputs and 16,384 weights. It is faster with its rounded weights held as
+ * f32, and so holds them that way in any storage.
  */
 #define LK_STORE_BF16 1
 

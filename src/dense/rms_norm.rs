@@ -9,6 +9,9 @@ use crate::view::{Matrix, MatrixMut, Span, SpanMut, blocks, copy, copy_columns, 
 /// Rows up to this long are faster without vectors along them.
 const SHORT_ROW: usize = 7;
 
+/// This many short rows repay transposing them.
+const MANY_ROWS: usize = 32;
+
 /// Below this, squares that have underflowed would matter to their mean.
 const LEAST_MEAN: f32 = 1e-30;
 
@@ -35,7 +38,9 @@ pub fn rms_norm(
     let inputs = [x, weight.unwrap_or(x)].map(|input| (input, x.row_len()));
     for_rows(&inputs[..1 + usize::from(weight.is_some())], out, Needs::WholeRows, &|inputs, out| {
         if out.cols() <= SHORT_ROW {
-            return normalise_short(inputs, epsilon, out);
+            let kernel =
+                if out.rows() < MANY_ROWS { normalise_each_short } else { normalise_many_short };
+            return kernel(inputs[0], inputs.get(1).copied(), epsilon, out);
         }
         dispatch_narrow!(|isa| for row in 0..out.rows() {
             let weight = inputs.get(1).map_or(Span::from(&[][..]), |weight| weight.row(row));
@@ -67,16 +72,38 @@ fn normalise<I: Isa>(isa: I, x: Span, weight: Span, epsilon: f64, out: SpanMut) 
     });
 }
 
-/// The inputs are x and perhaps the weight. Short rows would leave vectors along them nearly empty, so
-/// they are transposed, and each SIMD lane works on a different row.
+/// Short rows, one element at a time.
 #[inline(never)]
-fn normalise_short(inputs: &[Matrix], epsilon: f32, out: MatrixMut) {
+fn normalise_each_short(x: Matrix, weight: Option<Matrix>, epsilon: f32, out: MatrixMut) {
+    dispatch_narrow!(|isa| for row in 0..out.rows() {
+        let (x, out) = (x.row(row).slice(0..out.cols()), out.row(row));
+        let weight = weight.map_or(Span::from(&[][..]), |weight| weight.row(row));
+        let (len, mut squares) = (x.len().min(SHORT_ROW), 0.0);
+        for at in 0..len {
+            squares = isa.mul_add(x.get(at), x.get(at), squares);
+        }
+        let mean = squares / len as f32 + epsilon;
+        if !(LEAST_MEAN..f32::INFINITY).contains(&mean) {
+            normalise_in_f64(x, weight, epsilon.into(), out);
+            continue;
+        }
+        let factor = mean.sqrt().recip();
+        for at in 0..len {
+            let y = x.get(at) * factor;
+            out.set(at, if weight.len() > 0 { y * weight.get(at) } else { y });
+        }
+    });
+}
+
+/// The same bits for many short rows. They are transposed, and each SIMD lane works on a different row.
+#[inline(never)]
+fn normalise_many_short(x: Matrix, weight: Option<Matrix>, epsilon: f32, out: MatrixMut) {
     const ROWS: usize = 128;
     let (len, mut buffers) = (out.cols(), [[0.0; SHORT_ROW * ROWS]; 2]);
     let [columns, weights] = buffers.each_mut().map(|it| Matrix::dense(&mut it[..], len, ROWS));
     for rows in blocks(0..out.rows(), ROWS) {
-        let x = inputs[0].block(rows.clone(), 0..len);
-        let weight = inputs.get(1).map(|weight| weight.block(rows.clone(), 0..len));
+        let x = x.block(rows.clone(), 0..len);
+        let weight = weight.map(|weight| weight.block(rows.clone(), 0..len));
         let [columns, weights] = [columns, weights].map(|it| it.col_block(0..rows.len()));
         copy_columns(x, columns);
         // One weight for all rows is copied only once.
@@ -84,20 +111,15 @@ fn normalise_short(inputs: &[Matrix], epsilon: f32, out: MatrixMut) {
             copy_columns(weight, weights);
         }
         let weights = weight.map(|_| weights.read_only());
-        if !dispatch_narrow!(|isa| normalise_columns(isa, columns, weights, epsilon)) {
-            mend_extremes(x, weight, epsilon, columns);
+        if dispatch_narrow!(|isa| normalise_columns(isa, columns, weights, epsilon)) {
+            copy(columns.read_only().transposed(), out.row_block(rows));
+        } else {
+            normalise_each_short(x, weight, epsilon, out.row_block(rows));
         }
-        copy(columns.read_only().transposed(), out.row_block(rows));
     }
 }
 
-/// Whether `f32` holds a mean of squares, with the precision of its terms.
-#[inline(always)]
-fn is_in_range(mean: f32) -> bool {
-    (LEAST_MEAN..f32::INFINITY).contains(&mean)
-}
-
-/// Normalises each column in place. It returns whether each mean [is in range](is_in_range).
+/// Normalises each column in place. It returns false if some mean of squares is out of `f32`'s range.
 #[inline(always)]
 fn normalise_columns<I: Isa>(
     isa: I,
@@ -115,6 +137,8 @@ fn normalise_columns<I: Isa>(
         }
         let (mean, one) =
             (squares / zero.constant(len as f32) + zero.constant(epsilon), zero.constant(1.0));
+        // The lanes past the end must not count as out of range.
+        let mean = Vector::select(I::F32::first(isa, chunk.len()), mean, one);
         let is_finite = mean.lt(zero.constant(f32::INFINITY));
         outside = Vector::select(
             mean.lt(zero.constant(LEAST_MEAN)),
@@ -133,25 +157,6 @@ fn normalise_columns<I: Isa>(
         }
     });
     outside.sum() == 0.0
-}
-
-/// Computes again the rows of `x` whose mean is not in range, into their `columns`.
-#[cold]
-fn mend_extremes(x: Matrix, weight: Option<Matrix>, epsilon: f32, columns: MatrixMut) {
-    let len = x.cols();
-    for row in 0..x.rows() {
-        let (x, results) = (x.row(row), &mut [0.0; SHORT_ROW][..len]);
-        let squares = dispatch_narrow!(|isa| (0..len).fold(0.0, |sum, at| isa.mul_add(
-            x.get(at),
-            x.get(at),
-            sum
-        )));
-        if !is_in_range(squares / len as f32 + epsilon) {
-            let weight = weight.map_or(Span::from(&[][..]), |weight| weight.row(row));
-            normalise_in_f64(x, weight, epsilon.into(), (&mut *results).into());
-            results.iter().enumerate().for_each(|(position, &y)| columns.set(position, row, y));
-        }
-    }
 }
 
 /// For a row whose squares leave the range of `f32`.

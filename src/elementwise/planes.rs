@@ -15,7 +15,7 @@ use crate::runtime::{Result, pool, scratch};
 use crate::tensor::{Loop, Plan, Tensor, TensorMut};
 use crate::view::{AnyMatrix, AnyMatrixMut, Axis, Shared, SpanMut, blocks};
 
-/// The elements in a block, or twice as many as it has of `f64`.
+/// The elements in a block. One of `f64` has half as many.
 const BLOCK: usize = 4096;
 /// A block with this many rows uses whole cache lines of a transposed operand.
 const LINE_OF_ROWS: usize = 16;
@@ -199,9 +199,9 @@ impl<'a, const INPUTS: usize> Buffers<'a, INPUTS> {
         width: usize,
     ) {
         let (all_rows, all_cols) = (plane.outputs[0].rows(), plane.outputs[0].cols());
-        // A multiple of 16 rows leaves no tail, whatever the width.
         let most = BLOCK * size_of::<f32>() / plane.outputs[0].dtype().size().max(size_of::<f32>());
         let (width, height) = (width.min(most), most / width.min(most).min(all_cols));
+        // A multiple of 16 rows leaves no tail, whatever the width.
         let height = if height >= LANES { height / LANES * LANES } else { height };
         let (bands, strips) = (|| blocks(0..all_rows, height), || blocks(0..all_cols, width));
         // With a transposed input, finish each band of rows first, which follows the output's

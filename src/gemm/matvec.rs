@@ -1,7 +1,7 @@
 //! A matrix times one vector, on the calling thread.
 //!
-//! Reading the matrix is what takes the time. So a large one with long rows is cut into four
-//! parts, and a kernel works on one row of each at once. That makes several long streams, which the CPU's
+//! Reading the matrix is what takes the time. So a large one with long rows is cut into four parts,
+//! and a kernel works on one row of each at once. That makes several long streams, which the CPU's
 //! prefetcher follows. On Zen 3 it reads from L3 12 to 15% faster than adjacent rows do.
 
 use super::finish::Finish;

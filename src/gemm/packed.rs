@@ -146,8 +146,9 @@ pub struct Packed {
 impl Packed {
     /// A `k` by `n` matrix of zeros.
     pub fn zeroed(k: usize, n: usize, format: Format) -> Result<Self> {
-        // A smaller format was chosen to save memory, so only a few of its weights become `f32`.
-        let are_few = format == Format::F32 || k.saturating_mul(n) <= MOST_WIDENED;
+        // A smaller format was chosen to save memory, so only a few of its weights become `f32`, or
+        // those of a few columns, which would leave a panel mostly empty.
+        let are_few = format == Format::F32 || n < PANEL || k.saturating_mul(n) <= MOST_WIDENED;
         let light = Order::of_light(k, n).filter(|_| are_few);
         let chained = match (format.0.float, light) {
             (None, _) => n,

@@ -50,8 +50,11 @@ pub fn multiply(a: Span, b: Matrix, finish: Finish) {
     c.set(0, 0, element);
 }
 
+/// One chain of at most sixteen terms.
+///
 /// # Safety
-/// `len` is at least 1. That many floats are readable at `a`, and as many from `b` on that lie `step` apart.
+/// `len` is at least 1. That many floats are readable at `a`, and as many from `b` on that lie `step`
+/// apart.
 #[inline(always)]
 unsafe fn chain<I: Isa>(isa: I, a: *const f32, b: *const f32, step: isize, len: usize) -> f32 {
     let (mut sum, mut b) = (0.0, b.cast_mut());
@@ -65,7 +68,7 @@ unsafe fn chain<I: Isa>(isa: I, a: *const f32, b: *const f32, step: isize, len: 
     sum
 }
 
-/// The blocks do not depend on each other, so the CPU works on several at once.
+/// Any number of terms. The blocks do not depend on each other, so the CPU works on several at once.
 ///
 /// # Safety
 /// As for [`chain`].

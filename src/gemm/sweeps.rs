@@ -64,8 +64,8 @@ pub fn chain(a: Matrix, b: Matrix, finish: Finish, spare: &mut [f32]) {
     directly(middle.end..k, 0..n);
 }
 
-/// `sums` += `a` `b`, for [`DEPTH`] rows of `b` and a multiple of [`WIDTH`] columns. The general kernel would spend a third of its
-/// instructions on its loop and on finding each tile.
+/// `sums` += `a` `b`, for [`DEPTH`] rows of `b` and a multiple of [`WIDTH`] columns. The general
+/// kernel would spend a third of its instructions on its loop and on finding each tile.
 struct Sweep<'a> {
     a: Matrix<'a>,
     b: Matrix<'a>,

@@ -75,9 +75,9 @@ public enum WeightStorage
     /// halves their memory, except for up to 15 outputs and in a small layer. Everything else stays
     /// f32, x included.</summary>
     /// <remarks>
-    /// <para>A layer is small if it has at most 384 inputs and 16,384 weights, or up to 65,536
-    /// weights and under 32 inputs or outputs. It is faster with its rounded weights held as f32,
-    /// and so holds them that way in any storage.</para>
+    /// <para>A layer is small if it has under 16 outputs; or under 32 inputs or outputs, and at
+    /// most 65,536 weights; or at most 384 inputs and 16,384 weights. It is faster with its rounded
+    /// weights held as f32, and so holds them that way in any storage.</para>
     /// </remarks>
     BF16 = 1,
 

@@ -11,7 +11,9 @@ use crate::vector;
 /// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn Sum(src: *const f32, c: c_int) -> f32 {
-    routine!("Sum", [], c in place below SHORT, [src: const], |isa| -> f32 { vector::sum(isa, src) })
+    routine!("Sum", [], c in place below SHORT, [src: const], |isa| -> f32 {
+        vector::sum(isa, src)
+    })
 }
 
 /// The sum of `src[i]` squared.
@@ -20,7 +22,9 @@ pub unsafe extern "C" fn Sum(src: *const f32, c: c_int) -> f32 {
 /// - Reads `src`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn SumSqU(src: *const f32, c: c_int) -> f32 {
-    routine!("SumSqU", [], c in place below SHORT, [src: const], |isa| -> f32 { vector::sum_of_squares(isa, src, None) })
+    routine!("SumSqU", [], c in place below SHORT, [src: const], |isa| -> f32 {
+        vector::sum_of_squares(isa, src, None)
+    })
 }
 
 /// The sum of `src[i] - mean` squared.
@@ -84,7 +88,9 @@ pub unsafe extern "C" fn MaxAbsDiffU(mean: f32, src: *const f32, c: c_int) -> f3
 /// - Reads `x`, `y`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn DotU(x: *const f32, y: *const f32, c: c_int) -> f32 {
-    routine!("DotU", [], c in place below SHORT, [x: const, y: const], |isa| -> f32 { vector::dot(isa, x, y) })
+    routine!("DotU", [], c in place below SHORT, [x: const, y: const], |isa| -> f32 {
+        vector::dot(isa, x, y)
+    })
 }
 
 /// The sum of `x[i] - y[i]` squared.
@@ -93,5 +99,7 @@ pub unsafe extern "C" fn DotU(x: *const f32, y: *const f32, c: c_int) -> f32 {
 /// - Reads `x`, `y`: `c` floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn Dist2(x: *const f32, y: *const f32, c: c_int) -> f32 {
-    routine!("Dist2", [], c in place below SHORT, [x: const, y: const], |isa| -> f32 { vector::squared_distance(isa, x, y) })
+    routine!("Dist2", [], c in place below SHORT, [x: const, y: const], |isa| -> f32 {
+        vector::squared_distance(isa, x, y)
+    })
 }

@@ -73,7 +73,8 @@ pub unsafe extern "C" fn SdcaL1UpdateSU(
     c: c_int,
 ) {
     routine!(
-        "SdcaL1UpdateSU", [primalUpdate: f32, threshold: f32], c, [src: const], idx => [v: mut, w: mut],
+        "SdcaL1UpdateSU", [primalUpdate: f32, threshold: f32], c, [src: const],
+        idx => [v: mut, w: mut],
         |isa| { sparse::add_scaled_and_shrink(primalUpdate, src, idx, threshold, v, w) }
     )
 }
@@ -85,7 +86,9 @@ pub unsafe extern "C" fn SdcaL1UpdateSU(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ZeroItemsU(dst: *mut f32, c: c_int, idx: *const c_int, cidx: c_int) {
     let _ = c;
-    routine!("ZeroItemsU", [], cidx in place below SHORT_CLEAR, [], idx => [dst: mut], |isa| { sparse::clear(idx, dst) })
+    routine!("ZeroItemsU", [], cidx in place below SHORT_CLEAR, [], idx => [dst: mut], |isa| {
+        sparse::clear(idx, dst)
+    })
 }
 
 /// `ZeroItemsU` on a matrix whose rows of `ccol` elements start `cfltRow` apart. An index counts
@@ -110,7 +113,8 @@ pub unsafe extern "C" fn ZeroMatrixItemsCore(
     }
     let cols = ccol as usize;
     routine!(
-        "ZeroMatrixItemsCore", [cols: usize, gap: usize], cidx in place below SHORT_CLEAR, [], idx => [dst: mut],
+        "ZeroMatrixItemsCore", [cols: usize, gap: usize], cidx in place below SHORT_CLEAR, [],
+        idx => [dst: mut],
         |isa| { sparse::clear_in_rows(idx, cols, gap % LONG_GAP, dst) }
     )
 }

@@ -199,7 +199,7 @@ unsafe impl Register for f32x4 {
     #[inline(always)]
     fn greater_magnitude(self, other: Self) -> Self {
         if cfg!(target_arch = "x86_64") {
-            // SSE2 has no maximum of integers. A NaN comes through one of these, and keeps its bits.
+            // SSE2 has no maximum of integers. A NaN comes through one of these, and stays a NaN.
             return self.fast_max(other) | other.fast_max(self);
         }
         cast(self.to_bits().max(other.to_bits()))

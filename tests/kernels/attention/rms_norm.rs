@@ -68,7 +68,8 @@ fn rows_of_every_magnitude_and_rows_that_are_not_finite() {
             for special in [f32::NAN, f32::INFINITY] {
                 rows.extend(floats(2, len - 1).into_iter().chain([special]));
             }
-            let (shape, weight) = ([12, len as i64], seeded_f32(&[len as i64], 3));
+            let rows = rows.repeat(3);
+            let (shape, weight) = ([36, len as i64], seeded_f32(&[len as i64], 3));
             for epsilon in [0.0, 1e-45, 1e-6, f32::MAX] {
                 for weight in [None, Some(&weight)] {
                     let x = Strided::dense(Dtype::F32, &shape, &rows);
@@ -85,7 +86,13 @@ fn many_short_rows_with_one_weight_or_their_own() {
         for len in 1..=8 {
             let x = seeded_f32(&[300, len], 1);
             for weight in [seeded_f32(&[len], 2), seeded_f32(&[300, len], 3)] {
-                check(&x, Some(&weight), 1e-5, &seeded_f32(&[300, len], 4));
+                let out = seeded_f32(&[300, len], 4);
+                check(&x, Some(&weight), 1e-5, &out);
+                let [x, weight, last] =
+                    [&x, &weight.broadcast_to(&[300, len]), &out].map(|it| it.slice(0, 297..300));
+                let few = seeded_f32(&[3, len], 5);
+                assert_ok(status(&x, Some(&weight), 1e-5, &few));
+                assert_same_bits(&few.floats(), &last.floats(), format_args!("rows of {len}"));
             }
         }
     });

@@ -13,5 +13,7 @@ pub use route::Route;
 /// Whether a layer keeps its weights as `f32` in any storage, by the rule in `linear.h`.
 pub fn is_small(outputs: usize, inputs: usize) -> bool {
     let weights = outputs * inputs;
-    outputs.min(inputs) < 32 && weights <= 65_536 || inputs <= 384 && weights <= 16_384
+    outputs < 16
+        || outputs.min(inputs) < 32 && weights <= 65_536
+        || inputs <= 384 && weights <= 16_384
 }

@@ -59,7 +59,6 @@ fn rows_with_gaps_are_not_copied_and_x_may_be_the_output() {
     assert_eq!(y, [3.0, 3.0, 7.0, 7.0]);
 }
 
-/// With few outputs a column-major x is read where it lies, and with more it is copied band by band.
 #[test]
 fn a_column_major_output_has_the_bits_of_a_row_major_one() {
     let rng = &mut Rng::with_seed(7);
@@ -94,6 +93,7 @@ fn a_column_major_output_has_the_bits_of_a_row_major_one() {
     }
 }
 
+/// With few outputs a column-major x is read where it lies, and with more it is copied band by band.
 #[test]
 fn a_column_major_input_gives_the_bits_of_a_row_major_one() {
     let rng = &mut Rng::with_seed(6);
