@@ -71,6 +71,7 @@ fn add_strip<W: Working>(
     let along = whole.map(|tensor| tensor.layout.axes[axis]);
     let others = whole.map(|tensor| tensor.layout.without_axis(axis));
     let mut plan = Plan::new(others.each_ref());
+    let in_order = plan.layouts();
     let summed = plan.take_long(0, HEIGHT);
     // Each SIMD lane works on a different element of the vector if those are closer in memory than
     // the terms of one sum, or if the sums are short. There must be enough elements to fill a
@@ -82,8 +83,7 @@ fn add_strip<W: Working>(
     // Along the sums, a short run would leave most of a block empty.
     let is_short =
         summed.extent * along[0].extent.min(HEIGHT) < 4 * WIDTH || summed.extent < 4 * HEIGHT;
-    let gathers = !across && is_short && plan.steps() > 4;
-    let gathered = gathers.then(|| Plan::new(others.each_ref()).layouts()).flatten();
+    let gathered = in_order.filter(|_| !across && is_short && plan.steps() > 4);
 
     let block_len = HEIGHT * STRIP;
     scratch::with(4 * STRIP + 3 * block_len, |scratch: &mut [W]| {
