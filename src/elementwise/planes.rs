@@ -200,7 +200,8 @@ impl<'a, const INPUTS: usize> Buffers<'a, INPUTS> {
     ) {
         let (all_rows, all_cols) = (plane.outputs[0].rows(), plane.outputs[0].cols());
         let most = BLOCK * size_of::<f32>() / plane.outputs[0].dtype().size().max(size_of::<f32>());
-        let (width, height) = (width.min(most), most / width.min(most).min(all_cols));
+        let width = width.min(most);
+        let height = most / width.min(all_cols);
         // A multiple of 16 rows leaves no tail, whatever the width.
         let height = if height >= LANES { height / LANES * LANES } else { height };
         let (bands, strips) = (|| blocks(0..all_rows, height), || blocks(0..all_cols, width));

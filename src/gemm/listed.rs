@@ -3,10 +3,8 @@
 //! Each product needs a load of its own, so wide registers would not help. The kernel takes eight
 //! rows at a time on the baseline, and starts without a jump.
 
-use crate::isa::{Baseline, Isa};
+use crate::isa::Quad;
 use crate::view::{Chunk, Matrix, Span, SpanMut};
-
-type Quad = <Baseline as Isa>::F32;
 
 /// Sets `y[i]` to the dot product of `x` and row i, over `columns`. If one of them lies outside `x`,
 /// it returns `None` and writes nothing.

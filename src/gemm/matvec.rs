@@ -6,10 +6,8 @@
 
 use super::finish::Finish;
 use super::{DOT_DEPTH, dots, short_columns};
-use crate::isa::{Baseline, Isa, Register, Vector, dispatch, dispatch_narrow};
+use crate::isa::{Baseline, Isa, Quad, Register, Vector, dispatch, dispatch_narrow};
 use crate::view::{Chunk, Matrix, Span, SpanMut, for_each_chunk};
-
-type Quad = <Baseline as Isa>::F32;
 
 /// The most columns whose sums are kept in registers.
 pub const NARROW: usize = 32;

@@ -31,6 +31,9 @@ pub use pair::Pair;
 pub use traits::{Integers, Isa, Real, Register, Vector};
 pub(crate) use versions::jump;
 
+/// Four lanes of the baseline, for kernels that run without a dispatch.
+pub type Quad = <Baseline as Isa>::F32;
+
 /// Evaluates the body with the token of the back end in use, under that back end's features.
 macro_rules! dispatch {
     (|$isa:ident| $body:expr) => {

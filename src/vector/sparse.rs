@@ -5,10 +5,8 @@
 //! entries at a time.
 
 use super::update::shrunk;
-use crate::isa::{Baseline, Isa, Register, Vector, out_of_line};
+use crate::isa::{Baseline, Isa, Quad, Register, Vector, out_of_line};
 use crate::view::{Chunk, Span, SpanMut};
-
-type Quad = <Baseline as Isa>::F32;
 
 /// Whether any index is 2^31 or more, and so negative to C.
 #[inline(always)]
@@ -140,14 +138,42 @@ fn add_at<const N: usize>(terms: Quad, indices: [usize; N], y: SpanMut) -> Quad 
     lanes.into()
 }
 
-/// `y[indices[i]] = 0`.
+/// `y[indices[i]] = 0`. Some are cleared twice, as groups that overlap need fewer jumps than exact ones.
 #[inline(always)]
 pub fn clear(indices: &[u32], y: SpanMut) {
-    at_least_once(
-        indices,
-        #[inline(always)]
-        move |index| y.set(index, 0.0),
-    );
+    let len = indices.len();
+    if len < 4 {
+        if let Some([first, middle, last]) = ends(indices) {
+            y.set(first as usize, 0.0);
+            if len > 1 {
+                y.set(middle as usize, 0.0);
+                y.set(last as usize, 0.0);
+            }
+        }
+    } else if len < 16 {
+        cover(
+            len,
+            #[inline(always)]
+            move |quad| clear_four(quad.all_of(indices), y),
+        );
+    } else {
+        for eight in Chunk::split(8, len - 1).0 {
+            clear_four(&eight.all_of(indices)[..4], y);
+            clear_four(&eight.all_of(indices)[4..], y);
+        }
+        if (len - 1) % 8 >= 4 {
+            clear_four(&indices[len - 8..], y);
+        }
+        clear_four(&indices[len - 4..], y);
+    }
+}
+
+/// [`clear`] on the first four indices.
+#[inline(always)]
+fn clear_four(indices: &[u32], y: SpanMut) {
+    for index in read::<4>(indices) {
+        y.set(index, 0.0);
+    }
 }
 
 /// [`clear`] on a matrix whose rows have `cols` elements and then a `gap` of padding. The indices
@@ -167,41 +193,4 @@ pub fn clear_in_rows(indices: &[u32], cols: usize, gap: usize, y: SpanMut) {
         let row = (factor * index as u64) >> shift;
         y.set(index + row as u32 as usize * gap, 0.0);
     });
-}
-
-/// Visits every index, and some twice. Groups that overlap need fewer jumps than exact ones.
-#[inline(always)]
-fn at_least_once(indices: &[u32], visit: impl Fn(usize) + Copy) {
-    let len = indices.len();
-    if len < 4 {
-        if let Some([first, middle, last]) = ends(indices) {
-            visit(first as usize);
-            if len > 1 {
-                visit(middle as usize);
-                visit(last as usize);
-            }
-        }
-    } else if len < 16 {
-        cover(
-            len,
-            #[inline(always)]
-            move |quad| visit_quad(quad.all_of(indices), visit),
-        );
-    } else {
-        for eight in Chunk::split(8, len - 1).0 {
-            visit_quad(&eight.all_of(indices)[..4], visit);
-            visit_quad(&eight.all_of(indices)[4..], visit);
-        }
-        if (len - 1) % 8 >= 4 {
-            visit_quad(&indices[len - 8..], visit);
-        }
-        visit_quad(&indices[len - 4..], visit);
-    }
-}
-
-#[inline(always)]
-fn visit_quad(indices: &[u32], visit: impl Fn(usize)) {
-    for index in read::<4>(indices) {
-        visit(index);
-    }
 }
