@@ -89,24 +89,24 @@ pub fn try_as_it_is(a: Input, b: Input, order: Order, finish: Option<Finish>) ->
 /// Runs a product of dots whose B does not have contiguous columns.
 #[inline(never)]
 fn with_copied_columns(product: &dots::Product) -> Result<()> {
-    with_copy(product.b, |b| dots::Product { b, ..*product }.run())
+    let (n, k) = (product.b.rows(), product.b.cols());
+    let stride = k.next_multiple_of(PANEL);
+    scratch::with(n * stride, |scratch| {
+        let columns = Matrix::dense(scratch, n, stride).col_block(0..k);
+        view::copy_columns(product.b.transposed(), columns);
+        dots::Product { b: columns.read_only(), ..*product }.run();
+    })
 }
 
 /// [`in_one_chain`] for a B that does not have contiguous rows.
 #[inline(never)]
 fn with_copied_rows(a: &Matrix, b: &Matrix, finish: &Finish) -> Result<()> {
-    with_copy(*b, |b| in_one_chain_outlined(a, &b, finish))
-}
-
-/// Calls `run` with a copy of `source` whose rows are contiguous, and start on cache lines.
-#[inline(always)]
-fn with_copy(source: Matrix, run: impl FnOnce(Matrix)) -> Result<()> {
-    let (rows, cols) = (source.rows(), source.cols());
-    let stride = cols.next_multiple_of(PANEL);
-    scratch::with(rows * stride, |scratch| {
-        let copy = Matrix::dense(scratch, rows, stride).col_block(0..cols);
-        view::copy_columns(source.transposed(), copy);
-        run(copy.read_only());
+    let (k, n) = (b.rows(), b.cols());
+    let stride = n.next_multiple_of(PANEL);
+    scratch::with(k * stride, |scratch| {
+        let rows = Matrix::dense(scratch, k, stride).col_block(0..n);
+        view::copy_columns(b.transposed(), rows);
+        in_one_chain_outlined(a, &rows.read_only(), finish);
     })
 }
 
