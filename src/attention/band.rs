@@ -135,12 +135,12 @@ impl<'a> Band<'a> {
         let merge = Merge { depths: tiles, factors: state.softmax.merge(self.softmax) };
         let a = self.scores.col_block(0..len).read_only();
         let product = Product { a, c: state.sums, merge: Some(merge) };
-        let values = self.values.block(block, 0..self.values.cols());
+        let values = self.values.block(block.clone(), 0..self.values.cols());
         if skips_hidden {
             let seen = |row: usize| weights::seen_keys(self.mask, row, rows[row]);
             self.for_strips(product, values, 0, |product, strip| product.run_only(strip, &seen));
         } else {
-            self.add_values(product, values, ahead);
+            self.add_values(product, self.widened_values(block).unwrap_or(values), ahead);
         }
     }
 
@@ -184,6 +184,17 @@ impl<'a> Band<'a> {
             let c = self.scores.block(rows.clone(), cols.start..cols.start + strip.cols());
             Product { a: self.queries.row_block(rows), c, merge: None }.run(strip.into(), ahead);
         }
+    }
+
+    /// The values of a block with rows of whole vectors, which need no copy. Each row runs on into the
+    /// next tokens, if those follow without a gap. Their sums land in the padding of the state.
+    fn widened_values(&self, block: Range<usize>) -> Option<AnyMatrix<'a>> {
+        let (size, all) = (self.values.cols(), self.values.direct::<f32>()?.flatten()?);
+        let (first, width) = (block.start * size, size.next_multiple_of(LANES));
+        let fits = first + (block.len() - 1) * size + width <= all.len();
+        (fits && width > size && self.scores.rows() <= FEW_ROWS).then(|| {
+            Matrix::with_stride(all.slice(first..all.len()), block.len(), width, size).into()
+        })
     }
 
     /// Runs `product` on the values of a block.

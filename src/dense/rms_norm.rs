@@ -1,13 +1,18 @@
 //! Root-mean-square normalisation (Zhang and Sennrich, 2019).
 
-use crate::isa::{Isa, Pair, Register, Vector, dispatch_narrow};
+use crate::isa::{Isa, Pair, Register, Vector, dispatch, dispatch_narrow};
 use crate::runtime::{Result, require};
 use crate::tensor::{Needs, Operand, TensorView, TensorViewMut, for_rows};
 use crate::vector;
-use crate::view::{Matrix, MatrixMut, Span, SpanMut, blocks, copy, copy_columns, for_each_chunk};
+use crate::view::{
+    Chunk, Matrix, MatrixMut, Span, SpanMut, blocks, copy, copy_columns, for_each_chunk,
+};
 
 /// Rows up to this long are faster without vectors along them.
 const SHORT_ROW: usize = 7;
+
+/// The longest rows of a column-major input that are normalised where they lie.
+const SIDEWAYS_ROW: usize = 128;
 
 /// This many short rows repay transposing them.
 const MANY_ROWS: usize = 32;
@@ -36,7 +41,15 @@ pub fn rms_norm(
     out.require_shape_of(x)?;
     weight.map_or(Ok(()), |weight| weight.require_broadcast_to(x))?;
     let inputs = [x, weight.unwrap_or(x)].map(|input| (input, x.row_len()));
-    for_rows(&inputs[..1 + usize::from(weight.is_some())], out, Needs::WholeRows, &|inputs, out| {
+    let on_columns = &|inputs: &[Matrix], out: MatrixMut| {
+        let (x, weight) = (inputs[0], inputs.get(1).copied());
+        dispatch!(|isa| normalise_sideways(isa, x, weight, epsilon.into(), out));
+    };
+    let needs = match x.row_len() {
+        len if SHORT_ROW < len && len <= SIDEWAYS_ROW => Needs::WholeRowsOrColumns(on_columns),
+        _ => Needs::WholeRows,
+    };
+    for_rows(&inputs[..1 + usize::from(weight.is_some())], out, needs, &|inputs, out| {
         if out.cols() <= SHORT_ROW {
             let kernel =
                 if out.rows() < MANY_ROWS { normalise_each_short } else { normalise_many_short };
@@ -47,6 +60,15 @@ pub fn rms_norm(
             normalise(isa, inputs[0].row(row), weight, epsilon.into(), out.row(row));
         });
     })
+}
+
+/// What a row of `len` elements with this sum of `squares` is multiplied by. It is infinite if the
+/// squares have left the range of `f32`.
+#[inline(always)]
+fn factor(squares: f64, len: usize, epsilon: f64) -> f32 {
+    let mean = squares / len as f64 + epsilon;
+    let factor = mean.sqrt().recip() as f32;
+    if (LEAST_MEAN.into()..f64::INFINITY).contains(&mean) { factor } else { f32::INFINITY }
 }
 
 /// `weight` is empty if there is none.
@@ -61,15 +83,65 @@ fn normalise<I: Isa>(isa: I, x: Span, weight: Span, epsilon: f64, out: SpanMut) 
             [x.mul_add(x, squares)]
         },
     );
-    let mean = squares / x.len() as f64 + epsilon;
-    if !(LEAST_MEAN.into()..f64::INFINITY).contains(&mean) {
-        return normalise_in_f64(x, weight, epsilon, out);
+    let factor = factor(squares, x.len(), epsilon);
+    if factor == f32::INFINITY {
+        return normalise_row_in_f64(x, weight, epsilon, out);
     }
-    let factor = I::F32::splat(isa, mean.sqrt().recip() as f32);
+    let factor = I::F32::splat(isa, factor);
     for_each_chunk!(I::F32::LANES, x.len(), |chunk| {
         let y = x.load::<I::F32>(isa, chunk) * factor;
         out.store(chunk, if weight.len() > 0 { y * weight.load(isa, chunk) } else { y });
     });
+}
+
+/// The bits of [`normalise`] for each column. Each SIMD lane works on a different one, and what that
+/// function sums in one of its lanes is here a register.
+#[inline(always)]
+fn normalise_sideways<I: Isa>(
+    isa: I,
+    x: Matrix,
+    weight: Option<Matrix>,
+    epsilon: f64,
+    out: MatrixMut,
+) {
+    const SUMS: usize = 32;
+    let (len, zero) = (out.rows(), I::F32::zero(isa));
+    for chunk in Chunk::at(0, out.cols()).pieces(I::F32::LANES) {
+        let mut sums = [zero; SUMS];
+        for position in 0..len {
+            let x: I::F32 = x.row(position).load(isa, chunk);
+            sums[position % SUMS] = x.mul_add(x, sums[position % SUMS]);
+        }
+        for half in [16, 8, 4, 2, 1] {
+            for index in 0..half {
+                sums[index] = sums[index] + sums[index + half];
+            }
+        }
+        let mut factors = [0.0; 16];
+        sums[0].write(&mut factors);
+        for each in &mut factors[..I::F32::LANES] {
+            *each = factor((*each).into(), len, epsilon);
+        }
+        // A column that is out of range keeps its inputs for now.
+        let factor = I::F32::read(isa, &factors);
+        let is_in_range = factor.lt(zero.constant(f32::INFINITY));
+        for position in 0..len {
+            let x: I::F32 = x.row(position).load(isa, chunk);
+            let y = match weight {
+                Some(weight) => x * factor * weight.row(position).load(isa, chunk),
+                None => x * factor,
+            };
+            out.row(position).store(chunk, Vector::select(is_in_range, y, x));
+        }
+        if Vector::select(is_in_range, zero, factor).sum() > 0.0 {
+            for col in (0..chunk.len()).filter(|&lane| factors[lane] == f32::INFINITY) {
+                let col = chunk.start() + col..chunk.start() + col + 1;
+                let (out, weight) =
+                    (out.col_block(col.clone()), weight.map(|it| it.col_block(col)));
+                normalise_in_f64(out.read_only(), weight, epsilon, out);
+            }
+        }
+    }
 }
 
 /// Short rows, one element at a time.
@@ -84,7 +156,7 @@ fn normalise_each_short(x: Matrix, weight: Option<Matrix>, epsilon: f32, out: Ma
         }
         let mean = squares / len as f32 + epsilon;
         if !(LEAST_MEAN..f32::INFINITY).contains(&mean) {
-            normalise_in_f64(x, weight, epsilon.into(), out);
+            normalise_row_in_f64(x, weight, epsilon.into(), out);
             continue;
         }
         let factor = mean.sqrt().recip();
@@ -162,12 +234,20 @@ fn normalise_columns<I: Isa>(
 /// For a row whose squares leave the range of `f32`.
 #[cold]
 #[inline(never)]
-fn normalise_in_f64(x: Span, weight: Span, epsilon: f64, out: SpanMut) {
-    let wide = |index| f64::from(x.get(index));
-    let squares: f64 = (0..x.len()).map(|index| wide(index) * wide(index)).sum();
-    let root = (squares / x.len() as f64 + epsilon).sqrt();
-    for index in 0..x.len() {
-        let weight = if weight.len() > 0 { weight.get(index) } else { 1.0 };
-        out.set(index, (wide(index) / root) as f32 * weight);
+fn normalise_row_in_f64(x: Span, weight: Span, epsilon: f64, out: SpanMut) {
+    let weight = (weight.len() > 0).then(|| Matrix::dense(weight, x.len(), 1));
+    normalise_in_f64(Matrix::dense(x, x.len(), 1), weight, epsilon, Matrix::dense(out, x.len(), 1));
+}
+
+/// The same for a column.
+#[cold]
+#[inline(never)]
+fn normalise_in_f64(x: Matrix, weight: Option<Matrix>, epsilon: f64, out: MatrixMut) {
+    let wide = |index| f64::from(x.get(index, 0));
+    let squares: f64 = (0..x.rows()).map(|index| wide(index) * wide(index)).sum();
+    let root = (squares / x.rows() as f64 + epsilon).sqrt();
+    for index in 0..x.rows() {
+        let weight = weight.map_or(1.0, |weight| weight.get(index, 0));
+        out.set(index, 0, (wide(index) / root) as f32 * weight);
     }
 }

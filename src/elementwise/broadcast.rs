@@ -62,6 +62,7 @@ impl Broadcast {
 /// Splits `axis` in two: rounds of the inputs' common period, and stretches within a round where
 /// neither input starts again. A last, shorter round follows if the period does not divide the
 /// axis.
+#[inline(never)]
 fn cycles(layouts: [&Layout; 3], axis: usize, visit: Visitor) -> Result<()> {
     let len = layouts[0].axes[axis].extent;
     // An extent of 1 needs no stretches, as a stride of 0 repeats it.

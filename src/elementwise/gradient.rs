@@ -1,13 +1,13 @@
 //! The gradients of c = a / b: da = dc / b, and db = -dc a / b².
 
 use super::broadcast::Broadcast;
+use super::gradient_sums::{self, Input, Quotients};
 use super::operation::{BothGradients, Divide, DivisorGradient};
 use super::pairing::require_vector;
 use super::planned::{run, run_flat};
-use super::vector_gradient::{self, Input};
 use crate::runtime::Result;
 use crate::tensor::{
-    Layout, Operand, Order, Plan, Reshaped, Tensor, TensorMut, TensorView, TensorViewMut,
+    Layout, Operand, Order, Reshaped, Tensor, TensorMut, TensorView, TensorViewMut,
 };
 use crate::view::{Axis, Write};
 
@@ -15,9 +15,6 @@ use crate::view::{Axis, Write};
 /// Every other call's time is bounded by the memory of its output. This one could take a day over a
 /// few bytes.
 const REPEATED_TERM_BITS: u32 = 36;
-
-/// The fewest terms that repay one start of the kernel for sums.
-const LEAST_RUN: usize = 2048;
 
 /// What becomes of one gradient.
 #[derive(Clone, Copy, Debug)]
@@ -67,10 +64,7 @@ pub fn divide_backward(
             *input = input.copy_to(spare)?.read_only();
         }
     }
-    for (output, _) in outputs.iter().zip(replaced).filter(|&(_, replaced)| replaced) {
-        output.inspect(|output| output.clear());
-    }
-    if dc.count() == 0 { Ok(()) } else { add_broadcast(inputs, outputs) }
+    compute_broadcast(inputs, outputs, replaced)
 }
 
 /// Adds the gradients to `da` and `db`, without numpy's broadcasting. All tensors have one shape,
@@ -92,7 +86,7 @@ pub fn divide_backward_alike(
     match axis.filter(|_| b.count() < dc.count()) {
         _ if dc.count() == 0 => Ok(()),
         Some(axis) => add_along_axis(inputs, outputs, axis),
-        None => add_flat(inputs, outputs),
+        None => compute_flat(inputs, outputs, true),
     }
 }
 
@@ -147,9 +141,13 @@ impl<'a> Operands<'a> {
     }
 }
 
-/// All tensors have equally many elements, and at least one.
-fn add_flat([dc, a, b]: [Tensor; 3], [da, db]: Outputs) -> Result<()> {
-    let Some(db) = db else { return add_quotients(dc, b, da, Broadcast::Flat) };
+/// All tensors have equally many elements, and at least one. It `adds` the gradients to the outputs, or
+/// replaces those.
+#[inline(never)]
+fn compute_flat([dc, a, b]: [Tensor; 3], [da, db]: Outputs, adds: bool) -> Result<()> {
+    let Some(db) = db else {
+        return divide(dc, b, da.map(|da| Quotients { da, adds }), Broadcast::Flat);
+    };
     let (mut dc_spare, mut a_spare, mut b_spare) = (None, None, None);
     let outputs = [da.unwrap_or(db), db];
     let inputs = [
@@ -158,102 +156,90 @@ fn add_flat([dc, a, b]: [Tensor; 3], [da, db]: Outputs) -> Result<()> {
         b.apart_from(&outputs, &mut b_spare)?,
     ];
     if outputs[0].read_only().is_view_of(db) {
-        run_flat::<1, 3, 4>(DivisorGradient { with_a: da.is_some() }, [db], inputs)
+        run_flat::<1, 3, 4>(DivisorGradient { with_a: da.is_some(), adds }, [db], inputs)
     } else {
-        run_flat::<2, 3, 5>(BothGradients, outputs, inputs)
+        run_flat::<2, 3, 5>(BothGradients { adds }, outputs, inputs)
     }
 }
 
-/// da += dc / b, if there is a da.
-fn add_quotients(dc: Tensor, b: Tensor, da: Option<TensorMut>, broadcast: Broadcast) -> Result<()> {
-    da.map_or(Ok(()), |da| run(Divide { alpha: 1.0 }, dc, b, da, broadcast))
+/// Computes dc / b, if it is wanted.
+fn divide(dc: Tensor, b: Tensor, quotients: Option<Quotients>, broadcast: Broadcast) -> Result<()> {
+    let Some(Quotients { da, adds }) = quotients else { return Ok(()) };
+    run(Divide { alpha: if adds { 1.0 } else { 0.0 } }, dc, b, da, broadcast)
 }
 
 /// `b` and `db` are vectors along `axis` of the others.
+#[inline(never)]
 fn add_along_axis([dc, a, b]: [Tensor; 3], [da, db]: Outputs, axis: usize) -> Result<()> {
-    let add_to_da = || add_quotients(dc, b, da, Broadcast::AlongAxis(axis));
-    let Some(db) = db else { return add_to_da() };
-    // db comes first, as writing da may overwrite an input. If writing db would, its sums wait in a
-    // copy until da is done.
-    let add_to = |db| vector_gradient::add(Input::Divisor, [dc, a, b], db, axis);
-    if ![dc, a, b].iter().any(|input| input.may_overlap(db)) {
-        return add_to(db).and_then(|()| add_to_da());
+    let quotients = da.map(|da| Quotients { da, adds: true });
+    let add_to_da = |quotients| divide(dc, b, quotients, Broadcast::AlongAxis(axis));
+    let Some(db) = db else { return add_to_da(quotients) };
+    let is_apart = |output| ![dc, a, b].iter().any(|input| input.may_overlap(output));
+    let add_to = |sums| {
+        // A da that overlaps an input has to come last, in a pass of its own.
+        let (mut due, none) = (quotients, &mut None);
+        add_vector_sums(
+            [dc, a, b],
+            sums,
+            if da.is_some_and(is_apart) { &mut due } else { none },
+            axis,
+        )?;
+        add_to_da(due)
+    };
+    if is_apart(db) && db.layout.as_plane(0).is_some() {
+        return add_to(db);
     }
+    // The sums wait in a copy until all inputs are read. It also has one stride.
     let mut db_spare = None;
     let sums = db.read_only().copy_to(&mut db_spare)?;
-    add_to(sums)?;
-    add_to_da().map(|()| db.assign(sums.read_only()))
+    add_to(sums).map(|()| db.assign(sums.read_only()))
 }
 
-/// `a` and `b` broadcast to `dc`, and no input overlaps an output.
-fn add_broadcast([dc, a, b]: [Tensor; 3], outputs: Outputs) -> Result<()> {
+/// Adds the gradient of `b`, which is a vector along `axis`. One stride steps through `db`.
+#[inline(never)]
+fn add_vector_sums(
+    [dc, a, b]: [Tensor; 3],
+    db: TensorMut,
+    quotients: &mut Option<Quotients>,
+    axis: usize,
+) -> Result<()> {
+    let axes = Order::from_iter(0..b.layout.axes.len());
+    let b = Reshaped::input(b, &axes, &|layout| layout.merge_first(axes.len()))?;
+    let b = b.tensor();
+    let spread = |vector: &Layout| {
+        let axes = dc.layout.extents().map(|extent| Axis { extent, stride: 0 }).collect();
+        let mut layout = Layout { origin: vector.origin, axes };
+        [_, layout.axes[axis]] = vector.as_plane(0).expect("the vector has one stride");
+        layout
+    };
+    let (in_b, in_db) = (&spread(b.layout), &spread(db.layout));
+    gradient_sums::add(Input::Divisor, [dc, a, b.viewed_as(in_b)], db.viewed_as(in_db), quotients)
+}
+
+/// `a` and `b` broadcast to `dc`, and no input overlaps an output. The gradients are added to the
+/// outputs that are not to be `replaced`.
+#[inline(never)]
+fn compute_broadcast([dc, a, b]: [Tensor; 3], outputs: Outputs, replaced: [bool; 2]) -> Result<()> {
+    let is_summed = |gradient: &TensorMut| gradient.layout.count() != dc.layout.count();
+    let flat = outputs.map(|gradient| gradient.filter(|it| !is_summed(it)));
+    let summed = outputs.map(|gradient| gradient.filter(is_summed));
+    // The sums always add. So do the others, unless all of them replace their outputs.
+    let adds = (0..2).any(|n| flat[n].is_some() && !replaced[n]);
+    for n in (0..2).filter(|&n| replaced[n]) {
+        if adds { outputs[n] } else { summed[n] }.inspect(|output| output.clear());
+    }
+    if dc.layout.count() == 0 {
+        return Ok(());
+    }
     let (in_a, in_b) = (a.layout.broadcast_like(dc.layout), b.layout.broadcast_like(dc.layout));
     let inputs = [dc, a.viewed_as(&in_a), b.viewed_as(&in_b)];
-    let is_summed = |gradient: &TensorMut| gradient.layout.count() < dc.layout.count();
-    add_flat(inputs, outputs.map(|gradient| gradient.filter(|it| !is_summed(it))))?;
-
-    let [da, db] = outputs.map(|gradient| gradient.filter(is_summed));
-    db.map_or(Ok(()), |db| add_sums(Input::Divisor, inputs, db))?;
-    da.map_or(Ok(()), |da| add_sums(Input::Dividend, inputs, da))
-}
-
-/// Adds to `gradient` the sums of the terms over the axes along which it is repeated. The inputs
-/// dc, a and b have one shape.
-///
-/// The kernel takes a gradient that is a vector. So of the axes that the gradient has, one serves as
-/// that vector, and the kernel runs for each index of the others.
-#[inline(never)]
-fn add_sums(of: Input, inputs: [Tensor; 3], gradient: TensorMut) -> Result<()> {
-    let spread = gradient.layout.broadcast_like(inputs[0].layout);
-    let (summed, kept): (Order, Order) =
-        (0..spread.axes.len()).partition(|&axis| spread.axes[axis].stride == 0);
-    let layouts = [&spread, inputs[0].layout, inputs[1].layout, inputs[2].layout];
-    let outer = layouts.map(|layout| layout.select(&kept));
-    let mut plan = Plan::new(outer.each_ref());
-    let vector = plan.take_long(1, vector_gradient::HEIGHT);
-    // The kernel is slow on short runs, and on those that skip a short contiguous axis.
-    let is_skipped =
-        |run: Axis| run.stride.unsigned_abs() == 1 && vector.strides[1].unsigned_abs() != 1;
-    let is_short = inputs[0].layout.count() / plan.steps() < LEAST_RUN;
-    if plan.steps() > 1 && (is_short || outer[1].runs().any(is_skipped)) {
-        return add_sums_from_copies(of, inputs, gradient, kept, &summed);
-    }
-
-    // The layouts of one run have the vector's axis, and then the summed ones. The gradient, and a
-    // divisor that it belongs to, have only the former.
-    let mut slices = layouts.map(|layout| layout.select(&summed));
-    slices[0].axes.clear();
-    if of == Input::Divisor {
-        slices[3].axes.clear();
-    }
-    for (tensor, slice) in slices.iter_mut().enumerate() {
-        slice.axes.insert(0, vector.axis(tensor));
-    }
-    let mut outcome = Ok(());
-    plan.for_each(|origins| {
-        slices.iter_mut().zip(origins).for_each(|(slice, origin)| slice.origin = origin);
-        let inputs = std::array::from_fn(|index| inputs[index].viewed_as(&slices[index + 1]));
-        if outcome.is_ok() {
-            outcome = vector_gradient::add(of, inputs, gradient.viewed_as(&slices[0]), 0);
-        }
-    });
-    outcome
-}
-
-/// [`add_sums`] with all the `kept` axes merged into one. An input whose strides do not allow that
-/// is copied.
-#[inline(never)]
-fn add_sums_from_copies(
-    of: Input,
-    [dc, a, b]: [Tensor; 3],
-    gradient: TensorMut,
-    kept: Order,
-    summed: &[usize],
-) -> Result<()> {
-    let order = Order::from_iter(kept.iter().chain(summed).copied());
-    let merged = |input| Reshaped::input(input, &order, &|layout| layout.merge_first(kept.len()));
-    let (dc, other) = (merged(dc)?, merged(if of == Input::Divisor { a } else { b })?);
-    let divisors = b.layout.select(&kept);
-    let b = if of == Input::Divisor { b.viewed_as(&divisors) } else { other.tensor() };
-    vector_gradient::add(of, [dc.tensor(), other.tensor(), b], gradient, 0)
+    let add_sums = |of, gradient: Option<TensorMut>, quotients: &mut Option<Quotients>| {
+        let Some(gradient) = gradient else { return Ok(()) };
+        let spread = &gradient.layout.broadcast_like(dc.layout);
+        gradient_sums::add(of, inputs, gradient.viewed_as(spread), quotients)
+    };
+    let quotients = &mut flat[0].map(|da| Quotients { da, adds });
+    add_sums(Input::Divisor, summed[1], quotients)?;
+    add_sums(Input::Dividend, summed[0], &mut None)?;
+    compute_flat(inputs, [quotients.map(|it| it.da), flat[1]], adds)
 }

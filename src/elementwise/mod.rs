@@ -14,12 +14,12 @@ mod combine;
 mod contiguous;
 mod gathered;
 mod gradient;
+mod gradient_sums;
 mod operation;
 mod pairing;
 mod planes;
 mod planned;
 mod row;
-mod vector_gradient;
 
 pub use arithmetic::{Arithmetic, add, apply, divide, multiply, subtract};
 pub use combine::Combination;

@@ -102,39 +102,45 @@ pub(super) fn quotient_gradients<W: Real, V: Vector<W>>([dc, a, b]: [V; 3]) -> [
     [by_a, by_a * (a / b)]
 }
 
-/// Adds the gradients of a / b to da and db, from dc, a and b.
+/// The gradients of a / b, from dc, a and b.
 #[derive(Clone, Copy)]
-pub(super) struct BothGradients;
+pub(super) struct BothGradients {
+    /// Whether they are added to da and db.
+    pub adds: bool,
+}
 
 impl Operation<2, 3> for BothGradients {
     #[inline(always)]
     fn reads_outputs(self) -> bool {
-        true
+        self.adds
     }
 
     #[inline(always)]
     fn apply<W: Real, V: Vector<W>>(self, inputs: [V; 3], old: Option<[V; 2]>) -> [V; 2] {
-        let ([by_a, minus_by_b], [da, db]) = (quotient_gradients(inputs), old.unwrap());
+        let [by_a, minus_by_b] = quotient_gradients(inputs);
+        let [da, db] = old.unwrap_or([by_a.constant(W::from(-0.0)); 2]);
         [da + by_a, db - minus_by_b]
     }
 }
 
-/// Adds the gradient of b to the one output. With `with_a` it adds the gradient of a too, for a
-/// call in which both gradients are the same array.
+/// The gradient of b, in the one output.
 #[derive(Clone, Copy)]
 pub(super) struct DivisorGradient {
+    /// Whether the output gets the gradient of a too, in a call in which both are the same array.
     pub with_a: bool,
+    pub adds: bool,
 }
 
 impl Operation<1, 3> for DivisorGradient {
     #[inline(always)]
     fn reads_outputs(self) -> bool {
-        true
+        self.adds
     }
 
     #[inline(always)]
     fn apply<W: Real, V: Vector<W>>(self, inputs: [V; 3], old: Option<[V; 1]>) -> [V; 1] {
-        let ([by_a, minus_by_b], [old]) = (quotient_gradients(inputs), old.unwrap());
+        let [by_a, minus_by_b] = quotient_gradients(inputs);
+        let [old] = old.unwrap_or([by_a.constant(W::from(-0.0))]);
         [if self.with_a { old + by_a } else { old } - minus_by_b]
     }
 }

@@ -17,6 +17,8 @@ use crate::view::{AnyMatrix, AnyMatrixMut, Axis, Shared, SpanMut, blocks};
 
 /// The elements in a block. One of `f64` has half as many.
 const BLOCK: usize = 4096;
+/// The elements that are prefetched at a time, for rows that need no buffer.
+const BAND: usize = 1024;
 /// A block with this many rows uses whole cache lines of a transposed operand.
 const LINE_OF_ROWS: usize = 16;
 /// Rows up to this long are joined into blocks.
@@ -25,6 +27,11 @@ const SHORT_ROW: usize = 32;
 const JOINABLE_ROW: usize = 128;
 /// The elements of a plane that repay its start.
 const LARGE_PLANE: usize = 128;
+/// The elements of tensors that together outgrow L2.
+const UNCACHED: usize = 128 << 10;
+/// The neighbours in a tensor's memory that should be used together, below and above that size.
+const CACHED_STRETCH: usize = 16;
+const UNCACHED_STRETCH: usize = 256;
 /// The elements that are worth waking a thread for. On Zen 4, a second one breaks even at 430,000.
 /// One that is awake is worth no fewer: what takes the time is moving them to its core.
 pub const THREAD_WORK: usize = 500_000;
@@ -51,12 +58,31 @@ enum Route {
     Blocks(usize),
 }
 
-/// Whether the two innermost loops are too short for a plane, and others lie around them.
-pub fn are_small<const N: usize>(plan: &Plan<N>) -> bool {
-    let mut extents = plan.loops().iter().map(|each| each.extent);
-    let (cols, rows) = (extents.next().unwrap_or(1), extents.next().unwrap_or(1));
-    let others: usize = extents.product();
-    !plan.is_whole() || cols * rows < LARGE_PLANE && others > 4
+/// Whether planes are fast for a plan. They are not if its two innermost loops are short and others
+/// lie around them, or if the tensors' axes lie in so different orders that no two loops span a stretch
+/// of each one's memory.
+pub fn suit<const N: usize>(plan: &Plan<N>) -> bool {
+    let loops @ [cols, rows, others @ ..] = plan.loops() else { return true };
+    let others: usize = others.iter().map(|each| each.extent).product();
+    let count = cols.extent * rows.extent * others;
+    if cols.extent * rows.extent < LARGE_PLANE && others > 4 {
+        return false;
+    }
+    if others == 1 || count < BLOCK {
+        return true;
+    }
+    // A tensor that is broadcast has few cache lines to miss.
+    let whole = || (0..N).filter(|&n| loops.iter().all(|each| each.strides[n] != 0));
+    if cols.extent > SHORT_ROW && cols.strides.iter().all(|it| it.abs() <= 1) {
+        // A few rows of middling length are faster if a tile joins them to their neighbours.
+        let is_gapless = |n| loops.windows(2).all(|it| it[0].axis(n).continues_as(it[1].axis(n)));
+        let are_few = cols.extent < 2 * SHORT_ROW && rows.extent < 2 * LINE_OF_ROWS;
+        return !(are_few && whole().all(is_gapless));
+    }
+    let stretch = if count < UNCACHED { CACHED_STRETCH } else { UNCACHED_STRETCH };
+    let is_near = |each: &&Loop<N>| whole().any(|n| each.strides[n].unsigned_abs() < stretch);
+    whole().all(|n| loops.is_sorted_by_key(|each| each.strides[n].abs()))
+        || loops.iter().filter(is_near).count() <= 2
 }
 
 /// Computes every element of the outputs, by the `plan` for all `N` tensors.
@@ -67,7 +93,7 @@ pub fn apply<const OUTPUTS: usize, const INPUTS: usize, const N: usize>(
     plan: &mut Plan<N>,
 ) -> Result<()> {
     const { assert!(N == OUTPUTS + INPUTS) };
-    let (rows, cols, route) = take_plane(plan);
+    let (rows, cols, route) = take_plane(plan, outputs[0].dtype.size());
     let plan = &*plan;
 
     // Threads share the rows of a plane if there are many, and else its columns.
@@ -83,6 +109,7 @@ pub fn apply<const OUTPUTS: usize, const INPUTS: usize, const N: usize>(
     };
 
     let streamed = is_streamed(outputs[0], &inputs);
+    let is_large = outputs[0].is_large() || inputs.iter().any(|input| input.is_large());
     let words = if matches!(route, Route::Blocks(_)) { N * BLOCK } else { 0 };
     #[allow(unsafe_code)]
     // SAFETY: the threads take different elements, and each input is the very view of an output or
@@ -92,7 +119,7 @@ pub fn apply<const OUTPUTS: usize, const INPUTS: usize, const N: usize>(
         let (outputs, inputs) = tensors.get();
         scratch::with(words, |scratch: &mut [u64]| {
             let mut buffers =
-                Buffers { memory: SpanMut::from(scratch).bytes(), held: [None; INPUTS] };
+                Buffers { memory: SpanMut::from(scratch).bytes(), held: [None; INPUTS], is_large };
             plan.for_each_part(units, range, &mut |origins, units| {
                 let own = units.start * unit..shared.extent.min(units.end * unit);
                 let part = Loop { extent: own.len(), ..shared };
@@ -112,11 +139,33 @@ pub fn apply<const OUTPUTS: usize, const INPUTS: usize, const N: usize>(
                 };
                 match route {
                     Route::Blocks(width) => buffers.by_blocks(kernel, &plane, width),
+                    _ if is_large => by_bands(kernel, &plane),
                     _ => (kernel.compute)(&plane),
                 }
             });
         })
     })
+}
+
+/// Computes a plane in place. If some operand has short rows that lie apart, it goes in bands of rows,
+/// and prefetches each band while it computes the one before.
+fn by_bands<const OUTPUTS: usize, const INPUTS: usize>(
+    kernel: Kernel<OUTPUTS, INPUTS>,
+    plane: &Rows<OUTPUTS, INPUTS>,
+) {
+    let all = || plane.outputs.iter().map(|it| it.read_only()).chain(plane.inputs);
+    let (count, len) = (plane.outputs[0].rows(), plane.outputs[0].cols());
+    if all().all(|it| it.cols() < len || !it.has_short_runs()) {
+        return (kernel.compute)(plane);
+    }
+    let height = (BAND / len).max(2);
+    for rows in blocks(0..count, height) {
+        let next = rows.end..count.min(rows.end + height);
+        all().for_each(|it| it.block(next.clone(), 0..it.cols()).prefetch());
+        let outputs = plane.outputs.map(|it| it.block(rows.clone(), 0..len));
+        let inputs = plane.inputs.map(|it| it.block(rows.clone(), 0..it.cols()));
+        (kernel.compute)(&Rows { outputs, inputs, ..*plane });
+    }
 }
 
 /// Whether to write the output with non-temporal stores, which saves reading it first. That pays if
@@ -130,9 +179,9 @@ fn is_streamed(output: TensorMut, inputs: &[Tensor]) -> bool {
 }
 
 /// Takes the loops over the rows and the columns of a plane out of the plan, and chooses the
-/// plane's route.
+/// plane's route. An element has that `size`.
 #[inline]
-fn take_plane<const N: usize>(plan: &mut Plan<N>) -> (Loop<N>, Loop<N>, Route) {
+fn take_plane<const N: usize>(plan: &mut Plan<N>, size: usize) -> (Loop<N>, Loop<N>, Route) {
     // The rows follow the first output, unless that would transpose all the other tensors.
     let suits_others = |each: &Loop<N>| {
         let is_near = |stride: &isize| (1..=4).contains(&stride.unsigned_abs());
@@ -163,8 +212,11 @@ fn take_plane<const N: usize>(plan: &mut Plan<N>) -> (Loop<N>, Loop<N>, Route) {
     let gapless =
         contiguous && rows.strides[..last].iter().all(|&stride| stride == cols.extent as isize);
     let is_broadcast = rows.strides[last] == 0 || cols.strides[last] == 0;
+    // A row with a value of its own is faster in place once it fills a few cache lines.
+    let joinable =
+        if cols.strides[last] == 0 { JOINABLE_ROW * 2 / size.max(2) } else { JOINABLE_ROW };
     let joins =
-        gapless && is_broadcast && rows.extent >= 2 * LINE_OF_ROWS && cols.extent <= JOINABLE_ROW;
+        gapless && is_broadcast && rows.extent >= 2 * LINE_OF_ROWS && cols.extent <= joinable;
     let long = contiguous && (cols.extent > SHORT_ROW && !joins || rows.extent == 1);
     match [rows.strides[last], cols.strides[last]] {
         [_, 1] if long => (rows, cols, Route::Rows),
@@ -189,6 +241,8 @@ struct Buffers<'a, const INPUTS: usize> {
     /// The address and the shape of the block that each input's buffer holds. A broadcast input
     /// asks for the same block again and again, and is copied only once.
     held: [Option<[usize; 3]>; INPUTS],
+    /// Whether the tensors are worth prefetching.
+    is_large: bool,
 }
 
 impl<'a, const INPUTS: usize> Buffers<'a, INPUTS> {
@@ -227,8 +281,12 @@ impl<'a, const INPUTS: usize> Buffers<'a, INPUTS> {
     ) {
         let targets = plane.outputs.map(|output| output.block(rows.clone(), cols.clone()));
         let sources = plane.inputs.map(|input| input.block(rows.clone(), cols.clone()));
-        // Rows of middling length are joined too, unless that takes more copies.
         let mut all = targets.iter().map(|it| it.read_only()).chain(sources);
+        if self.is_large {
+            // The copy kernel prefetches what it transposes.
+            all.clone().filter(|it| !it.is_transposed()).for_each(AnyMatrix::prefetch);
+        }
+        // Rows of middling length are joined too, unless that takes more copies.
         let joins = cols.len() <= SHORT_ROW
             || cols.len() <= JOINABLE_ROW && all.all(|it| !has_gaps_between_rows(it));
         let inputs = from_fn(|n| {

@@ -25,18 +25,23 @@ pub fn run(
     let (mut a_spare, mut b_spare) = (None, None);
     let (a, b) = (a.apart_from(&[c], &mut a_spare)?, b.apart_from(&[c], &mut b_spare)?);
     if broadcast.has_short_stretches([c.layout, a.layout, b.layout]) {
-        // The shapes agree, so their axes may be walked in any order.
-        let order = c.layout.order_with_first(Order::new());
-        let [in_c, in_a, in_b] = &[c.layout, a.layout, b.layout].map(|it| it.select(&order));
-        let inputs = [a.viewed_as(in_a), b.viewed_as(in_b)];
-        return with_kernel(operation, c.dtype, &|kernel| {
-            gathered::apply(kernel, [c.viewed_as(in_c)], inputs, [in_c; 3])
-        });
+        return with_kernel(operation, c.dtype, &|kernel| by_periods(kernel, [a, b], c));
     }
     broadcast.for_each_piece([c.layout, a.layout, b.layout], &mut |[in_c, in_a, in_b]| {
         let inputs = [a.viewed_as(in_a), b.viewed_as(in_b)];
         run_flat::<1, 2, 3>(operation, [c.viewed_as(in_c)], inputs)
     })
+}
+
+/// For inputs that repeat along one axis, each with a period of its own.
+#[inline(never)]
+fn by_periods(kernel: Kernel<1, 2>, [a, b]: [Tensor; 2], c: TensorMut) -> Result<()> {
+    // The shapes agree, so their axes may be walked in any order.
+    let order = c.layout.order_with_first(Order::new());
+    let (in_a, in_b) = (&a.layout.select(&order), &b.layout.select(&order));
+    let in_c = &c.layout.select(&order);
+    let inputs = [a.viewed_as(in_a), b.viewed_as(in_b)];
+    gathered::by_boxes(kernel, [c.viewed_as(in_c)], inputs, [in_c; 3])
 }
 
 /// Pairs `N` tensors in row-major order. Each input is the very view of an output, or apart.
@@ -72,16 +77,11 @@ fn by_plan<const OUTPUTS: usize, const INPUTS: usize, const N: usize>(
     let given =
         from_fn(|n| if n < OUTPUTS { outputs[n].layout } else { inputs[n - OUTPUTS].layout });
     let plan = &mut Plan::<N>::new(given);
-    if !planes::are_small(plan) {
-        return planes::apply(kernel, outputs, inputs, plan);
+    if plan.is_whole() && planes::suit(plan) {
+        planes::apply(kernel, outputs, inputs, plan)
+    } else if plan.has_layouts() {
+        gathered::by_tiles(kernel, outputs, inputs, plan)
+    } else {
+        gathered::by_boxes(kernel, outputs, inputs, given)
     }
-    let planned = plan.layouts();
-    let layouts = planned.as_ref().map_or(given, |layouts| layouts.each_ref());
-    let outputs = from_fn(|n| outputs[n].viewed_as(layouts[n]));
-    gathered::apply(
-        kernel,
-        outputs,
-        from_fn(|n| inputs[n].viewed_as(layouts[OUTPUTS + n])),
-        layouts,
-    )
 }

@@ -10,7 +10,7 @@ use crate::isa::{Isa, Real, Vector, dispatch};
 use crate::view::{AnyMatrix, AnyMatrixMut, Chunk, Read, Span, SpanMut, Stored, Streaming, blocks};
 
 /// How many bytes ahead an output is prefetched. The hardware is slow to do that for stores.
-const PREFETCH_BYTES: usize = 512;
+pub const PREFETCH_BYTES: usize = 512;
 /// The fewest elements that repay aligning the output.
 const LONG: usize = 256;
 /// The lanes of a vector. The last input can repeat with any period that divides this.
@@ -112,7 +112,8 @@ where
     O: Operation<OUTPUTS, INPUTS>,
     T: Stored,
 {
-    /// Computes the row. With `streaming`, a long output that is not read bypasses the caches.
+    /// Computes the row. With `streaming`, a long output that is not read bypasses the caches. It has
+    /// to be the only one, as the row is aligned for just one.
     #[inline(always)]
     pub fn compute<I: Isa>(self, isa: I, streaming: Option<Streaming>) {
         // Stores that straddle cache lines take twice as long. So a long row is cut into a short
@@ -139,7 +140,7 @@ where
                 }
             } else if self.operation.reads_outputs() {
                 self.by_vectors(isa, whole.clone(), Access::Update);
-            } else if I::STREAMS
+            } else if const { I::STREAMS && OUTPUTS == 1 }
                 && let Some(streaming) = streaming
                 && len >= LONG
             {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::isa::{Isa, Vector, dispatch_narrow};
-use crate::view::{Chunk, Element, Matrix, MatrixMut, Span, for_each_chunk};
+use crate::view::{Chunk, Element, Matrix, MatrixMut, Span, copy, for_each_chunk};
 
 /// `c` = `alpha` sums + `bias` + `beta` `addend`.
 #[derive(Clone, Copy)]
@@ -128,6 +128,19 @@ impl<'a> Finish<'a> {
         };
         // Rows of a few floats take AVX2's plain stores, which are faster than masked ones.
         dispatch_narrow!(|isa| finish.by_rows(isa, sums));
+    }
+
+    /// The same without an addend, from `sums` that have a row for each column of `c`. It overwrites
+    /// them.
+    pub fn apply_to_columns(&self, sums: MatrixMut) {
+        if self.alpha != 1.0 || self.bias.len() > 0 {
+            for col in 0..sums.rows() {
+                let c = sums.row_block(col..col + 1);
+                let offset = if self.bias.len() > 0 { self.bias.get(col) } else { self.offset };
+                Finish { alpha: self.alpha, offset, ..Finish::plain(c) }.apply(c.read_only());
+            }
+        }
+        copy(sums.read_only().transposed(), self.c);
     }
 
     #[inline(always)]

@@ -41,7 +41,7 @@ pub fn multiply(
     if let (None, Some(columns), Input::F32(b)) = (a.in_place(), a.transposed().in_place(), b)
         && n <= FEW_COLUMNS
         && match order {
-            Order::Dots(_) => m >= dots_across::MIN_ROWS && n <= PANEL,
+            Order::Dots(_) => dots_across::suits(m, n, k),
             // Transposing A must take longer than transposing C does.
             _ => m >= PANEL && k <= CHAIN && n <= 8.max(k / 2),
         }
@@ -244,7 +244,7 @@ fn by_columns(
     let (m, n) = (columns.cols(), b.cols());
     let height = m.min(SUMS / 2 / n / (4 * PANEL) * 4 * PANEL);
     let len = n * height.next_multiple_of(PANEL);
-    scratch::with(2 * len, |scratch| {
+    scratch::with(len + if order == Order::Chains { len } else { PANEL * len }, |scratch| {
         let ((sums, spare), b) = (scratch.split_at_mut(len), b.transposed());
         for rows in even_blocks(0..m, height) {
             let columns = columns.col_block(rows.clone());
@@ -254,7 +254,13 @@ fn by_columns(
                 Order::Chains | Order::OneRow { .. } => {
                     sweeps::chain(b, columns, Finish::plain(totals), spare)
                 }
-                Order::Dots(depth) => dots_across::multiply(b, columns, depth, totals),
+                Order::Dots(depth) => dots_across::multiply(b, columns, depth, totals, spare),
+            }
+            if let Some(finish) = epilogue.linear().filter(|it| it.addend.rows() == 0)
+                && (n > 1 || !finish.has_contiguous_columns())
+            {
+                finish.block(rows, cols).apply_to_columns(totals);
+                continue;
             }
             if n > 1 {
                 let by_rows = Matrix::dense(&mut *spare, rows.len(), n);

@@ -25,6 +25,9 @@ use crate::view::{Chunk, MatrixMut, Read, Span, SpanMut, blocks, for_each_chunk}
 /// The values of scratch that each row needs: one for each field of [`State`].
 const SCRATCH_PER_ROW: usize = 4;
 
+/// The positions of a transposed input that are copied together, for their run of memory to be fast.
+const TRANSPOSED_RUN: usize = 64;
+
 /// The values of scratch for up to `count` rows.
 pub fn scratch_len(count: usize, fold: usize) -> usize {
     SCRATCH_PER_ROW * count * fold + if fold > 1 { narrow::GROUP * count } else { 0 }
@@ -82,7 +85,10 @@ pub fn run<W: Exponential>(
         only.map_or([kernel.forward, true, true], |it| [it.maximum, it.terms, it.results]);
     // A plane that does not fit the buffers is converted again for each pass, block by block.
     let at_once = plane.direct::<W>().is_some() || len * count <= Buffers::<W>::CAPACITY;
-    let height = if at_once { len } else { STAGED.div_ceil(count).next_multiple_of(BLOCK) };
+    let is_transposed = plane.inputs.iter().any(|input| input.is_transposed());
+    let least = if is_transposed { TRANSPOSED_RUN } else { 1 };
+    let height =
+        if at_once { len } else { STAGED.div_ceil(count).max(least).next_multiple_of(BLOCK) };
     let kept = plane.output.direct::<W>().is_some() || at_once && terms;
     let mut run_passes =
         |plane: &Direct<W>, [maximum, terms, results]: [bool; 3], is_first: bool| {

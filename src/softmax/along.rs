@@ -90,8 +90,7 @@ fn in_groups<F: Formula, W: Exponential, I: Isa>(
         }
         summarise::<F, W, I>(isa, &mut summaries);
         for ((row, max), summary) in rows.zip(maxima).zip(summaries) {
-            let [max, summary] = [W::X16::<I>::splat(isa, max), W::X16::<I>::splat(isa, summary)];
-            finish::<F, W, I>(plane.spans(row), max, summary, [ahead; 2]);
+            finish::<F, W, I>(isa, plane.spans(row), [max, summary], [ahead; 2]);
         }
     }
 }
@@ -105,7 +104,7 @@ fn staggered<F: Formula, W: Exponential, I: Isa>(
     ahead: [Prefetcher; 2],
     passes: &mut Passes<W>,
 ) {
-    let (zero, last, mut sum) = (W::X16::<I>::zero(isa), plane.output.rows() - 1, passes.sum);
+    let (last, mut sum) = (plane.output.rows() - 1, passes.sum);
     if passes.terms {
         sum = add_terms::<F, W, I>(isa, plane.spans(0), W::zeroed(), |_| {});
     }
@@ -114,18 +113,19 @@ fn staggered<F: Formula, W: Exponential, I: Isa>(
         return;
     }
     for row in 0..last {
-        let (before, summary) = (plane.spans(row), F::summary(zero.constant(sum)));
+        // A gradient has no maximum, and its summary is the sum.
+        let (before, known) = (plane.spans(row), [W::zeroed(), sum]);
         let ahead = ahead.map(|input| input.down(row));
         sum = add_terms::<F, W, I>(
             isa,
             plane.spans(row + 1),
             W::zeroed(),
             #[inline(always)]
-            |chunk| finish_chunk::<F, W, I>(before, zero, summary, ahead, chunk),
+            |chunk| finish_chunk::<F, W, I>(isa, before, known, ahead, chunk),
         );
     }
     let ahead = ahead.map(|input| input.down(last));
-    finish::<F, W, I>(plane.spans(last), zero, F::summary(zero.constant(sum)), ahead);
+    finish::<F, W, I>(isa, plane.spans(last), [W::zeroed(), sum], ahead);
 }
 
 /// Replaces the sums of a group by their summaries. The others are 1.
@@ -155,21 +155,28 @@ pub fn add_terms<F: Formula, W: Exponential, I: Isa>(
     max: W,
     meanwhile: impl Fn(Chunk),
 ) -> W {
-    let (max, mut sum) = (W::X16::<I>::splat(isa, max), CompensatedSum::zero(isa));
+    let mut sum = CompensatedSum::zero(isa);
     for block in blocks(0..output.len(), BLOCK) {
         let (inputs, start) =
             ([first.slice(block.clone()), second.slice(block.clone())], block.start);
         let (output, mut block_sum) = (output.slice(block), W::X16::<I>::zero(isa));
-        for_each_chunk!(16, output.len(), |chunk| {
-            meanwhile(chunk.moved_by(start));
-            let term = F::term(F::operands(inputs, max, chunk, F::FILL));
-            if F::KEEPS_TERMS {
-                output.store(chunk, term);
-            } else if F::FORWARD {
-                output.prefetch(chunk.start());
-            }
-            block_sum = block_sum + term;
-        });
+        if I::UNROLLS {
+            for_each_chunk!(16, output.len(), |chunk| {
+                meanwhile(chunk.moved_by(start));
+                block_sum =
+                    block_sum + terms::<F, W, _>((inputs, output), Vector::splat(isa, max), chunk);
+            });
+        } else {
+            // Compact code takes one register at a time, and keeps the sixteen sums in memory.
+            let (max, mut lanes) = (W::Widest::<I>::splat(isa, max), [W::zeroed(); 16]);
+            for_each_chunk!(W::Widest::<I>::LANES, output.len(), |chunk| {
+                meanwhile(chunk.moved_by(start));
+                let sums = &mut lanes[chunk.start() % 16..];
+                (terms::<F, W, _>((inputs, output), max, chunk) + Vector::read(isa, sums))
+                    .write(sums);
+            });
+            block_sum = Vector::read(isa, &lanes);
+        }
         if start == 0 {
             sum.total = block_sum;
         } else {
@@ -179,25 +186,41 @@ pub fn add_terms<F: Formula, W: Exponential, I: Isa>(
     sum.value().sum()
 }
 
-/// Writes the results, after [`add_terms`] on the same row.
+/// The terms of a chunk, which are also stored if the formula keeps them.
+#[inline(always)]
+fn terms<F: Formula, W: Exponential, V: Vector<W>>(
+    (inputs, output): Spans<W>,
+    max: V,
+    chunk: Chunk,
+) -> V {
+    let terms = F::term(F::operands(inputs, max, chunk, F::FILL));
+    if F::KEEPS_TERMS {
+        output.store(chunk, terms);
+    } else if F::FORWARD {
+        output.prefetch(chunk.start());
+    }
+    terms
+}
+
+/// Writes the results, after [`add_terms`] on the same row. Its maximum and summary are `known`.
 #[inline(always)]
 fn finish<F: Formula, W: Exponential, I: Isa>(
+    isa: I,
     ([first, second], output): Spans<W>,
-    max: W::X16<I>,
-    summary: W::X16<I>,
+    known: [W; 2],
     ahead: [Prefetcher; 2],
 ) {
     let inputs = [first.slice(0..output.len()), second.slice(0..output.len())];
-    for_each_chunk!(16, output.len(), |chunk| {
-        finish_chunk::<F, W, I>((inputs, output), max, summary, ahead, chunk);
+    for_each_chunk!(if I::UNROLLS { 16 } else { W::Widest::<I>::LANES }, output.len(), |chunk| {
+        finish_chunk::<F, W, I>(isa, (inputs, output), known, ahead, chunk);
     });
 }
 
 #[inline(always)]
 fn finish_chunk<F: Formula, W: Exponential, I: Isa>(
+    isa: I,
     row @ (_, output): Spans<W>,
-    max: W::X16<I>,
-    summary: W::X16<I>,
+    [max, summary]: [W; 2],
     ahead: [Prefetcher; 2],
     chunk: Chunk,
 ) {
@@ -205,5 +228,11 @@ fn finish_chunk<F: Formula, W: Exponential, I: Isa>(
         ahead[0].prefetch::<1>(chunk.start());
         ahead[1].prefetch::<1>(chunk.start());
     }
-    output.store(chunk, F::result_at(row, max, summary, chunk));
+    if I::UNROLLS {
+        let max = W::X16::<I>::splat(isa, max);
+        output.store(chunk, F::result_at(row, max, max.constant(summary), chunk));
+    } else {
+        let max = W::Widest::<I>::splat(isa, max);
+        output.store(chunk, F::result_at(row, max, max.constant(summary), chunk));
+    }
 }

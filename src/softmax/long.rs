@@ -6,6 +6,7 @@
 
 use super::along::{self, Passes};
 use super::formula::Formula;
+use super::prefetch::Prefetcher;
 use super::stage::{Buffers, Direct, Operands};
 use crate::isa::{Baseline, Real, Vector};
 use crate::math::Exponential;
@@ -23,9 +24,25 @@ const PREFETCH_DISTANCE: usize = 512;
 
 /// Computes a plane of one row.
 pub fn run<F: Formula, W: Exponential>(row: &Operands, threads: Threads) -> Result<()> {
+    in_passes(row, threads, [F::FORWARD, F::KEEPS_TERMS], along::run_passes::<F, W>)
+}
+
+/// [`run`] for any formula, of which it gets two constants and the `kernel`.
+#[inline(never)]
+fn in_passes<W: Exponential>(
+    row: &Operands,
+    threads: Threads,
+    [forward, keeps_terms]: [bool; 2],
+    kernel: fn(&Direct<W>, usize, &[Prefetcher; 2], &mut Passes<W>),
+) -> Result<()> {
+    // Runs `passes` on a piece, and returns them with the values that they found.
+    let run_on = |piece: &Direct<W>, mut passes: Passes<W>| {
+        kernel(piece, 1, &piece.prefetchers_along(PREFETCH_DISTANCE), &mut passes);
+        passes
+    };
     let len = row.output.cols();
     let buffer_len =
-        if row.direct::<W>().is_some() { 0 } else { Buffers::<W>::len(PIECE, F::FORWARD) };
+        if row.direct::<W>().is_some() { 0 } else { Buffers::<W>::len(PIECE, forward) };
 
     // One pass over the row. `piece` computes a number for each piece, and `fold` combines those in
     // order.
@@ -41,7 +58,7 @@ pub fn run<F: Formula, W: Exponential>(row: &Operands, threads: Threads) -> Resu
             pool::share(threads, slots.len(), 1, &|pieces| {
                 let (row, slots) = shared.get();
                 scratch::with(buffer_len, |scratch| {
-                    let buffers = Buffers::new(scratch, F::FORWARD, false);
+                    let buffers = Buffers::new(scratch, forward, false);
                     for index in pieces {
                         let first = round.start + index * PIECE;
                         slots.set(
@@ -58,25 +75,25 @@ pub fn run<F: Formula, W: Exponential>(row: &Operands, threads: Threads) -> Resu
 
     let (max, sum) = (W::zeroed(), W::zeroed());
     let mut known = Passes { maximum: false, terms: false, results: false, max, sum };
-    if F::FORWARD {
+    if forward {
         let maximum = Passes { maximum: true, ..known };
         known.max = pass(
-            &|buffers, it| run_on::<F, W>(&buffers.open(&it), maximum).max,
+            &|buffers, it| run_on(&buffers.open(&it), maximum).max,
             f32::NEG_INFINITY.into(),
             greater,
         )?;
     }
     let terms = Passes { terms: true, ..known };
-    known.sum = pass(&|buffers, it| run_on::<F, W>(&buffers.open(&it), terms).sum, sum, plus)?;
+    known.sum = pass(&|buffers, it| run_on(&buffers.open(&it), terms).sum, sum, plus)?;
     // If the output goes through a buffer, the terms that were kept there are gone, and must be
     // computed again.
-    let lost = F::KEEPS_TERMS && row.output.direct::<W>().is_none();
+    let lost = keeps_terms && row.output.direct::<W>().is_none();
     let write: Piece<W> = &|buffers, piece| {
         buffers.compute(&piece, |piece| {
             if lost {
-                run_on::<F, W>(piece, terms);
+                run_on(piece, terms);
             }
-            run_on::<F, W>(piece, Passes { results: true, ..known });
+            run_on(piece, Passes { results: true, ..known });
         });
         known.sum
     };
@@ -85,13 +102,6 @@ pub fn run<F: Formula, W: Exponential>(row: &Operands, threads: Threads) -> Resu
 
 /// One pass over one piece, which gives that piece's maximum or sum.
 type Piece<'p, W> = &'p (dyn for<'a> Fn(Buffers<'a, W>, Operands<'a>) -> W + Sync);
-
-/// Runs `passes` on a piece, and returns them with the values that they found.
-#[inline(never)]
-fn run_on<F: Formula, W: Exponential>(piece: &Direct<W>, mut passes: Passes<W>) -> Passes<W> {
-    along::run_passes::<F, W>(piece, 1, &piece.prefetchers_along(PREFETCH_DISTANCE), &mut passes);
-    passes
-}
 
 /// A number in every lane of the smallest vector, as [`CompensatedSum`] works only on vectors.
 fn single<W: Exponential>(value: W) -> W::Widest<Baseline> {

@@ -45,14 +45,12 @@ pub fn run<F: Formula>([first, second]: [Tensor; 2], output: TensorMut, axis: us
 fn share(inputs: [Tensor; 2], output: TensorMut, axis: usize, run: RunPlane) -> Result<()> {
     let layouts = [output.layout, inputs[0].layout, inputs[1].layout];
     let along = layouts.map(|layout| layout.axes[axis]);
-    let starts = layouts.map(|layout| layout.without_axis(axis));
-    let route = Route::choose(along[0], &starts[0]);
-    let mut plan = Plan::new(starts.each_ref());
-    if route.gathers(&plan, along)
-        && let Some([in_output, in_first, in_second]) = &plan.layouts()
-    {
-        let inputs = [inputs[0].viewed_as(in_first), inputs[1].viewed_as(in_second)];
-        return gathered::run(inputs, output.viewed_as(in_output), along, route, run);
+    let start = |tensor: usize| layouts[tensor].without_axis(axis);
+    let starts = [&start(0), &start(1), &start(2)];
+    let route = Route::choose(along[0], starts[0]);
+    let mut plan = Plan::new(starts);
+    if let Some(rows) = route.gathered_rows(&plan, along) {
+        return gathered::run(inputs, output, &plan, along, rows, route, run);
     }
     let (rows, together) = route.take_rows(&mut plan, along);
 

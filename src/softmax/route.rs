@@ -108,11 +108,11 @@ impl Route {
         matches!(self, Self::Across | Self::Short(_))
     }
 
-    /// Whether gathering the rows pays: the plan has several loops over them, of which the innermost
+    /// The most rows of a tile, if gathering them pays: the plan has several loops over them, of which the innermost
     /// is short, or jumps about in an input. `along` is as for [`Self::take_rows`].
     #[inline]
-    pub fn gathers(self, plan: &Plan<3>, along: [Axis; 3]) -> bool {
-        let Some(&Loop { extent: rows, strides }) = plan.loops().first() else { return false };
+    pub fn gathered_rows(self, plan: &Plan<3>, along: [Axis; 3]) -> Option<usize> {
+        let &Loop { extent: rows, strides } = plan.loops().first()?;
         let len = along[0].extent;
         let is_far = |stride: isize| stride.unsigned_abs() >= LINE_OF_ROWS;
         let jumps =
@@ -120,9 +120,11 @@ impl Route {
         let is_small = match self {
             Self::Across => rows < 2 * LINE_OF_ROWS || rows * len < 2 * SMALL_PLANE,
             Self::Short(_) => rows < LINE_OF_ROWS || rows * len < SMALL_PLANE,
-            Self::Along | Self::Long => return false,
+            Self::Along | Self::Long => return None,
         };
-        (is_small || jumps) && plan.steps() > 4 * rows && gathered::rows_in_box(len) >= 2 * rows
+        let most = gathered::rows_in_tile(len, jumps);
+        let pays = is_small && most >= 2 * rows || jumps && most >= 4 * rows.min(LINE_OF_ROWS);
+        (pays && plan.steps() > 4 * rows && plan.has_layouts()).then_some(most)
     }
 
     /// Takes the loop over a plane's rows out of the plan, and also returns how many of those rows
@@ -250,6 +252,10 @@ impl Staging {
         let group = count.min(match route {
             Route::Across if fold > 1 => count,
             Route::Across if !direct && room >= 2 * LINE_OF_ROWS => room.min(STRIP),
+            // Blocks of a transposed input are tall, and have to stay in L2.
+            Route::Across if turned.inputs.iter().any(|it| it.is_transposed()) && !via_output => {
+                STRIP / 4
+            }
             Route::Across => STRIP,
             // An odd number of cache lines keeps the positions in different sets of the cache.
             Route::Short(_) => ((STAGED / len / LINE_OF_ROWS) | 1) * LINE_OF_ROWS,

@@ -10,6 +10,7 @@ use super::stage::{Direct, Operands};
 use crate::isa::{Isa, Real, Vector, dispatch};
 use crate::math::Exponential;
 use crate::vector::CompensatedSum;
+use crate::view::Chunk;
 
 /// The longest row for which this kernel is the faster one.
 pub const MAX_LEN: usize = 56;
@@ -38,6 +39,15 @@ fn compute<F: Formula, W: Exponential, I: Isa>(isa: I, plane: Direct<W>, order: 
     let ahead = inputs.map(|input| Prefetcher::at(input, input.rows(), 0));
     let target = Prefetcher::at(output.read_only(), 0, 0);
     let plane = plane.checked::<F>();
+    if len == 1 && !F::FORWARD && I::UNROLLS {
+        // A term is its row's sum. Its way through the sums below would take most of the time.
+        let (zero, spans) = (W::Widest::<I>::zero(isa), plane.spans(0));
+        for chunk in Chunk::at(0, spans.1.len()).pieces(W::Widest::<I>::LANES) {
+            let sum = F::term(F::operands(spans.0, zero, chunk, 0.0)) + zero;
+            spans.1.store(chunk, F::result_at(spans, zero, F::summary(sum), chunk));
+        }
+        return;
+    }
     let mut sums = [[W::zeroed(); 16]; 16];
     for_each_vector!(isa, plane.output.cols(), |zero, chunk| {
         let mut max = zero.constant(f32::NEG_INFINITY.into());

@@ -1,4 +1,4 @@
-//! Copying one tensor to another, and clearing one.
+//! Copying one tensor to another, clearing one, and prefetching one.
 
 use arrayvec::ArrayVec;
 use bytemuck::Pod;
@@ -21,16 +21,33 @@ impl TensorMut<'_> {
     pub fn assign(self, source: Tensor) {
         let mut plan = Plan::new([self.layout, source.layout]);
         let cols = plan.take_innermost(0);
-        let rows = plan.take_long(
-            1,
-            if cols.extent < LONG { LONG } else { LARGE_PLANE.div_ceil(cols.extent) },
-        );
+        // A plane takes as long to start as hundreds of elements do, so a long loop is best for its rows.
+        // But a transposed source needs a loop on which its own elements lie closer.
+        let least =
+            LARGE_PLANE.div_ceil(cols.extent).max(if cols.extent < LONG { LONG } else { 1 });
+        let is_closer = |each: &Loop<2>| {
+            each.extent >= least && (1..cols.strides[1].abs()).contains(&each.strides[1].abs())
+        };
+        let is_transposed = plan.loops().iter().any(is_closer);
+        let rows = plan.take_long(1, if is_transposed { least } else { 4 * least });
         if rows.extent * cols.extent < LARGE_PLANE && plan.steps() > 4 {
             return self.assign_by_table(source, [cols, rows], plan);
         }
-        plan.for_each(|[to, from]| {
-            let to = self.plane(to, rows.axis(0), cols.axis(0));
-            source.plane(from, rows.axis(1), cols.axis(1)).copy_to(to);
+        plan.for_each(|[first, from]| {
+            let to = self.plane(first, rows.axis(0), cols.axis(0));
+            let from = source.plane(from, rows.axis(1), cols.axis(1));
+            if rows.strides[1] == 0 && !matches!(cols.strides[1], 0 | 1) {
+                // Gather a repeated row once, and then repeat the copy.
+                from.block(0..1, 0..cols.extent).copy_to(self.plane(
+                    first,
+                    Axis::UNIT,
+                    cols.axis(0),
+                ));
+                let copy =
+                    self.plane(first, Axis { extent: rows.extent - 1, stride: 0 }, cols.axis(0));
+                return copy.read_only().copy_to(to.block(1..rows.extent, 0..cols.extent));
+            }
+            from.copy_to(to);
         });
     }
 
@@ -66,6 +83,19 @@ impl TensorMut<'_> {
         let (zero, layout) = (Span::from(&[0u64][..]).bytes(), Layout::default());
         let layout = &layout.broadcast_like(self.layout);
         self.assign(Tensor { memory: zero, dtype: self.dtype, layout });
+    }
+}
+
+impl Tensor<'_> {
+    /// Prefetches a tile of a large tensor, if it lies in short runs.
+    #[inline(never)]
+    pub fn prefetch(self) {
+        let layout = &self.layout.without_repeats();
+        let mut plan = Plan::new([layout; 2]);
+        let (cols, rows) = (plan.take_innermost(0).axis(0), plan.take_innermost(0).axis(0));
+        if rows.extent * cols.extent >= 2 * LONG {
+            plan.for_each(|[origin, _]| self.plane(origin, rows, cols).prefetch());
+        }
     }
 }
 

@@ -150,6 +150,7 @@ impl<'a> Selection<'a> {
 
 /// Cuts a box whose `axis` starts at index `first` of a `period` and runs past its end: into the rest
 /// of that period, whole ones, and the start of another.
+#[inline(never)]
 fn in_periods(
     own: &Layout,
     dense: &Layout,

@@ -22,6 +22,8 @@ pub struct Layout {
 }
 
 impl Layout {
+    pub const EMPTY: Self = Self { origin: 0, axes: ArrayVec::new_const() };
+
     /// Row-major order without gaps, for extents whose product fits in memory.
     #[inline]
     pub fn dense(extents: impl IntoIterator<Item = usize>) -> Self {
@@ -62,6 +64,14 @@ impl Layout {
         })
     }
 
+    /// The axis along which the elements lie closest, if there are several.
+    pub fn innermost(&self) -> Option<usize> {
+        let moves = |&index: &usize| self.axes[index].extent > 1 && self.axes[index].stride != 0;
+        (0..self.axes.len())
+            .filter(moves)
+            .min_by_key(|&index| self.axes[index].stride.unsigned_abs())
+    }
+
     /// The layout of the elements whose index on `axis` is 0.
     #[inline]
     pub fn without_axis(&self, axis: usize) -> Self {
@@ -87,10 +97,15 @@ impl Layout {
 
     /// The layout with one axis in place of the first `count`, if one stride steps through those.
     pub fn merge_first(&self, count: usize) -> Option<Self> {
-        let mut runs = Runs(&self.axes[..count]);
-        let merged = runs.next().unwrap_or(Axis { extent: 1, stride: 1 });
+        let merged = Runs(&self.axes[..count]).only()?;
         let axes = [merged].into_iter().chain(self.axes[count..].iter().copied());
-        runs.next().is_none().then(|| Self { origin: self.origin, axes: axes.collect() })
+        Some(Self { origin: self.origin, axes: axes.collect() })
+    }
+
+    /// The first `count` axes as one and the others as one, if a stride steps through each group.
+    pub fn as_plane(&self, count: usize) -> Option<[Axis; 2]> {
+        let (first, others) = self.axes.split_at(count);
+        Some([Runs(first).only()?, Runs(others).only()?])
     }
 
     /// This layout with every axis of stride 0 cut to one element.
@@ -114,6 +129,14 @@ impl Layout {
 
 /// See [`Layout::runs`].
 pub struct Runs<'a>(&'a [Axis]);
+
+impl Runs<'_> {
+    /// The one run, unless there are several.
+    fn only(mut self) -> Option<Axis> {
+        let run = self.next().unwrap_or(Axis { extent: 1, stride: 1 });
+        self.next().is_none().then_some(run)
+    }
+}
 
 impl Iterator for Runs<'_> {
     type Item = Axis;

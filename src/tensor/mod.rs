@@ -20,6 +20,8 @@ mod overlap;
 mod plan;
 mod reshape;
 mod rows;
+mod tiles;
+mod unfolded;
 #[allow(unsafe_code)]
 mod view;
 
@@ -31,6 +33,8 @@ pub use overlap::Spare;
 pub use plan::{Loop, Plan, gcd};
 pub use reshape::Reshaped;
 pub use rows::{Needs, for_rows};
+pub use tiles::{Tiles, buffer_order};
+pub use unfolded::{Unfolded, padded};
 pub use view::{TensorView, TensorViewMut};
 
 use crate::view::{AnyMatrix, Axis, Dtype, Read, Span, Write};
@@ -52,6 +56,12 @@ impl<'a, Access: Copy> Tensor<'a, Access> {
     #[inline(always)]
     pub fn plane(self, origin: usize, rows: Axis, cols: Axis) -> AnyMatrix<'a, Access> {
         AnyMatrix::within(self.memory, self.dtype, origin, [rows, cols])
+    }
+
+    /// Whether the tensor is unlikely to be in L2, so that its parts are worth prefetching.
+    #[inline(always)]
+    pub fn is_large(self) -> bool {
+        self.memory.len() >= 1 << 20
     }
 
     /// The same memory under another layout.

@@ -28,7 +28,7 @@ impl<'a> Operand<'a> {
     }
 
     /// The elements. `layout` starts empty, and gets at least one axis.
-    #[inline(always)]
+    #[inline(never)]
     pub fn tensor(self, layout: &'a mut Layout) -> Result<Tensor<'a>> {
         self.locate(layout)
     }
@@ -41,7 +41,7 @@ impl<'a> Operand<'a, Write> {
     }
 
     /// The elements, unless some plainly coincide. `layout` starts empty.
-    #[inline(always)]
+    #[inline(never)]
     pub fn tensor(self, layout: &'a mut Layout) -> Result<TensorMut<'a>> {
         let (tensor, name) = (self.locate(layout)?, self.name);
         for (index, axis) in tensor.layout.axes.iter().enumerate() {

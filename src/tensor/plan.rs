@@ -85,16 +85,20 @@ impl<'a, const N: usize> Plan<'a, N> {
         }
     }
 
-    /// Reverses, sorts and merges the loops by the output's strides.
+    /// Sorts and merges the loops by the output's strides. A loop is reversed if most tensors then rise
+    /// along it, or in a tie, if the output does.
     fn follow_output(&mut self) {
-        for reversed in self.loops.iter_mut().filter(|each| each.strides[0] < 0) {
+        let votes =
+            |each: &Loop<N>| each.strides.iter().map(|stride| stride.signum()).sum::<isize>();
+        for reversed in self.loops.iter_mut().filter(|each| (votes(each), each.strides[0]) < (0, 0))
+        {
             self.shifts = reversed.advance(self.shifts, reversed.extent - 1);
             reversed.strides = reversed.strides.map(|stride| -stride);
         }
         // There are few loops, and the standard sort would add 5 KB of code for each `N`.
         for end in 1..self.loops.len() {
             for at in (0..end).rev() {
-                if self.loops[at].strides[0] > self.loops[at + 1].strides[0] {
+                if self.loops[at].strides[0].abs() > self.loops[at + 1].strides[0].abs() {
                     self.loops.swap(at, at + 1);
                 }
             }
@@ -148,19 +152,24 @@ impl<'a, const N: usize> Plan<'a, N> {
         self.restarts == 1
     }
 
-    /// The loops of a whole plan as a layout for each tensor, with at least one axis. `None` if they
-    /// are more than a caller's tensor may have.
+    /// Whether [`Self::fill_layouts`] can be called: the plan is whole, and has no more loops than a
+    /// caller's tensor may have axes.
+    #[inline]
+    pub fn has_layouts(&self) -> bool {
+        self.is_whole() && self.loops.len() <= MAX_RANK
+    }
+
+    /// Writes the loops as a layout for each tensor, with at least one axis. The `layouts` start empty.
     #[inline(never)]
-    pub fn layouts(&self) -> Option<[Layout; N]> {
-        (self.is_whole() && self.loops.len() <= MAX_RANK).then(|| {
-            std::array::from_fn(|tensor| Layout {
-                origin: self.layouts[tensor].origin.wrapping_add(self.shifts[tensor]),
-                axes: match self.loops.is_empty() {
-                    true => [Axis::UNIT].into_iter().collect(),
-                    false => self.loops.iter().rev().map(|each| each.axis(tensor)).collect(),
-                },
-            })
-        })
+    pub fn fill_layouts(&self, layouts: &mut [Layout; N]) {
+        assert!(self.has_layouts());
+        for (tensor, layout) in layouts.iter_mut().enumerate() {
+            layout.origin = self.layouts[tensor].origin.wrapping_add(self.shifts[tensor]);
+            layout.axes.extend(self.loops.iter().rev().map(|each| each.axis(tensor)));
+            if layout.axes.is_empty() {
+                layout.axes.push(Axis::UNIT);
+            }
+        }
     }
 
     /// How often the remaining loops run their body.

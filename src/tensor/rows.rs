@@ -25,9 +25,12 @@ const AWAKE_WORK: usize = 30_000;
 type Kernel<'a> = &'a (dyn Fn(&[Matrix], MatrixMut) + Sync);
 
 /// How much of a row a kernel needs at once.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Needs {
+#[derive(Clone, Copy)]
+pub enum Needs<'a> {
     WholeRows,
+    /// The same, but if the first input is column-major, this kernel does the work instead. It takes
+    /// the transposed matrices.
+    WholeRowsOrColumns(Kernel<'a>),
     /// Any columns will do, as each element is on its own.
     Elements,
 }
@@ -57,13 +60,14 @@ pub fn for_rows(
         return Ok(());
     }
     // The plan gets every axis if the kernel takes any elements, and else all but the last.
-    let planned = out.layout.axes.len() - usize::from(needs == Needs::WholeRows);
+    let takes_any = matches!(needs, Needs::Elements);
+    let planned = out.layout.axes.len() - usize::from(!takes_any);
     let outer = &mut <[Layout; 1 + INPUTS]>::default();
     for (outer, tensor) in zip(&mut *outer, tensors) {
         broadcast_first_axes(tensor.layout, out.layout, planned, outer);
     }
     let mut plan = Plan::new(outer.each_ref());
-    let cols: [Axis; 1 + INPUTS] = if needs == Needs::Elements {
+    let cols: [Axis; 1 + INPUTS] = if takes_any {
         let along = plan.take_long(0, LINE);
         from_fn(|index| along.axis(index))
     } else {
@@ -75,17 +79,28 @@ pub fn for_rows(
     // Where a tensor's rows are strided, its columns may be contiguous. Copying it as a transpose
     // then uses all of each cache line.
     let strided = (0..=inputs.len()).find(|&index| cols[index].stride.unsigned_abs() > 1);
-    let rows = plan.take_long(strided.unwrap_or(0), (LEAST_PIECE / cols[0].extent).max(8));
-    let least_rows = if strided.is_some() { LINE.min(rows.extent) } else { 1 };
+    let fewest = if takes_any && strided.is_some() { 2 } else { 8 };
+    let rows = plan.take_long(strided.unwrap_or(0), (LEAST_PIECE / cols[0].extent).max(fewest));
+    let is_column_major = rows.axis(1).stride.unsigned_abs() < cols[1].stride.unsigned_abs();
+    let (kernel, sideways) = match needs {
+        Needs::WholeRowsOrColumns(other) if is_column_major && rows.extent >= LINE => (other, true),
+        _ => (kernel, false),
+    };
+    let least_rows = rows.extent.min(match strided {
+        _ if sideways => 8 * LINE,
+        Some(_) => LINE,
+        None => 1,
+    });
 
     let widths = cols.map(|axis| axis.extent);
-    let width =
-        if needs == Needs::Elements { widths[0].min(PIECE / least_rows) } else { widths[0] };
+    let width = if takes_any { widths[0].min(PIECE / least_rows) } else { widths[0] };
     let height = (PIECE / width).max(least_rows.min(MAX_PIECE / width)).clamp(1, rows.extent);
     let across = widths[0].div_ceil(width);
     let pieces = rows.extent.div_ceil(height) * across;
-    let is_direct =
-        |index: usize| tensors[index].dtype == Dtype::F32 && cols[index].is_contiguous();
+    let is_direct = |index: usize| {
+        let along = if sideways { rows.axis(index) } else { cols[index] };
+        tensors[index].dtype == Dtype::F32 && along.is_contiguous()
+    };
     let copies = (0..=inputs.len()).filter(|&index| !is_direct(index)).count();
 
     let work = out.layout.count();
@@ -111,7 +126,10 @@ pub fn for_rows(
                     };
                     let [down, along] = cut(0);
                     let out = out.plane(origins[0], rows.axis(0), cols[0]).block(down, along);
-                    staged(&mut (1..tensors.len()).map(input), out, scratch, kernel);
+                    let inputs = &mut (1..tensors.len())
+                        .map(input)
+                        .map(|it| if sideways { it.transposed() } else { it });
+                    staged(inputs, if sideways { out.transposed() } else { out }, scratch, kernel);
                 }
             });
         })

@@ -5,16 +5,15 @@
 //! here, so their code is not multiplied by the number of layouts and types.
 
 use std::any::TypeId;
-use std::ops::Range;
 
 use bytemuck::Pod;
 
 use super::strided::{move_elements, try_short_rows};
 use super::{Chunk, Element, Matrix, MatrixMut, Read, Span, blocks, for_each_chunk};
-use crate::isa::{Isa, LINE, Register, Vector, dispatch, dispatch_narrow, outline, prefetch};
+use crate::isa::{Isa, LINE, Register, Vector, dispatch, dispatch_narrow, outline};
 
 /// The CPU's prefetcher does not follow rows that lie more elements apart than this.
-const FAR: usize = 128;
+pub(super) const FAR: usize = 128;
 /// How many such rows ahead a transposition prefetches.
 const PREFETCH_ROWS: usize = 32;
 
@@ -87,7 +86,19 @@ pub(super) fn oriented<'a, 'b, S: Pod, T: Pod>(
     } else {
         target.row_stride().unsigned_abs() < target.col_stride().unsigned_abs()
     };
-    if down_columns { (source.transposed(), target.transposed()) } else { (source, target) }
+    let (mut source, mut target) =
+        if down_columns { (source.transposed(), target.transposed()) } else { (source, target) };
+    // The tiles of a transposition need rising order on each side's contiguous axis.
+    if source.col_stride().unsigned_abs() > 4 && source.row_stride().abs() == 1 {
+        if target.col_stride() == -1 {
+            (source, target) = (source.mirrored(), target.mirrored());
+        }
+        if source.row_stride() == -1 {
+            source = source.transposed().mirrored().transposed();
+            target = target.transposed().mirrored().transposed();
+        }
+    }
+    (source, target)
 }
 
 /// The target has contiguous rows. So has the source, unless it repeats one column.
@@ -161,7 +172,7 @@ fn transpose_pairs<I: Isa>(isa: I, source: Matrix, target: MatrixMut) {
     for band in blocks(0..source.rows().div_ceil(height), HEIGHT / height) {
         if source.row_stride().unsigned_abs() > FAR {
             let ahead = band.start * height + PREFETCH_ROWS;
-            prefetch_rows(source, ahead..ahead + HEIGHT);
+            source.prefetch_rows(ahead..ahead + HEIGHT);
         }
         for col in tile_starts(source.cols() / 2, 2) {
             for row in band.clone().map(|tile| (tile * height).min(source.rows() - height)) {
@@ -211,7 +222,7 @@ fn transpose_into_vectors<V: Register, S: Element, T: Element>(
 ) {
     for row in tile_starts(source.rows(), V::LANES) {
         if source.row_stride().unsigned_abs() > FAR {
-            prefetch_rows(source, row + PREFETCH_ROWS..row + PREFETCH_ROWS + V::LANES);
+            source.prefetch_rows(row + PREFETCH_ROWS..row + PREFETCH_ROWS + V::LANES);
         }
         let rows = row..row + V::LANES;
         let (source, target) = (source.row_block(rows.clone()), target.col_block(rows));
@@ -224,17 +235,6 @@ fn transpose_into_vectors<V: Register, S: Element, T: Element>(
             for (index, vector) in V::transpose_quads(tile).into_iter().enumerate() {
                 target.row(index).store(Chunk::at(0, V::LANES), vector);
             }
-        }
-    }
-}
-
-/// Prefetches the start of some rows, which may lie outside the matrix.
-#[inline(always)]
-fn prefetch_rows<S: Element>(source: Matrix<Read, S>, rows: Range<usize>) {
-    let per_line = LINE * size_of::<f32>() / size_of::<S>();
-    for row in rows {
-        for line in 0..source.cols().div_ceil(per_line).min(4) {
-            prefetch::<2>(source.address(row, line * per_line));
         }
     }
 }

@@ -22,6 +22,7 @@ mod load_store;
 mod map;
 #[allow(unsafe_code)]
 mod matrix;
+mod prefetch;
 #[allow(unsafe_code)]
 mod shared;
 #[allow(unsafe_code)]

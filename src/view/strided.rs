@@ -8,6 +8,7 @@
 
 use bytemuck::Pod;
 
+use super::copy::FAR;
 use super::{Matrix, MatrixMut, Read, blocks};
 use crate::isa::{self, Isa, LINE, Register, Vector, dispatch};
 
@@ -41,7 +42,12 @@ pub fn move_elements<T: Pod>(source: Matrix<Read, T>, target: MatrixMut<T>) {
         }
         _ => target.cols(),
     };
+    let is_far = source.col_stride().unsigned_abs() > FAR && target.rows() >= FEW_ROWS;
     for cols in blocks(0..target.cols(), width) {
+        if is_far {
+            let ahead = if cols.start == 0 { 0 } else { cols.end };
+            source.col_block(ahead..target.cols().min(cols.end + width)).prefetch();
+        }
         let (source, target) = (source.col_block(cols.clone()), target.col_block(cols));
         let (source, target) = (&source, &target);
         // SAFETY: the two have one shape.

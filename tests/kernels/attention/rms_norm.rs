@@ -73,7 +73,9 @@ fn rows_of_every_magnitude_and_rows_that_are_not_finite() {
             for epsilon in [0.0, 1e-45, 1e-6, f32::MAX] {
                 for weight in [None, Some(&weight)] {
                     let x = Strided::dense(Dtype::F32, &shape, &rows);
+                    let by_columns = x.arranged(Arrangement::COLUMN_MAJOR);
                     check(&x, weight, epsilon, &x);
+                    check(&by_columns, weight, epsilon, &by_columns);
                 }
             }
         }
@@ -94,6 +96,22 @@ fn many_short_rows_with_one_weight_or_their_own() {
                 assert_ok(status(&x, Some(&weight), 1e-5, &few));
                 assert_same_bits(&few.floats(), &last.floats(), format_args!("rows of {len}"));
             }
+        }
+    });
+}
+
+#[test]
+fn column_major_rows_of_each_length_have_the_bits_of_row_major_ones() {
+    each_backend(|_| {
+        for len in [7, 8, 16, 17, 32, 33, 65, 128, 129] {
+            let (x, weight) = (seeded_f32(&[300, len], 1), seeded_f32(&[len], 2));
+            let [by_rows, by_columns] =
+                [Arrangement::ROW_MAJOR, Arrangement::COLUMN_MAJOR].map(|layout| {
+                    let out = Strided::unwritten(Dtype::F32, x.shape(), layout);
+                    assert_ok(status(&x.arranged(layout), Some(&weight), 1e-5, &out));
+                    out.floats()
+                });
+            assert_same_bits(&by_columns, &by_rows, format_args!("rows of {len}"));
         }
     });
 }

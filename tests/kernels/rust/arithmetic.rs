@@ -1,10 +1,11 @@
 //! Arithmetic and the gradients of division, with numpy's broadcasting.
 
+use lanekit::internals::force_cache_bytes;
 use lanekit::{Arithmetic, Gradient, divide_backward};
 
 use super::*;
-use crate::support::each_backend;
 use crate::support::heap::{assert_no_allocation_once_warm, assert_small_scratch};
+use crate::support::{TINY_CACHES, each_backend};
 
 #[test]
 fn any_broadcast_in_any_layout() {
@@ -53,61 +54,93 @@ fn a_scale_has_the_precision_of_the_tensors() {
     assert_eq!(narrow, [1.0]);
 }
 
-#[test]
-fn gradients_are_summed_over_any_axes() {
+/// Checks both gradients, for inputs and layouts that are drawn for `shape`. A mode is an index into
+/// skipping, writing and adding.
+fn check_gradients(rng: &mut Rng, shape: &[i64], [of_a, of_b]: [&[i64]; 2], modes: [u8; 2]) {
     fn target(mode: u8, array: &mut Array) -> Gradient<'_> {
         let view = array.view_mut();
         [Gradient::Skip, Gradient::Write(view), Gradient::AddTo(view)][usize::from(mode)]
     }
+    let [a, b, dc, mut da, mut db] =
+        [of_a, of_b, shape, of_a, of_b].map(|it| Array::random(rng, it));
+    let all = indices(shape);
+    let expected = [0, 1].map(|side| {
+        let gradient = [&da, &db][side];
+        let mut sums = gradient.widened();
+        if modes[side] == 1 {
+            indices(&gradient.shape).iter().for_each(|it| sums[gradient.place(it)] = 0.0);
+        }
+        for index in all.iter().filter(|_| modes[side] > 0) {
+            let [a, b, dc] = [&a, &b, &dc].map(|it| it.at(index));
+            sums[gradient.place(index)] += [dc / b, -dc * a / (b * b)][side];
+        }
+        sums
+    });
+    let (to_a, to_b) = (target(modes[0], &mut da), target(modes[1], &mut db));
+    divide_backward(a.view(), b.view(), dc.view(), to_a, to_b).unwrap();
+    da.assert_holds(&expected[0], ("da", of_a, of_b, shape, modes));
+    db.assert_holds(&expected[1], ("db", of_a, of_b, shape, modes));
+}
+
+#[test]
+fn gradients_are_summed_over_any_axes() {
     each_backend(|_| {
         let rng = &mut Rng::with_seed(2);
         for _ in 0..600 {
             let shape = random_shape(rng);
-            let (of_a, of_b, modes) =
-                (part_of(rng, &shape), part_of(rng, &shape), [rng.u8(..3), rng.u8(..3)]);
-            let [a, b, dc, mut da, mut db] =
-                [&of_a, &of_b, &shape, &of_a, &of_b].map(|shape| Array::random(rng, shape));
-            let expected = [0, 1].map(|side| {
-                let gradient = [&da, &db][side];
-                let mut sums = gradient.widened();
-                if modes[side] == 1 {
-                    indices(&gradient.shape).iter().for_each(|it| sums[gradient.place(it)] = 0.0);
-                }
-                for index in indices(&shape).iter().filter(|_| modes[side] > 0) {
-                    let [a, b, dc] = [&a, &b, &dc].map(|it| it.at(index));
-                    sums[gradient.place(index)] += [dc / b, -dc * a / (b * b)][side];
-                }
-                sums
-            });
-            let (to_a, to_b) = (target(modes[0], &mut da), target(modes[1], &mut db));
-            divide_backward(a.view(), b.view(), dc.view(), to_a, to_b).unwrap();
-            da.assert_holds(&expected[0], ("da", &of_a, &of_b, &shape, modes));
-            db.assert_holds(&expected[1], ("db", &of_a, &of_b, &shape, modes));
+            let (of_a, of_b) = (part_of(rng, &shape), part_of(rng, &shape));
+            let modes = [rng.u8(..3), rng.u8(..3)];
+            check_gradients(rng, &shape, [&of_a, &of_b], modes);
         }
     });
 }
 
-/// Such sums are taken where they lie, one run after another.
+/// No extent is a power of two, so the last tile along each axis is a partial one.
+const TILED: [&[i64]; 4] = [&[3, 130, 17, 5], &[37, 21, 45], &[2, 19, 1100], &[70, 3, 2, 75]];
+
 #[test]
-fn long_sums_between_two_remaining_axes() {
-    let _settings = crate::support::lock_settings();
-    let rng = &mut Rng::with_seed(5);
-    for _ in 0..12 {
-        let (whole, part) = ([3, 130, 17], [3, 1, 17]);
-        let [dc, other, own] = [whole, whole, part].map(|shape| Array::random(rng, &shape));
-        let [mut da, mut db] = [(); 2].map(|()| Array::random(rng, &part));
-        let (mut of_a, mut of_b) = (da.widened(), db.widened());
-        for index in indices(&whole) {
-            let [dc, other, own] = [&dc, &other, &own].map(|it| it.at(&index));
-            of_a[da.place(&index)] += dc / other;
-            of_b[db.place(&index)] -= dc * other / (own * own);
+fn large_gradients_in_several_tiles() {
+    each_backend(|_| {
+        let rng = &mut Rng::with_seed(5);
+        for shape in TILED.iter().cycle().take(80) {
+            let of_a = if rng.bool() { shape.to_vec() } else { part_of(rng, shape) };
+            let (of_b, modes) = (part_of(rng, shape), [rng.u8(1..3), rng.u8(1..3)]);
+            check_gradients(rng, shape, [&of_a, &of_b], modes);
         }
-        let (to_a, to_b) = (Gradient::AddTo(da.view_mut()), Gradient::AddTo(db.view_mut()));
-        divide_backward(own.view(), other.view(), dc.view(), to_a, Gradient::Skip).unwrap();
-        divide_backward(other.view(), own.view(), dc.view(), Gradient::Skip, to_b).unwrap();
-        da.assert_holds(&of_a, &dc.strides);
-        db.assert_holds(&of_b, &dc.strides);
-    }
+    });
+}
+
+#[test]
+fn large_quotients_in_several_tiles() {
+    each_backend(|_| {
+        let rng = &mut Rng::with_seed(7);
+        for shape in TILED.iter().cycle().take(40) {
+            let parts = [part_of(rng, shape), part_of(rng, shape), shape.to_vec()];
+            let [a, b, mut out] = parts.each_ref().map(|shape| Array::random(rng, shape));
+            let mut expected = out.widened();
+            for index in indices(shape) {
+                expected[out.place(&index)] = a.at(&index) / b.at(&index);
+            }
+            lanekit::divide(a.view(), b.view(), out.view_mut()).unwrap();
+            out.assert_holds(&expected, parts);
+        }
+    });
+}
+
+/// Stores past the caches need aligned rows, and two outputs need not be aligned alike.
+#[test]
+fn large_gradients_that_exceed_the_caches() {
+    const LEN: usize = 20_000;
+    let ones = vec![1.0f32; LEN];
+    let ones = TensorView::new(&ones, &[LEN as i64]).unwrap();
+    each_backend(|_| {
+        force_cache_bytes(TINY_CACHES);
+        let mut memory = vec![0.0f32; 2 * LEN + 1];
+        let halves: [_; 2] = memory.split_at_mut(LEN + 1).into();
+        let [da, db] = halves.map(|it| TensorViewMut::new(&mut it[..LEN], &[LEN as i64]).unwrap());
+        divide_backward(ones, ones, ones, Gradient::Write(da), Gradient::Write(db)).unwrap();
+        assert_eq!(memory, [vec![1.0; LEN], vec![0.0], vec![-1.0; LEN]].concat());
+    });
 }
 
 #[test]

@@ -101,15 +101,21 @@ fn a_column_major_input_gives_the_bits_of_a_row_major_one() {
     for (outputs, inputs) in
         [1, 2, 4, 8, 9, 16, 20].into_iter().flat_map(|n| depths.map(|k| (n, k)))
     {
-        let rows = if inputs < 100 { 2100 } else { 70 };
+        let rows = match (inputs, outputs) {
+            (..100, _) => 2100,
+            (400, ..=2) => 410,
+            (1030, ..=2) => 37,
+            _ => 70,
+        };
         let mut random = |len| Vec::from_iter((0..len).map(|_| rng.f32() - 0.5));
         let [weights, bias, x] = [inputs * outputs, outputs, rows * inputs].map(&mut random);
         let by_columns = Vec::from_iter((0..x.len()).map(|at| x[at % rows * inputs + at / rows]));
         let [x_shape, y_shape] = [inputs, outputs].map(|cols| [rows as i64, cols as i64]);
         let strides = [1, rows as i64];
+        let activation =
+            if rng.bool() { Activation::Prelu(&bias) } else { LinearOptions::default().activation };
         each_backend(|_| {
-            let options =
-                LinearOptions { activation: Activation::Prelu(&bias), ..Default::default() };
+            let options = LinearOptions { activation, ..Default::default() };
             let layer = Linear::new(inputs, outputs, &weights, Some(&bias), &options).unwrap();
             let views = [
                 TensorView::strided(&by_columns, 0, &x_shape, &strides),
