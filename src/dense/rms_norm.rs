@@ -122,23 +122,26 @@ fn normalise_sideways<I: Isa>(
         for each in &mut factors[..I::F32::LANES] {
             *each = factor((*each).into(), len, epsilon);
         }
-        // A column that is out of range keeps its inputs for now.
+        // A column that is out of range is left as it is for now, as the output may be an input.
         let factor = I::F32::read(isa, &factors);
         let is_in_range = factor.lt(zero.constant(f32::INFINITY));
+        let all_in_range = Vector::select(is_in_range, zero, factor).sum() == 0.0;
         for position in 0..len {
             let x: I::F32 = x.row(position).load(isa, chunk);
-            let y = match weight {
+            let mut y = match weight {
                 Some(weight) => x * factor * weight.row(position).load(isa, chunk),
                 None => x * factor,
             };
-            out.row(position).store(chunk, Vector::select(is_in_range, y, x));
+            if !all_in_range {
+                y = Vector::select(is_in_range, y, out.row(position).load(isa, chunk));
+            }
+            out.row(position).store(chunk, y);
         }
-        if Vector::select(is_in_range, zero, factor).sum() > 0.0 {
+        if !all_in_range {
             for col in (0..chunk.len()).filter(|&lane| factors[lane] == f32::INFINITY) {
                 let col = chunk.start() + col..chunk.start() + col + 1;
-                let (out, weight) =
-                    (out.col_block(col.clone()), weight.map(|it| it.col_block(col)));
-                normalise_in_f64(out.read_only(), weight, epsilon, out);
+                let weight = weight.map(|it| it.col_block(col.clone()));
+                normalise_in_f64(x.col_block(col.clone()), weight, epsilon, out.col_block(col));
             }
         }
     }

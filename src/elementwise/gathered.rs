@@ -7,8 +7,8 @@ use std::mem;
 
 use arrayvec::ArrayVec;
 
-use super::planes::{Kernel, PART_WORK, THREAD_WORK};
-use super::row::Rows;
+use super::planes::{PART_WORK, THREAD_WORK};
+use super::row::{Kernel, Rows};
 use crate::runtime::{Result, pool, scratch};
 use crate::tensor::{Boxes, Layout, Plan, Selection, Tensor, TensorMut, Tiles, buffer_order};
 use crate::view::{AnyMatrix, AnyMatrixMut, Axis, Matrix, MatrixMut, Shared};

@@ -1,14 +1,13 @@
 //! The gradients of c = a / b: da = dc / b, and db = -dc a / b².
 
 use super::broadcast::Broadcast;
-use super::gradient_sums::{self, Input, Quotients};
+use super::gradient_sums::{self, Quotients};
 use super::operation::{BothGradients, Divide, DivisorGradient};
 use super::pairing::require_vector;
 use super::planned::{run, run_flat};
+use super::sum_kernel::Input;
 use crate::runtime::Result;
-use crate::tensor::{
-    Layout, Operand, Order, Reshaped, Tensor, TensorMut, TensorView, TensorViewMut,
-};
+use crate::tensor::{Layout, Operand, Plan, Tensor, TensorMut, TensorView, TensorViewMut};
 use crate::view::{Axis, Write};
 
 /// The most terms that a sum may have if its tensors only repeat their elements, as a power of 2.
@@ -175,27 +174,29 @@ fn add_along_axis([dc, a, b]: [Tensor; 3], [da, db]: Outputs, axis: usize) -> Re
     let add_to_da = |quotients| divide(dc, b, quotients, Broadcast::AlongAxis(axis));
     let Some(db) = db else { return add_to_da(quotients) };
     let is_apart = |output| ![dc, a, b].iter().any(|input| input.may_overlap(output));
-    let add_to = |sums| {
+    let add_to = |sums: TensorMut| {
         // A da that overlaps an input has to come last, in a pass of its own.
         let (mut due, none) = (quotients, &mut None);
-        add_vector_sums(
-            [dc, a, b],
-            sums,
-            if da.is_some_and(is_apart) { &mut due } else { none },
-            axis,
-        )?;
+        let has_one_stride = |vector: &Layout| vector.as_plane(0).is_some();
+        if has_one_stride(b.layout) && has_one_stride(sums.layout) {
+            let quotients = if da.is_some_and(is_apart) { &mut due } else { none };
+            add_vector_sums([dc, a, b], sums, quotients, axis)?;
+        } else {
+            add_vector_sums_by_runs([dc, a, b], sums, axis)?;
+        }
         add_to_da(due)
     };
-    if is_apart(db) && db.layout.as_plane(0).is_some() {
+    if is_apart(db) {
         return add_to(db);
     }
-    // The sums wait in a copy until all inputs are read. It also has one stride.
+    // The sums wait in a copy until all inputs are read.
     let mut db_spare = None;
     let sums = db.read_only().copy_to(&mut db_spare)?;
     add_to(sums).map(|()| db.assign(sums.read_only()))
 }
 
-/// Adds the gradient of `b`, which is a vector along `axis`. One stride steps through `db`.
+/// Adds the gradient of `b`, which is a vector along `axis`. One stride steps through it, and one
+/// through `db`.
 #[inline(never)]
 fn add_vector_sums(
     [dc, a, b]: [Tensor; 3],
@@ -203,9 +204,6 @@ fn add_vector_sums(
     quotients: &mut Option<Quotients>,
     axis: usize,
 ) -> Result<()> {
-    let axes = Order::from_iter(0..b.layout.axes.len());
-    let b = Reshaped::input(b, &axes, &|layout| layout.merge_first(axes.len()))?;
-    let b = b.tensor();
     let spread = |vector: &Layout| {
         let axes = dc.layout.extents().map(|extent| Axis { extent, stride: 0 }).collect();
         let mut layout = Layout { origin: vector.origin, axes };
@@ -214,6 +212,29 @@ fn add_vector_sums(
     };
     let (in_b, in_db) = (&spread(b.layout), &spread(db.layout));
     gradient_sums::add(Input::Divisor, [dc, a, b.viewed_as(in_b)], db.viewed_as(in_db), quotients)
+}
+
+/// The same if no one stride steps through `b` or `db`. Each of their runs is a vector of its own.
+#[inline(never)]
+fn add_vector_sums_by_runs([dc, a, b]: [Tensor; 3], db: TensorMut, axis: usize) -> Result<()> {
+    let (in_dc, in_a) = (&dc.layout.select(&[axis]), &a.layout.select(&[axis]));
+    let mut plan = Plan::new([in_dc, in_a, b.layout, db.layout]);
+    let run = plan.take_long(0, usize::MAX);
+    let mut outcome = Ok(());
+    let slices = &mut [dc.layout.clone(), a.layout.clone(), dc.layout.clone(), dc.layout.clone()];
+    for (tensor, slice) in slices.iter_mut().enumerate() {
+        slice.axes.iter_mut().filter(|_| tensor >= 2).for_each(|axis| axis.stride = 0);
+        slice.axes[axis] = run.axis(tensor);
+    }
+    plan.for_each(|origins| {
+        slices.iter_mut().zip(origins).for_each(|(slice, origin)| slice.origin = origin);
+        let inputs = [dc.viewed_as(&slices[0]), a.viewed_as(&slices[1]), b.viewed_as(&slices[2])];
+        if outcome.is_ok() {
+            outcome =
+                gradient_sums::add(Input::Divisor, inputs, db.viewed_as(&slices[3]), &mut None);
+        }
+    });
+    outcome
 }
 
 /// `a` and `b` broadcast to `dc`, and no input overlaps an output. The gradients are added to the

@@ -8,31 +8,16 @@
 
 use std::ops::Range;
 
-use super::operation::quotient_gradients;
 use super::planes::THREAD_WORK;
-use super::row::PREFETCH_BYTES;
-use crate::isa::{Isa, LINE, Vector, dispatch};
+use super::row::LANES;
+use super::sum_kernel::{Block, GROUP, Input, Sums};
+use crate::isa::LINE;
 use crate::runtime::{Result, pool, scratch, sort_few_by_key};
 use crate::tensor::{Layout, Tensor, TensorMut, Tiles, Unfolded, buffer_order, padded};
-use crate::vector::CompensatedSum;
-use crate::view::{
-    Chunk, Dtype, Matrix, MatrixMut, Read, Shared, SpanMut, Working, blocks, for_each_chunk,
-};
+use crate::view::{Dtype, Matrix, MatrixMut, Shared, Working};
 
 /// The most elements of a tile that is copied. The copies stay in L2.
 const TILE: usize = 8192;
-/// The lanes of a vector.
-const LANES: usize = 16;
-/// The most terms that a SIMD lane adds in a row. Along a sum, as many such groups are then added, and
-/// all further additions are compensated.
-const GROUP: usize = 16;
-
-/// An input of c = a / b.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Input {
-    Dividend,
-    Divisor,
-}
 
 /// Where dc / b goes, which is the gradient of a dividend that is not broadcast. It overlaps no other
 /// tensor.
@@ -46,7 +31,8 @@ pub struct Quotients<'a> {
 /// Adds the gradient `of` an input. The tensors are dc, a and b. They and the `gradient` are broadcast
 /// to one shape, which is not empty, and the gradient overlaps none of them.
 ///
-/// The divisor's sums also compute the `quotients` and take them, if that is faster than another pass.
+/// The divisor's sums also write the `quotients`, if that is faster than another pass. They then set them
+/// to `None`.
 #[inline(never)]
 pub fn add(
     of: Input,
@@ -69,7 +55,10 @@ pub fn add(
     let has_rows = |tiles: &Tiles, layout: &Layout| {
         let tile = &mut Layout::default();
         tiles.select(0, layout, tile);
+        // The first tile stands for the smaller ones at the edges only if all are ranges.
         tile.as_plane(kept).is_some_and(|axes| axes[usize::from(!across)].is_contiguous())
+            && tiles.are_ranges(0..kept)
+            && tiles.are_ranges(kept..order.len())
     };
     let is_direct = grow(tiles, [0..kept, kept..order.len()], across, &|tiles| {
         matches!(dc.dtype, Dtype::F32 | Dtype::F64)
@@ -209,7 +198,7 @@ impl<'a> Call<'a> {
                 tiles.select(first, self.gradient.layout, tile);
                 tile.axes.truncate(self.kept);
                 self.part(self.gradient.read_only(), tile, true).read(vector, spare);
-                sums.apply_to_divisors(self.of);
+                sums.apply_to(self.of, vector);
                 self.part(self.gradient, tile, true).write(vector, spare);
             }
         })
@@ -262,126 +251,5 @@ impl<'a> Call<'a> {
         across: bool,
     ) -> Unfolded<'a, 'tile, Access> {
         Unfolded::new(whole, tile, self.kept, across)
-    }
-}
-
-/// A tile as the kernel takes it, with contiguous rows.
-#[derive(Clone, Copy)]
-struct Block<'a, W> {
-    /// dc, and the other input.
-    terms: [Matrix<'a, Read, W>; 2],
-    /// The divisor's sums store dc / b plus the `addends` here. That hides behind the divisions, so
-    /// quotients that are not wanted go to one row of scratch.
-    quotients: MatrixMut<'a, W>,
-    addends: Matrix<'a, Read, W>,
-}
-
-impl<W: Working> Block<'_, W> {
-    #[inline(always)]
-    fn part(&self, rows: Range<usize>, cols: Range<usize>) -> Self {
-        let Self { terms: [dc, other], quotients, addends } = *self;
-        Self {
-            terms: [dc.block(rows.clone(), cols.clone()), other.block(rows.clone(), cols.clone())],
-            quotients: quotients.block(rows.clone(), cols.clone()),
-            addends: addends.block(rows, cols),
-        }
-    }
-
-    /// The terms of a chunk of a row, which has the divisors `b`. The divisor's gradient is minus the
-    /// sum of its terms.
-    #[inline(always)]
-    fn terms<V: Vector<W>>(self, of: Input, row: usize, chunk: Chunk, b: V) -> V {
-        let (isa, [dc, other]) = (b.isa(), self.terms);
-        let (dc, other): (V, V) = (dc.row(row).load(isa, chunk), other.row(row).load(isa, chunk));
-        if of == Input::Dividend {
-            return dc / other;
-        }
-        let [by_a, minus_by_b] = quotient_gradients([dc, other, b]);
-        self.quotients.row(row).prefetch(chunk.start() + PREFETCH_BYTES / size_of::<W>());
-        self.quotients.row(row).store(chunk, by_a + self.addends.row(row).load(isa, chunk));
-        minus_by_b
-    }
-}
-
-/// The divisors and the compensated sums of a strip. The sums are padded to whole vectors.
-#[derive(Clone, Copy)]
-struct Sums<'a, W> {
-    divisors: SpanMut<'a, W>,
-    totals: SpanMut<'a, W>,
-    excesses: SpanMut<'a, W>,
-    /// The sums of the latest block.
-    partial: SpanMut<'a, W>,
-}
-
-impl<W: Working> Sums<'_, W> {
-    /// Adds the terms of a tile. If `across`, each of its columns belongs to one sum, and otherwise each
-    /// row does.
-    fn add(&self, of: Input, tile: &Block<W>, across: bool) {
-        let (rows, cols) = (0..tile.terms[0].rows(), 0..tile.terms[0].cols());
-        let (all, size) = if across { (&rows, GROUP) } else { (&cols, GROUP * GROUP * LANES) };
-        for terms in blocks(all.clone(), size) {
-            let block = &if across {
-                tile.part(terms, cols.clone())
-            } else {
-                tile.part(rows.clone(), terms)
-            };
-            match of {
-                Input::Divisor => dispatch!(|isa| self.add_on(isa, Input::Divisor, *block, across)),
-                Input::Dividend => {
-                    dispatch!(|isa| self.add_on(isa, Input::Dividend, *block, across))
-                }
-            }
-        }
-    }
-
-    /// [`Self::add`] with one compensated addition to each sum.
-    #[inline(always)]
-    fn add_on<I: Isa>(self, isa: I, of: Input, block: Block<W>, across: bool) {
-        let (rows, cols) = (block.terms[0].rows(), block.terms[0].cols());
-        let (block, lanes) = (block.part(0..rows, 0..cols), W::Widest::<I>::LANES);
-        let zero = W::Widest::<I>::zero(isa);
-        if across {
-            // Go row by row, because the cache lines of a column may all fall into one set.
-            self.partial.clear(isa);
-            for row in 0..rows {
-                for_each_chunk!(lanes, cols, |chunk| {
-                    let b: W::Widest<I> = self.divisors.load_or(isa, chunk, 1.0);
-                    let terms = block.terms(of, row, chunk, b);
-                    // Whole registers pass from a store to the next load sooner than masked ones.
-                    let whole = Chunk::at(chunk.start(), lanes);
-                    self.partial.store(whole, terms + self.partial.load(isa, whole));
-                });
-            }
-        } else {
-            for row in 0..rows {
-                let (b, mut sum) = (zero.constant(self.divisors.get(row)), W::X16::<I>::zero(isa));
-                for cols in blocks(0..cols, GROUP * LANES) {
-                    let mut group = [W::zeroed(); LANES];
-                    for_each_chunk!(lanes, cols.len(), |chunk| {
-                        let terms = block.terms(of, row, chunk.moved_by(cols.start), b);
-                        // Mask the lanes past the end. With a divisor of 0, their terms would be NaN.
-                        let terms =
-                            Vector::select(W::Widest::<I>::first(isa, chunk.len()), terms, zero);
-                        let sums =
-                            &mut group[if lanes < LANES { chunk.start() % LANES } else { 0 }..];
-                        (terms + Vector::read(isa, sums)).write(sums);
-                    });
-                    sum = sum + Vector::read(isa, &group);
-                }
-                self.partial.set(row, sum.sum());
-            }
-        }
-        for chunk in Chunk::split(lanes, self.partial.len()).0 {
-            let term: W::Widest<I> = self.partial.load(isa, chunk);
-            CompensatedSum::add_to(self.totals, self.excesses, chunk, term);
-        }
-    }
-
-    /// Turns the old gradient, which has replaced the divisors, into the new one.
-    fn apply_to_divisors(self, of: Input) {
-        for index in 0..self.divisors.len() {
-            let (old, total) = (self.divisors.get(index), self.totals.get(index));
-            self.divisors.set(index, if of == Input::Divisor { old - total } else { old + total });
-        }
     }
 }

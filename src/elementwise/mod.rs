@@ -4,12 +4,15 @@
 //! [`pairing`], and send small contiguous tensors down a fast path of [`contiguous`]. All others are
 //! [`planned`]: [`broadcast`] restates them as layouts with equally many elements, the planner turns
 //! those into planes, and [`planes`] cuts a plane into contiguous pieces for the [`row`] kernel.
-//! Tensors that have no large plane in common are [`gathered`] instead.
+//! Tensors that have no good plane in common are [`gathered`] instead. The gradient of an input that is
+//! broadcast comes from [`gradient_sums`].
 //!
-//! An element's result depends on its operands alone, so no route changes a bit.
+//! An element's result depends on its operands alone, so no route changes a bit. Only the order in which
+//! the [`sum_kernel`] adds follows the layouts.
 
 mod arithmetic;
 mod broadcast;
+mod buffers;
 mod combine;
 mod contiguous;
 mod gathered;
@@ -20,6 +23,7 @@ mod pairing;
 mod planes;
 mod planned;
 mod row;
+mod sum_kernel;
 
 pub use arithmetic::{Arithmetic, add, apply, divide, multiply, subtract};
 pub use combine::Combination;

@@ -4,8 +4,8 @@ use std::array::from_fn;
 
 use super::broadcast::Broadcast;
 use super::operation::Operation;
-use super::planes::{self, Kernel};
-use super::{gathered, row};
+use super::row::{self, Kernel};
+use super::{gathered, planes};
 use crate::runtime::Result;
 use crate::tensor::{Order, Plan, Tensor, TensorMut};
 use crate::view::{Dtype, with_float};

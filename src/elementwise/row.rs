@@ -28,6 +28,13 @@ pub struct Rows<'a, const OUTPUTS: usize, const INPUTS: usize> {
     pub streamed: bool,
 }
 
+/// The row kernel for one operation and one element type.
+#[derive(Clone, Copy)]
+pub struct Kernel<'a, const OUTPUTS: usize, const INPUTS: usize> {
+    pub compute: &'a (dyn Fn(&Rows<OUTPUTS, INPUTS>) + Sync),
+    pub reads_outputs: bool,
+}
+
 /// Computes the outputs, whose elements are `T`.
 #[inline]
 pub fn compute<T: Stored, const OUTPUTS: usize, const INPUTS: usize>(

@@ -4,8 +4,8 @@
 //! here a vector of its own, which takes every sixteenth column. All are then added by the tree of
 //! [`Vector::sum`]. There are two ways to go through A:
 //!
-//! - A *stream* reads whole columns, a few at a time, and keeps the sums in L1. That suits a B of one or two
-//!   columns, with which the time goes to reading A.
+//! - A *stream* reads whole columns, a few at a time, and keeps the sums in L1. That suits a B of
+//!   one or two columns, with which the time goes to reading A.
 //! - A *strip* is a few rows of A. Four of its sums at a time are in registers.
 
 use std::ops::Range;

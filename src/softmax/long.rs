@@ -13,10 +13,13 @@ use crate::math::Exponential;
 use crate::runtime::pool::{self, Threads};
 use crate::runtime::{Result, scratch};
 use crate::vector::CompensatedSum;
-use crate::view::{Shared, SpanMut, blocks};
+use crate::view::{AnyMatrix, Matrix, Shared, SpanMut, blocks};
 
 /// The elements of a piece, which fits in L2. A row of more elements is *long*.
 pub const PIECE: usize = 128 * along::BLOCK;
+/// The longest row of another type or layout that is copied whole, as the logits of a vocabulary can be.
+/// Piece by piece, each pass would convert it again, and the last would compute its terms again.
+const HELD: usize = 5 * PIECE;
 /// The pieces that threads share at a time.
 const ROUND: usize = 256;
 /// How many elements ahead the input is prefetched.
@@ -40,9 +43,17 @@ fn in_passes<W: Exponential>(
         kernel(piece, 1, &piece.prefetchers_along(PREFETCH_DISTANCE), &mut passes);
         passes
     };
-    let len = row.output.cols();
-    let buffer_len =
-        if row.direct::<W>().is_some() { 0 } else { Buffers::<W>::len(PIECE, forward) };
+    let (len, is_direct) = (row.output.cols(), row.direct::<W>().is_some());
+    if forward && !is_direct && len <= HELD && threads.most() == 1 {
+        return scratch::with(len, |scratch: &mut [W]| {
+            let copy = AnyMatrix::from(Matrix::dense(scratch, 1, len));
+            row.inputs[0].copy_to(copy);
+            in_passes(&Operands::in_place(copy), threads, [forward, keeps_terms], kernel)?;
+            copy.read_only().copy_to(row.output);
+            Ok(())
+        })?;
+    }
+    let buffer_len = if is_direct { 0 } else { Buffers::<W>::len(PIECE, forward) };
 
     // One pass over the row. `piece` computes a number for each piece, and `fold` combines those in
     // order.

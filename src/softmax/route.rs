@@ -108,8 +108,9 @@ impl Route {
         matches!(self, Self::Across | Self::Short(_))
     }
 
-    /// The most rows of a tile, if gathering them pays: the plan has several loops over them, of which the innermost
-    /// is short, or jumps about in an input. `along` is as for [`Self::take_rows`].
+    /// The most rows of a tile, if gathering them pays: the plan has several loops over them, of
+    /// which the innermost is short, or jumps about in an input. `along` is as for
+    /// [`Self::take_rows`].
     #[inline]
     pub fn gathered_rows(self, plan: &Plan<3>, along: [Axis; 3]) -> Option<usize> {
         let &Loop { extent: rows, strides } = plan.loops().first()?;

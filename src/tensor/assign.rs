@@ -1,4 +1,4 @@
-//! Copying one tensor to another, clearing one, and prefetching one.
+//! Copying one tensor to another, and clearing one.
 
 use arrayvec::ArrayVec;
 use bytemuck::Pod;
@@ -31,7 +31,7 @@ impl TensorMut<'_> {
         let is_transposed = plan.loops().iter().any(is_closer);
         let rows = plan.take_long(1, if is_transposed { least } else { 4 * least });
         if rows.extent * cols.extent < LARGE_PLANE && plan.steps() > 4 {
-            return self.assign_by_table(source, [cols, rows], plan);
+            return self.assign_by_table(source, [cols, rows], &mut plan);
         }
         plan.for_each(|[first, from]| {
             let to = self.plane(first, rows.axis(0), cols.axis(0));
@@ -54,7 +54,7 @@ impl TensorMut<'_> {
     /// For many short axes. The offsets that the `inner` loops and some more of the plan's visit are
     /// listed once, and the other loops copy by that list.
     #[inline(never)]
-    fn assign_by_table(self, source: Tensor, inner: [Loop<2>; 2], mut plan: Plan<2>) {
+    fn assign_by_table(self, source: Tensor, inner: [Loop<2>; 2], plan: &mut Plan<2>) {
         let mut table = ArrayVec::<[usize; 2], TABLE>::from_iter([[0; 2]]);
         let extend = |table: &mut ArrayVec<_, TABLE>, by: Loop<2>| {
             let len = table.len();
@@ -83,19 +83,6 @@ impl TensorMut<'_> {
         let (zero, layout) = (Span::from(&[0u64][..]).bytes(), Layout::default());
         let layout = &layout.broadcast_like(self.layout);
         self.assign(Tensor { memory: zero, dtype: self.dtype, layout });
-    }
-}
-
-impl Tensor<'_> {
-    /// Prefetches a tile of a large tensor, if it lies in short runs.
-    #[inline(never)]
-    pub fn prefetch(self) {
-        let layout = &self.layout.without_repeats();
-        let mut plan = Plan::new([layout; 2]);
-        let (cols, rows) = (plan.take_innermost(0).axis(0), plan.take_innermost(0).axis(0));
-        if rows.extent * cols.extent >= 2 * LONG {
-            plan.for_each(|[origin, _]| self.plane(origin, rows, cols).prefetch());
-        }
     }
 }
 

@@ -5,10 +5,10 @@ use std::ops::Range;
 use arrayvec::ArrayVec;
 
 use super::{Layout, MAX_RANK};
-use crate::view::Axis;
+use crate::view::{Axis, ELEMENT_BITS};
 
-/// Every loop has an extent of at least 2, and their product fits an `isize`.
-const MAX_LOOPS: usize = isize::BITS as usize - 1;
+/// Every loop has an extent of at least 2, and their product is the elements of a tensor.
+const MAX_LOOPS: usize = ELEMENT_BITS as usize;
 
 /// One loop, with its stride in each of `N` tensors.
 #[derive(Clone, Copy)]

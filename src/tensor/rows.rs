@@ -81,7 +81,7 @@ pub fn for_rows(
     let strided = (0..=inputs.len()).find(|&index| cols[index].stride.unsigned_abs() > 1);
     let fewest = if takes_any && strided.is_some() { 2 } else { 8 };
     let rows = plan.take_long(strided.unwrap_or(0), (LEAST_PIECE / cols[0].extent).max(fewest));
-    let is_column_major = rows.axis(1).stride.unsigned_abs() < cols[1].stride.unsigned_abs();
+    let is_column_major = (1..cols[1].stride.abs()).contains(&rows.strides[1].abs());
     let (kernel, sideways) = match needs {
         Needs::WholeRowsOrColumns(other) if is_column_major && rows.extent >= LINE => (other, true),
         _ => (kernel, false),

@@ -18,7 +18,7 @@ use std::ops::Range;
 
 use arrayvec::ArrayVec;
 
-use super::{Layout, MAX_RANK, Order};
+use super::{Layout, MAX_RANK, Order, Plan, Tensor};
 use crate::runtime::sort_few_by_key;
 
 /// The elements of a row that fill a vector.
@@ -62,6 +62,15 @@ impl Tiles {
         self.0[axes].iter().map(|cut| cut.extent.div_ceil(cut.tile)).product()
     }
 
+    /// Whether each tile's positions on these `axes` follow each other in row-major order.
+    pub fn are_ranges(&self, axes: Range<usize>) -> bool {
+        self.0[axes]
+            .iter()
+            .skip_while(|cut| cut.tile == 1)
+            .skip(1)
+            .all(|cut| cut.tile == cut.extent)
+    }
+
     /// Doubles the tiles along one of these `axes`, or returns false if they span them all.
     pub fn double(&mut self, axes: Range<usize>) -> bool {
         let partial = self.0[axes].iter_mut().rev().filter(|cut| cut.tile < cut.extent);
@@ -94,6 +103,19 @@ impl Tiles {
                 tile.origin = axis.advance(tile.origin, first);
                 axis.extent = cut.tile.min(cut.extent - first);
             }
+        }
+    }
+}
+
+impl Tensor<'_> {
+    /// Prefetches a tile of a large tensor, if it lies in short runs.
+    #[inline(never)]
+    pub fn prefetch(self) {
+        let layout = &self.layout.without_repeats();
+        let mut plan = Plan::new([layout; 2]);
+        let (cols, rows) = (plan.take_innermost(0).axis(0), plan.take_innermost(0).axis(0));
+        if rows.extent * cols.extent >= 2 * LONG {
+            plan.for_each(|[origin, _]| self.plane(origin, rows, cols).prefetch());
         }
     }
 }

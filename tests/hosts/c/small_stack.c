@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include <lanekit/attention.h>
 #include <lanekit/hpt.h>
 #include <lanekit/niutensor.h>
 
@@ -29,6 +30,26 @@ static void gather_short_axes(void) {
     CHECK(nts_Sum(&a, &dc, &da, 1) == LK_OK);
     CHECK(nts_DivDimBackward(&a, &b, &dc, &da, &db, 4) == LK_OK);
     CHECK(hpt_softmax_backward(&a, &dc, &da, 4) == LK_OK);
+    CHECK(lk_rms_norm(&dc, &b, 1, &da) == LK_OK);
+
+    /* An output that is also an input makes copies and passes of their own. */
+    CHECK(nts_DivBackward(&a, &da, &dc, &da, &dc) == LK_OK);
+    CHECK(nts_DivDimBackward(&a, &b, &dc, &a, &b, 4) == LK_OK);
+
+    /* So does a vector that no one stride steps through. */
+    int64_t merged[] = {3, 3, 3, 9, 3, 3, 3}, square[] = {3, 3}, across[] = {1, 3};
+    int64_t merged_columns[] = {1, 3, 9, 27, 243, 729, 2187};
+    static float squares[2][9];
+    LkTensor parts[] = {a, b, dc, db};
+    parts[0].ndim = parts[2].ndim = AXES - 1, parts[0].shape = parts[2].shape = merged;
+    parts[1].ndim = parts[3].ndim = 2, parts[1].shape = parts[3].shape = square;
+    parts[1].data = squares[0], parts[3].data = squares[1];
+    parts[1].strides = across, parts[2].strides = merged_columns;
+    CHECK(nts_DivDimBackward(parts, parts + 1, parts + 2, NULL, parts + 3, 3) == LK_OK);
+
+    int64_t period[AXES] = {3, 3, 3, 3, 2, 3, 3, 3};
+    dc.shape = period;
+    CHECK(nts_Div(&a, &dc, &da, 1, 4) == LK_OK);
 }
 
 static void *call_everything(void *unused) {

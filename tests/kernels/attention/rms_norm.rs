@@ -75,6 +75,8 @@ fn rows_of_every_magnitude_and_rows_that_are_not_finite() {
                     let x = Strided::dense(Dtype::F32, &shape, &rows);
                     let by_columns = x.arranged(Arrangement::COLUMN_MAJOR);
                     check(&x, weight, epsilon, &x);
+                    let weights = seeded_f32(&shape, 4).arranged(Arrangement::COLUMN_MAJOR);
+                    check(&by_columns, Some(&weights), epsilon, &weights);
                     check(&by_columns, weight, epsilon, &by_columns);
                 }
             }
@@ -143,14 +145,14 @@ fn the_output_may_overlap_either_input() {
 
 #[test]
 fn a_row_has_the_same_bits_alone_in_any_layout_and_on_any_threads() {
-    let (x, weight) = (seeded_f32(&[70, 100], 1), seeded_f32(&[100], 2));
+    let (x, weight) = (seeded_f32(&[150, 100], 1), seeded_f32(&[100], 2));
     let run = |x: &Strided, layout| {
         let out = Strided::unwritten(Dtype::F32, x.shape(), layout);
         assert_ok(status(x, Some(&weight), 1e-5, &out));
         out.floats()
     };
     each_backend(|_| {
-        let alone = (0..70).flat_map(|row| run(&x.slice(0, row..row + 1), Arrangement::IMPLICIT));
+        let alone = (0..150).flat_map(|row| run(&x.slice(0, row..row + 1), Arrangement::IMPLICIT));
         let alone = Vec::from_iter(alone);
         for layouts @ [from, to] in Arrangement::PAIRS {
             let (x, what) = (x.arranged(from), format_args!("{layouts:?}"));

@@ -148,6 +148,21 @@ fn gradients_of_rows_of_each_length() {
 }
 
 #[test]
+fn gradients_of_a_vector_of_several_axes() {
+    let backward = Backward::DivDim(1);
+    each_backend(|_| {
+        for layouts @ [from, to] in Arrangement::PAIRS {
+            let mut tensors = backward.seeded(Dtype::F32, &[3, 20, 7], layouts);
+            for (index, layout) in [(1, from), (4, to)] {
+                tensors[index] =
+                    Strided::new(Dtype::F32, &[4, 5], layout, &tensors[index].values());
+            }
+            backward.check_both(&tensors);
+        }
+    });
+}
+
+#[test]
 fn large_rows_and_periods_around_the_size_of_the_buffer() {
     each_backend(|_| {
         for (dtype, len) in [(Dtype::F16, 131_073), (Dtype::F64, 65_537)] {

@@ -127,6 +127,20 @@ fn large_quotients_in_several_tiles() {
     });
 }
 
+/// The first 64 columns of these windows lie without gaps, but the other 36 do not.
+#[test]
+fn gradients_of_windows_that_overlap() {
+    let (ones, shape) = (vec![1.0f32; 16 * 548], [16, 8, 100]);
+    let windows = TensorView::strided(&ones, 0, &shape, &[548, 64, 1]).unwrap();
+    let b = TensorView::strided(&ones, 0, &shape[1..], &[1, 8]).unwrap();
+    each_backend(|_| {
+        let mut sums = [0.0f32; 800];
+        let db = TensorViewMut::strided(&mut sums, 0, &shape[1..], &[1, 8]).unwrap();
+        divide_backward(windows, b, windows, Gradient::Skip, Gradient::Write(db)).unwrap();
+        assert_eq!(sums, [-16.0; 800]);
+    });
+}
+
 /// Stores past the caches need aligned rows, and two outputs need not be aligned alike.
 #[test]
 fn large_gradients_that_exceed_the_caches() {
