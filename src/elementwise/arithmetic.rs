@@ -38,7 +38,7 @@ impl Arithmetic {
             Self::Multiply { out_scale } => {
                 apply(Multiply { alpha: round(out_scale) }, a, b, out, pairing)
             }
-            Self::Add { b_scale } => apply(Add { beta: round(b_scale) }, a, b, out, pairing),
+            Self::Add { b_scale } => apply(Add::new(round(b_scale)), a, b, out, pairing),
         }
     }
 }

@@ -16,6 +16,12 @@ pub trait Operation<const OUTPUTS: usize = 1, const INPUTS: usize = 2>: Copy + S
         false
     }
 
+    /// An operation that gives the same bits with its two inputs swapped, if there is one.
+    #[inline(always)]
+    fn swapped(self) -> Option<Self> {
+        None
+    }
+
     /// The new outputs, given the old ones if they are needed.
     fn apply<W: Real, V: Vector<W>>(
         self,
@@ -32,7 +38,7 @@ fn scale<W: Real>(scale: f64) -> W {
 
 /// Defines c = a `$operator` b + `alpha` c.
 macro_rules! accumulating {
-    ($(#[$doc:meta] $name:ident: $operator:tt)*) => {$(
+    ($(#[$doc:meta] $name:ident: $operator:tt, commutes: $commutes:literal;)*) => {$(
         #[$doc]
         /// With an `alpha` of zero it is one IEEE operation, and the old c is not read.
         #[derive(Clone, Copy)]
@@ -44,6 +50,11 @@ macro_rules! accumulating {
             #[inline(always)]
             fn reads_outputs(self) -> bool {
                 self.alpha != 0.0
+            }
+
+            #[inline(always)]
+            fn swapped(self) -> Option<Self> {
+                $commutes.then_some(self)
             }
 
             #[inline(always)]
@@ -59,22 +70,37 @@ macro_rules! accumulating {
 
 accumulating! {
     /// c = a / b + `alpha` c.
-    Divide: /
+    Divide: /, commutes: false;
     /// c = a b + `alpha` c.
-    Multiply: *
+    Multiply: *, commutes: true;
 }
 
 /// c = a + `beta` b. With a `beta` of 1 or -1 it is one IEEE operation, and with zero b has no
 /// effect.
 #[derive(Clone, Copy)]
 pub struct Add {
-    pub beta: f64,
+    /// What a is multiplied by: 1, or -1 in a subtraction that was swapped.
+    sign: f64,
+    beta: f64,
+}
+
+impl Add {
+    #[inline(always)]
+    pub fn new(beta: f64) -> Self {
+        Self { sign: 1.0, beta }
+    }
 }
 
 impl Operation for Add {
     #[inline(always)]
+    fn swapped(self) -> Option<Self> {
+        (self.beta.abs() == 1.0).then_some(Self { sign: self.beta, beta: self.sign })
+    }
+
+    #[inline(always)]
     fn apply<W: Real, V: Vector<W>>(self, [a, b]: [V; 2], _: Option<[V; 1]>) -> [V; 1] {
-        [if self.beta == 0.0 { a } else { b.mul_add(b.constant(scale(self.beta)), a) }]
+        let (sign, beta) = (a.constant(W::nearest(self.sign)), b.constant(scale(self.beta)));
+        [if self.beta == 0.0 { a } else { b.mul_add(beta, a * sign) }]
     }
 }
 

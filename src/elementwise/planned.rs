@@ -28,7 +28,12 @@ pub fn run(
         return with_kernel(operation, c.dtype, &|kernel| by_periods(kernel, [a, b], c));
     }
     broadcast.for_each_piece([c.layout, a.layout, b.layout], &mut |[in_c, in_a, in_b]| {
-        let inputs = [a.viewed_as(in_a), b.viewed_as(in_b)];
+        let (a, b) = (a.viewed_as(in_a), b.viewed_as(in_b));
+        // The kernel can repeat only its last input without a buffer.
+        let (operation, inputs) = match operation.swapped() {
+            Some(swapped) if in_a.repeats() > in_b.repeats() => (swapped, [b, a]),
+            _ => (operation, [a, b]),
+        };
         run_flat::<1, 2, 3>(operation, [c.viewed_as(in_c)], inputs)
     })
 }

@@ -64,6 +64,11 @@ impl Layout {
         })
     }
 
+    /// How often the layout visits each of its elements.
+    pub fn repeats(&self) -> usize {
+        self.axes.iter().filter(|axis| axis.stride == 0).map(|axis| axis.extent).product()
+    }
+
     /// The axis along which the elements lie closest, if there are several.
     pub fn innermost(&self) -> Option<usize> {
         let moves = |&index: &usize| self.axes[index].extent > 1 && self.axes[index].stride != 0;

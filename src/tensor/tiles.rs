@@ -44,7 +44,7 @@ impl Tiles {
         let unit = |extent| Cut { extent, tile: 1, stride: usize::MAX };
         let mut tiles = Self(layouts[0].extents().map(unit).collect());
         for layout in layouts {
-            let repeats = repeats(layout);
+            let repeats = layout.repeats();
             for (cut, axis) in tiles.0.iter_mut().zip(&layout.axes).filter(|it| it.1.stride != 0) {
                 cut.stride = cut.stride.min(axis.stride.unsigned_abs().saturating_mul(repeats));
             }
@@ -130,14 +130,14 @@ pub fn buffer_order(layouts: &[&Layout]) -> Order {
         let own = layout.innermost();
         let agreeing = layouts.iter().filter(|other| other.innermost() == own).count();
         (
-            repeats(layout),
+            layout.repeats(),
             Reverse(agreeing * own.map_or(0, |axis| layout.axes[axis].extent.min(LONG))),
         )
     };
     let leader = layouts.iter().copied().min_by_key(rank).expect("there is a layout");
     let mut order = leader.order_with_first(Order::new());
     let disagrees =
-        |other: &&Layout| repeats(other) < LONG && other.innermost() != leader.innermost();
+        |other: &&Layout| other.repeats() < LONG && other.innermost() != leader.innermost();
     if let Some(other) = layouts.iter().copied().find(disagrees) {
         let (mut outer, mut len) = (order.len(), 1);
         while outer > 0 && len < LONG {
@@ -148,9 +148,4 @@ pub fn buffer_order(layouts: &[&Layout]) -> Order {
         sort_few_by_key(&mut order[..outer], |axis| Reverse(stride(axis)));
     }
     order
-}
-
-/// How often a layout visits each of its elements.
-fn repeats(layout: &Layout) -> usize {
-    layout.axes.iter().filter(|axis| axis.stride == 0).map(|axis| axis.extent).product()
 }

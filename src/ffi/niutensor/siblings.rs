@@ -84,7 +84,7 @@ pub unsafe extern "C" fn nts_Sum(
     c: *const LkTensor,
     beta: f32,
 ) -> LkStatus {
-    call(&const { Names::new("nts_Sum", "c") }, a, b, c, Add { beta: beta.into() }, Pairing::Flat)
+    call(&const { Names::new("nts_Sum", "c") }, a, b, c, Add::new(beta.into()), Pairing::Flat)
 }
 
 /// `nts_Sum` with `a` as the output.
@@ -95,7 +95,7 @@ pub unsafe extern "C" fn nts_Sum(
 /// - Reads `b`: a tensor.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nts_SumMe(a: *const LkTensor, b: *const LkTensor, beta: f32) -> LkStatus {
-    call(&const { Names::new("nts_SumMe", "a") }, a, b, a, Add { beta: beta.into() }, Pairing::Flat)
+    call(&const { Names::new("nts_SumMe", "a") }, a, b, a, Add::new(beta.into()), Pairing::Flat)
 }
 
 /// `c = a + beta * b`, with the shapes of `nts_DivDim`.
@@ -115,7 +115,7 @@ pub unsafe extern "C" fn nts_SumDim(
         a,
         b,
         c,
-        Add { beta: beta.into() },
+        Add::new(beta.into()),
         Pairing::Vector(n),
     )
 }
@@ -133,14 +133,7 @@ pub unsafe extern "C" fn nts_Sub(
     c: *const LkTensor,
     beta: f32,
 ) -> LkStatus {
-    call(
-        &const { Names::new("nts_Sub", "c") },
-        a,
-        b,
-        c,
-        Add { beta: (-beta).into() },
-        Pairing::Flat,
-    )
+    call(&const { Names::new("nts_Sub", "c") }, a, b, c, Add::new((-beta).into()), Pairing::Flat)
 }
 
 /// `nts_Sub` with `a` as the output.
@@ -151,14 +144,7 @@ pub unsafe extern "C" fn nts_Sub(
 /// - Reads `b`: a tensor.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nts_SubMe(a: *const LkTensor, b: *const LkTensor, beta: f32) -> LkStatus {
-    call(
-        &const { Names::new("nts_SubMe", "a") },
-        a,
-        b,
-        a,
-        Add { beta: (-beta).into() },
-        Pairing::Flat,
-    )
+    call(&const { Names::new("nts_SubMe", "a") }, a, b, a, Add::new((-beta).into()), Pairing::Flat)
 }
 
 /// `c = a - beta * b`, with the shapes of `nts_DivDim`.
@@ -178,7 +164,7 @@ pub unsafe extern "C" fn nts_SubDim(
         a,
         b,
         c,
-        Add { beta: (-beta).into() },
+        Add::new((-beta).into()),
         Pairing::Vector(n),
     )
 }

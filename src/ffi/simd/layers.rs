@@ -42,7 +42,7 @@ pub unsafe extern "C" fn SimdSynetAddBias(
     format: SimdTensorFormatType,
 ) {
     let inputs = [("dst", dst.cast_const()), ("bias", bias)];
-    per_channel("SimdSynetAddBias", Add { beta: 1.0 }, inputs, [channels, spatial], dst, format)
+    per_channel("SimdSynetAddBias", Add::new(1.0), inputs, [channels, spatial], dst, format)
 }
 
 /// # Safety
