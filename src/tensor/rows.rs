@@ -78,8 +78,13 @@ pub fn for_rows(
     };
     // Where a tensor's rows are strided, its columns may be contiguous. Copying it as a transpose
     // then uses all of each cache line.
-    let strided = (0..=inputs.len()).find(|&index| cols[index].stride.unsigned_abs() > 1);
-    let fewest = if takes_any && strided.is_some() { 2 } else { 8 };
+    let strided =
+        (1..=inputs.len()).chain([0]).find(|&index| cols[index].stride.unsigned_abs() > 1);
+    let fewest = match strided {
+        Some(_) if takes_any => 2,
+        Some(_) => LINE,
+        None => 8,
+    };
     let rows = plan.take_long(strided.unwrap_or(0), (LEAST_PIECE / cols[0].extent).max(fewest));
     let is_column_major = (1..cols[1].stride.abs()).contains(&rows.strides[1].abs());
     let (kernel, sideways) = match needs {
