@@ -95,7 +95,7 @@ class Workspace:
     """A routine's operands in one heap, and what a first call must make of them."""
 
     def __init__(self, libraries: Libraries, work: Work) -> None:
-        rng = arrays.generator()
+        rng, self._count = arrays.generator(), work.count
         places = lay_out({**work.lengths, "result": 1})
         self._initial = arrays.uniform(rng, (places["result"].stop,), -1, 1)
         self.heap = arrays.as_dotnet(self._initial)
@@ -122,7 +122,11 @@ class Workspace:
         sides = zip((SUBJECT, "ML.NET"), (Role.SUBJECT, Role.PEER), self.loops, strict=True)
         once = [Contender(name, role, partial(it, 1), partial(it, 0)) for name, role, it in sides]
         bound = TOLERANCE * np.maximum(np.abs(self._expected), 1)
-        check_output(once, self.heap, self._expected, bound, self._initial)
+        check_output(once[:1], self.heap, self._expected, bound, self._initial)
+        # The heap ends in the scalar result. Where the terms of a long sum cancel, Microsoft's
+        # rounding errors follow the partial sums, which are about the root of the terms' number.
+        bound[-1] = max(bound[-1], TOLERANCE * self._count**0.5)
+        check_output(once[1:], self.heap, self._expected, bound, self._initial)
         return once
 
 
